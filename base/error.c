@@ -28,14 +28,14 @@ void report_progress(const lambert_listener *listener, const char *stage, double
         listener->progress(listener->user, stage, fraction);
 }
 
-lambert_status blame_memory(lambert_status status, lambert_error *error) {
+lambert_status check_out_of_memory(lambert_status status, lambert_error *error) {
     if (status != LAMBERT_BAD_INPUT || errno != ENOMEM)
         return status;
     lambert_error symptom = *error;
     return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory, which shows as: %s", symptom.message);
 }
 
-lambert_status heed_listener(const lambert_listener *listener, lambert_error *error) {
+lambert_status check_cancelled(const lambert_listener *listener, lambert_error *error) {
     bool is_cancelled = listener && listener->cancelled && listener->cancelled(listener->user);
     return is_cancelled ? FAIL(error, LAMBERT_CANCELLED, "cancelled") : LAMBERT_OK;
 }

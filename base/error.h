@@ -27,9 +27,9 @@ void report_progress(const lambert_listener *listener, const char *stage, double
 
 /* The libraries that read files report a failed allocation as they do a damaged file. Set errno to
  * 0 before such work, and pass its status through this. */
-lambert_status blame_memory(lambert_status status, lambert_error *error);
+lambert_status check_out_of_memory(lambert_status status, lambert_error *error);
 
 /* Fails with LAMBERT_CANCELLED if the listener, which may be NULL, asks for that. */
-lambert_status heed_listener(const lambert_listener *listener, lambert_error *error);
+lambert_status check_cancelled(const lambert_listener *listener, lambert_error *error);
 
 #endif

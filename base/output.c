@@ -62,7 +62,7 @@ static int descriptor_named(const char *path) {
 
 /* A file without a name vanishes with the process, however that ends. Linux has such files on its
  * local disks, and names them through /proc. */
-static bool open_unnamed(file_draft *draft) {
+static bool open_unnamed(atomic_file *draft) {
 #ifdef O_TMPFILE
     char folder[PATH_MAX];
     memcpy(folder, draft->target, sizeof folder);
@@ -74,7 +74,7 @@ static bool open_unnamed(file_draft *draft) {
 
 /* Names the open file, or else opens a new one of that name. Not mkstemp: its files are private,
  * and the umask cannot be read without changing it. */
-static int take_name(file_draft *draft, const char *path) {
+static int take_name(atomic_file *draft, const char *path) {
     if (draft->descriptor >= 0) {
         descriptor_name own = name_of(draft->descriptor);
         return linkat(AT_FDCWD, own.text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) ? errno : 0;
@@ -83,7 +83,7 @@ static int take_name(file_draft *draft, const char *path) {
     return draft->descriptor < 0 ? errno : 0;
 }
 
-static int take_temporary_name(file_draft *draft) {
+static int take_temporary_name(atomic_file *draft) {
     char path[PATH_MAX];
     memcpy(path, draft->target, sizeof path);
     int cause = EEXIST;
@@ -97,7 +97,7 @@ static int take_temporary_name(file_draft *draft) {
     return cause;
 }
 
-static int open_beside_target(file_draft *draft) {
+static int open_beside_target(atomic_file *draft) {
     return open_unnamed(draft) ? 0 : take_temporary_name(draft);
 }
 
@@ -130,7 +130,7 @@ static int write_quietly(int descriptor, const char *bytes, size_t size) {
 }
 
 /* The last step that needs room: a network's disk may say only at close() that it is full. */
-static int seal(file_draft *draft) {
+static int seal(atomic_file *draft) {
     int cause = *draft->target && !*draft->temporary ? take_temporary_name(draft) : 0;
     /* Else a power cut could leave neither the old file nor the new. Some disks cannot sync. */
     if (!cause && draft->replaces && fsync(draft->descriptor) && errno != EINVAL)
@@ -141,7 +141,7 @@ static int seal(file_draft *draft) {
     return cause;
 }
 
-static int publish(file_draft *draft) {
+static int publish(atomic_file *draft) {
     if (*draft->target && rename(draft->temporary, draft->target))
         return errno;
     *draft->temporary = '\0';
@@ -149,7 +149,7 @@ static int publish(file_draft *draft) {
 }
 
 /* Removes whatever is left of it. */
-static void discard(const file_draft *draft) {
+static void discard(const atomic_file *draft) {
     if (draft->descriptor >= 0)
         close(draft->descriptor);
     if (*draft->temporary)
@@ -162,22 +162,22 @@ static lambert_status check_written(const char *path, int cause, lambert_error *
     return LAMBERT_OK;
 }
 
-static file_draft draft_for(const char *path) {
-    return (file_draft){.path = path, .mode = 0666, .descriptor = -1};
+static atomic_file draft_for(const char *path) {
+    return (atomic_file){.path = path, .mode = 0666, .descriptor = -1};
 }
 
-lambert_status draft_begin(file_draft *draft, const char *path, lambert_error *error) {
+lambert_status atomic_file_begin(atomic_file *draft, const char *path, lambert_error *error) {
     *draft = draft_for(path);
     int cause = rename_leaf(draft->target, path);
     return check_written(path, cause ? cause : open_beside_target(draft), error);
 }
 
-lambert_status draft_append(file_draft *draft, const void *bytes, size_t size,
-                            lambert_error *error) {
+lambert_status atomic_file_append(atomic_file *draft, const void *bytes, size_t size,
+                                  lambert_error *error) {
     return check_written(draft->path, write_quietly(draft->descriptor, bytes, size), error);
 }
 
-lambert_status draft_end(file_draft *draft, lambert_status status, lambert_error *error) {
+lambert_status atomic_file_end(atomic_file *draft, lambert_status status, lambert_error *error) {
     if (status == LAMBERT_OK) {
         int cause = seal(draft);
         status = check_written(draft->path, cause ? cause : publish(draft), error);
@@ -189,7 +189,7 @@ lambert_status draft_end(file_draft *draft, lambert_status status, lambert_error
 /* ---- Outputs ---- */
 
 /* `old` is NULL if there is no file yet. */
-static int open_replacement(file_draft *draft, const struct stat *old) {
+static int open_replacement(atomic_file *draft, const struct stat *old) {
     if (old && access(draft->path, W_OK))
         return errno;
     draft->replaces = old != NULL;
@@ -203,7 +203,7 @@ static int open_replacement(file_draft *draft, const struct stat *old) {
     return cause;
 }
 
-static int write_directly(file_draft *draft, int descriptor) {
+static int write_directly(atomic_file *draft, int descriptor) {
     draft->descriptor = descriptor;
     return descriptor < 0 ? errno : 0;
 }
@@ -213,7 +213,7 @@ static bool is_open_as(const struct stat *file, int descriptor) {
     return !fstat(descriptor, &info) && info.st_dev == file->st_dev && info.st_ino == file->st_ino;
 }
 
-static int open_output(file_draft *draft) {
+static int open_output(atomic_file *draft) {
     struct stat old;
     if (!*draft->path)
         return ENOENT;
@@ -229,20 +229,21 @@ static int open_output(file_draft *draft) {
     return open_replacement(draft, &old);
 }
 
-lambert_status draft_begin_output(file_draft *draft, const char *path, lambert_error *error) {
+lambert_status atomic_file_begin_output(atomic_file *draft, const char *path,
+                                        lambert_error *error) {
     *draft = draft_for(path);
     return check_written(path, open_output(draft), error);
 }
 
-static lambert_status write_drafts(const file_contents *files, file_draft *drafts, size_t count,
+static lambert_status write_drafts(const file_contents *files, atomic_file *drafts, size_t count,
                                    lambert_error *error) {
     for (size_t i = 0; i < count; i++) {
-        TRY(draft_begin_output(&drafts[i], files[i].path, error));
-        TRY(draft_append(&drafts[i], files[i].bytes, files[i].size, error));
+        TRY(atomic_file_begin_output(&drafts[i], files[i].path, error));
+        TRY(atomic_file_append(&drafts[i], files[i].bytes, files[i].size, error));
     }
-    for (file_draft *draft = drafts; draft < drafts + count; draft++)
+    for (atomic_file *draft = drafts; draft < drafts + count; draft++)
         TRY(check_written(draft->path, seal(draft), error));
-    for (file_draft *draft = drafts; draft < drafts + count; draft++)
+    for (atomic_file *draft = drafts; draft < drafts + count; draft++)
         TRY(check_written(draft->path, publish(draft), error));
     return LAMBERT_OK;
 }
@@ -250,7 +251,7 @@ static lambert_status write_drafts(const file_contents *files, file_draft *draft
 lambert_status files_write(const file_contents *files, size_t count, lambert_error *error) {
     if (count > MAX_FILES_TOGETHER)
         return FAIL(error, LAMBERT_BAD_INPUT, "%zu files cannot be replaced together", count);
-    file_draft drafts[MAX_FILES_TOGETHER];
+    atomic_file drafts[MAX_FILES_TOGETHER];
     for (size_t i = 0; i < count; i++)
         drafts[i] = draft_for(files[i].path);
     lambert_status status = write_drafts(files, drafts, count, error);

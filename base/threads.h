@@ -1,5 +1,5 @@
 /* Loops on all of the host's cores, through OpenMP where the compiler has it. What a loop computes
- * never depends on the number of threads: its rounds write apart, and sums go by shares. */
+ * never depends on the number of threads: its rounds write apart, and sums go by chunks. */
 #ifndef BASE_THREADS_H
 #define BASE_THREADS_H
 
@@ -17,28 +17,28 @@ int threads_for(size_t items);
 #define IN_PARALLEL(items)
 #endif
 
-/* Work that keeps a state from item to item is cut into shares, by its size alone. */
-enum { MAX_SHARES = 64, LEAST_SHARE_ITEMS = 1 << 12 };
+/* Work that keeps a state from item to item is cut into chunks, by its size alone. */
+enum { MAX_CHUNKS = 64, LEAST_CHUNK_ITEMS = 1 << 12 };
 
-static inline size_t share_count(size_t items) {
-    return min_size(items / LEAST_SHARE_ITEMS + 1, MAX_SHARES);
+static inline size_t chunk_count(size_t items) {
+    return min_size(items / LEAST_CHUNK_ITEMS + 1, MAX_CHUNKS);
 }
 
-/* A share's first item, which is also the end of the share before it. */
-static inline size_t share_start(size_t items, size_t share) {
-    return items * share / share_count(items);
+/* A chunk's first item, which is also the end of the chunk before it. */
+static inline size_t chunk_start(size_t items, size_t chunk) {
+    return items * chunk / chunk_count(items);
 }
 
-/* Runs the statement that follows for each item `i` of a share. */
-#define FOR_SHARE(i, items, share)                                                                 \
-    for (size_t i = share_start(items, share), end_ = share_start(items, (share) + 1); i < end_;   \
+/* Runs the statement that follows for each item `i` of a chunk. */
+#define FOR_CHUNK(i, items, chunk)                                                                 \
+    for (size_t i = chunk_start(items, chunk), end_ = chunk_start(items, (chunk) + 1); i < end_;   \
          i++)
 
-/* Of an array that started as zeros, and in which each share has left its own sum. */
-static inline double sum_shares(const double by_share[MAX_SHARES]) {
+/* Of an array that started as zeros, and in which each chunk has left its own sum. */
+static inline double sum_chunks(const double by_chunk[MAX_CHUNKS]) {
     double sum = 0;
-    for (size_t share = 0; share < MAX_SHARES; share++)
-        sum += by_share[share];
+    for (size_t chunk = 0; chunk < MAX_CHUNKS; chunk++)
+        sum += by_chunk[chunk];
     return sum;
 }
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/order.h"
 #include "base/output.h"
-#include "sim/patches/clusters.h"
+#include "base/sort.h"
+#include "sim/transport/clusters.h"
 #include "tests/kernels/matrix.h"
 
 typedef struct csr_matrix {
@@ -38,7 +38,7 @@ static lambert_status convert(const lambert_solution *solution, csr_matrix *m, a
     TRY(ALLOCATE(memory, m->row_starts, rows + 1, error));
     TRY(ALLOCATE(memory, m->permutation, rows, error));
     for (size_t row = 0; row < rows; row++) {
-        append_row(m, m->columns + row * LINKS_PER_ROW, (uint)pyramid_size(solution) - 1);
+        append_row(m, m->columns + row * LINKS_PER_ROW, (uint)node_count_of(solution) - 1);
         m->row_starts[row + 1] = m->entry_count;
         m->permutation[row] = (uint)row;
     }
@@ -59,12 +59,11 @@ lambert_status csr_start(csr_sweeper *csr, const lambert_solution *solution, boo
     TRY(BUFFER_CREATE(pool, &weights, float, m.entry_count, m.weights, error));
 
     device_buffer *from, *to;
-    TRY(BUFFER_CREATE(pool, &from, float4, pyramid_size(solution), NULL, error));
-    TRY(BUFFER_CREATE(pool, &to, float4, pyramid_size(solution), NULL, error));
+    TRY(BUFFER_CREATE(pool, &from, float4, node_count_of(solution), NULL, error));
+    TRY(BUFFER_CREATE(pool, &to, float4, node_count_of(solution), NULL, error));
     *csr = (csr_sweeper){solution, {.kernel = "csr_sweep", .items = rows}, m.entry_count};
-    LAUNCH_BUFFERS(&csr->launch, from, to, solution->reflectance, solution->source, permutation,
-                   row_starts, columns, weights);
-    LAUNCH_VALUE(&csr->launch, uint, (uint)rows);
+    LAUNCH_ARGS(&csr->launch, from, to, solution->reflectance, solution->source, permutation,
+                row_starts, columns, weights, VALUE(uint, (uint)rows));
     return buffer_copy(from, solution->source, rows, error);
 }
 
@@ -75,21 +74,21 @@ lambert_status csr_step(csr_sweeper *csr, lambert_error *error) {
     return LAMBERT_OK;
 }
 
-static lambert_status append_arrays(file_draft *file, const lambert_solution *solution,
+static lambert_status append_arrays(atomic_file *file, const lambert_solution *solution,
                                     const csr_matrix *m, lambert_error *error) {
     size_t rows = solution->patch_count;
-    uint sizes[] = {(uint)rows, (uint)pyramid_size(solution), m->entry_count};
-    TRY(draft_append(file, sizes, sizeof sizes, error));
-    TRY(draft_append(file, m->row_starts, (rows + 1) * sizeof *m->row_starts, error));
-    TRY(draft_append(file, m->columns, m->entry_count * sizeof *m->columns, error));
-    return draft_append(file, m->weights, m->entry_count * sizeof *m->weights, error);
+    uint sizes[] = {(uint)rows, (uint)node_count_of(solution), m->entry_count};
+    TRY(atomic_file_append(file, sizes, sizeof sizes, error));
+    TRY(atomic_file_append(file, m->row_starts, (rows + 1) * sizeof *m->row_starts, error));
+    TRY(atomic_file_append(file, m->columns, m->entry_count * sizeof *m->columns, error));
+    return atomic_file_append(file, m->weights, m->entry_count * sizeof *m->weights, error);
 }
 
 lambert_status csr_save(const lambert_solution *solution, const char *path, arena *memory,
                         lambert_error *error) {
     csr_matrix m = {.merged = true};
-    file_draft file;
+    atomic_file file;
     TRY(convert(solution, &m, memory, error));
-    TRY(draft_begin(&file, path, error));
-    return draft_end(&file, append_arrays(&file, solution, &m, error), error);
+    TRY(atomic_file_begin(&file, path, error));
+    return atomic_file_end(&file, append_arrays(&file, solution, &m, error), error);
 }

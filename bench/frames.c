@@ -3,7 +3,7 @@
 
 #include "app/saver.h"
 #include "base/clock.h"
-#include "base/order.h"
+#include "base/sort.h"
 #include "bench/bench.h"
 #include "bench/motion.h"
 
@@ -75,10 +75,10 @@ static lambert_status run_animation(screening *s, const lambert_scene *scene, do
 }
 
 static lambert_status take_still(screening *s, const lambert_scene *scene,
-                                 const lambert_scene *keyed, long frame, double *seconds,
+                                 const lambert_scene *animated, long frame, double *seconds,
                                  lambert_error *error) {
     lambert_scene *posed;
-    TRY(scene_at_frame(keyed, frame, &posed, error));
+    TRY(scene_at_frame(animated, frame, &posed, error));
     light_edit there = put_light(scene, light_place(posed), -1);
     lambert_scene_destroy(&posed);
     lambert_solution_destroy(&s->solution);
@@ -92,17 +92,17 @@ static lambert_status take_still(screening *s, const lambert_scene *scene,
     return LAMBERT_OK;
 }
 
-static lambert_status screen(screening *s, const lambert_scene *scene, const lambert_scene **keyed,
-                             report *r, lambert_error *error) {
+static lambert_status screen(screening *s, const lambert_scene *scene,
+                             const lambert_scene **animated, report *r, lambert_error *error) {
     double run_s, still_s[STILLS], worst = 0;
     TRY(take_still(s, scene, scene, 0, still_s, error)); /* it pays for compiling */
     lambert_solution_destroy(&s->solution);
     lambert_scene_destroy(&s->scene);
     TRY(run_animation(s, scene, &run_s, error));
-    *keyed = scene_retain(s->scene);
+    *animated = scene_retain(s->scene);
     for (int i = 0; i < STILLS; i++) {
         lambert_difference difference;
-        TRY(take_still(s, scene, *keyed, judged_frame(i), &still_s[i], error));
+        TRY(take_still(s, scene, *animated, judged_frame(i), &still_s[i], error));
         lambert_image_destroy(&s->image);
         TRY(lambert_render(s->solution, NULL, &s->image, error));
         TRY(lambert_image_compare(s->judged[i], s->image, &difference, NULL, error));
@@ -119,13 +119,13 @@ static lambert_status screen(screening *s, const lambert_scene *scene, const lam
 lambert_status bench_frames(lambert_device *device, const lambert_scene *scene, report *r,
                             lambert_error *error) {
     screening s = {.device = device, .saver = {.wrote = remove_file}};
-    const lambert_scene *keyed = NULL;
-    lambert_status status = saver_finish(&s.saver, screen(&s, scene, &keyed, r, error), error);
+    const lambert_scene *animated = NULL;
+    lambert_status status = saver_finish(&s.saver, screen(&s, scene, &animated, r, error), error);
     for (int i = 0; i < STILLS; i++)
         lambert_image_destroy(&s.judged[i]);
     lambert_image_destroy(&s.image);
     lambert_solution_destroy(&s.solution);
     lambert_scene_destroy(&s.scene);
-    scene_release(&keyed);
+    scene_release(&animated);
     return status;
 }

@@ -1,6 +1,6 @@
 /* What the viewer gets from the library while a light moves, without the window. */
 #include "base/clock.h"
-#include "base/order.h"
+#include "base/sort.h"
 #include "bench/bench.h"
 #include "bench/rehearsal.h"
 #include "tests/preview/reader.h"

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "base/order.h"
+#include "base/sort.h"
 
 /* Long enough that the one wait at its end does not count. */
 #define BATCH_SECONDS 0.03

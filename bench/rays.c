@@ -71,10 +71,8 @@ static lambert_status make_rays(const lambert_solution *solution, size_t count, 
     TRY(BUFFER_CREATE(pool, rays, ray, count, NULL, error));
     device_launch launch = {.kernel = "make_diffuse_rays", .items = count};
     launch_geometry(&launch, solution);
-    LAUNCH_BUFFERS(&launch, solution->patches, solution->points);
-    LAUNCH_VALUE(&launch, uint, solution->patch_count);
-    LAUNCH_VALUE(&launch, uint, (uint)count);
-    launch_buffer(&launch, *rays);
+    LAUNCH_ARGS(&launch, solution->patches, solution->points, VALUE(uint, solution->patch_count),
+                VALUE(uint, (uint)count), *rays);
     return device_run(solution->device, &launch, error);
 }
 
@@ -105,9 +103,7 @@ static lambert_status race_embree(const lambert_solution *solution, embree_job *
     TRY(BUFFER_CREATE(&memory->device, &hits, hit, count, NULL, error));
     lone_launch tracing = {solution->device, {.kernel = "trace_stored_rays", .items = count}};
     launch_geometry(&tracing.launch, solution);
-    launch_buffer(&tracing.launch, rays);
-    LAUNCH_VALUE(&tracing.launch, uint, (uint)count);
-    launch_buffer(&tracing.launch, hits);
+    LAUNCH_ARGS(&tracing.launch, rays, VALUE(uint, (uint)count), hits);
 
     runner runners[] = {{.run = run_lone_launch, .work = &tracing},
                         {.run = run_embree, .work = job}};
@@ -116,7 +112,7 @@ static lambert_status race_embree(const lambert_solution *solution, embree_job *
     hit *ours;
     TRY(ALLOCATE(&memory->host, ours, count, error));
     TRY(buffer_read(hits, 0, count, ours, error));
-    compare_hits(ours, job->hits, count, solution->mesh.lift_m, r);
+    compare_hits(ours, job->hits, count, solution->mesh.ray_offset_m, r);
     double ours_s = median(runners[0].wall_s), embree_s = median(runners[1].wall_s);
     report_add(r, "mrays_per_s", 1e-6 * (double)count / ours_s, "closest hits, wall clock");
     report_add(r, "embree_mrays_per_s", 1e-6 * (double)count / embree_s,

@@ -4,7 +4,7 @@
 #include "bench/bench.h"
 #include "bench/csr.h"
 #include "bench/race.h"
-#include "sim/sweeper.h"
+#include "sim/radiosity/jacobi.h"
 
 enum { CHECKED_SWEEPS = 3 };
 
@@ -92,8 +92,7 @@ static lambert_status prepare_copy(copy *c, device_pool *pool, lambert_error *er
     TRY(BUFFER_CREATE(pool, &c->from, float4, c->count, NULL, error));
     TRY(BUFFER_CREATE(pool, &c->to, float4, c->count, NULL, error));
     c->by_kernel = (lone_launch){pool->device, {.kernel = "copy_memory", .items = c->count}};
-    LAUNCH_BUFFERS(&c->by_kernel.launch, c->from, c->to);
-    LAUNCH_VALUE(&c->by_kernel.launch, uint, (uint)c->count);
+    LAUNCH_ARGS(&c->by_kernel.launch, c->from, c->to, VALUE(uint, (uint)c->count));
     return LAMBERT_OK;
 }
 

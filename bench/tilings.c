@@ -2,9 +2,9 @@
 
 #include <assert.h>
 
+#include "base/sampling.h"
 #include "base/text.h"
-#include "sim/keys.h"
-#include "sim/thermal/panels.h"
+#include "thermal/viewfactors/panels.h"
 
 enum { MAX_SLABS = 1024 };
 

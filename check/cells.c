@@ -1,8 +1,8 @@
 /* How many patches a cell gets: none without surface, and more than one where its points do not all
- * see one anchor. This follows the survey_cells kernel, but for faces that cover others. */
+ * see one anchor. This follows the sample_cells kernel, but for faces that cover others. */
 #include "check/cells.h"
 
-#include "sim/keys.h"
+#include "base/sampling.h"
 
 enum { MOST_TRIANGLES = 8192, MOST_CORNERS = 8 };
 
@@ -13,7 +13,7 @@ typedef struct outline {
 } outline;
 
 typedef struct cell_view {
-    const host_world *world;
+    const host_bvh *world;
     const chart *frame;
     const grid *grid;
     box3 column; /* in the chart's frame */
@@ -56,7 +56,7 @@ static outline piece_in_cell(const cell_view *cell, uint triangle) {
 
 /* Each point moves onto a piece of the surface with the chance of its share of the area so far. */
 static void scatter_over(cell_view *cell, uint triangle, double *area, uint64_t *random) {
-    const facet *f = &cell->world->mesh->facets[triangle];
+    const triangle_attributes *f = &cell->world->mesh->attributes[triangle];
     bool flipped = vec_dot(unpack(f->normal), unpack(cell->frame->normal)) < 0;
     vec3 normal = vec_scale(unpack(f->normal), (cell->grid->side & 1) == flipped ? 1 : -1);
     outline piece = piece_in_cell(cell, triangle);
@@ -71,7 +71,7 @@ static void scatter_over(cell_view *cell, uint triangle, double *area, uint64_t 
             double far = sqrt(next_random(random)), across = next_random(random);
             vec3 at =
                 vec_step(vec_step(piece.corner[0], one, far * (1 - across)), other, far * across);
-            cell->points[i] = vec_step(from_chart(cell->frame, at), normal, f->lift);
+            cell->points[i] = vec_step(from_chart(cell->frame, at), normal, f->ray_offset);
             cell->normals[i] = normal;
             cell->point_count = CELL_POINTS;
         }
@@ -88,7 +88,7 @@ static void scatter_points(cell_view *cell, uint64_t *random) {
     size_t count = search_box(cell->world, box, near, MOST_TRIANGLES);
     double area = 0;
     for (size_t i = 0; i < count; i++)
-        if (cell->world->mesh->facets[near[i]].chart == cell->grid->side / 2)
+        if (cell->world->mesh->attributes[near[i]].chart == cell->grid->side / 2)
             scatter_over(cell, near[i], &area, random);
 }
 
@@ -113,14 +113,15 @@ static double free_length(const cell_view *cell, int point, vec3 direction) {
 }
 
 static int count_parts(const cell_view *cell) {
-    double height = ANCHOR_HEIGHT * greater(cell->grid->cell_size[0], cell->grid->cell_size[1]);
+    double height =
+        VISIBILITY_POINT_HEIGHT * greater(cell->grid->cell_size[0], cell->grid->cell_size[1]);
     double room[CELL_POINTS];
     int left[CELL_POINTS], count = cell->point_count, parts = 0;
     for (int i = 0; i < count; i++) {
         left[i] = i;
         room[i] = lesser(height, free_length(cell, i, cell->normals[i]) / 2);
     }
-    for (; count > 0 && parts < CELL_PARTS; parts++) {
+    for (; count > 0 && parts < MAX_SUB_PATCHES; parts++) {
         vec3 anchor = find_anchor(cell, room, left, count);
         int blind = 0;
         for (int i = 0; i < count; i++) {
@@ -133,13 +134,14 @@ static int count_parts(const cell_view *cell) {
     return parts;
 }
 
-int cell_patch_count(const host_world *world, const chart_set *charts, const grid *g, uint index,
+int cell_patch_count(const host_bvh *world, const chart_set *charts, const grid *g, uint index,
                      uint64_t *random) {
     const chart *frame = &charts->frames[g->side / 2];
     uint column = index % g->columns, row = index / g->columns;
     vec3 low = {g->low[0] + (double)column * g->cell_size[0],
-                g->low[1] + (double)row * g->cell_size[1], frame->low.z - frame->lift};
-    vec3 high = {low.x + g->cell_size[0], low.y + g->cell_size[1], frame->high.z + frame->lift};
+                g->low[1] + (double)row * g->cell_size[1], frame->low.z - frame->ray_offset};
+    vec3 high = {low.x + g->cell_size[0], low.y + g->cell_size[1],
+                 frame->high.z + frame->ray_offset};
     cell_view cell = {.world = world, .frame = frame, .grid = g, .column = {low, high}};
     scatter_points(&cell, random);
     return count_parts(&cell);

@@ -3,10 +3,10 @@
 #define CHECK_CELLS_H
 
 #include "sim/geometry/search.h"
-#include "sim/patches/charts.h"
+#include "sim/transport/charts.h"
 
 /* `index` counts the grid's own cells. */
-int cell_patch_count(const host_world *world, const chart_set *charts, const grid *g, uint index,
+int cell_patch_count(const host_bvh *world, const chart_set *charts, const grid *g, uint index,
                      uint64_t *random);
 
 #endif

@@ -43,7 +43,7 @@ static void describe(const inspection *in) {
     }
     const mesh *m = &in->plan.mesh;
     for (size_t i = 0; i < m->count; i++)
-        checkup->materials[m->facets[i].material].area_m2 += m->triangles[i].area_m2;
+        checkup->materials[m->attributes[i].material].area_m2 += m->triangles[i].area_m2;
 }
 
 static void check_whole(inspection *in) {
@@ -78,7 +78,7 @@ lambert_status lambert_check(const lambert_scene *scene, lambert_checkup **check
     (*checkup)->materials = (lambert_material *)(void *)(*checkup + 1);
     inspection in = {.scene = scene, .checkup = *checkup, .error = error};
     in.plan =
-        (lambert_solution){.scene = scene, .effort = effort_for(&scene->solver), .host = &in.world};
+        (lambert_solution){.scene = scene, .preset = preset_for(&scene->solver), .host = &in.world};
     lambert_status status = inspect(&in);
     arena_release(&in.scratch);
     arena_release(&in.kept);

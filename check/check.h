@@ -9,7 +9,7 @@
 typedef struct inspection {
     const lambert_scene *scene;
     lambert_solution plan; /* has a scene, an effort, a mesh and `host`, but no device */
-    host_world world;
+    host_bvh world;
     arena kept, scratch;
     lambert_checkup *checkup;
     lambert_error *error;

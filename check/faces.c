@@ -73,7 +73,7 @@ static void check_dropped(inspection *in) {
 static double depth_inside(const mesh *m, uint triangle, int edge, vec3 point) {
     vec3 start = mesh_corner(m, triangle, edge);
     vec3 along = vec_sub(mesh_corner(m, triangle, (edge + 1) % 3), start);
-    vec3 inward = vec_unit(vec_cross(unpack(m->facets[triangle].normal), along));
+    vec3 inward = vec_unit(vec_cross(unpack(m->attributes[triangle].normal), along));
     return vec_dot(vec_sub(point, start), inward);
 }
 
@@ -92,7 +92,7 @@ static bool edge_separates(const mesh *m, uint own, uint other, double rim) {
 static bool lies_in_plane_of(const mesh *m, uint own, uint other, double thickness) {
     for (int i = 0; i < 3; i++) {
         vec3 offset = vec_sub(mesh_corner(m, own, i), mesh_corner(m, other, 0));
-        if (fabs(vec_dot(offset, unpack(m->facets[other].normal))) > thickness / 2)
+        if (fabs(vec_dot(offset, unpack(m->attributes[other].normal))) > thickness / 2)
             return false;
     }
     return true;
@@ -100,11 +100,11 @@ static bool lies_in_plane_of(const mesh *m, uint own, uint other, double thickne
 
 /* Things that merely touch face opposite ways. */
 static bool coincide(const mesh *m, uint a, uint b) {
-    const facet *one = &m->facets[a], *other = &m->facets[b];
-    double lift = greater(one->lift, other->lift);
+    const triangle_attributes *one = &m->attributes[a], *other = &m->attributes[b];
+    double ray_offset = greater(one->ray_offset, other->ray_offset);
     return vec_dot(unpack(one->normal), unpack(other->normal)) > PARALLEL_COSINE &&
-           (lies_in_plane_of(m, a, b, lift) || lies_in_plane_of(m, b, a, lift)) &&
-           !edge_separates(m, a, b, 2 * lift) && !edge_separates(m, b, a, 2 * lift);
+           (lies_in_plane_of(m, a, b, ray_offset) || lies_in_plane_of(m, b, a, ray_offset)) &&
+           !edge_separates(m, a, b, 2 * ray_offset) && !edge_separates(m, b, a, 2 * ray_offset);
 }
 
 /* A bit for each corner of `own` that lies within `other`. */
@@ -112,7 +112,8 @@ static unsigned corners_within(const mesh *m, uint own, uint other) {
     unsigned within = ALL_CORNERS;
     for (int edge = 0; edge < 3; edge++)
         for (int i = 0; i < 3; i++)
-            if (depth_inside(m, other, edge, mesh_corner(m, own, i)) < -m->facets[other].lift)
+            if (depth_inside(m, other, edge, mesh_corner(m, own, i)) <
+                -m->attributes[other].ray_offset)
                 within &= ~(1U << i);
     return within;
 }
@@ -126,10 +127,11 @@ typedef struct overlap {
 /* A rug on a floor or a panel in a ceiling is meant: it is of another material, and smaller or
  * the only emitter. Yet many small faces may hide all of a large one, which is not. */
 static void note_overlap(const mesh *m, uint a, uint b, overlap *overlaps) {
-    uint top = m->facets[a].rank <= m->facets[b].rank ? a : b, under = top == a ? b : a;
-    const facet *upper = &m->facets[top], *lower = &m->facets[under];
+    uint top = m->attributes[a].priority <= m->attributes[b].priority ? a : b,
+         under = top == a ? b : a;
+    const triangle_attributes *upper = &m->attributes[top], *lower = &m->attributes[under];
     overlaps[top].wins = true;
-    if ((upper->rank ^ lower->rank) & RANK_OF_DARK)
+    if ((upper->priority ^ lower->priority) & PRIORITY_OF_NON_EMITTER)
         return;
     overlaps[under].hidden_corners |= corners_within(m, under, top);
     if (upper->material != lower->material &&
@@ -144,8 +146,8 @@ static void note_overlap(const mesh *m, uint a, uint b, overlap *overlaps) {
 /* A pair is noted from both sides, since a large triangle may not find its small partner. */
 static void find_overlaps(const inspection *in, uint own, overlap *overlaps) {
     const mesh *m = &in->plan.mesh;
-    double lift = m->facets[own].lift;
-    vec3 margin = {lift, lift, lift};
+    double ray_offset = m->attributes[own].ray_offset;
+    vec3 margin = {ray_offset, ray_offset, ray_offset};
     box3 box = box_empty();
     for (int i = 0; i < 3; i++)
         box = box_include(box, mesh_corner(m, own, i));

@@ -2,11 +2,11 @@
  * on the host; the patches in them are counted in a sample. */
 #include "check/check.h"
 
+#include "base/sampling.h"
 #include "check/cells.h"
-#include "render/studio.h"
-#include "sim/geometry/texels.h"
-#include "sim/keys.h"
-#include "sim/patches/patches.h"
+#include "render/camera.h"
+#include "sim/geometry/textures.h"
+#include "sim/transport/patches.h"
 
 enum { SAMPLED_CELLS = 4096 };
 
@@ -57,18 +57,19 @@ static double geometry_bytes(const inspection *in) {
     const mesh *m = &in->plan.mesh;
     size_t emitters = 0;
     for (size_t i = 0; i < m->count; i++)
-        emitters += vec_largest(in->scene->materials[m->facets[i].material].emission) > 0;
+        emitters += vec_largest(in->scene->materials[m->attributes[i].material].emission) > 0;
     return (double)(in->world.tree.node_count * sizeof(bvh_node) +
-                    in->world.tree.leaf_count * sizeof(bvh_leaf) + m->count * sizeof(facet) +
-                    m->paint_count * sizeof(paint) +
+                    in->world.tree.leaf_count * sizeof(bvh_leaf) +
+                    m->count * sizeof(triangle_attributes) +
+                    m->mapping_count * sizeof(texture_mapping) +
                     emitters * (sizeof(emitter) + 2 * sizeof(light_node)) +
                     in->scene->light_count * (sizeof(lamp) + 2 * sizeof(light_node)));
 }
 
 static double solution_bytes(run_size size) {
     double by_patch =
-        LINKS_PER_ROW * sizeof(uint) + sizeof(patch) + sizeof(cell_part) + 2 * sizeof(float4);
-    double by_node = sizeof(lineage) + sizeof(cluster_member) + sizeof(float4);
+        LINKS_PER_ROW * sizeof(uint) + sizeof(patch) + sizeof(sub_patch) + 2 * sizeof(float4);
+    double by_node = sizeof(parent_link) + sizeof(cluster_member) + sizeof(float4);
     return size.charts * sizeof(chart) + size.grids * sizeof(grid) + size.cells * sizeof(uint) +
            size.patches * (by_patch + PYRAMID_SHARE * by_node);
 }
@@ -81,11 +82,12 @@ static double solver_bytes(run_size size) {
 
 static double picture_bytes(const inspection *in) {
     const scene_camera *camera = &in->scene->cameras[0];
-    const effort *e = &in->plan.effort;
+    const quality_preset *e = &in->plan.preset;
     double pixels = (double)camera->width * camera->height;
-    double step = ceil(sqrt(pixels / (double)e->picture_sites));
+    double step = ceil(sqrt(pixels / (double)e->picture_positions));
     return (double)(in->scene->normals ? in->plan.mesh.count * sizeof(smooth_triangle) : 0) +
-           pixels / (step * step) * sizeof(sight) + (double)(e->picture_probes * sizeof(probe)) +
+           pixels / (step * step) * sizeof(gbuffer_sample) +
+           (double)(e->picture_records * sizeof(cache_record)) +
            lesser(pixels, BAND_PIXELS) * (sizeof(pixel_corner) + sizeof(xyz));
 }
 

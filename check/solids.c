@@ -4,7 +4,7 @@
 #include "check/check.h"
 
 #include "scene/shape/outline.h"
-#include "sim/patches/starts.h"
+#include "sim/transport/starts.h"
 
 enum { WALKS = 32, STEPS = 8, MOST_LAYERS = 4 };
 
@@ -22,15 +22,15 @@ typedef struct cavity {
 
 /* False if the walk may escape, or meets only fronts as it soon does from a lamp on a surface. */
 static bool walk_stays_shut_in(const inspection *in, vec3 point, uint64_t *random, cavity *space) {
-    const host_world *world = &in->world;
+    const host_bvh *world = &in->world;
     size_t backs_before = space->backs;
     vec3 direction = draw_in_cone((vec3){0, 0, 1}, -1, random);
-    point = vec_step(point, direction, 4 * world->mesh->lift_m);
+    point = vec_step(point, direction, 4 * world->mesh->ray_offset_m);
     for (int step = 0; step < STEPS; step++) {
         host_hit hit = search_ray(world, point, direction);
         if (hit.side == NONE ||
             material_passes_light(
-                &in->scene->materials[world->mesh->facets[hit.side / 2].material]))
+                &in->scene->materials[world->mesh->attributes[hit.side / 2].material]))
             return false;
         space->backs += hit.side & 1;
         space->bounds = box_include(space->bounds, hit.position);
@@ -60,7 +60,8 @@ static bool stands_indoors(const inspection *in, vec3 point) {
         host_hit hit = search_ray(&in->world, point, direction);
         int layers = 0;
         for (; hit.side != NONE && hit.side & 1 && layers < MOST_LAYERS; layers++) {
-            vec3 beyond = vec_step(hit.position, hit.normal, -2 * m->facets[hit.side / 2].lift);
+            vec3 beyond =
+                vec_step(hit.position, hit.normal, -2 * m->attributes[hit.side / 2].ray_offset);
             hit = search_ray(&in->world, beyond, direction);
         }
         fronts += layers > 0 && hit.side != NONE && !(hit.side & 1);
@@ -89,7 +90,7 @@ static box3 bound_sources(const inspection *in) {
     for (size_t i = 0; i < scene->light_count; i++)
         box = box_include(box, mesh_point(m, scene->lights[i].position));
     for (size_t i = 0; i < m->count; i++)
-        if (vec_largest(scene->materials[m->facets[i].material].emission) > 0)
+        if (vec_largest(scene->materials[m->attributes[i].material].emission) > 0)
             box = box_include(box, mesh_corner(m, i, 0));
     return box;
 }

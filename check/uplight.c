@@ -14,13 +14,13 @@ static bool shines_both_ways(const scene_light *light) {
 static bool lies_in_surface(const inspection *in, const scene_light *light) {
     const mesh *m = in->world.mesh;
     vec3 point = mesh_point(m, light->position);
-    host_hit hit = search_ray(&in->world, vec_step(point, light->direction, 8 * m->lift_m),
+    host_hit hit = search_ray(&in->world, vec_step(point, light->direction, 8 * m->ray_offset_m),
                               vec_scale(light->direction, -1));
     if (hit.side == NONE)
         return false;
-    const facet *f = &m->facets[hit.side / 2];
+    const triangle_attributes *f = &m->attributes[hit.side / 2];
     return !material_passes_light(&in->scene->materials[f->material]) &&
-           fabs(facet_height(f, point)) < f->lift;
+           fabs(plane_distance(f, point)) < f->ray_offset;
 }
 
 void check_uplight(inspection *in) {

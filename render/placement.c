@@ -1,6 +1,6 @@
 #include "render/placement.h"
 
-#include "sim/probes.h"
+#include "sim/receivers/gather.h"
 
 enum { LEAST_BATCHES = 2, MOST_BATCHES = 64 };
 
@@ -33,33 +33,31 @@ enum { LEAST_BATCHES = 2, MOST_BATCHES = 64 };
 /* The probes that one level adds. */
 typedef struct level {
     uint tile; /* sites a side */
-    demand asked;
+    coverage_goal asked;
     double budget; /* samples */
     double quiet;  /* the relative noise at which it takes no more */
     size_t count;
     uint *sites;
-    sight *sights;
+    gbuffer_sample *gbuffer;
     receiver *receivers;
     estimate *halves[2]; /* their difference tells the noise */
     uint batches;        /* in both together */
     double noise;        /* relative, over all its probes */
 } level;
 
-static lambert_status pick_sites(const studio *t, const field *own, const field *other, level *l,
-                                 workspace *scratch, lambert_error *error) {
+static lambert_status pick_positions(const studio *t, const irradiance_cache *own,
+                                     const irradiance_cache *other, level *l, workspace *scratch,
+                                     lambert_error *error) {
     size_t tiles = divide_up(t->view.columns, l->tile) * divide_up(t->view.rows, l->tile);
     device_buffer *picks;
     TRY(BUFFER_CREATE(&scratch->device, &picks, uint, tiles, NULL, error));
     TRY(ALLOCATE(&scratch->host, l->sites, tiles, error));
-    device_launch launch = {.kernel = "pick_sites", .items = tiles, .rays_per_item = 32};
-    launch_field(&launch, own);
-    launch_field(&launch, other);
-    launch_buffer(&launch, t->sights);
-    LAUNCH_VALUE(&launch, view, t->view);
-    LAUNCH_VALUE(&launch, uint, l->tile);
-    LAUNCH_VALUE(&launch, demand, l->asked);
-    launch_buffer(&launch, picks);
-    TRY(crew_run(&launch, picks, error));
+    device_launch launch = {.kernel = "pick_positions", .items = tiles, .rays_per_item = 32};
+    launch_cache(&launch, own);
+    launch_cache(&launch, other);
+    LAUNCH_ARGS(&launch, t->gbuffer, VALUE(view, t->view), VALUE(uint, l->tile),
+                VALUE(coverage_goal, l->asked), picks);
+    TRY(run_on_ranks(&launch, picks, error));
     TRY(buffer_read(picks, 0, tiles, l->sites, error));
     for (size_t i = 0; i < tiles; i++)
         if (l->sites[i] != NONE)
@@ -67,23 +65,21 @@ static lambert_status pick_sites(const studio *t, const field *own, const field 
     return LAMBERT_OK;
 }
 
-static lambert_status fetch_sights(const studio *t, level *l, workspace *scratch,
-                                   lambert_error *error) {
+static lambert_status fetch_gbuffer(const studio *t, level *l, workspace *scratch,
+                                    lambert_error *error) {
     device_buffer *sites, *picked;
     TRY(BUFFER_CREATE(&scratch->device, &sites, uint, l->count, l->sites, error));
-    TRY(BUFFER_CREATE(&scratch->device, &picked, sight, l->count, NULL, error));
-    TRY(ALLOCATE(&scratch->host, l->sights, l->count, error));
-    device_launch launch = {.kernel = "fetch_sights", .items = l->count};
-    LAUNCH_BUFFERS(&launch, t->sights, sites);
-    LAUNCH_VALUE(&launch, uint, (uint)l->count);
-    launch_buffer(&launch, picked);
+    TRY(BUFFER_CREATE(&scratch->device, &picked, gbuffer_sample, l->count, NULL, error));
+    TRY(ALLOCATE(&scratch->host, l->gbuffer, l->count, error));
+    device_launch launch = {.kernel = "fetch_gbuffer", .items = l->count};
+    LAUNCH_ARGS(&launch, t->gbuffer, sites, VALUE(uint, (uint)l->count), picked);
     TRY(device_run(t->solution->device, &launch, error));
-    return buffer_read(picked, 0, l->count, l->sights, error);
+    return buffer_read(picked, 0, l->count, l->gbuffer, error);
 }
 
 static estimate mean_of(estimate a, estimate b) {
     return (estimate){.lux = pack(vec_scale(vec_add(unpack(a.lux), unpack(b.lux)), 0.5)),
-                      .nearness = (a.nearness + b.nearness) / 2};
+                      .inverse_distance = (a.inverse_distance + b.inverse_distance) / 2};
 }
 
 static double noise_of(const level *l, size_t index) {
@@ -111,7 +107,7 @@ static lambert_status gather_level(const studio *t, gather_plan plan, level *l, 
     TRY(ALLOCATE(scratch, l->halves[0], l->count, error));
     TRY(ALLOCATE(scratch, l->halves[1], l->count, error));
     for (size_t i = 0; i < l->count; i++)
-        l->receivers[i] = l->sights[i].surface;
+        l->receivers[i] = l->gbuffer[i].surface;
     plan.seed += l->tile;
     probe_job job = {l->count, l->receivers, l->sites, plan, .batches = LEAST_BATCHES / 2};
     TRY(probes_gather(t->solution, &job, l->halves[0], error));
@@ -138,44 +134,44 @@ static float site_place(uint site, uint step, uint pixels) {
 gather_plan plan_for_probes(gather_plan bounce) {
     bounce.rays = BATCH_SAMPLES;
     bounce.spread = PROBE_SPREAD;
-    bounce.contact_cells /= 2;
+    bounce.near_field_cells /= 2;
     return bounce;
 }
 
 double least_spacing(const studio *t) {
     double pixels = (double)t->view.width * t->view.height;
-    return greater(sqrt(pixels / (double)t->solution->effort.picture_probes), 1);
+    return greater(sqrt(pixels / (double)t->solution->preset.picture_records), 1);
 }
 
 /* A probe of smaller reach stands where wider ones were wrong, and so outvotes them. */
-static probe probe_of(const studio *t, const level *l, size_t index, double spacing) {
+static cache_record probe_of(const studio *t, const level *l, size_t index, double spacing) {
     const view *v = &t->view;
     uint site = l->sites[index];
     estimate e = mean_of(l->halves[0][index], l->halves[1][index]);
-    double tile = l->tile * v->step, pixel_m = l->sights[index].pixel_size;
+    double tile = l->tile * v->step, pixel_m = l->gbuffer[index].pixel_size;
     double radius =
-        lesser(RADIUS_SHARE / (e.nearness + 1e-30), SLANTED_REACH_TILES * tile * pixel_m);
+        lesser(RADIUS_SHARE / (e.inverse_distance + 1e-30), SLANTED_REACH_TILES * tile * pixel_m);
     double least = LEAST_REACH * lesser(spacing, 1.5 * tile);
     double reach = greater(lesser(radius / pixel_m, REACH_TILES * tile), least);
     double noise = noise_of(l, index), usual_noise = l->noise * vec_largest(unpack(e.lux));
     double stray = STRAY_NOISE * greater(l->noise, 0.02) * vec_largest(unpack(e.lux));
-    double trust = e.nearness > 0 ? 1 / (1 + pow(noise / (stray + 1e-30), 4)) : 1;
-    return (probe){.x = site_place(site % v->columns, v->step, v->width),
-                   .y = site_place(site / v->columns, v->step, v->height),
-                   .reach = (float)reach,
-                   .radius = (float)radius,
-                   .least_reach = (float)least,
-                   .weight = (float)(trust * l->batches * pow(spacing / reach, 2)),
-                   .surface = l->receivers[index],
-                   .lux = e.lux,
-                   .variance = (float)(0.65 * (noise * noise + usual_noise * usual_noise)),
-                   .batches = l->batches};
+    double trust = e.inverse_distance > 0 ? 1 / (1 + pow(noise / (stray + 1e-30), 4)) : 1;
+    return (cache_record){.x = site_place(site % v->columns, v->step, v->width),
+                          .y = site_place(site / v->columns, v->step, v->height),
+                          .reach = (float)reach,
+                          .radius = (float)radius,
+                          .least_reach = (float)least,
+                          .weight = (float)(trust * l->batches * pow(spacing / reach, 2)),
+                          .surface = l->receivers[index],
+                          .lux = e.lux,
+                          .variance = (float)(0.65 * (noise * noise + usual_noise * usual_noise)),
+                          .batches = l->batches};
 }
 
 /* What is being filled. */
 typedef struct filling {
-    field *own;
-    const field *other; /* the rest of the light, against which errors are judged */
+    irradiance_cache *own;
+    const irradiance_cache *other; /* the rest of the light, against which errors are judged */
     gather_plan plan;
     double spacing;         /* the least, in pixels */
     uint largest, smallest; /* tiles */
@@ -183,19 +179,19 @@ typedef struct filling {
 
 /* The first level covers the picture. Later ones add to it, so they may be noisier. */
 static level plan_level(const studio *t, const filling *f, uint tile) {
-    const effort *e = &t->solution->effort;
+    const quality_preset *e = &t->solution->preset;
     double spacings = tile * t->view.step / f->spacing;
-    bool is_soft = f->plan.soft > 0;
+    bool is_soft = f->plan.sampled > 0;
     level l = {.tile = tile,
-               .asked = {ENOUGH_COVER, (float)e->probe_tolerance, spacings < 1.4},
+               .asked = {ENOUGH_COVER, (float)e->record_tolerance, spacings < 1.4},
                .budget = e->level_samples,
-               .quiet = e->probe_noise * (tile == f->largest ? 1 : 1.5)};
+               .quiet = e->record_noise * (tile == f->largest ? 1 : 1.5)};
     if (is_soft) {
-        l.asked = (demand){ENOUGH_COVER, SOFT_TOLERANCE_SHARE * l.asked.tolerance, false};
-        l.quiet = 0.8 * e->probe_noise;
+        l.asked = (coverage_goal){ENOUGH_COVER, SOFT_TOLERANCE_SHARE * l.asked.tolerance, false};
+        l.quiet = 0.8 * e->record_noise;
     }
     if (spacings < 0.7) {
-        l.asked = (demand){0.3F, GLARING_MISFIT, false};
+        l.asked = (coverage_goal){0.3F, GLARING_MISFIT, false};
         l.budget /= 4;
     }
     return l;
@@ -204,15 +200,15 @@ static level plan_level(const studio *t, const filling *f, uint tile) {
 static lambert_status add_level(studio *t, const filling *f, uint tile, workspace *scratch,
                                 lambert_error *error) {
     level l = plan_level(t, f, tile);
-    TRY(pick_sites(t, f->own, f->other, &l, scratch, error));
+    TRY(pick_positions(t, f->own, f->other, &l, scratch, error));
     if (l.count == 0)
         return LAMBERT_OK;
-    TRY(fetch_sights(t, &l, scratch, error));
+    TRY(fetch_gbuffer(t, &l, scratch, error));
     TRY(gather_level(t, f->plan, &l, &scratch->host, error));
-    TRY(RESERVE(&t->memory.host, f->own->probes, f->own->count + l.count, error));
+    TRY(RESERVE(&t->memory.host, f->own->records, f->own->count + l.count, error));
     for (size_t i = 0; i < l.count; i++)
-        f->own->probes[f->own->count++] = probe_of(t, &l, i, f->spacing);
-    return field_send(f->own, t, error);
+        f->own->records[f->own->count++] = probe_of(t, &l, i, f->spacing);
+    return cache_upload(f->own, t, error);
 }
 
 /* The power of two nearest to a number of pixels, counted in sites. */
@@ -232,19 +228,19 @@ static lambert_status fill(studio *t, const filling *f, lambert_error *error) {
     return LAMBERT_OK;
 }
 
-lambert_status place_bounce_probes(studio *t, gather_plan plan, field *bounce, const field *soft,
-                                   lambert_error *error) {
+lambert_status place_bounce_probes(studio *t, gather_plan plan, irradiance_cache *bounce,
+                                   const irradiance_cache *sampled, lambert_error *error) {
     double spacing = least_spacing(t);
     plan = plan_for_probes(plan);
-    return fill(t, &(filling){bounce, soft, plan, spacing, tile_of(t, 2 * spacing), 1}, error);
+    return fill(t, &(filling){bounce, sampled, plan, spacing, tile_of(t, 2 * spacing), 1}, error);
 }
 
 /* Shadows have finer detail than bounced light; a part too small for a probe is cheap to light. */
-lambert_status place_soft_probes(studio *t, gather_plan plan, field *soft, const field *bounce,
-                                 lambert_error *error) {
+lambert_status place_soft_probes(studio *t, gather_plan plan, irradiance_cache *sampled,
+                                 const irradiance_cache *bounce, lambert_error *error) {
     double spacing = greater(least_spacing(t) / 2, t->view.step);
-    plan.soft = BATCH_SAMPLES;
+    plan.sampled = BATCH_SAMPLES;
     return fill(
-        t, &(filling){soft, bounce, plan, spacing, tile_of(t, 2 * spacing), tile_of(t, spacing)},
+        t, &(filling){sampled, bounce, plan, spacing, tile_of(t, 2 * spacing), tile_of(t, spacing)},
         error);
 }

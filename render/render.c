@@ -1,8 +1,8 @@
 #include "base/options.h"
-#include "render/image/chart.h"
-#include "render/image/exposure.h"
-#include "render/reel.h"
-#include "render/shoot.h"
+#include "image/chart.h"
+#include "image/exposure.h"
+#include "render/animation.h"
+#include "render/pass.h"
 
 static void drain_color(lambert_image *image) {
     for (size_t i = 0; i < image->width * image->height; i++) {

@@ -2,11 +2,11 @@
 #ifndef RENDER_ROWS_H
 #define RENDER_ROWS_H
 
-#include "render/shoot.h"
+#include "render/pass.h"
 
 /* Probes that follow each other and have as many batches. */
 typedef struct row_run {
-    row_range probes;
+    row_range records;
     uint batches;
     device_buffer *entries;
 } row_run;

@@ -175,7 +175,7 @@ static lambert_status make(const char *path, const lambert_arrays *arrays,
     builder.images = (album){&(*scene)->memory, &builder.scratch, &chosen.listener, error,
                              .files = &builder.companions};
     errno = 0;
-    lambert_status status = blame_memory(build(&builder, path, &chosen), error);
+    lambert_status status = check_out_of_memory(build(&builder, path, &chosen), error);
     arena_release(&builder.scratch);
     if (status != LAMBERT_OK)
         lambert_scene_destroy(scene);

@@ -1,18 +1,24 @@
+add_subdirectory(device)
+
 lambert_layer(lambert_sim
-  animation.c burial.c cache.c effort.c footing.c hiding.c keys.c links.c means.c probes.c
-  sensors.c repeats.c solution.c solver.c sort.c stage.c sweeper.c
-  geometry/bvh.c geometry/geometry.c geometry/mesh.c geometry/paints.c geometry/search.c
-  geometry/groups.c geometry/texels.c
-  light/aims.c light/direct.c light/emitters.c light/focus.c light/lamps.c light/sources.c light/tree.c
-  live/changes.c live/layers.c live/live.c live/outgrowing.c live/relight.c
-  patches/cells.c patches/charts.c patches/clusters.c patches/grids.c patches/landings.c
-  patches/misfit.c patches/host_walks.c patches/patches.c patches/starts.c patches/visits.c)
+  solution.c device/job.c
+  geometry/bvh.c geometry/geometry.c geometry/groups.c geometry/materials.c geometry/mesh.c
+  geometry/search.c geometry/textures.c
+  lights/emitters.c lights/lamps.c lights/lights.c lights/tree.c
+  radiosity/jacobi.c radiosity/radiosity.c
+  receivers/averages.c receivers/buried.c receivers/covered.c receivers/gather.c
+  receivers/patch_light.c receivers/portal_fitting.c receivers/portals.c receivers/sensor_offset.c
+  receivers/sensors.c
+  relight/animation.c relight/basis.c relight/progressive.c relight/relight.c relight/remesh.c
+  transport/cache.c transport/cells.c transport/charts.c transport/clusters.c transport/grids.c
+  transport/host_walks.c transport/importance.c transport/links.c transport/mesh_error.c
+  transport/patches.c transport/queries.c transport/starts.c)
 target_link_libraries(lambert_sim PRIVATE lambert_embree)
 
 # The files without kernels, which any program that casts rays starts with.
-set(shared types.h world.cl maths.cl paint.cl glass.cl trace.cl lanes.cl region.cl surface.cl bundle.cl
-  luminaires.cl tree.cl lights.cl aims.cl gather.cl)
-set(stages geometry.cl patches.cl links.cl direct.cl sweep.cl solver.cl probes.cl live.cl)
+set(shared types.h world.cl maths.cl textures.cl glass.cl trace.cl packet_trace.cl region.cl
+  surface.cl packet.cl luminaires.cl light_tree.cl lights.cl portals.cl gather.cl)
+set(stages geometry.cl patches.cl links.cl direct.cl sweep.cl radiosity.cl receivers.cl queries.cl)
 list(TRANSFORM shared PREPEND sim/kernels/)
 list(TRANSFORM stages PREPEND sim/kernels/)
 set(LAMBERT_KERNEL_LIBRARY ${shared} PARENT_SCOPE)

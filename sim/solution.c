@@ -4,22 +4,22 @@
 
 #include "base/file.h"
 #include "base/options.h"
+#include "base/sampling.h"
 #include "scene/material/surface.h"
-#include "sim/animation.h"
 #include "sim/geometry/geometry.h"
-#include "sim/keys.h"
-#include "sim/light/aims.h"
-#include "sim/light/direct.h"
-#include "sim/links.h"
-#include "sim/patches/patches.h"
-#include "sim/solver.h"
+#include "sim/radiosity/radiosity.h"
+#include "sim/receivers/patch_light.h"
+#include "sim/receivers/portals.h"
+#include "sim/relight/animation.h"
+#include "sim/transport/links.h"
+#include "sim/transport/patches.h"
 
 static unsigned features_of(const lambert_scene *scene) {
     unsigned features = 0;
     for (size_t i = 0; i < scene->material_count; i++) {
         const scene_material *m = &scene->materials[i];
-        features |= material_is_painted(m) ? FEATURE_PAINT : 0;
-        features |= material_is_cut_out(m) ? FEATURE_CUT_OUTS : 0;
+        features |= material_is_textured(m) ? FEATURE_TEXTURES : 0;
+        features |= material_has_alpha(m) ? FEATURE_ALPHA : 0;
         features |= material_is_glass(m) ? FEATURE_GLASS : 0;
     }
     for (size_t i = 0; i < scene->light_count; i++)
@@ -71,19 +71,19 @@ lambert_status solution_create(lambert_device *device, const lambert_scene *scen
                                     .given = scene_retain(scene),
                                     .laid_for = scene_retain(scene),
                                     .options = options ? *options : lambert_solve_defaults(),
-                                    .effort = effort_for(&scene->solver),
+                                    .preset = preset_for(&scene->solver),
                                     .kept = {.device = {.device = device}}};
-    if (device_crew(device)->size > 1)
-        TRY(crew_check(device, digest_of_files(scene), error));
-    return BUFFER_CREATE(&(*solution)->kept.device, &(*solution)->tally, uint,
-                         (size_t)TALLY_COUNT * TALLY_STRIDE, NULL, error);
+    if (device_ranks(device)->size > 1)
+        TRY(ranks_check(device, digest_of_files(scene), error));
+    return BUFFER_CREATE(&(*solution)->kept.device, &(*solution)->ray_counts, uint,
+                         (size_t)RAY_COUNTERS * RAY_COUNTER_STRIDE, NULL, error);
 }
 
 const lambert_scene *solution_exchange_scene(lambert_solution *solution,
                                              const lambert_scene *scene) {
     const lambert_scene *before = solution->given;
     solution->scene = solution->given = scene_retain(scene);
-    solution->effort = effort_for(&scene->solver);
+    solution->preset = preset_for(&scene->solver);
     return before;
 }
 
@@ -156,22 +156,22 @@ lambert_stats lambert_solution_stats(const lambert_solution *solution) {
 }
 
 uint solution_seed(const lambert_solution *solution, stream use) {
-    return (uint)scramble((uint64_t)solution->scene->solver.seed << 8 | (use + 1U));
+    return (uint)hash_bits((uint64_t)solution->scene->solver.seed << 8 | (use + 1U));
 }
 
 void launch_geometry(device_launch *launch, const lambert_solution *s) {
     launch->features = s->features;
-    LAUNCH_BUFFERS(launch, s->nodes, s->leaves, s->facets, s->paints, s->coats, s->texels,
-                   s->tally);
+    LAUNCH_ARGS(launch, s->nodes, s->leaves, s->attributes, s->mappings, s->textures, s->texels,
+                s->ray_counts);
 }
 
-void launch_atlas(device_launch *launch, const lambert_solution *s) {
-    LAUNCH_BUFFERS(launch, s->charts, s->grids, s->cells, s->parts, s->lineages);
+void launch_patch_lookup(device_launch *launch, const lambert_solution *s) {
+    LAUNCH_ARGS(launch, s->charts, s->grids, s->cells, s->sub_patches, s->parent_links);
 }
 
 void launch_world(device_launch *launch, const lambert_solution *s) {
     launch_geometry(launch, s);
-    launch_atlas(launch, s);
-    LAUNCH_BUFFERS(launch, s->setup, s->materials, s->lamps, s->tables, s->lamp_tree, s->emitters,
-                   s->emitter_tree, s->emitter_leaves, s->illuminance, s->earlier, s->aims);
+    launch_patch_lookup(launch, s);
+    LAUNCH_ARGS(launch, s->setup, s->materials, s->lamps, s->tables, s->lamp_tree, s->emitters,
+                s->emitter_tree, s->emitter_leaves, s->illuminance, s->earlier, s->portals);
 }

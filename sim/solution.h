@@ -2,9 +2,9 @@
 #ifndef SIM_SOLUTION_H
 #define SIM_SOLUTION_H
 
-#include "sim/effort.h"
+#include "scene/preset.h"
+#include "sim/device/job.h"
 #include "sim/geometry/mesh.h"
-#include "sim/stage.h"
 
 /* A link ends in a cluster at most this share of its length wide. */
 #define LINK_SPREAD 0.125F
@@ -28,45 +28,45 @@ typedef enum stream {
     STREAM_LINKS,
     STREAM_DIRECT,
     STREAM_PHOTONS,
-    STREAM_SCOUTS,
+    STREAM_PILOTS,
     STREAM_SKY,
-    STREAM_SPILL,
+    STREAM_GUIDED_BOUNCES,
     STREAM_SENSORS,
-    STREAM_SOFT_LIGHT,
+    STREAM_SAMPLED_LIGHTS,
     STREAM_BOUNCED_LIGHT,
 } stream;
 
 struct lambert_solution {
     lambert_device *device;
-    const struct host_world *host; /* takes its place in one that only plans its patches */
-    const lambert_scene *scene;    /* the next line's, or a frame of that */
+    const struct host_bvh *host; /* takes its place in one that only plans its patches */
+    const lambert_scene *scene;  /* the next line's, or a frame of that */
     const lambert_scene *given,
         *laid_for;      /* retained: the last, and the one that placed the patches */
     double laid_misfit; /* of the patches to the latter; 0 until it is needed */
     lambert_solve_options options;
-    effort effort;
+    quality_preset preset;
     unsigned features; /* of the kernels; see kernels/types.h */
     lambert_stats stats;
     workspace kept; /* owns what follows, unless that has a pool of its own */
-    device_buffer *tally;
+    device_buffer *ray_counts;
 
     /* Geometry */
     mesh mesh;
-    device_buffer *nodes, *leaves, *facets;
+    device_buffer *nodes, *leaves, *attributes;
     device_pool paint_pool; /* owns the next line */
-    device_buffer *paints, *coats, *texels;
+    device_buffer *mappings, *textures, *texels;
 
     /* Patches and clusters */
-    double free_path_m; /* the usual length of a ray, where the focus is */
-    double cell_size_m; /* the usual one there */
-    bool has_squeezes;  /* much of the light passes through narrow gaps */
-    size_t scout_count;
-    device_buffer *scouts; /* receivers there; see light/aims.h */
+    double mean_free_path_m; /* the usual length of a ray, where the focus is */
+    double cell_size_m;      /* the usual one there */
+    bool has_narrow_gaps;    /* much of the light passes through narrow gaps */
+    size_t pilot_count;
+    device_buffer *pilots; /* receivers there; see light/aims.h */
     uint patch_count, cluster_count;
-    device_buffer *charts, *grids, *cells, *parts, *patches;
+    device_buffer *charts, *grids, *cells, *sub_patches, *patches;
     device_pool point_pool; /* owns the next line, which is gone once it is `lit_once` */
     device_buffer *points;
-    device_buffer *lineages, *first_members, *members;
+    device_buffer *parent_links, *first_members, *members;
     size_t level_count;
     row_range levels[MAX_CLUSTER_LEVELS];
 
@@ -81,20 +81,20 @@ struct lambert_solution {
     uint emitter_count;
     device_pool lamp_pool; /* the same, when other sources are selected */
     device_buffer *setup, *lamps, *tables, *lamp_tree;
-    lighting lighting;
+    light_setup light_header;
     device_buffer *reflectance; /* by patch */
     device_buffer *source;      /* by patch, lx: what the sweeps start from */
     device_buffer *illuminance; /* a pyramid, lx: direct light, then all light */
     device_buffer *earlier; /* the same buffer, unless bounces are counted: then one bounce less */
     device_buffer *spare;   /* for `earlier`, once that was needed */
-    device_buffer *aims;
-    bool has_aims;
+    device_buffer *portals;
+    bool has_portals;
 
     struct animation *animation; /* NULL if the scene has one frame, or a preview follows it */
 };
 
 /* Patches, clusters, and the zero that links to the sky read. */
-static inline size_t pyramid_size(const lambert_solution *solution) {
+static inline size_t node_count_of(const lambert_solution *solution) {
     return (size_t)solution->patch_count + solution->cluster_count + 1;
 }
 
@@ -125,7 +125,7 @@ uint solution_seed(const lambert_solution *solution, stream use);
 
 /* These append the groups of arguments that kernels/world.cl declares. */
 void launch_geometry(device_launch *launch, const lambert_solution *solution);
-void launch_atlas(device_launch *launch, const lambert_solution *solution);
+void launch_patch_lookup(device_launch *launch, const lambert_solution *solution);
 void launch_world(device_launch *launch, const lambert_solution *solution);
 
 #endif

@@ -19,26 +19,26 @@ static inline uint hop(world *w, surface_point from, float3 offset) {
     float3 rise = normal * (0.4F * norm(half_way)), apex = start + half_way + rise;
     if (!(norm(half_way) > 0) || !sees(w, start, apex))
         return NONE;
-    spot s = cast(w, apex, unit(half_way - rise));
+    surface_hit s = cast(w, apex, unit(half_way - rise));
     if (s.distance > 2.5F * norm(half_way) || dot(s.normal, normal) < NEIGHBOUR_COSINE)
         return NONE;
     return find_patch(w, &s, find_cell(w, &s));
 }
 
 /* One work-item a neighbour of a patch: hops there from the patch's nearest point. */
-__kernel void find_neighbours(GEOMETRY_ARGS, ATLAS_ARGS, INPUT(patch, patches),
+__kernel void find_neighbours(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches),
                               INPUT(surface_point, points), uint count, OUTPUT(uint, neighbours)) {
     uint item = get_global_id(0);
     if (item / NEIGHBOURS >= count)
         return;
-    world w = {GEOMETRY, ATLAS};
+    world w = {GEOMETRY, PATCH_LOOKUP};
     patch p = patches[item / NEIGHBOURS];
     __global const surface_point *own = points + p.first_point;
-    spot middle = {(float3)(0), side_normal(&w, own->side), 0, own->side};
+    surface_hit middle = {(float3)(0), side_normal(&w, own->side), 0, own->side};
     for (uint i = 0; i < p.point_count; i++)
         middle.position += unpack(own[i].position) / (float)p.point_count;
     cell c = find_cell(&w, &middle);
-    __global const chart *frame = charts + facets[own->side / 2].chart;
+    __global const chart *frame = charts + attributes[own->side / 2].chart;
     float3 u = unpack(frame->u) * c.extent.x, v = unpack(frame->v) * c.extent.y;
 
     float2 step = step_to(item % NEIGHBOURS);
@@ -54,7 +54,7 @@ __kernel void find_neighbours(GEOMETRY_ARGS, ATLAS_ARGS, INPUT(patch, patches),
         }
     }
     neighbours[item] = hop(&w, own[nearest], u * way.x + v * way.y);
-    tally_rays(&w, item);
+    count_rays(&w, item);
 }
 
 /* One work-item a patch: a binomial mean of three by three. */
@@ -77,12 +77,12 @@ __kernel void blur_patches(INPUT(uint, neighbours), INPUT(float4, from), uint co
 
 /* One work-item a patch: turns its bounced light into the chosen shares of that and of soft light,
  * with the lux of both in the fourth lane. */
-__kernel void choose_light(INPUT(float4, soft), float soft_share, float bounced_share, uint count,
-                           OUTPUT(float4, lux)) {
+__kernel void choose_light(INPUT(float4, sampled), float soft_share, float bounced_share,
+                           uint count, OUTPUT(float4, lux)) {
     uint i = get_global_id(0);
     if (i < count)
-        lux[i] = (float4)(soft_share * soft[i].xyz + bounced_share * lux[i].xyz,
-                          luminance(soft[i].xyz + lux[i].xyz));
+        lux[i] = (float4)(soft_share * sampled[i].xyz + bounced_share * lux[i].xyz,
+                          luminance(sampled[i].xyz + lux[i].xyz));
 }
 
 /* One work-item a corner of a patch, u fastest: the mean of the patches that meet there. */

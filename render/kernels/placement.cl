@@ -1,38 +1,38 @@
 /* Where probes are needed. */
 
 /* One work-item a site. */
-__kernel void trace_sites(GEOMETRY_ARGS, INPUT(smooth_triangle, smooth), view v,
-                          OUTPUT(sight, sights)) {
+__kernel void trace_gbuffer(GEOMETRY_ARGS, INPUT(smooth_triangle, smooth), view v,
+                            OUTPUT(gbuffer_sample, gbuffer)) {
     uint item = get_global_id(0);
     if (item >= v.columns * v.rows)
         return;
     world w = {GEOMETRY};
-    seen s = look(&w, &v, smooth, site_place(&v, item % v.columns, item / v.columns));
-    sights[item] =
-        (sight){{pack(s.site.position), pack(s.site.normal), pack(s.site.facing)}, s.pixel_size};
-    tally_rays(&w, item);
+    seen s = trace_camera_ray(&w, &v, smooth, site_place(&v, item % v.columns, item / v.columns));
+    gbuffer[item] = (gbuffer_sample){
+        {pack(s.point.position), pack(s.point.normal), pack(s.point.facing)}, s.pixel_size};
+    count_rays(&w, item);
 }
 
 /* Whether a fit's probes disagree by more than `tolerance` of all the light at a site. */
-static inline bool is_rough(fit f, field other, const view *v, float2 at, const site *s,
-                            float pixel_size, float tolerance) {
+static inline bool is_rough(fit f, irradiance_cache other, const view *v, float2 at,
+                            const shading_point *s, float pixel_size, float tolerance) {
     float excess = f.misfit - tolerance * largest(f.lux);
     return excess > 0 && excess > tolerance * largest(interpolate(other, v, at, s, pixel_size).lux);
 }
 
 /* How much a site wants a probe, from 0 to 2. */
-static inline float want(field own, field other, const view *v, float2 at, sight seen,
-                         demand asked) {
+static inline float want(irradiance_cache own, irradiance_cache other, const view *v, float2 at,
+                         gbuffer_sample seen, coverage_goal asked) {
     if (seen.pixel_size == 0)
         return 0;
-    site s = site_of(seen.surface);
+    shading_point s = shading_point_of(seen.surface);
     fit f = interpolate(own, v, at, &s, seen.pixel_size);
     float cover = f.cover / asked.cover;
     return cover < 1 ? 2 - cover : is_rough(f, other, v, at, &s, seen.pixel_size, asked.tolerance);
 }
 
 /* Whether the surface at another site rises from this one's, close by. */
-static inline bool rises_beside(sight own, sight other, uint step) {
+static inline bool rises_beside(gbuffer_sample own, gbuffer_sample other, uint step) {
     float3 offset = unpack(other.surface.position) - unpack(own.surface.position);
     float3 facing = unpack(own.surface.facing);
     return other.pixel_size > 0 && dot(facing, unpack(other.surface.facing)) < 0.7F &&
@@ -41,8 +41,9 @@ static inline bool rises_beside(sight own, sight other, uint step) {
 
 /* The dark seam in a corner is too narrow for wide probes to notice, and would show only in
  * stretches. So the sites along it are sought out. */
-static inline bool is_in_seam(__global const sight *sights, const view *v, uint x, uint y) {
-    __global const sight *own = sights + y * v->columns + x;
+static inline bool is_in_seam(__global const gbuffer_sample *gbuffer, const view *v, uint x,
+                              uint y) {
+    __global const gbuffer_sample *own = gbuffer + y * v->columns + x;
     return (x > 0 && rises_beside(*own, own[-1], v->step)) ||
            (y > 0 && rises_beside(*own, *(own - v->columns), v->step)) ||
            (x + 1 < v->columns && rises_beside(*own, own[1], v->step)) ||
@@ -51,8 +52,8 @@ static inline bool is_in_seam(__global const sight *sights, const view *v, uint 
 
 /* One work-item a square tile of sites: the one that most wants a probe, the middle one among
  * equals; or NONE. A large tile tries only some. */
-__kernel void pick_sites(FIELD_ARGS(own), FIELD_ARGS(other), INPUT(sight, sights), view v,
-                         uint tile, demand asked, OUTPUT(uint, picks)) {
+__kernel void pick_positions(CACHE_ARGS(own), CACHE_ARGS(other), INPUT(gbuffer_sample, gbuffer),
+                             view v, uint tile, coverage_goal asked, OUTPUT(uint, picks)) {
     uint item = get_global_id(0), tiles = (v.columns + tile - 1) / tile;
     uint left = item % tiles * tile, top = item / tiles * tile, stride = max(tile / 4, 1U);
     if (top >= v.rows)
@@ -62,9 +63,9 @@ __kernel void pick_sites(FIELD_ARGS(own), FIELD_ARGS(other), INPUT(sight, sights
     for (uint y = stride / 2; y < tile && top + y < v.rows; y += stride) {
         for (uint x = stride / 2; x < tile && left + x < v.columns; x += stride) {
             uint index = (top + y) * v.columns + left + x;
-            float wanted = want(FIELD(own), FIELD(other), &v, site_place(&v, left + x, top + y),
-                                sights[index], asked);
-            if (asked.seams && is_in_seam(sights, &v, left + x, top + y))
+            float wanted = want(CACHE(own), CACHE(other), &v, site_place(&v, left + x, top + y),
+                                gbuffer[index], asked);
+            if (asked.seams && is_in_seam(gbuffer, &v, left + x, top + y))
                 wanted = GREATER(wanted, 1.2F);
             wanted *= 1 - 0.1F * (fabs((x + 0.5F) / tile - 0.5F) + fabs((y + 0.5F) / tile - 0.5F));
             if (wanted > most) {
@@ -77,9 +78,9 @@ __kernel void pick_sites(FIELD_ARGS(own), FIELD_ARGS(other), INPUT(sight, sights
 }
 
 /* One work-item a picked site. */
-__kernel void fetch_sights(INPUT(sight, sights), INPUT(uint, sites), uint count,
-                           OUTPUT(sight, picked)) {
+__kernel void fetch_gbuffer(INPUT(gbuffer_sample, gbuffer), INPUT(uint, sites), uint count,
+                            OUTPUT(gbuffer_sample, picked)) {
     uint i = get_global_id(0);
     if (i < count)
-        picked[i] = sights[sites[i]];
+        picked[i] = gbuffer[sites[i]];
 }

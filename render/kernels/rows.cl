@@ -16,7 +16,7 @@ static inline __global row_entry *record_ray(world *w, float3 origin, float3 dir
                                              __global row_entry *next, uint *spare) {
     uint flags = plan->flags;
     for (uint step = 0; step < MAX_NOOKS; step++) {
-        spot s = cast_through(w, origin, direction, gathering_at_panes(flags));
+        surface_hit s = cast_through(w, origin, direction, gathering_at_panes(flags));
         weight *= s.weight;
         if (s.side == NONE && flags & GATHER_SKY)
             *next++ = entry_of(ENTRY_SKY, pack_direction(direction), weight);
@@ -25,7 +25,7 @@ static inline __global row_entry *record_ray(world *w, float3 origin, float3 dir
         weight *= reflectance_met(w, &s, origin, direction) * M_1_PI_F;
         cell c = find_cell(w, &s);
         uint node = find_patch(w, &s, c);
-        bool contact = step == 0 && *spare > 0 && s.distance < plan->contact_cells * c.size;
+        bool contact = step == 0 && *spare > 0 && s.distance < plan->near_field_cells * c.size;
         if (node != NONE && !contact) {
             *next++ = entry_of(step == 0 ? ENTRY_ALL : ENTRY_EARLIER,
                                widen(w, node, plan->spread * s.distance), weight);
@@ -45,15 +45,15 @@ static inline __global row_entry *record_ray(world *w, float3 origin, float3 dir
 }
 
 /* One work-item a batch of one probe's rays. The entries that it leaves are zero. */
-__kernel void record_rows(WORLD_ARGS, INPUT(probe, probes), row_range run, uint batches,
+__kernel void record_rows(WORLD_ARGS, INPUT(cache_record, records), row_range run, uint batches,
                           gather_plan plan, OUTPUT(row_entry, entries)) {
     uint item = get_global_id(0), index = run.first + item / batches;
     if (item / batches >= run.count)
         return;
     world w = {WORLD};
-    site s = site_of(probes[index].surface);
-    outlook o;
-    look_out(&w, &s, plan.flags, &o);
+    shading_point s = shading_point_of(records[index].surface);
+    guiding_distribution o;
+    guiding_at(&w, &s, plan.flags, &o);
     __global row_entry *next = entries + (size_t)item * BATCH_ENTRIES;
     uint seed = reseed(plan.seed, index), spare = BATCH_ENTRIES - BATCH_SAMPLES;
     for (uint i = item % batches * BATCH_SAMPLES; i < (item % batches + 1) * BATCH_SAMPLES; i++) {
@@ -63,13 +63,13 @@ __kernel void record_rows(WORLD_ARGS, INPUT(probe, probes), row_range run, uint 
             next = record_ray(&w, s.position, direction, weight, &plan, reseed(~seed, i), next,
                               &spare);
     }
-    tally_rays(&w, item);
+    count_rays(&w, item);
 }
 
 /* One work-item a probe: its illuminance under the present light. */
-__kernel void replay_rows(INPUT(lighting, setup), INPUT(float4, illuminance),
+__kernel void replay_rows(INPUT(light_setup, setup), INPUT(float4, illuminance),
                           INPUT(float4, earlier), INPUT(float4, direct), INPUT(row_entry, entries),
-                          row_range run, uint batches, OUTPUT(probe, probes)) {
+                          row_range run, uint batches, OUTPUT(cache_record, records)) {
     uint item = get_global_id(0);
     if (item >= run.count)
         return;
@@ -87,5 +87,5 @@ __kernel void replay_rows(INPUT(lighting, setup), INPUT(float4, illuminance),
             sum += found * as_float3((uint3)(e->weight[0], e->weight[1], e->weight[2]) << 16);
         }
     }
-    probes[run.first + item].lux = pack(sum / (float)(batches * BATCH_SAMPLES));
+    records[run.first + item].lux = pack(sum / (float)(batches * BATCH_SAMPLES));
 }

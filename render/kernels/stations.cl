@@ -7,16 +7,16 @@ __kernel void link_stations(WORLD_ARGS, INPUT(receiver, stations), uint count, u
     if (index >= count)
         return;
     world w = {WORLD};
-    site s = site_of(stations[index]);
-    outlook o;
-    look_out(&w, &s, plan.flags, &o);
+    shading_point s = shading_point_of(stations[index]);
+    guiding_distribution o;
+    guiding_at(&w, &s, plan.flags, &o);
     for (uint i = 0; i < BATCH_SAMPLES; i++) {
         float weight;
         float3 direction = draw_direction(&w, &s, &o, item % batches * BATCH_SAMPLES + i,
                                           reseed(plan.seed, index), &weight);
         if (weight == 0)
             continue;
-        spot end = cast_through(&w, s.position, direction, gathering_at_panes(plan.flags));
+        surface_hit end = cast_through(&w, s.position, direction, gathering_at_panes(plan.flags));
         weight *= luminance(end.weight) / BATCH_SAMPLES;
         uint node = end.side == NONE ? NONE : find_any_patch(&w, &end, find_cell(&w, &end));
         __global station_link *link = links + item * BATCH_SAMPLES + i;
@@ -25,11 +25,11 @@ __kernel void link_stations(WORLD_ARGS, INPUT(receiver, stations), uint count, u
         else if (node != NONE)
             *link = (station_link){widen(&w, node, plan.spread * end.distance), weight * M_1_PI_F};
     }
-    tally_rays(&w, item);
+    count_rays(&w, item);
 }
 
 /* One work-item a batch of links: its estimate of the illuminance. */
-__kernel void read_stations(INPUT(lighting, setup), INPUT(float4, exitance),
+__kernel void read_stations(INPUT(light_setup, setup), INPUT(float4, exitance),
                             INPUT(station_link, links), uint has_bounces, uint count,
                             OUTPUT(float, lux)) {
     uint item = get_global_id(0);

@@ -8,7 +8,7 @@
 #endif
 
 /* The bins that list probes are this many sites wide. */
-#define BIN_SITES 4
+#define BIN_POSITIONS 4
 
 typedef struct view {
     xyz position;
@@ -29,12 +29,12 @@ typedef struct smooth_triangle {
 } smooth_triangle;
 
 /* What a site sees. */
-typedef struct sight {
+typedef struct gbuffer_sample {
     receiver surface;
     float pixel_size; /* m, there; 0 for the sky */
-} sight;
+} gbuffer_sample;
 
-typedef struct probe {
+typedef struct cache_record {
     float x, y;
     float reach;       /* pixels within which it is used, */
     float radius;      /* if also within this many metres, */
@@ -44,7 +44,7 @@ typedef struct probe {
     xyz lux;
     float variance; /* of its luminance */
     uint batches;   /* that it took */
-} probe;
+} cache_record;
 
 #define BATCH_SAMPLES 32
 
@@ -65,21 +65,21 @@ typedef struct row_entry {
 } row_entry;
 
 /* A site is served if its probes give this much cover, and agree within this share of its light. */
-typedef struct demand {
+typedef struct coverage_goal {
     float cover, tolerance;
     uint seams; /* a site in a corner is never served */
-} demand;
+} coverage_goal;
 
 /* The probes' light at one of a grid of places in the picture. */
-typedef struct knot {
+typedef struct upsampling_node {
     xyz lux, normal;
     uint surface; /* NONE where they have no say */
-} knot;
+} upsampling_node;
 
-typedef struct knot_grid {
+typedef struct upsampling_grid {
     uint step; /* pixels; 0 if there are no knots */
     uint columns, rows;
-} knot_grid;
+} upsampling_grid;
 
 /* What a picture includes. */
 typedef struct shading {
@@ -87,9 +87,9 @@ typedef struct shading {
     uint patches;  /* the solver's values instead of probes */
     uint incident; /* the illuminance, in lx, instead of the luminance */
     uint samples;  /* in a pixel that is not plain */
-    gather_plan soft,
+    gather_plan sampled,
         bounce; /* for a sample that no probe serves; empty if that light is left out */
-    knot_grid knots;
+    upsampling_grid upsampling;
 } shading;
 
 /* The picture at a point where four pixels meet. */
@@ -111,19 +111,19 @@ typedef struct pixel_corner {
 #define ROLE_TRACED 2
 
 /* What a preview's pixel sees. */
-typedef struct glimpse {
+typedef struct pixel_info {
     float distance; /* from the start of its ray; infinite for the sky */
     float lux;
     uint material;
     signed char normal[3]; /* times 127 */
     signed char role;
-} glimpse;
+} pixel_info;
 
-typedef struct sketching {
+typedef struct draw_options {
     uint direct, patches, incident; /* as in shading */
     uint traced;                    /* a patch, or NONE */
     uint known;                     /* a bit for each hard light whose last shadows still hold */
-} sketching;
+} draw_options;
 
 /* A station's link ends in a node of the pyramid, or in this + a direction of the sky. */
 #define STATION_SKY 0x80000000U
@@ -134,12 +134,12 @@ typedef struct station_link {
 } station_link;
 
 /* Steps in the table of sRGB codes, which goes by the square root of a channel. */
-#define CODE_STEPS 1024
+#define SRGB_TABLE_STEPS 1024
 
-typedef struct developing {
+typedef struct tone_options {
     float gain, headroom;
     float least_lux, steps_per_doubling; /* of false colours; there are none if this is 0 */
     uint traced;                         /* whether pixels are tinted by their role */
-} developing;
+} tone_options;
 
 #endif

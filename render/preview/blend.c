@@ -9,19 +9,15 @@ lambert_status blend_create(blend *b, lambert_solution *s, lambert_error *error)
     device_launch launch = {
         .kernel = "find_neighbours", .items = NEIGHBOURS * count, .rays_per_item = 4};
     launch_geometry(&launch, s);
-    launch_atlas(&launch, s);
-    LAUNCH_BUFFERS(&launch, s->patches, s->points);
-    LAUNCH_VALUE(&launch, uint, s->patch_count);
-    launch_buffer(&launch, b->neighbours);
+    launch_patch_lookup(&launch, s);
+    LAUNCH_ARGS(&launch, s->patches, s->points, VALUE(uint, s->patch_count), b->neighbours);
     return device_run(s->device, &launch, error);
 }
 
 static lambert_status blur(const blend *b, const lambert_solution *s, const device_buffer *from,
                            const device_buffer *to, lambert_error *error) {
     device_launch launch = {.kernel = "blur_patches", .items = s->patch_count};
-    LAUNCH_BUFFERS(&launch, b->neighbours, from);
-    LAUNCH_VALUE(&launch, uint, s->patch_count);
-    launch_buffer(&launch, to);
+    LAUNCH_ARGS(&launch, b->neighbours, from, VALUE(uint, s->patch_count), to);
     return device_run(s->device, &launch, error);
 }
 
@@ -33,17 +29,13 @@ lambert_status blend_update(const blend *b, const live *light, lambert_show show
     TRY(blur(b, s, light->solver.received, b->blurred[0], error));
     TRY(blur(b, s, b->blurred[0], b->blurred[1], error));
     device_launch choose = {.kernel = "choose_light", .items = s->patch_count};
-    launch_buffer(&choose, light->soft);
-    LAUNCH_VALUE(&choose, float, show != LAMBERT_SHOW_INDIRECT);
-    LAUNCH_VALUE(&choose, float, show != LAMBERT_SHOW_DIRECT);
-    LAUNCH_VALUE(&choose, uint, s->patch_count);
-    launch_buffer(&choose, b->blurred[1]);
+    LAUNCH_ARGS(&choose, light->sampled, VALUE(float, show != LAMBERT_SHOW_INDIRECT),
+                VALUE(float, show != LAMBERT_SHOW_DIRECT), VALUE(uint, s->patch_count),
+                b->blurred[1]);
     TRY(device_run(s->device, &choose, error));
     TRY(blur(b, s, b->blurred[1], b->blurred[0], error));
 
     device_launch corners = {.kernel = "blend_corners", .items = 4 * (size_t)s->patch_count};
-    LAUNCH_BUFFERS(&corners, b->neighbours, b->blurred[0]);
-    LAUNCH_VALUE(&corners, uint, s->patch_count);
-    launch_buffer(&corners, b->corners);
+    LAUNCH_ARGS(&corners, b->neighbours, b->blurred[0], VALUE(uint, s->patch_count), b->corners);
     return device_run(s->device, &corners, error);
 }

@@ -3,7 +3,7 @@
 #define RENDER_PREVIEW_BLEND_H
 
 #include "render/kernels/types.h"
-#include "sim/live/live.h"
+#include "sim/relight/progressive.h"
 
 /* Its buffers are the solution's. */
 typedef struct blend {

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "render/image/image.h"
+#include "image/image.h"
 
 struct frame_shelf {
     atomic_size_t users;
@@ -41,23 +41,20 @@ static frame *take_memory(frame_shelf *shelf, size_t *bytes) {
 static lambert_status fetch_glimpses(const canvas *c, frame *f, size_t count,
                                      lambert_error *error) {
     if (f->stride == 1)
-        return buffer_read(c->glimpses, 0, count, f->glimpses, error);
-    device_launch launch = {.kernel = "thin_glimpses", .items = count};
-    launch_buffer(&launch, c->glimpses);
-    LAUNCH_VALUE(&launch, uint, c->view.width);
-    LAUNCH_VALUE(&launch, uint, c->view.height);
-    LAUNCH_VALUE(&launch, uint, f->stride);
-    launch_buffer(&launch, c->thinned);
+        return buffer_read(c->pixel_infos, 0, count, f->pixel_infos, error);
+    device_launch launch = {.kernel = "thin_pixel_infos", .items = count};
+    LAUNCH_ARGS(&launch, c->pixel_infos, VALUE(uint, c->view.width), VALUE(uint, c->view.height),
+                VALUE(uint, f->stride), c->thinned);
     TRY(device_run(c->pool.device, &launch, error));
-    return buffer_read(c->thinned, 0, count, f->glimpses, error);
+    return buffer_read(c->thinned, 0, count, f->pixel_infos, error);
 }
 
 lambert_status frame_create(frame_shelf *shelf, const canvas *c, const lit_model *m, bool moving,
                             frame **created, lambert_error *error) {
     size_t pixels = canvas_size(c);
-    uint stride = moving ? (uint)ceil(sqrt((double)pixels / MOVING_GLIMPSES)) : 1;
+    uint stride = moving ? (uint)ceil(sqrt((double)pixels / MOVING_PIXEL_INFOS)) : 1;
     size_t count = divide_up(c->view.width, stride) * divide_up(c->view.height, stride);
-    size_t bytes = sizeof(frame) + count * sizeof(glimpse) + pixels * sizeof(uint32_t);
+    size_t bytes = sizeof(frame) + count * sizeof(pixel_info) + pixels * sizeof(uint32_t);
     frame *f = *created = take_memory(shelf, &bytes);
     if (!f)
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory for a frame");
@@ -66,7 +63,7 @@ lambert_status frame_create(frame_shelf *shelf, const canvas *c, const lit_model
                  .bytes = bytes,
                  .view = c->view,
                  .centre = c->centre,
-                 .pixels = (uint32_t *)(f->glimpses + count),
+                 .pixels = (uint32_t *)(f->pixel_infos + count),
                  .stride = stride};
     memcpy(f->links, m->tracer.links, sizeof f->links);
     f->shown = (lambert_frame){.width = c->view.width,
@@ -117,7 +114,7 @@ bool lambert_frame_pick(const lambert_frame *shown, double x, double y, lambert_
     if (!(x >= 0 && x < 1 && y >= 0 && y < 1))
         return false;
     size_t left = (size_t)(x * v->width) / f->stride, top = (size_t)(y * v->height) / f->stride;
-    const glimpse *g = &f->glimpses[top * divide_up(v->width, f->stride) + left];
+    const pixel_info *g = &f->pixel_infos[top * divide_up(v->width, f->stride) + left];
     double column = (double)min_size(left * f->stride + f->stride / 2, v->width - 1);
     double row = (double)min_size(top * f->stride + f->stride / 2, v->height - 1);
     if (isinf(g->distance))

@@ -2,8 +2,8 @@
 #ifndef RENDER_PREVIEW_FRAME_H
 #define RENDER_PREVIEW_FRAME_H
 
-#include "render/preview/canvas.h"
-#include "render/preview/sensors/gauges.h"
+#include "render/preview/framebuffer.h"
+#include "render/preview/live_sensors.h"
 
 /* Keeps the memory of a destroyed frame for the next: fresh pages take longer than the picture. It
  * lasts as long as its preview or any of its frames, on whichever thread. */
@@ -25,7 +25,7 @@ typedef struct frame {
     lambert_link links[LINKS_PER_ROW];
     uint32_t *pixels;
     uint stride; /* there is a glimpse for each square of so many pixels a side */
-    glimpse glimpses[];
+    pixel_info pixel_infos[];
 } frame;
 
 /* Has all but its colours. It is to be destroyed on failure too. */

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "render/studio.h"
+#include "render/camera.h"
 
 extern const device_source preview_kernels;
 

@@ -3,7 +3,7 @@
 #define RENDER_PREVIEW_MODEL_H
 
 #include "render/preview/blend.h"
-#include "render/preview/tracer.h"
+#include "render/preview/inspector.h"
 
 typedef struct lit_model {
     live light;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/options.h"
-#include "sim/live/changes.h"
+#include "scene/changes.h"
 
 #define USUAL_FRAME_SECONDS 0.045
 
@@ -138,7 +138,7 @@ lambert_status lambert_preview_step(lambert_preview *preview, const lambert_scen
 lambert_status lambert_preview_create(lambert_device *device, const lambert_listener *listener,
                                       lambert_preview **preview, lambert_error *error) {
     *preview = NULL;
-    if (device_crew(device)->size > 1)
+    if (device_ranks(device)->size > 1)
         return FAIL(error, LAMBERT_BAD_INPUT, "a crew cannot share a preview");
     *preview = malloc(sizeof **preview);
     if (!*preview)

@@ -2,7 +2,7 @@
 #ifndef RENDER_PREVIEW_PREVIEW_H
 #define RENDER_PREVIEW_PREVIEW_H
 
-#include "render/preview/darkroom.h"
+#include "render/preview/tone_mapping.h"
 
 enum { SHOW_COUNT = LAMBERT_SHOW_LUMINANCE + 1 };
 

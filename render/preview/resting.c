@@ -1,6 +1,6 @@
 /* The steps at rest: a sharp frame, better patches if they are needed, the sensors and a render. */
 #include "render/preview/preview.h"
-#include "sim/live/outgrowing.h"
+#include "sim/relight/remesh.h"
 
 /* Without room for two models, the one there is will do. */
 static lambert_status check_patches(lambert_preview *p, lambert_error *error) {

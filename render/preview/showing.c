@@ -20,8 +20,8 @@ static lambert_status sketch(lambert_preview *p, int coarseness, lambert_error *
     return LAMBERT_OK;
 }
 
-static lambert_status develop(lambert_preview *p, frame **f, workspace *scratch,
-                              lambert_error *error) {
+static lambert_status tone_map_pixels(lambert_preview *p, frame **f, workspace *scratch,
+                                      lambert_error *error) {
     lambert_show show = p->options.show;
     adaptation adapt = p->options.hold_exposure ? ADAPT_NEVER
                        : p->options.moving      ? ADAPT_GENTLY
@@ -37,7 +37,7 @@ static lambert_status develop(lambert_preview *p, frame **f, workspace *scratch,
 
 lambert_status preview_hand_out(lambert_preview *p, frame **f, lambert_error *error) {
     stage step = stage_begin(p->current->light.solution, "frames");
-    return stage_end(&step, develop(p, f, &step.scratch, error), error);
+    return stage_end(&step, tone_map_pixels(p, f, &step.scratch, error), error);
 }
 
 static lambert_status make_quick_frame(lambert_preview *p, double seconds, frame **f,
@@ -45,7 +45,7 @@ static lambert_status make_quick_frame(lambert_preview *p, double seconds, frame
     stage step = stage_begin(p->current->light.solution, "frames");
     lambert_status status = sketch(p, canvas_pace(&p->canvas, &p->camera, seconds), error);
     if (status == LAMBERT_OK)
-        status = develop(p, f, &step.scratch, error);
+        status = tone_map_pixels(p, f, &step.scratch, error);
     TRY(stage_end(&step, status, error));
     canvas_note_time(&p->canvas, now_s() - step.started_s);
     return LAMBERT_OK;

@@ -70,8 +70,8 @@ static lambert_status find_override(const material_join *join, const char *name,
     return LAMBERT_OK;
 }
 
-/* Under a map or vertex colours it is only a factor, which may be white; see material_ceiling. The
- * white of a map that is missing says nothing about the surface. */
+/* Under a map or vertex colours it is only a factor, which may be white; see material_texel_limit.
+ * The white of a map that is missing says nothing about the surface. */
 static vec3 own_reflectance(material_join *join, const model_material *own,
                             const scene_material *painted) {
     bool had_map = own->maps[MAP_COLOR].source, has_map = painted->maps[MAP_COLOR].image;

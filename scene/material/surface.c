@@ -28,8 +28,8 @@ static size_t wrapped(int64_t index, int64_t size, texture_wrap wrap) {
 static color4 texture_at(const scene_texture *texture, double u, double v, float ceiling) {
     const scene_image *image = texture->image;
     double x = u * image->width, y = v * image->height;
-    x = texture->blocky ? floor(x) : x - 0.5;
-    y = texture->blocky ? floor(y) : y - 0.5;
+    x = texture->is_nearest ? floor(x) : x - 0.5;
+    y = texture->is_nearest ? floor(y) : y - 0.5;
     double left = floor(x), top = floor(y);
     color4 sum = {0};
     for (int i = 0; i < 4; i++) {
@@ -55,18 +55,18 @@ bool surface_corners(const lambert_scene *scene, size_t triangle, const scene_te
     return true;
 }
 
-color4 surface_tint(const lambert_scene *scene, const scene_material *m, uint32_t vertex) {
+color4 surface_vertex_color(const lambert_scene *scene, const scene_material *m, uint32_t vertex) {
     color4 tint = scene->colors ? scene->colors[vertex] : OPAQUE_WHITE;
     if (!m->has_vertex_colors)
         tint = (color4){1, 1, 1, tint.a};
     if (!m->has_vertex_alpha)
         tint.a = 1;
-    return m->maps[MAP_COLOR].image ? tint : cut_to(tint, material_ceiling(m, MAP_COLOR));
+    return m->maps[MAP_COLOR].image ? tint : cut_to(tint, material_texel_limit(m, MAP_COLOR));
 }
 
 color4 material_map_mean(const scene_material *m, map_kind kind) {
     const scene_image *image = m->maps[kind].image;
-    return cut_to(image ? image->mean : OPAQUE_WHITE, material_ceiling(m, kind));
+    return cut_to(image ? image->mean : OPAQUE_WHITE, material_texel_limit(m, kind));
 }
 
 static color4 map_at(const lambert_scene *scene, size_t triangle, map_kind kind,
@@ -83,22 +83,22 @@ static color4 map_at(const lambert_scene *scene, size_t triangle, map_kind kind,
         u += weights[i] * corners[i].u;
         v += weights[i] * corners[i].v;
     }
-    return texture_at(texture, u, v, material_ceiling(m, kind));
+    return texture_at(texture, u, v, material_texel_limit(m, kind));
 }
 
-surface_look surface_at(const lambert_scene *scene, size_t triangle, double weight1,
-                        double weight2) {
+surface_sample surface_at(const lambert_scene *scene, size_t triangle, double weight1,
+                          double weight2) {
     const scene_triangle *t = &scene->triangles[triangle];
     const scene_material *m = &scene->materials[t->material];
-    if (!material_is_painted(m))
-        return (surface_look){m->reflectance, m->emission, 1 - luminance(m->glass.transmittance)};
+    if (!material_is_textured(m))
+        return (surface_sample){m->reflectance, m->emission, 1 - luminance(m->glass.transmittance)};
     const double weights[3] = {1 - weight1 - weight2, weight1, weight2};
     color4 tint = {0};
     for (int i = 0; i < 3; i++)
-        tint = add_weighted(tint, surface_tint(scene, m, t->vertex[i]), weights[i]);
+        tint = add_weighted(tint, surface_vertex_color(scene, m, t->vertex[i]), weights[i]);
     double opacity =
         (1 - m->transparency) * tint.a * map_at(scene, triangle, MAP_OPACITY, weights).a;
-    return (surface_look){
+    return (surface_sample){
         times(times(m->reflectance, tint), map_at(scene, triangle, MAP_COLOR, weights)),
         times(m->emission, map_at(scene, triangle, MAP_EMISSION, weights)),
         m->cutoff > 0 ? opacity >= m->cutoff : opacity};

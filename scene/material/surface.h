@@ -4,15 +4,15 @@
 
 #include "scene/scene.h"
 
-typedef struct surface_look {
+typedef struct surface_sample {
     vec3 reflectance; /* from 0 to below 1 */
     vec3 emission;    /* cd/m2, from the front */
     double opacity;   /* the share of light that it stops; the other two are of that share */
-} surface_look;
+} surface_sample;
 
 /* At the point whose barycentric weights for corners 1 and 2 are given. */
-surface_look surface_at(const lambert_scene *scene, size_t triangle, double weight1,
-                        double weight2);
+surface_sample surface_at(const lambert_scene *scene, size_t triangle, double weight1,
+                          double weight2);
 
 /* Where a triangle's corners lie in a texture's image. False if they have no coordinates: the
  * triangle then has the image's mean all over. */
@@ -20,7 +20,7 @@ bool surface_corners(const lambert_scene *scene, size_t triangle, const scene_te
                      texcoord corners[3]);
 
 /* A vertex's colour as it multiplies that material. */
-color4 surface_tint(const lambert_scene *scene, const scene_material *m, uint32_t vertex);
+color4 surface_vertex_color(const lambert_scene *scene, const scene_material *m, uint32_t vertex);
 
 /* White without an image. */
 color4 material_map_mean(const scene_material *m, map_kind kind);
@@ -33,24 +33,24 @@ static inline bool material_is_glass(const scene_material *m) {
     return vec_largest(m->glass.transmittance) > 0;
 }
 
-static inline bool material_is_cut_out(const scene_material *m) {
+static inline bool material_has_alpha(const scene_material *m) {
     return !material_is_glass(m) &&
            (m->maps[MAP_OPACITY].image || m->transparency > 0 || m->has_vertex_alpha);
 }
 
 /* Anywhere. */
 static inline bool material_passes_light(const scene_material *m) {
-    return material_is_glass(m) || material_is_cut_out(m);
+    return material_is_glass(m) || material_has_alpha(m);
 }
 
 /* Whether its look may vary from point to point. */
-static inline bool material_is_painted(const scene_material *m) {
+static inline bool material_is_textured(const scene_material *m) {
     return !material_is_glass(m) && (m->maps[MAP_COLOR].image || m->maps[MAP_EMISSION].image ||
-                                     m->has_vertex_colors || material_is_cut_out(m));
+                                     m->has_vertex_colors || material_has_alpha(m));
 }
 
 /* The most that a texel of one of its maps counts for, in any channel. */
-static inline float material_ceiling(const scene_material *m, map_kind kind) {
+static inline float material_texel_limit(const scene_material *m, map_kind kind) {
     bool is_white = kind == MAP_COLOR && vec_largest(m->reflectance) >= 1;
     return is_white ? (float)LIMITED_REFLECTANCE : 1;
 }

@@ -154,7 +154,7 @@ static lambert_status list_map(const importer *im, const struct aiMaterial *from
     *to = (imported_map){.image = list_image(im, name.data),
                          .uv_set = set,
                          .wrap = {(int)wrap_of(modes[0]), (int)wrap_of(modes[1])},
-                         .blocky = filter == GLTF_NEAREST,
+                         .is_nearest = filter == GLTF_NEAREST,
                          .is_placed = placed == aiReturn_SUCCESS && count == COUNT_OF(t),
                          .shift = {t[0], t[1]},
                          .scale = {t[2], t[3]},

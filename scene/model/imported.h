@@ -16,7 +16,7 @@ typedef struct imported_map {
     const char *name; /* NULL if there is no such map */
     size_t image;     /* past the last if it is a file of its own */
     unsigned uv_set;
-    int wrap[2], blocky, is_placed;
+    int wrap[2], is_nearest, is_placed;
     texcoord shift, scale;
     float turn;
 } imported_map;

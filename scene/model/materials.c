@@ -56,7 +56,7 @@ static lambert_status convert_map(const material_reader *r, const imported_map *
     to->layout.uv_set = from->uv_set;
     to->layout.wrap[0] = wrap_of(from->wrap[0]);
     to->layout.wrap[1] = wrap_of(from->wrap[1]);
-    to->layout.blocky = from->blocky;
+    to->layout.is_nearest = from->is_nearest;
     if (from->is_placed && r->source->format == FORMAT_GLTF)
         place_as_gltf(&to->layout, from->shift, from->scale, from->turn);
     else if (from->is_placed)

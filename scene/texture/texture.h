@@ -44,7 +44,7 @@ typedef struct scene_texture {
     uint32_t uv_set;
     texcoord origin, along_u, along_v; /* a vertex's u v lies at origin + u along_u + v along_v */
     texture_wrap wrap[2];
-    bool blocky; /* its texels are squares; otherwise they blend bilinearly */
+    bool is_nearest; /* its texels are squares; otherwise they blend bilinearly */
 } scene_texture;
 
 #define PLAIN_TEXTURE ((scene_texture){.along_u = {1, 0}, .along_v = {0, 1}})
@@ -57,7 +57,7 @@ static inline bool same_texcoord(texcoord a, texcoord b) {
 static inline bool same_layout(const scene_texture *a, const scene_texture *b) {
     return a->uv_set == b->uv_set && same_texcoord(a->origin, b->origin) &&
            same_texcoord(a->along_u, b->along_u) && same_texcoord(a->along_v, b->along_v) &&
-           a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1] && a->blocky == b->blocky;
+           a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1] && a->is_nearest == b->is_nearest;
 }
 
 /* Scales and shifts a texture as formats do whose v rises from the image's bottom. */

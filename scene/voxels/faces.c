@@ -2,7 +2,7 @@
  * large and nearly empty blocks costs no more than its length. */
 #include "scene/voxels/vox_file.h"
 
-#include "base/order.h"
+#include "base/sort.h"
 
 enum { SIDES = 6 };
 

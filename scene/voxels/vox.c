@@ -2,7 +2,7 @@
  * triangles, so a few nodes that multiply into billions are refused before any is placed. */
 #include "scene/voxels/vox.h"
 
-#include "base/order.h"
+#include "base/sort.h"
 #include "scene/voxels/vox_file.h"
 
 #define VOXEL_M 0.1

@@ -6,33 +6,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int rank(const device_offer *offer) {
+static int rank(const device_candidate *offer) {
     if (strcmp(offer->info.type, "gpu") == 0)
         return offer->is_discrete ? 3 : 2;
     return strcmp(offer->info.type, "cpu") == 0 ? 1 : 0;
 }
 
-static uint64_t speed(const device_offer *offer) {
+static uint64_t speed(const device_candidate *offer) {
     return (uint64_t)offer->info.compute_units * offer->clock_mhz;
 }
 
-static bool is_better(const device_offer *a, const device_offer *b) {
+static bool is_better(const device_candidate *a, const device_candidate *b) {
     return rank(a) != rank(b) ? rank(a) > rank(b) : speed(a) > speed(b);
 }
 
 /* The best device of a type, or of any if that is NULL. The list's count stands for none. */
-static size_t best_of_type(offer_list list, const char *type) {
+static size_t best_of_type(candidate_list list, const char *type) {
     size_t best = list.count;
     for (size_t i = 0; i < list.count; i++) {
-        if (type && !text_alike(list.offers[i].info.type, type))
+        if (type && !text_alike(list.candidates[i].info.type, type))
             continue;
-        if (best == list.count || is_better(&list.offers[i], &list.offers[best]))
+        if (best == list.count || is_better(&list.candidates[i], &list.candidates[best]))
             best = i;
     }
     return best;
 }
 
-size_t offers_default(offer_list list) {
+size_t candidates_default(candidate_list list) {
     return best_of_type(list, NULL);
 }
 
@@ -50,11 +50,11 @@ static bool contains(const char *name, const char *choice) {
 }
 
 /* Counts the devices whose names match, and leaves the last of them in `index`. */
-static size_t count_named(offer_list list, const char *choice,
+static size_t count_named(candidate_list list, const char *choice,
                           bool (*matches)(const char *name, const char *choice), size_t *index) {
     size_t count = 0;
     for (size_t i = 0; i < list.count; i++) {
-        if (matches(list.offers[i].info.name, choice)) {
+        if (matches(list.candidates[i].info.name, choice)) {
             *index = i;
             count++;
         }
@@ -68,7 +68,7 @@ static bool is_device_number(const char *choice) {
     return digits >= 1 && digits <= 2 && choice[digits] == '\0';
 }
 
-static size_t count_matches(offer_list list, const char *choice, size_t *index) {
+static size_t count_matches(candidate_list list, const char *choice, size_t *index) {
     if (text_alike("cpu", choice) || text_alike("gpu", choice)) {
         *index = best_of_type(list, choice);
         return *index < list.count;
@@ -81,19 +81,19 @@ static size_t count_matches(offer_list list, const char *choice, size_t *index) 
     return count > 0 ? count : count_named(list, choice, contains, index);
 }
 
-static void append_devices(offer_list list, lambert_error *error) {
+static void append_devices(candidate_list list, lambert_error *error) {
     for (size_t i = 0; i < list.count; i++) {
-        const lambert_device_info *info = &list.offers[i].info;
+        const lambert_device_info *info = &list.candidates[i].info;
         size_t used = strlen(error->message);
         snprintf(error->message + used, sizeof error->message - used, "%s %u (%s) %s",
                  i == 0 ? "; the devices are" : ",", info->number, info->type, info->name);
     }
 }
 
-lambert_status offers_choose(offer_list list, const char *choice, size_t *index,
-                             lambert_error *error) {
+lambert_status candidates_choose(candidate_list list, const char *choice, size_t *index,
+                                 lambert_error *error) {
     if (!choice) {
-        *index = offers_default(list);
+        *index = candidates_default(list);
         return LAMBERT_OK;
     }
     size_t matches = count_matches(list, choice, index);
@@ -107,11 +107,11 @@ lambert_status offers_choose(offer_list list, const char *choice, size_t *index,
     return status;
 }
 
-size_t offers_next_alike(offer_list list, size_t index, unsigned steps) {
-    const device_offer *first = &list.offers[index];
+size_t candidates_next_alike(candidate_list list, size_t index, unsigned steps) {
+    const device_candidate *first = &list.candidates[index];
     while (steps > 0) {
         index = (index + 1) % list.count;
-        const device_offer *next = &list.offers[index];
+        const device_candidate *next = &list.candidates[index];
         steps -= next->platform == first->platform && text_alike(next->info.name, first->info.name);
     }
     return index;

@@ -18,12 +18,13 @@ static cl_int create_queue(lambert_device *device, cl_platform_id platform) {
 
 static lambert_status open_choice(lambert_device *device, const char *choice,
                                   lambert_error *error) {
-    offer_list list;
+    candidate_list list;
     size_t index = 0;
     TRY(ALLOCATE(&device->memory, device->starts, (size_t)device->crew.size + 1, error));
-    TRY(offers_discover(&device->memory, &list, error));
-    TRY(offers_choose(list, choice, &index, error));
-    const device_offer *offer = &list.offers[offers_next_alike(list, index, device->crew.seat)];
+    TRY(candidates_discover(&device->memory, &list, error));
+    TRY(candidates_choose(list, choice, &index, error));
+    const device_candidate *offer =
+        &list.candidates[candidates_next_alike(list, index, device->crew.seat)];
     device->info = offer->info;
     device->id = offer->id;
     return opencl_check(create_queue(device, offer->platform), error, "cannot open %s",
@@ -57,7 +58,7 @@ void lambert_device_destroy(lambert_device **device) {
     lambert_device *doomed = *device;
     if (!doomed)
         return;
-    device_watch(doomed, NULL);
+    device_set_cancellation(doomed, NULL);
     if (doomed->queue)
         clFinish(doomed->queue);
     buffers_release(doomed);

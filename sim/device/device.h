@@ -12,7 +12,7 @@ lambert_status device_finish(lambert_device *device, lambert_error *error);
 
 /* While a listener that can cancel watches, launches keep only a little work queued, and fail with
  * LAMBERT_CANCELLED when it asks. NULL ends the watch. */
-void device_watch(lambert_device *device, const lambert_listener *listener);
+void device_set_cancellation(lambert_device *device, const lambert_listener *listener);
 
 /* ---- Programs ---- */
 
@@ -33,7 +33,17 @@ lambert_status device_build(lambert_device *device, const device_source *source,
 /* ---- Buffers ---- */
 
 /* An array on the device that knows the name of its element type. */
-typedef struct device_buffer device_buffer;
+typedef struct device_buffer {
+    const char *type;
+    size_t element_bytes, count;
+    const void *value; /* NULL, but in what VALUE wraps for a launch */
+
+    /* The device layer's own */
+    lambert_device *device;
+    struct _cl_mem *handle; /* NOLINT: OpenCL's name for a cl_mem */
+    struct device_buffer *previous_in_pool;
+    struct device_buffer *next, **link; /* in the device's list; `link` points at this buffer */
+} device_buffer;
 
 /* Buffers that are released together. Start from {.device = device}. */
 typedef struct device_pool {
@@ -91,17 +101,16 @@ typedef struct device_launch {
     device_argument arguments[MAX_ARGUMENTS];
 } device_launch;
 
-/* These append one argument. Its type is checked against the kernel's when the launch runs. */
-void launch_buffer(device_launch *launch, const device_buffer *buffer);
-void launch_bytes(device_launch *launch, const char *type, const void *value, size_t size);
+/* Appends arguments, which are buffers and VALUEs. Their types are checked against the kernel's
+ * when the launch runs. */
+#define LAUNCH_ARGS(launch, ...)                                                                   \
+    launch_append(launch, (const device_buffer *[]){__VA_ARGS__},                                  \
+                  sizeof((const device_buffer *[]){__VA_ARGS__}) / sizeof(device_buffer *))
+void launch_append(device_launch *launch, const device_buffer *const *arguments, size_t count);
 
-#define LAUNCH_VALUE(launch, type, value) launch_bytes(launch, #type, (type[]){value}, sizeof(type))
-
-/* Appends several buffers. */
-#define LAUNCH_BUFFERS(launch, ...)                                                                \
-    launch_buffers(launch, (const device_buffer *[]){__VA_ARGS__},                                 \
-                   sizeof((const device_buffer *[]){__VA_ARGS__}) / sizeof(device_buffer *))
-void launch_buffers(device_launch *launch, const device_buffer *const *buffers, size_t count);
+/* An argument that is passed by value. `name` is its type, as the kernel spells it. */
+#define VALUE(name, x)                                                                             \
+    (&(device_buffer){.type = #name, .element_bytes = sizeof(name), .value = (name[]){x}})
 
 void launch_swap(device_launch *launch, size_t slot_a, size_t slot_b);
 

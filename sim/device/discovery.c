@@ -16,7 +16,7 @@ static cl_int copy_text(info_subject subject, cl_uint name, arena *memory, char 
     return CL_SUCCESS;
 }
 
-static cl_int read_names(device_offer *offer, arena *memory) {
+static cl_int read_names(device_candidate *offer, arena *memory) {
     info_subject platform = {.kind = INFO_PLATFORM, .object = offer->platform};
     info_subject device = {.kind = INFO_DEVICE, .object = offer->id};
     lambert_device_info *info = &offer->info;
@@ -25,7 +25,7 @@ static cl_int read_names(device_offer *offer, arena *memory) {
     return copy_text(device, CL_DRIVER_VERSION, memory, info->driver, sizeof info->driver);
 }
 
-static cl_int read_abilities(device_offer *offer) {
+static cl_int read_abilities(device_candidate *offer) {
     info_subject device = {.kind = INFO_DEVICE, .object = offer->id};
     lambert_device_info *info = &offer->info;
     cl_device_type type = 0;
@@ -46,18 +46,18 @@ static cl_int read_abilities(device_offer *offer) {
 }
 
 /* A driver without its hardware, or a broken one, must not hide the others: it adds nothing. */
-static lambert_status add_platform(cl_platform_id platform, arena *memory, offer_list *list,
+static lambert_status add_platform(cl_platform_id platform, arena *memory, candidate_list *list,
                                    lambert_error *error) {
     cl_uint count = 0;
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, NULL, &count) != CL_SUCCESS)
         return LAMBERT_OK;
     cl_device_id *ids = NULL;
     TRY(ALLOCATE(memory, ids, count, error));
-    TRY(RESERVE(memory, list->offers, list->count + count, error));
+    TRY(RESERVE(memory, list->candidates, list->count + count, error));
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, ids, NULL) != CL_SUCCESS)
         return LAMBERT_OK;
     for (cl_uint i = 0; i < count; i++) {
-        device_offer offer = {
+        device_candidate offer = {
             .info.number = (unsigned)list->count, .platform = platform, .id = ids[i]};
         cl_int code = read_abilities(&offer);
         if (code == CL_SUCCESS)
@@ -65,13 +65,13 @@ static lambert_status add_platform(cl_platform_id platform, arena *memory, offer
         if (code == CL_OUT_OF_HOST_MEMORY)
             return opencl_check(code, error, "cannot list the devices");
         if (code == CL_SUCCESS)
-            list->offers[list->count++] = offer;
+            list->candidates[list->count++] = offer;
     }
     return LAMBERT_OK;
 }
 
-static lambert_status discover(arena *memory, offer_list *list, lambert_error *error) {
-    *list = (offer_list){0};
+static lambert_status discover(arena *memory, candidate_list *list, lambert_error *error) {
+    *list = (candidate_list){0};
     cl_uint count = 0;
     if (clGetPlatformIDs(0, NULL, &count) != CL_SUCCESS || count == 0)
         return FAIL(error, LAMBERT_DEVICE_FAILED, "no OpenCL driver was found: " WHAT_TO_INSTALL);
@@ -84,13 +84,13 @@ static lambert_status discover(arena *memory, offer_list *list, lambert_error *e
         return FAIL(error, LAMBERT_DEVICE_FAILED,
                     "no OpenCL driver has a usable device: " WHAT_TO_INSTALL
                     "; if PoCL is installed, set POCL_CACHE_DIR to a folder that it can write");
-    list->offers[offers_default(*list)].info.is_default = true;
+    list->candidates[candidates_default(*list)].info.is_default = true;
     return LAMBERT_OK;
 }
 
 /* The lock guards the drivers' state, not ours: PoCL 3.1 sets itself up at the first query, and
  * threads that ask at once find no device, or crash. */
-lambert_status offers_discover(arena *memory, offer_list *list, lambert_error *error) {
+lambert_status candidates_discover(arena *memory, candidate_list *list, lambert_error *error) {
     static pthread_mutex_t drivers = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&drivers);
     lambert_status status = discover(memory, list, error);
@@ -101,11 +101,11 @@ lambert_status offers_discover(arena *memory, offer_list *list, lambert_error *e
 lambert_status lambert_device_list(lambert_device_info *devices, size_t capacity, size_t *count,
                                    lambert_error *error) {
     arena memory = {0};
-    offer_list list;
-    lambert_status status = offers_discover(&memory, &list, error);
+    candidate_list list;
+    lambert_status status = candidates_discover(&memory, &list, error);
     *count = status == LAMBERT_OK ? list.count : 0;
     for (size_t i = 0; i < min_size(capacity, *count); i++)
-        devices[i] = list.offers[i].info;
+        devices[i] = list.candidates[i].info;
     arena_release(&memory);
     return status;
 }

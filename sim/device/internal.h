@@ -41,15 +41,6 @@ typedef struct device_program {
     size_t kernel_count;
 } device_program;
 
-struct device_buffer {
-    lambert_device *device;
-    cl_mem handle;
-    const char *type;
-    size_t element_bytes, count;
-    device_buffer *previous_in_pool;
-    device_buffer *next, **link; /* in the device's list; `link` is what points at this one */
-};
-
 struct lambert_device {
     lambert_device_info info;
     cl_device_id id;
@@ -65,8 +56,8 @@ struct lambert_device {
     char *staging;  /* and the host's copy of what they exchange */
 
     const lambert_listener *watcher;
-    cl_event milestone;    /* the last that the watch set */
-    double unwatched_rays; /* queued since */
+    cl_event fence;          /* the last that the watch set */
+    double rays_since_fence; /* queued since */
 };
 
 /* Returns once the queue is empty, on a GPU; a CPU's driver waits well by itself. */

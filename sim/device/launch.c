@@ -16,26 +16,19 @@ enum {
     WATCHED_PARTS = 2,
 };
 
+static device_argument argument_of(const device_buffer *given) {
+    if (!given || !given->value)
+        return (device_argument){.buffer = given};
+    device_argument argument = {.type = given->type, .size = given->element_bytes};
+    memcpy(argument.bytes, given->value, min_size(argument.size, sizeof argument.bytes));
+    return argument;
+}
+
 /* An argument past the limit is only counted, and device_run reports it. */
-static void append(device_launch *launch, const device_argument *argument) {
-    if (launch->argument_count < MAX_ARGUMENTS)
-        launch->arguments[launch->argument_count] = *argument;
-    launch->argument_count++;
-}
-
-void launch_buffer(device_launch *launch, const device_buffer *buffer) {
-    append(launch, &(device_argument){.buffer = buffer});
-}
-
-void launch_buffers(device_launch *launch, const device_buffer *const *buffers, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        launch_buffer(launch, buffers[i]);
-}
-
-void launch_bytes(device_launch *launch, const char *type, const void *value, size_t size) {
-    device_argument argument = {.type = type, .size = size};
-    memcpy(argument.bytes, value, min_size(size, sizeof argument.bytes));
-    append(launch, &argument);
+void launch_append(device_launch *launch, const device_buffer *const *arguments, size_t count) {
+    for (size_t i = 0; i < count; i++, launch->argument_count++)
+        if (launch->argument_count < MAX_ARGUMENTS)
+            launch->arguments[launch->argument_count] = argument_of(arguments[i]);
 }
 
 void launch_swap(device_launch *launch, size_t slot_a, size_t slot_b) {

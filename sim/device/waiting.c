@@ -42,20 +42,20 @@ lambert_status device_finish(lambert_device *device, lambert_error *error) {
                         "%s cannot finish its work", device->info.name);
 }
 
-void device_watch(lambert_device *device, const lambert_listener *listener) {
-    if (device->milestone)
-        clReleaseEvent(device->milestone);
-    device->milestone = NULL;
-    device->unwatched_rays = 0;
+void device_set_cancellation(lambert_device *device, const lambert_listener *listener) {
+    if (device->fence)
+        clReleaseEvent(device->fence);
+    device->fence = NULL;
+    device->rays_since_fence = 0;
     device->watcher = listener && listener->cancelled ? listener : NULL;
 }
 
 /* One stretch stays queued, so the device never runs dry. */
-static cl_int pass_milestone(lambert_device *device) {
-    cl_event next = NULL, last = device->milestone;
+static cl_int pass_fence(lambert_device *device) {
+    cl_event next = NULL, last = device->fence;
     TRY_CL(clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &next));
-    device->milestone = next;
-    device->unwatched_rays = 0;
+    device->fence = next;
+    device->rays_since_fence = 0;
     return last ? await(device, last) : CL_SUCCESS;
 }
 
@@ -64,9 +64,9 @@ lambert_status queue_pace(lambert_device *device, double rays, double stretch_ra
     const lambert_listener *watcher = device->watcher;
     if (!watcher)
         return LAMBERT_OK;
-    if (device->unwatched_rays + rays > stretch_rays)
-        TRY(opencl_check(pass_milestone(device), error, "%s cannot finish its work",
+    if (device->rays_since_fence + rays > stretch_rays)
+        TRY(opencl_check(pass_fence(device), error, "%s cannot finish its work",
                          device->info.name));
-    device->unwatched_rays += rays;
-    return heed_listener(watcher, error);
+    device->rays_since_fence += rays;
+    return check_cancelled(watcher, error);
 }

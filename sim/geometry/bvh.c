@@ -94,9 +94,9 @@ static void traced_corners(const mesh *m, uint triangle, xyz corners[3]) {
     }
     vec3 incentre = vec_scale(weighted, 1 / perimeter);
     double inradius = 2 * m->triangles[triangle].area_m2 / perimeter;
-    double lift = m->facets[triangle].lift;
-    double margin = lesser(SLIVER_MARGIN * rounding, lift / 4);
-    double growth = greater(lift / greater(8 * inradius, perimeter / 2),
+    double ray_offset = m->attributes[triangle].ray_offset;
+    double margin = lesser(SLIVER_MARGIN * rounding, ray_offset / 4);
+    double growth = greater(ray_offset / greater(8 * inradius, perimeter / 2),
                             lesser(margin / inradius, MOST_SLIVER_GROWTH));
     for (int i = 0; i < 3; i++)
         corners[i] = pack(vec_step(corner[i], vec_sub(corner[i], incentre), growth));
@@ -119,7 +119,7 @@ static void fill_leaf(const mesh *m, bvh_leaf *leaf) {
         uint triangle = leaf->triangle[lane];
         if (triangle != NONE) {
             traced_corners(m, triangle, corners);
-            leaf->triangle[lane] += m->triangles[triangle].cut_out ? BVH_CUT_OUT : 0;
+            leaf->triangle[lane] += m->triangles[triangle].non_opaque ? BVH_NON_OPAQUE : 0;
         }
         for (int i = 0; i < 3; i++) {
             lanes[i][0][lane] = corners[i].x;

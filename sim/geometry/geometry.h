@@ -8,6 +8,6 @@ lambert_status geometry_upload(lambert_solution *solution, workspace *scratch,
                                lambert_error *error);
 
 /* Sends the mesh's facets again, after the host has changed them. */
-lambert_status geometry_update_facets(lambert_solution *solution, lambert_error *error);
+lambert_status geometry_update_attributes(lambert_solution *solution, lambert_error *error);
 
 #endif

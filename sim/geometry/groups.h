@@ -2,8 +2,8 @@
 #ifndef SIM_GEOMETRY_GROUPS_H
 #define SIM_GEOMETRY_GROUPS_H
 
+#include "base/sort.h"
 #include "sim/geometry/mesh.h"
-#include "sim/sort.h"
 
 /* Only groups with some area are there, in the scene's order. */
 typedef struct triangle_groups {

@@ -4,10 +4,10 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "base/order.h"
+#include "base/deduplicate.h"
+#include "base/sort.h"
 #include "base/threads.h"
 #include "scene/material/surface.h"
-#include "sim/repeats.h"
 
 /* Lifts are at least this share of the scene's size, which covers files written with six digits, */
 #define LIFT_PER_SIZE 2e-5
@@ -50,7 +50,7 @@ static lambert_status weld(const lambert_scene *scene, mesh *m, uint *welded,
         xyz p = pack(mesh_point(m, scene->positions[i]));
         m->positions[i] = (xyz){p.x + 0.0F, p.y + 0.0F, p.z + 0.0F}; /* -0 becomes 0 */
     }
-    return find_repeats(m->positions, sizeof(xyz), m->vertex_count, welded, error);
+    return find_duplicates(m->positions, sizeof(xyz), m->vertex_count, welded, error);
 }
 
 /* Equal for the same face in the same material, whichever corner comes first. */
@@ -85,10 +85,11 @@ static void add_triangle(mesh *m, const scene_triangle *from, size_t source, con
     m->fates[source] = TRIANGLE_KEPT;
     t->area_m2 = (float)(vec_length(doubled) / 2);
     xyz normal = pack(vec_unit(doubled));
-    m->facets[source] = (facet){.normal = normal,
-                                .offset = (float)vec_dot(unpack(normal), corner[0]),
-                                .lift = (float)greater(m->lift_m, LIFT_PER_ROUNDING * rounding),
-                                .material = from->material};
+    m->attributes[source] = (triangle_attributes){
+        .normal = normal,
+        .offset = (float)vec_dot(unpack(normal), corner[0]),
+        .ray_offset = (float)greater(m->ray_offset_m, LIFT_PER_ROUNDING * rounding),
+        .material = from->material};
 }
 
 static lambert_status add_triangles(const lambert_scene *scene, mesh *m, const uint *welded,
@@ -100,7 +101,7 @@ static lambert_status add_triangles(const lambert_scene *scene, mesh *m, const u
     IN_PARALLEL(3 * scene->triangle_count)
     for (size_t i = 0; i < scene->triangle_count; i++)
         keys[i] = key_of(&scene->triangles[i], welded);
-    TRY(find_repeats(keys, sizeof *keys, scene->triangle_count, first, error));
+    TRY(find_duplicates(keys, sizeof *keys, scene->triangle_count, first, error));
     IN_PARALLEL(3 * scene->triangle_count)
     for (size_t i = 0; i < scene->triangle_count; i++)
         if (first[i] == i)
@@ -108,7 +109,7 @@ static lambert_status add_triangles(const lambert_scene *scene, mesh *m, const u
     for (size_t i = 0; i < scene->triangle_count; i++) {
         if (m->fates[i] == TRIANGLE_KEPT) {
             m->triangles[m->count] = m->triangles[i];
-            m->facets[m->count++] = m->facets[i];
+            m->attributes[m->count++] = m->attributes[i];
         } else if (m->fates[first[i]] == TRIANGLE_KEPT) {
             m->fates[i] = TRIANGLE_REPEATED;
         }
@@ -132,7 +133,7 @@ static lambert_status find_open_edges(mesh *m, arena *scratch, lambert_error *er
         uint64_t a = m->triangles[i / 3].vertex[i % 3], b = m->triangles[i / 3].vertex[(i + 1) % 3];
         edges[i] = a < b ? a << 32 | b : b << 32 | a;
     }
-    TRY(find_repeats(edges, sizeof *edges, 3 * m->count, first, error));
+    TRY(find_duplicates(edges, sizeof *edges, 3 * m->count, first, error));
     /* A face and its flipped double share every edge, yet close nothing. */
     IN_PARALLEL(3 * m->count)
     for (size_t i = 0; i < 3 * m->count; i++)
@@ -154,17 +155,17 @@ static void rank_faces(const lambert_scene *scene, mesh *m) {
             area += m->triangles[end].area_m2;
         memcpy(&bits, &area, sizeof bits);
         for (size_t i = first; i < end; i++) {
-            bool emits = vec_largest(scene->materials[m->facets[i].material].emission) > 0;
-            m->facets[i].rank = emits ? bits : bits | RANK_OF_DARK;
+            bool emits = vec_largest(scene->materials[m->attributes[i].material].emission) > 0;
+            m->attributes[i].priority = emits ? bits : bits | PRIORITY_OF_NON_EMITTER;
         }
     }
 }
 
 static void number_paints(const lambert_scene *scene, mesh *m) {
     for (size_t i = 0; i < m->count; i++) {
-        const scene_material *own = &scene->materials[m->facets[i].material];
-        m->facets[i].paint = material_is_painted(own) ? (uint)m->paint_count++ : NONE;
-        m->triangles[i].cut_out = material_passes_light(own);
+        const scene_material *own = &scene->materials[m->attributes[i].material];
+        m->attributes[i].mapping = material_is_textured(own) ? (uint)m->mapping_count++ : NONE;
+        m->triangles[i].non_opaque = material_passes_light(own);
     }
 }
 
@@ -173,7 +174,7 @@ static double usual_lift(const mesh *m) {
     size_t count = min_size(m->count, SAMPLED_VERTICES);
     double sum = 0;
     for (size_t i = 0; i < count; i++)
-        sum += logf(m->facets[i * m->count / count].lift);
+        sum += logf(m->attributes[i * m->count / count].ray_offset);
     return count ? exp(sum / (double)count) : 0;
 }
 
@@ -181,12 +182,13 @@ lambert_status mesh_build(const lambert_scene *scene, mesh *m, arena *kept, aren
                           lambert_error *error) {
     box3 core = find_core(scene);
     *m = (mesh){.centre = find_centre(scene, core),
-                .lift_m = lesser(LIFT_PER_SIZE * vec_largest(box_size(core)), MOST_LIFT_BY_SIZE_M),
+                .ray_offset_m =
+                    lesser(LIFT_PER_SIZE * vec_largest(box_size(core)), MOST_LIFT_BY_SIZE_M),
                 .vertex_count = scene->vertex_count};
     uint *welded;
     TRY(ALLOCATE_UNSET(kept, m->positions, m->vertex_count, error));
     TRY(ALLOCATE_UNSET(kept, m->triangles, scene->triangle_count, error));
-    TRY(ALLOCATE_UNSET(kept, m->facets, scene->triangle_count, error));
+    TRY(ALLOCATE_UNSET(kept, m->attributes, scene->triangle_count, error));
     TRY(ALLOCATE(kept, m->fates, scene->triangle_count, error));
     TRY(ALLOCATE_UNSET(scratch, welded, m->vertex_count, error));
     TRY(weld(scene, m, welded, error));
@@ -194,7 +196,7 @@ lambert_status mesh_build(const lambert_scene *scene, mesh *m, arena *kept, aren
     TRY(find_open_edges(m, scratch, error));
     rank_faces(scene, m);
     number_paints(scene, m);
-    m->lift_m = usual_lift(m);
+    m->ray_offset_m = usual_lift(m);
     return LAMBERT_OK;
 }
 
@@ -203,11 +205,13 @@ vec3 mesh_point_on(const mesh *m, size_t triangle, double u, double v) {
     vec3 point = vec_scale(mesh_corner(m, triangle, 0), 1 - far);
     point = vec_step(point, mesh_corner(m, triangle, 1), far * (1 - v));
     point = vec_step(point, mesh_corner(m, triangle, 2), far * v);
-    return vec_step(point, unpack(m->facets[triangle].normal), m->facets[triangle].lift);
+    return vec_step(point, unpack(m->attributes[triangle].normal),
+                    m->attributes[triangle].ray_offset);
 }
 
 vec3 mesh_sensor_point(const mesh *m, const scene_sensor *sensor) {
     vec3 point = mesh_point(m, sensor->position);
-    double lift = greater(m->lift_m, LIFT_PER_ROUNDING * FLT_EPSILON * vec_largest(point));
-    return vec_step(point, sensor->normal, lift);
+    double ray_offset =
+        greater(m->ray_offset_m, LIFT_PER_ROUNDING * FLT_EPSILON * vec_largest(point));
+    return vec_step(point, sensor->normal, ray_offset);
 }

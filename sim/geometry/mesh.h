@@ -3,25 +3,25 @@
 #define SIM_GEOMETRY_MESH_H
 
 #include "scene/scene.h"
-#include "sim/records.h"
+#include "sim/kernels/records.h"
 
 typedef struct mesh_triangle {
     uint vertex[3];
     uint source; /* the scene's triangle, whose corners are in the same order */
     float area_m2;
-    bool open;    /* one of its edges is no other triangle's: a rim, or a T-junction */
-    bool cut_out; /* light may pass it */
+    bool open;       /* one of its edges is no other triangle's: a rim, or a T-junction */
+    bool non_opaque; /* light may pass it */
 } mesh_triangle;
 
 enum { TRIANGLE_SLIVER, TRIANGLE_REPEATED, TRIANGLE_KEPT, TRIANGLE_FATES };
 
 typedef struct mesh {
-    vec3 centre;   /* in the scene; positions count from here, to keep their precision */
-    double lift_m; /* clears a usual surface; see facet.lift */
-    size_t vertex_count, count, paint_count;
+    vec3 centre;         /* in the scene; positions count from here, to keep their precision */
+    double ray_offset_m; /* clears a usual surface; see facet.lift */
+    size_t vertex_count, count, mapping_count;
     xyz *positions;
     mesh_triangle *triangles;
-    facet *facets;
+    triangle_attributes *attributes;
     uint8_t *fates; /* of the scene's triangles */
 } mesh;
 
@@ -33,24 +33,24 @@ static inline vec3 mesh_corner(const mesh *m, size_t triangle, int corner) {
 }
 
 /* A facet's rank is the bits of its face's area, and this one unless it emits. */
-#define RANK_OF_DARK (1U << 31)
+#define PRIORITY_OF_NON_EMITTER (1U << 31)
 
-static inline float area_of_face(const facet *f) {
+static inline float area_of_face(const triangle_attributes *f) {
     union {
         uint bits;
         float area_m2;
-    } rank = {f->rank & ~RANK_OF_DARK};
-    return rank.area_m2;
+    } priority = {f->priority & ~PRIORITY_OF_NON_EMITTER};
+    return priority.area_m2;
 }
 
 /* Of a point above the facet's plane; negative behind it. */
-static inline double facet_height(const facet *f, vec3 point) {
+static inline double plane_distance(const triangle_attributes *f, vec3 point) {
     return vec_dot(unpack(f->normal), point) - f->offset;
 }
 
 /* Of a side: 2 * triangle, + 1 for its back. */
 static inline vec3 mesh_side_normal(const mesh *m, uint side) {
-    return vec_scale(unpack(m->facets[side / 2].normal), side & 1 ? -1 : 1);
+    return vec_scale(unpack(m->attributes[side / 2].normal), side & 1 ? -1 : 1);
 }
 
 /* A point of the scene, from the mesh's centre. */

@@ -27,17 +27,17 @@ static void try_triangle(const mesh *m, uint triangle, ray_search *s) {
     double w = vec_dot(s->direction, vec_cross(corner[0], corner[1]));
     if (lesser(u, lesser(v, w)) < 0 && greater(u, greater(v, w)) > 0)
         return;
-    const facet *f = &m->facets[triangle];
+    const triangle_attributes *f = &m->attributes[triangle];
     double slope = vec_dot(s->direction, unpack(f->normal));
     if (slope == 0)
         return;
     bool back = slope > 0;
     double distance = vec_dot(corner[0], unpack(f->normal)) / slope;
-    double rank = distance + (back ? f->lift / 2 / slope : 0);
+    double rank = distance + (back ? f->ray_offset / 2 / slope : 0);
     if (distance <= 0 || rank >= s->rank)
         return;
     vec3 normal = mesh_side_normal(m, 2 * triangle + back);
-    vec3 position = vec_step(vec_step(s->origin, s->direction, distance), normal, f->lift);
+    vec3 position = vec_step(vec_step(s->origin, s->direction, distance), normal, f->ray_offset);
     s->hit = (host_hit){2 * triangle + back, normal, position, distance};
     s->rank = rank;
 }
@@ -69,7 +69,7 @@ static size_t push_children(const bvh_node *node, const ray_search *s, pending_n
     return count;
 }
 
-host_hit search_ray(const host_world *world, vec3 origin, vec3 direction) {
+host_hit search_ray(const host_bvh *world, vec3 origin, vec3 direction) {
     ray_search s = {origin, direction, .rank = HUGE_VAL, .hit.side = NONE};
     for (int axis = 0; axis < 3; axis++) {
         double step = vec_axis(direction, axis);
@@ -89,7 +89,7 @@ host_hit search_ray(const host_world *world, vec3 origin, vec3 direction) {
         leaves++;
         const uint *triangles = world->tree.leaves[next.node - BVH_LEAF].triangle;
         for (int i = 0; i < BVH_LEAF_SIZE && triangles[i] != NONE; i++)
-            try_triangle(world->mesh, triangles[i] & ~BVH_CUT_OUT, &s);
+            try_triangle(world->mesh, triangles[i] & ~BVH_NON_OPAQUE, &s);
     }
     return s.hit;
 }
@@ -106,7 +106,7 @@ static size_t push_touched(const bvh_node *node, xyz low, xyz high, uint *top) {
     return count;
 }
 
-size_t search_box(const host_world *world, box3 box, uint *triangles, size_t capacity) {
+size_t search_box(const host_bvh *world, box3 box, uint *triangles, size_t capacity) {
     uint stack[STACK_SIZE];
     stack[0] = 0;
     size_t found = 0;
@@ -119,7 +119,7 @@ size_t search_box(const host_world *world, box3 box, uint *triangles, size_t cap
         }
         const uint *own = world->tree.leaves[next - BVH_LEAF].triangle;
         for (int i = 0; i < BVH_LEAF_SIZE && own[i] != NONE && found < capacity; i++)
-            triangles[found++] = own[i] & ~BVH_CUT_OUT;
+            triangles[found++] = own[i] & ~BVH_NON_OPAQUE;
     }
     return found;
 }

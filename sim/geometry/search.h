@@ -4,10 +4,10 @@
 
 #include "sim/geometry/bvh.h"
 
-typedef struct host_world {
+typedef struct host_bvh {
     const mesh *mesh;
     bvh tree;
-} host_world;
+} host_bvh;
 
 typedef struct host_hit {
     uint side;     /* 2 * triangle, + 1 on its back; NONE if the ray escaped */
@@ -18,9 +18,9 @@ typedef struct host_hit {
 
 /* Where a front and a back coincide, it hits the front. The work is bounded, so in a heap of
  * thousands of triangles it may miss the nearest. */
-host_hit search_ray(const host_world *world, vec3 origin, vec3 direction);
+host_hit search_ray(const host_bvh *world, vec3 origin, vec3 direction);
 
 /* Lists triangles near a box, and gives their number. The work is bounded by `capacity`. */
-size_t search_box(const host_world *world, box3 box, uint *triangles, size_t capacity);
+size_t search_box(const host_bvh *world, box3 box, uint *triangles, size_t capacity);
 
 #endif

@@ -5,44 +5,45 @@
 #define MAX_NOOKS 6
 
 /* What a bundle of gather rays brings. */
-typedef struct harvest {
-    float3 luminance[BUNDLE_RAYS]; /* less what the first hits emit */
-    float3 carried[BUNDLE_RAYS];   /* the share of the next hit's light that arrives */
-    float distance[BUNDLE_RAYS];   /* to the first hit */
-    lanes backs;                   /* whose first hit is a back side */
-} harvest;
+typedef struct gather_result {
+    float3 luminance[PACKET_RAYS]; /* less what the first hits emit */
+    float3 carried[PACKET_RAYS];   /* the share of the next hit's light that arrives */
+    float distance[PACKET_RAYS];   /* to the first hit */
+    lane_mask backs;               /* whose first hit is a back side */
+} gather_result;
 
-static inline void note_first_hits(const bundle *b, lanes which, lanes landed, harvest *h) {
+static inline void note_first_hits(const ray_packet *b, lane_mask which, lane_mask landed,
+                                   gather_result *h) {
     FOR_LANES (i, which) {
-        h->distance[i] = b->spot[i].distance;
-        h->backs |= (b->spot[i].side & 1) << i & landed;
+        h->distance[i] = b->hit[i].distance;
+        h->backs |= (b->hit[i].side & 1) << i & landed;
     }
 }
 
 /* Adds the solution's light where rays landed. Returns those at a contact or in a nook. */
-static inline lanes read_solution(world *w, bundle *b, lanes landed, const gather_plan *plan,
-                                  bool is_first, harvest *h) {
-    lanes distant = 0;
+static inline lane_mask read_solution(world *w, ray_packet *b, lane_mask landed,
+                                      const gather_plan *plan, bool is_first, gather_result *h) {
+    lane_mask distant = 0;
     find_cells(w, b, landed);
     FOR_LANES (i, landed) {
-        h->carried[i] *= reflectance_met(w, &b->spot[i], b->origin[i], b->direction[i]) * M_1_PI_F;
-        distant |= (b->spot[i].distance >= is_first * plan->contact_cells * b->cell[i].size) << i;
+        h->carried[i] *= reflectance_met(w, &b->hit[i], b->origin[i], b->direction[i]) * M_1_PI_F;
+        distant |= (b->hit[i].distance >= is_first * plan->near_field_cells * b->cell[i].size) << i;
     }
-    lanes read = find_nodes(w, b, distant, plan->spread);
+    lane_mask read = find_nodes(w, b, distant, plan->spread);
     FOR_LANES (i, read)
         h->luminance[i] += h->carried[i] * (is_first ? w->illuminance : w->earlier)[b->node[i]].xyz;
     return landed & ~read;
 }
 
 /* Adds the direct light at a ray's spot, and starts its next ray there. False if there is none. */
-static inline bool go_on(world *w, bundle *b, uint i, uint flags, uint seed, harvest *h) {
-    site next = {b->spot[i].position, b->spot[i].normal, b->spot[i].normal, 0};
+static inline bool go_on(world *w, ray_packet *b, uint i, uint flags, uint seed, gather_result *h) {
+    shading_point next = {b->hit[i].position, b->hit[i].normal, b->hit[i].normal, 0};
     float2 u = random2(seed);
     if (!(flags & GATHER_LATER))
         h->luminance[i] += h->carried[i] * sample_sources(w, &next, ~0U, u, WHOLE_TREE, u);
-    outlook o;
+    guiding_distribution o;
     float weight;
-    look_out(w, &next, flags, &o);
+    guiding_at(w, &next, flags, &o);
     b->origin[i] = next.position;
     b->direction[i] = draw_direction(w, &next, &o, seed & 1, ~seed, &weight);
     h->carried[i] *= weight;
@@ -51,8 +52,8 @@ static inline bool go_on(world *w, bundle *b, uint i, uint flags, uint seed, har
 
 /* A ray ends at its first hit and reads the solution there. At a contact the patches are too coarse
  * for that, and in a nook there is none: the hit takes exact direct light and one more ray. */
-static inline void follow_rays(world *w, bundle *b, lanes live, const gather_plan *plan, uint seed,
-                               harvest *h) {
+static inline void follow_rays(world *w, ray_packet *b, lane_mask live, const gather_plan *plan,
+                               uint seed, gather_result *h) {
     uint flags = plan->flags;
     h->backs = 0;
     FOR_LANES (i, live) {
@@ -60,11 +61,11 @@ static inline void follow_rays(world *w, bundle *b, lanes live, const gather_pla
         h->carried[i] = 1;
     }
     for (uint step = 0; step < MAX_NOOKS && live; step++) {
-        lanes landed = cast_bundle(w, b, live, gathering_at_panes(flags));
+        lane_mask landed = cast_packet(w, b, live, gathering_at_panes(flags));
         if (step == 0)
             note_first_hits(b, live, landed, h);
         FOR_LANES (i, live)
-            h->carried[i] *= b->spot[i].weight;
+            h->carried[i] *= b->hit[i].weight;
         FOR_LANES (i, flags & GATHER_SKY ? live & ~landed : 0)
             h->luminance[i] += h->carried[i] * sky_luminance(w, b->direction[i]);
         live = flags & GATHER_REFLECTED ? read_solution(w, b, landed, plan, step == 0, h) : 0;
@@ -77,16 +78,17 @@ static inline void follow_rays(world *w, bundle *b, lanes live, const gather_pla
 
 /* Fills a run of lanes with a site's rays; lane i gets number `first` + i. Returns those that have
  * a weight. */
-static inline lanes draw_bundle(const world *w, const site *s, const outlook *o, uint first,
-                                lanes all, uint seed, bundle *b, float *weights) {
-    lanes live = 0, aimed = o->any ? all & (first & 1 ? 0x55555555U : 0xaaaaaaaaU) : 0;
-    float2 u[BUNDLE_RAYS];
+static inline lane_mask draw_packet(const world *w, const shading_point *s,
+                                    const guiding_distribution *o, uint first, lane_mask all,
+                                    uint seed, ray_packet *b, float *weights) {
+    lane_mask live = 0, aimed = o->any ? all & (first & 1 ? 0x55555555U : 0xaaaaaaaaU) : 0;
+    float2 u[PACKET_RAYS];
     FOR_LANES (i, all)
         u[i] = place_in_sequence(o, first + i, seed);
     FOR_LANES (i, all & ~aimed)
         b->direction[i] = cosine_direction(s->normal, u[i]);
     FOR_LANES (i, aimed)
-        b->direction[i] = aimed_direction(w, s, o, u[i]);
+        b->direction[i] = portal_direction(w, s, o, u[i]);
     FOR_LANES (i, all) {
         weights[i] = weight_of(w, s, o, b->direction[i]);
         b->origin[i] = s->position;
@@ -96,41 +98,42 @@ static inline lanes draw_bundle(const world *w, const site *s, const outlook *o,
     return live;
 }
 
-static inline estimate gather_rays(world *w, const site *s, const gather_plan *plan, uint batch,
-                                   uint seed) {
-    outlook o;
-    look_out(w, s, plan->flags, &o);
+static inline estimate gather_rays(world *w, const shading_point *s, const gather_plan *plan,
+                                   uint batch, uint seed) {
+    guiding_distribution o;
+    guiding_at(w, s, plan->flags, &o);
     float3 lux = 0;
-    float nearness = 0, backs = 0;
-    for (uint done = 0; done < plan->rays; done += BUNDLE_RAYS) {
-        bundle b;
-        harvest h;
-        float weights[BUNDLE_RAYS];
+    float inverse_distance = 0, backs = 0;
+    for (uint done = 0; done < plan->rays; done += PACKET_RAYS) {
+        ray_packet b;
+        gather_result h;
+        float weights[PACKET_RAYS];
         uint first = batch * plan->rays + done;
-        lanes live =
-            draw_bundle(w, s, &o, first, first_lanes(plan->rays - done), seed, &b, weights);
-        follow_rays(w, &b, live, plan, scramble(~seed) + first, &h);
+        lane_mask live =
+            draw_packet(w, s, &o, first, first_lanes(plan->rays - done), seed, &b, weights);
+        follow_rays(w, &b, live, plan, hash_bits(~seed) + first, &h);
         FOR_LANES (i, live) {
             lux += weights[i] * h.luminance[i];
-            nearness += weights[i] / h.distance[i];
+            inverse_distance += weights[i] / h.distance[i];
             backs += weights[i] * (h.backs >> i & 1);
         }
     }
     float scale = 1.0F / plan->rays;
-    return (estimate){pack(lux * scale), nearness * scale * M_1_PI_F, backs * scale * M_1_PI_F};
+    return (estimate){pack(lux * scale), inverse_distance * scale * M_1_PI_F,
+                      backs * scale * M_1_PI_F};
 }
 
 /* Samples that can, go round a cut of the lamps' tree, each branch with a sequence of its own. */
-static inline float3 sample_soft_lights(world *w, const site *s, const gather_plan *plan,
+static inline float3 sample_soft_lights(world *w, const shading_point *s, const gather_plan *plan,
                                         uint batch, uint seed) {
-    bool draws_lamps = w->setup->lamp_count > LISTED_LAMPS && !(plan->flags & GATHER_NO_LAMPS);
-    bool cuts = draws_lamps && plan->soft > 0 && plan->soft % CUT_BRANCHES == 0;
+    bool draws_lamps = w->setup->lamp_count > ENUMERATED_LAMPS && !(plan->flags & GATHER_NO_LAMPS);
+    bool cuts = draws_lamps && plan->sampled > 0 && plan->sampled % CUT_BRANCHES == 0;
     uint kinds = SAMPLE_EMITTERS | (draws_lamps ? SAMPLE_LAMPS : 0);
     branch cut[CUT_BRANCHES];
     if (cuts)
         cut_tree(w, s, cut);
     float3 lux = 0;
-    for (uint i = batch * plan->soft; i < (batch + 1) * plan->soft; i++) {
+    for (uint i = batch * plan->sampled; i < (batch + 1) * plan->sampled; i++) {
         float2 u = lattice(i, seed), lamp_u = u;
         branch lamps = WHOLE_TREE;
         if (cuts) {
@@ -138,25 +141,27 @@ static inline float3 sample_soft_lights(world *w, const site *s, const gather_pl
             lamps.share *= CUT_BRANCHES;
             lamp_u = lattice(i / CUT_BRANCHES, reseed(seed, i % CUT_BRANCHES));
         }
-        lux += sample_sources(w, s, kinds, u, lamps, lamp_u) / (float)plan->soft;
+        lux += sample_sources(w, s, kinds, u, lamps, lamp_u) / (float)plan->sampled;
     }
     return lux;
 }
 
 /* One batch of a site's samples of direct light. */
-static inline float3 sample_lights(world *w, const site *s, const gather_plan *plan, uint batch,
-                                   uint seed) {
+static inline float3 sample_lights(world *w, const shading_point *s, const gather_plan *plan,
+                                   uint batch, uint seed) {
     float3 lux = sample_soft_lights(w, s, plan, batch, reseed(seed, 2));
-    for (uint i = batch * plan->hard; i < (batch + 1) * plan->hard; i++) {
+    for (uint i = batch * plan->enumerated; i < (batch + 1) * plan->enumerated; i++) {
         shadows known = plan->known;
-        lux += hard_light(w, s, in_disc(lattice(i, reseed(seed, 1))), &known) / (float)plan->hard;
+        lux += enumerated_light(w, s, in_disc(lattice(i, reseed(seed, 1))), &known) /
+               (float)plan->enumerated;
     }
     return lux;
 }
 
 /* One batch of a site's samples. The batches of one seed interleave, so their mean is as even as
  * one large batch. */
-SHARED estimate gather(world *w, const site *s, const gather_plan *plan, uint batch, uint seed) {
+SHARED estimate gather(world *w, const shading_point *s, const gather_plan *plan, uint batch,
+                       uint seed) {
     estimate e = {{0, 0, 0}, 0, 0};
     if (plan->rays)
         e = gather_rays(w, s, plan, batch, reseed(seed, 0));
@@ -164,6 +169,6 @@ SHARED estimate gather(world *w, const site *s, const gather_plan *plan, uint ba
     return e;
 }
 
-static inline site site_of(receiver r) {
-    return (site){unpack(r.position), unpack(r.normal), unpack(r.facing), 0};
+static inline shading_point shading_point_of(receiver r) {
+    return (shading_point){unpack(r.position), unpack(r.normal), unpack(r.facing), 0};
 }

@@ -30,26 +30,27 @@ static inline region frame_triangle(float3 corner[3], float3 normal, float thick
 }
 
 /* One work-item a place in a leaf: finds facet.covered for the triangle there. */
-__kernel void find_covered(GEOMETRY_ARGS, uint count, OUTPUT(uint, covered)) {
+__kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, coplanar_losses)) {
     uint item = get_global_id(0);
     if (item >= count || leaves[item / 4].triangle[item % 4] == NONE)
         return;
     world w = {GEOMETRY};
-    uint own = leaves[item / 4].triangle[item % 4] & ~BVH_CUT_OUT, sides = 0;
+    uint own = leaves[item / 4].triangle[item % 4] & ~BVH_NON_OPAQUE, sides = 0;
     float3 corner[3];
     for (int i = 0; i < 3; i++)
         corner[i] = leaf_corner(leaves + item / 4, item % 4, i);
-    float lift = facets[own].lift;
-    region r = frame_triangle(corner, unpack(facets[own].normal), lift);
+    float ray_offset = attributes[own].ray_offset;
+    region r = frame_triangle(corner, unpack(attributes[own].normal), ray_offset);
     FOR_TRIANGLES_NEAR (&w, &r, triangle, piece) {
         uint rival = side_towards(&w, triangle, r.axis[2]);
-        uint lost = beats(&w, rival, 2 * own) | beats(&w, rival ^ 1, 2 * own + 1) << 1;
-        if (lost & ~sides && overlaps(&piece, &r, corner, 2 * lift))
+        uint lost = has_priority(&w, rival, 2 * own) | has_priority(&w, rival ^ 1, 2 * own + 1)
+                                                           << 1;
+        if (lost & ~sides && overlaps(&piece, &r, corner, 2 * ray_offset))
             sides |= lost;
         if (sides == 3)
             break;
     }
-    covered[own] = sides;
+    coplanar_losses[own] = sides;
 }
 
 /* One work-item a random walk: notes where each of its steps lands, and there the cosine to the sun
@@ -60,7 +61,7 @@ __kernel void walk(GEOMETRY_ARGS, INPUT(ray, starts), uint count, uint steps, xy
     if (item >= count)
         return;
     world w = {GEOMETRY};
-    spot s = {unpack(starts[item].origin), (float3)(0), 0, 0};
+    surface_hit s = {unpack(starts[item].origin), (float3)(0), 0, 0};
     float3 direction = unpack(starts[item].direction);
     for (uint i = item * steps; i < (item + 1) * steps; i++) {
         if (s.side != NONE)
@@ -71,5 +72,5 @@ __kernel void walk(GEOMETRY_ARGS, INPUT(ray, starts), uint count, uint steps, xy
             cosine > 0 ? cosine * largest(transmission(&w, s.position, unpack(sun), INFINITY)) : 0;
         direction = cosine_direction(s.normal, random2(reseed(seed, i)));
     }
-    tally_rays(&w, item);
+    count_rays(&w, item);
 }

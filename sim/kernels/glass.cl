@@ -1,7 +1,7 @@
 /* What a thin pane does to a ray. scene/glass.c has the same on the host. */
 
 static inline __global const glazing *glazing_of(const world *w, uint triangle) {
-    return &w->coats[w->facets[triangle].material].glass;
+    return &w->textures[w->attributes[triangle].material].glass;
 }
 
 static inline bool is_glass(const world *w, uint triangle) {
@@ -15,7 +15,7 @@ typedef struct pane_shares {
 /* Fresnel's equations for each polarisation, with all reflections between the two surfaces. */
 SHARED pane_shares pane_at(const world *w, uint triangle, float3 direction) {
     __global const glazing *g = glazing_of(w, triangle);
-    float cosine = fabs(dot(unit(direction), unpack(w->facets[triangle].normal)));
+    float cosine = fabs(dot(unit(direction), unpack(w->attributes[triangle].normal)));
     cosine = LESSER(GREATER(cosine, 1e-4F), 1.0F);
     float inside = sqrt(1 - (1 - square(cosine)) / square(g->index));
     float s = square((cosine - g->index * inside) / (cosine + g->index * inside));
@@ -30,7 +30,7 @@ SHARED pane_shares pane_at(const world *w, uint triangle, float3 direction) {
 
 /* How far along a ray, in lengths of its direction, a surface still coincides with a triangle. */
 static inline float coincidence(const world *w, uint triangle, float3 direction, float distance) {
-    __global const facet *f = w->facets + triangle;
-    return 0.5F * f->lift / (fabs(dot(unpack(f->normal), direction)) + FLT_MIN) +
+    __global const triangle_attributes *f = w->attributes + triangle;
+    return 0.5F * f->ray_offset / (fabs(dot(unpack(f->normal), direction)) + FLT_MIN) +
            8 * FLT_EPSILON * distance;
 }

@@ -27,22 +27,22 @@ static inline void draw_link(const world *w, __global const surface_point *point
 /* One work-item a bundle of links. Those are of neighbouring patches and look the same way, so they
  * visit the same boxes now and the same clusters in every sweep. A patch that finds only nooks
  * keeps the light itself. */
-__kernel void cast_links(GEOMETRY_ARGS, ATLAS_ARGS, INPUT(patch, patches),
+__kernel void cast_links(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches),
                          INPUT(surface_point, points), row_range rows, float spread, uint sky,
                          uint seed, OUTPUT(uint, links)) {
-    uint item = get_global_id(0), first = item * BUNDLE_RAYS;
+    uint item = get_global_id(0), first = item * PACKET_RAYS;
     uint row = first / (TILE_ROWS * LINKS_PER_ROW) * TILE_ROWS + first % TILE_ROWS;
     uint link = first / TILE_ROWS % LINKS_PER_ROW, self = rows.first + row;
     if (row >= rows.count)
         return;
-    world w = {GEOMETRY, ATLAS};
-    bundle b;
-    lanes all = first_lanes(rows.count - row), open = all;
+    world w = {GEOMETRY, PATCH_LOOKUP};
+    ray_packet b;
+    lane_mask all = first_lanes(rows.count - row), open = all;
     for (uint attempt = 0; attempt < LINK_ATTEMPTS && open; attempt++) {
         FOR_LANES (i, open)
             draw_link(&w, points, patches[self + i], link, attempt, reseed(seed, self + i),
                       &b.origin[i], &b.direction[i]);
-        lanes landed = cast_bundle(&w, &b, open, 1);
+        lane_mask landed = cast_packet(&w, &b, open, 1);
         FOR_LANES (i, open & ~landed)
             b.node[i] = sky;
         find_cells(&w, &b, landed);
@@ -51,5 +51,5 @@ __kernel void cast_links(GEOMETRY_ARGS, ATLAS_ARGS, INPUT(patch, patches),
     FOR_LANES (i, all)
         links[4 * (first_quad(row + i) + link / 4 * INTERLEAVE) + link % 4] =
             open >> i & 1 ? self + i : b.node[i];
-    tally_rays(&w, item);
+    count_rays(&w, item);
 }

@@ -120,7 +120,7 @@ static inline float3 in_triangle(float3 edge0, float3 edge1, float2 u) {
     return sqrt(u.x) * (edge0 + (edge1 - edge0) * u.y);
 }
 
-static inline uint scramble(uint x) {
+static inline uint hash_bits(uint x) {
     x = (x ^ (x >> 16)) * 0x7feb352dU;
     x = (x ^ (x >> 15)) * 0x846ca68bU;
     return x ^ (x >> 16);
@@ -128,7 +128,7 @@ static inline uint scramble(uint x) {
 
 /* A seed for the stream that `seed` and `branch` name together. */
 static inline uint reseed(uint seed, uint branch) {
-    return scramble(seed + 0x9e3779b9U * (branch + 1));
+    return hash_bits(seed + 0x9e3779b9U * (branch + 1));
 }
 
 static inline float to_unit(uint bits) {

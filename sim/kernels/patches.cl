@@ -14,8 +14,8 @@ static inline region cell_column(__global const chart *c, __global const grid *g
     bool away = g->side & 1;
     return (region){unpack(c->origin),
                     {unpack(c->u), unpack(c->v), unpack(c->normal) * (away ? -1.0F : 1.0F)},
-                    (float3)(low, (away ? -c->high.z : c->low.z) - c->lift),
-                    (float3)(low + size, (away ? -c->low.z : c->high.z) + c->lift)};
+                    (float3)(low, (away ? -c->high.z : c->low.z) - c->ray_offset),
+                    (float3)(low + size, (away ? -c->low.z : c->high.z) + c->ray_offset)};
 }
 
 static inline float fan_area(const polygon *p, int i) {
@@ -29,7 +29,7 @@ static inline float measure_cell(const world *w, const region *r, uint own, floa
     float area = 0;
     *heights = (float2)(INFINITY, -INFINITY);
     FOR_TRIANGLES_NEAR (w, r, triangle, piece) {
-        if (w->facets[triangle].chart != own)
+        if (w->attributes[triangle].chart != own)
             continue;
         clip_to_outline(&piece, r);
         for (int i = 0; i < piece.count; i++) {
@@ -63,7 +63,7 @@ static inline void scatter_points(const world *w, const region *r, uint own, flo
     float passed = 0, share = area / CELL_POINTS;
     int next = 0;
     FOR_TRIANGLES_NEAR (w, r, triangle, piece) {
-        if (w->facets[triangle].chart != own)
+        if (w->attributes[triangle].chart != own)
             continue;
         clip_to_outline(&piece, r);
         for (int i = 2; i < piece.count; i++) {
@@ -84,11 +84,11 @@ static inline void scatter_points(const world *w, const region *r, uint own, flo
 
 /* The air over a flat cell, a little wider than it, but clear of walls around the chart's rim. */
 static inline region headroom(region r, __global const chart *c, float top, float height) {
-    float3 margin = (float3)(c->lift, c->lift, 0);
+    float3 margin = (float3)(c->ray_offset, c->ray_offset, 0);
     r.low = GREATER(r.low - 0.5F * margin, unpack(c->low) + margin);
     r.high = LESSER(r.high + 0.5F * margin, unpack(c->high) - margin);
-    r.low.z = top + 0.5F * c->lift;
-    r.high.z = top + c->lift + height;
+    r.low.z = top + 0.5F * c->ray_offset;
+    r.high.z = top + c->ray_offset + height;
     return r;
 }
 
@@ -105,21 +105,21 @@ static inline bool is_empty(const world *w, const region *r) {
 /* Moves the points into the world and lifts them, dropping those that a coincident face covers, and
  * all but one of those in holes if no other is left. In an unguarded cell they keep within the air
  * that was found empty. */
-static inline void lift_points(const world *w, const region *air, bool guarded, float lift,
+static inline void lift_points(const world *w, const region *air, bool is_split, float ray_offset,
                                cell_points *points) {
     uint holes = 0;
     for (int i = 0; i < CELL_POINTS && points->found >> i; i++) {
         float3 point = points->position[i];
-        if (!guarded)
-            point.xy = clamp(point.xy, air->low.xy + lift, air->high.xy - lift);
+        if (!is_split)
+            point.xy = clamp(point.xy, air->low.xy + ray_offset, air->high.xy - ray_offset);
         point = from_region(air, point);
         uint side = points->side[i];
-        lot l = lot_of(point, point);
-        if (uppermost(w, point, side, l) != side)
+        alpha_sample l = alpha_sample_of(point, point);
+        if (visible_side(w, point, side, l) != side)
             points->found &= ~(1U << i);
         else if (!is_there(w, side / 2, point, l))
             holes |= 1U << i;
-        points->position[i] = point + side_normal(w, side) * w->facets[side / 2].lift;
+        points->position[i] = point + side_normal(w, side) * w->attributes[side / 2].ray_offset;
     }
     points->found = points->found == holes ? holes & -holes : points->found & ~holes;
 }
@@ -127,7 +127,7 @@ static inline void lift_points(const world *w, const region *air, bool guarded, 
 /* Of the points in `among`, raised as far as `room` allows: the highest, then the most central. */
 static inline float3 choose_anchor(const world *w, const cell_points *points, const float *room,
                                    uint among) {
-    float3 centre = 0, anchor = 0;
+    float3 centre = 0, visibility_point = 0;
     for (int i = 0; i < CELL_POINTS; i++)
         if (among >> i & 1)
             centre += points->position[i] / (float)popcount(among);
@@ -138,37 +138,38 @@ static inline float3 choose_anchor(const world *w, const cell_points *points, co
         float score = 16 * room[i] - norm(points->position[i] - centre);
         if (score > best) {
             best = score;
-            anchor = points->position[i] + side_normal(w, points->side[i]) * room[i];
+            visibility_point = points->position[i] + side_normal(w, points->side[i]) * room[i];
         }
     }
-    return anchor;
+    return visibility_point;
 }
 
 /* Gives each point to the first anchor that it sees, as find_patch does with hits, and stores the
  * points part after part. Gives the number of parts. */
 static inline uint split_cell(world *w, const cell_points *points, float height,
-                              __global cell_survey *survey, __global surface_point *stored) {
+                              __global cell_samples *survey, __global surface_point *stored) {
     float room[CELL_POINTS];
     for (int i = 0; i < CELL_POINTS; i++) {
         room[i] = height;
-        if (survey->guarded && points->found >> i & 1) {
+        if (survey->is_split && points->found >> i & 1) {
             float3 up = side_normal(w, points->side[i]);
             room[i] = 0.5F * trace(w, points->position[i], up, 2 * height).distance;
         }
     }
     uint left = points->found, part_count = 0;
-    for (int part = 0; part < CELL_PARTS && left; part++) {
-        float3 anchor = choose_anchor(w, points, room, left), normal = 0;
+    for (int part = 0; part < MAX_SUB_PATCHES && left; part++) {
+        float3 visibility_point = choose_anchor(w, points, room, left), normal = 0;
         uint count = 0;
         for (int i = 0; i < CELL_POINTS; i++) {
-            if (!(left >> i & 1) || (survey->guarded && !sees(w, points->position[i], anchor)))
+            if (!(left >> i & 1) ||
+                (survey->is_split && !sees(w, points->position[i], visibility_point)))
                 continue;
             left &= ~(1U << i);
             normal += side_normal(w, points->side[i]);
             stored[count++] = (surface_point){pack(points->position[i]), points->side[i]};
         }
         stored += count;
-        survey->part[part].anchor = pack(anchor);
+        survey->part[part].visibility_point = pack(visibility_point);
         survey->part[part].normal = pack(unit(normal));
         survey->part[part].point_count = count;
         part_count += count > 0;
@@ -192,9 +193,9 @@ static inline float find_nearness(world *w, const cell_points *points, float lea
 /* One work-item a cell: its area, its sample points and its parts, all stored in its slot among the
  * occupied cells. A cell is guarded unless it is flat with nothing in the air above it, in which
  * case no wall can run through it. */
-__kernel void survey_cells(GEOMETRY_ARGS, INPUT(chart, charts), INPUT(grid, grids),
+__kernel void sample_cells(GEOMETRY_ARGS, INPUT(chart, charts), INPUT(grid, grids),
                            INPUT(uint, cell_grids), uint count, INPUT(uint, slots), uint seed,
-                           OUTPUT(cell_survey, surveys), OUTPUT(surface_point, stored),
+                           OUTPUT(cell_samples, surveys), OUTPUT(surface_point, stored),
                            OUTPUT(uint, patch_counts), OUTPUT(uint, guarded_counts)) {
     uint item = get_global_id(0);
     if (item >= count || slots[item] == slots[item + 1])
@@ -210,56 +211,61 @@ __kernel void survey_cells(GEOMETRY_ARGS, INPUT(chart, charts), INPUT(grid, grid
     cell_points points;
     scatter_points(&w, &column, g->side / 2, area, reseed(seed, item), &points);
 
-    float width = GREATER(g->cell_size[0], g->cell_size[1]), height = ANCHOR_HEIGHT * width;
+    float width = GREATER(g->cell_size[0], g->cell_size[1]),
+          height = VISIBILITY_POINT_HEIGHT * width;
     region air = headroom(column, c, heights.y, height);
     float2 size = air.high.xy - air.low.xy;
-    bool guarded = heights.y - heights.x > 0.5F * c->lift || LESSER(size.x, size.y) < 2 * c->lift ||
-                   !is_empty(&w, &air);
-    lift_points(&w, &air, guarded, c->lift, &points);
+    bool is_split = heights.y - heights.x > 0.5F * c->ray_offset ||
+                    LESSER(size.x, size.y) < 2 * c->ray_offset || !is_empty(&w, &air);
+    lift_points(&w, &air, is_split, c->ray_offset, &points);
     size_t slot = slots[item];
     surveys[slot].area_per_point = area / CELL_POINTS;
     surveys[slot].width = width;
-    surveys[slot].nearness = find_nearness(&w, &points, 2 * height, reseed(~seed, item));
-    surveys[slot].guarded = guarded;
-    uint parts = split_cell(&w, &points, height, surveys + slot, stored + slot * CELL_POINTS);
-    patch_counts[slot] = parts;
-    guarded_counts[slot] = guarded ? parts : 0;
-    tally_rays(&w, item);
+    surveys[slot].inverse_distance = find_nearness(&w, &points, 2 * height, reseed(~seed, item));
+    surveys[slot].is_split = is_split;
+    uint sub_patches = split_cell(&w, &points, height, surveys + slot, stored + slot * CELL_POINTS);
+    patch_counts[slot] = sub_patches;
+    guarded_counts[slot] = is_split ? sub_patches : 0;
+    count_rays(&w, item);
 }
 
 /* One work-item an occupied cell: a node for each of its parts. */
-__kernel void list_parts(INPUT(cell_survey, surveys), INPUT(uint, first_nodes), uint count,
-                         OUTPUT(pyramid_node, nodes)) {
+__kernel void list_sub_patches(INPUT(cell_samples, surveys), INPUT(uint, first_nodes), uint count,
+                               OUTPUT(hierarchy_node, nodes)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
-    __global const cell_survey *s = surveys + item;
+    __global const cell_samples *s = surveys + item;
     for (uint i = 0, node = first_nodes[item]; node < first_nodes[item + 1]; i++, node++)
-        nodes[node] = (pyramid_node){
-            s->part[i].anchor, s->part[i].normal, node, s->area_per_point * s->part[i].point_count,
-            s->width,          s->nearness};
+        nodes[node] = (hierarchy_node){s->part[i].visibility_point,
+                                       s->part[i].normal,
+                                       node,
+                                       s->area_per_point * s->part[i].point_count,
+                                       s->width,
+                                       s->inverse_distance};
 }
 
 /* One work-item a cell: stores its patches in their rows, and the way to them. */
-__kernel void store_patches(INPUT(uint, slots), INPUT(cell_survey, surveys),
+__kernel void store_patches(INPUT(uint, slots), INPUT(cell_samples, surveys),
                             INPUT(uint, first_nodes), INPUT(uint, first_parts), INPUT(uint, rows),
-                            uint count, OUTPUT(uint, cells), OUTPUT(cell_part, parts),
+                            uint count, OUTPUT(uint, cells), OUTPUT(sub_patch, sub_patches),
                             OUTPUT(patch, patches)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
     uint slot = slots[item], node = first_nodes[slot], point = slot * CELL_POINTS;
     uint part_count = first_nodes[slots[item + 1]] - node;
-    __global const cell_survey *s = surveys + slot;
+    __global const cell_samples *s = surveys + slot;
     cells[item] = part_count == 0 ? NONE
-                  : s->guarded    ? CELL_GUARDED + CELL_PARTS * first_parts[slot] + (part_count - 1)
-                                  : rows[node];
+                  : s->is_split
+                      ? CELL_SPLIT + MAX_SUB_PATCHES * first_parts[slot] + (part_count - 1)
+                      : rows[node];
     for (uint i = 0; i < part_count; i++) {
         uint row = rows[node + i], point_count = s->part[i].point_count;
         patches[row] = (patch){point, point_count, s->area_per_point * point_count};
         point += point_count;
-        if (s->guarded)
-            parts[first_parts[slot] + i] = (cell_part){s->part[i].anchor, row};
+        if (s->is_split)
+            sub_patches[first_parts[slot] + i] = (sub_patch){s->part[i].visibility_point, row};
     }
 }
 
@@ -267,21 +273,21 @@ __kernel void store_patches(INPUT(uint, slots), INPUT(cell_survey, surveys),
 #define CLUSTER_COSINE 0.85F
 
 /* One work-item a node: the first in its voxel that faces its way and that it sees, or itself. */
-__kernel void find_leaders(GEOMETRY_ARGS, INPUT(pyramid_node, heads),
-                           INPUT(cluster_candidate, candidates), uint count,
-                           OUTPUT(uint, leaders)) {
+__kernel void find_representatives(GEOMETRY_ARGS, INPUT(hierarchy_node, heads),
+                                   INPUT(cluster_candidate, candidates), uint count,
+                                   OUTPUT(uint, leaders)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
     world w = {GEOMETRY};
-    __global const pyramid_node *own = heads + candidates[item].head;
+    __global const hierarchy_node *own = heads + candidates[item].head;
     uint leader = item, first = candidates[item].first, end = min(item, first + 256);
     for (uint i = first; i < end && leader == item && w.rays < 24; i++) {
-        __global const pyramid_node *other = heads + candidates[i].head;
+        __global const hierarchy_node *other = heads + candidates[i].head;
         if (dot(unpack(other->normal), unpack(own->normal)) > CLUSTER_COSINE &&
-            sees(&w, unpack(own->anchor), unpack(other->anchor)))
+            sees(&w, unpack(own->visibility_point), unpack(other->visibility_point)))
             leader = i;
     }
     leaders[item] = leader;
-    tally_rays(&w, item);
+    count_rays(&w, item);
 }

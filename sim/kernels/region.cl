@@ -84,10 +84,10 @@ static inline void open_node(search *s, const region *r, __global const bvh_node
         near &= fabs(x * a.x + y * a.y + z * a.z) <=
                 half_x * size.x + half_y * size.y + half_z * size.z + halves[i];
     }
-    int lanes[8];
-    vstore8(near, 0, lanes);
+    int is_near[8];
+    vstore8(near, 0, is_near);
     for (int i = 0; i < 8; i++)
-        if (lanes[i])
+        if (is_near[i])
             s->stack[s->height++] = node->child[i];
 }
 
@@ -106,7 +106,7 @@ SHARED uint next_triangle(__global const bvh_node *nodes, __global const bvh_lea
     for (int i = 0; i < 3; i++)
         p->corner[i] = to_region(r, leaf_corner(leaves + s->leaf, s->lane, i));
     p->count = 3;
-    return leaves[s->leaf].triangle[s->lane++] & ~BVH_CUT_OUT;
+    return leaves[s->leaf].triangle[s->lane++] & ~BVH_NON_OPAQUE;
 }
 
 /* Runs the statement that follows for each such triangle. Once in a block. */

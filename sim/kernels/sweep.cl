@@ -13,18 +13,18 @@
 #define WIDE_GROUPS
 #endif
 
-static inline uint2 narrow(float4 value) {
+static inline uint2 to_bfloat16(float4 value) {
     uint4 rounded = as_uint4(value) + 0x8000;
     return (rounded.even >> 16) | (rounded.odd & 0xffff0000);
 }
 
-static inline float4 restore(uint2 halves) {
+static inline float4 from_bfloat16(uint2 halves) {
     uint2 even = halves << 16, odd = halves & 0xffff0000;
     return as_float4((uint4)(even.x, odd.x, even.y, odd.y));
 }
 
-static inline float mean_color(float4 lanes) {
-    return (lanes.x + lanes.y + lanes.z) * (1.0F / 3);
+static inline float mean_color(float4 color) {
+    return (color.x + color.y + color.z) * (1.0F / 3);
 }
 
 /* The fourth lane counts bounces; see solver.cl. */
@@ -54,8 +54,8 @@ static inline float4 sum_row(__global const uint4 *row, __global const uint2 *fr
 #pragma unroll 4
     for (uint quad = 0; quad < QUADS_PER_ROW; quad++) {
         uint4 at = load_links(row, quad);
-        sum += (restore(from[at.x]) + restore(from[at.y])) +
-               (restore(from[at.z]) + restore(from[at.w]));
+        sum += (from_bfloat16(from[at.x]) + from_bfloat16(from[at.y])) +
+               (from_bfloat16(from[at.z]) + from_bfloat16(from[at.w]));
     }
     return sum;
 #else
@@ -67,8 +67,8 @@ static inline float4 sum_row(__global const uint4 *row, __global const uint2 *fr
         even += as_float8(four << 16);
         odd += as_float8(four & 0xffff0000);
     }
-    float4 evens = even.lo + even.hi, odds = odd.lo + odd.hi;
-    return (float4)(evens.lo + evens.hi, odds.lo + odds.hi).xzyw;
+    float4 evens = even.lo + even.hi, pdf_ratio = odd.lo + odd.hi;
+    return (float4)(evens.lo + evens.hi, pdf_ratio.lo + pdf_ratio.hi).xzyw;
 #endif
 }
 
@@ -77,7 +77,7 @@ __kernel void start_sweeps(INPUT(float4, exact), uint count, OUTPUT(uint2, resid
                            OUTPUT(uint2, correction)) {
     uint i = get_global_id(0);
     if (i < count)
-        correction[i] = residual[i] = narrow(exact[i]);
+        correction[i] = residual[i] = to_bfloat16(exact[i]);
 }
 
 /* One work-item a patch: one more bounce, from one buffer into the other. */
@@ -87,7 +87,7 @@ __kernel WIDE_GROUPS void sweep(INPUT(uint2, from), OUTPUT(uint2, to), INPUT(flo
     if (row >= rows.count)
         return;
     float4 received = sum_row(row_of(links, row), from) * (1.0F / LINKS_PER_ROW);
-    to[i] = narrow(restore(residual[i]) + reflected(reflectance[i], received));
+    to[i] = to_bfloat16(from_bfloat16(residual[i]) + reflected(reflectance[i], received));
 }
 
 /* One work-item a cluster of one level: the mean of its members, in a fixed order. */
@@ -98,13 +98,13 @@ __kernel void sum_corrections(__global uint2 *pyramid, INPUT(uint, first_members
         return;
     float4 sum = 0;
     for (uint i = first_members[cluster]; i < first_members[cluster + 1]; i++)
-        sum += members[i].share * restore(pyramid[members[i].node]);
-    pyramid[patch_count + cluster] = narrow(sum);
+        sum += members[i].share * from_bfloat16(pyramid[members[i].node]);
+    pyramid[patch_count + cluster] = to_bfloat16(sum);
 }
 
 /* One work-item a patch: applies its correction. Light is never negative. */
 __kernel void apply_sweeps(INPUT(uint2, correction), uint count, OUTPUT(float4, guess)) {
     uint i = get_global_id(0);
     if (i < count)
-        guess[i] = fmax(guess[i] + restore(correction[i]), (float4)(0));
+        guess[i] = fmax(guess[i] + from_bfloat16(correction[i]), (float4)(0));
 }

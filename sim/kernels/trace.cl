@@ -8,20 +8,20 @@ typedef struct hit {
 } hit;
 
 /* A ray, prepared for many tests. */
-typedef struct flight {
+typedef struct precomputed_ray {
     float3 origin, inverse;
     float3 generous; /* the inverse, larger by the rounding of a box test */
     int3 entry;      /* which of a node's bounds it meets first */
     int3 axis;       /* renamed so that it runs mostly along z */
     float3 renamed;  /* the origin, on those axes */
     float3 shear;    /* takes its direction to (0, 0, 1) */
-} flight;
+} precomputed_ray;
 
-static inline flight prepare_flight(float3 origin, float3 direction) {
+static inline precomputed_ray precompute_ray(float3 origin, float3 direction) {
     float3 size = fabs(direction);
     int z = size.x > size.y ? (size.x > size.z ? 0 : 2) : (size.y > size.z ? 1 : 2);
     float3 d = z == 0 ? direction.yzx : z == 1 ? direction.zxy : direction;
-    flight f;
+    precomputed_ray f;
     f.origin = origin;
     f.inverse = 1 / (size < 1e-20F ? (float3)(1e-20F) : direction);
     f.generous = f.inverse * 1.000001F;
@@ -41,7 +41,8 @@ static inline int8 distance_to(float8 planes, float origin, float inverse) {
 }
 
 /* For each child the distance to its box, with the child's number in the low bits; or MISSED. */
-static inline int8 test_boxes(__global const bvh_node *node, const flight *f, float limit) {
+static inline int8 test_boxes(__global const bvh_node *node, const precomputed_ray *f,
+                              float limit) {
     __global const float8 *bounds = node->bounds;
     int8 in = max(max(distance_to(bounds[f->entry.x], f->origin.x, f->inverse.x),
                       distance_to(bounds[f->entry.y], f->origin.y, f->inverse.y)),
@@ -61,7 +62,7 @@ static inline int least_key(int4 keys) {
 /* Watertight, after Woop, Benthin and Wald (2013). The two products of an edge function are
  * compared, not subtracted, so that no compiler can fuse them and round differently for two
  * neighbours. Gives keys as test_boxes does. */
-static inline int4 test_triangles(__global const bvh_leaf *leaf, const flight *f) {
+static inline int4 test_triangles(__global const bvh_leaf *leaf, const precomputed_ray *f) {
     float4 x[3], y[3], z[3];
 #pragma unroll
     for (int i = 0; i < 3; i++) {
@@ -79,32 +80,32 @@ static inline int4 test_triangles(__global const bvh_leaf *leaf, const flight *f
 }
 
 /* A ray's way through what is not opaque. */
-typedef struct passage {
+typedef struct any_hit_state {
     world *world;
     float3 origin, direction;
-    lot lot;      /* of a ray that seeks the nearest hit, */
-    float behind; /* which has passed the glass up to here */
-    float passed; /* of a ray that seeks any: the share of light that is left, */
-    hit last;     /* the cut-out that it crossed last, */
+    alpha_sample alpha; /* of a ray that seeks the nearest hit, */
+    float behind;       /* which has passed the glass up to here */
+    float passed;       /* of a ray that seeks any: the share of light that is left, */
+    hit last;           /* the cut-out that it crossed last, */
     float last_opacity, passed_before; /* and what that did */
     float3 tint;                       /* what glass has left of it, */
     float last_pane;                   /* and where it was last crossed */
-} passage;
+} any_hit_state;
 
 /* On their common edge a ray meets two triangles, but crosses one surface. */
-static inline bool is_same_crossing(const passage *p, hit h) {
+static inline bool is_same_crossing(const any_hit_state *p, hit h) {
     if (p->last.triangle == NONE)
         return false;
-    __global const facet *a = p->world->facets + p->last.triangle,
-                         *b = p->world->facets + h.triangle;
+    __global const triangle_attributes *a = p->world->attributes + p->last.triangle,
+                                       *b = p->world->attributes + h.triangle;
     float apart = (h.distance - p->last.distance) * dot(unpack(a->normal), p->direction);
-    return a->material == b->material && fabs(apart) < 0.5F * a->lift &&
+    return a->material == b->material && fabs(apart) < 0.5F * a->ray_offset &&
            dot(unpack(a->normal), unpack(b->normal)) > 0;
 }
 
 /* Hits come in no order, so a ray that seeks the nearest ends at each pane and is cast again. */
-static inline bool ends_at_pane(passage *p, hit h, bool any) {
-    p->world->glazed = true;
+static inline bool ends_at_pane(any_hit_state *p, hit h, bool any) {
+    p->world->hit_glass = true;
     if (!any)
         return h.distance > p->behind;
     if (fabs(h.distance - p->last_pane) >
@@ -114,13 +115,13 @@ static inline bool ends_at_pane(passage *p, hit h, bool any) {
     return false;
 }
 
-static inline bool ends_at(passage *p, hit h, bool any) {
-    if (!HAS(FEATURE_CUT_OUTS) || is_glass(p->world, h.triangle))
+static inline bool ends_at(any_hit_state *p, hit h, bool any) {
+    if (!HAS(FEATURE_ALPHA) || is_glass(p->world, h.triangle))
         return ends_at_pane(p, h, any);
     float opacity = opacity_at(p->world, h.triangle, p->origin + p->direction * h.distance);
-    p->world->veiled = true;
+    p->world->hit_alpha = true;
     if (!any)
-        return is_stopped(p->lot, h.triangle, opacity);
+        return is_stopped(p->alpha, h.triangle, opacity);
     bool again = is_same_crossing(p, h);
     p->last = h;
     p->last_opacity = again ? GREATER(opacity, p->last_opacity) : opacity;
@@ -130,12 +131,12 @@ static inline bool ends_at(passage *p, hit h, bool any) {
 }
 
 /* Takes a leaf's nearest hit that ends the ray. Without a passage, every hit does. */
-static inline __attribute__((always_inline)) void take_hit(__global const bvh_leaf *leaf, int4 keys,
-                                                           passage *p, bool any, hit *nearest) {
+static inline __attribute__((always_inline)) void
+take_hit(__global const bvh_leaf *leaf, int4 keys, any_hit_state *p, bool any, hit *nearest) {
     for (int key; (key = least_key(keys)) < as_int(nearest->distance);) {
         uint entry = leaf->triangle[key & 3];
-        hit h = {as_float(key & ~3), entry & ~BVH_CUT_OUT};
-        if (!p || !SELDOM(entry & BVH_CUT_OUT) || ends_at(p, h, any)) {
+        hit h = {as_float(key & ~3), entry & ~BVH_NON_OPAQUE};
+        if (!p || !SELDOM(entry & BVH_NON_OPAQUE) || ends_at(p, h, any)) {
             *nearest = h;
             return;
         }
@@ -174,8 +175,8 @@ static inline int stack_others(__global const bvh_node *node, int8 keys, int nea
 static inline __attribute__((always_inline)) hit traverse(__global const bvh_node *nodes,
                                                           __global const bvh_leaf *leaves,
                                                           float3 origin, float3 direction,
-                                                          float limit, bool any, passage *p) {
-    flight f = prepare_flight(origin, direction);
+                                                          float limit, bool any, any_hit_state *p) {
+    precomputed_ray f = precompute_ray(origin, direction);
     hit nearest = {limit, NONE};
     pending stack[BVH_STACK];
     int height = 0;
@@ -231,36 +232,37 @@ static inline bool sees(world *w, float3 from, float3 to) {
     return !blocked(w, from, to - from, 1);
 }
 
-SHARED hit pass_to_nearest(passage *p) {
+SHARED hit pass_to_nearest(any_hit_state *p) {
     world *w = p->world;
     w->rays++;
     return traverse(w->nodes, w->leaves, p->origin, p->direction, INFINITY, false, p);
 }
 
-SHARED bool pass_to_end(passage *p, float limit) {
+SHARED bool pass_to_end(any_hit_state *p, float limit) {
     world *w = p->world;
     w->rays++;
     return traverse(w->nodes, w->leaves, p->origin, p->direction, limit, true, p).triangle == NONE;
 }
 
 /* Light passes cut-outs: this ray by its lot, */
-static inline hit trace_light(world *w, float3 origin, float3 direction, lot l, float behind) {
-    if (!HAS(FEATURE_CUT_OUTS | FEATURE_GLASS))
+static inline hit trace_light(world *w, float3 origin, float3 direction, alpha_sample l,
+                              float behind) {
+    if (!HAS(FEATURE_ALPHA | FEATURE_GLASS))
         return trace(w, origin, direction, INFINITY);
-    passage p = {w, origin, direction, l, behind};
+    any_hit_state p = {w, origin, direction, l, behind};
     return pass_to_nearest(&p);
 }
 
 /* and this one in part. Gives the share that arrives. */
 static inline float3 transmission(world *w, float3 origin, float3 direction, float limit) {
-    if (!HAS(FEATURE_CUT_OUTS | FEATURE_GLASS))
+    if (!HAS(FEATURE_ALPHA | FEATURE_GLASS))
         return blocked(w, origin, direction, limit) ? 0.0F : 1.0F;
-    passage p = {w,
-                 origin,
-                 direction,
-                 .passed = 1,
-                 .last.triangle = NONE,
-                 .tint = 1,
-                 .last_pane = -INFINITY};
+    any_hit_state p = {w,
+                       origin,
+                       direction,
+                       .passed = 1,
+                       .last.triangle = NONE,
+                       .tint = 1,
+                       .last_pane = -INFINITY};
     return pass_to_end(&p, limit) ? p.passed * p.tint : 0;
 }

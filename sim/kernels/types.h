@@ -28,13 +28,13 @@ typedef struct xyz {
 } xyz;
 
 /* Kernels count their rays in counters a cache line apart, so that they seldom meet at one. */
-#define TALLY_COUNT 256
-#define TALLY_STRIDE 16
+#define RAY_COUNTERS 256
+#define RAY_COUNTER_STRIDE 16
 
 /* Kernels are built without the features that a scene lacks. A GPU's compiler copies each into
  * every place where a ray is cast, which takes it minutes. */
-#define FEATURE_PAINT 1U
-#define FEATURE_CUT_OUTS 2U
+#define FEATURE_TEXTURES 1U
+#define FEATURE_ALPHA 2U
 #define FEATURE_GLASS 4U
 #define FEATURE_LUMINAIRES 8U
 #define HAS(features) ((FEATURES & (features)) != 0)
@@ -43,7 +43,7 @@ typedef struct xyz {
 
 #define BVH_DEPTH 24
 #define BVH_LEAF 0x80000000U
-#define BVH_CUT_OUT 0x80000000U
+#define BVH_NON_OPAQUE 0x80000000U
 
 typedef struct bvh_node {
     float8 bounds[6]; /* low x, high x, low y, ...; inside out where there is no child */
@@ -52,19 +52,19 @@ typedef struct bvh_node {
 
 typedef struct bvh_leaf {
     float4 corner[3][3]; /* [corner][axis]; NaN where there is no triangle */
-    uint triangle[4];    /* + BVH_CUT_OUT if light may pass it */
+    uint triangle[4];    /* + BVH_NON_OPAQUE if light may pass it */
 } bvh_leaf;
 
 /* What a ray needs to know of the triangle that it hit. */
-typedef struct facet {
+typedef struct triangle_attributes {
     xyz normal;
-    float offset; /* of its plane: normal . point */
-    float lift;   /* rays start this far above it; what lies within half of that coincides */
+    float offset;     /* of its plane: normal . point */
+    float ray_offset; /* rays start this far above it; what lies within half of that coincides */
     uint material, chart;
-    uint rank;    /* among coincident faces the lowest wins */
-    uint covered; /* bit 0: a coincident face beats part of the front; bit 1: of the back */
-    uint paint;   /* NONE if its material is the same all over */
-} facet;
+    uint priority;        /* among coincident faces the lowest wins */
+    uint coplanar_losses; /* bit 0: a coincident face beats part of the front; bit 1: of the back */
+    uint mapping;         /* NONE if its material is the same all over */
+} triangle_attributes;
 
 typedef struct surface_point {
     xyz position; /* lifted */
@@ -76,8 +76,8 @@ typedef struct ray {
 } ray;
 
 /* See lanes.cl. */
-#define CPU_BUNDLE_RAYS 32
-#define BUNDLE_RAYS (DEVICE_IS_GPU ? 1 : CPU_BUNDLE_RAYS)
+#define CPU_PACKET_RAYS 32
+#define PACKET_RAYS (DEVICE_IS_GPU ? 1 : CPU_PACKET_RAYS)
 
 /* ---- Paint ---- */
 
@@ -98,7 +98,7 @@ typedef struct texture_map {
     uint width, height;
     uint level_count;            /* each half as wide as the last; 0 without an image */
     uint levels[TEXTURE_LEVELS]; /* their first texels */
-    uint wrap[2], blocky;
+    uint wrap[2], is_nearest;
     xyz mean;
 } texture_map;
 
@@ -111,23 +111,23 @@ typedef struct glazing {
 } glazing;
 
 /* What multiplies a material's own values. */
-typedef struct coat {
+typedef struct material_textures {
     texture_map maps[3];
-    uint is_cut_out;
+    uint has_alpha;
     float opacity, cutoff;
     glazing glass;
-} coat;
+} material_textures;
 
-#define TINT_STEPS 65535.0F
+#define VERTEX_COLOR_STEPS 65535.0F
 
 /* How a coat lies on one triangle. */
-typedef struct paint {
-    xyz corner, gradient[2];  /* of the barycentric weights of the other two corners */
-    float in_image[3][6];     /* by map: u and v of that corner, then of the edges to the others */
-    unsigned short tints[12]; /* each corner's colour and opacity */
-    uint coat;
+typedef struct texture_mapping {
+    xyz corner, gradient[2]; /* of the barycentric weights of the other two corners */
+    float in_image[3][6];    /* by map: u and v of that corner, then of the edges to the others */
+    unsigned short vertex_colors[12]; /* each corner's colour and opacity */
+    uint material;
     uint unmapped; /* a bit for each map that has its mean all over */
-} paint;
+} texture_mapping;
 
 /* ---- Patches ---- */
 
@@ -135,7 +135,7 @@ typedef struct paint {
 typedef struct chart {
     xyz origin, u, v, normal;
     xyz low, high; /* bounds in that frame */
-    float lift;
+    float ray_offset;
 } chart;
 
 /* A rectangle of equal cells or, without columns, a fork into two grids. */
@@ -149,31 +149,31 @@ typedef struct grid {
 } grid;
 
 #define CELL_POINTS 16
-#define CELL_PARTS 4
+#define MAX_SUB_PATCHES 4
 
-/* A cell's entry is NONE, its only patch, or CELL_GUARDED + CELL_PARTS * first + (count - 1) for a
- * run of parts. */
-#define CELL_GUARDED 0x80000000U
+/* A cell's entry is NONE, its only patch, or CELL_SPLIT + MAX_SUB_PATCHES * first + (count - 1) for
+ * a run of parts. */
+#define CELL_SPLIT 0x80000000U
 
 /* Anchors stand this share of a cell above it, where there is room: high enough to look over a
  * curve, and for furniture that nearly touches the cell to split it. */
-#define ANCHOR_HEIGHT 0.3F
+#define VISIBILITY_POINT_HEIGHT 0.3F
 
 /* A hit in a guarded cell belongs to the first part whose anchor it sees. */
-typedef struct cell_part {
-    xyz anchor;
+typedef struct sub_patch {
+    xyz visibility_point;
     uint patch;
-} cell_part;
+} sub_patch;
 
-typedef struct cell_survey {
-    float area_per_point;  /* m2 */
-    float width, nearness; /* see pyramid_node */
-    uint guarded;
+typedef struct cell_samples {
+    float area_per_point;          /* m2 */
+    float width, inverse_distance; /* see hierarchy_node */
+    uint is_split;
     struct {
-        xyz anchor, normal;
+        xyz visibility_point, normal;
         uint point_count; /* 0 past the last part */
-    } part[CELL_PARTS];
-} cell_survey;
+    } part[MAX_SUB_PATCHES];
+} cell_samples;
 
 typedef struct patch {
     uint first_point, point_count;
@@ -181,10 +181,10 @@ typedef struct patch {
 } patch;
 
 /* The pyramid holds one value a node: first the patches, then the clusters, then a zero. */
-typedef struct lineage {
+typedef struct parent_link {
     uint parent;
     float parent_width; /* infinite without a parent */
-} lineage;
+} parent_link;
 
 typedef struct cluster_member {
     uint node;
@@ -192,12 +192,12 @@ typedef struct cluster_member {
 } cluster_member;
 
 /* A patch or a cluster, while the pyramid is built. */
-typedef struct pyramid_node {
-    xyz anchor, normal;
-    uint head;         /* the patch whose anchor and normal those are */
-    float area, width; /* m2, m */
-    float nearness;    /* the mean of 1 / distance to the surroundings */
-} pyramid_node;
+typedef struct hierarchy_node {
+    xyz visibility_point, normal;
+    uint head;              /* the patch whose anchor and normal those are */
+    float area, width;      /* m2, m */
+    float inverse_distance; /* the mean of 1 / distance to the surroundings */
+} hierarchy_node;
 
 typedef struct cluster_candidate {
     uint head;
@@ -205,10 +205,10 @@ typedef struct cluster_candidate {
 } cluster_candidate;
 
 /* Where a ray ended. */
-typedef struct landing {
+typedef struct ray_result {
     surface_point point;
     uint patch; /* NONE in a nook, or if it escaped */
-} landing;
+} ray_result;
 
 /* ---- Links ---- */
 
@@ -233,13 +233,13 @@ typedef struct link_end {
 
 /* Sums over some patches for one guess, a colour in each lane. With r, r1 and r2 the relative
  * residuals of the last three guesses, newest first, a = r - r1 and b = r1 - r2. */
-typedef struct guess_sums {
+typedef struct iterate_sums {
     float4 aa, ab, bb, ar, br;
     float residual; /* the largest, of the colours' mean */
     float order;    /* the largest mean number of bounces behind a patch's light */
     float lag;      /* the largest residual of that number */
     float peak;     /* the largest exitance */
-} guess_sums;
+} iterate_sums;
 
 /* ---- Lights ---- */
 
@@ -295,7 +295,7 @@ typedef struct light_node {
 } light_node;
 
 /* Up to this many lamps are each evaluated, and cast sharp shadows; more are sampled. */
-#define LISTED_LAMPS 16
+#define ENUMERATED_LAMPS 16
 
 /* A sensor sums more than those, in runs of this many. */
 #define SUMMED_LAMPS 64
@@ -311,41 +311,41 @@ typedef struct sky_shape {
     xyz sun;
 } sky_shape;
 
-typedef struct lighting {
+typedef struct light_setup {
     xyz up, sky_zenith, sky_horizon, ground;
     sky_shape sky;
     xyz sun_direction, sun_illuminance;
     float sun_radius; /* at a distance of 1 */
     uint lamp_count, emitter_count;
     uint photons_per_lamp;
-    float quanta_per_lumen; /* photons deposit whole numbers, whose sum has no order */
-} lighting;
+    float units_per_lumen; /* photons deposit whole numbers, whose sum has no order */
+} light_setup;
 
 /* ---- Gathering ---- */
 
-#define AIM_COUNT 16
+#define PORTAL_COUNT 16
 
 /* Boxes through which much of the light arrives, such as windows and sun patches. */
-typedef struct aim_set {
+typedef struct portal_set {
     float16 low[3], high[3];
     float16 weight; /* 0 where there is no box */
-} aim_set;
+} portal_set;
 
 #define GATHER_SKY 1U       /* rays that escape bring the sky's light */
 #define GATHER_REFLECTED 2U /* rays that hit bring the surface's */
-#define GATHER_AIMED 4U     /* every other ray goes to an aim */
+#define GATHER_GUIDED 4U    /* every other ray goes to an aim */
 #define GATHER_DEEP 8U      /* the extra ray at a contact brings reflected light too */
 #define GATHER_LATER 16U    /* the pyramid holds a later bounce: no direct light joins it */
 #define GATHER_NO_LAMPS 32U /* the soft samples are of emitters alone */
 
 /* What one batch of samples includes. Counts are powers of two, or 0. */
 typedef struct gather_plan {
-    uint hard; /* samples of the sun and the listed lamps */
-    uint soft; /* samples of emitters and sampled lamps */
+    uint enumerated; /* samples of the sun and the listed lamps */
+    uint sampled;    /* samples of emitters and sampled lamps */
     uint rays;
     uint flags;
-    float contact_cells; /* a hit nearer than this many of its cells is a contact */
-    float spread;        /* a hit reads a cluster up to this share of its distance wide */
+    float near_field_cells; /* a hit nearer than this many of its cells is a contact */
+    float spread;           /* a hit reads a cluster up to this share of its distance wide */
     uint seed;
     shadows known; /* without a ray */
 } gather_plan;
@@ -357,15 +357,15 @@ typedef struct receiver {
 
 typedef struct estimate {
     xyz lux;
-    float nearness;   /* mean of 1 / distance to the surroundings */
-    float back_share; /* of the view, taken by back sides */
+    float inverse_distance; /* mean of 1 / distance to the surroundings */
+    float back_share;       /* of the view, taken by back sides */
 } estimate;
 
 /* One of a receiver's rays, drawn in proportion to the light that it brought. */
-typedef struct sighting {
+typedef struct pilot_sample {
     xyz origin, direction;
     float distance; /* infinite for the sky */
     float contrast; /* its luminance over the mean */
-} sighting;
+} pilot_sample;
 
 #endif

@@ -1,5 +1,5 @@
 /* The buffers that most kernels read, in three groups that the host appends in the same order.
- * A kernel declares the groups it needs and collects them: world w = {GEOMETRY, ATLAS}; */
+ * A kernel declares the groups it needs and collects them: world w = {GEOMETRY, PATCH_LOOKUP}; */
 
 #define INPUT(type, name) __global const type *restrict name
 #define OUTPUT(type, name) __global type *restrict name
@@ -7,22 +7,22 @@
 typedef struct world {
     __global const bvh_node *nodes;
     __global const bvh_leaf *leaves;
-    __global const facet *facets;
-    __global const paint *paints;
-    __global const coat *coats; /* by material */
+    __global const triangle_attributes *attributes;
+    __global const texture_mapping *mappings;
+    __global const material_textures *textures; /* by material */
     __global const uint *texels;
-    __global uint *tally;
-    uint rays;   /* cast by this work-item */
-    bool veiled; /* whether one of them has met a cut-out */
-    bool glazed; /* or glass */
+    __global uint *ray_counts;
+    uint rays;      /* cast by this work-item */
+    bool hit_alpha; /* whether one of them has met a cut-out */
+    bool hit_glass; /* or glass */
 
     __global const chart *charts;
     __global const grid *grids;
     __global const uint *cells;
-    __global const cell_part *parts;
-    __global const lineage *lineages;
+    __global const sub_patch *sub_patches;
+    __global const parent_link *parent_links;
 
-    __global const lighting *setup;
+    __global const light_setup *setup;
     __global const material *materials;
     __global const lamp *lamps;
     __global const float *tables; /* of photometric lamps */
@@ -32,36 +32,40 @@ typedef struct world {
     __global const uint *emitter_leaves; /* see EMITTER_CUT */
     __global const float4 *illuminance;  /* the pyramid that gather rays read, lx */
     __global const float4 *earlier;      /* the same, less its last bounce */
-    __global const aim_set *aims;
+    __global const portal_set *portals;
 } world;
 
 #define GEOMETRY_ARGS                                                                              \
-    INPUT(bvh_node, nodes), INPUT(bvh_leaf, leaves), __global const facet *facets,                 \
-        INPUT(paint, paints), INPUT(coat, coats), INPUT(uint, texels), __global uint *tally
+    INPUT(bvh_node, nodes), INPUT(bvh_leaf, leaves),                                               \
+        __global const triangle_attributes *attributes, INPUT(texture_mapping, mappings),          \
+        INPUT(material_textures, textures), INPUT(uint, texels), __global uint *ray_counts
 #define GEOMETRY                                                                                   \
-    .nodes = nodes, .leaves = leaves, .facets = facets, .paints = paints, .coats = coats,          \
-    .texels = texels, .tally = tally
+    .nodes = nodes, .leaves = leaves, .attributes = attributes, .mappings = mappings,              \
+    .textures = textures, .texels = texels, .ray_counts = ray_counts
 
-#define ATLAS_ARGS                                                                                 \
-    INPUT(chart, charts), INPUT(grid, grids), INPUT(uint, cells), INPUT(cell_part, parts),         \
-        INPUT(lineage, lineages)
-#define ATLAS .charts = charts, .grids = grids, .cells = cells, .parts = parts, .lineages = lineages
+#define PATCH_LOOKUP_ARGS                                                                          \
+    INPUT(chart, charts), INPUT(grid, grids), INPUT(uint, cells), INPUT(sub_patch, sub_patches),   \
+        INPUT(parent_link, parent_links)
+#define PATCH_LOOKUP                                                                               \
+    .charts = charts, .grids = grids, .cells = cells, .sub_patches = sub_patches,                  \
+    .parent_links = parent_links
 
 #define LIGHT_ARGS                                                                                 \
-    INPUT(lighting, setup), INPUT(material, materials), INPUT(lamp, lamps), INPUT(float, tables),  \
-        INPUT(light_node, lamp_tree), INPUT(emitter, emitters), INPUT(light_node, emitter_tree),   \
-        INPUT(uint, emitter_leaves), INPUT(float4, illuminance), INPUT(float4, earlier),           \
-        INPUT(aim_set, aims)
+    INPUT(light_setup, setup), INPUT(material, materials), INPUT(lamp, lamps),                     \
+        INPUT(float, tables), INPUT(light_node, lamp_tree), INPUT(emitter, emitters),              \
+        INPUT(light_node, emitter_tree), INPUT(uint, emitter_leaves), INPUT(float4, illuminance),  \
+        INPUT(float4, earlier), INPUT(portal_set, portals)
 #define LIGHT                                                                                      \
     .setup = setup, .materials = materials, .lamps = lamps, .tables = tables,                      \
     .lamp_tree = lamp_tree, .emitters = emitters, .emitter_tree = emitter_tree,                    \
-    .emitter_leaves = emitter_leaves, .illuminance = illuminance, .earlier = earlier, .aims = aims
+    .emitter_leaves = emitter_leaves, .illuminance = illuminance, .earlier = earlier,              \
+    .portals = portals
 
-#define WORLD_ARGS GEOMETRY_ARGS, ATLAS_ARGS, LIGHT_ARGS
-#define WORLD GEOMETRY, ATLAS, LIGHT
+#define WORLD_ARGS GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, LIGHT_ARGS
+#define WORLD GEOMETRY, PATCH_LOOKUP, LIGHT
 
 /* The last call of a kernel that casts rays. */
-static inline void tally_rays(const world *w, uint item) {
+static inline void count_rays(const world *w, uint item) {
     if (w->rays)
-        atomic_add(w->tally + item / 64 % TALLY_COUNT * TALLY_STRIDE, w->rays);
+        atomic_add(w->ray_counts + item / 64 % RAY_COUNTERS * RAY_COUNTER_STRIDE, w->rays);
 }

@@ -1,8 +1,8 @@
 /* The search for faces that lie on each other, against trying every pair. */
 #include "tests/test.h"
 
-#include "render/bake/atlas/overlaps.h"
-#include "sim/keys.h"
+#include "bake/atlas/overlaps.h"
+#include "base/sampling.h"
 
 enum { FACES = 1500 };
 

@@ -9,7 +9,7 @@
         .clock_mhz = mhz, .is_discrete = discrete                                                  \
     }
 
-static device_offer machine[] = {
+static device_candidate machine[] = {
     OFFER(0, "other", "Accelerator", 512, 3000, true),
     OFFER(1, "cpu", "Processor 7763", 128, 3000, false),
     OFFER(2, "gpu", "Built-in Graphics", 96, 1400, false),
@@ -21,7 +21,7 @@ static device_offer machine[] = {
 static size_t chosen(size_t count, const char *choice) {
     lambert_error error;
     size_t index = 0;
-    assert_ok(offers_choose((offer_list){machine, count}, choice, &index, &error));
+    assert_ok(candidates_choose((candidate_list){machine, count}, choice, &index, &error));
     return index;
 }
 
@@ -30,17 +30,18 @@ static void the_default_is_the_best_gpu_else_the_cpu(void **state) {
     /* Each device beats all before it. */
     for (size_t count = 1; count <= COUNT_OF(machine); count++)
         assert_int_equal(chosen(count, NULL), count - 1);
-    assert_int_equal(offers_default((offer_list){(device_offer[]){machine[3], machine[2]}, 2}), 0);
+    assert_int_equal(
+        candidates_default((candidate_list){(device_candidate[]){machine[3], machine[2]}, 2}), 0);
 }
 
 static void ranks_on_one_host_take_like_devices_in_turn(void **state) {
     (void)state;
-    device_offer offers[] = {machine[3], machine[1], machine[3], machine[4], machine[3]};
-    offer_list list = {offers, COUNT_OF(offers)};
+    device_candidate candidates[] = {machine[3], machine[1], machine[3], machine[4], machine[3]};
+    candidate_list list = {candidates, COUNT_OF(candidates)};
     const size_t taken[] = {0, 2, 4, 0};
     for (unsigned seat = 0; seat < COUNT_OF(taken); seat++) {
-        assert_int_equal(offers_next_alike(list, 0, seat), taken[seat]);
-        assert_int_equal(offers_next_alike(list, 1, seat), 1);
+        assert_int_equal(candidates_next_alike(list, 0, seat), taken[seat]);
+        assert_int_equal(candidates_next_alike(list, 1, seat), 1);
     }
 }
 
@@ -61,10 +62,10 @@ static void a_choice_is_never_replaced(void **state) {
     lambert_error error;
     size_t index = 0;
     for (size_t i = 0; i < COUNT_OF(absent); i++)
-        assert_fails(offers_choose((offer_list){machine, 2}, absent[i], &index, &error),
+        assert_fails(candidates_choose((candidate_list){machine, 2}, absent[i], &index, &error),
                      LAMBERT_DEVICE_FAILED, "0 (other) Accelerator, 1 (cpu) Processor 7763");
-    assert_fails(offers_choose((offer_list){machine, 5}, "3060", &index, &error), LAMBERT_BAD_INPUT,
-                 "3 (gpu) Card 3060, 4 (gpu) Card 3060 Plus");
+    assert_fails(candidates_choose((candidate_list){machine, 5}, "3060", &index, &error),
+                 LAMBERT_BAD_INPUT, "3 (gpu) Card 3060, 4 (gpu) Card 3060 Plus");
 }
 
 static void the_listed_default_is_what_opens(void **state) {

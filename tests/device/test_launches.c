@@ -21,9 +21,7 @@ static device_launch line_launch(device_pool *pool) {
     assert_ok(BUFFER_CREATE(pool, &to, float, 3, NULL, &error));
     device_launch launch = {.kernel = "apply_line", .items = 3};
     line map = {2, 1};
-    LAUNCH_BUFFERS(&launch, from, to);
-    LAUNCH_VALUE(&launch, line, map);
-    LAUNCH_VALUE(&launch, uint, 3);
+    LAUNCH_ARGS(&launch, from, to, VALUE(line, map), VALUE(uint, 3));
     return launch;
 }
 
@@ -43,8 +41,9 @@ static void a_launch_is_a_value(void **state) {
     const device_buffer *result = first.arguments[TO].buffer;
     line map = {10, -1};
     second.argument_count = MAP;
-    launch_bytes(&second, "line", &map, sizeof map);
-    LAUNCH_VALUE(&second, uint, 2);
+    LAUNCH_ARGS(&second,
+                (&(device_buffer){.type = "line", .value = &map, .element_bytes = sizeof map}),
+                VALUE(uint, 2));
     map.slope = 0;
 
     assert_ok(device_run(pool->device, &first, &error));
@@ -80,12 +79,8 @@ static void structs_vectors_and_scalars_arrive(void **state) {
     assert_ok(BUFFER_CREATE(pool, &counts, uint4, 1, &count, &error));
     assert_ok(BUFFER_CREATE(pool, &sums, float4, 1, NULL, &error));
     device_launch launch = {.kernel = "mix_types", .items = 1};
-    LAUNCH_BUFFERS(&launch, lines, counts, sums);
-    LAUNCH_VALUE(&launch, float4, base);
-    LAUNCH_VALUE(&launch, uint4, picks);
-    LAUNCH_VALUE(&launch, int, -1);
-    LAUNCH_VALUE(&launch, float, 0.5f);
-    LAUNCH_VALUE(&launch, uint, 1);
+    LAUNCH_ARGS(&launch, lines, counts, sums, VALUE(float4, base), VALUE(uint4, picks),
+                VALUE(int, -1), VALUE(float, 0.5f), VALUE(uint, 1));
     assert_ok(device_run(pool->device, &launch, &error));
     assert_ok(buffer_read(sums, 0, 1, &sum, &error));
     for (int i = 0; i < 4; i++)
@@ -100,8 +95,7 @@ static uint visit(device_pool *pool, uint count, double rays_per_item) {
     assert_ok(BUFFER_CREATE(pool, &sums, uint, count, NULL, &error));
     assert_ok(BUFFER_CREATE(pool, &slice_sizes, uint, count, NULL, &error));
     device_launch launch = {.kernel = "visit", .items = count, .rays_per_item = rays_per_item};
-    LAUNCH_BUFFERS(&launch, sums, slice_sizes);
-    LAUNCH_VALUE(&launch, uint, count);
+    LAUNCH_ARGS(&launch, sums, slice_sizes, VALUE(uint, count));
     assert_ok(device_run(pool->device, &launch, &error));
 
     uint *seen = test_malloc(count * sizeof *seen), slice_size = 0;
@@ -142,10 +136,10 @@ static void a_wrong_count_is_named(void **state) {
     launch.argument_count--;
     assert_refused(*state, &launch, "kernel apply_line, argument 3 (count): missing");
     launch.argument_count++;
-    LAUNCH_VALUE(&launch, uint, 1);
+    LAUNCH_ARGS(&launch, VALUE(uint, 1));
     assert_refused(*state, &launch, "kernel apply_line: takes 4 arguments, but got 5");
     for (int i = 0; i < MAX_ARGUMENTS; i++)
-        LAUNCH_VALUE(&launch, uint, 1);
+        LAUNCH_ARGS(&launch, VALUE(uint, 1));
     assert_refused(*state, &launch, "kernel apply_line: 45 arguments are past the limit");
 }
 
@@ -153,17 +147,20 @@ static void a_wrong_type_is_named(void **state) {
     lambert_error error;
     device_launch launch = line_launch(*state);
     launch.argument_count = COUNT;
-    LAUNCH_VALUE(&launch, int, 3);
+    LAUNCH_ARGS(&launch, VALUE(int, 3));
     assert_refused(*state, &launch,
                    "kernel apply_line, argument 3 (count): takes a value of type uint, but got a "
                    "value of type int");
 
     char oversized[MAX_VALUE_BYTES + 1] = {0};
     launch.argument_count = COUNT;
-    launch_bytes(&launch, "uint", oversized, sizeof oversized);
+    LAUNCH_ARGS(
+        &launch,
+        (&(device_buffer){.type = "uint", .value = oversized, .element_bytes = sizeof oversized}));
     assert_refused(*state, &launch, "argument 3 (count): a value of 193 bytes");
     launch.argument_count = COUNT;
-    launch_bytes(&launch, "uint", oversized, 2);
+    LAUNCH_ARGS(&launch,
+                (&(device_buffer){.type = "uint", .value = oversized, .element_bytes = 2}));
     assert_refused(*state, &launch, "kernel apply_line, argument 3 (count): CL_INVALID_ARG_SIZE");
 
     device_buffer *integers = NULL;
@@ -178,7 +175,7 @@ static void a_wrong_type_is_named(void **state) {
 static void a_wrong_address_space_is_named(void **state) {
     device_launch launch = line_launch(*state);
     launch.argument_count = TO;
-    LAUNCH_VALUE(&launch, float, 1);
+    LAUNCH_ARGS(&launch, VALUE(float, 1));
     assert_refused(*state, &launch,
                    "(to): takes a __global array of float, but got a value of type float");
     launch.kernel = "other_spaces";

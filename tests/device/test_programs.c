@@ -14,7 +14,7 @@ static void embedded_text_arrives_unchanged(void **state) {
     assert_ok(device_build(pool->device, &embedded_program, 0, &error));
     assert_ok(BUFFER_CREATE(pool, &facts, int, 5, NULL, &error));
     device_launch launch = {.kernel = "report", .items = 1};
-    launch_buffer(&launch, facts);
+    LAUNCH_ARGS(&launch, facts);
     assert_ok(device_run(pool->device, &launch, &error));
     assert_ok(buffer_read(facts, 0, 5, seen, &error));
     assert_memory_equal(seen, expected, sizeof seen);
@@ -35,7 +35,7 @@ static unsigned features_seen(device_pool *pool, unsigned needed) {
     unsigned seen;
     assert_ok(BUFFER_CREATE(pool, &features, uint, 1, NULL, &error));
     device_launch launch = {.kernel = "report_features", .features = needed, .items = 1};
-    launch_buffer(&launch, features);
+    LAUNCH_ARGS(&launch, features);
     assert_ok(device_run(pool->device, &launch, &error));
     assert_ok(buffer_read(features, 0, 1, &seen, &error));
     return seen;

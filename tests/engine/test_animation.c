@@ -1,5 +1,5 @@
 /* Frames of an animation: against stills, against each other, and the rays that they take. */
-#include "render/image/image.h"
+#include "image/image.h"
 #include "tests/engine/fixture.h"
 
 #define VIEW "width = 96\nheight = 64\ntarget = 1 1 0.6\n"

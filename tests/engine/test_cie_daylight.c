@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/light/sources.h"
+#include "sim/lights/lights.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/pieces.h"
 

@@ -1,5 +1,5 @@
 /* Pictures of illuminance and luminance, and plans. */
-#include "render/image/image.h"
+#include "image/image.h"
 #include "scene/scene.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/pieces.h"

@@ -1,8 +1,8 @@
 /* The contour integral against closed forms, and the sum over a closed solid. */
-#include "sim/thermal/shape/contour.h"
-#include "sim/thermal/shape/shaft.h"
 #include "tests/engine/fixture.h"
 #include "tests/factors/forms.h"
+#include "thermal/viewfactors/shape/contour.h"
+#include "thermal/viewfactors/shape/shaft.h"
 
 static const double sizes[] = {1e-5, 1e-3, 0.05, 1, 7, 1000};
 

@@ -2,7 +2,7 @@
 #ifndef TESTS_FUZZ_PICTURES_H
 #define TESTS_FUZZ_PICTURES_H
 
-#include "render/image/formats.h"
+#include "image/formats.h"
 #include "tests/fuzz/harness.h"
 
 /* Not through a file: ASan would overlook a read past the end of its mapping. */

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "render/image/image.h"
+#include "image/image.h"
 #include "tests/test.h"
 
 static inline lambert_image *grey_picture(size_t width, size_t height, float value) {

@@ -1,7 +1,7 @@
 /* False-colour PNGs. */
-#include "render/image/chart.h"
-#include "render/image/exposure.h"
-#include "render/image/false_color.h"
+#include "image/chart.h"
+#include "image/exposure.h"
+#include "image/false_color.h"
 #include "tests/test.h"
 
 enum { WIDTH = 400, HEIGHT = 100 };

@@ -2,13 +2,13 @@
 #ifndef TESTS_KERNELS_DICE_H
 #define TESTS_KERNELS_DICE_H
 
-#include "sim/keys.h"
+#include "base/sampling.h"
 
 /* Start from any number. */
 typedef uint64_t dice;
 
 static inline uint64_t roll_bits(dice *d) {
-    return scramble(*d += 0x9e3779b97f4a7c15U);
+    return hash_bits(*d += 0x9e3779b97f4a7c15U);
 }
 
 static inline double roll(dice *d, double low, double high) {

@@ -19,7 +19,7 @@ __kernel void expose_emitter_chance(INPUT(light_node, emitter_tree), INPUT(emitt
                                     OUTPUT(float, chances), uint count) {
     uint i = get_global_id(0);
     world w = {.emitter_tree = emitter_tree};
-    site s = site_of(at);
+    shading_point s = shading_point_of(at);
     if (i < count)
         chances[i] = emitter_chance(&w, &s, emitter_leaves[emitters[i].triangle]);
 }
@@ -30,23 +30,23 @@ __kernel void expose_draw_light(INPUT(light_node, tree), receiver at, OUTPUT(uin
     uint i = get_global_id(0);
     if (i >= count)
         return;
-    site s = site_of(at);
+    shading_point s = shading_point_of(at);
     float u = (i + 0.5F) / count, chance;
     lights[i] = draw_light(tree, 0, &s, true, &u, &chance);
     chances[i] = chance;
 }
 
 /* The weight goes into the fourth lane. */
-__kernel void expose_draw_direction(INPUT(aim_set, aims), receiver at, uint flags, uint seed,
+__kernel void expose_draw_direction(INPUT(portal_set, portals), receiver at, uint flags, uint seed,
                                     OUTPUT(float4, directions), uint count) {
     uint i = get_global_id(0);
     if (i >= count)
         return;
-    world w = {.aims = aims};
-    site s = site_of(at);
-    outlook o;
+    world w = {.portals = portals};
+    shading_point s = shading_point_of(at);
+    guiding_distribution o;
     float weight;
-    look_out(&w, &s, flags, &o);
+    guiding_at(&w, &s, flags, &o);
     float3 direction = draw_direction(&w, &s, &o, i, seed, &weight);
     directions[i] = (float4)(direction, weight);
 }

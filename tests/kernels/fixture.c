@@ -4,9 +4,9 @@
 #include <stdlib.h>
 
 #include "sim/geometry/geometry.h"
-#include "sim/light/direct.h"
-#include "sim/light/sources.h"
-#include "sim/links.h"
+#include "sim/lights/lights.h"
+#include "sim/receivers/patch_light.h"
+#include "sim/transport/links.h"
 
 extern const device_source test_kernels;
 
@@ -67,9 +67,9 @@ static lambert_solution *upload_scene(fixture *f, const lambert_scene *scene) {
     assert_non_null(s);
     *s = (lambert_solution){.device = f->device,
                             .scene = scene,
-                            .effort = effort_for(&scene->solver),
+                            .preset = preset_for(&scene->solver),
                             .kept = {.device = {.device = f->device}}};
-    s->tally = UPLOAD(f, uint, (size_t)TALLY_COUNT * TALLY_STRIDE, NULL);
+    s->ray_counts = UPLOAD(f, uint, (size_t)RAY_COUNTERS * RAY_COUNTER_STRIDE, NULL);
     assert_ok(solution_compile(s, &sim_kernels, &error));
     stage step = stage_begin(s, "bvh");
     assert_ok(stage_end(&step, geometry_upload(s, &step.scratch, &error), &error));
@@ -134,6 +134,6 @@ void *fixture_download(fixture *f, const device_buffer *buffer, size_t count, si
 void run_exposed(fixture *f, device_launch *launch) {
     lambert_error error;
     assert_ok(device_build(f->device, &test_kernels, launch->features, &error));
-    LAUNCH_VALUE(launch, uint, (uint)launch->items);
+    LAUNCH_ARGS(launch, VALUE(uint, (uint)launch->items));
     assert_ok(device_run(f->device, launch, &error));
 }

@@ -13,9 +13,8 @@ void volley_fire(fixture *f, volley *v) {
     device_buffer *blockings = UPLOAD(f, uint, v->count, NULL);
     device_launch launch = {.kernel = "expose_trace", .items = v->count, .rays_per_item = 2};
     launch_geometry(&launch, f->solution);
-    launch_buffer(&launch, UPLOAD(f, ray, v->count, v->rays));
-    launch_buffer(&launch, UPLOAD(f, float, v->count, v->limits));
-    LAUNCH_BUFFERS(&launch, triangles, distances, blockings);
+    LAUNCH_ARGS(&launch, UPLOAD(f, ray, v->count, v->rays), UPLOAD(f, float, v->count, v->limits),
+                triangles, distances, blockings);
     run_exposed(f, &launch);
     v->triangles = DOWNLOAD(f, uint, v->count, triangles);
     v->distances = DOWNLOAD(f, float, v->count, distances);

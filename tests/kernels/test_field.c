@@ -1,5 +1,5 @@
 /* The bins of a field, against a look at every probe from every bin. */
-#include "render/field.h"
+#include "render/irradiance_cache.h"
 #include "tests/kernels/fixture.h"
 
 /* From a place to a bin's stretch of the same axis. */
@@ -8,16 +8,17 @@ static double gap_to(double place, size_t bin, double size) {
 }
 
 static void assert_binned(fixture *f, view v, size_t count, double most_reach) {
-    field sent = {count, ARRAY(f, probe, count), .pool = {.device = f->device}};
+    irradiance_cache sent = {count, ARRAY(f, cache_record, count), .pool = {.device = f->device}};
     dice d = count;
-    for (probe *p = sent.probes; p < sent.probes + count; p++) {
+    for (cache_record *p = sent.records; p < sent.records + count; p++) {
         p->x = (float)roll(&d, 0, v.columns * v.step);
         p->y = (float)roll(&d, 0, v.rows * v.step);
         p->reach = (float)roll(&d, 0.1, most_reach);
     }
     lambert_error error;
-    assert_ok(field_send(&sent, &(studio){.view = v}, &error));
-    size_t columns = divide_up(v.columns, BIN_SITES), bins = columns * divide_up(v.rows, BIN_SITES);
+    assert_ok(cache_upload(&sent, &(studio){.view = v}, &error));
+    size_t columns = divide_up(v.columns, BIN_POSITIONS),
+           bins = columns * divide_up(v.rows, BIN_POSITIONS);
     const uint *first = DOWNLOAD(f, uint, bins + 1, sent.first_entries);
     const uint *entries = DOWNLOAD(f, uint, first[bins], sent.entries);
     pool_release(&sent.pool);
@@ -25,9 +26,9 @@ static void assert_binned(fixture *f, view v, size_t count, double most_reach) {
     for (size_t bin = 0, next = 0; bin < bins; bin++) {
         assert_int_equal(first[bin], next);
         for (size_t i = 0; i < count; i++) {
-            const probe *p = &sent.probes[i];
-            double x = gap_to(p->x, bin % columns, BIN_SITES * v.step);
-            double y = gap_to(p->y, bin / columns, BIN_SITES * v.step);
+            const cache_record *p = &sent.records[i];
+            double x = gap_to(p->x, bin % columns, BIN_POSITIONS * v.step);
+            double y = gap_to(p->y, bin / columns, BIN_POSITIONS * v.step);
             if (x * x + y * y < (double)p->reach * p->reach)
                 assert_true(next < first[bins] && entries[next++] == i);
         }

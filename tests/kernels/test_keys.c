@@ -2,10 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/deduplicate.h"
+#include "base/morton.h"
+#include "base/sort.h"
 #include "base/threads.h"
-#include "sim/keys.h"
-#include "sim/repeats.h"
-#include "sim/sort.h"
 #include "tests/kernels/dice.h"
 #include "tests/test.h"
 
@@ -48,12 +48,12 @@ static double voxel_of(uint64_t key, int axis) {
 static void voxel_keys_interleave_three_coordinates(void **state) {
     (void)state;
     const double size = 0.25;
-    uint64_t home = voxel_key((vec3){0, 0, 0}, size);
+    uint64_t home = morton_code((vec3){0, 0, 0}, size);
     dice d = 2;
     for (int i = 0; i < MOST; i++) {
         vec3 far = roll_point(&d, ldexp(1, i % 19));
         vec3 voxel = {round(far.x), round(far.y), round(far.z)};
-        uint64_t key = voxel_key(vec_scale(vec_add(voxel, roll_point(&d, 0.3)), size), size);
+        uint64_t key = morton_code(vec_scale(vec_add(voxel, roll_point(&d, 0.3)), size), size);
         assert_int_equal(key >> 60, 0);
         for (int axis = 0; axis < 3; axis++)
             assert_near(voxel_of(key, axis) - voxel_of(home, axis), vec_axis(voxel, axis), 0);
@@ -62,8 +62,8 @@ static void voxel_keys_interleave_three_coordinates(void **state) {
 
 static void far_points_share_the_outermost_voxels(void **state) {
     (void)state;
-    assert_int_equal(voxel_key((vec3){-1e30, -1e7, -1e300}, 1), 0);
-    assert_int_equal(voxel_key((vec3){1e30, 1e7, 1e300}, 1), (UINT64_C(1) << 60) - 1);
+    assert_int_equal(morton_code((vec3){-1e30, -1e7, -1e300}, 1), 0);
+    assert_int_equal(morton_code((vec3){1e30, 1e7, 1e300}, 1), (UINT64_C(1) << 60) - 1);
 }
 
 static void repeats_name_the_first_equal_record(void **state) {
@@ -76,7 +76,7 @@ static void repeats_name_the_first_equal_record(void **state) {
     for (size_t width = 1; width <= 3; width++)
         for (size_t c = 0; c < COUNT_OF(counts); c++) {
             size_t size = width * sizeof *words;
-            assert_ok(find_repeats(words, size, counts[c], first, &error));
+            assert_ok(find_duplicates(words, size, counts[c], first, &error));
             for (size_t i = 0; i < counts[c]; i++) {
                 size_t expected = 0;
                 while (memcmp(words + expected * width, words + i * width, size) != 0)
@@ -98,7 +98,7 @@ static void long_lists_are_sorted_and_matched_alike(void **state) {
     for (uint32_t i = 0; i < COUNT; i++)
         items[i] = (keyed){keys[i] = roll_bits(&d) & 0x700003c00ff, i};
     assert_ok(sort_keyed(items, COUNT, &error));
-    assert_ok(find_repeats(keys, sizeof *keys, COUNT, first, &error));
+    assert_ok(find_duplicates(keys, sizeof *keys, COUNT, first, &error));
     for (size_t i = 0, start = 0; i < COUNT; i++) {
         assert_true(i == 0 || by_key_then_value(&items[i - 1], &items[i]) < 0);
         assert_int_equal(items[i].key, keys[items[i].value]);

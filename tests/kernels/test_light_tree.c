@@ -5,12 +5,11 @@ enum { DRAWS = 1 << 16, SITES = 12 };
 
 static const float *find_chances(fixture *f, receiver at) {
     const lambert_solution *s = f->solution;
-    size_t count = s->lighting.emitter_count;
+    size_t count = s->light_header.emitter_count;
     device_buffer *chances = UPLOAD(f, float, count, NULL);
     device_launch launch = {.kernel = "expose_emitter_chance", .items = count};
-    LAUNCH_BUFFERS(&launch, s->emitter_tree, s->emitters, s->emitter_leaves);
-    LAUNCH_VALUE(&launch, receiver, at);
-    launch_buffer(&launch, chances);
+    LAUNCH_ARGS(&launch, s->emitter_tree, s->emitters, s->emitter_leaves, VALUE(receiver, at),
+                chances);
     run_exposed(f, &launch);
     return DOWNLOAD(f, float, count, chances);
 }
@@ -19,14 +18,12 @@ static const float *find_chances(fixture *f, receiver at) {
 static double assert_draws_match(fixture *f, receiver at, const float *chances) {
     device_buffer *lights = UPLOAD(f, uint, DRAWS, NULL), *claims = UPLOAD(f, float, DRAWS, NULL);
     device_launch launch = {.kernel = "expose_draw_light", .items = DRAWS};
-    launch_buffer(&launch, f->solution->emitter_tree);
-    LAUNCH_VALUE(&launch, receiver, at);
-    LAUNCH_BUFFERS(&launch, lights, claims);
+    LAUNCH_ARGS(&launch, f->solution->emitter_tree, VALUE(receiver, at), lights, claims);
     run_exposed(f, &launch);
 
     const uint *drawn = DOWNLOAD(f, uint, DRAWS, lights);
     const float *claimed = DOWNLOAD(f, float, DRAWS, claims);
-    size_t count = f->solution->lighting.emitter_count;
+    size_t count = f->solution->light_header.emitter_count;
     double *times = ARRAY(f, double, count), fruitless = 0;
     for (size_t i = 0; i < DRAWS; i++) {
         if (drawn[i] == NONE) {
@@ -85,7 +82,7 @@ static void chances_and_dead_ends_sum_to_one_among_emitters(void **state) {
     fixture *f = *state;
     dice d = 2;
     const lambert_solution *s = upload_triangles(f, roll_soup(f, &d, 300, 0.1), 300);
-    size_t count = s->lighting.emitter_count;
+    size_t count = s->light_header.emitter_count;
     const emitter *emitters = DOWNLOAD(f, emitter, count, s->emitters);
     for (int site = 0; site < 4 * SITES; site++) {
         xyz position = pack(roll_point(&d, 1.5)), normal = pack(roll_direction(&d));

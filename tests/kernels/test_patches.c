@@ -76,8 +76,9 @@ static unsigned place_of(vec3 p, wall w) {
 static const unsigned *find_places(fixture *f, wall w) {
     const lambert_solution *s = f->solution;
     const patch *patches = read_patches(f);
-    const lineage *lineages = DOWNLOAD(f, lineage, pyramid_size(s) - 1, s->lineages);
-    unsigned *places = ARRAY(f, unsigned, pyramid_size(s));
+    const parent_link *parent_links =
+        DOWNLOAD(f, parent_link, node_count_of(s) - 1, s->parent_links);
+    unsigned *places = ARRAY(f, unsigned, node_count_of(s));
     size_t point_count = 0;
     for (uint i = 0; i < s->patch_count; i++)
         point_count = max_size(point_count, patches[i].first_point + patches[i].point_count);
@@ -85,10 +86,10 @@ static const unsigned *find_places(fixture *f, wall w) {
     for (uint i = 0; i < s->patch_count; i++)
         for (uint k = 0; k < patches[i].point_count; k++) {
             vec3 at = vec_add(s->mesh.centre, unpack(points[patches[i].first_point + k].position));
-            for (uint node = i; node != NONE; node = lineages[node].parent)
+            for (uint node = i; node != NONE; node = parent_links[node].parent)
                 places[node] |= place_of(at, w);
         }
-    places[pyramid_size(s) - 1] = OUTSIDE; /* the sky */
+    places[node_count_of(s) - 1] = OUTSIDE; /* the sky */
     return places;
 }
 
@@ -101,7 +102,7 @@ static void assert_sealed(fixture *f, wall w) {
         w.start, 3 * w.slant_y, 2 * w.slant_z);
     assert_true(s->level_count >= 2);
     const unsigned *places = find_places(f, w);
-    for (size_t node = 0; node < pyramid_size(s); node++)
+    for (size_t node = 0; node < node_count_of(s); node++)
         if (places[node] != OUTSIDE && places[node] != LEFT && places[node] != RIGHT)
             fail_msg("node %zu, above %u patches, lies in places %u", node, s->patch_count,
                      places[node]);
@@ -110,7 +111,7 @@ static void assert_sealed(fixture *f, wall w) {
     uint *links;
     assert_ok(matrix_read(s, &f->memory.host, &links, &error));
     for (size_t i = 0; i < (size_t)s->patch_count * LINKS_PER_ROW; i++) {
-        assert_in_range(links[i], 0, pyramid_size(s) - 1);
+        assert_in_range(links[i], 0, node_count_of(s) - 1);
         assert_int_equal(places[links[i]], places[i / LINKS_PER_ROW]);
     }
 }

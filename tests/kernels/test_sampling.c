@@ -11,8 +11,7 @@ static void on_circle_is_good_to_a_millionth(void **state) {
         turns[i] = (float)i / SAMPLES;
     device_buffer *found = UPLOAD(f, xyz, SAMPLES + 1, NULL);
     device_launch launch = {.kernel = "expose_on_circle", .items = SAMPLES + 1};
-    launch_buffer(&launch, UPLOAD(f, float, SAMPLES + 1, turns));
-    launch_buffer(&launch, found);
+    LAUNCH_ARGS(&launch, UPLOAD(f, float, SAMPLES + 1, turns), found);
     run_exposed(f, &launch);
     const xyz *points = DOWNLOAD(f, xyz, SAMPLES + 1, found);
     for (size_t i = 0; i <= SAMPLES; i++) {
@@ -24,8 +23,7 @@ static void on_circle_is_good_to_a_millionth(void **state) {
 static const xyz *find_lattice(fixture *f, uint seed) {
     device_buffer *found = UPLOAD(f, xyz, SAMPLES, NULL);
     device_launch launch = {.kernel = "expose_lattice", .items = SAMPLES};
-    LAUNCH_VALUE(&launch, uint, seed);
-    launch_buffer(&launch, found);
+    LAUNCH_ARGS(&launch, VALUE(uint, seed), found);
     run_exposed(f, &launch);
     return DOWNLOAD(f, xyz, SAMPLES, found);
 }
@@ -63,29 +61,27 @@ static void every_aligned_run_of_the_lattice_is_even(void **state) {
 }
 
 /* Boxes from slits to rooms. Those past `count` have no weight. */
-static aim_set roll_aims(dice *d, int count) {
-    aim_set aims;
-    for (int i = 0; i < AIM_COUNT; i++) {
-        aims.weight.s[i] = i < count ? (float)roll(d, 0.1, 1) : 0;
+static portal_set roll_aims(dice *d, int count) {
+    portal_set portals;
+    for (int i = 0; i < PORTAL_COUNT; i++) {
+        portals.weight.s[i] = i < count ? (float)roll(d, 0.1, 1) : 0;
         for (int axis = 0; axis < 3; axis++) {
             double centre = roll(d, -2, 2), reach = pow(10, roll(d, -2, 0.3));
-            aims.low[axis].s[i] = (float)(centre - reach);
-            aims.high[axis].s[i] = (float)(centre + reach);
+            portals.low[axis].s[i] = (float)(centre - reach);
+            portals.high[axis].s[i] = (float)(centre + reach);
         }
     }
-    return aims;
+    return portals;
 }
 
 /* Under a luminance of 1 the illuminance is pi; under one of 1 + g . d, it is 2 pi g . n / 3 more.
  */
-static void assert_integrals(fixture *f, const aim_set *aims, receiver at, uint flags, uint seed) {
+static void assert_integrals(fixture *f, const portal_set *portals, receiver at, uint flags,
+                             uint seed) {
     device_buffer *found = UPLOAD(f, float4, SAMPLES, NULL);
     device_launch launch = {.kernel = "expose_draw_direction", .items = SAMPLES};
-    launch_buffer(&launch, UPLOAD(f, aim_set, 1, aims));
-    LAUNCH_VALUE(&launch, receiver, at);
-    LAUNCH_VALUE(&launch, uint, flags);
-    LAUNCH_VALUE(&launch, uint, seed);
-    launch_buffer(&launch, found);
+    LAUNCH_ARGS(&launch, UPLOAD(f, portal_set, 1, portals), VALUE(receiver, at), VALUE(uint, flags),
+                VALUE(uint, seed), found);
     run_exposed(f, &launch);
 
     const float4 *drawn = DOWNLOAD(f, float4, SAMPLES, found);
@@ -110,30 +106,30 @@ static receiver roll_receiver(dice *d, vec3 position) {
 static void cosine_directions_integrate_to_pi(void **state) {
     static const xyz poles[] = {{0, 0, 1}, {0, 0, -1}, {1, 0, 0}, {0, -1, 0}};
     dice d = 1;
-    aim_set aims = roll_aims(&d, AIM_COUNT);
+    portal_set portals = roll_aims(&d, PORTAL_COUNT);
     for (uint i = 0; i < COUNT_OF(poles); i++) {
-        assert_integrals(*state, &aims, (receiver){{0, 0, 0}, poles[i], poles[i]}, 0, i);
-        assert_integrals(*state, &aims, roll_receiver(&d, (vec3){0, 0, 0}), 0, i);
+        assert_integrals(*state, &portals, (receiver){{0, 0, 0}, poles[i], poles[i]}, 0, i);
+        assert_integrals(*state, &portals, roll_receiver(&d, (vec3){0, 0, 0}), 0, i);
     }
 }
 
 static void aimed_directions_integrate_to_pi(void **state) {
     dice d = 2;
-    for (int count = 0; count <= AIM_COUNT; count++) {
-        aim_set aims = roll_aims(&d, count);
-        assert_integrals(*state, &aims, roll_receiver(&d, roll_point(&d, 3)), GATHER_AIMED, 1);
+    for (int count = 0; count <= PORTAL_COUNT; count++) {
+        portal_set portals = roll_aims(&d, count);
+        assert_integrals(*state, &portals, roll_receiver(&d, roll_point(&d, 3)), GATHER_GUIDED, 1);
     }
 }
 
 static void aimed_directions_integrate_to_pi_from_within_a_box(void **state) {
     dice d = 3;
-    for (int count = 1; count <= AIM_COUNT; count++) {
-        aim_set aims = roll_aims(&d, count);
+    for (int count = 1; count <= PORTAL_COUNT; count++) {
+        portal_set portals = roll_aims(&d, count);
         double within[3];
         for (int axis = 0; axis < 3; axis++)
-            within[axis] = roll(&d, aims.low[axis].s[0], aims.high[axis].s[0]);
+            within[axis] = roll(&d, portals.low[axis].s[0], portals.high[axis].s[0]);
         receiver at = roll_receiver(&d, (vec3){within[0], within[1], within[2]});
-        assert_integrals(*state, &aims, at, GATHER_AIMED, 2);
+        assert_integrals(*state, &portals, at, GATHER_GUIDED, 2);
     }
 }
 

@@ -1,9 +1,9 @@
 /* Cluster sums, sweeps and the solver against double precision, on the device's own matrix. */
 #include "sim/device/internal.h"
-#include "sim/links.h"
-#include "sim/patches/clusters.h"
-#include "sim/solver.h"
-#include "sim/sweeper.h"
+#include "sim/radiosity/jacobi.h"
+#include "sim/radiosity/radiosity.h"
+#include "sim/transport/clusters.h"
+#include "sim/transport/links.h"
 #include "tests/kernels/fixture.h"
 #include "tests/kernels/matrix.h"
 
@@ -34,7 +34,7 @@ typedef struct host_system {
     size_t patch_count, node_count;
     uint *links;
     const patch *patches;
-    const lineage *lineages;
+    const parent_link *parent_links;
     const float4 *reflectance, *source;
     double *areas_m2; /* by node */
 } host_system;
@@ -47,15 +47,16 @@ static host_system read_system(fixture *f) {
     lambert_error error;
     const lambert_solution *s = f->solution;
     host_system h = {.patch_count = s->patch_count,
-                     .node_count = pyramid_size(s),
+                     .node_count = node_count_of(s),
                      .patches = DOWNLOAD(f, patch, s->patch_count, s->patches),
-                     .lineages = DOWNLOAD(f, lineage, pyramid_size(s) - 1, s->lineages),
+                     .parent_links =
+                         DOWNLOAD(f, parent_link, node_count_of(s) - 1, s->parent_links),
                      .reflectance = DOWNLOAD(f, float4, s->patch_count, s->reflectance),
                      .source = DOWNLOAD(f, float4, s->patch_count, s->source),
-                     .areas_m2 = ARRAY(f, double, pyramid_size(s))};
+                     .areas_m2 = ARRAY(f, double, node_count_of(s))};
     assert_ok(matrix_read(s, &f->memory.host, &h.links, &error));
     for (uint i = 0; i < h.patch_count; i++)
-        for (uint node = i; node != NONE; node = h.lineages[node].parent)
+        for (uint node = i; node != NONE; node = h.parent_links[node].parent)
             h.areas_m2[node] += h.patches[i].area;
     return h;
 }
@@ -65,7 +66,8 @@ static void sum_clusters(const host_system *h, vec3 *pyramid) {
     for (size_t node = h->patch_count; node < h->node_count; node++)
         pyramid[node] = (vec3){0, 0, 0};
     for (size_t i = 0; i < h->patch_count; i++)
-        for (uint node = h->lineages[i].parent; node != NONE; node = h->lineages[node].parent)
+        for (uint node = h->parent_links[i].parent; node != NONE;
+             node = h->parent_links[node].parent)
             pyramid[node] = vec_step(pyramid[node], pyramid[i], h->areas_m2[i] / h->areas_m2[node]);
 }
 
@@ -200,7 +202,7 @@ static void the_residual_bounds_the_error(void **state) {
         host_system h = read_system(f);
         const vec3 *exact = solve_exactly(f, &h);
         for (size_t t = 0; t < COUNT_OF(tolerances); t++) {
-            s->effort.tolerance = tolerances[t];
+            s->preset.tolerance = tolerances[t];
             vec3 *found = solve_for_reflected_light(f);
             for (size_t i = 0; i < h.patch_count; i++)
                 found[i] = reflect(&h, i, found[i]);

@@ -1,6 +1,6 @@
 /* Any number of threads on the host gives the same bytes, in jobs large enough to be shared out. */
 #include "base/threads.h"
-#include "render/image/formats.h"
+#include "image/formats.h"
 #include "tests/kernels/fixture.h"
 
 /* OpenMP's own, declared here since the linter runs without its header. */
@@ -26,8 +26,8 @@ static digest build_patches(fixture *f, int threads) {
 
     device_launch launch = {.kernel = "cast_links"};
     launch_geometry(&launch, s);
-    launch_atlas(&launch, s);
-    LAUNCH_BUFFERS(&launch, s->patches, s->points, s->first_members, s->members, s->scouts);
+    launch_patch_lookup(&launch, s);
+    LAUNCH_ARGS(&launch, s->patches, s->points, s->first_members, s->members, s->pilots);
     digest sum;
     assert_ok(launch_fingerprint(f->device, &launch, &f->memory.host, &sum, &error));
     return sum;

@@ -32,7 +32,7 @@ static crossing cross_triangle(const mesh *m, uint triangle, ray r) {
     crossing c = {vec_dot(normal, corner[0]) / descent, (rounding_m + sliding_m) / fabs(descent),
                   false};
     /* The engine grows a triangle with an open edge, to close the cracks at T-junctions. */
-    double grown_m = m->triangles[triangle].open ? m->facets[triangle].lift / 8 : 0;
+    double grown_m = m->triangles[triangle].open ? m->attributes[triangle].ray_offset / 8 : 0;
     for (int i = 0; i < 3; i++) {
         vec3 between = vec_unit(vec_cross(direction, vec_sub(corner[(i + 1) % 3], corner[i])));
         c.grazes_an_edge |= fabs(vec_dot(between, corner[i])) <= rounding_m + grown_m;

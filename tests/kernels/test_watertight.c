@@ -92,7 +92,7 @@ static void turned_t_junctions_hold(void **state) {
 
 /* Stripes as long as a model can be, between rows of short pieces. */
 static int striped(int x, int y, int z) {
-    return (y + z) % 2 ? 8 : 9 + (int)(scramble((unsigned)(x / 3 + 256 * (y + 16 * z))) % 3);
+    return (y + z) % 2 ? 8 : 9 + (int)(hash_bits((unsigned)(x / 3 + 256 * (y + 16 * z))) % 3);
 }
 
 static void merged_voxel_faces_hold(void **state) {

@@ -13,8 +13,7 @@ static lambert_status run(device_pool *pool, const char *kernel, lambert_error *
     device_buffer *values;
     TRY(BUFFER_CREATE(pool, &values, uint, COUNT, NULL, error));
     device_launch launch = {.kernel = kernel, .items = COUNT};
-    launch_buffer(&launch, values);
-    LAUNCH_VALUE(&launch, uint, COUNT);
+    LAUNCH_ARGS(&launch, values, VALUE(uint, COUNT));
     return device_run(pool->device, &launch, error);
 }
 

@@ -52,19 +52,15 @@ static void visit_film(void **state) {
 }
 
 /* A preview does this only in a picture far too large for Oclgrind. The sides leave remainders. */
-static void thin_glimpses(lambert_device *device) {
+static void thin_pixel_infos(lambert_device *device) {
     enum { WIDTH = 7, HEIGHT = 4, STRIDE = 3, KEPT = 3 * 2 };
     lambert_error error;
     device_pool pool = {.device = device};
     device_buffer *all, *kept;
-    assert_ok(BUFFER_CREATE(&pool, &all, glimpse, (size_t)WIDTH * HEIGHT, NULL, &error));
-    assert_ok(BUFFER_CREATE(&pool, &kept, glimpse, KEPT, NULL, &error));
-    device_launch launch = {.kernel = "thin_glimpses", .items = KEPT};
-    launch_buffer(&launch, all);
-    LAUNCH_VALUE(&launch, uint, WIDTH);
-    LAUNCH_VALUE(&launch, uint, HEIGHT);
-    LAUNCH_VALUE(&launch, uint, STRIDE);
-    launch_buffer(&launch, kept);
+    assert_ok(BUFFER_CREATE(&pool, &all, pixel_info, (size_t)WIDTH * HEIGHT, NULL, &error));
+    assert_ok(BUFFER_CREATE(&pool, &kept, pixel_info, KEPT, NULL, &error));
+    device_launch launch = {.kernel = "thin_pixel_infos", .items = KEPT};
+    LAUNCH_ARGS(&launch, all, VALUE(uint, WIDTH), VALUE(uint, HEIGHT), VALUE(uint, STRIDE), kept);
     assert_ok(device_run(device, &launch, &error));
     assert_ok(device_finish(device, &error));
     pool_release(&pool);
@@ -84,7 +80,7 @@ static void visit_preview(void **state) {
     s->options.show = LAMBERT_SHOW_ILLUMINANCE;
     step(s);
     assert_true(s->frame->link_count > 0);
-    thin_glimpses(s->engine->device);
+    thin_pixel_infos(s->engine->device);
 }
 
 static const char *shape;

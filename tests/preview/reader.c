@@ -1,6 +1,6 @@
 #include "tests/preview/reader.h"
 
-#include "render/image/image.h"
+#include "image/image.h"
 
 static vec3 between(vec3 a, vec3 b, double share) {
     return vec_step(a, vec_sub(b, a), share);

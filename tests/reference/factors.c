@@ -10,7 +10,7 @@ lambert_status factor_reference_build(const lambert_scene *scene, factor_referen
     box3 bounds = box_empty();
     for (size_t i = 0; i < scene->vertex_count; i++)
         bounds = box_include(bounds, scene->positions[i]);
-    r->lift_m = LIFT_PER_SIZE * vec_largest(box_size(bounds));
+    r->ray_offset_m = LIFT_PER_SIZE * vec_largest(box_size(bounds));
     TRY(ALLOCATE(&r->memory, r->corners, 3 * scene->triangle_count, error));
     for (size_t i = 0; i < 3 * scene->triangle_count; i++)
         r->corners[i] =
@@ -58,7 +58,7 @@ static oracle_ray draw_ray(const factor_reference *r, const double *through, uin
     vec3 normal = vec_unit(doubled_area(r, low)), u = vec_unit(vec_sub(c[2], c[1]));
     double sine = sqrt(halton(index, 2)), turn = 2 * PI * halton(index, 3);
     vec3 across = vec_step(vec_scale(u, cos(turn)), vec_cross(normal, u), sin(turn));
-    return (oracle_ray){vec_step(start, normal, r->lift_m),
+    return (oracle_ray){vec_step(start, normal, r->ray_offset_m),
                         vec_step(vec_scale(across, sine), normal, sqrt(1 - sine * sine)), HUGE_VAL};
 }
 
@@ -77,17 +77,17 @@ lambert_status factor_reference_row(factor_reference *r, lambert_grouping by, si
     size_t triangles = r->scene->triangle_count, columns = count + LAMBERT_LOSSES;
     double *through, *hits;
     TRY(ALLOCATE(&r->memory, through, triangles + 1, error));
-    TRY(ALLOCATE(&r->memory, hits, share_count(rays) * columns, error));
+    TRY(ALLOCATE(&r->memory, hits, chunk_count(rays) * columns, error));
     TRY(ALLOCATE(&r->memory, *row, columns, error));
     for (size_t i = 0; i < triangles; i++)
         through[i + 1] =
             through[i] + (group_of(r, by, i) == from ? vec_length(doubled_area(r, i)) : 0);
     IN_PARALLEL(rays)
-    for (size_t share = 0; share < share_count(rays); share++)
-        FOR_SHARE (i, rays, share)
-            hits[share * columns +
+    for (size_t chunk = 0; chunk < chunk_count(rays); chunk++)
+        FOR_CHUNK (i, rays, chunk)
+            hits[chunk * columns +
                  column_met(r, by, count, draw_ray(r, through, (uint32_t)i + 1))]++;
-    for (size_t i = 0; i < share_count(rays) * columns; i++)
+    for (size_t i = 0; i < chunk_count(rays) * columns; i++)
         (*row)[i % columns] += hits[i] / (double)rays;
     return LAMBERT_OK;
 }

@@ -10,7 +10,7 @@ typedef struct factor_reference {
     const lambert_scene *scene;
     arena memory;
     vec3 *corners; /* from the scene's middle */
-    double lift_m;
+    double ray_offset_m;
     oracle rays;
 } factor_reference;
 

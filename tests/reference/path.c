@@ -34,11 +34,11 @@ static vec3 cosine_direction(vec3 axis, double sine, pair random) {
 }
 
 static bool is_glass(const world *space, const world_hit *hit) {
-    return material_is_glass(space->facets[hit->triangle].material);
+    return material_is_glass(space->attributes[hit->triangle].material);
 }
 
 static pane_fate fate_at(const world *space, const world_hit *hit, vec3 direction) {
-    return pane_follow(space->facets[hit->triangle].material->glass.transmittance,
+    return pane_follow(space->attributes[hit->triangle].material->glass.transmittance,
                        fabs(vec_dot(direction, hit->normal)));
 }
 
@@ -211,7 +211,8 @@ static uint32_t choose_emitter(const world *space, double choice) {
 }
 
 /* How much likelier a point of an emitter is found by sampling emitters than by a cosine ray. */
-static double emitter_odds(const world *space, receiver at, const facet *emitter, vec3 point) {
+static double emitter_odds(const world *space, receiver at, const triangle_attributes *emitter,
+                           vec3 point) {
     vec3 offset = vec_sub(point, at.origin);
     double distance2 = vec_dot(offset, offset);
     double cosines =
@@ -222,7 +223,7 @@ static double emitter_odds(const world *space, receiver at, const facet *emitter
 
 static vec3 emitter_light(const world *space, receiver at, sampler *numbers) {
     uint32_t triangle = choose_emitter(space, sampler_draw(numbers).u);
-    const facet *emitter = &space->facets[triangle];
+    const triangle_attributes *emitter = &space->attributes[triangle];
     pair random = sampler_draw(numbers);
     double reach = sqrt(random.u);
     vec3 point = world_point(space, triangle, reach * (1 - random.v), reach * random.v);
@@ -241,7 +242,7 @@ static vec3 emitter_light(const world *space, receiver at, sampler *numbers) {
 
 /* The cosine ray's share of the light of an emitter that it has met. */
 static vec3 met_emitter_light(const world *space, receiver at, const world_hit *hit) {
-    const facet *emitter = &space->facets[hit->triangle];
+    const triangle_attributes *emitter = &space->attributes[hit->triangle];
     if (!hit->is_front || luminance(emitter->material->emission) <= 0)
         return BLACK;
     double odds = emitter_odds(space, at, emitter, hit->position);

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "render/image/image.h"
+#include "image/image.h"
 #include "tests/reference/path.h"
 
 enum { MAX_HELPERS = 255 };

@@ -18,7 +18,7 @@ static uint32_t reverse_bits(uint32_t bits) {
 
 /* A random permutation in which each bit is flipped by those below it alone. With the digits of a
  * fraction in reverse order, that is Owen's scrambling. Adding the key makes the result uniform. */
-static uint32_t scramble(uint32_t bits, uint64_t key) {
+static uint32_t hash_bits(uint32_t bits, uint64_t key) {
     bits ^= bits * 0x2c1b3c6eU;
     bits += (uint32_t)key;
     bits *= (uint32_t)(key >> 32) | 1;
@@ -36,7 +36,7 @@ static uint32_t pascal_product(uint32_t index) {
 }
 
 static double scrambled_fraction(uint32_t reversed_digits, uint64_t key) {
-    return (reverse_bits(scramble(reversed_digits, key)) + 0.5) * 0x1p-32;
+    return (reverse_bits(hash_bits(reversed_digits, key)) + 0.5) * 0x1p-32;
 }
 
 sampler sampler_start(uint32_t seed, uint64_t sequence, uint32_t index) {
@@ -46,7 +46,7 @@ sampler sampler_start(uint32_t seed, uint64_t sequence, uint32_t index) {
 }
 
 pair sampler_draw(sampler *numbers) {
-    uint32_t index = reverse_bits(scramble(numbers->reversed_index, next_hash(&numbers->state)));
+    uint32_t index = reverse_bits(hash_bits(numbers->reversed_index, next_hash(&numbers->state)));
     double u = scrambled_fraction(index, next_hash(&numbers->state));
     double v = scrambled_fraction(pascal_product(index), next_hash(&numbers->state));
     return (pair){u, v};

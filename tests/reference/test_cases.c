@@ -1,6 +1,6 @@
 /* The path tracer against the cases, within what its own noise allows. The case sphere-spot is out
  * of its reach: one path in a thousand finds the lit spot. */
-#include "render/image/image.h"
+#include "image/image.h"
 #include "tests/cases/cases.h"
 #include "tests/reference/reference.h"
 #include "tests/test.h"

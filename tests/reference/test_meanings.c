@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "base/vec.h"
-#include "render/image/image.h"
+#include "image/image.h"
 #include "tests/cases/cases.h"
 #include "tests/reference/reference.h"
 #include "tests/test.h"

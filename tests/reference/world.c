@@ -12,7 +12,7 @@ static const vec3 *corners_of(const world *space, size_t triangle) {
     return &space->corners[3 * triangle];
 }
 
-static bool emits(const facet *surface) {
+static bool emits(const triangle_attributes *surface) {
     return luminance(surface->material->emission) > 0;
 }
 
@@ -31,13 +31,14 @@ static void place_corners(world *built) {
         built->corners[i] = vec_sub(built->corners[i], built->centre);
 }
 
-static facet measure_facet(const world *built, size_t triangle) {
+static triangle_attributes measure_facet(const world *built, size_t triangle) {
     const lambert_scene *scene = built->scene;
     const vec3 *corner = corners_of(built, triangle);
     vec3 cross = vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]));
-    return (facet){.normal = vec_unit(cross),
-                   .area_m2 = vec_length(cross) / 2,
-                   .material = &scene->materials[scene->triangles[triangle].material]};
+    return (triangle_attributes){.normal = vec_unit(cross),
+                                 .area_m2 = vec_length(cross) / 2,
+                                 .material =
+                                     &scene->materials[scene->triangles[triangle].material]};
 }
 
 static void measure_faces(world *built) {
@@ -46,18 +47,19 @@ static void measure_faces(world *built) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         double face_area_m2 = 0;
         for (; end < count && triangles[end].face == triangles[first].face; end++) {
-            built->facets[end] = measure_facet(built, end);
-            face_area_m2 += built->facets[end].area_m2;
+            built->attributes[end] = measure_facet(built, end);
+            face_area_m2 += built->attributes[end].area_m2;
         }
         for (size_t i = first; i < end; i++)
-            built->facets[i].face_area_m2 = face_area_m2;
+            built->attributes[i].face_area_m2 = face_area_m2;
     }
 }
 
 static void list_emitters(world *built) {
     double sum_cd = 0;
     for (uint32_t i = 0; i < built->scene->triangle_count; i++) {
-        double cd = luminance(built->facets[i].material->emission) * built->facets[i].area_m2;
+        double cd =
+            luminance(built->attributes[i].material->emission) * built->attributes[i].area_m2;
         if (cd > 0) {
             sum_cd += cd;
             built->emitters[built->emitter_count] = i;
@@ -73,7 +75,7 @@ lambert_status world_build(const lambert_scene *scene, world *built, lambert_err
         built->has_glass |= material_is_glass(&scene->materials[i]);
     if (count > 0) {
         TRY(ALLOCATE(&built->memory, built->corners, 3 * count, error));
-        TRY(ALLOCATE(&built->memory, built->facets, count, error));
+        TRY(ALLOCATE(&built->memory, built->attributes, count, error));
         TRY(ALLOCATE(&built->memory, built->emitters, count, error));
         TRY(ALLOCATE(&built->memory, built->running_cd, count, error));
         place_corners(built);
@@ -97,8 +99,8 @@ vec3 world_point(const world *space, uint32_t triangle, double u, double v) {
     return vec_step(vec_step(vec_scale(corner[0], 1 - u - v), corner[1], u), corner[2], v);
 }
 
-static surface_look look_at(const world *space, uint32_t triangle, vec3 point) {
-    const facet *surface = &space->facets[triangle];
+static surface_sample look_at(const world *space, uint32_t triangle, vec3 point) {
+    const triangle_attributes *surface = &space->attributes[triangle];
     const vec3 *corner = corners_of(space, triangle);
     vec3 offset = vec_sub(point, corner[0]);
     vec3 scaled = vec_scale(surface->normal, surface->area_m2 > 0 ? 0.5 / surface->area_m2 : 0);
@@ -109,7 +111,7 @@ static surface_look look_at(const world *space, uint32_t triangle, vec3 point) {
 
 /* The chance is drawn from the bits of the point and the luck, so asking twice is harmless. */
 static bool is_there(const world *space, uint32_t triangle, vec3 point, double luck) {
-    if (!material_is_cut_out(space->facets[triangle].material))
+    if (!material_has_alpha(space->attributes[triangle].material))
         return true;
     uint64_t bits;
     double mixed = luck + vec_dot(point, (vec3){1, sqrt(2), sqrt(3)});
@@ -133,8 +135,8 @@ typedef struct contest {
 static bool beats(const contest *held, uint32_t triangle) {
     if (held->winner == NOBODY)
         return true;
-    const facet *rival = &held->space->facets[triangle],
-                *winner = &held->space->facets[held->winner];
+    const triangle_attributes *rival = &held->space->attributes[triangle],
+                              *winner = &held->space->attributes[held->winner];
     if (material_is_glass(rival->material) != material_is_glass(winner->material))
         return material_is_glass(winner->material);
     bool is_front = vec_dot(rival->normal, held->side) > 0;
@@ -149,7 +151,7 @@ static bool beats(const contest *held, uint32_t triangle) {
 
 static void challenge(void *user, uint32_t triangle) {
     contest *held = user;
-    if (fabs(vec_dot(held->space->facets[triangle].normal, held->side)) > PARALLEL_COSINE &&
+    if (fabs(vec_dot(held->space->attributes[triangle].normal, held->side)) > PARALLEL_COSINE &&
         beats(held, triangle) && is_there(held->space, triangle, held->position, held->luck))
         held->winner = triangle;
 }
@@ -161,7 +163,7 @@ static bool meet_next(const world *space, vec3 origin, vec3 direction, double lu
     if (!oracle_closest(&space->rays, (oracle_ray){origin, direction, HUGE_VAL}, &first))
         return false;
     vec3 position = world_point(space, first.triangle, first.u, first.v);
-    vec3 front = space->facets[first.triangle].normal;
+    vec3 front = space->attributes[first.triangle].normal;
     if (vec_largest(front) == 0) /* a line, which only rounding has given a width */
         front = direction;
     vec3 side = vec_dot(front, direction) < 0 ? front : vec_scale(front, -1);
@@ -181,7 +183,7 @@ bool world_cast(const world *space, vec3 origin, vec3 direction, double luck, wo
             return false;
         origin = world_lift(space, hit->position, vec_scale(hit->normal, -1));
     } while (hit->triangle == NOBODY);
-    hit->is_front = vec_dot(space->facets[hit->triangle].normal, hit->normal) > 0;
+    hit->is_front = vec_dot(space->attributes[hit->triangle].normal, hit->normal) > 0;
     hit->look = look_at(space, hit->triangle, hit->position);
     return true;
 }
@@ -190,7 +192,7 @@ bool world_is_clear(const world *space, oracle_ray ray, double luck) {
     oracle_hit first;
     if (!oracle_closest(&space->rays, ray, &first))
         return true;
-    if (material_is_cut_out(space->facets[first.triangle].material)) {
+    if (material_has_alpha(space->attributes[first.triangle].material)) {
         world_hit stop;
         if (!world_cast(space, ray.origin, ray.direction, luck, &stop))
             return true;
@@ -200,7 +202,7 @@ bool world_is_clear(const world *space, oracle_ray ray, double luck) {
     if (isinf(ray.length))
         return false;
     double left = ray.length - first.distance;
-    return left * fabs(vec_dot(ray.direction, space->facets[first.triangle].normal)) <=
+    return left * fabs(vec_dot(ray.direction, space->attributes[first.triangle].normal)) <=
            space->gap_m;
 }
 

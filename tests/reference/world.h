@@ -5,20 +5,20 @@
 #include "scene/material/surface.h"
 #include "tests/reference/oracle.h"
 
-typedef struct facet {
+typedef struct triangle_attributes {
     vec3 normal; /* of the front; zero without area */
     double area_m2;
     double face_area_m2; /* of the polygon that it was cut from */
     const scene_material *material;
-} facet;
+} triangle_attributes;
 
 typedef struct world {
     arena memory;
     const lambert_scene *scene;
     vec3 centre;
-    double gap_m;  /* faces nearer to each other than this coincide */
-    vec3 *corners; /* three a triangle */
-    facet *facets; /* one a triangle */
+    double gap_m;                    /* faces nearer to each other than this coincide */
+    vec3 *corners;                   /* three a triangle */
+    triangle_attributes *attributes; /* one a triangle */
     oracle rays;
     bool has_glass;
 
@@ -32,7 +32,7 @@ typedef struct world_hit {
     vec3 position;
     vec3 normal; /* of the side that was met */
     bool is_front;
-    surface_look look;
+    surface_sample look;
 } world_hit;
 
 /* Call world_release afterwards, also if this fails. */

@@ -30,7 +30,7 @@ static const lambert_scene *load_with_map(fixture *f, const char *map) {
 static void every_format_is_decoded_from_srgb(void **state) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         write_checker(formats[i], 3, 0x808080ff, 0x808080ff);
-        surface_look look = surface_at(load_with_map(*state, formats[i]), 0, 0.3, 0.3);
+        surface_sample look = surface_at(load_with_map(*state, formats[i]), 0, 0.3, 0.3);
         assert_vec(look.reflectance, GREY_128, GREY_128, GREY_128, 1e-6);
         assert_near(look.opacity, 1, 0);
     }

@@ -145,7 +145,7 @@ static void gltf_tells_a_file_from_an_embedded_namesake(void **state) {
                "'pbrMetallicRoughness':{'baseColorTexture':{'index':0}},"
                "'emissiveFactor':[1,1,1],'emissiveTexture':{'index':2}",
                EMBEDDED_GREY ",'name':'%61.png'");
-    surface_look look = surface_at(load_file(*state, "model.gltf", NULL), 0, 0.25, 0.25);
+    surface_sample look = surface_at(load_file(*state, "model.gltf", NULL), 0, 0.25, 0.25);
     assert_vec(look.reflectance, 0.9, 0, 0, 1e-6);
     assert_near(look.emission.x, GREY_128, 1e-6);
 }

@@ -3,7 +3,7 @@
 #include "tests/scene/fixture.h"
 #include "tests/scene/vox_writer.h"
 
-#include "sim/keys.h"
+#include "base/sampling.h"
 
 #include <stdio.h>
 
@@ -44,7 +44,7 @@ static int by_place(int x, int y, int z) {
 static int speckled(int x, int y, int z) {
     static const int colors[] = {0, 0, 8, 8, 8, 8, 9};
     bool inside = x >= 0 && x < 9 && y >= 0 && y < 8 && z >= 0 && z < 7;
-    return inside ? colors[scramble((unsigned)(x + 16 * y + 256 * z)) % COUNT_OF(colors)] : 0;
+    return inside ? colors[hash_bits((unsigned)(x + 16 * y + 256 * z)) % COUNT_OF(colors)] : 0;
 }
 
 /* ---- Faces ---- */

@@ -42,7 +42,7 @@ static double drawn_flux(const layer_set *set, size_t index) {
         flux += luminance(set->crowd[i].intensity) * light_steradians(&set->crowd[i]);
     for (size_t i = 0; index == LAYER_EMITTERS && i < m->count; i++)
         flux += PI * m->triangles[i].area_m2 *
-                luminance(material_mean_emission(&materials[m->facets[i].material]));
+                luminance(material_mean_emission(&materials[m->attributes[i].material]));
     return flux;
 }
 
@@ -72,8 +72,8 @@ static lambert_status sample_layer(direct_readings *d, const layer_set *set, siz
     while (more > 1 && more * job.count > (is_drawn(index) ? DRAWN_STEP : SHADOW_STEP))
         more /= 2;
     TRY(layers_select(set, index, error));
-    job.plan = (gather_plan){.hard = has_hard_lights(s) ? more : 0,
-                             .soft = has_soft_lights(s) ? more : 0,
+    job.plan = (gather_plan){.enumerated = has_enumerated_lights(s) ? more : 0,
+                             .sampled = has_sampled_lights(s) ? more : 0,
                              .seed = solution_seed(s, STREAM_SENSORS)};
     job.first_batch = own->next_sample / more;
     job.batches = 1;

@@ -3,8 +3,8 @@
 #ifndef RENDER_PREVIEW_SENSORS_DIRECT_H
 #define RENDER_PREVIEW_SENSORS_DIRECT_H
 
-#include "sim/live/layers.h"
-#include "sim/probes.h"
+#include "sim/receivers/gather.h"
+#include "sim/relight/basis.h"
 
 /* From a layer's unit source. */
 typedef struct layer_value {

@@ -1,7 +1,7 @@
 #include "render/preview/sensors/stations.h"
 
 #include "render/kernels/types.h"
-#include "sim/light/aims.h"
+#include "sim/receivers/portals.h"
 
 /* The stations of grids are about so many, and all share at most so many batches of links. */
 enum { GRID_STATIONS = 1024, ALL_BATCHES = 24000, MOST_BATCHES = 128 };
@@ -71,11 +71,8 @@ lambert_status stations_create(station_set *set, const lambert_solution *s,
     device_launch launch = {
         .kernel = "link_stations", .items = batches, .rays_per_item = 2 * BATCH_SAMPLES};
     launch_world(&launch, s);
-    launch_buffer(&launch, stations);
-    LAUNCH_VALUE(&launch, uint, (uint)set->count);
-    LAUNCH_VALUE(&launch, uint, set->batches);
-    LAUNCH_VALUE(&launch, gather_plan, plan);
-    launch_buffer(&launch, set->links);
+    LAUNCH_ARGS(&launch, stations, VALUE(uint, (uint)set->count), VALUE(uint, set->batches),
+                VALUE(gather_plan, plan), set->links);
     return device_run(s->device, &launch, error);
 }
 
@@ -86,10 +83,8 @@ static lambert_status follow_links(const station_set *set, const live *light,
                                    lambert_error *error) {
     const lambert_solution *s = light->solution;
     device_launch launch = {.kernel = "read_stations", .items = set->count * set->batches};
-    LAUNCH_BUFFERS(&launch, s->setup, light->solver.exitance, set->links);
-    LAUNCH_VALUE(&launch, uint, light->bounces != 0);
-    LAUNCH_VALUE(&launch, uint, (uint)launch.items);
-    launch_buffer(&launch, set->sums);
+    LAUNCH_ARGS(&launch, s->setup, light->solver.exitance, set->links,
+                VALUE(uint, light->bounces != 0), VALUE(uint, (uint)launch.items), set->sums);
     TRY(device_run(s->device, &launch, error));
     float *sums;
     TRY(ALLOCATE(scratch, sums, launch.items, error));

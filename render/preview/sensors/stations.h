@@ -4,7 +4,7 @@
 #ifndef RENDER_PREVIEW_SENSORS_STATIONS_H
 #define RENDER_PREVIEW_SENSORS_STATIONS_H
 
-#include "sim/live/live.h"
+#include "sim/relight/progressive.h"
 
 typedef struct station_set {
     size_t count;

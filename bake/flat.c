@@ -1,0 +1,64 @@
+#include "bake/flat.h"
+
+static point2 nearest_on_edge(point2 a, point2 b, point2 p) {
+    double x = b.x - a.x, y = b.y - a.y;
+    double along = clamp(((p.x - a.x) * x + (p.y - a.y) * y) / (x * x + y * y + 1e-300), 0, 1);
+    return (point2){a.x + along * x, a.y + along * y};
+}
+
+point2 nearest_point(const point2 *t, point2 p) {
+    vec3 share = shares_of(t, p);
+    if (share.x >= 0 && share.y >= 0 && share.z >= 0)
+        return p;
+    point2 nearest = t[0];
+    for (int i = 0; i < 3; i++) {
+        point2 candidate = nearest_on_edge(t[i], t[(i + 1) % 3], p);
+        if (distance2d(candidate, p) < distance2d(nearest, p))
+            nearest = candidate;
+    }
+    return nearest;
+}
+
+/* Whether all of `b` lies beyond one of the edges of `a`. */
+static bool separates(const point2 *a, const point2 *b, double slack) {
+    double inward = doubled_area(a[0], a[1], a[2]) < 0 ? -1 : 1;
+    for (int i = 0; i < 3; i++) {
+        point2 from = a[i], to = a[(i + 1) % 3];
+        double deepest = -HUGE_VAL;
+        for (int k = 0; k < 3; k++)
+            deepest = greater(deepest, inward * doubled_area(from, to, b[k]));
+        if (deepest <= slack * distance2d(from, to))
+            return true;
+    }
+    return false;
+}
+
+bool triangles_overlap(const point2 *a, const point2 *b, double slack) {
+    return !separates(a, b, slack) && !separates(b, a, slack);
+}
+
+static run centres_between(double low, double high, size_t count) {
+    return (run){(size_t)clamp(ceil(low - 0.5), 0, (double)count),
+                 (size_t)clamp(floor(high + 0.5), 0, (double)count)};
+}
+
+run rows_reached(const point2 *t, double reach, size_t count) {
+    return centres_between(lesser(t[0].y, lesser(t[1].y, t[2].y)) - reach,
+                           greater(t[0].y, greater(t[1].y, t[2].y)) + reach, count);
+}
+
+run columns_reached(const point2 *t, size_t row, double reach, size_t count) {
+    double top = (double)row + 0.5 - reach, bottom = top + 2 * reach;
+    double left = HUGE_VAL, right = -HUGE_VAL;
+    for (int i = 0; i < 3; i++) {
+        point2 a = t[i], b = t[(i + 1) % 3];
+        if (greater(a.y, b.y) < top || lesser(a.y, b.y) > bottom)
+            continue;
+        double slope = a.y == b.y ? 0 : (b.x - a.x) / (b.y - a.y);
+        double from = a.x + slope * (clamp(a.y, top, bottom) - a.y);
+        double to = b.x + slope * (clamp(b.y, top, bottom) - b.y);
+        left = lesser(left, lesser(from, to));
+        right = greater(right, greater(from, to));
+    }
+    return centres_between(left - reach, right + reach, count);
+}

@@ -1,0 +1,150 @@
+#include "bake/gltf/glb.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "scene/model/glb.h"
+
+cJSON *glb_put(glb *g, cJSON *parent, const char *name, cJSON *item) {
+    if (name ? cJSON_AddItemToObject(parent, name, item) : cJSON_AddItemToArray(parent, item))
+        return item;
+    cJSON_Delete(item);
+    g->failed = true;
+    return NULL;
+}
+
+cJSON *glb_object(glb *g, cJSON *parent, const char *name) {
+    cJSON *found = cJSON_GetObjectItemCaseSensitive(parent, name);
+    return found ? found : glb_put(g, parent, name, cJSON_CreateObject());
+}
+
+cJSON *glb_array(glb *g, cJSON *parent, const char *name) {
+    cJSON *found = cJSON_GetObjectItemCaseSensitive(parent, name);
+    return found ? found : glb_put(g, parent, name, cJSON_CreateArray());
+}
+
+void glb_number(glb *g, cJSON *parent, const char *name, double value) {
+    glb_put(g, parent, name, cJSON_CreateNumber(value));
+}
+
+void glb_index(glb *g, cJSON *parent, const char *name, size_t index) {
+    glb_number(g, parent, name, (double)index);
+}
+
+void glb_numbers(glb *g, cJSON *parent, const char *name, const double *values, int count) {
+    glb_put(g, parent, name, cJSON_CreateDoubleArray(values, count));
+}
+
+void glb_text(glb *g, cJSON *parent, const char *name, const char *text) {
+    if (text)
+        glb_put(g, parent, name, cJSON_CreateString(text));
+}
+
+static void append(glb *g, buffer *to, const void *bytes, size_t size) {
+    g->failed = g->failed || (size > 0 && buffer_append(g->memory, to, bytes, size, g->error));
+}
+
+/* Appends JSON, in which any byte that is not UTF-8 is taken for Latin-1. */
+static void append_json(glb *g, buffer *to, const char *json) {
+    size_t size = 2 * strlen(json) + 1;
+    char *clean;
+    g->failed = g->failed || ALLOCATE(g->memory, clean, size, g->error);
+    if (g->failed)
+        return;
+    text_make_clean(json, clean, size);
+    append(g, to, clean, strlen(clean));
+}
+
+cJSON *glb_append(glb *g, glb_table table, cJSON *item, size_t *index) {
+    static const char *const names[GLB_TABLES] = {"scenes",      "nodes",    "meshes", "materials",
+                                                  "textures",    "samplers", "images", "accessors",
+                                                  "bufferViews", "buffers"};
+    *index = g->counts[table]++;
+    return glb_put(g, glb_array(g, g->root, names[table]), NULL, item);
+}
+
+void glb_uses(glb *g, const char *extension) {
+    cJSON *used = glb_array(g, g->root, "extensionsUsed"), *item;
+    cJSON_ArrayForEach(item, used) {
+        if (strcmp(item->valuestring, extension) == 0)
+            return;
+    }
+    glb_text(g, used, NULL, extension);
+}
+
+cJSON *glb_extension(glb *g, cJSON *parent, const char *extension) {
+    glb_uses(g, extension);
+    return glb_object(g, glb_object(g, parent, "extensions"), extension);
+}
+
+size_t glb_view(glb *g, const void *bytes, size_t size, int target) {
+    size_t index;
+    cJSON *view = glb_append(g, GLB_VIEWS, cJSON_CreateObject(), &index);
+    glb_index(g, view, "buffer", 0);
+    glb_index(g, view, "byteOffset", g->binary.size);
+    glb_index(g, view, "byteLength", size);
+    if (target)
+        glb_number(g, view, "target", target);
+    append(g, &g->binary, bytes, size);
+    append(g, &g->binary, "\0\0", -size % 4);
+    return index;
+}
+
+const char *glb_media_type(byte_span file) {
+    static const struct {
+        size_t offset;
+        const char *signature, *type;
+    } known[] = {{1, "PNG", "image/png"},
+                 {0, "\xFF\xD8\xFF", "image/jpeg"},
+                 {8, "WEB", "image/webp"},
+                 {1, "KTX", "image/ktx2"}};
+    for (size_t i = 0; i < COUNT_OF(known) && file.size >= 12; i++)
+        if (memcmp(file.bytes + known[i].offset, known[i].signature, 3) == 0)
+            return known[i].type;
+    return NULL;
+}
+
+size_t glb_image(glb *g, byte_span file, const char *name) {
+    size_t index;
+    cJSON *image = glb_append(g, GLB_IMAGES, cJSON_CreateObject(), &index);
+    glb_text(g, image, "name", name);
+    glb_text(g, image, "mimeType", glb_media_type(file));
+    glb_index(g, image, "bufferView", glb_view(g, file.bytes, file.size, 0));
+    return index;
+}
+
+glb glb_begin(arena *memory, lambert_error *error) {
+    glb g = {.memory = memory, .error = error, .root = cJSON_CreateObject()};
+    char generator[64];
+    snprintf(generator, sizeof generator, "lambert %s", lambert_version());
+    cJSON *asset = glb_object(&g, g.root, "asset");
+    glb_text(&g, asset, "version", "2.0");
+    glb_text(&g, asset, "generator", generator);
+    return g;
+}
+
+static lambert_status assemble(glb *g, byte_span *file) {
+    size_t index;
+    glb_index(g, glb_append(g, GLB_BUFFERS, cJSON_CreateObject(), &index), "byteLength",
+              g->binary.size);
+    buffer json = {0}, whole = {0};
+    char *printed = cJSON_PrintUnformatted(g->root);
+    g->failed |= !printed;
+    append_json(g, &json, printed ? printed : "");
+    cJSON_free(printed);
+    if (g->failed)
+        return FAIL(g->error, LAMBERT_OUT_OF_MEMORY, "out of memory while making the GLB");
+    TRY(glb_start_file(g->memory, &whole, json, GLB_CHUNK_HEADER_BYTES + g->binary.size, g->error));
+    TRY(glb_start_chunk(g->memory, &whole, "BIN", g->binary.size, g->error));
+    TRY(buffer_append(g->memory, &whole, g->binary.bytes, g->binary.size, g->error));
+    *file = (byte_span){(unsigned char *)whole.bytes, whole.size};
+    return LAMBERT_OK;
+}
+
+lambert_status glb_end(glb *g, lambert_status status, byte_span *file) {
+    if (status == LAMBERT_OK)
+        status = assemble(g, file);
+    cJSON_Delete(g->root);
+    g->root = NULL;
+    return status;
+}

@@ -1,0 +1,84 @@
+/* A binary glTF file under construction. A failure is remembered, and reported at the end: until
+ * then every function may be called, also with the NULL that an earlier one gave. */
+#ifndef BAKE_GLTF_GLB_H
+#define BAKE_GLTF_GLB_H
+
+#include <cJSON.h>
+
+#include "base/text.h"
+#include "image/formats.h"
+
+typedef enum glb_table {
+    GLB_SCENES,
+    GLB_NODES,
+    GLB_MESHES,
+    GLB_MATERIALS,
+    GLB_TEXTURES,
+    GLB_SAMPLERS,
+    GLB_IMAGES,
+    GLB_ACCESSORS,
+    GLB_VIEWS,
+    GLB_BUFFERS,
+    GLB_TABLES,
+} glb_table;
+
+/* The numbers that glTF has from OpenGL. */
+enum {
+    GL_UNSIGNED_INT = 5125,
+    GL_FLOAT = 5126,
+    GL_NEAREST = 9728,
+    GL_LINEAR = 9729,
+    GL_REPEAT = 10497,
+    GL_CLAMP_TO_EDGE = 33071,
+    GL_MIRRORED_REPEAT = 33648,
+    GL_ARRAY_BUFFER = 34962,
+    GL_ELEMENT_ARRAY_BUFFER = 34963,
+};
+
+typedef struct glb {
+    arena *memory;
+    lambert_error *error;
+    bool failed;
+    cJSON *root;
+    size_t counts[GLB_TABLES];
+    buffer binary;
+} glb;
+
+glb glb_begin(arena *memory, lambert_error *error);
+
+/* If the work's `status` is good, gives the file's bytes. Releases the document in any case. */
+lambert_status glb_end(glb *g, lambert_status status, byte_span *file);
+
+/* Hands `item` over to an object under a name, or without one to an array. Returns it. */
+cJSON *glb_put(glb *g, cJSON *parent, const char *name, cJSON *item);
+
+/* The member of that name, which is added if it is missing. */
+cJSON *glb_object(glb *g, cJSON *parent, const char *name);
+cJSON *glb_array(glb *g, cJSON *parent, const char *name);
+
+void glb_number(glb *g, cJSON *parent, const char *name, double value);
+void glb_index(glb *g, cJSON *parent, const char *name, size_t index);
+void glb_numbers(glb *g, cJSON *parent, const char *name, const double *values, int count);
+
+/* NULL adds nothing. */
+void glb_text(glb *g, cJSON *parent, const char *name, const char *text);
+
+/* Appends an item to a table, and gives its index. */
+cJSON *glb_append(glb *g, glb_table table, cJSON *item, size_t *index);
+
+/* Lists an extension as used, once. */
+void glb_uses(glb *g, const char *extension);
+
+/* The object for an extension within `parent`. */
+cJSON *glb_extension(glb *g, cJSON *parent, const char *extension);
+
+/* Stores bytes and gives their buffer view. `target` may be 0. */
+size_t glb_view(glb *g, const void *bytes, size_t size, int target);
+
+/* The media type of an image file that glTF or an extension of it allows; else NULL. */
+const char *glb_media_type(byte_span file);
+
+/* Stores such a file and gives its image. */
+size_t glb_image(glb *g, byte_span file, const char *name);
+
+#endif

@@ -1,0 +1,28 @@
+/* Hashes, random numbers and sample patterns on the host. */
+#ifndef BASE_SAMPLING_H
+#define BASE_SAMPLING_H
+
+#include "base/vec.h"
+
+#include <stdint.h>
+
+/* The fractional part of the golden ratio. Its multiples spread evenly over a turn. */
+#define GOLDEN_TURN 0.6180339887498949
+
+static inline uint64_t hash_bits(uint64_t bits) {
+    bits = (bits ^ (bits >> 32)) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 29)) * 0x9e3779b97f4a7c15U;
+    return bits ^ (bits >> 32);
+}
+
+/* A uniform random number from 0 to below 1. */
+static inline double next_random(uint64_t *state) {
+    return (double)(hash_bits(++*state) >> 11) * 0x1p-53;
+}
+
+/* A unit vector at right angles to a unit normal. */
+static inline vec3 tangent_of(vec3 normal) {
+    return vec_unit(vec_cross(normal, fabs(normal.x) < 0.5 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));
+}
+
+#endif

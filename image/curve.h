@@ -1,0 +1,44 @@
+/* The tone curve. This file compiles as C and as OpenCL C. */
+#ifndef IMAGE_CURVE_H
+#define IMAGE_CURVE_H
+
+#ifdef __OPENCL_VERSION__
+typedef float real;
+#else
+#include "base/vec.h"
+typedef double real;
+#endif
+
+/* The curve is a straight line up to the knee, but for a toe that deepens the darkest shadows. It
+ * reaches white at an input of `headroom`. */
+#define TOE 0.02F
+#define KNEE 0.5F
+
+/* From 0 at the knee to 1 at white. */
+static inline real along_shoulder(real input, real headroom) {
+    return clamp((input - KNEE) / (headroom - KNEE), (real)0, (real)1);
+}
+
+/* The shoulder leaves the knee with slope 1 and arrives at white with slope 0. */
+static inline real curve(real input, real headroom) {
+    if (input < KNEE) {
+        real depth = 1 - input / KNEE;
+        return input * (1 - depth * depth / 2 * TOE / (TOE + input));
+    }
+    real along = along_shoulder(input, headroom), stretch = (headroom - KNEE) / (1 - KNEE);
+    return 1 - (1 - KNEE) * (1 - along) * (1 - along) / (1 + (stretch - 2) * along);
+}
+
+/* Scaling all channels alike and then adding grey keeps the hue; a curve on each would shift it. */
+typedef struct compression {
+    real scale, grey;
+} compression;
+
+/* For a colour with that largest channel, and that luminance. */
+static inline compression compression_for(real peak, real brightness, real headroom) {
+    real shown = curve(peak, headroom), along = along_shoulder(brightness, headroom);
+    real paleness = along * along * (3 - 2 * along);
+    return (compression){peak > 0 ? (1 - paleness) * shown / peak : 0, shown * paleness};
+}
+
+#endif

@@ -1,0 +1,122 @@
+/* Writes OpenEXR: a header, the offsets of the blocks, and the blocks, of 16 rows of floats under
+ * ZIP compression. All numbers are little-endian. */
+#include "image/formats.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include <zlib.h>
+
+#include "image/bands.h"
+
+enum { MAGIC = 20000630, VERSION = 2, FLOAT_PIXELS = 2, ZIP = 3, FLOAT_ONE = 0x3f800000 };
+enum { BLOCK_ROWS = 16, BLOCK_HEAD = 8, OFFSET_BYTES = 8, MOST_HEADER_BYTES = 512 };
+
+/* The low bits of floats are noise, so a longer search gains little. */
+enum { LEVEL = 4 };
+
+/* These give the end of what they wrote. */
+static unsigned char *put_number(unsigned char *to, uint64_t number, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        *to++ = (unsigned char)(number >> 8 * i);
+    return to;
+}
+
+static unsigned char *put_words(unsigned char *to, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        to = put_number(to, words[i], sizeof *words);
+    return to;
+}
+
+static unsigned char *put_name(unsigned char *to, const char *name) {
+    size_t size = strlen(name) + 1;
+    memcpy(to, name, size);
+    return to + size;
+}
+
+static unsigned char *begin_attribute(unsigned char *to, const char *name, const char *type,
+                                      size_t size) {
+    return put_number(put_name(put_name(to, name), type), size, 4);
+}
+
+static unsigned char *put_attribute(unsigned char *to, const char *name, const char *type,
+                                    const uint32_t *words, size_t count) {
+    return put_words(begin_attribute(to, name, type, count * sizeof *words), words, count);
+}
+
+static unsigned char *put_header(unsigned char *to, const lambert_image *image) {
+    static const char *const channels[] = {"B", "G", "R"}; /* in the order of the alphabet */
+    const uint32_t channel[] = {FLOAT_PIXELS, 0, 1, 1};    /* no flags, and every pixel */
+    const uint32_t window[] = {0, 0, (uint32_t)image->width - 1, (uint32_t)image->height - 1};
+    to = put_words(to, (uint32_t[]){MAGIC, VERSION}, 2);
+    to = begin_attribute(to, "channels", "chlist", 3 * (sizeof "B" + sizeof channel) + 1);
+    for (size_t i = 0; i < COUNT_OF(channels); i++)
+        to = put_words(put_name(to, channels[i]), channel, COUNT_OF(channel));
+    to = put_name(to, "");
+    to = put_number(begin_attribute(to, "compression", "compression", 1), ZIP, 1);
+    to = put_attribute(to, "dataWindow", "box2i", window, 4);
+    to = put_attribute(to, "displayWindow", "box2i", window, 4);
+    to = put_number(begin_attribute(to, "lineOrder", "lineOrder", 1), 0, 1);
+    to = put_attribute(to, "pixelAspectRatio", "float", (uint32_t[]){FLOAT_ONE}, 1);
+    to = put_attribute(to, "screenWindowCenter", "v2f", (uint32_t[]){0, 0}, 2);
+    to = put_attribute(to, "screenWindowWidth", "float", (uint32_t[]){FLOAT_ONE}, 1);
+    return put_name(to, "");
+}
+
+/* Row by row, and in each channel by channel. */
+static void put_rows(unsigned char *to, const lambert_image *image, const band *b) {
+    for (size_t row = b->first_row; row < b->first_row + b->rows; row++)
+        for (size_t channel = 3; channel-- > 0;)
+            for (size_t x = 0; x < image->width; x++) {
+                uint32_t bits;
+                memcpy(&bits, &image->pixels[3 * (row * image->width + x) + channel], sizeof bits);
+                to = put_words(to, &bits, 1);
+            }
+}
+
+/* What zlib gets: the even bytes and then the odd ones, each as the step from the last. */
+static void take_steps(const unsigned char *plain, size_t size, unsigned char *steps) {
+    int last = 128;
+    for (size_t odd = 0; odd < 2; odd++)
+        for (size_t i = odd; i < size; i += 2) {
+            *steps++ = (unsigned char)(plain[i] - last + 128);
+            last = plain[i];
+        }
+}
+
+/* A block that would not shrink is stored plain. */
+static bool pack_block(const void *picture, band *b) {
+    const lambert_image *image = picture;
+    size_t plain_size = b->rows * image->width * 3 * sizeof(float);
+    unsigned char *data = b->bytes + BLOCK_HEAD, *plain = calloc(2, plain_size);
+    if (!plain)
+        return false;
+    put_rows(plain, image, b);
+    take_steps(plain, plain_size, plain + plain_size);
+    uLongf size = b->size - BLOCK_HEAD;
+    bool packed = compress2(data, &size, plain + plain_size, plain_size, LEVEL) == Z_OK;
+    if (size >= plain_size)
+        memcpy(data, plain, size = plain_size);
+    free(plain);
+    put_words(b->bytes, (uint32_t[]){(uint32_t)b->first_row, (uint32_t)size}, 2);
+    b->size = BLOCK_HEAD + size;
+    return packed;
+}
+
+lambert_status encode_exr(const lambert_image *image, arena *scratch, byte_span *file,
+                          lambert_error *error) {
+    unsigned char header[MOST_HEADER_BYTES];
+    size_t header_bytes = (size_t)(put_header(header, image) - header);
+    size_t blocks = divide_up(image->height, BLOCK_ROWS);
+    banded_file exr = {.rows = image->height,
+                       .row_bytes = image->width * 3 * sizeof(float),
+                       .band_rows = BLOCK_ROWS,
+                       .head_bytes = header_bytes + blocks * OFFSET_BYTES};
+    TRY(bands_pack(&exr, pack_block, image, scratch, error));
+    memcpy(exr.bytes, header, header_bytes);
+    for (size_t i = 0; i < blocks; i++)
+        put_number(exr.bytes + header_bytes + i * OFFSET_BYTES,
+                   (uint64_t)(exr.bands[i].bytes - exr.bytes), OFFSET_BYTES);
+    *file = (byte_span){exr.bytes, exr.size};
+    return LAMBERT_OK;
+}

@@ -1,0 +1,28 @@
+/* The picture formats. They work in memory, because their libraries overlook failed writes.
+ * Their messages give the cause alone: the caller adds the file's name. */
+#ifndef IMAGE_FORMATS_H
+#define IMAGE_FORMATS_H
+
+#include "image/image.h"
+
+typedef struct byte_span {
+    const unsigned char *bytes;
+    size_t size;
+} byte_span;
+
+/* The file's bytes live in `scratch`. */
+typedef lambert_status image_encoder(const lambert_image *image, arena *scratch, byte_span *file,
+                                     lambert_error *error);
+
+/* May leave a half-read image behind when it fails. */
+typedef lambert_status image_decoder(byte_span file, arena *scratch, lambert_image **image,
+                                     lambert_error *error);
+
+/* A PNG of sRGB codes: three a pixel, or four with alpha. */
+lambert_status encode_codes(const unsigned char *codes, size_t width, size_t height, bool has_alpha,
+                            arena *scratch, byte_span *file, lambert_error *error);
+
+image_encoder encode_png, encode_exr, encode_pfm, encode_hdr, encode_jpeg;
+image_decoder decode_png, decode_exr, decode_pfm, decode_hdr;
+
+#endif

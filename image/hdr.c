@@ -1,0 +1,147 @@
+/* Radiance's RGBE pictures. stb writes them, but its reader never returns from a cut file. */
+#include "image/formats.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <stb_image_write.h>
+
+#include "base/numbers.h"
+#include "image/sink.h"
+
+lambert_status encode_hdr(const lambert_image *image, arena *scratch, byte_span *file,
+                          lambert_error *error) {
+    /* The format has no sign, and stb would wrap a negative channel round to a bright one. */
+    size_t count = 3 * image->width * image->height;
+    float *values;
+    TRY(ALLOCATE(scratch, values, count, error));
+    for (size_t i = 0; i < count; i++)
+        values[i] = image->pixels[i] > 0 ? image->pixels[i] : 0;
+
+    sink encoded = {.memory = scratch, .error = error};
+    if (!stbi_write_hdr_to_func(sink_append, &encoded, (int)image->width, (int)image->height, 3,
+                                values))
+        return FAIL(error, LAMBERT_WRITE_FAILED, "cannot encode as HDR");
+    *file = (byte_span){(const unsigned char *)encoded.file.bytes, encoded.file.size};
+    return encoded.status;
+}
+
+enum { MAX_LINE_BYTES = 64, RUN_FLAG = 128, LONGEST_RUN = 127, EXPONENT_BIAS = 128 + 8 };
+
+typedef struct hdr_header {
+    size_t width, height;
+    double exposure; /* the factor by which the stored values were multiplied */
+} hdr_header;
+
+/* Takes bytes off the front of a file; NULL if it has too few. */
+static const unsigned char *take(byte_span *file, size_t count) {
+    if (count > file->size)
+        return NULL;
+    file->bytes += count;
+    file->size -= count;
+    return file->bytes - count;
+}
+
+/* Takes a line, and keeps its start. */
+static bool take_line(byte_span *file, char line[MAX_LINE_BYTES]) {
+    const unsigned char *end = memchr(file->bytes, '\n', file->size);
+    if (!end)
+        return false;
+    size_t length = (size_t)(end - file->bytes), kept = min_size(length, MAX_LINE_BYTES - 1);
+    memcpy(line, file->bytes, kept);
+    line[kept] = '\0';
+    return take(file, length + 1) != NULL;
+}
+
+/* What follows `prefix` in a text, or NULL. */
+static char *after(char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+/* 0 if the text holds none. */
+static double read_factor(const char *text) {
+    number_field field;
+    return numbers_split(text, &field, 1) > 0 && field.kind == FIELD_NUMBER ? field.value : 0;
+}
+
+static bool parse_header(byte_span *file, hdr_header *header) {
+    char line[MAX_LINE_BYTES];
+    if (!take_line(file, line) || !after(line, "#?"))
+        return false;
+    header->exposure = 1;
+    while (line[0]) {
+        if (!take_line(file, line) || after(line, "FORMAT=32-bit_rle_xyze"))
+            return false;
+        const char *exposure = after(line, "EXPOSURE=");
+        if (exposure)
+            header->exposure *= read_factor(exposure);
+    }
+    char *next = take_line(file, line) ? after(line, "-Y ") : NULL;
+    if (!next)
+        return false;
+    header->height = strtoul(next, &next, 10);
+    next = after(next, " +X ");
+    header->width = next ? strtoul(next, NULL, 10) : 0;
+    return next && header->exposure > 0 && isfinite(header->exposure);
+}
+
+/* One channel of a row, as runs of equal bytes and stretches of literal ones. */
+static bool take_runs(byte_span *file, size_t width, unsigned char *channel) {
+    for (size_t x = 0; x < width;) {
+        const unsigned char *code = take(file, 1);
+        if (!code)
+            return false;
+        bool is_run = *code > RUN_FLAG;
+        size_t length = is_run ? (size_t)(*code - RUN_FLAG) : *code;
+        const unsigned char *values = take(file, is_run ? 1 : length);
+        if (!values || length > width - x)
+            return false;
+        for (size_t i = 0; i < length; i++, x++)
+            channel[4 * x] = values[is_run ? 0 : i];
+    }
+    return true;
+}
+
+/* Returns the row's RGBE bytes, which are in `unpacked` if they were packed; NULL if damaged. */
+static const unsigned char *take_row(byte_span *file, size_t width, unsigned char *unpacked) {
+    const unsigned char packed[4] = {2, 2, (unsigned char)(width >> 8), (unsigned char)width};
+    if (file->size < sizeof packed || memcmp(file->bytes, packed, sizeof packed) != 0)
+        return take(file, 4 * width);
+    take(file, sizeof packed);
+    for (size_t channel = 0; channel < 4; channel++)
+        if (!take_runs(file, width, unpacked + channel))
+            return NULL;
+    return unpacked;
+}
+
+lambert_status decode_hdr(byte_span file, arena *scratch, lambert_image **image,
+                          lambert_error *error) {
+    hdr_header header;
+    if (!parse_header(&file, &header))
+        return FAIL(error, LAMBERT_BAD_INPUT,
+                    "not a whole HDR picture: no valid header for RGBE rows from the top");
+    TRY(image_check_sides(header.width, header.height, error));
+    /* Before any memory is taken: packed or not, each channel needs a byte for each run. */
+    if (file.size < header.height * 4 * divide_up(header.width, LONGEST_RUN))
+        return FAIL(error, LAMBERT_BAD_INPUT,
+                    "not a whole HDR picture: it is too short for %zu x %zu pixels", header.width,
+                    header.height);
+    TRY(image_create(header.width, header.height, image, error));
+    unsigned char *unpacked;
+    TRY(ALLOCATE(scratch, unpacked, 4 * header.width, error));
+
+    float *value = (*image)->pixels;
+    for (size_t y = 0; y < header.height; y++) {
+        const unsigned char *rgbe = take_row(&file, header.width, unpacked);
+        if (!rgbe)
+            return FAIL(error, LAMBERT_BAD_INPUT,
+                        "not a whole HDR picture: row %zu is cut short or damaged", y + 1);
+        for (size_t x = 0; x < header.width; x++, rgbe += 4) {
+            double step = rgbe[3] ? ldexp(1 / header.exposure, rgbe[3] - EXPONENT_BIAS) : 0;
+            for (size_t channel = 0; channel < 3; channel++)
+                *value++ = (float)((rgbe[channel] + 0.5) * step); /* writers round down */
+        }
+    }
+    return LAMBERT_OK;
+}

@@ -1,0 +1,69 @@
+#include "image/scale.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+#include "base/vec.h"
+
+/* Amounts that differ by rounding alone lie within this ratio. */
+#define SAME 1.000001
+
+/* The greatest number that starts with 1, 2 or 5 and is at most `value`. */
+static double round_down(double value) {
+    double decade = pow(10, floor(log10(value))), digits = value / decade;
+    return decade * (digits >= 5 ? 5 : digits >= 2 ? 2 : 1);
+}
+
+color_scale scale_widen(color_scale scale, const double *sorted, size_t count) {
+    if (count == 0)
+        return scale;
+    double least = round_down(quantile(sorted, count, 0.02));
+    double most = greater(1 / round_down(1 / quantile(sorted, count, 0.99)), scale.most);
+    least = scale.most > 0 ? lesser(least, scale.least) : least;
+    return (color_scale){.least = clamp(least, most / 1e4, most / 10), .most = most};
+}
+
+/* Labels have six digits, so the steps are no finer than those. */
+color_scale scale_between(double least, double most) {
+    double size = greater(fabs(least), fabs(most));
+    double step = size > 0 ? round_down(greater(most - least, 1e-4 * size) / 5) : 0.1;
+    double first = floor(least / step + 1e-3), last = greater(ceil(most / step - 1e-3), first + 1);
+    return (color_scale){first * step, last * step, step};
+}
+
+color_scale scale_in_use(color_scale scale) {
+    return scale.most > scale.least ? scale : (color_scale){.least = 1, .most = 1000};
+}
+
+double scale_share(color_scale scale, double amount) {
+    if (scale.step > 0)
+        return clamp((amount - scale.least) / (scale.most - scale.least), 0, 1);
+    return log(clamp(amount, scale.least, scale.most) / scale.least) /
+           log(scale.most / scale.least);
+}
+
+static scale_ticks even_ticks(color_scale scale) {
+    scale_ticks ticks = {0};
+    long last = lround(scale.most / scale.step);
+    for (long i = lround(scale.least / scale.step); i <= last && ticks.count < MOST_TICKS; i++)
+        ticks.amounts[ticks.count++] = (double)i * scale.step;
+    return ticks;
+}
+
+/* For ratios, six a decade, or every other one of those on a wide scale. */
+scale_ticks scale_ticks_of(color_scale scale) {
+    if (scale.step > 0)
+        return even_ticks(scale);
+    static const double digits[] = {1, 1.5, 2, 3, 5, 7};
+    size_t stride = scale.most > 50 * SAME * scale.least ? 2 : 1;
+    double first_decade = floor(log10(scale.least));
+    scale_ticks ticks = {0};
+    for (size_t i = 0; ticks.count < MOST_TICKS; i += stride) {
+        size_t decades = i / COUNT_OF(digits);
+        double amount = digits[i % COUNT_OF(digits)] * pow(10, first_decade + (double)decades);
+        if (amount > scale.most * SAME)
+            break;
+        if (amount * SAME >= scale.least)
+            ticks.amounts[ticks.count++] = amount;
+    }
+    return ticks;
+}

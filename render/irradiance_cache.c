@@ -1,0 +1,120 @@
+#include "render/irradiance_cache.h"
+
+#include "base/sort.h"
+#include "base/threads.h"
+
+/* Probes are first listed by strip of this many rows of bins, which one core fills in its cache. */
+enum { STRIP_ROWS = 4 };
+
+typedef struct bins {
+    const cache_record *records;
+    double size; /* pixels */
+    size_t columns, rows, strips;
+    uint *first_members, *members; /* by strip: its probes */
+    uint *first_entries, *entries; /* by bin */
+} bins;
+
+typedef struct span {
+    size_t first, end;
+} span;
+
+/* The rows or columns, of `count`, that lie within `half` pixels of a place. */
+static span span_around(const bins *b, double pixels, double half, size_t count) {
+    double last = (double)count - 1, per_pixel = 1 / b->size;
+    return (span){(uint)clamp((pixels - half) * per_pixel, 0, last),
+                  (uint)clamp((pixels + half) * per_pixel, 0, last) + 1};
+}
+
+static span rows_of(const bins *b, const cache_record *p) {
+    return span_around(b, p->y, p->reach, b->rows);
+}
+
+static span strips_of(const bins *b, const cache_record *p) {
+    span rows = rows_of(b, p);
+    return (span){rows.first / STRIP_ROWS, divide_up(rows.end, STRIP_ROWS)};
+}
+
+/* The columns of a row that a probe's disc touches. */
+static span columns_of(const bins *b, const cache_record *p, size_t row) {
+    double top = (double)row * b->size, aside = p->y - clamp(p->y, top, top + b->size);
+    double half = sqrt(greater((double)p->reach * p->reach - aside * aside, 0));
+    return span_around(b, p->x, half, b->columns);
+}
+
+/* Here and for bins, a list's place at [i + 1] moves on as it is filled, until it is the start of
+ * the next. */
+static lambert_status list_by_strip(bins *b, size_t count, arena *scratch, lambert_error *error) {
+    TRY(ALLOCATE(scratch, b->first_members, b->strips + 1, error));
+    uint *next = b->first_members + 1;
+    for (uint i = 0; i < count; i++)
+        for (span s = strips_of(b, &b->records[i]); s.first < s.end; s.first++)
+            next[s.first]++;
+    TRY(ALLOCATE(scratch, b->members, exclusive_prefix_sum(next, b->strips), error));
+    for (uint i = 0; i < count; i++)
+        for (span s = strips_of(b, &b->records[i]); s.first < s.end; s.first++)
+            b->members[next[s.first]++] = i;
+    return LAMBERT_OK;
+}
+
+/* Enters a strip's probes in its bins or, before there are entries, notes by how much each bin's
+ * count exceeds that of the bin to its left. */
+static void enter_strip(const bins *b, size_t strip) {
+    for (uint i = b->first_members[strip]; i < b->first_members[strip + 1]; i++) {
+        uint index = b->members[i];
+        span rows = rows_of(b, &b->records[index]);
+        size_t end = min_size(rows.end, (strip + 1) * STRIP_ROWS);
+        for (size_t row = max_size(rows.first, strip * STRIP_ROWS); row < end; row++) {
+            uint *next = b->first_entries + 1 + row * b->columns;
+            span s = columns_of(b, &b->records[index], row);
+            if (b->entries) {
+                for (; s.first < s.end; s.first++)
+                    b->entries[next[s.first]++] = index;
+            } else {
+                next[s.first]++;
+                if (s.end < b->columns)
+                    next[s.end]--;
+            }
+        }
+    }
+}
+
+static void enter_all(const bins *b) {
+    IN_PARALLEL(STRIP_ROWS * b->first_members[b->strips])
+    for (size_t strip = 0; strip < b->strips; strip++)
+        enter_strip(b, strip);
+}
+
+static lambert_status send(irradiance_cache *f, const view *v, arena *scratch,
+                           lambert_error *error) {
+    bins b = {.records = f->records,
+              .size = BIN_POSITIONS * v->step,
+              .columns = divide_up(v->columns, BIN_POSITIONS),
+              .rows = divide_up(v->rows, BIN_POSITIONS),
+              .strips = divide_up(v->rows, BIN_POSITIONS * STRIP_ROWS)};
+    size_t count = b.columns * b.rows;
+    TRY(list_by_strip(&b, f->count, scratch, error));
+    TRY(ALLOCATE(scratch, b.first_entries, count + 1, error));
+    enter_all(&b);
+    uint *counts = b.first_entries + 1;
+    for (uint *row = counts; row < counts + count; row += b.columns)
+        for (size_t column = 1; column < b.columns; column++)
+            row[column] += row[column - 1];
+    size_t total = exclusive_prefix_sum(counts, count);
+    TRY(ALLOCATE_UNSET(scratch, b.entries, total, error));
+    enter_all(&b);
+    TRY(BUFFER_CREATE(&f->pool, &f->device_probes, cache_record, f->count, f->records, error));
+    TRY(BUFFER_CREATE(&f->pool, &f->first_entries, uint, count + 1, b.first_entries, error));
+    return BUFFER_CREATE(&f->pool, &f->entries, uint, total, b.entries, error);
+}
+
+lambert_status cache_upload(irradiance_cache *f, const studio *t, lambert_error *error) {
+    arena scratch = {0};
+    pool_release(&f->pool);
+    lambert_status status = send(f, &t->view, &scratch, error);
+    arena_release(&scratch);
+    return status;
+}
+
+void launch_cache(device_launch *launch, const irradiance_cache *f) {
+    LAUNCH_ARGS(launch, f->device_probes, f->first_entries, f->entries);
+}

@@ -1,0 +1,63 @@
+/* A preview's pixels, in cd/m2: one ray each, exact hard lights, and the rest from the patches. */
+
+/* A nook borrows a patch of its cell: a speck of the wrong light shows less than a black one. */
+static inline uint find_any_patch(world *w, const surface_hit *s, cell c) {
+    uint entry = w->cells[c.index];
+    if (entry == NONE || !(entry & CELL_SPLIT))
+        return entry;
+    uint found = entry % MAX_SUB_PATCHES ? find_patch(w, s, c) : NONE;
+    return found != NONE ? found : w->parts[(entry - CELL_SPLIT) / MAX_SUB_PATCHES].patch;
+}
+
+static inline signed char role_of(const world *w, __global const uint *marks, uint traced,
+                                  uint node) {
+    if (traced == NONE || node == NONE)
+        return ROLE_NONE;
+    if (node == traced)
+        return ROLE_TRACED;
+    while (!marks[node] && w->parent_links[node].parent_width < INFINITY)
+        node = w->parent_links[node].parent;
+    return marks[node] ? ROLE_SOURCE : ROLE_NONE;
+}
+
+/* One work-item a pixel. It keeps its shadows, and casts rays only for those that may have changed.
+ */
+__kernel void draw_pixels(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(float4, corners),
+                          INPUT(float4, source), INPUT(float4, bounced), INPUT(uint, marks), view v,
+                          draw_options plan, OUTPUT(shadows, kept), OUTPUT(xyz, pixels),
+                          OUTPUT(pixel_info, pixel_infos)) {
+    uint item = get_global_id(0);
+    if (item >= v.width * v.height)
+        return;
+    world w = {WORLD};
+    float2 at = (float2)(item % v.width, item / v.width) + 0.5F;
+    seen s = trace_camera_ray(&w, &v, smooth, at);
+    uint side = s.hit.side;
+    if (side == NONE) {
+        pixels[item] =
+            pack(plan.direct && !plan.incident ? s.hit.weight * sky_luminance(&w, s.direction) : 0);
+        pixel_infos[item] = (pixel_info){INFINITY};
+        count_rays(&w, item);
+        return;
+    }
+    shadows known = {kept[item].seen & plan.known, kept[item].hidden & plan.known};
+    float3 enumerated = enumerated_light(&w, &s.point, (float2)(0), &known);
+    kept[item] = known;
+
+    cell c = find_cell(&w, &s.hit);
+    uint own = find_any_patch(&w, &s.hit, c);
+    float4 blended = own == NONE ? 0 : blended_light(corners, own, c.within);
+    float3 lux = blended.xyz + (plan.direct ? enumerated : 0);
+    if (plan.patches)
+        lux = own == NONE ? 0 : source[own].xyz + bounced[own].xyz;
+    pixels[item] = pack(
+        plan.incident ? lux : s.hit.weight * luminance_in(&w, &v, side, at, 1, lux, plan.direct));
+
+    int3 normal = convert_int3(s.hit.normal * 127);
+    pixel_infos[item] = (pixel_info){s.hit.distance,
+                                     blended.w + luminance(enumerated),
+                                     attributes[side / 2].material,
+                                     {normal.x, normal.y, normal.z},
+                                     role_of(&w, marks, plan.traced, own)};
+    count_rays(&w, item);
+}

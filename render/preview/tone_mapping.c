@@ -1,0 +1,166 @@
+#include "render/preview/tone_mapping.h"
+
+#include <string.h>
+
+#include "base/sort.h"
+#include "base/srgb.h"
+#include "image/chart.h"
+#include "image/exposure.h"
+#include "image/false_color.h"
+#include "image/tone.h"
+
+enum { METER_SAMPLES = 2048 };
+
+/* The share of the way, in stops, that a gentle adaptation goes in one frame. */
+#define GENTLE_SHARE 0.2
+
+static uint32_t color_of(uint red, uint green, uint blue) {
+    return 0xff000000U | red << 16 | green << 8 | blue;
+}
+
+lambert_status darkroom_create(darkroom *d, lambert_device *device, lambert_error *error) {
+    *d = (darkroom){.pool = {.device = device}};
+    uint codes[SRGB_TABLE_STEPS];
+    xyz colors[LAMBERT_LEGEND_COLORS];
+    for (int i = 0; i < SRGB_TABLE_STEPS; i++)
+        codes[i] = srgb_code(pow(i / (SRGB_TABLE_STEPS - 1.0), 2));
+    for (int i = 0; i < LAMBERT_LEGEND_COLORS; i++) {
+        vec3 color = false_color(i / (LAMBERT_LEGEND_COLORS - 1.0));
+        colors[i] = pack(color);
+        d->legend[i] = color_of(srgb_code(color.x), srgb_code(color.y), srgb_code(color.z));
+    }
+    TRY(BUFFER_CREATE(&d->pool, &d->codes, uint, SRGB_TABLE_STEPS, codes, error));
+    TRY(BUFFER_CREATE(&d->pool, &d->false_colors, xyz, LAMBERT_LEGEND_COLORS, colors, error));
+    return BUFFER_CREATE(&d->pool, &d->samples, xyz, METER_SAMPLES, NULL, error);
+}
+
+/* ---- Metering ---- */
+
+typedef struct meter {
+    float pixels[3 * METER_SAMPLES];
+    size_t lit_count;
+    double lit[METER_SAMPLES]; /* the luminances that are not 0, sorted */
+} meter;
+
+static lambert_status read_meter(const darkroom *d, const canvas *c, meter *m,
+                                 lambert_error *error) {
+    device_launch launch = {.kernel = "sample_pixels", .items = METER_SAMPLES};
+    LAUNCH_ARGS(&launch, c->pixels, VALUE(uint, c->view.width), VALUE(uint, c->view.height),
+                VALUE(uint, METER_SAMPLES), d->samples);
+    TRY(device_run(d->pool.device, &launch, error));
+    TRY(buffer_read(d->samples, 0, METER_SAMPLES, m->pixels, error));
+    m->lit_count = 0;
+    for (size_t i = 0; i < METER_SAMPLES; i++) {
+        m->lit[m->lit_count] = luminance(pixel_color(&(lambert_image){.pixels = m->pixels}, i));
+        m->lit_count += m->lit[m->lit_count] > 0;
+    }
+    sort_doubles(m->lit, m->lit_count);
+    return LAMBERT_OK;
+}
+
+static void meter_readings(const lambert_frame *shown, meter *m) {
+    size_t count = shown->scene->sensor_count, samples = min_size(count, METER_SAMPLES);
+    m->lit_count = 0;
+    for (size_t i = 0; i < samples; i++) {
+        const lambert_reading *reading = &shown->readings[i * count / samples];
+        m->lit[m->lit_count] = reading->lux;
+        m->lit_count += reading->lux > 0 && !reading->buried;
+    }
+    sort_doubles(m->lit, m->lit_count);
+}
+
+/* It stays while the view moves, since its round ends would jump. */
+static void adapt_scale(darkroom *d, const meter *m, lambert_show show, adaptation adapt) {
+    if (show != d->scaled_show || (m->lit_count > 0 && adapt == ADAPT_AT_ONCE))
+        d->scale = (color_scale){0};
+    d->scaled_show = show;
+    if (d->scale.most == 0)
+        d->scale = scale_widen(d->scale, m->lit, m->lit_count);
+}
+
+static void adapt_gain(darkroom *d, double wanted, adaptation adapt) {
+    if (d->gain == 0 || adapt == ADAPT_AT_ONCE)
+        d->gain = wanted;
+    else if (adapt == ADAPT_GENTLY)
+        d->gain *= pow(wanted / d->gain, GENTLE_SHARE);
+}
+
+/* ---- Developing ---- */
+
+static lambert_status tone_map_pixels(const darkroom *d, const canvas *c, tone_options plan,
+                                      frame *f, lambert_error *error) {
+    plan.traced = f->shown.link_count > 0;
+    device_launch launch = {.kernel = "tone_map_pixels", .items = canvas_size(c)};
+    LAUNCH_ARGS(&launch, c->pixels, c->pixel_infos, d->codes, d->false_colors,
+                VALUE(uint, LAMBERT_LEGEND_COLORS - 1), VALUE(tone_options, plan),
+                VALUE(uint, (uint)launch.items), c->colors);
+    TRY(device_run(d->pool.device, &launch, error));
+    return buffer_read(c->colors, 0, launch.items, f->pixels, error);
+}
+
+static void add_legend(const darkroom *d, frame *f) {
+    memcpy(f->legend, d->legend, sizeof f->legend);
+    f->shown.legend = f->legend;
+    f->shown.least_lux = scale_in_use(d->scale).least;
+    f->shown.most_lux = scale_in_use(d->scale).most;
+}
+
+static lambert_status develop_false_colors(const darkroom *d, const canvas *c, frame *f,
+                                           lambert_error *error) {
+    const lambert_frame *shown = &f->shown;
+    add_legend(d, f);
+    if (f->image) {
+        f->image->unit = chart_unit(d->scaled_show);
+        f->image->scale = d->scale;
+    }
+    double steps = (LAMBERT_LEGEND_COLORS - 1) / log2(shown->most_lux / shown->least_lux);
+    tone_options plan = {.least_lux = (float)shown->least_lux, .steps_per_doubling = (float)steps};
+    return tone_map_pixels(d, c, plan, f, error);
+}
+
+/* A finished picture gets the very codes of its PNG. */
+static lambert_status develop_finished(frame *f, arena *scratch, lambert_error *error) {
+    size_t count = f->image->width * f->image->height;
+    unsigned char *codes;
+    TRY(ALLOCATE(scratch, codes, 3 * count, error));
+    TRY(tone_map(f->image, scratch, codes, error));
+    for (size_t i = 0; i < count; i++)
+        f->pixels[i] = color_of(codes[3 * i], codes[3 * i + 1], codes[3 * i + 2]);
+    return LAMBERT_OK;
+}
+
+lambert_status darkroom_develop(darkroom *d, canvas *c, const scene_camera *camera,
+                                lambert_show show, adaptation adapt, frame *f, workspace *scratch,
+                                lambert_error *error) {
+    meter *m;
+    TRY(ALLOCATE(&scratch->host, m, 1, error));
+    if (f->image)
+        TRY(buffer_write(c->pixels, 0, canvas_size(c), f->image->pixels, error));
+    TRY(read_meter(d, c, m, error));
+    f->shown.exposure_stops = camera->exposure_stops;
+    if (chart_unit(show)) {
+        adapt_scale(d, m, show, adapt);
+        return develop_false_colors(d, c, f, error);
+    }
+
+    lambert_image sampled = {.width = METER_SAMPLES, .height = 1, .pixels = m->pixels};
+    double wanted;
+    TRY(automatic_gain(f->image ? f->image : &sampled, &scratch->host, &wanted, error));
+    if (m->lit_count > 0)
+        adapt_gain(d, wanted, adapt);
+    if (f->readings) {
+        meter_readings(&f->shown, m);
+        adapt_scale(d, m, show, adapt);
+        add_legend(d, f);
+    }
+    if (d->gain > 0 && camera->white == 0)
+        f->shown.exposure_stops = clamp(camera->exposure_stops + log2(d->gain / wanted), -30, 30);
+    if (f->image) {
+        f->image->exposure_stops = f->shown.exposure_stops;
+        f->image->white = camera->white;
+        return develop_finished(f, &scratch->host, error);
+    }
+    tone t = tone_for(wanted, f->shown.exposure_stops, camera->white);
+    return tone_map_pixels(
+        d, c, (tone_options){(float)lesser(t.gain, 1e30), (float)t.headroom, 0, 0, 0}, f, error);
+}

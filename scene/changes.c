@@ -1,0 +1,124 @@
+#include "scene/changes.h"
+
+#include "scene/material/surface.h"
+
+#include <string.h>
+
+/* An edited scene shares its arrays; one that was loaded again has equal ones. */
+static bool same_bytes(const void *a, const void *b, size_t size) {
+    return a == b || size == 0 || (a && b && memcmp(a, b, size) == 0);
+}
+
+static bool same_image(const scene_image *a, const scene_image *b) {
+    return a == b ||
+           (a && b && a->file_size == b->file_size && same_bytes(a->file, b->file, a->file_size));
+}
+
+static bool same_coat(const scene_material *a, const scene_material *b) {
+    for (map_kind kind = 0; kind < MAP_KINDS; kind++)
+        if (!same_image(a->maps[kind].image, b->maps[kind].image) ||
+            !same_layout(&a->maps[kind], &b->maps[kind]))
+            return false;
+    return a->has_vertex_colors == b->has_vertex_colors &&
+           a->has_vertex_alpha == b->has_vertex_alpha && a->transparency == b->transparency &&
+           a->cutoff == b->cutoff && same_vec(a->glass.transmittance, b->glass.transmittance);
+}
+
+/* Of scenes with as many materials and vertices. */
+static bool same_paint(const lambert_scene *a, const lambert_scene *b) {
+    for (size_t i = 0; i < a->material_count; i++)
+        if (!same_coat(&a->materials[i], &b->materials[i]))
+            return false;
+    for (size_t set = 0; set < UV_SETS; set++)
+        if (!same_bytes(a->uvs[set], b->uvs[set], a->vertex_count * sizeof(texcoord)))
+            return false;
+    return same_bytes(a->colors, b->colors, a->vertex_count * sizeof *a->colors);
+}
+
+bool same_structure(const lambert_scene *a, const lambert_scene *b) {
+    return a->solver.quality == b->solver.quality && a->solver.seed == b->solver.seed &&
+           a->solver.patch_size_m == b->solver.patch_size_m && same_vec(a->up, b->up) &&
+           a->material_count == b->material_count && a->vertex_count == b->vertex_count &&
+           a->triangle_count == b->triangle_count &&
+           same_bytes(a->positions, b->positions, a->vertex_count * sizeof *a->positions) &&
+           same_bytes(a->normals, b->normals, a->vertex_count * sizeof *a->normals) &&
+           same_bytes(a->triangles, b->triangles, a->triangle_count * sizeof *a->triangles) &&
+           same_paint(a, b);
+}
+
+bool same_reflectance(const lambert_scene *a, const lambert_scene *b) {
+    for (size_t i = 0; i < a->material_count; i++)
+        if (!same_vec(a->materials[i].reflectance, b->materials[i].reflectance))
+            return false;
+    return true;
+}
+
+bool same_texel_limits(const lambert_scene *a, const lambert_scene *b) {
+    for (size_t i = 0; i < a->material_count; i++)
+        if (material_texel_limit(&a->materials[i], MAP_COLOR) !=
+            material_texel_limit(&b->materials[i], MAP_COLOR))
+            return false;
+    return true;
+}
+
+bool same_emission(const lambert_scene *a, const lambert_scene *b) {
+    for (size_t i = 0; i < a->material_count; i++)
+        if (!same_vec(a->materials[i].emission, b->materials[i].emission))
+            return false;
+    return true;
+}
+
+bool same_emitters(const lambert_scene *a, const lambert_scene *b) {
+    for (size_t i = 0; i < a->material_count; i++)
+        if ((vec_largest(a->materials[i].emission) > 0) !=
+            (vec_largest(b->materials[i].emission) > 0))
+            return false;
+    return true;
+}
+
+bool same_lighting(const lambert_scene *a, const lambert_scene *b) {
+    if (a->light_count != b->light_count)
+        return false;
+    for (size_t i = 0; i < a->light_count; i++)
+        if (!same_light(&a->lights[i], &b->lights[i]))
+            return false;
+    return same_sun(a->sun, b->sun) && same_sky(a->sky, b->sky);
+}
+
+bool same_outcome(const lambert_scene *a, const lambert_scene *b) {
+    return same_reflectance(a, b) && same_emission(a, b) && same_lighting(a, b) &&
+           a->solver.bounces == b->solver.bounces && a->solver.tolerance == b->solver.tolerance;
+}
+
+bool same_sun(scene_sun a, scene_sun b) {
+    return same_vec(a.direction, b.direction) && same_vec(a.illuminance, b.illuminance);
+}
+
+bool same_pattern(const sky_pattern *a, const sky_pattern *b) {
+    return a->a == b->a && a->b == b->b && a->c == b->c && a->d == b->d && a->e == b->e &&
+           same_vec(a->sun, b->sun);
+}
+
+bool same_sky(scene_sky a, scene_sky b) {
+    return same_vec(a.zenith, b.zenith) && same_vec(a.horizon, b.horizon) &&
+           same_vec(a.ground, b.ground) && same_pattern(&a.pattern, &b.pattern);
+}
+
+bool same_beam(const scene_light *a, const scene_light *b) {
+    return same_vec(a->position, b->position) && same_vec(a->direction, b->direction) &&
+           a->cos_inner == b->cos_inner && a->cos_outer == b->cos_outer &&
+           a->radius_m == b->radius_m && a->table_digest == b->table_digest &&
+           same_vec(a->c0, b->c0) && a->opening.length_m == b->opening.length_m &&
+           a->opening.width_m == b->opening.width_m;
+}
+
+bool same_light(const scene_light *a, const scene_light *b) {
+    return same_beam(a, b) && same_vec(a->intensity, b->intensity);
+}
+
+bool same_view(const scene_camera *a, const scene_camera *b) {
+    return same_vec(a->position, b->position) && same_vec(a->forward, b->forward) &&
+           same_vec(a->right, b->right) && a->fov_degrees == b->fov_degrees &&
+           a->view_height_m == b->view_height_m && a->near_m == b->near_m && a->width == b->width &&
+           a->height == b->height;
+}

@@ -1,0 +1,62 @@
+#include "scene/preset.h"
+
+static const quality_preset presets[] = {
+    [QUALITY_DRAFT] = {.patches = 6000,
+                       .walks = 1 << 14,
+                       .point_rays = 2,
+                       .pilots = 1024,
+                       .guided_bounces = 1,
+                       .tolerance = 1e-2,
+                       .sensor_error = 1e-2,
+                       .few_sensor_error = 1e-2,
+                       .least_batches = 1,
+                       .most_batches = 32,
+                       .picture_positions = 250000,
+                       .picture_records = 15000,
+                       .level_samples = 1.5e6,
+                       .record_noise = 0.05,
+                       .record_tolerance = 0.04,
+                       .edge_samples = 4,
+                       .texel_samples = 5e6},
+    [QUALITY_NORMAL] = {.patches = 25000,
+                        .walks = 1 << 15,
+                        .point_rays = 4,
+                        .pilots = 2048,
+                        .guided_bounces = 3,
+                        .tolerance = 2e-3,
+                        .sensor_error = 6e-3,
+                        .few_sensor_error = 6e-3,
+                        .least_batches = 2,
+                        .most_batches = 128,
+                        .picture_positions = 1000000,
+                        .picture_records = 64000,
+                        .level_samples = 6e6,
+                        .record_noise = 0.03,
+                        .record_tolerance = 0.02,
+                        .edge_samples = 16,
+                        .texel_samples = 20e6},
+    [QUALITY_FINAL] = {.patches = 70000,
+                       .walks = 1 << 16,
+                       .point_rays = 4,
+                       .pilots = 4096,
+                       .guided_bounces = 6,
+                       .tolerance = 5e-4,
+                       .sensor_error = 2e-3,
+                       .few_sensor_error = 7e-4,
+                       .least_batches = 8,
+                       .most_batches = 1024,
+                       .picture_positions = 2200000,
+                       .picture_records = 200000,
+                       .level_samples = 16e6,
+                       .record_noise = 0.015,
+                       .record_tolerance = 0.01,
+                       .edge_samples = 32,
+                       .texel_samples = 80e6},
+};
+
+quality_preset preset_for(const scene_solver *settings) {
+    quality_preset chosen = presets[settings->quality];
+    if (settings->tolerance > 0)
+        chosen.tolerance = settings->tolerance;
+    return chosen;
+}

@@ -1,0 +1,16 @@
+/* Puts the images of a scene's maps on the device, linear and each with its smaller levels. */
+#ifndef SIM_GEOMETRY_TEXTURES_H
+#define SIM_GEOMETRY_TEXTURES_H
+
+#include "sim/solution.h"
+
+/* Creates solution->texels, and fills in the maps of a zeroed coat for each material. If the device
+ * has no room for the images, the largest are halved until it has, with a warning. */
+lambert_status texels_upload(lambert_solution *solution, material_textures *textures,
+                             arena *scratch, lambert_error *error);
+
+/* How many there are at full size. */
+lambert_status texels_count(const lambert_scene *scene, uint64_t *count, arena *scratch,
+                            lambert_error *error);
+
+#endif

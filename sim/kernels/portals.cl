@@ -1,0 +1,116 @@
+/* Directions for gather rays: half by the cosine, half towards the boxes of an portal_set.
+ *
+ * An aimed ray goes to a point on a face through which it leaves a box, each face weighted by its
+ * distance from the site. The density of that direction is then simply the cube of the distance to
+ * the exit over three times the volume swept, from outside the box or within. */
+
+typedef struct guiding_distribution {
+    float16 density; /* of each box, per steradian and cubed metre to its exit */
+    float chance[PORTAL_COUNT];
+    bool any;
+} guiding_distribution;
+
+static inline float sum16(float16 a) {
+    float8 eight = a.lo + a.hi;
+    float4 four = eight.lo + eight.hi;
+    return (four.x + four.y) + (four.z + four.w);
+}
+
+/* Shares a site's aimed rays among the boxes, by their weight, distance and height in its sky. */
+static inline void guiding_at(const world *w, const shading_point *s, uint flags,
+                              guiding_distribution *o) {
+    o->any = false;
+    if (!(flags & GATHER_GUIDED))
+        return;
+    float at[3] = {s->position.x, s->position.y, s->position.z};
+    float normal[3] = {s->normal.x, s->normal.y, s->normal.z};
+    float16 volume = 1, swept = 0, rise = 0, distance2 = 0;
+#pragma unroll
+    for (int axis = 0; axis < 3; axis++) {
+        float16 low = w->portals->low[axis] - at[axis], high = w->portals->high[axis] - at[axis];
+        volume *= high - low;
+        swept += (GREATER(high, (float16)(0)) - LESSER(low, (float16)(0))) / (high - low);
+        rise += normal[axis] * (normal[axis] > 0 ? high : low);
+        distance2 += 0.5F * (low * low + high * high);
+    }
+    float16 chance =
+        w->portals->weight * GREATER(rise, (float16)(0)) / (distance2 * sqrt(distance2));
+    float total = sum16(chance);
+    o->any = total > 0 && total < INFINITY;
+    o->density = chance / total / (volume * swept);
+    vstore16(chance / total, 0, o->chance);
+}
+
+static inline float portal_density(const world *w, const shading_point *s,
+                                   const guiding_distribution *o, float3 d) {
+    float at[3] = {s->position.x, s->position.y, s->position.z};
+    float3 inverse = 1 / (fabs(d) < 1e-12F ? (float3)(1e-12F) : d);
+    float slope[3] = {inverse.x, inverse.y, inverse.z};
+    float16 in = 0, out = INFINITY;
+#pragma unroll
+    for (int axis = 0; axis < 3; axis++) {
+        float16 low = (w->portals->low[axis] - at[axis]) * slope[axis];
+        float16 high = (w->portals->high[axis] - at[axis]) * slope[axis];
+        in = GREATER(in, LESSER(low, high));
+        out = LESSER(out, GREATER(low, high));
+    }
+    return sum16(in <= out * 1.00001F ? o->density * (out * out * out) : (float16)(0));
+}
+
+/* Draws an index by its weight. What is left of `u` is stretched to 0..1 again. */
+static inline int draw_index(const float *weights, int count, float total, float *u) {
+    int drawn = 0;
+    float left = *u * total, within = 0;
+    for (int i = 0; i < count && left >= 0; left -= weights[i++])
+        if (weights[i] > 0) {
+            drawn = i;
+            within = left;
+        }
+    *u = LESSER(within / weights[drawn], BELOW_ONE);
+    return drawn;
+}
+
+static inline float3 portal_direction(const world *w, const shading_point *s,
+                                      const guiding_distribution *o, float2 u) {
+    float choice = u.x;
+    __global const float *box =
+        (__global const float *)w->portals + draw_index(o->chance, PORTAL_COUNT, 1, &choice);
+    float3 low = (float3)(box[0], box[PORTAL_COUNT], box[2 * PORTAL_COUNT]) - s->position;
+    float3 high =
+        (float3)(box[3 * PORTAL_COUNT], box[4 * PORTAL_COUNT], box[5 * PORTAL_COUNT]) - s->position;
+    float3 size = high - low;
+    float3 up = GREATER(high, (float3)(0)) / size, down = GREATER(-low, (float3)(0)) / size;
+    float faces[6] = {down.x, down.y, down.z, up.x, up.y, up.z};
+    int face = draw_index(faces, 6, dot(up + down, (float3)(1)), &choice);
+    float3 within = (float3)(face / 3, choice, u.y);
+    return unit(low + size * (face % 3 == 0 ? within : face % 3 == 1 ? within.zxy : within.yzx));
+}
+
+/* With aims, the odd places of a site's sequence are theirs. */
+static inline float2 place_in_sequence(const guiding_distribution *o, uint index, uint seed) {
+    return lattice(index >> o->any, seed + (index & o->any));
+}
+
+/* Times the luminance that a direction finds, this estimates the illuminance. */
+static inline float weight_of(const world *w, const shading_point *s, const guiding_distribution *o,
+                              float3 d) {
+    if (!o->any)
+        return M_PI_F;
+    float cosine = positive(dot(d, s->normal));
+    return 2 * cosine / (cosine * M_1_PI_F + portal_density(w, s, o, d) + FLT_MIN);
+}
+
+/* A smoothed normal's hemisphere dips under the surface: this mirrors what falls there. */
+static inline float3 above_surface(const shading_point *s, float3 d) {
+    return d + s->facing * (2 * positive(-dot(d, s->facing)));
+}
+
+/* Direction `index` of a site's sequence. Its weight is 0 below the horizon. */
+static inline float3 draw_direction(const world *w, const shading_point *s,
+                                    const guiding_distribution *o, uint index, uint seed,
+                                    float *weight) {
+    float2 u = place_in_sequence(o, index, seed);
+    float3 d = index & o->any ? portal_direction(w, s, o, u) : cosine_direction(s->normal, u);
+    *weight = weight_of(w, s, o, d);
+    return above_surface(s, d);
+}

@@ -1,0 +1,157 @@
+#include "sim/lights/lamps.h"
+
+#include <float.h>
+
+#include "sim/lights/tree.h"
+
+/* Each lamp shoots a power of two of photons between these, so that all shoot about the budget. */
+enum { LEAST_PHOTONS = 64, MOST_PHOTONS = 1 << 16, PHOTONS_PER_PATCH = 32 };
+
+typedef struct stored_table {
+    const luminaire *source;
+    uint first;
+} stored_table;
+
+/* Each luminaire's table once, however many lamps have it. */
+typedef struct table_store {
+    arena *memory;
+    stored_table *tables;
+    size_t table_count;
+    float *numbers;
+    size_t number_count;
+} table_store;
+
+static double envelope_steradians(const luminaire *l) {
+    return l->envelope[l->table.rings.count - 1];
+}
+
+/* In the layout that `lamp` describes. */
+static lambert_status append_table(table_store *store, const luminaire *l, lambert_error *error) {
+    const intensity_table *table = &l->table;
+    size_t rings = table->rings.count, planes = table->planes.count, first = store->number_count;
+    store->number_count += 3 * rings + planes + rings * planes;
+    TRY(RESERVE(store->memory, store->numbers, store->number_count, error));
+    float *to = store->numbers + first;
+    for (size_t i = 0; i < rings; i++) {
+        double gamma = radians(table->rings.degrees[i]);
+        to[i] = (float)gamma;
+        to[rings + i] = (float)(1 - cos(gamma));
+        to[2 * rings + i] = (float)(l->envelope[i] / envelope_steradians(l));
+    }
+    to += 3 * rings;
+    for (size_t i = 0; i < planes; i++)
+        *to++ = (float)radians(table->planes.degrees[i]);
+    for (size_t i = 0; i < rings * planes; i++)
+        *to++ = (float)table->values[i];
+    return LAMBERT_OK;
+}
+
+/* The search runs backwards, since the lamps of an array follow each other. */
+static lambert_status find_table(table_store *store, const luminaire *l, uint *first,
+                                 lambert_error *error) {
+    for (size_t i = store->table_count; i-- > 0;) {
+        *first = store->tables[i].first;
+        if (store->tables[i].source == l)
+            return LAMBERT_OK;
+    }
+    *first = (uint)store->number_count;
+    TRY(RESERVE(store->memory, store->tables, store->table_count + 1, error));
+    store->tables[store->table_count++] = (stored_table){l, *first};
+    return append_table(store, l, error);
+}
+
+static lamp lamp_of(const mesh *m, const scene_light *light) {
+    vec3 position = mesh_point(m, light->position);
+    return (lamp){
+        .position = pack(position),
+        .direction = pack(light->direction),
+        .intensity = pack(light->intensity),
+        .versine = (float)(1 - light->cos_outer),
+        .steepness = (float)(1 / greater(light->cos_inner - light->cos_outer, 1e-20)),
+        .steradians = (float)(2 * PI * (1 - light->cos_outer)),
+        .radius = (float)light->radius_m,
+        .clearance = (float)(2 * m->ray_offset_m + 16 * FLT_EPSILON * vec_largest(position)),
+        .table = NONE,
+    };
+}
+
+static lambert_status make_photometric(table_store *store, const scene_light *light, lamp *made,
+                                       lambert_error *error) {
+    const luminaire *l = light->luminaire;
+    made->steradians = (float)envelope_steradians(l);
+    made->ring_count = (uint)l->table.rings.count;
+    made->plane_count = (uint)l->table.planes.count;
+    made->c0 = pack(light->c0);
+    made->half_size[0] = (float)(light->opening.length_m / 2);
+    made->half_size[1] = (float)(light->opening.width_m / 2);
+    made->is_round = l->is_round;
+    return find_table(store, l, &made->table, error);
+}
+
+/* The most that a lamp sends beyond a versine, as a share of its intensity. */
+static double most_beyond(const scene_light *light, double versine) {
+    const luminaire *l = light->luminaire;
+    if (!l) {
+        double inside =
+            (1 - versine - light->cos_outer) / greater(light->cos_inner - light->cos_outer, 1e-20);
+        return pow(clamp(inside, 0, 1), 2);
+    }
+    double degrees = acos(1 - versine) * 180 / PI;
+    size_t ring = 0;
+    while (ring + 1 < l->table.rings.count && l->table.rings.degrees[ring + 1] <= degrees)
+        ring++;
+    return l->most_beyond[ring];
+}
+
+static light_bounds bounds_of(const scene_light *light, vec3 at) {
+    vec3 along = vec_scale(light->c0, light->opening.length_m / 2);
+    vec3 across = vec_scale(vec_cross(light->c0, light->direction), light->opening.width_m / 2);
+    vec3 reach = {fabs(along.x) + fabs(across.x), fabs(along.y) + fabs(across.y),
+                  fabs(along.z) + fabs(across.z)};
+    light_bounds bounds = {{vec_sub(at, reach), vec_add(at, reach)},
+                           light->direction,
+                           acos(light->cos_outer),
+                           .intensity = luminance(light->intensity)};
+    for (int i = 0; i < PROFILE_STEPS; i++)
+        bounds.profile[i] = (float)most_beyond(light, (double)i / PROFILE_STEPS);
+    return bounds;
+}
+
+static void plan_photons(light_setup *setup, double flux_lm, size_t patch_budget) {
+    setup->photons_per_lamp = MOST_PHOTONS;
+    while (setup->photons_per_lamp > LEAST_PHOTONS &&
+           (size_t)setup->photons_per_lamp * setup->lamp_count > PHOTONS_PER_PATCH * patch_budget)
+        setup->photons_per_lamp /= 2;
+    setup->units_per_lumen = (float)(0x1p31 / greater(flux_lm, 1e-20));
+}
+
+lambert_status lamps_upload(lambert_solution *solution, const scene_light *lights, size_t count,
+                            arena *scratch, lambert_error *error) {
+    lamp *lamps;
+    light_bounds *bounds;
+    table_store store = {.memory = scratch};
+    TRY(ALLOCATE(scratch, lamps, count, error));
+    TRY(ALLOCATE(scratch, bounds, count, error));
+    uint lit = 0;
+    double most_flux = 0; /* lm, in any one colour */
+    for (const scene_light *light = lights; count > 0; light++, count--) {
+        if (luminance(light->intensity) <= 0)
+            continue;
+        lamp *made = &lamps[lit];
+        *made = lamp_of(&solution->mesh, light);
+        if (light->luminaire) {
+            solution->features |= FEATURE_LUMINAIRES; /* an edit may have brought the first */
+            TRY(make_photometric(&store, light, made, error));
+        }
+        bounds[lit++] = bounds_of(light, unpack(made->position));
+        most_flux += vec_largest(light->intensity) * made->steradians;
+    }
+    solution->light_header.lamp_count = lit;
+    plan_photons(&solution->light_header, most_flux, solution->preset.patches);
+    light_node *tree;
+    device_pool *kept = &solution->lamp_pool;
+    TRY(light_tree_build(bounds, lit, &tree, scratch, error));
+    TRY(BUFFER_CREATE(kept, &solution->lamps, lamp, lit, lamps, error));
+    TRY(BUFFER_CREATE(kept, &solution->tables, float, store.number_count, store.numbers, error));
+    return BUFFER_CREATE(kept, &solution->lamp_tree, light_node, light_tree_size(lit), tree, error);
+}

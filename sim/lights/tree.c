@@ -1,0 +1,87 @@
+#include "sim/lights/tree.h"
+
+#include "base/morton.h"
+#include "base/sort.h"
+
+/* Widens every cone, in radians, for the kernels' single precision. */
+#define CONE_MARGIN 2e-3
+
+static double angle_between(vec3 a, vec3 b) {
+    return acos(clamp(vec_dot(a, b), -1, 1));
+}
+
+static light_bounds join(const light_bounds *a, const light_bounds *b) {
+    vec3 sum = vec_add(a->axis, b->axis);
+    vec3 axis = vec_length(sum) > 1e-6 ? vec_unit(sum) : a->axis;
+    double to_a = angle_between(axis, a->axis), to_b = angle_between(axis, b->axis);
+    light_bounds both = {box_join(a->box, b->box), axis,
+                         greater(to_a + a->spread, to_b + b->spread), a->intensity + b->intensity,
+                         .scatter = greater(to_a + a->scatter, to_b + b->scatter)};
+    for (int i = 0; i < PROFILE_STEPS && both.intensity > 0; i++)
+        both.profile[i] =
+            (float)((a->intensity * a->profile[i] + b->intensity * b->profile[i]) / both.intensity);
+    return both;
+}
+
+static light_node node_of(const light_bounds *bounds, uint second, uint light) {
+    double spread = lesser(bounds->spread + CONE_MARGIN, PI), scatter = lesser(bounds->scatter, PI);
+    light_node node = {.centre = pack(box_centre(bounds->box)),
+                       .axis = pack(bounds->axis),
+                       .radius = (float)(0.501 * vec_length(box_size(bounds->box))),
+                       .cos_spread = (float)cos(spread),
+                       .sin_spread = (float)sin(spread),
+                       .intensity = (float)bounds->intensity,
+                       .second = second,
+                       .light = light,
+                       .cos_scatter = (float)cos(scatter),
+                       .sin_scatter = (float)sin(scatter)};
+    for (int i = 0; i < PROFILE_STEPS; i++)
+        node.profile[i] = (unsigned char)clamp(ceil(255.0 * sqrtf(bounds->profile[i])), 1, 255);
+    return node;
+}
+
+/* Where the highest bit that differs among sorted keys changes; the middle if none does. */
+static size_t find_split(const keyed *order, size_t count) {
+    uint64_t differing = order[0].key ^ order[count - 1].key;
+    if (!differing)
+        return count / 2;
+    while (differing & (differing - 1))
+        differing &= differing - 1;
+    size_t split = 1;
+    while (!(order[split].key & differing))
+        split++;
+    return split;
+}
+
+/* Recurses once for each bit of the keys and of the count, at most. */
+static light_bounds build(const light_bounds *lights, // NOLINT(misc-no-recursion)
+                          const keyed *order, size_t count, light_node *nodes, size_t at) {
+    if (count == 1) {
+        nodes[at] = node_of(&lights[order->value], NONE, order->value);
+        return lights[order->value];
+    }
+    size_t split = find_split(order, count), second = at + 2 * split;
+    light_bounds a = build(lights, order, split, nodes, at + 1);
+    light_bounds b = build(lights, order + split, count - split, nodes, second);
+    light_bounds both = join(&a, &b);
+    nodes[at] = node_of(&both, (uint)second, NONE);
+    return both;
+}
+
+lambert_status light_tree_build(const light_bounds *lights, size_t count, light_node **nodes,
+                                arena *memory, lambert_error *error) {
+    keyed *order;
+    TRY(ALLOCATE(memory, order, count, error));
+    TRY(ALLOCATE(memory, *nodes, light_tree_size(count), error));
+    box3 all = box_empty();
+    for (size_t i = 0; i < count; i++)
+        all = box_join(all, lights[i].box);
+    double voxel = greater(vec_largest(box_size(all)) / (1 << 18), 1e-9);
+    for (size_t i = 0; i < count; i++)
+        order[i] =
+            (keyed){morton_code(vec_sub(box_centre(lights[i].box), all.min), voxel), (uint)i};
+    TRY(sort_keyed(order, count, error));
+    if (count > 0)
+        build(lights, order, count, *nodes, 0);
+    return LAMBERT_OK;
+}

@@ -1,0 +1,14 @@
+/* Fits a few boxes around the places through which bright rays crowd. */
+#ifndef SIM_RECEIVERS_PORTAL_FITTING_H
+#define SIM_RECEIVERS_PORTAL_FITTING_H
+
+#include "base/memory.h"
+#include "sim/kernels/records.h"
+
+/* `count` is at least 1. Crowds are judged on the scale of the free path; no box is thinner than a
+ * fraction of a cell. */
+lambert_status focus_find(const pilot_sample *rays, size_t count, double mean_free_path_m,
+                          double cell_size_m, portal_set *portals, arena *scratch,
+                          lambert_error *error);
+
+#endif

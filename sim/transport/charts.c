@@ -1,0 +1,215 @@
+#include "sim/transport/charts.h"
+
+#include <string.h>
+
+#include "base/deduplicate.h"
+#include "base/morton.h"
+#include "base/sort.h"
+#include "base/threads.h"
+
+/* A chart's triangles are within 20 degrees of its seed. */
+#define CHART_COSINE 0.94
+/* One that lies more than this many layers deep, as ramps do in a car park, is grown again flat. */
+#define MOST_LAYERS 2.2
+#define FLAT_COSINE 0.9999
+
+typedef struct growth {
+    uint *first_user, *users; /* the triangles at each vertex */
+    uint *reached_by;         /* for each vertex: the last chart to reach it, + 1 */
+    uint *frontier;           /* vertices whose triangles are yet to be tried */
+    bool *folded;             /* by triangle */
+} growth;
+
+static lambert_status prepare_growth(const mesh *m, growth *g, arena *memory,
+                                     lambert_error *error) {
+    TRY(ALLOCATE(memory, g->first_user, m->vertex_count + 2, error));
+    TRY(ALLOCATE_UNSET(memory, g->users, 3 * m->count, error));
+    TRY(ALLOCATE(memory, g->reached_by, m->vertex_count, error));
+    TRY(ALLOCATE_UNSET(memory, g->frontier, m->vertex_count, error));
+    TRY(ALLOCATE(memory, g->folded, m->count, error));
+    for (size_t i = 0; i < 3 * m->count; i++)
+        g->first_user[m->triangles[i / 3].vertex[i % 3] + 2]++;
+    for (size_t v = 2; v < m->vertex_count + 2; v++)
+        g->first_user[v] += g->first_user[v - 1];
+    for (size_t i = 0; i < 3 * m->count; i++)
+        g->users[g->first_user[m->triangles[i / 3].vertex[i % 3] + 1]++] = (uint)(i / 3);
+    return LAMBERT_OK;
+}
+
+/* Returns the frontier's new length. */
+static size_t claim(mesh *m, growth *g, uint triangle, uint index, size_t length) {
+    m->attributes[triangle].chart = index;
+    for (int i = 0; i < 3; i++) {
+        uint vertex = m->triangles[triangle].vertex[i];
+        if (g->reached_by[vertex] != index + 1)
+            g->frontier[length++] = vertex;
+        g->reached_by[vertex] = index + 1;
+    }
+    return length;
+}
+
+static void grow(mesh *m, growth *g, uint seed, uint index) {
+    vec3 normal = unpack(m->attributes[seed].normal);
+    double cosine = g->folded[seed] ? FLAT_COSINE : CHART_COSINE;
+    for (size_t length = claim(m, g, seed, index, 0); length > 0;) {
+        uint vertex = g->frontier[--length];
+        for (uint i = g->first_user[vertex]; i < g->first_user[vertex + 1]; i++) {
+            const triangle_attributes *f = &m->attributes[g->users[i]];
+            if (f->chart == NONE && fabs(vec_dot(unpack(f->normal), normal)) > cosine)
+                length = claim(m, g, g->users[i], index, length);
+        }
+    }
+}
+
+/* An empty frame with the chart's normal, along one edge of its seed. */
+static chart frame_along(const mesh *m, uint seed, int edge, xyz normal) {
+    vec3 origin = mesh_corner(m, seed, edge);
+    vec3 v =
+        vec_unit(vec_cross(unpack(normal), vec_sub(mesh_corner(m, seed, (edge + 1) % 3), origin)));
+    return (chart){.origin = pack(origin),
+                   .u = pack(vec_cross(v, unpack(normal))),
+                   .v = pack(v),
+                   .normal = normal};
+}
+
+static void extend(chart *frame, const mesh *m, size_t triangle) {
+    box3 bounds = {unpack(frame->low), unpack(frame->high)};
+    for (int i = 0; i < 3; i++)
+        bounds = box_include(bounds, chart_coordinates(frame, mesh_corner(m, triangle, i)));
+    frame->low = pack(bounds.min);
+    frame->high = pack(bounds.max);
+    frame->ray_offset = (float)greater(frame->ray_offset, m->attributes[triangle].ray_offset);
+}
+
+static double outline_area(const chart *frame) {
+    return (double)(frame->high.x - frame->low.x) * (frame->high.y - frame->low.y);
+}
+
+/* Turns a chart, whose normal and seed are set, along the edge of its seed that gives the tightest
+ * outline. A rectangle thus gets whole cells, however it is turned. Its members start the list. */
+static void fit_frame(const mesh *m, const keyed *members, const keyed *end, chart *frame,
+                      chart_content *content) {
+    chart trials[3];
+    for (int edge = 0; edge < 3; edge++)
+        trials[edge] = frame_along(m, content->seed, edge, frame->normal);
+    for (const keyed *member = members; member < end && member->key == members->key; member++) {
+        for (int edge = 0; edge < 3; edge++)
+            extend(&trials[edge], m, member->value);
+        content->triangles++;
+        content->area_m2 += m->triangles[member->value].area_m2;
+    }
+    for (int edge = 0; edge < 3; edge++)
+        if (edge == 0 || outline_area(&trials[edge]) < outline_area(frame))
+            *frame = trials[edge];
+}
+
+/* Fits the charts that count no triangles yet. */
+static lambert_status fit_frames(const mesh *m, chart_set *charts, lambert_error *error) {
+    arena memory = {0};
+    keyed *members;
+    size_t count = 0;
+    TRY(ALLOCATE_UNSET(&memory, members, m->count, error));
+    for (size_t i = 0; i < m->count; i++)
+        if (charts->contents[m->attributes[i].chart].triangles == 0)
+            members[count++] = (keyed){m->attributes[i].chart, (uint)i};
+    lambert_status status = sort_keyed(members, count, error);
+    if (status == LAMBERT_OK) {
+        IN_PARALLEL(3 * count)
+        for (size_t i = 0; i < count; i++)
+            if (i == 0 || members[i].key != members[i - 1].key)
+                fit_frame(m, members + i, members + count, &charts->frames[members[i].key],
+                          &charts->contents[members[i].key]);
+    }
+    arena_release(&memory);
+    return status;
+}
+
+static lambert_status grow_all(mesh *m, growth *g, const keyed *seeds, chart_set *charts,
+                               lambert_error *error) {
+    charts->count = 0;
+    memset(g->reached_by, 0, m->vertex_count * sizeof *g->reached_by);
+    for (size_t i = 0; i < m->count; i++)
+        m->attributes[i].chart = NONE;
+    for (size_t i = 0; i < m->count; i++) {
+        uint seed = seeds[i].value;
+        if (m->attributes[seed].chart != NONE)
+            continue;
+        charts->frames[charts->count].normal = m->attributes[seed].normal;
+        charts->contents[charts->count] = (chart_content){.seed = seed};
+        grow(m, g, seed, (uint)charts->count++);
+    }
+    return fit_frames(m, charts, error);
+}
+
+static bool mark_folded(const mesh *m, const chart_set *charts, bool *folded) {
+    bool any = false;
+    for (size_t i = 0; i < m->count; i++) {
+        uint c = m->attributes[i].chart;
+        folded[i] = charts->contents[c].area_m2 > MOST_LAYERS * outline_area(&charts->frames[c]);
+        any |= folded[i];
+    }
+    return any;
+}
+
+static lambert_status grow_largest_first(mesh *m, chart_set *charts, arena *memory,
+                                         lambert_error *error) {
+    growth g;
+    keyed *by_area;
+    TRY(prepare_growth(m, &g, memory, error));
+    TRY(ALLOCATE_UNSET(memory, by_area, m->count, error));
+    for (size_t i = 0; i < m->count; i++) {
+        uint32_t bits;
+        memcpy(&bits, &m->triangles[i].area_m2, sizeof bits);
+        by_area[i] = (keyed){~bits >> 21, (uint)i}; /* largest first, to a fifth: ties keep order */
+    }
+    TRY(sort_keyed(by_area, m->count, error));
+    TRY(grow_all(m, &g, by_area, charts, error));
+    return mark_folded(m, charts, g.folded) ? grow_all(m, &g, by_area, charts, error) : LAMBERT_OK;
+}
+
+lambert_status charts_grow(mesh *m, chart_set *charts, arena *memory, lambert_error *error) {
+    TRY(ALLOCATE_UNSET(memory, charts->frames, m->count, error));
+    TRY(ALLOCATE_UNSET(memory, charts->contents, m->count, error));
+    arena scratch = {0};
+    lambert_status status = grow_largest_first(m, charts, &scratch, error);
+    arena_release(&scratch);
+    return status;
+}
+
+/* Equal for small charts that are to be joined; a large chart's is its own. */
+static uint64_t joining_key(const chart *frame, size_t index, double size_m) {
+    if (vec_largest(vec_sub(unpack(frame->high), unpack(frame->low))) >= size_m)
+        return (uint64_t)index << 2 | 3;
+    return morton_code(unpack(frame->origin), size_m) << 2 |
+           (uint64_t)vec_main_axis(unpack(frame->normal));
+}
+
+lambert_status charts_join_small(mesh *m, chart_set *charts, double size_m, arena *memory,
+                                 lambert_error *error) {
+    uint64_t *keys;
+    uint *joined;
+    TRY(ALLOCATE(memory, keys, charts->count, error));
+    TRY(ALLOCATE(memory, joined, charts->count, error));
+    IN_PARALLEL(charts->count)
+    for (size_t c = 0; c < charts->count; c++)
+        keys[c] = joining_key(&charts->frames[c], c, size_m);
+    TRY(find_duplicates(keys, sizeof *keys, charts->count, joined, error));
+    size_t count = 0;
+    for (size_t c = 0; c < charts->count; c++) {
+        if (joined[c] == c) {
+            charts->frames[count] = charts->frames[c];
+            charts->contents[count] = charts->contents[c];
+            joined[c] = (uint)count++;
+        } else {
+            uint64_t axis = keys[c] & 3;
+            joined[c] = joined[joined[c]];
+            charts->frames[joined[c]].normal = (xyz){axis == 0, axis == 1, axis == 2};
+            charts->contents[joined[c]] = (chart_content){.seed = charts->contents[joined[c]].seed};
+        }
+    }
+    charts->count = count;
+    IN_PARALLEL(m->count)
+    for (size_t i = 0; i < m->count; i++)
+        m->attributes[i].chart = joined[m->attributes[i].chart];
+    return fit_frames(m, charts, error);
+}
