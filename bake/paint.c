@@ -113,7 +113,7 @@ static lambert_status paint_all(easel *e, arena *scratch, unsigned char *codes,
                                 lambert_error *error) {
     const sheet *s = e->job.sheet;
     size_t size = e->job.size, count = size * size;
-    e->image = (lambert_image){.width = size, .height = size, .white = 1, .shown_as_is = true};
+    e->image = (lambert_image){.width = size, .height = size, .white = 1, .display_referred = true};
     TRY(ALLOCATE(scratch, e->image.pixels, 3 * count, error));
     TRY(ALLOCATE(scratch, e->owners, count, error));
     TRY(ALLOCATE(scratch, e->samples, s->face_count, error));
@@ -141,5 +141,5 @@ lambert_status paint_atlas(const painting *p, arena *memory, byte_span *png, lam
         memmove(&codes[4 * i], &codes[3 * i], 3);
         codes[4 * i + 3] = e.alpha[i];
     }
-    return encode_codes(codes, p->size, p->size, e.alpha != NULL, memory, png, error);
+    return encode_png_srgb8(codes, p->size, p->size, e.alpha != NULL, memory, png, error);
 }

@@ -1,4 +1,4 @@
-#include "image/chart.h"
+#include "image/false_color.h"
 
 #include "image/exposure.h"
 #include "image/poster.h"
@@ -6,13 +6,14 @@
 /* Isolines lie this hair below their ticks, or an even 1000 lx would be speckled with them. */
 #define BELOW_TICK 0.998
 
-const char *chart_unit(lambert_show show) {
+const char *false_color_unit(lambert_show show) {
     return show == LAMBERT_SHOW_ILLUMINANCE ? "lx"
            : show == LAMBERT_SHOW_LUMINANCE ? "cd/m2"
                                             : NULL;
 }
 
-lambert_status chart_meter(const lambert_image *image, color_scale *scale, lambert_error *error) {
+lambert_status false_color_fit_scale(const lambert_image *image, color_scale *scale,
+                                     lambert_error *error) {
     arena scratch = {0};
     double *samples;
     size_t count;
@@ -46,10 +47,10 @@ static bool is_on_isoline(const poster *p, const unsigned char *bands, size_t x,
            (y + reach < p->height && own[reach * p->width] < *own);
 }
 
-lambert_status chart_draw(const lambert_image *image, arena *scratch, unsigned char *codes,
-                          lambert_error *error) {
+lambert_status false_color_draw(const lambert_image *image, arena *scratch, unsigned char *codes,
+                                lambert_error *error) {
     size_t count = image->width * image->height;
-    color_scale scale = scale_in_use(image->scale);
+    color_scale scale = scale_or_default(image->scale);
     scale_ticks ticks = scale_ticks_of(scale);
     poster p = poster_of(codes, image->width, image->height);
     unsigned char *bands;
@@ -58,9 +59,9 @@ lambert_status chart_draw(const lambert_image *image, arena *scratch, unsigned c
         bands[i] = band_of(scale, &ticks, amount_at(image, i));
     for (size_t i = 0; i < count; i++) {
         double amount = amount_at(image, i);
-        float shade = image->shades ? image->shades[i] : (float)(amount > 0);
+        float shade = image->shading ? image->shading[i] : (float)(amount > 0);
         bool is_line = is_on_isoline(&p, bands, i % p.width, i / p.width);
-        ink color = poster_ink(&p, scale_share(scale, amount), is_line && shade == 1);
+        ink color = poster_ink(&p, scale_fraction(scale, amount), is_line && shade == 1);
         for (size_t k = 0; k < COUNT_OF(color.codes); k++)
             codes[3 * i + k] = (unsigned char)(shade * (float)color.codes[k]);
     }

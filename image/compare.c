@@ -56,7 +56,7 @@ static lambert_difference find_difference(const lambert_image *image,
                                           const lambert_image *reference, double *errors,
                                           lambert_image *map) {
     if (map)
-        map->shown_as_is = true;
+        map->display_referred = true;
     double darkest = DARK_SHARE * median_sum(reference, errors);
     double error_sum = 0, energy = 0, expected_energy = 0;
     size_t count = 0;

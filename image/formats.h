@@ -19,8 +19,9 @@ typedef lambert_status image_decoder(byte_span file, arena *scratch, lambert_ima
                                      lambert_error *error);
 
 /* A PNG of sRGB codes: three a pixel, or four with alpha. */
-lambert_status encode_codes(const unsigned char *codes, size_t width, size_t height, bool has_alpha,
-                            arena *scratch, byte_span *file, lambert_error *error);
+lambert_status encode_png_srgb8(const unsigned char *codes, size_t width, size_t height,
+                                bool has_alpha, arena *scratch, byte_span *file,
+                                lambert_error *error);
 
 image_encoder encode_png, encode_exr, encode_pfm, encode_hdr, encode_jpeg;
 image_decoder decode_png, decode_exr, decode_pfm, decode_hdr;

@@ -13,10 +13,10 @@ struct lambert_image {
     double exposure_stops; /* for PNG: from the automatic exposure */
     double white;          /* for PNG: the cd/m2 shown as white; 0 for automatic exposure */
     double gain;           /* for PNG: stands in for the automatic exposure, unless it is 0 */
-    bool shown_as_is;      /* for PNG: the pixels are a screen's linear colours, from 0 to 1 */
+    bool display_referred; /* for PNG: the pixels are a screen's linear colours, from 0 to 1 */
     const char *unit;      /* for PNG: static; unless it is NULL, the picture is in false colour */
     color_scale scale;     /* of those colours */
-    float *shades;         /* or NULL. They dim those colours by pixel: 0 where nothing is shown */
+    float *shading;        /* or NULL. They dim those colours by pixel: 0 where nothing is shown */
     arena memory;
 };
 

@@ -4,15 +4,15 @@
 #include <png.h>
 
 #include "base/srgb.h"
-#include "image/chart.h"
+#include "image/false_color.h"
 #include "image/tone.h"
 
 lambert_status encode_png(const lambert_image *image, arena *scratch, byte_span *file,
                           lambert_error *error) {
     unsigned char *codes;
     TRY(ALLOCATE(scratch, codes, 3 * image->width * image->height, error));
-    TRY((image->unit ? chart_draw : tone_map)(image, scratch, codes, error));
-    return encode_codes(codes, image->width, image->height, false, scratch, file, error);
+    TRY((image->unit ? false_color_draw : tone_map)(image, scratch, codes, error));
+    return encode_png_srgb8(codes, image->width, image->height, false, scratch, file, error);
 }
 
 static lambert_status unreadable(const png_image *png, lambert_error *error) {
@@ -35,7 +35,7 @@ static lambert_status read_pixels(png_image *png, arena *scratch, lambert_image 
         linear[code] = (float)srgb_to_linear((double)code / 255);
     for (size_t i = 0; i < count; i++)
         (*image)->pixels[i] = linear[codes[i]];
-    (*image)->shown_as_is = true;
+    (*image)->display_referred = true;
     return LAMBERT_OK;
 }
 

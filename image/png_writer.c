@@ -70,8 +70,9 @@ static uLong checksum_of(const raster *r) {
     return sum;
 }
 
-lambert_status encode_codes(const unsigned char *codes, size_t width, size_t height, bool has_alpha,
-                            arena *scratch, byte_span *file, lambert_error *error) {
+lambert_status encode_png_srgb8(const unsigned char *codes, size_t width, size_t height,
+                                bool has_alpha, arena *scratch, byte_span *file,
+                                lambert_error *error) {
     static const unsigned char signature[] = {0x89, 'P', 'N', 'G', '\r', '\n', 0x1a, '\n'};
     static const unsigned char perceptual[] = {0}, zlib_header[] = {0x78, 0x5e};
     unsigned char header[13] = {[8] = 8, [9] = has_alpha ? RGB_ALPHA : RGB}, checksum[4];

@@ -75,7 +75,7 @@ static void draw_ticks(const poster *p, color_scale scale, double bar_width) {
     scale_ticks ticks = scale_ticks_of(scale);
     double free_from = 0, free_to = PADDING + bar_width - label_of(scale.most).width / 2 - PADDING;
     for (size_t i = 0; i < ticks.count; i++) {
-        double share = scale_share(scale, ticks.amounts[i]);
+        double share = scale_fraction(scale, ticks.amounts[i]);
         double x = round(PADDING + share * (bar_width - 1));
         fill(p, x, PADDING, 1, BAR_HEIGHT, poster_ink(p, share, true));
         label l = label_of(ticks.amounts[i]);

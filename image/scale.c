@@ -30,11 +30,11 @@ color_scale scale_between(double least, double most) {
     return (color_scale){first * step, last * step, step};
 }
 
-color_scale scale_in_use(color_scale scale) {
+color_scale scale_or_default(color_scale scale) {
     return scale.most > scale.least ? scale : (color_scale){.least = 1, .most = 1000};
 }
 
-double scale_share(color_scale scale, double amount) {
+double scale_fraction(color_scale scale, double amount) {
     if (scale.step > 0)
         return clamp((amount - scale.least) / (scale.most - scale.least), 0, 1);
     return log(clamp(amount, scale.least, scale.most) / scale.least) /

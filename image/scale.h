@@ -18,10 +18,10 @@ color_scale scale_widen(color_scale scale, const double *sorted, size_t count);
 color_scale scale_between(double least, double most);
 
 /* The scale itself, or a stand-in if it has seen no light. */
-color_scale scale_in_use(color_scale scale);
+color_scale scale_or_default(color_scale scale);
 
 /* From 0 to 1. */
-double scale_share(color_scale scale, double amount);
+double scale_fraction(color_scale scale, double amount);
 
 enum { MOST_TICKS = 16 };
 

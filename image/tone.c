@@ -59,7 +59,7 @@ static inline extremes of_column(const lambert_image *image, size_t x, size_t y)
 static inline vec3 shown_color(const lambert_image *image, size_t index, extremes around,
                                double gain, double headroom) {
     vec3 color = pixel_color(image, index);
-    if (image->shown_as_is)
+    if (image->display_referred)
         return color;
     if (gain * around.high < 1 || around.high < EDGE_CONTRAST * around.low)
         return compress(vec_scale(color, gain), headroom);

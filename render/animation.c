@@ -1,7 +1,7 @@
 #include "render/animation.h"
 
-#include "image/chart.h"
 #include "image/exposure.h"
+#include "image/false_color.h"
 #include "render/rows.h"
 #include "scene/changes.h"
 
@@ -128,7 +128,7 @@ static lambert_status widen_scale(reel *r, lambert_solution *solution, long fram
     lambert_image *thumbnail = NULL;
     lambert_status status = shoot_picture(solution, &camera, r->options.show, &thumbnail, error);
     if (status == LAMBERT_OK)
-        status = chart_meter(thumbnail, &r->scale, error);
+        status = false_color_fit_scale(thumbnail, &r->scale, error);
     lambert_image_destroy(&thumbnail);
     return status;
 }
@@ -159,7 +159,7 @@ lambert_status reel_render(lambert_solution *solution, lambert_render_options op
         strike_set(r);
         *r = (reel){.options = options};
     }
-    bool is_chart = chart_unit(options.show);
+    bool is_chart = false_color_unit(options.show);
     if (is_chart && !r->has_scale)
         TRY(find_scale(r, solution, error));
     bool needs_gain =

@@ -1,6 +1,6 @@
 #include "base/options.h"
-#include "image/chart.h"
 #include "image/exposure.h"
+#include "image/false_color.h"
 #include "render/animation.h"
 #include "render/pass.h"
 
@@ -15,7 +15,8 @@ static lambert_status take_still(lambert_solution *solution, lambert_render_opti
                                  lambert_image **image, lambert_error *error) {
     TRY(shoot_picture(solution, &solution->scene->cameras[options.camera], options.show, image,
                       error));
-    return chart_unit(options.show) ? chart_meter(*image, &(*image)->scale, error) : LAMBERT_OK;
+    return false_color_unit(options.show) ? false_color_fit_scale(*image, &(*image)->scale, error)
+                                          : LAMBERT_OK;
 }
 
 lambert_status lambert_render(lambert_solution *solution, const lambert_render_options *options,
@@ -34,7 +35,7 @@ lambert_status lambert_render(lambert_solution *solution, const lambert_render_o
     }
     (*image)->exposure_stops = camera.exposure_stops;
     (*image)->white = camera.white;
-    (*image)->unit = chart_unit(chosen.show);
+    (*image)->unit = false_color_unit(chosen.show);
     if ((*image)->unit)
         drain_color(*image);
     return LAMBERT_OK;

@@ -107,7 +107,7 @@ static vec3 middle_of(const plot *p, size_t cell) {
 }
 
 static unsigned color_of(const plot *p, double lux) {
-    return lux == BURIED ? BURIED_COLOR : html_color(false_color(scale_share(p->scale, lux)));
+    return lux == BURIED ? BURIED_COLOR : html_color(false_color(scale_fraction(p->scale, lux)));
 }
 
 /* As a picture, since shapes would show seams in print. Each cell gets many pixels, or it would be
@@ -126,7 +126,7 @@ static lambert_status draw_cells(const plot *p, size_t least_pixels, arena *scra
                 (unsigned char)(color >> (16 - 8 * (i % 3)));
     }
     byte_span file;
-    TRY(encode_codes(codes, width, height, false, scratch, &file, error));
+    TRY(encode_png_srgb8(codes, width, height, false, scratch, &file, error));
     svg_image(p->out, p->box, "cells", "png", file);
     return LAMBERT_OK;
 }
@@ -143,7 +143,7 @@ static number_text label_of(double lux) {
 }
 
 static bool is_dark(const plot *p, double lux) {
-    return scale_share(p->scale, lux) < 0.55;
+    return scale_fraction(p->scale, lux) < 0.55;
 }
 
 static bool values_fit(const plot *p) {
@@ -252,7 +252,7 @@ static lambert_status draw_legend(const plot *p, double top, arena *scratch, lam
     scale_ticks ticks = scale_ticks_of(p->scale);
     fputs("<g class=ruler>", p->out);
     for (size_t i = 0; i < ticks.count; i++) {
-        double lux = ticks.amounts[i], x = LEFT_MARGIN + MOST_WIDTH * scale_share(p->scale, lux);
+        double lux = ticks.amounts[i], x = LEFT_MARGIN + MOST_WIDTH * scale_fraction(p->scale, lux);
         fprintf(p->out, "<path d=\"M%.1f %.1fv11\"/><text x=\"%.1f\" y=\"%.1f\">%g%s</text>\n", x,
                 top, x, top + 18, lux > 9999 ? lux / 1000 : lux, lux > 9999 ? "k" : "");
     }

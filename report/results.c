@@ -210,7 +210,7 @@ static lambert_status find_scale(report *r, size_t sections, color_scale *scale)
         sort_doubles(amounts, count);
         seen = scale_widen(seen, amounts, count);
     }
-    *scale = scale_in_use(seen);
+    *scale = scale_or_default(seen);
     return LAMBERT_OK;
 }
 

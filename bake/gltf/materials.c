@@ -120,7 +120,7 @@ static lambert_status compose(glb *g, const picture *p, arena *scratch, byte_spa
             p->opacity ? texel_value(p->opacity, texel_like(p->opacity, x, y, width, height)).a : 1;
         texels[i].a = (uint8_t)lroundf(255 * alpha);
     }
-    return encode_codes(&texels->r, width, height, true, scratch, png, g->error);
+    return encode_png_srgb8(&texels->r, width, height, true, scratch, png, g->error);
 }
 
 static lambert_status write_picture(glb *g, const picture *p, size_t *image) {

@@ -4,7 +4,6 @@
 
 #include "base/sort.h"
 #include "base/srgb.h"
-#include "image/chart.h"
 #include "image/exposure.h"
 #include "image/false_color.h"
 #include "image/tone.h"
@@ -101,8 +100,8 @@ static lambert_status tone_map_pixels(const darkroom *d, const canvas *c, tone_o
 static void add_legend(const darkroom *d, frame *f) {
     memcpy(f->legend, d->legend, sizeof f->legend);
     f->shown.legend = f->legend;
-    f->shown.least_lux = scale_in_use(d->scale).least;
-    f->shown.most_lux = scale_in_use(d->scale).most;
+    f->shown.least_lux = scale_or_default(d->scale).least;
+    f->shown.most_lux = scale_or_default(d->scale).most;
 }
 
 static lambert_status develop_false_colors(const darkroom *d, const canvas *c, frame *f,
@@ -110,7 +109,7 @@ static lambert_status develop_false_colors(const darkroom *d, const canvas *c, f
     const lambert_frame *shown = &f->shown;
     add_legend(d, f);
     if (f->image) {
-        f->image->unit = chart_unit(d->scaled_show);
+        f->image->unit = false_color_unit(d->scaled_show);
         f->image->scale = d->scale;
     }
     double steps = (LAMBERT_LEGEND_COLORS - 1) / log2(shown->most_lux / shown->least_lux);
@@ -138,7 +137,7 @@ lambert_status darkroom_develop(darkroom *d, canvas *c, const scene_camera *came
         TRY(buffer_write(c->pixels, 0, canvas_size(c), f->image->pixels, error));
     TRY(read_meter(d, c, m, error));
     f->shown.exposure_stops = camera->exposure_stops;
-    if (chart_unit(show)) {
+    if (false_color_unit(show)) {
         adapt_scale(d, m, show, adapt);
         return develop_false_colors(d, c, f, error);
     }

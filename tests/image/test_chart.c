@@ -1,5 +1,4 @@
 /* False-colour PNGs. */
-#include "image/chart.h"
 #include "image/exposure.h"
 #include "image/false_color.h"
 #include "tests/test.h"
@@ -14,7 +13,7 @@ static lambert_image *chart_of_ramp(double left, double right, color_scale *scal
     for (size_t i = 0; i < (size_t)3 * WIDTH * HEIGHT; i++)
         ramp->pixels[i] = (float)(left * pow(right / left, (double)(i / 3 % WIDTH) / WIDTH));
     ramp->unit = "lx";
-    assert_ok(chart_meter(ramp, &ramp->scale, &error));
+    assert_ok(false_color_fit_scale(ramp, &ramp->scale, &error));
     *scale = ramp->scale;
     assert_ok(lambert_image_save(ramp, "chart.png", &error));
     assert_ok(lambert_image_load("chart.png", &chart, &error));
@@ -77,12 +76,12 @@ static void even_scales_have_round_ends_of_either_sign(void **state) {
                                {300, 300, 300, 300.005, 0.005},
                                {0, 0, 0, 0.1, 0.1}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        color_scale scale = scale_in_use(scale_between(cases[i][0], cases[i][1]));
+        color_scale scale = scale_or_default(scale_between(cases[i][0], cases[i][1]));
         scale_ticks ticks = scale_ticks_of(scale);
         assert_near(ticks.amounts[0], cases[i][2], 1e-9);
         assert_near(ticks.amounts[ticks.count - 1], cases[i][3], 1e-9);
         assert_near(scale.step, cases[i][4], 1e-9);
-        assert_near(scale_share(scale, (cases[i][2] + cases[i][3]) / 2), 0.5, 1e-9);
+        assert_near(scale_fraction(scale, (cases[i][2] + cases[i][3]) / 2), 0.5, 1e-9);
     }
 }
 

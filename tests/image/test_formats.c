@@ -63,7 +63,7 @@ static void large_pictures_come_back_whole(void **state) {
     assert_ok(lambert_image_save(image, "large.exr", &error));
     assert_values("large.exr", WIDTH, HEIGHT, image->pixels);
 
-    image->shown_as_is = true;
+    image->display_referred = true;
     for (size_t i = 0; i < 3 * (size_t)WIDTH * HEIGHT; i++)
         image->pixels[i] = image->pixels[i] > 0.5F;
     assert_ok(lambert_image_save(image, "large.png", &error));
@@ -114,7 +114,7 @@ static void png_is_srgb(void **state) {
     (void)state;
     lambert_image *image = grey_picture(1, 1, 0);
     set_pixel(image, 0, 0.00303527F, 0.2158605F, 1);
-    image->shown_as_is = true;
+    image->display_referred = true;
     lambert_image *loaded = round_trip(image, "codes.png");
     for (int channel = 0; channel < 3; channel++)
         assert_near(loaded->pixels[channel], image->pixels[channel], 1e-7);

@@ -133,7 +133,7 @@ static void a_lamp_edge_shows_how_much_is_covered(void **state) {
 static void dither_shows_tones_between_codes(void **state) {
     (void)state;
     lambert_image *image = grey_picture(1, 16 * ROWS, 0.217F);
-    image->shown_as_is = true;
+    image->display_referred = true;
     assert_near(shown_in_column(image, 0), 0.217, 1e-4);
 }
 

@@ -82,7 +82,7 @@ static void add_samples(const painter *p) {
         float *pixel = &image->pixels[3 * i];
         pixel[0] = pixel[1] = pixel[2] =
             *pixel + (samples[i].amount - *pixel) / (float)++p->hits[i];
-        image->shades[i] += (is_line ? LINE_SHADE : 1) / SAMPLES;
+        image->shading[i] += (is_line ? LINE_SHADE : 1) / SAMPLES;
     }
 }
 
@@ -125,7 +125,7 @@ static lambert_status draw(painter *p, const scene_camera *camera) {
     TRY(image_create(camera->width, camera->height, &p->image, p->error));
     p->image->unit = units[p->quantity];
     p->raster.camera = camera;
-    TRY(ALLOCATE(&p->image->memory, p->image->shades, pixels, p->error));
+    TRY(ALLOCATE(&p->image->memory, p->image->shading, pixels, p->error));
     TRY(ALLOCATE(&p->scratch, p->raster.samples, pixels, p->error));
     TRY(ALLOCATE(&p->scratch, p->hits, pixels, p->error));
     TRY(blend_corners(p));
