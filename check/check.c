@@ -48,10 +48,10 @@ static void describe(const inspection *in) {
 
 static void check_whole(inspection *in) {
     const lambert_scene *scene = in->scene;
-    units_doubt doubt;
-    if (units_in_doubt(scene, &doubt))
-        report_finding(in, "wrong_units", doubt.advice, box_centre(scene->bulkiest.bounds), "%s",
-                       doubt.reason);
+    units_warning warning;
+    if (units_look_wrong(scene, &warning))
+        report_finding(in, "wrong_units", warning.advice, box_centre(scene->main_object.bounds),
+                       "%s", warning.reason);
     if (!scene_has_light(scene))
         report_finding(in, "no_light", "Add " ANY_LIGHT ".", box_centre(scene->outline->bounds),
                        "nothing in the scene gives light");

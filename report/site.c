@@ -64,7 +64,7 @@ static size_t probe_sensors(const lambert_scene *scene, const lambert_reading *r
 }
 
 static size_t probe_bulk(const lambert_scene *scene, probe *probes) {
-    box3 bounds = scene->bulkiest.name ? scene->bulkiest.bounds : scene->outline->bounds;
+    box3 bounds = scene->main_object.name ? scene->main_object.bounds : scene->outline->bounds;
     vec3 corner = to_plan(scene, bounds.min), size = to_plan(scene, box_size(bounds));
     for (size_t i = 0; i < PROBES; i++) {
         size_t column = i % PROBE_SIDE, row = i / PROBE_SIDE;

@@ -100,7 +100,7 @@ static lambert_status add_file(lambert_scene *scene, const char *path, lambert_e
     TRY(RESERVE(&scene->memory, scene->files, scene->file_count + 1, error));
     scene_file *file = &scene->files[scene->file_count++];
     file->path = path;
-    return path_anchor(&scene->memory, path, &file->anchored_path, error);
+    return path_anchor(&scene->memory, path, &file->absolute_path, error);
 }
 
 static lambert_status list_files(scene_builder *builder) {
@@ -119,7 +119,7 @@ static lambert_status list_files(scene_builder *builder) {
             TRY(add_file(scene, path, builder->error));
         TRY(names_add(&builder->scratch, &named, path, i, builder->error));
     }
-    return path_anchor(&scene->memory, scene->path, &scene->anchored_path, builder->error);
+    return path_anchor(&scene->memory, scene->path, &scene->absolute_path, builder->error);
 }
 
 static lambert_status build(scene_builder *builder, const char *path,

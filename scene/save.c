@@ -6,9 +6,9 @@
 
 static lambert_status check_target(const lambert_scene *scene, const char *path,
                                    lambert_error *error) {
-    const char *input = paths_meet(path, scene->anchored_path) ? scene->path : NULL;
+    const char *input = paths_meet(path, scene->absolute_path) ? scene->path : NULL;
     for (size_t i = 0; !input && i < scene->file_count; i++)
-        if (paths_meet(path, scene->files[i].anchored_path))
+        if (paths_meet(path, scene->files[i].absolute_path))
             input = scene->files[i].path;
     if (input)
         return FAIL(error, LAMBERT_BAD_INPUT, "a saved scene may not replace its input %s", input);
@@ -47,7 +47,7 @@ static lambert_status compose(arena *scratch, const lambert_scene *scene, size_t
         const char *file = config_file(order[i]), *way = NULL;
         if (file)
             TRY(path_between(scratch, anchored,
-                             scene->files[names_find_exact(&files, file)].anchored_path, &way,
+                             scene->files[names_find_exact(&files, file)].absolute_path, &way,
                              error));
         if (i > 0)
             TRY(buffer_print(scratch, text, error, "\n"));

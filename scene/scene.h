@@ -145,16 +145,16 @@ typedef struct scene_solver {
 } scene_solver;
 
 /* The model or room whose least extent is the largest. */
-typedef struct scene_bulk {
+typedef struct scene_main_object {
     const char *name; /* of its section; NULL if the scene has neither */
     box3 bounds;
     double unit_m;           /* of its file */
     bool is_model, is_sized; /* the latter: by `units` or `scale` */
-} scene_bulk;
+} scene_main_object;
 
 typedef struct scene_file {
     const char *path;
-    char *anchored_path;
+    char *absolute_path;
 } scene_file;
 
 /* An edited scene has the very arrays of vertices, triangles and sensors that the loaded one has,
@@ -174,7 +174,7 @@ struct lambert_scene {
 
     bool is_from_arrays; /* its path is then no file's */
     const char *path;
-    char *anchored_path; /* from the root, so that the working folder no longer matters */
+    char *absolute_path; /* from the root, so that the working folder no longer matters */
     size_t file_count;
     scene_file *files; /* those that the config names, in its order; then their companions */
     vec3 up, north;    /* at right angles */
@@ -194,7 +194,7 @@ struct lambert_scene {
     texcoord *uvs[UV_SETS]; /* NO_UV where a vertex has none, NULL if no vertex has that set */
     color4 *colors;         /* white where a vertex has none, NULL if no vertex has one */
 
-    scene_bulk bulkiest;
+    scene_main_object main_object;
 
     size_t triangle_count; /* may be 0 */
     scene_triangle *triangles;

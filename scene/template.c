@@ -66,7 +66,7 @@ static lambert_status put_section(template_writer *w, const config_section *sect
 
 /* The name alone serves only if the working folder is the model's. */
 static lambert_status path_of_model(template_writer *w, const char **path) {
-    const char *anchored = w->scene->anchored_path, *slash = strrchr(anchored, '/');
+    const char *anchored = w->scene->absolute_path, *slash = strrchr(anchored, '/');
     char *folder;
     TRY(path_beside(&w->memory, anchored, ".", &folder, w->error));
     *path = slash && paths_meet(folder, ".") ? slash + 1 : anchored;
@@ -84,10 +84,10 @@ static lambert_status put_model(template_writer *w) {
             "; 'lambert help keys' lists all keys, and 'lambert check' looks for faults.\n\n"));
     TRY(config_write_section(&w->memory, config_first(w->scene->config, SECTION_MODEL), path,
                              &w->text, w->error));
-    units_doubt doubt;
-    if (units_in_doubt(w->scene, &doubt) && doubt.units)
+    units_warning warning;
+    if (units_look_wrong(w->scene, &warning) && warning.units)
         TRY(buffer_print(&w->memory, &w->text, w->error, "; The %s.\n; %s\n; units = %s\n",
-                         doubt.reason, doubt.advice, doubt.units));
+                         warning.reason, warning.advice, warning.units));
     TRY(put(w, "; If it lies on its side:\n; up = z\n"));
     return suggest_default(w, MODEL_SCALE);
 }
@@ -161,7 +161,7 @@ static lambert_status put_lights(template_writer *w) {
     if (w->scene->light_count > 0)
         return LAMBERT_OK;
     TRY(put(w, "\n; [light lamp]\n"));
-    TRY(suggest(w, LIGHT_POSITION, box_centre(w->scene->bulkiest.bounds)));
+    TRY(suggest(w, LIGHT_POSITION, box_centre(w->scene->main_object.bounds)));
     return put(w, "; intensity = 100\n");
 }
 

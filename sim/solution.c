@@ -54,9 +54,9 @@ static void digest_file(digest *sum, const char *path) {
 
 static digest digest_of_files(const lambert_scene *scene) {
     digest sum = {0};
-    digest_file(&sum, scene->anchored_path);
+    digest_file(&sum, scene->absolute_path);
     for (size_t i = 0; i < scene->file_count; i++)
-        digest_file(&sum, scene->files[i].anchored_path);
+        digest_file(&sum, scene->files[i].absolute_path);
     return sum;
 }
 

@@ -6,11 +6,11 @@ typedef struct shares {
 
 /* Fresnel's equations for each polarisation, with all reflections between the two surfaces.
  * sim/kernels/glass.cl has the same for rays. */
-static shares pane_at(double clarity, double gain, double cosine) {
+static shares pane_at(double internal_transmittance, double gain, double cosine) {
     double inside = sqrt(1 - (1 - cosine * cosine) / (GLASS_INDEX * GLASS_INDEX));
     double amplitudes[] = {(cosine - GLASS_INDEX * inside) / (cosine + GLASS_INDEX * inside),
                            (inside - GLASS_INDEX * cosine) / (inside + GLASS_INDEX * cosine)};
-    double t = pow(clarity, 1 / inside);
+    double t = pow(internal_transmittance, 1 / inside);
     shares mean = {0, 0};
     for (int i = 0; i < 2; i++) {
         double r = amplitudes[i] * amplitudes[i];
@@ -22,7 +22,7 @@ static shares pane_at(double clarity, double gain, double cosine) {
 }
 
 typedef struct channel {
-    double clarity, gain;
+    double internal_transmittance, gain;
     shares diffuse;
 } channel;
 
@@ -31,10 +31,11 @@ static channel channel_of(double transmittance) {
     enum { STEPS = 64 };
     double r = pow((GLASS_INDEX - 1) / (GLASS_INDEX + 1), 2), entering = (1 - r) * (1 - r);
     double t = 2 * transmittance / (entering + hypot(entering, 2 * r * transmittance));
-    channel c = {.clarity = lesser(t, 1), .gain = greater(transmittance * (1 + r) / (1 - r), 1)};
+    channel c = {.internal_transmittance = lesser(t, 1),
+                 .gain = greater(transmittance * (1 + r) / (1 - r), 1)};
     for (int i = 0; i < STEPS; i++) {
         double cosine = (i + 0.5) / STEPS;
-        shares at = pane_at(c.clarity, c.gain, cosine);
+        shares at = pane_at(c.internal_transmittance, c.gain, cosine);
         c.diffuse.passed += at.passed * 2 * cosine / STEPS;
         c.diffuse.reflected += at.reflected * 2 * cosine / STEPS;
     }
@@ -48,7 +49,8 @@ scene_glass glass_of(vec3 transmittance) {
             b = channel_of(transmittance.z);
     return (scene_glass){
         .transmittance = transmittance,
-        .clarity = {r.clarity, g.clarity, b.clarity},
+        .internal_transmittance = {r.internal_transmittance, g.internal_transmittance,
+                                   b.internal_transmittance},
         .gain = {r.gain, g.gain, b.gain},
         .reflectance = {r.diffuse.reflected, g.diffuse.reflected, b.diffuse.reflected},
         .stopped = 1 - luminance((vec3){r.diffuse.passed, g.diffuse.passed, b.diffuse.passed}),

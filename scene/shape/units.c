@@ -38,57 +38,59 @@ void units_note(lambert_scene *scene, const config_section *section, const model
     bool is_model =
         section->kind == SECTION_MODEL && config_file(section); /* arrays are in metres */
     if ((!is_model && section->kind != SECTION_ROOM) ||
-        (scene->bulkiest.name && least_extent(bounds) <= least_extent(scene->bulkiest.bounds)))
+        (scene->main_object.name &&
+         least_extent(bounds) <= least_extent(scene->main_object.bounds)))
         return;
-    scene->bulkiest = (scene_bulk){.name = section->name,
-                                   .bounds = bounds,
-                                   .unit_m = is_model ? unit_of_model(section, source) : 1,
-                                   .is_model = is_model,
-                                   .is_sized = config_given(section, MODEL_UNITS) ||
-                                               config_given(section, MODEL_SCALE)};
+    scene->main_object = (scene_main_object){
+        .name = section->name,
+        .bounds = bounds,
+        .unit_m = is_model ? unit_of_model(section, source) : 1,
+        .is_model = is_model,
+        .is_sized = config_given(section, MODEL_UNITS) || config_given(section, MODEL_SCALE)};
 }
 
 /* The smallest unit that leaves the height of a room; else metres. */
-static int likely_units(const scene_bulk *bulk) {
+static int likely_units(const scene_main_object *object) {
     static const int ascending[] = {UNITS_MM, UNITS_CM, UNITS_IN};
     for (size_t i = 0; i < COUNT_OF(ascending); i++)
-        if (least_extent(bulk->bounds) / bulk->unit_m * unit_in_metres(ascending[i]) >=
+        if (least_extent(object->bounds) / object->unit_m * unit_in_metres(ascending[i]) >=
             LOWEST_ROOM_M)
             return ascending[i];
     return UNITS_M;
 }
 
-static void advise_on_model(const scene_bulk *bulk, bool too_large, units_doubt *doubt) {
+static void advise_on_model(const scene_main_object *object, bool too_large,
+                            units_warning *warning) {
     const char *const *keywords = key_specs[MODEL_UNITS].keywords;
-    int units = likely_units(bulk), smaller = units == UNITS_IN ? UNITS_CM : UNITS_MM;
-    double factor = unit_in_metres(units) / bulk->unit_m;
+    int units = likely_units(object), smaller = units == UNITS_IN ? UNITS_CM : UNITS_MM;
+    double factor = unit_in_metres(units) / object->unit_m;
     if (too_large ? factor >= 1 : factor <= 1) {
-        plain_print(doubt->advice, sizeof doubt->advice, "Set its scale if that is wrong.");
+        plain_print(warning->advice, sizeof warning->advice, "Set its scale if that is wrong.");
         return;
     }
-    vec3 size = vec_scale(box_size(bulk->bounds), factor);
+    vec3 size = vec_scale(box_size(object->bounds), factor);
     char other[48] = "";
     if (too_large && units != smaller)
         plain_print(other, sizeof other, "; for a small object, try %s", keywords[smaller]);
-    doubt->units = keywords[units];
-    plain_print(doubt->advice, sizeof doubt->advice,
-                "With units = %s it would be %.3g x %.3g x %.3g m%s.%s", doubt->units, size.x,
+    warning->units = keywords[units];
+    plain_print(warning->advice, sizeof warning->advice,
+                "With units = %s it would be %.3g x %.3g x %.3g m%s.%s", warning->units, size.x,
                 size.y, size.z, other,
                 too_large ? " If the size is right, say so with scale = 1." : "");
 }
 
-bool units_in_doubt(const lambert_scene *scene, units_doubt *doubt) {
-    const scene_bulk *bulk = &scene->bulkiest;
-    bool too_large = !bulk->is_sized && least_extent(bulk->bounds) > TALLEST_BUILDING_M;
+bool units_look_wrong(const lambert_scene *scene, units_warning *warning) {
+    const scene_main_object *object = &scene->main_object;
+    bool too_large = !object->is_sized && least_extent(object->bounds) > TALLEST_BUILDING_M;
     bool too_small = vec_largest(box_size(scene->outline->bounds)) < SMALLEST_SCENE_M;
-    if (!bulk->name || !(too_large || too_small))
+    if (!object->name || !(too_large || too_small))
         return false;
-    *doubt =
-        (units_doubt){.advice = "Give min and max in metres, as every length in a scene file."};
-    vec3 size = box_size(bulk->bounds);
-    plain_print(doubt->reason, sizeof doubt->reason, "%s \"%.100s\" is %.6g x %.6g x %.6g m",
-                bulk->is_model ? "model" : "room", bulk->name, size.x, size.y, size.z);
-    if (bulk->is_model)
-        advise_on_model(bulk, too_large, doubt);
+    *warning =
+        (units_warning){.advice = "Give min and max in metres, as every length in a scene file."};
+    vec3 size = box_size(object->bounds);
+    plain_print(warning->reason, sizeof warning->reason, "%s \"%.100s\" is %.6g x %.6g x %.6g m",
+                object->is_model ? "model" : "room", object->name, size.x, size.y, size.z);
+    if (object->is_model)
+        advise_on_model(object, too_large, warning);
     return true;
 }

@@ -11,12 +11,12 @@ double unit_of_model(const config_section *section, const model *source);
 void units_note(lambert_scene *scene, const config_section *section, const model *source,
                 size_t first_vertex);
 
-typedef struct units_doubt {
+typedef struct units_warning {
     const char *units; /* the likely keyword; NULL if none would help */
     char reason[256], advice[256];
-} units_doubt;
+} units_warning;
 
 /* False if the size is an ordinary one. */
-bool units_in_doubt(const lambert_scene *scene, units_doubt *doubt);
+bool units_look_wrong(const lambert_scene *scene, units_warning *doubt);
 
 #endif

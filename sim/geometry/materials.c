@@ -54,7 +54,7 @@ static glazing glazing_of(const scene_material *m) {
     if (!material_is_glass(m))
         return (glazing){0};
     const double darkest = 1e-30;
-    vec3 t = m->glass.clarity;
+    vec3 t = m->glass.internal_transmittance;
     return (glazing){
         .index = (float)GLASS_INDEX,
         .depth = pack((vec3){-log(t.x + darkest), -log(t.y + darkest), -log(t.z + darkest)}),
