@@ -1,12 +1,11 @@
-# The program sees the library only through include/lambert.h.
-add_library(lambert_console STATIC console.c paths.c process.c)
-target_link_libraries(lambert_console PUBLIC liblambert)
+# The program sees only include/lambert.h and the utilities of base/.
+add_library(lambert_console STATIC console.c process.c)
+target_link_libraries(lambert_console PUBLIC liblambert lambert_utilities)
 
 add_executable(lambert
   arguments.c bake.c check.c compare.c csv.c devices.c frames.c help.c init.c job.c json.c main.c
   measure.c opener.c outputs.c ranks.c render.c saver.c stats.c suggest.c view.c
   heat.c matrices.c tables.c thermal.c viewfactors.c)
-target_include_directories(lambert PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(lambert PRIVATE lambert_console PkgConfig::CJSON Threads::Threads
   ${CMAKE_DL_LIBS} m)
 set_target_properties(lambert PROPERTIES
@@ -15,7 +14,7 @@ set_target_properties(lambert PROPERTIES
 # It lies beside the library, so the program's run path leads to it.
 if(LAMBERT_MPI AND MPI_C_FOUND)
   add_library(lambert-mpi MODULE mpi.c)
-  target_include_directories(lambert-mpi PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(lambert-mpi PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(lambert-mpi PRIVATE MPI::MPI_C)
   set_target_properties(lambert-mpi PROPERTIES
     PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

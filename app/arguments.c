@@ -1,10 +1,10 @@
-#include "arguments.h"
+#include "app/arguments.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
-#include "suggest.h"
+#include "app/suggest.h"
+#include "base/text.h"
 
 value_hint flag_hint(const flag *which) {
     value_hint hint;
@@ -35,17 +35,17 @@ static void explain_unknown_flag(const command *chosen, const char *name, lamber
         belongs_elsewhere |= find_flag(*other, name) != NULL;
 
     if (belongs_elsewhere)
-        set_message(error, "%s does not apply to %s; see 'lambert %s --help'", name, chosen->name,
-                    chosen->name);
+        error_format(error, "%s does not apply to %s; see 'lambert %s --help'", name, chosen->name,
+                     chosen->name);
     else if (best.nearest)
-        set_message(error, "unknown flag '%s'; did you mean '%s'?", name, best.nearest);
+        error_format(error, "unknown flag '%s'; did you mean '%s'?", name, best.nearest);
     else
-        set_message(error, "unknown flag '%s'; see 'lambert %s --help'", name, chosen->name);
+        error_format(error, "unknown flag '%s'; see 'lambert %s --help'", name, chosen->name);
 }
 
 static lambert_status match_choice(flag_use *use, lambert_error *error) {
     for (use->choice = 0; use->flag->choices[use->choice]; use->choice++)
-        if (strcasecmp(use->flag->choices[use->choice], use->value) == 0)
+        if (text_alike(use->flag->choices[use->choice], use->value))
             return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT, "%s takes %s, not '%s'", use->flag->name,
                 flag_hint(use->flag).text, use->value);

@@ -2,7 +2,7 @@
 #ifndef APP_ARGUMENTS_H
 #define APP_ARGUMENTS_H
 
-#include "command.h"
+#include "app/command.h"
 
 typedef struct flag_use {
     const flag *flag;

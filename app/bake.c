@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "job.h"
+#include "app/job.h"
 
 static const flag output_flag = {
     .name = "--output",

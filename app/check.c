@@ -2,8 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "job.h"
-#include "json.h"
+#include "app/job.h"
+#include "app/json.h"
+#include "base/vec.h"
 
 /* The text lists no more materials or lights than this; the JSON has all. */
 enum { MOST_LISTED = 30 };
@@ -30,7 +31,7 @@ static summary summarise(const lambert_scene *scene, const lambert_checkup *repo
 }
 
 static double luminance_of(const double color[3]) {
-    return 0.2126 * color[0] + 0.7152 * color[1] + 0.0722 * color[2];
+    return luminance(vec_load(color));
 }
 
 /* ---- Text ---- */

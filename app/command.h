@@ -2,7 +2,7 @@
 #ifndef APP_COMMAND_H
 #define APP_COMMAND_H
 
-#include "console.h"
+#include "app/console.h"
 
 typedef struct flag {
     const char *name;           /* with its dashes */

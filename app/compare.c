@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "arguments.h"
-#include "json.h"
-#include "paths.h"
+#include "app/arguments.h"
+#include "app/json.h"
+#include "base/paths.h"
 
 static const flag tolerance_flag = {
     .name = "--tolerance",
@@ -73,7 +73,8 @@ static lambert_status compare(const arguments *given, comparison *result, lamber
     result->is_within = result->difference.mean_percent <= result->tolerance_percent;
 
     console screen = console_open(flag_value(given, &quiet_flag));
-    if (has_extension(given->operands[0], ".png") != has_extension(given->operands[1], ".png"))
+    if (path_has_extension(given->operands[0], ".png") !=
+        path_has_extension(given->operands[1], ".png"))
         console_warn(&screen, "a PNG is exposed and tone mapped, so it compares only with another");
 
     if (map_path)

@@ -1,21 +1,13 @@
-#include "console.h"
+#include "app/console.h"
 
 #include <errno.h>
-#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "process.h"
+#include "app/process.h"
 
 enum { BAR_COLUMNS = 30, LINE_COLUMNS = STAGE_COLUMNS + BAR_COLUMNS + 8 };
-
-void set_message(lambert_error *error, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    vsnprintf(error->message, sizeof error->message, format, values);
-    va_end(values);
-}
 
 const char *print_character(FILE *stream, const char *text) {
     unsigned char first = (unsigned char)text[0], second = (unsigned char)text[1];
@@ -61,7 +53,7 @@ static exit_status print_failure(lambert_status status, const lambert_error *err
 
 exit_status report_as_rank(lambert_status status, const lambert_error *error) {
     lambert_error told;
-    set_message(&told, "rank %ld: %s", launcher_rank(), error->message);
+    error_format(&told, "rank %ld: %s", launcher_rank(), error->message);
     return print_failure(status, &told);
 }
 

@@ -4,27 +4,9 @@
 
 #include <stdio.h>
 
-#include "lambert.h"
+#include "base/error.h"
 
-#ifdef __GNUC__
-#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
-#else
-#define PRINTF_LIKE(text, first)
-#endif
-
-/* Leaves the calling function with the status of a call that failed. */
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        lambert_status tried_ = (call);                                                            \
-        if (tried_ != LAMBERT_OK)                                                                  \
-            return tried_;                                                                         \
-    } while (0)
-
-/* Writes the message and yields `status`. */
-#define FAIL(error, status, ...) (set_message(error, __VA_ARGS__), (status))
 #define OUT_OF_MEMORY(error) FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory")
-
-void set_message(lambert_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 typedef enum exit_status { EXIT_DONE, EXIT_DIFFERENT, EXIT_BAD_INPUT, EXIT_FAULT } exit_status;
 

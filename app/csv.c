@@ -1,8 +1,8 @@
-#include "csv.h"
+#include "app/csv.h"
 
 #include <string.h>
 
-#include "console.h"
+#include "app/console.h"
 
 /* An apostrophe keeps a spreadsheet from running a name as a formula. Some split at semicolons. */
 void csv_print_name(FILE *stream, const char *name) {

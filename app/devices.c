@@ -1,8 +1,8 @@
 /* lambert devices: what --device can choose from. */
 #include <stdlib.h>
 
-#include "arguments.h"
-#include "json.h"
+#include "app/arguments.h"
+#include "app/json.h"
 
 static double gibibytes(uint64_t bytes) {
     return (double)bytes / (1 << 30);

@@ -1,9 +1,9 @@
-#include "frames.h"
+#include "app/frames.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "paths.h"
+#include "base/paths.h"
 
 /* Every frame's outputs are checked before the first is made. */
 enum { MAX_FRAMES_A_RUN = 1000000 };
@@ -71,11 +71,10 @@ lambert_status frame_path(const frame_range *frames, size_t index, const char *p
     } else if (frames->count == 1) {
         length = snprintf(path, PATH_MAX, "%s", pattern);
     } else {
-        const char *last_dot = strrchr(file_name(pattern), '.');
         return FAIL(error, LAMBERT_BAD_INPUT,
                     "%s: all %zu frames would go to this one file; put a run of # in its name for "
                     "their numbers, as in shot-####%s",
-                    pattern, frames->count, last_dot ? last_dot : "");
+                    pattern, frames->count, path_extension(pattern));
     }
     return length < PATH_MAX ? LAMBERT_OK
                              : FAIL(error, LAMBERT_BAD_INPUT, "%.200s: the name is too long", path);

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 
-#include "arguments.h"
+#include "app/arguments.h"
 
 /* Without the flag there is one frame, which has no number: the scene as it was loaded. */
 typedef struct frame_range {

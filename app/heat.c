@@ -1,12 +1,12 @@
 /* lambert heat: the temperatures and radiant heat flows of a scene's surfaces. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "csv.h"
-#include "paths.h"
-#include "tables.h"
-#include "thermal.h"
+#include "app/csv.h"
+#include "app/tables.h"
+#include "app/thermal.h"
+#include "base/clock.h"
+#include "base/paths.h"
 
 static const flag output_flag = {
     .name = "--output",
@@ -41,7 +41,8 @@ static lambert_status print_surfaces(FILE *stream, const void *subject, lambert_
 
 /* A name without an extension, such as /dev/stdout, takes CSV. */
 static lambert_status check_name(const char *path, lambert_error *error) {
-    if (!strchr(file_name(path), '.') || has_extension(path, ".csv") || has_extension(path, ".vtk"))
+    if (!*path_extension(path) || path_has_extension(path, ".csv") ||
+        path_has_extension(path, ".vtk"))
         return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT, "%s: heat is written as .csv or .vtk", path);
 }
@@ -49,11 +50,11 @@ static lambert_status check_name(const char *path, lambert_error *error) {
 static lambert_status write_output(job *task, const char *path, lambert_error *error) {
     if (is_follower())
         return LAMBERT_OK;
-    if (!path || !has_extension(path, ".vtk"))
+    if (!path || !path_has_extension(path, ".vtk"))
         return table_write(task, path, print_surfaces, task, error);
-    double start = clock_seconds();
+    double start = now_s();
     TRY(lambert_heat_save_vtk(task->heat, path, error));
-    task->write_seconds += clock_seconds() - start;
+    task->write_seconds += now_s() - start;
     return LAMBERT_OK;
 }
 

@@ -1,8 +1,8 @@
-#include "help.h"
+#include "app/help.h"
 
 #include <string.h>
 
-#include "arguments.h"
+#include "app/arguments.h"
 
 enum { TERM_COLUMNS = 28, PAGE_COLUMNS = 80 };
 

@@ -2,7 +2,7 @@
 #ifndef APP_HELP_H
 #define APP_HELP_H
 
-#include "command.h"
+#include "app/command.h"
 
 void print_overview(void);
 void print_command_help(const command *chosen);

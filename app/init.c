@@ -1,7 +1,7 @@
 /* lambert init: a scene file for a model, to start from. */
 #include <stdlib.h>
 
-#include "arguments.h"
+#include "app/arguments.h"
 
 static exit_status run(const arguments *given) {
     console screen = console_open(true);

@@ -1,10 +1,10 @@
-#include "job.h"
+#include "app/job.h"
+#include "base/clock.h"
 
 #include <stdlib.h>
-#include <time.h>
 
-#include "outputs.h"
-#include "stats.h"
+#include "app/outputs.h"
+#include "app/stats.h"
 
 const flag camera_flag = {
     .name = "--camera",
@@ -39,12 +39,6 @@ const flag stats_flag = {
     .help = "Write sizes, rays and times as JSON.",
     .names_output = true,
 };
-
-double clock_seconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 static lambert_status load_scene(job *task, lambert_error *error) {
     const arguments *given = task->given;
@@ -87,13 +81,13 @@ lambert_status job_solve(job *task, lambert_focus focus, lambert_error *error) {
 }
 
 static lambert_status run_stages(job *task, job_work *work, lambert_error *error) {
-    double start = clock_seconds();
+    double start = now_s();
     TRY(load_scene(task, error));
-    task->load_seconds = clock_seconds() - start;
+    task->load_seconds = now_s() - start;
     TRY(check_outputs_spare(task->given, task->scene, error));
     TRY(work(task, error));
     TRY(flush_results(error));
-    task->total_seconds = clock_seconds() - start;
+    task->total_seconds = now_s() - start;
     if (task->solution)
         task->figures = (figures){.device = *lambert_device_describe(task->device),
                                   .stats = lambert_solution_stats(task->solution)};

@@ -2,9 +2,9 @@
 #ifndef APP_JOB_H
 #define APP_JOB_H
 
-#include "arguments.h"
-#include "opener.h"
-#include "ranks.h"
+#include "app/arguments.h"
+#include "app/opener.h"
+#include "app/ranks.h"
 
 /* What --stats reports of the device's work. */
 typedef struct figures {
@@ -52,8 +52,5 @@ lambert_status job_solve(job *task, lambert_focus focus, lambert_error *error);
 
 /* Prints "label: text" on standard error, unless --quiet was given. */
 void job_note(job *task, const char *label, const char *text);
-
-/* From an arbitrary start. */
-double clock_seconds(void);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <cJSON.h>
 
-#include "console.h"
+#include "app/console.h"
 
 /* Writes a document to a file, or to standard output if `path` is NULL, and deletes it.
  * `complete` says whether there was memory for all its parts. */

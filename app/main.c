@@ -1,10 +1,10 @@
 /* Chooses a command and runs it. */
 #include <string.h>
 
-#include "help.h"
-#include "outputs.h"
-#include "process.h"
-#include "suggest.h"
+#include "app/help.h"
+#include "app/outputs.h"
+#include "app/process.h"
+#include "app/suggest.h"
 
 const command *const commands[] = {&render_command,
                                    &view_command,

@@ -1,10 +1,10 @@
 /* A matrix may have a hundred million entries, so its lines are put together without printf. */
-#include "matrices.h"
+#include "app/matrices.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "csv.h"
+#include "app/csv.h"
 
 static const char *const loss_names[LAMBERT_LOSSES] = {
     [LAMBERT_TO_SKY] = "(sky)", [LAMBERT_TO_GROUND] = "(ground)", [LAMBERT_TO_BACK] = "(back)"};

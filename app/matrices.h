@@ -2,7 +2,7 @@
 #ifndef APP_MATRICES_H
 #define APP_MATRICES_H
 
-#include "tables.h"
+#include "app/tables.h"
 
 table_printer print_factor_csv, print_matrix_market, print_radiator_csv;
 

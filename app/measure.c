@@ -1,12 +1,12 @@
 /* lambert measure: the illuminance at a scene's sensors or on its surfaces, as CSV. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "csv.h"
-#include "frames.h"
-#include "outputs.h"
-#include "paths.h"
-#include "tables.h"
+#include "app/csv.h"
+#include "app/frames.h"
+#include "app/outputs.h"
+#include "app/tables.h"
+#include "base/clock.h"
+#include "base/paths.h"
 
 /* Surfaces follow in the order of lambert_grouping. */
 typedef enum row_kind { BY_POINT, BY_GRID, BY_SURFACE } row_kind;
@@ -137,7 +137,8 @@ static lambert_status plan_reports(survey *s, lambert_error *error) {
     s->report = flag_value(task->given, &report_flag);
     if (camera && !s->report)
         return FAIL(error, LAMBERT_BAD_INPUT, "--camera is for the picture of a --report");
-    if (s->report && !has_extension(s->report, ".html") && !has_extension(s->report, ".htm"))
+    if (s->report && !path_has_extension(s->report, ".html") &&
+        !path_has_extension(s->report, ".htm"))
         return FAIL(error, LAMBERT_BAD_INPUT,
                     "%s: a report's name must end in .html; print it from a browser for a PDF",
                     s->report);
@@ -184,9 +185,9 @@ static lambert_status write_frame(survey *s, lambert_error *error) {
     console_erase_bar(&task->screen);
     if (s->by == BY_GRID)
         tell_of_buried(s);
-    double start = clock_seconds();
+    double start = now_s();
     TRY(table_print(&s->rows, print_frame, s, error));
-    task->write_seconds += clock_seconds() - start;
+    task->write_seconds += now_s() - start;
     return s->report ? write_report(s, error) : LAMBERT_OK;
 }
 
@@ -222,11 +223,11 @@ static lambert_status read_frames(survey *s, lambert_error *error) {
     for (; s->frame < s->frames.count; s->frame++)
         TRY(read_frame(s, error));
 
-    double start = clock_seconds();
+    double start = now_s();
     for (size_t i = 0; flag_value_at(given, &output_flag, i) && !is_follower(); i++)
         TRY(lambert_write_file(flag_value_at(given, &output_flag, i), s->rows.text, s->rows.size,
                                error));
-    task->write_seconds += clock_seconds() - start;
+    task->write_seconds += now_s() - start;
     return LAMBERT_OK;
 }
 
@@ -234,8 +235,8 @@ static lambert_status read_frames(survey *s, lambert_error *error) {
 static lambert_status check_table_names(const arguments *given, lambert_error *error) {
     const char *path;
     for (size_t i = 0; (path = flag_value_at(given, &output_flag, i)); i++)
-        if (strchr(file_name(path), '.') && !has_extension(path, ".csv") &&
-            !has_extension(path, ".txt"))
+        if (*path_extension(path) && !path_has_extension(path, ".csv") &&
+            !path_has_extension(path, ".txt"))
             return FAIL(error, LAMBERT_BAD_INPUT,
                         "%s: a table's name must end in .csv or .txt; --report writes a page",
                         path);

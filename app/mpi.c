@@ -6,7 +6,7 @@
 
 #include <mpi.h>
 
-#include "network.h"
+#include "app/network.h"
 
 enum { NAP_NS = 200000 };
 

@@ -1,4 +1,4 @@
-#include "opener.h"
+#include "app/opener.h"
 
 #include <signal.h>
 

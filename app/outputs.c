@@ -1,4 +1,4 @@
-#include "outputs.h"
+#include "app/outputs.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "paths.h"
+#include "base/paths.h"
 
 /* A path split after its last slash. */
 typedef struct location {
@@ -16,30 +16,23 @@ typedef struct location {
 } location;
 
 static location locate(const char *path) {
-    location place = {.folder = ".", .leaf = file_name(path)};
+    location place = {.folder = ".", .leaf = path_basename(path)};
     if (place.leaf > path)
         snprintf(place.folder, sizeof place.folder, "%.*s", (int)(place.leaf - path), path);
     return place;
 }
 
-/* Sees through links and other spellings. */
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 static bool would_overwrite_each_other(const char *a, const char *b) {
     struct stat info;
     if (!stat(a, &info))
-        return S_ISREG(info.st_mode) && is_same_file(a, b);
+        return S_ISREG(info.st_mode) && paths_meet(a, b);
     location first = locate(a), second = locate(b);
-    return strcmp(first.leaf, second.leaf) == 0 && is_same_file(first.folder, second.folder);
+    return strcmp(first.leaf, second.leaf) == 0 && paths_meet(first.folder, second.folder);
 }
 
 static lambert_status check_spares(const flag *which, const char *output, const char *input,
                                    lambert_error *error) {
-    if (!is_same_file(output, input))
+    if (!paths_meet(output, input))
         return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT,
                 "%s: an output may not replace the input %s; name another file with %s", output,
@@ -47,7 +40,7 @@ static lambert_status check_spares(const flag *which, const char *output, const 
 }
 
 static bool is_standard_stream(const char *path) {
-    return is_same_file(path, "/dev/stdout") || is_same_file(path, "/dev/stderr");
+    return paths_meet(path, "/dev/stdout") || paths_meet(path, "/dev/stderr");
 }
 
 /* An ordinary file is replaced by a new one, so the folder in which it really lies counts too. */

@@ -2,7 +2,7 @@
 #ifndef APP_OUTPUTS_H
 #define APP_OUTPUTS_H
 
-#include "arguments.h"
+#include "app/arguments.h"
 
 /* That the outputs which flags name can be written, are none of the command's operands, and have a
  * known format if they are pictures. */

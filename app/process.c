@@ -1,11 +1,11 @@
-#include "process.h"
+#include "app/process.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "console.h"
+#include "app/console.h"
 
 static bool is_ending;
 

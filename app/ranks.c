@@ -1,10 +1,10 @@
-#include "ranks.h"
+#include "app/ranks.h"
 
 #include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "console.h"
+#include "app/console.h"
 
 /* The program's run path leads to it. */
 #define MODULE "lambert-mpi.so"
@@ -61,7 +61,7 @@ lambert_status ranks_agree(ranks *all, lambert_status status, bool *proceeds,
     }
     if (all->has_failed && call.failed_rank > 0) {
         lambert_error cause = *error;
-        set_message(error, "rank %d: %s", call.failed_rank, cause.message);
+        error_format(error, "rank %d: %s", call.failed_rank, cause.message);
     }
     return status;
 }

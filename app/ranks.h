@@ -2,7 +2,7 @@
 #ifndef APP_RANKS_H
 #define APP_RANKS_H
 
-#include "network.h"
+#include "app/network.h"
 
 typedef struct ranks {
     lambert_crew crew;

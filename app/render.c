@@ -3,12 +3,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "frames.h"
-#include "job.h"
-#include "outputs.h"
-#include "paths.h"
-#include "saver.h"
-#include "thermal.h"
+#include "app/frames.h"
+#include "app/job.h"
+#include "app/outputs.h"
+#include "app/saver.h"
+#include "app/thermal.h"
+#include "base/clock.h"
+#include "base/paths.h"
 
 /* The choices of --show are those of lambert_show, and then those of lambert_thermal. */
 enum { FIRST_THERMAL = LAMBERT_SHOW_LUMINANCE + 1 };
@@ -133,9 +134,9 @@ static lambert_status render_frame(shoot *s, size_t frame, lambert_error *error)
         free(paths);
         return status;
     }
-    double start = clock_seconds();
+    double start = now_s();
     status = saver_add(&s->saver, image, paths, error);
-    task->write_seconds += clock_seconds() - start;
+    task->write_seconds += now_s() - start;
     return status;
 }
 
@@ -158,7 +159,7 @@ static lambert_status render(job *task, lambert_error *error) {
                .options = lambert_render_defaults(),
                .saver = {.wrote = note_written, .user = task}};
     TRY(frames_parse(given, &s.frames, error));
-    name_after(given->operands[0], s.frames.numbered ? "-####.png" : ".png", s.default_name);
+    path_stem_with(given->operands[0], s.frames.numbered ? "-####.png" : ".png", s.default_name);
     if (!shows_heat(given))
         s.options.show = (lambert_show)flag_choice(given, &show_flag);
     else if (flag_value(given, &frames_flag))
@@ -171,9 +172,9 @@ static lambert_status render(job *task, lambert_error *error) {
         TRY(check_frame(&s, frame, &wanted, error));
 
     lambert_status status = render_frames(&s, error);
-    double start = clock_seconds();
+    double start = now_s();
     TRY(saver_finish(&s.saver, status, error));
-    task->write_seconds += clock_seconds() - start;
+    task->write_seconds += now_s() - start;
     if (!task->device)
         job_note(task, "skipped", "every output exists");
     return LAMBERT_OK;

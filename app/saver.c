@@ -1,4 +1,4 @@
-#include "saver.h"
+#include "app/saver.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-#include "stats.h"
+#include "app/stats.h"
 
-#include "json.h"
+#include "app/json.h"
 
 static bool add_totals(cJSON *document, const lambert_stats *stats) {
     return cJSON_AddNumberToObject(document, "triangles", (double)stats->triangles) &&

@@ -2,7 +2,7 @@
 #ifndef APP_STATS_H
 #define APP_STATS_H
 
-#include "job.h"
+#include "app/job.h"
 
 lambert_status write_stats(const job *task, const char *path, lambert_error *error);
 

@@ -1,4 +1,5 @@
-#include "tables.h"
+#include "app/tables.h"
+#include "base/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -28,7 +29,7 @@ lambert_status table_print(table *t, table_printer *print, const void *subject,
 lambert_status table_write(job *task, const char *path, table_printer *print, const void *subject,
                            lambert_error *error) {
     console_erase_bar(&task->screen);
-    double start = clock_seconds();
+    double start = now_s();
     table t;
     lambert_status status = table_open(&t, path != NULL, error);
     if (status == LAMBERT_OK)
@@ -36,6 +37,6 @@ lambert_status table_write(job *task, const char *path, table_printer *print, co
     if (status == LAMBERT_OK && path)
         status = lambert_write_file(path, t.text, t.size, error);
     table_close(&t);
-    task->write_seconds += clock_seconds() - start;
+    task->write_seconds += now_s() - start;
     return status;
 }

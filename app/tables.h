@@ -2,7 +2,7 @@
 #ifndef APP_TABLES_H
 #define APP_TABLES_H
 
-#include "job.h"
+#include "app/job.h"
 
 /* May stop early if the stream fails; the caller reports that. */
 typedef lambert_status table_printer(FILE *stream, const void *subject, lambert_error *error);

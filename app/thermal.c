@@ -1,8 +1,8 @@
-#include "thermal.h"
+#include "app/thermal.h"
 
 #include <math.h>
 
-#include "paths.h"
+#include "base/paths.h"
 
 /* In the order of lambert_grouping. */
 const flag surface_kind_flag = {
@@ -15,7 +15,7 @@ lambert_grouping chosen_grouping(const job *task) {
     if (flag_value(task->given, &surface_kind_flag))
         return (lambert_grouping)flag_choice(task->given, &surface_kind_flag);
     for (size_t i = 0; lambert_scene_file(task->scene, i); i++)
-        if (has_extension(lambert_scene_file(task->scene, i), ".vs3"))
+        if (path_has_extension(lambert_scene_file(task->scene, i), ".vs3"))
             return LAMBERT_BY_FACE;
     return LAMBERT_BY_MATERIAL;
 }

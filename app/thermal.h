@@ -2,7 +2,7 @@
 #ifndef APP_THERMAL_H
 #define APP_THERMAL_H
 
-#include "job.h"
+#include "app/job.h"
 
 extern const flag surface_kind_flag;
 

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "job.h"
-#include "viewer/window.h"
+#include "app/job.h"
+#include "app/viewer/window.h"
 
 static const flag tour_flag = {
     .name = "--tour",

@@ -1,10 +1,11 @@
 /* lambert viewfactors: the share of each surface's radiation that reaches each other. */
+#include "base/text.h"
 #include <string.h>
-#include <strings.h>
 
-#include "matrices.h"
-#include "paths.h"
-#include "thermal.h"
+#include "app/matrices.h"
+#include "app/thermal.h"
+#include "base/clock.h"
+#include "base/paths.h"
 
 static const flag output_flag = {
     .name = "--output",
@@ -23,10 +24,10 @@ static const flag surfaces_flag = {
 /* A name without an extension, such as /dev/stdout, takes CSV. */
 static lambert_status choose_printer(const char *path, table_printer **print,
                                      lambert_error *error) {
-    const char *extension = strrchr(file_name(path), '.');
-    *print = !extension || strcasecmp(extension, ".csv") == 0 ? print_factor_csv
-             : strcasecmp(extension, ".mtx") == 0             ? print_matrix_market
-                                                              : NULL;
+    const char *extension = path_extension(path);
+    *print = !*extension || text_alike(extension, ".csv") ? print_factor_csv
+             : text_alike(extension, ".mtx")              ? print_matrix_market
+                                                          : NULL;
     return *print ? LAMBERT_OK
                   : FAIL(error, LAMBERT_BAD_INPUT,
                          "%s: view factors are written as .csv, .mtx or .out, not as %s", path,
@@ -35,9 +36,9 @@ static lambert_status choose_printer(const char *path, table_printer **print,
 
 static lambert_status save_view3d(job *task, const lambert_factors *factors, const char *path,
                                   lambert_error *error) {
-    double start = clock_seconds();
+    double start = now_s();
     TRY(lambert_factors_save_view3d(factors, path, error));
-    task->write_seconds += clock_seconds() - start;
+    task->write_seconds += now_s() - start;
     return LAMBERT_OK;
 }
 
@@ -47,7 +48,7 @@ static lambert_status write_outputs(job *task, const lambert_factors *factors,
     const arguments *given = task->given;
     for (const flag_use *use = given->uses; use < given->uses + given->use_count; use++) {
         table_printer *print = use->flag == &surfaces_flag ? print_radiator_csv : NULL;
-        if (use->flag == &output_flag && has_extension(use->value, ".out"))
+        if (use->flag == &output_flag && path_has_extension(use->value, ".out"))
             TRY(factors ? save_view3d(task, factors, use->value, error) : LAMBERT_OK);
         else if (use->flag == &output_flag)
             TRY(choose_printer(use->value, &print, error));

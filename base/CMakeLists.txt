@@ -1,9 +1,18 @@
 lambert_layer(lambert_base
-  child.c deduplicate.c digest.c error.c file.c locale.c memory.c morton.c names.c numbers.c
-  options.c output.c paths.c sort.c text.c threads.c version.c)
+  api.c child.c deduplicate.c digest.c error.c file.c locale.c memory.c morton.c names.c numbers.c
+  options.c output.c paths.c sort.c text.c threads.c)
 target_link_libraries(lambert_base PUBLIC m Threads::Threads PRIVATE PkgConfig::XXHASH)
-set_source_files_properties(version.c PROPERTIES
+set_source_files_properties(api.c PROPERTIES
   COMPILE_DEFINITIONS LAMBERT_VERSION="${PROJECT_VERSION}")
+
+# The program's copy of this layer, which the library does not export. It leaves out the files that
+# define functions of lambert.h, and the linker takes only what the program calls.
+add_library(lambert_utilities STATIC
+  "$<FILTER:$<TARGET_OBJECTS:lambert_base>,EXCLUDE,/(api|output)[.]c[.][a-z]+$>")
+set_target_properties(lambert_utilities PROPERTIES LINKER_LANGUAGE C)
+target_include_directories(lambert_utilities INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(lambert_utilities INTERFACE m)
+add_dependencies(lambert_utilities lambert_base)
 
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_DEFINITIONS -D_DEFAULT_SOURCE)

@@ -71,7 +71,3 @@ void arena_release(arena *owner) {
         free(block);
     }
 }
-
-void lambert_free(void *memory) {
-    free(memory);
-}

@@ -71,8 +71,7 @@ size_t names_count_alike(const name_table *table, const char *name) {
     return table->count > 0 ? slot_of(table, name, true)->spellings : 0;
 }
 
-/* Levenshtein's, over the first letters of each: enough for a hint. */
-static size_t edit_distance(const char *a, const char *b) {
+size_t edit_distance(const char *a, const char *b) {
     enum { LETTERS = 64 };
     size_t row[LETTERS + 1];
     size_t length = strnlen(b, LETTERS);

@@ -24,6 +24,9 @@ size_t names_find_exact(const name_table *table, const char *name);
 /* How many names are this one, in any letter case. */
 size_t names_count_alike(const name_table *table, const char *name);
 
+/* The Levenshtein distance between the first 64 letters of two names, ignoring letter case. */
+size_t edit_distance(const char *a, const char *b);
+
 /* Set `wanted`, offer each known name, and read `best`: NULL if none was offered. */
 typedef struct nearest_name {
     const char *wanted, *best;

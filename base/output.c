@@ -1,7 +1,7 @@
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for O_TMPFILE
 #include "base/output.h"
 
-#include "base/memory.h"
+#include "base/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,8 +21,7 @@ enum { MAX_LINKS_FOLLOWED = 40, MAX_TEMPORARY_NAMES = 1000 };
 
 /* Turns `path` into that of `name` in the same folder. */
 static int rename_leaf(char path[PATH_MAX], const char *name) {
-    const char *slash = strrchr(path, '/');
-    size_t start = slash && name[0] != '/' ? (size_t)(slash + 1 - path) : 0;
+    size_t start = name[0] == '/' ? 0 : (size_t)(path_basename(path) - path);
     if (start + strlen(name) >= PATH_MAX)
         return ENAMETOOLONG;
     memcpy(path + start, name, strlen(name) + 1);

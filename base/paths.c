@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <dirent.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,14 +12,18 @@
 
 lambert_status path_beside(arena *owner, const char *path, const char *name, char **result,
                            lambert_error *error) {
-    const char *slash = strrchr(path, '/');
     bool absolute = name[0] == '/' || name[0] == '\\';
-    size_t folder_length = slash && !absolute ? (size_t)(slash + 1 - path) : 0;
+    size_t folder_length = absolute ? 0 : (size_t)(path_basename(path) - path);
     TRY(ALLOCATE(owner, *result, folder_length + strlen(name) + 1, error));
     memcpy(*result, path, folder_length);
     for (size_t i = 0; name[i]; i++)
         (*result)[folder_length + i] = (char)(name[i] == '\\' ? '/' : name[i]);
     return LAMBERT_OK;
+}
+
+const char *path_basename(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
 }
 
 const char *path_leaf(const char *path) {
@@ -30,8 +33,18 @@ const char *path_leaf(const char *path) {
 }
 
 const char *path_extension(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : "";
+    const char *dot = strrchr(path_basename(path), '.');
+    return dot ? dot : "";
+}
+
+bool path_has_extension(const char *path, const char *extension) {
+    return text_alike(path_extension(path), extension);
+}
+
+void path_stem_with(const char *path, const char *suffix, char name[PATH_MAX]) {
+    const char *base = path_basename(path);
+    size_t length = strlen(base) - strlen(path_extension(base));
+    snprintf(name, PATH_MAX, "%.*s%s", (int)length, base, suffix);
 }
 
 lambert_status path_anchor(arena *owner, const char *path, char **anchored, lambert_error *error) {
@@ -39,9 +52,8 @@ lambert_status path_anchor(arena *owner, const char *path, char **anchored, lamb
     TRY(path_beside(owner, path, ".", &folder, error));
     if (!realpath(folder, real))
         return text_copy(owner, path, anchored, error);
-    const char *slash = strrchr(path, '/');
     buffer whole = {0};
-    TRY(buffer_print(owner, &whole, error, "%s/%s", real[1] ? real : "", slash ? slash + 1 : path));
+    TRY(buffer_print(owner, &whole, error, "%s/%s", real[1] ? real : "", path_basename(path)));
     *anchored = whole.bytes;
     return LAMBERT_OK;
 }

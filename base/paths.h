@@ -4,15 +4,26 @@
 
 #include "base/memory.h"
 
+#include <limits.h>
+
 /* Where `name` is when the file `path` mentions it. Backslashes in `name` separate folders. */
 lambert_status path_beside(arena *owner, const char *path, const char *name, char **result,
                            lambert_error *error);
 
-/* The file's name without its folders, which backslashes may separate too. */
+/* What follows the last slash. */
+const char *path_basename(const char *path);
+
+/* What follows the last slash or backslash, for a path that may have been written on Windows. */
 const char *path_leaf(const char *path);
 
 /* The end of the file's name from its last dot on, or "". */
 const char *path_extension(const char *path);
+
+/* Ignores letter case. `extension` starts with its dot. */
+bool path_has_extension(const char *path, const char *extension);
+
+/* The file's name with a suffix for its extension: "scenes/room.ini" and ".png" give "room.png". */
+void path_stem_with(const char *path, const char *suffix, char name[PATH_MAX]);
 
 /* The path from the root, with no link or ".." among its folders. The file may be a link, or
  * missing. A path whose folder cannot be found stays as it is. */

@@ -9,5 +9,4 @@ add_library(lambert_viewer STATIC
   moving/navigation.c moving/pace.c moving/picture.c
   moving/survey.c moving/tour.c moving/viewpoint.c
   threads/thread.c threads/watcher.c threads/worker.c)
-target_include_directories(lambert_viewer PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(lambert_viewer PUBLIC lambert_console PkgConfig::SDL2 PRIVATE PkgConfig::STB m)

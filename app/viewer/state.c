@@ -75,9 +75,9 @@ void viewer_use_camera(viewer *self, size_t index) {
 
 void viewer_adopt_scene(viewer *self) {
     const lambert_scene *scene = viewer_scene(self);
-    vector up = scene_get(scene, "scene", "up").x ? (vector){0, 0, 1} : (vector){0, 1, 0};
+    vec3 up = scene_get(scene, "scene", "up").x ? (vec3){0, 0, 1} : (vec3){0, 1, 0};
     lambert_error ignored;
-    if (dot(up, self->up) == 0 ||
+    if (vec_dot(up, self->up) == 0 ||
         lambert_scene_find_camera(scene, section_name(self->camera_section), &self->camera,
                                   &ignored))
         viewer_use_camera(self, self->camera);
@@ -103,8 +103,8 @@ static bool is_at_camera(const viewer *self) {
     return lambert_scene_camera(viewer_scene(self), self->camera, &camera) &&
            scene_has(viewer_scene(self), self->camera_section, "position") &&
            self->viewpoint.view_height == camera.view_height &&
-           norm(minus(self->viewpoint.position, vector_of(camera.position))) == 0 &&
-           norm(minus(self->viewpoint.forward, vector_of(camera.forward))) == 0;
+           same_vec(self->viewpoint.position, vec_load(camera.position)) &&
+           same_vec(self->viewpoint.forward, vec_load(camera.forward));
 }
 
 void viewer_describe_view(const viewer *self, edits *list) {
@@ -113,7 +113,7 @@ void viewer_describe_view(const viewer *self, edits *list) {
     if (!is_at_camera(self)) {
         edits_add_position(list, section, "position", view->position, view->reach);
         edits_add_position(list, section, "target",
-                           along(view->position, view->forward, view->reach), view->reach);
+                           vec_step(view->position, view->forward, view->reach), view->reach);
         if (view->view_height > 0)
             edits_add_number(list, section, "view_height", view->view_height);
     }

@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "app/paths.h"
 #include "app/viewer/drawing/overlay.h"
 #include "app/viewer/editing/saving.h"
 #include "app/viewer/editing/selection.h"
@@ -10,6 +9,7 @@
 #include "app/viewer/input/mouse.h"
 #include "app/viewer/moving/navigation.h"
 #include "app/viewer/moving/tour.h"
+#include "base/paths.h"
 
 /* Between two drawings, and between two steps of a flight or a tour. */
 static const double TICK_SECONDS = 1.0 / 60;
@@ -104,8 +104,8 @@ static lambert_status hear_worker(viewer *self, lambert_error *error) {
 }
 
 static bool has_same_aim(const lambert_scene *a, const lambert_scene *b, const char *camera) {
-    return !norm(minus(scene_get(a, camera, "position"), scene_get(b, camera, "position"))) &&
-           !norm(minus(scene_get(a, camera, "target"), scene_get(b, camera, "target")));
+    return same_vec(scene_get(a, camera, "position"), scene_get(b, camera, "position")) &&
+           same_vec(scene_get(a, camera, "target"), scene_get(b, camera, "target"));
 }
 
 static void hear_watcher(viewer *self) {
@@ -121,7 +121,7 @@ static void hear_watcher(viewer *self) {
     viewer_adopt_scene(self);
     if (!keeps_viewpoint)
         viewer_use_camera(self, self->camera);
-    viewer_say(self, "Reloaded %s%s", file_name(self->options.path),
+    viewer_say(self, "Reloaded %s%s", path_basename(self->options.path),
                had_edits ? "; Ctrl+Z brings your edits back" : "");
     pass_on_warning(self, self->files.warning);
 }
@@ -196,7 +196,7 @@ static double next_duty(const viewer *self) {
 }
 
 lambert_status viewer_turn(viewer *self, double most_seconds, lambert_error *error) {
-    double wait = within(next_duty(self) - self->pace.now, 0, most_seconds);
+    double wait = clamp(next_duty(self) - self->pace.now, 0, most_seconds);
     SDL_Event event;
     bool has_event = SDL_WaitEventTimeout(&event, wait == FOREVER ? -1 : (int)ceil(1000 * wait));
     fly(self, pace_advance(&self->pace));

@@ -30,7 +30,7 @@ typedef struct selection {
     selection_kind kind;
     char *section; /* such as "light desk" */
     size_t light;  /* the index of the one that was chosen, of an array */
-    vector spot;   /* where a material was clicked */
+    vec3 spot;     /* where a material was clicked */
 } selection;
 
 typedef enum drag_kind {
@@ -51,8 +51,8 @@ typedef struct drag {
     bool has_moved, is_lifting;
     point start, applied; /* the cursor, then and when it was last followed */
     viewpoint from;
-    vector anchor; /* the pivot, or the point or light that was grabbed */
-    double turn;   /* that the held luminaire had */
+    vec3 anchor; /* the pivot, or the point or light that was grabbed */
+    double turn; /* that the held luminaire had */
     survey around;
     size_t control;
 } drag;
@@ -61,8 +61,8 @@ typedef struct tour {
     bool has_entered, has_started;
     double started_at;
     viewpoint from;
-    vector camera_swing;
-    vector source, source_swing; /* a position, or the sun's direction */
+    vec3 camera_swing;
+    vec3 source, source_swing; /* a position, or the sun's direction */
 } tour;
 
 typedef struct viewer {
@@ -73,7 +73,7 @@ typedef struct viewer {
 
     /* What is asked for. */
     history history;
-    vector up;
+    vec3 up;
     size_t camera;
     char *camera_section;
     viewpoint viewpoint;

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "app/paths.h"
 #include "app/viewer/viewer.h"
+#include "base/paths.h"
 
 /* How long closing waits for a thread. Whatever can be cancelled ends much sooner. */
 enum { PATIENCE_MS = 500 };
@@ -42,7 +42,7 @@ static lambert_status open_window(const lambert_scene *scene, const viewer_optio
     lambert_camera camera;
     lambert_scene_camera(scene, options->camera, &camera);
     SDL_Point size = first_size(&camera);
-    screen->window = SDL_CreateWindow(phrase_of("%s - lambert", file_name(options->path)).text,
+    screen->window = SDL_CreateWindow(phrase_of("%s - lambert", path_basename(options->path)).text,
                                       SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, size.x,
                                       size.y, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     if (screen->window)

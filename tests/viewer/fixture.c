@@ -117,7 +117,7 @@ void click(session *test, point at) {
     drag_with(test, SDL_BUTTON_LEFT, at, at);
 }
 
-point place_of(const viewer *self, vector position) {
+point place_of(const viewer *self, vec3 position) {
     point at;
     assert_true(picture_project(&self->picture, position, &at));
     return at;
@@ -142,7 +142,7 @@ uint32_t color_at(viewer *self, point at) {
     return color & 0xFFFFFF;
 }
 
-vector value_of(const viewer *self, const char *section, const char *key) {
+vec3 value_of(const viewer *self, const char *section, const char *key) {
     assert_true(scene_has(viewer_scene(self), section, key));
     return scene_get(viewer_scene(self), section, key);
 }

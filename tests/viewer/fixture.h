@@ -52,15 +52,16 @@ void hover(session *test, point at);
 void click(session *test, point at);
 void drag_with(session *test, Uint8 button, point from, point to);
 
-point place_of(const viewer *self, vector position);
+point place_of(const viewer *self, vec3 position);
 control find_control(const viewer *self, control_kind kind, size_t index);
 
 /* The colour that the window shows, as 0xRRGGBB. */
 uint32_t color_at(viewer *self, point at);
 
-vector value_of(const viewer *self, const char *section, const char *key);
+vec3 value_of(const viewer *self, const char *section, const char *key);
 
 #define assert_vector(value, expected_x, expected_y, expected_z, tolerance)                        \
-    assert_near(norm(minus(value, (vector){expected_x, expected_y, expected_z})), 0, tolerance)
+    assert_near(vec_length(vec_sub(value, (vec3){expected_x, expected_y, expected_z})), 0,         \
+                tolerance)
 
 #endif

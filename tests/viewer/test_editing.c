@@ -4,9 +4,9 @@
 #include "app/viewer/editing/tints.h"
 #include "tests/viewer/fixture.h"
 
-static const vector BULB = {2.5, 4, 0.6}, ON_FLOOR = {1.2, 4, 0};
+static const vec3 BULB = {2.5, 4, 0.6}, ON_FLOOR = {1.2, 4, 0};
 
-static void drag_to(session *test, vector from, vector to) {
+static void drag_to(session *test, vec3 from, vec3 to) {
     drag_with(test, SDL_BUTTON_LEFT, place_of(&test->viewer, from), place_of(&test->viewer, to));
 }
 
@@ -16,14 +16,14 @@ static void a_light_is_dragged_and_undone(void **state) {
     assert_string_equal(self->selection.section, "light bulb");
     assert_false(viewer_holds_exposure(self));
 
-    drag_to(*state, BULB, (vector){1, 3, 0.6});
-    vector moved = value_of(self, "light bulb", "position");
+    drag_to(*state, BULB, (vec3){1, 3, 0.6});
+    vec3 moved = value_of(self, "light bulb", "position");
     assert_vector(moved, 1, 3, 0.6, 0.05);
     assert_near(moved.z, 0.6, 1e-12);
     assert_true(self->sent.options.hold_exposure);
 
     SDL_SetModState(KMOD_LSHIFT);
-    drag_to(*state, moved, (vector){1, 3, 1.2});
+    drag_to(*state, moved, (vec3){1, 3, 1.2});
     SDL_SetModState(KMOD_NONE);
     assert_vector(value_of(self, "light bulb", "position"), moved.x, moved.y, 1.2, 0.03);
 
@@ -43,11 +43,11 @@ static void a_light_is_dragged_and_undone(void **state) {
 static void an_array_at_eye_level_moves_as_one(void **state) {
     viewer *self = view_text(*state, ROOM "[light row]\nposition = 1 3 1.5\nflux = 100\n"
                                           "count = 2 1 1\nspacing = 1 0 0\ntarget = 2 6 0\n");
-    drag_to(*state, (vector){2, 3, 1.5}, (vector){2.5, 3, 1.5});
+    drag_to(*state, (vec3){2, 3, 1.5}, (vec3){2.5, 3, 1.5});
     assert_vector(value_of(self, "light row", "position"), 1.5, 3, 1.5, 0.03);
     assert_vector(value_of(self, "light row", "target"), 2, 6, 0, 0);
 
-    point at = place_of(self, (vector){2.5, 3, 1.5});
+    point at = place_of(self, (vec3){2.5, 3, 1.5});
     drag_with(*state, SDL_BUTTON_LEFT, at, (point){at.x, at.y - 6});
     double distance = value_of(self, "light row", "position").y - 3;
     assert_true(distance > 0.1 && distance < 0.5);

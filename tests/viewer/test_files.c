@@ -49,7 +49,7 @@ static void render_reproduces_what_was_saved(void **state) {
     viewer *self = view_text(*state, "[camera other]\nposition = 1 5 1\n" ROOM);
     press(self, SDLK_c);
     wait_for_rest(self);
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, (vector){2.5, 4, 0.6}), (point){150, 190});
+    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, (vec3){2.5, 4, 0.6}), (point){150, 190});
     press(self, SDLK_t);
     press(self, SDLK_DOWN);
     press(self, SDLK_DOWN);

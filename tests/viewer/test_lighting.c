@@ -11,13 +11,13 @@
     "group = Wall row\n"
 #define PLAN "[camera]\nprojection = orthographic\nposition = 2 3 5\ntarget = 2 3 0\nnear = 2.5\n"
 
-static const vector BULB = {2.5, 4, 0.6}, WASHER_AT = {2, 4, 2.5};
+static const vec3 BULB = {2.5, 4, 0.6}, WASHER_AT = {2, 4, 2.5};
 
 static double figure(const viewer *self, size_t grid, size_t column) {
     return strtod(table_row_of(self->picture.frame, grid).cells[column].text, NULL);
 }
 
-static bool is_false_color(viewer *self, vector position) {
+static bool is_false_color(viewer *self, vec3 position) {
     uint32_t color = color_at(self, place_of(self, position));
     for (size_t i = 0; self->picture.frame->legend && i < LAMBERT_LEGEND_COLORS; i++)
         if ((self->picture.frame->legend[i] & 0xFFFFFF) == color)
@@ -40,13 +40,13 @@ static void scroll(viewer *self, int notches) {
 /* Without bounces, the figures are those of the inverse square law. */
 static void figures_follow_a_dragged_light(void **state) {
     viewer *self = view_text(*state, ROOM GRID "[solver]\nbounces = 0\n");
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, BULB), place_of(self, (vector){3, 5, 0.6}));
-    vector bulb = value_of(self, "light bulb", "position");
+    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, BULB), place_of(self, (vec3){3, 5, 0.6}));
+    vec3 bulb = value_of(self, "light bulb", "position");
     double mean = 0, least = HUGE_VAL;
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++) {
-            vector offset = minus(bulb, (vector){column + 0.5, row + 3.5, 0.01});
-            double lux = 100 * offset.z / pow(norm(offset), 3);
+            vec3 offset = vec_sub(bulb, (vec3){column + 0.5, row + 3.5, 0.01});
+            double lux = 100 * offset.z / pow(vec_length(offset), 3);
             mean += lux / 12;
             least = fmin(least, lux);
         }
@@ -61,7 +61,7 @@ static void figures_follow_a_dragged_light(void **state) {
 static void tiles_hide_behind_furniture_and_by_key(void **state) {
     viewer *self = view_text(*state, ROOM GRID "[box]\nmin = 2.45 4 0\nmax = 3.2 4.1 1.5\n"
                                                "material = green\n");
-    const vector clear = {2.25, 5.3, 0.01}, covered = {2.8, 5.3, 0.01}, between = {2, 5.3, 0.01};
+    const vec3 clear = {2.25, 5.3, 0.01}, covered = {2.8, 5.3, 0.01}, between = {2, 5.3, 0.01};
     press(self, SDLK_i);
     wait_for_rest(self);
     assert_true(is_false_color(self, clear));
@@ -94,7 +94,7 @@ static void many_grids_scroll_and_have_daylight_factors(void **state) {
 
     box table = table_area(self);
     assert_true(table.y + table.height < self->screen.area.height);
-    vector eye = self->viewpoint.position;
+    vec3 eye = self->viewpoint.position;
     hover(*state, middle_of(table));
     scroll(self, -100);
     size_t last = self->first_grid;
@@ -109,8 +109,8 @@ static void a_luminaire_is_aimed_turned_and_saved(void **state) {
     click(*state, place_of(self, WASHER_AT));
     point handle;
     assert_true(handle_place(self, DRAG_AIM, &handle));
-    assert_near(gap(handle, place_of(self, (vector){2, 4, 0})), 0, 3);
-    drag_with(*state, SDL_BUTTON_LEFT, handle, place_of(self, (vector){2, 6, 0.5}));
+    assert_near(gap(handle, place_of(self, (vec3){2, 4, 0})), 0, 3);
+    drag_with(*state, SDL_BUTTON_LEFT, handle, place_of(self, (vec3){2, 6, 0.5}));
     assert_vector(value_of(self, "light washer", "direction"), 0, sqrt(0.5), -sqrt(0.5), 0.02);
     assert_vector(value_of(self, "light washer", "c0"), 1, 0, 0, 0.02);
     press_with_control(self, SDLK_z);
@@ -126,11 +126,11 @@ static void a_luminaire_is_aimed_turned_and_saved(void **state) {
 
     /* Swung up to where its C0 pointed, it takes that along. */
     SDL_SetModState(KMOD_LCTRL);
-    drag_with(*state, SDL_BUTTON_LEFT, marker, place_of(self, (vector){2, 6, 2.5}));
+    drag_with(*state, SDL_BUTTON_LEFT, marker, place_of(self, (vec3){2, 6, 2.5}));
     SDL_SetModState(KMOD_NONE);
     lambert_light aimed = selected_light(self), saved;
-    assert_vector(vector_of(aimed.position), 2, 4, 2.5, 0);
-    assert_vector(vector_of(aimed.c0), 0, 0, 1, 0.02);
+    assert_vector(vec_load(aimed.position), 2, 4, 2.5, 0);
+    assert_vector(vec_load(aimed.c0), 0, 0, 1, 0.02);
 
     unlink("room-1.ini");
     press_with_control(self, SDLK_s);
@@ -146,9 +146,9 @@ static void a_luminaire_is_aimed_turned_and_saved(void **state) {
 static void a_spot_keeps_its_target_and_a_group_is_dimmed(void **state) {
     viewer *self = view_text(*state, ROOM WASHER "[light spot]\nposition = 2 4 2\nintensity = 80\n"
                                                  "target = 2 5 0\ngroup = Wall row\n");
-    click(*state, place_of(self, (vector){2, 4, 2}));
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, (vector){2, 5, 0}),
-              place_of(self, (vector){1, 6, 1}));
+    click(*state, place_of(self, (vec3){2, 4, 2}));
+    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, (vec3){2, 5, 0}),
+              place_of(self, (vec3){1, 6, 1}));
     assert_vector(value_of(self, "light spot", "target"), 1, 6, 1, 0.05);
 
     control slider = find_control(self, SLIDER, 0);
@@ -192,8 +192,8 @@ static void a_plan_is_zoomed_panned_and_worked_in(void **state) {
     viewer *self = view_text(*state, ROOM_WITHOUT_CAMERA PLAN WASHER GRID
                              "[sensors attic]\ncorner = 0 0 2.8\nedge1 = 4 0 0\nedge2 = 0 2 0\n"
                              "spacing = 2\n");
-    assert_true(is_false_color(self, (vector){3.3, 3.3, 0}));
-    assert_false(is_false_color(self, (vector){3.3, 1.3, 0})); /* it is above the cut */
+    assert_true(is_false_color(self, (vec3){3.3, 3.3, 0}));
+    assert_false(is_false_color(self, (vec3){3.3, 1.3, 0})); /* it is above the cut */
 
     double height = self->viewpoint.view_height;
     point at = place_of(self, WASHER_AT);
@@ -207,18 +207,17 @@ static void a_plan_is_zoomed_panned_and_worked_in(void **state) {
     drag_with(*state, SDL_BUTTON_RIGHT, at, (point){at.x + 20, at.y + 30});
     wait_for_rest(self);
     assert_near(gap(place_of(self, WASHER_AT), (point){at.x + 20, at.y + 30}), 0, 1);
-    assert_vector(vector_of(self->picture.camera.up), 0, 1, 0, 1e-9);
+    assert_vector(vec_load(self->picture.camera.up), 0, 1, 0, 1e-9);
 
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, WASHER_AT),
-              place_of(self, (vector){2, 5, 0}));
-    vector moved = value_of(self, "light washer", "position");
+    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, WASHER_AT), place_of(self, (vec3){2, 5, 0}));
+    vec3 moved = value_of(self, "light washer", "position");
     assert_vector(moved, 2, 5, 2.5, 0.04);
     assert_near(moved.z, 2.5, 0);
 
     SDL_SetModState(KMOD_LCTRL);
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, moved), place_of(self, (vector){2, 2.5, 0}));
+    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, moved), place_of(self, (vec3){2, 2.5, 0}));
     assert_vector(value_of(self, "light washer", "direction"), 0, -sqrt(0.5), -sqrt(0.5), 0.03);
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, (vector){2, 2.5, 0}), place_of(self, moved));
+    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, (vec3){2, 2.5, 0}), place_of(self, moved));
     SDL_SetModState(KMOD_NONE);
     assert_vector(value_of(self, "light washer", "direction"), 0, 0, -1, 0);
 }

@@ -8,13 +8,13 @@ static void turn_wheel(viewer *self, float notches) {
     wait_for_rest(self);
 }
 
-static void assert_shown_at(const viewer *self, vector position, point at) {
+static void assert_shown_at(const viewer *self, vec3 position, point at) {
     assert_near(gap(place_of(self, position), at), 0, 2);
 }
 
 static void the_point_under_the_cursor_is_held(void **state) {
     viewer *self = view_text(*state, CUBE "[camera]\nposition = 1000000 0 6\n");
-    const vector grabbed = {1000000.5, 0.5, 1};
+    const vec3 grabbed = {1000000.5, 0.5, 1};
     point at = place_of(self, grabbed), aside = {at.x + 40, at.y + 30};
     assert_near(at.x, 200 + 120 * 0.5 / 5 / tan(22.5 * DEGREE), 1e-3);
 
@@ -22,15 +22,15 @@ static void the_point_under_the_cursor_is_held(void **state) {
     wait_for_rest(self);
     assert_shown_at(self, grabbed, aside);
 
-    double distance = norm(minus(self->viewpoint.position, grabbed));
+    double distance = vec_length(vec_sub(self->viewpoint.position, grabbed));
     turn_wheel(self, 3);
     assert_shown_at(self, grabbed, aside);
-    assert_true(norm(minus(self->viewpoint.position, grabbed)) < 0.8 * distance);
+    assert_true(vec_length(vec_sub(self->viewpoint.position, grabbed)) < 0.8 * distance);
 
     drag_with(*state, SDL_BUTTON_LEFT, aside, (point){aside.x + 50, aside.y + 30});
     wait_for_rest(self);
     assert_shown_at(self, grabbed, aside);
-    vector forward = vector_of(self->picture.camera.forward);
+    vec3 forward = vec_load(self->picture.camera.forward);
     assert_true(forward.x > 0.3 && forward.y < -0.2); /* the cube has turned with the hand */
     assert_near(self->picture.camera.right[1], 0, 1e-4);
 }
@@ -41,7 +41,7 @@ static void an_orbit_stays_inside_a_room(void **state) {
     for (size_t i = 0; i < SDL_arraysize(ends); i++) {
         drag_with(*state, SDL_BUTTON_LEFT, (point){200, 120}, ends[i]);
         assert_true(self->viewpoint.forward.y < 0.6);
-        vector eye = self->viewpoint.position;
+        vec3 eye = self->viewpoint.position;
         assert_true(eye.x > 0 && eye.x < 4 && eye.y > 0 && eye.y < 6 && eye.z > 0 && eye.z < 3);
         press(self, SDLK_HOME);
         wait_for_rest(self);
@@ -64,20 +64,20 @@ static void keys_fly_frame_and_change_cameras(void **state) {
     assert_true(self->sent.options.moving);
     send_key(self, SDL_KEYUP, SDLK_w, KMOD_NONE);
     wait_for_rest(self);
-    assert_vector(vector_of(self->picture.camera.position), 2, self->viewpoint.position.y, 1.5,
+    assert_vector(vec_load(self->picture.camera.position), 2, self->viewpoint.position.y, 1.5,
                   1e-4);
 
     press(self, SDLK_f);
     wait_for_rest(self);
     assert_near(self->picture.camera.fov_degrees, 60, 0);
     for (int i = 0; i < 8; i++) {
-        vector corner = {i & 1 ? 4 : 0, i & 2 ? 6 : 0, i & 4 ? 3 : 0};
+        vec3 corner = {i & 1 ? 4 : 0, i & 2 ? 6 : 0, i & 4 ? 3 : 0};
         assert_true(contains(self->screen.area, place_of(self, corner)));
     }
 
     press(self, SDLK_c);
     wait_for_rest(self);
-    assert_vector(vector_of(self->picture.camera.position), 1, 5, 1, 1e-9);
+    assert_vector(vec_load(self->picture.camera.position), 1, 5, 1, 1e-9);
     press(self, SDLK_c);
     assert_vector(self->viewpoint.position, 2, 0.5, 1.5, 0);
 }
@@ -93,12 +93,12 @@ static void a_closed_room_can_be_entered(void **state) {
 
 static void the_picture_follows_the_window(void **state) {
     viewer *self = view_text(*state, ROOM_WITHOUT_CAMERA);
-    vector eye = self->viewpoint.position;
+    vec3 eye = self->viewpoint.position;
     SDL_SetWindowSize(self->screen.window, 410, 300);
     wait_for_rest(self);
     assert_int_equal(self->picture.frame->width, 410);
     assert_int_equal(self->picture.frame->height, 300);
-    assert_vector(vector_of(self->picture.camera.position), eye.x, eye.y, eye.z, 1e-3);
+    assert_vector(vec_load(self->picture.camera.position), eye.x, eye.y, eye.z, 1e-3);
 }
 
 static void a_dense_screen_gets_every_pixel(void **state) {

@@ -11,14 +11,14 @@ static double measured_lux(session *test, point at) {
 
 static void bounces_are_added_one_by_one(void **state) {
     viewer *self = view_text(*state, ROOM);
-    point at = place_of(self, (vector){1.2, 4, 0});
+    point at = place_of(self, (vec3){1.2, 4, 0});
     double converged = measured_lux(*state, at);
 
     press(self, SDLK_SPACE);
     double lux = measured_lux(*state, at);
     lambert_spot spot;
     assert_true(picture_pick(&self->picture, self->cursor, &spot));
-    double distance = norm(minus(vector_of(spot.position), (vector){2.5, 4, 0.6}));
+    double distance = vec_length(vec_sub(vec_load(spot.position), (vec3){2.5, 4, 0.6}));
     assert_near(lux, 100 * 0.6 / pow(distance, 3), 0.01 * lux);
     assert_true(self->sent.options.hold_exposure);
 
@@ -48,7 +48,7 @@ static void hovering_and_selecting_ask_for_no_picture(void **state) {
 
 static void each_view_shows_something_else(void **state) {
     viewer *self = view_text(*state, ROOM);
-    point side = place_of(self, (vector){4, 4, 1});
+    point side = place_of(self, (vec3){4, 4, 1});
     uint32_t colors[5];
     for (size_t i = 0; i < 5; i++) {
         click(*state, middle_of(find_control(self, BUTTON, i).area));
@@ -78,7 +78,7 @@ static void each_view_shows_something_else(void **state) {
 static void markers_tell_hidden_lights_and_any_name_is_drawn(void **state) {
     viewer *self = view_text(*state, ROOM "[light \303\251t\303\251 \377.2]\nposition = 1 8 1\n"
                                           "intensity = 1\ncolor = 1 0 0\n");
-    point hidden = place_of(self, (vector){1, 8, 1}), bulb = place_of(self, (vector){2.5, 4, 0.6});
+    point hidden = place_of(self, (vec3){1, 8, 1}), bulb = place_of(self, (vec3){2.5, 4, 0.6});
     hidden = (point){round(hidden.x), round(hidden.y)};
     assert_int_equal(color_at(self, (point){hidden.x + 4, hidden.y}), 0xFF0000);
     assert_int_not_equal(color_at(self, hidden), 0xFF0000);

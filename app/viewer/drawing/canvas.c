@@ -1,20 +1,21 @@
 #include "app/viewer/drawing/canvas.h"
 
+#include "base/srgb.h"
+
 /* The overlay is laid out for this many dots, and gets by with two thirds. */
 enum { ROOMY_WIDTH = 600, ROOMY_HEIGHT = 340 };
 
 static ink srgb_byte(double linear) {
-    double encoded = linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055;
-    return (ink)lround(255 * within(encoded, 0, 1));
+    return srgb_code(clamp(linear, 0, 1));
 }
 
-ink ink_of(vector linear_color) {
+ink ink_of(vec3 linear_color) {
     return 0xFF000000U | srgb_byte(linear_color.x) << 16 | srgb_byte(linear_color.y) << 8 |
            srgb_byte(linear_color.z);
 }
 
 ink ink_faded(ink color, double opacity) {
-    return (ink)lround((color >> 24) * within(opacity, 0, 1)) << 24 | (color & 0xFFFFFFU);
+    return (ink)lround((color >> 24) * clamp(opacity, 0, 1)) << 24 | (color & 0xFFFFFFU);
 }
 
 static void dip(const canvas *screen, ink color) {
@@ -40,7 +41,7 @@ bool canvas_measure(canvas *screen) {
     /* A dot is one point, or two where there is room, or more on a very large screen. */
     double density = pixels_per_point(screen);
     int room = SDL_min(width / ROOMY_WIDTH, height / ROOMY_HEIGHT);
-    screen->dot_pixels = (int)within(room, fmax(floor(density), 1), fmax(2 * density, room / 1.5));
+    screen->dot_pixels = (int)clamp(room, fmax(floor(density), 1), fmax(2 * density, room / 1.5));
     screen->area =
         (box){0, 0, (double)width / screen->dot_pixels, (double)height / screen->dot_pixels};
     return changed;

@@ -18,7 +18,7 @@ typedef uint32_t ink;
 #define INK_CONTROL 0xFF3A3F48U
 #define INK_ALARM 0xF08C1D18U
 
-ink ink_of(vector linear_color);
+ink ink_of(vec3 linear_color);
 ink ink_faded(ink color, double opacity);
 
 typedef struct canvas {

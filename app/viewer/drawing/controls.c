@@ -89,8 +89,8 @@ bool controls_cover(const viewer *self, point at) {
 
 void controls_drag(viewer *self, size_t index) {
     control item = controls_lay_out(self).items[index];
-    point share = {within((self->cursor.x - item.area.x) / item.area.width, 0, 1),
-                   within((self->cursor.y - item.area.y) / item.area.height, 0, 1)};
+    point share = {clamp((self->cursor.x - item.area.x) / item.area.width, 0, 1),
+                   clamp((self->cursor.y - item.area.y) / item.area.height, 0, 1)};
     if (item.kind == SLIDER)
         dial_turn_to(self, item.dial, share.x);
     else if (item.kind == TINT_PAD)

@@ -14,16 +14,16 @@ bool dome_covers(const viewer *self, point at) {
     return gap(at, middle_of(dome_area(self))) < HORIZON_DOTS + 2 * RIM_DOTS && has_sun(self);
 }
 
-static vector ahead(const viewer *self) {
-    return cross(self->up, self->viewpoint.right);
+static vec3 ahead(const viewer *self) {
+    return vec_cross(self->up, self->viewpoint.right);
 }
 
-vector dome_direction(const viewer *self, point at) {
+vec3 dome_direction(const viewer *self, point at) {
     point zenith = middle_of(dome_area(self));
-    vector level =
-        along(times(self->viewpoint.right, at.x - zenith.x), ahead(self), zenith.y - at.y);
+    vec3 level =
+        vec_step(vec_scale(self->viewpoint.right, at.x - zenith.x), ahead(self), zenith.y - at.y);
     double tilt = fmin(gap(at, zenith) / HORIZON_DOTS * 90 * DEGREE, 90 * DEGREE - LOWEST_SUN);
-    return along(times(self->up, cos(tilt)), unit(level), sin(tilt));
+    return vec_step(vec_scale(self->up, cos(tilt)), vec_unit(level), sin(tilt));
 }
 
 void dome_draw(const viewer *self) {
@@ -40,12 +40,13 @@ void dome_draw(const viewer *self) {
                 INK_FAINT);
 
     const lambert_scene *scene = viewer_scene(self);
-    vector sun = unit(scene_get(scene, "sun", "direction"));
-    double height = dot(sun, self->up);
-    double radius = HORIZON_DOTS * acos(within(height, 0, 1)) / (90 * DEGREE);
-    vector offset = times(unit(flattened(sun, self->up)), radius);
-    point at = {zenith.x + dot(offset, self->viewpoint.right), zenith.y - dot(offset, ahead(self))};
-    vector color =
-        times(scene_get(scene, "sun", "color"), scene_get(scene, "sun", "illuminance").x);
+    vec3 sun = vec_unit(scene_get(scene, "sun", "direction"));
+    double height = vec_dot(sun, self->up);
+    double radius = HORIZON_DOTS * acos(clamp(height, 0, 1)) / (90 * DEGREE);
+    vec3 offset = vec_scale(vec_unit(flattened(sun, self->up)), radius);
+    point at = {zenith.x + vec_dot(offset, self->viewpoint.right),
+                zenith.y - vec_dot(offset, ahead(self))};
+    vec3 color =
+        vec_scale(scene_get(scene, "sun", "color"), scene_get(scene, "sun", "illuminance").x);
     marker_draw(screen, at, color, height < 0, self->selection.kind == SUN);
 }

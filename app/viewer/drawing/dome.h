@@ -10,7 +10,7 @@ box dome_area(const viewer *self);
 bool dome_covers(const viewer *self, point at);
 
 /* Towards the part of the sky at a point; outside the map, to just above the horizon. */
-vector dome_direction(const viewer *self, point at);
+vec3 dome_direction(const viewer *self, point at);
 
 void dome_draw(const viewer *self);
 

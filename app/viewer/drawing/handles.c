@@ -13,33 +13,34 @@ static const double LOOSE_DOTS = 60;
 
 enum { RING_STEPS = 72, MOST_STEPS = 1000 };
 
-static double dot_metres_at(const picture *shown, vector position) {
+static double dot_metres_at(const picture *shown, vec3 position) {
     return picture_dot_metres(shown, picture_depth(shown, position));
 }
 
 /* With the handle where the light falls, a drag that aims at the cursor starts without a leap. */
-static vector end_of_axis(const picture *shown, const lambert_light *light) {
-    vector start = vector_of(light->position), direction = vector_of(light->direction), end = start;
+static vec3 end_of_axis(const picture *shown, const lambert_light *light) {
+    vec3 start = vec_load(light->position), direction = vec_load(light->direction), end = start;
     point at;
     for (int i = 0; i < MOST_STEPS; i++) {
         double metres = dot_metres_at(shown, end);
-        vector next = along(end, direction, STEP_DOTS * metres);
+        vec3 next = vec_step(end, direction, STEP_DOTS * metres);
         lambert_spot spot;
         if (!picture_project(shown, next, &at) || !contains(shown->area, at))
             break;
         if (picture_hides(shown, next) && picture_pick(shown, at, &spot) &&
-            norm(minus(vector_of(spot.position), next)) < LANDING_DOTS * metres)
+            vec_length(vec_sub(vec_load(spot.position), next)) < LANDING_DOTS * metres)
             return end;
         end = next;
     }
-    return along(start, direction,
-                 fmin(LOOSE_DOTS * dot_metres_at(shown, start), 0.8 * norm(minus(end, start))));
+    return vec_step(
+        start, direction,
+        fmin(LOOSE_DOTS * dot_metres_at(shown, start), 0.8 * vec_length(vec_sub(end, start))));
 }
 
-static vector on_ring(const viewer *self, const lambert_light *light, double turn) {
-    vector middle = vector_of(light->position);
-    return along(middle, c0_at(self, vector_of(light->direction), turn),
-                 RING_DOTS * dot_metres_at(&self->picture, middle));
+static vec3 on_ring(const viewer *self, const lambert_light *light, double turn) {
+    vec3 middle = vec_load(light->position);
+    return vec_step(middle, c0_at(self, vec_load(light->direction), turn),
+                    RING_DOTS * dot_metres_at(&self->picture, middle));
 }
 
 static double turn_of_step(int step) {
@@ -49,7 +50,7 @@ static double turn_of_step(int step) {
 /* Finds the light, and its marker. */
 static bool has_handles(const viewer *self, lambert_light *light, point *marker) {
     return self->picture.frame && find_aimable(self, light) &&
-           picture_project(&self->picture, vector_of(light->position), marker) &&
+           picture_project(&self->picture, vec_load(light->position), marker) &&
            contains(self->picture.area, *marker);
 }
 
@@ -58,8 +59,8 @@ bool handle_place(const viewer *self, drag_kind kind, point *at) {
     point marker;
     if (!has_handles(self, &light, &marker) || (kind == DRAG_TURN && !is_luminaire(&light)))
         return false;
-    vector handle = kind == DRAG_AIM ? end_of_axis(&self->picture, &light)
-                                     : on_ring(self, &light, turn_of(self, &light));
+    vec3 handle = kind == DRAG_AIM ? end_of_axis(&self->picture, &light)
+                                   : on_ring(self, &light, turn_of(self, &light));
     return picture_project(&self->picture, handle, at) && gap(*at, marker) > GRAB_DOTS;
 }
 

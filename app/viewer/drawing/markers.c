@@ -36,7 +36,7 @@ static void find_markers(const viewer *self, marker_list *list) {
     for (marker each = {0};
          shown->frame && lambert_scene_light(viewer_scene(self), each.index, &each.light);
          each.index++) {
-        vector position = vector_of(each.light.position);
+        vec3 position = vec_load(each.light.position);
         bool is_chosen = self->selection.kind == LIGHT && self->selection.light == each.index;
         each.depth = is_chosen ? 0 : picture_depth(shown, position);
         if (picture_project(shown, position, &each.at) && contains(shown->area, each.at))
@@ -56,10 +56,10 @@ bool marker_at(const viewer *self, point at, size_t *light) {
     return nearest < GRAB_DOTS;
 }
 
-void marker_draw(const canvas *screen, point at, vector color, bool is_hidden, bool is_selected) {
+void marker_draw(const canvas *screen, point at, vec3 color, bool is_hidden, bool is_selected) {
     const double radius = MARKER_DOTS;
-    bool is_on = peak(color) > 0;
-    ink fill = is_on ? ink_of(times(color, 1 / peak(color))) : INK_FAINT;
+    bool is_on = vec_largest(color) > 0;
+    ink fill = is_on ? ink_of(vec_scale(color, 1 / vec_largest(color))) : INK_FAINT;
     canvas_ring(screen, at, is_hidden ? radius - 2.2 : 0, radius + (is_selected ? 4 : 1),
                 INK_PLATE);
     canvas_ring(screen, at, is_hidden || !is_on ? radius - 1.3 : 0, radius, fill);
@@ -70,20 +70,20 @@ void marker_draw(const canvas *screen, point at, vector color, bool is_hidden, b
         canvas_ring(screen, at, radius + 1.7, radius + 3, INK_ACCENT);
 }
 
-void marker_draw_line(const viewer *self, vector from, vector to, int pixels_wide, ink color) {
+void marker_draw_line(const viewer *self, vec3 from, vec3 to, int pixels_wide, ink color) {
     point ends[2];
     if (picture_project_line(&self->picture, from, to, ends))
         canvas_line(&self->screen, ends[0], ends[1], pixels_wide, color);
 }
 
-static void draw_pointer(const viewer *self, vector from, vector direction, double dots) {
+static void draw_pointer(const viewer *self, vec3 from, vec3 direction, double dots) {
     double metres = picture_dot_metres(&self->picture, picture_depth(&self->picture, from));
-    vector tip = along(from, direction, dots * metres);
+    vec3 tip = vec_step(from, direction, dots * metres);
     marker_draw_line(self, from, tip, self->screen.dot_pixels + 2, INK_PLATE);
     marker_draw_line(self, from, tip, self->screen.dot_pixels, INK_ACCENT);
 }
 
-static void draw_spot(const viewer *self, vector position) {
+static void draw_spot(const viewer *self, vec3 position) {
     point at;
     if (!picture_project(&self->picture, position, &at) || !contains(self->picture.area, at))
         return;
@@ -96,10 +96,10 @@ void markers_draw(const viewer *self) {
     find_markers(self, &list);
     for (const marker *each = list.items; each < list.items + list.count; each++) {
         const lambert_light *light = &each->light;
-        vector position = vector_of(light->position);
+        vec3 position = vec_load(light->position);
         if (is_selected(self, light) && has_axis(light) && each->index != self->selection.light)
-            draw_pointer(self, position, vector_of(light->direction), AXIS_DOTS);
-        marker_draw(&self->screen, each->at, vector_of(light->intensity),
+            draw_pointer(self, position, vec_load(light->direction), AXIS_DOTS);
+        marker_draw(&self->screen, each->at, vec_load(light->intensity),
                     picture_hides(&self->picture, position), is_selected(self, light));
     }
     if (self->selection.kind == MATERIAL)
@@ -113,11 +113,11 @@ void links_draw(const viewer *self) {
     double most_lux = 0;
     for (size_t i = 0; i < frame->link_count; i++)
         most_lux = fmax(most_lux, frame->links[i].lux);
-    vector spot = vector_of(self->traced.position);
+    vec3 spot = vec_load(self->traced.position);
     for (size_t i = 0; i < frame->link_count && most_lux > 0; i++) {
         const lambert_link *link = &frame->links[i];
         double strength = sqrt(link->lux / most_lux);
-        marker_draw_line(self, spot, vector_of(link->position), 1, ink_faded(INK_ACCENT, strength));
+        marker_draw_line(self, spot, vec_load(link->position), 1, ink_faded(INK_ACCENT, strength));
     }
     draw_spot(self, spot);
 }

@@ -99,6 +99,6 @@ void status_draw(const viewer *self) {
     if (*self->engine.stage)
         canvas_fill(&self->screen,
                     (box){plate.x, plate.y + plate.height - 2,
-                          plate.width * within(self->engine.fraction, 0, 1), 2},
+                          plate.width * clamp(self->engine.fraction, 0, 1), 2},
                     INK_ACCENT);
 }

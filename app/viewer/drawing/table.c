@@ -34,7 +34,7 @@ static layout lay_out(const viewer *self, const lambert_frame *frame) {
                 .inside = {status.x + PADDING_DOTS, status.y + status.height + 2 + PADDING_DOTS,
                            STATUS_DOTS + (frame->sky_lux > 0 ? FIGURE_DOTS : 0), 0}};
     double lines = (self->screen.area.height - FLOOR_DOTS - l.inside.y) / LINE_DOTS;
-    l.rows = SDL_min((size_t)within(lines - 2, 1, MOST_ROWS), l.grids);
+    l.rows = SDL_min((size_t)clamp(lines - 2, 1, MOST_ROWS), l.grids);
     l.first = SDL_min(self->first_grid, l.grids - l.rows);
     l.inside.height = (double)(l.rows + 2) * LINE_DOTS - 1;
     return l;
@@ -47,7 +47,7 @@ box table_area(const viewer *self) {
 
 void table_scroll(viewer *self, int rows) {
     layout l = lay_out(self, self->picture.frame);
-    self->first_grid = (size_t)within((double)l.first + rows, 0, (double)(l.grids - l.rows));
+    self->first_grid = (size_t)clamp((double)l.first + rows, 0, (double)(l.grids - l.rows));
     self->needs_drawing = true;
 }
 

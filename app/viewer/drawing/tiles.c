@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "app/viewer/drawing/text.h"
+#include "base/sort.h"
 
 /* Of its cell's sides. The gaps show the room below. */
 static const double TILE_SHARE = 0.7;
@@ -20,7 +21,7 @@ enum { MOST_HALVINGS = 20 };
 
 /* A parallelogram in the scene; `u` and `v` reach from its middle to its sides. */
 typedef struct piece {
-    vector middle, u, v;
+    vec3 middle, u, v;
 } piece;
 
 typedef struct shard {
@@ -37,11 +38,11 @@ typedef struct tiler {
     ink color;
 } tiler;
 
-static vector corner_of(piece p, int corner) {
-    return along(along(p.middle, p.u, corner % 3 ? 1 : -1), p.v, corner / 2 ? 1 : -1);
+static vec3 corner_of(piece p, int corner) {
+    return vec_step(vec_step(p.middle, p.u, corner % 3 ? 1 : -1), p.v, corner / 2 ? 1 : -1);
 }
 
-static bool is_in_view(const tiler *t, vector position) {
+static bool is_in_view(const tiler *t, vec3 position) {
     return picture_depth(t->shown, position) >= t->near && !picture_hides(t->shown, position);
 }
 
@@ -92,8 +93,8 @@ static bool lay_piece(const tiler *t, piece p, int halvings) {
     int ahead = project(t, p, &flat);
     if (ahead == 0 || (ahead == 4 && is_outside(&flat, t->shown->area)))
         return false;
-    double u_size = ahead == 4 ? gap(flat.corners[0], flat.corners[1]) : norm(p.u);
-    double v_size = ahead == 4 ? gap(flat.corners[1], flat.corners[2]) : norm(p.v);
+    double u_size = ahead == 4 ? gap(flat.corners[0], flat.corners[1]) : vec_length(p.u);
+    double v_size = ahead == 4 ? gap(flat.corners[1], flat.corners[2]) : vec_length(p.v);
     double dots = ahead == 4 ? fmax(u_size, v_size) : HUGE_VAL;
     if (dots <= (halvings ? LEAST_DOTS : SMALL_DOTS / 2) || halvings == MOST_HALVINGS)
         return ahead == 4 && is_in_view(t, p.middle) && keep(t->tiles, &flat);
@@ -101,12 +102,13 @@ static bool lay_piece(const tiler *t, piece p, int halvings) {
     if (in_view % 4 == 0)
         return in_view && keep(t->tiles, &flat);
 
-    vector *longer = u_size > v_size ? &p.u : &p.v;
-    *longer = times(*longer, 0.5);
+    vec3 *longer = u_size > v_size ? &p.u : &p.v;
+    *longer = vec_scale(*longer, 0.5);
     size_t before = t->tiles->count;
     bool is_whole = true;
     for (int side = -1; side <= 1; side += 2)
-        is_whole &= lay_piece(t, (piece){along(p.middle, *longer, side), p.u, p.v}, halvings + 1);
+        is_whole &=
+            lay_piece(t, (piece){vec_step(p.middle, *longer, side), p.u, p.v}, halvings + 1);
     if (is_whole)
         t->tiles->count = before;
     return is_whole && keep(t->tiles, &flat);
@@ -114,18 +116,18 @@ static bool lay_piece(const tiler *t, piece p, int halvings) {
 
 static ink color_of(const lambert_frame *frame, double lux) {
     double share = log(lux / frame->least_lux) / log(frame->most_lux / frame->least_lux);
-    return frame->legend[lround(within(share, 0, 1) * (LAMBERT_LEGEND_COLORS - 1))];
+    return frame->legend[lround(clamp(share, 0, 1) * (LAMBERT_LEGEND_COLORS - 1))];
 }
 
 /* A point of a list has no cell, and faces the camera. */
-static piece tile_of(const picture *shown, const lambert_grid *grid, vector position) {
+static piece tile_of(const picture *shown, const lambert_grid *grid, vec3 position) {
     if (grid->columns > 0)
         return (piece){position,
-                       times(vector_of(grid->edge1), TILE_SHARE / 2 / (double)grid->columns),
-                       times(vector_of(grid->edge2), TILE_SHARE / 2 / (double)grid->rows)};
+                       vec_scale(vec_load(grid->edge1), TILE_SHARE / 2 / (double)grid->columns),
+                       vec_scale(vec_load(grid->edge2), TILE_SHARE / 2 / (double)grid->rows)};
     double half = POINT_DOTS / 2 * picture_dot_metres(shown, picture_depth(shown, position));
-    return (piece){position, times(vector_of(shown->camera.right), half),
-                   times(vector_of(shown->camera.up), half)};
+    return (piece){position, vec_scale(vec_load(shown->camera.right), half),
+                   vec_scale(vec_load(shown->camera.up), half)};
 }
 
 static void lay_grid(tiler *t, const lambert_grid *grid) {
@@ -135,7 +137,7 @@ static void lay_grid(tiler *t, const lambert_grid *grid) {
         if (reading->buried)
             continue;
         t->color = color_of(frame, reading->lux);
-        piece tile = tile_of(t->shown, grid, vector_of(reading->position));
+        piece tile = tile_of(t->shown, grid, vec_load(reading->position));
         shard flat;
         bool is_whole = grid->columns > 0
                             ? lay_piece(t, tile, 0)
@@ -147,8 +149,7 @@ static void lay_grid(tiler *t, const lambert_grid *grid) {
 }
 
 static int farther_first(const void *a, const void *b) {
-    double difference = ((const shard *)b)->depth - ((const shard *)a)->depth;
-    return (difference > 0) - (difference < 0);
+    return compare_doubles(&((const shard *)b)->depth, &((const shard *)a)->depth);
 }
 
 void tiles_lay(tiling *tiles, const picture *shown, double near) {

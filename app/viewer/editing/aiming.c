@@ -10,43 +10,44 @@ bool find_aimable(const viewer *self, lambert_light *light) {
            lambert_scene_light(viewer_scene(self), self->selection.light, light) && has_axis(light);
 }
 
-static double angle_from_down(const viewer *self, vector direction) {
-    return acos(within(-dot(direction, self->up), -1, 1));
+static double angle_from_down(const viewer *self, vec3 direction) {
+    return acos(clamp(-vec_dot(direction, self->up), -1, 1));
 }
 
 double tilt_of(const viewer *self, const lambert_light *light) {
-    return angle_from_down(self, vector_of(light->direction));
+    return angle_from_down(self, vec_load(light->direction));
 }
 
-vector c0_at(const viewer *self, vector direction, double turn) {
-    vector x = {1, 0, 0}, hinge = unit(cross(direction, self->up));
-    vector unturned = norm(hinge) > 0 ? turned(x, hinge, angle_from_down(self, direction)) : x;
+vec3 c0_at(const viewer *self, vec3 direction, double turn) {
+    vec3 x = {1, 0, 0}, hinge = vec_unit(vec_cross(direction, self->up));
+    vec3 unturned = vec_length(hinge) > 0 ? turned(x, hinge, angle_from_down(self, direction)) : x;
     return turned(unturned, direction, -turn);
 }
 
 double turn_of(const viewer *self, const lambert_light *light) {
-    vector direction = vector_of(light->direction), c0 = vector_of(light->c0);
-    return atan2(dot(c0, c0_at(self, direction, 90 * DEGREE)), dot(c0, c0_at(self, direction, 0)));
+    vec3 direction = vec_load(light->direction), c0 = vec_load(light->c0);
+    return atan2(vec_dot(c0, c0_at(self, direction, 90 * DEGREE)),
+                 vec_dot(c0, c0_at(self, direction, 0)));
 }
 
 /* A saved file should say 0 where the arithmetic leaves 6e-17. */
-static void add_direction(const viewer *self, edits *list, const char *key, vector direction) {
+static void add_direction(const viewer *self, edits *list, const char *key, vec3 direction) {
     edits_add_position(list, self->selection.section, key, direction, 10);
 }
 
-void aim_light(viewer *self, vector target, double turn) {
+void aim_light(viewer *self, vec3 target, double turn) {
     lambert_light light;
     if (!find_aimable(self, &light))
         return;
-    vector direction = unit(minus(target, vector_of(light.position)));
-    if (norm(direction) == 0)
+    vec3 direction = vec_unit(vec_sub(target, vec_load(light.position)));
+    if (vec_length(direction) == 0)
         return;
     edits list = {0};
     if (scene_has(viewer_scene(self), self->selection.section, "target")) {
         edits_add_position(&list, self->selection.section, "target", target,
                            10 * self->viewpoint.reach);
     } else {
-        direction = angle_from_down(self, direction) < PLUMB ? times(self->up, -1) : direction;
+        direction = angle_from_down(self, direction) < PLUMB ? vec_scale(self->up, -1) : direction;
         add_direction(self, &list, "direction", direction);
     }
     if (is_luminaire(&light))
@@ -59,7 +60,7 @@ void turn_light(viewer *self, double turn) {
     if (!find_aimable(self, &light))
         return;
     edits list = {0};
-    add_direction(self, &list, "c0", c0_at(self, vector_of(light.direction), turn));
+    add_direction(self, &list, "c0", c0_at(self, vec_load(light.direction), turn));
     viewer_edit(self, &list);
 }
 

@@ -6,7 +6,7 @@
 #include "app/viewer/state.h"
 
 static inline bool is_luminaire(const lambert_light *light) {
-    return norm(vector_of(light->c0)) > 0;
+    return vec_length(vec_load(light->c0)) > 0;
 }
 
 static inline bool has_axis(const lambert_light *light) {
@@ -22,10 +22,10 @@ double tilt_of(const viewer *self, const lambert_light *light);
 /* A luminaire's turn is in radians, counter-clockwise from behind. At 0, its C0 would be +x if it
  * were swung back to straight down; so aiming leaves the turn alone. */
 double turn_of(const viewer *self, const lambert_light *light);
-vector c0_at(const viewer *self, vector direction, double turn);
+vec3 c0_at(const viewer *self, vec3 direction, double turn);
 
 /* A light that has a `target` keeps having one. */
-void aim_light(viewer *self, vector target, double turn);
+void aim_light(viewer *self, vec3 target, double turn);
 
 void turn_light(viewer *self, double turn);
 void step_turn(viewer *self, int steps);

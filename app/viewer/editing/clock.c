@@ -12,7 +12,7 @@ bool has_clock(const viewer *self) {
 
 /* What the local clock shows, as seconds since 1970. */
 static double local_seconds(const viewer *self) {
-    vector time = scene_get(viewer_scene(self), "sun", "time");
+    vec3 time = scene_get(viewer_scene(self), "sun", "time");
     return floor(time.x + time.y);
 }
 

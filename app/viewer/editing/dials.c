@@ -13,7 +13,7 @@ static const dial time_of_day = {"Time", .hand = TIME_OF_DAY}, date = {"Date", .
 /* Of one key press. */
 static const double LIGHT_STEP_STOPS = 1.0 / 3, REFLECTANCE_STEP = 0.05;
 
-static const vector tints[] = {
+static const vec3 tints[] = {
     {1, 1, 1},       {1, 0.64, 0.33}, {0.62, 0.8, 1}, /* white, warm and cool */
     {1, 0.12, 0.08}, {0.15, 1, 0.2},  {0.1, 0.25, 1},
 };
@@ -35,15 +35,15 @@ const dial *selection_dial(const viewer *self, size_t index) {
     return found;
 }
 
-static vector value_of(const viewer *self, const char *key) {
+static vec3 value_of(const viewer *self, const char *key) {
     return scene_get(viewer_scene(self), self->selection.section, key);
 }
 
-static vector tint_of(vector color) {
-    return peak(color) > 0 ? times(color, 1 / peak(color)) : tints[0];
+static vec3 tint_of(vec3 color) {
+    return vec_largest(color) > 0 ? vec_scale(color, 1 / vec_largest(color)) : tints[0];
 }
 
-static void set(viewer *self, const char *key, bool is_color, vector value) {
+static void set(viewer *self, const char *key, bool is_color, vec3 value) {
     edits list = {0};
     if (is_color)
         edits_add_vector(&list, self->selection.section, key, value);
@@ -53,18 +53,19 @@ static void set(viewer *self, const char *key, bool is_color, vector value) {
 }
 
 /* Undo's scenes remember what a light was before it was switched off. */
-static vector value_when_last_on(const viewer *self, const dial *which) {
+static vec3 value_when_last_on(const viewer *self, const dial *which) {
     for (size_t i = self->history.current + 1; i-- > 0;) {
-        vector value =
+        vec3 value =
             scene_get(self->history.versions[i].scene, self->selection.section, which->key);
-        if (peak(value) > 0)
+        if (vec_largest(value) > 0)
             return value;
     }
-    return times(tints[0], which->usual);
+    return vec_scale(tints[0], which->usual);
 }
 
 static void turn(viewer *self, const dial *which, double value) {
-    set(self, which->key, which->is_color, times(tint_of(value_when_last_on(self, which)), value));
+    set(self, which->key, which->is_color,
+        vec_scale(tint_of(value_when_last_on(self, which)), value));
 }
 
 /* A group that has no section is undimmed. */
@@ -83,7 +84,7 @@ static void dim_group(viewer *self, double value) {
 }
 
 static double dial_value(const viewer *self, const dial *which) {
-    return which == &group_dim ? group_value(self) : peak(value_of(self, which->key));
+    return which == &group_dim ? group_value(self) : vec_largest(value_of(self, which->key));
 }
 
 phrase dial_label(const viewer *self, const dial *which) {
@@ -95,14 +96,14 @@ phrase dial_reading(const viewer *self, const dial *which) {
         return clock_reading(self, which->hand);
     double value = dial_value(self, which);
     return value > 0 || which == &reflectance
-               ? phrase_of("%s %s", phrase_of_amount(value).text, which->unit)
+               ? phrase_of("%s %s", phrase_of_amount(value).text, which->units)
                : phrase_of("off");
 }
 
 double dial_position(const viewer *self, const dial *which) {
     if (which->hand)
         return clock_position(self, which->hand);
-    double value = within(dial_value(self, which), which->least, which->most);
+    double value = clamp(dial_value(self, which), which->least, which->most);
     return which->is_light ? log(value / which->least) / log(which->most / which->least)
                            : (value - which->least) / (which->most - which->least);
 }
@@ -134,7 +135,7 @@ static bool only_reflects(const viewer *self) {
 void selection_brighten(viewer *self, int steps) {
     if (only_reflects(self)) {
         double value = dial_value(self, &reflectance) + steps * REFLECTANCE_STEP;
-        value = within(value, reflectance.least, reflectance.most);
+        value = clamp(value, reflectance.least, reflectance.most);
         if ((value - dial_value(self, &reflectance)) * steps > 0) /* it may lie beyond the dial */
             turn(self, &reflectance, value);
     } else if (selection_is_on(self)) {
@@ -148,7 +149,7 @@ void selection_brighten(viewer *self, int steps) {
 void selection_switch(viewer *self) {
     const dial *which = light_dial(self);
     if (which)
-        turn(self, which, selection_is_on(self) ? 0 : peak(value_when_last_on(self, which)));
+        turn(self, which, selection_is_on(self) ? 0 : vec_largest(value_when_last_on(self, which)));
 }
 
 static const char *tint_key(const viewer *self) {
@@ -157,15 +158,16 @@ static const char *tint_key(const viewer *self) {
     return only_reflects(self) ? reflectance.key : emission.key;
 }
 
-vector selection_tint(const viewer *self) {
+vec3 selection_tint(const viewer *self) {
     return tint_of(value_of(self, tint_key(self)));
 }
 
-void selection_set_tint(viewer *self, vector tint) {
-    double size = self->selection.kind == MATERIAL ? peak(value_of(self, tint_key(self))) : 1;
+void selection_set_tint(viewer *self, vec3 tint) {
+    double size =
+        self->selection.kind == MATERIAL ? vec_largest(value_of(self, tint_key(self))) : 1;
     if (only_reflects(self) && size >= 1) /* a texture's own factor, which no key may have */
         size = reflectance.most;
-    set(self, tint_key(self), true, times(tint, size));
+    set(self, tint_key(self), true, vec_scale(tint, size));
 }
 
 void selection_next_tint(viewer *self) {
@@ -173,7 +175,7 @@ void selection_next_tint(viewer *self) {
         return;
     size_t next = 0;
     for (size_t i = 0; i + 1 < SDL_arraysize(tints); i++)
-        if (norm(minus(selection_tint(self), tints[i])) < 0.01)
+        if (vec_length(vec_sub(selection_tint(self), tints[i])) < 0.01)
             next = i + 1;
     selection_set_tint(self, tints[next]);
 }

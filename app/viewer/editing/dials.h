@@ -6,7 +6,7 @@
 
 /* A key whose size can be turned up and down. Of a colour, that is its largest channel. */
 typedef struct dial {
-    const char *label, *key, *unit;
+    const char *label, *key, *units;
     double least, most;
     double usual; /* what switching on gives, if it has never been on */
     bool is_color;
@@ -27,10 +27,10 @@ void dial_turn_to(viewer *self, const dial *which, double position);
 /* A surface that emits counts as a light for these: they change its emission. */
 void selection_brighten(viewer *self, int steps);
 void selection_next_tint(viewer *self);
-void selection_set_tint(viewer *self, vector tint);
+void selection_set_tint(viewer *self, vec3 tint);
 
 /* With a largest channel of 1. */
-vector selection_tint(const viewer *self);
+vec3 selection_tint(const viewer *self);
 
 bool selection_is_on(const viewer *self);
 void selection_switch(viewer *self);

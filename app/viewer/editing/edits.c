@@ -40,20 +40,25 @@ void edits_add_number(edits *list, const char *section, const char *key, double 
     edits_add(list, "%s.%s=%.15g", section, key, strtod(rounded, NULL));
 }
 
-void edits_add_vector(edits *list, const char *section, const char *key, vector value) {
-    edits_add(list, "%s.%s=%.4g %.4g %.4g", section, key, value.x, value.y, value.z);
+/* Adding 0 turns -0 into 0, which reads better in a saved file. */
+static void add_vector(edits *list, const char *section, const char *key, vec3 v, int digits) {
+    edits_add(list, "%s.%s=%.*g %.*g %.*g", section, key, digits, v.x + 0.0, digits, v.y + 0.0,
+              digits, v.z + 0.0);
 }
 
-void edits_add_position(edits *list, const char *section, const char *key, vector value,
+void edits_add_vector(edits *list, const char *section, const char *key, vec3 value) {
+    add_vector(list, section, key, value, 4);
+}
+
+void edits_add_position(edits *list, const char *section, const char *key, vec3 value,
                         double distance) {
     double step = pow(10, floor(log10(distance)) - 5);
-    vector steps = {round(value.x / step), round(value.y / step), round(value.z / step)};
-    value = times(steps, step);
-    edits_add(list, "%s.%s=%.15g %.15g %.15g", section, key, value.x, value.y, value.z);
+    vec3 steps = {round(value.x / step), round(value.y / step), round(value.z / step)};
+    add_vector(list, section, key, vec_scale(steps, step), 15);
 }
 
 void edits_add_stops(edits *list, const char *section, double stops) {
-    edits_add_number(list, section, "exposure", within(stops, -30, 30));
+    edits_add_number(list, section, "exposure", clamp(stops, -30, 30));
 }
 
 lambert_status edits_apply(edits *list, const lambert_scene *scene, lambert_scene **edited,
@@ -88,7 +93,7 @@ bool scene_has(const lambert_scene *scene, const char *section, const char *key)
     return read_value(scene, section, key, value);
 }
 
-vector scene_get(const lambert_scene *scene, const char *section, const char *key) {
+vec3 scene_get(const lambert_scene *scene, const char *section, const char *key) {
     double value[3];
-    return read_value(scene, section, key, value) ? vector_of(value) : (vector){0};
+    return read_value(scene, section, key, value) ? vec_load(value) : (vec3){0};
 }

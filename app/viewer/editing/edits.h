@@ -21,8 +21,8 @@ void edits_add(edits *list, const char *format, ...) PRINTF_LIKE(2, 3);
 /* These round to what can be seen, so that a saved file reads well: to four digits, or a position
  * to a hundred-thousandth of the distance that it is seen from. */
 void edits_add_number(edits *list, const char *section, const char *key, double value);
-void edits_add_vector(edits *list, const char *section, const char *key, vector value);
-void edits_add_position(edits *list, const char *section, const char *key, vector value,
+void edits_add_vector(edits *list, const char *section, const char *key, vec3 value);
+void edits_add_position(edits *list, const char *section, const char *key, vec3 value,
                         double distance);
 
 /* Sets a camera's exposure, as far as the key's range allows. */
@@ -38,6 +38,6 @@ const char *section_name(const char *section);
 bool scene_has(const lambert_scene *scene, const char *section, const char *key);
 
 /* Zero if there is no such value. One number fills all three. */
-vector scene_get(const lambert_scene *scene, const char *section, const char *key);
+vec3 scene_get(const lambert_scene *scene, const char *section, const char *key);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include <stb_image_write.h>
 
-#include "app/paths.h"
+#include "base/paths.h"
 
 typedef lambert_status writer(const viewer *self, const char *path, lambert_error *error);
 
@@ -16,7 +16,7 @@ typedef lambert_status writer(const viewer *self, const char *path, lambert_erro
 static lambert_status claim_name(const char *scene, const char *extension, char path[PATH_MAX],
                                  lambert_error *error) {
     for (size_t number = 1;; number++) {
-        name_after(scene, phrase_of("-%zu%s", number, extension).text, path);
+        path_stem_with(scene, phrase_of("-%zu%s", number, extension).text, path);
         int file = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666);
         if (file >= 0) {
             close(file);

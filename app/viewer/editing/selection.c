@@ -36,7 +36,7 @@ void select_sun(viewer *self) {
 
 void select_surface(viewer *self, const lambert_spot *spot) {
     choose(self, (selection){MATERIAL, new_text("material %s", spot->material),
-                             .spot = vector_of(spot->position)});
+                             .spot = vec_load(spot->position)});
 }
 
 void selection_clear(viewer *self) {
@@ -92,12 +92,12 @@ void add_lamp(viewer *self) {
         return;
     }
     survey around = survey_of(&self->picture, self->up);
-    vector surface = vector_of(spot.position), eye = vector_of(spot.seen_from);
+    vec3 surface = vec_load(spot.position), eye = vec_load(spot.seen_from);
     double distance =
-        fmin(norm(minus(surface, eye)), 2 * fmax(around.depth, self->viewpoint.reach));
+        fmin(vec_length(vec_sub(surface, eye)), 2 * fmax(around.depth, self->viewpoint.reach));
     double clearance = LAMP_CLEARANCE * distance;
-    vector position =
-        survey_confine(&around, eye, along(surface, vector_of(spot.normal), clearance));
+    vec3 position =
+        survey_confine(&around, eye, vec_step(surface, vec_load(spot.normal), clearance));
     double lux = LAMP_CONTRAST * fmax(spot.lux, around.lux);
 
     phrase section = unused_lamp_section(viewer_scene(self));
@@ -115,8 +115,8 @@ void add_sun(viewer *self) {
     if (!has_sun(self)) {
         /* From behind the left shoulder, so that shadows show. */
         const viewpoint *view = &self->viewpoint;
-        vector behind = cross(view->right, self->up);
-        place_sun(self, minus(along(self->up, behind, 0.5), view->right));
+        vec3 behind = vec_cross(view->right, self->up);
+        place_sun(self, vec_sub(vec_step(self->up, behind, 0.5), view->right));
         self->holds_exposure = false; /* daylight is far outside the range of lamps */
     }
     select_sun(self);
@@ -132,21 +132,21 @@ void delete_selection(viewer *self) {
         selection_clear(self);
 }
 
-void place_light(viewer *self, vector position) {
+void place_light(viewer *self, vec3 position) {
     const lambert_scene *scene = viewer_scene(self);
     const char *section = self->selection.section;
     lambert_light light;
     if (self->selection.kind != LIGHT || !lambert_scene_light(scene, self->selection.light, &light))
         return;
-    vector offset = minus(scene_get(scene, section, "position"), vector_of(light.position));
+    vec3 offset = vec_sub(scene_get(scene, section, "position"), vec_load(light.position));
     edits list = {0};
-    edits_add_position(&list, section, "position", plus(position, offset),
+    edits_add_position(&list, section, "position", vec_add(position, offset),
                        10 * self->viewpoint.reach);
     viewer_edit(self, &list);
 }
 
-void place_sun(viewer *self, vector direction) {
+void place_sun(viewer *self, vec3 direction) {
     edits list = {0};
-    edits_add_vector(&list, "sun", "direction", unit(direction));
+    edits_add_vector(&list, "sun", "direction", vec_unit(direction));
     viewer_edit(self, &list);
 }

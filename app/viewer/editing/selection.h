@@ -27,8 +27,8 @@ void add_sun(viewer *self);
 void delete_selection(viewer *self);
 
 /* Moves the selected light, and the rest of its array with it. A target stays where it is. */
-void place_light(viewer *self, vector position);
+void place_light(viewer *self, vec3 position);
 
-void place_sun(viewer *self, vector direction);
+void place_sun(viewer *self, vec3 direction);
 
 #endif

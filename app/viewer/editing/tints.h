@@ -5,7 +5,7 @@
 #include "app/viewer/space.h"
 
 /* Places run from 0 to 1, and tints have a largest channel of 1. */
-vector tint_at(point place);
-point tint_place(vector tint);
+vec3 tint_at(point place);
+point tint_place(vec3 tint);
 
 #endif

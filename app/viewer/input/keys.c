@@ -25,8 +25,8 @@ static void choose_view(viewer *self, int show) {
 }
 
 static void step_exposure(viewer *self, int steps) {
-    self->extra_stops = within(self->extra_stops + steps * EXPOSURE_STEP_STOPS, -MOST_EXTRA_STOPS,
-                               MOST_EXTRA_STOPS);
+    self->extra_stops =
+        clamp(self->extra_stops + steps * EXPOSURE_STEP_STOPS, -MOST_EXTRA_STOPS, MOST_EXTRA_STOPS);
     viewer_change(self);
 }
 

@@ -19,7 +19,7 @@ static bool wants_lifting(void) {
 static void hold_light(viewer *self, point at) {
     lambert_light light;
     lambert_scene_light(viewer_scene(self), self->selection.light, &light);
-    self->drag.anchor = vector_of(light.position);
+    self->drag.anchor = vec_load(light.position);
     self->drag.turn = turn_of(self, &light);
     self->drag.start = at;
     self->drag.is_lifting = wants_lifting();
@@ -27,25 +27,25 @@ static void hold_light(viewer *self, point at) {
 
 /* Where the held light goes in its level plane. Seen nearly edge on, the plane would turn the least
  * tremor into a leap; it is then treated as if the eye were further above or below it. */
-static vector level_destination(const viewer *self, point marker, point moved) {
+static vec3 level_destination(const viewer *self, point marker, point moved) {
     const double least_slope = 0.25, most_stretch = 4;
     const picture *shown = &self->picture;
-    vector eye = vector_of(shown->camera.position), light = self->drag.anchor;
+    vec3 eye = vec_load(shown->camera.position), light = self->drag.anchor;
     double depth = picture_depth(shown, light);
-    double slope = dot(picture_ray(shown, marker), self->up), side = slope > 0 ? 1 : -1;
+    double slope = vec_dot(picture_ray(shown, marker), self->up), side = slope > 0 ? 1 : -1;
     if (shown->camera.view_height > 0) {
-        vector shift = minus(picture_point(shown, moved, 0), picture_point(shown, marker, 0));
-        double back = dot(shift, self->up) / (side * fmax(fabs(slope), least_slope));
-        return plus(light,
-                    flattened(along(shift, vector_of(shown->camera.forward), -back), self->up));
+        vec3 shift = vec_sub(picture_point(shown, moved, 0), picture_point(shown, marker, 0));
+        double back = vec_dot(shift, self->up) / (side * fmax(fabs(slope), least_slope));
+        return vec_add(
+            light, flattened(vec_step(shift, vec_load(shown->camera.forward), -back), self->up));
     }
     double steepness = fmax(fabs(slope), least_slope);
-    vector ray = picture_ray(shown, moved);
-    double new_steepness = steepness + side * (dot(ray, self->up) - slope);
+    vec3 ray = picture_ray(shown, moved);
+    double new_steepness = steepness + side * (vec_dot(ray, self->up) - slope);
     depth *= steepness / fmax(new_steepness, steepness / most_stretch);
-    vector level_eye = plus(light, flattened(minus(eye, light), self->up));
+    vec3 level_eye = vec_add(light, flattened(vec_sub(eye, light), self->up));
     return survey_draw_in(&self->drag.around, level_eye, light,
-                          along(level_eye, flattened(ray, self->up), depth));
+                          vec_step(level_eye, flattened(ray, self->up), depth));
 }
 
 static void drag_light(viewer *self) {
@@ -58,8 +58,8 @@ static void drag_light(viewer *self) {
     point moved = {marker.x + self->cursor.x - held->start.x,
                    marker.y + self->cursor.y - held->start.y};
     double metres = picture_dot_metres(&self->picture, picture_depth(&self->picture, held->anchor));
-    vector wanted = held->is_lifting ? along(held->anchor, self->up, (marker.y - moved.y) * metres)
-                                     : level_destination(self, marker, moved);
+    vec3 wanted = held->is_lifting ? vec_step(held->anchor, self->up, (marker.y - moved.y) * metres)
+                                   : level_destination(self, marker, moved);
     place_light(self, survey_confine(&held->around, held->anchor, wanted));
 }
 
@@ -67,8 +67,8 @@ static void drag_light(viewer *self) {
 static void drag_aim(viewer *self) {
     const picture *shown = &self->picture;
     lambert_spot spot;
-    vector level_with =
-        picture_pick(shown, self->cursor, &spot) ? vector_of(spot.position) : self->drag.anchor;
+    vec3 level_with =
+        picture_pick(shown, self->cursor, &spot) ? vec_load(spot.position) : self->drag.anchor;
     aim_light(self, picture_point(shown, self->cursor, picture_depth(shown, level_with)),
               self->drag.turn);
 }

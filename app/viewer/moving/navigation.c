@@ -13,15 +13,15 @@ static double depth_in_view(const viewer *self, const survey *around) {
     return around->depth > 0 ? around->depth : self->viewpoint.reach;
 }
 
-vector pivot_at(const viewer *self, point at, const survey *around) {
+vec3 pivot_at(const viewer *self, point at, const survey *around) {
     const picture *shown = &self->picture;
     double depth = depth_in_view(self, around);
     lambert_spot spot;
     if (!picture_pick(shown, at, &spot) && !picture_pick(shown, at = middle_of(shown->area), &spot))
-        return along(self->viewpoint.position, self->viewpoint.forward, depth);
+        return vec_step(self->viewpoint.position, self->viewpoint.forward, depth);
     /* A point near the horizon, or at the end of a hall, would throw the camera far. */
     double farthest = around->wall_count ? 1.5 * depth : 3 * depth;
-    depth = fmin(picture_depth(shown, vector_of(spot.position)), farthest);
+    depth = fmin(picture_depth(shown, vec_load(spot.position)), farthest);
     return picture_point(shown, at, depth);
 }
 
@@ -39,11 +39,11 @@ void orbit(viewer *self) {
 void pan(viewer *self) {
     const drag *held = &self->drag;
     const viewpoint *from = &held->from;
-    double depth = fabs(dot(minus(held->anchor, from->position), from->forward));
-    vector dots = times(from->right, held->start.x - self->cursor.x);
-    dots = along(dots, cross(from->right, from->forward), self->cursor.y - held->start.y);
+    double depth = fabs(vec_dot(vec_sub(held->anchor, from->position), from->forward));
+    vec3 dots = vec_scale(from->right, held->start.x - self->cursor.x);
+    dots = vec_step(dots, vec_cross(from->right, from->forward), self->cursor.y - held->start.y);
     self->viewpoint.position =
-        along(from->position, dots, picture_dot_metres(&self->picture, depth));
+        vec_step(from->position, dots, picture_dot_metres(&self->picture, depth));
     viewer_move(self);
 }
 
@@ -51,11 +51,11 @@ void pan(viewer *self) {
 static void magnify(viewer *self, point at, double factor) {
     const picture *shown = &self->picture;
     viewpoint *view = &self->viewpoint;
-    vector aside = minus(picture_point(shown, at, 0), vector_of(shown->camera.position));
-    double height = within(view->view_height * factor, 1e-3, 1e6);
+    vec3 aside = vec_sub(picture_point(shown, at, 0), vec_load(shown->camera.position));
+    double height = clamp(view->view_height * factor, 1e-3, 1e6);
     if (shown->camera.view_height > 0)
-        view->position =
-            along(view->position, aside, (view->view_height - height) / shown->camera.view_height);
+        view->position = vec_step(view->position, aside,
+                                  (view->view_height - height) / shown->camera.view_height);
     view->view_height = height;
     viewer_move(self);
 }
@@ -68,9 +68,9 @@ void zoom(viewer *self, double notches) {
         return;
     }
     survey around = survey_of(&self->picture, self->up);
-    double distance = norm(minus(pivot_at(self, at, &around), view->position));
+    double distance = vec_length(vec_sub(pivot_at(self, at, &around), view->position));
     double step = fmax(distance, LEAST_DISTANCE * view->reach) * (1 - exp(-ZOOM_SHARE * notches));
-    view->position = along(view->position, unit(picture_ray(&self->picture, at)), step);
+    view->position = vec_step(view->position, vec_unit(picture_ray(&self->picture, at)), step);
     viewer_move(self);
 }
 
@@ -78,27 +78,27 @@ void fly(viewer *self, double seconds) {
     if (!self->flight)
         return;
     viewpoint *view = &self->viewpoint;
-    const vector ways[] = {
-        [FORWARD] = view->forward, [BACKWARD] = times(view->forward, -1),
-        [RIGHTWARD] = view->right, [LEFTWARD] = times(view->right, -1),
-        [UPWARD] = self->up,       [DOWNWARD] = times(self->up, -1),
+    const vec3 ways[] = {
+        [FORWARD] = view->forward, [BACKWARD] = vec_scale(view->forward, -1),
+        [RIGHTWARD] = view->right, [LEFTWARD] = vec_scale(view->right, -1),
+        [UPWARD] = self->up,       [DOWNWARD] = vec_scale(self->up, -1),
     };
-    vector way = {0};
+    vec3 way = {0};
     for (size_t i = 0; i < SDL_arraysize(ways); i++)
-        way = along(way, ways[i], self->flight >> i & 1);
+        way = vec_step(way, ways[i], self->flight >> i & 1);
     survey around = survey_of(&self->picture, self->up);
     double speed = FLIGHT_SHARE * fmax(depth_in_view(self, &around), LEAST_DISTANCE * view->reach);
     if (SDL_GetModState() & KMOD_SHIFT)
         speed *= HURRY;
-    vector step = times(unit(way), speed * seconds);
-    view->position = plus(view->position, step);
+    vec3 step = vec_scale(vec_unit(way), speed * seconds);
+    view->position = vec_add(view->position, step);
 
     /* A drag that turns the camera meanwhile is taken along, and steers. */
     if (self->drag.kind == DRAG_ORBIT || self->drag.kind == DRAG_PAN) {
         drag *held = &self->drag;
         held->from = *view;
         held->start = held->applied;
-        held->anchor = held->kind == DRAG_ORBIT ? view->position : plus(held->anchor, step);
+        held->anchor = held->kind == DRAG_ORBIT ? view->position : vec_add(held->anchor, step);
     }
     viewer_move(self);
 }
@@ -135,7 +135,7 @@ void frame_scene(viewer *self) {
 bool is_shut_out(const viewer *self) {
     lambert_light light;
     return lambert_scene_light(viewer_scene(self), 0, &light) &&
-           picture_hides(&self->picture, vector_of(light.position)) &&
+           picture_hides(&self->picture, vec_load(light.position)) &&
            survey_of(&self->picture, self->up).is_dark;
 }
 
@@ -148,14 +148,14 @@ void go_to_light(viewer *self) {
     if (!lambert_scene_light(viewer_scene(self), index, &light) ||
         !viewer_succeeded(self, find_framing(self, &whole, &error), &error))
         return;
-    vector lamp = vector_of(light.position);
-    vector to_middle = minus(along(whole.position, whole.forward, whole.reach), lamp);
-    vector level = unit(flattened(to_middle, self->up));
-    if (norm(level) == 0)
-        level = cross(self->up, whole.right);
-    self->viewpoint = (viewpoint){.position = along(lamp, to_middle, inward),
-                                  .right = cross(level, self->up),
-                                  .forward = unit(along(level, self->up, -downward)),
+    vec3 lamp = vec_load(light.position);
+    vec3 to_middle = vec_sub(vec_step(whole.position, whole.forward, whole.reach), lamp);
+    vec3 level = vec_unit(flattened(to_middle, self->up));
+    if (vec_length(level) == 0)
+        level = vec_cross(self->up, whole.right);
+    self->viewpoint = (viewpoint){.position = vec_step(lamp, to_middle, inward),
+                                  .right = vec_cross(level, self->up),
+                                  .forward = vec_unit(vec_step(level, self->up, -downward)),
                                   .reach = whole.reach / 2,
                                   .view_height = whole.view_height};
     viewer_change(self);

@@ -5,7 +5,7 @@
 #include "app/viewer/state.h"
 
 /* The point that a drag turns about or takes hold of. */
-vector pivot_at(const viewer *self, point at, const survey *around);
+vec3 pivot_at(const viewer *self, point at, const survey *around);
 
 /* These follow the drag to the cursor. */
 void orbit(viewer *self);

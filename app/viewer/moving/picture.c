@@ -6,9 +6,9 @@ bool picture_pick(const picture *shown, point at, lambert_spot *spot) {
                               spot);
 }
 
-double picture_depth(const picture *shown, vector position) {
-    return dot(minus(position, vector_of(shown->camera.position)),
-               vector_of(shown->camera.forward));
+double picture_depth(const picture *shown, vec3 position) {
+    return vec_dot(vec_sub(position, vec_load(shown->camera.position)),
+                   vec_load(shown->camera.forward));
 }
 
 double picture_dot_metres(const picture *shown, double depth) {
@@ -23,48 +23,48 @@ static double stretch(const picture *shown) {
            (double)shown->camera.width;
 }
 
-vector picture_point(const picture *shown, point at, double depth) {
+vec3 picture_point(const picture *shown, point at, double depth) {
     const lambert_camera *camera = &shown->camera;
     point middle = middle_of(shown->area);
-    vector aside = times(vector_of(camera->right), (at.x - middle.x) / stretch(shown));
-    aside = along(aside, vector_of(camera->up), middle.y - at.y);
-    vector ahead = along(vector_of(camera->position), vector_of(camera->forward), depth);
-    return along(ahead, aside, picture_dot_metres(shown, depth));
+    vec3 aside = vec_scale(vec_load(camera->right), (at.x - middle.x) / stretch(shown));
+    aside = vec_step(aside, vec_load(camera->up), middle.y - at.y);
+    vec3 ahead = vec_step(vec_load(camera->position), vec_load(camera->forward), depth);
+    return vec_step(ahead, aside, picture_dot_metres(shown, depth));
 }
 
-vector picture_ray(const picture *shown, point at) {
-    return minus(picture_point(shown, at, 1), picture_point(shown, at, 0));
+vec3 picture_ray(const picture *shown, point at) {
+    return vec_sub(picture_point(shown, at, 1), picture_point(shown, at, 0));
 }
 
-bool picture_project(const picture *shown, vector position, point *at) {
+bool picture_project(const picture *shown, vec3 position, point *at) {
     const lambert_camera *camera = &shown->camera;
     double metres = picture_dot_metres(shown, picture_depth(shown, position));
     if (metres <= 0)
         return false;
-    vector offset = times(minus(position, vector_of(camera->position)), 1 / metres);
+    vec3 offset = vec_scale(vec_sub(position, vec_load(camera->position)), 1 / metres);
     point middle = middle_of(shown->area);
-    *at = (point){middle.x + dot(offset, vector_of(camera->right)) * stretch(shown),
-                  middle.y - dot(offset, vector_of(camera->up))};
+    *at = (point){middle.x + vec_dot(offset, vec_load(camera->right)) * stretch(shown),
+                  middle.y - vec_dot(offset, vec_load(camera->up))};
     return true;
 }
 
-bool picture_project_line(const picture *shown, vector from, vector to, point ends[2]) {
+bool picture_project_line(const picture *shown, vec3 from, vec3 to, point ends[2]) {
     double start = picture_depth(shown, from), end = picture_depth(shown, to);
     double nearest = 1e-3 * fmax(start, end);
     if (nearest <= 0)
         return false;
     if (fmin(start, end) < nearest)
         *(start < end ? &from : &to) =
-            along(from, minus(to, from), (nearest - start) / (end - start));
+            vec_step(from, vec_sub(to, from), (nearest - start) / (end - start));
     return picture_project(shown, from, &ends[0]) && picture_project(shown, to, &ends[1]);
 }
 
-bool picture_hides(const picture *shown, vector position) {
+bool picture_hides(const picture *shown, vec3 position) {
     point at;
     lambert_spot spot;
     if (!picture_project(shown, position, &at) || !picture_pick(shown, at, &spot))
         return false;
     /* Going by the surface's plane, a coarse frame does not hide a lamp just below a ceiling. */
-    double height = dot(minus(position, vector_of(spot.position)), vector_of(spot.normal));
+    double height = vec_dot(vec_sub(position, vec_load(spot.position)), vec_load(spot.normal));
     return height < -1e-3 * picture_depth(shown, position);
 }

@@ -14,24 +14,24 @@ typedef struct picture {
 bool picture_pick(const picture *shown, point at, lambert_spot *spot);
 
 /* Metres in front of the camera. */
-double picture_depth(const picture *shown, vector position);
+double picture_depth(const picture *shown, vec3 position);
 
 /* The metres that one dot spans at a depth. */
 double picture_dot_metres(const picture *shown, double depth);
 
 /* From the camera through a point, as far as a depth of one metre. */
-vector picture_ray(const picture *shown, point at);
+vec3 picture_ray(const picture *shown, point at);
 
 /* False behind the camera. The point may lie outside the picture. */
-bool picture_project(const picture *shown, vector position, point *at);
+bool picture_project(const picture *shown, vec3 position, point *at);
 
 /* The same for the part of a line that is in front of the camera. */
-bool picture_project_line(const picture *shown, vector from, vector to, point ends[2]);
+bool picture_project_line(const picture *shown, vec3 from, vec3 to, point ends[2]);
 
 /* Whether a surface stands in front of a position. */
-bool picture_hides(const picture *shown, vector position);
+bool picture_hides(const picture *shown, vec3 position);
 
 /* What lies at a place in the picture, that far along the camera's axis. */
-vector picture_point(const picture *shown, point at, double depth);
+vec3 picture_point(const picture *shown, point at, double depth);
 
 #endif

@@ -1,6 +1,6 @@
 #include "app/viewer/moving/survey.h"
 
-#include <SDL.h>
+#include "base/sort.h"
 
 enum { COLUMNS = 16, ROWS = 12, SAMPLES = COLUMNS * ROWS };
 
@@ -15,25 +15,20 @@ typedef struct samples {
     size_t count;
 } samples;
 
-static int compare_numbers(const void *a, const void *b) {
-    double difference = *(const double *)a - *(const double *)b;
-    return (difference > 0) - (difference < 0);
-}
-
 static double value_at_share(double *values, size_t count, double share) {
-    SDL_qsort(values, count, sizeof *values, compare_numbers);
-    return count ? values[(size_t)(share * (double)count)] : 0;
+    sort_doubles(values, count);
+    return count ? quantile(values, count, share) : 0;
 }
 
 /* A wall is a surface that has next to nothing behind it. */
 static void consider_wall(survey *around, const samples *seen, const lambert_spot *spot) {
-    vector normal = vector_of(spot->normal);
+    vec3 normal = vec_load(spot->normal);
     for (size_t i = 0; i < around->wall_count; i++)
-        if (dot(around->walls[i].normal, normal) > cos(10 * DEGREE))
+        if (vec_dot(around->walls[i].normal, normal) > cos(10 * DEGREE))
             return;
-    double base = dot(vector_of(spot->position), normal), heights[SAMPLES], behind = 0, upon = 0;
+    double base = vec_dot(vec_load(spot->position), normal), heights[SAMPLES], behind = 0, upon = 0;
     for (size_t i = 0; i < seen->count; i++) {
-        heights[i] = dot(vector_of(seen->spots[i].position), normal);
+        heights[i] = vec_dot(vec_load(seen->spots[i].position), normal);
         behind += heights[i] < base - WALL_ROUGHNESS * around->depth;
         upon += fabs(heights[i] - base) <= WALL_ROUGHNESS * around->depth;
     }
@@ -44,14 +39,14 @@ static void consider_wall(survey *around, const samples *seen, const lambert_spo
         normal, base + clearance, value_at_share(heights, seen->count, 1 - OPENINGS) - clearance};
 }
 
-static void find_walls(survey *around, const samples *seen, vector up) {
+static void find_walls(survey *around, const samples *seen, vec3 up) {
     for (size_t i = 0; i < seen->count && around->wall_count < MAX_WALLS; i++)
         consider_wall(around, seen, &seen->spots[i]);
-    if (around->wall_count == 1 && dot(around->walls[0].normal, up) > cos(45 * DEGREE))
+    if (around->wall_count == 1 && vec_dot(around->walls[0].normal, up) > cos(45 * DEGREE))
         around->wall_count = 0; /* the ground alone makes no room */
 }
 
-survey survey_of(const picture *shown, vector up) {
+survey survey_of(const picture *shown, vec3 up) {
     samples seen = {0};
     double depths[SAMPLES], luxes[SAMPLES];
     size_t lit_count = 0;
@@ -62,7 +57,7 @@ survey survey_of(const picture *shown, vector up) {
             lambert_spot *spot = &seen.spots[seen.count];
             if (!picture_pick(shown, at, spot))
                 continue;
-            depths[seen.count++] = picture_depth(shown, vector_of(spot->position));
+            depths[seen.count++] = picture_depth(shown, vec_load(spot->position));
             if (spot->lux > 0)
                 luxes[lit_count++] = spot->lux;
         }
@@ -75,28 +70,29 @@ survey survey_of(const picture *shown, vector up) {
 }
 
 /* Takes back what a move has gone below a limit, or further below it than it began. */
-static vector keep_above(vector normal, double limit, vector from, vector to) {
-    return along(to, normal, fmax(fmin(limit, dot(from, normal)) - dot(to, normal), 0));
+static vec3 keep_above(vec3 normal, double limit, vec3 from, vec3 to) {
+    return vec_step(to, normal, fmax(fmin(limit, vec_dot(from, normal)) - vec_dot(to, normal), 0));
 }
 
-vector survey_confine(const survey *around, vector from, vector to) {
+vec3 survey_confine(const survey *around, vec3 from, vec3 to) {
     for (size_t i = 0; i < around->wall_count; i++)
         to = keep_above(around->walls[i].normal, around->walls[i].start, from, to);
     return to;
 }
 
-vector survey_confine_warily(const survey *around, vector from, vector to) {
+vec3 survey_confine_warily(const survey *around, vec3 from, vec3 to) {
     for (size_t i = 0; i < around->wall_count; i++)
-        to = keep_above(times(around->walls[i].normal, -1), -around->walls[i].end, from, to);
+        to = keep_above(vec_scale(around->walls[i].normal, -1), -around->walls[i].end, from, to);
     return survey_confine(around, from, to);
 }
 
-vector survey_draw_in(const survey *around, vector eye, vector from, vector to) {
+vec3 survey_draw_in(const survey *around, vec3 eye, vec3 from, vec3 to) {
     for (const wall *each = around->walls; each < around->walls + around->wall_count; each++) {
-        double limit = fmin(each->start, dot(from, each->normal));
-        double room = dot(eye, each->normal) - limit, excess = limit - dot(to, each->normal);
+        double limit = fmin(each->start, vec_dot(from, each->normal));
+        double room = vec_dot(eye, each->normal) - limit,
+               excess = limit - vec_dot(to, each->normal);
         if (room > 0 && excess > 0)
-            to = along(to, minus(eye, to), excess / (room + excess));
+            to = vec_step(to, vec_sub(eye, to), excess / (room + excess));
     }
     return to;
 }

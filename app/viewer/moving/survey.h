@@ -7,9 +7,9 @@
 enum { MAX_WALLS = 16 };
 
 typedef struct wall {
-    vector normal; /* into the room */
-    double start;  /* along it, where the room begins */
-    double end;    /* and how far the bulk of what is seen reaches */
+    vec3 normal;  /* into the room */
+    double start; /* along it, where the room begins */
+    double end;   /* and how far the bulk of what is seen reaches */
 } wall;
 
 typedef struct survey {
@@ -19,15 +19,15 @@ typedef struct survey {
     size_t wall_count; /* floor and ceiling included; 0 outdoors */
 } survey;
 
-survey survey_of(const picture *shown, vector up);
+survey survey_of(const picture *shown, vec3 up);
 
 /* Where a move ends that slides along the walls instead of passing through them. */
-vector survey_confine(const survey *around, vector from, vector to);
+vec3 survey_confine(const survey *around, vec3 from, vec3 to);
 
 /* The same, but wary also of the walls that may stand out of view, opposite those in it. */
-vector survey_confine_warily(const survey *around, vector from, vector to);
+vec3 survey_confine_warily(const survey *around, vec3 from, vec3 to);
 
 /* Draws the end of a move back towards the eye until it is before the walls. */
-vector survey_draw_in(const survey *around, vector eye, vector from, vector to);
+vec3 survey_draw_in(const survey *around, vec3 eye, vec3 from, vec3 to);
 
 #endif

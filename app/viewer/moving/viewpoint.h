@@ -6,7 +6,7 @@
 #include "lambert.h"
 
 typedef struct viewpoint {
-    vector position, right, forward;
+    vec3 position, right, forward;
     double reach; /* metres to the camera's target: a measure of the scene for when none is seen */
     double view_height; /* of an orthographic camera; else 0 */
 } viewpoint;
@@ -14,6 +14,6 @@ typedef struct viewpoint {
 viewpoint viewpoint_of(const lambert_camera *camera);
 
 /* Swings about a pivot so as to look further left and further up, by angles in radians. */
-viewpoint viewpoint_orbit(viewpoint from, vector pivot, vector up, double left, double upward);
+viewpoint viewpoint_orbit(viewpoint from, vec3 pivot, vec3 up, double left, double upward);
 
 #endif

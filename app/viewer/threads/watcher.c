@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "base/sampling.h"
+
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
 #endif
@@ -22,7 +24,7 @@ static void look_at_file(look *seen, const char *path) {
     const uint64_t facts[] = {(uint64_t)info.st_size, (uint64_t)info.st_ino,
                               (uint64_t)info.st_mtim.tv_sec, (uint64_t)info.st_mtim.tv_nsec};
     for (size_t i = 0; i < SDL_arraysize(facts); i++)
-        seen->stamp = (seen->stamp ^ facts[i]) * 0x100000001B3; /* FNV's prime */
+        seen->stamp = hash_bits(seen->stamp + facts[i]);
     seen->found_void |= info.st_size == 0;
 }
 
