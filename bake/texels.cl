@@ -2,7 +2,7 @@
 
 #define TEXEL_ARGS INPUT(texel_face, faces), INPUT(texel, anchors), uint size
 
-SHARED shading_point texel_site(world *w, __global const texel_face *faces, texel t) {
+OUT_OF_LINE shading_point texel_site(world *w, __global const texel_face *faces, texel t) {
     __global const texel_face *f = faces + t.face;
     float3 normal = unpack(f->normal);
     shading_point s = {unpack(t.position) + normal * f->ray_offset, normal, normal, 0};
@@ -151,7 +151,7 @@ __kernel void light_texels(WORLD_ARGS, TEXEL_ARGS, gather_plan plan, OUTPUT(xyz,
     uint count = plain ? 4 : plan.enumerated, seed = reseed(plan.seed, item);
     float3 sum = 0;
     for (uint i = 0; i < count; i++) {
-        float2 within = (float2)((i + 0.5F) / count, fraction(i * GOLDEN_TURN + 0.5F / count));
+        float2 within = (float2)((i + 0.5F) / count, fraction(i * GOLDEN_FRACTION + 0.5F / count));
         shadows known = agreed;
         bool clear = open && plain;
         shading_point s = site_within(&w, f, middle, within, &clear);

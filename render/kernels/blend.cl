@@ -1,19 +1,20 @@
-/* Smooth light from the patches' own values, for pictures that have no time for probes. */
+/* Smooth shading of the patches' own values for the preview: a binomial blur over neighbouring
+ * patches, then bilinear interpolation between patch corners. */
 
 /* The step, along a chart's u and v, to neighbour number `index`. */
-static inline float2 step_to(uint index) {
-    uint place = index + (index >= NEIGHBOURS / 2);
-    return (float2)(place % 3, place / 3) - 1;
+static inline float2 neighbour_offset(uint index) {
+    uint slot = index + (index >= NEIGHBOURS / 2);
+    return (float2)(slot % 3, slot / 3) - 1;
 }
 
-/* A neighbour is sought this share of a cell beyond the border, */
+/* A neighbour is sought this fraction of a cell beyond the border. */
 #define SEARCH_DEPTH 0.3F
-/* and faces the same way within about 40 degrees. */
+/* Neighbours face the same way within about 40 degrees. */
 #define NEIGHBOUR_COSINE 0.75F
 
-/* The patch at the end of a low hop along a surface, which crosses charts and follows curves but
- * passes no wall; or NONE. */
-static inline uint hop(world *w, surface_point from, float3 offset) {
+/* The patch about `offset` away along the surface, or NONE. Two rays, one rising and one falling,
+ * cross charts and follow curves but pass no wall. */
+static inline uint find_adjacent_patch(world *w, surface_point from, float3 offset) {
     float3 normal = side_normal(w, from.side), start = unpack(from.position);
     float3 half_way = 0.5F * (offset - normal * dot(offset, normal));
     float3 rise = normal * (0.4F * norm(half_way)), apex = start + half_way + rise;
@@ -25,7 +26,8 @@ static inline uint hop(world *w, surface_point from, float3 offset) {
     return find_patch(w, &s, find_cell(w, &s));
 }
 
-/* One work-item a neighbour of a patch: hops there from the patch's nearest point. */
+/* One work-item a neighbour of a patch: finds the neighbour from the patch's nearest sample
+ * point. */
 __kernel void find_neighbours(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches),
                               INPUT(surface_point, points), uint count, OUTPUT(uint, neighbours)) {
     uint item = get_global_id(0);
@@ -41,19 +43,21 @@ __kernel void find_neighbours(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, pat
     __global const chart *frame = charts + attributes[own->side / 2].chart;
     float3 u = unpack(frame->u) * c.extent.x, v = unpack(frame->v) * c.extent.y;
 
-    float2 step = step_to(item % NEIGHBOURS);
-    float2 goal = step == 0 ? c.within : 0.5F + step * (0.5F + SEARCH_DEPTH), way = INFINITY;
+    float2 step = neighbour_offset(item % NEIGHBOURS);
+    float2 goal = step == 0 ? c.within : 0.5F + step * (0.5F + SEARCH_DEPTH),
+           nearest_offset = INFINITY;
     uint nearest = 0;
     for (uint i = 0; i < p.point_count; i++) {
         float3 offset = unpack(own[i].position) - middle.position;
         float2 left =
             goal - c.within - (float2)(dot(offset, u), dot(offset, v)) / (c.extent * c.extent);
-        if (dot(left, left) < dot(way, way)) {
-            way = left;
+        if (dot(left, left) < dot(nearest_offset, nearest_offset)) {
+            nearest_offset = left;
             nearest = i;
         }
     }
-    neighbours[item] = hop(&w, own[nearest], u * way.x + v * way.y);
+    neighbours[item] =
+        find_adjacent_patch(&w, own[nearest], u * nearest_offset.x + v * nearest_offset.y);
     count_rays(&w, item);
 }
 
@@ -67,7 +71,7 @@ __kernel void blur_patches(INPUT(uint, neighbours), INPUT(float4, from), uint co
     float total = 4;
     for (uint i = 0; i < NEIGHBOURS; i++) {
         uint other = neighbours[item * NEIGHBOURS + i];
-        float2 step = step_to(i);
+        float2 step = neighbour_offset(i);
         float weight = other == NONE ? 0 : step.x * step.y == 0 ? 2 : 1;
         sum += weight * from[other == NONE ? item : other];
         total += weight;
@@ -75,13 +79,13 @@ __kernel void blur_patches(INPUT(uint, neighbours), INPUT(float4, from), uint co
     to[item] = sum / total;
 }
 
-/* One work-item a patch: turns its bounced light into the chosen shares of that and of soft light,
- * with the lux of both in the fourth lane. */
-__kernel void choose_light(INPUT(float4, sampled), float soft_share, float bounced_share,
+/* One work-item a patch: replaces the bounced light in `lux` with a weighted sum of bounced and
+ * sampled light. The fourth component is the illuminance of both, unweighted. */
+__kernel void choose_light(INPUT(float4, sampled), float sampled_weight, float bounced_weight,
                            uint count, OUTPUT(float4, lux)) {
     uint i = get_global_id(0);
     if (i < count)
-        lux[i] = (float4)(soft_share * sampled[i].xyz + bounced_share * lux[i].xyz,
+        lux[i] = (float4)(sampled_weight * sampled[i].xyz + bounced_weight * lux[i].xyz,
                           luminance(sampled[i].xyz + lux[i].xyz));
 }
 

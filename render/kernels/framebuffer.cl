@@ -1,12 +1,14 @@
-/* A preview's pixels, in cd/m2: one ray each, exact hard lights, and the rest from the patches. */
+/* The preview's framebuffer, in cd/m2: one primary ray a pixel, shadow rays for the enumerated
+ * lights, and all other light interpolated from the patches. */
 
-/* A nook borrows a patch of its cell: a speck of the wrong light shows less than a black one. */
+/* As find_patch, but a hit without a patch borrows one from its cell: a speck of the wrong light
+ * shows less than a black one. */
 static inline uint find_any_patch(world *w, const surface_hit *s, cell c) {
     uint entry = w->cells[c.index];
     if (entry == NONE || !(entry & CELL_SPLIT))
         return entry;
     uint found = entry % MAX_SUB_PATCHES ? find_patch(w, s, c) : NONE;
-    return found != NONE ? found : w->parts[(entry - CELL_SPLIT) / MAX_SUB_PATCHES].patch;
+    return found != NONE ? found : w->sub_patches[(entry - CELL_SPLIT) / MAX_SUB_PATCHES].patch;
 }
 
 static inline signed char role_of(const world *w, __global const uint *marks, uint traced,
@@ -20,8 +22,8 @@ static inline signed char role_of(const world *w, __global const uint *marks, ui
     return marks[node] ? ROLE_SOURCE : ROLE_NONE;
 }
 
-/* One work-item a pixel. It keeps its shadows, and casts rays only for those that may have changed.
- */
+/* One work-item a pixel: its luminance and its pixel_info. Shadows are kept between frames, and
+ * rays are cast only for the lights that may have changed. */
 __kernel void draw_pixels(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(float4, corners),
                           INPUT(float4, source), INPUT(float4, bounced), INPUT(uint, marks), view v,
                           draw_options plan, OUTPUT(shadows, kept), OUTPUT(xyz, pixels),
@@ -31,7 +33,7 @@ __kernel void draw_pixels(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(floa
         return;
     world w = {WORLD};
     float2 at = (float2)(item % v.width, item / v.width) + 0.5F;
-    seen s = trace_camera_ray(&w, &v, smooth, at);
+    camera_hit s = trace_camera_ray(&w, &v, smooth, at);
     uint side = s.hit.side;
     if (side == NONE) {
         pixels[item] =

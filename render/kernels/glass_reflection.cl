@@ -1,7 +1,7 @@
-/* What the glass in front of a surface adds to a picture. It has no probes, and reads its patches.
- */
+/* Diffuse reflection from the glass in front of a surface. Panes have no cache records, so their
+ * illuminance is interpolated from their patches. */
 
-/* Bilinear between the middles of the four nearest cells. */
+/* The illuminance on a pane, bilinear between the centres of the four nearest cells. */
 static inline float3 pane_illuminance(world *w, const surface_hit *s) {
     __global const chart *frame = w->charts + w->attributes[s->side / 2].chart;
     cell own = find_cell(w, s);
@@ -9,9 +9,9 @@ static inline float3 pane_illuminance(world *w, const surface_hit *s) {
     float4 sum = 0;
     for (int i = 0; i < 4; i++) {
         float2 is_next = (float2)(i % 2, i / 2), weights = fabs(1 - is_next - fabs(aside));
-        float2 way = is_next * (sign(aside) - aside) * own.extent;
+        float2 offset = is_next * (sign(aside) - aside) * own.extent;
         surface_hit moved = *s;
-        moved.position += unpack(frame->u) * way.x + unpack(frame->v) * way.y;
+        moved.position += unpack(frame->u) * offset.x + unpack(frame->v) * offset.y;
         uint found = find_patch(w, &moved, find_cell(w, &moved));
         if (found != NONE)
             sum += (float4)(w->illuminance[found].xyz, 1) * (weights.x * weights.y + 1e-6F);
@@ -19,23 +19,23 @@ static inline float3 pane_illuminance(world *w, const surface_hit *s) {
     return sum.w > 0 ? sum.xyz / sum.w : 0;
 }
 
-/* The luminance that the panes before `limit` reflect along the ray through a place. */
-SHARED float3 glass_reflection(world *w, const view *v, float2 at, float limit) {
-    sightline line = sightline_at(v, at);
-    float3 direction = unit(line.through);
-    float3 origin = line.eye + line.through * v->near, sum = 0, carried = 1;
+/* The luminance that the panes before `limit` reflect along the camera ray through `at`. */
+OUT_OF_LINE float3 glass_reflection(world *w, const view *v, float2 at, float limit) {
+    camera_ray primary = camera_ray_at(v, at);
+    float3 direction = unit(primary.forward);
+    float3 origin = primary.eye + primary.forward * v->near, sum = 0, throughput = 1;
     float behind = 0;
     for (int i = 0; i < MAX_PANES; i++) {
-        hit h = trace_light(w, origin, direction, alpha_sample_in_pixel(at), behind);
+        hit h = trace_non_opaque(w, origin, direction, alpha_sample_in_pixel(at), behind);
         if (h.triangle == NONE || !is_glass(w, h.triangle))
             break;
-        behind = h.distance + coincidence(w, h.triangle, direction, h.distance);
+        behind = h.distance + coplanar_distance(w, h.triangle, direction, h.distance);
         if (behind >= limit)
             break;
-        pane_shares pane = pane_at(w, h.triangle, direction);
+        pane_response pane = pane_response_at(w, h.triangle, direction);
         surface_hit s = surface_hit_of(w, origin, direction, h, alpha_sample_in_pixel(at));
-        sum += carried * pane.reflected * pane_illuminance(w, &s);
-        carried *= pane.passed;
+        sum += throughput * pane.reflected * pane_illuminance(w, &s);
+        throughput *= pane.passed;
     }
     return sum * M_1_PI_F;
 }

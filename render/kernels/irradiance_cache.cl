@@ -1,4 +1,5 @@
-/* Light between probes: a plane fitted, over the picture, to those nearby on a like surface. */
+/* An irradiance cache (Ward, Rubinstein and Clear, 1988) in screen space. A lookup fits a plane, by
+ * weighted least squares, to the nearby records on a similar surface. */
 
 typedef struct irradiance_cache {
     __global const cache_record *records;
@@ -7,56 +8,56 @@ typedef struct irradiance_cache {
 } irradiance_cache;
 
 #define CACHE_ARGS(name)                                                                           \
-    INPUT(cache_record, name##_probes), INPUT(uint, name##_first_entries),                         \
+    INPUT(cache_record, name##_records), INPUT(uint, name##_first_entries),                        \
         INPUT(uint, name##_entries)
-#define CACHE(name) ((irradiance_cache){name##_probes, name##_first_entries, name##_entries})
+#define CACHE(name) ((irradiance_cache){name##_records, name##_first_entries, name##_entries})
 
-/* A probe's say falls to nothing where the normal has turned by 18 degrees, */
-#define MAX_TURN 0.05F
-/* or where the surface has stepped off its plane by a sixth of the distance. */
-#define MAX_STEP2 0.03F
+/* A record's weight falls to 0 where the normals differ by 18 degrees. */
+#define MAX_NORMAL_VERSINE 0.05F
+/* A record's weight falls to 0 where the point is off its plane by a sixth of their distance. */
+#define MAX_PLANE_SINE2 0.03F
 
-/* Probes with less kinship than this, together, do not serve a point. */
-#define LEAST_WEIGHT 0.02F
+/* A lookup whose interpolation weights sum to less than this is a cache miss. */
+#define MIN_CACHE_WEIGHT 0.02F
 
-/* From 1 at the probe to 0. `apart2` is the squared distance in the picture. */
+/* A record's weight, from 1 at the record to 0. `apart2` is the squared distance in pixels. */
 static inline float interpolation_weight(__global const cache_record *p, const shading_point *s,
                                          float pixel_size, float apart2) {
     float3 offset = unpack(p->surface.position) - s->position;
     float distance2 = dot(offset, offset);
     float by_world = distance2 / square(p->radius), by_least = apart2 / square(p->least_reach);
     float far = GREATER(apart2 / square(p->reach), LESSER(by_world, by_least));
-    float turn = (1 - dot(s->normal, unpack(p->surface.normal))) / MAX_TURN;
+    float turn = (1 - dot(s->normal, unpack(p->surface.normal))) / MAX_NORMAL_VERSINE;
     float step = square(0.5F * dot(offset, s->facing + unpack(p->surface.facing))) /
-                 (MAX_STEP2 * distance2 + square(0.5F * pixel_size));
+                 (MAX_PLANE_SINE2 * distance2 + square(0.5F * pixel_size));
     return square(positive(1 - far)) * positive(1 - turn) * positive(1 - step);
 }
 
-typedef struct fit {
+typedef struct cache_fit {
     float3 lux;
-    float interpolation_weight; /* summed over the probes */
-    float cover;                /* the same, but a probe that is outvoted counts for less */
-    float
-        misfit; /* lx: how far they stray from the plane beyond their noise, in the worst colour */
-} fit;
+    float interpolation_weight; /* summed over the records */
+    float coverage;             /* the sum, discounting records that heavier ones outweigh */
+    float residual; /* lx: RMS residual of the fit beyond the noise, in the worst colour */
+} cache_fit;
 
-/* Weighted sums of the probes' places and values. */
+/* Weighted sums of the records' picture offsets and values. */
 typedef struct moments {
-    float interpolation_weight, weight, authority, reach, variance;
-    float2 place;
+    float interpolation_weight, weight, weight2, reach, variance;
+    float2 offset;
     float3 spread; /* xx, xy, yy */
     float3 value, value_x, value_y, squares;
 } moments;
 
-static inline void add_probe(moments *m, __global const cache_record *p, float2 d, float kin) {
-    float weight = kin * p->weight;
+static inline void add_record(moments *m, __global const cache_record *p, float2 d,
+                              float similarity) {
+    float weight = similarity * p->weight;
     float3 value = unpack(p->lux);
-    m->interpolation_weight += kin;
+    m->interpolation_weight += similarity;
     m->weight += weight;
-    m->authority += weight * p->weight;
+    m->weight2 += weight * p->weight;
     m->reach += weight * p->reach;
     m->variance += weight * p->variance;
-    m->place += weight * d;
+    m->offset += weight * d;
     m->spread += weight * d.xxy * d.xyy;
     m->value += weight * value;
     m->value_x += weight * d.x * value;
@@ -64,12 +65,12 @@ static inline void add_probe(moments *m, __global const cache_record *p, float2 
     m->squares += weight * value * value;
 }
 
-/* Slopes are damped where the probes lie within this share of their reach of a line. */
+/* Slopes are damped where the records lie within this fraction of their reach of a line. */
 #define SLOPE_DAMPING 0.08F
 
-static inline fit fit_plane(const moments *m) {
+static inline cache_fit fit_plane(const moments *m) {
     float scale = 1 / m->weight;
-    float2 centre = m->place * scale;
+    float2 centre = m->offset * scale;
     float3 mean = m->value * scale;
     float damping = square(SLOPE_DAMPING * m->reach * scale);
     float3 spread = m->spread * scale - centre.xxy * centre.xyy + (float3)(damping, 0, damping);
@@ -81,13 +82,13 @@ static inline fit fit_plane(const moments *m) {
     float3 value = clamp(mean - slope_x * centre.x - slope_y * centre.y, 0.5F * mean, 2 * mean);
     float3 explained =
         slope_x * (with_x + damping * slope_x) + slope_y * (with_y + damping * slope_y);
-    float stray = largest(m->squares * scale - mean * mean - explained) - m->variance * scale;
-    return (fit){value, m->interpolation_weight, square(m->weight) / m->authority,
-                 sqrt(positive(stray))};
+    float excess = largest(m->squares * scale - mean * mean - explained) - m->variance * scale;
+    return (cache_fit){value, m->interpolation_weight, square(m->weight) / m->weight2,
+                       sqrt(positive(excess))};
 }
 
-SHARED fit interpolate(irradiance_cache f, const view *v, float2 at, const shading_point *s,
-                       float pixel_size) {
+OUT_OF_LINE cache_fit interpolate(irradiance_cache f, const view *v, float2 at,
+                                  const shading_point *s, float pixel_size) {
     uint bin_size = BIN_POSITIONS * v->step,
          columns = (v->columns + BIN_POSITIONS - 1) / BIN_POSITIONS;
     uint bin = min((uint)at.y, v->height - 1) / bin_size * columns +
@@ -98,9 +99,9 @@ SHARED fit interpolate(irradiance_cache f, const view *v, float2 at, const shadi
         float2 d = (float2)(p->x, p->y) - at;
         if (dot(d, d) >= square(p->reach))
             continue;
-        float kin = interpolation_weight(p, s, pixel_size, dot(d, d));
-        if (kin > 0)
-            add_probe(&m, p, d, kin);
+        float similarity = interpolation_weight(p, s, pixel_size, dot(d, d));
+        if (similarity > 0)
+            add_record(&m, p, d, similarity);
     }
-    return m.interpolation_weight > 1e-6F ? fit_plane(&m) : (fit){(float3)(0), 0, 0, 0};
+    return m.interpolation_weight > 1e-6F ? fit_plane(&m) : (cache_fit){(float3)(0), 0, 0, 0};
 }

@@ -15,20 +15,20 @@ static inline __global row_entry *record_ray(world *w, float3 origin, float3 dir
                                              float3 weight, const gather_plan *plan, uint seed,
                                              __global row_entry *next, uint *spare) {
     uint flags = plan->flags;
-    for (uint step = 0; step < MAX_NOOKS; step++) {
-        surface_hit s = cast_through(w, origin, direction, gathering_at_panes(flags));
+    for (uint step = 0; step < MAX_GATHER_DEPTH; step++) {
+        surface_hit s = cast_through(w, origin, direction, gather_glass_stop_scale(flags));
         weight *= s.weight;
         if (s.side == NONE && flags & GATHER_SKY)
             *next++ = entry_of(ENTRY_SKY, pack_direction(direction), weight);
         if (s.side == NONE || !(flags & GATHER_REFLECTED))
             break;
-        weight *= reflectance_met(w, &s, origin, direction) * M_1_PI_F;
+        weight *= reflectance_at_hit(w, &s, origin, direction) * M_1_PI_F;
         cell c = find_cell(w, &s);
         uint node = find_patch(w, &s, c);
         bool contact = step == 0 && *spare > 0 && s.distance < plan->near_field_cells * c.size;
         if (node != NONE && !contact) {
             *next++ = entry_of(step == 0 ? ENTRY_ALL : ENTRY_EARLIER,
-                               widen(w, node, plan->spread * s.distance), weight);
+                               largest_cluster(w, node, plan->spread * s.distance), weight);
             break;
         }
         if (node != NONE) {

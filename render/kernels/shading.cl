@@ -26,40 +26,40 @@ typedef struct probed {
     bool lacks_soft, lacks_bounce;
 } probed;
 
-static inline probed ask_probes(const studio *t, const seen *s, uint surface, float2 at) {
+static inline probed ask_probes(const studio *t, const camera_hit *s, uint surface, float2 at) {
     probed p = {(float3)(0), false, false};
     if (t->shading.bounce.rays &&
         !upsample(t->upsampling, t->shading.upsampling, at, surface, s->point.normal, &p.lux)) {
-        fit f = interpolate(t->bounce, &t->view, at, &s->point, s->pixel_size);
-        p.lacks_bounce = f.interpolation_weight < LEAST_WEIGHT;
+        cache_fit f = interpolate(t->bounce, &t->view, at, &s->point, s->pixel_size);
+        p.lacks_bounce = f.interpolation_weight < MIN_CACHE_WEIGHT;
         p.lux = p.lacks_bounce ? 0 : f.lux;
     }
     if (t->shading.sampled.sampled) {
-        fit f = interpolate(t->sampled, &t->view, at, &s->point, s->pixel_size);
-        p.lacks_soft = f.interpolation_weight < LEAST_WEIGHT ||
-                       f.misfit > SHARP_MISFIT * largest(p.lux + f.lux);
+        cache_fit f = interpolate(t->sampled, &t->view, at, &s->point, s->pixel_size);
+        p.lacks_soft = f.interpolation_weight < MIN_CACHE_WEIGHT ||
+                       f.residual > SHARP_MISFIT * largest(p.lux + f.lux);
         p.lux += p.lacks_soft ? 0 : f.lux;
     }
     return p;
 }
 
-static inline float3 backdrop(const world *w, const studio *t, float3 direction) {
+static inline float3 background_luminance(const world *w, const studio *t, float3 direction) {
     return t->shading.direct && !t->shading.incident ? sky_luminance(w, direction) : 0;
 }
 
 /* What a square of the picture, `pixels` wide, shows of a side. */
-static inline float3 leaving(const world *w, const studio *t, uint side, float2 middle,
-                             float pixels, float3 lux) {
+static inline float3 outgoing_light(const world *w, const studio *t, uint side, float2 middle,
+                                    float pixels, float3 lux) {
     bool emits = t->shading.direct && w->setup->emitter_count > 0;
     return t->shading.incident ? lux : luminance_in(w, &t->view, side, middle, pixels, lux, emits);
 }
 
-static inline bool is_behind_glass(const studio *t, const seen *s) {
+static inline bool is_behind_glass(const studio *t, const camera_hit *s) {
     return HAS(FEATURE_GLASS) && !t->shading.incident && any(s->hit.weight != 1);
 }
 
 /* What becomes of a surface's luminance on its way to the camera. */
-static inline float3 through_glass(world *w, const studio *t, const seen *s, float2 at,
+static inline float3 through_glass(world *w, const studio *t, const camera_hit *s, float2 at,
                                    float3 shown) {
     if (!is_behind_glass(t, s))
         return shown;
@@ -72,38 +72,38 @@ static inline pixel_corner corner_on(const world *w, const studio *t, uint side,
                                      uint surface, shadows found) {
     if (is_textured(w->attributes + side / 2))
         return (pixel_corner){pack(lux), surface, found, 1 + side};
-    return (pixel_corner){pack(leaving(w, t, side, 0, 0, lux)), surface, found};
+    return (pixel_corner){pack(outgoing_light(w, t, side, 0, 0, lux)), surface, found};
 }
 
 /* One flat tile a patch. A nook without a patch is black. */
-static inline float3 patch_light(world *w, const seen *s, uint *found) {
+static inline float3 patch_light(world *w, const camera_hit *s, uint *found) {
     *found = find_patch(w, &s->hit, find_cell(w, &s->hit));
     return *found == NONE ? 0 : w->illuminance[*found].xyz;
 }
 
 /* The four corners of any pixel look at the four corners of a square around each light's disc. So
  * they disagree wherever the pixel lies in half shadow, at one shadow ray each. */
-static inline pixel_corner light_corner(world *w, const studio *t, seen s, uint x, uint y) {
+static inline pixel_corner light_corner(world *w, const studio *t, camera_hit s, uint x, uint y) {
     float2 at = (float2)(x, y);
     if (s.hit.side == NONE)
-        return (pixel_corner){pack(backdrop(w, t, s.direction)), NONE - 1};
+        return (pixel_corner){pack(background_luminance(w, t, s.direction)), NONE - 1};
     shadows found = {0, 0};
     if (t->shading.patches) {
         uint tile;
         float3 lux = patch_light(w, &s, &tile);
         return corner_on(w, t, s.hit.side, lux, tile, found);
     }
-    probed p = ask_probes(t, &s, surface_of(w, s.hit.side), at);
+    probed p = ask_probes(t, &s, surface_id(w, s.hit.side), at);
     if (p.lacks_soft || p.lacks_bounce)
         return (pixel_corner){{0, 0, 0}, NONE};
     if (t->shading.direct)
         p.lux += enumerated_light(w, &s.point, (float2)(x & 1 ? 1 : -1, y & 1 ? 1 : -1), &found);
-    return corner_on(w, t, s.hit.side, p.lux, surface_of(w, s.hit.side), found);
+    return corner_on(w, t, s.hit.side, p.lux, surface_id(w, s.hit.side), found);
 }
 
 /* A painted corner carries no luminance that glass could change, so its pixels take samples. */
 static inline pixel_corner shade_corner(world *w, const studio *t, uint x, uint y) {
-    seen s = trace_camera_ray(w, &t->view, t->smooth, (float2)(x, y));
+    camera_hit s = trace_camera_ray(w, &t->view, t->smooth, (float2)(x, y));
     pixel_corner corner = light_corner(w, t, s, x, y);
     if (corner.painted && is_behind_glass(t, &s))
         corner.surface = NONE;
@@ -127,22 +127,22 @@ __kernel void shade_corners(STUDIO_ARGS, row_range band, OUTPUT(pixel_corner, co
 }
 
 /* Within a pixel the probes are asked once for each surface, of the last few. */
-#define MEMOS 4
+#define CACHED_LOOKUPS 4
 
-typedef struct memo {
+typedef struct cached_lookup {
     uint surface;
     float3 normal;
     probed answer;
-} memo;
+} cached_lookup;
 
-static inline probed recall(const world *w, const studio *t, const seen *s, float2 middle,
-                            memo *memos, uint *count) {
-    uint surface = surface_of(w, s->hit.side);
-    for (uint i = 0; i < min(*count, (uint)MEMOS); i++)
-        if (memos[i].surface == surface && dot(memos[i].normal, s->point.normal) > 0.995F)
-            return memos[i].answer;
-    memo *fresh = memos + (*count)++ % MEMOS;
-    *fresh = (memo){surface, s->point.normal, ask_probes(t, s, surface, middle)};
+static inline probed recall(const world *w, const studio *t, const camera_hit *s, float2 middle,
+                            cached_lookup *lookups, uint *count) {
+    uint surface = surface_id(w, s->hit.side);
+    for (uint i = 0; i < min(*count, (uint)CACHED_LOOKUPS); i++)
+        if (lookups[i].surface == surface && dot(lookups[i].normal, s->point.normal) > 0.995F)
+            return lookups[i].answer;
+    cached_lookup *fresh = lookups + (*count)++ % CACHED_LOOKUPS;
+    *fresh = (cached_lookup){surface, s->point.normal, ask_probes(t, s, surface, middle)};
     return fresh->answer;
 }
 
@@ -150,15 +150,15 @@ static inline probed recall(const world *w, const studio *t, const seen *s, floa
 static inline float3 sample_pixel(world *w, const studio *t, uint x, uint y, uint enumerated,
                                   shadows known) {
     uint seed = reseed(reseed(t->shading.bounce.seed, x), y), count = t->shading.samples;
-    memo memos[MEMOS];
-    uint memo_count = 0;
+    cached_lookup lookups[CACHED_LOOKUPS];
+    uint lookup_count = 0;
     float3 sum = 0;
     for (uint i = 0; i < count; i++) {
-        float2 within = (float2)((i + 0.5F) / count, fraction(i * GOLDEN_TURN + 0.5F / count));
+        float2 within = (float2)((i + 0.5F) / count, fraction(i * GOLDEN_FRACTION + 0.5F / count));
         float2 at = (float2)(x, y) + within;
-        seen s = trace_camera_ray(w, &t->view, t->smooth, at);
+        camera_hit s = trace_camera_ray(w, &t->view, t->smooth, at);
         if (s.hit.side == NONE) {
-            sum += through_glass(w, t, &s, at, backdrop(w, t, s.direction));
+            sum += through_glass(w, t, &s, at, background_luminance(w, t, s.direction));
             continue;
         }
         float3 lux;
@@ -166,7 +166,7 @@ static inline float3 sample_pixel(world *w, const studio *t, uint x, uint y, uin
             uint tile;
             lux = patch_light(w, &s, &tile);
         } else {
-            probed p = recall(w, t, &s, (float2)(x, y) + 0.5F, memos, &memo_count);
+            probed p = recall(w, t, &s, (float2)(x, y) + 0.5F, lookups, &lookup_count);
             gather_plan rest = t->shading.bounce;
             rest.rays *= p.lacks_bounce;
             rest.sampled = p.lacks_soft ? t->shading.sampled.sampled : 0;
@@ -174,7 +174,8 @@ static inline float3 sample_pixel(world *w, const studio *t, uint x, uint y, uin
             rest.known = known;
             lux = p.lux + unpack(gather(w, &s.point, &rest, i, seed).lux);
         }
-        sum += through_glass(w, t, &s, at, leaving(w, t, s.hit.side, at, rsqrt((float)count), lux));
+        sum += through_glass(w, t, &s, at,
+                             outgoing_light(w, t, s.hit.side, at, rsqrt((float)count), lux));
     }
     return sum / (float)count;
 }
@@ -191,7 +192,7 @@ static inline bool paint_pixel(const world *w, const studio *t, __global const p
     for (uint i = 0, last = 0; i < 4; i++) {
         uint painted = first[i / 2 * (t->view.width + 1) + i % 2].painted;
         if (painted != last)
-            shown = leaving(w, t, painted - 1, middle, 1, *value);
+            shown = outgoing_light(w, t, painted - 1, middle, 1, *value);
         last = painted;
         sum += shown;
         low = LESSER(low, shown);

@@ -16,14 +16,16 @@ __kernel void link_stations(WORLD_ARGS, INPUT(receiver, stations), uint count, u
                                           reseed(plan.seed, index), &weight);
         if (weight == 0)
             continue;
-        surface_hit end = cast_through(&w, s.position, direction, gathering_at_panes(plan.flags));
+        surface_hit end =
+            cast_through(&w, s.position, direction, gather_glass_stop_scale(plan.flags));
         weight *= luminance(end.weight) / BATCH_SAMPLES;
         uint node = end.side == NONE ? NONE : find_any_patch(&w, &end, find_cell(&w, &end));
         __global station_link *link = links + item * BATCH_SAMPLES + i;
         if (end.side == NONE)
             *link = (station_link){STATION_SKY | pack_direction(direction), weight};
         else if (node != NONE)
-            *link = (station_link){widen(&w, node, plan.spread * end.distance), weight * M_1_PI_F};
+            *link = (station_link){largest_cluster(&w, node, plan.spread * end.distance),
+                                   weight * M_1_PI_F};
     }
     count_rays(&w, item);
 }

@@ -1,9 +1,9 @@
-/* From a preview's pixels to the colours of a screen, as 0xffRRGGBB. */
+/* Tone mapping and false colours: from the preview's pixels to 8-bit sRGB, as 0xffRRGGBB. */
 
 #define OPAQUE 0xff000000U
 
-/* One work-item a sample of the picture, for the meter. They lie on a lattice that keeps its place
- * at any resolution. */
+/* One work-item a sample for automatic exposure: copies one pixel. The samples lie on a lattice
+ * that is the same at any resolution. */
 __kernel void sample_pixels(INPUT(xyz, pixels), uint width, uint height, uint count,
                             OUTPUT(xyz, samples)) {
     uint item = get_global_id(0);
@@ -13,7 +13,7 @@ __kernel void sample_pixels(INPUT(xyz, pixels), uint width, uint height, uint co
     samples[item] = pixels[min((uint)at.y, height - 1) * width + min((uint)at.x, width - 1)];
 }
 
-/* One work-item a square of pixels: the glimpse in its middle, or as near to that as there is. */
+/* One work-item a square of pixels: copies the pixel_info nearest to the square's centre. */
 __kernel void thin_pixel_infos(INPUT(pixel_info, pixel_infos), uint width, uint height, uint stride,
                                OUTPUT(pixel_info, kept)) {
     uint item = get_global_id(0), columns = (width + stride - 1) / stride;
@@ -23,7 +23,7 @@ __kernel void thin_pixel_infos(INPUT(pixel_info, pixel_infos), uint width, uint 
                                  min(left + stride / 2, width - 1)];
 }
 
-/* The traced patch is blue, its sources amber, and all else fades to grey. */
+/* The inspected patch is blue, its sources amber, and all else fades to grey. */
 static inline float3 tint_by_role(float3 shown, signed char role) {
     float grey = luminance(shown);
     if (role == ROLE_TRACED)
@@ -31,11 +31,11 @@ static inline float3 tint_by_role(float3 shown, signed char role) {
     return role == ROLE_SOURCE ? (0.25F + 0.75F * grey) * (float3)(1, 0.5F, 0.05F) : 0.4F * grey;
 }
 
-static inline uint code_of(__global const uint *codes, float linear) {
+static inline uint srgb_code(__global const uint *codes, float linear) {
     return codes[(int)(sqrt(saturate(linear)) * (SRGB_TABLE_STEPS - 1) + 0.5F)];
 }
 
-/* One work-item a pixel. */
+/* One work-item a pixel: its display colour. */
 __kernel void tone_map_pixels(INPUT(xyz, pixels), INPUT(pixel_info, pixel_infos),
                               INPUT(uint, codes), INPUT(xyz, false_colors), uint last_color,
                               tone_options plan, uint count, OUTPUT(uint, colors)) {
@@ -55,6 +55,6 @@ __kernel void tone_map_pixels(INPUT(xyz, pixels), INPUT(pixel_info, pixel_infos)
     }
     if (plan.traced)
         shown = tint_by_role(shown, pixel_infos[item].role);
-    colors[item] = OPAQUE | code_of(codes, shown.x) << 16 | code_of(codes, shown.y) << 8 |
-                   code_of(codes, shown.z);
+    colors[item] = OPAQUE | srgb_code(codes, shown.x) << 16 | srgb_code(codes, shown.y) << 8 |
+                   srgb_code(codes, shown.z);
 }

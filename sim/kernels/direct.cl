@@ -8,7 +8,7 @@ static inline float3 triangle_color(const world *w, __global const texture_mappi
     float4 sum = 0;
     for (uint i = 0; i < TRIANGLE_LOOKS; i++) {
         float2 place = in_triangle((float3)(1, 0, 0), (float3)(0, 1, 0), lattice(i, seed)).xy;
-        sum += (float4)(color_around(w, p, place, 1), 1) * (opacity_in(w, p, place) + 1e-6F);
+        sum += (float4)(filtered_color(w, p, place, 1), 1) * (opacity_in(w, p, place) + 1e-6F);
     }
     return sum.xyz / sum.w;
 }
@@ -23,9 +23,9 @@ static inline float3 point_reflectance(const world *w, surface_point point, floa
         return own;
     __global const texture_mapping *p = w->mappings + f->mapping;
     float2 place = barycentrics_of(p, unpack(point.position));
-    float share = share_of(p, width);
+    float share = relative_width(p, width);
     bool is_typical = share < M_SQRT1_2_F && opacity_in(w, p, place) > 0;
-    return own * (is_typical ? color_around(w, p, place, share) : triangle_color(w, p, seed));
+    return own * (is_typical ? filtered_color(w, p, place, share) : triangle_color(w, p, seed));
 }
 
 /* One work-item a patch: its mean reflectance, with the largest colour's in the fourth lane. */
@@ -107,8 +107,8 @@ __kernel void gather_at_patches(WORLD_ARGS, INPUT(patch, patches), INPUT(surface
 }
 
 /* One work-item a photon, spread over its lamp's beam and opening: deposits flux, in quanta, on a
- * patch that is too near or too large for shadow rays (see photon_share). Cut-outs take none: their
- * area is known too roughly. Nor does glass. */
+ * patch that is too near or too large for shadow rays (see photon_fraction). Cut-outs take none:
+ * their area is known too roughly. Nor does glass. */
 __kernel void trace_photons(WORLD_ARGS, INPUT(patch, patches), row_range photons, uint seed,
                             __global uint *fixed_flux) {
     uint item = get_global_id(0), index = item / photons.count, count = setup->photons_per_lamp;
@@ -124,7 +124,7 @@ __kernel void trace_photons(WORLD_ARGS, INPUT(patch, patches), row_range photons
         across(unpack(l->direction), on_circle(u.y) * sqrt(positive(versine * (2 - versine))));
     float3 origin = unpack(l->position) + direction * l->clearance;
     if (has_opening(l))
-        origin = short_of_walls(&w, origin,
+        origin = clamp_to_walls(&w, origin,
                                 opening_offset(l, random2(reseed(seed + photons.first, item))));
     surface_hit s = cast_through(&w, origin, direction, 0);
     uint target =
@@ -135,7 +135,7 @@ __kernel void trace_photons(WORLD_ARGS, INPUT(patch, patches), row_range photons
         float3 intensity =
             is_photometric(l) ? unpack(l->intensity) * value : lamp_intensity(l, direction);
         float3 flux = s.weight * intensity * (steradians / count) *
-                      photon_share(&w, l, patches[target].area * slant * value);
+                      photon_fraction(&w, l, patches[target].area * slant * value);
         /* Rounding at random keeps the flux of a lamp too dim for whole quanta. */
         uint3 whole = convert_uint3(flux * setup->units_per_lumen + to_unit(reseed(~seed, item)));
         if (largest(flux) > 0) {

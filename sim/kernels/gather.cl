@@ -2,7 +2,7 @@
  * and pictures all use this routine. */
 
 /* A ray that lands in one nook after another gives up after this many. */
-#define MAX_NOOKS 6
+#define MAX_GATHER_DEPTH 6
 
 /* What a bundle of gather rays brings. */
 typedef struct gather_result {
@@ -26,7 +26,8 @@ static inline lane_mask read_solution(world *w, ray_packet *b, lane_mask landed,
     lane_mask distant = 0;
     find_cells(w, b, landed);
     FOR_LANES (i, landed) {
-        h->carried[i] *= reflectance_met(w, &b->hit[i], b->origin[i], b->direction[i]) * M_1_PI_F;
+        h->carried[i] *=
+            reflectance_at_hit(w, &b->hit[i], b->origin[i], b->direction[i]) * M_1_PI_F;
         distant |= (b->hit[i].distance >= is_first * plan->near_field_cells * b->cell[i].size) << i;
     }
     lane_mask read = find_nodes(w, b, distant, plan->spread);
@@ -36,7 +37,8 @@ static inline lane_mask read_solution(world *w, ray_packet *b, lane_mask landed,
 }
 
 /* Adds the direct light at a ray's spot, and starts its next ray there. False if there is none. */
-static inline bool go_on(world *w, ray_packet *b, uint i, uint flags, uint seed, gather_result *h) {
+static inline bool continue_path(world *w, ray_packet *b, uint i, uint flags, uint seed,
+                                 gather_result *h) {
     shading_point next = {b->hit[i].position, b->hit[i].normal, b->hit[i].normal, 0};
     float2 u = random2(seed);
     if (!(flags & GATHER_LATER))
@@ -60,8 +62,8 @@ static inline void follow_rays(world *w, ray_packet *b, lane_mask live, const ga
         h->luminance[i] = 0;
         h->carried[i] = 1;
     }
-    for (uint step = 0; step < MAX_NOOKS && live; step++) {
-        lane_mask landed = cast_packet(w, b, live, gathering_at_panes(flags));
+    for (uint step = 0; step < MAX_GATHER_DEPTH && live; step++) {
+        lane_mask landed = cast_packet(w, b, live, gather_glass_stop_scale(flags));
         if (step == 0)
             note_first_hits(b, live, landed, h);
         FOR_LANES (i, live)
@@ -70,7 +72,7 @@ static inline void follow_rays(world *w, ray_packet *b, lane_mask live, const ga
             h->luminance[i] += h->carried[i] * sky_luminance(w, b->direction[i]);
         live = flags & GATHER_REFLECTED ? read_solution(w, b, landed, plan, step == 0, h) : 0;
         FOR_LANES (i, live)
-            live ^= !go_on(w, b, i, flags, reseed(seed + i, step), h) << i;
+            live ^= !continue_path(w, b, i, flags, reseed(seed + i, step), h) << i;
         flags |= flags & GATHER_LATER ? 0 : GATHER_SKY;
         flags &= flags & GATHER_DEEP ? ~0U : ~GATHER_REFLECTED;
     }
@@ -84,13 +86,13 @@ static inline lane_mask draw_packet(const world *w, const shading_point *s,
     lane_mask live = 0, aimed = o->any ? all & (first & 1 ? 0x55555555U : 0xaaaaaaaaU) : 0;
     float2 u[PACKET_RAYS];
     FOR_LANES (i, all)
-        u[i] = place_in_sequence(o, first + i, seed);
+        u[i] = sequence_point(o, first + i, seed);
     FOR_LANES (i, all & ~aimed)
         b->direction[i] = cosine_direction(s->normal, u[i]);
     FOR_LANES (i, aimed)
         b->direction[i] = portal_direction(w, s, o, u[i]);
     FOR_LANES (i, all) {
-        weights[i] = weight_of(w, s, o, b->direction[i]);
+        weights[i] = direction_weight(w, s, o, b->direction[i]);
         b->origin[i] = s->position;
         b->direction[i] = above_surface(s, b->direction[i]);
         live |= (weights[i] > 0) << i;
@@ -127,19 +129,19 @@ static inline estimate gather_rays(world *w, const shading_point *s, const gathe
 static inline float3 sample_soft_lights(world *w, const shading_point *s, const gather_plan *plan,
                                         uint batch, uint seed) {
     bool draws_lamps = w->setup->lamp_count > ENUMERATED_LAMPS && !(plan->flags & GATHER_NO_LAMPS);
-    bool cuts = draws_lamps && plan->sampled > 0 && plan->sampled % CUT_BRANCHES == 0;
+    bool cuts = draws_lamps && plan->sampled > 0 && plan->sampled % LIGHTCUT_SIZE == 0;
     uint kinds = SAMPLE_EMITTERS | (draws_lamps ? SAMPLE_LAMPS : 0);
-    branch cut[CUT_BRANCHES];
+    light_subtree cut[LIGHTCUT_SIZE];
     if (cuts)
-        cut_tree(w, s, cut);
+        build_lightcut(w, s, cut);
     float3 lux = 0;
     for (uint i = batch * plan->sampled; i < (batch + 1) * plan->sampled; i++) {
         float2 u = lattice(i, seed), lamp_u = u;
-        branch lamps = WHOLE_TREE;
+        light_subtree lamps = WHOLE_TREE;
         if (cuts) {
-            lamps = cut[i % CUT_BRANCHES];
-            lamps.share *= CUT_BRANCHES;
-            lamp_u = lattice(i / CUT_BRANCHES, reseed(seed, i % CUT_BRANCHES));
+            lamps = cut[i % LIGHTCUT_SIZE];
+            lamps.fraction *= LIGHTCUT_SIZE;
+            lamp_u = lattice(i / LIGHTCUT_SIZE, reseed(seed, i % LIGHTCUT_SIZE));
         }
         lux += sample_sources(w, s, kinds, u, lamps, lamp_u) / (float)plan->sampled;
     }
@@ -160,8 +162,8 @@ static inline float3 sample_lights(world *w, const shading_point *s, const gathe
 
 /* One batch of a site's samples. The batches of one seed interleave, so their mean is as even as
  * one large batch. */
-SHARED estimate gather(world *w, const shading_point *s, const gather_plan *plan, uint batch,
-                       uint seed) {
+OUT_OF_LINE estimate gather(world *w, const shading_point *s, const gather_plan *plan, uint batch,
+                            uint seed) {
     estimate e = {{0, 0, 0}, 0, 0};
     if (plan->rays)
         e = gather_rays(w, s, plan, batch, reseed(seed, 0));

@@ -1,17 +1,18 @@
-/* Stage 1: what the triangles tell about each other, and about the viewpoints. */
+/* Detection of overlapping coplanar faces, and random walks that sample visual importance. */
 
-/* Whether a rival, in the frame of a triangle that lies in z = 0, overlaps more than its rim. */
-static inline bool overlaps(polygon *rival, const region *r, const float3 corner[3], float rim) {
+/* Whether `other` overlaps a triangle by more than `rim`. Both are in the frame of `r`, where the
+ * triangle lies in z = 0. */
+static inline bool overlaps(polygon *other, const region *r, const float3 corner[3], float rim) {
     for (int i = 0; i < 3; i++) {
         float3 edge = corner[(i + 1) % 3] - corner[i];
         float3 outward = unit((float3)(edge.y, -edge.x, 0));
-        clip(rival, outward, dot(outward, corner[i]) - rim);
+        clip(other, outward, dot(outward, corner[i]) - rim);
     }
-    clip_to_height(rival, r);
-    return rival->count > 0;
+    clip_to_height(other, r);
+    return other->count > 0;
 }
 
-/* The triangle's own box, along its longest edge; its corners are moved into that frame. */
+/* A triangle's oriented bounding box, along its longest edge. Moves the corners into that frame. */
 static inline region frame_triangle(float3 corner[3], float3 normal, float thickness) {
     float3 longest = 0;
     for (int i = 0; i < 3; i++) {
@@ -29,7 +30,7 @@ static inline region frame_triangle(float3 corner[3], float3 normal, float thick
     return r;
 }
 
-/* One work-item a place in a leaf: finds facet.covered for the triangle there. */
+/* One work-item a triangle slot of a BVH leaf: finds the triangle's `coplanar_losses`. */
 __kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, coplanar_losses)) {
     uint item = get_global_id(0);
     if (item >= count || leaves[item / 4].triangle[item % 4] == NONE)
@@ -42,8 +43,8 @@ __kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, coplanar_los
     float ray_offset = attributes[own].ray_offset;
     region r = frame_triangle(corner, unpack(attributes[own].normal), ray_offset);
     FOR_TRIANGLES_NEAR (&w, &r, triangle, piece) {
-        uint rival = side_towards(&w, triangle, r.axis[2]);
-        uint lost = has_priority(&w, rival, 2 * own) | has_priority(&w, rival ^ 1, 2 * own + 1)
+        uint other = side_towards(&w, triangle, r.axis[2]);
+        uint lost = has_priority(&w, other, 2 * own) | has_priority(&w, other ^ 1, 2 * own + 1)
                                                            << 1;
         if (lost & ~sides && overlaps(&piece, &r, corner, 2 * ray_offset))
             sides |= lost;
@@ -53,8 +54,8 @@ __kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, coplanar_los
     coplanar_losses[own] = sides;
 }
 
-/* One work-item a random walk: notes where each of its steps lands, and there the cosine to the sun
- * if that is in view. `sun` may be zero. */
+/* One work-item a random walk: stores each step's hit, and the cosine to the sun there times the
+ * sun's visibility. `sun` may be zero. */
 __kernel void walk(GEOMETRY_ARGS, INPUT(ray, starts), uint count, uint steps, xyz sun, uint seed,
                    OUTPUT(surface_point, points), OUTPUT(float, sunlit)) {
     uint item = get_global_id(0);

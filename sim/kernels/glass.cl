@@ -1,4 +1,5 @@
-/* What a thin pane does to a ray. scene/glass.c has the same on the host. */
+/* Transmittance and reflectance of a thin pane, by Fresnel's equations and Beer's law.
+ * scene/material/glass.c has the same model for the host. */
 
 static inline __global const glazing *glazing_of(const world *w, uint triangle) {
     return &w->textures[w->attributes[triangle].material].glass;
@@ -8,12 +9,12 @@ static inline bool is_glass(const world *w, uint triangle) {
     return HAS(FEATURE_GLASS) && glazing_of(w, triangle)->index > 0;
 }
 
-typedef struct pane_shares {
+typedef struct pane_response {
     float3 passed, reflected;
-} pane_shares;
+} pane_response;
 
-/* Fresnel's equations for each polarisation, with all reflections between the two surfaces. */
-SHARED pane_shares pane_at(const world *w, uint triangle, float3 direction) {
+/* Averages the two polarisations, each with all reflections between the pane's two surfaces. */
+OUT_OF_LINE pane_response pane_response_at(const world *w, uint triangle, float3 direction) {
     __global const glazing *g = glazing_of(w, triangle);
     float cosine = fabs(dot(unit(direction), unpack(w->attributes[triangle].normal)));
     cosine = LESSER(GREATER(cosine, 1e-4F), 1.0F);
@@ -25,11 +26,12 @@ SHARED pane_shares pane_at(const world *w, uint triangle, float3 direction) {
     float3 passed_p = square(1 - p) * t / (1 - square(p) * t * t);
     float3 passed = LESSER(0.5F * unpack(g->gain) * (passed_s + passed_p), (float3)(1));
     float3 reflected = 0.5F * (s + p + t * (s * passed_s + p * passed_p));
-    return (pane_shares){passed, LESSER(reflected, 1 - passed)};
+    return (pane_response){passed, LESSER(reflected, 1 - passed)};
 }
 
-/* How far along a ray, in lengths of its direction, a surface still coincides with a triangle. */
-static inline float coincidence(const world *w, uint triangle, float3 direction, float distance) {
+/* How far beyond a hit, in lengths of `direction`, another surface still counts as coplanar. */
+static inline float coplanar_distance(const world *w, uint triangle, float3 direction,
+                                      float distance) {
     __global const triangle_attributes *f = w->attributes + triangle;
     return 0.5F * f->ray_offset / (fabs(dot(unpack(f->normal), direction)) + FLT_MIN) +
            8 * FLT_EPSILON * distance;

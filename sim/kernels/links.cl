@@ -1,6 +1,7 @@
-/* Stage 3: the matrix. */
+/* The form-factor matrix by Monte Carlo ray casting: each stratified, cosine-distributed ray from a
+ * patch becomes one link, of equal weight, to a node of the cluster hierarchy. */
 
-/* Links are stored in fours. A row's fours lie INTERLEAVE apart, from first_quad on. */
+/* Links are stored in quads of four. A row's quads lie INTERLEAVE apart, from first_quad on. */
 #define INTERLEAVE (DEVICE_IS_GPU ? TILE_ROWS : 1)
 #define QUADS_PER_ROW (LINKS_PER_ROW / 4)
 
@@ -8,7 +9,7 @@ static inline size_t first_quad(uint row) {
     return (size_t)(row / INTERLEAVE) * (INTERLEAVE * QUADS_PER_ROW) + row % INTERLEAVE;
 }
 
-/* A ray that lands in a nook without a patch is drawn again, this often at most. */
+/* The most rays cast for one link, while they find hits without a patch. */
 #define LINK_ATTEMPTS 4
 
 /* Starts a ray from a patch, in one of the hemisphere's equal strata. */
@@ -24,9 +25,9 @@ static inline void draw_link(const world *w, __global const surface_point *point
     *direction = cosine_direction(side_normal(w, start.side), u);
 }
 
-/* One work-item a bundle of links. Those are of neighbouring patches and look the same way, so they
- * visit the same boxes now and the same clusters in every sweep. A patch that finds only nooks
- * keeps the light itself. */
+/* One work-item a packet of links. The links belong to neighbouring patches and share a stratum, so
+ * they visit the same boxes now and the same clusters in every sweep. A link that finds no patch in
+ * any attempt points back to its own patch. */
 __kernel void cast_links(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches),
                          INPUT(surface_point, points), row_range rows, float spread, uint sky,
                          uint seed, OUTPUT(uint, links)) {
@@ -36,20 +37,20 @@ __kernel void cast_links(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches)
     if (row >= rows.count)
         return;
     world w = {GEOMETRY, PATCH_LOOKUP};
-    ray_packet b;
-    lane_mask all = first_lanes(rows.count - row), open = all;
-    for (uint attempt = 0; attempt < LINK_ATTEMPTS && open; attempt++) {
-        FOR_LANES (i, open)
+    ray_packet packet;
+    lane_mask all = first_lanes(rows.count - row), unresolved = all;
+    for (uint attempt = 0; attempt < LINK_ATTEMPTS && unresolved; attempt++) {
+        FOR_LANES (i, unresolved)
             draw_link(&w, points, patches[self + i], link, attempt, reseed(seed, self + i),
-                      &b.origin[i], &b.direction[i]);
-        lane_mask landed = cast_packet(&w, &b, open, 1);
-        FOR_LANES (i, open & ~landed)
-            b.node[i] = sky;
-        find_cells(&w, &b, landed);
-        open = landed & ~find_nodes(&w, &b, landed, spread);
+                      &packet.origin[i], &packet.direction[i]);
+        lane_mask hit_lanes = cast_packet(&w, &packet, unresolved, 1);
+        FOR_LANES (i, unresolved & ~hit_lanes)
+            packet.node[i] = sky;
+        find_cells(&w, &packet, hit_lanes);
+        unresolved = hit_lanes & ~find_nodes(&w, &packet, hit_lanes, spread);
     }
     FOR_LANES (i, all)
         links[4 * (first_quad(row + i) + link / 4 * INTERLEAVE) + link % 4] =
-            open >> i & 1 ? self + i : b.node[i];
+            unresolved >> i & 1 ? self + i : packet.node[i];
     count_rays(&w, item);
 }

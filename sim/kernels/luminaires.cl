@@ -1,16 +1,18 @@
-/* Photometric lamps: their tables, and the light of their openings. A luminaire's frame has x
- * towards C0, y towards C90 and z along its axis. */
+/* Photometric luminaires: lookup in C-gamma intensity tables, and Gauss quadrature over the
+ * luminous opening. A luminaire's frame has x towards C0, y towards C90 and z along its axis. */
 
-/* Along each side of an opening, and around a round one. */
-#define MOST_OPENING_POINTS 32
+/* The most quadrature points along a side of an opening, or around a round one. */
+#define MAX_OPENING_POINTS 32
 
-/* In distances from the lit point, for a beam as wide as a diffuse one: up to the first size one
- * point stands for a side, and beyond it two for each stretch of the second. Each errs by 0.1 %. */
+/* A side shorter than POINT_SIZE takes one quadrature point, and a longer one two for each
+ * PAIR_SIZE. Both are relative to the receiver's distance, for a beam as wide as a diffuse one, and
+ * keep the error near 0.1 %. */
 #define POINT_SIZE 0.08F
 #define PAIR_SIZE 0.5F
 
-/* No point is taken to be nearer than this share of the opening's size, or it would see spots. */
-#define NEAREST_SHARE 0.05F
+/* A receiver is kept this fraction of the opening's size away, or single quadrature points would
+ * show as bright spots. */
+#define MIN_OPENING_DISTANCE 0.05F
 
 static inline bool is_photometric(__global const lamp *l) {
     return HAS(FEATURE_LUMINAIRES) && l->table != NONE;
@@ -24,56 +26,58 @@ static inline float3 in_frame(__global const lamp *l, float3 v) {
     return (float3)(dot(v, unpack(l->c0)), dot(v, c90_of(l)), dot(v, unpack(l->direction)));
 }
 
-/* The share of a lamp's light on a patch that photons bring; shadow rays bring the rest. Photons
+/* The fraction of a lamp's light on a patch that photons bring; shadow rays bring the rest. Photons
  * take over where one patch catches so much of the beam that its few points would misjudge it.
- * `solid_angle` is the patch's; for a table, times its value that way. */
-static inline float photon_share(const world *w, __global const lamp *l, float solid_angle) {
+ * `solid_angle` is the patch's, times the table's value in that direction if any. */
+static inline float photon_fraction(const world *w, __global const lamp *l, float solid_angle) {
     float least = GREATER(0.002F, 16.0F / w->setup->photons_per_lamp);
     return saturate(solid_angle / l->steradians / least - 1);
 }
 
 /* ---- Tables ---- */
 
-/* The step of an ascending list that holds a number, and how far along that it lies. */
-static inline uint find_step(__global const float *list, uint count, float wanted, float *share) {
+/* The interval of an ascending list that holds `wanted`, and the position in it from 0 to 1. */
+static inline uint find_interval(__global const float *list, uint count, float wanted, float *t) {
     uint low = 0;
     for (uint steps = count - 1; steps > 1; steps -= steps / 2)
         low += list[low + steps / 2] <= wanted ? steps / 2 : 0;
-    *share = saturate((wanted - list[low]) / GREATER(list[low + 1] - list[low], FLT_MIN));
+    *t = saturate((wanted - list[low]) / GREATER(list[low + 1] - list[low], FLT_MIN));
     return low;
 }
 
-/* The share of its peak that a lamp sends along a vector in its frame. */
-static inline float table_value(const world *w, __global const lamp *l, float3 way) {
+/* The intensity, relative to the peak, along a vector in the luminaire's frame. */
+static inline float table_value(const world *w, __global const lamp *l, float3 direction) {
     __global const float *rings = w->tables + l->table;
     __global const float *planes = rings + 3 * l->ring_count, *values = planes + l->plane_count;
-    float gamma = angle_of((float2)(way.z, sqrt(dot(way.xy, way.xy)))), outward, around;
+    float gamma = angle_of((float2)(direction.z, sqrt(dot(direction.xy, direction.xy)))), outward,
+          around;
     if (gamma < rings[0] || gamma > rings[l->ring_count - 1])
         return 0;
-    values += find_step(rings, l->ring_count, gamma, &outward);
+    values += find_interval(rings, l->ring_count, gamma, &outward);
     if (l->plane_count == 1)
         return mix(values[0], values[1], outward);
-    values += find_step(planes, l->plane_count, angle_of(way.xy), &around) * l->ring_count;
+    values +=
+        find_interval(planes, l->plane_count, angle_of(direction.xy), &around) * l->ring_count;
     __global const float *next = values + l->ring_count;
     return mix(mix(values[0], values[1], outward), mix(next[0], next[1], outward), around);
 }
 
-/* A versine that is drawn by the table's envelope, and the steradians that all draws would stand
- * for if they were like it. */
+/* Draws a versine from the table's envelope. `steradians` is the inverse of the sample's
+ * density. */
 static inline float draw_versine(const world *w, __global const lamp *l, float u,
                                  float *steradians) {
     __global const float *versines = w->tables + l->table + l->ring_count;
     __global const float *within = versines + l->ring_count;
-    float share;
-    uint ring = find_step(within, l->ring_count, u, &share);
+    float t;
+    uint ring = find_interval(within, l->ring_count, u, &t);
     float band = versines[ring + 1] - versines[ring];
     *steradians = 2 * M_PI_F * band / (within[ring + 1] - within[ring]);
-    return versines[ring] + band * share;
+    return versines[ring] + band * t;
 }
 
 /* ---- Openings ----
- * A place in one is given in the unit square: along its sides or, if it is round, as the square of
- * the radius and the turn. Equal areas there are equal areas of the opening. */
+ * The unit square maps to an opening with uniform density. Its coordinates run along the sides or,
+ * for a round opening, are the squared radius and the angle in turns. */
 
 static inline bool has_opening(__global const lamp *l) {
     return HAS(FEATURE_LUMINAIRES) && l->half_size[0] + l->half_size[1] > 0;
@@ -87,18 +91,19 @@ static inline float2 half_size_of(__global const lamp *l) {
     return (float2)(l->half_size[0], l->half_size[1]);
 }
 
-static inline float2 opening_point(__global const lamp *l, float2 place) {
-    return half_size_of(l) * (l->is_round ? in_disc(place) : 2 * place - 1);
+static inline float2 opening_point(__global const lamp *l, float2 uv) {
+    return half_size_of(l) * (l->is_round ? in_disc(uv) : 2 * uv - 1);
 }
 
-/* From the lamp's position, in the scene's axes. */
-static inline float3 opening_offset(__global const lamp *l, float2 place) {
-    float2 point = opening_point(l, place);
+/* The offset of an opening's point from the lamp's position, in world axes. */
+static inline float3 opening_offset(__global const lamp *l, float2 uv) {
+    float2 point = opening_point(l, uv);
     return unpack(l->c0) * point.x + c90_of(l) * point.y;
 }
 
-/* Keeps areas, the middle and the rim. For a rectangle it undoes Shirley and Chiu's map. */
-static inline float2 place_of_disc(__global const lamp *l, float2 disc) {
+/* Maps the unit disc to an opening's unit square, preserving area, centre and rim. For a rectangle
+ * this is the inverse of Shirley and Chiu's concentric map. */
+static inline float2 disc_to_opening(__global const lamp *l, float2 disc) {
     float radius2 = LESSER(dot(disc, disc), 1.0F);
     if (l->is_round)
         return (float2)(radius2, angle_of(disc) / (2 * M_PI_F));
@@ -107,63 +112,65 @@ static inline float2 place_of_disc(__global const lamp *l, float2 disc) {
     return 0.5F + 0.5F * copysign(size, disc);
 }
 
-/* A point to be lit, in a luminaire's frame, and the grid over the opening that serves it. */
-typedef struct opening_view {
+/* A shading point in a luminaire's frame, and the size of its quadrature grid over the opening. */
+typedef struct opening_quadrature {
     float3 position, normal;
     float patch_area;
     uint rows, columns;
-} opening_view;
+} opening_quadrature;
 
-static inline uint points_for(float size) {
-    float pairs = LESSER(size / PAIR_SIZE, MOST_OPENING_POINTS / 2 - 1.0F);
+static inline uint quadrature_order(float size) {
+    float pairs = LESSER(size / PAIR_SIZE, MAX_OPENING_POINTS / 2 - 1.0F);
     return size < POINT_SIZE ? 1 : 2 + 2 * (uint)pairs;
 }
 
-static inline void lay_grid(__global const lamp *l, opening_view *v) {
+static inline void choose_quadrature(__global const lamp *l, opening_quadrature *v) {
     float2 size = 2 * half_size_of(l), beside = fdim(fabs(v->position.xy), half_size_of(l));
     float longest = GREATER(size.x, size.y), beside2 = dot(beside, beside);
-    float distance2 = GREATER(beside2 + square(v->position.z), square(NEAREST_SHARE * longest));
+    float distance2 =
+        GREATER(beside2 + square(v->position.z), square(MIN_OPENING_DISTANCE * longest));
     if (distance2 > beside2 + square(v->position.z))
         v->position.z = copysign(sqrt(distance2 - beside2), v->position.z);
     float scale = rsqrt(distance2 * LESSER(l->steradians / M_PI_F, 1.0F) + 1e-18F);
-    v->rows = points_for(scale * (l->is_round ? longest : size.x));
-    v->columns = points_for(scale * size.y);
+    v->rows = quadrature_order(scale * (l->is_round ? longest : size.x));
+    v->columns = quadrature_order(scale * size.y);
     if (l->is_round && v->rows > 1) {
-        v->columns = min(2 * v->rows, (uint)MOST_OPENING_POINTS);
+        v->columns = min(2 * v->rows, (uint)MAX_OPENING_POINTS);
         v->rows = v->rows > 2 ? v->rows : 1;
     }
 }
 
-/* Point `index` of `count` from 0 to 1: the middle, or Gauss's two in each stretch. */
+/* Node `index` of `count` in 0..1: the midpoint, or the composite two-point Gauss rule. */
 static inline float gauss_point(uint index, uint count) {
     return count == 1 ? 0.5F : (index + (index & 1 ? 0.5773503F : 0.4226497F)) / count;
 }
 
-/* Lux for each cd of the peak, if all the light came from that point. */
-static inline float light_from(const world *w, __global const lamp *l, const opening_view *v,
-                               float2 point) {
-    float3 way = v->position - (float3)(point, 0);
-    float inverse = rsqrt(dot(way, way) + 1e-18F);
-    float slant = -dot(v->normal, way) * inverse * inverse * inverse;
-    if (slant <= 0)
+/* Lux for each cd of the peak, if all the light came from `point` of the opening. */
+static inline float point_illuminance(const world *w, __global const lamp *l,
+                                      const opening_quadrature *v, float2 point) {
+    float3 direction = v->position - (float3)(point, 0);
+    float inverse = rsqrt(dot(direction, direction) + 1e-18F);
+    float geometry = -dot(v->normal, direction) * inverse * inverse * inverse;
+    if (geometry <= 0)
         return 0;
-    float lux = table_value(w, l, way) * slant;
-    return v->patch_area > 0 ? lux * (1 - photon_share(w, l, v->patch_area * lux)) : lux;
+    float lux = table_value(w, l, direction) * geometry;
+    return v->patch_area > 0 ? lux * (1 - photon_fraction(w, l, v->patch_area * lux)) : lux;
 }
 
-/* Fills in the light of each point of a row, and returns their sum. */
-SHARED float light_of_row(const world *w, __global const lamp *l, const opening_view *v, uint row,
-                          float *lux) {
+/* Stores the illuminance from each quadrature point of a row in `lux`, and returns the sum. */
+OUT_OF_LINE float row_illuminance(const world *w, __global const lamp *l,
+                                  const opening_quadrature *v, uint row, float *lux) {
     float sum = 0;
     for (uint i = 0; i < v->columns; i++) {
         float along = l->is_round ? (i + 0.5F) / v->columns : gauss_point(i, v->columns);
-        float2 place = (float2)(gauss_point(row, v->rows), along);
-        sum += lux[i] = light_from(w, l, v, v->rows * v->columns > 1 ? opening_point(l, place) : 0);
+        float2 uv = (float2)(gauss_point(row, v->rows), along);
+        sum += lux[i] =
+            point_illuminance(w, l, v, v->rows * v->columns > 1 ? opening_point(l, uv) : 0);
     }
     return sum;
 }
 
-/* Moves `u` so that it falls into each of equal stretches as often as its weight says. */
+/* Warps a uniform `u` to the piecewise constant density that `weights` give. */
 static inline float warp(const float *weights, uint count, float sum, float u) {
     float left = clamp(u, 1e-5F, 1 - 1e-5F) * sum;
     uint i = 0;
@@ -172,26 +179,26 @@ static inline float warp(const float *weights, uint count, float sum, float u) {
     return (i + LESSER(left / GREATER(weights[i], FLT_MIN), BELOW_ONE)) / count;
 }
 
-/* Without shadows, in lx for each cd of the peak. It takes no random numbers, so it has no noise.
- * If there is an opening, any `disc` becomes a place in it, drawn by the light that comes from
- * there.
- */
-SHARED float luminaire_light(const world *w, __global const lamp *l, float3 position, float3 normal,
-                             float patch_area, float2 *disc) {
-    opening_view v = {in_frame(l, position - unpack(l->position)), in_frame(l, normal), patch_area};
+/* Unshadowed illuminance in lx for each cd of the peak, free of noise. If the lamp has an opening
+ * and `disc` is not null, `disc` becomes a point of the opening's unit square, drawn in proportion
+ * to its contribution. */
+OUT_OF_LINE float luminaire_light(const world *w, __global const lamp *l, float3 position,
+                                  float3 normal, float patch_area, float2 *disc) {
+    opening_quadrature v = {in_frame(l, position - unpack(l->position)), in_frame(l, normal),
+                            patch_area};
     if (dot(v.normal, v.position) >= dot(fabs(v.normal.xy), half_size_of(l)) ||
         (v.position.z < 0 && l->versine <= 1))
         return 0;
-    lay_grid(l, &v);
-    float rows[MOST_OPENING_POINTS], columns[MOST_OPENING_POINTS], sum = 0, row_sum = 0;
+    choose_quadrature(l, &v);
+    float rows[MAX_OPENING_POINTS], columns[MAX_OPENING_POINTS], sum = 0, row_sum = 0;
     for (uint row = 0; row < v.rows; row++)
-        sum += rows[row] = row_sum = light_of_row(w, l, &v, row, columns);
+        sum += rows[row] = row_sum = row_illuminance(w, l, &v, row, columns);
     if (disc && sum > 0 && has_opening(l)) {
-        float2 u = place_of_disc(l, *disc);
+        float2 u = disc_to_opening(l, *disc);
         u.x = warp(rows, v.rows, sum, u.x);
         uint row = min((uint)(u.x * v.rows), v.rows - 1);
         if (row + 1 < v.rows && v.columns > 1)
-            row_sum = light_of_row(w, l, &v, row, columns);
+            row_sum = row_illuminance(w, l, &v, row, columns);
         *disc = (float2)(u.x, v.columns > 1 ? warp(columns, v.columns, row_sum, u.y) : u.y);
     }
     return sum / (v.rows * v.columns);

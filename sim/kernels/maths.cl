@@ -1,4 +1,4 @@
-/* Vectors, random numbers and sample patterns. */
+/* Vector helpers, hashed random numbers and a rank-1 lattice sequence for quasi-Monte Carlo. */
 
 /* fmin and fmax are single instructions on a GPU; on a CPU their rules for NaN cost several. */
 #if DEVICE_IS_GPU
@@ -9,23 +9,23 @@
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
-/* Marks a large function with many callers. Copying it into each only slows a CPU's compiler, but
- * with real calls NVIDIA's driver 580 builds kernels that fault on sound input. */
+/* Marks a large function with many callers. Inlining it only slows a CPU's compiler, but with real
+ * calls NVIDIA's driver 580 builds kernels that fault on valid input. */
 #if DEVICE_IS_GPU
-#define SHARED static inline
+#define OUT_OF_LINE static inline
 #else
-#define SHARED static __attribute__((noinline))
+#define OUT_OF_LINE static __attribute__((noinline))
 #endif
 
-/* Keeps a CPU's registers for the usual case. */
+/* A branch hint, which keeps a CPU's registers for the usual case. */
 #if DEVICE_IS_GPU
-#define SELDOM(condition) (condition)
+#define UNLIKELY(condition) (condition)
 #else
-#define SELDOM(condition) __builtin_expect(!!(condition), 0)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #endif
 
 #define BELOW_ONE 0x1.fffffep-1F
-#define GOLDEN_TURN 0.618034F
+#define GOLDEN_FRACTION 0.618034F
 
 static inline float3 unpack(xyz a) {
     return (float3)(a.x, a.y, a.z);
@@ -64,12 +64,12 @@ static inline float luminance(float3 color) {
     return dot(color, (float3)(0.2126F, 0.7152F, 0.0722F));
 }
 
-/* Of a number that is not negative. */
+/* The fractional part of a number that is not negative. */
 static inline float fraction(float a) {
     return a - (float)(int)a;
 }
 
-/* Two unit vectors across `normal` (Duff and others, 2017). */
+/* Two unit vectors perpendicular to `normal` (Duff and others, 2017). */
 static inline void tangents(float3 normal, float3 *u, float3 *v) {
     float side = normal.z < 0 ? -1.0F : 1.0F;
     float a = -1 / (side + normal.z), b = normal.x * normal.y * a;
@@ -77,7 +77,7 @@ static inline void tangents(float3 normal, float3 *u, float3 *v) {
     *v = (float3)(b, side + normal.y * normal.y * a, -normal.y);
 }
 
-/* The offset `planar` in the plane across `normal`. */
+/* The vector with coordinates `planar` in the plane perpendicular to `normal`. */
 static inline float3 across(float3 normal, float2 planar) {
     float3 u, v;
     tangents(normal, &u, &v);
@@ -115,7 +115,7 @@ static inline float3 cosine_direction(float3 normal, float2 u) {
     return across(normal, in_disc(u)) + normal * sqrt(1 - u.x);
 }
 
-/* An even point in the triangle spanned by two edges. */
+/* A uniformly distributed point in the triangle spanned by two edges. */
 static inline float3 in_triangle(float3 edge0, float3 edge1, float2 u) {
     return sqrt(u.x) * (edge0 + (edge1 - edge0) * u.y);
 }
@@ -126,9 +126,9 @@ static inline uint hash_bits(uint x) {
     return x ^ (x >> 16);
 }
 
-/* A seed for the stream that `seed` and `branch` name together. */
-static inline uint reseed(uint seed, uint branch) {
-    return hash_bits(seed + 0x9e3779b9U * (branch + 1));
+/* The seed of an independent stream, numbered `stream`, derived from `seed`. */
+static inline uint reseed(uint seed, uint stream) {
+    return hash_bits(seed + 0x9e3779b9U * (stream + 1));
 }
 
 static inline float to_unit(uint bits) {
@@ -151,8 +151,9 @@ static inline uint reverse_bits(uint x) {
     return x << 16 | x >> 16;
 }
 
-/* Point `index` of a lattice in the unit square, shifted at random by `seed`. Every aligned run of
- * 2^m points is a lattice too; the generator keeps their points farthest apart up to m = 20. */
+/* Point `index` of a rank-1 lattice sequence in the unit square, shifted at random by `seed`. Every
+ * aligned run of 2^m points is a lattice too; the generator maximises their spacing up to m =
+ * 20. */
 static inline float2 lattice(uint index, uint seed) {
     uint x = reverse_bits(index);
     return (float2)(to_unit(x + reseed(seed, 0)), to_unit(x * 554011U + reseed(seed, 1)));

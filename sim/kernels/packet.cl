@@ -1,4 +1,4 @@
-/* From a bundle of rays to the nodes of the pyramid where they land. */
+/* Ray packets: from rays to their surface hits, cells, patches and clusters. */
 
 typedef struct ray_packet {
     float3 origin[PACKET_RAYS], direction[PACKET_RAYS];
@@ -7,87 +7,91 @@ typedef struct ray_packet {
     uint node[PACKET_RAYS];
 } ray_packet;
 
-/* Finds the rays' spots, as cast_through does. Returns those that did not escape. */
-static inline lane_mask cast_packet(world *w, ray_packet *b, lane_mask which, float at_panes) {
+/* Finds the rays' surface hits, as cast_through does. Returns the rays that hit. */
+static inline lane_mask cast_packet(world *w, ray_packet *packet, lane_mask which,
+                                    float glass_stop_scale) {
     hit hits[PACKET_RAYS];
     float3 weights[PACKET_RAYS];
-    alpha_sample lots[PACKET_RAYS];
-    lane_mask landed = 0;
+    alpha_sample alphas[PACKET_RAYS];
+    lane_mask hit_lanes = 0;
     FOR_LANES (i, which) {
-        lots[i] = alpha_sample_of(b->origin[i], b->direction[i]);
-        lots[i].at_panes = at_panes;
+        alphas[i] = alpha_sample_of(packet->origin[i], packet->direction[i]);
+        alphas[i].glass_stop_scale = glass_stop_scale;
         weights[i] = 1;
         if (HAS(FEATURE_ALPHA | FEATURE_GLASS))
-            hits[i] = trace_past_panes(w, b->origin[i], b->direction[i], lots[i], &weights[i]);
+            hits[i] = trace_past_panes(w, packet->origin[i], packet->direction[i], alphas[i],
+                                       &weights[i]);
     }
     if (!HAS(FEATURE_ALPHA | FEATURE_GLASS))
-        trace_packet(w, b->origin, b->direction, which, INFINITY, false, hits);
+        trace_packet(w, packet->origin, packet->direction, which, INFINITY, false, hits);
     FOR_LANES (i, which)
-        landed |= (hits[i].triangle != NONE) << i;
-    FOR_LANES (i, landed)
-        b->hit[i] = surface_hit_of(w, b->origin[i], b->direction[i], hits[i], lots[i]);
-    FOR_LANES (i, which & ~landed)
-        b->hit[i] = (surface_hit){b->origin[i], b->direction[i], INFINITY, NONE};
+        hit_lanes |= (hits[i].triangle != NONE) << i;
+    FOR_LANES (i, hit_lanes)
+        packet->hit[i] =
+            surface_hit_of(w, packet->origin[i], packet->direction[i], hits[i], alphas[i]);
+    FOR_LANES (i, which & ~hit_lanes)
+        packet->hit[i] = (surface_hit){packet->origin[i], packet->direction[i], INFINITY, NONE};
     FOR_LANES (i, which)
-        b->hit[i].weight = weights[i];
-    return landed;
+        packet->hit[i].weight = weights[i];
+    return hit_lanes;
 }
 
-static inline void find_cells(const world *w, ray_packet *b, lane_mask which) {
-    grid_place places[PACKET_RAYS];
-    lane_mask forked = 0;
+static inline void find_cells(const world *w, ray_packet *packet, lane_mask which) {
+    grid_position positions[PACKET_RAYS];
+    lane_mask at_split = 0;
     FOR_LANES (i, which) {
-        places[i] = place_in_chart(w, &b->hit[i]);
-        forked |= is_fork(&places[i]) << i;
+        positions[i] = chart_position(w, &packet->hit[i]);
+        at_split |= is_kd_split(&positions[i]) << i;
     }
-    while (forked)
-        FOR_LANES (i, forked) {
-            take_fork(w, &places[i]);
-            forked ^= !is_fork(&places[i]) << i;
+    while (at_split)
+        FOR_LANES (i, at_split) {
+            descend_kd_split(w, &positions[i]);
+            at_split ^= !is_kd_split(&positions[i]) << i;
         }
     FOR_LANES (i, which)
-        b->cell[i] = cell_at(&places[i]);
+        packet->cell[i] = cell_at(&positions[i]);
 }
 
-/* As find_patch. Returns the rays that have one. */
-static inline lane_mask find_patches(world *w, ray_packet *b, lane_mask which) {
+/* The packet form of find_patch. Returns the rays that have a patch. */
+static inline lane_mask find_patches(world *w, ray_packet *packet, lane_mask which) {
     uint entries[PACKET_RAYS];
-    lane_mask lost = 0, seeking = 0;
+    lane_mask unresolved = 0, searching = 0;
     FOR_LANES (i, which) {
-        b->node[i] = entries[i] = w->cells[b->cell[i].index];
-        lost |= entries[i] / CELL_SPLIT << i;
-        seeking |= (entries[i] != NONE) << i & lost;
+        packet->node[i] = entries[i] = w->cells[packet->cell[i].index];
+        unresolved |= entries[i] / CELL_SPLIT << i;
+        searching |= (entries[i] != NONE) << i & unresolved;
     }
-    for (uint part = 0; seeking; part++) {
-        float3 from[PACKET_RAYS], way[PACKET_RAYS];
+    for (uint part = 0; searching; part++) {
+        float3 from[PACKET_RAYS], to_point[PACKET_RAYS];
         hit hits[PACKET_RAYS];
-        FOR_LANES (i, seeking) {
+        FOR_LANES (i, searching) {
             __global const sub_patch *own =
                 w->sub_patches + (entries[i] - CELL_SPLIT) / MAX_SUB_PATCHES + part;
-            from[i] = b->hit[i].position;
-            way[i] = unpack(own->visibility_point) - from[i];
-            b->node[i] = own->patch;
+            from[i] = packet->hit[i].position;
+            to_point[i] = unpack(own->visibility_point) - from[i];
+            packet->node[i] = own->patch;
         }
-        trace_packet(w, from, way, seeking, 1, true, hits);
-        FOR_LANES (i, seeking) {
-            lost ^= (hits[i].triangle == NONE) << i;
-            seeking ^= (entries[i] % MAX_SUB_PATCHES == part) << i;
+        trace_packet(w, from, to_point, searching, 1, true, hits);
+        FOR_LANES (i, searching) {
+            unresolved ^= (hits[i].triangle == NONE) << i;
+            searching ^= (entries[i] % MAX_SUB_PATCHES == part) << i;
         }
-        seeking &= lost;
+        searching &= unresolved;
     }
-    return which & ~lost;
+    return which & ~unresolved;
 }
 
-/* From cells to the largest nodes that are at most `spread` of the rays' lengths wide. Returns the
- * rays that have one. */
-static inline lane_mask find_nodes(world *w, ray_packet *b, lane_mask which, float spread) {
-    which = find_patches(w, b, which);
-    for (lane_mask rising = which; rising;)
-        FOR_LANES (i, rising) {
-            parent_link above = w->parent_links[b->node[i]];
-            uint stays = is_less(as_int(spread * b->hit[i].distance), as_int(above.parent_width));
-            b->node[i] = pick(above.parent, b->node[i], stays);
-            rising ^= stays << i;
+/* Finds each hit's largest node that is at most `spread` times the ray's length wide. Returns the
+ * rays that have a node. */
+static inline lane_mask find_nodes(world *w, ray_packet *packet, lane_mask which, float spread) {
+    which = find_patches(w, packet, which);
+    for (lane_mask climbing = which; climbing;)
+        FOR_LANES (i, climbing) {
+            parent_link above = w->parent_links[packet->node[i]];
+            uint stays =
+                is_less(as_int(spread * packet->hit[i].distance), as_int(above.parent_width));
+            packet->node[i] = pick(above.parent, packet->node[i], stays);
+            climbing ^= stays << i;
         }
     return which;
 }

@@ -1,15 +1,15 @@
-/* Rays that go through each step together. One ray is a long chain of waits, for divisions, memory
- * and mispredicted branches, and a CPU overlaps them only within a short loop that has no branch. A
- * GPU has other work-items for that, and its bundles are of one ray. */
+/* Branchless, interleaved BVH traversal of ray packets. One ray is a long chain of stalls, for
+ * divisions, memory and mispredicted branches, and a CPU overlaps stalls only within a short loop
+ * that has no branch. A GPU hides them with other work-items, so its packets hold one ray. */
 
-/* A bit for each ray of a bundle. */
+/* A bit for each ray of a packet. */
 typedef uint lane_mask;
 
 static inline lane_mask first_lanes(uint count) {
     return ~0U >> (32 - min(count, (uint)PACKET_RAYS));
 }
 
-/* Runs the statement that follows for each lane that `which` had at first. */
+/* Runs the statement that follows for each lane that is set in `which` on entry. */
 #if DEVICE_IS_GPU
 #define FOR_LANES(i, which) for (uint i = 0; i < 1 && (which); i++)
 #else
@@ -34,21 +34,21 @@ typedef struct stack_entry {
     uint node;
 } stack_entry;
 
-/* A ray's way through the BVH. The bottom of its stack is empty. */
-typedef struct descent {
+/* One ray's traversal state. Entry 0 of the stack is unused. */
+typedef struct traversal {
     precomputed_ray ray;
     uint current, top;
     stack_entry stack[BVH_DEPTH + 2];
-} descent;
+} traversal;
 
-static inline void open_boxes(__global const bvh_node *nodes, descent *d, float limit) {
+static inline void visit_node(__global const bvh_node *nodes, traversal *d, float limit) {
     int8 keys = test_boxes(nodes + d->current, &d->ray, limit);
     int least = least_key(min(keys.lo, keys.hi));
     d->stack[d->top + 1] = (stack_entry){keys, least, d->current};
     d->top += is_less(least, MISSED);
 }
 
-static inline void open_leaf(__global const bvh_leaf *leaves, const descent *d, hit *nearest) {
+static inline void visit_leaf(__global const bvh_leaf *leaves, const traversal *d, hit *nearest) {
     __global const bvh_leaf *leaf = leaves + (d->current - BVH_LEAF);
     int key = least_key(test_triangles(leaf, &d->ray)), limit = as_int(nearest->distance);
     uint entry = leaf->triangle[key & 3] & ~BVH_NON_OPAQUE, is_nearer = is_less(key, limit);
@@ -56,8 +56,9 @@ static inline void open_leaf(__global const bvh_leaf *leaves, const descent *d, 
                      pick(nearest->triangle, entry, is_nearer)};
 }
 
-/* Goes to the nearest child at the top of the stack. Returns 0 if that lies beyond the limit. */
-static inline uint take_child(__global const bvh_node *nodes, descent *d, float limit) {
+/* Moves to the nearest child at the top of the stack. Returns 0 if the child lies beyond
+ * `limit`. */
+static inline uint pop_child(__global const bvh_node *nodes, traversal *d, float limit) {
     stack_entry *b = d->stack + d->top;
     int taken = b->least, beyond = (as_int(limit) | 7) + 1;
     d->current = nodes[b->node].child[taken & 7];
@@ -67,11 +68,12 @@ static inline uint take_child(__global const bvh_node *nodes, descent *d, float 
     return is_less(taken, beyond);
 }
 
-/* As `traverse` without a passage. Each ray is at a node, at a leaf, or about to choose. */
-SHARED void traverse_packet(__global const bvh_node *nodes, __global const bvh_leaf *leaves,
-                            const float3 *origins, const float3 *directions, lane_mask which,
-                            float limit, bool any, hit *restrict hits) {
-    descent all[PACKET_RAYS];
+/* The packet form of `traverse`, without any-hit filtering. In each round a ray tests a node or a
+ * leaf, and then pops its next child. */
+OUT_OF_LINE void traverse_packet(__global const bvh_node *nodes, __global const bvh_leaf *leaves,
+                                 const float3 *origins, const float3 *directions, lane_mask which,
+                                 float limit, bool any, hit *restrict hits) {
+    traversal all[PACKET_RAYS];
     FOR_LANES (i, which) {
         all[i].ray = precompute_ray(origins[i], directions[i]);
         all[i].current = all[i].top = 0;
@@ -79,31 +81,31 @@ SHARED void traverse_packet(__global const bvh_node *nodes, __global const bvh_l
     }
     for (lane_mask at_node = which, at_leaf = 0; which;) {
         FOR_LANES (i, at_node)
-            open_boxes(nodes, all + i, hits[i].distance);
+            visit_node(nodes, all + i, hits[i].distance);
         FOR_LANES (i, at_leaf) {
-            open_leaf(leaves, all + i, hits + i);
+            visit_leaf(leaves, all + i, hits + i);
             all[i].top &= any ? (int)hits[i].triangle >> 31 : -1;
         }
         FOR_LANES (i, which)
             which ^= is_less(all[i].top, 1) << i;
-        lane_mask moved = 0, leafy = 0;
+        lane_mask moved = 0, leaf_lanes = 0;
         FOR_LANES (i, which) {
-            moved |= take_child(nodes, all + i, hits[i].distance) << i;
-            leafy |= all[i].current >> 31 << i;
+            moved |= pop_child(nodes, all + i, hits[i].distance) << i;
+            leaf_lanes |= all[i].current >> 31 << i;
         }
-        at_node = moved & ~leafy;
-        at_leaf = moved & leafy;
+        at_node = moved & ~leaf_lanes;
+        at_leaf = moved & leaf_lanes;
     }
 }
 
-/* Fewer rays are quicker one by one. */
-#define LEAST_LANES 8
+/* Smaller packets are traced faster ray by ray. */
+#define MIN_PACKET_RAYS 8
 
 /* The nearest hits below `limit` or, if `any`, the first ones found. */
 static inline void trace_packet(world *w, const float3 *origins, const float3 *directions,
                                 lane_mask which, float limit, bool any, hit *hits) {
     w->rays += popcount(which);
-    if (!DEVICE_IS_GPU && popcount(which) >= LEAST_LANES) {
+    if (!DEVICE_IS_GPU && popcount(which) >= MIN_PACKET_RAYS) {
         traverse_packet(w->nodes, w->leaves, origins, directions, which, limit, any, hits);
         return;
     }

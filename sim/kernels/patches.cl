@@ -1,12 +1,13 @@
-/* Stage 2: cells become patches, and patches clusters. */
+/* Meshing for hierarchical radiosity: samples the cells of each chart's grid, splits cells into
+ * patches by visibility, and groups patches into clusters. */
 
 typedef struct cell_points {
     float3 position[CELL_POINTS];
     uint side[CELL_POINTS];
-    uint found; /* a bit for each */
+    uint found; /* a bit for each valid point */
 } cell_points;
 
-/* A cell's column through its chart, with z along the cell's side. */
+/* The box that a cell cuts through its chart, with z along the normal of the cell's side. */
 static inline region cell_column(__global const chart *c, __global const grid *g, uint index) {
     float2 size = (float2)(g->cell_size[0], g->cell_size[1]);
     float2 low =
@@ -22,8 +23,8 @@ static inline float fan_area(const polygon *p, int i) {
     return 0.5F * norm(cross(p->corner[i - 1] - p->corner[0], p->corner[i] - p->corner[0]));
 }
 
-/* The area of a chart within a column, and the lowest and highest point of it. Stops once it has
- * found more than `enough`. */
+/* The area of chart `own` within a column, and its lowest and highest z. Stops early once the area
+ * exceeds `enough`. */
 static inline float measure_cell(const world *w, const region *r, uint own, float enough,
                                  float2 *heights) {
     float area = 0;
@@ -43,7 +44,8 @@ static inline float measure_cell(const world *w, const region *r, uint own, floa
     return area;
 }
 
-/* One work-item a cell: 1 if any of its chart lies in it. Often a third of the cells are empty. */
+/* One work-item a cell: 1 if any of its chart lies in the cell. Often a third of the cells are
+ * empty. */
 __kernel void find_occupied(GEOMETRY_ARGS, INPUT(chart, charts), INPUT(grid, grids),
                             INPUT(uint, cell_grids), uint count, OUTPUT(uint, occupied)) {
     uint item = get_global_id(0);
@@ -56,11 +58,11 @@ __kernel void find_occupied(GEOMETRY_ARGS, INPUT(chart, charts), INPUT(grid, gri
     occupied[item] = measure_cell(&w, &column, g->side / 2, 0, &heights) > 0;
 }
 
-/* Puts a point, in the column's frame, into each equal share of that area. */
+/* Places stratified points, in the column's frame, on the `area` of chart `own` within a column. */
 static inline void scatter_points(const world *w, const region *r, uint own, float area, uint seed,
                                   cell_points *points) {
     float2 shift = random2(seed);
-    float passed = 0, share = area / CELL_POINTS;
+    float passed = 0, stratum = area / CELL_POINTS;
     int next = 0;
     FOR_TRIANGLES_NEAR (w, r, triangle, piece) {
         if (w->attributes[triangle].chart != own)
@@ -68,9 +70,9 @@ static inline void scatter_points(const world *w, const region *r, uint own, flo
         clip_to_outline(&piece, r);
         for (int i = 2; i < piece.count; i++) {
             float fan = fan_area(&piece, i);
-            for (; next < CELL_POINTS && (next + shift.x) * share < passed + fan; next++) {
-                float2 u = (float2)(saturate(((next + shift.x) * share - passed) / fan),
-                                    fraction(next * GOLDEN_TURN + shift.y));
+            for (; next < CELL_POINTS && (next + shift.x) * stratum < passed + fan; next++) {
+                float2 u = (float2)(saturate(((next + shift.x) * stratum - passed) / fan),
+                                    fraction(next * GOLDEN_FRACTION + shift.y));
                 float3 apex = piece.corner[0];
                 points->position[next] =
                     apex + in_triangle(piece.corner[i - 1] - apex, piece.corner[i] - apex, u);
@@ -82,8 +84,9 @@ static inline void scatter_points(const world *w, const region *r, uint own, flo
     points->found = (1U << next) - 1;
 }
 
-/* The air over a flat cell, a little wider than it, but clear of walls around the chart's rim. */
-static inline region headroom(region r, __global const chart *c, float top, float height) {
+/* The space above a flat cell: a little wider than the cell, but clear of walls at the chart's
+ * rim. */
+static inline region clearance_box(region r, __global const chart *c, float top, float height) {
     float3 margin = (float3)(c->ray_offset, c->ray_offset, 0);
     r.low = GREATER(r.low - 0.5F * margin, unpack(c->low) + margin);
     r.high = LESSER(r.high + 0.5F * margin, unpack(c->high) - margin);
@@ -102,31 +105,32 @@ static inline bool is_empty(const world *w, const region *r) {
     return true;
 }
 
-/* Moves the points into the world and lifts them, dropping those that a coincident face covers, and
- * all but one of those in holes if no other is left. In an unguarded cell they keep within the air
- * that was found empty. */
-static inline void lift_points(const world *w, const region *air, bool is_split, float ray_offset,
-                               cell_points *points) {
+/* Moves the points to world space, one ray offset above the surface. Drops points that a coplanar
+ * face hides, and points in the holes of an alpha mask, but keeps one of the latter if no other is
+ * left. The points of an unsplit cell are clamped to `clearance`, which is known to be empty. */
+static inline void offset_points(const world *w, const region *clearance, bool is_split,
+                                 float ray_offset, cell_points *points) {
     uint holes = 0;
     for (int i = 0; i < CELL_POINTS && points->found >> i; i++) {
         float3 point = points->position[i];
         if (!is_split)
-            point.xy = clamp(point.xy, air->low.xy + ray_offset, air->high.xy - ray_offset);
-        point = from_region(air, point);
+            point.xy =
+                clamp(point.xy, clearance->low.xy + ray_offset, clearance->high.xy - ray_offset);
+        point = from_region(clearance, point);
         uint side = points->side[i];
-        alpha_sample l = alpha_sample_of(point, point);
-        if (visible_side(w, point, side, l) != side)
+        alpha_sample alpha = alpha_sample_of(point, point);
+        if (visible_side(w, point, side, alpha) != side)
             points->found &= ~(1U << i);
-        else if (!is_there(w, side / 2, point, l))
+        else if (!is_opaque_at(w, side / 2, point, alpha))
             holes |= 1U << i;
         points->position[i] = point + side_normal(w, side) * w->attributes[side / 2].ray_offset;
     }
     points->found = points->found == holes ? holes & -holes : points->found & ~holes;
 }
 
-/* Of the points in `among`, raised as far as `room` allows: the highest, then the most central. */
-static inline float3 choose_anchor(const world *w, const cell_points *points, const float *room,
-                                   uint among) {
+/* Raises each point in `among` by its `room`, and returns the highest, then the most central. */
+static inline float3 choose_visibility_point(const world *w, const cell_points *points,
+                                             const float *room, uint among) {
     float3 centre = 0, visibility_point = 0;
     for (int i = 0; i < CELL_POINTS; i++)
         if (among >> i & 1)
@@ -144,41 +148,43 @@ static inline float3 choose_anchor(const world *w, const cell_points *points, co
     return visibility_point;
 }
 
-/* Gives each point to the first anchor that it sees, as find_patch does with hits, and stores the
- * points part after part. Gives the number of parts. */
+/* Assigns each point to the first visibility point that it sees, as find_patch does with hits, and
+ * stores the points by sub-patch. Returns the number of sub-patches. */
 static inline uint split_cell(world *w, const cell_points *points, float height,
-                              __global cell_samples *survey, __global surface_point *stored) {
+                              __global cell_samples *samples, __global surface_point *stored) {
     float room[CELL_POINTS];
     for (int i = 0; i < CELL_POINTS; i++) {
         room[i] = height;
-        if (survey->is_split && points->found >> i & 1) {
+        if (samples->is_split && points->found >> i & 1) {
             float3 up = side_normal(w, points->side[i]);
             room[i] = 0.5F * trace(w, points->position[i], up, 2 * height).distance;
         }
     }
-    uint left = points->found, part_count = 0;
+    uint left = points->found, sub_count = 0;
     for (int part = 0; part < MAX_SUB_PATCHES && left; part++) {
-        float3 visibility_point = choose_anchor(w, points, room, left), normal = 0;
+        float3 visibility_point = choose_visibility_point(w, points, room, left), normal = 0;
         uint count = 0;
         for (int i = 0; i < CELL_POINTS; i++) {
             if (!(left >> i & 1) ||
-                (survey->is_split && !sees(w, points->position[i], visibility_point)))
+                (samples->is_split && !sees(w, points->position[i], visibility_point)))
                 continue;
             left &= ~(1U << i);
             normal += side_normal(w, points->side[i]);
             stored[count++] = (surface_point){pack(points->position[i]), points->side[i]};
         }
         stored += count;
-        survey->part[part].visibility_point = pack(visibility_point);
-        survey->part[part].normal = pack(unit(normal));
-        survey->part[part].point_count = count;
-        part_count += count > 0;
+        samples->part[part].visibility_point = pack(visibility_point);
+        samples->part[part].normal = pack(unit(normal));
+        samples->part[part].point_count = count;
+        sub_count += count > 0;
     }
-    return part_count;
+    return sub_count;
 }
 
-/* What is nearer than `least` counts as that far, which keeps a few rays' mean steady. */
-static inline float find_nearness(world *w, const cell_points *points, float least, uint seed) {
+/* The mean of 1 / distance to the surroundings. Distances are at least `least`, which bounds the
+ * variance of so few rays. */
+static inline float mean_inverse_distance(world *w, const cell_points *points, float least,
+                                          uint seed) {
     float sum = 0;
     for (int i = 0; i < CELL_POINTS; i++) {
         if (!(points->found >> i & 1))
@@ -190,13 +196,13 @@ static inline float find_nearness(world *w, const cell_points *points, float lea
     return sum / max(popcount(points->found), 1U);
 }
 
-/* One work-item a cell: its area, its sample points and its parts, all stored in its slot among the
- * occupied cells. A cell is guarded unless it is flat with nothing in the air above it, in which
- * case no wall can run through it. */
+/* One work-item a cell: stores its area, sample points and sub-patches in its slot among the
+ * occupied cells. A cell is split unless it is flat with nothing just above it, in which case no
+ * wall can run through it. */
 __kernel void sample_cells(GEOMETRY_ARGS, INPUT(chart, charts), INPUT(grid, grids),
                            INPUT(uint, cell_grids), uint count, INPUT(uint, slots), uint seed,
-                           OUTPUT(cell_samples, surveys), OUTPUT(surface_point, stored),
-                           OUTPUT(uint, patch_counts), OUTPUT(uint, guarded_counts)) {
+                           OUTPUT(cell_samples, samples), OUTPUT(surface_point, stored),
+                           OUTPUT(uint, patch_counts), OUTPUT(uint, split_counts)) {
     uint item = get_global_id(0);
     if (item >= count || slots[item] == slots[item + 1])
         return;
@@ -213,29 +219,30 @@ __kernel void sample_cells(GEOMETRY_ARGS, INPUT(chart, charts), INPUT(grid, grid
 
     float width = GREATER(g->cell_size[0], g->cell_size[1]),
           height = VISIBILITY_POINT_HEIGHT * width;
-    region air = headroom(column, c, heights.y, height);
-    float2 size = air.high.xy - air.low.xy;
+    region clearance = clearance_box(column, c, heights.y, height);
+    float2 size = clearance.high.xy - clearance.low.xy;
     bool is_split = heights.y - heights.x > 0.5F * c->ray_offset ||
-                    LESSER(size.x, size.y) < 2 * c->ray_offset || !is_empty(&w, &air);
-    lift_points(&w, &air, is_split, c->ray_offset, &points);
+                    LESSER(size.x, size.y) < 2 * c->ray_offset || !is_empty(&w, &clearance);
+    offset_points(&w, &clearance, is_split, c->ray_offset, &points);
     size_t slot = slots[item];
-    surveys[slot].area_per_point = area / CELL_POINTS;
-    surveys[slot].width = width;
-    surveys[slot].inverse_distance = find_nearness(&w, &points, 2 * height, reseed(~seed, item));
-    surveys[slot].is_split = is_split;
-    uint sub_patches = split_cell(&w, &points, height, surveys + slot, stored + slot * CELL_POINTS);
+    samples[slot].area_per_point = area / CELL_POINTS;
+    samples[slot].width = width;
+    samples[slot].inverse_distance =
+        mean_inverse_distance(&w, &points, 2 * height, reseed(~seed, item));
+    samples[slot].is_split = is_split;
+    uint sub_patches = split_cell(&w, &points, height, samples + slot, stored + slot * CELL_POINTS);
     patch_counts[slot] = sub_patches;
-    guarded_counts[slot] = is_split ? sub_patches : 0;
+    split_counts[slot] = is_split ? sub_patches : 0;
     count_rays(&w, item);
 }
 
-/* One work-item an occupied cell: a node for each of its parts. */
-__kernel void list_sub_patches(INPUT(cell_samples, surveys), INPUT(uint, first_nodes), uint count,
+/* One work-item an occupied cell: a hierarchy node for each of its sub-patches. */
+__kernel void list_sub_patches(INPUT(cell_samples, samples), INPUT(uint, first_nodes), uint count,
                                OUTPUT(hierarchy_node, nodes)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
-    __global const cell_samples *s = surveys + item;
+    __global const cell_samples *s = samples + item;
     for (uint i = 0, node = first_nodes[item]; node < first_nodes[item + 1]; i++, node++)
         nodes[node] = (hierarchy_node){s->part[i].visibility_point,
                                        s->part[i].normal,
@@ -245,49 +252,49 @@ __kernel void list_sub_patches(INPUT(cell_samples, surveys), INPUT(uint, first_n
                                        s->inverse_distance};
 }
 
-/* One work-item a cell: stores its patches in their rows, and the way to them. */
-__kernel void store_patches(INPUT(uint, slots), INPUT(cell_samples, surveys),
-                            INPUT(uint, first_nodes), INPUT(uint, first_parts), INPUT(uint, rows),
+/* One work-item a cell: stores its patches in their matrix rows, and its entry in `cells`. */
+__kernel void store_patches(INPUT(uint, slots), INPUT(cell_samples, samples),
+                            INPUT(uint, first_nodes), INPUT(uint, first_subs), INPUT(uint, rows),
                             uint count, OUTPUT(uint, cells), OUTPUT(sub_patch, sub_patches),
                             OUTPUT(patch, patches)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
     uint slot = slots[item], node = first_nodes[slot], point = slot * CELL_POINTS;
-    uint part_count = first_nodes[slots[item + 1]] - node;
-    __global const cell_samples *s = surveys + slot;
-    cells[item] = part_count == 0 ? NONE
-                  : s->is_split
-                      ? CELL_SPLIT + MAX_SUB_PATCHES * first_parts[slot] + (part_count - 1)
-                      : rows[node];
-    for (uint i = 0; i < part_count; i++) {
+    uint sub_count = first_nodes[slots[item + 1]] - node;
+    __global const cell_samples *s = samples + slot;
+    cells[item] = sub_count == 0 ? NONE
+                  : s->is_split  ? CELL_SPLIT + MAX_SUB_PATCHES * first_subs[slot] + (sub_count - 1)
+                                 : rows[node];
+    for (uint i = 0; i < sub_count; i++) {
         uint row = rows[node + i], point_count = s->part[i].point_count;
         patches[row] = (patch){point, point_count, s->area_per_point * point_count};
         point += point_count;
         if (s->is_split)
-            sub_patches[first_parts[slot] + i] = (sub_patch){s->part[i].visibility_point, row};
+            sub_patches[first_subs[slot] + i] = (sub_patch){s->part[i].visibility_point, row};
     }
 }
 
 /* Members of a cluster face the same way within about 30 degrees. */
 #define CLUSTER_COSINE 0.85F
 
-/* One work-item a node: the first in its voxel that faces its way and that it sees, or itself. */
+/* One work-item a node: finds the first node in its voxel that faces the same way and is visible
+ * from it, or else the node itself. */
 __kernel void find_representatives(GEOMETRY_ARGS, INPUT(hierarchy_node, heads),
                                    INPUT(cluster_candidate, candidates), uint count,
-                                   OUTPUT(uint, leaders)) {
+                                   OUTPUT(uint, representatives)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
     world w = {GEOMETRY};
     __global const hierarchy_node *own = heads + candidates[item].head;
-    uint leader = item, first = candidates[item].first, end = min(item, first + 256);
-    for (uint i = first; i < end && leader == item && w.rays < 24; i++) {
+    uint representative = item, first = candidates[item].first, end = min(item, first + 256);
+    for (uint i = first; i < end && representative == item && w.rays < 24; i++) {
         __global const hierarchy_node *other = heads + candidates[i].head;
         if (dot(unpack(other->normal), unpack(own->normal)) > CLUSTER_COSINE &&
             sees(&w, unpack(own->visibility_point), unpack(other->visibility_point)))
-            leader = i;
+            representative = i;
     }
-    leaders[item] = leader;
+    representatives[item] = representative;
     count_rays(&w, item);
 }

@@ -1,12 +1,13 @@
-/* Directions for gather rays: half by the cosine, half towards the boxes of an portal_set.
+/* Portal guiding: half of the gather rays are cosine-distributed and half go towards the boxes of a
+ * portal_set, combined by the balance heuristic of multiple importance sampling.
  *
- * An aimed ray goes to a point on a face through which it leaves a box, each face weighted by its
- * distance from the site. The density of that direction is then simply the cube of the distance to
- * the exit over three times the volume swept, from outside the box or within. */
+ * A guided ray goes to a point on a face through which it leaves a box, each face weighted by its
+ * distance from the shading point. The density of that direction is then the cube of the distance
+ * to the exit over three times the volume swept, from outside the box or within. */
 
 typedef struct guiding_distribution {
     float16 density; /* of each box, per steradian and cubed metre to its exit */
-    float chance[PORTAL_COUNT];
+    float probability[PORTAL_COUNT];
     bool any;
 } guiding_distribution;
 
@@ -16,10 +17,11 @@ static inline float sum16(float16 a) {
     return (four.x + four.y) + (four.z + four.w);
 }
 
-/* Shares a site's aimed rays among the boxes, by their weight, distance and height in its sky. */
+/* Gives each portal a probability, by its weight, its distance and its elevation at a shading
+ * point. */
 static inline void guiding_at(const world *w, const shading_point *s, uint flags,
-                              guiding_distribution *o) {
-    o->any = false;
+                              guiding_distribution *guide) {
+    guide->any = false;
     if (!(flags & GATHER_GUIDED))
         return;
     float at[3] = {s->position.x, s->position.y, s->position.z};
@@ -33,16 +35,17 @@ static inline void guiding_at(const world *w, const shading_point *s, uint flags
         rise += normal[axis] * (normal[axis] > 0 ? high : low);
         distance2 += 0.5F * (low * low + high * high);
     }
-    float16 chance =
+    float16 probability =
         w->portals->weight * GREATER(rise, (float16)(0)) / (distance2 * sqrt(distance2));
-    float total = sum16(chance);
-    o->any = total > 0 && total < INFINITY;
-    o->density = chance / total / (volume * swept);
-    vstore16(chance / total, 0, o->chance);
+    float total = sum16(probability);
+    guide->any = total > 0 && total < INFINITY;
+    guide->density = probability / total / (volume * swept);
+    vstore16(probability / total, 0, guide->probability);
 }
 
+/* The density of guided rays in direction `d`, per steradian. */
 static inline float portal_density(const world *w, const shading_point *s,
-                                   const guiding_distribution *o, float3 d) {
+                                   const guiding_distribution *guide, float3 d) {
     float at[3] = {s->position.x, s->position.y, s->position.z};
     float3 inverse = 1 / (fabs(d) < 1e-12F ? (float3)(1e-12F) : d);
     float slope[3] = {inverse.x, inverse.y, inverse.z};
@@ -54,10 +57,10 @@ static inline float portal_density(const world *w, const shading_point *s,
         in = GREATER(in, LESSER(low, high));
         out = LESSER(out, GREATER(low, high));
     }
-    return sum16(in <= out * 1.00001F ? o->density * (out * out * out) : (float16)(0));
+    return sum16(in <= out * 1.00001F ? guide->density * (out * out * out) : (float16)(0));
 }
 
-/* Draws an index by its weight. What is left of `u` is stretched to 0..1 again. */
+/* Draws an index by its weight. Rescales `u` to 0..1 for the caller to reuse. */
 static inline int draw_index(const float *weights, int count, float total, float *u) {
     int drawn = 0;
     float left = *u * total, within = 0;
@@ -71,10 +74,10 @@ static inline int draw_index(const float *weights, int count, float total, float
 }
 
 static inline float3 portal_direction(const world *w, const shading_point *s,
-                                      const guiding_distribution *o, float2 u) {
+                                      const guiding_distribution *guide, float2 u) {
     float choice = u.x;
-    __global const float *box =
-        (__global const float *)w->portals + draw_index(o->chance, PORTAL_COUNT, 1, &choice);
+    __global const float *box = (__global const float *)w->portals +
+                                draw_index(guide->probability, PORTAL_COUNT, 1, &choice);
     float3 low = (float3)(box[0], box[PORTAL_COUNT], box[2 * PORTAL_COUNT]) - s->position;
     float3 high =
         (float3)(box[3 * PORTAL_COUNT], box[4 * PORTAL_COUNT], box[5 * PORTAL_COUNT]) - s->position;
@@ -86,31 +89,34 @@ static inline float3 portal_direction(const world *w, const shading_point *s,
     return unit(low + size * (face % 3 == 0 ? within : face % 3 == 1 ? within.zxy : within.yzx));
 }
 
-/* With aims, the odd places of a site's sequence are theirs. */
-static inline float2 place_in_sequence(const guiding_distribution *o, uint index, uint seed) {
-    return lattice(index >> o->any, seed + (index & o->any));
+/* Sample `index` in the unit square. With guiding, odd indices are for the portals and have a
+ * lattice of their own. */
+static inline float2 sequence_point(const guiding_distribution *guide, uint index, uint seed) {
+    return lattice(index >> guide->any, seed + (index & guide->any));
 }
 
-/* Times the luminance that a direction finds, this estimates the illuminance. */
-static inline float weight_of(const world *w, const shading_point *s, const guiding_distribution *o,
-                              float3 d) {
-    if (!o->any)
+/* The cosine over the combined density: times a ray's luminance, an estimate of the illuminance. */
+static inline float direction_weight(const world *w, const shading_point *s,
+                                     const guiding_distribution *guide, float3 d) {
+    if (!guide->any)
         return M_PI_F;
     float cosine = positive(dot(d, s->normal));
-    return 2 * cosine / (cosine * M_1_PI_F + portal_density(w, s, o, d) + FLT_MIN);
+    return 2 * cosine / (cosine * M_1_PI_F + portal_density(w, s, guide, d) + FLT_MIN);
 }
 
-/* A smoothed normal's hemisphere dips under the surface: this mirrors what falls there. */
+/* Mirrors a direction that points under the surface, as an interpolated normal's hemisphere
+ * allows. */
 static inline float3 above_surface(const shading_point *s, float3 d) {
     return d + s->facing * (2 * positive(-dot(d, s->facing)));
 }
 
-/* Direction `index` of a site's sequence. Its weight is 0 below the horizon. */
+/* Direction `index` of a shading point's sequence. `weight` is 0 below the horizon. */
 static inline float3 draw_direction(const world *w, const shading_point *s,
-                                    const guiding_distribution *o, uint index, uint seed,
+                                    const guiding_distribution *guide, uint index, uint seed,
                                     float *weight) {
-    float2 u = place_in_sequence(o, index, seed);
-    float3 d = index & o->any ? portal_direction(w, s, o, u) : cosine_direction(s->normal, u);
-    *weight = weight_of(w, s, o, d);
+    float2 u = sequence_point(guide, index, seed);
+    float3 d =
+        index & guide->any ? portal_direction(w, s, guide, u) : cosine_direction(s->normal, u);
+    *weight = direction_weight(w, s, guide, d);
     return above_surface(s, d);
 }

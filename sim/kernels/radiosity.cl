@@ -1,20 +1,21 @@
-/* Stage 5, the outer loop, in full precision: B = rho (E + F B) for the exitance B in lm/m2, which
- * is pi times the luminance.
+/* The radiosity solver's outer loop: iterative refinement in single precision, with Anderson
+ * acceleration (Anderson, 1965). It solves B = rho (E + F B) for the exitance B in lm/m2, which is
+ * pi times the luminance; sweep.cl has the inner loop.
  *
- * The fourth lane solves X = B + rho F X alongside, with the mean of B's colours and the largest of
- * rho's. X / B is the mean number of bounces behind a patch's light, and so the factor by which a
- * residual can still grow. */
+ * The fourth component solves X = B + rho F X alongside, with the mean of B's colours and the
+ * largest of rho's. X / B is the mean number of bounces behind a patch's light, and so the factor
+ * by which a residual can still grow. */
 
 /* One work-item a cluster of one level: the mean of its members, in a fixed order. */
-__kernel void sum_clusters(__global float4 *pyramid, INPUT(uint, first_members),
+__kernel void sum_clusters(__global float4 *hierarchy, INPUT(uint, first_members),
                            INPUT(cluster_member, members), row_range level, uint patch_count) {
     uint item = get_global_id(0), cluster = level.first + item;
     if (item >= level.count)
         return;
     float4 sum = 0;
     for (uint i = first_members[cluster]; i < first_members[cluster + 1]; i++)
-        sum += members[i].share * pyramid[members[i].node];
-    pyramid[patch_count + cluster] = sum;
+        sum += members[i].share * hierarchy[members[i].node];
+    hierarchy[patch_count + cluster] = sum;
 }
 
 /* One work-item a patch: its row of F B, in lx. */
@@ -35,7 +36,7 @@ __kernel WIDE_GROUPS void receive(INPUT(float4, exitance), OUTPUT(float4, receiv
     received[rows.first + row] = ((a + b) + (c + d)) * (1.0F / LINKS_PER_ROW);
 }
 
-/* One work-item a patch. */
+/* One work-item a patch: its exitance rho (E + F B), from the F B in `received`. */
 __kernel void reflect(INPUT(float4, reflectance), INPUT(float4, source), INPUT(float4, received),
                       uint count, OUTPUT(float4, exitance)) {
     uint i = get_global_id(0);
@@ -43,13 +44,13 @@ __kernel void reflect(INPUT(float4, reflectance), INPUT(float4, source), INPUT(f
         exitance[i] = reflected(reflectance[i], source[i] + received[i]);
 }
 
-/* One work-item every `stride`th patch: keeps a guess and its residual, and sums what the host
- * needs to bound the error and to mix guesses. All is relative to the patch's own light, down to
- * `darkness`. */
+/* One work-item every `stride`th patch: stores the iterate and its residual, and sums what the host
+ * needs for the error bound and for Anderson acceleration. The sums are relative to each patch's
+ * mean exitance plus `exitance_floor`. */
 __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source),
-                            INPUT(float4, received), INPUT(float4, guess), OUTPUT(float4, kept),
+                            INPUT(float4, received), INPUT(float4, iterate), OUTPUT(float4, kept),
                             OUTPUT(float4, residual), INPUT(float4, older), INPUT(float4, oldest),
-                            uint count, uint stride, float darkness,
+                            uint count, uint stride, float exitance_floor,
                             OUTPUT(iterate_sums, partial)) {
     uint item = get_global_id(0);
     if (item >= stride)
@@ -57,9 +58,9 @@ __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source),
     iterate_sums sums = {0};
     for (uint i = item; i < count; i += stride) {
         float4 next = reflected(reflectance[i], source[i] + received[i]);
-        float scale = 1 / (mean_color(next) + darkness);
-        kept[i] = guess[i];
-        residual[i] = next - guess[i];
+        float scale = 1 / (mean_color(next) + exitance_floor);
+        kept[i] = iterate[i];
+        residual[i] = next - iterate[i];
         float4 r = residual[i] * scale, a = r - older[i] * scale,
                b = (older[i] - oldest[i]) * scale;
         sums.aa += a * a;
@@ -75,7 +76,8 @@ __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source),
     partial[item] = sums;
 }
 
-/* One work-item a patch: Anderson's mix of the last three guesses, or of their residuals. */
+/* One work-item a patch: Anderson's combination of the last three iterates, or of their
+ * residuals. */
 __kernel void mix_three(INPUT(float4, newest), INPUT(float4, older), INPUT(float4, oldest),
                         float4 a, float4 b, uint count, OUTPUT(float4, mixed)) {
     uint i = get_global_id(0);

@@ -26,7 +26,8 @@ __kernel void sum_lamps(BATCH_ARGS) {
     shading_point s = shading_point_of(receivers[index]);
     float3 sum = 0;
     for (uint i = first; i < min(first + SUMMED_LAMPS, setup->lamp_count); i++) {
-        light_sample b = sample_lamp_centre(&s, lamps + i, open_lamp_light(&w, &s, lamps + i, 0));
+        light_sample b =
+            sample_lamp_centre(&s, lamps + i, unshadowed_lamp_light(&w, &s, lamps + i, 0));
         if (largest(b.lux) > 0)
             sum += b.lux * light_visibility(&w, &s, &b);
     }

@@ -1,8 +1,9 @@
-/* Lists the triangles near a turned box, and clips them. */
+/* BVH range queries with an oriented box, and Sutherland-Hodgman clipping of the triangles
+ * found. */
 
 typedef struct region {
     float3 origin, axis[3]; /* orthonormal */
-    float3 low, high;       /* on those axes */
+    float3 low, high;       /* along `axis`, from `origin` */
 } region;
 
 static inline float3 to_region(const region *r, float3 point) {
@@ -21,7 +22,7 @@ typedef struct polygon {
 } polygon;
 
 /* Keeps the part where normal . point <= offset. */
-SHARED void clip(polygon *p, float3 normal, float offset) {
+OUT_OF_LINE void clip(polygon *p, float3 normal, float offset) {
     polygon whole = *p;
     p->count = 0;
     for (int i = 0; i < whole.count; i++) {
@@ -53,20 +54,21 @@ static inline float3 leaf_corner(__global const bvh_leaf *leaf, uint lane, int c
     return (float3)(x[0], x[4], x[8]);
 }
 
-typedef struct search {
+typedef struct region_query {
     uint stack[BVH_STACK];
     int height;
     uint leaf, lane;
-} search;
+} region_query;
 
-static inline void start_search(search *s) {
+static inline void start_query(region_query *s) {
     s->stack[0] = 0;
     s->height = 1;
     s->lane = 4;
 }
 
-/* Stacks the children that neither the world's axes nor the region's separate from the region. */
-static inline void open_node(search *s, const region *r, __global const bvh_node *node) {
+/* Pushes the children that pass a separating-axis test on the world's axes and the region's. */
+static inline void push_overlapping_children(region_query *s, const region *r,
+                                             __global const bvh_node *node) {
     float3 middle = from_region(r, 0.5F * (r->low + r->high)),
            half_size = 0.5F * (r->high - r->low);
     float halves[3] = {half_size.x, half_size.y, half_size.z};
@@ -92,8 +94,8 @@ static inline void open_node(search *s, const region *r, __global const bvh_node
 }
 
 /* The next triangle that may touch the region, or NONE. Its corners come in the region's frame. */
-SHARED uint next_triangle(__global const bvh_node *nodes, __global const bvh_leaf *leaves,
-                          search *s, const region *r, polygon *p) {
+OUT_OF_LINE uint next_triangle(__global const bvh_node *nodes, __global const bvh_leaf *leaves,
+                               region_query *s, const region *r, polygon *p) {
     while (s->lane == 4 || leaves[s->leaf].triangle[s->lane] == NONE) {
         if (s->height == 0)
             return NONE;
@@ -101,7 +103,7 @@ SHARED uint next_triangle(__global const bvh_node *nodes, __global const bvh_lea
         s->leaf = current - BVH_LEAF;
         s->lane = current & BVH_LEAF ? 0 : 4;
         if (!(current & BVH_LEAF))
-            open_node(s, r, nodes + current);
+            push_overlapping_children(s, r, nodes + current);
     }
     for (int i = 0; i < 3; i++)
         p->corner[i] = to_region(r, leaf_corner(leaves + s->leaf, s->lane, i));
@@ -109,10 +111,11 @@ SHARED uint next_triangle(__global const bvh_node *nodes, __global const bvh_lea
     return leaves[s->leaf].triangle[s->lane++] & ~BVH_NON_OPAQUE;
 }
 
-/* Runs the statement that follows for each such triangle. Once in a block. */
+/* Runs the statement that follows for each triangle that may touch a region. It declares variables,
+ * so a block can use it only once. */
 #define FOR_TRIANGLES_NEAR(w, r, triangle, piece)                                                  \
-    search search_;                                                                                \
+    region_query query_;                                                                           \
     polygon piece;                                                                                 \
-    start_search(&search_);                                                                        \
+    start_query(&query_);                                                                          \
     for (uint triangle;                                                                            \
-         (triangle = next_triangle((w)->nodes, (w)->leaves, &search_, r, &piece)) != NONE;)
+         (triangle = next_triangle((w)->nodes, (w)->leaves, &query_, r, &piece)) != NONE;)

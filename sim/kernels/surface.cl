@@ -1,6 +1,7 @@
-/* From a ray to the side of a surface that it meets, and from there to a patch. */
+/* Ray casting: resolves a hit to the visible side among coplanar faces, follows rays through glass,
+ * and looks up the cell, patch and cluster at a hit. */
 
-/* Faces whose normals agree this well can coincide. */
+/* Faces can be coplanar if the cosine between their normals is at least this. */
 #define PARALLEL_COSINE 0.99F
 
 static inline float3 side_normal(const world *w, uint side) {
@@ -8,12 +9,13 @@ static inline float3 side_normal(const world *w, uint side) {
     return side & 1 ? -normal : normal;
 }
 
-/* The side of a triangle that looks along `normal`. */
+/* The side of a triangle that faces along `normal`. */
 static inline uint side_towards(const world *w, uint triangle, float3 normal) {
     return 2 * triangle + (dot(unpack(w->attributes[triangle].normal), normal) < 0);
 }
 
-/* Where two sides coincide glass loses, then a front beats a back, then the lower rank wins. */
+/* Whether `side` hides a coplanar `other`. Glass loses, then a back loses to a front, then the
+ * lower `priority` wins. */
 static inline bool has_priority(const world *w, uint side, uint other) {
     if (dot(side_normal(w, side), side_normal(w, other)) < PARALLEL_COSINE)
         return false;
@@ -22,192 +24,195 @@ static inline bool has_priority(const world *w, uint side, uint other) {
     if ((side ^ other) & 1)
         return other & 1;
     uint priority = w->attributes[side / 2].priority,
-         other_rank = w->attributes[other / 2].priority;
-    return priority != other_rank ? priority < other_rank : side < other;
+         other_priority = w->attributes[other / 2].priority;
+    return priority != other_priority ? priority < other_priority : side < other;
 }
 
 /* Whether a triangle crosses the z axis within `reach` of the origin. */
 static inline bool crosses_axis(const polygon *p, float reach) {
     float3 a = p->corner[0], b = p->corner[1], c = p->corner[2];
-    float3 share = (float3)(b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
-    share /= share.x + share.y + share.z;
-    return largest(-share) <= 1e-6F && fabs(dot(share, (float3)(a.z, b.z, c.z))) <= reach;
+    float3 bary = (float3)(b.x * c.y - b.y * c.x, c.x * a.y - c.y * a.x, a.x * b.y - a.y * b.x);
+    bary /= bary.x + bary.y + bary.z;
+    return largest(-bary) <= 1e-6F && fabs(dot(bary, (float3)(a.z, b.z, c.z))) <= reach;
 }
 
-SHARED uint find_visible_side(const world *w, float3 point, uint side, alpha_sample l) {
+OUT_OF_LINE uint find_visible_side(const world *w, float3 point, uint side, alpha_sample alpha) {
     float reach = 0.5F * w->attributes[side / 2].ray_offset;
     region r = {.origin = point, .low = -reach, .high = reach};
     r.axis[2] = side_normal(w, side);
     tangents(r.axis[2], &r.axis[0], &r.axis[1]);
     FOR_TRIANGLES_NEAR (w, &r, triangle, piece) {
-        uint rival = side_towards(w, triangle, r.axis[2]);
-        if (has_priority(w, rival, side) && crosses_axis(&piece, reach) &&
-            is_there(w, triangle, point, l))
-            side = rival;
+        uint other = side_towards(w, triangle, r.axis[2]);
+        if (has_priority(w, other, side) && crosses_axis(&piece, reach) &&
+            is_opaque_at(w, triangle, point, alpha))
+            side = other;
     }
     return side;
 }
 
-/* The side that shows at a point on `side`: itself, or a coincident one that beats it. */
-static inline uint visible_side(const world *w, float3 point, uint side, alpha_sample l) {
+/* The side that is visible at a point on `side`: itself, or a coplanar one that has priority. */
+static inline uint visible_side(const world *w, float3 point, uint side, alpha_sample alpha) {
     return w->attributes[side / 2].coplanar_losses >> (side & 1) & 1
-               ? find_visible_side(w, point, side, l)
+               ? find_visible_side(w, point, side, alpha)
                : side;
 }
 
-/* Where a ray landed. */
 typedef struct surface_hit {
-    float3 position; /* lifted */
-    float3 normal;   /* of that side */
-    float distance;  /* infinite if it escaped */
-    uint side;       /* NONE if it escaped */
-    float3 weight;   /* of the light from there: what glass on the way makes of it */
+    float3 position; /* one ray offset above the surface */
+    float3 normal;   /* of the side that was hit */
+    float distance;  /* infinite for a miss */
+    uint side;       /* NONE for a miss */
+    float3 weight;   /* throughput of the glass along the ray */
 } surface_hit;
 
-/* The spot is lifted by going back along the ray, which cannot take it through another wall. */
+/* Offsets the hit by stepping back along the ray, which cannot take it through another wall. */
 static inline surface_hit surface_hit_of(const world *w, float3 origin, float3 direction, hit h,
-                                         alpha_sample l) {
+                                         alpha_sample alpha) {
     __global const triangle_attributes *f = w->attributes + h.triangle;
     float height = dot(unpack(f->normal), origin) - f->offset;
     float ray_offset = f->ray_offset + 4 * FLT_EPSILON * largest(fabs(origin));
-    float descent = fabs(dot(unpack(f->normal), direction)) + FLT_MIN;
-    float travel = positive(fabs(height) - ray_offset) / descent;
-    uint side = visible_side(w, origin + direction * h.distance, 2 * h.triangle + (height < 0), l);
+    float cosine = fabs(dot(unpack(f->normal), direction)) + FLT_MIN;
+    float travel = positive(fabs(height) - ray_offset) / cosine;
+    uint side =
+        visible_side(w, origin + direction * h.distance, 2 * h.triangle + (height < 0), alpha);
     return (surface_hit){origin + direction * LESSER(travel, h.distance), side_normal(w, side),
                          h.distance, side};
 }
 
-/* A ray gives up after this many. */
+/* The most panes that one ray passes. */
 #define MAX_PANES 64
 
-/* Takes a ray on from its first hit while that is glass, unless its lot ends it there. A pane that
- * lies in an opaque face counts for nothing. */
-SHARED hit pass_panes(world *w, float3 origin, float3 direction, alpha_sample l, hit h,
-                      float3 *weight) {
+/* Continues a ray from hit `h` through glass, with Russian roulette at each pane, and updates its
+ * `weight`. A pane that is coplanar with an opaque face is ignored. */
+OUT_OF_LINE hit pass_panes(world *w, float3 origin, float3 direction, alpha_sample alpha, hit h,
+                           float3 *weight) {
     for (int i = 0; h.triangle != NONE && is_glass(w, h.triangle); i++) {
-        float behind = h.distance + coincidence(w, h.triangle, direction, h.distance);
-        hit next = trace_light(w, origin, direction, l, behind);
+        float behind = h.distance + coplanar_distance(w, h.triangle, direction, h.distance);
+        hit next = trace_non_opaque(w, origin, direction, alpha, behind);
         if (next.triangle != NONE && next.distance <= behind)
             return next;
-        pane_shares pane = pane_at(w, h.triangle, direction);
-        float chance = i == MAX_PANES ? 1 : l.at_panes * (1 - luminance(pane.passed));
-        if (is_stopped(l, h.triangle, chance)) {
-            *weight *= pane.reflected / (chance * unpack(glazing_of(w, h.triangle)->reflectance));
+        pane_response pane = pane_response_at(w, h.triangle, direction);
+        float probability =
+            i == MAX_PANES ? 1 : alpha.glass_stop_scale * (1 - luminance(pane.passed));
+        if (is_stopped(alpha, h.triangle, probability)) {
+            *weight *=
+                pane.reflected / (probability * unpack(glazing_of(w, h.triangle)->reflectance));
             return h;
         }
-        *weight *= pane.passed / (1 - chance);
+        *weight *= pane.passed / (1 - probability);
         h = next;
     }
     return h;
 }
 
-static inline hit trace_past_panes(world *w, float3 origin, float3 direction, alpha_sample l,
+static inline hit trace_past_panes(world *w, float3 origin, float3 direction, alpha_sample alpha,
                                    float3 *weight) {
     *weight = 1;
-    hit h = trace_light(w, origin, direction, l, 0);
-    if (HAS(FEATURE_GLASS) && SELDOM(w->hit_glass))
-        h = pass_panes(w, origin, direction, l, h, weight);
+    hit h = trace_non_opaque(w, origin, direction, alpha, 0);
+    if (HAS(FEATURE_GLASS) && UNLIKELY(w->hit_glass))
+        h = pass_panes(w, origin, direction, alpha, h, weight);
     return h;
 }
 
 static inline surface_hit cast_with_sample(world *w, float3 origin, float3 direction,
-                                           alpha_sample l) {
+                                           alpha_sample alpha) {
     float3 weight;
-    hit h = trace_past_panes(w, origin, direction, l, &weight);
+    hit h = trace_past_panes(w, origin, direction, alpha, &weight);
     surface_hit s = {origin, direction, INFINITY, NONE};
     if (h.triangle != NONE)
-        s = surface_hit_of(w, origin, direction, h, l);
+        s = surface_hit_of(w, origin, direction, h, alpha);
     s.weight = weight;
     return s;
 }
 
-static inline surface_hit cast_through(world *w, float3 origin, float3 direction, float at_panes) {
-    alpha_sample l = alpha_sample_of(origin, direction);
-    l.at_panes = at_panes;
-    return cast_with_sample(w, origin, direction, l);
+static inline surface_hit cast_through(world *w, float3 origin, float3 direction,
+                                       float glass_stop_scale) {
+    alpha_sample alpha = alpha_sample_of(origin, direction);
+    alpha.glass_stop_scale = glass_stop_scale;
+    return cast_with_sample(w, origin, direction, alpha);
 }
 
-/* For rays that all weigh the same: glass stops them as often as it stops white light. */
+/* Casts an unweighted ray: glass stops it as often as glass stops white light. */
 static inline surface_hit cast(world *w, float3 origin, float3 direction) {
     return cast_through(w, origin, direction, 1);
 }
 
-/* For gather rays. Far more light comes through a window than from it, so few end there. */
-static inline float gathering_at_panes(uint flags) {
+/* Far more light comes through a window than from it, so few gather rays stop at glass. */
+static inline float gather_glass_stop_scale(uint flags) {
     return flags & GATHER_REFLECTED ? 0.25F : 0;
 }
 
-/* A ray among many reads a texture over this share of its length, which spares it the noise. */
+/* A gather ray filters textures over this fraction of its length, which reduces noise. */
 #define RAY_WIDTH (1.0F / 32)
 
-/* Where a ray from `origin` landed. */
-static inline float3 reflectance_met(const world *w, const surface_hit *s, float3 origin,
-                                     float3 direction) {
+/* The filtered reflectance at the hit of a ray from `origin`. */
+static inline float3 reflectance_at_hit(const world *w, const surface_hit *s, float3 origin,
+                                        float3 direction) {
     return reflectance_at(w, s->side, origin + direction * s->distance, RAY_WIDTH * s->distance);
 }
 
 typedef struct cell {
     uint index;
-    float size;    /* its longer side */
-    float2 extent; /* along its chart's u and v */
-    float2 within; /* where the spot lies, from 0 to 1 */
+    float size;    /* m, the longer side */
+    float2 extent; /* along the chart's u and v */
+    float2 within; /* the hit's position in the cell, from 0 to 1 */
 } cell;
 
-typedef struct grid_place {
+typedef struct grid_position {
     __global const grid *grid;
-    float at[2]; /* along its chart's u and v */
-} grid_place;
+    float at[2]; /* along the chart's u and v */
+} grid_position;
 
-static inline grid_place place_in_chart(const world *w, const surface_hit *s) {
+static inline grid_position chart_position(const world *w, const surface_hit *s) {
     uint index = w->attributes[s->side / 2].chart;
     __global const chart *c = w->charts + index;
     float3 offset = s->position - unpack(c->origin);
-    return (grid_place){w->grids + 2 * index + (dot(s->normal, unpack(c->normal)) < 0),
-                        {dot(offset, unpack(c->u)), dot(offset, unpack(c->v))}};
+    return (grid_position){w->grids + 2 * index + (dot(s->normal, unpack(c->normal)) < 0),
+                           {dot(offset, unpack(c->u)), dot(offset, unpack(c->v))}};
 }
 
-static inline bool is_fork(const grid_place *p) {
+static inline bool is_kd_split(const grid_position *p) {
     return p->grid->columns == 0;
 }
 
-static inline void take_fork(const world *w, grid_place *p) {
+static inline void descend_kd_split(const world *w, grid_position *p) {
     __global const grid *g = p->grid;
     p->grid = w->grids + g->first + ((g->rows ? p->at[1] : p->at[0]) >= g->low[0]);
 }
 
-static inline cell cell_at(const grid_place *p) {
+static inline cell cell_at(const grid_position *p) {
     __global const grid *g = p->grid;
     float2 extent = (float2)(g->cell_size[0], g->cell_size[1]);
-    float2 place = (float2)(p->at[0] - g->low[0], p->at[1] - g->low[1]) / extent;
+    float2 in_cells = (float2)(p->at[0] - g->low[0], p->at[1] - g->low[1]) / extent;
     float last_column = g->columns - 1, last_row = g->rows - 1;
-    int column = (int)LESSER(positive(place.x), last_column);
-    int row = (int)LESSER(positive(place.y), last_row);
+    int column = (int)LESSER(positive(in_cells.x), last_column);
+    int row = (int)LESSER(positive(in_cells.y), last_row);
     return (cell){g->first + row * g->columns + column, GREATER(extent.x, extent.y), extent,
-                  place - (float2)(column, row)};
+                  in_cells - (float2)(column, row)};
 }
 
 static inline cell find_cell(const world *w, const surface_hit *s) {
-    grid_place p = place_in_chart(w, s);
-    while (is_fork(&p))
-        take_fork(w, &p);
+    grid_position p = chart_position(w, s);
+    while (is_kd_split(&p))
+        descend_kd_split(w, &p);
     return cell_at(&p);
 }
 
-/* NONE in a nook too small to have been found. Such a spot never borrows a neighbour's patch: there
- * may be a wall between them. */
+/* The patch at a hit, or NONE in a recess that the cell's sample points missed. Such a hit never
+ * borrows a neighbour's patch: there may be a wall between them. */
 static inline uint find_patch(world *w, const surface_hit *s, cell c) {
     uint entry = w->cells[c.index];
     if (entry == NONE || !(entry & CELL_SPLIT))
         return entry;
-    __global const sub_patch *part = w->sub_patches + (entry - CELL_SPLIT) / MAX_SUB_PATCHES;
+    __global const sub_patch *sub = w->sub_patches + (entry - CELL_SPLIT) / MAX_SUB_PATCHES;
     for (uint i = 0; i <= entry % MAX_SUB_PATCHES; i++)
-        if (sees(w, s->position, unpack(part[i].visibility_point)))
-            return part[i].patch;
+        if (sees(w, s->position, unpack(sub[i].visibility_point)))
+            return sub[i].patch;
     return NONE;
 }
 
-/* The largest node of the pyramid, from a patch upwards, that is at most `width` wide. */
-static inline uint widen(const world *w, uint node, float width) {
+/* The largest ancestor of `node` that is at most `width` wide, or else the node itself. */
+static inline uint largest_cluster(const world *w, uint node, float width) {
     while (w->parent_links[node].parent_width <= width)
         node = w->parent_links[node].parent;
     return node;

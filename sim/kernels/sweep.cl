@@ -1,8 +1,8 @@
-/* Stage 5, the inner loop: sweeps of C = R + rho F C, which correct a guess whose residual is R.
+/* The radiosity solver's inner loop: Jacobi iteration in bfloat16. Sweeps of C = R + rho F C find
+ * the correction C to an iterate whose residual is R.
  *
- * A sweep's time goes into fetching values, so corrections are stored as the upper halves of four
- * floats. They keep a float's range, and the next residual makes up for their 8 bits of precision.
- */
+ * A sweep is bound by memory, so corrections are stored as the upper halves of four floats. They
+ * keep a float's range, and the next residual makes up for their 8 bits of precision. */
 
 /* Neighbouring rows read the same values, and only the work-items of one group share a GPU's
  * nearest cache. */
@@ -27,7 +27,7 @@ static inline float mean_color(float4 color) {
     return (color.x + color.y + color.z) * (1.0F / 3);
 }
 
-/* The fourth lane counts bounces; see solver.cl. */
+/* The fourth component counts bounces; see radiosity.cl. */
 static inline float4 reflected(float4 reflectance, float4 received) {
     float4 exitance = reflectance * received;
     exitance.w += mean_color(exitance);
@@ -47,7 +47,8 @@ static inline uint4 load_links(__global const uint4 *row, uint quad) {
     return row[quad * INTERLEAVE];
 }
 
-/* A GPU is fastest with few registers, a CPU when it restores four values at once. */
+/* Sums the values that a row links to. A GPU is fastest with few registers, a CPU when it converts
+ * four values at once. */
 static inline float4 sum_row(__global const uint4 *row, __global const uint2 *from) {
 #if DEVICE_IS_GPU
     float4 sum = 0;
@@ -67,8 +68,8 @@ static inline float4 sum_row(__global const uint4 *row, __global const uint2 *fr
         even += as_float8(four << 16);
         odd += as_float8(four & 0xffff0000);
     }
-    float4 evens = even.lo + even.hi, pdf_ratio = odd.lo + odd.hi;
-    return (float4)(evens.lo + evens.hi, pdf_ratio.lo + pdf_ratio.hi).xzyw;
+    float4 evens = even.lo + even.hi, odds = odd.lo + odd.hi;
+    return (float4)(evens.lo + evens.hi, odds.lo + odds.hi).xzyw;
 #endif
 }
 
@@ -80,7 +81,7 @@ __kernel void start_sweeps(INPUT(float4, exact), uint count, OUTPUT(uint2, resid
         correction[i] = residual[i] = to_bfloat16(exact[i]);
 }
 
-/* One work-item a patch: one more bounce, from one buffer into the other. */
+/* One work-item a patch: one Jacobi step, or bounce, from one buffer into the other. */
 __kernel WIDE_GROUPS void sweep(INPUT(uint2, from), OUTPUT(uint2, to), INPUT(float4, reflectance),
                                 INPUT(uint2, residual), INPUT(uint, links), row_range rows) {
     uint row = get_global_id(0), i = rows.first + row;
@@ -91,20 +92,20 @@ __kernel WIDE_GROUPS void sweep(INPUT(uint2, from), OUTPUT(uint2, to), INPUT(flo
 }
 
 /* One work-item a cluster of one level: the mean of its members, in a fixed order. */
-__kernel void sum_corrections(__global uint2 *pyramid, INPUT(uint, first_members),
+__kernel void sum_corrections(__global uint2 *hierarchy, INPUT(uint, first_members),
                               INPUT(cluster_member, members), row_range level, uint patch_count) {
     uint item = get_global_id(0), cluster = level.first + item;
     if (item >= level.count)
         return;
     float4 sum = 0;
     for (uint i = first_members[cluster]; i < first_members[cluster + 1]; i++)
-        sum += members[i].share * from_bfloat16(pyramid[members[i].node]);
-    pyramid[patch_count + cluster] = to_bfloat16(sum);
+        sum += members[i].share * from_bfloat16(hierarchy[members[i].node]);
+    hierarchy[patch_count + cluster] = to_bfloat16(sum);
 }
 
-/* One work-item a patch: applies its correction. Light is never negative. */
-__kernel void apply_sweeps(INPUT(uint2, correction), uint count, OUTPUT(float4, guess)) {
+/* One work-item a patch: adds its correction to the iterate. Light is never negative. */
+__kernel void apply_sweeps(INPUT(uint2, correction), uint count, OUTPUT(float4, iterate)) {
     uint i = get_global_id(0);
     if (i < count)
-        guess[i] = fmax(guess[i] + from_bfloat16(correction[i]), (float4)(0));
+        iterate[i] = fmax(iterate[i] + from_bfloat16(correction[i]), (float4)(0));
 }

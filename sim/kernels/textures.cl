@@ -1,5 +1,5 @@
-/* Textures, vertex colours and opacity at a place on a triangle. A place is the barycentric weights
- * of its second and third corner. */
+/* Mipmapped, anisotropic texture filtering, vertex colours and stochastic alpha testing. `bary` is
+ * the barycentric coordinates of a triangle's second and third corner. */
 
 static inline bool is_textured(__global const triangle_attributes *f) {
     return HAS(FEATURE_TEXTURES) && f->mapping != NONE;
@@ -13,20 +13,20 @@ static inline float2 barycentrics_of(__global const texture_mapping *p, float3 p
     return barycentric_step(p, point - unpack(p->corner));
 }
 
-/* How far a step between places moves in a map's image. */
+/* Converts a step in barycentric coordinates to one in a map's texture coordinates. */
 static inline float2 image_step(__global const texture_mapping *p, int map, float2 step) {
     return vload2(1, p->in_image[map]) * step.x + vload2(2, p->in_image[map]) * step.y;
 }
 
-static inline float2 in_image(__global const texture_mapping *p, int map, float2 place) {
-    return vload2(0, p->in_image[map]) + image_step(p, map, place);
+static inline float2 in_image(__global const texture_mapping *p, int map, float2 bary) {
+    return vload2(0, p->in_image[map]) + image_step(p, map, bary);
 }
 
-static inline float4 vertex_color_at(__global const texture_mapping *p, float2 place) {
+static inline float4 vertex_color_at(__global const texture_mapping *p, float2 bary) {
     float4 first = convert_float4(vload4(0, p->vertex_colors));
-    float4 tint = first + (convert_float4(vload4(1, p->vertex_colors)) - first) * place.x +
-                  (convert_float4(vload4(2, p->vertex_colors)) - first) * place.y;
-    return LESSER(GREATER(tint / VERTEX_COLOR_STEPS, (float4)(0)), (float4)(1));
+    float4 color = first + (convert_float4(vload4(1, p->vertex_colors)) - first) * bary.x +
+                   (convert_float4(vload4(2, p->vertex_colors)) - first) * bary.y;
+    return LESSER(GREATER(color / VERTEX_COLOR_STEPS, (float4)(0)), (float4)(1));
 }
 
 /* ---- Images ---- */
@@ -54,9 +54,9 @@ static inline float3 texel_color(uint texel) {
     return convert_float3(roots * roots);
 }
 
-/* Bilinear, in one level. */
-SHARED float3 texture_at(__global const uint *texels, __global const texture_map *t, float2 at,
-                         uint level) {
+/* A bilinear lookup in one mip level. */
+OUT_OF_LINE float3 texture_at(__global const uint *texels, __global const texture_map *t, float2 at,
+                              uint level) {
     uint width = max(t->width >> level, 1U), height = max(t->height >> level, 1U);
     bilinear_taps x = bilinear_taps_at(at.x, width, t->wrap[0], t->is_nearest && level == 0);
     bilinear_taps y = bilinear_taps_at(at.y, height, t->wrap[1], t->is_nearest && level == 0);
@@ -68,7 +68,7 @@ SHARED float3 texture_at(__global const uint *texels, __global const texture_map
     return (a + (b - a) * y.weight) * TEXEL_UNIT;
 }
 
-/* The coarsest level whose texels are at most `texels` of the finest wide. */
+/* The coarsest mip level whose texels are at most `texels` texels of level 0 wide. */
 static inline uint level_for(__global const texture_map *t, float texels) {
     return clamp((as_int(texels) >> 23) - 127, 0, (int)t->level_count - 1);
 }
@@ -93,26 +93,26 @@ static inline bool is_uniform(__global const texture_map *t, __global const text
     return t->level_count == 0 || p->unmapped >> map & 1;
 }
 
-/* A map's value around a place, over about `share` of the triangle's width. */
-static inline float3 map_around(const world *w, __global const texture_mapping *p, int map,
-                                float2 place, float share) {
+/* A map's value at a point, filtered over about `width` times the triangle's width. */
+static inline float3 sample_map(const world *w, __global const texture_mapping *p, int map,
+                                float2 bary, float width) {
     __global const texture_map *t = map_of(w, p, map);
     if (is_uniform(t, p, map))
         return unpack(t->mean);
     float texels = spanned_area(vload2(1, p->in_image[map]), vload2(2, p->in_image[map])) *
                    t->width * t->height;
-    return texture_at(w->texels, t, in_image(p, map, place),
-                      share > 0 ? level_for(t, share * sqrt(texels)) : 0);
+    return texture_at(w->texels, t, in_image(p, map, bary),
+                      width > 0 ? level_for(t, width * sqrt(texels)) : 0);
 }
 
-/* A parallelogram is read twice a texel, at up to this many points, */
-#define MOST_TAPS 16
-/* from a level that has at least this many texels across its narrow side. */
+/* An anisotropic lookup takes two taps a texel, and at most this many. */
+#define MAX_TAPS 16
+/* An anisotropic lookup reads a level with at least this many texels across the footprint. */
 #define TEXELS_ACROSS 1.5F
 
-/* A map's mean over the parallelogram that two steps span around a place. */
-static inline float3 map_over(const world *w, __global const texture_mapping *p, int map,
-                              float2 place, float2 step_a, float2 step_b) {
+/* A map's mean over the parallelogram that two barycentric steps span around a point. */
+static inline float3 sample_map_anisotropic(const world *w, __global const texture_mapping *p,
+                                            int map, float2 bary, float2 step_a, float2 step_b) {
     __global const texture_map *t = map_of(w, p, map);
     if (is_uniform(t, p, map))
         return unpack(t->mean);
@@ -121,20 +121,20 @@ static inline float3 map_over(const world *w, __global const texture_mapping *p,
     float a2 = dot(texels_a, texels_a), b2 = dot(texels_b, texels_b);
     float2 along = a2 > b2 ? a : b, aside = a2 > b2 ? b : a;
     float length = sqrt(GREATER(a2, b2)), area = spanned_area(texels_a, texels_b);
-    float finest = GREATER(area / (length + FLT_MIN) / TEXELS_ACROSS, 2 * length / MOST_TAPS);
+    float finest = GREATER(area / (length + FLT_MIN) / TEXELS_ACROSS, 2 * length / MAX_TAPS);
     uint level = level_for(t, finest);
     float texel = 1 << level, wanted = GREATER(length / texel, 2 * area / (texel * texel));
     wanted = t->is_nearest && level == 0 ? 4 * wanted + 4 : wanted;
-    int taps = t->level_count > 1 ? 1 + (int)LESSER(positive(wanted), MOST_TAPS - 1.0F) : 1;
+    int taps = t->level_count > 1 ? 1 + (int)LESSER(positive(wanted), MAX_TAPS - 1.0F) : 1;
 
-    float2 middle = in_image(p, map, place);
-    /* Many taps could beat against the texels; a shift at random turns that into faint noise. */
+    float2 middle = in_image(p, map, bary);
+    /* Many taps could alias with the texels; a random shift turns that into faint noise. */
     float shift = taps > 4 ? to_unit(reseed(as_uint(middle.x), as_uint(middle.y))) : 0.5F;
     float3 sum = 0;
     for (int i = 0; i < taps; i++) {
-        float priority = i - 0.5F * (taps - 1);
-        float across = fraction(MOST_TAPS + shift + priority * GOLDEN_TURN) - 0.5F;
-        sum += texture_at(w->texels, t, middle + along * (priority / taps) + aside * across, level);
+        float tap = i - 0.5F * (taps - 1);
+        float across = fraction(MAX_TAPS + shift + tap * GOLDEN_FRACTION) - 0.5F;
+        sum += texture_at(w->texels, t, middle + along * (tap / taps) + aside * across, level);
     }
     return sum / (float)taps;
 }
@@ -150,24 +150,24 @@ static inline bool has_alpha(const world *w, uint triangle) {
 /* Rounding must not let a trace of light through what is opaque. */
 #define OPAQUE 0.9999F
 
-static inline float opacity_in(const world *w, __global const texture_mapping *p, float2 place) {
+static inline float opacity_in(const world *w, __global const texture_mapping *p, float2 bary) {
     __global const material_textures *c = w->textures + p->material;
     float opacity =
-        c->opacity * vertex_color_at(p, place).w * map_around(w, p, OPACITY_MAP, place, 0).x;
+        c->opacity * vertex_color_at(p, bary).w * sample_map(w, p, OPACITY_MAP, bary, 0).x;
     return c->cutoff > 0 ? opacity >= c->cutoff * OPAQUE : opacity >= OPAQUE ? 1 : opacity;
 }
 
-/* The share of light that a cut-out stops at a point. */
-SHARED float opacity_at(const world *w, uint triangle, float3 point) {
+/* The fraction of light that an alpha mask stops at a point. */
+OUT_OF_LINE float opacity_at(const world *w, uint triangle, float3 point) {
     __global const texture_mapping *p = w->mappings + w->attributes[triangle].mapping;
     return opacity_in(w, p, barycentrics_of(p, point));
 }
 
-/* Decides for one ray which partly opaque triangles stop it. Each has a chance of its own; among
- * rays that differ only in `stratum`, the chances are as evenly spread as the strata. */
+/* The random numbers that decide which partly opaque triangles stop one ray. Each triangle gets its
+ * own number, which is stratified among rays that differ only in `stratum`. */
 typedef struct alpha_sample {
     uint seed, stratum;
-    float at_panes; /* times the share of light that glass stops, the chance of ending there */
+    float glass_stop_scale; /* the probability of stopping at glass, over 1 - transmittance */
 } alpha_sample;
 
 static inline alpha_sample alpha_sample_of(float3 a, float3 b) {
@@ -175,40 +175,41 @@ static inline alpha_sample alpha_sample_of(float3 a, float3 b) {
         as_uint(a.x + a.y + a.z) + 0x2545f491U * (as_uint(b.x) + 0x9e3779b1U * as_uint(b.y)), 0};
 }
 
-static inline bool is_stopped(alpha_sample l, uint triangle, float opacity) {
-    return to_unit(reseed(l.seed, triangle) + l.stratum) < opacity;
+static inline bool is_stopped(alpha_sample alpha, uint triangle, float opacity) {
+    return to_unit(reseed(alpha.seed, triangle) + alpha.stratum) < opacity;
 }
 
-/* Whether a ray with that lot finds any triangle there, or a hole. */
-static inline bool is_there(const world *w, uint triangle, float3 point, alpha_sample l) {
-    return !has_alpha(w, triangle) || is_stopped(l, triangle, opacity_at(w, triangle, point));
+/* Whether a ray with this alpha sample finds the triangle at a point, and not a hole in its
+ * mask. */
+static inline bool is_opaque_at(const world *w, uint triangle, float3 point, alpha_sample alpha) {
+    return !has_alpha(w, triangle) || is_stopped(alpha, triangle, opacity_at(w, triangle, point));
 }
 
 /* ---- Colours ---- */
 
-/* A look at a map covers at most this share of a triangle's width: beyond the triangle, the image
- * may show something else. */
-#define WIDEST_SHARE 0.25F
+/* A filter covers at most this fraction of a triangle's width: beyond the triangle, the image may
+ * show something else. */
+#define MAX_FILTER_WIDTH 0.25F
 
-/* A width in metres, as a share of the triangle's. */
-static inline float share_of(__global const texture_mapping *p, float width) {
+/* A width in metres, as a fraction of the triangle's. */
+static inline float relative_width(__global const texture_mapping *p, float width) {
     return width * sqrt(norm(cross(unpack(p->gradient[0]), unpack(p->gradient[1]))));
 }
 
-SHARED float3 color_around(const world *w, __global const texture_mapping *p, float2 place,
-                           float share) {
-    return vertex_color_at(p, place).xyz *
-           map_around(w, p, COLOR_MAP, place, LESSER(share, WIDEST_SHARE));
+OUT_OF_LINE float3 filtered_color(const world *w, __global const texture_mapping *p, float2 bary,
+                                  float width) {
+    return vertex_color_at(p, bary).xyz *
+           sample_map(w, p, COLOR_MAP, bary, LESSER(width, MAX_FILTER_WIDTH));
 }
 
-/* Around a point, over about `width` metres. */
+/* The reflectance at a point, filtered over about `width` metres. */
 static inline float3 reflectance_at(const world *w, uint side, float3 point, float width) {
     __global const triangle_attributes *f = w->attributes + side / 2;
     float3 own = unpack(w->materials[f->material].reflectance);
     if (!is_textured(f))
         return own;
     __global const texture_mapping *p = w->mappings + f->mapping;
-    return own * color_around(w, p, barycentrics_of(p, point), share_of(p, width));
+    return own * filtered_color(w, p, barycentrics_of(p, point), relative_width(p, width));
 }
 
 static inline float3 emission_at(const world *w, uint side, float3 point) {
@@ -217,5 +218,5 @@ static inline float3 emission_at(const world *w, uint side, float3 point) {
     if (!is_textured(f) || largest(own) <= 0)
         return own;
     __global const texture_mapping *p = w->mappings + f->mapping;
-    return own * map_around(w, p, EMISSION_MAP, barycentrics_of(p, point), 0);
+    return own * sample_map(w, p, EMISSION_MAP, barycentrics_of(p, point), 0);
 }

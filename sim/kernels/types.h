@@ -27,12 +27,12 @@ typedef struct xyz {
     float x, y, z;
 } xyz;
 
-/* Kernels count their rays in counters a cache line apart, so that they seldom meet at one. */
+/* Kernels count their rays in many counters, a cache line apart, to avoid contention. */
 #define RAY_COUNTERS 256
 #define RAY_COUNTER_STRIDE 16
 
-/* Kernels are built without the features that a scene lacks. A GPU's compiler copies each into
- * every place where a ray is cast, which takes it minutes. */
+/* Kernels are built without the features that a scene lacks. A GPU's compiler inlines each feature
+ * wherever a ray is cast, which takes minutes. */
 #define FEATURE_TEXTURES 1U
 #define FEATURE_ALPHA 2U
 #define FEATURE_GLASS 4U
@@ -46,7 +46,7 @@ typedef struct xyz {
 #define BVH_NON_OPAQUE 0x80000000U
 
 typedef struct bvh_node {
-    float8 bounds[6]; /* low x, high x, low y, ...; inside out where there is no child */
+    float8 bounds[6]; /* low x, high x, low y, ...; inverted where there is no child */
     uint child[8];    /* a node, or BVH_LEAF + a leaf */
 } bvh_node;
 
@@ -55,31 +55,32 @@ typedef struct bvh_leaf {
     uint triangle[4];    /* + BVH_NON_OPAQUE if light may pass it */
 } bvh_leaf;
 
-/* What a ray needs to know of the triangle that it hit. */
+/* What a ray needs to know of the triangle that it hit. Faces within half a ray offset of each
+ * other are coplanar, and only one of them is visible. */
 typedef struct triangle_attributes {
     xyz normal;
-    float offset;     /* of its plane: normal . point */
-    float ray_offset; /* rays start this far above it; what lies within half of that coincides */
+    float offset;     /* of the plane: normal . point */
+    float ray_offset; /* m; rays start this far above the triangle */
     uint material, chart;
-    uint priority;        /* among coincident faces the lowest wins */
-    uint coplanar_losses; /* bit 0: a coincident face beats part of the front; bit 1: of the back */
-    uint mapping;         /* NONE if its material is the same all over */
+    uint priority;        /* among coplanar faces the lowest is visible */
+    uint coplanar_losses; /* bit 0: a coplanar face hides part of the front; bit 1: of the back */
+    uint mapping;         /* index of the texture_mapping, or NONE if untextured */
 } triangle_attributes;
 
 typedef struct surface_point {
-    xyz position; /* lifted */
-    uint side;    /* 2 * triangle, + 1 on its back; or NONE */
+    xyz position; /* one ray offset above the surface */
+    uint side;    /* 2 * triangle, + 1 on the back; or NONE */
 } surface_point;
 
 typedef struct ray {
     xyz origin, direction;
 } ray;
 
-/* See lanes.cl. */
+/* Rays in a packet; see packet_trace.cl. */
 #define CPU_PACKET_RAYS 32
 #define PACKET_RAYS (DEVICE_IS_GPU ? 1 : CPU_PACKET_RAYS)
 
-/* ---- Paint ---- */
+/* ---- Textures ---- */
 
 #define COLOR_MAP 0
 #define EMISSION_MAP 1
@@ -96,21 +97,21 @@ typedef struct ray {
 
 typedef struct texture_map {
     uint width, height;
-    uint level_count;            /* each half as wide as the last; 0 without an image */
-    uint levels[TEXTURE_LEVELS]; /* their first texels */
+    uint level_count;            /* mip levels; 0 without an image */
+    uint levels[TEXTURE_LEVELS]; /* each level's first texel */
     uint wrap[2], is_nearest;
     xyz mean;
 } texture_map;
 
-/* See scene_glass. */
+/* A thin pane of glass; see scene_glass. */
 typedef struct glazing {
-    float index; /* of refraction; 0 for what is not glass */
-    xyz depth;   /* optical, straight through */
+    float index; /* of refraction; 0 if the material is not glass */
+    xyz depth;   /* optical depth at normal incidence */
     xyz gain;
-    xyz reflectance; /* its material's */
+    xyz reflectance; /* the material's diffuse reflectance */
 } glazing;
 
-/* What multiplies a material's own values. */
+/* The maps and factors that multiply a material's constant values. */
 typedef struct material_textures {
     texture_map maps[3];
     uint has_alpha;
@@ -120,13 +121,13 @@ typedef struct material_textures {
 
 #define VERTEX_COLOR_STEPS 65535.0F
 
-/* How a coat lies on one triangle. */
+/* The texture coordinates and vertex colours of one triangle. */
 typedef struct texture_mapping {
     xyz corner, gradient[2]; /* of the barycentric weights of the other two corners */
-    float in_image[3][6];    /* by map: u and v of that corner, then of the edges to the others */
+    float in_image[3][6];    /* by map: u and v of `corner`, then of the two edges from there */
     unsigned short vertex_colors[12]; /* each corner's colour and opacity */
     uint material;
-    uint unmapped; /* a bit for each map that has its mean all over */
+    uint unmapped; /* a bit for each map that is replaced by its mean */
 } texture_mapping;
 
 /* ---- Patches ---- */
@@ -134,17 +135,17 @@ typedef struct texture_mapping {
 /* Nearly flat triangles in one frame. Grids 2 c and 2 c + 1 cover the two sides of chart c. */
 typedef struct chart {
     xyz origin, u, v, normal;
-    xyz low, high; /* bounds in that frame */
+    xyz low, high; /* bounds along u, v and normal */
     float ray_offset;
 } chart;
 
-/* A rectangle of equal cells or, without columns, a fork into two grids. */
+/* A rectangle of equal cells or, if `columns` is 0, a k-d split into two grids. */
 typedef struct grid {
     uint columns;
-    uint rows;    /* of a fork: 0 if it divides u, 1 if v */
-    uint first;   /* cell, or grid */
-    uint side;    /* 2 * chart, + 1 on the side away from its normal */
-    float low[2]; /* of a fork: where it divides */
+    uint rows;    /* of a split: 0 if it divides u, 1 if v */
+    uint first;   /* first cell; of a split, the first of two grids */
+    uint side;    /* 2 * chart, + 1 on the side away from the chart's normal */
+    float low[2]; /* of a split: low[0] is the dividing coordinate */
     float cell_size[2];
 } grid;
 
@@ -152,26 +153,27 @@ typedef struct grid {
 #define MAX_SUB_PATCHES 4
 
 /* A cell's entry is NONE, its only patch, or CELL_SPLIT + MAX_SUB_PATCHES * first + (count - 1) for
- * a run of parts. */
+ * a run of sub-patches. */
 #define CELL_SPLIT 0x80000000U
 
-/* Anchors stand this share of a cell above it, where there is room: high enough to look over a
- * curve, and for furniture that nearly touches the cell to split it. */
+/* Height of a visibility point above its cell, in cell widths, where there is room. It is enough to
+ * look over a curve, and for furniture that nearly touches the cell to split it. */
 #define VISIBILITY_POINT_HEIGHT 0.3F
 
-/* A hit in a guarded cell belongs to the first part whose anchor it sees. */
+/* A hit in a split cell belongs to the first sub-patch whose visibility point it sees. */
 typedef struct sub_patch {
     xyz visibility_point;
     uint patch;
 } sub_patch;
 
+/* What the sample points of one cell found. */
 typedef struct cell_samples {
     float area_per_point;          /* m2 */
     float width, inverse_distance; /* see hierarchy_node */
     uint is_split;
     struct {
         xyz visibility_point, normal;
-        uint point_count; /* 0 past the last part */
+        uint point_count; /* 0 past the last sub-patch */
     } part[MAX_SUB_PATCHES];
 } cell_samples;
 
@@ -180,7 +182,8 @@ typedef struct patch {
     float area; /* m2 */
 } patch;
 
-/* The pyramid holds one value a node: first the patches, then the clusters, then a zero. */
+/* A node's parent in the cluster hierarchy. Arrays over the hierarchy hold one value a node: first
+ * the patches, then the clusters, then a zero. */
 typedef struct parent_link {
     uint parent;
     float parent_width; /* infinite without a parent */
@@ -188,26 +191,26 @@ typedef struct parent_link {
 
 typedef struct cluster_member {
     uint node;
-    float share; /* of the cluster's area */
+    float share; /* fraction of the cluster's area */
 } cluster_member;
 
-/* A patch or a cluster, while the pyramid is built. */
+/* A patch or a cluster, while the hierarchy is built. */
 typedef struct hierarchy_node {
     xyz visibility_point, normal;
-    uint head;              /* the patch whose anchor and normal those are */
+    uint head;              /* the patch that supplied the visibility point and normal */
     float area, width;      /* m2, m */
     float inverse_distance; /* the mean of 1 / distance to the surroundings */
 } hierarchy_node;
 
 typedef struct cluster_candidate {
     uint head;
-    uint first; /* of the candidates in the same voxel */
+    uint first; /* the first candidate in the same voxel */
 } cluster_candidate;
 
 /* Where a ray ended. */
 typedef struct ray_result {
     surface_point point;
-    uint patch; /* NONE in a nook, or if it escaped */
+    uint patch; /* NONE for a miss, or a hit without a patch */
 } ray_result;
 
 /* ---- Links ---- */
@@ -220,24 +223,25 @@ typedef struct ray_result {
  * memory; a CPU keeps each row whole. */
 #define TILE_ROWS 32
 
-/* One buffer's share of the matrix. */
+/* A range of matrix rows, such as those of one buffer. */
 typedef struct row_range {
     uint first, count;
 } row_range;
 
-/* One link of a patch, for a user to see. */
+/* The far end of one link, for display. */
 typedef struct link_end {
     xyz position;
-    float lux; /* that it brings; negative for the sky */
+    float lux; /* that the link contributes; negative for the sky */
 } link_end;
 
-/* Sums over some patches for one guess, a colour in each lane. With r, r1 and r2 the relative
- * residuals of the last three guesses, newest first, a = r - r1 and b = r1 - r2. */
+/* Inner products for Anderson acceleration and maxima for the error bound, over some patches, with
+ * a colour in each component. With r, r1 and r2 the relative residuals of the last three iterates,
+ * newest first, a = r - r1 and b = r1 - r2. */
 typedef struct iterate_sums {
     float4 aa, ab, bb, ar, br;
-    float residual; /* the largest, of the colours' mean */
+    float residual; /* the largest relative residual, averaged over the colours */
     float order;    /* the largest mean number of bounces behind a patch's light */
-    float lag;      /* the largest residual of that number */
+    float lag;      /* the largest relative residual of the bounce count */
     float peak;     /* the largest exitance */
 } iterate_sums;
 
@@ -252,23 +256,23 @@ typedef struct lamp {
     xyz position, direction, intensity;
     float versine;    /* at the edge of the beam */
     float steepness;  /* of the falloff, per versine */
-    float steradians; /* that its photons spread over; for a table, weighted by its envelope */
+    float steradians; /* solid angle of the photons; for a table, weighted by its envelope */
     float radius;
-    float clearance; /* it may lie on a surface: its rays ignore what is nearer than this */
+    float clearance; /* m; shadow rays stop this short, as a lamp may lie on a surface */
 
-    /* Where its numbers start among the tables, or NONE if it is not photometric. They are the
-     * rings' angles, their versines, the share of the envelope within each, the planes' angles and
-     * then each plane's values. */
+    /* Start of the lamp's photometric table in `tables`, or NONE. A table holds the rings' gamma
+     * angles, their versines, the envelope's cumulative distribution over the rings, the C planes'
+     * angles and then each plane's values. */
     uint table;
     uint ring_count, plane_count;
     xyz c0;
-    float half_size[2]; /* of its opening, along C0 and C90 */
+    float half_size[2]; /* of the luminous opening, along C0 and C90 */
     uint is_round;
 } lamp;
 
-/* An emitting triangle's entry among the emitter leaves is its node in the tree or, if it is cut
- * into pieces, EMITTER_CUT + the place of a table: the number of cuts n, then two nodes for each of
- * n x n squares of barycentric weights. */
+/* An emitting triangle's entry in `emitter_leaves` is its node in the light BVH or, if it is
+ * subdivided, EMITTER_CUT + the index of a table: the number of divisions n, then two nodes for
+ * each of n x n squares of barycentric coordinates. */
 #define EMITTER_CUT 0x80000000U
 
 typedef struct emitter {
@@ -279,7 +283,8 @@ typedef struct emitter {
 
 #define PROFILE_STEPS 8
 
-/* A sphere and a cone of directions that bound some lights. Its first child follows it. */
+/* A node of a light BVH: a bounding sphere and a cone of directions. The first child is the next
+ * node in the array. */
 typedef struct light_node {
     xyz centre, axis;
     float radius, cos_spread, sin_spread;
@@ -287,20 +292,21 @@ typedef struct light_node {
     uint second;     /* child, or NONE at a leaf */
     uint light;      /* at a leaf */
 
-    /* Of lamps: the cone of their axes, and the most that they send beyond each angle from those,
-     * in equal steps of the versine from 0 to 1, as 255 times the root of its share of `intensity`.
-     */
+    /* For lamps: the cone that bounds their axes, and a bound on their intensity beyond each angle
+     * from the axes. The profile has equal steps of the versine from 0 to 1, and stores 255 times
+     * the square root of the fraction of `intensity`. */
     float cos_scatter, sin_scatter;
     unsigned char profile[PROFILE_STEPS];
 } light_node;
 
-/* Up to this many lamps are each evaluated, and cast sharp shadows; more are sampled. */
+/* Up to this many lamps are enumerated and cast sharp shadows; more are sampled. */
 #define ENUMERATED_LAMPS 16
 
-/* A sensor sums more than those, in runs of this many. */
+/* Beyond ENUMERATED_LAMPS, a sensor sums the lamps in batches of this many. */
 #define SUMMED_LAMPS 64
 
-/* A bit for each listed lamp, then one for the sun. */
+/* Lights known to be fully visible or fully hidden: a bit for each enumerated lamp, then one for
+ * the sun. */
 typedef struct shadows {
     uint seen, hidden;
 } shadows;
@@ -318,7 +324,7 @@ typedef struct light_setup {
     float sun_radius; /* at a distance of 1 */
     uint lamp_count, emitter_count;
     uint photons_per_lamp;
-    float units_per_lumen; /* photons deposit whole numbers, whose sum has no order */
+    float units_per_lumen; /* photons add fixed-point flux, so their order does not matter */
 } light_setup;
 
 /* ---- Gathering ---- */
@@ -332,40 +338,40 @@ typedef struct portal_set {
 } portal_set;
 
 #define GATHER_SKY 1U       /* rays that escape bring the sky's light */
-#define GATHER_REFLECTED 2U /* rays that hit bring the surface's */
-#define GATHER_GUIDED 4U    /* every other ray goes to an aim */
-#define GATHER_DEEP 8U      /* the extra ray at a contact brings reflected light too */
-#define GATHER_LATER 16U    /* the pyramid holds a later bounce: no direct light joins it */
-#define GATHER_NO_LAMPS 32U /* the soft samples are of emitters alone */
+#define GATHER_REFLECTED 2U /* rays that hit bring the surface's reflected light */
+#define GATHER_GUIDED 4U    /* every other ray goes to a portal */
+#define GATHER_DEEP 8U      /* a near-field hit's extra ray brings reflected light too */
+#define GATHER_LATER 16U    /* the hierarchy holds a later bounce: add no direct light */
+#define GATHER_NO_LAMPS 32U /* sample emitters only */
 
 /* What one batch of samples includes. Counts are powers of two, or 0. */
 typedef struct gather_plan {
-    uint enumerated; /* samples of the sun and the listed lamps */
+    uint enumerated; /* samples of the sun and the enumerated lamps */
     uint sampled;    /* samples of emitters and sampled lamps */
     uint rays;
     uint flags;
-    float near_field_cells; /* a hit nearer than this many of its cells is a contact */
-    float spread;           /* a hit reads a cluster up to this share of its distance wide */
+    float near_field_cells; /* a hit nearer than this many cell widths is near-field */
+    float spread;           /* widest cluster that a hit reads, over the hit's distance */
     uint seed;
-    shadows known; /* without a ray */
+    shadows known; /* lights that need no shadow ray */
 } gather_plan;
 
 typedef struct receiver {
     xyz position, normal;
-    xyz facing; /* the surface's own normal, where `normal` is a smoothed one */
+    xyz facing; /* the geometric normal; `normal` may be interpolated */
 } receiver;
 
 typedef struct estimate {
     xyz lux;
     float inverse_distance; /* mean of 1 / distance to the surroundings */
-    float back_share;       /* of the view, taken by back sides */
+    float back_share;       /* fraction of the view that back faces fill */
 } estimate;
 
-/* One of a receiver's rays, drawn in proportion to the light that it brought. */
+/* One of a receiver's rays, drawn in proportion to its contribution, for placing portals. */
 typedef struct pilot_sample {
     xyz origin, direction;
     float distance; /* infinite for the sky */
-    float contrast; /* its luminance over the mean */
+    float contrast; /* the ray's luminance over the mean */
 } pilot_sample;
 
 #endif

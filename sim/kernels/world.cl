@@ -1,4 +1,4 @@
-/* The buffers that most kernels read, in three groups that the host appends in the same order.
+/* The scene's buffers as kernel arguments, in three groups that the host appends in the same order.
  * A kernel declares the groups it needs and collects them: world w = {GEOMETRY, PATCH_LOOKUP}; */
 
 #define INPUT(type, name) __global const type *restrict name
@@ -13,8 +13,8 @@ typedef struct world {
     __global const uint *texels;
     __global uint *ray_counts;
     uint rays;      /* cast by this work-item */
-    bool hit_alpha; /* whether one of them has met a cut-out */
-    bool hit_glass; /* or glass */
+    bool hit_alpha; /* whether any ray has met an alpha mask */
+    bool hit_glass; /* whether any ray has met glass */
 
     __global const chart *charts;
     __global const grid *grids;
@@ -30,8 +30,8 @@ typedef struct world {
     __global const emitter *emitters;
     __global const light_node *emitter_tree;
     __global const uint *emitter_leaves; /* see EMITTER_CUT */
-    __global const float4 *illuminance;  /* the pyramid that gather rays read, lx */
-    __global const float4 *earlier;      /* the same, less its last bounce */
+    __global const float4 *illuminance;  /* lx, by node of the cluster hierarchy */
+    __global const float4 *earlier;      /* the illuminance less its last bounce */
     __global const portal_set *portals;
 } world;
 
@@ -64,7 +64,7 @@ typedef struct world {
 #define WORLD_ARGS GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, LIGHT_ARGS
 #define WORLD GEOMETRY, PATCH_LOOKUP, LIGHT
 
-/* The last call of a kernel that casts rays. */
+/* Adds a work-item's rays to the statistics. A kernel that casts rays calls this last. */
 static inline void count_rays(const world *w, uint item) {
     if (w->rays)
         atomic_add(w->ray_counts + item / 64 % RAY_COUNTERS * RAY_COUNTER_STRIDE, w->rays);

@@ -21,7 +21,7 @@ __kernel void expose_emitter_chance(INPUT(light_node, emitter_tree), INPUT(emitt
     world w = {.emitter_tree = emitter_tree};
     shading_point s = shading_point_of(at);
     if (i < count)
-        chances[i] = emitter_chance(&w, &s, emitter_leaves[emitters[i].triangle]);
+        chances[i] = emitter_probability(&w, &s, emitter_leaves[emitters[i].triangle]);
 }
 
 /* Draws with evenly spaced numbers. */

@@ -40,7 +40,7 @@ static inline float3 point_on_pad(__global const pad *p, float2 u) {
 /* A back may lie under a front. A hit's distance is too coarse to tell, so the point that is
  * searched is put on the plane. */
 static inline uint side_shown(const world *w, uint side, float3 point) {
-    if (!SELDOM(side & 1))
+    if (!UNLIKELY(side & 1))
         return side;
     __global const triangle_attributes *f = w->attributes + side / 2;
     float3 normal = unpack(f->normal);
@@ -60,7 +60,7 @@ static inline uint follow_ray(world *w, __global const pad *p, float3 start, flo
     any_hit_state way = {w, start + normal * p->rise, direction};
     bool is_lifted = false;
     for (int skips = 0;; skips++) {
-        hit h = pass_to_nearest(&way);
+        hit h = traverse_nearest_filtered(&way);
         if (h.triangle == NONE)
             return NONE;
         uint side = side_towards(w, h.triangle, -direction);
