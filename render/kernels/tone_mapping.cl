@@ -1,6 +1,6 @@
 /* Tone mapping and false colours: from the preview's pixels to 8-bit sRGB, as 0xffRRGGBB. */
 
-#define OPAQUE 0xff000000U
+#define FULL_ALPHA 0xff000000U
 
 /* One work-item a sample for automatic exposure: copies one pixel. The samples lie on a lattice
  * that is the same at any resolution. */
@@ -55,6 +55,6 @@ __kernel void tone_map_pixels(INPUT(xyz, pixels), INPUT(pixel_info, pixel_infos)
     }
     if (plan.traced)
         shown = tint_by_role(shown, pixel_infos[item].role);
-    colors[item] = OPAQUE | srgb_code(codes, shown.x) << 16 | srgb_code(codes, shown.y) << 8 |
+    colors[item] = FULL_ALPHA | srgb_code(codes, shown.x) << 16 | srgb_code(codes, shown.y) << 8 |
                    srgb_code(codes, shown.z);
 }
