@@ -1,7 +1,7 @@
 add_subdirectory(device)
 
 lambert_layer(lambert_sim
-  solution.c device/job.c
+  solution.c stage.c
   geometry/bvh.c geometry/geometry.c geometry/groups.c geometry/materials.c geometry/mesh.c
   geometry/search.c geometry/textures.c
   lights/emitters.c lights/lamps.c lights/lights.c lights/tree.c

@@ -75,8 +75,8 @@ lambert_status solution_create(lambert_device *device, const lambert_scene *scen
                                     .kept = {.device = {.device = device}}};
     if (device_ranks(device)->size > 1)
         TRY(ranks_check(device, digest_of_files(scene), error));
-    return BUFFER_CREATE(&(*solution)->kept.device, &(*solution)->ray_counts, uint,
-                         (size_t)RAY_COUNTERS * RAY_COUNTER_STRIDE, NULL, error);
+    (*solution)->ray_counts = device_ray_counters(device);
+    return LAMBERT_OK;
 }
 
 const lambert_scene *solution_exchange_scene(lambert_solution *solution,

@@ -3,8 +3,8 @@
 #define SIM_SOLUTION_H
 
 #include "scene/preset.h"
-#include "sim/device/job.h"
 #include "sim/geometry/mesh.h"
+#include "sim/stage.h"
 
 /* A link ends in a cluster at most this share of its length wide. */
 #define LINK_SPREAD 0.125F

@@ -119,6 +119,11 @@ void pool_release(device_pool *pool) {
     }
 }
 
+void workspace_release(workspace *memory) {
+    pool_release(&memory->device);
+    arena_release(&memory->host);
+}
+
 void buffers_release(lambert_device *device) {
     for (device_buffer *buffer = device->buffers, *next = NULL; buffer; buffer = next) {
         next = buffer->next;

@@ -2,6 +2,7 @@
 #include "base/options.h"
 #include "sim/device/choice.h"
 #include "sim/device/internal.h"
+#include "sim/kernels/types.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +17,16 @@ static cl_int create_queue(lambert_device *device, cl_platform_id platform) {
     return code;
 }
 
+/* The counters last as long as the device, and come out of the memory that is left to the driver.
+ */
+static lambert_status create_ray_counters(lambert_device *device, lambert_error *error) {
+    device_pool pool = {.device = device};
+    TRY(BUFFER_CREATE(&pool, &device->ray_counters, uint, (size_t)RAY_COUNTERS * RAY_COUNTER_STRIDE,
+                      NULL, error));
+    device->used_bytes = device->peak_bytes = 0;
+    return LAMBERT_OK;
+}
+
 static lambert_status open_choice(lambert_device *device, const char *choice,
                                   lambert_error *error) {
     candidate_list list;
@@ -23,12 +34,13 @@ static lambert_status open_choice(lambert_device *device, const char *choice,
     TRY(ALLOCATE(&device->memory, device->starts, (size_t)device->crew.size + 1, error));
     TRY(candidates_discover(&device->memory, &list, error));
     TRY(candidates_choose(list, choice, &index, error));
-    const device_candidate *offer =
+    const device_candidate *candidate =
         &list.candidates[candidates_next_alike(list, index, device->crew.seat)];
-    device->info = offer->info;
-    device->id = offer->id;
-    return opencl_check(create_queue(device, offer->platform), error, "cannot open %s",
-                        device->info.name);
+    device->info = candidate->info;
+    device->id = candidate->id;
+    TRY(opencl_check(create_queue(device, candidate->platform), error, "cannot open %s",
+                     device->info.name));
+    return create_ray_counters(device, error);
 }
 
 lambert_status lambert_device_open(const char *choice, lambert_device **device,
@@ -58,7 +70,7 @@ void lambert_device_destroy(lambert_device **device) {
     lambert_device *doomed = *device;
     if (!doomed)
         return;
-    device_set_cancellation(doomed, NULL);
+    device_set_listener(doomed, NULL, NULL);
     if (doomed->queue)
         clFinish(doomed->queue);
     buffers_release(doomed);
@@ -74,6 +86,10 @@ void lambert_device_destroy(lambert_device **device) {
 
 const lambert_device_info *lambert_device_describe(const lambert_device *device) {
     return &device->info;
+}
+
+device_buffer *device_ray_counters(const lambert_device *device) {
+    return device->ray_counters;
 }
 
 bool device_is_gpu(const lambert_device *device) {

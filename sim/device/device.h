@@ -10,9 +10,10 @@ bool device_is_gpu(const lambert_device *device);
 /* Waits for everything queued. */
 lambert_status device_finish(lambert_device *device, lambert_error *error);
 
-/* While a listener that can cancel watches, launches keep only a little work queued, and fail with
- * LAMBERT_CANCELLED when it asks. NULL ends the watch. */
-void device_set_cancellation(lambert_device *device, const lambert_listener *listener);
+/* The listener hears when a kernel is built in the middle of `stage`. If it can cancel, launches
+ * keep only a little work queued, and fail with LAMBERT_CANCELLED when it asks. NULL removes it. */
+void device_set_listener(lambert_device *device, const lambert_listener *listener,
+                         const char *stage);
 
 /* ---- Programs ---- */
 
@@ -70,6 +71,21 @@ lambert_status buffer_copy(device_buffer *to, const device_buffer *from, size_t 
                            lambert_error *error);
 lambert_status buffer_clear(device_buffer *buffer, lambert_error *error);
 
+/* Host and device memory that is released together. */
+typedef struct workspace {
+    arena host;
+    device_pool device;
+} workspace;
+
+static inline workspace workspace_on(lambert_device *device) {
+    return (workspace){.device = {.device = device}};
+}
+
+void workspace_release(workspace *memory);
+
+/* The buffer of uint in which kernels count their rays; see RAY_COUNTERS. */
+device_buffer *device_ray_counters(const lambert_device *device);
+
 typedef struct device_memory {
     uint64_t used_bytes, peak_bytes; /* in buffers */
     uint64_t free_bytes;             /* what further buffers may take */
@@ -103,9 +119,10 @@ typedef struct device_launch {
 
 /* Appends arguments, which are buffers and VALUEs. Their types are checked against the kernel's
  * when the launch runs. */
-#define LAUNCH_ARGS(launch, ...)                                                                   \
-    launch_append(launch, (const device_buffer *[]){__VA_ARGS__},                                  \
-                  sizeof((const device_buffer *[]){__VA_ARGS__}) / sizeof(device_buffer *))
+#define LAUNCH_ARGS(launch, ...) launch_append(launch, ARGUMENT_LIST(__VA_ARGS__))
+#define ARGUMENT_LIST(...)                                                                         \
+    (const device_buffer *[]){__VA_ARGS__},                                                        \
+        sizeof((const device_buffer *[]){__VA_ARGS__}) / sizeof(device_buffer *)
 void launch_append(device_launch *launch, const device_buffer *const *arguments, size_t count);
 
 /* An argument that is passed by value. `name` is its type, as the kernel spells it. */

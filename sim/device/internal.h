@@ -55,10 +55,18 @@ struct lambert_device {
     size_t *starts; /* for its exchanges: one more than it has members, */
     char *staging;  /* and the host's copy of what they exchange */
 
-    const lambert_listener *watcher;
+    device_buffer *ray_counters;
+    double compile_s; /* spent in building programs */
+
+    const lambert_listener *listener; /* or NULL */
+    const char *stage;
     cl_event fence;          /* the last that the watch set */
     double rays_since_fence; /* queued since */
 };
+
+static inline bool is_cancellable(const lambert_device *device) {
+    return device->listener && device->listener->cancelled;
+}
 
 /* Returns once the queue is empty, on a GPU; a CPU's driver waits well by itself. */
 cl_int queue_drain(const lambert_device *device);

@@ -1,71 +1,64 @@
 #include "sim/device/job.h"
 
+#include "base/clock.h"
+#include "sim/device/internal.h"
+#include "sim/kernels/types.h"
+
 #include <assert.h>
 #include <string.h>
 
-#include "base/clock.h"
-#include "sim/solution.h"
-
-void workspace_release(workspace *memory) {
-    pool_release(&memory->device);
-    arena_release(&memory->host);
+void job_begin_stage(job *j, const char *name) {
+    assert(!j->stage);
+    j->stage = name;
+    j->started_s = now_s();
+    j->compiled_before_s = j->device->compile_s;
+    job_progress(j, 0);
+    device_set_listener(j->device, &j->listener, name);
 }
 
-stage stage_begin(lambert_solution *solution, const char *name) {
-    report_progress(&solution->options.listener, name, 0);
-    device_set_cancellation(solution->device, &solution->options.listener);
-    return (stage){solution, name, now_s(), {.device = {.device = solution->device}}};
-}
-
-/* The entry of that name; a new one the first time. */
-static lambert_stage *find_entry(lambert_stats *stats, const char *name) {
+static void add_to_stage(lambert_stats *stats, const char *name, double seconds, uint64_t rays) {
     size_t i = 0;
     while (i < stats->stage_count && strcmp(stats->stages[i].name, name) != 0)
         i++;
     assert(i < LAMBERT_MAX_STAGES);
     stats->stage_count = max_size(stats->stage_count, i + 1);
     stats->stages[i].name = name;
-    return &stats->stages[i];
+    stats->stages[i].seconds += seconds;
+    stats->stages[i].rays += rays;
 }
 
-void stages_add(lambert_stats *total, const lambert_stats *more) {
-    for (size_t i = 0; i < more->stage_count; i++) {
-        lambert_stage *entry = find_entry(total, more->stages[i].name);
-        entry->seconds += more->stages[i].seconds;
-        entry->rays += more->stages[i].rays;
-    }
+/* Kernels are built when a stage first needs them. That time goes to a stage of its own. */
+static lambert_status record_stage(const job *j) {
+    device_buffer *counters = device_ray_counters(j->device);
+    uint32_t counts[RAY_COUNTERS * RAY_COUNTER_STRIDE];
+    TRY(buffer_read(counters, 0, COUNT_OF(counts), counts, j->error));
+    uint64_t rays = 0;
+    for (size_t i = 0; i < COUNT_OF(counts); i += RAY_COUNTER_STRIDE)
+        rays += counts[i];
+    double compile_s = j->device->compile_s - j->compiled_before_s;
+    add_to_stage(j->stats, "compile", compile_s, 0);
+    add_to_stage(j->stats, j->stage, now_s() - j->started_s - compile_s, rays);
+    job_progress(j, 1);
+    return rays > 0 ? buffer_clear(counters, j->error) : LAMBERT_OK;
 }
 
-static lambert_status record(const stage *step, lambert_error *error) {
-    lambert_solution *solution = step->solution;
-    uint ray_counts[RAY_COUNTERS * RAY_COUNTER_STRIDE];
-    TRY(buffer_read(solution->ray_counts, 0, COUNT_OF(ray_counts), ray_counts, error));
-    lambert_stage *entry = find_entry(&solution->stats, step->name);
-    for (size_t i = 0; i < COUNT_OF(ray_counts); i += RAY_COUNTER_STRIDE)
-        entry->rays += ray_counts[i];
-    entry->seconds += now_s() - step->started_s;
-    report_progress(&solution->options.listener, step->name, 1);
-    return buffer_clear(solution->ray_counts, error);
-}
-
-lambert_status stage_end(stage *step, lambert_status status, lambert_error *error) {
-    device_set_cancellation(step->solution->device, NULL);
+lambert_status job_end_stage(job *j, lambert_status status) {
+    device_set_listener(j->device, NULL, NULL);
     if (status == LAMBERT_OK)
-        status = record(step, error);
-    workspace_release(&step->scratch);
+        status = record_stage(j);
+    workspace_release(&j->scratch);
     /* A driver reports a kernel's fault at some later call, so the stage is the better clue. */
     if (status == LAMBERT_DEVICE_FAILED) {
-        lambert_error cause = *error;
-        error_format(error, "stage \"%s\": %s", step->name, cause.message);
+        lambert_error cause = *j->error;
+        error_format(j->error, "stage \"%s\": %s", j->stage, cause.message);
     }
+    j->stage = NULL;
     return status;
 }
 
-lambert_status stages_run(lambert_solution *solution, const method_step *steps,
-                          lambert_error *error) {
-    for (; steps->run; steps++) {
-        stage step = stage_begin(solution, steps->name);
-        TRY(stage_end(&step, steps->run(solution, &step.scratch, error), error));
-    }
-    return LAMBERT_OK;
+lambert_status job_run_kernel(const job *j, const char *kernel, size_t items,
+                              const device_buffer *const *arguments, size_t count) {
+    device_launch launch = {.kernel = kernel, .items = items};
+    launch_append(&launch, arguments, count);
+    return device_run(j->device, &launch, j->error);
 }

@@ -1,40 +1,45 @@
-/* A timed step of the work, with memory that lasts as long as it does. */
+/* A job is the context of one call of the library: where the work runs, who hears of it, and where
+ * its statistics and its error go. It works in stages, which `--stats` lists by name. */
 #ifndef SIM_DEVICE_JOB_H
 #define SIM_DEVICE_JOB_H
 
-#include "base/memory.h"
 #include "sim/device/ranks.h"
 
-typedef struct workspace {
-    arena host;
-    device_pool device;
-} workspace;
+typedef struct job {
+    lambert_device *device;
+    lambert_listener listener;
+    lambert_stats *stats;
+    lambert_error *error;
 
-void workspace_release(workspace *memory);
+    /* The stage that is running */
+    const char *stage;
+    double started_s, compiled_before_s;
+    workspace scratch; /* released when the stage ends */
+} job;
 
-typedef struct stage {
-    lambert_solution *solution;
-    const char *name;
-    double started_s;
-    workspace scratch;
-} stage;
+/* Between stages a job owns nothing, so it needs no release. */
+static inline job job_on(lambert_device *device, lambert_listener listener, lambert_stats *stats,
+                         lambert_error *error) {
+    return (job){device, listener, stats, error, .scratch = workspace_on(device)};
+}
 
-stage stage_begin(lambert_solution *solution, const char *name);
+/* Evaluates `work`, an expression that yields a status, as a stage: with progress, cancellation
+ * and scratch memory. On success the stage waits for the device, and adds its time and rays to the
+ * statistics. Stages do not nest. */
+#define STAGE(j, name, work) (job_begin_stage(j, name), job_end_stage(j, work))
 
-/* Releases the scratch memory and, if the work's `status` is good, waits for the device and adds
- * the stage's time and rays to the solution's statistics. */
-lambert_status stage_end(stage *step, lambert_status status, lambert_error *error);
+void job_begin_stage(job *j, const char *name);
+lambert_status job_end_stage(job *j, lambert_status status);
 
-typedef struct method_step {
-    const char *name;
-    lambert_status (*run)(lambert_solution *solution, workspace *scratch, lambert_error *error);
-} method_step;
+/* Tells the listener which fraction of the running stage is done. */
+static inline void job_progress(const job *j, double fraction) {
+    report_progress(&j->listener, j->stage, fraction);
+}
 
-/* A stage for each step, up to one that is all zero. */
-lambert_status stages_run(lambert_solution *solution, const method_step *steps,
-                          lambert_error *error);
-
-/* Adds the times and rays of `more`, stage by stage. */
-void stages_add(lambert_stats *total, const lambert_stats *more);
+/* Queues a kernel that casts no rays, with these arguments. */
+#define RUN_KERNEL(j, kernel, items, ...)                                                          \
+    job_run_kernel(j, kernel, items, ARGUMENT_LIST(__VA_ARGS__))
+lambert_status job_run_kernel(const job *j, const char *kernel, size_t items,
+                              const device_buffer *const *arguments, size_t count);
 
 #endif

@@ -54,7 +54,8 @@ static lambert_status set_arguments(const device_kernel *kernel, const device_la
 
 /* Watched work goes in thinner slices, so that it ends sooner when it is called off. */
 static size_t slice_share(const lambert_device *device, size_t whole) {
-    return max_size(device->info.compute_units, 1) * whole / (device->watcher ? WATCHED_PARTS : 1);
+    return max_size(device->info.compute_units, 1) * whole /
+           (is_cancellable(device) ? WATCHED_PARTS : 1);
 }
 
 static size_t max_slice_groups(const lambert_device *device, size_t group_size,

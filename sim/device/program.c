@@ -1,4 +1,5 @@
 /* Builds programs and keeps their kernels. */
+#include "base/clock.h"
 #include "sim/device/internal.h"
 
 #include <stdio.h>
@@ -139,7 +140,9 @@ lambert_status device_build(lambert_device *device, const device_source *source,
     TRY(ALLOCATE(&device->memory, program, 1, error));
     *program =
         (device_program){.previous = device->last_program, .source = source, .features = features};
+    double started_s = now_s();
     lambert_status status = load(device, program, error);
+    device->compile_s += now_s() - started_s;
     if (status == LAMBERT_OK)
         device->last_program = program;
     else

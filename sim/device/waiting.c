@@ -42,12 +42,14 @@ lambert_status device_finish(lambert_device *device, lambert_error *error) {
                         "%s cannot finish its work", device->info.name);
 }
 
-void device_set_cancellation(lambert_device *device, const lambert_listener *listener) {
+void device_set_listener(lambert_device *device, const lambert_listener *listener,
+                         const char *stage) {
     if (device->fence)
         clReleaseEvent(device->fence);
     device->fence = NULL;
     device->rays_since_fence = 0;
-    device->watcher = listener && listener->cancelled ? listener : NULL;
+    device->listener = listener;
+    device->stage = stage;
 }
 
 /* One stretch stays queued, so the device never runs dry. */
@@ -61,12 +63,11 @@ static cl_int pass_fence(lambert_device *device) {
 
 lambert_status queue_pace(lambert_device *device, double rays, double stretch_rays,
                           lambert_error *error) {
-    const lambert_listener *watcher = device->watcher;
-    if (!watcher)
+    if (!is_cancellable(device))
         return LAMBERT_OK;
     if (device->rays_since_fence + rays > stretch_rays)
         TRY(opencl_check(pass_fence(device), error, "%s cannot finish its work",
                          device->info.name));
     device->rays_since_fence += rays;
-    return check_cancelled(watcher, error);
+    return check_cancelled(device->listener, error);
 }
