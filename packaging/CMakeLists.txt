@@ -50,7 +50,7 @@ install(DIRECTORY ../configs ../assets DESTINATION ${examples_dir}
   FILES_MATCHING REGEX "\\.(ini|pts|obj|mtl|vox|ies|ldt)$")
 install(DIRECTORY ../examples/ DESTINATION ${examples_dir} FILES_MATCHING PATTERN *.c)
 install(DIRECTORY ../docs TYPE DOC)
-install(FILES ../README.md ../LICENSE TYPE DOC)
+install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
 
 if(UNIX AND NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(manual)
