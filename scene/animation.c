@@ -1,36 +1,35 @@
 /* The frames at which a scene has keys, and the faults that arise only on the way between them. */
 #include "scene/build.h"
 
-#include "scene/config/tracks.h"
-
 #include <stdlib.h>
 
 /* ---- Faults between keys ---- */
 
 /* The way from one key's value to another's, along some axes. It must not vanish at any frame. */
-typedef struct key_gap {
+typedef struct key_difference {
     const config_entry *ends[2]; /* the first may be NULL, for the origin */
     vec3 axes;                   /* 1 for each that counts, else 0 */
-} key_gap;
+} key_difference;
 
-static vec3 end_at(const key_gap *gap, int end, long frame) {
-    vec3 v = gap->ends[end] ? track_value(gap->ends[end], frame, (vec3){0}) : (vec3){0};
-    return (vec3){v.x * gap->axes.x, v.y * gap->axes.y, v.z * gap->axes.z};
+static vec3 end_at(const key_difference *difference, int end, long frame) {
+    vec3 v =
+        difference->ends[end] ? track_value(difference->ends[end], frame, (vec3){0}) : (vec3){0};
+    return (vec3){v.x * difference->axes.x, v.y * difference->axes.y, v.z * difference->axes.z};
 }
 
-static vec3 gap_at(const key_gap *gap, long frame) {
-    return vec_sub(end_at(gap, 1, frame), end_at(gap, 0, frame));
+static vec3 difference_at(const key_difference *difference, long frame) {
+    return vec_sub(end_at(difference, 1, frame), end_at(difference, 0, frame));
 }
 
-static const config_track *track_of(const key_gap *gap, int end) {
-    return gap->ends[end] ? gap->ends[end]->track : NULL;
+static const config_track *track_of(const key_difference *difference, int end) {
+    return difference->ends[end] ? difference->ends[end]->track : NULL;
 }
 
 /* The next frame at which either end has a key; after the last, the frame itself. */
-static long next_key(const key_gap *gap, long frame) {
+static long next_key(const key_difference *difference, long frame) {
     long next = LONG_MAX;
     for (int end = 0; end < 2; end++) {
-        const config_track *track = track_of(gap, end);
+        const config_track *track = track_of(difference, end);
         size_t passed = track ? track_count_until(track, frame) : 0;
         if (track && passed < track->count && track->points[passed].frame < next)
             next = track->points[passed].frame;
@@ -39,41 +38,45 @@ static long next_key(const key_gap *gap, long frame) {
 }
 
 /* From a key to the next the gap changes linearly, so one frame there has the narrowest. */
-static long closing_frame_from(const key_gap *gap, long key) {
+static long find_zero_frame(const key_difference *difference, long key) {
     const double rounding = 1e-12;
-    long next = next_key(gap, key);
-    vec3 start = gap_at(gap, key), change = vec_sub(gap_at(gap, next), start);
+    long next = next_key(difference, key);
+    vec3 start = difference_at(difference, key),
+         change = vec_sub(difference_at(difference, next), start);
     double square = vec_dot(change, change);
-    double share = square > 0 ? clamp(-vec_dot(start, change) / square, 0, 1) : 0;
-    long frame = key + lround(share * (double)(next - key));
-    double size = vec_length(change) + vec_length(end_at(gap, 1, frame));
-    return vec_length(gap_at(gap, frame)) <= rounding * size ? frame : NO_FRAME;
+    double fraction = square > 0 ? clamp(-vec_dot(start, change) / square, 0, 1) : 0;
+    long frame = key + lround(fraction * (double)(next - key));
+    double size = vec_length(change) + vec_length(end_at(difference, 1, frame));
+    return vec_length(difference_at(difference, frame)) <= rounding * size ? frame : NO_FRAME;
 }
 
-static lambert_status check_gap(key_gap gap, const char *fault, lambert_error *error) {
+static lambert_status check_nonzero(key_difference difference, const char *message,
+                                    lambert_error *error) {
     for (int end = 0; end < 2; end++) {
-        const config_track *track = track_of(&gap, end);
+        const config_track *track = track_of(&difference, end);
         for (size_t i = 0; track && i < track->count; i++) {
-            long frame = closing_frame_from(&gap, track->points[i].frame);
+            long frame = find_zero_frame(&difference, track->points[i].frame);
             if (frame != NO_FRAME)
-                return FAIL_AT(error, gap.ends[1]->place, "%s at frame %ld", fault, frame);
+                return FAIL_AT(error, difference.ends[1]->place, "%s at frame %ld", message, frame);
         }
     }
     return LAMBERT_OK;
 }
 
 static lambert_status check_aim(const config_section *section, key_id position, key_id target,
-                                const char *fault, lambert_error *error) {
-    key_gap gap = {{config_given(section, position), config_given(section, target)}, {1, 1, 1}};
-    return gap.ends[0] && gap.ends[1] ? check_gap(gap, fault, error) : LAMBERT_OK;
+                                const char *message, lambert_error *error) {
+    key_difference difference = {{config_given(section, position), config_given(section, target)},
+                                 {1, 1, 1}};
+    return difference.ends[0] && difference.ends[1] ? check_nonzero(difference, message, error)
+                                                    : LAMBERT_OK;
 }
 
 static lambert_status check_light(const config_section *section, lambert_error *error) {
     for (int axis = 0; axis < 3; axis++) {
-        key_gap gap = {{NULL, config_given(section, LIGHT_SPACING)},
-                       {axis == 0, axis == 1, axis == 2}};
+        key_difference difference = {{NULL, config_given(section, LIGHT_SPACING)},
+                                     {axis == 0, axis == 1, axis == 2}};
         if (vec_axis(config_vector(section, LIGHT_COUNT), axis) > 1)
-            TRY(check_gap(gap, "spacing puts the lights of a row in one place", error));
+            TRY(check_nonzero(difference, "spacing puts the lights of a row in one place", error));
     }
     return check_aim(section, LIGHT_POSITION, LIGHT_TARGET, "target is where the light itself is",
                      error);
@@ -130,20 +133,20 @@ static lambert_status list_key_frames(lambert_scene *scene, lambert_error *error
 
 lambert_status animation_build(scene_builder *builder) {
     lambert_scene *scene = builder->scene;
-    TRY(tracks_settle(scene->config, builder->error));
+    TRY(tracks_sort(scene->config, builder->error));
     TRY(check_between_keys(scene->config, builder->error));
     TRY(list_key_frames(scene, builder->error));
     if (scene->key_frame_count > 0 && !scene->is_animated)
         scene->frame = scene->key_frames[0];
     scene->is_animated = scene->key_frame_count > 0;
-    tracks_pose(scene->config, scene->frame, scene->up);
+    tracks_evaluate(scene->config, scene->frame, scene->up);
     return LAMBERT_OK;
 }
 
 bool animation_changes(const scene_config *config, section_kind kind) {
-    for (size_t i = 0; i < config->section_count; i++)
-        for (const config_entry *entry = config->sections[i].entries; entry; entry = entry->next)
-            if (entry->track && config->sections[i].kind == kind)
+    FOR_SECTIONS (section, config, kind)
+        for (const config_entry *entry = section->entries; entry; entry = entry->next)
+            if (entry->track)
                 return true;
     return false;
 }

@@ -1,4 +1,4 @@
-#include "scene/arrays.h"
+#include "scene/build.h"
 
 #define FAIL_IN_ARRAYS(error, ...) FAIL(error, LAMBERT_BAD_INPUT, ARRAYS_NAME ": " __VA_ARGS__)
 
@@ -10,10 +10,10 @@ typedef struct copier {
 
     /* Each mesh has a stretch of these. Its vertices are numbered in the order of their use. */
     model_mesh all;
-    size_t *places; /* by the caller's vertex: its latest place in `all`, + 1 */
+    size_t *slots; /* by the caller's vertex: its latest place in `all`, + 1 */
 } copier;
 
-static bool is_in_reach(vec3 v) {
+static bool is_in_range(vec3 v) {
     return vec_length(v) <= MAX_MAGNITUDE;
 }
 
@@ -31,10 +31,10 @@ static lambert_status check_counts(const lambert_arrays *a, lambert_error *error
 }
 
 static lambert_status check_vertex(const lambert_arrays *a, size_t vertex, lambert_error *error) {
-    bool is_sound = is_in_reach(vec_load(&a->positions[3 * vertex])) &&
-                    (!a->normals || is_in_reach(vec_load(&a->normals[3 * vertex]))) &&
-                    (!a->uvs || is_in_reach((vec3){a->uvs[2 * vertex], a->uvs[2 * vertex + 1], 0}));
-    return is_sound ? LAMBERT_OK
+    bool is_valid = is_in_range(vec_load(&a->positions[3 * vertex])) &&
+                    (!a->normals || is_in_range(vec_load(&a->normals[3 * vertex]))) &&
+                    (!a->uvs || is_in_range((vec3){a->uvs[2 * vertex], a->uvs[2 * vertex + 1], 0}));
+    return is_valid ? LAMBERT_OK
                     : FAIL_IN_ARRAYS(error, "vertex %zu has a NaN, or a number past %g", vertex,
                                      MAX_MAGNITUDE);
 }
@@ -72,9 +72,9 @@ static lambert_status copy_materials(const copier *c) {
     return LAMBERT_OK;
 }
 
-static lambert_status make_room(copier *c) {
+static lambert_status allocate_mesh(copier *c) {
     size_t corner_count = 3 * c->from->triangle_count;
-    TRY(ALLOCATE(c->owner, c->places, c->from->vertex_count, c->error));
+    TRY(ALLOCATE(c->owner, c->slots, c->from->vertex_count, c->error));
     TRY(ALLOCATE_UNSET(c->owner, c->all.triangles, c->from->triangle_count, c->error));
     TRY(ALLOCATE_UNSET(c->owner, c->all.positions, corner_count, c->error));
     if (c->from->normals)
@@ -87,9 +87,9 @@ static lambert_status make_room(copier *c) {
 /* Gives the vertex's number in the mesh whose vertices start at `first`. */
 static uint32_t use_vertex(copier *c, size_t vertex, size_t first) {
     const lambert_arrays *a = c->from;
-    if (c->places[vertex] <= first) {
+    if (c->slots[vertex] <= first) {
         size_t place = c->all.vertex_count++;
-        c->places[vertex] = place + 1;
+        c->slots[vertex] = place + 1;
         c->all.positions[place] = vec_load(&a->positions[3 * vertex]);
         if (a->normals)
             c->all.normals[place] = vec_load(&a->normals[3 * vertex]);
@@ -97,7 +97,7 @@ static uint32_t use_vertex(copier *c, size_t vertex, size_t first) {
             c->all.uvs[0][place] =
                 (texcoord){(float)a->uvs[2 * vertex], (float)a->uvs[2 * vertex + 1]};
     }
-    return (uint32_t)(c->places[vertex] - 1 - first);
+    return (uint32_t)(c->slots[vertex] - 1 - first);
 }
 
 /* The next triangles, as far as they have one material. So faces keep the caller's order. */
@@ -138,7 +138,7 @@ static lambert_status copy_meshes(copier *c) {
 }
 
 /* Numbers that all fit single precision may have been rounded to it, and the faces with them. */
-static vec3 anchor_of(const model_mesh *all) {
+static vec3 find_local_origin(const model_mesh *all) {
     box3 bounds = box_empty();
     bool fits_floats = true;
     for (size_t i = 0; i < all->vertex_count; i++) {
@@ -159,9 +159,9 @@ lambert_status arrays_to_model(arena *owner, const lambert_arrays *arrays, model
                       .unit_m = 1};
     copier c = {.owner = owner, .from = arrays, .to = result, .error = error};
     TRY(copy_materials(&c));
-    TRY(make_room(&c));
+    TRY(allocate_mesh(&c));
     TRY(copy_meshes(&c));
-    result->anchor = anchor_of(&c.all);
+    result->local_origin = find_local_origin(&c.all);
     return LAMBERT_OK;
 }
 
@@ -170,7 +170,7 @@ lambert_status arrays_to_model(arena *owner, const lambert_arrays *arrays, model
 static lambert_status copy_sensor(const double numbers[6], size_t index, scene_sensor *sensor,
                                   lambert_error *error) {
     vec3 position = vec_load(numbers), normal = vec_load(numbers + 3);
-    if (!is_in_reach(position) || !is_in_reach(normal))
+    if (!is_in_range(position) || !is_in_range(normal))
         return FAIL_IN_ARRAYS(error, "sensor %zu has a NaN, or a number past %g", index,
                               MAX_MAGNITUDE);
     *sensor = (scene_sensor){position, vec_unit(normal), ARRAYS_NAME};

@@ -25,12 +25,12 @@ typedef struct scene_builder {
     lambert_error *error;
     const lambert_arrays *arrays; /* NULL if the scene comes from a file */
 
-    album images;
-    path_list companions; /* the files that were read, besides the models and sensor lists */
+    image_cache images;
+    path_list dependencies; /* the files that were read, besides the models and sensor lists */
     uint32_t face_count;
-    char *model_path; /* anchored: that of the section being added, once a part has needed it */
-    fitting_list fittings; /* of the models so far, in their places */
-    piece_list *pieces;    /* by section: a room's sides in order, or an opening's panes */
+    char *model_path;     /* anchored: that of the section being added, once a part has needed it */
+    entity_list entities; /* of the models so far, in their places */
+    piece_list *pieces;   /* by section: a room's sides in order, or an opening's panes */
 } scene_builder;
 
 /* ---- scene.c ---- */
@@ -39,6 +39,47 @@ typedef struct scene_builder {
 lambert_status scene_create(const lambert_scene *like, lambert_scene **scene, lambert_error *error);
 
 void solver_build(scene_builder *builder);
+
+/* ---- arrays.c ---- */
+
+/* Stands for the path of such a scene in messages, and names its object and its list of sensors. */
+#define ARRAYS_NAME "arrays"
+
+/* Checks the triangles, of which there is at least one, and copies them into memory of `owner`. */
+lambert_status arrays_to_model(arena *owner, const lambert_arrays *arrays, model *result,
+                               lambert_error *error);
+
+/* Gives a scene that has none yet the sensors of the builder's arrays, if there are any. */
+lambert_status arrays_add_sensors(scene_builder *builder);
+
+/* ---- entities.c ---- */
+
+/* In the scene's coordinates, each under the name of its section. Edits share it. */
+typedef struct entity_table {
+    entity_list all;
+    name_table names[SECTION_KINDS]; /* to indices of `all` */
+} entity_table;
+
+/* Takes those of one [model] section. */
+lambert_status entities_add(scene_builder *builder, const config_section *section,
+                            const entity_list *own, const transform *to_scene);
+
+/* Gives each a section, after the config's own. Needs the outline. */
+lambert_status entities_create_sections(scene_builder *builder);
+
+/* Gives a light that an edit started anew its model's keys again. A camera stays empty, and so
+ * frames the scene. */
+lambert_status entities_restore_light_keys(const lambert_scene *scene, lambert_error *error);
+
+/* Whether one of them gives light as the model has it. */
+bool entities_emit_light(const lambert_scene *scene);
+
+/* Up for a camera: its model's idea of that while it has not been moved, else the scene's. */
+vec3 entities_camera_up(const lambert_scene *scene, const config_section *camera);
+
+/* Appends sections that turn off the lights which edits removed: loading brings them back. */
+lambert_status entities_write_removed(arena *owner, const lambert_scene *scene, buffer *text,
+                                      lambert_error *error);
 
 /* ---- animation.c ---- */
 
@@ -56,10 +97,6 @@ lambert_status geometry_build(scene_builder *builder);
 /* Makes the builder's pieces. */
 lambert_status openings_cut(scene_builder *builder);
 
-/* Fails unless the box has a volume. */
-lambert_status shape_bounds(const config_section *section, key_id min, key_id max, box3 *box,
-                            lambert_error *error);
-
 /* The number of triangles in a quad, box, room or opening; 0 for other sections. */
 size_t shape_triangle_count(const scene_builder *builder, const config_section *section);
 
@@ -73,7 +110,7 @@ lambert_status nodes_add(scene_builder *builder, const config_section *section, 
                          const model *source);
 
 /* Keeps what a model says of its faces, which are added next. */
-lambert_status faces_describe(scene_builder *builder, const model *source);
+lambert_status faces_add_info(scene_builder *builder, const model *source);
 
 /* The triangles that are added next belong to that node. `gltf_number` is their material's. */
 lambert_status part_begin(scene_builder *builder, const config_section *section, size_t node,
@@ -81,16 +118,32 @@ lambert_status part_begin(scene_builder *builder, const config_section *section,
 
 /* ---- stock.c and materials.c ---- */
 
+typedef struct material_slot {
+    model_material own;
+    const config_entry *reference; /* the key that asked for it by name, if one did */
+    bool used;                     /* by some triangle */
+    uint32_t index;                /* among the scene's materials, if worn */
+} material_slot;
+
+/* Once loaded it is constant, and edits share it. */
+typedef struct material_slots {
+    material_slot *items;
+    size_t count;
+    name_table defined; /* the uses that bring a material, rather than ask for one */
+    uint32_t *used;     /* the uses that triangles have, in the order of their first */
+    size_t used_count;
+} material_slots;
+
 /* Until materials_finish, a triangle's material is the number of a use. */
 lambert_status materials_begin(scene_builder *builder);
 
 /* A material that a model brings. */
-lambert_status material_offer(scene_builder *builder, const model_material *material,
-                              uint32_t *use);
+lambert_status material_define(scene_builder *builder, const model_material *material,
+                               uint32_t *slot);
 
 /* The material that the key names; if the key is not given, a plain one named `object`. */
-lambert_status material_request(scene_builder *builder, const config_section *section, key_id key,
-                                const char *object, uint32_t *use);
+lambert_status material_reference(scene_builder *builder, const config_section *section, key_id key,
+                                  const char *object, uint32_t *slot);
 
 /* Joins uses and [material] sections into the scene's materials: at first, and after an edit. */
 lambert_status materials_finish(scene_builder *builder);
@@ -106,33 +159,10 @@ static inline vec3 emission_when_new(const lambert_scene *scene, const scene_mat
 
 /* ---- painting.c ---- */
 
-/* Loads the images of a material's maps. Its section may be NULL. */
-lambert_status material_paint(scene_builder *builder, const model_material *own,
-                              const config_section *section, scene_material *material);
-
-/* Gives the last warnings about textures, once the triangles have their materials. */
-void painting_finish(const scene_builder *builder);
-
-/* Fails if an edit has given, replaced or taken away a section's texture. */
-lambert_status painting_check_unchanged(const scene_builder *builder);
-
 /* ---- photometric.c and groups.c ---- */
 
 /* Reads the files that lights name, before the lights are first built. */
 lambert_status luminaires_load(scene_builder *builder);
-lambert_status luminaire_find(const scene_builder *builder, const config_entry *file,
-                              const luminaire **found);
-
-/* In this order: what a light takes from its file; its C0, once it is aimed; its undimmed peak. */
-void photometric_shape(const config_section *section, const luminaire *l, scene_light *light);
-lambert_status photometric_turn(const scene_builder *builder, const config_section *section,
-                                scene_light *light);
-lambert_status photometric_peak(const scene_builder *builder, const config_section *section,
-                                const scene_light *light, double *peak_cd);
-
-/* The section of a light's group, or NULL. */
-lambert_status group_find(const scene_builder *builder, const config_section *light,
-                          const config_section **group);
 
 /* Warns of groups without lights. */
 lambert_status groups_check(scene_builder *builder);
@@ -154,20 +184,19 @@ lambert_status cameras_build(scene_builder *builder);
 void cameras_check_names(const scene_builder *builder);
 
 /* Adds sun and sky to the config of a bare model, unless it is `lit`. Needs the cameras. */
-lambert_status daylight_provide(scene_builder *builder, bool lit);
+lambert_status daylight_add_default(scene_builder *builder, bool lit);
 lambert_status daylight_build(scene_builder *builder);
 
 /* ---- grids.c ---- */
 
 enum { MAX_SENSORS = 10000000 };
 
-/* Checks a [sensors] section and, if it is a grid, lays it out with at most `room` sensors. */
-lambert_status grid_plan(const config_section *section, size_t room, scene_grid *grid,
-                         lambert_error *error);
-void grid_fill(const scene_grid *grid, scene_sensor *sensors);
+/* Takes a list's points from `*room`, or refuses them, without reading it into memory. */
+lambert_status points_precount(const char *path, size_t *capacity, lambert_error *error);
 
-/* Adds the zones that the names of the scene's grids form. */
-lambert_status zones_build(scene_builder *builder);
+/* Adds sensors of that name to the scene, which may grow to `limit` of them. */
+lambert_status points_read(lambert_scene *scene, line_reader *lines, const char *name, size_t limit,
+                           lambert_error *error);
 
 /* A colour of luminance 1 times `amount`. */
 static inline vec3 tinted(vec3 color, double amount) {

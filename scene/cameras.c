@@ -1,7 +1,6 @@
 /* Cameras: aimed as the config says, or placed to frame the scene. */
 #include "scene/build.h"
 
-#include "scene/fittings.h"
 #include "scene/shape/outline.h"
 
 static lambert_status place(const lambert_scene *scene, const config_section *section,
@@ -10,8 +9,8 @@ static lambert_status place(const lambert_scene *scene, const config_section *se
     const config_entry *position = config_given(section, CAMERA_POSITION);
     const config_entry *target = config_given(section, CAMERA_TARGET);
     double aspect = (double)camera->width / camera->height;
-    camera->position =
-        position ? position->value.numbers : outline_frame(outline, camera->fov_degrees, aspect);
+    camera->position = position ? position->value.numbers
+                                : outline_fit_camera(outline, camera->fov_degrees, aspect);
 
     vec3 middle = target ? target->value.numbers : box_centre(outline->bounds);
     vec3 ahead = vec_sub(middle, camera->position);
@@ -19,7 +18,7 @@ static lambert_status place(const lambert_scene *scene, const config_section *se
         return FAIL_AT(error, target->place, "target is where the camera itself is");
     bool aimed = (position || target) && vec_length(ahead) > 0;
     camera_aim(camera, aimed ? vec_unit(ahead) : outline->view.forward,
-               fittings_camera_up(scene, section));
+               entities_camera_up(scene, section));
 
     /* A camera that stands in the very middle still needs a point ahead to turn about. */
     double distance = vec_dot(ahead, camera->forward);
@@ -34,17 +33,17 @@ static bool is_orthographic(const config_section *section) {
 }
 
 /* How far a box reaches from the camera along an axis, either way. */
-static double reach_along(box3 box, const scene_camera *camera, vec3 axis) {
+static double extent_along(box3 box, const scene_camera *camera, vec3 axis) {
     vec3 unsigned_axis = {fabs(axis.x), fabs(axis.y), fabs(axis.z)};
     return fabs(vec_dot(vec_sub(box_centre(box), camera->position), axis)) +
            vec_dot(box_size(box), unsigned_axis) / 2;
 }
 
-static double height_that_holds(box3 box, const scene_camera *camera) {
+static double fit_view_height(box3 box, const scene_camera *camera) {
     const double margin = 1.04;
     double aspect = (double)camera->width / camera->height;
-    double half = greater(reach_along(box, camera, camera->up),
-                          reach_along(box, camera, camera->right) / aspect);
+    double half = greater(extent_along(box, camera, camera->up),
+                          extent_along(box, camera, camera->right) / aspect);
     return half > 0 ? 2 * margin * half : 1;
 }
 
@@ -64,17 +63,15 @@ static lambert_status add_camera(scene_builder *builder, const config_section *s
     if (is_orthographic(section))
         camera->view_height_m = config_given(section, CAMERA_VIEW_HEIGHT)
                                     ? config_number(section, CAMERA_VIEW_HEIGHT)
-                                    : height_that_holds(scene->outline->bounds, camera);
+                                    : fit_view_height(scene->outline->bounds, camera);
     return LAMBERT_OK;
 }
 
 void cameras_check_names(const scene_builder *builder) {
     const scene_config *config = builder->scene->config;
-    const config_section *end = config->sections + config->section_count;
-    for (const config_section *added = config->sections; added < end; added++) {
+    FOR_SECTIONS (added, config, SECTION_CAMERA) {
         bool is_from_setting = added->place.source && !added->place.line && !added->place.inherited;
-        if (added->kind != SECTION_CAMERA || !is_from_setting ||
-            config_given(added, CAMERA_POSITION))
+        if (!is_from_setting || config_given(added, CAMERA_POSITION))
             continue;
         nearest_name nearest = {.wanted = added->name};
         for (const config_section *other = config->sections; other < added; other++)
@@ -96,9 +93,8 @@ lambert_status cameras_build(scene_builder *builder) {
                                builder->error));
     scene->camera_count = 0;
     TRY(ALLOCATE(&scene->memory, scene->cameras, names->count, builder->error));
-    for (size_t i = 0; i < config->section_count; i++)
-        if (config->sections[i].kind == SECTION_CAMERA)
-            TRY(add_camera(builder, &config->sections[i]));
+    FOR_SECTIONS (section, config, SECTION_CAMERA)
+        TRY(add_camera(builder, section));
     return LAMBERT_OK;
 }
 

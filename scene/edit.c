@@ -3,9 +3,6 @@
  * so a chain of edits keeps nothing of its past. */
 #include "scene/build.h"
 
-#include "scene/config/settings.h"
-#include "scene/fittings.h"
-
 static bool is_editable(section_kind kind) {
     return kind == SECTION_SOLVER || kind == SECTION_MATERIAL || kind == SECTION_LIGHT ||
            kind == SECTION_GROUP || kind == SECTION_SUN || kind == SECTION_SKY ||
@@ -43,7 +40,7 @@ static lambert_status rebuild(scene_builder *builder, const scene_config *config
     TRY(config_copy(&scene->memory, config, scene->config, builder->error));
     TRY(tracks_copy(scene->config, builder->error));
     TRY(apply_edits(scene->config, edits, edit_count, builder->error));
-    TRY(fittings_relight(scene, builder->error));
+    TRY(entities_restore_light_keys(scene, builder->error));
     TRY(config_check_complete(scene->config, builder->error));
     TRY(animation_build(builder));
     solver_build(builder);
@@ -53,12 +50,12 @@ static lambert_status rebuild(scene_builder *builder, const scene_config *config
 
 /* The tracks stay with the scene that has the keys, so their length costs a frame next to nothing.
  */
-static lambert_status pose(scene_builder *builder, const lambert_scene *from, long frame) {
+static lambert_status build_frame(scene_builder *builder, const lambert_scene *from, long frame) {
     lambert_scene *scene = builder->scene;
     scene->keyed = scene_retain(from->keyed ? from->keyed : from);
     scene->frame = frame;
     TRY(config_copy(&scene->memory, from->config, scene->config, builder->error));
-    tracks_pose(scene->config, frame, scene->up);
+    tracks_evaluate(scene->config, frame, scene->up);
     lambert_status status = build_animated(builder);
     if (status == LAMBERT_OK)
         return LAMBERT_OK;
@@ -68,8 +65,8 @@ static lambert_status pose(scene_builder *builder, const lambert_scene *from, lo
 
 static lambert_status begin_copy(const lambert_scene *scene, scene_builder *builder,
                                  lambert_error *error) {
-    static const lambert_listener deaf = {0};
-    *builder = (scene_builder){.listener = &deaf, .error = error};
+    static const lambert_listener silent = {0};
+    *builder = (scene_builder){.listener = &silent, .error = error};
     TRY(scene_create(scene, &builder->scene, error));
     builder->scene->loaded = scene_retain(scene->loaded ? scene->loaded : scene);
     return LAMBERT_OK;
@@ -98,6 +95,6 @@ lambert_status scene_at_frame(const lambert_scene *scene, long frame, lambert_sc
     scene_builder builder;
     lambert_status status = begin_copy(scene, &builder, error);
     if (status == LAMBERT_OK)
-        status = pose(&builder, scene, frame);
+        status = build_frame(&builder, scene, frame);
     return end_copy(&builder, status, posed);
 }

@@ -6,9 +6,6 @@
 #include "base/file.h"
 #include "base/options.h"
 #include "base/paths.h"
-#include "scene/arrays.h"
-#include "scene/config/settings.h"
-#include "scene/fittings.h"
 #include "scene/material/surface.h"
 
 /* A bare model is a config of one section. */
@@ -31,33 +28,34 @@ static lambert_status describe_bare_model(scene_config *config, lambert_error *e
 }
 
 /* Settings that wait until the models are read. */
-typedef struct waiting_settings {
+typedef struct deferred_settings {
     bool of_kind[SECTION_KINDS];
     size_t count;
     config_setting *settings;
-} waiting_settings;
+} deferred_settings;
 
 /* The models' materials may differ in letter case alone, and a light or camera that is neither
  * named nor in the file may be a model's. Later settings of a kind keep their turn. */
-static bool must_wait(const scene_config *config, const config_setting *setting) {
-    bool is_fitting = setting->kind == SECTION_LIGHT || setting->kind == SECTION_CAMERA;
+static bool must_defer(const scene_config *config, const config_setting *setting) {
+    bool is_entity = setting->kind == SECTION_LIGHT || setting->kind == SECTION_CAMERA;
     return setting->kind == SECTION_MATERIAL ||
-           (is_fitting && !*setting->name && config->names[setting->kind].count == 0);
+           (is_entity && !*setting->name && config->names[setting->kind].count == 0);
 }
 
 static lambert_status read_config(scene_builder *builder, bool bare,
-                                  const lambert_scene_options *options, waiting_settings *waiting) {
+                                  const lambert_scene_options *options,
+                                  deferred_settings *deferred) {
     scene_config *config = builder->scene->config;
     lambert_error *error = builder->error;
     if (!builder->arrays)
         TRY(bare ? describe_bare_model(config, error) : config_read(config, error));
-    TRY(ALLOCATE(&builder->scratch, waiting->settings, options->setting_count, error));
+    TRY(ALLOCATE(&builder->scratch, deferred->settings, options->setting_count, error));
     for (size_t i = 0; i < options->setting_count; i++) {
         config_setting setting;
         TRY(setting_parse(config->memory, options->settings[i], &setting, error));
-        waiting->of_kind[setting.kind] |= must_wait(config, &setting);
-        if (waiting->of_kind[setting.kind])
-            waiting->settings[waiting->count++] = setting;
+        deferred->of_kind[setting.kind] |= must_defer(config, &setting);
+        if (deferred->of_kind[setting.kind])
+            deferred->settings[deferred->count++] = setting;
         else
             TRY(setting_apply(config, &setting, error));
     }
@@ -67,15 +65,16 @@ static lambert_status read_config(scene_builder *builder, bool bare,
 }
 
 static lambert_status complete_config(scene_builder *builder, bool bare,
-                                      const waiting_settings *waiting) {
+                                      const deferred_settings *deferred) {
     scene_config *config = builder->scene->config;
-    TRY(fittings_adopt(builder));
-    for (size_t i = 0; i < waiting->count; i++)
-        TRY(setting_apply(config, &waiting->settings[i], builder->error));
+    TRY(entities_create_sections(builder));
+    for (size_t i = 0; i < deferred->count; i++)
+        TRY(setting_apply(config, &deferred->settings[i], builder->error));
 
-    /* A bare model's sun needs no direction: daylight_provide replaces this one. */
+    /* A bare model's sun needs no direction: daylight_add_default replaces this one. */
     config_section *sun = config_first(config, SECTION_SUN);
-    if (bare && sun && !config_given(sun, SUN_DIRECTION) && !config_rival_given(sun, SUN_DIRECTION))
+    if (bare && sun && !config_given(sun, SUN_DIRECTION) &&
+        !config_alternative_given(sun, SUN_DIRECTION))
         TRY(config_store(config, sun, SUN_DIRECTION, (key_value){0}, sun->place, builder->error));
     return config_check_complete(config, builder->error);
 }
@@ -113,8 +112,8 @@ static lambert_status list_files(scene_builder *builder) {
         TRY(add_file(scene, path, builder->error));
         TRY(names_add(&builder->scratch, &named, path, i, builder->error));
     }
-    for (size_t i = 0; i < builder->companions.count; i++) {
-        const char *path = builder->companions.paths[i];
+    for (size_t i = 0; i < builder->dependencies.count; i++) {
+        const char *path = builder->dependencies.paths[i];
         if (names_find_exact(&named, path) == NAME_MISSING)
             TRY(add_file(scene, path, builder->error));
         TRY(names_add(&builder->scratch, &named, path, i, builder->error));
@@ -132,8 +131,8 @@ static lambert_status build(scene_builder *builder, const char *path,
     *config = (scene_config){.memory = &scene->memory, .path = own_path};
     scene->is_from_arrays = builder->arrays != NULL;
     bool bare = !builder->arrays && !text_alike(path_extension(path), ".ini");
-    waiting_settings waiting = {0};
-    TRY(read_config(builder, bare, options, &waiting));
+    deferred_settings deferred = {0};
+    TRY(read_config(builder, bare, options, &deferred));
 
     bool z_up = config_choice(config_first(config, SECTION_SCENE), SCENE_UP) == UP_Z;
     scene->up = z_up ? (vec3){0, 0, 1} : (vec3){0, 1, 0};
@@ -146,7 +145,7 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(materials_begin(builder));
     TRY(geometry_build(builder));
     TRY(outline_build(builder));
-    TRY(complete_config(builder, bare, &waiting));
+    TRY(complete_config(builder, bare, &deferred));
     TRY(animation_build(builder));
     TRY(luminaires_load(builder));
     TRY(lights_build(builder));
@@ -156,7 +155,7 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(cameras_build(builder));
     cameras_check_names(builder);
     if (bare)
-        TRY(daylight_provide(builder, has_light(scene) || fittings_shine(scene)));
+        TRY(daylight_add_default(builder, has_light(scene) || entities_emit_light(scene)));
     TRY(daylight_build(builder));
 
     if (!options->needs_no_light && !scene_has_light(scene))
@@ -164,16 +163,16 @@ static lambert_status build(scene_builder *builder, const char *path,
     return LAMBERT_OK;
 }
 
-static lambert_status make(const char *path, const lambert_arrays *arrays,
-                           const lambert_scene_options *options, lambert_scene **scene,
-                           lambert_error *error) {
+static lambert_status create_scene(const char *path, const lambert_arrays *arrays,
+                                   const lambert_scene_options *options, lambert_scene **scene,
+                                   lambert_error *error) {
     lambert_scene_options chosen;
     TRY(TAKE_OPTIONS(&chosen, options, error));
     TRY(scene_create(&(lambert_scene){0}, scene, error));
     scene_builder builder = {
         .scene = *scene, .listener = &chosen.listener, .error = error, .arrays = arrays};
-    builder.images = (album){&(*scene)->memory, &builder.scratch, &chosen.listener, error,
-                             .files = &builder.companions};
+    builder.images = (image_cache){&(*scene)->memory, &builder.scratch, &chosen.listener, error,
+                                   .files = &builder.dependencies};
     errno = 0;
     lambert_status status = check_out_of_memory(build(&builder, path, &chosen), error);
     arena_release(&builder.scratch);
@@ -185,7 +184,7 @@ static lambert_status make(const char *path, const lambert_arrays *arrays,
 lambert_status lambert_scene_load(const char *path, const lambert_scene_options *options,
                                   lambert_scene **scene, lambert_error *error) {
     *scene = NULL;
-    return make(path, NULL, options, scene, error);
+    return create_scene(path, NULL, options, scene, error);
 }
 
 lambert_status lambert_scene_create(const lambert_arrays *arrays,
@@ -194,5 +193,5 @@ lambert_status lambert_scene_create(const lambert_arrays *arrays,
     *scene = NULL;
     lambert_arrays own;
     TRY(TAKE_OPTIONS(&own, arrays, error));
-    return make(ARRAYS_NAME, &own, options, scene, error);
+    return create_scene(ARRAYS_NAME, &own, options, scene, error);
 }

@@ -2,7 +2,6 @@
 #include "scene/build.h"
 
 #include "base/paths.h"
-#include "scene/fittings.h"
 
 static lambert_status check_target(const lambert_scene *scene, const char *path,
                                    lambert_error *error) {
@@ -34,9 +33,9 @@ static void order_sections(const scene_config *config, size_t camera,
 
 static lambert_status compose(arena *scratch, const lambert_scene *scene, size_t camera,
                               const char *path, buffer *text, lambert_error *error) {
-    char *anchored;
+    char *absolute;
     const config_section **order;
-    TRY(path_anchor(scratch, path, &anchored, error));
+    TRY(path_anchor(scratch, path, &absolute, error));
     TRY(ALLOCATE(scratch, order, scene->config->section_count, error));
     order_sections(scene->config, camera, order);
 
@@ -46,14 +45,14 @@ static lambert_status compose(arena *scratch, const lambert_scene *scene, size_t
     for (size_t i = 0; i < scene->config->section_count; i++) {
         const char *file = config_file(order[i]), *way = NULL;
         if (file)
-            TRY(path_between(scratch, anchored,
+            TRY(path_between(scratch, absolute,
                              scene->files[names_find_exact(&files, file)].absolute_path, &way,
                              error));
         if (i > 0)
             TRY(buffer_print(scratch, text, error, "\n"));
         TRY(config_write_section(scratch, order[i], way, text, error));
     }
-    TRY(fittings_write_removed(scratch, scene, text, error));
+    TRY(entities_write_removed(scratch, scene, text, error));
     if (text->size > MAX_CONFIG_BYTES)
         return FAIL(error, LAMBERT_BAD_INPUT, "past the limit of %d MiB for a scene file",
                     MAX_CONFIG_BYTES >> 20);

@@ -1,8 +1,6 @@
 /* A scene's lifetime, and the values that callers read from it. */
 #include "scene/build.h"
 
-#include "scene/config/settings.h"
-
 #include <stdlib.h>
 
 /* The count lies outside the scene, which thus stays constant while other threads retain it. */
@@ -96,7 +94,7 @@ static bool find_value(const lambert_scene *scene, const config_setting *wanted,
     }
     const key_spec *key = &key_specs[wanted->key];
     bool applies = section || wanted->kind == SECTION_SCENE || wanted->kind == SECTION_SOLVER;
-    bool by_default = applies && key->fallback && !config_rival_given(section, wanted->key);
+    bool by_default = applies && key->fallback && !config_alternative_given(section, wanted->key);
     if (key_takes_text(key) || !(by_default || config_given(section, wanted->key)))
         return false;
     *value = config_vector(section, wanted->key);

@@ -7,7 +7,6 @@
 #include "base/vec.h"
 #include "scene/light/sky.h"
 #include "scene/material/glass.h"
-#include "scene/model/face.h"
 #include "scene/model/transform.h"
 #include "scene/photometry/luminaire.h"
 #include "scene/texture/texture.h"
@@ -45,6 +44,21 @@ typedef struct scene_triangle {
     uint32_t face;    /* the polygon it was cut from, from 0; a face's triangles are adjacent */
     float rounding_m; /* how far reading the file in single precision may have moved a corner */
 } scene_triangle;
+
+typedef enum face_role {
+    FACE_RADIATES,
+    FACE_OBSTRUCTS, /* both of its sides count as backs */
+    /* A mask, or the piece of its base that it covers. To other faces the pair is an obstruction,
+     * and the two see nothing but each other. */
+    FACE_MASKS,
+} face_role;
+
+typedef struct scene_face {
+    const char *name; /* NULL if it goes by its number; no two of a model have the same */
+    uint32_t joins;   /* the face that it is listed as: itself, or an earlier one that is */
+    uint32_t partner; /* the other of such a pair */
+    face_role role;
+} scene_face;
 
 #define NO_PARENT SIZE_MAX
 
@@ -167,9 +181,9 @@ struct lambert_scene {
 
     /* What edits start from. Only this layer looks inside. */
     struct scene_config *config;
-    struct material_stock *stock;
-    struct fitting_stock *fittings;
-    struct luminaire_stock *luminaires;
+    struct material_slots *slots;
+    struct entity_table *entities;
+    struct luminaire_cache *luminaires;
     struct scene_outline *outline;
 
     bool is_from_arrays; /* its path is then no file's */

@@ -1,6 +1,6 @@
 /* From a bare model to a commented scene file. What the model has is shown in comments, so that it
  * goes on following the model until a user takes a semicolon away. */
-#include "scene/material/stock.h"
+
 #include "scene/material/surface.h"
 #include "scene/shape/units.h"
 
@@ -66,10 +66,10 @@ static lambert_status put_section(template_writer *w, const config_section *sect
 
 /* The name alone serves only if the working folder is the model's. */
 static lambert_status path_of_model(template_writer *w, const char **path) {
-    const char *anchored = w->scene->absolute_path, *slash = strrchr(anchored, '/');
+    const char *absolute = w->scene->absolute_path, *slash = strrchr(absolute, '/');
     char *folder;
-    TRY(path_beside(&w->memory, anchored, ".", &folder, w->error));
-    *path = slash && paths_meet(folder, ".") ? slash + 1 : anchored;
+    TRY(path_beside(&w->memory, absolute, ".", &folder, w->error));
+    *path = slash && paths_meet(folder, ".") ? slash + 1 : absolute;
     return has_control(*path)
                ? FAIL(w->error, LAMBERT_BAD_INPUT,
                       "%s: its path has a control character; rename it", w->scene->path)
@@ -92,28 +92,28 @@ static lambert_status put_model(template_writer *w) {
     return suggest_default(w, MODEL_SCALE);
 }
 
-static bool is_limited(const material_use *use, const scene_material *material) {
-    return !material_is_glass(material) && use->own.has_color &&
-           vec_largest(use->own.reflectance) >= 1 && vec_largest(material->reflectance) < 1;
+static bool is_limited(const material_slot *slot, const scene_material *material) {
+    return !material_is_glass(material) && slot->own.has_color &&
+           vec_largest(slot->own.reflectance) >= 1 && vec_largest(material->reflectance) < 1;
 }
 
 /* A reflectance that had to be limited is given, which ends the warning about it. A section serves
  * all materials of its name, so that is done only for one that has no namesake. */
-static lambert_status put_material(template_writer *w, const material_use *use, bool unique) {
-    const scene_material *material = &w->scene->materials[use->index];
+static lambert_status put_material(template_writer *w, const material_slot *slot, bool unique) {
+    const scene_material *material = &w->scene->materials[slot->index];
     config_entry limited = {.key = MATERIAL_REFLECTANCE, .value.numbers = material->reflectance};
     config_section section = {.kind = SECTION_MATERIAL,
                               .named = true,
                               .name = material->name,
-                              .entries = unique && is_limited(use, material) ? &limited : NULL};
+                              .entries = unique && is_limited(slot, material) ? &limited : NULL};
     bool written;
     TRY(put_section(w, &section, &written));
     if (!written)
         return LAMBERT_OK;
     if (material_is_glass(material))
         return suggest(w, MATERIAL_TRANSMITTANCE, material->glass.transmittance);
-    if (use->own.emissivity > 0)
-        TRY(suggest(w, MATERIAL_EMISSIVITY, vec_scale((vec3){1, 1, 1}, use->own.emissivity)));
+    if (slot->own.emissivity > 0)
+        TRY(suggest(w, MATERIAL_EMISSIVITY, vec_scale((vec3){1, 1, 1}, slot->own.emissivity)));
     const double most = 0.999; /* a texture's factor may be 1, which the key does not take */
     vec3 own = material->reflectance;
     if (!section.entries)
@@ -123,29 +123,26 @@ static lambert_status put_material(template_writer *w, const material_use *use, 
 }
 
 static lambert_status put_materials(template_writer *w) {
-    const material_stock *stock = w->scene->stock;
+    const material_slots *slots = w->scene->slots;
     name_table names = {0};
-    size_t *namesakes;
-    TRY(ALLOCATE(&w->memory, namesakes, stock->worn_count, w->error));
-    for (size_t i = 0; i < stock->worn_count; i++) {
-        const char *name = stock->uses[stock->worn[i]].own.name;
+    size_t *name_counts;
+    TRY(ALLOCATE(&w->memory, name_counts, slots->used_count, w->error));
+    for (size_t i = 0; i < slots->used_count; i++) {
+        const char *name = slots->items[slots->used[i]].own.name;
         TRY(names_add(&w->memory, &names, name, i, w->error));
-        namesakes[names_find_exact(&names, name)]++;
+        name_counts[names_find_exact(&names, name)]++;
     }
     TRY(put(w, "\n; Materials. Reflectance is from 0 to below 1, emission in cd/m2.\n"));
-    for (size_t i = 0; i < stock->worn_count; i++)
-        if (namesakes[i] > 0)
-            TRY(put_material(w, &stock->uses[stock->worn[i]], namesakes[i] == 1));
+    for (size_t i = 0; i < slots->used_count; i++)
+        if (name_counts[i] > 0)
+            TRY(put_material(w, &slots->items[slots->used[i]], name_counts[i] == 1));
     return LAMBERT_OK;
 }
 
 static lambert_status put_sections(template_writer *w, section_kind kind) {
-    const scene_config *config = w->scene->config;
-    for (size_t i = 0; i < config->section_count; i++) {
-        const config_section *section = &config->sections[i];
-        bool written = false;
-        if (section->kind == kind)
-            TRY(put_section(w, section, &written));
+    FOR_SECTIONS (section, w->scene->config, kind) {
+        bool written;
+        TRY(put_section(w, section, &written));
         for (const config_entry *entry = section->entries; written && entry; entry = entry->next)
             if (entry->place.inherited)
                 TRY(suggest(w, entry->key, entry->value.numbers));

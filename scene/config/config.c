@@ -51,24 +51,24 @@ lambert_status config_add_section(scene_config *config, section_kind kind, const
                      config->section_count - 1, error);
 }
 
-static bool names_as_rival(key_id a, key_id b) {
-    return key_specs[a].rival && strcmp(key_specs[a].rival, key_specs[b].name) == 0;
+static bool lists_as_alternative(key_id a, key_id b) {
+    return key_specs[a].alternative && strcmp(key_specs[a].alternative, key_specs[b].name) == 0;
 }
 
-static bool is_rival(key_id key, key_id other) {
-    return names_as_rival(key, other) || names_as_rival(other, key);
+static bool are_alternatives(key_id key, key_id other) {
+    return lists_as_alternative(key, other) || lists_as_alternative(other, key);
 }
 
 lambert_status config_store(scene_config *config, config_section *section, key_id key,
                             key_value value, config_place place, lambert_error *error) {
     config_entry **link = &section->entries;
-    while (*link && (*link)->key != key && !is_rival(key, (*link)->key))
+    while (*link && (*link)->key != key && !are_alternatives(key, (*link)->key))
         link = &(*link)->next;
     if (!*link)
         TRY(ALLOCATE(config->memory, *link, 1, error));
     **link = (config_entry){key, value, place, (*link)->next, NULL};
     for (config_entry *kept = *link; kept; kept = kept->next)
-        while (kept->next && is_rival(key, kept->next->key))
+        while (kept->next && are_alternatives(key, kept->next->key))
             kept->next = kept->next->next;
     return LAMBERT_OK;
 }
@@ -130,8 +130,8 @@ static lambert_status fail_incomplete(const scene_config *config, const config_s
     }
     return FAIL_AT(error, section->place, "[%s%s%.100s] needs %s%s%s%s",
                    section_specs[section->kind].name, section->named ? " " : "",
-                   section->named ? section->name : "", key->name, key->rival ? " or " : "",
-                   key->rival ? key->rival : "", nearest.hint);
+                   section->named ? section->name : "", key->name, key->alternative ? " or " : "",
+                   key->alternative ? key->alternative : "", nearest.hint);
 }
 
 lambert_status config_check_complete(const scene_config *config, lambert_error *error) {
@@ -145,7 +145,7 @@ lambert_status config_check_complete(const scene_config *config, lambert_error *
             if (key == LIGHT_INTENSITY && config_is_photometric(section))
                 continue;
             if (spec->required && spec->section == section->kind && !config_given(section, key) &&
-                !config_rival_given(section, key))
+                !config_alternative_given(section, key))
                 return fail_incomplete(config, section, spec, error);
         }
     }
@@ -156,6 +156,14 @@ config_section *config_first(const scene_config *config, section_kind kind) {
     for (size_t i = 0; i < config->section_count; i++)
         if (config->sections[i].kind == kind)
             return &config->sections[i];
+    return NULL;
+}
+
+const config_section *config_next(const scene_config *config, const config_section *section) {
+    const config_section *end = config->sections + config->section_count;
+    for (const config_section *next = section + 1; next < end; next++)
+        if (next->kind == section->kind)
+            return next;
     return NULL;
 }
 
@@ -171,9 +179,9 @@ const config_entry *config_typed(const config_section *section, key_id key) {
     return entry && !entry->place.inherited ? entry : NULL;
 }
 
-const config_entry *config_rival_given(const config_section *section, key_id key) {
+const config_entry *config_alternative_given(const config_section *section, key_id key) {
     const config_entry *entry = section ? section->entries : NULL;
-    while (entry && !is_rival(key, entry->key))
+    while (entry && !are_alternatives(key, entry->key))
         entry = entry->next;
     return entry;
 }

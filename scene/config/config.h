@@ -5,6 +5,8 @@
 #include "base/names.h"
 #include "scene/config/keys.h"
 
+#include <limits.h>
+
 /* A line of a file, or a setting: then `source` quotes it and `line` is 0. What nobody typed, such
  * as the section of a bare model, has no source. */
 typedef struct config_place {
@@ -69,6 +71,78 @@ lambert_status config_store(scene_config *config, config_section *section, key_i
  * read, since those may supply it. */
 lambert_status config_check_complete(const scene_config *config, lambert_error *error);
 
+/* ---- Tracks: keys given at frames, such as "position@48" ---- */
+
+#define NO_FRAME LONG_MIN /* of a key that is given plainly */
+
+typedef struct track_point {
+    long frame;
+    vec3 numbers;
+    size_t line;  /* 0 in a setting */
+    size_t order; /* in which the points came */
+} track_point;
+
+/* Once settled, the points ascend and no two share a frame. */
+typedef struct config_track {
+    size_t count;
+    track_point *points;
+} config_track;
+
+/* Reads "key" or "key@frame". The text is changed. */
+lambert_status track_parse_key(section_kind kind, char *text, key_id *key, long *frame,
+                               lambert_error *error);
+
+/* Adds a point to the key's track, which replaces a plain value. With NO_FRAME, it is config_store.
+ * The entry's own value is stale until tracks_evaluate. */
+lambert_status track_store(scene_config *config, config_section *section, key_id key, long frame,
+                           key_value value, config_place place, lambert_error *error);
+
+/* Gives a copied config tracks of its own, which may then be added to. */
+lambert_status tracks_copy(scene_config *config, lambert_error *error);
+
+/* Sorts all tracks. Of two points at one frame the later stays, unless both are from the file. */
+lambert_status tracks_sort(scene_config *config, lambert_error *error);
+
+/* The number of points up to and including a frame. */
+size_t track_count_until(const config_track *track, long frame);
+
+/* The key's value at a frame, whether it is animated or not. `up` steers a half turn. */
+vec3 track_value(const config_entry *entry, long frame, vec3 up);
+
+/* Sets the value of every animated entry. */
+void tracks_evaluate(scene_config *config, long frame, vec3 up);
+
+/* ---- Settings, "section.key=value", which override the file; and removals, "-section" ---- */
+
+typedef struct config_setting {
+    section_kind kind;
+    const char *name;    /* trimmed and unquoted; "" if there is none */
+    const char *literal; /* the name as it stands, since blanks and quotes may be part of it */
+    key_id key;          /* KEY_COUNT in a removal */
+    long frame;          /* after an @, else NO_FRAME */
+    key_value value;
+    config_place place;
+} config_setting;
+
+/* These read "section.key=value", "-section" and "section.key". Texts are copied to `owner`. */
+lambert_status setting_parse(arena *owner, const char *text, config_setting *setting,
+                             lambert_error *error);
+lambert_status setting_parse_removal(arena *owner, const char *text, config_setting *setting,
+                                     lambert_error *error);
+lambert_status setting_parse_key(arena *owner, const char *text, config_setting *setting,
+                                 lambert_error *error);
+
+/* The name that it means in this config. */
+const char *setting_name(const scene_config *config, const config_setting *setting);
+
+/* The section that it means, which may be a removed one; NULL if there is none yet. */
+lambert_status setting_find(const scene_config *config, const config_setting *setting,
+                            config_section **section, lambert_error *error);
+
+/* A removed section stays in the config until config_copy. */
+lambert_status setting_apply(scene_config *config, const config_setting *setting,
+                             lambert_error *error);
+
 /* ---- Writing ---- */
 
 /* Appends a section as config_read would read it back, without inherited keys. `file` stands for
@@ -76,15 +150,15 @@ lambert_status config_check_complete(const scene_config *config, lambert_error *
 lambert_status config_write_section(arena *owner, const config_section *section, const char *file,
                                     buffer *text, lambert_error *error);
 
-/* What the reader makes of a trimmed line: a header's inside, or NULL if it is not closed; and the
- * text of a key's value. Both work in place. */
-char *ini_header_in(char *line);
-char *ini_value_in(char *line, key_id key);
-
-/* Mends what pasting does to a line, unless it quotes something. Works in place. */
-char *ini_plain_line(char *line);
-
 /* ---- Looking up ---- */
+
+/* Loops over the sections of one kind. None may be added meanwhile. */
+#define FOR_SECTIONS(section, config, of_kind)                                                     \
+    for (const config_section *section = config_first(config, of_kind); section;                   \
+         section = config_next(config, section))
+
+/* The next section of the same kind, or NULL. */
+const config_section *config_next(const scene_config *config, const config_section *section);
 
 /* The first section of a kind, or NULL. */
 config_section *config_first(const scene_config *config, section_kind kind);
@@ -92,7 +166,7 @@ config_section *config_first(const scene_config *config, section_kind kind);
 /* NULL if the key was not given. Here and below, a NULL section is one without keys. */
 const config_entry *config_given(const config_section *section, key_id key);
 const config_entry *config_typed(const config_section *section, key_id key); /* not inherited */
-const config_entry *config_rival_given(const config_section *section, key_id key);
+const config_entry *config_alternative_given(const config_section *section, key_id key);
 
 /* What was given, else the key's default, else zero or NULL. */
 vec3 config_vector(const config_section *section, key_id key);

@@ -101,10 +101,10 @@ typedef struct key_spec {
     const char *help;
     key_bound low, high;
     const char *keywords[18];
-    const char *in_short; /* the keywords, if they are too many to list */
-    const char *fallback; /* the default, as it would be typed */
-    const char *rival;    /* the key, or keys, that say the same thing in another way */
-    bool required;        /* this key, or its rival */
+    const char *keyword_summary; /* the keywords, if they are too many to list */
+    const char *fallback;        /* the default, as it would be typed */
+    const char *alternative;     /* the key, or keys, that say the same thing in another way */
+    bool required;               /* this key, or its rival */
 } key_spec;
 
 extern const key_spec key_specs[KEY_COUNT];

@@ -1,4 +1,4 @@
-#include "scene/config/settings.h"
+#include "scene/config/config.h"
 
 #include "base/file.h"
 #include "base/paths.h"
@@ -196,9 +196,8 @@ static lambert_status remove_section(scene_config *config, const config_setting 
         return LAMBERT_OK;
     }
     nearest_name nearest = {.wanted = setting->name};
-    const config_section *other = config_first(config, setting->kind);
-    for (; other && other < config->sections + config->section_count; other++)
-        if (other->kind == setting->kind && !other->removed)
+    FOR_SECTIONS (other, config, setting->kind)
+        if (!other->removed)
             nearest_offer(&nearest, other->name);
     return FAIL(error, LAMBERT_BAD_INPUT, "there is no [%s%s%.100s] to remove%s",
                 section_specs[setting->kind].name, *setting->name ? " " : "", setting->name,

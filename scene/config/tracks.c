@@ -1,4 +1,6 @@
-#include "scene/config/tracks.h"
+#include "scene/config/config.h"
+
+#include "scene/model/transform.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -48,10 +50,10 @@ lambert_status track_store(scene_config *config, config_section *section, key_id
     if (frame == NO_FRAME)
         return config_store(config, section, key, value, place, error);
     const config_entry *given = config_given(section, key);
-    const config_entry *rival = config_rival_given(section, key);
-    if (rival && rival->track)
+    const config_entry *alternative = config_alternative_given(section, key);
+    if (alternative && alternative->track)
         return FAIL(error, LAMBERT_BAD_INPUT, "%s is given at frames, so %s cannot be as well",
-                    key_specs[rival->key].name, key_specs[key].name);
+                    key_specs[alternative->key].name, key_specs[key].name);
     if (!given || !given->track)
         TRY(config_store(config, section, key, value, place, error));
 
@@ -91,7 +93,8 @@ static int compare_points(const void *first, const void *second) {
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static lambert_status settle(const config_entry *entry, const char *path, lambert_error *error) {
+static lambert_status sort_track(const config_entry *entry, const char *path,
+                                 lambert_error *error) {
     config_track *track = entry->track;
     qsort(track->points, track->count, sizeof *track->points, compare_points);
     size_t kept = 0;
@@ -109,11 +112,11 @@ static lambert_status settle(const config_entry *entry, const char *path, lamber
     return LAMBERT_OK;
 }
 
-lambert_status tracks_settle(scene_config *config, lambert_error *error) {
+lambert_status tracks_sort(scene_config *config, lambert_error *error) {
     for (size_t i = 0; i < config->section_count; i++)
         for (config_entry *entry = config->sections[i].entries; entry; entry = entry->next)
             if (entry->track)
-                TRY(settle(entry, config->path, error));
+                TRY(sort_track(entry, config->path, error));
     return LAMBERT_OK;
 }
 
@@ -132,28 +135,23 @@ size_t track_count_until(const config_track *track, long frame) {
 }
 
 /* A number that does not change keeps its very bits, so that nothing is worked out again. */
-static double mix(double from, double to, double share) {
-    return from == to ? from : from + share * (to - from);
-}
-
-/* The part of `a` at right angles to a unit vector. */
-static vec3 part_across(vec3 a, vec3 axis) {
-    return vec_step(a, axis, -vec_dot(a, axis));
+static double lerp(double from, double to, double fraction) {
+    return from == to ? from : from + fraction * (to - from);
 }
 
 /* Turns evenly along the shorter arc. Opposite directions have many arcs: that through `over` is
  * taken or, if they lie along it, that through +x. */
-static vec3 turn(vec3 from, vec3 to, double share, vec3 over) {
+static vec3 slerp(vec3 from, vec3 to, double fraction, vec3 over) {
     const double parallel = 1e-9; /* a sine */
-    vec3 start = vec_unit(from), end = vec_unit(to), side = part_across(end, start);
+    vec3 start = vec_unit(from), end = vec_unit(to), side = perpendicular_part(end, start);
     double angle = atan2(vec_length(side), vec_dot(start, end));
     if (angle < parallel)
         return from;
     if (vec_length(side) < parallel)
-        side = part_across(over, start);
+        side = perpendicular_part(over, start);
     if (vec_length(side) < parallel)
-        side = part_across((vec3){1, 0, 0}, start);
-    return vec_step(vec_scale(start, cos(share * angle)), vec_unit(side), sin(share * angle));
+        side = perpendicular_part((vec3){1, 0, 0}, start);
+    return vec_step(vec_scale(start, cos(fraction * angle)), vec_unit(side), sin(fraction * angle));
 }
 
 vec3 track_value(const config_entry *entry, long frame, vec3 up) {
@@ -166,13 +164,14 @@ vec3 track_value(const config_entry *entry, long frame, vec3 up) {
         return last->numbers;
 
     vec3 from = last->numbers, to = next->numbers;
-    double share = (double)(frame - last->frame) / (double)(next->frame - last->frame);
+    double fraction = (double)(frame - last->frame) / (double)(next->frame - last->frame);
     if (key_specs[entry->key].type == VALUE_DIRECTION)
-        return turn(from, to, share, entry->key == SUN_DIRECTION ? up : vec_scale(up, -1));
-    return (vec3){mix(from.x, to.x, share), mix(from.y, to.y, share), mix(from.z, to.z, share)};
+        return slerp(from, to, fraction, entry->key == SUN_DIRECTION ? up : vec_scale(up, -1));
+    return (vec3){lerp(from.x, to.x, fraction), lerp(from.y, to.y, fraction),
+                  lerp(from.z, to.z, fraction)};
 }
 
-void tracks_pose(scene_config *config, long frame, vec3 up) {
+void tracks_evaluate(scene_config *config, long frame, vec3 up) {
     for (size_t i = 0; i < config->section_count; i++)
         for (config_entry *entry = config->sections[i].entries; entry; entry = entry->next)
             if (entry->track)

@@ -3,7 +3,7 @@
 
 #include "base/locale.h"
 #include "base/numbers.h"
-#include "scene/config/moment.h"
+#include "scene/config/datetime.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -46,8 +46,8 @@ PRINTF_LIKE(3, 4) static void append(char *words, size_t size, const char *forma
 
 void value_describe(const key_spec *key, char *words, size_t size) {
     const type_spec *type = &type_specs[key->type];
-    snprintf(words, size, "%s", key->in_short ? key->in_short : type->noun);
-    for (size_t i = 0; !key->in_short && key->keywords[i]; i++) {
+    snprintf(words, size, "%s", key->keyword_summary ? key->keyword_summary : type->noun);
+    for (size_t i = 0; !key->keyword_summary && key->keywords[i]; i++) {
         const char *joint = i == 0 ? "" : key->keywords[i + 1] ? ", " : " or ";
         append(words, size, "%s%s", joint, key->keywords[i]);
     }
@@ -70,7 +70,7 @@ void value_format(const key_spec *key, vec3 numbers, char *text, size_t size) {
     else if (key->type == VALUE_CHOICE)
         snprintf(text, size, "%s", key->keywords[(int)numbers.x]);
     else if (key->type == VALUE_TIME)
-        moment_format((moment){numbers.x, numbers.y}, text, size);
+        datetime_format((datetime){numbers.x, numbers.y}, text, size);
     else if (uniform && type_specs[key->type].one)
         snprintf(text, size, "%s", number_format(numbers.x).text);
     else
@@ -124,8 +124,8 @@ void value_cut_comment(const key_spec *key, char *text) {
 
 /* ---- Parsing ---- */
 
-static lambert_status refuse(const key_spec *key, const char *text, const char *advice,
-                             lambert_error *error) {
+static lambert_status fail_value(const key_spec *key, const char *text, const char *advice,
+                                 lambert_error *error) {
     lambert_key about;
     value_describe(key, about.accepts, sizeof about.accepts);
     return FAIL(error, LAMBERT_BAD_INPUT, "%s must be %s, not \"%.100s\"%s", key->name,
@@ -160,9 +160,9 @@ static bool is_group_of_thousands(const number_field *field) {
 static lambert_status check_field(const key_spec *key, const char *text, const number_field *field,
                                   bool is_first, lambert_error *error) {
     if (!is_first && is_group_of_thousands(field))
-        return refuse(key, text, "; write thousands without a mark", error);
+        return fail_value(key, text, "; write thousands without a mark", error);
     if (!is_first && field->kind == FIELD_WORD && !starts_like_number(field->text))
-        return refuse(key, text, "; leave out units, and start a comment with ; or #", error);
+        return fail_value(key, text, "; leave out units, and start a comment with ; or #", error);
     if (field->kind != FIELD_NUMBER)
         return FAIL(error, LAMBERT_BAD_INPUT, "%s: \"%.*s\" %s", key->name, FIELD_TEXT(*field),
                     number_fault(field));
@@ -178,7 +178,7 @@ static lambert_status parse_numbers(const key_spec *key, const char *text, vec3 
     size_t count = numbers_split(text, fields, COUNT_OF(fields));
     bool is_on_globe = key == &key_specs[SUN_LATITUDE] || key == &key_specs[SUN_LONGITUDE];
     if (is_on_globe && strpbrk(text, "SWsw"))
-        return refuse(key, text, "; south and west are negative", error);
+        return fail_value(key, text, "; south and west are negative", error);
     for (size_t i = 0; i < min_size(count, COUNT_OF(fields)); i++)
         TRY(check_field(key, text, &fields[i], i == 0, error));
     if (count == 1 && type_specs[key->type].one) {
@@ -188,9 +188,9 @@ static lambert_status parse_numbers(const key_spec *key, const char *text, vec3 
     } else {
         const char *advice = "; a comma may mark decimals or separate numbers, so write decimals "
                              "with a point";
-        return refuse(key, text, strchr(text, ',') ? advice : "", error);
+        return fail_value(key, text, strchr(text, ',') ? advice : "", error);
     }
-    return fits(key, *numbers) ? LAMBERT_OK : refuse(key, text, "", error);
+    return fits(key, *numbers) ? LAMBERT_OK : fail_value(key, text, "", error);
 }
 
 static lambert_status parse_keyword(const key_spec *key, const char *text, vec3 *numbers,
@@ -205,15 +205,15 @@ static lambert_status parse_keyword(const key_spec *key, const char *text, vec3 
             return LAMBERT_OK;
         }
     }
-    return refuse(key, text, "", error);
+    return fail_value(key, text, "", error);
 }
 
 static lambert_status parse_time(const key_spec *key, const char *text, vec3 *numbers,
                                  lambert_error *error) {
-    moment when;
-    const char *fault = moment_parse(text, &when);
-    if (fault)
-        return refuse(key, text, fault, error);
+    datetime when;
+    const char *problem = datetime_parse(text, &when);
+    if (problem)
+        return fail_value(key, text, problem, error);
     *numbers = (vec3){when.utc_s, when.offset_s, 0};
     return LAMBERT_OK;
 }
@@ -224,7 +224,7 @@ lambert_status value_parse(const key_spec *key, char *text, key_value *value,
         text_make_plain(text);
     text = is_numeric(key) ? text_trim(text) : text_unquote(text);
     if (!*text)
-        return refuse(key, text, "", error);
+        return fail_value(key, text, "", error);
     if (is_numeric(key))
         return parse_numbers(key, text, &value->numbers, error);
     if (key->type == VALUE_SWITCH || key->type == VALUE_CHOICE)

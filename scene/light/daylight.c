@@ -1,14 +1,63 @@
-/* Sun, sky and ground. */
+/* Builds the sun, the sky and the ground. The solar position follows the short series of Meeus,
+ * Astronomical Algorithms, which are good to about 0.01 degrees. */
 #include "scene/build.h"
 
-#include "scene/light/almanac.h"
+#include "base/vec.h"
+
+/* ---- Solar position ---- */
+
+#define NOON_OF_2000_S 946728000.0
+#define DAYS_PER_CENTURY 36525.0
+
+typedef struct equatorial_position {
+    double right_ascension, declination; /* radians */
+} equatorial_position;
+
+static equatorial_position sun_equatorial(double centuries) {
+    double mean_longitude = 280.46646 + centuries * (36000.76983 + centuries * 0.0003032);
+    double anomaly = radians(357.52911 + centuries * 35999.05029);
+    double equation_of_centre = (1.914602 - 0.004817 * centuries) * sin(anomaly) +
+                                0.019993 * sin(2 * anomaly) + 0.000289 * sin(3 * anomaly);
+    double aberration = 0.00569;
+    double longitude = radians(mean_longitude + equation_of_centre - aberration);
+    double obliquity = radians(23.439291 - 0.0130042 * centuries);
+    return (equatorial_position){atan2(cos(obliquity) * sin(longitude), cos(longitude)),
+                                 asin(sin(obliquity) * sin(longitude))};
+}
+
+/* Saemundsson's formula, for 1010 hPa and 10 degrees Celsius. It ends where the sun has set. */
+static double refracted(double elevation) {
+    double degrees = elevation / radians(1);
+    if (degrees < -0.8333)
+        return elevation;
+    return elevation + radians(1.02 / 60 / tan(radians(degrees + 10.3 / (degrees + 5.11))));
+}
+
+/* The unit vector (east, north, up) towards the sun as it appears through standard air. Longitudes
+ * are positive to the east, and `utc_s` counts from the start of 1970. */
+static vec3 solar_position(double latitude_degrees, double longitude_degrees, double utc_s) {
+    double days = (utc_s - NOON_OF_2000_S) / 86400;
+    equatorial_position sun = sun_equatorial(days / DAYS_PER_CENTURY);
+    double sidereal_degrees = 280.46061837 + 360.98564736629 * days + longitude_degrees;
+    double hour_angle = radians(sidereal_degrees) - sun.right_ascension;
+
+    double latitude = radians(latitude_degrees);
+    double to_pole = sin(sun.declination), to_meridian = cos(sun.declination) * cos(hour_angle);
+    vec3 level = {-cos(sun.declination) * sin(hour_angle),
+                  cos(latitude) * to_pole - sin(latitude) * to_meridian, 0};
+    double height = sin(latitude) * to_pole + cos(latitude) * to_meridian;
+    double elevation = refracted(atan2(height, vec_length(level)));
+    return vec_step((vec3){0, 0, sin(elevation)}, vec_unit(level), cos(elevation));
+}
+
+/* ---- North, and the default daylight of a bare model ---- */
 
 lambert_status north_build(scene_builder *builder) {
     lambert_scene *scene = builder->scene;
     const config_entry *given =
         config_given(config_first(scene->config, SECTION_SCENE), SCENE_NORTH);
     vec3 north = given ? vec_unit(given->value.numbers) : vec_cross(scene->up, (vec3){1, 0, 0});
-    vec3 level = vec_step(north, scene->up, -vec_dot(north, scene->up));
+    vec3 level = perpendicular_part(north, scene->up);
     if (given && vec_length(level) < 1e-6)
         return FAIL_AT(builder->error, given->place,
                        "north must not point straight up or down, and %c is up in this scene",
@@ -18,19 +67,20 @@ lambert_status north_build(scene_builder *builder) {
 }
 
 /* From behind the camera's left shoulder, so that the sides in view differ and shadows show. */
-static vec3 flattering_direction(const lambert_scene *scene) {
-    const double elevation = radians(50), aside = radians(65);
+static vec3 default_sun_direction(const lambert_scene *scene) {
+    const double elevation = radians(50), azimuth = radians(65);
     vec3 right = scene->cameras[0].right;
-    vec3 level = vec_step(vec_scale(vec_cross(right, scene->up), cos(aside)), right, -sin(aside));
+    vec3 level =
+        vec_step(vec_scale(vec_cross(right, scene->up), cos(azimuth)), right, -sin(azimuth));
     return vec_step(vec_scale(level, cos(elevation)), scene->up, sin(elevation));
 }
 
 /* A hazy day: the sky is strong enough for the shade to show what is in it. */
-static lambert_status provide_fine_weather(scene_builder *builder) {
+static lambert_status add_default_daylight(scene_builder *builder) {
     static const struct {
         key_id key;
         vec3 numbers;
-    } weather[] = {
+    } defaults[] = {
         {SUN_ILLUMINANCE, {50000, 50000, 50000}},
         {SUN_COLOR, {1, 0.94, 0.85}},
         {SKY_MODEL, {SKY_UNIFORM, SKY_UNIFORM, SKY_UNIFORM}},
@@ -39,35 +89,36 @@ static lambert_status provide_fine_weather(scene_builder *builder) {
     };
     scene_config *config = builder->scene->config;
     config_place nowhere = {0};
-    for (size_t i = 0; i < COUNT_OF(weather); i++) {
-        section_kind kind = key_specs[weather[i].key].section;
+    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+        section_kind kind = key_specs[defaults[i].key].section;
         config_section *section = config_first(config, kind);
         if (!section)
             TRY(config_add_section(config, kind, "", nowhere, &section, builder->error));
-        if (!config_given(section, weather[i].key))
-            TRY(config_store(config, section, weather[i].key,
-                             (key_value){.numbers = weather[i].numbers}, nowhere, builder->error));
+        if (!config_given(section, defaults[i].key))
+            TRY(config_store(config, section, defaults[i].key,
+                             (key_value){.numbers = defaults[i].numbers}, nowhere, builder->error));
     }
     return LAMBERT_OK;
 }
 
-lambert_status daylight_provide(scene_builder *builder, bool lit) {
+lambert_status daylight_add_default(scene_builder *builder, bool lit) {
     /* Setting the sun adjusts the weather. Setting the sky asks for that sky, with no surprise. */
     scene_config *config = builder->scene->config;
     if (!lit && !config_first(config, SECTION_SKY))
-        TRY(provide_fine_weather(builder));
+        TRY(add_default_daylight(builder));
     config_section *sun = config_first(config, SECTION_SUN);
     if (!sun || config_given(sun, SUN_TIME) || vec_largest(config_vector(sun, SUN_DIRECTION)) > 0)
         return LAMBERT_OK;
-    key_value direction = {.numbers = flattering_direction(builder->scene)};
+    key_value direction = {.numbers = default_sun_direction(builder->scene)};
     return config_store(config, sun, SUN_DIRECTION, direction, sun->place, builder->error);
 }
 
 static vec3 sun_direction(const config_section *section, const lambert_scene *scene) {
     if (!config_given(section, SUN_TIME))
         return vec_unit(config_vector(section, SUN_DIRECTION));
-    vec3 sun = almanac_sun(config_number(section, SUN_LATITUDE),
-                           config_number(section, SUN_LONGITUDE), config_number(section, SUN_TIME));
+    vec3 sun =
+        solar_position(config_number(section, SUN_LATITUDE), config_number(section, SUN_LONGITUDE),
+                       config_number(section, SUN_TIME));
     vec3 east = vec_cross(scene->north, scene->up);
     return vec_step(vec_step(vec_scale(east, sun.x), scene->north, sun.y), scene->up, sun.z);
 }
@@ -89,11 +140,11 @@ static scene_sky sky_of(const config_section *section, scene_sun sun, vec3 up) {
     bool overcast = config_choice(section, SKY_MODEL) == SKY_OVERCAST;
     vec3 zenith = vec_scale(lux, overcast ? 9 / (7 * PI) : 1 / PI);
     vec3 on_ground = vec_step(lux, sun.illuminance, vec_dot(sun.direction, up));
-    vec3 share = vec_scale(config_vector(section, SKY_GROUND_REFLECTANCE), 1 / PI);
+    vec3 fraction = vec_scale(config_vector(section, SKY_GROUND_REFLECTANCE), 1 / PI);
     return (scene_sky){
         .zenith = zenith,
         .horizon = vec_scale(zenith, overcast ? 1.0 / 3 : 1),
-        .ground = {share.x * on_ground.x, share.y * on_ground.y, share.z * on_ground.z},
+        .ground = {fraction.x * on_ground.x, fraction.y * on_ground.y, fraction.z * on_ground.z},
     };
 }
 

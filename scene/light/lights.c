@@ -1,5 +1,136 @@
-/* Point, spot and photometric lights, alone or in arrays. */
+/* Builds point, spot and photometric lights, alone or in arrays, and dims them by group. */
 #include "scene/build.h"
+
+/* ---- Dimming groups ---- */
+
+/* The section of a light's group, or NULL. */
+static lambert_status group_find(const scene_builder *builder, const config_section *light,
+                                 const config_section **group) {
+    const scene_config *config = builder->scene->config;
+    const config_entry *name = config_given(light, LIGHT_GROUP);
+    size_t index =
+        name ? names_find(&config->names[SECTION_GROUP], name->value.text) : NAME_MISSING;
+    if (name && index == NAME_AMBIGUOUS)
+        return FAIL_AT(builder->error, name->place,
+                       "\"%.100s\" fits several groups that differ only in letter case",
+                       name->value.text);
+    *group = index == NAME_MISSING ? NULL : &config->sections[index];
+    return LAMBERT_OK;
+}
+
+static void warn_of_empty(const scene_builder *builder, const config_section *group) {
+    const scene_config *config = builder->scene->config;
+    nearest_name nearest = {.wanted = group->name};
+    FOR_SECTIONS (light, config, SECTION_LIGHT)
+        if (config_given(light, LIGHT_GROUP))
+            nearest_offer(&nearest, config_text(light, LIGHT_GROUP));
+    warn_at(builder->listener, group->place, "no light is in group \"%.100s\"%s", group->name,
+            nearest.hint);
+}
+
+lambert_status groups_check(scene_builder *builder) {
+    enum { MAX_WARNINGS = 20 };
+    const scene_config *config = builder->scene->config;
+    bool *has_member;
+    TRY(ALLOCATE(&builder->scratch, has_member, config->section_count, builder->error));
+    FOR_SECTIONS (light, config, SECTION_LIGHT) {
+        const config_section *group;
+        TRY(group_find(builder, light, &group));
+        if (group)
+            has_member[group - config->sections] = true;
+    }
+    for (size_t i = 0, warnings = 0; i < config->section_count; i++)
+        if (config->sections[i].kind == SECTION_GROUP && !has_member[i] &&
+            warnings++ < MAX_WARNINGS)
+            warn_of_empty(builder, &config->sections[i]);
+    return LAMBERT_OK;
+}
+
+/* ---- Photometric lights ---- */
+
+/* Each file is read once. Once loaded the stock is constant, and edits share it. */
+typedef struct luminaire_cache {
+    name_table paths;
+    luminaire *items;
+} luminaire_cache;
+
+/* The sine of an angle too small to tell two directions apart. */
+#define PARALLEL 1e-6
+
+lambert_status luminaires_load(scene_builder *builder) {
+    lambert_scene *scene = builder->scene;
+    const scene_config *config = scene->config;
+    lambert_error *error = builder->error;
+    TRY(ALLOCATE(&scene->memory, scene->luminaires, 1, error));
+    luminaire_cache *cache = scene->luminaires;
+    for (size_t i = 0, count = 0; i < config->section_count; i++) {
+        const config_entry *file = config_given(&config->sections[i], LIGHT_FILE);
+        if (!file || names_find_exact(&cache->paths, file->value.text) != NAME_MISSING)
+            continue;
+        TRY(RESERVE(&scene->memory, cache->items, count + 1, error));
+        TRY(blame(file->place,
+                  luminaire_read(&scene->memory, file->value.text, &cache->items[count], error),
+                  error));
+        TRY(names_add(&scene->memory, &cache->paths, file->value.text, count++, error));
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status luminaire_find(const scene_builder *builder, const config_entry *file,
+                                     const luminaire **found) {
+    const luminaire_cache *cache = builder->scene->luminaires;
+    size_t index = names_find_exact(&cache->paths, file->value.text);
+    if (index == NAME_MISSING)
+        return FAIL_AT(builder->error, file->place,
+                       "an edit can only use the luminaires that the scene was loaded with");
+    *found = &cache->items[index];
+    return LAMBERT_OK;
+}
+
+/* In this order: what a light takes from its file; its C0, once it is aimed; its undimmed peak. */
+static void apply_luminaire(const config_section *section, const luminaire *l, scene_light *light) {
+    light->luminaire = l;
+    light->table_digest = l->digest;
+    light->cos_inner = light->cos_outer = cos(radians(l->reach_degrees));
+    if (!config_given(section, LIGHT_RADIUS))
+        light->opening = l->opening;
+    if (!config_given(section, LIGHT_WATTS))
+        light->watts = l->watts;
+}
+
+static lambert_status orient_c0(const scene_builder *builder, const config_section *section,
+                                scene_light *light) {
+    const config_entry *given = config_given(section, LIGHT_C0);
+    vec3 wanted = given ? vec_unit(given->value.numbers) : (vec3){1, 0, 0};
+    if (vec_length(perpendicular_part(wanted, light->direction)) < PARALLEL) {
+        if (given)
+            return FAIL_AT(builder->error, given->place,
+                           "c0 lies along the beam; it must point to a side of it");
+        wanted = builder->scene->up;
+    }
+    light->c0 = vec_unit(perpendicular_part(wanted, light->direction));
+    return LAMBERT_OK;
+}
+
+/* A model's own intensity gives way to the file's. */
+static lambert_status find_peak_intensity(const scene_builder *builder,
+                                          const config_section *section, const scene_light *light,
+                                          double *peak_cd) {
+    const luminaire *l = light->luminaire;
+    const config_entry *flux = config_given(section, LIGHT_FLUX);
+    const config_entry *on_axis = config_typed(section, LIGHT_INTENSITY);
+    double axis_value = table_value(&l->table, 0, 0);
+    if (on_axis && axis_value < 1 / MAX_MAGNITUDE)
+        return FAIL_AT(builder->error, on_axis->place,
+                       "this luminaire sends no light along its axis; give flux, not intensity");
+    double tilt = degrees(acos(clamp(-vec_dot(light->direction, builder->scene->up), -1, 1)));
+    *peak_cd = flux      ? flux->value.numbers.x / l->steradians
+               : on_axis ? on_axis->value.numbers.x / axis_value
+                         : l->peak_cd * luminaire_tilt_factor(l, tilt);
+    return LAMBERT_OK;
+}
+
+/* ---- Lights of every type ---- */
 
 static double array_size(const config_section *section) {
     vec3 count = config_vector(section, LIGHT_COUNT);
@@ -81,8 +212,8 @@ static lambert_status make_prototype(const scene_builder *builder, const config_
     return LAMBERT_OK;
 }
 
-static lambert_status shape_beam(const scene_builder *builder, const config_section *section,
-                                 scene_light *light) {
+static lambert_status set_distribution(const scene_builder *builder, const config_section *section,
+                                       scene_light *light) {
     if (type_of(section) == TYPE_SPOT) {
         double outer = radians(config_number(section, LIGHT_CONE_ANGLE) / 2);
         light->cos_outer = cos(outer);
@@ -97,7 +228,7 @@ static lambert_status shape_beam(const scene_builder *builder, const config_sect
     if (!found)
         return FAIL_AT(builder->error, config_place_of(section, LIGHT_TYPE),
                        "a photometric light needs a file");
-    photometric_shape(section, found, light);
+    apply_luminaire(section, found, light);
     return LAMBERT_OK;
 }
 
@@ -113,8 +244,8 @@ static lambert_status finish_light(const scene_builder *builder, const config_se
                          ? config_number(section, LIGHT_FLUX) / light_steradians(light)
                          : config_number(section, LIGHT_INTENSITY);
     if (light->luminaire) {
-        TRY(photometric_turn(builder, section, light));
-        TRY(photometric_peak(builder, section, light, &candela));
+        TRY(orient_c0(builder, section, light));
+        TRY(find_peak_intensity(builder, section, light, &candela));
     }
     light->full_cd = candela;
     light->intensity = vec_scale(light->intensity, candela);
@@ -148,7 +279,7 @@ static lambert_status add_lights(scene_builder *builder, const config_section *s
     warn_of_ignored(builder, section);
     scene_light prototype;
     TRY(make_prototype(builder, section, &prototype));
-    TRY(shape_beam(builder, section, &prototype));
+    TRY(set_distribution(builder, section, &prototype));
     for (size_t i = 0, count = (size_t)array_size(section); i < count; i++) {
         scene_light *light = &scene->lights[scene->light_count++];
         *light = prototype;
@@ -160,9 +291,8 @@ static lambert_status add_lights(scene_builder *builder, const config_section *s
 
 lambert_status lights_count(const scene_config *config, size_t *count, lambert_error *error) {
     double total = 0;
-    for (size_t i = 0; i < config->section_count; i++) {
-        const config_section *section = &config->sections[i];
-        total += section->kind == SECTION_LIGHT ? array_size(section) : 0;
+    FOR_SECTIONS (section, config, SECTION_LIGHT) {
+        total += array_size(section);
         if (total > MAX_LIGHTS)
             return FAIL_AT(error, config_place_of(section, LIGHT_COUNT),
                            "this makes %.0f lights, past the limit of %d", total, MAX_LIGHTS);
@@ -177,9 +307,8 @@ lambert_status lights_build(scene_builder *builder) {
     TRY(lights_count(config, &total, builder->error));
     builder->scene->light_count = 0;
     TRY(ALLOCATE(&builder->scene->memory, builder->scene->lights, total, builder->error));
-    for (size_t i = 0; i < config->section_count; i++)
-        if (config->sections[i].kind == SECTION_LIGHT)
-            TRY(add_lights(builder, &config->sections[i]));
+    FOR_SECTIONS (section, config, SECTION_LIGHT)
+        TRY(add_lights(builder, section));
     return LAMBERT_OK;
 }
 

@@ -29,7 +29,7 @@ static double gradation(const sky_pattern *p, double cos_zenith) {
     return 1 + p->a * exp(p->b / greater(cos_zenith, 1e-9));
 }
 
-static double scattering(const sky_pattern *p, double cos_sun) {
+static double indicatrix(const sky_pattern *p, double cos_sun) {
     return 1 + p->c * (exp(p->d * acos(clamp(cos_sun, -1, 1))) - exp(p->d * PI / 2)) +
            p->e * cos_sun * cos_sun;
 }
@@ -38,18 +38,18 @@ double sky_pattern_at(const sky_pattern *pattern, vec3 direction, vec3 up) {
     if (pattern->scale == 0)
         return 1;
     return pattern->scale * gradation(pattern, vec_dot(direction, up)) *
-           scattering(pattern, vec_dot(direction, pattern->sun));
+           indicatrix(pattern, vec_dot(direction, pattern->sun));
 }
 
 /* The mean as level ground sees it, from the half of the sky on one side of the sun. */
-static double mean_from_below(const sky_pattern *p, double sun_height) {
+static double cosine_weighted_mean(const sky_pattern *p, double sun_height) {
     enum { RINGS = 90, SECTORS = 90 };
     double sun_spread = sqrt(greater(1 - sun_height * sun_height, 0)), sum = 0, weights = 0;
     for (int ring = 0; ring < RINGS; ring++) {
         double zenith = (ring + 0.5) * (PI / 2 / RINGS), height = cos(zenith), spread = sin(zenith);
         double around = 0;
         for (int sector = 0; sector < SECTORS; sector++)
-            around += scattering(p, height * sun_height +
+            around += indicatrix(p, height * sun_height +
                                         spread * sun_spread * cos((sector + 0.5) * (PI / SECTORS)));
         sum += height * spread * gradation(p, height) * around / SECTORS;
         weights += height * spread;
@@ -61,6 +61,6 @@ sky_pattern sky_pattern_of(int type, vec3 sun, vec3 up) {
     sky_pattern pattern = types[type - 1];
     if (sky_follows_sun(type))
         pattern.sun = sun;
-    pattern.scale = 1 / mean_from_below(&pattern, vec_dot(pattern.sun, up));
+    pattern.scale = 1 / cosine_weighted_mean(&pattern, vec_dot(pattern.sun, up));
     return pattern;
 }

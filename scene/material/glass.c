@@ -1,29 +1,29 @@
 #include "scene/material/glass.h"
 
-typedef struct shares {
-    double passed, reflected;
-} shares;
+typedef struct pane_response {
+    double transmitted, reflected;
+} pane_response;
 
 /* Fresnel's equations for each polarisation, with all reflections between the two surfaces.
  * sim/kernels/glass.cl has the same for rays. */
-static shares pane_at(double internal_transmittance, double gain, double cosine) {
+static pane_response pane_at(double internal_transmittance, double gain, double cosine) {
     double inside = sqrt(1 - (1 - cosine * cosine) / (GLASS_INDEX * GLASS_INDEX));
     double amplitudes[] = {(cosine - GLASS_INDEX * inside) / (cosine + GLASS_INDEX * inside),
                            (inside - GLASS_INDEX * cosine) / (inside + GLASS_INDEX * cosine)};
     double t = pow(internal_transmittance, 1 / inside);
-    shares mean = {0, 0};
+    pane_response mean = {0, 0};
     for (int i = 0; i < 2; i++) {
         double r = amplitudes[i] * amplitudes[i];
-        double passed = (1 - r) * (1 - r) * t / (1 - r * r * t * t);
-        mean.passed += gain * passed / 2;
-        mean.reflected += r * (1 + t * passed) / 2;
+        double transmitted = (1 - r) * (1 - r) * t / (1 - r * r * t * t);
+        mean.transmitted += gain * transmitted / 2;
+        mean.reflected += r * (1 + t * transmitted) / 2;
     }
-    return (shares){mean.passed, clamp(1 - mean.passed, 0, mean.reflected)};
+    return (pane_response){mean.transmitted, clamp(1 - mean.transmitted, 0, mean.reflected)};
 }
 
 typedef struct channel {
     double internal_transmittance, gain;
-    shares diffuse;
+    pane_response diffuse;
 } channel;
 
 /* At normal incidence T = (1 - r)^2 t / (1 - r^2 t^2), which is solved for t. */
@@ -35,8 +35,8 @@ static channel channel_of(double transmittance) {
                  .gain = greater(transmittance * (1 + r) / (1 - r), 1)};
     for (int i = 0; i < STEPS; i++) {
         double cosine = (i + 0.5) / STEPS;
-        shares at = pane_at(c.internal_transmittance, c.gain, cosine);
-        c.diffuse.passed += at.passed * 2 * cosine / STEPS;
+        pane_response at = pane_at(c.internal_transmittance, c.gain, cosine);
+        c.diffuse.transmitted += at.transmitted * 2 * cosine / STEPS;
         c.diffuse.reflected += at.reflected * 2 * cosine / STEPS;
     }
     return c;
@@ -53,6 +53,7 @@ scene_glass glass_of(vec3 transmittance) {
                                    b.internal_transmittance},
         .gain = {r.gain, g.gain, b.gain},
         .reflectance = {r.diffuse.reflected, g.diffuse.reflected, b.diffuse.reflected},
-        .stopped = 1 - luminance((vec3){r.diffuse.passed, g.diffuse.passed, b.diffuse.passed}),
+        .stopped = 1 - luminance((vec3){r.diffuse.transmitted, g.diffuse.transmitted,
+                                        b.diffuse.transmitted}),
     };
 }

@@ -1,47 +1,202 @@
-/* Materials come from models, from [material] sections, or from both: the section's keys win. They
- * are joined last, because a section may name a material of a model further down. */
+/* Builds the scene's materials from those of models and from [material] sections, whose keys take
+ * precedence. They are resolved last, because a section may name a material of a later model. */
 #include "scene/build.h"
 
-#include "scene/material/stock.h"
 #include "scene/material/surface.h"
 
 #include <stdio.h>
 #include <string.h>
 
+/* ---- Material slots ---- */
+
+lambert_status materials_begin(scene_builder *builder) {
+    lambert_scene *scene = builder->scene;
+    TRY(ALLOCATE(&scene->memory, scene->slots, 1, builder->error));
+    scene->config->model_materials = &scene->slots->defined;
+    return LAMBERT_OK;
+}
+
+static lambert_status add_slot(scene_builder *builder, material_slot slot, uint32_t *index) {
+    material_slots *slots = builder->scene->slots;
+    TRY(RESERVE(&builder->scene->memory, slots->items, slots->count + 1, builder->error));
+    *index = (uint32_t)slots->count;
+    slots->items[slots->count++] = slot;
+    return LAMBERT_OK;
+}
+
+/* Maps count as the same only if they are one model's. */
+static bool same_texturing(const model_material *a, const model_material *b) {
+    for (int kind = 0; kind < MAP_KINDS; kind++)
+        if (a->maps[kind].source != b->maps[kind].source ||
+            !same_layout(&a->maps[kind].layout, &b->maps[kind].layout))
+            return false;
+    return a->has_vertex_colors == b->has_vertex_colors &&
+           a->has_vertex_alpha == b->has_vertex_alpha && a->transparency == b->transparency &&
+           a->cutoff == b->cutoff &&
+           (!a->maps[MAP_COLOR].source || a->ignores_alpha == b->ignores_alpha);
+}
+
+static bool same_material(const model_material *a, const model_material *b) {
+    return same_texturing(a, b) && a->has_color == b->has_color &&
+           same_vec(a->reflectance, b->reflectance) && same_vec(a->emission, b->emission) &&
+           same_vec(a->transmittance, b->transmittance) && a->emissivity == b->emissivity;
+}
+
+/* Two models may give one name different colours; each then keeps its own. */
+lambert_status material_define(scene_builder *builder, const model_material *material,
+                               uint32_t *slot) {
+    lambert_scene *scene = builder->scene;
+    material_slots *slots = scene->slots;
+    size_t earlier = names_find_exact(&slots->defined, material->name);
+    if (earlier != NAME_MISSING && same_material(&slots->items[earlier].own, material)) {
+        *slot = (uint32_t)earlier;
+        return LAMBERT_OK;
+    }
+    char *name;
+    TRY(text_copy(&scene->memory, material->name, &name, builder->error));
+    TRY(add_slot(builder, (material_slot){.own = *material}, slot));
+    slots->items[*slot].own.name = name;
+    return names_add(&scene->memory, &slots->defined, name, *slot, builder->error);
+}
+
+lambert_status material_reference(scene_builder *builder, const config_section *section, key_id key,
+                                  const char *object, uint32_t *slot) {
+    const config_entry *reference = config_given(section, key);
+    if (!reference)
+        return material_define(builder, &(model_material){.name = object}, slot);
+    /* Every instance in a model asks, and one use serves them all. */
+    const material_slots *slots = builder->scene->slots;
+    *slot = (uint32_t)slots->count - 1;
+    if (slots->count > 0 && slots->items[*slot].reference == reference)
+        return LAMBERT_OK;
+    return add_slot(builder, (material_slot){.reference = reference}, slot);
+}
+
+/* ---- Texture binding ---- */
+
+static lambert_status load_map(scene_builder *builder, const model_map *from, scene_texture *to) {
+    const scene_image *image = NULL;
+    if (from->source)
+        TRY(image_cache_load(&builder->images, from->source, &image));
+    if (image) {
+        *to = from->layout;
+        to->image = image;
+    }
+    return LAMBERT_OK;
+}
+
+/* A section's texture lies as the one that it replaces. */
+static lambert_status load_color_map(scene_builder *builder, const model_map *own,
+                                     const config_entry *given, scene_texture *to) {
+    if (!given)
+        return load_map(builder, own, to);
+    TRY(image_cache_list_unused(&builder->images, own->source));
+    image_source source = {.name = given->value.text, .model = builder->scene->path};
+    model_map map = {&source, own->source ? own->layout : PLAIN_TEXTURE};
+    return blame(given->place, load_map(builder, &map, to), builder->error);
+}
+
+/* Loads the images of a material's maps. Its section may be NULL. */
+static lambert_status bind_textures(scene_builder *builder, const model_material *own,
+                                    const config_section *section, scene_material *material) {
+    const config_entry *given = config_given(section, MATERIAL_TEXTURE);
+    scene_texture *maps = material->maps;
+    TRY(load_color_map(builder, &own->maps[MAP_COLOR], given, &maps[MAP_COLOR]));
+    TRY(load_map(builder, &own->maps[MAP_EMISSION], &maps[MAP_EMISSION]));
+    TRY(load_map(builder, &own->maps[MAP_OPACITY], &maps[MAP_OPACITY]));
+    const scene_image *color = maps[MAP_COLOR].image;
+    if (!maps[MAP_OPACITY].image && color && color->has_alpha && (given || !own->ignores_alpha))
+        maps[MAP_OPACITY] = maps[MAP_COLOR];
+    return LAMBERT_OK;
+}
+
+static bool lacks_coordinates(const lambert_scene *scene, size_t triangle) {
+    const scene_texture *maps = scene->materials[scene->triangles[triangle].material].maps;
+    texcoord corners[3];
+    for (int kind = 0; kind < MAP_KINDS; kind++)
+        if (maps[kind].image && !surface_corners(scene, triangle, &maps[kind], corners))
+            return true;
+    return false;
+}
+
+/* Gives the last warnings about textures, once the triangles have their materials. */
+static void warn_of_textures(const scene_builder *builder) {
+    const lambert_scene *scene = builder->scene;
+    image_cache_finish(&builder->images, scene->path);
+    size_t first = 0, count = 0;
+    for (size_t i = 0; i < scene->triangle_count; i++)
+        if (lacks_coordinates(scene, i) && count++ == 0)
+            first = i;
+    if (count > 0)
+        report_warning(builder->listener,
+                       "%s: %zu triangles, the first of material \"%.100s\", have no texture "
+                       "coordinates and take their texture's mean",
+                       scene->path, count, scene->materials[scene->triangles[first].material].name);
+}
+
+/* The next section from `*index` on that names a texture, or NULL. */
+static const config_section *next_textured(const scene_config *config, size_t *index) {
+    while (*index < config->section_count) {
+        const config_section *section = &config->sections[(*index)++];
+        if (config_given(section, MATERIAL_TEXTURE))
+            return section;
+    }
+    return NULL;
+}
+
+/* Fails if an edit has given, replaced or taken away a section's texture. */
+static lambert_status check_textures_unchanged(const scene_builder *builder) {
+    const lambert_scene *scene = builder->scene;
+    for (size_t i = 0, k = 0;;) {
+        const config_section *now = next_textured(scene->config, &i);
+        const config_section *before = next_textured(scene->loaded->config, &k);
+        if (!now && !before)
+            return LAMBERT_OK;
+        if (!now || !before || strcmp(now->name, before->name) != 0 ||
+            strcmp(config_file(now), config_file(before)) != 0)
+            return FAIL(
+                builder->error, LAMBERT_BAD_INPUT,
+                "%s: an edit cannot change a material's texture: those are fixed on loading",
+                scene->path);
+    }
+}
+
+/* ---- Resolving slots to materials ---- */
+
 enum { MAX_UNUSED_WARNINGS = 20 };
 
 /* One pass that makes the scene's materials. */
-typedef struct material_join {
+typedef struct material_resolver {
     scene_builder *builder;
     lambert_scene *scene;
     lambert_error *error;
-    scene_material **of_use, **of_section; /* what was made from each so far, or NULL */
+    scene_material **by_slot, **by_section; /* what was made from each so far, or NULL */
     vec3 grey;
     size_t limited_count;
     const char *first_limited;
-} material_join;
+} material_resolver;
 
-static lambert_status fail_undefined(const material_join *join, const config_entry *request) {
-    const scene_config *config = join->scene->config;
-    const material_stock *stock = join->scene->stock;
-    nearest_name nearest = {.wanted = request->value.text};
-    if (join->scene->loaded)
-        return FAIL_AT(join->error, request->place,
+static lambert_status fail_undefined(const material_resolver *resolver,
+                                     const config_entry *reference) {
+    const scene_config *config = resolver->scene->config;
+    const material_slots *slots = resolver->scene->slots;
+    nearest_name nearest = {.wanted = reference->value.text};
+    if (resolver->scene->loaded)
+        return FAIL_AT(resolver->error, reference->place,
                        "material \"%.100s\" is needed here, so an edit cannot remove its section",
                        nearest.wanted);
-    for (size_t i = 0; i < config->section_count; i++)
-        if (config->sections[i].kind == SECTION_MATERIAL)
-            nearest_offer(&nearest, config->sections[i].name);
-    for (size_t i = 0; i < stock->use_count; i++)
-        if (!stock->uses[i].request)
-            nearest_offer(&nearest, stock->uses[i].own.name);
-    return FAIL_AT(join->error, request->place, "undefined material \"%.100s\"%s", nearest.wanted,
-                   nearest.hint);
+    FOR_SECTIONS (section, config, SECTION_MATERIAL)
+        nearest_offer(&nearest, section->name);
+    for (size_t i = 0; i < slots->count; i++)
+        if (!slots->items[i].reference)
+            nearest_offer(&nearest, slots->items[i].own.name);
+    return FAIL_AT(resolver->error, reference->place, "undefined material \"%.100s\"%s",
+                   nearest.wanted, nearest.hint);
 }
 
-static lambert_status fail_ambiguous(const material_join *join, config_place place,
+static lambert_status fail_ambiguous(const material_resolver *resolver, config_place place,
                                      const char *name) {
-    return FAIL_AT(join->error, place,
+    return FAIL_AT(resolver->error, place,
                    "\"%.100s\" fits several materials that differ only in letter case", name);
 }
 
@@ -51,20 +206,21 @@ static size_t find_section(const scene_config *config, const char *name) {
 
 /* The index of the section that overrides an offered material, or NAME_MISSING. One that matches in
  * another letter case counts only if it is not meant for another material. */
-static lambert_status find_override(const material_join *join, const char *name, size_t *index) {
-    const scene_config *config = join->scene->config;
-    const name_table *offered = &join->scene->stock->offered;
+static lambert_status find_override(const material_resolver *resolver, const char *name,
+                                    size_t *index) {
+    const scene_config *config = resolver->scene->config;
+    const name_table *defined = &resolver->scene->slots->defined;
     *index = find_section(config, name);
     if (*index == NAME_MISSING)
         return LAMBERT_OK;
-    if (names_count_alike(offered, name) > 1) {
+    if (names_count_alike(defined, name) > 1) {
         const config_section *found = *index == NAME_AMBIGUOUS ? NULL : &config->sections[*index];
-        if (found && names_find(offered, found->name) == NAME_AMBIGUOUS)
-            return fail_ambiguous(join, found->place, found->name);
+        if (found && names_find(defined, found->name) == NAME_AMBIGUOUS)
+            return fail_ambiguous(resolver, found->place, found->name);
         *index = names_find_exact(&config->names[SECTION_MATERIAL], name);
     }
     if (*index == NAME_AMBIGUOUS)
-        return FAIL(join->error, LAMBERT_BAD_INPUT,
+        return FAIL(resolver->error, LAMBERT_BAD_INPUT,
                     "%s: material \"%.100s\" fits several sections that differ only in letter case",
                     config->path, name);
     return LAMBERT_OK;
@@ -72,14 +228,14 @@ static lambert_status find_override(const material_join *join, const char *name,
 
 /* Under a map or vertex colours it is only a factor, which may be white; see material_texel_limit.
  * The white of a map that is missing says nothing about the surface. */
-static vec3 own_reflectance(material_join *join, const model_material *own,
-                            const scene_material *painted) {
-    bool had_map = own->maps[MAP_COLOR].source, has_map = painted->maps[MAP_COLOR].image;
+static vec3 own_reflectance(material_resolver *resolver, const model_material *own,
+                            const scene_material *textured) {
+    bool had_map = own->maps[MAP_COLOR].source, has_map = textured->maps[MAP_COLOR].image;
     bool is_factor = has_map || own->has_vertex_colors;
     if (had_map && has_map && (own->map_replaces_color || !own->has_color))
         return (vec3){1, 1, 1};
     if (!own->has_color)
-        return own->has_vertex_colors ? (vec3){1, 1, 1} : join->grey;
+        return own->has_vertex_colors ? (vec3){1, 1, 1} : resolver->grey;
     double largest = vec_largest(own->reflectance);
     if (largest < 1)
         return own->reflectance;
@@ -87,29 +243,30 @@ static vec3 own_reflectance(material_join *join, const model_material *own,
         return (vec3){own->reflectance.x / largest, own->reflectance.y / largest,
                       own->reflectance.z / largest};
     if (had_map)
-        return vec_scale(own->reflectance, join->grey.x / largest);
-    if (join->limited_count++ == 0)
-        join->first_limited = own->name;
+        return vec_scale(own->reflectance, resolver->grey.x / largest);
+    if (resolver->limited_count++ == 0)
+        resolver->first_limited = own->name;
     return vec_scale(own->reflectance, LIMITED_REFLECTANCE / largest);
 }
 
 /* Without its map, an emission that is only a factor would light up the whole surface. */
-static vec3 own_emission(const model_material *own, const scene_material *painted) {
-    bool lost_map = own->maps[MAP_EMISSION].source && !painted->maps[MAP_EMISSION].image;
+static vec3 own_emission(const model_material *own, const scene_material *textured) {
+    bool lost_map = own->maps[MAP_EMISSION].source && !textured->maps[MAP_EMISSION].image;
     return lost_map ? (vec3){0} : own->emission;
 }
 
 /* A model's glass that emits, such as a bulb, is taken for its light. */
-static lambert_status glaze(const material_join *join, const model_material *own,
-                            const config_section *section, scene_material *material) {
+static lambert_status set_glass(const material_resolver *resolver, const model_material *own,
+                                const config_section *section, scene_material *material) {
     const config_entry *given = config_given(section, MATERIAL_TRANSMITTANCE);
     bool emits = vec_largest(material->emission) > 0;
-    color4 tint = !own->gltf_number ? OPAQUE_WHITE : material_map_mean(material, MAP_COLOR);
+    color4 map_mean = !own->gltf_number ? OPAQUE_WHITE : material_map_mean(material, MAP_COLOR);
     vec3 t = emits ? (vec3){0} : own->transmittance;
     material->glass =
-        glass_of(given ? given->value.numbers : (vec3){t.x * tint.r, t.y * tint.g, t.z * tint.b});
+        glass_of(given ? given->value.numbers
+                       : (vec3){t.x * map_mean.r, t.y * map_mean.g, t.z * map_mean.b});
     if (given && emits && material_is_glass(material))
-        return FAIL_AT(join->error, given->place,
+        return FAIL_AT(resolver->error, given->place,
                        "glass cannot emit; give \"%.100s\" emission = 0, or no transmittance",
                        own->name);
     return LAMBERT_OK;
@@ -118,28 +275,28 @@ static lambert_status glaze(const material_join *join, const model_material *own
 /* Glass that absorbs nothing would reach 1, at which the solver's bound fails. */
 static vec3 glass_reflectance(const scene_glass *glass) {
     const double most = 0.99;
-    vec3 share = vec_scale(glass->reflectance, 1 / glass->stopped);
-    return (vec3){lesser(share.x, most), lesser(share.y, most), lesser(share.z, most)};
+    vec3 fraction = vec_scale(glass->reflectance, 1 / glass->stopped);
+    return (vec3){lesser(fraction.x, most), lesser(fraction.y, most), lesser(fraction.z, most)};
 }
 
 static scene_thermal thermal_of(const model_material *own, const config_section *section) {
     bool keeps_own = own->emissivity > 0 && !config_given(section, MATERIAL_EMISSIVITY);
-    bool is_held = config_given(section, MATERIAL_TEMPERATURE);
+    bool has_temperature = config_given(section, MATERIAL_TEMPERATURE);
     return (scene_thermal){
         .emissivity = keeps_own ? own->emissivity : config_number(section, MATERIAL_EMISSIVITY),
-        .temperature_k = is_held ? config_number(section, MATERIAL_TEMPERATURE) : -1,
+        .temperature_k = has_temperature ? config_number(section, MATERIAL_TEMPERATURE) : -1,
         .heat_flux = config_number(section, MATERIAL_HEAT_FLUX),
     };
 }
 
-static lambert_status add_material(material_join *join, const model_material *own, size_t index,
-                                   scene_material **added) {
-    lambert_scene *scene = join->scene;
+static lambert_status add_material(material_resolver *resolver, const model_material *own,
+                                   size_t index, scene_material **added) {
+    lambert_scene *scene = resolver->scene;
     const config_section *section = index == NAME_MISSING ? NULL : &scene->config->sections[index];
     size_t number = scene->material_count++;
     scene_material *material = *added = &scene->materials[number];
     if (!scene->loaded)
-        TRY(material_paint(join->builder, own, section, material));
+        TRY(bind_textures(resolver->builder, own, section, material));
     else if (number < scene->loaded->material_count)
         memcpy(material->maps, scene->loaded->materials[number].maps, sizeof material->maps);
 
@@ -148,77 +305,79 @@ static lambert_status add_material(material_join *join, const model_material *ow
     material->name = own->name;
     material->emission = emission ? emission->value.numbers : own_emission(own, material);
     material->emission = vec_scale(material->emission, scene->maintenance_factor);
-    TRY(glaze(join, own, section, material));
+    TRY(set_glass(resolver, own, section, material));
     material->reflectance = material_is_glass(material) ? glass_reflectance(&material->glass)
                             : reflectance               ? reflectance->value.numbers
-                                                        : own_reflectance(join, own, material);
+                                                        : own_reflectance(resolver, own, material);
     material->has_vertex_colors = own->has_vertex_colors;
     material->has_vertex_alpha = own->has_vertex_alpha;
     material->transparency = own->transparency;
     material->cutoff = own->cutoff;
     material->thermal = thermal_of(own, section);
     if (section)
-        join->of_section[index] = material;
+        resolver->by_section[index] = material;
     return LAMBERT_OK;
 }
 
-static lambert_status join_offered(material_join *join, size_t use) {
-    if (join->of_use[use])
+static lambert_status resolve_defined(material_resolver *resolver, size_t slot) {
+    if (resolver->by_slot[slot])
         return LAMBERT_OK;
-    const model_material *own = &join->scene->stock->uses[use].own;
+    const model_material *own = &resolver->scene->slots->items[slot].own;
     size_t section;
-    TRY(find_override(join, own->name, &section));
-    return add_material(join, own, section, &join->of_use[use]);
+    TRY(find_override(resolver, own->name, &section));
+    return add_material(resolver, own, section, &resolver->by_slot[slot]);
 }
 
 /* A request means an offered material, or else a plain one that a section alone defines. */
-static lambert_status join_request(material_join *join, size_t use) {
-    const scene_config *config = join->scene->config;
-    const material_stock *stock = join->scene->stock;
-    const config_entry *request = stock->uses[use].request;
-    const char *name = request->value.text;
-    size_t section = find_section(config, name), offered = names_find(&stock->offered, name);
-    const char *own_name = offered < NAME_AMBIGUOUS ? stock->uses[offered].own.name : NULL;
+static lambert_status resolve_reference(material_resolver *resolver, size_t slot) {
+    const scene_config *config = resolver->scene->config;
+    const material_slots *slots = resolver->scene->slots;
+    const config_entry *reference = slots->items[slot].reference;
+    const char *name = reference->value.text;
+    size_t section = find_section(config, name), defined = names_find(&slots->defined, name);
+    const char *own_name = defined < NAME_AMBIGUOUS ? slots->items[defined].own.name : NULL;
     if (own_name && find_section(config, own_name) == section) {
-        TRY(join_offered(join, offered));
-        join->of_use[use] = join->of_use[offered];
+        TRY(resolve_defined(resolver, defined));
+        resolver->by_slot[slot] = resolver->by_slot[defined];
         return LAMBERT_OK;
     }
-    if (section == NAME_MISSING && offered == NAME_MISSING)
-        return fail_undefined(join, request);
+    if (section == NAME_MISSING && defined == NAME_MISSING)
+        return fail_undefined(resolver, reference);
     if (section >= NAME_AMBIGUOUS)
-        return fail_ambiguous(join, request->place, name);
-    if (!join->of_section[section])
-        return add_material(join, &(model_material){.name = config->sections[section].name},
-                            section, &join->of_use[use]);
-    join->of_use[use] = join->of_section[section];
+        return fail_ambiguous(resolver, reference->place, name);
+    if (!resolver->by_section[section])
+        return add_material(resolver, &(model_material){.name = config->sections[section].name},
+                            section, &resolver->by_slot[slot]);
+    resolver->by_slot[slot] = resolver->by_section[section];
     return LAMBERT_OK;
 }
 
 /* Only materials that a triangle has become the scene's, in the order of their first triangle. */
-static lambert_status join_all(scene_builder *builder, material_join *join) {
+static lambert_status resolve_all(scene_builder *builder, material_resolver *resolver) {
     lambert_scene *scene = builder->scene;
-    const material_stock *stock = scene->stock;
-    *join = (material_join){.builder = builder,
-                            .scene = scene,
-                            .error = builder->error,
-                            .grey = config_vector(NULL, MATERIAL_REFLECTANCE)};
-    TRY(ALLOCATE(&builder->scratch, join->of_use, stock->use_count, join->error));
-    TRY(ALLOCATE(&builder->scratch, join->of_section, scene->config->section_count, join->error));
-    TRY(ALLOCATE(&scene->memory, scene->materials, stock->worn_count, join->error));
+    const material_slots *slots = scene->slots;
+    *resolver = (material_resolver){.builder = builder,
+                                    .scene = scene,
+                                    .error = builder->error,
+                                    .grey = config_vector(NULL, MATERIAL_REFLECTANCE)};
+    TRY(ALLOCATE(&builder->scratch, resolver->by_slot, slots->count, resolver->error));
+    TRY(ALLOCATE(&builder->scratch, resolver->by_section, scene->config->section_count,
+                 resolver->error));
+    TRY(ALLOCATE(&scene->memory, scene->materials, slots->used_count, resolver->error));
     scene->material_count = 0;
-    for (const uint32_t *use = stock->worn; use < stock->worn + stock->worn_count; use++)
-        TRY(stock->uses[*use].request ? join_request(join, *use) : join_offered(join, *use));
+    for (const uint32_t *slot = slots->used; slot < slots->used + slots->used_count; slot++)
+        TRY(slots->items[*slot].reference ? resolve_reference(resolver, *slot)
+                                          : resolve_defined(resolver, *slot));
     return LAMBERT_OK;
 }
 
-static void warn_of_unused(const material_join *join, const lambert_listener *listener) {
-    const lambert_scene *scene = join->scene;
+static void warn_of_unused(const material_resolver *resolver, const lambert_listener *listener) {
+    const lambert_scene *scene = resolver->scene;
     const scene_config *config = scene->config;
     size_t unused = 0;
     for (size_t i = 0; i < config->section_count; i++) {
         const config_section *section = &config->sections[i];
-        if (section->kind != SECTION_MATERIAL || join->of_section[i] ||
+        if (section->kind != SECTION_MATERIAL || resolver->by_section[i] ||
             ++unused > MAX_UNUSED_WARNINGS)
             continue;
         nearest_name nearest = {.wanted = section->name};
@@ -232,49 +391,49 @@ static void warn_of_unused(const material_join *join, const lambert_listener *li
                        unused - MAX_UNUSED_WARNINGS);
 }
 
-static void warn_of_limited(const material_join *join, const lambert_listener *listener) {
+static void warn_of_limited(const material_resolver *resolver, const lambert_listener *listener) {
     char others[48] = "";
-    if (join->limited_count > 1)
-        snprintf(others, sizeof others, " and %zu more", join->limited_count - 1);
-    if (join->limited_count > 0)
+    if (resolver->limited_count > 1)
+        snprintf(others, sizeof others, " and %zu more", resolver->limited_count - 1);
+    if (resolver->limited_count > 0)
         report_warning(listener, "%s: material \"%.100s\"%s would reflect all light; limited to %g",
-                       join->scene->path, join->first_limited, others, LIMITED_REFLECTANCE);
+                       resolver->scene->path, resolver->first_limited, others, LIMITED_REFLECTANCE);
 }
 
 lambert_status materials_finish(scene_builder *builder) {
     lambert_scene *scene = builder->scene;
-    material_stock *stock = scene->stock;
-    TRY(ALLOCATE(&scene->memory, stock->worn, stock->use_count, builder->error));
+    material_slots *slots = scene->slots;
+    TRY(ALLOCATE(&scene->memory, slots->used, slots->count, builder->error));
     for (size_t i = 0; i < scene->triangle_count; i++) {
-        uint32_t use = scene->triangles[i].material;
-        if (!stock->uses[use].worn)
-            stock->worn[stock->worn_count++] = use;
-        stock->uses[use].worn = true;
+        uint32_t slot = scene->triangles[i].material;
+        if (!slots->items[slot].used)
+            slots->used[slots->used_count++] = slot;
+        slots->items[slot].used = true;
     }
-    material_join join;
-    TRY(join_all(builder, &join));
-    for (const uint32_t *use = stock->worn; use < stock->worn + stock->worn_count; use++)
-        stock->uses[*use].index = (uint32_t)(join.of_use[*use] - scene->materials);
+    material_resolver resolver;
+    TRY(resolve_all(builder, &resolver));
+    for (const uint32_t *slot = slots->used; slot < slots->used + slots->used_count; slot++)
+        slots->items[*slot].index = (uint32_t)(resolver.by_slot[*slot] - scene->materials);
     for (size_t i = 0; i < scene->triangle_count; i++)
-        scene->triangles[i].material = stock->uses[scene->triangles[i].material].index;
-    warn_of_unused(&join, builder->listener);
-    warn_of_limited(&join, builder->listener);
-    painting_finish(builder);
+        scene->triangles[i].material = slots->items[scene->triangles[i].material].index;
+    warn_of_unused(&resolver, builder->listener);
+    warn_of_limited(&resolver, builder->listener);
+    warn_of_textures(builder);
     return LAMBERT_OK;
 }
 
 /* Among names that differ in letter case alone, removing a section may turn a request elsewhere. */
 lambert_status materials_rebuild(scene_builder *builder) {
     const lambert_scene *scene = builder->scene;
-    const material_stock *stock = scene->stock;
-    material_join join;
-    TRY(painting_check_unchanged(builder));
-    TRY(join_all(builder, &join));
-    for (const uint32_t *use = stock->worn; use < stock->worn + stock->worn_count; use++) {
-        uint32_t index = stock->uses[*use].index;
+    const material_slots *slots = scene->slots;
+    material_resolver resolver;
+    TRY(check_textures_unchanged(builder));
+    TRY(resolve_all(builder, &resolver));
+    for (const uint32_t *slot = slots->used; slot < slots->used + slots->used_count; slot++) {
+        uint32_t index = slots->items[*slot].index;
         const char *name = scene->loaded->materials[index].name;
-        if (join.of_use[*use] != &scene->materials[index] ||
-            strcmp(join.of_use[*use]->name, name) != 0)
+        if (resolver.by_slot[*slot] != &scene->materials[index] ||
+            strcmp(resolver.by_slot[*slot]->name, name) != 0)
             return FAIL(builder->error, LAMBERT_BAD_INPUT,
                         "%s: an edit cannot give the faces of material \"%.100s\" another one",
                         scene->path, name);
@@ -291,8 +450,8 @@ static const scene_material *find_exactly(const lambert_scene *scene, const char
 
 const scene_material *material_find(const lambert_scene *scene, const char *name) {
     const scene_material *material = find_exactly(scene, name);
-    size_t offered = names_find(&scene->stock->offered, name);
-    if (material || offered >= NAME_AMBIGUOUS)
+    size_t defined = names_find(&scene->slots->defined, name);
+    if (material || defined >= NAME_AMBIGUOUS)
         return material;
-    return find_exactly(scene, scene->stock->uses[offered].own.name);
+    return find_exactly(scene, scene->slots->items[defined].own.name);
 }

@@ -8,7 +8,7 @@ static color4 add_weighted(color4 sum, color4 more, double weight) {
     return (color4){sum.r + w * more.r, sum.g + w * more.g, sum.b + w * more.b, sum.a + w * more.a};
 }
 
-static color4 cut_to(color4 color, float ceiling) {
+static color4 clamp_color(color4 color, float ceiling) {
     return (color4){(float)lesser(color.r, ceiling), (float)lesser(color.g, ceiling),
                     (float)lesser(color.b, ceiling), color.a};
 }
@@ -37,7 +37,7 @@ static color4 texture_at(const scene_texture *texture, double u, double v, float
         size_t row = wrapped((int64_t)top + i / 2, image->height, texture->wrap[1]);
         double weight = (i % 2 ? x - left : 1 - (x - left)) * (i / 2 ? y - top : 1 - (y - top));
         color4 value = texel_value(image, image->texels[row * image->width + column]);
-        sum = add_weighted(sum, cut_to(value, ceiling), weight);
+        sum = add_weighted(sum, clamp_color(value, ceiling), weight);
     }
     return sum;
 }
@@ -56,17 +56,18 @@ bool surface_corners(const lambert_scene *scene, size_t triangle, const scene_te
 }
 
 color4 surface_vertex_color(const lambert_scene *scene, const scene_material *m, uint32_t vertex) {
-    color4 tint = scene->colors ? scene->colors[vertex] : OPAQUE_WHITE;
+    color4 vertex_color = scene->colors ? scene->colors[vertex] : OPAQUE_WHITE;
     if (!m->has_vertex_colors)
-        tint = (color4){1, 1, 1, tint.a};
+        vertex_color = (color4){1, 1, 1, vertex_color.a};
     if (!m->has_vertex_alpha)
-        tint.a = 1;
-    return m->maps[MAP_COLOR].image ? tint : cut_to(tint, material_texel_limit(m, MAP_COLOR));
+        vertex_color.a = 1;
+    return m->maps[MAP_COLOR].image ? vertex_color
+                                    : clamp_color(vertex_color, material_texel_limit(m, MAP_COLOR));
 }
 
 color4 material_map_mean(const scene_material *m, map_kind kind) {
     const scene_image *image = m->maps[kind].image;
-    return cut_to(image ? image->mean : OPAQUE_WHITE, material_texel_limit(m, kind));
+    return clamp_color(image ? image->mean : OPAQUE_WHITE, material_texel_limit(m, kind));
 }
 
 static color4 map_at(const lambert_scene *scene, size_t triangle, map_kind kind,
@@ -93,13 +94,14 @@ surface_sample surface_at(const lambert_scene *scene, size_t triangle, double we
     if (!material_is_textured(m))
         return (surface_sample){m->reflectance, m->emission, 1 - luminance(m->glass.transmittance)};
     const double weights[3] = {1 - weight1 - weight2, weight1, weight2};
-    color4 tint = {0};
+    color4 vertex_color = {0};
     for (int i = 0; i < 3; i++)
-        tint = add_weighted(tint, surface_vertex_color(scene, m, t->vertex[i]), weights[i]);
+        vertex_color =
+            add_weighted(vertex_color, surface_vertex_color(scene, m, t->vertex[i]), weights[i]);
     double opacity =
-        (1 - m->transparency) * tint.a * map_at(scene, triangle, MAP_OPACITY, weights).a;
+        (1 - m->transparency) * vertex_color.a * map_at(scene, triangle, MAP_OPACITY, weights).a;
     return (surface_sample){
-        times(times(m->reflectance, tint), map_at(scene, triangle, MAP_COLOR, weights)),
+        times(times(m->reflectance, vertex_color), map_at(scene, triangle, MAP_COLOR, weights)),
         times(m->emission, map_at(scene, triangle, MAP_EMISSION, weights)),
         m->cutoff > 0 ? opacity >= m->cutoff : opacity};
 }

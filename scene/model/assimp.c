@@ -155,10 +155,10 @@ static lambert_status list_map(const importer *im, const struct aiMaterial *from
                          .uv_set = set,
                          .wrap = {(int)wrap_of(modes[0]), (int)wrap_of(modes[1])},
                          .is_nearest = filter == GLTF_NEAREST,
-                         .is_placed = placed == aiReturn_SUCCESS && count == COUNT_OF(t),
+                         .has_transform = placed == aiReturn_SUCCESS && count == COUNT_OF(t),
                          .shift = {t[0], t[1]},
                          .scale = {t[2], t[3]},
-                         .turn = t[4]};
+                         .rotation = t[4]};
     return keep_text(im, &name, &to->name);
 }
 

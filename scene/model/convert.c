@@ -1,15 +1,272 @@
-/* From Assimp's scene to a model. Assimp passes on NaN and bad indices, so all is checked. */
+/* Converts Assimp's scene to a model. Assimp passes on NaN and bad indices, so every value is
+ * checked. */
 #include "scene/model/imported.h"
+
+#include "base/paths.h"
+#include "base/srgb.h"
 #include "scene/model/polygon.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+/* Gives NULL for a name that Assimp made up. */
+static lambert_status convert_name(const model_source *source, const char *name,
+                                   const char **copy) {
+    static const char *const generated[] = {"",           SOURCE_UNNAMED, "DefaultMaterial",
+                                            "%%%DEFAULT", "<STL_BINARY>", "<STL_ASCII>"};
+    char *text;
+    TRY(text_copy(source->owner, name ? name : "", &text, source->error));
+    text = text_trim(text);
+    *copy = NULL;
+    if (source->format == FORMAT_3DS && strstr(text, "3DSMesh_") == text)
+        return LAMBERT_OK;
+    for (size_t i = 0; i < COUNT_OF(generated); i++)
+        if (strcmp(text, generated[i]) == 0)
+            return LAMBERT_OK;
+    for (char *blank = text; (blank = strchr(blank, SOURCE_BLANK));)
+        *blank = ' ';
+    *copy = text;
+    return LAMBERT_OK;
+}
+
+#define MAX_COLOR 1e12
+
+typedef struct material_reader {
+    const model_source *source;
+    const imported_scene *scene;
+    image_source *embedded; /* one for each of the scene's images, filled when first needed */
+} material_reader;
+
+/* ---- Maps ---- */
+
+static lambert_status use_embedded(const material_reader *r, size_t index,
+                                   const image_source **image) {
+    const model_source *source = r->source;
+    const imported_image *from = &r->scene->images[index];
+    image_source *kept = &r->embedded[index];
+    *image = kept;
+    if (kept->name)
+        return LAMBERT_OK;
+    buffer name = {0};
+    const char *own = from->name ? path_leaf(from->name) : "";
+    TRY(*own ? buffer_print(source->owner, &name, source->error, "%s", own)
+             : buffer_print(source->owner, &name, source->error, "%zu", index));
+    *kept = (image_source){name.bytes, source->path, NULL, from->bytes, from->size};
+    return LAMBERT_OK;
+}
+
+/* Assimp has restated KHR_texture_transform for a v that rises and a turn about the image's middle.
+ * That is undone. */
+static void set_gltf_transform(scene_texture *layout, texcoord shift, texcoord scale,
+                               float rotation) {
+    float c = cosf(-rotation), s = sinf(-rotation);
+    layout->origin = (texcoord){shift.u - scale.u / 2 * (s - c + 1),
+                                scale.v / 2 * (s + c - 1) + 1 - scale.v - shift.v};
+    layout->along_u = (texcoord){scale.u * c, -scale.u * s};
+    layout->along_v = (texcoord){scale.v * s, scale.v * c};
+}
+
+static texture_wrap wrap_of(int wrap) {
+    return wrap == WRAP_REPEAT || wrap == WRAP_MIRROR ? (texture_wrap)wrap : WRAP_CLAMP;
+}
+
+static lambert_status convert_map(const material_reader *r, const imported_map *from,
+                                  model_map *to) {
+    if (!from->name)
+        return LAMBERT_OK;
+    if (from->uv_set >= UV_SETS)
+        return FAIL_IN(r->source, "a texture uses set %u of the coordinates; the last read is %d",
+                       from->uv_set, UV_SETS - 1);
+    to->layout = PLAIN_TEXTURE;
+    to->layout.uv_set = from->uv_set;
+    to->layout.wrap[0] = wrap_of(from->wrap[0]);
+    to->layout.wrap[1] = wrap_of(from->wrap[1]);
+    to->layout.is_nearest = from->is_nearest;
+    if (from->has_transform && r->source->format == FORMAT_GLTF)
+        set_gltf_transform(&to->layout, from->shift, from->scale, from->rotation);
+    else if (from->has_transform)
+        texture_set_bottom_up_transform(&to->layout, from->shift, from->scale);
+    if (from->image < r->scene->image_count && r->scene->images[from->image].bytes)
+        return use_embedded(r, from->image, &to->source);
+    return source_add_image(r->source, r->source->path, from->name, &to->source);
+}
+
+static void convert_alpha_mode(const imported_material *from, model_material *to) {
+    bool masks = from->alpha_mode == ALPHA_MASK && from->cutoff > 0;
+    to->ignores_alpha = !masks && from->alpha_mode != ALPHA_BLEND;
+    to->transparency = to->ignores_alpha ? 0 : 1 - clamp(from->color.a, 0, 1);
+    to->cutoff = masks ? from->cutoff : 0;
+}
+
+static lambert_status convert_maps(const material_reader *r, const imported_material *from,
+                                   model_material *to) {
+    const model_source *source = r->source;
+    if (source->format == FORMAT_OBJ || source->format == FORMAT_PLY) { /* Assimp saw none */
+        size_t mapped = names_find_exact(&source->mapped, to->name ? to->name : SOURCE_UNNAMED);
+        if (mapped != NAME_MISSING)
+            memcpy(to->maps, source->maps[mapped], sizeof to->maps);
+        return LAMBERT_OK;
+    }
+    if (!to->name)
+        return LAMBERT_OK;
+    for (int kind = 0; kind < MAP_KINDS; kind++)
+        TRY(convert_map(r, &from->maps[kind], &to->maps[kind]));
+    if (source->format == FORMAT_GLTF)
+        convert_alpha_mode(from, to);
+    to->map_replaces_color = source->format != FORMAT_GLTF;
+    return LAMBERT_OK;
+}
+
+/* ---- Materials ---- */
+
+static lambert_status convert_material_name(const model_source *source, const char *name,
+                                            model_material *to) {
+    char *end = NULL;
+    size_t index = name && source->format == FORMAT_GLTF ? strtoul(name, &end, 10) : 0;
+    if (end && *end == SOURCE_INDEX_END) {
+        to->gltf_number = index + 1;
+        name = end + 1;
+    }
+    return convert_name(source, name, &to->name);
+}
+
+static vec3 rgb_of(color4 color) {
+    return (vec3){color.r, color.g, color.b};
+}
+
+static bool is_color(vec3 color) {
+    return vec_length(color) <= MAX_COLOR && color.x >= 0 && color.y >= 0 && color.z >= 0;
+}
+
+/* With an opacity map, an MTL material is a cut-out instead. */
+static vec3 transmittance_of(model_format format, const imported_material *from,
+                             const model_material *own) {
+    bool dissolves = format == FORMAT_OBJ && !own->maps[MAP_OPACITY].source;
+    double clear = dissolves ? 1 - clamp(from->opacity, 0, 1) : 0;
+    vec3 fraction =
+        vec_scale(own->reflectance, format == FORMAT_GLTF ? clamp(from->transmission, 0, 1) : 0);
+    return (vec3){clamp(fraction.x, clear, 1), clamp(fraction.y, clear, 1),
+                  clamp(fraction.z, clear, 1)};
+}
+
+static lambert_status convert_material(const material_reader *r, const imported_material *from,
+                                       model_material *to) {
+    const model_source *source = r->source;
+    model_format format = source->format;
+    TRY(convert_material_name(source, from->name, to));
+    TRY(convert_maps(r, from, to));
+    if (!to->name)
+        return LAMBERT_OK;
+    bool is_grey_by_default =
+        format == FORMAT_OBJ && names_find_exact(&source->colored, to->name) == NAME_MISSING;
+    to->has_color = from->has_color && !is_grey_by_default;
+    to->reflectance = to->has_color ? rgb_of(from->color) : (vec3){0};
+    to->emission = rgb_of(from->emission);
+    if (!is_color(to->reflectance) || !is_color(to->emission))
+        return FAIL_IN(source, "a colour of material \"%.100s\" is negative, huge or NaN",
+                       to->name);
+    to->transmittance = transmittance_of(format, from, to);
+
+    /* Only in glTF is a black factor meant to put out its map. */
+    if (format != FORMAT_GLTF && to->maps[MAP_COLOR].source && vec_largest(to->reflectance) == 0)
+        to->has_color = false;
+    if (format != FORMAT_GLTF && to->maps[MAP_EMISSION].source && vec_largest(to->emission) == 0)
+        to->emission = (vec3){1, 1, 1};
+    return LAMBERT_OK;
+}
+
+static lambert_status convert_materials(const model_source *source, const imported_scene *scene,
+                                        model *result) {
+    material_reader r = {source, scene, NULL};
+    TRY(ALLOCATE(source->owner, r.embedded, scene->image_count, source->error));
+    /* One more, which is no material, for meshes whose index is out of range. */
+    result->material_count = scene->material_count + 1;
+    TRY(ALLOCATE(source->owner, result->materials, result->material_count, source->error));
+    for (size_t i = 0; i < scene->material_count; i++)
+        TRY(convert_material(&r, &scene->materials[i], &result->materials[i]));
+    return LAMBERT_OK;
+}
+
+/* ---- Texture coordinates and vertex colours ---- */
+
+/* Assimp counts v from the bottom of the image, whatever the format does. */
+static lambert_status convert_uvs(const model_source *source, const imported_mesh *from,
+                                  const uint32_t *numbers, model_mesh *to) {
+    for (size_t set = 0; set < UV_SETS; set++) {
+        const imported_vector *given = from->uvs[set];
+        if (given)
+            TRY(ALLOCATE(source->owner, to->uvs[set], to->vertex_count, source->error));
+        for (size_t i = 0; given && i < from->vertex_count; i++)
+            if (numbers[i] > 0)
+                to->uvs[set][numbers[i] - 1] = isfinite(given[i].x + given[i].y)
+                                                   ? (texcoord){given[i].x, 1 - given[i].y}
+                                                   : NO_UV;
+    }
+    return LAMBERT_OK;
+}
+
+/* A colour that is negative or NaN counts as none. */
+static color4 color_of(color4 given, float full, bool is_srgb) {
+    float channels[3] = {given.r, given.g, given.b};
+    for (int i = 0; i < 3; i++) {
+        if (!(channels[i] >= 0))
+            return OPAQUE_WHITE;
+        double fraction = lesser(channels[i] / full, 1);
+        channels[i] = (float)(is_srgb ? srgb_to_linear(fraction) : fraction);
+    }
+    return (color4){channels[0], channels[1], channels[2], (float)clamp(given.a, 0, 1)};
+}
+
+/* Only glTF's are linear, and only its alpha means opacity; Assimp makes that 0 where there is
+ * none. Text formats may count to 255. */
+static lambert_status convert_colors(const model_source *source, const imported_mesh *from,
+                                     const uint32_t *numbers, model_mesh *to) {
+    const color4 *given = from->colors;
+    if (!given)
+        return LAMBERT_OK;
+    double brightest = -1, most_opaque = 0;
+    for (size_t i = 0; i < from->vertex_count; i++) {
+        brightest = greater(vec_largest((vec3){given[i].r, given[i].g, given[i].b}), brightest);
+        most_opaque = greater(given[i].a, most_opaque);
+    }
+    bool is_gltf = source->format == FORMAT_GLTF;
+    bool is_text = source->format == FORMAT_OBJ || source->format == FORMAT_PLY;
+    color4 *colors;
+    TRY(ALLOCATE(source->owner, colors, to->vertex_count, source->error));
+    for (size_t i = 0; i < from->vertex_count; i++) {
+        if (numbers[i] == 0)
+            continue;
+        color4 *color = &colors[numbers[i] - 1];
+        *color = color_of(given[i], is_text && brightest > 2 ? 255 : 1, !is_gltf);
+        color->a = is_gltf && most_opaque > 0 ? color->a : 1;
+        if (given[i].r >= 0)
+            to->colors = colors;
+    }
+    return LAMBERT_OK;
+}
+
+/* Reads a mesh's texture coordinates and colours, and tells its material of the colours. `numbers`
+ * has each vertex's number in `to`, from 1, or 0 if no face uses it. */
+static lambert_status convert_attributes(const model_source *source, const imported_mesh *from,
+                                         const uint32_t *numbers, model_mesh *to,
+                                         model_material *material) {
+    TRY(convert_uvs(source, from, numbers, to));
+    TRY(convert_colors(source, from, numbers, to));
+    material->has_vertex_colors |= to->colors != NULL;
+    for (size_t i = 0;
+         to->colors && material->name && !material->ignores_alpha && i < to->vertex_count; i++)
+        material->has_vertex_alpha |= to->colors[i].a < 1;
+    return LAMBERT_OK;
+}
+
+/* ---- Meshes ---- */
 
 typedef struct converter {
     const model_source *source;
     const imported_scene *scene;
     model *result;
     model_mesh *meshes;
-    polygon_cutter cutter;
+    triangulator ears;
 } converter;
 
 static vec3 vec_of(imported_vector v) {
@@ -19,26 +276,6 @@ static vec3 vec_of(imported_vector v) {
 static bool is_finite(vec3 v) {
     return isfinite(v.x + v.y + v.z);
 }
-
-lambert_status name_convert(const model_source *source, const char *name, const char **copy) {
-    static const char *const made_up[] = {"",           SOURCE_UNNAMED, "DefaultMaterial",
-                                          "%%%DEFAULT", "<STL_BINARY>", "<STL_ASCII>"};
-    char *text;
-    TRY(text_copy(source->owner, name ? name : "", &text, source->error));
-    text = text_trim(text);
-    *copy = NULL;
-    if (source->format == FORMAT_3DS && strstr(text, "3DSMesh_") == text)
-        return LAMBERT_OK;
-    for (size_t i = 0; i < COUNT_OF(made_up); i++)
-        if (strcmp(text, made_up[i]) == 0)
-            return LAMBERT_OK;
-    for (char *blank = text; (blank = strchr(blank, SOURCE_BLANK));)
-        *blank = ' ';
-    *copy = text;
-    return LAMBERT_OK;
-}
-
-/* ---- Meshes ---- */
 
 static lambert_status count_triangles(const converter *c, const imported_mesh *from,
                                       model_mesh *to) {
@@ -77,7 +314,7 @@ static lambert_status convert_vertices(const converter *c, const imported_mesh *
             continue;
         if (!is_finite(vec_of(from->positions[i])))
             return FAIL_IN(source, "a vertex has a coordinate that is NaN or infinite");
-        to->positions[numbers[i] - 1] = vec_add(vec_of(from->positions[i]), source->anchor);
+        to->positions[numbers[i] - 1] = vec_add(vec_of(from->positions[i]), source->local_origin);
         if (from->normals && is_finite(vec_of(from->normals[i])))
             to->normals[numbers[i] - 1] = vec_of(from->normals[i]);
     }
@@ -91,7 +328,7 @@ static lambert_status convert_faces(converter *c, const imported_mesh *from, mod
     const uint32_t *corners = from->corners;
     for (uint32_t face = 0; face < from->face_count; face++) {
         size_t size = from->face_sizes[face];
-        TRY(polygon_cut(&c->cutter, to->positions, corners, size, triangle, error));
+        TRY(polygon_triangulate(&c->ears, to->positions, corners, size, triangle, error));
         for (size_t k = 2; k < size; k++)
             triangle++->face = face;
         corners += size;
@@ -105,7 +342,7 @@ static lambert_status convert_mesh(converter *c, const imported_mesh *from, mode
     to->material = min_size(from->material, c->scene->material_count);
     TRY(number_vertices(c, from, numbers, to));
     TRY(convert_vertices(c, from, numbers, to));
-    TRY(paint_convert(c->source, from, numbers, to, &c->result->materials[to->material]));
+    TRY(convert_attributes(c->source, from, numbers, to, &c->result->materials[to->material]));
     return convert_faces(c, from, to);
 }
 
@@ -148,7 +385,7 @@ static lambert_status add_node(const converter *c, const imported_node *node, tr
     double shift = vec_largest(local.origin) * transform_stretch(&parent->to_file);
     *own = (model_instance){.to_file = transform_then(local, parent->to_file),
                             .largest_shift = greater(shift, parent->largest_shift)};
-    TRY(name_convert(c->source, node->name, &own->object));
+    TRY(convert_name(c->source, node->name, &own->object));
     TRY(list_node(c, node, (model_node){own->object, parent->node, local}, &own->node));
     for (size_t i = 0; i < node->mesh_count; i++)
         TRY(add_instance(c, *own, node->meshes[i]));
@@ -157,7 +394,7 @@ static lambert_status add_node(const converter *c, const imported_node *node, tr
 
 /* Assimp puts its own idea of axes and scale into the root of a 3DS file and, in some versions, of
  * an FBX file. The config must be able to replace those, so they are kept apart. */
-static bool root_is_made_up(model_format format) {
+static bool root_is_generated(model_format format) {
     return format == FORMAT_3DS || format == FORMAT_FBX;
 }
 
@@ -167,7 +404,7 @@ static lambert_status add_nodes(const converter *c) {
     TRY(ALLOCATE(c->source->memory, shared, c->scene->node_count, c->source->error));
     for (size_t i = 0; i < c->scene->node_count; i++) {
         const imported_node *node = &c->scene->nodes[i];
-        bool stays = i == 0 && root_is_made_up(c->source->format);
+        bool stays = i == 0 && root_is_generated(c->source->format);
         TRY(add_node(c, node, stays ? file.to_file : node->to_parent,
                      node->parent < i ? &shared[node->parent] : &file, &shared[i]));
     }
@@ -185,7 +422,7 @@ static lambert_status convert_frame(const converter *c) {
     model *result = c->result;
     model_format format = c->source->format;
     result->unit_m = 1;
-    result->knows_up = root_is_made_up(format) || format == FORMAT_GLTF;
+    result->knows_up = root_is_generated(format) || format == FORMAT_GLTF;
     result->to_y_up = transform_rotation(0, format == FORMAT_3DS ? -90 : 0);
     if (format != FORMAT_FBX)
         return LAMBERT_OK;
@@ -203,11 +440,12 @@ static lambert_status convert_frame(const converter *c) {
 /* The instances are counted before any mesh is copied. */
 lambert_status model_convert(const model_source *source, const imported_scene *scene,
                              model *result) {
-    converter c = {source, scene, result, .cutter.memory = source->memory};
-    *result = (model){
-        .fittings = source->fittings, .companions = source->companions, .anchor = source->anchor};
+    converter c = {source, scene, result, .ears.memory = source->memory};
+    *result = (model){.entities = source->entities,
+                      .dependencies = source->dependencies,
+                      .local_origin = source->local_origin};
     TRY(convert_frame(&c));
-    TRY(materials_convert(source, scene, result));
+    TRY(convert_materials(source, scene, result));
     TRY(ALLOCATE(source->owner, c.meshes, scene->mesh_count, source->error));
     for (size_t i = 0; i < scene->mesh_count; i++)
         TRY(count_triangles(&c, &scene->meshes[i], &c.meshes[i]));
@@ -218,9 +456,9 @@ lambert_status model_convert(const model_source *source, const imported_scene *s
         result->vertex_count += result->instances[i].mesh->vertex_count;
         result->has_normals |= result->instances[i].mesh->normals != NULL;
     }
-    if (result->triangle_count < source->promised_triangles)
+    if (result->triangle_count < source->expected_triangles)
         return FAIL_IN(source,
                        "only %zu of its %zu triangles can be read; are its indices in range?",
-                       result->triangle_count, source->promised_triangles);
+                       result->triangle_count, source->expected_triangles);
     return result->triangle_count > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
 }

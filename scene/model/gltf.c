@@ -1,11 +1,14 @@
-/* Prepares glTF for Assimp, which drops a material's emissive strength, makes up names, takes URIs
- * for paths, and leaves out faces with bad indices without a word. It gets the JSON mended. */
+/* Checks a glTF file and rewrites its JSON for Assimp, which drops a material's emissive strength,
+ * invents names, takes URIs for paths and silently omits faces with bad indices. Also opens the
+ * file unchanged, for callers that copy its materials and images. */
+#include "scene/model/gltf_document.h"
+
 #include "base/file.h"
 #include "base/paths.h"
-#include "scene/model/census.h"
 #include "scene/model/glb.h"
-#include "scene/model/json.h"
+#include "scene/model/gltf.h"
 #include "scene/model/model.h"
+#include "scene/model/precount.h"
 #include "scene/model/search.h"
 
 #include <stdio.h>
@@ -107,7 +110,7 @@ static lambert_status count_triangles(gltf_file *file) {
     TRY(ALLOCATE(source->memory, file->node_seen, file->nodes.count, source->error));
     double triangles = 0;
     TRY(count_nodes(file, root_nodes(file), 0, &triangles));
-    source->promised_triangles = (size_t)lesser(triangles, MAX_TRIANGLES + 1);
+    source->expected_triangles = (size_t)lesser(triangles, MAX_TRIANGLES + 1);
     source->has_one_root = cJSON_GetArraySize(root_nodes(file)) == 1;
     return triangles > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
 }
@@ -141,7 +144,7 @@ static lambert_status read_buffer(model_source *source, name_table *paths, const
         return LAMBERT_OK;
     *index = source->buffer_count++;
     TRY(names_add(source->memory, paths, path, *index, source->error));
-    TRY(path_list_add(source->owner, &source->companions, path, source->error));
+    TRY(path_list_add(source->owner, &source->dependencies, path, source->error));
     TRY(RESERVE(source->memory, source->buffers, source->buffer_count, source->error));
     lambert_status status =
         file_read(source->memory, path, SIZE_MAX, &source->buffers[*index], source->error);
@@ -171,12 +174,12 @@ static lambert_status read_buffers(const gltf_file *file) {
     return LAMBERT_OK;
 }
 
-static lambert_status mend(gltf_file *file) {
+static lambert_status check_and_rewrite(gltf_file *file) {
     TRY(check_readable(file));
     TRY(count_triangles(file));
-    TRY(gltf_read_fittings(file->source, file->root, &file->nodes, root_nodes(file)));
-    TRY(gltf_mend_materials(file->source, file->root));
-    TRY(gltf_mend_meshes(file->source, file->root));
+    TRY(gltf_read_entities(file->source, file->root, &file->nodes, root_nodes(file)));
+    TRY(gltf_fix_materials(file->source, file->root));
+    TRY(gltf_fix_meshes(file->source, file->root));
     cJSON *nodes = member(file->root, "nodes"), *item;
     cJSON_ArrayForEach(item, nodes) {
         TRY(name_if_unnamed(file->source, item, SOURCE_UNNAMED));
@@ -204,31 +207,20 @@ static lambert_status parse(gltf_file *file) {
     return file->root ? LAMBERT_OK : fail_syntax(file, end);
 }
 
-lambert_status gltf_parse(model_source *source, cJSON **root, buffer *binary) {
-    gltf_file file = {.source = source};
-    TRY(parse(&file));
-    *root = file.root;
-    buffer rest = file.later_chunks;
-    *binary = rest.size < GLB_CHUNK_HEADER_BYTES ? (buffer){0}
-                                                 : (buffer){rest.bytes + GLB_CHUNK_HEADER_BYTES,
-                                                            rest.size - GLB_CHUNK_HEADER_BYTES};
-    return LAMBERT_OK;
-}
-
 lambert_status source_read_gltf(model_source *source) {
     gltf_file file = {.source = source};
     TRY(parse(&file));
-    lambert_status status = mend(&file);
+    lambert_status status = check_and_rewrite(&file);
     cJSON_Delete(file.root);
     return status;
 }
 
 /* Of a GLB, only the JSON is read. */
-size_t census_of_gltf(model_source *source, scanner *s) {
+size_t precount_gltf(model_source *source, scanner *s) {
     bool is_binary = scan_has_more(s) && strncmp(s->block, "glTF", 4) == 0;
     size_t start = is_binary ? GLB_HEADER_BYTES + GLB_CHUNK_HEADER_BYTES : 0;
     scan_seek(s, GLB_HEADER_BYTES);
-    size_t end = is_binary ? start + scan_whole(s, 4) : SIZE_MAX;
+    size_t end = is_binary ? start + scan_uint(s, 4) : SIZE_MAX;
     buffer head;
     if (file_read(source->memory, source->path, end, &head, source->error) != LAMBERT_OK ||
         head.size < start)
@@ -236,5 +228,77 @@ size_t census_of_gltf(model_source *source, scanner *s) {
     gltf_file file = {source, .root = cJSON_ParseWithLength(head.bytes + start, head.size - start)};
     count_triangles(&file);
     cJSON_Delete(file.root);
-    return source->promised_triangles;
+    return source->expected_triangles;
+}
+
+/* ---- Unchanged documents ---- */
+
+lambert_status gltf_open(gltf_document *document) {
+    model_source *source = &document->source;
+    gltf_file file = {.source = source};
+    TRY(parse(&file));
+    document->root = file.root;
+    buffer rest = file.later_chunks;
+    if (rest.size >= GLB_CHUNK_HEADER_BYTES)
+        document->binary =
+            (buffer){rest.bytes + GLB_CHUNK_HEADER_BYTES, rest.size - GLB_CHUNK_HEADER_BYTES};
+    TRY(index_array(source, member(document->root, "materials"), &document->materials));
+    TRY(index_array(source, member(document->root, "textures"), &document->textures));
+    TRY(index_array(source, member(document->root, "samplers"), &document->samplers));
+    TRY(index_array(source, member(document->root, "images"), &document->images));
+    TRY(index_array(source, member(document->root, "bufferViews"), &document->views));
+    TRY(index_array(source, member(document->root, "buffers"), &document->buffers));
+    return ALLOCATE(source->memory, document->contents, document->buffers.count, source->error);
+}
+
+void gltf_close(gltf_document *document) {
+    cJSON_Delete(document->root);
+    document->root = NULL;
+}
+
+/* It ends at the first character that is no digit. */
+static lambert_status decode_base64(const model_source *source, const char *text, buffer *bytes) {
+    static const char digits[] = BASE64_DIGITS;
+    size_t count = strspn(text, digits);
+    TRY(ALLOCATE(source->memory, bytes->bytes, count, source->error));
+    for (size_t i = 0, bits = 0; i < count; i++) {
+        bits = bits << 6 | (size_t)(strchr(digits, text[i]) - digits);
+        if (i % 4 > 0)
+            bytes->bytes[bytes->size++] = (char)(bits >> (6 - 2 * (i % 4)));
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status read_uri(const model_source *source, const char *uri, buffer *bytes) {
+    const char *comma = strchr(uri, ',');
+    if (strncmp(uri, "data:", strlen("data:")) == 0)
+        return comma ? decode_base64(source, comma + 1, bytes) : LAMBERT_OK;
+    char *path;
+    TRY(search_beside(source->memory, source->path, uri, &path, source->error));
+    return path ? file_read(source->memory, path, SIZE_MAX, bytes, source->error) : LAMBERT_OK;
+}
+
+static lambert_status read_view(const gltf_document *document, const cJSON *view, buffer *bytes) {
+    double number = number_or(member(view, "buffer"), -1);
+    const cJSON *described = item_at(&document->buffers, number);
+    if (!described)
+        return LAMBERT_OK;
+    buffer *whole = &document->contents[(size_t)number];
+    const char *uri = cJSON_GetStringValue(member(described, "uri"));
+    if (!uri)
+        *whole = document->binary;
+    else if (!whole->bytes)
+        TRY(read_uri(&document->source, uri, whole));
+    double offset = number_or(member(view, "byteOffset"), 0);
+    double length = number_or(member(view, "byteLength"), 0);
+    if (offset >= 0 && length >= 1 && offset + length <= (double)whole->size)
+        *bytes = (buffer){whole->bytes + (size_t)offset, (size_t)length};
+    return LAMBERT_OK;
+}
+
+lambert_status gltf_read_image(const gltf_document *document, const cJSON *image, buffer *file) {
+    *file = (buffer){0};
+    const char *uri = cJSON_GetStringValue(member(image, "uri"));
+    const cJSON *view = item_at(&document->views, number_or(member(image, "bufferView"), -1));
+    return uri ? read_uri(&document->source, uri, file) : read_view(document, view, file);
 }

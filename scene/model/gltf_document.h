@@ -2,7 +2,7 @@
 #ifndef SCENE_MODEL_GLTF_DOCUMENT_H
 #define SCENE_MODEL_GLTF_DOCUMENT_H
 
-#include "scene/model/json.h"
+#include "scene/model/gltf.h"
 
 typedef struct gltf_document {
     model_source source;

@@ -16,9 +16,9 @@ typedef struct imported_map {
     const char *name; /* NULL if there is no such map */
     size_t image;     /* past the last if it is a file of its own */
     unsigned uv_set;
-    int wrap[2], is_nearest, is_placed;
+    int wrap[2], is_nearest, has_transform;
     texcoord shift, scale;
-    float turn;
+    float rotation;
 } imported_map;
 
 enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND };
@@ -72,26 +72,15 @@ typedef struct import_task {
     imported_scene scene; /* its images are the source's owner's, and all else is for the moment */
 } import_task;
 
-import_task import_task_for(const model_source *source, size_t least_triangles);
+import_task import_task_for(const model_source *source, size_t min_triangles);
 
 /* Runs Assimp in a child process. On failure, the tasks before number `*done` have their scenes. */
-lambert_status import_apart(import_task *tasks, size_t count, size_t *done);
+lambert_status import_in_subprocess(import_task *tasks, size_t count, size_t *done);
 
 /* Checks all that it takes from `scene`, and copies it into the owner's memory. */
 lambert_status model_convert(const model_source *source, const imported_scene *scene,
                              model *result);
 
 /* ---- Its parts ---- */
-
-lambert_status materials_convert(const model_source *source, const imported_scene *scene,
-                                 model *result);
-
-/* Reads a mesh's texture coordinates and colours, and tells its material of the colours. `numbers`
- * has each vertex's number in `to`, from 1, or 0 if no face uses it. */
-lambert_status paint_convert(const model_source *source, const imported_mesh *from,
-                             const uint32_t *numbers, model_mesh *to, model_material *material);
-
-/* Gives NULL for a name that Assimp made up. */
-lambert_status name_convert(const model_source *source, const char *name, const char **copy);
 
 #endif

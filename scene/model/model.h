@@ -3,9 +3,8 @@
 #define SCENE_MODEL_MODEL_H
 
 #include "base/memory.h"
-#include "scene/model/face.h"
-#include "scene/model/fitting.h"
-#include "scene/texture/album.h"
+#include "scene/scene.h"
+#include "scene/texture/cache.h"
 
 #define MODEL_EXTENSIONS ".obj, .gltf, .glb, .ply, .stl, .fbx, .3ds, .vox or .vs3"
 
@@ -61,6 +60,36 @@ typedef struct model_instance {
     double largest_shift; /* of the nodes above it, in the file's units: they are floats too */
 } model_instance;
 
+typedef enum entity_kind { ENTITY_POINT, ENTITY_SPOT, ENTITY_SUN, ENTITY_CAMERA } entity_kind;
+
+typedef struct model_entity {
+    entity_kind kind;
+    const char *name;
+    const char *alias; /* a second name that it answers to, or NULL */
+    vec3 position, forward, up;
+
+    vec3 color;           /* not all 0 */
+    double amount;        /* cd or lx, of the tinted light */
+    double angle_degrees; /* a spot's full width, or a camera's vertical one */
+    double softness;
+    double aspect; /* width over height; 0 if it has none */
+    double near;
+    double view_height; /* of an orthographic camera; else 0 */
+} model_entity;
+
+typedef struct entity_list {
+    size_t count;
+    model_entity *items;
+} entity_list;
+
+/* Scaling moves a light, and leaves its intensity and its cone alone. */
+static inline model_entity entity_transformed(model_entity from, const transform *map) {
+    from.position = transform_point(map, from.position);
+    from.forward = vec_unit(transform_vector(map, from.forward));
+    from.up = vec_unit(transform_vector(map, from.up));
+    return from;
+}
+
 typedef struct model {
     model_material *materials;
     size_t material_count;
@@ -68,12 +97,12 @@ typedef struct model {
     size_t instance_count;
     model_node *nodes;
     size_t node_count;
-    fitting_list fittings;
-    path_list companions; /* its .mtl files or buffers */
+    entity_list entities;
+    path_list dependencies; /* its .mtl files or buffers */
 
     size_t vertex_count, triangle_count; /* over all instances */
     bool has_normals;
-    vec3 anchor; /* positions are as good as single precision, if counted from here */
+    vec3 local_origin; /* positions are as good as single precision, if counted from here */
 
     /* These are zero but for a .vs3 file. */
     size_t face_count;
@@ -88,16 +117,16 @@ typedef struct model {
 bool model_format_known(const char *path);
 
 /* Quick, and takes little memory. At most one past the limit; 0 for a file that cannot be read. */
-size_t model_least_triangles(const char *path);
+size_t model_precount(const char *path);
 
-typedef struct model_order {
+typedef struct model_request {
     const char *path;
-    size_t least_triangles;
+    size_t min_triangles;
     model result; /* it has at least one triangle */
-} model_order;
+} model_request;
 
 /* Messages start with the path of the file at fault, and `*failed` is the index of its order. */
-lambert_status models_read(arena *owner, model_order *orders, size_t count,
+lambert_status models_read(arena *owner, model_request *requests, size_t count,
                            const lambert_listener *listener, size_t *failed, lambert_error *error);
 
 #endif

@@ -1,21 +1,322 @@
-/* Tidies OBJ text for Assimp, which skips indented lines and vertices that it cannot read, gives
- * faces without a material that of their neighbours, and merges objects by their first word. Faults
- * get their line numbers here. */
-#include "scene/model/mtl.h"
-#include "scene/model/obj_text.h"
+/* Checks Wavefront OBJ and MTL files, with line numbers for errors, and rewrites them for Assimp.
+ * Assimp skips indented lines and unreadable vertices, gives faces without a material that of their
+ * neighbours, merges objects by their first word, takes "Kd 0.5" for red and reports no missing
+ * .mtl file. */
+#include "scene/model/source.h"
+
+#include "base/paths.h"
+#include "base/text.h"
+#include "scene/model/search.h"
 
 #include <float.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* ---- The syntax of both formats ---- */
+
+typedef struct obj_statement {
+    char keyword[16]; /* its first letters; may be "" */
+    char *rest;
+} obj_statement;
+
+static inline bool statement_is(const obj_statement *statement, const char *keyword) {
+    return text_alike(statement->keyword, keyword);
+}
+
+/* Pasted text is indented with no-break spaces, and a spreadsheet parts words by commas. */
+static char *skip_gaps(char *text) {
+    static const char no_break_space[] = "\u00A0";
+    while (text_after(text += strspn(text, BLANKS ",;"), no_break_space))
+        text += strlen(no_break_space);
+    return text;
+}
+
+/* Not the backslash that ends a comment, or the name of a folder. */
+static bool is_continued(const char *line, size_t length) {
+    return length > 0 && line[length - 1] == '\\' && !strchr(line, '#') &&
+           (length == 1 || is_blank(line[length - 2]) || is_digit(line[length - 2]));
+}
+
+static void join_continued(line_reader *lines, char *part) {
+    size_t length = strlen(part);
+    for (const char *more; is_continued(part, length) && (more = lines_next(lines));) {
+        part += length;
+        part[-1] = ' ';
+        length = strlen(more);
+        memmove(part, more, length + 1);
+    }
+}
+
+/* Skips empty lines and comments, and joins lines that a backslash continues. False at the end. */
+static bool statement_next(line_reader *lines, obj_statement *statement) {
+    for (char *line; (line = lines_next(lines));) {
+        line = *line == ';' ? line : skip_gaps(line);
+        if (!*line || strchr("#;!", *line) || text_after(line, "//"))
+            continue;
+        join_continued(lines, line);
+        size_t length = 0;
+        for (; length + 1 < sizeof statement->keyword && (is_letter(*line) || *line == '_'); line++)
+            statement->keyword[length++] = *line;
+        statement->keyword[length] = '\0';
+        line += *line == ',' || *line == ';';
+        statement->rest = line + strspn(line, BLANKS);
+        return true;
+    }
+    return false;
+}
+
+/* The rest without its comment: as a row of numbers, or as text that may hold a #. */
+static char *statement_numbers(const obj_statement *statement) {
+    char *text = statement->rest;
+    char *hash = strchr(text, '#');
+    while (hash && hash > text && hash[-1] == '.' && is_letter(hash[1])) /* Windows' 1.#INF */
+        hash = strchr(hash + 1, '#');
+    if (hash)
+        *hash = '\0';
+    text_make_plain(text);
+    char *semicolon = strrchr(text, ';');
+    if (semicolon && is_letter(semicolon[1 + strspn(semicolon + 1, BLANKS)]))
+        *semicolon = '\0';
+    return text;
+}
+
+/* A # that stands alone starts a comment; the one in "Material #25" does not. */
+static char *statement_text(const obj_statement *statement) {
+    char *text = skip_gaps(statement->rest);
+    for (char *hash = strchr(text, '#'); hash; hash = strchr(hash + 1, '#'))
+        if ((hash == text || is_blank(hash[-1])) && (!hash[1] || is_blank(hash[1])))
+            *hash = '\0';
+    return text_trim(text);
+}
+
+/* The text without its double quotes. */
+static char *statement_name(const obj_statement *statement) {
+    char *text = statement_text(statement);
+    return *text == '"' ? text_unquote(text) : text;
+}
+
+/* ---- MTL texture maps: options, then a file name that may have blanks ---- */
+
+/* Cuts up to three numbers off the text, but never its last word. */
+static texcoord take_numbers(char **text, float fallback) {
+    float values[3] = {fallback, fallback, fallback};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        size_t length = strcspn(*text, BLANKS);
+        char *end = *text + length, separator = *end;
+        *end = '\0';
+        number_field field = number_parse(*text);
+        *end = separator;
+        if (field.kind > FIELD_AMBIGUOUS || !separator)
+            break;
+        values[i] = (float)clamp(field.value, -1e30, 1e30);
+        text_take_word(text);
+    }
+    return (texcoord){values[0], values[1]};
+}
+
+/* Leaves the name in `*text`. */
+static scene_texture take_options(char **text) {
+    static const char *const of_numbers[] = {"-bm", "-boost", "-mm", "-t", "-texres", NULL};
+    scene_texture layout = PLAIN_TEXTURE;
+    texcoord shift = {0, 0}, scale = {1, 1};
+    while (**text == '-' && strpbrk(*text, BLANKS)) {
+        const char *option = text_take_word(text);
+        if (text_alike(option, "-o"))
+            shift = take_numbers(text, 0);
+        else if (text_alike(option, "-s"))
+            scale = take_numbers(text, 1);
+        else if (text_among(option, of_numbers))
+            take_numbers(text, 0);
+        else if (text_alike(text_take_word(text), "on") && text_alike(option, "-clamp"))
+            layout.wrap[0] = layout.wrap[1] = WRAP_CLAMP;
+    }
+    texture_set_bottom_up_transform(&layout, shift, scale);
+    return layout;
+}
+
+/* Reads what follows a keyword such as "map_Kd" in the file `library`. */
+static lambert_status mtl_read_map(const model_source *source, const char *library, char *text,
+                                   model_map *map) {
+    map->layout = take_options(&text);
+    text = text_unquote(text);
+    return *text ? source_add_image(source, library, text, &map->source) : LAMBERT_OK;
+}
+
+/* ---- MTL libraries ---- */
+
+/* With the first two set and the rest zeroed, it is empty and ready. */
+typedef struct mtl_libraries {
+    model_source *source;
+    const line_reader *model; /* where the OBJ file is being read, for warnings */
+    name_table named, paths;
+    name_table numbers; /* of the materials */
+    const char **materials;
+    bool warned_of_grey, warned_of_repeat, warned_of_second_color;
+} mtl_libraries;
+
+/* ---- A library ---- */
+
+/* Sets `*material` to NULL if it is defined already: the format lets the first one count. */
+static lambert_status define_material(mtl_libraries *libraries, const line_reader *lines,
+                                      const char *name, const char **material) {
+    model_source *source = libraries->source;
+    *material = names_find_exact(&libraries->numbers, name) == NAME_MISSING ? name : NULL;
+    if (!*material) {
+        if (!libraries->warned_of_repeat)
+            report_warning(source->listener,
+                           "%s:%zu: material \"%.100s\" is defined again; the first one counts",
+                           lines->path, lines->number, name);
+        libraries->warned_of_repeat = true;
+        return LAMBERT_OK;
+    }
+    size_t number = libraries->numbers.count;
+    TRY(RESERVE(source->memory, libraries->materials, number + 1, source->error));
+    libraries->materials[number] = name;
+    TRY(names_add(source->memory, &libraries->numbers, name, number, source->error));
+    return source_put_line(source, &source->library, "newmtl", *name ? name : SOURCE_UNNAMED);
+}
+
+static lambert_status copy_triple(model_source *source, const line_reader *lines,
+                                  const char *keyword, const char *text) {
+    number_field fields[3];
+    TRY(source_read_triple(lines, text, true, fields, source->error));
+    return source_put_numbers(source, &source->library, keyword, fields);
+}
+
+/* Passes on the colours and the opacity, and keeps the maps. */
+static lambert_status copy_property(model_source *source, const line_reader *lines,
+                                    const char *material, const obj_statement *s) {
+    static const char *const map_keywords[MAP_KINDS] = {
+        [MAP_COLOR] = "map_Kd", [MAP_EMISSION] = "map_Ke", [MAP_OPACITY] = "map_d"};
+    if (statement_is(s, "Kd")) {
+        TRY(names_add(source->memory, &source->colored, material, 0, source->error));
+        return copy_triple(source, lines, "Kd", statement_numbers(s));
+    }
+    if (statement_is(s, "Ke"))
+        return copy_triple(source, lines, "Ke", statement_numbers(s));
+    if (statement_is(s, "d") && *s->rest) {
+        const char *text = statement_numbers(s), *halo = text_after(text, "-halo");
+        return copy_triple(source, lines, "d", halo ? halo : text);
+    }
+    for (int kind = 0; kind < MAP_KINDS; kind++) {
+        model_map *maps;
+        if (!statement_is(s, map_keywords[kind]))
+            continue;
+        TRY(source_maps_of(source, material, &maps));
+        return mtl_read_map(source, lines->path, statement_text(s), &maps[kind]);
+    }
+    return LAMBERT_OK;
+}
+
+/* A misspelt "newmtl" would hand one material's colour to the one above. */
+static void note_color(mtl_libraries *libraries, const line_reader *lines, const char *material) {
+    if (libraries->warned_of_second_color ||
+        names_find_exact(&libraries->source->colored, material) == NAME_MISSING)
+        return;
+    libraries->warned_of_second_color = true;
+    report_warning(libraries->source->listener,
+                   "%s:%zu: material \"%.100s\" gets a second Kd; is a \"newmtl\" missing?",
+                   lines->path, lines->number, material);
+}
+
+static lambert_status copy_library(mtl_libraries *libraries, const char *path) {
+    model_source *source = libraries->source;
+    if (names_find_exact(&libraries->paths, path) != NAME_MISSING)
+        return LAMBERT_OK;
+    TRY(names_add(source->memory, &libraries->paths, path, 0, source->error));
+    line_reader lines;
+    TRY(lines_open(source->memory, path, &lines, source->error));
+    TRY(path_list_add(source->owner, &source->dependencies, path, source->error));
+    const char *material = NULL;
+    for (obj_statement s; statement_next(&lines, &s);) {
+        if (material && statement_is(&s, "Kd"))
+            note_color(libraries, &lines, material);
+        if (statement_is(&s, "newmtl"))
+            TRY(define_material(libraries, &lines, statement_name(&s), &material));
+        else if (material)
+            TRY(copy_property(source, &lines, material, &s));
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- Finding libraries and materials ---- */
+
+/* A model that was renamed along with its library still names the old one. */
+static lambert_status fallback_library(const model_source *source, char **path) {
+    TRY(text_copy(source->memory, source->path, path, source->error));
+    memcpy(*path + strlen(*path) - strlen("mtl"), "mtl", sizeof "mtl");
+    return LAMBERT_OK;
+}
+
+static lambert_status add_library(mtl_libraries *libraries, const char *name) {
+    model_source *source = libraries->source;
+    if (names_find_exact(&libraries->named, name) != NAME_MISSING)
+        return LAMBERT_OK;
+    TRY(names_add(source->memory, &libraries->named, name, 0, source->error));
+    char *path, *fallback;
+    TRY(search_beside(source->memory, source->path, name, &path, source->error));
+    if (path)
+        return copy_library(libraries, path);
+
+    TRY(fallback_library(source, &fallback));
+    bool has_fallback = path_mend_case(fallback);
+    libraries->warned_of_grey |= !has_fallback;
+    report_warning(source->listener, "%s:%zu: \"%.200s\" is missing; %s%s", source->path,
+                   libraries->model->number, name,
+                   has_fallback ? "using " : "its materials are grey and give no light",
+                   has_fallback ? fallback : "");
+    return has_fallback ? copy_library(libraries, fallback) : LAMBERT_OK;
+}
+
+#define LIBRARY_GAPS BLANKS "\"',;"
+
+/* Blanks separate several libraries, but are also found in the name of one: so a name runs to a
+ * double quote, or to the end of the first word with the extension. */
+static char *end_of_name(char *name) {
+    for (; *name && *name != '"'; name++) {
+        const char *rest = text_after(name, ".mtl");
+        if (rest && strchr(LIBRARY_GAPS, *rest))
+            return name + strlen(".mtl");
+    }
+    return name;
+}
+
+/* Adds the libraries of an "mtllib" statement to the source's. */
+static lambert_status mtl_add_libraries(mtl_libraries *libraries, char *names) {
+    while (*(names += strspn(names, LIBRARY_GAPS)) && (*names != '#' || is_digit(names[1]))) {
+        char *name = names, *end = end_of_name(name);
+        names = end + (*end != '\0');
+        *end = '\0';
+        TRY(add_library(libraries, name));
+    }
+    return LAMBERT_OK;
+}
+
+/* A material's name as its library spells it, or `name` if none defines it. A file without a
+ * library leaves its materials to the config, so that is worth no warning. */
+static const char *mtl_find(mtl_libraries *libraries, const char *name) {
+    size_t number = names_find(&libraries->numbers, name);
+    if (number < NAME_AMBIGUOUS)
+        return libraries->materials[number];
+    if (*name && libraries->named.count > 0 && !libraries->warned_of_grey) {
+        report_warning(libraries->source->listener,
+                       "%s:%zu: no .mtl file defines material \"%.100s\"", libraries->source->path,
+                       libraries->model->number, name);
+        libraries->warned_of_grey = true;
+    }
+    return name;
+}
+
+/* ---- OBJ ---- */
+
 typedef struct obj_file {
     model_source *source;
     line_reader lines;
-    mtl_shelf shelf;
+    mtl_libraries libraries;
     bool has_objects; /* once an "o" was seen, a "g" names no object */
     bool has_colors;  /* some vertex has one */
-    bool told_of_unread, told_of_extras;
+    bool warned_of_unread, warned_of_extras;
     size_t vertex_count, texcoord_count;
     size_t highest_index, highest_index_line; /* a face may come before its vertices */
 } obj_file;
@@ -40,11 +341,11 @@ static lambert_status check_extra_numbers(obj_file *file, const char *rest) {
     if (strchr(rest, ','))
         return FAIL_ON_LINE(file->source->error, &file->lines,
                             "a vertex has %zu numbers; write decimals with a point", count);
-    if (!file->told_of_extras)
+    if (!file->warned_of_extras)
         report_warning(file->source->listener,
                        "%s:%zu: a vertex has %zu numbers; only x y z are read, here and below",
                        file->source->path, file->lines.number, count);
-    file->told_of_extras = true;
+    file->warned_of_extras = true;
     return LAMBERT_OK;
 }
 
@@ -134,8 +435,8 @@ static lambert_status copy_face(obj_file *file, char *rest) {
     if (corners < (*file->lines.rest ? 2U : 3U))
         return FAIL_ON_LINE(source->error, &file->lines, "a face needs 3 corners, but has %zu",
                             corners);
-    source->promised_triangles += corners - 2;
-    if (source->promised_triangles > MAX_TRIANGLES)
+    source->expected_triangles += corners - 2;
+    if (source->expected_triangles > MAX_TRIANGLES)
         return FAIL_TOO_LARGE(source);
     return source_put(source, &source->bytes, "\n");
 }
@@ -146,13 +447,13 @@ static lambert_status copy_name(obj_file *file, const char *keyword, const char 
 }
 
 /* Lines, points and hints for display take nothing from the model. Other statements may. */
-static void pass_over(obj_file *file, const obj_statement *s) {
+static void skip_statement(obj_file *file, const obj_statement *s) {
     static const char *const harmless[] = {"g",      "s",      "l",          "p",         "mg",
                                            "vp",     "bevel",  "c_interp",   "d_interp",  "lod",
                                            "usemap", "maplib", "shadow_obj", "trace_obj", NULL};
-    if (file->told_of_unread || text_among(s->keyword, harmless))
+    if (file->warned_of_unread || text_among(s->keyword, harmless))
         return;
-    file->told_of_unread = true;
+    file->warned_of_unread = true;
     report_warning(file->source->listener, "%s:%zu: %s", file->source->path, file->lines.number,
                    statement_is(s, "cstype")
                        ? "curves and curved surfaces are left out; export the model as a mesh"
@@ -169,13 +470,13 @@ static lambert_status copy_statement(obj_file *file, const obj_statement *s) {
     if (statement_is(s, "f"))
         return copy_face(file, statement_numbers(s));
     if (statement_is(s, "usemtl"))
-        return copy_name(file, "usemtl", mtl_find(&file->shelf, statement_name(s)));
+        return copy_name(file, "usemtl", mtl_find(&file->libraries, statement_name(s)));
     if (statement_is(s, "mtllib"))
-        return mtl_add_libraries(&file->shelf, statement_text(s));
+        return mtl_add_libraries(&file->libraries, statement_text(s));
     file->has_objects |= statement_is(s, "o");
     if (statement_is(s, file->has_objects ? "o" : "g"))
         return copy_name(file, "g", statement_name(s));
-    pass_over(file, s);
+    skip_statement(file, s);
     return LAMBERT_OK;
 }
 
@@ -202,9 +503,9 @@ static bool any_vertex_has_color(const char *text) {
 }
 
 lambert_status source_read_obj(model_source *source) {
-    obj_file file = {.source = source, .shelf = {.source = source, .model = &file.lines}};
+    obj_file file = {.source = source, .libraries = {.source = source, .model = &file.lines}};
     TRY(lines_open(source->memory, source->path, &file.lines, source->error));
-    source_find_anchor(source, file.lines.rest, "v");
+    source_find_origin(source, file.lines.rest, "v");
     file.has_colors = any_vertex_has_color(file.lines.rest);
     TRY(source_put_line(source, &source->library, "newmtl", SOURCE_UNNAMED));
     TRY(source_put(source, &source->bytes,
@@ -215,5 +516,5 @@ lambert_status source_read_obj(model_source *source) {
         return FAIL(source->error, LAMBERT_BAD_INPUT,
                     "%s:%zu: a face uses vertex %zu, but the file has only %zu", source->path,
                     file.highest_index_line, file.highest_index, file.vertex_count);
-    return source->promised_triangles > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
+    return source->expected_triangles > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
 }

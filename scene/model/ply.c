@@ -1,7 +1,7 @@
 /* Checks that a PLY file holds what its header promises: on one that does not, Assimp hangs, aborts
  * or makes up faces. It gets the header without comments, and text without empty lines. */
 #include "base/file.h"
-#include "scene/model/census.h"
+#include "scene/model/precount.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -95,7 +95,7 @@ static lambert_status read_comment(model_source *source, char *rest) {
     model_map *maps;
     TRY(source_maps_of(source, SOURCE_UNNAMED, &maps));
     maps[MAP_COLOR].layout = PLAIN_TEXTURE;
-    return source_mention_image(source, source->path, rest, &maps[MAP_COLOR].source);
+    return source_add_image(source, source->path, rest, &maps[MAP_COLOR].source);
 }
 
 static lambert_status copy_declaration(ply_file *file, const char *keyword, char *rest) {
@@ -240,7 +240,7 @@ static size_t scan_length(const ply_file *file, const ply_property *property, sc
     if (file->is_text)
         return scan_word(s, word) ? strtoul(word, NULL, 10) : 0;
     if (!file->is_big_endian)
-        return scan_whole(s, property->length_bytes);
+        return scan_uint(s, property->length_bytes);
     size_t length = 0;
     for (size_t i = 0; i < property->length_bytes; i++)
         length = length << 8 | scan_byte(s);
@@ -268,7 +268,7 @@ static size_t scan_row(const ply_file *file, const ply_element *element, scanner
     return triangles_of_face(corners);
 }
 
-size_t census_of_ply(model_source *source, scanner *s) {
+size_t precount_ply(model_source *source, scanner *s) {
     ply_file file = {.source = source};
     if (copy_header(&file) != LAMBERT_OK)
         return 0;

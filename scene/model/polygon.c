@@ -10,7 +10,8 @@ typedef struct polygon_corner {
 } polygon_corner;
 
 /* Twice the area of the triangle; positive if it runs counter-clockwise. */
-static double turn(const polygon_corner *a, const polygon_corner *b, const polygon_corner *c) {
+static double signed_area(const polygon_corner *a, const polygon_corner *b,
+                          const polygon_corner *c) {
     return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
 }
 
@@ -19,7 +20,7 @@ static bool coincide(const polygon_corner *a, const polygon_corner *b) {
 }
 
 /* Lays the corners out as a ring that runs counter-clockwise, with x along its longer side. */
-static void flatten(polygon_corner *corners, const vec3 *positions, const uint32_t *vertices,
+static void project(polygon_corner *corners, const vec3 *positions, const uint32_t *vertices,
                     size_t count) {
     vec3 first = positions[vertices[0]], normal = {0};
     box3 bounds = {first, first};
@@ -47,11 +48,11 @@ static int by_x(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static size_t first_from(const polygon_cutter *cutter, double x) {
-    size_t low = 0, high = cutter->count;
+static size_t first_from(const triangulator *ears, double x) {
+    size_t low = 0, high = ears->count;
     while (low < high) {
         size_t middle = low + (high - low) / 2;
-        if (cutter->by_x[middle]->x < x)
+        if (ears->by_x[middle]->x < x)
             low = middle + 1;
         else
             high = middle;
@@ -60,18 +61,17 @@ static size_t first_from(const polygon_cutter *cutter, double x) {
 }
 
 /* A corner on the ear's edge blocks it too: that is the case of a symmetric L. */
-static bool is_ear(const polygon_cutter *cutter, const polygon_corner *b) {
+static bool is_ear(const triangulator *ears, const polygon_corner *b) {
     const polygon_corner *a = b->previous, *c = b->next;
     if (coincide(a, b) || coincide(b, c) || coincide(a, c))
         return true; /* a repeated corner, or the tip of a spike without width */
-    if (turn(a, b, c) <= 0)
+    if (signed_area(a, b, c) <= 0)
         return false;
     double left = lesser(a->x, lesser(b->x, c->x)), right = greater(a->x, greater(b->x, c->x));
-    for (size_t i = first_from(cutter, left); i < cutter->count && cutter->by_x[i]->x <= right;
-         i++) {
-        const polygon_corner *other = cutter->by_x[i];
-        if (other->next && turn(a, b, other) >= 0 && turn(b, c, other) >= 0 &&
-            turn(c, a, other) >= 0 && !coincide(other, a) && !coincide(other, b) &&
+    for (size_t i = first_from(ears, left); i < ears->count && ears->by_x[i]->x <= right; i++) {
+        const polygon_corner *other = ears->by_x[i];
+        if (other->next && signed_area(a, b, other) >= 0 && signed_area(b, c, other) >= 0 &&
+            signed_area(c, a, other) >= 0 && !coincide(other, a) && !coincide(other, b) &&
             !coincide(other, c))
             return false;
     }
@@ -79,12 +79,12 @@ static bool is_ear(const polygon_cutter *cutter, const polygon_corner *b) {
 }
 
 /* Looks both ways, since a cut most often makes an ear of a neighbour. NULL if there is none. */
-static polygon_corner *find_ear(const polygon_cutter *cutter, polygon_corner *start, size_t left) {
+static polygon_corner *find_ear(const triangulator *ears, polygon_corner *start, size_t left) {
     polygon_corner *ahead = start, *behind = start->previous;
     for (size_t i = 0; i < left; i += 2, ahead = ahead->next, behind = behind->previous) {
-        if (is_ear(cutter, ahead))
+        if (is_ear(ears, ahead))
             return ahead;
-        if (is_ear(cutter, behind))
+        if (is_ear(ears, behind))
             return behind;
     }
     return NULL;
@@ -100,25 +100,26 @@ static polygon_corner *cut_off(polygon_corner *ear, model_triangle *triangle) {
     return next->next;
 }
 
-lambert_status polygon_cut(polygon_cutter *cutter, const vec3 *positions, const uint32_t *vertices,
-                           size_t count, model_triangle *triangles, lambert_error *error) {
+lambert_status polygon_triangulate(triangulator *ears, const vec3 *positions,
+                                   const uint32_t *vertices, size_t count,
+                                   model_triangle *triangles, lambert_error *error) {
     if (count == 3) {
         *triangles = (model_triangle){.vertex = {vertices[0], vertices[1], vertices[2]}};
         return LAMBERT_OK;
     }
-    TRY(RESERVE(cutter->memory, cutter->corners, count, error));
-    TRY(RESERVE(cutter->memory, cutter->by_x, count, error));
-    flatten(cutter->corners, positions, vertices, count);
-    cutter->count = count;
+    TRY(RESERVE(ears->memory, ears->corners, count, error));
+    TRY(RESERVE(ears->memory, ears->by_x, count, error));
+    project(ears->corners, positions, vertices, count);
+    ears->count = count;
     for (size_t i = 0; i < count; i++)
-        cutter->by_x[i] = &cutter->corners[i];
-    qsort(cutter->by_x, count, sizeof *cutter->by_x, by_x);
+        ears->by_x[i] = &ears->corners[i];
+    qsort(ears->by_x, count, sizeof *ears->by_x, by_x);
 
     /* What has no ear has no area, or crosses itself: no way to cut it is better than another. */
     bool has_ears = true;
-    polygon_corner *corner = &cutter->corners[1];
+    polygon_corner *corner = &ears->corners[1];
     for (size_t i = 0; i < count - 2; i++) {
-        polygon_corner *ear = has_ears ? find_ear(cutter, corner, count - i) : NULL;
+        polygon_corner *ear = has_ears ? find_ear(ears, corner, count - i) : NULL;
         has_ears = ear != NULL;
         corner = cut_off(ear ? ear : corner, &triangles[i]);
     }

@@ -18,8 +18,8 @@ void decode_uri(char *uri) {
     }
 }
 
-static lambert_status try_ends(arena *owner, const char *path, const char *name, char **found,
-                               lambert_error *error) {
+static lambert_status try_suffixes(arena *owner, const char *path, const char *name, char **found,
+                                   lambert_error *error) {
     static const char *const folders[] = {"", "textures/", "../textures/"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         for (const char *end = name; *end; end += strspn(end, "/\\")) {
@@ -41,11 +41,11 @@ lambert_status search_beside(arena *owner, const char *path, const char *name, c
     if (strlen(name) >= PATH_MAX)
         return LAMBERT_OK;
     name += strncmp(name, "file://", strlen("file://")) == 0 ? strlen("file://") : 0;
-    TRY(try_ends(owner, path, name, found, error));
+    TRY(try_suffixes(owner, path, name, found, error));
     if (*found || !strchr(name, '%'))
         return LAMBERT_OK;
     char *decoded;
     TRY(text_copy(owner, name, &decoded, error));
     decode_uri(decoded);
-    return try_ends(owner, path, decoded, found, error);
+    return try_suffixes(owner, path, decoded, found, error);
 }

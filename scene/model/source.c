@@ -1,7 +1,9 @@
+/* Helpers with which the text formats rewrite a file for Assimp. */
 #include "scene/model/source.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 lambert_status source_put(model_source *source, buffer *to, const char *text) {
@@ -42,14 +44,14 @@ lambert_status source_maps_of(model_source *source, const char *material, model_
     return LAMBERT_OK;
 }
 
-lambert_status source_mention_image(const model_source *source, const char *path, const char *name,
-                                    const image_source **image) {
+lambert_status source_add_image(const model_source *source, const char *path, const char *name,
+                                const image_source **image) {
     image_source *fresh;
     char *own_path, *own_name;
     TRY(ALLOCATE(source->owner, fresh, 1, source->error));
     TRY(text_copy(source->owner, path, &own_path, source->error));
     TRY(text_copy(source->owner, name, &own_name, source->error));
-    *fresh = (image_source){.name = own_name, .mentioned_in = own_path, .model = source->path};
+    *fresh = (image_source){.name = own_name, .referenced_by = own_path, .model = source->path};
     *image = fresh;
     return LAMBERT_OK;
 }
@@ -73,4 +75,68 @@ lambert_status source_read_triple(const line_reader *lines, const char *text, bo
         return FAIL_ON_LINE(error, lines, "expected %s numbers, but found %zu",
                             is_color ? "1 or 3" : "3", count);
     return LAMBERT_OK;
+}
+
+/* ---- Origin shift ---- */
+
+/* Nearer to the origin than this, in the file's units, there is little to gain. */
+#define MIN_ORIGIN_SHIFT 64
+
+typedef struct origin_search {
+    size_t count;
+    double
+        local_origin[3]; /* 0 on an axis where some position is nearer to the origin than to it */
+    bool fits_floats;    /* every number is one in single precision, to six decimals */
+    bool has_decimals;   /* some number has more than three */
+} origin_search;
+
+static void note_position(origin_search *s, const number_field fields[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        double value = fields[axis].value;
+        if (s->count == 0 && fabs(value) >= MIN_ORIGIN_SHIFT && fabs(value) < 1e15)
+            s->local_origin[axis] = round(value);
+        if (!(fabs(value - s->local_origin[axis]) < fabs(value) / 2))
+            s->local_origin[axis] = 0;
+        if (s->local_origin[axis] == 0)
+            continue;
+        s->fits_floats &= fabs(value - (float)value) <= 1e-6;
+        s->has_decimals |= fabs(value - round(value * 1000) / 1000) > 1e-6;
+    }
+    s->count++;
+}
+
+void source_find_origin(model_source *source, const char *text, const char *keyword) {
+    origin_search s = {.fits_floats = true};
+    for (size_t length; *(text += strspn(text, BLANKS "\r\n")); text += length) {
+        length = strcspn(text, "\r\n");
+        if (lower_case(*text) != *keyword)
+            continue;
+        char line[256] = "", *rest = memcpy(line, text, min_size(length, sizeof line - 1));
+        number_field fields[3];
+        if (!text_alike(text_take_word(&rest), keyword) || numbers_split(rest, fields, 3) < 3)
+            continue;
+        note_position(&s, fields);
+        if (vec_largest(vec_load(s.local_origin)) == 0)
+            return;
+    }
+    /* A file that was written from single precision has lost its digits already. */
+    if (!s.fits_floats || !s.has_decimals)
+        source->local_origin = vec_load(s.local_origin);
+}
+
+lambert_status source_put_position(model_source *source, const char *keyword,
+                                   const number_field fields[3]) {
+    if (vec_largest(source->local_origin) == 0)
+        return source_put_numbers(source, &source->bytes, keyword, fields);
+    char texts[3][48];
+    number_field moved[3];
+    for (int axis = 0; axis < 3; axis++) {
+        /* In two whole numbers, since printf's decimal mark follows the locale. */
+        double offset = fields[axis].value - vec_axis(source->local_origin, axis);
+        double whole = floor(fabs(offset));
+        snprintf(texts[axis], sizeof texts[axis], "%s%.0f.%09.0f", offset < 0 ? "-" : "", whole,
+                 lesser((fabs(offset) - whole) * 1e9, 999999999));
+        moved[axis] = (number_field){.text = texts[axis], .length = strlen(texts[axis])};
+    }
+    return source_put_numbers(source, &source->bytes, keyword, moved);
 }

@@ -19,6 +19,8 @@
 /* Ends the index that a glTF material's name is given in front, since Assimp reorders them. */
 #define SOURCE_INDEX_END '\x1E'
 
+#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
 typedef enum model_format {
     FORMAT_OBJ,
     FORMAT_GLTF,
@@ -39,17 +41,17 @@ typedef struct model_source {
     model_format format;
     buffer bytes;
     const char *alias;         /* their name for Assimp, which chooses its importer by that */
-    size_t promised_triangles; /* what the file holds, instances counted; 0 if unknown */
+    size_t expected_triangles; /* what the file holds, instances counted; 0 if unknown */
     bool has_one_root;         /* glTF: Assimp then makes up no node above it */
     buffer library;            /* OBJ: all of its .mtl files, to be served as SOURCE_LIBRARY */
     name_table colored;        /* OBJ: the materials with a Kd; Assimp makes the others 0.6 grey */
-    fitting_list fittings;     /* glTF */
+    entity_list entities;      /* glTF */
     name_table mapped;         /* OBJ and PLY: the materials with maps, to indices of `maps` */
     model_map (*maps)[MAP_KINDS];
     buffer *buffers; /* glTF: the files that hold its data */
     size_t buffer_count;
-    path_list companions;
-    vec3 anchor; /* OBJ and STL: what the positions count from */
+    path_list dependencies;
+    vec3 local_origin; /* OBJ and STL: what the positions count from */
 } model_source;
 
 /* Each fills `bytes` from the file at `path`. */
@@ -59,12 +61,16 @@ lambert_status source_read_fbx(model_source *source);
 lambert_status source_read_ply(model_source *source);
 lambert_status source_read_stl(model_source *source);
 
+/* The two formats that bypass Assimp. The first reads the source's path, the second its bytes. */
+lambert_status vs3_read(const model_source *source, model *result);
+lambert_status vox_convert(const model_source *source, model *result);
+
 /* The maps of a material, which are empty at first. They move when those of another are added. */
 lambert_status source_maps_of(model_source *source, const char *material, model_map **maps);
 
 /* Describes the image that the file `path` calls `name`. */
-lambert_status source_mention_image(const model_source *source, const char *path, const char *name,
-                                    const image_source **image);
+lambert_status source_add_image(const model_source *source, const char *path, const char *name,
+                                const image_source **image);
 
 /* For the text formats: reads three numbers, or for a colour one that stands for all. */
 lambert_status source_read_triple(const line_reader *lines, const char *text, bool is_color,
@@ -78,7 +84,7 @@ lambert_status source_put_numbers(model_source *source, buffer *to, const char *
                                   const number_field fields[3]);
 
 /* Looks over the lines "keyword x y z" of a text, and sets the anchor if all lie far away. */
-void source_find_anchor(model_source *source, const char *text, const char *keyword);
+void source_find_origin(model_source *source, const char *text, const char *keyword);
 
 /* Appends such a line to the bytes, counted from the anchor. */
 lambert_status source_put_position(model_source *source, const char *keyword,

@@ -1,7 +1,7 @@
 /* Checks that an STL file is whole. Assimp takes cut text for a smaller model, refuses binary files
  * with padding at the end, and knows its keywords in lower case only. */
 #include "base/file.h"
-#include "scene/model/census.h"
+#include "scene/model/precount.h"
 
 #include <string.h>
 
@@ -48,19 +48,19 @@ static lambert_status copy_statement(stl_text *file, char *rest) {
         return FAIL_ON_LINE(source->error, &file->lines, "a facet needs 3 corners, but has %zu",
                             file->corners);
     file->corners = 0;
-    source->promised_triangles++;
+    source->expected_triangles++;
     return LAMBERT_OK;
 }
 
 static lambert_status read_text(model_source *source) {
     stl_text file = {.source = source};
     TRY(lines_open(source->memory, source->path, &file.lines, source->error));
-    source_find_anchor(source, file.lines.rest, "vertex");
+    source_find_origin(source, file.lines.rest, "vertex");
     for (char *line; (line = lines_next(&file.lines));)
         TRY(copy_statement(&file, line));
     if (file.in_solid)
         return FAIL_ON_LINE(source->error, &file.lines, "it is cut short: \"endsolid\" is missing");
-    return source->promised_triangles > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
+    return source->expected_triangles > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
 }
 
 /* Binary files may start with "solid" too, but text has no NUL, and a count of triangles has one or
@@ -72,13 +72,13 @@ static bool is_text(const buffer *head) {
     return true;
 }
 
-size_t census_of_stl(model_source *source, scanner *s) {
+size_t precount_stl(model_source *source, scanner *s) {
     (void)source;
     if (!scan_has_more(s))
         return 0;
     if (!is_text(&(buffer){s->block, min_size(s->filled, HEADER_BYTES)})) {
         scan_seek(s, COUNT_OFFSET);
-        return min_size(scan_whole(s, 4), s->size / TRIANGLE_BYTES);
+        return min_size(scan_uint(s, 4), s->size / TRIANGLE_BYTES);
     }
     size_t triangles = 0;
     char word[SCAN_WORD_BYTES];

@@ -4,6 +4,11 @@
 
 #include "base/vec.h"
 
+/* The component of `v` at right angles to a unit axis. */
+static inline vec3 perpendicular_part(vec3 v, vec3 axis) {
+    return vec_step(v, axis, -vec_dot(v, axis));
+}
+
 /* Where the three axes and the origin go. */
 typedef struct transform {
     vec3 x, y, z, origin;

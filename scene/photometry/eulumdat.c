@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum { SYMMETRY_NONE, SYMMETRY_AXIAL, SYMMETRY_C0_C180, SYMMETRY_C90_C270, SYMMETRY_BOTH };
-enum { LAMP_SET_LINES = 6, MOST_LAMP_SETS = 1000, DIRECT_RATIOS = 10 };
+enum { LAMP_SET_LINES = 6, MAX_LAMP_SETS = 1000, DIRECT_RATIOS = 10 };
 
 static lambert_status skip_lines(photometry_reader *in, const char *what, size_t count) {
     for (char *line; count > 0; count--)
@@ -59,9 +59,9 @@ static lambert_status read_counts(photometry_reader *in, size_t *symmetry, inten
     size_t type;
     TRY(whole_field(in, "the type indicator", 0, 4, &type));
     TRY(whole_field(in, "the symmetry indicator", SYMMETRY_NONE, SYMMETRY_BOTH, symmetry));
-    TRY(whole_field(in, "the number of C planes", 1, MOST_ANGLES, &table->planes.count));
+    TRY(whole_field(in, "the number of C planes", 1, MAX_ANGLES, &table->planes.count));
     TRY(skip_lines(in, "the distance between C planes", 1));
-    TRY(whole_field(in, "the number of gamma angles", 2, MOST_ANGLES, &table->rings.count));
+    TRY(whole_field(in, "the number of gamma angles", 2, MAX_ANGLES, &table->rings.count));
     return skip_lines(in, "the distance between gamma angles", 1);
 }
 
@@ -79,7 +79,7 @@ static lambert_status read_opening(photometry_reader *in, luminaire *l) {
 /* The sets are alternatives, of which the first is fitted. Its flux is that of all its lamps. */
 static lambert_status read_lamps(photometry_reader *in, luminaire *l, double *flux_lm) {
     size_t sets;
-    TRY(whole_field(in, "the number of lamp sets", 1, MOST_LAMP_SETS, &sets));
+    TRY(whole_field(in, "the number of lamp sets", 1, MAX_LAMP_SETS, &sets));
     TRY(skip_lines(in, "the lamps' number and type", 2));
     TRY(positive_field(in, "the lamps' flux", flux_lm));
     TRY(skip_lines(in, "the lamps' colour", 2));

@@ -5,20 +5,21 @@
 #include "base/text.h"
 #include "scene/photometry/luminaire.h"
 
-#define MOST_PHOTOMETRIC_NUMBER 1e12
+#define MAX_PHOTOMETRIC_NUMBER 1e12
 
-enum { MOST_ANGLES = 10000 };
+enum { MAX_ANGLES = 10000 };
 
 typedef struct photometry_reader {
-    arena *kept, scratch;
+    arena *owner, scratch;
     lambert_error *error;
     line_reader lines;
     char *rest; /* of the current line; NULL if it is used up */
 
     /* Commas part numbers, or else mark decimals. Then "1,250" needs a witness such as "2,5". */
-    bool has_decimal_commas, has_witness;
+    bool has_decimal_commas, has_clear_decimal_comma;
     size_t ambiguous_line;
-    size_t parted_line; /* the first where blanks part numbers, and so did a comma between digits */
+    size_t separator_comma_line; /* the first where blanks part numbers, and so did a comma between
+                                    digits */
 } photometry_reader;
 
 #define READ_FAIL(in, ...) FAIL_ON_LINE((in)->error, &(in)->lines, __VA_ARGS__)
@@ -38,10 +39,10 @@ lambert_status read_line(photometry_reader *in, const char *what, char **line);
 lambert_status read_number_line(photometry_reader *in, const char *what);
 
 /* Cuts off what follows #, ! or //, or a semicolon that no number follows. */
-void cut_remark(char *line);
+void cut_comment(char *line);
 
 /* A copy that is safe to show: UTF-8 without controls. Other bytes are taken for Latin-1. */
-lambert_status keep_text(photometry_reader *in, const char *text, const char **kept);
+lambert_status keep_text(photometry_reader *in, const char *text, const char **clean_copy);
 
 /* These take the next numbers, on whichever lines. */
 lambert_status read_number(photometry_reader *in, const char *what, double *number);

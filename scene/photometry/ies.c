@@ -57,7 +57,7 @@ static lambert_status read_labels(photometry_reader *in, luminaire *l, bool *is_
         TRY(read_label(in, line, l, is_old));
         if (!tilt_in(line))
             continue;
-        cut_remark(line);
+        cut_comment(line);
         line[strcspn(line, ",")] = '\0'; /* a spreadsheet's empty cells */
         tilt = tilt_in(text_trim(line));
         tilt_line = in->lines.number;
@@ -78,9 +78,9 @@ static lambert_status read_labels(photometry_reader *in, luminaire *l, bool *is_
 static lambert_status read_tilt(photometry_reader *in, luminaire *l) {
     size_t geometry;
     TRY(read_whole(in, "the lamp's geometry", 1, 3, &geometry));
-    TRY(read_whole(in, "the number of tilt angles", 1, MOST_ANGLES, &l->tilts.count));
+    TRY(read_whole(in, "the number of tilt angles", 1, MAX_ANGLES, &l->tilts.count));
     TRY(read_angles(in, "tilt angles", 0, 180, &l->tilts));
-    return read_amounts(in, "tilt factors", l->tilts.count, in->kept, &l->tilt_factors);
+    return read_amounts(in, "tilt factors", l->tilts.count, in->owner, &l->tilt_factors);
 }
 
 /* Negative sizes mean round shapes. The editions before 2002 give a diameter only once. */
@@ -169,8 +169,8 @@ lambert_status ies_read(photometry_reader *in, luminaire *l, double *factor) {
     TRY(read_number(in, "the number of lamps", &unused));
     TRY(read_number(in, "the lumens per lamp", &unused));
     TRY(read_positive(in, "the candela multiplier", factor));
-    TRY(read_whole(in, "the number of vertical angles", 2, MOST_ANGLES, &l->table.rings.count));
-    TRY(read_whole(in, "the number of horizontal angles", 1, MOST_ANGLES, &l->table.planes.count));
+    TRY(read_whole(in, "the number of vertical angles", 2, MAX_ANGLES, &l->table.rings.count));
+    TRY(read_whole(in, "the number of horizontal angles", 1, MAX_ANGLES, &l->table.planes.count));
     TRY(read_whole(in, "the photometric type", TYPE_C, TYPE_A, &type));
     if (type == TYPE_A)
         return READ_FAIL(in, "type A photometry is not supported; types C and B are");

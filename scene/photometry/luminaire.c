@@ -7,7 +7,7 @@
 /* A place between two entries of a list. */
 typedef struct bracket {
     size_t low, high;
-    double share;
+    double fraction;
 } bracket;
 
 /* Among ascending numbers. Beyond their ends, the nearest holds. */
@@ -21,12 +21,12 @@ static bracket locate(const double *numbers, size_t count, double wanted) {
     return (bracket){low, high, step > 0 ? clamp((wanted - numbers[low]) / step, 0, 1) : 0};
 }
 
-static double blend(double low, double high, double share) {
-    return low + (high - low) * share;
+static double blend(double low, double high, double fraction) {
+    return low + (high - low) * fraction;
 }
 
 static double value_in(const double *values, bracket at) {
-    return blend(values[at.low], values[at.high], at.share);
+    return blend(values[at.low], values[at.high], at.fraction);
 }
 
 double table_value(const intensity_table *table, double c_degrees, double gamma_degrees) {
@@ -36,7 +36,7 @@ double table_value(const intensity_table *table, double c_degrees, double gamma_
     bracket ring = locate(rings->degrees, rings->count, gamma_degrees);
     bracket plane = locate(table->planes.degrees, table->planes.count, c_degrees);
     return blend(value_in(table->values + plane.low * rings->count, ring),
-                 value_in(table->values + plane.high * rings->count, ring), plane.share);
+                 value_in(table->values + plane.high * rings->count, ring), plane.fraction);
 }
 
 /* Factors that end at the horizontal are mirrored there. */
@@ -48,11 +48,11 @@ double luminaire_tilt_factor(const luminaire *l, double tilt_degrees) {
     return value_in(l->tilt_factors, locate(l->tilts.degrees, l->tilts.count, tilt_degrees));
 }
 
-double luminaire_cosine_at(const luminaire *l, double share) {
+double luminaire_cosine_at(const luminaire *l, double fraction) {
     const angle_list *rings = &l->table.rings;
-    bracket at = locate(l->envelope, rings->count, share * l->envelope[rings->count - 1]);
+    bracket at = locate(l->envelope, rings->count, fraction * l->envelope[rings->count - 1]);
     return blend(cos(radians(rings->degrees[at.low])), cos(radians(rings->degrees[at.high])),
-                 at.share);
+                 at.fraction);
 }
 
 /* ---- Summing up ---- */
@@ -98,7 +98,7 @@ static uint64_t digest_of(const luminaire *l) {
 }
 
 /* `factor` turns the table's values into candela. */
-static lambert_status sum_up(photometry_reader *in, luminaire *l, double factor) {
+static lambert_status normalize_and_integrate(photometry_reader *in, luminaire *l, double factor) {
     intensity_table *table = &l->table;
     size_t count = table->rings.count * table->planes.count;
     double peak = 0;
@@ -107,13 +107,13 @@ static lambert_status sum_up(photometry_reader *in, luminaire *l, double factor)
     l->peak_cd = peak * factor;
     if (peak == 0)
         return READ_FAIL(in, "all intensities are 0");
-    if (l->peak_cd > MOST_PHOTOMETRIC_NUMBER)
-        return READ_FAIL(in, "its peak is past the limit of %g cd", MOST_PHOTOMETRIC_NUMBER);
+    if (l->peak_cd > MAX_PHOTOMETRIC_NUMBER)
+        return READ_FAIL(in, "its peak is past the limit of %g cd", MAX_PHOTOMETRIC_NUMBER);
     for (size_t i = 0; i < count; i++)
         table->values[i] /= peak;
 
-    TRY(ALLOCATE(in->kept, l->envelope, table->rings.count, in->error));
-    TRY(ALLOCATE(in->kept, l->most_beyond, table->rings.count, in->error));
+    TRY(ALLOCATE(in->owner, l->envelope, table->rings.count, in->error));
+    TRY(ALLOCATE(in->owner, l->most_beyond, table->rings.count, in->error));
     for (size_t ring = 0; ring + 1 < table->rings.count; ring++)
         add_band(l, ring);
     for (size_t ring = table->rings.count - 1; ring-- > 0;)
@@ -123,10 +123,10 @@ static lambert_status sum_up(photometry_reader *in, luminaire *l, double factor)
 }
 
 /* Such a comma may have been meant as a mark within one number, and so be the real fault. */
-static void add_doubt(const photometry_reader *in) {
+static void add_comma_hint(const photometry_reader *in) {
     lambert_error cause = *in->error;
     error_format(in->error, "%s; the comma on line %zu was taken to part two numbers",
-                 cause.message, in->parted_line);
+                 cause.message, in->separator_comma_line);
 }
 
 static lambert_status read_file(photometry_reader *in, const char *path, luminaire *l) {
@@ -141,15 +141,15 @@ static lambert_status read_file(photometry_reader *in, const char *path, luminai
                          fits_ies ? "IES" : "EULUMDAT", fits_ies ? ".ies" : ".ldt");
     double factor;
     lambert_status status = is_ies ? ies_read(in, l, &factor) : eulumdat_read(in, l, &factor);
-    if (status == LAMBERT_BAD_INPUT && in->parted_line > 0)
-        add_doubt(in);
+    if (status == LAMBERT_BAD_INPUT && in->separator_comma_line > 0)
+        add_comma_hint(in);
     TRY(status);
-    return sum_up(in, l, factor);
+    return normalize_and_integrate(in, l, factor);
 }
 
 lambert_status luminaire_read(arena *owner, const char *path, luminaire *read,
                               lambert_error *error) {
-    photometry_reader in = {.kept = owner, .error = error};
+    photometry_reader in = {.owner = owner, .error = error};
     *read = (luminaire){.maker = "", .product = ""};
     lambert_status status = read_file(&in, path, read);
     arena_release(&in.scratch);

@@ -54,6 +54,6 @@ double table_value(const intensity_table *table, double c_degrees, double gamma_
 double luminaire_tilt_factor(const luminaire *l, double tilt_degrees);
 
 /* The cosine of gamma within which that share of the envelope lies. */
-double luminaire_cosine_at(const luminaire *l, double share);
+double luminaire_cosine_at(const luminaire *l, double fraction);
 
 #endif

@@ -4,19 +4,19 @@
 
 #include <string.h>
 
-enum { MOST_BYTES = 64 << 20, MOST_TEXT_BYTES = 1000 };
+enum { MAX_BYTES = 64 << 20, MAX_TEXT_BYTES = 1000 };
 
 /* In kernels, angles that are closer than this many degrees would be one. */
-#define LEAST_STEP 1e-4
+#define MIN_ANGLE_STEP 1e-4
 
 lambert_status reader_open(photometry_reader *in, const char *path) {
     size_t size, nuls = 0;
     TRY(file_size(path, &size, in->error));
     in->lines.path = path;
-    if (size > MOST_BYTES)
-        return READ_FAIL(in, "past the limit of %d MiB for a luminaire", MOST_BYTES >> 20);
+    if (size > MAX_BYTES)
+        return READ_FAIL(in, "past the limit of %d MiB for a luminaire", MAX_BYTES >> 20);
     buffer file;
-    TRY(file_read(&in->scratch, path, MOST_BYTES, &file, in->error));
+    TRY(file_read(&in->scratch, path, MAX_BYTES, &file, in->error));
     while (file.size > 0 && file.bytes[file.size - 1] == '\0')
         file.size--;
     /* Some programs pad names with NULs. In UTF-16 every other byte is one. */
@@ -42,17 +42,17 @@ lambert_status read_line(photometry_reader *in, const char *what, char **line) {
     return LAMBERT_OK;
 }
 
-lambert_status keep_text(photometry_reader *in, const char *text, const char **kept) {
-    char clean[MOST_TEXT_BYTES + 1], *copy;
+lambert_status keep_text(photometry_reader *in, const char *text, const char **clean_copy) {
+    char clean[MAX_TEXT_BYTES + 1], *copy;
     text_make_clean(text, clean, sizeof clean);
-    TRY(text_copy(in->kept, text_trim(clean), &copy, in->error));
-    *kept = copy;
+    TRY(text_copy(in->owner, text_trim(clean), &copy, in->error));
+    *clean_copy = copy;
     return LAMBERT_OK;
 }
 
 /* ---- Numbers ---- */
 
-void cut_remark(char *line) {
+void cut_comment(char *line) {
     for (char *c = line; *c; c++) {
         bool is_mark = *c == '#' || *c == '!' || text_after(c, "//");
         if (*c == ';' && (c == line || !strchr(";\"", c[-1]))) {
@@ -72,12 +72,12 @@ static const char *gaps_of(const photometry_reader *in) {
 
 static void start_numbers(photometry_reader *in, char *line) {
     text_make_plain(line);
-    cut_remark(line);
+    cut_comment(line);
     in->rest = text_trim(line + strspn(line, gaps_of(in)));
     const char *comma = strchr(in->rest, ',');
-    if (!in->has_decimal_commas && !in->parted_line && comma && is_digit(comma[1]) &&
+    if (!in->has_decimal_commas && !in->separator_comma_line && comma && is_digit(comma[1]) &&
         strpbrk(in->rest, BLANKS))
-        in->parted_line = in->lines.number;
+        in->separator_comma_line = in->lines.number;
 }
 
 lambert_status read_number_line(photometry_reader *in, const char *what) {
@@ -104,7 +104,8 @@ static char *next_word(photometry_reader *in) {
 
 static number_field parse_word(photometry_reader *in, const char *word) {
     number_field field = number_parse(word);
-    in->has_witness |= field.kind == FIELD_NUMBER && memchr(field.text, ',', field.length);
+    in->has_clear_decimal_comma |=
+        field.kind == FIELD_NUMBER && memchr(field.text, ',', field.length);
     if (field.kind == FIELD_AMBIGUOUS) {
         field.kind = FIELD_NUMBER;
         in->ambiguous_line = in->ambiguous_line ? in->ambiguous_line : in->lines.number;
@@ -117,9 +118,9 @@ static lambert_status take_word(photometry_reader *in, const char *what, const c
     number_field field = parse_word(in, word);
     if (field.kind != FIELD_NUMBER)
         return READ_FAIL(in, "%s: \"%.*s\" %s", what, FIELD_TEXT(field), number_fault(&field));
-    if (fabs(field.value) > MOST_PHOTOMETRIC_NUMBER)
+    if (fabs(field.value) > MAX_PHOTOMETRIC_NUMBER)
         return READ_FAIL(in, "%s: %g is past the limit of %g", what, field.value,
-                         MOST_PHOTOMETRIC_NUMBER);
+                         MAX_PHOTOMETRIC_NUMBER);
     *number = field.value;
     return LAMBERT_OK;
 }
@@ -161,11 +162,11 @@ static lambert_status read_item(photometry_reader *in, const char *what, size_t 
 
 lambert_status read_angles(photometry_reader *in, const char *what, double least, double most,
                            angle_list *list) {
-    TRY(ALLOCATE(in->kept, list->degrees, list->count, in->error));
+    TRY(ALLOCATE(in->owner, list->degrees, list->count, in->error));
     for (size_t i = 0; i < list->count; i++) {
         double *angle = &list->degrees[i];
         TRY(read_item(in, what, i, list->count, angle));
-        if (i > 0 && *angle < angle[-1] + LEAST_STEP)
+        if (i > 0 && *angle < angle[-1] + MIN_ANGLE_STEP)
             return READ_FAIL(in,
                              "%s must ascend, but %g follows %g: they are out of order, or not %zu",
                              what, *angle, angle[-1], list->count);
@@ -198,7 +199,7 @@ lambert_status read_intensities(photometry_reader *in, intensity_table *table) {
     if (word && parse_word(in, word).kind == FIELD_NUMBER)
         return READ_FAIL(in, "numbers go on after the %zu x %zu intensities: a count is wrong",
                          table->planes.count, table->rings.count);
-    if (in->ambiguous_line == 0 || in->has_witness)
+    if (in->ambiguous_line == 0 || in->has_clear_decimal_comma)
         return LAMBERT_OK;
     in->lines.number = in->ambiguous_line;
     return READ_FAIL(in, "this number %s", number_fault(&(number_field){.kind = FIELD_AMBIGUOUS}));

@@ -6,45 +6,46 @@
 
 /* ---- Type C ---- */
 
-typedef struct plane_image {
+typedef struct mirrored_plane {
     double degrees;
     size_t source;
-} plane_image;
+} mirrored_plane;
 
-static int compare_images(const void *first, const void *second) {
-    const plane_image *a = first, *b = second;
+static int compare_planes(const void *first, const void *second) {
+    const mirrored_plane *a = first, *b = second;
     return a->degrees != b->degrees ? (a->degrees > b->degrees) - (a->degrees < b->degrees)
                                     : (a->source > b->source) - (a->source < b->source);
 }
 
 /* Lists the planes and their mirror images in ascending order, each angle once. */
-static size_t list_images(const angle_list *planes, unsigned mirrors, plane_image *images) {
+static size_t list_mirrored_planes(const angle_list *planes, unsigned mirrors,
+                                   mirrored_plane *mirrored) {
     size_t count = 0, kept = 1;
     for (size_t i = 0; i < planes->count; i++) {
         for (unsigned used = 0; used < 4; used++) {
             double c = used & MIRROR_C90_C270 ? 180 - planes->degrees[i] : planes->degrees[i];
             c = used & MIRROR_C0_C180 ? -c : c;
             if ((used & mirrors) == used)
-                images[count++] = (plane_image){c < 0 ? c + 360 : c, i};
+                mirrored[count++] = (mirrored_plane){c < 0 ? c + 360 : c, i};
         }
     }
-    qsort(images, count, sizeof *images, compare_images);
+    qsort(mirrored, count, sizeof *mirrored, compare_planes);
     for (size_t i = 1; i < count; i++)
-        if (images[i].degrees > images[kept - 1].degrees + 1e-6)
-            images[kept++] = images[i];
+        if (mirrored[i].degrees > mirrored[kept - 1].degrees + 1e-6)
+            mirrored[kept++] = mirrored[i];
     return kept;
 }
 
-static lambert_status copy_planes(photometry_reader *in, const plane_image *images, size_t count,
-                                  intensity_table *table) {
+static lambert_status copy_planes(photometry_reader *in, const mirrored_plane *mirrored,
+                                  size_t count, intensity_table *table) {
     const intensity_table given = *table;
     size_t rings = given.rings.count;
     table->planes.count = count;
-    TRY(ALLOCATE(in->kept, table->planes.degrees, count, in->error));
-    TRY(ALLOCATE(in->kept, table->values, count * rings, in->error));
+    TRY(ALLOCATE(in->owner, table->planes.degrees, count, in->error));
+    TRY(ALLOCATE(in->owner, table->values, count * rings, in->error));
     for (size_t i = 0; i < count; i++) {
-        table->planes.degrees[i] = images[i].degrees;
-        memcpy(table->values + i * rings, given.values + images[i].source * rings,
+        table->planes.degrees[i] = mirrored[i].degrees;
+        memcpy(table->values + i * rings, given.values + mirrored[i].source * rings,
                rings * sizeof(double));
     }
     return LAMBERT_OK;
@@ -52,19 +53,19 @@ static lambert_status copy_planes(photometry_reader *in, const plane_image *imag
 
 lambert_status unfold_type_c(photometry_reader *in, unsigned mirrors, intensity_table *table) {
     if (table->planes.count == 1)
-        return copy_planes(in, &(plane_image){0}, 1, table);
-    plane_image *images;
-    TRY(ALLOCATE(&in->scratch, images, 4 * table->planes.count + 2, in->error));
-    images++;
-    size_t count = list_images(&table->planes, mirrors, images);
-    plane_image first = images[0], last = images[count - 1];
+        return copy_planes(in, &(mirrored_plane){0}, 1, table);
+    mirrored_plane *mirrored;
+    TRY(ALLOCATE(&in->scratch, mirrored, 4 * table->planes.count + 2, in->error));
+    mirrored++;
+    size_t count = list_mirrored_planes(&table->planes, mirrors, mirrored);
+    mirrored_plane first = mirrored[0], last = mirrored[count - 1];
     if (last.degrees < 360)
-        images[count++] = (plane_image){first.degrees + 360, first.source};
+        mirrored[count++] = (mirrored_plane){first.degrees + 360, first.source};
     if (first.degrees > 0) {
-        *--images = (plane_image){last.degrees - 360, last.source};
+        *--mirrored = (mirrored_plane){last.degrees - 360, last.source};
         count++;
     }
-    return copy_planes(in, images, count, table);
+    return copy_planes(in, mirrored, count, table);
 }
 
 /* ---- Type B ----
@@ -94,7 +95,7 @@ static double widest(const angle_list *angles) {
 static lambert_status space_evenly(photometry_reader *in, size_t count, double last,
                                    angle_list *list) {
     list->count = count;
-    TRY(ALLOCATE(in->kept, list->degrees, count, in->error));
+    TRY(ALLOCATE(in->owner, list->degrees, count, in->error));
     for (size_t i = 0; i < count; i++)
         list->degrees[i] = last * (double)i / (double)(count - 1);
     return LAMBERT_OK;
@@ -105,7 +106,7 @@ lambert_status unfold_type_b(photometry_reader *in, intensity_table *table) {
     double corner = acos(cos(radians(widest(&given.rings))) * cos(radians(widest(&given.planes))));
     TRY(space_evenly(in, B_RINGS, greater(degrees(corner), widest(&given.rings)), &table->rings));
     TRY(space_evenly(in, B_PLANES, 360, &table->planes));
-    TRY(ALLOCATE(in->kept, table->values, (size_t)B_PLANES * B_RINGS, in->error));
+    TRY(ALLOCATE(in->owner, table->values, (size_t)B_PLANES * B_RINGS, in->error));
     double *value = table->values;
     for (size_t plane = 0; plane < B_PLANES; plane++)
         for (size_t ring = 0; ring < B_RINGS; ring++)

@@ -1,12 +1,168 @@
-#include "scene/sensor/points.h"
+/* Reads lists of points, "x y z nx ny nz" a line, as Radiance and spreadsheets write them. */
+#include "scene/build.h"
 
 #include "base/file.h"
 #include "base/numbers.h"
-#include "scene/build.h"
-#include "scene/sensor/header.h"
+#include "base/text.h"
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
+
+/* ---- Column headers ---- */
+
+enum { POINT_COLUMNS = 6 };
+
+#define NO_CELL ((size_t)-1)
+
+typedef struct point_header {
+    char separator;             /* a space stands for any run of blanks */
+    size_t cell_count;          /* up to the last that is not empty */
+    size_t cell[POINT_COLUMNS]; /* of x, y, z, nx, ny and nz; NO_CELL if it is not named */
+    size_t named;               /* how many of them are */
+    const char *unit;           /* of the positions, if it is given and is not the metre */
+} point_header;
+
+/* Cuts the first cell off `*row`, which is NULL after the last, and drops its quotes. */
+static char *cell_take(char **row, char separator) {
+    char *cell = *row + (separator == ' ' ? strspn(*row, BLANKS) : 0), *end = cell;
+    for (bool quoted = false; *end; end++) {
+        quoted ^= *end == '"';
+        if (!quoted && (separator == ' ' ? is_blank(*end) : *end == separator))
+            break;
+    }
+    *row = *end ? end + 1 : NULL;
+    *end = '\0';
+    return text_unquote(cell);
+}
+
+/* The unit other than the metre that a word is, or NULL. */
+static const char *non_metre_unit(const char *word) {
+    static const char *const units[] = {"mm",          "millimetres", "millimeters", "cm",
+                                        "centimetres", "centimeters", "in",          "inch",
+                                        "inches",      "ft",          "feet"};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (text_alike(word, units[i]))
+            return units[i];
+    return NULL;
+}
+
+typedef struct cell_words {
+    char name[16]; /* its letters without those of a unit: "Normal_X [m]" is "normalx" */
+    const char *unit;
+} cell_words;
+
+static cell_words read_cell_words(char *cell) {
+    cell_words words = {0};
+    for (char *end; *cell; cell = end + (*end != '\0')) {
+        end = cell;
+        while (is_letter(*end))
+            end++;
+        char after = *end;
+        *end = '\0';
+        const char *unit = non_metre_unit(cell);
+        bool is_metre = text_alike(cell, "m");
+        if (unit || is_metre)
+            words.unit = unit; /* the last one: "x in m" is not in inches */
+        else
+            strncat(words.name, cell, sizeof words.name - 1 - strlen(words.name));
+        *end = after;
+    }
+    return words;
+}
+
+/* A name is an axis, before or after a word for the position or for the direction. */
+static size_t column_named(cell_words words) {
+    char *name = words.name;
+    static const char *const positions[] = {"", "p", "pos", "position", "point", "org", NULL};
+    static const char *const directions[] = {"n",         "norm", "normal", "d", "dir",
+                                             "direction", "vec",  "vector", "v", NULL};
+    for (size_t axis = 0, length = strlen(name); length > 0 && axis < 3; axis++) {
+        char *stem = name + 1;
+        if (lower_case(name[length - 1]) == "xyz"[axis]) {
+            name[length - 1] = '\0';
+            stem = name;
+        } else if (lower_case(name[0]) != "xyz"[axis]) {
+            continue;
+        }
+        return text_among(stem, positions)    ? axis
+               : text_among(stem, directions) ? 3 + axis
+                                              : NO_CELL;
+    }
+    return NO_CELL;
+}
+
+/* Names may have blanks, and commas too where semicolons or tabs separate. */
+static char separator_of(const char *line) {
+    for (const char *mark = "\t;,"; *mark; mark++) {
+        size_t count = 0;
+        for (const char *c = line + strspn(line, BLANKS); *c; c++)
+            count += *c == *mark;
+        if (count >= POINT_COLUMNS - 1)
+            return *mark;
+    }
+    return ' ';
+}
+
+/* What a line says of units. A lone "in" may be a word, and "grid of 500 mm" gives no unit. */
+typedef struct unit_hints {
+    const char *unit;
+    size_t units, lone_ins, others;
+    bool is_of_points; /* the unit follows nothing but columns and words that announce it */
+    bool follows_other;
+} unit_hints;
+
+static void note_cell(unit_hints *hints, const char *cell, cell_words words, size_t column) {
+    static const char *const announcing[] = {"unit",        "units",  "all",       "are",
+                                             "coordinates", "points", "positions", "lengths",
+                                             "dimensions",  NULL};
+    bool is_other = *words.name ? column == NO_CELL && !text_among(words.name, announcing)
+                                : strpbrk(cell, DIGITS) != NULL;
+    hints->others += is_other;
+    hints->follows_other = is_other || (hints->follows_other && column == NO_CELL);
+    if (text_alike(cell, "in")) {
+        hints->lone_ins++;
+    } else if (words.unit && !is_other && (column == NO_CELL || column < 3)) {
+        hints->unit = words.unit;
+        hints->units++;
+        hints->is_of_points |= !hints->follows_other;
+    }
+}
+
+static const char *unit_from(const unit_hints *hints, size_t named) {
+    if (hints->lone_ins >= 3 && named == 0 && hints->others <= 1)
+        return "in";
+    bool is_row_of_units = hints->units >= 3 && (named >= 3 || hints->others <= hints->units);
+    bool is_said = hints->is_of_points && (named >= 3 || hints->others == 0);
+    return is_row_of_units || is_said ? hints->unit : NULL;
+}
+
+/* Any line will do: a title names nothing. */
+static point_header header_read(char *line) {
+    point_header header = {.separator = separator_of(line)};
+    for (size_t i = 0; i < POINT_COLUMNS; i++)
+        header.cell[i] = NO_CELL;
+    unit_hints hints = {0};
+    for (size_t index = 0; line;) {
+        char *cell = cell_take(&line, header.separator);
+        bool is_empty = !*cell, is_bracketed = *cell == '(' || *cell == '[';
+        cell_words words = read_cell_words(cell);
+        bool is_unit = !*words.name;
+        size_t column = column_named(words);
+        note_cell(&hints, cell, words, column);
+        if (column != NO_CELL && header.cell[column] == NO_CELL) {
+            header.cell[column] = index;
+            header.named++;
+        }
+        if (header.separator == ' ' && (is_empty || (is_bracketed && is_unit)))
+            continue; /* such as the unit of "x [m]" */
+        index++;
+        header.cell_count = is_empty ? header.cell_count : index;
+    }
+    header.unit = unit_from(&hints, header.named);
+    return header;
+}
 
 typedef struct point_list {
     line_reader *lines;
@@ -15,7 +171,7 @@ typedef struct point_list {
     bool has_header_points; /* some point was read under it */
     bool has_plain_header;  /* one that is no comment, and which no comment replaces */
     bool has_points;
-    bool has_foreign_header; /* of six names that are not all known */
+    bool has_unknown_header; /* of six names that are not all known */
 } point_list;
 
 typedef struct point_row {
@@ -23,7 +179,8 @@ typedef struct point_row {
     size_t count;
 } point_row;
 
-static const point_header usual_header = {.cell_count = POINT_COLUMNS, .cell = {0, 1, 2, 3, 4, 5}};
+static const point_header default_header = {.cell_count = POINT_COLUMNS,
+                                            .cell = {0, 1, 2, 3, 4, 5}};
 
 #define LIST_FAIL(list, ...) FAIL_ON_LINE((list)->error, (list)->lines, __VA_ARGS__)
 
@@ -34,11 +191,11 @@ static lambert_status fail_too_many(const char *path, lambert_error *error) {
 }
 
 /* Counts the lines that have six runs of digits before any #, in constant memory. */
-static size_t count_points(FILE *stream, size_t room) {
+static size_t count_points(FILE *stream, size_t capacity) {
     char block[1 << 14];
     size_t points = 0, runs = 0;
     bool in_run = false, in_comment = false;
-    for (size_t size; points <= room && (size = fread(block, 1, sizeof block, stream)) > 0;) {
+    for (size_t size; points <= capacity && (size = fread(block, 1, sizeof block, stream)) > 0;) {
         for (const char *c = block; c < block + size; c++) {
             bool is_numeric = is_digit(*c) || *c == '.';
             points += is_numeric && !in_run && !in_comment && ++runs == POINT_COLUMNS;
@@ -53,17 +210,17 @@ static size_t count_points(FILE *stream, size_t room) {
     return points;
 }
 
-lambert_status points_make_room(const char *path, size_t *room, lambert_error *error) {
+lambert_status points_precount(const char *path, size_t *capacity, lambert_error *error) {
     size_t size;
     TRY(file_size(path, &size, error));
     FILE *stream = fopen(path, "rb");
     if (!stream) /* reading it will tell why */
         return LAMBERT_OK;
-    size_t points = count_points(stream, *room);
+    size_t points = count_points(stream, *capacity);
     fclose(stream);
-    if (points > *room)
+    if (points > *capacity)
         return fail_too_many(path, error);
-    *room -= points;
+    *capacity -= points;
     return LAMBERT_OK;
 }
 
@@ -135,7 +292,7 @@ static lambert_status read_words(point_list *list, char *line, bool is_comment) 
         return LIST_FAIL(list, "these columns are not x y z nx ny nz; to give them in another "
                                "order, use those six names");
     } else if (!is_comment && header.cell_count == POINT_COLUMNS) {
-        list->has_foreign_header |= header.separator != ' ' || header.named >= 3;
+        list->has_unknown_header |= header.separator != ' ' || header.named >= 3;
     }
     return LAMBERT_OK;
 }
@@ -150,7 +307,7 @@ static point_header header_in_sentence(point_header header) {
         first = min_size(first, header.cell[i]);
     for (size_t i = 0; i < POINT_COLUMNS; i++)
         if ((header.cell[i] -= first) >= POINT_COLUMNS)
-            return usual_header;
+            return default_header;
     header.cell_count = POINT_COLUMNS;
     return header;
 }
@@ -241,7 +398,7 @@ static lambert_status read_point(point_list *list, char *line, scene_sensor *sen
     const number_field *f = row.fields;
     sensor->position = (vec3){f[0].value, f[1].value, f[2].value};
     vec3 normal = {f[3].value, f[4].value, f[5].value};
-    if (list->has_foreign_header && !list->has_plain_header && fabs(vec_length(normal) - 1) > 0.02)
+    if (list->has_unknown_header && !list->has_plain_header && fabs(vec_length(normal) - 1) > 0.02)
         return LIST_FAIL(list, "the header does not name x y z nx ny nz, and the last three "
                                "numbers are no direction of length 1; use those six names");
     sensor->normal = vec_unit(normal);
@@ -270,7 +427,7 @@ static bool may_be_numbered_point(const point_list *list, const char *line, cons
 
 lambert_status points_read(lambert_scene *scene, line_reader *lines, const char *name, size_t limit,
                            lambert_error *error) {
-    point_list list = {.lines = lines, .error = error, .header = usual_header};
+    point_list list = {.lines = lines, .error = error, .header = default_header};
     for (char *line; (line = lines_next_untrimmed(lines));) {
         text_make_plain(line);
         char *comment = comment_in(line);

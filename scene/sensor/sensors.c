@@ -1,7 +1,125 @@
-/* The sensors of all sections, in their order. */
+/* Builds the sensors of grids and lists, groups grids into zones by name, and summarises their
+ * readings. */
 #include "scene/build.h"
 
-#include "scene/sensor/points.h"
+#include <string.h>
+
+/* Of "site/floor/office/desk", so many of the first names make zones. */
+enum { MAX_ZONE_LEVELS = 8 };
+
+/* Lengths and ratios as people type them may lie this far beside a whole number. */
+#define TOLERANCE 1e-6
+
+/* The widest that EN 12464-1 allows. It goes by the longer side, but by the shorter of a strip. */
+static double standard_spacing(double length1, double length2) {
+    double longer = greater(length1, length2), shorter = lesser(length1, length2);
+    double side = longer / shorter >= 2 - TOLERANCE ? shorter : longer;
+    return lesser(0.2 * pow(5, log10(side)), 10);
+}
+
+static lambert_status check_keys(const config_section *section, lambert_error *error) {
+    bool is_list = config_given(section, SENSORS_FILE);
+    for (key_id key = SENSORS_CORNER; key <= SENSORS_SPACING; key++) {
+        if (is_list && config_given(section, key))
+            return FAIL_AT(error, config_place_of(section, key),
+                           "%s belongs to a grid, but these sensors come from a file",
+                           key_specs[key].name);
+        if (!is_list && key != SENSORS_SPACING && !config_given(section, key))
+            return FAIL_AT(error, section->place, "the grid \"%.100s\" needs %s", section->name,
+                           key_specs[key].name);
+    }
+    return LAMBERT_OK;
+}
+
+/* Checks a [sensors] section and, if it is a grid, lays it out with at most `capacity` sensors. */
+static lambert_status lay_out_grid(const config_section *section, size_t capacity, scene_grid *grid,
+                                   lambert_error *error) {
+    *grid = (scene_grid){.name = section->name};
+    TRY(check_keys(section, error));
+    if (config_given(section, SENSORS_FILE))
+        return LAMBERT_OK;
+    grid->corner = config_vector(section, SENSORS_CORNER);
+    grid->edge1 = config_vector(section, SENSORS_EDGE1);
+    grid->edge2 = config_vector(section, SENSORS_EDGE2);
+    if (vec_parallel(grid->edge1, grid->edge2))
+        return FAIL_AT(error, config_place_of(section, SENSORS_EDGE2),
+                       "edge1 and edge2 are parallel, so the grid has no area");
+
+    double length1 = vec_length(grid->edge1), length2 = vec_length(grid->edge2);
+    double spacing = config_given(section, SENSORS_SPACING)
+                         ? config_number(section, SENSORS_SPACING)
+                         : standard_spacing(length1, length2);
+    double columns = greater(ceil(length1 / spacing - TOLERANCE), 1);
+    double rows = greater(ceil(length2 / spacing - TOLERANCE), 1);
+    if (columns * rows > (double)capacity)
+        return FAIL_AT(error, config_place_of(section, SENSORS_SPACING),
+                       "a grid of %.8g x %.8g goes past the limit of %d sensors; widen its spacing",
+                       columns, rows, MAX_SENSORS);
+    grid->columns = (size_t)columns;
+    grid->rows = (size_t)rows;
+    grid->count = grid->columns * grid->rows;
+    return LAMBERT_OK;
+}
+
+static void grid_fill(const scene_grid *grid, scene_sensor *sensors) {
+    vec3 normal = vec_unit(vec_cross(vec_unit(grid->edge1), vec_unit(grid->edge2)));
+    for (size_t row = 0; row < grid->rows; row++) {
+        vec3 start = vec_step(grid->corner, grid->edge2, ((double)row + 0.5) / (double)grid->rows);
+        for (size_t column = 0; column < grid->columns; column++) {
+            double along = ((double)column + 0.5) / (double)grid->columns;
+            *sensors++ = (scene_sensor){vec_step(start, grid->edge1, along), normal, grid->name};
+        }
+    }
+}
+
+/* ---- Zones ---- */
+
+/* `names` leads to sections and zones alike. */
+static lambert_status join_zone(scene_builder *builder, name_table *names, size_t member,
+                                size_t name_length) {
+    lambert_scene *scene = builder->scene;
+    lambert_error *error = builder->error;
+    buffer prefix = {0};
+    TRY(buffer_append(&scene->memory, &prefix, scene->grids[member].name, name_length, error));
+    const char *name = text_trim(prefix.bytes);
+    size_t index = names_find(names, name);
+    if (index >= NAME_AMBIGUOUS) {
+        index = scene->grid_count++;
+        TRY(RESERVE(&scene->memory, scene->grids, scene->grid_count, error));
+        scene->grids[index] = (scene_grid){.name = name};
+        TRY(names_add(&builder->scratch, names, name, index, error));
+    }
+    scene_grid *zone = &scene->grids[index];
+    if (zone->count > 0) {
+        report_warning(
+            builder->listener,
+            "%s: \"%.100s\" is not summed up as \"%.100s\": other sensors have that name",
+            scene->path, scene->grids[member].name, name);
+        return LAMBERT_OK;
+    }
+    TRY(RESERVE(&scene->memory, zone->members, zone->member_count + 1, error));
+    zone->members[zone->member_count++] = member;
+    return LAMBERT_OK;
+}
+
+/* Adds the zones that the names of the scene's grids form. */
+static lambert_status zones_build(scene_builder *builder) {
+    const lambert_scene *scene = builder->scene;
+    size_t sections = scene->grid_count;
+    name_table names = {0};
+    for (size_t i = 0; i < sections; i++)
+        TRY(names_add(&builder->scratch, &names, scene->grids[i].name, i, builder->error));
+    for (size_t i = 0; i < sections; i++) {
+        const char *name = scene->grids[i].name, *slash = name;
+        for (int level = 0; scene->grids[i].columns > 0 && level < MAX_ZONE_LEVELS &&
+                            (slash = strchr(slash + 1, '/'));
+             level++)
+            TRY(join_zone(builder, &names, i, (size_t)(slash - name)));
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- All sections, in their order ---- */
 
 /* The scene may grow to `limit` sensors. */
 static lambert_status add_list(scene_builder *builder, const config_section *section,
@@ -20,27 +138,24 @@ static lambert_status add_grid(lambert_scene *scene, const scene_grid *grid, lam
     return LAMBERT_OK;
 }
 
-/* Too many are refused before any is made. Leaves in `room` what is left for the lists. */
-static lambert_status plan_grids(lambert_scene *scene, size_t *room, lambert_error *error) {
-    *room = MAX_SENSORS - min_size(scene->sensor_count, MAX_SENSORS);
-    for (size_t i = 0; i < scene->config->section_count; i++) {
-        const config_section *section = &scene->config->sections[i];
-        if (section->kind != SECTION_SENSORS)
-            continue;
+/* Too many are refused before any is made. Leaves in `capacity` what is left for the lists. */
+static lambert_status plan_grids(lambert_scene *scene, size_t *capacity, lambert_error *error) {
+    *capacity = MAX_SENSORS - min_size(scene->sensor_count, MAX_SENSORS);
+    FOR_SECTIONS (section, scene->config, SECTION_SENSORS) {
         TRY(RESERVE(&scene->memory, scene->grids, scene->grid_count + 1, error));
-        TRY(grid_plan(section, *room, &scene->grids[scene->grid_count], error));
-        *room -= scene->grids[scene->grid_count++].count;
+        TRY(lay_out_grid(section, *capacity, &scene->grids[scene->grid_count], error));
+        *capacity -= scene->grids[scene->grid_count++].count;
     }
     return LAMBERT_OK;
 }
 
-static lambert_status count_lists(const scene_config *config, size_t room, lambert_error *error) {
-    for (size_t i = 0; i < config->section_count; i++) {
-        const config_section *section = &config->sections[i];
-        if (section->kind == SECTION_SENSORS && config_given(section, SENSORS_FILE))
+static lambert_status count_lists(const scene_config *config, size_t capacity,
+                                  lambert_error *error) {
+    FOR_SECTIONS (section, config, SECTION_SENSORS)
+        if (config_given(section, SENSORS_FILE))
             TRY(blame(config_place_of(section, SENSORS_FILE),
-                      points_make_room(config_text(section, SENSORS_FILE), &room, error), error));
-    }
+                      points_precount(config_text(section, SENSORS_FILE), &capacity, error),
+                      error));
     return LAMBERT_OK;
 }
 
@@ -50,10 +165,7 @@ lambert_status sensors_build(scene_builder *builder) {
     TRY(plan_grids(scene, &limit, builder->error));
     TRY(count_lists(scene->config, limit, builder->error));
     limit += scene->sensor_count;
-    for (size_t i = 0; i < scene->config->section_count; i++) {
-        const config_section *section = &scene->config->sections[i];
-        if (section->kind != SECTION_SENSORS)
-            continue;
+    FOR_SECTIONS (section, scene->config, SECTION_SENSORS) {
         scene_grid *grid = &scene->grids[next++];
         grid->first = scene->sensor_count;
         limit += grid->count;
@@ -66,4 +178,49 @@ lambert_status sensors_build(scene_builder *builder) {
 
 size_t lambert_scene_sensor_count(const lambert_scene *scene) {
     return scene->sensor_count;
+}
+
+bool lambert_scene_grid(const lambert_scene *scene, size_t index, lambert_grid *grid) {
+    if (index >= scene->grid_count)
+        return false;
+    const scene_grid *own = &scene->grids[index];
+    *grid = (lambert_grid){.name = own->name,
+                           .first = own->first,
+                           .count = own->count,
+                           .columns = own->columns,
+                           .rows = own->rows};
+    vec_store(own->corner, grid->corner);
+    vec_store(own->edge1, grid->edge1);
+    vec_store(own->edge2, grid->edge2);
+    return true;
+}
+
+/* A point of a grid weighs as much as its cell is large. */
+static void add_readings(const scene_grid *grid, const lambert_reading *readings,
+                         lambert_summary *sum, double *weight) {
+    double area_m2 = vec_length(vec_cross(grid->edge1, grid->edge2));
+    double each = area_m2 > 0 ? area_m2 / (double)grid->count : 1;
+    for (size_t i = grid->first; i < grid->first + grid->count; i++) {
+        double lux = readings[i].lux;
+        if (readings[i].buried)
+            continue;
+        sum->min_lux = sum->points++ ? lesser(sum->min_lux, lux) : lux;
+        sum->max_lux = greater(sum->max_lux, lux);
+        *weight += each;
+        sum->mean_lux += (lux - sum->mean_lux) * (each / *weight);
+    }
+}
+
+lambert_summary lambert_summarize(const lambert_scene *scene, size_t grid,
+                                  const lambert_reading *readings) {
+    lambert_summary sum = {0};
+    if (grid >= scene->grid_count)
+        return sum;
+    const scene_grid *own = &scene->grids[grid];
+    double weight = 0;
+    add_readings(own, readings, &sum, &weight);
+    for (size_t i = 0; i < own->member_count; i++)
+        add_readings(&scene->grids[own->members[i]], readings, &sum, &weight);
+    sum.uniformity = sum.mean_lux > 0 ? sum.min_lux / sum.mean_lux : 0;
+    return sum;
 }

@@ -1,34 +1,126 @@
-/* Gathers the triangles of all sections, and puts each model in its place. */
+/* Reads the models and height maps that sections name, and transforms all triangles into the
+ * scene's arrays. */
 #include "scene/build.h"
 
-#include "scene/arrays.h"
-#include "scene/fittings.h"
-#include "scene/shape/sources.h"
 #include "scene/shape/units.h"
+#include "scene/voxels/heightmap.h"
 
 #include <float.h>
 
+/* ---- Reading models ---- */
+
+/* A file that several sections name is read once. */
+typedef struct request_list {
+    size_t count;
+    model_request *requests;
+    name_table paths;     /* to indices of the orders */
+    config_place *places; /* where each is first named */
+} request_list;
+
+static lambert_status request_model(scene_builder *builder, const config_section *section,
+                                    request_list *list, const model_request **request) {
+    const char *path = config_text(section, MODEL_FILE);
+    size_t index = names_find_exact(&list->paths, path);
+    if (index == NAME_MISSING) {
+        index = list->count++;
+        list->requests[index] = (model_request){path, .min_triangles = model_precount(path)};
+        list->places[index] = config_place_of(section, MODEL_FILE);
+        TRY(names_add(&builder->scratch, &list->paths, path, index, builder->error));
+    }
+    *request = &list->requests[index];
+    return LAMBERT_OK;
+}
+
+static lambert_status request_models(scene_builder *builder, request_list *list,
+                                     const model **by_section) {
+    const scene_config *config = builder->scene->config;
+    size_t most = 0, triangles = 0;
+    for (size_t i = 0; i < config->section_count; i++)
+        most += config->sections[i].kind == SECTION_MODEL;
+    TRY(ALLOCATE(&builder->scratch, list->requests, most, builder->error));
+    TRY(ALLOCATE(&builder->scratch, list->places, most, builder->error));
+    for (size_t i = 0; i < config->section_count; i++) {
+        const config_section *section = &config->sections[i];
+        triangles += shape_triangle_count(builder, section);
+        if (section->kind != SECTION_MODEL)
+            continue;
+        const model_request *request;
+        TRY(request_model(builder, section, list, &request));
+        by_section[i] = &request->result;
+        triangles += request->min_triangles;
+        if (triangles <= MAX_TRIANGLES)
+            continue;
+        error_format(builder->error, "%.1000s: %spast the limit of %d triangles", request->path,
+                     request->min_triangles > MAX_TRIANGLES ? "" : "with it, the scene is ",
+                     MAX_TRIANGLES);
+        return blame(config_place_of(section, MODEL_FILE), LAMBERT_BAD_INPUT, builder->error);
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status read_models(scene_builder *builder, const request_list *list) {
+    size_t failed;
+    lambert_status status = models_read(&builder->scratch, list->requests, list->count,
+                                        builder->listener, &failed, builder->error);
+    if (status != LAMBERT_OK)
+        return blame(list->places[failed], status, builder->error);
+    for (const model_request *request = list->requests; request < list->requests + list->count;
+         request++)
+        for (size_t i = 0; i < request->result.dependencies.count; i++)
+            TRY(path_list_add(&builder->scene->memory, &builder->dependencies,
+                              request->result.dependencies.paths[i], builder->error));
+    return LAMBERT_OK;
+}
+
+static lambert_status read_heightmap(scene_builder *builder, const config_section *section,
+                                     const model **terrain) {
+    heightmap_options form = {.cell_m = config_number(section, HEIGHTMAP_CELL),
+                              .white_m = config_number(section, HEIGHTMAP_HEIGHT),
+                              .smooth = config_choice(section, HEIGHTMAP_STYLE) == STYLE_SMOOTH};
+    model *fresh;
+    TRY(ALLOCATE(&builder->scratch, fresh, 1, builder->error));
+    *terrain = fresh;
+    return blame(
+        config_place_of(section, HEIGHTMAP_FILE),
+        heightmap_read(&builder->scratch, config_file(section), form, fresh, builder->error),
+        builder->error);
+}
+
+/* Gives each such section its model, in the builder's scratch, and leaves NULL for the others. Too
+ * many triangles are refused before any model is read, as far as they can be counted by then. */
+static lambert_status sources_read(scene_builder *builder, const model **by_section) {
+    const scene_config *config = builder->scene->config;
+    request_list list = {0};
+    TRY(request_models(builder, &list, by_section));
+    for (size_t i = 0; i < config->section_count; i++)
+        if (config->sections[i].kind == SECTION_HEIGHTMAP)
+            TRY(read_heightmap(builder, &config->sections[i], &by_section[i]));
+    return read_models(builder, &list);
+}
+
+/* ---- Placing models ---- */
+
 /* A section, and its triangles if they are a model's. */
-typedef struct member {
+typedef struct geometry_source {
     const config_section *section;
     const model *source;
-} member;
+} geometry_source;
 
-typedef struct member_list {
+typedef struct source_list {
     size_t count;
-    member *members;
-} member_list;
+    geometry_source *items;
+} source_list;
 
 /* How one [model] section, or one instance in it, goes into the scene. */
 typedef struct placement {
     const config_section *section;
     transform to_scene;
-    vec3 anchor; /* the model's */
+    vec3 local_origin; /* the model's */
     bool smooth, flip;
 } placement;
 
 /* A [heightmap] is placed as a [model] is: by the keys they share, and the others' defaults. */
-static key_id own_key(const config_section *section, key_id of_model) {
+static key_id matching_key(const config_section *section, key_id of_model) {
     return key_find(section->kind, key_specs[of_model].name);
 }
 
@@ -36,19 +128,19 @@ static transform file_to_scene(const config_section *section, const model *sourc
     double unit = unit_of_model(section, source);
     transform map = transform_scaling((vec3){unit, unit, unit});
 
-    bool told_up = config_given(section, MODEL_UP);
-    if (told_up && config_choice(section, MODEL_UP) == UP_Z)
+    bool has_up_key = config_given(section, MODEL_UP);
+    if (has_up_key && config_choice(section, MODEL_UP) == UP_Z)
         map = transform_then(map, transform_rotation(0, -90));
-    if (!told_up && source->knows_up)
+    if (!has_up_key && source->knows_up)
         map = transform_then(map, source->to_y_up);
-    if ((told_up || source->knows_up) && up.z > 0)
+    if ((has_up_key || source->knows_up) && up.z > 0)
         map = transform_then(map, transform_rotation(0, 90));
 
     map = transform_then(map, transform_scaling(config_vector(section, MODEL_SCALE)));
     vec3 degrees = config_vector(section, MODEL_ROTATION);
     for (int axis = 0; axis < 3; axis++)
         map = transform_then(map, transform_rotation(axis, vec_axis(degrees, axis)));
-    map.origin = config_vector(section, own_key(section, MODEL_POSITION));
+    map.origin = config_vector(section, matching_key(section, MODEL_POSITION));
     return map;
 }
 
@@ -64,10 +156,11 @@ static lambert_status add_vertices(scene_builder *builder, const model_mesh *mes
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         vec3 position = transform_point(&where->to_scene, mesh->positions[i]);
         if (!(vec_length(position) <= MAX_MAGNITUDE))
-            return FAIL_AT(builder->error,
-                           config_place_of(where->section, own_key(where->section, MODEL_FILE)),
-                           "%s: a vertex lands more than %g m from the origin",
-                           config_file(where->section), MAX_MAGNITUDE);
+            return FAIL_AT(
+                builder->error,
+                config_place_of(where->section, matching_key(where->section, MODEL_FILE)),
+                "%s: a vertex lands more than %g m from the origin", config_file(where->section),
+                MAX_MAGNITUDE);
         if (where->smooth && mesh->normals)
             scene->normals[scene->vertex_count] =
                 vec_scale(vec_unit(transform_vector(&for_normals, mesh->normals[i])), side);
@@ -92,9 +185,8 @@ static void add_triangles(scene_builder *builder, const model_mesh *mesh, const 
         const uint32_t *vertex = mesh->triangles[i].vertex;
         double largest_m = largest_shift_m;
         for (int k = 0; k < 3; k++)
-            largest_m =
-                greater(largest_m,
-                        stretch * vec_largest(vec_sub(mesh->positions[vertex[k]], where->anchor)));
+            largest_m = greater(largest_m, stretch * vec_largest(vec_sub(mesh->positions[vertex[k]],
+                                                                         where->local_origin)));
         scene->triangles[scene->triangle_count++] = (scene_triangle){
             .vertex = {first + vertex[0], first + vertex[reverse ? 2 : 1],
                        first + vertex[reverse ? 1 : 2]},
@@ -107,53 +199,53 @@ static void add_triangles(scene_builder *builder, const model_mesh *mesh, const 
 }
 
 /* All of them, used or not: any section may name one. */
-static lambert_status offer_materials(scene_builder *builder, const config_section *section,
-                                      const model *source, uint32_t *uses) {
+static lambert_status define_materials(scene_builder *builder, const config_section *section,
+                                       const model *source, uint32_t *slots) {
     double emission_scale = config_number(section, MODEL_EMISSION_SCALE);
     for (size_t i = 0; i < source->material_count; i++) {
         model_material material = source->materials[i];
         material.emission = vec_scale(material.emission, emission_scale);
         if (material.name)
-            TRY(material_offer(builder, &material, &uses[i]));
+            TRY(material_define(builder, &material, &slots[i]));
         for (int kind = 0; kind < MAP_KINDS && config_given(section, MODEL_MATERIAL); kind++)
-            TRY(album_pass_over(&builder->images, material.maps[kind].source));
+            TRY(image_cache_list_unused(&builder->images, material.maps[kind].source));
     }
     return LAMBERT_OK;
 }
 
 /* Faces without a material get one named after their object. */
-static lambert_status offer_nameless(scene_builder *builder, const model *source,
-                                     const model_mesh *mesh, const char *object, uint32_t *use) {
+static lambert_status define_unnamed(scene_builder *builder, const model *source,
+                                     const model_mesh *mesh, const char *object, uint32_t *slot) {
     model_material material = source->materials[mesh->material];
     material.name = object;
     material.has_vertex_colors = mesh->colors != NULL;
-    return material_offer(builder, &material, use);
+    return material_define(builder, &material, slot);
 }
 
 static lambert_status add_model(scene_builder *builder, const config_section *section,
                                 const model *source) {
-    uint32_t *uses;
-    TRY(ALLOCATE(&builder->scratch, uses, source->material_count, builder->error));
-    TRY(offer_materials(builder, section, source, uses));
+    uint32_t *slots;
+    TRY(ALLOCATE(&builder->scratch, slots, source->material_count, builder->error));
+    TRY(define_materials(builder, section, source, slots));
     transform map = file_to_scene(section, source, builder->scene->up);
-    TRY(fittings_place(builder, section, &source->fittings, &map));
+    TRY(entities_add(builder, section, &source->entities, &map));
     size_t root = builder->scene->node_count;
     TRY(nodes_add(builder, section, map, source));
-    TRY(faces_describe(builder, source));
+    TRY(faces_add_info(builder, source));
     placement where = {.section = section,
-                       .anchor = source->anchor,
+                       .local_origin = source->local_origin,
                        .smooth = config_choice(section, MODEL_SMOOTH),
                        .flip = config_choice(section, MODEL_FLIP)};
 
-    key_id material_key = own_key(section, MODEL_MATERIAL);
+    key_id material_key = matching_key(section, MODEL_MATERIAL);
     for (size_t i = 0; i < source->instance_count; i++) {
         const model_instance *instance = &source->instances[i];
         const model_mesh *mesh = instance->mesh;
-        uint32_t material = uses[mesh->material];
+        uint32_t material = slots[mesh->material];
         if (config_given(section, material_key))
-            TRY(material_request(builder, section, material_key, section->name, &material));
+            TRY(material_reference(builder, section, material_key, section->name, &material));
         else if (!source->materials[mesh->material].name)
-            TRY(offer_nameless(builder, source, mesh,
+            TRY(define_unnamed(builder, source, mesh,
                                instance->object ? instance->object : section->name, &material));
         TRY(part_begin(builder, section, root + instance->node,
                        config_given(section, material_key)
@@ -167,7 +259,7 @@ static lambert_status add_model(scene_builder *builder, const config_section *se
     return LAMBERT_OK;
 }
 
-static lambert_status provide_uvs(scene_builder *builder, size_t set, size_t vertices) {
+static lambert_status allocate_uvs(scene_builder *builder, size_t set, size_t vertices) {
     lambert_scene *scene = builder->scene;
     if (scene->uvs[set])
         return LAMBERT_OK;
@@ -178,11 +270,12 @@ static lambert_status provide_uvs(scene_builder *builder, size_t set, size_t ver
 }
 
 /* Gives all of the scene's vertices room for the coordinates and colours that a mesh has. */
-static lambert_status provide_for(scene_builder *builder, const model_mesh *mesh, size_t vertices) {
+static lambert_status allocate_for_mesh(scene_builder *builder, const model_mesh *mesh,
+                                        size_t vertices) {
     lambert_scene *scene = builder->scene;
     for (size_t set = 0; set < UV_SETS; set++)
         if (mesh->uvs[set])
-            TRY(provide_uvs(builder, set, vertices));
+            TRY(allocate_uvs(builder, set, vertices));
     if (!mesh->colors || scene->colors)
         return LAMBERT_OK;
     TRY(ALLOCATE(&scene->memory, scene->colors, vertices, builder->error));
@@ -191,22 +284,22 @@ static lambert_status provide_for(scene_builder *builder, const model_mesh *mesh
     return LAMBERT_OK;
 }
 
-static lambert_status make_room_for_paint(scene_builder *builder, member_list list,
+static lambert_status allocate_attributes(scene_builder *builder, source_list list,
                                           size_t vertices) {
-    for (const member *m = list.members; m < list.members + list.count; m++) {
+    for (const geometry_source *m = list.items; m < list.items + list.count; m++) {
         if (!m->source && shape_triangle_count(builder, m->section) > 0)
-            TRY(provide_uvs(builder, 0, vertices));
+            TRY(allocate_uvs(builder, 0, vertices));
         for (size_t k = 0; m->source && k < m->source->instance_count; k++)
-            TRY(provide_for(builder, m->source->instances[k].mesh, vertices));
+            TRY(allocate_for_mesh(builder, m->source->instances[k].mesh, vertices));
     }
     return LAMBERT_OK;
 }
 
 /* Counts everything before any instance is expanded. */
-static lambert_status make_room(scene_builder *builder, member_list list) {
+static lambert_status allocate_geometry(scene_builder *builder, source_list list) {
     size_t triangles = 0, vertices = 0;
     bool has_normals = false;
-    for (const member *m = list.members; m < list.members + list.count; m++) {
+    for (const geometry_source *m = list.items; m < list.items + list.count; m++) {
         if (m->source) {
             triangles += m->source->triangle_count;
             vertices += m->source->vertex_count;
@@ -225,37 +318,37 @@ static lambert_status make_room(scene_builder *builder, member_list list) {
     TRY(ALLOCATE(&scene->memory, scene->positions, vertices, builder->error));
     if (has_normals)
         TRY(ALLOCATE(&scene->memory, scene->normals, vertices, builder->error));
-    return make_room_for_paint(builder, list, vertices);
+    return allocate_attributes(builder, list, vertices);
 }
 
 /* The caller's arrays come first, as a [model] without keys. */
-static lambert_status list_members(scene_builder *builder, member_list *list) {
+static lambert_status list_sources(scene_builder *builder, source_list *list) {
     static const config_section of_arrays = {.kind = SECTION_MODEL, .name = ARRAYS_NAME};
     const scene_config *config = builder->scene->config;
-    TRY(ALLOCATE(&builder->scratch, list->members, config->section_count + 1, builder->error));
+    TRY(ALLOCATE(&builder->scratch, list->items, config->section_count + 1, builder->error));
     if (builder->arrays && builder->arrays->triangle_count > 0) {
         model *copy;
         TRY(ALLOCATE(&builder->scratch, copy, 1, builder->error));
         TRY(arrays_to_model(&builder->scratch, builder->arrays, copy, builder->error));
-        list->members[list->count++] = (member){&of_arrays, copy};
+        list->items[list->count++] = (geometry_source){&of_arrays, copy};
     }
     const model **sources;
     TRY(ALLOCATE(&builder->scratch, sources, config->section_count, builder->error));
     TRY(sources_read(builder, sources));
     for (size_t i = 0; i < config->section_count; i++)
-        list->members[list->count++] = (member){&config->sections[i], sources[i]};
+        list->items[list->count++] = (geometry_source){&config->sections[i], sources[i]};
     return LAMBERT_OK;
 }
 
 lambert_status geometry_build(scene_builder *builder) {
-    member_list list = {0};
+    source_list list = {0};
     TRY(openings_cut(builder));
-    TRY(list_members(builder, &list));
-    TRY(make_room(builder, list));
-    for (const member *m = list.members; m < list.members + list.count; m++) {
+    TRY(list_sources(builder, &list));
+    TRY(allocate_geometry(builder, list));
+    for (const geometry_source *m = list.items; m < list.items + list.count; m++) {
         size_t first_vertex = builder->scene->vertex_count;
         TRY(m->source ? add_model(builder, m->section, m->source) : shape_add(builder, m->section));
-        units_note(builder->scene, m->section, m->source, first_vertex);
+        update_main_object(builder->scene, m->section, m->source, first_vertex);
     }
     return LAMBERT_OK;
 }

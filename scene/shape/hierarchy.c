@@ -26,7 +26,7 @@ lambert_status nodes_add(scene_builder *builder, const config_section *section, 
     return LAMBERT_OK;
 }
 
-lambert_status faces_describe(scene_builder *builder, const model *source) {
+lambert_status faces_add_info(scene_builder *builder, const model *source) {
     lambert_scene *scene = builder->scene;
     uint32_t first = builder->face_count;
     if (!source->faces)

@@ -18,13 +18,13 @@ static vec3 area_vector(const lambert_scene *scene, const scene_triangle *triang
 
 /* The level direction near `rough` that the most area faces. Furniture skews a sum of normals;
  * the back wall does not turn with it. */
-static vec3 square_to_wall(const lambert_scene *scene, vec3 rough) {
+static vec3 align_with_wall(const lambert_scene *scene, vec3 rough) {
     enum { REACH_DEGREES = 25 };
     vec3 by_degree[2 * REACH_DEGREES + 1] = {{0}};
     vec3 side = vec_cross(scene->up, rough), most = {0};
     for (size_t i = 0; i < scene->triangle_count; i++) {
         vec3 area = area_vector(scene, &scene->triangles[i]);
-        area = vec_step(area, scene->up, -vec_dot(area, scene->up));
+        area = perpendicular_part(area, scene->up);
         long degree = lround(atan2(vec_dot(area, side), vec_dot(area, rough)) / radians(1));
         if (degree < -REACH_DEGREES || degree > REACH_DEGREES)
             continue;
@@ -49,7 +49,7 @@ static double extent_along(const lambert_scene *scene, vec3 axis, double *middle
 /* The area vectors of a closed surface cancel, so what is left of them is as large as its opening
  * and square to it. Returns the direction out of an open side, or zero if there is none. */
 static vec3 open_side(const lambert_scene *scene) {
-    vec3 sum = {0}, moment = {0};
+    vec3 sum = {0}, first_moment = {0};
     double area = 0;
     for (size_t i = 0; i < scene->triangle_count; i++) {
         const scene_triangle *triangle = &scene->triangles[i];
@@ -57,14 +57,14 @@ static vec3 open_side(const lambert_scene *scene) {
         sum = vec_add(sum, normal);
         area += vec_length(normal);
         for (int k = 0; k < 3; k++)
-            moment =
-                vec_step(moment, scene->positions[triangle->vertex[k]], vec_length(normal) / 3);
+            first_moment = vec_step(first_moment, scene->positions[triangle->vertex[k]],
+                                    vec_length(normal) / 3);
     }
-    vec3 level = vec_step(sum, scene->up, -vec_dot(sum, scene->up));
+    vec3 level = perpendicular_part(sum, scene->up);
     if (vec_length(level) <= cos(radians(30)) * vec_length(sum))
         return (vec3){0};
 
-    vec3 out = square_to_wall(scene, vec_unit(level));
+    vec3 out = align_with_wall(scene, vec_unit(level));
     double middle;
     double width = extent_along(scene, vec_cross(scene->up, out), &middle);
     double height = extent_along(scene, scene->up, &middle);
@@ -73,7 +73,7 @@ static vec3 open_side(const lambert_scene *scene) {
 
     /* The area lies away from the opening, also when the faces point outward. */
     double depth = extent_along(scene, out, &middle);
-    bool faces_outward = vec_dot(moment, out) / area - middle > 0.05 * depth + 1e-6 * width;
+    bool faces_outward = vec_dot(first_moment, out) / area - middle > 0.05 * depth + 1e-6 * width;
     return faces_outward ? vec_scale(out, -1) : out;
 }
 
@@ -93,7 +93,7 @@ void camera_aim(scene_camera *camera, vec3 forward, vec3 up) {
     camera->up = vec_cross(camera->right, forward);
 }
 
-static void cut_slices(const lambert_scene *scene, scene_outline *outline) {
+static void build_slices(const lambert_scene *scene, scene_outline *outline) {
     const scene_camera *view = &outline->view;
     for (size_t i = 0; i < OUTLINE_SLICES; i++)
         outline->slices[i] = box_empty();
@@ -101,9 +101,9 @@ static void cut_slices(const lambert_scene *scene, scene_outline *outline) {
     for (size_t i = 0; i < scene->vertex_count; i++) {
         vec3 at = scene->positions[i];
         at = (vec3){vec_dot(at, view->right), vec_dot(at, view->up), vec_dot(at, view->forward)};
-        double share = depth > 0 ? 0.5 + (at.z - middle) / depth : 0;
+        double fraction = depth > 0 ? 0.5 + (at.z - middle) / depth : 0;
         box3 *slice =
-            &outline->slices[(size_t)clamp(share * OUTLINE_SLICES, 0, OUTLINE_SLICES - 1)];
+            &outline->slices[(size_t)clamp(fraction * OUTLINE_SLICES, 0, OUTLINE_SLICES - 1)];
         *slice = box_include(*slice, at);
     }
 }
@@ -120,7 +120,7 @@ lambert_status outline_build(scene_builder *builder) {
     if (vec_length(front) == 0)
         front = three_quarter_view(scene->up);
     camera_aim(&outline->view, vec_scale(front, -1), scene->up);
-    cut_slices(scene, outline);
+    build_slices(scene, outline);
     return LAMBERT_OK;
 }
 
@@ -137,7 +137,7 @@ static double fit_wedge(const scene_outline *outline, int axis, double slope, do
     return -(one + other) / (2 * slope);
 }
 
-vec3 outline_frame(const scene_outline *outline, double fov_degrees, double aspect) {
+vec3 outline_fit_camera(const scene_outline *outline, double fov_degrees, double aspect) {
     const scene_camera *view = &outline->view;
     if (vec_largest(box_size(outline->bounds)) == 0)
         return vec_sub(outline->bounds.min, view->forward);

@@ -17,6 +17,6 @@ typedef struct scene_outline {
 void camera_aim(scene_camera *camera, vec3 forward, vec3 up);
 
 /* The nearest place from which a camera that looks along the view sees every vertex. */
-vec3 outline_frame(const scene_outline *outline, double fov_degrees, double aspect);
+vec3 outline_fit_camera(const scene_outline *outline, double fov_degrees, double aspect);
 
 #endif

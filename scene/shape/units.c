@@ -30,8 +30,8 @@ static double least_extent(box3 box) {
     return lesser(size.x, lesser(size.y, size.z));
 }
 
-void units_note(lambert_scene *scene, const config_section *section, const model *source,
-                size_t first_vertex) {
+void update_main_object(lambert_scene *scene, const config_section *section, const model *source,
+                        size_t first_vertex) {
     box3 bounds = box_empty();
     for (size_t i = first_vertex; i < scene->vertex_count; i++)
         bounds = box_include(bounds, scene->positions[i]);

@@ -8,8 +8,8 @@
 double unit_of_model(const config_section *section, const model *source);
 
 /* Notes the bulk of a section, whose vertices are the scene's last. `source` may be NULL. */
-void units_note(lambert_scene *scene, const config_section *section, const model *source,
-                size_t first_vertex);
+void update_main_object(lambert_scene *scene, const config_section *section, const model *source,
+                        size_t first_vertex);
 
 typedef struct units_warning {
     const char *units; /* the likely keyword; NULL if none would help */

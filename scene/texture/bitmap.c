@@ -7,7 +7,7 @@
 #include <string.h>
 
 /* A run of TGA's holds 128 pixels in two bytes. */
-enum { MOST_PIXELS_A_BYTE = 64 };
+enum { MAX_PIXELS_PER_BYTE = 64 };
 
 typedef struct reader {
     const image_file *file;
@@ -38,7 +38,7 @@ static int on_end(void *user) {
 }
 
 /* Many programs write a fourth channel of zeros, and mean nothing by it. */
-static void mend_blank_alpha(image_texel *texels, size_t count) {
+static void fix_zero_alpha(image_texel *texels, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (texels[i].a > 0)
             return;
@@ -54,7 +54,7 @@ static lambert_status keep(arena *owner, const reader *r, const stbi_uc *samples
     size_t count = result->width * result->height;
     TRY(ALLOCATE(owner, result->samples, count * result->pixel_size, r->file->error));
     memcpy(result->samples, samples, count * result->pixel_size);
-    mend_blank_alpha((image_texel *)result->samples, count);
+    fix_zero_alpha((image_texel *)result->samples, count);
     return LAMBERT_OK;
 }
 
@@ -66,7 +66,7 @@ lambert_status raster_from_bitmap(arena *owner, const image_file *file, raster *
     /* A BMP that starts with its top row has a negative height. */
     *result = (raster){(size_t)llabs(width), (size_t)llabs(height), sizeof(image_texel), NULL};
     TRY(image_check_size(file, result->width, result->height,
-                         result->width * result->height / MOST_PIXELS_A_BYTE));
+                         result->width * result->height / MAX_PIXELS_PER_BYTE));
     reader r = {.file = file};
     stbi_uc *samples = stbi_load_from_callbacks(&(stbi_io_callbacks){on_read, on_skip, on_end}, &r,
                                                 &width, &height, &channels, STBI_rgb_alpha);

@@ -10,7 +10,7 @@ static bool starts_with(const scene_image *image, const char *signature) {
     return image->file_size >= length && memcmp(image->file, signature, length) == 0;
 }
 
-const char *image_foreign_format(const scene_image *image) {
+const char *image_unsupported_format(const scene_image *image) {
     static const char *const formats[][2] = {
         {"DDS ", "DDS"}, {"\xABKTX", "KTX"}, {"RIFF", "WebP"}, {"II*", "TIFF"},     {"MM", "TIFF"},
         {"GIF8", "GIF"}, {"8BPS", "PSD"},    {"v/1", "EXR"},   {"#?R", "Radiance"},

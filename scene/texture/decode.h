@@ -27,17 +27,17 @@ typedef struct raster {
 lambert_status image_decode(arena *owner, scene_image *image, lambert_error *error);
 
 /* The name of the file's format if it is a known one that image_decode cannot read; else NULL. */
-const char *image_foreign_format(const scene_image *image);
+const char *image_unsupported_format(const scene_image *image);
 
 /* ---- The formats ---- */
 
-typedef enum sample_form {
+typedef enum sample_format {
     SAMPLES_RGBA,
-    SAMPLES_DEEP, /* grey or RGB in 16 bits, the high byte first */
-} sample_form;
+    SAMPLES_16_BIT, /* grey or RGB in 16 bits, the high byte first */
+} sample_format;
 
 /* None of these applies a gamma or a colour profile. The last two give RGBA. */
-lambert_status raster_from_png(arena *owner, const image_file *file, sample_form form,
+lambert_status raster_from_png(arena *owner, const image_file *file, sample_format form,
                                raster *result);
 lambert_status raster_from_jpeg(arena *owner, const image_file *file, raster *result);
 lambert_status raster_from_bitmap(arena *owner, const image_file *file, raster *result);

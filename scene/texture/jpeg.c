@@ -9,7 +9,7 @@
 #include <jerror.h>
 
 /* A block of 8 x 8 pixels takes at least a bit. */
-enum { MOST_PIXELS_A_BYTE = 512 };
+enum { MAX_PIXELS_PER_BYTE = 512 };
 
 /* Encoders write about ten. Each is a pass over the image, however few bytes it has. */
 enum { MAX_SCANS = 100 };
@@ -54,7 +54,7 @@ static lambert_status decode(arena *owner, decoder *d, raster *result) {
     jpeg_mem_src(jpeg, d->file->bytes, d->file->size);
     jpeg_read_header(jpeg, TRUE);
     size_t width = jpeg->image_width, height = jpeg->image_height;
-    TRY(image_check_size(d->file, width, height, width * height / MOST_PIXELS_A_BYTE));
+    TRY(image_check_size(d->file, width, height, width * height / MAX_PIXELS_PER_BYTE));
     if (jpeg->num_components == 4)
         return FAIL_IN_IMAGE(d->file, "its colours are CMYK; save it as RGB");
     jpeg->out_color_space = JCS_EXT_RGBA;

@@ -34,8 +34,8 @@ static void on_read(png_structp png, png_bytep to, size_t size) {
     d->offset += size;
 }
 
-static void ask_for(png_structp png, sample_form form) {
-    if (form == SAMPLES_DEEP) {
+static void ask_for(png_structp png, sample_format form) {
+    if (form == SAMPLES_16_BIT) {
         png_set_expand_16(png);
         png_set_strip_alpha(png);
     } else {
@@ -46,7 +46,7 @@ static void ask_for(png_structp png, sample_form form) {
     }
 }
 
-static lambert_status decode(arena *owner, const decoder *d, sample_form form, raster *result) {
+static lambert_status decode(arena *owner, const decoder *d, sample_format form, raster *result) {
     png_read_info(d->png, d->info);
     size_t width = png_get_image_width(d->png, d->info);
     size_t height = png_get_image_height(d->png, d->info);
@@ -66,7 +66,8 @@ static lambert_status decode(arena *owner, const decoder *d, sample_form form, r
 }
 
 /* libpng's failures jump back here. */
-static lambert_status try_decode(arena *owner, const decoder *d, sample_form form, raster *result) {
+static lambert_status try_decode(arena *owner, const decoder *d, sample_format form,
+                                 raster *result) {
     if (!d->info)
         return FAIL(d->file->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
     if (setjmp(png_jmpbuf(d->png)))
@@ -74,7 +75,7 @@ static lambert_status try_decode(arena *owner, const decoder *d, sample_form for
     return decode(owner, d, form, result);
 }
 
-lambert_status raster_from_png(arena *owner, const image_file *file, sample_form form,
+lambert_status raster_from_png(arena *owner, const image_file *file, sample_format form,
                                raster *result) {
     decoder d = {.file = file};
     d.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &d, on_error, on_warning);

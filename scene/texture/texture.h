@@ -61,7 +61,8 @@ static inline bool same_layout(const scene_texture *a, const scene_texture *b) {
 }
 
 /* Scales and shifts a texture as formats do whose v rises from the image's bottom. */
-static inline void texture_place_rising(scene_texture *texture, texcoord shift, texcoord scale) {
+static inline void texture_set_bottom_up_transform(scene_texture *texture, texcoord shift,
+                                                   texcoord scale) {
     texture->origin = (texcoord){shift.u, 1 - scale.v - shift.v};
     texture->along_u = (texcoord){scale.u, 0};
     texture->along_v = (texcoord){0, scale.v};

@@ -2,8 +2,6 @@
  * surfaces take the name and the emissivity of the first. */
 #include "scene/view3d/vs3.h"
 
-#include "scene/view3d/vs3_file.h"
-
 typedef struct assembler {
     arena *owner;
     vs3_file file;
@@ -12,18 +10,18 @@ typedef struct assembler {
     size_t meshed_faces; /* that the meshes so far count */
 } assembler;
 
-static const vs3_surface *leader_of(const vs3_file *file, const vs3_surface *surface) {
+static const vs3_surface *first_combined(const vs3_file *file, const vs3_surface *surface) {
     return surface->joins ? &file->surfaces[surface->joins - 1] : surface;
 }
 
 static lambert_status describe_material(const assembler *a, const vs3_surface *surface) {
     lambert_error *error = a->file.source->error;
-    const vs3_surface *leader = leader_of(&a->file, surface);
+    const vs3_surface *first = first_combined(&a->file, surface);
     buffer name = {0};
-    TRY(leader->name ? buffer_print(a->owner, &name, error, "%s", leader->name)
-                     : buffer_print(a->owner, &name, error, "%zu", leader->number));
+    TRY(first->name ? buffer_print(a->owner, &name, error, "%s", first->name)
+                    : buffer_print(a->owner, &name, error, "%zu", first->number));
     a->result->materials[surface->number - 1] =
-        (model_material){.name = name.bytes, .emissivity = leader->emissivity};
+        (model_material){.name = name.bytes, .emissivity = first->emissivity};
     return LAMBERT_OK;
 }
 
@@ -33,7 +31,7 @@ static lambert_status describe_face(assembler *a, const vs3_surface *surface) {
     size_t index = surface->number - 1;
     scene_face *face = &a->result->faces[index];
     *face = (scene_face){
-        .joins = (uint32_t)leader_of(&a->file, surface)->number - 1,
+        .joins = (uint32_t)first_combined(&a->file, surface)->number - 1,
         .partner = (uint32_t)(surface->partner ? surface->partner - 1 : index),
         .role = surface->kind == 's'   ? FACE_RADIATES
                 : surface->kind == 'm' ? FACE_MASKS
@@ -100,7 +98,7 @@ static lambert_status add_covered_piece(vs3_file *file, size_t mask_index) {
     mask->partner = ++file->surface_count;
     *piece = (vs3_surface){.kind = 'm',
                            .number = mask->partner,
-                           .joins = leader_of(file, &file->surfaces[mask->base - 1])->number,
+                           .joins = first_combined(file, &file->surfaces[mask->base - 1])->number,
                            .partner = mask->number,
                            .piece_count = 1};
     size_t count = mask->outline.count;
@@ -130,15 +128,15 @@ static lambert_status assemble(assembler *a) {
     if (result->instance_count == 0)
         return FAIL_IN(a->file.source, "it has no faces");
     meshes[result->instance_count - 1].face_count += count - a->meshed_faces;
-    result->anchor = middle_of(meshes, result->instance_count);
+    result->local_origin = middle_of(meshes, result->instance_count);
     return LAMBERT_OK;
 }
 
-lambert_status vs3_read(arena *owner, const model_source *source, model *result) {
-    assembler a = {.owner = owner, .file.source = source, .result = result};
+lambert_status vs3_read(const model_source *source, model *result) {
+    assembler a = {.owner = source->owner, .file.source = source, .result = result};
     TRY(vs3_parse(&a.file));
     TRY(vs3_check(&a.file));
-    TRY(vs3_carve(&a.file));
+    TRY(vs3_subtract_subsurfaces(&a.file));
     for (size_t i = 0, count = a.file.surface_count; i < count; i++)
         if (a.file.surfaces[i].kind == 'm')
             TRY(add_covered_piece(&a.file, i));

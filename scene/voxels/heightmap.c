@@ -1,14 +1,72 @@
-/* The terrain is laid twice: first only to count, so that the limit is known before the memory is
- * taken. It is laid in cells and grey levels, which are whole numbers, so that edges meet exactly.
- */
+/* Meshes a height map in two passes: the first only counts, so that the limit is checked before
+ * memory is allocated. Coordinates are whole cells and grey levels until the end, so that edges
+ * meet exactly. */
 #include "scene/voxels/heightmap.h"
 
-#include "scene/voxels/relief.h"
+#include "base/file.h"
+#include "scene/model/source.h"
+#include "scene/texture/decode.h"
+#include "scene/voxels/rectangles.h"
+
+#include <string.h>
+
+/* ---- The height image ---- */
+
+enum { WHITE_LEVEL = UINT16_MAX };
+
+/* Rows run from south to north. A border of black cells surrounds them. */
+typedef struct height_image {
+    size_t size[2];    /* west to east, and south to north */
+    size_t strides[2]; /* to the next cell in those directions */
+    grid_cell *first;
+} height_image;
+
+static inline grid_cell *height_cell(const height_image *map, size_t x, size_t y) {
+    return map->first + x + y * map->strides[1];
+}
+
+/* Unless faces merge, a pixel makes at least two triangles. */
+enum { MAX_PIXELS = MAX_TRIANGLES / 2 };
+
+static lambert_status check_limits(const image_file *file, size_t width, size_t height) {
+    if (width > MAX_IMAGE_SIDE || height > MAX_IMAGE_SIDE || width * height > MAX_PIXELS)
+        return FAIL_IN_IMAGE(
+            file,
+            "%zu x %zu pixels are past a height map's limits: %d a side and %d in all, "
+            "which make %d triangles",
+            width, height, MAX_IMAGE_SIDE, MAX_PIXELS, MAX_TRIANGLES);
+    return LAMBERT_OK;
+}
+
+static lambert_status read_height_image(model_source *source, height_image *map) {
+    TRY(file_read(source->memory, source->path, SIZE_MAX, &source->bytes, source->error));
+    image_file file = {source->path, (const unsigned char *)source->bytes.bytes, source->bytes.size,
+                       source->error, check_limits};
+    raster image;
+    TRY(raster_from_png(source->memory, &file, SAMPLES_16_BIT, &image));
+
+    size_t width = image.width, height = image.height;
+    *map = (height_image){.size = {width, height}, .strides = {1, width + 2}};
+    TRY(ALLOCATE(source->memory, map->first, (width + 2) * (height + 2), source->error));
+    map->first = height_cell(map, 1, 1);
+    const unsigned char *pixel = image.samples;
+    for (size_t y = 0; y < height; y++) {
+        for (size_t x = 0; x < width; x++, pixel += image.pixel_size) {
+            if (memcmp(pixel, pixel + 2, image.pixel_size - 2) != 0)
+                return FAIL_IN(source, "a height map must be grey, but pixel %zu, %zu is not", x,
+                               y);
+            height_cell(map, x, height - 1 - y)->value = (uint16_t)(pixel[0] << 8 | pixel[1]);
+        }
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- The terrain ---- */
 
 enum { LEVEL = 1 }; /* the pending bit of a cell whose top is level */
 
 typedef struct terrain {
-    relief map;
+    height_image map;
     bool smooth;
     model_mesh *mesh; /* NULL while counting */
     size_t quad_count;
@@ -32,7 +90,7 @@ static uint32_t vertex_at(const terrain *t, size_t x, size_t y) {
     uint32_t *number = &t->vertices[x + y * t->map.size[0]];
     if (*number == 0) {
         t->mesh->positions[t->mesh->vertex_count] =
-            (vec3){(double)x, (double)y, relief_cell(&t->map, x, y)->value};
+            (vec3){(double)x, (double)y, height_cell(&t->map, x, y)->value};
         *number = (uint32_t)++t->mesh->vertex_count;
     }
     return *number - 1;
@@ -66,10 +124,10 @@ static bool is_level(const terrain *t, const grid_cell *cell) {
 }
 
 /* Adds the slopes of a smooth terrain, and marks all other cells for add_tops. */
-static void sort_cells(terrain *t) {
+static void classify_cells(terrain *t) {
     for (size_t y = 0; y < cells_along(t, 1); y++) {
         for (size_t x = 0; x < cells_along(t, 0); x++) {
-            grid_cell *cell = relief_cell(&t->map, x, y);
+            grid_cell *cell = height_cell(&t->map, x, y);
             if (is_level(t, cell))
                 cell->pending = LEVEL;
             else
@@ -81,7 +139,7 @@ static void sort_cells(terrain *t) {
 static void add_tops(terrain *t) {
     for (size_t y = 0; y < cells_along(t, 1); y++) {
         for (size_t x = 0; x < cells_along(t, 0); x++) {
-            grid_cell *cell = relief_cell(&t->map, x, y);
+            grid_cell *cell = height_cell(&t->map, x, y);
             if (!cell->pending)
                 continue;
             size_t size[2];
@@ -97,7 +155,7 @@ static void add_tops(terrain *t) {
 /* Follows one line of the grid along an axis. Its wall reaches from the height on its right to that
  * on its left, and so faces the lower one. */
 static void add_walls(terrain *t, int axis, size_t line) {
-    const relief *map = &t->map;
+    const height_image *map = &t->map;
     const grid_cell *after = map->first + line * map->strides[!axis];
     const grid_cell *before = after - map->strides[!axis];
     const grid_cell *left = axis == 0 ? after : before, *right = axis == 0 ? before : after;
@@ -118,8 +176,8 @@ static void add_walls(terrain *t, int axis, size_t line) {
 
 /* ---- The whole ---- */
 
-static void lay(terrain *t) {
-    sort_cells(t);
+static void emit_quads(terrain *t) {
+    classify_cells(t);
     add_tops(t);
     for (int axis = 0; axis < 2 && !t->smooth; axis++)
         for (size_t line = 0; line <= t->map.size[!axis]; line++)
@@ -127,22 +185,22 @@ static void lay(terrain *t) {
 }
 
 /* The picture lies on the terrain once, each pixel on its column or vertex. */
-static void finish_vertices(const terrain *t, heightmap_form form) {
+static void finish_vertices(const terrain *t, heightmap_options options) {
     double inset = t->smooth ? 0.5 : 0;
     for (size_t i = 0; i < t->mesh->vertex_count; i++) {
         vec3 at = t->mesh->positions[i];
         t->mesh->uvs[0][i] = (texcoord){(float)((at.x + inset) / (double)t->map.size[0]),
                                         (float)(1 - (at.y + inset) / (double)t->map.size[1])};
-        t->mesh->positions[i] =
-            (vec3){at.x * form.cell_m, at.y * form.cell_m, at.z / RELIEF_WHITE * form.white_m};
+        t->mesh->positions[i] = (vec3){at.x * options.cell_m, at.y * options.cell_m,
+                                       at.z / WHITE_LEVEL * options.white_m};
     }
 }
 
-static lambert_status build_mesh(arena *owner, model_source *source, heightmap_form form,
+static lambert_status build_mesh(arena *owner, model_source *source, heightmap_options options,
                                  model_mesh *mesh) {
-    terrain t = {.smooth = form.smooth};
-    TRY(relief_read(source, &t.map));
-    lay(&t);
+    terrain t = {.smooth = options.smooth};
+    TRY(read_height_image(source, &t.map));
+    emit_quads(&t);
     if (t.quad_count == 0)
         return FAIL_IN(source, "smooth terrain needs at least 2 x 2 pixels");
     if (2 * t.quad_count > MAX_TRIANGLES)
@@ -152,14 +210,14 @@ static lambert_status build_mesh(arena *owner, model_source *source, heightmap_f
     if (t.smooth)
         TRY(ALLOCATE(source->memory, t.vertices, t.map.size[0] * t.map.size[1], source->error));
     t.mesh = mesh;
-    lay(&t);
+    emit_quads(&t);
     TRY(ALLOCATE(owner, mesh->uvs[0], mesh->vertex_count, source->error));
-    finish_vertices(&t, form);
+    finish_vertices(&t, options);
     return LAMBERT_OK;
 }
 
-lambert_status heightmap_read(arena *owner, const char *path, heightmap_form form, model *result,
-                              lambert_error *error) {
+lambert_status heightmap_read(arena *owner, const char *path, heightmap_options options,
+                              model *result, lambert_error *error) {
     *result = (model){.material_count = 1,
                       .instance_count = 1,
                       .unit_m = 1,
@@ -173,7 +231,7 @@ lambert_status heightmap_read(arena *owner, const char *path, heightmap_form for
 
     arena scratch = {0};
     model_source source = {.memory = &scratch, .path = path, .error = error};
-    lambert_status status = build_mesh(owner, &source, form, mesh);
+    lambert_status status = build_mesh(owner, &source, options, mesh);
     arena_release(&scratch);
     result->vertex_count = mesh->vertex_count;
     result->triangle_count = mesh->triangle_count;

@@ -7,9 +7,9 @@ if(APPLE OR WIN32) # their linkers have no --wrap
   return()
 endif()
 
-add_library(fuzz_harness OBJECT harness.c fence.c luminaires.c scenes.c stand_in.c)
+add_library(fuzz_harness OBJECT harness.c luminaires.c mock_assimp.c scenes.c wrappers.c)
 target_link_libraries(fuzz_harness PUBLIC lambert_scene lambert_image lambert_base)
-foreach(function malloc calloc realloc arena_reserve path_beside import_apart)
+foreach(function malloc calloc realloc arena_reserve path_beside import_in_subprocess)
   target_link_options(fuzz_harness INTERFACE LINKER:--wrap=${function})
 endforeach()
 if(LAMBERT_SANITIZE)

@@ -14,7 +14,7 @@ static void require_ascending(angle_list angles) {
                 (i == 0 || angles.degrees[i - 1] < angles.degrees[i]));
 }
 
-static void require_sound_table(const intensity_table *table) {
+static void require_valid_table(const intensity_table *table) {
     REQUIRE(table->rings.count > 0 && table->planes.count > 0);
     require_ascending(table->rings);
     require_ascending(table->planes);
@@ -32,11 +32,11 @@ void fuzz_read_luminaire(arena *memory, const char *path) {
     REQUIRE(is_amount(l.peak_cd));
     REQUIRE(is_amount(l.steradians) && l.steradians > 0);
     require_ascending(l.tilts);
-    require_sound_table(&l.table);
+    require_valid_table(&l.table);
     for (int step = 0; step <= 8; step++) {
-        double share = step / 8.0;
-        REQUIRE(is_amount(table_value(&l.table, 360 * share, 180 * share)));
-        REQUIRE(is_amount(luminaire_tilt_factor(&l, 180 * share)));
-        REQUIRE(fabs(luminaire_cosine_at(&l, share)) <= 1 + 1e-9);
+        double fraction = step / 8.0;
+        REQUIRE(is_amount(table_value(&l.table, 360 * fraction, 180 * fraction)));
+        REQUIRE(is_amount(luminaire_tilt_factor(&l, 180 * fraction)));
+        REQUIRE(fabs(luminaire_cosine_at(&l, fraction)) <= 1 + 1e-9);
     }
 }

@@ -19,7 +19,7 @@ static bool is_text(const char *name) {
     return name && strlen(name) < INT32_MAX;
 }
 
-static void require_sound_geometry(const lambert_scene *scene) {
+static void require_valid_geometry(const lambert_scene *scene) {
     for (size_t i = 0; i < scene->vertex_count; i++)
         REQUIRE(is_finite(scene->positions[i]) &&
                 (!scene->normals || is_finite(scene->normals[i])));
@@ -43,7 +43,7 @@ static void require_sound_geometry(const lambert_scene *scene) {
                 scene->parts[i].first_triangle <= scene->triangle_count);
 }
 
-static void require_sound_material(const scene_material *material) {
+static void require_valid_material(const scene_material *material) {
     REQUIRE(is_text(material->name));
     REQUIRE(is_light(material->reflectance) && vec_largest(material->reflectance) <= 1);
     REQUIRE(is_light(material->emission));
@@ -51,7 +51,7 @@ static void require_sound_material(const scene_material *material) {
     REQUIRE(material->thermal.emissivity > 0 && material->thermal.emissivity <= 1);
 }
 
-static void require_sound_light(const scene_light *light) {
+static void require_valid_light(const scene_light *light) {
     REQUIRE(is_text(light->name));
     REQUIRE(is_finite(light->position));
     REQUIRE(is_unit(light->direction));
@@ -60,7 +60,7 @@ static void require_sound_light(const scene_light *light) {
     REQUIRE(!light->luminaire || is_unit(light->c0));
 }
 
-static void require_sound_camera(const scene_camera *camera) {
+static void require_valid_camera(const scene_camera *camera) {
     REQUIRE(is_text(camera->name));
     REQUIRE(is_finite(camera->position));
     REQUIRE(is_unit(camera->right) && is_unit(camera->up) && is_unit(camera->forward));
@@ -68,7 +68,7 @@ static void require_sound_camera(const scene_camera *camera) {
     REQUIRE(camera->width > 0 && camera->height > 0);
 }
 
-static void require_sound_sensors(const lambert_scene *scene) {
+static void require_valid_sensors(const lambert_scene *scene) {
     for (size_t i = 0; i < scene->sensor_count; i++)
         REQUIRE(is_finite(scene->sensors[i].position) && is_unit(scene->sensors[i].normal));
     for (size_t i = 0; i < scene->grid_count; i++) {
@@ -79,16 +79,16 @@ static void require_sound_sensors(const lambert_scene *scene) {
     }
 }
 
-void require_sound_scene(const lambert_scene *scene) {
-    require_sound_geometry(scene);
-    require_sound_sensors(scene);
+void require_valid_scene(const lambert_scene *scene) {
+    require_valid_geometry(scene);
+    require_valid_sensors(scene);
     for (size_t i = 0; i < scene->material_count; i++)
-        require_sound_material(&scene->materials[i]);
+        require_valid_material(&scene->materials[i]);
     for (size_t i = 0; i < scene->light_count; i++)
-        require_sound_light(&scene->lights[i]);
+        require_valid_light(&scene->lights[i]);
     REQUIRE(scene->camera_count > 0);
     for (size_t i = 0; i < scene->camera_count; i++)
-        require_sound_camera(&scene->cameras[i]);
+        require_valid_camera(&scene->cameras[i]);
     REQUIRE(is_unit(scene->up) && is_unit(scene->north));
     REQUIRE(is_finite(scene->sun.direction) && is_light(scene->sun.illuminance));
     REQUIRE(is_light(scene->sky.zenith) && is_light(scene->sky.horizon));
@@ -102,12 +102,12 @@ bool fuzz_load(const char *path) {
     bool loaded = fuzz_succeeded(lambert_scene_load(path, &options, &scene, &fuzz_error));
     REQUIRE(loaded == (scene != NULL));
     if (loaded)
-        require_sound_scene(scene);
+        require_valid_scene(scene);
     lambert_scene_destroy(&scene);
     return loaded;
 }
 
-bool fuzz_load_model(const char *path, fuzz_input answer) {
-    fuzz_answer = answer;
+bool fuzz_load_model(const char *path, fuzz_input assimp_output) {
+    fuzz_assimp_output = assimp_output;
     return fuzz_load(path);
 }

@@ -9,13 +9,13 @@
 #define FUZZ_TGA "\0\0\2\0\0\0\0\0\0\0\0\0\1\0\1\0\x20\x08\x40\x80\xC0\x80"
 
 /* Requires what scene/scene.h promises: finite numbers, indices in range and unit directions. */
-void require_sound_scene(const lambert_scene *scene);
+void require_valid_scene(const lambert_scene *scene);
 
 /* Loads a scene, checks it and destroys it. False if it is refused. */
 bool fuzz_load(const char *path);
 
 /* The same for a model that would go to Assimp, whose answer stand_in.c draws from these bytes. */
-bool fuzz_load_model(const char *path, fuzz_input answer);
-extern fuzz_input fuzz_answer;
+bool fuzz_load_model(const char *path, fuzz_input assimp_output);
+extern fuzz_input fuzz_assimp_output;
 
 #endif

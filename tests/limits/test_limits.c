@@ -30,10 +30,10 @@ static void end(FILE *file, const char *text) {
 
 static void repeat(FILE *file, const void *bytes, size_t size, size_t times) {
     static char block[1 << 16];
-    size_t fitting = sizeof block / size;
-    for (size_t i = 0; i < fitting; i++)
+    size_t per_block = sizeof block / size;
+    for (size_t i = 0; i < per_block; i++)
         memcpy(block + i * size, bytes, size);
-    for (size_t part; (part = times < fitting ? times : fitting) > 0; times -= part)
+    for (size_t part; (part = times < per_block ? times : per_block) > 0; times -= part)
         fwrite(block, size, part, file);
 }
 
@@ -44,7 +44,7 @@ static void write_lines(const char *path, const char *head, const char *line, si
 }
 
 /* The low byte first. */
-static void put_whole(FILE *file, uint64_t value, size_t bytes) {
+static void put_uint(FILE *file, uint64_t value, size_t bytes) {
     for (size_t i = 0; i < bytes; i++)
         fputc((int)(value >> 8 * i & 0xff), file);
 }
@@ -125,10 +125,10 @@ static void a_wide_texture(void **state) {
     (void)state;
     enum { SIDE = 16385, TRUE_COLOR = 2 };
     FILE *file = begin("wide.tga", "");
-    put_whole(file, TRUE_COLOR << 16, 8);
-    put_whole(file, 0, 4);
-    put_whole(file, (uint64_t)SIDE << 16 | SIDE, 4);
-    put_whole(file, 24, 2);
+    put_uint(file, TRUE_COLOR << 16, 8);
+    put_uint(file, 0, 4);
+    put_uint(file, (uint64_t)SIDE << 16 | SIDE, 4);
+    put_uint(file, 24, 2);
     end(file, "");
     assert_int_equal(truncate("wide.tga", 18 + 3L * SIDE * SIDE), 0);
     assert_scene_refused("[box]\nmin = 0 0 0\nmax = 1 1 1\nmaterial = a\n"
@@ -176,7 +176,7 @@ static void binary_stl(void **state) {
     (void)state;
     FILE *file = begin("many.stl", "");
     repeat(file, "", 1, 80);
-    put_whole(file, TRIANGLES, 4);
+    put_uint(file, TRIANGLES, 4);
     end(file, "");
     assert_int_equal(truncate("many.stl", 84 + 50L * TRIANGLES), 0);
     assert_model_refused("many.stl");
@@ -220,9 +220,9 @@ static void instances_in_text_fbx(void **state) {
 /* `bytes` counts its values, and `inner_bytes` the records within it. */
 static void begin_record(FILE *file, const char *name, size_t values, size_t bytes,
                          size_t inner_bytes) {
-    put_whole(file, (size_t)ftell(file) + 13 + strlen(name) + bytes + inner_bytes, 4);
-    put_whole(file, values, 4);
-    put_whole(file, bytes, 4);
+    put_uint(file, (size_t)ftell(file) + 13 + strlen(name) + bytes + inner_bytes, 4);
+    put_uint(file, values, 4);
+    put_uint(file, bytes, 4);
     fprintf(file, "%c%s", (int)strlen(name), name);
 }
 
@@ -237,29 +237,29 @@ static void packed_instances_in_binary_fbx(void **state) {
     size_t list_bytes = 13 + strlen("PolygonVertexIndex") + 13 + size;
 
     FILE *file = begin("many.fbx", "Kaydara FBX Binary  ");
-    put_whole(file, 0x1a00 | 7400ULL << 24, 7);
+    put_uint(file, 0x1a00 | 7400ULL << 24, 7);
     begin_record(file, "Objects", 0, 0, 13 + strlen("Geometry") + 9 + list_bytes);
     begin_record(file, "Geometry", 1, 9, list_bytes);
     fputc('L', file);
-    put_whole(file, 1, 8);
+    put_uint(file, 1, 8);
     begin_record(file, "PolygonVertexIndex", 1, 13 + size, 0);
     fputc('i', file);
-    put_whole(file, 3ULL * FACES | 1ULL << 32, 8); /* their number, and that they are packed */
-    put_whole(file, size, 4);
+    put_uint(file, 3ULL * FACES | 1ULL << 32, 8); /* their number, and that they are packed */
+    put_uint(file, size, 4);
     fwrite(packed, 1, size, file);
     begin_record(file, "Connections", 0, 0, (size_t)INSTANCES * (14 + LINK_BYTES));
     for (uint64_t model = 2; model < 2 + INSTANCES; model++) {
         begin_record(file, "C", 3, LINK_BYTES, 0);
         fwrite("S\2\0\0\0OOL\1\0\0\0\0\0\0\0L", 1, 17, file);
-        put_whole(file, model, 8);
+        put_uint(file, model, 8);
     }
     end(file, "");
     assert_model_refused("many.fbx");
 }
 
 static void put_chunk(FILE *file, unsigned id, size_t content_bytes) {
-    put_whole(file, id, 2);
-    put_whole(file, 6 + content_bytes, 4);
+    put_uint(file, id, 2);
+    put_uint(file, 6 + content_bytes, 4);
 }
 
 static void objects_in_3ds(void **state) {
@@ -271,10 +271,10 @@ static void objects_in_3ds(void **state) {
     put_chunk(file, 0x3D3D, all_bytes);
     for (size_t i = 0; i < OBJECTS; i++) {
         put_chunk(file, 0x4000, object_bytes);
-        put_whole(file, 'a', 2);
+        put_uint(file, 'a', 2);
         put_chunk(file, 0x4100, 6 + LIST_BYTES);
         put_chunk(file, 0x4120, LIST_BYTES);
-        put_whole(file, FACES, 2);
+        put_uint(file, FACES, 2);
         fseek(file, 8L * FACES - 1, SEEK_CUR);
         fputc(0, file);
     }

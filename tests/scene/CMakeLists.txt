@@ -1,5 +1,5 @@
-foreach(subject accessors animation cameras config edit fittings formats geometry grids lights
-    materials obj ordinary polygon save sensors template vs3)
+foreach(subject accessors animation cameras config daylight edit entities formats geometry glass
+    grids lights luminaires materials obj openings polygon save sensors template text_variants vs3)
   lambert_test(scene_${subject} SOURCES ${subject}.c fixture.c LINK lambert_scene lambert_base)
 endforeach()
 target_link_libraries(test_scene_edit PRIVATE Threads::Threads)
@@ -7,12 +7,6 @@ target_link_libraries(test_scene_edit PRIVATE Threads::Threads)
 lambert_test(scene_vox SOURCES vox.c vox_writer.c fixture.c LINK lambert_scene lambert_base)
 lambert_test(scene_heightmap SOURCES heightmap.c fixture.c
   LINK lambert_scene lambert_base PkgConfig::PNG)
-
-foreach(subject daylight glass openings)
-  lambert_test(scene_${subject} SOURCES ${subject}.c fixture.c LINK lambert_scene lambert_base)
-endforeach()
-
-lambert_test(scene_luminaires SOURCES luminaires.c fixture.c LINK lambert_scene lambert_base)
 
 foreach(subject images textures)
   lambert_test(scene_${subject} SOURCES ${subject}.c fixture.c ../images.c

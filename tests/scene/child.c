@@ -81,7 +81,7 @@ static void spin(void) {
         continue;
 }
 
-static void doze(void) {
+static void sleep_briefly(void) {
     poll(NULL, 0, 300);
 }
 
@@ -151,7 +151,7 @@ static void limits_end_the_work(void **state) {
 
 static void waiting_costs_no_time(void **state) {
     (void)state;
-    trial t = {.act = doze};
+    trial t = {.act = sleep_briefly};
     child_job job = job_of(&t);
     job.most_cpu_s = 0.25;
     expect_of(&job, LAMBERT_OK, "done");

@@ -51,7 +51,7 @@ static void a_time_may_be_spelled_in_many_ways(void **state) {
     assert_near(seconds_of(*state, "1969-12-31T23:59:59,25Z"), -0.75, 0);
 }
 
-static void a_doubtful_sun_is_refused(void **state) {
+static void an_ambiguous_sun_is_refused(void **state) {
     refuse(*state, GOLDEN "time = 2026-06-21T12:00\n", "add the clock's offset");
     refuse(*state, GOLDEN "time = 2026-02-29T12:00Z\n", "no such day");
     refuse(*state, GOLDEN "time = 2026-06-21T25:00Z\n", "ends at 24:00");
@@ -116,7 +116,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_sun_stands_where_nrel_has_it),
         cmocka_unit_test(a_time_may_be_spelled_in_many_ways),
-        cmocka_unit_test(a_doubtful_sun_is_refused),
+        cmocka_unit_test(an_ambiguous_sun_is_refused),
         cmocka_unit_test(a_direction_replaces_place_and_time),
         cmocka_unit_test(a_bare_model_takes_place_and_time),
         cmocka_unit_test(an_animated_time_is_saved_and_follows_the_path),

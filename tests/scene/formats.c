@@ -14,7 +14,7 @@ static void put_text(bytes *to, const char *text) {
     to->size += strlen(text);
 }
 
-static void put_whole(bytes *to, size_t value, size_t size) {
+static void put_uint(bytes *to, size_t value, size_t size) {
     for (size_t i = 0; i < size; i++)
         to->data[to->size++] = (unsigned char)(value >> 8 * i);
 }
@@ -24,7 +24,7 @@ static void put_corners(bytes *to) {
     uint32_t bits[9];
     memcpy(bits, corners, sizeof bits);
     for (size_t i = 0; i < COUNT_OF(bits); i++)
-        put_whole(to, bits[i], 4);
+        put_uint(to, bits[i], 4);
 }
 
 /* ---- glTF ---- */
@@ -51,7 +51,7 @@ static bytes gltf_json(const char *uri, const char *nodes, const char *material)
 static void put_gltf_buffer(bytes *to, size_t last_index) {
     put_corners(to);
     for (size_t i = 0; i < 6; i++)
-        put_whole(to, i < 5 ? i % 3 : last_index, 2);
+        put_uint(to, i < 5 ? i % 3 : last_index, 2);
 }
 
 static void write_gltf(const char *nodes, const char *material, size_t last_index) {
@@ -111,13 +111,13 @@ static void reads_glb(void **state) {
     while (json.size % 4)
         put_text(&json, " ");
     put_text(&glb, "glTF");
-    put_whole(&glb, 2, 4);
-    put_whole(&glb, 28 + json.size + 48, 4);
-    put_whole(&glb, json.size, 4);
+    put_uint(&glb, 2, 4);
+    put_uint(&glb, 28 + json.size + 48, 4);
+    put_uint(&glb, json.size, 4);
     put_text(&glb, "JSON");
     put_text(&glb, (const char *)json.data);
-    put_whole(&glb, 48, 4);
-    put_whole(&glb, 'B' | 'I' << 8 | 'N' << 16, 4);
+    put_uint(&glb, 48, 4);
+    put_uint(&glb, 'B' | 'I' << 8 | 'N' << 16, 4);
     put_gltf_buffer(&glb, 2);
     write_bytes("model.glb", glb.data, glb.size);
     assert_near(total_area(load_file(*state, "model.glb", NULL)), 6, 0);
@@ -149,9 +149,9 @@ static void reads_binary_ply_whatever_its_first_byte(void **state) {
     put_text(&ply, "ply\nformat binary_little_endian" PLY_ELEMENTS);
     size_t body = ply.size;
     put_corners(&ply);
-    put_whole(&ply, 3, 1);
+    put_uint(&ply, 3, 1);
     for (size_t i = 0; i < 3; i++)
-        put_whole(&ply, i, 4);
+        put_uint(&ply, i, 4);
     for (int first = 0; first <= ' '; first++) {
         ply.data[body] = (unsigned char)first;
         write_bytes("model.ply", ply.data, ply.size);
@@ -181,7 +181,7 @@ static void binary_stl_may_start_with_solid_and_end_in_padding(void **state) {
     bytes stl = {0};
     put_text(&stl, "solid");
     stl.size = 80;
-    put_whole(&stl, 1, 4);
+    put_uint(&stl, 1, 4);
     stl.size += 12;
     put_corners(&stl);
     stl.size += 2 + 10;
@@ -215,8 +215,8 @@ static void fbx_has_its_own_unit_and_axes(void **state) {
 /* Each chunk here runs to the end of the file, except the vertices'. */
 static void put_chunk(bytes *to, size_t id, size_t end) {
     size_t length = end - to->size;
-    put_whole(to, id, 2);
-    put_whole(to, length, 4);
+    put_uint(to, id, 2);
+    put_uint(to, length, 4);
 }
 
 /* The triangle and, if `folded`, a second one at a right angle to it. There are no smoothing
@@ -228,19 +228,19 @@ static bytes write_3ds(bool folded) {
     put_chunk(&file, 0x3D3D, size);
     put_chunk(&file, 0x4000, size);
     put_text(&file, "slab");
-    put_whole(&file, 0, 1);
+    put_uint(&file, 0, 1);
     put_chunk(&file, 0x4100, size);
     put_chunk(&file, 0x4110, file.size + 44 + (folded ? 12 : 0));
-    put_whole(&file, 3U + folded, 2);
+    put_uint(&file, 3U + folded, 2);
     put_corners(&file);
     static const size_t one_up[] = {0, 0, 0x3F800000};
     for (size_t i = 0; folded && i < COUNT_OF(one_up); i++)
-        put_whole(&file, one_up[i], 4);
+        put_uint(&file, one_up[i], 4);
     put_chunk(&file, 0x4120, size);
-    put_whole(&file, 1U + folded, 2);
+    put_uint(&file, 1U + folded, 2);
     static const size_t corners_and_flags[] = {0, 1, 2, 0, 1, 0, 3, 0};
     for (size_t i = 0; i < (folded ? 8 : 4); i++)
-        put_whole(&file, corners_and_flags[i], 2);
+        put_uint(&file, corners_and_flags[i], 2);
     write_bytes("model.3ds", file.data, file.size);
     return file;
 }

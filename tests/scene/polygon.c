@@ -9,8 +9,8 @@ static void check_one_way(const vec3 *corners, const uint32_t *order, size_t cou
     arena memory = {0};
     model_triangle triangles[MAX_CORNERS];
     lambert_error error;
-    assert_ok(polygon_cut(&(polygon_cutter){.memory = &memory}, corners, order, count, triangles,
-                          &error));
+    assert_ok(polygon_triangulate(&(triangulator){.memory = &memory}, corners, order, count,
+                                  triangles, &error));
     arena_release(&memory);
     double sum = 0;
     for (size_t i = 0; i < count - 2; i++) {

@@ -16,8 +16,8 @@ void vox_chunk(vox_writer *w, const char *id, const char *fields, ...);
 void vox_raw_chunk(vox_writer *w, const char *id, const void *content, size_t size);
 
 /* A SIZE and an XYZI chunk. Colour 0 leaves a voxel out. */
-typedef int voxel_painter(int x, int y, int z);
-void vox_model(vox_writer *w, int size_x, int size_y, int size_z, voxel_painter *paint);
+typedef int voxel_color_function(int x, int y, int z);
+void vox_model(vox_writer *w, int size_x, int size_y, int size_z, voxel_color_function *color_at);
 
 /* A transform with one key, in layer 0; and a shape with one model. */
 void vox_transform(vox_writer *w, int id, int child, const char *pose);

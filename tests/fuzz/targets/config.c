@@ -7,7 +7,7 @@
 enum { MAX_LINES = 16, MAX_FRAMES = 3 };
 
 /* What a scene may name. */
-static void write_companions(arena *memory) {
+static void write_dependencies(arena *memory) {
     fuzz_write(memory, "a.tga", (fuzz_input){(const unsigned char *)FUZZ_TGA, sizeof FUZZ_TGA});
     fuzz_write_text(memory, "points.pts", "0 0 0 0 0 1\n");
     fuzz_write_text(memory, "lamp.ies",
@@ -42,7 +42,7 @@ static void visit_frames(const lambert_scene *scene) {
         long between = (scene->key_frames[i - 1] + scene->key_frames[i]) / 2;
         lambert_scene *posed = NULL;
         if (fuzz_succeeded(scene_at_frame(scene, between, &posed, &fuzz_error)))
-            require_sound_scene(posed);
+            require_valid_scene(posed);
         lambert_scene_destroy(&posed);
     }
 }
@@ -64,17 +64,17 @@ static void save_and_load(arena *memory, const lambert_scene *scene) {
 }
 
 static void use(arena *memory, const lambert_scene *scene) {
-    require_sound_scene(scene);
+    require_valid_scene(scene);
     visit_frames(scene);
     save_and_load(memory, scene);
 }
 
 void fuzz_one(arena *memory, fuzz_input input) {
     fuzz_allow_large_jobs(1 << 18); /* grids of sensors, and arrays of lights */
-    static bool has_companions;
-    if (!has_companions)
-        write_companions(memory);
-    has_companions = true;
+    static bool has_dependencies;
+    if (!has_dependencies)
+        write_dependencies(memory);
+    has_dependencies = true;
     const char *path = fuzz_write(memory, "scene.ini", fuzz_take_part(&input));
     const char *settings[MAX_LINES], *edits[MAX_LINES];
     lambert_scene_options options = lambert_scene_defaults();

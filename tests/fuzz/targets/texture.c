@@ -6,7 +6,7 @@
 
 static void read_terrain(arena *memory, const char *path, bool smooth) {
     model terrain;
-    heightmap_form form = {.cell_m = 1, .white_m = 1, .smooth = smooth};
+    heightmap_options form = {.cell_m = 1, .white_m = 1, .smooth = smooth};
     if (!fuzz_succeeded(heightmap_read(memory, path, form, &terrain, &fuzz_error)))
         return;
     const model_mesh *mesh = terrain.instances->mesh;

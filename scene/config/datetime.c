@@ -1,4 +1,4 @@
-#include "scene/config/moment.h"
+#include "scene/config/datetime.h"
 
 #include "base/text.h"
 
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, WIDEST_OFFSET_S = 14 * HOUR_S };
+enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, MAX_OFFSET_S = 14 * HOUR_S };
 
 /* These move `text` past what they find. */
 static bool take(const char **text, const char *word) {
@@ -150,7 +150,7 @@ static bool is_in_calendar(int year, int month, int day) {
            day_number(year, month, day) < day_number(year + month / 12, month % 12 + 1, 1);
 }
 
-const char *moment_parse(const char *text, moment *when) {
+const char *datetime_parse(const char *text, datetime *when) {
     date d = {0};
     double clock_s;
     if (!(strspn(text, DIGITS) >= 4 ? take_year_first(&text, &d) : take_year_last(&text, &d)))
@@ -175,14 +175,14 @@ const char *moment_parse(const char *text, moment *when) {
         return "; the calendar has no such day";
     if (clock_s > DAY_S)
         return "; a day ends at 24:00";
-    if (fabs(when->offset_s) > WIDEST_OFFSET_S)
+    if (fabs(when->offset_s) > MAX_OFFSET_S)
         return "; no clock is more than 14 hours from UTC";
     double utc_s = (double)day_number(d.year, d.month, d.day) * DAY_S - when->offset_s;
     when->utc_s = (1000 * utc_s + round(1000 * clock_s)) / 1000;
     return NULL;
 }
 
-void moment_format(moment when, char *text, size_t size) {
+void datetime_format(datetime when, char *text, size_t size) {
     double local_ms = round(1000 * (when.utc_s + when.offset_s));
     time_t whole_s = (time_t)floor(local_ms / 1000);
     struct tm local = {0};

@@ -150,7 +150,7 @@ typedef struct example {
 #define FACE "usemtl wall\nf 1 2 3\n"
 #define PANE "S 1 1 2 3 0 0 0 0.5 pane\n"
 
-static void each_format_has_habits_of_its_own(void **state) {
+static void each_format_has_its_own_variants(void **state) {
     static const example habits[] = {
         {INI, .text = LIGHT("1.5D0 -225d-2 3")},
         {INI, .text = LIGHT("(1.5; -2.25; 3) ; m")},
@@ -196,7 +196,7 @@ static void each_format_has_habits_of_its_own(void **state) {
     lambert_scene_destroy(&clean);
 }
 
-static void what_is_in_doubt_is_refused(void **state) {
+static void ambiguous_input_is_refused(void **state) {
     static const example doubts[] = {
         {INI, LIGHT("1,5 2.5"), "scene.ini:14: position: \"1,5\" is not a number; write decimals"},
         {INI, LIGHT("1,250.5 2"), "thousands without a mark"},
@@ -301,8 +301,8 @@ static void paths_are_found_as_people_type_them(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_is_read_in_every_form),
-        cmocka_unit_test(each_format_has_habits_of_its_own),
-        cmocka_unit_test(what_is_in_doubt_is_refused),
+        cmocka_unit_test(each_format_has_its_own_variants),
+        cmocka_unit_test(ambiguous_input_is_refused),
         cmocka_unit_test(what_is_passed_over_gets_a_warning),
         cmocka_unit_test(paths_are_found_as_people_type_them),
     };

@@ -1,8 +1,11 @@
-/* Reads a file through a small buffer, to count what it holds before memory is taken for it. */
-#ifndef SCENE_MODEL_SCANNER_H
-#define SCENE_MODEL_SCANNER_H
+/* Counts a file's triangles through a small buffer, so that a scene past the limit is refused
+ * before it is read into memory. A count may fall short, and may stop anywhere past the limit.
+ * Errors are left to the file's reader. */
+#ifndef SCENE_MODEL_PRECOUNT_H
+#define SCENE_MODEL_PRECOUNT_H
 
 #include "base/text.h"
+#include "scene/model/source.h"
 
 #include <stdio.h>
 
@@ -37,7 +40,7 @@ static inline unsigned char scan_byte(scanner *s) {
 }
 
 /* The low byte first. */
-uint64_t scan_whole(scanner *s, size_t bytes);
+uint64_t scan_uint(scanner *s, size_t bytes);
 
 /* ---- Text, in which blanks, commas and semicolons part the words ---- */
 
@@ -51,5 +54,17 @@ size_t scan_count_numbers(scanner *s);
 
 /* Goes to the next line that is not empty, if there is one. */
 bool scan_next_line(scanner *s);
+
+/* ---- Triangle counts ---- */
+
+/* The scanner stands at the start of the source's file. */
+typedef size_t precount_function(model_source *source, scanner *s);
+
+precount_function precount_obj, precount_gltf, precount_ply, precount_stl, precount_fbx,
+    precount_3ds, precount_vs3;
+
+static inline size_t triangles_of_face(size_t corners) {
+    return corners > 2 ? corners - 2 : 0;
+}
 
 #endif

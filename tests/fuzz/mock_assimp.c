@@ -7,15 +7,15 @@
 #include <float.h>
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker chooses this name */
-lambert_status __wrap_import_apart(import_task *tasks, size_t count, size_t *done);
+lambert_status __wrap_import_in_subprocess(import_task *tasks, size_t count, size_t *done);
 
-fuzz_input fuzz_answer;
+fuzz_input fuzz_assimp_output;
 
 static unsigned draw(unsigned choices) {
-    if (fuzz_answer.size == 0)
+    if (fuzz_assimp_output.size == 0)
         return 0;
-    fuzz_answer.size--;
-    return *fuzz_answer.bytes++ % choices;
+    fuzz_assimp_output.size--;
+    return *fuzz_assimp_output.bytes++ % choices;
 }
 
 static size_t draw_count(unsigned usual, unsigned most) {
@@ -83,10 +83,10 @@ static void draw_map(imported_map *map) {
     map->image = draw(2);
     map->uv_set = draw(UV_SETS + 1);
     map->wrap[0] = map->wrap[1] = (int)draw(4);
-    map->is_placed = (int)draw(2);
+    map->has_transform = (int)draw(2);
     map->shift.u = map->shift.v = draw_near(0);
     map->scale.u = map->scale.v = draw_near(1);
-    map->turn = draw_near(0);
+    map->rotation = draw_near(0);
 }
 
 static void draw_material(imported_material *material) {
@@ -119,8 +119,8 @@ static void draw_node(arena *memory, imported_node *node) {
 }
 
 static void draw_scene(model_source *source, imported_scene *scene) {
-    REQUIRE(source->promised_triangles <= MAX_TRIANGLES);
-    source->promised_triangles = 0;
+    REQUIRE(source->expected_triangles <= MAX_TRIANGLES);
+    source->expected_triangles = 0;
 
     static imported_image image = {"a.tga", FUZZ_TGA, sizeof FUZZ_TGA};
     arena *memory = source->memory;
@@ -144,7 +144,7 @@ static void draw_scene(model_source *source, imported_scene *scene) {
     scene->unit_cm = draw_near(100);
 }
 
-lambert_status __wrap_import_apart(import_task *tasks, size_t count, size_t *done) {
+lambert_status __wrap_import_in_subprocess(import_task *tasks, size_t count, size_t *done) {
     for (*done = 0; *done < count; ++*done)
         draw_scene(&tasks[*done].source, &tasks[*done].scene);
     return LAMBERT_OK;

@@ -1,19 +1,123 @@
-/* The lines of a .vs3 file. The first letter of each says what it is. */
-#include "scene/view3d/vs3_file.h"
-#include "scene/view3d/words.h"
+/* Parses the lines of a .vs3 file. The first letter of a line gives its kind. */
+#include "scene/view3d/vs3.h"
 
+#include "base/numbers.h"
+#include "base/text.h"
+
+#include <float.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+/* ---- Words ---- */
+
+typedef struct word_reader {
+    line_reader lines;
+    char *rest; /* of the line, without its comment; it starts with a word, or is empty */
+} word_reader;
+
+#define GAPS BLANKS ";"
+
+/* A slash within a word is part of a name, and so is the # of "#3". A semicolon starts a comment if
+ * it is the only one, and so separates nothing. */
+static void cut_comment(char *line) {
+    const char *semicolon = strchr(line, ';') == strrchr(line, ';') ? strchr(line, ';') : NULL;
+    char *c = line;
+    for (bool quoted = false; *c; c++) {
+        quoted = *c == '"' ? !quoted && strchr(c + 1, '"') : quoted;
+        bool starts_word = c == line || strchr(GAPS ",", c[-1]);
+        bool is_mark = *c == '/' || c == semicolon || (*c == '#' && (c == line || !is_digit(c[1])));
+        if (!quoted && (*c == '!' || (starts_word && is_mark)))
+            break;
+    }
+    *c = '\0';
+}
+
+/* Commas may be decimal marks until a word has two of them, or one and a point. */
+static bool commas_separate(const char *line) {
+    for (const char *word = line; *word; word += strspn(word, GAPS)) {
+        size_t commas = 0, points = 0;
+        for (; *word && !strchr(GAPS, *word); word++) {
+            commas += *word == ',';
+            points += *word == '.';
+        }
+        if (commas > 1 || (commas > 0 && points > 0))
+            return true;
+    }
+    return false;
+}
+
+static void blank_separators(char *line) {
+    bool commas = commas_separate(line), quoted = false;
+    for (char *c = line; *c; c++) {
+        quoted ^= *c == '"';
+        bool ends_word = *c == ',' && (commas || !c[1] || is_blank(c[1]));
+        if (!quoted && (*c == ';' || ends_word))
+            *c = ' ';
+    }
+}
+
+/* Goes to the next line that has a word; false after the last. */
+static bool words_next_line(word_reader *words) {
+    for (char *line; (line = lines_next(&words->lines));) {
+        text_make_plain(line);
+        cut_comment(line);
+        blank_separators(line);
+        words->rest = text_trim(line);
+        if (*words->rest)
+            return true;
+    }
+    return false;
+}
+
+/* The line's next word, or "". One in quotes may have blanks. */
+static char *words_take(word_reader *words) {
+    char *start = words->rest, *end = *start == '"' ? strchr(start + 1, '"') : NULL;
+    if (!end)
+        return text_take_word(&words->rest);
+    *end++ = '\0';
+    words->rest = end + strspn(end, BLANKS);
+    return text_trim(start + 1);
+}
+
+/* These read one word. Their messages give the cause, by `what` the word is, but no place. Nobody
+ * groups the thousands of a coordinate, so a comma within a number marks decimals. */
+static lambert_status word_to_number(const char *word, const char *what, double *number,
+                                     lambert_error *error) {
+    if (!*word)
+        return FAIL(error, LAMBERT_BAD_INPUT, "%s is missing", what);
+    number_field field = number_parse(word);
+    if (fabs(field.value) > FLT_MAX)
+        field.kind = FIELD_NOT_FINITE;
+    if (field.kind != FIELD_NUMBER && field.kind != FIELD_AMBIGUOUS)
+        return FAIL(error, LAMBERT_BAD_INPUT, "%s, \"%.60s\", %s", what, word,
+                    number_fault(&field));
+    *number = field.value;
+    return LAMBERT_OK;
+}
+
+static lambert_status word_to_index(const char *word, const char *what, size_t *index,
+                                    lambert_error *error) {
+    double number;
+    TRY(word_to_number(word, what, &number, error));
+    if (number < 0 || number > UINT32_MAX || number != floor(number))
+        return FAIL(error, LAMBERT_BAD_INPUT, "%s must be a whole number from 0 to %u, not %.60s",
+                    what, UINT32_MAX, word);
+    *index = (size_t)number;
+    return LAMBERT_OK;
+}
+
+/* ---- The parser ---- */
+
 /* What View3D makes of an emissivity of 0, with which a surface would have no temperature. */
-#define LEAST_EMISSIVITY 0.001
+#define MIN_EMISSIVITY 0.001
 
 typedef struct parser {
     vs3_file *file;
     word_reader words;
     arena *memory;
     lambert_error *error;
-    bool is_form_3a, told_of_zero, told_of_unread, told_of_long_name;
+    bool is_form_3a, warned_of_zero, warned_of_unread, warned_of_long_name;
     size_t vertex_count;
     vec3 *vertices;
 } parser;
@@ -27,11 +131,11 @@ static lambert_status take_index(parser *p, const char *what, size_t *index) {
 }
 
 /* A file may give cause on every line, so only the first is reported. */
-static void warn_once(const parser *p, bool *told, const char *cause) {
-    if (!*told)
+static void warn_once(const parser *p, bool *warned, const char *cause) {
+    if (!*warned)
         report_warning(p->file->source->listener, "%s:%zu: %s", p->words.lines.path,
                        p->words.lines.number, cause);
-    *told = true;
+    *warned = true;
 }
 
 /* ---- Controls and vertices ---- */
@@ -113,7 +217,7 @@ static lambert_status read_properties(parser *p, vs3_surface *surface) {
     const char *name = words_take(&p->words);
     surface->name = *name ? name : NULL;
     if (*p->words.rest)
-        warn_once(p, &p->told_of_long_name,
+        warn_once(p, &p->warned_of_long_name,
                   "a name ends at its first blank, here and below; put quotes around a longer one");
     if (surface->kind == 'o' || surface->kind == 'n') {
         surface->emissivity = 0;
@@ -121,8 +225,8 @@ static lambert_status read_properties(parser *p, vs3_surface *surface) {
         return FAIL(p->error, LAMBERT_BAD_INPUT, "its emissivity must be from 0 to 1, not %g",
                     surface->emissivity);
     } else if (surface->emissivity == 0) {
-        warn_once(p, &p->told_of_zero, "an emissivity of 0 is taken as 0.001, here and below");
-        surface->emissivity = LEAST_EMISSIVITY;
+        warn_once(p, &p->warned_of_zero, "an emissivity of 0 is taken as 0.001, here and below");
+        surface->emissivity = MIN_EMISSIVITY;
     }
     return LAMBERT_OK;
 }
@@ -221,7 +325,7 @@ static lambert_status read_surface(parser *p, char kind) {
         p->is_form_3a ? read_in_plane(p, surface) : read_by_vertices(p, surface);
     if (status == LAMBERT_BAD_INPUT) {
         surface->line = p->words.lines.number;
-        vs3_blame(p->file, surface);
+        vs3_locate_error(p->file, surface);
     }
     return status;
 }
@@ -248,7 +352,7 @@ static char take_kind(word_reader *words) {
     return (char)(is_heading(start, length, words->rest) ? '?' : lower_case(*start));
 }
 
-static lambert_status read_line(parser *p, char kind) {
+static lambert_status read_record(parser *p, char kind) {
     if (strchr("somn", kind))
         return read_surface(p, kind);
     if (kind == 'v')
@@ -262,7 +366,7 @@ static lambert_status read_line(parser *p, char kind) {
                             "these numbers belong to nothing: a line starts with a letter such "
                             "as V or S");
     if (kind != 't')
-        warn_once(p, &p->told_of_unread,
+        warn_once(p, &p->warned_of_unread,
                   "a line that is none of the kinds T, C, F, V, S, O, M, N and E is ignored");
     return LAMBERT_OK;
 }
@@ -292,7 +396,7 @@ lambert_status vs3_parse(vs3_file *file) {
         if (kind == 'e' || kind == '*')
             break;
         if (kind)
-            TRY(read_line(&p, kind));
+            TRY(read_record(&p, kind));
     }
     if (file->surface_count == 0)
         return FAIL_ON_LINE(p.error, &p.words.lines, "the data end here, and there is no surface");

@@ -4,10 +4,10 @@
 #include "base/child.h"
 
 /* The child's limits are far above what a sound file takes, for each MiB that it holds. */
-#define LEAST_CPU_S 5.0
+#define BASE_CPU_S 5.0
 #define CPU_S_PER_MIB 5.0
-#define MOST_IDLE_S 20.0
-#define LEAST_MEMORY_MIB 512.0
+#define MAX_IDLE_S 20.0
+#define BASE_MEMORY_MIB 512.0
 #define MEMORY_MIB_PER_MIB 200.0
 
 /* What a triangle counts as, since compressed files hold more than their size shows. */
@@ -27,18 +27,19 @@ static lambert_status work(void *data, lambert_error *error) {
 
 /* Each of these replaces all the pointers of an element that was carried as bytes. */
 
-static lambert_status carry_image(child_link *link, arena *owner, imported_image *image) {
+static lambert_status transfer_image(child_link *link, arena *owner, imported_image *image) {
     TRY(child_carry_text(link, owner, &image->name));
     return CARRY_ARRAY(link, owner, image->bytes, image->size);
 }
 
-static lambert_status carry_material(child_link *link, arena *memory, imported_material *material) {
+static lambert_status transfer_material(child_link *link, arena *memory,
+                                        imported_material *material) {
     for (int kind = 0; kind < MAP_KINDS; kind++)
         TRY(child_carry_text(link, memory, &material->maps[kind].name));
     return child_carry_text(link, memory, &material->name);
 }
 
-static lambert_status carry_mesh(child_link *link, arena *memory, imported_mesh *mesh) {
+static lambert_status transfer_mesh(child_link *link, arena *memory, imported_mesh *mesh) {
     TRY(CARRY_ARRAY(link, memory, mesh->positions, mesh->vertex_count));
     TRY(CARRY_ARRAY(link, memory, mesh->normals, mesh->vertex_count));
     for (int set = 0; set < UV_SETS; set++)
@@ -51,7 +52,7 @@ static lambert_status carry_mesh(child_link *link, arena *memory, imported_mesh 
     return LAMBERT_OK;
 }
 
-static lambert_status carry_node(child_link *link, arena *memory, imported_node *node) {
+static lambert_status transfer_node(child_link *link, arena *memory, imported_node *node) {
     TRY(child_carry_text(link, memory, &node->name));
     TRY(CARRY_ARRAY(link, memory, node->meshes, node->mesh_count));
     node->mesh_count = node->meshes ? node->mesh_count : 0;
@@ -59,12 +60,12 @@ static lambert_status carry_node(child_link *link, arena *memory, imported_node 
 }
 
 /* Carries one of the scene's lists, and then what each element points to. */
-#define CARRY_LIST(link, memory, list, count, carry_element)                                       \
+#define TRANSFER_LIST(link, memory, list, count, transfer_element)                                 \
     do {                                                                                           \
         TRY(CARRY_ARRAY(link, memory, list, count));                                               \
         (count) = (list) ? (count) : 0;                                                            \
         for (size_t i = 0; i < (count); i++)                                                       \
-            TRY(carry_element(link, memory, &(list)[i]));                                          \
+            TRY(transfer_element(link, memory, &(list)[i]));                                       \
     } while (0)
 
 static lambert_status carry(child_link *link, void *data) {
@@ -73,34 +74,33 @@ static lambert_status carry(child_link *link, void *data) {
     const model_source *source = &job->tasks[job->done].source;
     arena *memory = source->memory;
     TRY(child_carry(link, scene, sizeof *scene));
-    CARRY_LIST(link, source->owner, scene->images, scene->image_count, carry_image);
-    CARRY_LIST(link, memory, scene->materials, scene->material_count, carry_material);
-    CARRY_LIST(link, memory, scene->meshes, scene->mesh_count, carry_mesh);
-    CARRY_LIST(link, memory, scene->nodes, scene->node_count, carry_node);
+    TRANSFER_LIST(link, source->owner, scene->images, scene->image_count, transfer_image);
+    TRANSFER_LIST(link, memory, scene->materials, scene->material_count, transfer_material);
+    TRANSFER_LIST(link, memory, scene->meshes, scene->mesh_count, transfer_mesh);
+    TRANSFER_LIST(link, memory, scene->nodes, scene->node_count, transfer_node);
     job->done++;
     return LAMBERT_OK;
 }
 
-import_task import_task_for(const model_source *source, size_t least_triangles) {
+import_task import_task_for(const model_source *source, size_t min_triangles) {
     size_t bytes = source->bytes.size + source->library.size;
     for (size_t i = 0; i < source->buffer_count; i++)
         bytes += source->buffers[i].size;
-    return (import_task){*source,
-                         .content_bytes = max_size(bytes, least_triangles * TRIANGLE_BYTES)};
+    return (import_task){*source, .content_bytes = max_size(bytes, min_triangles * TRIANGLE_BYTES)};
 }
 
 static lambert_status run_child(import_job *job, size_t count, lambert_error *cause) {
     double mib = 0;
     for (size_t i = job->done; i < count; i++)
         mib += (double)job->tasks[i].content_bytes / (1 << 20);
-    double most_bytes = (LEAST_MEMORY_MIB + MEMORY_MIB_PER_MIB * mib) * (1 << 20);
+    double most_bytes = (BASE_MEMORY_MIB + MEMORY_MIB_PER_MIB * mib) * (1 << 20);
     return child_run(&(child_job){.name = "Assimp",
                                   .work = work,
                                   .carry = carry,
                                   .data = job,
                                   .round_count = count - job->done,
-                                  .most_cpu_s = LEAST_CPU_S + CPU_S_PER_MIB * mib,
-                                  .most_idle_s = MOST_IDLE_S,
+                                  .most_cpu_s = BASE_CPU_S + CPU_S_PER_MIB * mib,
+                                  .most_idle_s = MAX_IDLE_S,
                                   .most_bytes = (size_t)lesser(most_bytes, (double)(SIZE_MAX / 2))},
                      job->tasks->source.listener, cause);
 }
@@ -113,7 +113,7 @@ static lambert_status explain(const model_source *source, lambert_status status,
 }
 
 /* A file is only blamed if it fails as a child's first: an earlier one may have done the harm. */
-lambert_status import_apart(import_task *tasks, size_t count, size_t *done) {
+lambert_status import_in_subprocess(import_task *tasks, size_t count, size_t *done) {
     import_job job = {tasks, 0};
     for (*done = 0; *done < count; *done = job.done) {
         lambert_error cause;

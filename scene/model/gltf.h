@@ -1,6 +1,6 @@
 /* Looking things up and mending them in a glTF file's JSON. */
-#ifndef SCENE_MODEL_JSON_H
-#define SCENE_MODEL_JSON_H
+#ifndef SCENE_MODEL_GLTF_H
+#define SCENE_MODEL_GLTF_H
 
 #include "scene/model/source.h"
 
@@ -49,15 +49,12 @@ static inline lambert_status name_if_unnamed(const model_source *source, cJSON *
     return cJSON_AddStringToObject(object, "name", name) ? LAMBERT_OK : out_of_memory(source);
 }
 
-/* Reads the JSON, which is to be deleted, and a GLB's own buffer. */
-lambert_status gltf_parse(model_source *source, cJSON **root, buffer *binary);
-
 /* Each prepares its part of the document for Assimp. */
-lambert_status gltf_mend_materials(const model_source *source, const cJSON *document);
-lambert_status gltf_mend_meshes(const model_source *source, cJSON *document);
+lambert_status gltf_fix_materials(const model_source *source, const cJSON *document);
+lambert_status gltf_fix_meshes(const model_source *source, cJSON *document);
 
 /* Fills source->fittings from the trees of nodes below `roots`, which must have been checked. */
-lambert_status gltf_read_fittings(model_source *source, const cJSON *document,
+lambert_status gltf_read_entities(model_source *source, const cJSON *document,
                                   const json_table *nodes, const cJSON *roots);
 
 #endif

@@ -1,7 +1,7 @@
 /* glTF's cameras and the lights of KHR_lights_punctual. They are read from the JSON, since Assimp
  * ties each to one node by its name: it loses instances, and confuses nodes that share a name. */
 #include "scene/config/keys.h"
-#include "scene/model/json.h"
+#include "scene/model/gltf.h"
 
 #include <string.h>
 
@@ -14,11 +14,11 @@ typedef struct definitions {
     size_t *last_user; /* of each: the fitting's index + 1, or 0 */
 } definitions;
 
-typedef struct fitting_reader {
+typedef struct entity_reader {
     model_source *source;
     const json_table *nodes;
     definitions lights, cameras;
-} fitting_reader;
+} entity_reader;
 
 /* Leaves the numbers alone unless the array has as many. */
 static bool read_numbers(const cJSON *array, double *numbers, int count) {
@@ -63,22 +63,22 @@ static double degrees_or(const cJSON *angle, double fallback) {
 }
 
 /* glTF's colour is a filter before a white light, so it takes from the intensity. */
-static lambert_status read_light(const model_source *source, const cJSON *light, fitting *to) {
+static lambert_status read_light(const model_source *source, const cJSON *light, model_entity *to) {
     vec3 color = vector_or(member(light, "color"), (vec3){1, 1, 1});
     to->amount = number_or(member(light, "intensity"), 1) * luminance(color);
     to->color = vec_largest(color) > 0 ? color : (vec3){1, 1, 1};
     if (!(to->amount >= 0 && color.x >= 0 && color.y >= 0 && color.z >= 0))
         return FAIL_IN(source, "light \"%.100s\" has a negative colour or intensity", to->name);
     if (!has_type(light, "spot")) {
-        to->kind = has_type(light, "point") ? FITTING_POINT : FITTING_SUN;
-        return to->kind == FITTING_POINT || has_type(light, "directional")
+        to->kind = has_type(light, "point") ? ENTITY_POINT : ENTITY_SUN;
+        return to->kind == ENTITY_POINT || has_type(light, "directional")
                    ? LAMBERT_OK
                    : FAIL_IN(source, "light \"%.100s\" is not point, spot or directional",
                              to->name);
     }
     double inner = degrees_or(member(member(light, "spot"), "innerConeAngle"), 0);
     double outer = degrees_or(member(member(light, "spot"), "outerConeAngle"), 45);
-    to->kind = FITTING_SPOT;
+    to->kind = ENTITY_SPOT;
     to->angle_degrees = 2 * outer;
     to->softness = outer > 0 ? 1 - inner / outer : 0;
     return LAMBERT_OK;
@@ -99,16 +99,18 @@ static lambert_status read_name(const model_source *source, const cJSON *object,
 }
 
 /* It is named after its node, and after its definition too if it is the only one to use that. */
-static lambert_status add_fitting(model_source *source, const definitions *among, const cJSON *node,
-                                  const cJSON *index, const transform *to_file, fitting **added) {
-    fitting_list *list = &source->fittings;
+static lambert_status add_entity(model_source *source, const definitions *among, const cJSON *node,
+                                 const cJSON *index, const transform *to_file,
+                                 model_entity **added) {
+    entity_list *list = &source->entities;
     const cJSON *definition = item_at(&among->table, number_or(index, -1));
     if (!definition)
         return FAIL_IN(source, "a node uses %s %d, which is not there", among->noun,
                        index->valueint);
     if (list->count == MAX_LIGHTS)
         return FAIL_IN(source, "past the limit of %d lights and cameras", MAX_LIGHTS);
-    fitting own = fitting_moved((fitting){.forward = {0, 0, -1}, .up = {0, 1, 0}}, to_file);
+    model_entity own =
+        entity_transformed((model_entity){.forward = {0, 0, -1}, .up = {0, 1, 0}}, to_file);
     TRY(read_name(source, node, &own.name));
     TRY(read_name(source, definition, &own.alias));
     if (!own.name) {
@@ -127,8 +129,8 @@ static lambert_status add_fitting(model_source *source, const definitions *among
     return LAMBERT_OK;
 }
 
-static lambert_status add_camera(const fitting_reader *reader, const cJSON *node,
-                                 const cJSON *index, const transform *to_file) {
+static lambert_status add_camera(const entity_reader *reader, const cJSON *node, const cJSON *index,
+                                 const transform *to_file) {
     const cJSON *definition = item_at(&reader->cameras.table, number_or(index, -1));
     const cJSON *lens = member(definition, "perspective");
     const cJSON *box = lens ? NULL : member(definition, "orthographic");
@@ -139,9 +141,9 @@ static lambert_status add_camera(const fitting_reader *reader, const cJSON *node
                        reader->source->path, index->valueint);
         return LAMBERT_OK;
     }
-    fitting *camera;
-    TRY(add_fitting(reader->source, &reader->cameras, node, index, to_file, &camera));
-    camera->kind = FITTING_CAMERA;
+    model_entity *camera;
+    TRY(add_entity(reader->source, &reader->cameras, node, index, to_file, &camera));
+    camera->kind = ENTITY_CAMERA;
     if (box) {
         camera->view_height = 2 * half_height;
         camera->aspect = fabs(number_or(member(box, "xmag"), 0)) / half_height;
@@ -158,7 +160,7 @@ static lambert_status add_camera(const fitting_reader *reader, const cJSON *node
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static lambert_status read_nodes(const fitting_reader *reader, const cJSON *indices,
+static lambert_status read_nodes(const entity_reader *reader, const cJSON *indices,
                                  const transform *parent) {
     const cJSON *index;
     cJSON_ArrayForEach(index, indices) {
@@ -166,8 +168,8 @@ static lambert_status read_nodes(const fitting_reader *reader, const cJSON *indi
         const cJSON *light = member(member(member(node, "extensions"), LIGHTS_EXTENSION), "light");
         transform to_file = transform_then(transform_of(node), *parent);
         if (light) {
-            fitting *added;
-            TRY(add_fitting(reader->source, &reader->lights, node, light, &to_file, &added));
+            model_entity *added;
+            TRY(add_entity(reader->source, &reader->lights, node, light, &to_file, &added));
             TRY(read_light(reader->source, reader->lights.table.items[light->valueint], added));
         }
         if (member(node, "camera"))
@@ -183,9 +185,9 @@ static lambert_status index_definitions(const model_source *source, const cJSON 
     return ALLOCATE(source->memory, indexed->last_user, indexed->table.count, source->error);
 }
 
-lambert_status gltf_read_fittings(model_source *source, const cJSON *document,
+lambert_status gltf_read_entities(model_source *source, const cJSON *document,
                                   const json_table *nodes, const cJSON *roots) {
-    fitting_reader reader = {source, nodes, {.noun = "light"}, {.noun = "camera"}};
+    entity_reader reader = {source, nodes, {.noun = "light"}, {.noun = "camera"}};
     const cJSON *extension = member(member(document, "extensions"), LIGHTS_EXTENSION);
     TRY(index_definitions(source, member(extension, "lights"), &reader.lights));
     TRY(index_definitions(source, member(document, "cameras"), &reader.cameras));
