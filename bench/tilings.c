@@ -4,7 +4,7 @@
 
 #include "base/sampling.h"
 #include "base/text.h"
-#include "thermal/viewfactors/panels.h"
+#include "thermal/viewfactors/polygons.h"
 
 enum { MAX_SLABS = 1024 };
 
@@ -123,9 +123,9 @@ lambert_status street_write(const char *path, size_t faces, lambert_error *error
 static lambert_status tile_scene(const lambert_scene *scene, const char *path, size_t faces,
                                  arena *memory, lambert_error *error) {
     sketch s = {0};
-    panel_list list;
-    TRY(panels_build(scene, &list, memory, error));
-    for (const panel *p = list.panels; p < list.panels + list.count; p++) {
+    polygon_list list;
+    TRY(polygons_build(scene, &list, memory, error));
+    for (const polygon *p = list.items; p < list.items + list.count; p++) {
         assert(p->corner_count == 4);
         const vec3 *c = p->corner;
         add_slab(&s, (slab){c[0],

@@ -1,6 +1,8 @@
 /* A scene's lifetime, and the values that callers read from it. */
 #include "scene/build.h"
 
+#include "base/file.h"
+
 #include <stdlib.h>
 
 /* The count lies outside the scene, which thus stays constant while other threads retain it. */
@@ -122,4 +124,21 @@ double scene_sky_lux(const lambert_scene *scene) {
         others += luminance(scene->materials[i].emission);
     const config_section *sky = config_first(scene->config, SECTION_SKY);
     return others > 0 ? -1 : sky ? config_number(sky, SKY_ILLUMINANCE) : 0;
+}
+
+/* A file that cannot be read, such as a missing .mtl, adds nothing. */
+static void digest_file(digest *sum, const char *path) {
+    mapped_file file;
+    lambert_error ignored;
+    if (file_map(path, &file, &ignored) == LAMBERT_OK)
+        digest_add(sum, file.bytes, file.size);
+    file_unmap(&file);
+}
+
+digest scene_digest(const lambert_scene *scene) {
+    digest sum = {0};
+    digest_file(&sum, scene->absolute_path);
+    for (size_t i = 0; i < scene->file_count; i++)
+        digest_file(&sum, scene->files[i].absolute_path);
+    return sum;
 }

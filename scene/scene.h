@@ -3,6 +3,7 @@
 #ifndef SCENE_SCENE_H
 #define SCENE_SCENE_H
 
+#include "base/digest.h"
 #include "base/memory.h"
 #include "base/vec.h"
 #include "scene/light/sky.h"
@@ -271,6 +272,9 @@ bool scene_has_light(const lambert_scene *scene);
 
 /* As lambert_solution_sky_lux. */
 double scene_sky_lux(const lambert_scene *scene);
+
+/* A digest of the files that the scene was read from, as they are now. */
+digest scene_digest(const lambert_scene *scene);
 
 /* Keeps a scene alive until the matching release, on any thread. Both accept a NULL scene. */
 const lambert_scene *scene_retain(const lambert_scene *scene);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 drawing drawing_begin(void) {
-    drawing d = {fopen("model.obj", "w"), .tiles = 1};
+    drawing d = {fopen("model.obj", "w"), .divisions = 1};
     assert_non_null(d.file);
     return d;
 }
@@ -14,7 +14,7 @@ void drawing_end(drawing *d) {
 
 void draw_face(const drawing *d, const char *name, int count, const vec3 *corners) {
     for (int i = 0; i < count; i++) {
-        vec3 p = d->place ? d->place(corners[i]) : corners[i];
+        vec3 p = d->map_point ? d->map_point(corners[i]) : corners[i];
         fprintf(d->file, "v %.6f %.6f %.6f\n", p.x, p.y, p.z);
     }
     fprintf(d->file, "usemtl %s\nf", name);
@@ -24,9 +24,9 @@ void draw_face(const drawing *d, const char *name, int count, const vec3 *corner
 }
 
 void draw_quad(const drawing *d, const char *name, vec3 corner, vec3 edge1, vec3 edge2) {
-    vec3 a = vec_scale(edge1, 1.0 / d->tiles), b = vec_scale(edge2, 1.0 / d->tiles);
-    for (int i = 0; i < d->tiles; i++)
-        for (int k = 0; k < d->tiles; k++) {
+    vec3 a = vec_scale(edge1, 1.0 / d->divisions), b = vec_scale(edge2, 1.0 / d->divisions);
+    for (int i = 0; i < d->divisions; i++)
+        for (int k = 0; k < d->divisions; k++) {
             vec3 p = vec_step(vec_step(corner, a, i), b, k);
             draw_face(d, name, 4,
                       (vec3[]){p, vec_add(p, a), vec_add(vec_add(p, a), b), vec_add(p, b)});
@@ -50,7 +50,7 @@ static void keep_warning(void *user, const char *message) {
     snprintf(t->warnings + used, sizeof t->warnings - used, "%s\n", message);
 }
 
-static void assert_laws(const factor_table *t) {
+static void assert_reciprocity_and_closure(const factor_table *t) {
     for (size_t from = 0; from < t->count; from++) {
         double sum = 0, area_m2 = t->surfaces[from].area_m2;
         for (size_t to = 0; to < t->count + LAMBERT_LOSSES; to++) {
@@ -90,6 +90,6 @@ const factor_table *find_factors(const fixture *f, lambert_grouping by) {
     t.closure = lambert_factors_closure(factors);
     t.stats = lambert_factors_stats(factors);
     lambert_factors_destroy(&factors);
-    assert_laws(&t);
+    assert_reciprocity_and_closure(&t);
     return &t;
 }

@@ -1,4 +1,4 @@
-/* Models that are drawn face by face, and their view factors as a dense table. */
+/* Writes OBJ models face by face, and finds their view factors as a dense table. */
 #ifndef TESTS_FACTORS_FIXTURE_H
 #define TESTS_FACTORS_FIXTURE_H
 
@@ -10,25 +10,24 @@
 #define DRAFT "[solver]\nquality = draft\n"
 #define MODEL "[model]\nfile = model.obj\n"
 
-/* model.obj, while it is written. */
+/* A writer of model.obj. */
 typedef struct drawing {
     FILE *file;
-    vec3 (*place)(vec3 point); /* or NULL */
-    int tiles;                 /* along each edge of a quad */
+    vec3 (*map_point)(vec3 point); /* transforms each vertex; may be NULL */
+    int divisions;                 /* subdivisions along each edge of a quad */
 } drawing;
 
 drawing drawing_begin(void);
 void drawing_end(drawing *d);
 void draw_face(const drawing *d, const char *name, int count, const vec3 *corners);
 
-/* Its front faces edge1 x edge2. */
+/* Writes a parallelogram whose normal is edge1 x edge2. */
 void draw_quad(const drawing *d, const char *name, vec3 corner, vec3 edge1, vec3 edge2);
 
-/* The walls of a room from the origin to `size`, in the order -x, +x, -y, +y, floor, ceiling. The
- * two masks have a bit for each. */
+/* Writes the walls of a room from the origin to `size`, in the order -x, +x, -y, +y, floor,
+ * ceiling. `missing` and `reversed` have a bit for each wall. */
 void draw_room(const drawing *d, vec3 size, unsigned missing, unsigned reversed);
 
-/* It lasts until the next is found. */
 typedef struct factor_table {
     size_t count;
     lambert_radiator *surfaces;
@@ -38,7 +37,8 @@ typedef struct factor_table {
     char warnings[2048];
 } factor_table;
 
-/* Of the latest scene. It asserts the laws that hold for all view factors. */
+/* Finds the view factors of the fixture's scene, and asserts reciprocity and closure. The table is
+ * valid until the next call. */
 const factor_table *find_factors(const fixture *f, lambert_grouping by);
 
 /* `to` may be the count of surfaces plus a loss. */

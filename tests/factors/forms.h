@@ -1,10 +1,10 @@
-/* The view factors that have closed forms. */
+/* Closed-form view factors between rectangles. */
 #ifndef TESTS_FACTORS_FORMS_H
 #define TESTS_FACTORS_FORMS_H
 
 #include "base/vec.h"
 
-/* Between equal rectangles of a by b that face each other, 1 apart. */
+/* The factor between equal rectangles of a by b that face each other, 1 apart. */
 static inline double opposite_factor(double a, double b) {
     double p = sqrt(1 + a * a), q = sqrt(1 + b * b);
     return 2 / (PI * a * b) *
@@ -12,7 +12,8 @@ static inline double opposite_factor(double a, double b) {
             b * p * atan(b / p) - a * atan(a) - b * atan(b));
 }
 
-/* From a rectangle of width w to one of height h, at right angles on a common edge of length 1. */
+/* The factor from a rectangle of width w to one of height h, at right angles on a common edge of
+ * length 1. */
 static inline double adjacent_factor(double w, double h) {
     double ww = w * w, hh = h * h, dd = ww + hh;
     double logs = log1p(ww * hh / (1 + dd)) + ww * log(ww * (1 + dd) / ((1 + ww) * dd)) +

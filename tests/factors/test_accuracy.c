@@ -8,25 +8,25 @@
 
 static const vec3 origin = {0}, x = {1, 0, 0}, y = {0, 1, 0}, z = {0, 0, 1};
 
-static vec3 turned(vec3 p) {
+static vec3 rotated(vec3 p) {
     return (vec3){vec_dot(p, (vec3){2, 3, 6}) / 7, vec_dot(p, (vec3){3, -6, 2}) / 7,
                   vec_dot(p, (vec3){6, 2, -3}) / 7};
 }
 
 static vec3 in_millimetres(vec3 p) {
-    return vec_scale(turned(p), 1000);
+    return vec_scale(rotated(p), 1000);
 }
 
 static vec3 on_a_map(vec3 p) {
-    return vec_add(turned(p), (vec3){412345, 5712345, 80});
+    return vec_add(rotated(p), (vec3){412345, 5712345, 80});
 }
 
 /* The blockers' two faces are cut along different diagonals. */
-static void check_shapiro(fixture *f, vec3 (*place)(vec3), const char *keys, double tolerance) {
+static void check_shapiro(fixture *f, vec3 (*map_point)(vec3), const char *keys, double tolerance) {
     enum { BOTTOM, TOP, DOWN, UP };
     vec3 half_x = {0.5, 0, 0}, half_y = {0, 0.5, 0};
     drawing d = drawing_begin();
-    d.place = place;
+    d.map_point = map_point;
     draw_quad(&d, "bottom", origin, x, y);
     draw_quad(&d, "top", z, y, x);
     draw_quad(&d, "down", (vec3){0.25, 0.25, 0.75}, half_y, half_x);
@@ -41,9 +41,9 @@ static void check_shapiro(fixture *f, vec3 (*place)(vec3), const char *keys, dou
         assert_near(loss_of(t, from, LAMBERT_TO_BACK), 0, 1e-5);
 }
 
-/* As in NISTIR 6925. */
+/* Shapiro's test of obstructed view factors, as in NISTIR 6925. */
 static void shapiros_squares(void **state) {
-    check_shapiro(*state, turned, "", 5e-5);
+    check_shapiro(*state, rotated, "", 5e-5);
 }
 
 static void shapiros_squares_anywhere(void **state) {
@@ -67,7 +67,7 @@ static void rays_from_a_sliver_find_its_neighbour(void **state) {
 /* Rounding puts a sliver's own distance, and that of its neighbours, far off. */
 static void a_sliver_in_the_floor_loses_nothing(void **state) {
     drawing d = drawing_begin();
-    d.place = in_millimetres;
+    d.map_point = in_millimetres;
     draw_room(&d, (vec3){2, 1, 1}, 0, 0);
     draw_quad(&d, "strip", (vec3){0, 0.5, 0}, vec_scale(x, 2), vec_scale(y, 0.001));
     draw_quad(&d, "screen", x, vec_scale(y, 0.6), vec_scale(z, 0.7));
@@ -80,12 +80,12 @@ static void a_sliver_in_the_floor_loses_nothing(void **state) {
             assert_near(loss_of(t, from, loss), 0, 1e-5);
 }
 
-/* Such rows see little but each other, and are the hardest to close. */
+/* Rows across a narrow gap see little but each other, and are the hardest to close. */
 static void unlike_tiles_across_a_narrow_gap(void **state) {
     drawing d = drawing_begin();
-    d.tiles = 17;
+    d.divisions = 17;
     draw_quad(&d, "low", origin, x, y);
-    d.tiles = 12;
+    d.divisions = 12;
     draw_quad(&d, "high", vec_scale(z, 0.002), y, x);
     drawing_end(&d);
     load(*state, NULL, MODEL DRAFT);
@@ -126,11 +126,11 @@ static void triangles_that_cut_each_other(void **state) {
         assert_like_embree(*state, t, LAMBERT_BY_FACE, from, 1e-4);
 }
 
-/* A two-sided screen halves the room. Its many faces take rays and integrals in one row. */
+/* A two-sided screen halves the room. With so many faces, a row mixes rays and integrals. */
 static void sums_over_many_faces_have_no_bias(void **state) {
     enum { TILES = 8, PER_WALL = TILES * TILES, WEST = 0, FLOOR = 4, CEILING = 5, SCREEN = 6 };
     drawing d = drawing_begin();
-    d.tiles = TILES;
+    d.divisions = TILES;
     draw_room(&d, (vec3){2, 1, 1}, 0, 0);
     draw_quad(&d, "screen", x, z, y);
     draw_quad(&d, "screen", x, y, z);

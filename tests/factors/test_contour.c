@@ -1,12 +1,11 @@
 /* The contour integral against closed forms, and the sum over a closed solid. */
 #include "tests/engine/fixture.h"
 #include "tests/factors/forms.h"
-#include "thermal/viewfactors/shape/contour.h"
-#include "thermal/viewfactors/shape/shaft.h"
+#include "thermal/viewfactors/integrals.h"
 
 static const double sizes[] = {1e-5, 1e-3, 0.05, 1, 7, 1000};
 
-/* Turned out of the axes, so that no term vanishes by luck. */
+/* A rectangle, rotated off the axes so that no term vanishes by luck. */
 static convex rectangle(vec3 corner, vec3 edge1, vec3 edge2) {
     convex c = {4,
                 {corner, vec_add(corner, edge1), vec_add(corner, vec_add(edge1, edge2)),

@@ -17,28 +17,28 @@ static void assert_says(const char *warnings, const char *part) {
         fail_msg("expected one warning with \"%s\", not \"%s\"", part, warnings);
 }
 
-static vec3 place_named(const char *warnings) {
+static vec3 point_named(const char *warnings) {
     assert_says(warnings, "near (");
     char *rest = strstr(warnings, "near (") + strlen("near ");
-    double place[3];
+    double point[3];
     for (int axis = 0; axis < 3; axis++)
-        place[axis] = strtod(rest + 1, &rest);
-    return vec_load(place);
+        point[axis] = strtod(rest + 1, &rest);
+    return vec_load(point);
 }
 
 static void a_missing_wall_is_found(void **state) {
     drawing d = drawing_begin();
     draw_room(&d, size, 1 << 1, 0);
-    vec3 place = place_named(warnings_of(*state, &d, ""));
-    assert_near(vec_length(vec_sub(place, (vec3){4, 1.5, 1})), 0, 0.5);
+    vec3 point = point_named(warnings_of(*state, &d, ""));
+    assert_near(vec_length(vec_sub(point, (vec3){4, 1.5, 1})), 0, 0.5);
 }
 
 static void a_small_hole_is_found(void **state) {
-    vec3 place = place_named((load(*state, NULL,
+    vec3 point = point_named((load(*state, NULL,
                                    DRAFT "[room]\nmin = 100 0 0\nmax = 104 3 2\n"
                                          "[opening]\nmin = 101 2 2\nmax = 101.1 2.1 2\n"),
                               find_factors(*state, LAMBERT_BY_MATERIAL)->warnings));
-    assert_near(vec_length(vec_sub(place, (vec3){101.05, 2.05, 2})), 0, 0.05);
+    assert_near(vec_length(vec_sub(point, (vec3){101.05, 2.05, 2})), 0, 0.05);
 }
 
 static void a_reversed_face_is_named(void **state) {

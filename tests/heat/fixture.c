@@ -30,7 +30,7 @@ heat_table find_heat(const fixture *f) {
     return table;
 }
 
-void refuse_heat(const fixture *f, const char *part) {
+void assert_heat_fails(const fixture *f, const char *part) {
     lambert_error error;
     lambert_heat *heat;
     assert_int_equal(lambert_solve_heat(f->device, f->scene, NULL, &heat, &error),

@@ -8,15 +8,15 @@
 
 #define SIGMA 5.670374e-8
 
-/* More keys of the section may follow these. Textbooks give each surface one radiosity. */
+/* More [solver] keys may follow these macros. Textbooks give each surface one radiosity. */
 #define MESHED "[solver]\nquality = draft\n"
 #define ONE_PATCH_A_FACE MESHED "patch_size = 1e5\n"
 
 #define QUAD(name, corner, edge1, edge2)                                                           \
     "[quad " name "]\ncorner = " corner "\nedge1 = " edge1 "\nedge2 = " edge2 "\n"
-#define HELD(name, emissivity, kelvin)                                                             \
+#define AT_TEMPERATURE(name, emissivity, kelvin)                                                   \
     "[material " name "]\nemissivity = " emissivity "\ntemperature = " kelvin "\n"
-#define FED(name, emissivity, flux)                                                                \
+#define WITH_FLUX(name, emissivity, flux)                                                          \
     "[material " name "]\nemissivity = " emissivity "\nheat_flux = " flux "\n"
 #define SURROUNDINGS(kelvin) "[sky]\ntemperature = " kelvin "\n"
 
@@ -34,11 +34,11 @@ typedef struct heat_table {
     char warnings[1024];
 } heat_table;
 
-/* It asserts that the energy balances. */
+/* Solves the fixture's scene, and asserts that the energy balances. */
 heat_table find_heat(const fixture *f);
 
 /* Asserts that the scene is bad input, for a cause that contains `part`. */
-void refuse_heat(const fixture *f, const char *part);
+void assert_heat_fails(const fixture *f, const char *part);
 
 void save_text(const char *path, const char *format, ...) PRINTF_LIKE(2, 3);
 

@@ -1,4 +1,4 @@
-/* View3D's layout, VTK files and pictures. */
+/* View3D's format, VTK files and pictures. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -65,7 +65,7 @@ static void too_many_surfaces_for_view3d_are_refused_before_the_rays(void **stat
     assert_says(error.message, "up to 16384 surfaces, not 16385");
 }
 
-/* The numbers that follow `start` in a text. */
+/* Asserts the numbers that follow `start` in a text. */
 static void assert_numbers(const char *text, const char *start, const double *expected,
                            size_t count, double tolerance) {
     assert_says(text, start);
@@ -86,8 +86,7 @@ static void subsurfaces_and_combined_surfaces_in_view3ds_layout(void **state) {
                                     "0.500 0.200 0.900 1.000\n");
 }
 
-/* Between two surfaces, one of them flat, it has a closed form. Its rows add up to the emissivity.
- */
+/* Script F has a closed form for two surfaces, one of them flat. Its rows sum to the emissivity. */
 static void emit_gives_script_f(void **state) {
     file_text text = view3d_output(*state, "C encl=1 emit=1\n" CUBE_VERTICES WALLS_OF_2
                                            "S 6 8 7 6 5 0 2 0.2 lid\n");
@@ -96,7 +95,7 @@ static void emit_gives_script_f(void **state) {
                    (double[]){0.5 - f, f, f / 5, 0.2 - f / 5, 0.5, 0.2}, 6, 1e-6);
 }
 
-static void masks_nulls_and_obstructions_take_their_share(void **state) {
+static void masks_nulls_and_obstructions_change_the_factors(void **state) {
 #define LID "S 2 8 7 6 5 0 0 0.9 lid\n"
     file_text text = view3d_output(*state, CUBE_VERTICES LID "M 3 4 10 9 1 1 0 0.3 mask\n");
     assert_numbers(text.bytes, "0 0 0 3          \n4 4 2\n",
@@ -130,7 +129,7 @@ static void pictures_and_vtk_hold_the_quantities(void **state) {
     fixture *f = *state;
     lambert_error error;
     lambert_heat *heat;
-    load(f, NULL, TWO_PLATES HELD("up", "0.5", "200") SURROUNDINGS("300"));
+    load(f, NULL, TWO_PLATES AT_TEMPERATURE("up", "0.5", "200") SURROUNDINGS("300"));
     assert_ok(lambert_solve_heat(f->device, f->scene, NULL, &heat, &error));
     double flux = 0.5 * SIGMA * (pow(200, 4) - pow(300, 4));
     assert_picture(heat, LAMBERT_TEMPERATURE, 200);
@@ -162,7 +161,7 @@ int main(void) {
         cmocka_unit_test(too_many_surfaces_for_view3d_are_refused_before_the_rays),
         cmocka_unit_test(subsurfaces_and_combined_surfaces_in_view3ds_layout),
         cmocka_unit_test(emit_gives_script_f),
-        cmocka_unit_test(masks_nulls_and_obstructions_take_their_share),
+        cmocka_unit_test(masks_nulls_and_obstructions_change_the_factors),
         cmocka_unit_test(pictures_and_vtk_hold_the_quantities),
         cmocka_unit_test(the_sky_view_needs_no_temperatures),
     };

@@ -4,14 +4,14 @@
 
 #include "tests/heat/fixture.h"
 
-/* Of 0.5 x 1 m, and 0.5 m apart. */
+/* Two plates of 0.5 x 1 m, 0.5 m apart. */
 #define PLATES QUAD("a", "0 0 0", "0.5 0 0", "0 1 0") QUAD("b", "0 0 0.5", "0 1 0", "0.5 0 0")
 
 /* Massoud, Engineering Thermofluids, chapter IVd, problem 32. */
 static void two_hot_plates_in_a_room(void **state) {
     load(*state, NULL,
-         ONE_PATCH_A_FACE PLATES HELD("a", "0.8", "1173") HELD("b", "0.6", "1473")
-             SURROUNDINGS("308"));
+         ONE_PATCH_A_FACE PLATES AT_TEMPERATURE("a", "0.8", "1173")
+             AT_TEMPERATURE("b", "0.6", "1473") SURROUNDINGS("308"));
     heat_table t = find_heat(*state);
     assert_int_equal(t.stats.patches, 2);
     assert_close(t.surfaces[0].heat_flow_w, 23210.6, 0.01);
@@ -20,7 +20,9 @@ static void two_hot_plates_in_a_room(void **state) {
 
 /* Holman, Heat Transfer, example 8-6. A mesh of 16 x 32 lowers the second flow by 0.34 %. */
 static void a_mesh_differs_from_one_radiosity_a_plate(void **state) {
-#define HOLMAN PLATES HELD("a", "0.2", "1273") HELD("b", "0.5", "773") SURROUNDINGS("300")
+#define HOLMAN                                                                                     \
+    PLATES AT_TEMPERATURE("a", "0.2", "1273") AT_TEMPERATURE("b", "0.5", "773") SURROUNDINGS("30"  \
+                                                                                             "0")
     load(*state, NULL, ONE_PATCH_A_FACE HOLMAN);
     heat_table t = find_heat(*state);
     assert_close(t.surfaces[0].heat_flow_w, 14427.3, 0.01);
@@ -37,7 +39,7 @@ static void a_mesh_differs_from_one_radiosity_a_plate(void **state) {
 static void an_insulated_plate_beside_a_hot_one(void **state) {
     load(*state, NULL,
          ONE_PATCH_A_FACE QUAD("hot", "0 0 0", "0.5 0 0", "0 0.5 0")
-             QUAD("insulated", "0 0 0", "0 0.5 0", "0 0 0.5") HELD("hot", "0.6", "1000")
+             QUAD("insulated", "0 0 0", "0 0.5 0", "0 0 0.5") AT_TEMPERATURE("hot", "0.6", "1000")
                  SURROUNDINGS("300"));
     heat_table t = find_heat(*state);
     assert_close(t.surfaces[0].heat_flow_w, 8230.8, 0.01);
@@ -47,8 +49,8 @@ static void an_insulated_plate_beside_a_hot_one(void **state) {
 
 enum { DUCT_M = 2000 };
 
-/* Its section has the corners (0, 0), (base, 0) and (x, y); its sides are a, b and c in that order,
- * and its ends are insulated. */
+/* Writes a duct whose section has the corners (0, 0), (base, 0) and (x, y). Its sides are a, b and
+ * c in that order, and its ends are insulated. */
 static void save_duct(double base, double x, double y) {
     save_text("duct.vs3",
               "V 1 0 0 0\nV 2 %g 0 0\nV 3 %g %.12g 0\nV 4 0 0 %d\nV 5 %g 0 %d\nV 6 %g %.12g %d\n"
@@ -63,41 +65,42 @@ static void save_duct(double base, double x, double y) {
 static void a_long_duct_with_sides_of_3_4_and_5(void **state) {
     save_duct(3, 3, 4);
     load(*state, NULL,
-         DUCT HELD("a", "0.625", "500") HELD("b", "0.4", "600") HELD("c", "0.8", "800"));
+         DUCT AT_TEMPERATURE("a", "0.625", "500") AT_TEMPERATURE("b", "0.4", "600")
+             AT_TEMPERATURE("c", "0.8", "800"));
     heat_table t = find_heat(*state);
     assert_close(t.surfaces[0].heat_flow_w / DUCT_M, -28154.5, 0.1);
     assert_close(t.surfaces[1].heat_flow_w / DUCT_M, -17069.5, 0.1);
     assert_close(t.surfaces[2].heat_flow_w / DUCT_M, 45224.0, 0.1);
 }
 
-/* The heater's flux is then given instead, and must bring back its temperature. */
+/* The second solve gives the heater's flux instead, and must recover its temperature. */
 static void a_paint_oven_with_an_insulated_side(void **state) {
     save_duct(1, 0.5, sqrt(0.75));
-    load(*state, NULL, DUCT HELD("a", "0.8", "1200") HELD("b", "0.4", "500"));
+    load(*state, NULL, DUCT AT_TEMPERATURE("a", "0.8", "1200") AT_TEMPERATURE("b", "0.4", "500"));
     heat_table t = find_heat(*state);
     assert_close(t.surfaces[0].heat_flow_w / DUCT_M, 36984.9, 0.02);
     assert_near(t.surfaces[2].temperature_k, 1102.17, 0.05);
 
-    load(*state, NULL, DUCT FED("a", "0.8", "36984.9") HELD("b", "0.4", "500"));
+    load(*state, NULL, DUCT WITH_FLUX("a", "0.8", "36984.9") AT_TEMPERATURE("b", "0.4", "500"));
     assert_near(find_heat(*state).surfaces[0].temperature_k, 1200, 0.05);
 }
 
 enum { MERIDIANS = 48, PARALLELS = 24 };
 
-static void put_vertex(FILE *file, double radius, int meridian, int parallel) {
+static void write_vertex(FILE *file, double radius, int meridian, int parallel) {
     double around = 2 * PI * (meridian % MERIDIANS) / MERIDIANS, down = PI * parallel / PARALLELS;
     double across = parallel % PARALLELS ? radius * sin(down) : 0;
     fprintf(file, "v %.9f %.9f %.9f\n", across * cos(around), across * sin(around),
             radius * cos(down));
 }
 
-/* The top `bands` of a sphere. One with a negative radius faces inward. */
-static void put_sphere(FILE *file, const char *name, double radius, int bands) {
+/* Writes the top `bands` of a sphere, which faces inward if the radius is negative. */
+static void write_sphere(FILE *file, const char *name, double radius, int bands) {
     fprintf(file, "o %s\n", name);
     for (int i = 0; i < MERIDIANS * bands; i++) {
         for (int corner = 0; corner < 4; corner++)
-            put_vertex(file, fabs(radius), i % MERIDIANS + corner / 2,
-                       i / MERIDIANS + (corner == 1 || corner == 2));
+            write_vertex(file, fabs(radius), i % MERIDIANS + corner / 2,
+                         i / MERIDIANS + (corner == 1 || corner == 2));
         fputs(radius > 0 ? "f -4 -3 -2 -1\n" : "f -1 -2 -3 -4\n", file);
     }
 }
@@ -106,15 +109,16 @@ static void put_sphere(FILE *file, const char *name, double radius, int bands) {
 static void a_hemispherical_furnace(void **state) {
     FILE *file = fopen("model.obj", "w");
     assert_non_null(file);
-    put_sphere(file, "dome", -2.5, PARALLELS / 2);
+    write_sphere(file, "dome", -2.5, PARALLELS / 2);
     fputs("o base\n", file);
     for (int i = 0; i < MERIDIANS; i++)
-        put_vertex(file, 2.5, i, PARALLELS / 2);
+        write_vertex(file, 2.5, i, PARALLELS / 2);
     for (int i = 0; i < MERIDIANS; i++)
         fprintf(file, i ? " %d" : "f %d", i - MERIDIANS);
     assert_false(fclose(file));
     load(*state, NULL,
-         MESHED "[model]\nfile = model.obj\n" HELD("dome", "1", "1000") HELD("base", "0.7", "400"));
+         MESHED "[model]\nfile = model.obj\n" AT_TEMPERATURE("dome", "1", "1000")
+             AT_TEMPERATURE("base", "0.7", "400"));
     double of_circle = sin(2 * PI / MERIDIANS) / (2 * PI / MERIDIANS);
     assert_close(find_heat(*state).surfaces[1].heat_flow_w, -759411 * of_circle, 0.01);
 }
@@ -123,12 +127,12 @@ static void a_hemispherical_furnace(void **state) {
 static void a_dewar_with_shiny_walls(void **state) {
     FILE *file = fopen("model.obj", "w");
     assert_non_null(file);
-    put_sphere(file, "inner", 0.25, PARALLELS);
-    put_sphere(file, "outer", -0.3, PARALLELS);
+    write_sphere(file, "inner", 0.25, PARALLELS);
+    write_sphere(file, "outer", -0.3, PARALLELS);
     assert_false(fclose(file));
     load(*state, NULL,
-         MESHED "[model]\nfile = model.obj\n" HELD("inner", "0.02", "77")
-             HELD("outer", "0.02", "300"));
+         MESHED "[model]\nfile = model.obj\n" AT_TEMPERATURE("inner", "0.02", "77")
+             AT_TEMPERATURE("outer", "0.02", "300"));
     heat_table t = find_heat(*state);
     double inner_m2 = t.surfaces[0].area_m2, outer_m2 = t.surfaces[1].area_m2;
     double resistance = 1 / 0.02 + (1 / 0.02 - 1) * inner_m2 / outer_m2;
@@ -138,7 +142,7 @@ static void a_dewar_with_shiny_walls(void **state) {
     assert_true(t.stats.patches < (uint64_t)MERIDIANS * PARALLELS && t.stats.sweeps < 200);
 }
 
-/* A separate program followed rays through it, without patches, to a standard error of 0.04 %. */
+/* The reference is from a separate ray tracer without patches, with a standard error of 0.04 %. */
 static void the_kiln_of_the_examples(void **state) {
     load_file(*state, SOURCE_DIR "/configs/kiln.ini", SETTINGS("solver.quality=draft"));
     assert_close(find_heat(*state).surfaces[3].heat_flow_w, -7075.6, 0.15);

@@ -2,11 +2,13 @@
  * thousand rays a second, so two of them cut the rays to far fewer than a draft's. */
 #include <stdio.h>
 
-#include "thermal/viewfactors/matrix/budget.h"
+#include "scene/preset.h"
+#include "sim/device/device.h"
+#include "thermal/viewfactors/layout.h"
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker dictates these names
 __typeof__(preset_for) __wrap_preset_for;
-__typeof__(budget_share_out) __wrap_budget_share_out, __real_budget_share_out;
+__typeof__(layout_assign_rays) __wrap_layout_assign_rays, __real_layout_assign_rays;
 __typeof__(device_run) __wrap_device_run, __real_device_run;
 
 quality_preset __wrap_preset_for(const scene_solver *settings) {
@@ -29,11 +31,11 @@ quality_preset __wrap_preset_for(const scene_solver *settings) {
                             .texel_samples = 2e4};
 }
 
-lambert_status __wrap_budget_share_out(const lambert_scene *scene, factor_task task,
-                                       const bool *is_spared, layout *l, arena *scratch,
-                                       lambert_error *error) {
-    task.thrift = 32; /* leaves each row the least that it may have */
-    return __real_budget_share_out(scene, task, is_spared, l, scratch, error);
+lambert_status __wrap_layout_assign_rays(const lambert_scene *scene, factor_settings settings,
+                                         const bool *is_exact, layout *l, arena *scratch,
+                                         lambert_error *error) {
+    settings.ray_shift = 32; /* leaves each row its minimum of rays */
+    return __real_layout_assign_rays(scene, settings, is_exact, l, scratch, error);
 }
 
 /* Names each kernel that gets work, for the script to hold against the sources. */

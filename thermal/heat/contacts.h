@@ -1,10 +1,11 @@
-/* Where other faces meet a flat shape. Points count from the mesh's centre. */
+/* Contacts between a polygon and other faces: the lines on which walls stand, found by slicing, and
+ * what lies against its back, found by test rays. Points are relative to the mesh's centre. */
 #ifndef THERMAL_HEAT_CONTACTS_H
 #define THERMAL_HEAT_CONTACTS_H
 
-#include "thermal/viewfactors/shape/covers.h"
+#include "thermal/viewfactors/coplanar.h"
 
-/* A line in the shape's plane on which a wall stands, or where a face on its back ends. */
+/* A segment in a polygon's plane on which a wall stands, or where a face on its back ends. */
 typedef struct contact {
     vec3 from, to;
     bool is_behind;
@@ -15,20 +16,20 @@ typedef struct contact_list {
     contact *contacts;
 } contact_list;
 
-/* In lifts: a contact this near to an edge runs along it. */
+/* A contact within this many ray offsets of an edge runs along that edge. */
 #define CONTACT_MARGIN 16
 
-/* Replaces the list's contents, and reuses its memory. */
-lambert_status contacts_find(const layered_scene *layers, const convex *shape, double ray_offset,
+/* Finds a shape's contacts. Replaces the list's contents, and reuses the list's memory. */
+lambert_status contacts_find(const scene_geometry *geometry, const convex *shape, double ray_offset,
                              contact_list *list, arena *owner, lambert_error *error);
 
-/* What lies on the back of a shape, at its middle. */
-typedef enum backing {
-    BACKING_NONE,
-    BACKING_FACE,    /* a face that looks the other way, as on a sheet with two sides */
-    BACKING_PRESSED, /* such a face too, but it is where a solid stands on something */
-} backing;
+/* What lies against the back of a shape, at its centre. */
+typedef enum back_class {
+    BACK_BARE,
+    BACK_TWO_SIDED,  /* an opposite face, as on a sheet with two sides */
+    BACK_IN_CONTACT, /* an opposite face where a solid touches something */
+} back_class;
 
-backing backing_of(const layered_scene *layers, const convex *shape, double ray_offset);
+back_class classify_back(const scene_geometry *geometry, const convex *shape, double ray_offset);
 
 #endif

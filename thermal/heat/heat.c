@@ -1,213 +1,303 @@
-/* The method: a few rounds with ever more patches. Each cuts tiles, finds their view factors and
- * solves for their radiosities, which tell the next where to be finer. */
 #include "thermal/heat/heat.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/options.h"
+#include "base/threads.h"
+#include "thermal/viewfactors/factors.h"
 #include "thermal/viewfactors/masks.h"
 
 static const double patch_budgets[] = {
     [QUALITY_DRAFT] = 600, [QUALITY_NORMAL] = 2400, [QUALITY_FINAL] = 5000};
 
 /* Heat flows are sums over many factors, and need fewer rays than single factors do. */
-static const factor_task rough_rays = {QUALITY_DRAFT, .thrift = 2};
-enum { LAST_THRIFT = 1 };
+static const factor_settings coarse_rays = {QUALITY_DRAFT, .ray_shift = 2};
+enum { LAST_RAY_SHIFT = 1 };
 
-enum { FIRST_PATCHES = 150, GROWTH = 4, MOST_PATCHES = 1000000 };
+enum { FIRST_PATCHES = 150, GROWTH = 4, MAX_PATCHES = 1000000 };
 
-/* The share of a round's patches that spread evenly over the fronts. */
-#define EVEN_SHARE 0.35
+/* The fraction of a pass's patches that are spread uniformly over the fronts. */
+#define UNIFORM_FRACTION 0.35
 
-/* Sweeps cost little beside view factors, and a cold stage's flows may be a millionth of others. */
+/* Sweeps cost little beside view factors, and a cryogenic stage's flows may be a millionth of the
+ * others. */
 #define TOLERANCE 1e-9
-#define ROUGH_TOLERANCE 1e-4
+#define COARSE_TOLERANCE 1e-4
 
-/* A back matters if its radiosity is over this share of that of the fronts; see solve_shining. */
-#define LIT_BACK 1e-4
+/* A back side is kept if enclosure_solve_unit gives it at least this radiosity. */
+#define MIN_BACK_RADIOSITY 1e-4
 
-typedef struct heat_job {
+typedef struct heat_solver {
+    job *job;
     lambert_heat *heat;
-    lambert_solution *solution;
-    lambert_error *error;
     arena memory;
     mesh mesh;
-    layered_scene layers;
-    double area_m2;   /* of the fronts */
-    heat_round round; /* before the first, its tiles are the panels */
-} heat_job;
+    scene_geometry geometry;
+    double area_m2; /* of the fronts */
+    enclosure enc;  /* of the latest pass; before the first, its elements are the polygons */
+} heat_solver;
 
-static double even_size_m(const heat_job *job, double patches) {
-    return sqrt(job->area_m2 / (EVEN_SHARE * patches));
+/* ---- Refinement ---- */
+
+/* A pass cuts a patch into at most this many parts each way. */
+enum { MAX_PARTS = 4 };
+
+typedef struct patch_weight {
+    vec3 centre;
+    double span_m;
+    double weight; /* proportional to the number of parts that the patch should get */
+} patch_weight;
+
+static void measure_patches(const enclosure *enc, patch_weight *patches) {
+    for (const element *e = enc->elements.items; e < enc->elements.items + enc->elements.count;
+         e++) {
+        patch_weight *own = &patches[element_patch(e)];
+        vec3 centre = element_centre(e);
+        bool is_first = e == enc->first_elements[element_patch(e)];
+        if (is_first)
+            own->centre = centre;
+        double reach_m = element_longest_edge(e) + vec_length(vec_sub(centre, own->centre));
+        own->span_m = lesser(greater(own->span_m, reach_m), e->size_m);
+    }
 }
 
-/* ---- Before the rounds ---- */
+/* Estimates how much the irradiation changes from one end of a patch to the other, in W/m2. */
+static double variation(const enclosure *enc, const patch_weight *patches, size_t index) {
+    const factor_matrix *m = &enc->matrix;
+    const network_node *nodes = enc->net.nodes;
+    double incident = nodes[index].radiosity - nodes[index].outflow_w / m->area_m2[index];
+    double sum = 0, span_m = patches[index].span_m;
+    for (size_t link = m->starts[index]; link < m->starts[index + 1]; link++) {
+        uint other = m->columns[link];
+        double distance_m = vec_length(vec_sub(patches[other].centre, patches[index].centre));
+        sum += m->exchange_m2[link] * fabs(nodes[other].radiosity - incident) * span_m /
+               greater(distance_m, span_m);
+    }
+    return sum / m->area_m2[index];
+}
 
-static lambert_status add_whole_tiles(heat_job *job) {
-    const lambert_heat *heat = job->heat;
-    tile_list *list = &job->round.tiles;
-    TRY(ALLOCATE(&job->round.memory, list->tiles, 2 * heat->panels.count, job->error));
-    for (uint i = 0; i < heat->panels.count; i++) {
-        const panel *p = &heat->panels.panels[i];
+/* Sets the weights, and returns their sum. For a given number of parts, the sum of area times
+ * variation squared is least if each patch gets parts in proportion to the root of its own term. */
+static double weigh_patches(const enclosure *enc, patch_weight *patches) {
+    const factor_matrix *m = &enc->matrix;
+    IN_PARALLEL(m->starts[m->count])
+    for (size_t i = 0; i < enc->elements.exposed_count; i++)
+        if (m->area_m2[i] > 0 && !enc->net.nodes[i].is_floating)
+            patches[i].weight = sqrt(m->area_m2[i]) * variation(enc, patches, i);
+    double total = 0;
+    for (size_t i = 0; i < m->count; i++)
+        total += patches[i].weight;
+    return total;
+}
+
+/* Sets the elements' sizes for a next pass of about `target` patches, none but backs wider than
+ * `widest_m`. Patches become finer where their irradiation varies: where they see something near
+ * whose radiosity differs from the rest of their view. */
+static lambert_status refine_sizes(enclosure *enc, double target, double widest_m,
+                                   lambert_error *error) {
+    patch_weight *patches;
+    TRY(ALLOCATE(&enc->memory, patches, enc->matrix.count, error));
+    measure_patches(enc, patches);
+    double total_weight = weigh_patches(enc, patches);
+    for (element *e = enc->elements.items; e < enc->elements.items + enc->elements.count; e++) {
+        const patch_weight *own = &patches[element_patch(e)];
+        double fraction = total_weight > 0 ? own->weight / total_weight : 0;
+        double parts = lesser(floor(sqrt(fraction * target) + 0.5), MAX_PARTS);
+        double size_m = parts > 1 ? own->span_m / parts : e->size_m;
+        e->size_m = (float)(e->kind == ELEMENT_BACK ? size_m : lesser(size_m, widest_m));
+    }
+    return LAMBERT_OK;
+}
+
+static double uniform_size_m(const heat_solver *s, double patches) {
+    return sqrt(s->area_m2 / (UNIFORM_FRACTION * patches));
+}
+
+/* ---- Before the passes ---- */
+
+static lambert_status add_polygons(heat_solver *s) {
+    const lambert_heat *heat = s->heat;
+    element_list *list = &s->enc.elements;
+    TRY(ALLOCATE(&s->enc.memory, list->items, 2 * heat->polygons.count, s->job->error));
+    for (uint i = 0; i < heat->polygons.count; i++) {
+        const polygon *p = &heat->polygons.items[i];
         face_role role = scene_face_of(heat->scene, heat->scene->triangles[p->triangle].face).role;
-        tile_kind kind = role == FACE_RADIATES ? TILE_FRONT : TILE_OBSTRUCTION;
-        list->tiles[list->count++] = (tile){*p, i, .kind = kind};
-        job->area_m2 += vec_length(panel_area_vector(p));
+        element_kind kind = role == FACE_RADIATES ? ELEMENT_FRONT : ELEMENT_OBSTRUCTION;
+        list->items[list->count++] = (element){*p, i, .kind = kind};
+        s->area_m2 += vec_length(polygon_area_vector(p));
     }
-    for (size_t i = 0; i < heat->panels.count; i++)
-        if (list->tiles[i].kind == TILE_OBSTRUCTION && list->tiles[i].panel.element != NONE) {
-            list->tiles[list->count] = list->tiles[i];
-            list->tiles[list->count++].kind = TILE_MASKED;
+    for (size_t i = 0; i < heat->polygons.count; i++)
+        if (list->items[i].kind == ELEMENT_OBSTRUCTION && list->items[i].polygon.surface != NONE) {
+            list->items[list->count] = list->items[i];
+            list->items[list->count++].kind = ELEMENT_MASKED;
         }
     return LAMBERT_OK;
 }
 
-static lambert_status prepare(heat_job *job, arena *scratch) {
-    lambert_heat *heat = job->heat;
-    TRY(panels_build(heat->scene, &heat->panels, &heat->memory, job->error));
-    TRY(add_whole_tiles(job));
+static lambert_status prepare(heat_solver *s) {
+    lambert_heat *heat = s->heat;
+    TRY(polygons_build(heat->scene, &heat->polygons, &heat->memory, s->job->error));
+    TRY(add_polygons(s));
     double size_m = heat->scene->solver.patch_size_m;
-    if (size_m > 0 && job->area_m2 / size_m / size_m > MOST_PATCHES)
+    if (size_m > 0 && s->area_m2 / size_m / size_m > MAX_PATCHES)
         return FAIL(
-            job->error, LAMBERT_OUT_OF_MEMORY,
+            s->job->error, LAMBERT_OUT_OF_MEMORY,
             "%s: a patch_size of %g makes over %d patches for heat; raise it to %.2g or more",
-            heat->scene->path, size_m, MOST_PATCHES, 1.05 * sqrt(job->area_m2 / MOST_PATCHES));
-    job->layers = (layered_scene){heat->scene, {.mesh = &job->mesh}};
-    TRY(mesh_build(heat->scene, &job->mesh, &job->memory, scratch, job->error));
-    return bvh_build(&job->mesh, &job->layers.world.tree, &job->memory, job->error);
+            heat->scene->path, size_m, MAX_PATCHES, 1.05 * sqrt(s->area_m2 / MAX_PATCHES));
+    s->geometry = (scene_geometry){heat->scene, {.mesh = &s->mesh}};
+    TRY(mesh_build(heat->scene, &s->mesh, &s->memory, &s->job->scratch.host, s->job->error));
+    return bvh_build(&s->mesh, &s->geometry.world.tree, &s->memory, s->job->error);
 }
 
-/* ---- One round ---- */
+/* ---- One pass ---- */
 
-/* Replaces the last round with one whose tiles are cut from that one's. */
-static lambert_status cut_round(heat_job *job, bool adds_backs, double patches) {
-    heat_round *round = &job->round, last = *round;
-    *round = (heat_round){.solution = job->solution, .is_closed = last.is_closed};
-    lambert_status status =
-        tiles_cut(&job->layers, &last.tiles, adds_backs, &round->tiles, &round->memory, job->error);
+/* Replaces the enclosure with one whose elements are cut from those of the last pass. */
+static lambert_status subdivide(heat_solver *s, bool adds_backs, double patches) {
+    enclosure *enc = &s->enc, last = *enc;
+    *enc = (enclosure){.scene = s->heat->scene, .is_closed = last.is_closed};
+    lambert_status status = elements_subdivide(&s->geometry, &last.elements, adds_backs,
+                                               &enc->elements, &enc->memory, s->job->error);
     arena_release(&last.memory);
-    arena_release(&job->solution->kept.host);
     TRY(status);
-    TRY(tiles_join(job->heat->scene, &round->tiles, (size_t)(2 * patches), job->error));
-    TRY(ALLOCATE(&round->memory, round->first_tiles, round->tiles.patch_count, job->error));
-    for (size_t i = round->tiles.count; i-- > 0;)
-        round->first_tiles[round->tiles.tiles[i].panel.element] = &round->tiles.tiles[i];
-    round->net.matrix = &round->matrix;
-    return ALLOCATE(&round->memory, round->net.nodes, round->tiles.patch_count, job->error);
+    TRY(elements_assign_patches(s->heat->scene, &enc->elements, (size_t)(2 * patches),
+                                s->job->error));
+    TRY(ALLOCATE(&enc->memory, enc->first_elements, enc->elements.patch_count, s->job->error));
+    for (size_t i = enc->elements.count; i-- > 0;)
+        enc->first_elements[element_patch(&enc->elements.items[i])] = &enc->elements.items[i];
+    enc->net.matrix = &enc->matrix;
+    return ALLOCATE(&enc->memory, enc->net.nodes, enc->elements.patch_count, s->job->error);
 }
 
-static lambert_status find_factors(heat_job *job, factor_task rays) {
-    heat_round *round = &job->round;
-    panel_list seen = {.element_count = round->tiles.open_count};
-    panel_list masked = {.element_count = round->tiles.patch_count};
-    TRY(ALLOCATE(&round->memory, seen.panels, round->tiles.count, job->error));
-    for (const tile *t = round->tiles.tiles; t < round->tiles.tiles + round->tiles.count; t++) {
-        if (t->kind == TILE_MASKED) {
-            TRY(RESERVE(&round->memory, masked.panels, masked.count + 1, job->error));
-            masked.panels[masked.count++] = t->panel;
+static lambert_status find_factors(heat_solver *s, factor_settings rays) {
+    enclosure *enc = &s->enc;
+    polygon_list exposed = {.surface_count = enc->elements.exposed_count};
+    polygon_list masked = {.surface_count = enc->elements.patch_count};
+    TRY(ALLOCATE(&enc->memory, exposed.items, enc->elements.count, s->job->error));
+    for (const element *e = enc->elements.items; e < enc->elements.items + enc->elements.count;
+         e++) {
+        if (e->kind == ELEMENT_MASKED) {
+            TRY(RESERVE(&enc->memory, masked.items, masked.count + 1, s->job->error));
+            masked.items[masked.count++] = e->polygon;
         } else {
-            seen.panels[seen.count] = t->panel;
-            seen.panels[seen.count++].element = is_open(t) ? t->panel.element : NONE;
+            exposed.items[exposed.count] = e->polygon;
+            exposed.items[exposed.count++].surface = is_exposed(e) ? element_patch(e) : NONE;
         }
     }
-    TRY(factors_build(job->solution, &seen, rays, &round->matrix, job->error));
-    return masks_add(job->heat->scene, &masked, &round->matrix, &round->memory, job->error);
+    TRY(factors_build(s->job, enc->scene, &exposed, rays, &enc->matrix, &enc->memory));
+    return masks_add(s->heat->scene, &masked, &enc->matrix, &enc->memory, s->job->error);
 }
 
-static lambert_status begin_round(heat_job *job, bool adds_backs, double patches,
-                                  factor_task rays) {
-    stage step = stage_begin(job->solution, "patches");
-    TRY(stage_end(&step, cut_round(job, adds_backs, patches), job->error));
-    return find_factors(job, rays);
+static lambert_status begin_pass(heat_solver *s, bool adds_backs, double patches,
+                                 factor_settings rays) {
+    TRY(STAGE(s->job, "patches", subdivide(s, adds_backs, patches)));
+    return find_factors(s, rays);
 }
 
-static lambert_status solve_round(heat_job *job, double tolerance) {
-    return job->heat->has_only_sky_view ? solve_shining(&job->round, job->error)
-                                        : solve_conditions(&job->round, tolerance, job->error);
+static lambert_status solve_pass(heat_solver *s, double tolerance) {
+    return s->heat->has_only_sky_view ? enclosure_solve_unit(s->job, &s->enc)
+                                      : enclosure_solve(s->job, &s->enc, tolerance);
 }
 
-/* ---- All rounds ---- */
+/* ---- All passes ---- */
 
-static void set_sizes(const tile_list *list, double size_m) {
+static void set_sizes(const element_list *list, double size_m) {
     for (size_t i = 0; i < list->count; i++)
-        list->tiles[i].size_m = (float)size_m;
+        list->items[i].size_m = (float)size_m;
 }
 
-/* Such as those inside solids, and outside a closed room. */
-static lambert_status mark_idle_backs(heat_job *job, bool **is_idle) {
-    const heat_round *round = &job->round;
-    TRY(ALLOCATE(&job->memory, *is_idle, round->matrix.count, job->error));
-    for (size_t i = 0; i < round->matrix.count; i++) {
-        const network_node *node = &round->net.nodes[i];
-        (*is_idle)[i] = round->first_tiles[i]->kind == TILE_BACK &&
-                        (node->is_adrift || node->radiosity < LIT_BACK);
+/* Marks the backs that hardly any radiation reaches, as inside solids or outside a closed room. */
+static lambert_status mark_unlit_backs(heat_solver *s, bool **is_unlit) {
+    const enclosure *enc = &s->enc;
+    TRY(ALLOCATE(&s->memory, *is_unlit, enc->matrix.count, s->job->error));
+    for (size_t i = 0; i < enc->matrix.count; i++) {
+        const network_node *node = &enc->net.nodes[i];
+        (*is_unlit)[i] = enc->first_elements[i]->kind == ELEMENT_BACK &&
+                         (node->is_floating || node->radiosity < MIN_BACK_RADIOSITY);
     }
     return LAMBERT_OK;
 }
 
-static void drop_idle(tile_list *list, const bool *is_idle) {
+static void drop_unlit(element_list *list, const bool *is_unlit) {
     size_t kept = 0;
     for (size_t i = 0; i < list->count; i++)
-        if (!is_idle[list->tiles[i].panel.element])
-            list->tiles[kept++] = list->tiles[i];
+        if (!is_unlit[element_patch(&list->items[i])])
+            list->items[kept++] = list->items[i];
     list->count = kept;
 }
 
-/* It has every back side, and finds which of them matter and whether the scene is closed. A given
- * patch size divides its own evenly. */
-static lambert_status survey(heat_job *job, bool **is_idle) {
-    bool wants_heat = !job->heat->has_only_sky_view;
-    double given_m = job->heat->scene->solver.patch_size_m;
-    double size_m = sqrt(job->area_m2 / FIRST_PATCHES);
+/* The first pass has every back side. It finds which of them matter, and whether the scene is
+ * closed. Its element size is a given patch size times a power of two. */
+static lambert_status run_first_pass(heat_solver *s, bool **is_unlit) {
+    bool wants_heat = !s->heat->has_only_sky_view;
+    double given_m = s->heat->scene->solver.patch_size_m;
+    double size_m = sqrt(s->area_m2 / FIRST_PATCHES);
     if (given_m > 0)
         size_m = given_m * exp2(greater(round(log2(size_m / given_m)), 0));
-    set_sizes(&job->round.tiles, size_m);
-    TRY(begin_round(job, wants_heat, 2 * FIRST_PATCHES, rough_rays));
-    TRY(solve_shining(&job->round, job->error));
-    TRY(mark_idle_backs(job, is_idle));
-    return wants_heat ? judge_openness(&job->round, job->mesh.ray_offset_m, job->error)
+    set_sizes(&s->enc.elements, size_m);
+    TRY(begin_pass(s, wants_heat, 2 * FIRST_PATCHES, coarse_rays));
+    TRY(enclosure_solve_unit(s->job, &s->enc));
+    TRY(mark_unlit_backs(s, is_unlit));
+    return wants_heat ? enclosure_check_closed(&s->enc, s->mesh.ray_offset_m, s->job->error)
                       : LAMBERT_OK;
 }
 
-static lambert_status run_rounds(heat_job *job) {
-    const scene_solver *settings = &job->heat->scene->solver;
+static lambert_status run_passes(heat_solver *s) {
+    const scene_solver *settings = &s->heat->scene->solver;
     double budget = patch_budgets[settings->quality], given_m = settings->patch_size_m;
-    factor_task last_rays = {settings->quality, .thrift = LAST_THRIFT};
-    bool *is_idle;
-    TRY(survey(job, &is_idle));
-    for (double patches = FIRST_PATCHES; patches < budget; is_idle = NULL) {
-        patches = (double)job->round.tiles.open_count > GROWTH * budget ? budget : GROWTH * patches;
+    factor_settings last_rays = {settings->quality, .ray_shift = LAST_RAY_SHIFT};
+    bool *is_unlit;
+    TRY(run_first_pass(s, &is_unlit));
+    for (double patches = FIRST_PATCHES; patches < budget; is_unlit = NULL) {
+        patches =
+            (double)s->enc.elements.exposed_count > GROWTH * budget ? budget : GROWTH * patches;
         if (given_m > 0) {
-            patches = greater(budget, job->area_m2 / given_m / given_m);
-            set_sizes(&job->round.tiles, given_m);
+            patches = greater(budget, s->area_m2 / given_m / given_m);
+            set_sizes(&s->enc.elements, given_m);
         } else {
             patches = 1.5 * patches > budget ? budget : patches;
-            TRY(solve_round(job, ROUGH_TOLERANCE));
-            TRY(refine_sizes(&job->round, patches, even_size_m(job, patches), job->error));
+            TRY(solve_pass(s, COARSE_TOLERANCE));
+            TRY(refine_sizes(&s->enc, patches, uniform_size_m(s, patches), s->job->error));
         }
-        if (is_idle)
-            drop_idle(&job->round.tiles, is_idle);
-        TRY(begin_round(job, false, patches, patches < budget ? rough_rays : last_rays));
+        if (is_unlit)
+            drop_unlit(&s->enc.elements, is_unlit);
+        TRY(begin_pass(s, false, patches, patches < budget ? coarse_rays : last_rays));
     }
-    return solve_round(job, settings->tolerance > 0 ? settings->tolerance : TOLERANCE);
+    return solve_pass(s, settings->tolerance > 0 ? settings->tolerance : TOLERANCE);
 }
 
-static lambert_status run(heat_job *job, lambert_device *device, const lambert_listener *listener) {
-    lambert_heat *heat = job->heat;
-    if (!heat->has_only_sky_view)
-        TRY(conditions_check(heat->scene, job->error));
-    TRY(factors_begin(device, heat->scene, listener, &job->solution, job->error));
-    stage step = stage_begin(job->solution, "panels");
-    TRY(stage_end(&step, prepare(job, &step.scratch.host), job->error));
-    TRY(run_rounds(job));
-    const factor_matrix *m = &job->round.matrix;
-    heat->stats = job->solution->stats;
-    heat->stats.triangles = job->mesh.count;
+static lambert_status keep_results(heat_solver *s) {
+    lambert_heat *heat = s->heat;
+    const factor_matrix *m = &s->enc.matrix;
+    const element_list *list = &s->enc.elements;
+    heat->elements = *list;
+    TRY(ALLOCATE(&heat->memory, heat->elements.items, list->count, s->job->error));
+    memcpy(heat->elements.items, list->items, list->count * sizeof(element));
+    TRY(ALLOCATE(&heat->memory, heat->patches, m->count, s->job->error));
+    for (size_t i = 0; i < m->count; i++) {
+        double sky_m2 = m->lost_m2[i][LAMBERT_TO_SKY];
+        heat->patches[i] =
+            (heat_patch){.temperature_k = NAN, .sky_view = sky_m2 > 0 ? sky_m2 / m->area_m2[i] : 0};
+    }
+    heat->stats.triangles = s->mesh.count;
     heat->stats.patches = m->count;
     heat->stats.links = m->starts[m->count];
-    heat->stats.device_bytes = device_memory_use(device).peak_bytes;
-    return results_gather(&job->round, heat, job->error);
+    heat->stats.device_bytes = device_memory_use(s->job->device).peak_bytes;
+    return heat->has_only_sky_view
+               ? LAMBERT_OK
+               : enclosure_evaluate(s->job, &s->enc, heat->patches, &heat->balance);
 }
+
+static lambert_status solve(job *j, heat_solver *s) {
+    if (!s->heat->has_only_sky_view)
+        TRY(check_boundary_conditions(s->heat->scene, j->error));
+    TRY(factors_prepare(j, s->heat->scene));
+    TRY(STAGE(j, "panels", prepare(s)));
+    TRY(run_passes(s));
+    return keep_results(s);
+}
+
+/* ---- The public interface ---- */
 
 lambert_status lambert_solve_heat(lambert_device *device, const lambert_scene *scene,
                                   const lambert_heat_options *options, lambert_heat **heat,
@@ -219,11 +309,11 @@ lambert_status lambert_solve_heat(lambert_device *device, const lambert_scene *s
     if (!*heat)
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
     **heat = (lambert_heat){.scene = scene_retain(scene), .has_only_sky_view = given.only_sky_view};
-    heat_job job = {.heat = *heat, .error = error};
-    lambert_status status = run(&job, device, &given.listener);
-    arena_release(&job.round.memory);
-    arena_release(&job.memory);
-    lambert_solution_destroy(&job.solution);
+    job j = job_on(device, given.listener, &(*heat)->stats, error);
+    heat_solver s = {&j, .heat = *heat};
+    lambert_status status = solve(&j, &s);
+    arena_release(&s.enc.memory);
+    arena_release(&s.memory);
     if (status != LAMBERT_OK)
         lambert_heat_destroy(heat);
     return status;
@@ -244,4 +334,63 @@ lambert_balance lambert_heat_balance(const lambert_heat *heat) {
 
 lambert_stats lambert_heat_stats(const lambert_heat *heat) {
     return heat->stats;
+}
+
+lambert_status heat_check_solved(const lambert_heat *heat, lambert_error *error) {
+    return heat->has_only_sky_view ? FAIL(error, LAMBERT_BAD_INPUT,
+                                          "%s: only the sky view was solved for", heat->scene->path)
+                                   : LAMBERT_OK;
+}
+
+/* ---- Results by material, object or face ---- */
+
+/* The temperature is a running mean, which stays exact for an isothermal surface. */
+static void add_element(lambert_heat_surface *surface, double *known_m2, const lambert_heat *heat,
+                        const element *e) {
+    const heat_patch *values = &heat->patches[element_patch(e)];
+    double area_m2 = element_area(e), mean_k = *known_m2 > 0 ? surface->temperature_k : 0;
+    surface->heat_flow_w += area_m2 * values->heat_flux;
+    if (isnan(values->temperature_k) || area_m2 == 0)
+        return;
+    *known_m2 += area_m2;
+    surface->temperature_k = mean_k + (values->temperature_k - mean_k) * (area_m2 / *known_m2);
+}
+
+static lambert_status list_surfaces(const lambert_heat *heat, lambert_grouping by,
+                                    lambert_heat_surface **surfaces, size_t *count, arena *scratch,
+                                    lambert_error *error) {
+    polygon_list list = heat->polygons;
+    lambert_radiator *groups;
+    double *known_m2;
+    TRY(ALLOCATE(scratch, list.items, list.count, error));
+    memcpy(list.items, heat->polygons.items, list.count * sizeof *list.items);
+    TRY(polygons_group(heat->scene, by, &list, &groups, scratch, error));
+    TRY(ALLOCATE(scratch, known_m2, list.surface_count, error));
+    *surfaces = calloc(list.surface_count + 1, sizeof **surfaces);
+    if (!*surfaces)
+        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+    *count = list.surface_count;
+    for (size_t i = 0; i < *count; i++)
+        (*surfaces)[i] = (lambert_heat_surface){groups[i].name, groups[i].face, groups[i].area_m2,
+                                                .temperature_k = NAN};
+    for (const element *e = heat->elements.items; e < heat->elements.items + heat->elements.count;
+         e++) {
+        uint surface = list.items[e->source].surface;
+        if (has_condition(e))
+            add_element(&(*surfaces)[surface], &known_m2[surface], heat, e);
+    }
+    return LAMBERT_OK;
+}
+
+lambert_status lambert_heat_surfaces(const lambert_heat *heat, lambert_grouping by,
+                                     lambert_heat_surface **surfaces, size_t *count,
+                                     lambert_error *error) {
+    arena scratch = {0};
+    *surfaces = NULL;
+    *count = 0;
+    TRY(options_check_choice("grouping", by, LAMBERT_BY_FACE, error));
+    TRY(heat_check_solved(heat, error));
+    lambert_status status = list_surfaces(heat, by, surfaces, count, &scratch, error);
+    arena_release(&scratch);
+    return status;
 }

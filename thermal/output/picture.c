@@ -1,136 +1,225 @@
-/* A picture of the patches' temperatures, heat fluxes or sky view factors. Back sides are left
- * out, so a camera outside an enclosure looks into it. */
+/* False-colour pictures of temperature, heat flux or sky view factor, by depth-buffer rasterisation
+ * on the host. Back faces are culled, so a camera outside an enclosure looks into it. */
 #include "base/options.h"
 #include "base/sort.h"
 #include "image/image.h"
 #include "thermal/heat/heat.h"
-#include "thermal/output/raster.h"
 
 enum { SAMPLES = 4, SCALED_PIXELS = 1 << 16 };
 
-/* Neighbouring tiles whose normals differ by more, about 30 degrees, get a line between them. */
-#define CREASE_BEND 0.55
-#define LINE_SHADE 0.3F
+/* A crease is drawn between elements whose unit normals differ by more than this: about 30
+ * degrees. */
+#define CREASE_THRESHOLD 0.55
+#define CREASE_SHADE 0.3F
 
-typedef struct painter {
+typedef struct raster_sample {
+    uint element; /* NONE for the background */
+    float depth_m, value;
+} raster_sample;
+
+typedef struct raster {
+    const scene_camera *camera;
+    double sample_offset[2]; /* the sample's position within each pixel, from 0 to 1 */
+    raster_sample *samples;
+} raster;
+
+typedef struct renderer {
     const lambert_heat *heat;
     lambert_thermal quantity;
     lambert_image *image;
     arena scratch;
     lambert_error *error;
-    double *amounts; /* at corner k of tile i, in place 4 i + k */
+    double *values; /* at corner k of element i, index 4 i + k */
     raster raster;
-    unsigned char *hits; /* by pixel: its samples that met a tile */
-} painter;
+    unsigned char *hits; /* by pixel: how many samples hit an element */
+} renderer;
 
-/* NAN if it is not drawn. An obstruction has an amount too. */
-static double amount_of(const painter *p, const tile *t) {
-    bool is_drawn = t->kind == TILE_FRONT || t->kind == TILE_OBSTRUCTION;
-    return is_drawn ? patch_amount(&p->heat->patches[t->panel.element], p->quantity) : NAN;
+/* An element's value, or NAN if the element is not drawn. */
+static double value_of(const renderer *r, const element *e) {
+    bool is_drawn = e->kind == ELEMENT_FRONT || e->kind == ELEMENT_OBSTRUCTION;
+    return is_drawn ? element_value(r->heat, e, r->quantity) : NAN;
 }
 
-/* ---- Amounts at corners ---- */
+/* ---- Rasterisation ---- */
 
-/* Each corner takes the mean of the tiles that share it, the nearer ones weighing more. Where a
- * wall stands, the tiles on its two sides keep apart. */
-static lambert_status blend_corners(painter *p) {
-    const tile_list *list = &p->heat->tiles;
+/* A triangle's bounds are clipped at this fraction of the depth of its farthest corner. */
+#define NEAR_CLIP_FRACTION 1e-9
+
+static void raster_clear(const raster *r) {
+    for (size_t i = 0; i < (size_t)r->camera->width * r->camera->height; i++)
+        r->samples[i] = (raster_sample){.element = NONE, .depth_m = HUGE_VALF};
+}
+
+/* View coordinates: x and y in pixels from the centre at a depth of 1 m, and z the depth. */
+static vec3 to_view_space(const scene_camera *camera, vec3 point) {
+    vec3 offset = vec_sub(point, camera->position);
+    double scale = camera->height / camera_span(camera);
+    return (vec3){scale * vec_dot(offset, camera->right), scale * vec_dot(offset, camera->up),
+                  vec_dot(offset, camera->forward)};
+}
+
+/* A triangle's bounding box on the screen, in columns and rows. */
+static box3 bounds_of(const raster *r, convex shape) {
+    const scene_camera *camera = r->camera;
+    double farthest = convex_height(&shape, (half_space){{0, 0, 1}, 0});
+    convex_clip(&shape, (half_space){{0, 0, -1}, -NEAR_CLIP_FRACTION * fabs(farthest)});
+    box3 box = box_empty();
+    for (int i = 0; i < shape.count; i++) {
+        vec3 at = vec_scale(shape.corner[i], 1 / shape.corner[i].z);
+        box = box_include(box, (vec3){camera->width / 2.0 + at.x - r->sample_offset[0],
+                                      camera->height / 2.0 - at.y - r->sample_offset[1], 0});
+    }
+    return (box3){
+        {clamp(floor(box.min.x), 0, camera->width), clamp(floor(box.min.y), 0, camera->height), 0},
+        {clamp(ceil(box.max.x) + 1, 0, camera->width),
+         clamp(ceil(box.max.y) + 1, 0, camera->height), 0}};
+}
+
+/* Tests each sample's ray against the planes through the edges (homogeneous rasterisation), so that
+ * only the bounding box needs clipping. */
+static void draw_triangle(const raster *r, convex shape, uint index, vec3 values) {
+    const scene_camera *camera = r->camera;
+    vec3 *c = shape.corner, depths = {c[0].z, c[1].z, c[2].z};
+    if (camera->view_height_m > 0)
+        c[0].z = c[1].z = c[2].z = 1;
+    vec3 edges[3] = {vec_cross(c[1], c[2]), vec_cross(c[2], c[0]), vec_cross(c[0], c[1])};
+    if (!(vec_dot(c[0], edges[0]) > 0))
+        return;
+    box3 box = bounds_of(r, shape);
+    for (size_t y = (size_t)box.min.y; y < (size_t)box.max.y; y++)
+        for (size_t x = (size_t)box.min.x; x < (size_t)box.max.x; x++) {
+            vec3 direction = {(double)x + r->sample_offset[0] - camera->width / 2.0,
+                              camera->height / 2.0 - (double)y - r->sample_offset[1], 1};
+            vec3 weights = {vec_dot(direction, edges[0]), vec_dot(direction, edges[1]),
+                            vec_dot(direction, edges[2])};
+            double sum = weights.x + weights.y + weights.z;
+            /* The tolerance keeps rounding from opening the seams between elements. */
+            if (lesser(weights.x, lesser(weights.y, weights.z)) <= -1e-9 * sum || sum <= 0)
+                continue;
+            raster_sample *sample = &r->samples[y * camera->width + x];
+            double depth_m = vec_dot(weights, depths) / sum;
+            if (depth_m > camera->near_m && depth_m < sample->depth_m)
+                *sample =
+                    (raster_sample){index, (float)depth_m, (float)(vec_dot(weights, values) / sum)};
+        }
+}
+
+/* Draws an element unless it faces away, interpolating the values at its corners. */
+static void raster_draw(const raster *r, const element *e, uint index, const double values[4]) {
+    const vec3 *corner = e->polygon.corner;
+    for (int i = 2; i < e->polygon.corner_count; i++) {
+        convex shape = {3,
+                        {to_view_space(r->camera, corner[0]),
+                         to_view_space(r->camera, corner[i - 1]),
+                         to_view_space(r->camera, corner[i])}};
+        draw_triangle(r, shape, index, (vec3){values[0], values[i - 1], values[i]});
+    }
+}
+
+/* ---- Values at corners ---- */
+
+/* Gives each corner the inverse-distance-weighted mean of the elements that share it. Elements on
+ * the two sides of a wall are not blended. */
+static lambert_status blend_corners(renderer *r) {
+    const element_list *list = &r->heat->elements;
     uint *first;
     double *sums, *weights;
-    TRY(tiles_weld(p->heat->scene, list, NULL, &first, &p->scratch, p->error));
-    TRY(ALLOCATE(&p->scratch, p->amounts, 4 * list->count, p->error));
-    TRY(ALLOCATE(&p->scratch, sums, 4 * list->count, p->error));
-    TRY(ALLOCATE(&p->scratch, weights, 4 * list->count, p->error));
+    TRY(elements_weld(r->heat->scene, list, NULL, &first, &r->scratch, r->error));
+    TRY(ALLOCATE(&r->scratch, r->values, 4 * list->count, r->error));
+    TRY(ALLOCATE(&r->scratch, sums, 4 * list->count, r->error));
+    TRY(ALLOCATE(&r->scratch, weights, 4 * list->count, r->error));
     for (size_t i = 0; i < 4 * list->count; i++) {
-        const tile *t = &list->tiles[i / 4];
+        const element *e = &list->items[i / 4];
         int corner = (int)(i % 4);
-        p->amounts[i] = amount_of(p, t);
-        if (corner == t->panel.corner_count || isnan(p->amounts[i]) || t->is_at_wall[corner])
+        r->values[i] = value_of(r, e);
+        if (corner == e->polygon.corner_count || isnan(r->values[i]) || e->is_at_wall[corner])
             continue;
-        double weight = 1 / vec_length(vec_sub(t->panel.corner[corner], tile_middle(t)));
-        sums[first[i]] += weight * p->amounts[i];
+        double weight = 1 / vec_length(vec_sub(e->polygon.corner[corner], element_centre(e)));
+        sums[first[i]] += weight * r->values[i];
         weights[first[i]] += weight;
     }
     for (size_t i = 0; i < 4 * list->count; i++)
-        if (weights[first[i]] > 0 && !isnan(p->amounts[i]))
-            p->amounts[i] = sums[first[i]] / weights[first[i]];
+        if (weights[first[i]] > 0 && !isnan(r->values[i]))
+            r->values[i] = sums[first[i]] / weights[first[i]];
     return LAMBERT_OK;
 }
 
 /* ---- Pixels ---- */
 
-static bool has_line_between(const painter *p, uint a, uint b) {
+static bool has_crease_between(const renderer *r, uint a, uint b) {
     if (a == b || b == NONE)
         return false;
-    const tile *own = &p->heat->tiles.tiles[a], *other = &p->heat->tiles.tiles[b];
-    vec3 normal = tile_normal(own), way = vec_unit(vec_sub(tile_middle(other), tile_middle(own)));
-    /* On one curve, the way between them leaves the plane by less than the normals differ. */
-    double bend = vec_length(vec_sub(normal, tile_normal(other)));
-    return bend > CREASE_BEND || fabs(vec_dot(normal, way)) > bend + 0.02;
+    const element *own = &r->heat->elements.items[a], *other = &r->heat->elements.items[b];
+    vec3 normal = element_normal(own),
+         between = vec_unit(vec_sub(element_centre(other), element_centre(own)));
+    /* On a smooth surface, the line between the centres leaves the plane by less than the normals
+     * differ. */
+    double bend = vec_length(vec_sub(normal, element_normal(other)));
+    return bend > CREASE_THRESHOLD || fabs(vec_dot(normal, between)) > bend + 0.02;
 }
 
-static void add_samples(const painter *p) {
-    lambert_image *image = p->image;
-    const raster_sample *samples = p->raster.samples;
+static void add_samples(const renderer *r) {
+    lambert_image *image = r->image;
+    const raster_sample *samples = r->raster.samples;
     for (size_t i = 0, count = image->width * image->height; i < count; i++) {
-        uint own = samples[i].tile;
+        uint own = samples[i].element;
         if (own == NONE)
             continue;
-        bool is_line =
-            ((i + 1) % image->width > 0 && has_line_between(p, own, samples[i + 1].tile)) ||
-            (i + image->width < count && has_line_between(p, own, samples[i + image->width].tile));
+        bool is_crease =
+            ((i + 1) % image->width > 0 && has_crease_between(r, own, samples[i + 1].element)) ||
+            (i + image->width < count &&
+             has_crease_between(r, own, samples[i + image->width].element));
         float *pixel = &image->pixels[3 * i];
-        pixel[0] = pixel[1] = pixel[2] =
-            *pixel + (samples[i].amount - *pixel) / (float)++p->hits[i];
-        image->shading[i] += (is_line ? LINE_SHADE : 1) / SAMPLES;
+        pixel[0] = pixel[1] = pixel[2] = *pixel + (samples[i].value - *pixel) / (float)++r->hits[i];
+        image->shading[i] += (is_crease ? CREASE_SHADE : 1) / SAMPLES;
     }
 }
 
-static void draw_tiles(painter *p) {
-    static const double places[SAMPLES][2] = {
+static void draw_elements(renderer *r) {
+    static const double offsets[SAMPLES][2] = {
         {0.375, 0.125}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}};
-    const tile_list *list = &p->heat->tiles;
+    const element_list *list = &r->heat->elements;
     for (int sample = 0; sample < SAMPLES; sample++) {
-        p->raster.within[0] = places[sample][0];
-        p->raster.within[1] = places[sample][1];
-        raster_clear(&p->raster);
+        r->raster.sample_offset[0] = offsets[sample][0];
+        r->raster.sample_offset[1] = offsets[sample][1];
+        raster_clear(&r->raster);
         for (size_t i = 0; i < list->count; i++)
-            if (!isnan(p->amounts[4 * i]))
-                raster_draw(&p->raster, &list->tiles[i], (uint)i, &p->amounts[4 * i]);
-        add_samples(p);
+            if (!isnan(r->values[4 * i]))
+                raster_draw(&r->raster, &list->items[i], (uint)i, &r->values[4 * i]);
+        add_samples(r);
     }
 }
 
-/* Around all but the last few pixels. */
-static lambert_status choose_scale(painter *p) {
-    lambert_image *image = p->image;
+/* Fits the colour scale to all but the most extreme pixels. */
+static lambert_status choose_scale(renderer *r) {
+    lambert_image *image = r->image;
     size_t pixels = image->width * image->height, stride = divide_up(pixels, SCALED_PIXELS) | 1;
     size_t count = 0;
     double *shown;
-    TRY(ALLOCATE(&p->scratch, shown, SCALED_PIXELS, p->error));
+    TRY(ALLOCATE(&r->scratch, shown, SCALED_PIXELS, r->error));
     for (size_t i = 0; i < pixels; i += stride)
-        if (p->hits[i] > 0)
+        if (r->hits[i] > 0)
             shown[count++] = image->pixels[3 * i];
     sort_doubles(shown, count);
-    image->scale = p->quantity == LAMBERT_SKY_VIEW ? scale_between(0, 1)
+    image->scale = r->quantity == LAMBERT_SKY_VIEW ? scale_between(0, 1)
                                                    : scale_between(quantile(shown, count, 0.005),
                                                                    quantile(shown, count, 0.995));
     return LAMBERT_OK;
 }
 
-static lambert_status draw(painter *p, const scene_camera *camera) {
+static lambert_status draw(renderer *r, const scene_camera *camera) {
     static const char *const units[] = {
         [LAMBERT_TEMPERATURE] = "K", [LAMBERT_HEAT_FLUX] = "W/m2", [LAMBERT_SKY_VIEW] = "sky view"};
     size_t pixels = (size_t)camera->width * camera->height;
-    TRY(image_create(camera->width, camera->height, &p->image, p->error));
-    p->image->unit = units[p->quantity];
-    p->raster.camera = camera;
-    TRY(ALLOCATE(&p->image->memory, p->image->shading, pixels, p->error));
-    TRY(ALLOCATE(&p->scratch, p->raster.samples, pixels, p->error));
-    TRY(ALLOCATE(&p->scratch, p->hits, pixels, p->error));
-    TRY(blend_corners(p));
-    draw_tiles(p);
-    return choose_scale(p);
+    TRY(image_create(camera->width, camera->height, &r->image, r->error));
+    r->image->unit = units[r->quantity];
+    r->raster.camera = camera;
+    TRY(ALLOCATE(&r->image->memory, r->image->shading, pixels, r->error));
+    TRY(ALLOCATE(&r->scratch, r->raster.samples, pixels, r->error));
+    TRY(ALLOCATE(&r->scratch, r->hits, pixels, r->error));
+    TRY(blend_corners(r));
+    draw_elements(r);
+    return choose_scale(r);
 }
 
 lambert_status lambert_heat_render(const lambert_heat *heat, size_t camera,
@@ -141,11 +230,11 @@ lambert_status lambert_heat_render(const lambert_heat *heat, size_t camera,
     TRY(scene_check_camera(heat->scene, camera, error));
     if (quantity != LAMBERT_SKY_VIEW)
         TRY(heat_check_solved(heat, error));
-    painter p = {.heat = heat, .quantity = quantity, .error = error};
-    lambert_status status = draw(&p, &heat->scene->cameras[camera]);
-    arena_release(&p.scratch);
+    renderer r = {.heat = heat, .quantity = quantity, .error = error};
+    lambert_status status = draw(&r, &heat->scene->cameras[camera]);
+    arena_release(&r.scratch);
     if (status != LAMBERT_OK)
-        lambert_image_destroy(&p.image);
-    *image = p.image;
+        lambert_image_destroy(&r.image);
+    *image = r.image;
     return status;
 }

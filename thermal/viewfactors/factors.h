@@ -1,41 +1,26 @@
-/* View factors between elements, each of which is one panel or many. */
+/* View factors between surfaces: quasi-Monte Carlo rays for all pairs, contour integrals for
+ * unobstructed pairs, and least-squares closure of the rows. */
 #ifndef THERMAL_VIEWFACTORS_FACTORS_H
 #define THERMAL_VIEWFACTORS_FACTORS_H
 
-#include "sim/solution.h"
-#include "thermal/viewfactors/panels.h"
+#include "thermal/viewfactors/matrix.h"
 
-/* Area times view factor, in m2. It is symmetric to the bit and both halves are stored. A row and
- * its losses add up to its area. */
-typedef struct factor_matrix {
-    size_t count;
-    double *area_m2;
-    double (*lost_m2)[LAMBERT_LOSSES];
-    size_t *starts; /* count + 1 places in the next two */
-    uint *columns;  /* ascending in each row */
-    float *exchange_m2;
-    lambert_closure closure;
-} factor_matrix;
+struct lambert_factors {
+    arena memory;
+    const lambert_scene *scene; /* retained */
+    lambert_radiator *surfaces;
+    factor_matrix matrix;
+    lambert_stats stats;
+};
 
-static inline double row_losses_m2(const factor_matrix *m, size_t row) {
-    const double *lost = m->lost_m2[row];
-    return lost[LAMBERT_TO_SKY] + lost[LAMBERT_TO_GROUND] + lost[LAMBERT_TO_BACK];
-}
+/* Checks that all ranks have the same scene, and builds the kernels for factors_build. */
+lambert_status factors_prepare(job *j, const lambert_scene *scene);
 
-typedef struct factor_task {
-    scene_quality quality;
-    int thrift; /* how often its rays are halved */
-    bool warns; /* of an enclosure's holes and reversed faces */
-} factor_task;
+/* Finds the matrix between a list's surfaces, in stages of its own. */
+lambert_status factors_build(job *j, const lambert_scene *scene, const polygon_list *list,
+                             factor_settings settings, factor_matrix *matrix, arena *owner);
 
-/* A solution without light, which holds the device, the listener and the statistics for the stages
- * of view factors and heat. One that failed to begin is still to be destroyed. */
-lambert_status factors_begin(lambert_device *device, const lambert_scene *scene,
-                             const lambert_listener *listener, lambert_solution **solution,
-                             lambert_error *error);
-
-/* Runs stages of its own. The matrix lives as long as the solution. */
-lambert_status factors_build(lambert_solution *solution, const panel_list *list, factor_task task,
-                             factor_matrix *matrix, lambert_error *error);
+/* Fails if there are too many surfaces for View3D's dense format. */
+lambert_status view3d_check_size(const lambert_scene *scene, size_t surfaces, lambert_error *error);
 
 #endif

@@ -5,8 +5,8 @@
 #include "base/threads.h"
 #include "base/vec.h"
 
-/* A black surface reflects this much, so that C can be divided by. */
-#define LEAST_REFLECTANCE 1e-7
+/* The reflectance given to a black surface, which keeps C invertible. */
+#define MIN_REFLECTANCE 1e-7
 
 static double dot(const double *a, const double *b, size_t count) {
     double sums[4] = {0};
@@ -19,8 +19,8 @@ static double dot(const double *a, const double *b, size_t count) {
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-/* Leaves L in the lower triangle. False if the matrix is not positive. */
-static bool factorize(double *m, size_t n) {
+/* Leaves L in the lower triangle. Returns false if the matrix is not positive definite. */
+static bool cholesky_factorize(double *m, size_t n) {
     for (size_t j = 0; j < n; j++) {
         double *pivot_row = m + j * n, square = pivot_row[j] - dot(pivot_row, pivot_row, j);
         if (!(square > 0))
@@ -33,7 +33,7 @@ static bool factorize(double *m, size_t n) {
     return true;
 }
 
-/* Row j of `columns`, which start as zeros, becomes column j of L's inverse. */
+/* Writes column j of L's inverse to row j of `columns`, which must start as zeros. */
 static void invert_factor(const double *l, size_t n, double *columns) {
     IN_PARALLEL(n * n * n)
     for (size_t j = 0; j < n; j++) {
@@ -43,19 +43,19 @@ static void invert_factor(const double *l, size_t n, double *columns) {
     }
 }
 
-lambert_status script_f_find(double *exchange_m2, const lambert_radiator *surfaces, size_t count,
-                             arena *scratch, lambert_error *error) {
+lambert_status script_f_compute(double *exchange_m2, const lambert_radiator *surfaces, size_t count,
+                                arena *scratch, lambert_error *error) {
     double *m = exchange_m2, *c, *columns;
     TRY(ALLOCATE(scratch, c, count, error));
     TRY(ALLOCATE(scratch, columns, count * count, error));
     for (size_t i = 0; i < count; i++) {
         double area_m2 = surfaces[i].area_m2 > 0 ? surfaces[i].area_m2 : 1;
-        c[i] = sqrt(greater(1 - surfaces[i].emissivity, LEAST_REFLECTANCE) / area_m2);
+        c[i] = sqrt(greater(1 - surfaces[i].emissivity, MIN_REFLECTANCE) / area_m2);
     }
     for (size_t i = 0; i < count; i++)
         for (size_t j = 0; j <= i; j++)
             m[i * count + j] = (i == j) - c[i] * m[i * count + j] * c[j];
-    if (!factorize(m, count))
+    if (!cholesky_factorize(m, count))
         return FAIL(error, LAMBERT_BAD_INPUT,
                     "there is no script F, as the surfaces reflect all that they receive; check "
                     "the emissivities, and encl");

@@ -1,0 +1,77 @@
+/* The mesh for heat: polygons subdivided into elements, and elements grouped into the patches that
+ * each have one radiosity. Elements are cut along walls, as in discontinuity meshing. */
+#ifndef THERMAL_HEAT_ELEMENTS_H
+#define THERMAL_HEAT_ELEMENTS_H
+
+#include "thermal/viewfactors/coplanar.h"
+#include "thermal/viewfactors/polygons.h"
+
+typedef enum element_kind {
+    ELEMENT_FRONT,
+    ELEMENT_OBSTRUCTION, /* the front of a face that does not radiate; insulated */
+    ELEMENT_BACK,        /* a bare back side; insulated */
+    /* Rays neither leave nor reach the kinds below. */
+    ELEMENT_IN_CONTACT, /* a front where a solid touches something; exchanges nothing */
+    ELEMENT_MASKED,     /* a mask or the part of its base under it; they see only each other */
+} element_kind;
+
+typedef struct element {
+    polygon polygon; /* its surface is the patch */
+    uint source;     /* the polygon that the element was cut from */
+    element_kind kind;
+    float size_m;       /* the target edge length of the element, or of its patch */
+    bool meets_walls;   /* if so, the element shares no patch, which might cross the wall */
+    bool is_at_wall[4]; /* by corner */
+} element;
+
+typedef struct element_list {
+    size_t count;
+    element *items;
+    size_t patch_count, exposed_count; /* the exposed patches come first */
+} element_list;
+
+static inline uint element_patch(const element *e) {
+    return e->polygon.surface;
+}
+
+static inline bool is_exposed(const element *e) {
+    return e->kind < ELEMENT_IN_CONTACT;
+}
+
+/* Whether an element has its material's boundary condition, and is part of a reported surface. */
+static inline bool has_condition(const element *e) {
+    return e->kind != ELEMENT_OBSTRUCTION && e->kind != ELEMENT_BACK;
+}
+
+static inline double element_area(const element *e) {
+    return vec_length(polygon_area_vector(&e->polygon));
+}
+
+static inline vec3 element_normal(const element *e) {
+    return vec_unit(polygon_area_vector(&e->polygon));
+}
+
+static inline uint32_t element_material(const lambert_scene *scene, const element *e) {
+    return scene->triangles[e->polygon.triangle].material;
+}
+
+vec3 element_centre(const element *e);
+double element_longest_edge(const element *e);
+
+/* Subdivides elements along the walls that stand on them, and until no edge exceeds `size_m`. */
+lambert_status elements_subdivide(const scene_geometry *geometry, const element_list *whole,
+                                  bool adds_backs, element_list *cut, arena *owner,
+                                  lambert_error *error);
+
+/* Numbers the patches. If there are over `max_patches` elements, small neighbours share a patch. */
+lambert_status elements_assign_patches(const lambert_scene *scene, element_list *list, size_t most,
+                                       lambert_error *error);
+
+/* Welds corners, of which corner k of element i is number 4 i + k. For each, finds the first at the
+ * same position whose element has the same material and kind, about the same normal and, unless
+ * `tags` is NULL, the same tag. */
+lambert_status elements_weld(const lambert_scene *scene, const element_list *list,
+                             const uint64_t *tags, uint **first, arena *owner,
+                             lambert_error *error);
+
+#endif

@@ -1,0 +1,43 @@
+/* The net radiation method for an enclosure of grey, diffuse patches: from the materials'
+ * temperatures and fluxes to the radiation network, and from its radiosities to the results. */
+#ifndef THERMAL_HEAT_ENCLOSURE_H
+#define THERMAL_HEAT_ENCLOSURE_H
+
+#include "thermal/heat/elements.h"
+#include "thermal/heat/network.h"
+
+typedef struct enclosure {
+    const lambert_scene *scene;
+    arena memory;
+    element_list elements;
+    const element **first_elements; /* by patch */
+    factor_matrix matrix;
+    network net;
+    bool is_closed; /* escaping radiation counts as rounding error, and stays at its source */
+} enclosure;
+
+typedef struct heat_patch {
+    double temperature_k; /* NAN if undetermined */
+    double heat_flux;     /* net W/m2 that leave */
+    double sky_view;      /* the view factor to the sky */
+} heat_patch;
+
+/* Fails unless some temperature is known. */
+lambert_status check_boundary_conditions(const lambert_scene *scene, lambert_error *error);
+
+/* Solves with every front black at a radiosity of 1, in surroundings at 0. */
+lambert_status enclosure_solve_unit(job *j, enclosure *enc);
+
+/* Sets `is_closed` from the solution of enclosure_solve_unit. Fails if the scene is open and its
+ * surroundings have no temperature. `ray_offset_m` is that of the scene's mesh. */
+lambert_status enclosure_check_closed(enclosure *enc, double ray_offset_m, lambert_error *error);
+
+/* Solves with the materials' temperatures and fluxes. */
+lambert_status enclosure_solve(job *j, enclosure *enc, double tolerance);
+
+/* Finds the patches' temperatures and fluxes, and the energy balance, from the solution of
+ * enclosure_solve. Fails if a given flux cannot be met. */
+lambert_status enclosure_evaluate(const job *j, enclosure *enc, heat_patch *patches,
+                                  lambert_balance *balance);
+
+#endif

@@ -1,0 +1,29 @@
+/* Coplanar faces. Where two fronts coincide, the one with priority covers the other, as a rug
+ * covers the floor. The covered parts are removed by polygon clipping. */
+#ifndef THERMAL_VIEWFACTORS_COPLANAR_H
+#define THERMAL_VIEWFACTORS_COPLANAR_H
+
+#include "thermal/viewfactors/volume.h"
+
+/* A scene with its mesh and BVH. Triangle indices are the mesh's, and points are relative to the
+ * mesh's centre. */
+typedef struct scene_geometry {
+    const lambert_scene *scene;
+    host_bvh world;
+} scene_geometry;
+
+/* A mesh triangle with the scene's double-precision corners. */
+convex exact_triangle(const scene_geometry *s, uint triangle);
+
+bool is_covered(const scene_geometry *s, uint triangle);
+
+typedef struct convex_list {
+    size_t count;
+    convex *shapes;
+} convex_list;
+
+/* The parts of a triangle that nothing covers. */
+lambert_status uncovered_parts(const scene_geometry *s, uint triangle, convex_list *parts,
+                               arena *owner, lambert_error *error);
+
+#endif

@@ -1,0 +1,210 @@
+#include "thermal/viewfactors/polygons.h"
+
+#include "base/threads.h"
+#include "sim/geometry/groups.h"
+#include "thermal/viewfactors/coplanar.h"
+
+/* Two triangles form a quad only if its corners lie within this many ray offsets of one plane. */
+#define MAX_WARP 0.125
+
+typedef struct polygon_builder {
+    scene_geometry geometry;
+    bool *covered; /* by mesh triangle */
+    polygon_list *list;
+    arena *owner;
+    lambert_error *error;
+} polygon_builder;
+
+static uint32_t face_of(const polygon_builder *b, size_t triangle) {
+    return b->geometry.scene->triangles[b->geometry.world.mesh->triangles[triangle].source].face;
+}
+
+static bool radiates(const polygon_builder *b, size_t triangle) {
+    return scene_face_of(b->geometry.scene, face_of(b, triangle)).role != FACE_OBSTRUCTS;
+}
+
+/* Appends a shape as a fan of quads, and a triangle if one is left over. */
+static lambert_status add_shape(polygon_builder *b, const convex *shape, size_t triangle) {
+    const mesh *m = b->geometry.world.mesh;
+    for (int first = 1; first + 1 < shape->count; first += 2) {
+        polygon p = {.corner_count = first + 2 < shape->count ? 4 : 3,
+                     .triangle = m->triangles[triangle].source,
+                     .surface = radiates(b, triangle) ? face_of(b, triangle) : NONE};
+        for (int i = 0; i < p.corner_count; i++)
+            p.corner[i] = vec_add(shape->corner[i ? first + i - 1 : 0], m->centre);
+        TRY(RESERVE(b->owner, b->list->items, b->list->count + 1, b->error));
+        b->list->items[b->list->count++] = p;
+    }
+    return LAMBERT_OK;
+}
+
+static bool is_flat_and_convex(const convex *quad, double ray_offset) {
+    half_space plane = convex_plane(quad);
+    for (int i = 0; i < 4; i++) {
+        vec3 turn = vec_cross(convex_edge(quad, i), convex_edge(quad, (i + 1) % 4));
+        if (vec_dot(vec_unit(turn), plane.normal) < 0.9999 ||
+            fabs(height_over(plane, quad->corner[i])) > MAX_WARP * ray_offset)
+            return false;
+    }
+    return true;
+}
+
+/* Whether a triangle and the next form a quad. Their common edge becomes its diagonal from corner 0
+ * to corner 2. */
+static bool join_with_next(const polygon_builder *b, uint triangle, convex *quad) {
+    const mesh *m = b->geometry.world.mesh;
+    uint next = triangle + 1;
+    if (next == m->count || b->covered[next] || face_of(b, next) != face_of(b, triangle))
+        return false;
+    const uint *own = m->triangles[triangle].vertex, *other = m->triangles[next].vertex;
+    for (int i = 0; i < 3; i++)
+        for (int k = 0; k < 3; k++) {
+            if (own[i] != other[k] || own[(i + 2) % 3] != other[(k + 1) % 3])
+                continue;
+            convex first = exact_triangle(&b->geometry, triangle),
+                   second = exact_triangle(&b->geometry, next);
+            *quad = (convex){4,
+                             {first.corner[i], first.corner[(i + 1) % 3], first.corner[(i + 2) % 3],
+                              second.corner[(k + 2) % 3]}};
+            return is_flat_and_convex(quad, m->attributes[triangle].ray_offset);
+        }
+    return false;
+}
+
+static lambert_status add_uncovered(polygon_builder *b, uint triangle) {
+    arena scratch = {0};
+    convex_list parts;
+    lambert_status status = uncovered_parts(&b->geometry, triangle, &parts, &scratch, b->error);
+    for (size_t i = 0; status == LAMBERT_OK && i < parts.count; i++)
+        status = add_shape(b, &parts.shapes[i], triangle);
+    arena_release(&scratch);
+    return status;
+}
+
+static lambert_status add_triangles(polygon_builder *b) {
+    for (uint i = 0; i < b->geometry.world.mesh->count; i++) {
+        convex shape;
+        if (b->covered[i]) {
+            TRY(add_uncovered(b, i));
+        } else if (join_with_next(b, i, &shape)) {
+            TRY(add_shape(b, &shape, i++));
+        } else {
+            shape = exact_triangle(&b->geometry, i);
+            TRY(add_shape(b, &shape, i));
+        }
+    }
+    return LAMBERT_OK;
+}
+
+static bool has_radiating_face(const polygon_builder *b) {
+    for (size_t i = 0; i < b->geometry.world.mesh->count; i++)
+        if (radiates(b, i))
+            return true;
+    return false;
+}
+
+static lambert_status build_polygons(polygon_builder *b, mesh *m, arena *scratch) {
+    TRY(mesh_build(b->geometry.scene, m, scratch, scratch, b->error));
+    if (!has_radiating_face(b))
+        return FAIL(b->error, LAMBERT_BAD_INPUT, "%s: there are no faces to exchange radiation",
+                    b->geometry.scene->path);
+    const lambert_scene *scene = b->geometry.scene;
+    b->list->surface_count = (size_t)scene->triangles[scene->triangle_count - 1].face + 1;
+    TRY(bvh_build(m, &b->geometry.world.tree, scratch, b->error));
+    TRY(ALLOCATE(scratch, b->covered, m->count, b->error));
+    IN_PARALLEL(64 * m->count)
+    for (size_t i = 0; i < m->count; i++)
+        b->covered[i] = is_covered(&b->geometry, (uint)i);
+    return add_triangles(b);
+}
+
+lambert_status polygons_build(const lambert_scene *scene, polygon_list *list, arena *owner,
+                              lambert_error *error) {
+    *list = (polygon_list){0};
+    arena scratch = {0};
+    mesh m;
+    polygon_builder b = {{scene, {.mesh = &m}}, .list = list, .owner = owner, .error = error};
+    lambert_status status = build_polygons(&b, &m, &scratch);
+    arena_release(&scratch);
+    return status;
+}
+
+/* ---- Grouping into surfaces ---- */
+
+static lambert_status group_by_face(const lambert_scene *scene, polygon_list *list,
+                                    lambert_radiator **surfaces, arena *owner,
+                                    lambert_error *error) {
+    uint32_t faces = scene->triangles[scene->triangle_count - 1].face + 1;
+    uint *rows, count = 0;
+    TRY(ALLOCATE(owner, rows, faces, error));
+    TRY(ALLOCATE(owner, *surfaces, faces, error));
+    for (uint32_t i = 0; i < faces; i++) {
+        scene_face face = scene_face_of(scene, i);
+        if (face.role == FACE_OBSTRUCTS)
+            continue;
+        rows[i] = face.joins == i ? count++ : rows[face.joins];
+        if (face.joins == i)
+            (*surfaces)[rows[i]] = (lambert_radiator){.name = face.name, .face = i + 1};
+    }
+    for (polygon *p = list->items; p < list->items + list->count; p++)
+        if (p->surface != NONE)
+            p->surface = rows[scene->triangles[p->triangle].face];
+    list->surface_count = count;
+    return LAMBERT_OK;
+}
+
+/* groups_build takes a mesh, so a proxy mesh gets one triangle for each radiating polygon. */
+static lambert_status group_by_name(const lambert_scene *scene, lambert_grouping by,
+                                    polygon_list *list, lambert_radiator **surfaces, arena *owner,
+                                    lambert_error *error) {
+    mesh proxy = {0};
+    size_t *polygons;
+    TRY(ALLOCATE(owner, proxy.triangles, list->count, error));
+    TRY(ALLOCATE(owner, polygons, list->count, error));
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].surface != NONE) {
+            polygons[proxy.count] = i;
+            proxy.triangles[proxy.count++].source = list->items[i].triangle;
+        }
+    triangle_groups groups;
+    TRY(groups_build(scene, &proxy, by, &groups, owner, error));
+    TRY(ALLOCATE(owner, *surfaces, groups.count, error));
+    for (size_t group = 0; group < groups.count; group++) {
+        (*surfaces)[group].name = groups.surfaces[group].name;
+        for (size_t i = groups.starts[group]; i < groups.starts[group + 1]; i++)
+            list->items[polygons[groups.members[i].value]].surface = (uint)group;
+    }
+    list->surface_count = groups.count;
+    return LAMBERT_OK;
+}
+
+/* Updates an area-weighted running mean, which stays exact if all its terms are equal. */
+static void add_to_mean(double mean[3], vec3 term, double fraction) {
+    vec_store(vec_step(vec_load(mean), vec_sub(term, vec_load(mean)), fraction), mean);
+}
+
+static void add_triangle(lambert_radiator *surface, double emissivity, vec3 a, vec3 b, vec3 c) {
+    vec3 doubled = vec_cross(vec_sub(b, a), vec_sub(c, a));
+    double area_m2 = vec_length(doubled) / 2;
+    if (area_m2 == 0)
+        return;
+    surface->area_m2 += area_m2;
+    double fraction = area_m2 / surface->area_m2;
+    surface->emissivity += (emissivity - surface->emissivity) * fraction;
+    add_to_mean(surface->centre, vec_step(a, vec_add(vec_sub(b, a), vec_sub(c, a)), 1.0 / 3),
+                fraction);
+    add_to_mean(surface->normal, vec_unit(doubled), fraction);
+}
+
+lambert_status polygons_group(const lambert_scene *scene, lambert_grouping by, polygon_list *list,
+                              lambert_radiator **surfaces, arena *owner, lambert_error *error) {
+    TRY(by == LAMBERT_BY_FACE ? group_by_face(scene, list, surfaces, owner, error)
+                              : group_by_name(scene, by, list, surfaces, owner, error));
+    for (const polygon *p = list->items; p < list->items + list->count; p++)
+        for (int i = 2; i < p->corner_count && p->surface != NONE; i++)
+            add_triangle(
+                &(*surfaces)[p->surface],
+                scene->materials[scene->triangles[p->triangle].material].thermal.emissivity,
+                p->corner[0], p->corner[i - 1], p->corner[i]);
+    return LAMBERT_OK;
+}
