@@ -2,20 +2,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/job.h"
+#include "app/task.h"
 
 static const flag output_flag = {
     .name = "--output",
     .value = "FILE.glb",
     .help = "The model to write: unlit, with its light in its texture, for any glTF viewer.",
-    .names_output = true,
+    .is_output = true,
 };
 static const flag lightmap_flag = {
     .name = "--lightmap",
     .value = "FILE.exr",
     .help = "Write the light here instead, in lx, for an engine. The model then keeps its "
             "materials and gains TEXCOORD_1.",
-    .names_output = true,
+    .is_output = true,
 };
 static const flag size_flag = {
     .name = "--size",
@@ -45,27 +45,27 @@ static lambert_status read_size(const char *text, size_t *size, lambert_error *e
                 "--size takes a whole number of pixels, such as 1024, not '%s'", text);
 }
 
-static lambert_status bake(job *task, lambert_error *error) {
-    const arguments *given = task->given;
+static lambert_status bake(command_task *task, lambert_error *error) {
+    const arguments *args = task->args;
     lambert_bake_options options = lambert_bake_defaults();
-    options.output = flag_value(given, &output_flag);
-    options.lightmap = flag_value(given, &lightmap_flag);
-    options.keep_uvs = flag_choice(given, &uv_flag) == UV_KEEP;
-    options.show = flag_choice(given, &show_flag) ? LAMBERT_SHOW_INDIRECT : LAMBERT_SHOW_LIT;
-    TRY(read_size(flag_value(given, &size_flag), &options.size, error));
+    options.output = flag_value(args, &output_flag);
+    options.lightmap = flag_value(args, &lightmap_flag);
+    options.keep_uvs = flag_choice(args, &uv_flag) == UV_KEEP;
+    options.show = flag_choice(args, &show_flag) ? LAMBERT_SHOW_INDIRECT : LAMBERT_SHOW_LIT;
+    TRY(read_size(flag_value(args, &size_flag), &options.size, error));
     TRY(lambert_bake_check(task->scene, &options, error));
 
-    TRY(job_solve(task, LAMBERT_FOCUS_SURFACES, error));
+    TRY(task_solve(task, LAMBERT_FOCUS_SURFACES, error));
     TRY(lambert_bake(task->solution, &options, error));
-    job_note(task, "wrote", options.output);
+    task_note(task, "wrote", options.output);
     if (options.lightmap)
-        job_note(task, "wrote", options.lightmap);
+        task_note(task, "wrote", options.lightmap);
     return LAMBERT_OK;
 }
 
-static exit_status run(const arguments *given) {
-    if (flag_value(given, &output_flag))
-        return job_run(given, bake);
+static exit_status run(const arguments *args) {
+    if (flag_value(args, &output_flag))
+        return task_run(args, bake);
     return report(LAMBERT_BAD_INPUT, &(lambert_error){"bake needs --output FILE.glb"});
 }
 
@@ -76,6 +76,6 @@ const command bake_command = {
     .flags = (const flag *const[]){&output_flag, &lightmap_flag, &size_flag, &uv_flag, &show_flag,
                                    &quality_flag, &device_flag, &set_flag, &cache_flag, &stats_flag,
                                    &quiet_flag, NULL},
-    .is_shared = true,
+    .uses_all_ranks = true,
     .run = run,
 };

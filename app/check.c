@@ -2,32 +2,32 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "app/job.h"
 #include "app/json.h"
+#include "app/task.h"
 #include "base/vec.h"
 
 /* The text lists no more materials or lights than this; the JSON has all. */
-enum { MOST_LISTED = 30 };
+enum { MAX_LISTED = 30 };
 
 typedef struct summary {
     const lambert_scene *scene;
     const lambert_checkup *report;
     size_t light_count, camera_count;
     double size[3];
-    double sun_lux[3], sky_lux[3]; /* as the keys give them; 0 without the section */
+    double sun_lux[3], sky_lux[3]; /* 0 without a [sun] or a [sky] */
 } summary;
 
 static summary summarise(const lambert_scene *scene, const lambert_checkup *report) {
-    summary all = {.scene = scene, .report = report};
-    for (lambert_light light; lambert_scene_light(scene, all.light_count, &light);)
-        all.light_count++;
-    for (lambert_camera camera; lambert_scene_camera(scene, all.camera_count, &camera);)
-        all.camera_count++;
+    summary info = {.scene = scene, .report = report};
+    for (lambert_light light; lambert_scene_light(scene, info.light_count, &light);)
+        info.light_count++;
+    for (lambert_camera camera; lambert_scene_camera(scene, info.camera_count, &camera);)
+        info.camera_count++;
     for (int axis = 0; axis < 3; axis++)
-        all.size[axis] = report->max[axis] - report->min[axis];
-    lambert_scene_value(scene, "sun.illuminance", all.sun_lux);
-    lambert_scene_value(scene, "sky.illuminance", all.sky_lux);
-    return all;
+        info.size[axis] = report->max[axis] - report->min[axis];
+    lambert_scene_value(scene, "sun.illuminance", info.sun_lux);
+    lambert_scene_value(scene, "sky.illuminance", info.sky_lux);
+    return info;
 }
 
 static double luminance_of(const double color[3]) {
@@ -36,7 +36,7 @@ static double luminance_of(const double color[3]) {
 
 /* ---- Text ---- */
 
-/* With six digits, but to the millimetre in a map's coordinates. */
+/* Prints six digits, or down to the millimetre for large coordinates such as a map's. */
 static void print_point(const char *before, const double point[3]) {
     for (int axis = 0; axis < 3; axis++) {
         int digits = fabs(point[axis]) < 1000 ? 6 : 4 + (int)log10(fabs(point[axis]));
@@ -45,13 +45,13 @@ static void print_point(const char *before, const double point[3]) {
 }
 
 static void print_unlisted(size_t count) {
-    if (count > MOST_LISTED)
-        printf("  and %zu more; --json lists all\n", count - MOST_LISTED);
+    if (count > MAX_LISTED)
+        printf("  and %zu more; --json lists all\n", count - MAX_LISTED);
 }
 
 static void print_materials(const lambert_checkup *report) {
     printf("materials: %zu\n", report->material_count);
-    for (size_t i = 0; i < report->material_count && i < MOST_LISTED; i++) {
+    for (size_t i = 0; i < report->material_count && i < MAX_LISTED; i++) {
         const lambert_material *material = &report->materials[i];
         printf("  ");
         print_text(stdout, material->name);
@@ -65,18 +65,18 @@ static void print_materials(const lambert_checkup *report) {
     print_unlisted(report->material_count);
 }
 
-static void print_lights(const summary *all) {
-    printf("lights: %zu\n", all->light_count);
+static void print_lights(const summary *info) {
+    printf("lights: %zu\n", info->light_count);
     lambert_light light;
-    for (size_t i = 0; i < MOST_LISTED && lambert_scene_light(all->scene, i, &light); i++) {
+    for (size_t i = 0; i < MAX_LISTED && lambert_scene_light(info->scene, i, &light); i++) {
         printf("  ");
         print_text(stdout, light.name);
         printf(": %.6g cd", luminance_of(light.intensity));
         print_point(" at ", light.position);
         putchar('\n');
     }
-    print_unlisted(all->light_count);
-    printf("sun: %.6g lx\nsky: %.6g lx\n", all->sun_lux[0], all->sky_lux[0]);
+    print_unlisted(info->light_count);
+    printf("sun: %.6g lx\nsky: %.6g lx\n", info->sun_lux[0], info->sky_lux[0]);
 }
 
 static void print_cost(const char *run, lambert_cost cost) {
@@ -94,18 +94,18 @@ static void print_finding(const lambert_finding *finding) {
     printf("\n    %s\n", finding->advice);
 }
 
-static void print_summary(const summary *all) {
-    const lambert_checkup *report = all->report;
-    printf("size: %.6g x %.6g x %.6g m", all->size[0], all->size[1], all->size[2]);
+static void print_summary(const summary *info) {
+    const lambert_checkup *report = info->report;
+    printf("size: %.6g x %.6g x %.6g m", info->size[0], info->size[1], info->size[2]);
     print_point(", from ", report->min);
     print_point(" to ", report->max);
     printf("\ntriangles: %zu\n", report->triangles);
     if (report->overlays > 0)
         printf("overlays: %zu, each used instead of a larger coincident face\n", report->overlays);
     print_materials(report);
-    print_lights(all);
-    printf("cameras: %zu\nsensors: %zu\n", all->camera_count,
-           lambert_scene_sensor_count(all->scene));
+    print_lights(info);
+    printf("cameras: %zu\nsensors: %zu\n", info->camera_count,
+           lambert_scene_sensor_count(info->scene));
     print_cost("render", report->render);
     if (report->measure.device_bytes > 0)
         print_cost("measure", report->measure);
@@ -124,7 +124,7 @@ static bool add_triple(cJSON *object, const char *key, const double numbers[3]) 
     return true;
 }
 
-/* NULL if there is no memory, or no list. */
+/* Appends an object to a list. NULL if memory ran out, or `list` is NULL. */
 static cJSON *add_entry(cJSON *list) {
     cJSON *entry = list ? cJSON_CreateObject() : NULL;
     return cJSON_AddItemToArray(list, entry) ? entry : NULL;
@@ -157,8 +157,8 @@ static bool add_finding(cJSON *entry, const lambert_finding *finding) {
            json_add_text(entry, "advice", finding->advice);
 }
 
-static bool add_lists(cJSON *document, const summary *all) {
-    const lambert_checkup *report = all->report;
+static bool add_lists(cJSON *document, const summary *info) {
+    const lambert_checkup *report = info->report;
     cJSON *materials = cJSON_AddArrayToObject(document, "materials");
     cJSON *lights = cJSON_AddArrayToObject(document, "lights");
     cJSON *findings = cJSON_AddArrayToObject(document, "findings");
@@ -166,48 +166,48 @@ static bool add_lists(cJSON *document, const summary *all) {
     for (size_t i = 0; added && i < report->material_count; i++)
         added = add_material(add_entry(materials), &report->materials[i]);
     lambert_light light;
-    for (size_t i = 0; added && lambert_scene_light(all->scene, i, &light); i++)
+    for (size_t i = 0; added && lambert_scene_light(info->scene, i, &light); i++)
         added = add_light(add_entry(lights), &light);
     for (size_t i = 0; added && i < report->finding_count; i++)
         added = add_finding(add_entry(findings), &report->findings[i]);
     return added;
 }
 
-static lambert_status print_json(const summary *all, lambert_error *error) {
-    const lambert_checkup *report = all->report;
+static lambert_status print_json(const summary *info, lambert_error *error) {
+    const lambert_checkup *report = info->report;
     cJSON *document = cJSON_CreateObject();
-    bool complete = add_triple(document, "size", all->size) &&
+    bool complete = add_triple(document, "size", info->size) &&
                     add_triple(document, "min", report->min) &&
                     add_triple(document, "max", report->max) &&
                     cJSON_AddNumberToObject(document, "triangles", (double)report->triangles) &&
                     cJSON_AddNumberToObject(document, "overlays", (double)report->overlays) &&
-                    cJSON_AddNumberToObject(document, "sun_lux", all->sun_lux[0]) &&
-                    cJSON_AddNumberToObject(document, "sky_lux", all->sky_lux[0]) &&
-                    cJSON_AddNumberToObject(document, "cameras", (double)all->camera_count) &&
+                    cJSON_AddNumberToObject(document, "sun_lux", info->sun_lux[0]) &&
+                    cJSON_AddNumberToObject(document, "sky_lux", info->sky_lux[0]) &&
+                    cJSON_AddNumberToObject(document, "cameras", (double)info->camera_count) &&
                     cJSON_AddNumberToObject(document, "sensors",
-                                            (double)lambert_scene_sensor_count(all->scene)) &&
+                                            (double)lambert_scene_sensor_count(info->scene)) &&
                     add_cost(document, report->render) &&
                     (report->measure.device_bytes == 0 ||
                      add_cost(cJSON_AddObjectToObject(document, "measure"), report->measure)) &&
-                    add_lists(document, all);
+                    add_lists(document, info);
     return json_finish(document, complete, NULL, error);
 }
 
-static lambert_status check(job *task, lambert_error *error) {
+static lambert_status check(command_task *task, lambert_error *error) {
     lambert_checkup *report;
     TRY(lambert_check(task->scene, &report, error));
-    summary all = summarise(task->scene, report);
+    summary info = summarise(task->scene, report);
     lambert_status status = LAMBERT_OK;
-    if (flag_value(task->given, &json_flag))
-        status = print_json(&all, error);
+    if (flag_value(task->args, &json_flag))
+        status = print_json(&info, error);
     else
-        print_summary(&all);
+        print_summary(&info);
     lambert_free(report);
     return status;
 }
 
-static exit_status run(const arguments *given) {
-    return job_run_without_device(given, check);
+static exit_status run(const arguments *args) {
+    return task_run_without_device(args, check);
 }
 
 const command check_command = {

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "app/arguments.h"
+#include "app/command.h"
 #include "app/json.h"
 #include "base/paths.h"
 
@@ -17,8 +17,8 @@ static const flag diff_flag = {
     .value = "FILE.png",
     .help = "Write a map of the errors: black up to 0.1 %, blue at 1 %, red at 10 %, yellow at "
             "100 %.",
-    .names_output = true,
-    .names_picture = true,
+    .is_output = true,
+    .is_image = true,
 };
 
 typedef struct comparison {
@@ -57,38 +57,39 @@ static lambert_status print_json(const comparison *result, lambert_error *error)
     return json_finish(document, complete, NULL, error);
 }
 
-static lambert_status compare(const arguments *given, comparison *result, lambert_error *error) {
-    const char *tolerance = flag_value(given, &tolerance_flag);
-    const char *map_path = flag_value(given, &diff_flag);
+static lambert_status compare(const arguments *args, comparison *result, lambert_error *error) {
+    const char *tolerance = flag_value(args, &tolerance_flag);
+    const char *map_path = flag_value(args, &diff_flag);
     TRY(parse_tolerance(tolerance ? tolerance : "1", &result->tolerance_percent, error));
-    TRY(lambert_image_load(given->operands[0], &result->image, error));
-    TRY(lambert_image_load(given->operands[1], &result->reference, error));
+    TRY(lambert_image_load(args->operands[0], &result->image, error));
+    TRY(lambert_image_load(args->operands[1], &result->reference, error));
 
     lambert_error cause;
     lambert_status status =
         lambert_image_compare(result->image, result->reference, &result->difference,
                               map_path ? &result->map : NULL, &cause);
     if (status != LAMBERT_OK)
-        return FAIL(error, status, "%s: %s", given->operands[0], cause.message);
+        return FAIL(error, status, "%s: %s", args->operands[0], cause.message);
     result->is_within = result->difference.mean_percent <= result->tolerance_percent;
 
-    console screen = console_open(flag_value(given, &quiet_flag));
-    if (path_has_extension(given->operands[0], ".png") !=
-        path_has_extension(given->operands[1], ".png"))
-        console_warn(&screen, "a PNG is exposed and tone mapped, so it compares only with another");
+    console terminal = console_open(flag_value(args, &quiet_flag));
+    if (path_has_extension(args->operands[0], ".png") !=
+        path_has_extension(args->operands[1], ".png"))
+        console_warn(&terminal,
+                     "a PNG is exposed and tone mapped, so it compares only with another");
 
     if (map_path)
         TRY(lambert_image_save(result->map, map_path, error));
-    if (flag_value(given, &json_flag))
+    if (flag_value(args, &json_flag))
         return print_json(result, error);
     print_summary(result);
     return LAMBERT_OK;
 }
 
-static exit_status run(const arguments *given) {
+static exit_status run(const arguments *args) {
     comparison result = {0};
     lambert_error error;
-    lambert_status status = compare(given, &result, &error);
+    lambert_status status = compare(args, &result, &error);
     lambert_image_destroy(&result.map);
     lambert_image_destroy(&result.reference);
     lambert_image_destroy(&result.image);

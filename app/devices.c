@@ -1,7 +1,7 @@
 /* lambert devices: what --device can choose from. */
 #include <stdlib.h>
 
-#include "app/arguments.h"
+#include "app/command.h"
 #include "app/json.h"
 
 static double gibibytes(uint64_t bytes) {
@@ -61,9 +61,9 @@ static lambert_status list_devices(bool as_json, lambert_error *error) {
     return status;
 }
 
-static exit_status run(const arguments *given) {
+static exit_status run(const arguments *args) {
     lambert_error error;
-    return report(list_devices(flag_value(given, &json_flag) != NULL, &error), &error);
+    return report(list_devices(flag_value(args, &json_flag) != NULL, &error), &error);
 }
 
 const command devices_command = {

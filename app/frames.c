@@ -5,8 +5,8 @@
 
 #include "base/paths.h"
 
-/* Every frame's outputs are checked before the first is made. */
-enum { MAX_FRAMES_A_RUN = 1000000 };
+/* Bounds the time spent checking every frame's outputs before the first is rendered. */
+enum { MAX_FRAMES_PER_RUN = 1000000 };
 
 const flag frames_flag = {
     .name = "--frames",
@@ -14,7 +14,7 @@ const flag frames_flag = {
     .help = "These frames of the scene's animation, LAST included. Default: its first keyed frame.",
 };
 
-/* Counts the numbers of a text such as "1:48:2"; 0 if it holds anything else. */
+/* Parses a text such as "1:48:2", and returns the count of numbers; 0 if the text is malformed. */
 static size_t split_numbers(const char *text, long numbers[3]) {
     for (size_t count = 0; count < 3;) {
         char *end;
@@ -28,8 +28,8 @@ static size_t split_numbers(const char *text, long numbers[3]) {
     return 0;
 }
 
-lambert_status frames_parse(const arguments *given, frame_range *frames, lambert_error *error) {
-    const char *text = flag_value(given, &frames_flag);
+lambert_status frames_parse(const arguments *args, frame_range *frames, lambert_error *error) {
+    const char *text = flag_value(args, &frames_flag);
     *frames = (frame_range){.count = 1};
     if (!text)
         return LAMBERT_OK;
@@ -46,10 +46,10 @@ lambert_status frames_parse(const arguments *given, frame_range *frames, lambert
     if (step < 1)
         return FAIL(error, LAMBERT_BAD_INPUT, "--frames %s: STEP must be 1 or more", text);
     *frames = (frame_range){true, first, step, (size_t)((last - first) / step) + 1};
-    if (frames->count > MAX_FRAMES_A_RUN)
+    if (frames->count > MAX_FRAMES_PER_RUN)
         return FAIL(error, LAMBERT_BAD_INPUT,
                     "--frames %s: %zu frames are past the limit of %d for one run", text,
-                    frames->count, MAX_FRAMES_A_RUN);
+                    frames->count, MAX_FRAMES_PER_RUN);
     return LAMBERT_OK;
 }
 

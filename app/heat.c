@@ -2,9 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "app/csv.h"
 #include "app/tables.h"
-#include "app/thermal.h"
+#include "app/task.h"
 #include "base/clock.h"
 #include "base/paths.h"
 
@@ -13,12 +12,12 @@ static const flag output_flag = {
     .value = "FILE",
     .help = "Write here, not to standard output: the table as .csv, or every patch as .vtk for "
             "ParaView. May repeat.",
-    .names_output = true,
+    .is_output = true,
 };
 
-/* A temperature that nothing settles is left empty. */
+/* An undetermined temperature, which is NaN, leaves its cell empty. */
 static lambert_status print_surfaces(FILE *stream, const void *subject, lambert_error *error) {
-    const job *task = subject;
+    const command_task *task = subject;
     lambert_heat_surface *surfaces;
     size_t count;
     TRY(lambert_heat_surfaces(task->heat, chosen_grouping(task), &surfaces, &count, error));
@@ -47,8 +46,8 @@ static lambert_status check_name(const char *path, lambert_error *error) {
     return FAIL(error, LAMBERT_BAD_INPUT, "%s: heat is written as .csv or .vtk", path);
 }
 
-static lambert_status write_output(job *task, const char *path, lambert_error *error) {
-    if (is_follower())
+static lambert_status write_output(command_task *task, const char *path, lambert_error *error) {
+    if (is_secondary_rank())
         return LAMBERT_OK;
     if (!path || !path_has_extension(path, ".vtk"))
         return table_write(task, path, print_surfaces, task, error);
@@ -58,18 +57,18 @@ static lambert_status write_output(job *task, const char *path, lambert_error *e
     return LAMBERT_OK;
 }
 
-static lambert_status find_heat(job *task, lambert_error *error) {
-    const arguments *given = task->given;
-    for (size_t i = 0; flag_value_at(given, &output_flag, i); i++)
-        TRY(check_name(flag_value_at(given, &output_flag, i), error));
-    TRY(job_solve_heat(task, false, error));
-    for (size_t i = 0; flag_value_at(given, &output_flag, i); i++)
-        TRY(write_output(task, flag_value_at(given, &output_flag, i), error));
-    return flag_value(given, &output_flag) ? LAMBERT_OK : write_output(task, NULL, error);
+static lambert_status find_heat(command_task *task, lambert_error *error) {
+    const arguments *args = task->args;
+    for (size_t i = 0; flag_value_at(args, &output_flag, i); i++)
+        TRY(check_name(flag_value_at(args, &output_flag, i), error));
+    TRY(task_solve_heat(task, false, error));
+    for (size_t i = 0; flag_value_at(args, &output_flag, i); i++)
+        TRY(write_output(task, flag_value_at(args, &output_flag, i), error));
+    return flag_value(args, &output_flag) ? LAMBERT_OK : write_output(task, NULL, error);
 }
 
-static exit_status run(const arguments *given) {
-    return job_run_unlit(given, find_heat);
+static exit_status run(const arguments *args) {
+    return task_run_unlit(args, find_heat);
 }
 
 const command heat_command = {
@@ -78,6 +77,6 @@ const command heat_command = {
     .summary = "Print the temperatures and radiant heat flows of a scene's surfaces, as CSV.",
     .flags = (const flag *const[]){&surface_kind_flag, &output_flag, &quality_flag, &device_flag,
                                    &set_flag, &cache_flag, &stats_flag, &quiet_flag, NULL},
-    .is_shared = true,
+    .uses_all_ranks = true,
     .run = run,
 };

@@ -1,14 +1,14 @@
 /* lambert init: a scene file for a model, to start from. */
 #include <stdlib.h>
 
-#include "app/arguments.h"
+#include "app/command.h"
 
-static exit_status run(const arguments *given) {
-    console screen = console_open(true);
-    lambert_listener listener = console_listener(&screen);
+static exit_status run(const arguments *args) {
+    console terminal = console_open(true);
+    lambert_listener listener = console_listener(&terminal);
     lambert_error error;
     char *text;
-    lambert_status status = lambert_model_template(given->operands[0], &listener, &text, &error);
+    lambert_status status = lambert_model_template(args->operands[0], &listener, &text, &error);
     if (status == LAMBERT_OK)
         fputs(text, stdout);
     lambert_free(text);

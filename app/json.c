@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-#include "app/command.h"
 #include "base/text.h"
-
-const flag json_flag = {.name = "--json", .help = "Print the result as JSON."};
 
 lambert_status json_finish(cJSON *document, bool complete, const char *path, lambert_error *error) {
     char *text = complete ? cJSON_Print(document) : NULL;

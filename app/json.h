@@ -1,4 +1,4 @@
-/* JSON output. */
+/* JSON output, through cJSON. */
 #ifndef APP_JSON_H
 #define APP_JSON_H
 
@@ -10,7 +10,7 @@
  * `complete` says whether there was memory for all its parts. */
 lambert_status json_finish(cJSON *document, bool complete, const char *path, lambert_error *error);
 
-/* Adds a text from a file. JSON is UTF-8, so bytes that are not become '?', as do controls. */
+/* Adds untrusted text to an object. Control characters and bytes that are not UTF-8 become '?'. */
 bool json_add_text(cJSON *object, const char *key, const char *text);
 
 #endif

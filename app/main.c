@@ -1,10 +1,9 @@
-/* Chooses a command and runs it. */
+/* The program's entry point, its list of commands and their shared flags. */
 #include <string.h>
 
-#include "app/help.h"
-#include "app/outputs.h"
-#include "app/process.h"
-#include "app/suggest.h"
+#include "app/command.h"
+#include "app/console.h"
+#include "app/output_checks.h"
 
 const command *const commands[] = {&render_command,
                                    &view_command,
@@ -18,26 +17,43 @@ const command *const commands[] = {&render_command,
                                    &devices_command,
                                    NULL};
 
+const flag camera_flag = {
+    .name = "--camera",
+    .value = "NAME",
+    .help = "The camera to look through. Default: the first.",
+};
+const flag quality_flag = {
+    .name = "--quality",
+    .choices = (const char *const[]){"draft", "normal", "final", NULL},
+    .help = "Trade time for accuracy. Default: the scene's, else normal.",
+};
+const flag device_flag = {
+    .name = "--device",
+    .value = "DEVICE",
+    .help = "cpu, gpu, or a number or part of a name from 'lambert devices'. Default: the best "
+            "GPU, else the CPU.",
+};
+const flag set_flag = {
+    .name = "--set",
+    .value = "SECTION.KEY=VALUE",
+    .help = "Override a key of the scene; see 'lambert help keys'. May repeat.",
+};
+const flag cache_flag = {
+    .name = "--cache",
+    .value = "DIR",
+    .help = "Keep the light's links (form factors) in this folder, and reuse them when they would "
+            "be the same.",
+};
+const flag stats_flag = {
+    .name = "--stats",
+    .value = "FILE",
+    .help = "Write sizes, rays and times as JSON.",
+    .is_output = true,
+};
+const flag json_flag = {.name = "--json", .help = "Print the result as JSON."};
 const flag quiet_flag = {.name = "--quiet", .help = "Print only results, warnings and errors."};
 
-static lambert_status find_command(const char *name, const command **chosen, lambert_error *error) {
-    suggestion best = {.typed = name};
-    for (const command *const *each = commands; *each; each++) {
-        *chosen = *each;
-        if (strcmp(name, (*each)->name) == 0)
-            return LAMBERT_OK;
-        suggestion_consider(&best, (*each)->name);
-    }
-    suggestion_consider(&best, *name == '-' ? "--help" : "help");
-    suggestion_consider(&best, "--version");
-    if (best.nearest)
-        return FAIL(error, LAMBERT_BAD_INPUT, "unknown command '%s'; did you mean '%s'?", name,
-                    best.nearest);
-    return FAIL(error, LAMBERT_BAD_INPUT,
-                "expected a command such as render, not '%s'; see 'lambert --help'", name);
-}
-
-/* `topic` may be NULL. */
+/* Prints the help for `topic`, or the overview if `topic` is NULL. */
 static exit_status help(const char *topic) {
     lambert_error error;
     lambert_status status = LAMBERT_OK;
@@ -57,14 +73,14 @@ static exit_status run_command(char *const *words) {
     lambert_status status = find_command(words[0], &chosen, &error);
     if (status != LAMBERT_OK)
         return report(status, &error);
-    if (is_follower() && !chosen->is_shared)
+    if (is_secondary_rank() && !chosen->uses_all_ranks)
         return EXIT_DONE;
-    arguments given;
-    status = arguments_parse(chosen, words + 1, &given, &error);
+    arguments args;
+    status = arguments_parse(chosen, words + 1, &args, &error);
     if (status == LAMBERT_OK)
-        status = check_output_flags(&given, &error);
-    exit_status result = status == LAMBERT_OK ? chosen->run(&given) : report(status, &error);
-    arguments_release(&given);
+        status = check_output_flags(&args, &error);
+    exit_status result = status == LAMBERT_OK ? chosen->run(&args) : report(status, &error);
+    arguments_release(&args);
     return result;
 }
 
@@ -92,7 +108,7 @@ static exit_status run(char *const *words) {
 }
 
 static exit_status run_and_flush(char *const *words) {
-    if (is_follower() && !freopen("/dev/null", "w", stdout))
+    if (is_secondary_rank() && !freopen("/dev/null", "w", stdout))
         return EXIT_FAULT;
     exit_status result = run(words);
     lambert_error error;

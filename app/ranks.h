@@ -1,24 +1,44 @@
-/* The processes that mpirun starts for one job. Without it, there is one. */
+/* The MPI ranks that share one run. Without mpirun there is one rank, and MPI is never loaded. */
 #ifndef APP_RANKS_H
 #define APP_RANKS_H
 
-#include "app/network.h"
+#include "lambert.h"
+
+/* What the ranks exchange when they synchronise. Every rank gets the minimum of each field. */
+typedef struct rank_status {
+    int failed_rank; /* the number of ranks if none has failed */
+    int proceed;
+} rank_status;
+
+/* The interface of the module built from mpi.c. */
+typedef struct mpi_functions {
+    bool (*start)(lambert_crew *crew);
+    void (*finish)(void);
+    void (*abort)(int exit_status); /* ends every rank */
+
+    /* Reduces the status over all ranks. False if the others have not called it within the timeout.
+     * It never matches one of the library's all-gathers. */
+    bool (*reduce)(rank_status *status, double timeout_s);
+    void (*broadcast)(void *bytes, size_t size, int from); /* every rank must call it */
+} mpi_functions;
+
+extern const mpi_functions lambert_mpi;
 
 typedef struct ranks {
     lambert_crew crew;
-    const network *network; /* NULL for a lone process */
-    bool has_failed;        /* and all know it */
+    const mpi_functions *mpi; /* NULL for a lone process */
+    bool has_failed;          /* every rank knows of a failure */
 } ranks;
 
-/* Fails unless `errand`, a fingerprint of what was asked, is the same in all ranks. */
-lambert_status ranks_start(ranks *all, uint64_t errand, lambert_error *error);
+/* Joins the other ranks, if there are any. Fails unless `command_hash` is the same in all. */
+lambert_status ranks_start(ranks *self, uint64_t command_hash, lambert_error *error);
 
-/* Where all ranks meet. Gives each the failure of the first that has one; `proceeds`, if not NULL,
- * stays true only if it is so in all. Should a rank have failed while the others go on, it prints
- * its message and ends the job. */
-lambert_status ranks_agree(ranks *all, lambert_status status, bool *proceeds, lambert_error *error);
+/* A barrier that gives every rank the failure of the lowest rank that has one. `*proceed`, if not
+ * NULL, stays true only if it is true in all ranks. A failed rank that waits for the others in vain
+ * prints its message and aborts the run. */
+lambert_status ranks_sync(ranks *self, lambert_status status, bool *proceed, lambert_error *error);
 
-/* No rank returns before all have called it, so print first. */
-void ranks_finish(ranks *all);
+/* Finalises MPI. No rank returns before all have called it, so print any message first. */
+void ranks_finish(ranks *self);
 
 #endif

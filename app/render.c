@@ -4,10 +4,9 @@
 #include <sys/stat.h>
 
 #include "app/frames.h"
-#include "app/job.h"
-#include "app/outputs.h"
+#include "app/output_checks.h"
 #include "app/saver.h"
-#include "app/thermal.h"
+#include "app/task.h"
 #include "base/clock.h"
 #include "base/paths.h"
 
@@ -19,8 +18,8 @@ static const flag output_flag = {
     .value = "FILE",
     .help = "A .png, or an .exr, .pfm or .hdr in cd/m2. May repeat. With --frames, a run of # "
             "takes the frame's number. Default: the scene's name as .png, in the current folder.",
-    .names_output = true,
-    .names_picture = true,
+    .is_output = true,
+    .is_image = true,
 };
 static const flag show_flag = {
     .name = "--show",
@@ -43,55 +42,56 @@ static const flag skip_flag = {
     .help = "Leave outputs that exist as they are, and render only the frames that lack one.",
 };
 
-typedef struct shoot {
-    job *task;
+typedef struct render_run {
+    command_task *task;
     frame_range frames;
     lambert_render_options options;
     char default_name[PATH_MAX];
     saver saver;
-} shoot;
+} render_run;
 
-/* The name of output number `index`, before it takes a frame's number; NULL past the last. */
-static const char *output_name(const shoot *s, size_t index) {
-    const arguments *given = s->task->given;
-    if (!flag_value(given, &output_flag))
-        return index == 0 ? s->default_name : NULL;
-    return flag_value_at(given, &output_flag, index);
+/* The name of output number `index`, before a frame's number is filled in; NULL past the last. */
+static const char *output_name(const render_run *r, size_t index) {
+    const arguments *args = r->task->args;
+    if (!flag_value(args, &output_flag))
+        return index == 0 ? r->default_name : NULL;
+    return flag_value_at(args, &output_flag, index);
 }
 
-/* The path of one of a frame's outputs, or "" if it is to be skipped. An empty file never is: a
- * power cut may leave that of a picture. */
-static lambert_status path_to_write(const shoot *s, size_t frame, size_t output,
+/* The path of one of a frame's outputs, or "" if --skip-existing skips it. An empty file is never
+ * skipped, since a power cut may leave one. */
+static lambert_status path_to_write(const render_run *r, size_t frame, size_t output,
                                     char path[PATH_MAX], lambert_error *error) {
-    TRY(frame_path(&s->frames, frame, output_name(s, output), path, error));
+    TRY(frame_path(&r->frames, frame, output_name(r, output), path, error));
     struct stat info;
-    if (flag_value(s->task->given, &skip_flag) && !stat(path, &info) && S_ISREG(info.st_mode) &&
+    if (flag_value(r->task->args, &skip_flag) && !stat(path, &info) && S_ISREG(info.st_mode) &&
         info.st_size > 0)
         path[0] = '\0';
     return LAMBERT_OK;
 }
 
-/* Checks those of a frame's outputs that are to be written, and tells whether there are any. */
-static lambert_status check_frame(const shoot *s, size_t frame, bool *wanted,
+/* Checks the outputs that a frame will write, and sets `wanted` if there are any. */
+static lambert_status check_frame(const render_run *r, size_t frame, bool *wanted,
                                   lambert_error *error) {
     *wanted = false;
-    for (size_t i = 0; output_name(s, i); i++) {
+    for (size_t i = 0; output_name(r, i); i++) {
         char path[PATH_MAX];
-        TRY(path_to_write(s, frame, i, path, error));
+        TRY(path_to_write(r, frame, i, path, error));
         *wanted |= *path != '\0';
         if (*path)
-            TRY(check_made_name(s->task->given, &output_flag, s->task->scene, path, error));
+            TRY(check_generated_name(r->task->args, &output_flag, r->task->scene, path, error));
     }
     return LAMBERT_OK;
 }
 
-/* In the form that the saver takes. They are to be freed on failure too. */
-static lambert_status list_paths(const shoot *s, size_t frame, char **paths, lambert_error *error) {
-    char *next = *paths = calloc(s->task->given->use_count + 2, PATH_MAX);
+/* Lists a frame's outputs as saver_add takes them. Free `*paths` on failure too. */
+static lambert_status list_paths(const render_run *r, size_t frame, char **paths,
+                                 lambert_error *error) {
+    char *next = *paths = calloc(r->task->args->flag_count + 2, PATH_MAX);
     if (!next)
         return OUT_OF_MEMORY(error);
-    for (size_t i = 0; output_name(s, i); i++) {
-        TRY(path_to_write(s, frame, i, next, error));
+    for (size_t i = 0; output_name(r, i); i++) {
+        TRY(path_to_write(r, frame, i, next, error));
         next += *next ? strlen(next) + 1 : 0;
     }
     *next = '\0';
@@ -99,89 +99,90 @@ static lambert_status list_paths(const shoot *s, size_t frame, char **paths, lam
 }
 
 static void note_written(void *task, const char *path) {
-    job_note(task, "wrote", path);
+    task_note(task, "wrote", path);
 }
 
-static bool shows_heat(const arguments *given) {
-    return flag_choice(given, &show_flag) >= FIRST_THERMAL;
+static bool shows_heat(const arguments *args) {
+    return flag_choice(args, &show_flag) >= FIRST_THERMAL;
 }
 
-/* The scene is solved for the first frame that needs it. */
-static lambert_status take_picture(const shoot *s, size_t frame, lambert_image **image,
+/* Solves the scene when the first frame needs it. */
+static lambert_status render_image(const render_run *r, size_t frame, lambert_image **image,
                                    lambert_error *error) {
-    job *task = s->task;
-    if (shows_heat(task->given)) {
+    command_task *task = r->task;
+    if (shows_heat(task->args)) {
         lambert_thermal quantity =
-            (lambert_thermal)(flag_choice(task->given, &show_flag) - FIRST_THERMAL);
-        TRY(job_solve_heat(task, quantity == LAMBERT_SKY_VIEW, error));
-        return lambert_heat_render(task->heat, s->options.camera, quantity, image, error);
+            (lambert_thermal)(flag_choice(task->args, &show_flag) - FIRST_THERMAL);
+        TRY(task_solve_heat(task, quantity == LAMBERT_SKY_VIEW, error));
+        return lambert_heat_render(task->heat, r->options.camera, quantity, image, error);
     }
     if (!task->solution)
-        TRY(job_solve(task, LAMBERT_FOCUS_CAMERAS, error));
-    TRY(frame_seek(&s->frames, frame, task->solution, error));
-    return lambert_render(task->solution, &s->options, image, error);
+        TRY(task_solve(task, LAMBERT_FOCUS_CAMERAS, error));
+    TRY(frame_seek(&r->frames, frame, task->solution, error));
+    return lambert_render(task->solution, &r->options, image, error);
 }
 
-static lambert_status render_frame(shoot *s, size_t frame, lambert_error *error) {
-    job *task = s->task;
+static lambert_status render_frame(render_run *r, size_t frame, lambert_error *error) {
+    command_task *task = r->task;
     lambert_image *image = NULL;
     char *paths = NULL;
-    lambert_status status = list_paths(s, frame, &paths, error);
+    lambert_status status = list_paths(r, frame, &paths, error);
     if (status == LAMBERT_OK)
-        status = take_picture(s, frame, &image, error);
-    if (status != LAMBERT_OK || is_follower()) {
+        status = render_image(r, frame, &image, error);
+    if (status != LAMBERT_OK || is_secondary_rank()) {
         lambert_image_destroy(&image);
         free(paths);
         return status;
     }
     double start = now_s();
-    status = saver_add(&s->saver, image, paths, error);
+    status = saver_add(&r->saver, image, paths, error);
     task->write_seconds += now_s() - start;
     return status;
 }
 
-/* Each is looked at again when its turn comes: another run may have made it since. */
-static lambert_status render_frames(shoot *s, lambert_error *error) {
-    for (size_t frame = 0; frame < s->frames.count; frame++) {
+/* Checks each frame again just before rendering it, since another run may have written it
+ * meanwhile. */
+static lambert_status render_frames(render_run *r, lambert_error *error) {
+    for (size_t frame = 0; frame < r->frames.count; frame++) {
         bool wanted;
-        lambert_status status = check_frame(s, frame, &wanted, error);
-        wanted |= is_follower();
-        TRY(ranks_agree(&s->task->ranks, status, &wanted, error));
+        lambert_status status = check_frame(r, frame, &wanted, error);
+        wanted |= is_secondary_rank();
+        TRY(ranks_sync(&r->task->ranks, status, &wanted, error));
         if (wanted)
-            TRY(render_frame(s, frame, error));
+            TRY(render_frame(r, frame, error));
     }
     return LAMBERT_OK;
 }
 
-static lambert_status render(job *task, lambert_error *error) {
-    const arguments *given = task->given;
-    shoot s = {.task = task,
-               .options = lambert_render_defaults(),
-               .saver = {.wrote = note_written, .user = task}};
-    TRY(frames_parse(given, &s.frames, error));
-    path_stem_with(given->operands[0], s.frames.numbered ? "-####.png" : ".png", s.default_name);
-    if (!shows_heat(given))
-        s.options.show = (lambert_show)flag_choice(given, &show_flag);
-    else if (flag_value(given, &frames_flag))
+static lambert_status render(command_task *task, lambert_error *error) {
+    const arguments *args = task->args;
+    render_run r = {.task = task,
+                    .options = lambert_render_defaults(),
+                    .saver = {.wrote = note_written, .user = task}};
+    TRY(frames_parse(args, &r.frames, error));
+    path_stem_with(args->operands[0], r.frames.numbered ? "-####.png" : ".png", r.default_name);
+    if (!shows_heat(args))
+        r.options.show = (lambert_show)flag_choice(args, &show_flag);
+    else if (flag_value(args, &frames_flag))
         return FAIL(error, LAMBERT_BAD_INPUT, "--show %s is a steady state, and takes no --frames",
-                    flag_value(given, &show_flag));
-    TRY(lambert_scene_find_camera(task->scene, flag_value(given, &camera_flag), &s.options.camera,
+                    flag_value(args, &show_flag));
+    TRY(lambert_scene_find_camera(task->scene, flag_value(args, &camera_flag), &r.options.camera,
                                   error));
     bool wanted;
-    for (size_t frame = 0; frame < s.frames.count; frame++)
-        TRY(check_frame(&s, frame, &wanted, error));
+    for (size_t frame = 0; frame < r.frames.count; frame++)
+        TRY(check_frame(&r, frame, &wanted, error));
 
-    lambert_status status = render_frames(&s, error);
+    lambert_status status = render_frames(&r, error);
     double start = now_s();
-    TRY(saver_finish(&s.saver, status, error));
+    TRY(saver_finish(&r.saver, status, error));
     task->write_seconds += now_s() - start;
     if (!task->device)
-        job_note(task, "skipped", "every output exists");
+        task_note(task, "skipped", "every output exists");
     return LAMBERT_OK;
 }
 
-static exit_status run(const arguments *given) {
-    return shows_heat(given) ? job_run_unlit(given, render) : job_run(given, render);
+static exit_status run(const arguments *args) {
+    return shows_heat(args) ? task_run_unlit(args, render) : task_run(args, render);
 }
 
 const command render_command = {
@@ -191,6 +192,6 @@ const command render_command = {
     .flags = (const flag *const[]){&output_flag, &camera_flag, &show_flag, &frames_flag, &skip_flag,
                                    &quality_flag, &device_flag, &set_flag, &cache_flag, &stats_flag,
                                    &quiet_flag, NULL},
-    .is_shared = true,
+    .uses_all_ranks = true,
     .run = run,
 };

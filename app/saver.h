@@ -7,32 +7,31 @@
 
 #include "lambert.h"
 
-enum { MOST_SAVES = 8 };
+enum { MAX_PENDING_SAVES = 8 };
 
-typedef struct save {
+typedef struct pending_save {
     pthread_t thread;
     bool is_running;
     lambert_image *image;
-    char *paths;         /* one after another, each with its terminator; an empty one ends them */
-    const char *unsaved; /* the first of those that was not written */
+    char *paths;         /* terminated strings in a row, ended by an empty one */
+    const char *unsaved; /* the first of `paths` not yet written */
     lambert_status status;
     lambert_error error;
-} save;
+} pending_save;
 
-/* Start from the first two fields alone. */
+/* A ring buffer of pending saves. Set `wrote` and `user`, and zero the rest. */
 typedef struct saver {
     void (*wrote)(void *user, const char *path); /* on the calling thread, in order; may be NULL */
     void *user;
-    size_t started, ended;
-    save saves[MOST_SAVES];
+    size_t started, finished;
+    pending_save pending[MAX_PENDING_SAVES];
 } saver;
 
-/* Takes over the image, and `paths`, which is from malloc. It may first wait for an earlier
- * picture, and then fails if that did. */
+/* Takes ownership of the image and of `paths`, which is from malloc. If the ring is full, waits for
+ * the oldest save and returns its status. */
 lambert_status saver_add(saver *s, lambert_image *image, char *paths, lambert_error *error);
 
-/* Waits for all. Gives the first failure: that of the work so far, `status`, or else a picture's.
- */
+/* Waits for every save. Returns `status` if that is a failure, else the first failure of a save. */
 lambert_status saver_finish(saver *s, lambert_status status, lambert_error *error);
 
 #endif

@@ -1,8 +1,25 @@
 #include "app/tables.h"
-#include "base/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
+
+#include "app/console.h"
+#include "base/clock.h"
+
+/* An apostrophe keeps a spreadsheet from running a name as a formula. Semicolons are quoted, since
+ * some spreadsheets split at them. */
+void csv_print_name(FILE *stream, const char *name) {
+    bool looks_like_formula = strspn(name + strspn(name, " "), "=+-@") > 0;
+    const char *quote = looks_like_formula || strpbrk(name, ",;\"") ? "\"" : "";
+    fprintf(stream, "%s%s", quote, looks_like_formula ? "'" : "");
+    while (*name) {
+        if (*name == '"')
+            putc('"', stream);
+        name = print_character(stream, name);
+    }
+    fputs(quote, stream);
+}
 
 lambert_status table_open(table *t, bool in_memory, lambert_error *error) {
     *t = (table){0};
@@ -18,7 +35,7 @@ void table_close(table *t) {
 
 lambert_status table_print(table *t, table_printer *print, const void *subject,
                            lambert_error *error) {
-    errno = 0; /* the only place where glibc tells that a stream in memory could not grow */
+    errno = 0; /* glibc reports only through errno that a memory stream could not grow */
     TRY(print(t->stream, subject, error));
     if (t->stream == stdout)
         return flush_results(error);
@@ -26,9 +43,9 @@ lambert_status table_print(table *t, table_printer *print, const void *subject,
     return is_cut ? OUT_OF_MEMORY(error) : LAMBERT_OK;
 }
 
-lambert_status table_write(job *task, const char *path, table_printer *print, const void *subject,
-                           lambert_error *error) {
-    console_erase_bar(&task->screen);
+lambert_status table_write(command_task *task, const char *path, table_printer *print,
+                           const void *subject, lambert_error *error) {
+    console_erase_bar(&task->terminal);
     double start = now_s();
     table t;
     lambert_status status = table_open(&t, path != NULL, error);

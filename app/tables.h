@@ -1,29 +1,35 @@
-/* Results that go to standard output or to files. */
+/* CSV and other text tables, printed to standard output or written to a file. */
 #ifndef APP_TABLES_H
 #define APP_TABLES_H
 
-#include "app/job.h"
+#include <stdio.h>
 
-/* May stop early if the stream fails; the caller reports that. */
+#include "app/task.h"
+
+/* Prints `subject`. A printer may stop early if the stream fails, which its caller reports. */
 typedef lambert_status table_printer(FILE *stream, const void *subject, lambert_error *error);
 
-/* Text on its way to standard output, or gathered in memory. It must not move once open. */
+/* Text that goes to standard output, or is collected in memory. An open table must not move. */
 typedef struct table {
     FILE *stream;
     char *text; /* all that was printed into memory */
     size_t size;
 } table;
 
-/* It is to be closed on failure too. */
+/* Call table_close on failure too. */
 lambert_status table_open(table *t, bool in_memory, lambert_error *error);
 void table_close(table *t);
 
-/* Fails unless all of it has arrived. */
+/* Runs a printer, and fails unless all its text was written. */
 lambert_status table_print(table *t, table_printer *print, const void *subject,
                            lambert_error *error);
 
-/* Replaces a file in one step or, if `path` is NULL, prints to standard output. */
-lambert_status table_write(job *task, const char *path, table_printer *print, const void *subject,
-                           lambert_error *error);
+/* Runs a printer into a file, which is replaced atomically, or to standard output if `path` is
+ * NULL. */
+lambert_status table_write(command_task *task, const char *path, table_printer *print,
+                           const void *subject, lambert_error *error);
+
+/* Prints a name from the user's files as a CSV cell that a spreadsheet will read as text. */
+void csv_print_name(FILE *stream, const char *name);
 
 #endif

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "app/job.h"
+#include "app/task.h"
 #include "app/viewer/window.h"
 
 static const flag tour_flag = {
@@ -11,8 +11,8 @@ static const flag tour_flag = {
     .help = "Move the camera and the first light, or else the sun, for that long; then exit.",
 };
 
-static lambert_status read_tour(const arguments *given, double *seconds, lambert_error *error) {
-    const char *text = flag_value(given, &tour_flag);
+static lambert_status read_tour(const arguments *args, double *seconds, lambert_error *error) {
+    const char *text = flag_value(args, &tour_flag);
     char *end = NULL;
     *seconds = text ? strtod(text, &end) : 0;
     if (text && (*end || !isfinite(*seconds) || *seconds <= 0))
@@ -20,21 +20,21 @@ static lambert_status read_tour(const arguments *given, double *seconds, lambert
     return LAMBERT_OK;
 }
 
-static lambert_status view(job *task, lambert_error *error) {
-    const arguments *given = task->given;
-    viewer_options options = {.path = given->operands[0],
-                              .reading = task->reading,
-                              .device = flag_value(given, &device_flag),
-                              .terminal = &task->screen};
-    TRY(read_tour(given, &options.tour_seconds, error));
-    TRY(lambert_scene_find_camera(task->scene, flag_value(given, &camera_flag), &options.camera,
+static lambert_status view(command_task *task, lambert_error *error) {
+    const arguments *args = task->args;
+    viewer_options options = {.path = args->operands[0],
+                              .reading = task->scene_options,
+                              .device = flag_value(args, &device_flag),
+                              .terminal = &task->terminal};
+    TRY(read_tour(args, &options.tour_seconds, error));
+    TRY(lambert_scene_find_camera(task->scene, flag_value(args, &camera_flag), &options.camera,
                                   error));
 #ifdef HAS_VIEWER
-    viewer_outcome outcome = {0};
+    viewer_result outcome = {0};
     lambert_status status = window_run(task->scene, &options, &outcome, error);
-    task->figures = (figures){outcome.device, outcome.stats, .has_frames = true,
+    task->stats = (run_stats){outcome.device, outcome.stats, .has_frames = true,
                               .frames_per_second = outcome.frames_per_second};
-    task->has_busy_threads = outcome.left_threads;
+    task->has_busy_threads = outcome.has_busy_threads;
     return status;
 #else
     return FAIL(error, LAMBERT_DEVICE_FAILED,
@@ -43,8 +43,8 @@ static lambert_status view(job *task, lambert_error *error) {
 #endif
 }
 
-static exit_status run(const arguments *given) {
-    return job_run_without_device(given, view);
+static exit_status run(const arguments *args) {
+    return task_run_without_device(args, view);
 }
 
 const command view_command = {

@@ -1,9 +1,45 @@
-#include "app/viewer/state.h"
+/* Queries and changes of the viewer's state, which all its parts use. */
+#include "app/viewer/viewer.h"
 
+#include <SDL.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "app/viewer/editing/selection.h"
+#include "app/viewer/selection.h"
+
+/* ---- The frame timer ---- */
+
+static const double MOTION_HOLD_SECONDS = 0.12, AVERAGING_SECONDS = 1;
+
+double frame_rate(frame_count count) {
+    return count.seconds > 0 ? count.frames / count.seconds : 0;
+}
+
+double timer_advance(frame_timer *self) {
+    double before = self->now;
+    self->now = (double)SDL_GetPerformanceCounter() / (double)SDL_GetPerformanceFrequency();
+    if (self->is_moving) {
+        double seconds = self->now - before, decay = exp(-seconds / AVERAGING_SECONDS);
+        self->total.seconds += seconds;
+        self->recent =
+            (frame_count){decay * self->recent.frames, decay * (self->recent.seconds + seconds)};
+        self->is_moving = self->now < self->motion_ends_at;
+    }
+    return self->now - before;
+}
+
+void timer_note_motion(frame_timer *self) {
+    self->is_moving = true;
+    self->motion_ends_at = self->now + MOTION_HOLD_SECONDS;
+}
+
+void timer_note_frame(frame_timer *self) {
+    self->total.frames += self->is_moving;
+    self->recent.frames += self->is_moving;
+}
+
+/* ---- State ---- */
 
 static const double NOTICE_SECONDS = 5;
 
@@ -11,27 +47,27 @@ const lambert_scene *viewer_scene(const viewer *self) {
     return history_scene(&self->history);
 }
 
-bool viewer_is_at_rest(const viewer *self) {
+bool viewer_is_idle(const viewer *self) {
     return !self->needs_request && !self->sent.options.moving &&
-           self->engine.finished_request == self->sent.number;
+           self->results.finished_request == self->sent.number;
 }
 
 bool viewer_holds_exposure(const viewer *self) {
     return self->holds_exposure || self->is_paused;
 }
 
-void viewer_say(viewer *self, const char *format, ...) {
+void viewer_notify(viewer *self, const char *format, ...) {
     va_list values;
     va_start(values, format);
     vsnprintf(self->notice.message, sizeof self->notice.message, format, values);
     va_end(values);
-    self->notice_ends_at = self->pace.now + NOTICE_SECONDS;
+    self->notice_ends_at = self->timer.now + NOTICE_SECONDS;
     self->needs_drawing = true;
 }
 
 bool viewer_succeeded(viewer *self, lambert_status status, const lambert_error *error) {
     if (status != LAMBERT_OK)
-        viewer_say(self, "%s", error->message);
+        viewer_notify(self, "%s", error->message);
     return status == LAMBERT_OK;
 }
 
@@ -41,7 +77,7 @@ void viewer_change(viewer *self) {
 
 void viewer_move(viewer *self) {
     viewer_change(self);
-    pace_note_motion(&self->pace);
+    timer_note_motion(&self->timer);
 }
 
 bool viewer_edit(viewer *self, edits *list) {
@@ -49,10 +85,11 @@ bool viewer_edit(viewer *self, edits *list) {
     lambert_error error;
     if (!viewer_succeeded(self, edits_apply(list, viewer_scene(self), &edited, &error), &error))
         return false;
-    /* The automatic exposure would undo what an edit does to the brightness. But that of a black
-     * picture is not worth holding. */
+    /* Hold the exposure, or it would cancel the edit's change of brightness. The exposure of a
+     * black picture is not worth holding. */
     if (!self->history.is_open)
-        self->holds_exposure = survey_of(&self->picture, self->up).lux > 0 || self->holds_exposure;
+        self->holds_exposure =
+            find_surroundings(&self->picture, self->up).lux > 0 || self->holds_exposure;
     history_add_edited(&self->history, edited);
     viewer_change(self);
     return true;
@@ -62,7 +99,7 @@ void viewer_use_camera(viewer *self, size_t index) {
     lambert_camera camera;
     if (!lambert_scene_camera(viewer_scene(self), index, &camera))
         lambert_scene_camera(viewer_scene(self), index = 0, &camera);
-    char *section = new_text("camera %s", camera.name);
+    char *section = allocate_string("camera %s", camera.name);
     if (!section)
         return;
     free(self->camera_section);
@@ -73,7 +110,7 @@ void viewer_use_camera(viewer *self, size_t index) {
     viewer_change(self);
 }
 
-void viewer_adopt_scene(viewer *self) {
+void viewer_sync_scene(viewer *self) {
     const lambert_scene *scene = viewer_scene(self);
     vec3 up = scene_get(scene, "scene", "up").x ? (vec3){0, 0, 1} : (vec3){0, 1, 0};
     lambert_error ignored;
@@ -96,8 +133,8 @@ static void describe_exposure(const viewer *self, edits *list) {
         edits_add_stops(list, section, scene_get(scene, section, "exposure").x + self->extra_stops);
 }
 
-/* Then the camera keeps its own keys, with their animation. One that places itself would move with
- * the window's shape. */
+/* Whether the viewpoint is still the camera's, which then keeps its keys and their animation. A
+ * camera without a position never counts, since it would move with the window's shape. */
 static bool is_at_camera(const viewer *self) {
     lambert_camera camera;
     return lambert_scene_camera(viewer_scene(self), self->camera, &camera) &&
@@ -111,9 +148,10 @@ void viewer_describe_view(const viewer *self, edits *list) {
     const char *section = self->camera_section;
     const viewpoint *view = &self->viewpoint;
     if (!is_at_camera(self)) {
-        edits_add_position(list, section, "position", view->position, view->reach);
+        edits_add_position(list, section, "position", view->position, view->target_distance);
         edits_add_position(list, section, "target",
-                           vec_step(view->position, view->forward, view->reach), view->reach);
+                           vec_step(view->position, view->forward, view->target_distance),
+                           view->target_distance);
         if (view->view_height > 0)
             edits_add_number(list, section, "view_height", view->view_height);
     }

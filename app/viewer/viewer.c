@@ -1,24 +1,24 @@
+/* The viewer's event loop: input, requests to the worker, results and drawing. */
 #include "app/viewer/viewer.h"
 
 #include <stdlib.h>
 
-#include "app/viewer/drawing/overlay.h"
-#include "app/viewer/editing/saving.h"
-#include "app/viewer/editing/selection.h"
-#include "app/viewer/input/keys.h"
-#include "app/viewer/input/mouse.h"
-#include "app/viewer/moving/navigation.h"
-#include "app/viewer/moving/tour.h"
+#include "app/viewer/keyboard.h"
+#include "app/viewer/mouse.h"
+#include "app/viewer/navigation.h"
+#include "app/viewer/overlay.h"
+#include "app/viewer/saving.h"
+#include "app/viewer/selection.h"
 #include "base/paths.h"
 
-/* Between two drawings, and between two steps of a flight or a tour. */
+/* The shortest time between two redraws, and between two steps of a flight or a tour. */
 static const double TICK_SECONDS = 1.0 / 60;
 
 static void measure_window(viewer *self) {
-    if (canvas_measure(&self->screen))
+    if (canvas_update_size(&self->screen))
         viewer_change(self);
     self->picture.area = self->screen.area;
-    self->tiles.is_current = false;
+    self->sensor_map.is_current = false;
     self->needs_drawing = true;
 }
 
@@ -26,7 +26,7 @@ lambert_status viewer_start(viewer *self, const canvas *screen, const lambert_sc
                             const viewer_options *options, lambert_error *error) {
     self->options = *options;
     self->screen = *screen;
-    pace_advance(&self->pace);
+    timer_advance(&self->timer);
     measure_window(self);
 
     lambert_scene *own = NULL;
@@ -35,28 +35,28 @@ lambert_status viewer_start(viewer *self, const canvas *screen, const lambert_sc
     viewer_use_camera(self, options->camera);
     if (!self->camera_section)
         return OUT_OF_MEMORY(error);
-    viewer_adopt_scene(self);
+    viewer_sync_scene(self);
 
     TRY(watcher_start(&self->watcher, options->path, &options->reading, scene, error));
     return worker_start(&self->worker, options->device, error);
 }
 
-bool viewer_stop(viewer *self, Uint32 patience_ms) {
+bool viewer_stop(viewer *self, Uint32 timeout_ms) {
     selection_clear(self);
     free(self->camera_section);
     history_release(&self->history);
     lambert_frame_destroy(&self->picture.frame);
-    tiles_release(&self->tiles);
+    sensor_map_release(&self->sensor_map);
     canvas_release(&self->screen);
-    bool worker_has_ended = worker_stop(&self->worker, patience_ms);
-    return watcher_stop(&self->watcher, patience_ms) && worker_has_ended;
+    bool worker_has_ended = worker_stop(&self->worker, timeout_ms);
+    return watcher_stop(&self->watcher, timeout_ms) && worker_has_ended;
 }
 
 static void handle_window_event(viewer *self, const SDL_WindowEvent *event) {
     if (event->event == SDL_WINDOWEVENT_LEAVE)
         self->has_cursor = false;
     if (event->event == SDL_WINDOWEVENT_SIZE_CHANGED)
-        pace_note_motion(&self->pace);
+        timer_note_motion(&self->timer);
     if (event->event == SDL_WINDOWEVENT_CLOSE) {
         self->expects_quit = true;
         ask_to_quit(self);
@@ -75,31 +75,31 @@ static void handle(viewer *self, const SDL_Event *event) {
         mouse_handle(self, event);
 }
 
-static void pass_on_warning(viewer *self, const char *warning) {
+static void show_warning(viewer *self, const char *warning) {
     if (!*warning)
         return;
     console_warn(self->options.terminal, warning);
-    viewer_say(self, "Warning: %s", warning);
+    viewer_notify(self, "Warning: %s", warning);
 }
 
-static lambert_status hear_worker(viewer *self, lambert_error *error) {
-    worker_news *news = &self->engine;
-    bool knew_device = *news->device.name;
-    if (!worker_collect(&self->worker, news))
+static lambert_status poll_worker(viewer *self, lambert_error *error) {
+    worker_output *output = &self->results;
+    bool knew_device = *output->device.name;
+    if (!worker_collect(&self->worker, output))
         return LAMBERT_OK;
     self->needs_drawing = true;
-    if (!knew_device && *news->device.name)
-        console_note(self->options.terminal, "device", news->device.name);
-    pass_on_warning(self, news->warning);
-    if (news->frame) {
+    if (!knew_device && *output->device.name)
+        console_note(self->options.terminal, "device", output->device.name);
+    show_warning(self, output->warning);
+    if (output->frame) {
         lambert_frame_destroy(&self->picture.frame);
-        self->picture = (picture){news->frame, news->camera, self->screen.area};
-        self->has_new_frame = self->needs_question = true;
-        self->tiles.is_current = false;
-        TRY(canvas_set_frame(&self->screen, news->frame, error));
+        self->picture = (picture){output->frame, output->camera, self->screen.area};
+        self->has_new_frame = self->needs_query = true;
+        self->sensor_map.is_current = false;
+        TRY(canvas_set_frame(&self->screen, output->frame, error));
     }
-    if (news->has_given_up || (news->status && self->options.tour_seconds > 0))
-        return FAIL(error, news->status, "%s", news->error.message);
+    if (output->is_device_unusable || (output->status && self->options.tour_seconds > 0))
+        return FAIL(error, output->status, "%s", output->error.message);
     return LAMBERT_OK;
 }
 
@@ -108,7 +108,7 @@ static bool has_same_aim(const lambert_scene *a, const lambert_scene *b, const c
            same_vec(scene_get(a, camera, "target"), scene_get(b, camera, "target"));
 }
 
-static void hear_watcher(viewer *self) {
+static void poll_watcher(viewer *self) {
     if (!watcher_collect(&self->watcher, &self->files))
         return;
     self->needs_drawing = true;
@@ -118,12 +118,12 @@ static void hear_watcher(viewer *self) {
         has_same_aim(viewer_scene(self), self->files.scene, self->camera_section);
     bool had_edits = self->history.versions[self->history.current].is_edited;
     history_add_loaded(&self->history, self->files.scene);
-    viewer_adopt_scene(self);
+    viewer_sync_scene(self);
     if (!keeps_viewpoint)
         viewer_use_camera(self, self->camera);
-    viewer_say(self, "Reloaded %s%s", path_basename(self->options.path),
-               had_edits ? "; Ctrl+Z brings your edits back" : "");
-    pass_on_warning(self, self->files.warning);
+    viewer_notify(self, "Reloaded %s%s", path_basename(self->options.path),
+                  had_edits ? "; Ctrl+Z brings your edits back" : "");
+    show_warning(self, self->files.warning);
 }
 
 static void send_request(viewer *self) {
@@ -133,7 +133,7 @@ static void send_request(viewer *self) {
                     .traced = self->traced};
     next.options.camera = self->camera;
     next.options.show = self->show;
-    next.options.moving = self->pace.is_moving;
+    next.options.moving = self->timer.is_moving;
     next.options.sensors = !self->hides_grids;
     next.options.hold_exposure = viewer_holds_exposure(self);
 
@@ -145,78 +145,78 @@ static void send_request(viewer *self) {
     if (viewer_succeeded(self, edits_apply(&list, viewer_scene(self), &next.scene, &error), &error))
         worker_request(&self->worker, &next);
     else
-        next.number--; /* and the last request stands */
+        next.number--; /* the last request stays current */
     next.scene = NULL;
     self->sent = next;
     self->needs_request = false;
-    self->needs_question = true;
+    self->needs_query = true;
 }
 
-/* The number changes even if nothing can be asked yet, which outdates the last answer. Only the
- * light of a finished frame can be measured. */
-static void ask_for_lux(viewer *self) {
+/* Asks for the lux under the cursor, which only a finished frame can give. The query's number
+ * advances regardless, which makes the last result stale. */
+static void send_lux_query(viewer *self) {
     const picture *shown = &self->picture;
-    question asked = {.number = ++self->question};
-    if (!viewer_is_at_rest(self))
+    lux_query query = {.number = ++self->query_number};
+    if (!viewer_is_idle(self))
         return;
-    self->needs_question = false;
-    if (self->has_cursor && picture_pick(shown, self->cursor, &asked.spot) && shown->frame->image) {
-        asked.spot.material = ""; /* it would not outlive the frame */
-        worker_ask(&self->worker, &asked);
+    self->needs_query = false;
+    if (self->has_cursor && picture_pick(shown, self->cursor, &query.spot) && shown->frame->image) {
+        query.spot.material = ""; /* the name would not outlive the frame */
+        worker_query(&self->worker, &query);
     }
 }
 
 static void draw(viewer *self) {
     self->needs_drawing = false;
-    self->drawn_at = self->pace.now;
-    tiles_lay(&self->tiles, &self->picture,
-              scene_get(viewer_scene(self), self->camera_section, "near").x);
+    self->drawn_at = self->timer.now;
+    sensor_map_update(&self->sensor_map, &self->picture,
+                      scene_get(viewer_scene(self), self->camera_section, "near").x);
     canvas_begin(&self->screen);
     overlay_draw(self);
     if (self->wants_screenshot)
         save_screenshot(self);
     SDL_RenderPresent(self->screen.renderer);
     if (self->has_new_frame)
-        pace_note_frame(&self->pace);
+        timer_note_frame(&self->timer);
     self->has_new_frame = self->wants_screenshot = false;
 }
 
-/* When something is due although no event comes. */
-static double next_duty(const viewer *self) {
-    double due = self->needs_request ? self->pace.now : FOREVER;
-    if (self->flight || self->tour.has_started)
-        due = fmin(due, self->pace.now + TICK_SECONDS);
+/* The time at which the loop must run even without an event. */
+static double next_deadline(const viewer *self) {
+    double due = self->needs_request ? self->timer.now : FOREVER;
+    if (self->flight_keys || self->tour.has_started)
+        due = fmin(due, self->timer.now + TICK_SECONDS);
     if (self->needs_drawing)
         due = fmin(due, self->drawn_at + TICK_SECONDS);
-    if (self->pace.is_moving)
-        due = fmin(due, self->pace.rests_at);
+    if (self->timer.is_moving)
+        due = fmin(due, self->timer.motion_ends_at);
     if (*self->notice.message)
         due = fmin(due, self->notice_ends_at);
     return due;
 }
 
-lambert_status viewer_turn(viewer *self, double most_seconds, lambert_error *error) {
-    double wait = clamp(next_duty(self) - self->pace.now, 0, most_seconds);
+lambert_status viewer_step(viewer *self, double max_seconds, lambert_error *error) {
+    double wait = clamp(next_deadline(self) - self->timer.now, 0, max_seconds);
     SDL_Event event;
     bool has_event = SDL_WaitEventTimeout(&event, wait == FOREVER ? -1 : (int)ceil(1000 * wait));
-    fly(self, pace_advance(&self->pace));
+    fly(self, timer_advance(&self->timer));
     for (; has_event; has_event = SDL_PollEvent(&event))
         handle(self, &event);
     self->expects_quit = false;
     mouse_follow(self);
 
-    TRY(hear_worker(self, error));
-    hear_watcher(self);
+    TRY(poll_worker(self, error));
+    poll_watcher(self);
     if (self->options.tour_seconds > 0)
         tour_advance(self);
-    if (self->needs_request || self->sent.options.moving != self->pace.is_moving)
+    if (self->needs_request || self->sent.options.moving != self->timer.is_moving)
         send_request(self);
-    if (self->needs_question)
-        ask_for_lux(self);
+    if (self->needs_query)
+        send_lux_query(self);
 
-    if (*self->notice.message && self->pace.now >= self->notice_ends_at)
-        viewer_say(self, "%s", "");
-    if (self->needs_drawing && self->pace.now >= self->drawn_at + TICK_SECONDS)
+    if (*self->notice.message && self->timer.now >= self->notice_ends_at)
+        viewer_notify(self, "%s", "");
+    if (self->needs_drawing && self->timer.now >= self->drawn_at + TICK_SECONDS)
         draw(self);
     return LAMBERT_OK;
 }

@@ -1,35 +1,56 @@
-/* The state of the viewer, and its loop.
+/* The viewer's state and event loop.
  *
- * The window's thread changes this state and nothing else. Lights and materials are in the scene,
- * where undo reaches them; viewpoint, exposure and pause are kept beside it. When anything has
- * changed, all are put together in a scene for the worker, which sends frames back.
+ * Only the window's thread changes the state. Lights and materials are in the scene, where undo
+ * reaches them; the viewpoint, exposure and pause are kept beside the scene. After any change, all
+ * are combined into one scene for the worker, which sends frames back.
  *
- * input/ turns events into calls of editing/ and moving/; drawing/ shows the result; threads/ has
- * the worker, and the watcher of the files. */
+ * keyboard.c and mouse.c turn events into calls of navigation.c, selection.c and sliders.c, and
+ * overlay.c draws the result over the frame. */
 #ifndef APP_VIEWER_VIEWER_H
 #define APP_VIEWER_VIEWER_H
 
-#include "app/viewer/drawing/text.h"
-#include "app/viewer/drawing/tiles.h"
-#include "app/viewer/editing/edits.h"
-#include "app/viewer/editing/history.h"
-#include "app/viewer/moving/pace.h"
-#include "app/viewer/moving/survey.h"
-#include "app/viewer/moving/viewpoint.h"
-#include "app/viewer/threads/watcher.h"
-#include "app/viewer/threads/worker.h"
+#include <stdbool.h>
+
+#include "app/viewer/camera.h"
+#include "app/viewer/canvas.h"
+#include "app/viewer/edits.h"
+#include "app/viewer/sensor_map.h"
+#include "app/viewer/surroundings.h"
+#include "app/viewer/watcher.h"
 #include "app/viewer/window.h"
+#include "app/viewer/worker.h"
+
+typedef struct frame_count {
+    double frames, seconds;
+} frame_count;
+
+double frame_rate(frame_count count);
+
+/* Tracks whether anything is moving, and the frame rate during motion. */
+typedef struct frame_timer {
+    bool is_moving;
+    double now, motion_ends_at; /* seconds */
+    frame_count total, recent;  /* `recent` is an exponential moving sum */
+} frame_timer;
+
+/* Reads the clock, and returns the seconds since the last reading. */
+double timer_advance(frame_timer *self);
+
+/* Motion lasts a little longer than its last change, to bridge the gaps between events. */
+void timer_note_motion(frame_timer *self);
+
+void timer_note_frame(frame_timer *self);
 
 #define FOREVER HUGE_VAL
 
-enum { LEAST_WIDTH = 400, LEAST_HEIGHT = 240 }; /* of the window, in points */
+enum { MIN_WINDOW_WIDTH = 400, MIN_WINDOW_HEIGHT = 240 }; /* in points */
 
 typedef enum selection_kind { NOTHING, LIGHT, SUN, MATERIAL } selection_kind;
 
 typedef struct selection {
     selection_kind kind;
     char *section; /* such as "light desk" */
-    size_t light;  /* the index of the one that was chosen, of an array */
+    size_t light;  /* the index of the clicked light, for an array */
     vec3 spot;     /* where a material was clicked */
 } selection;
 
@@ -44,16 +65,16 @@ typedef enum drag_kind {
     DRAG_CONTROL,
 } drag_kind;
 
-/* A drag is worked out from its start, so that taking the mouse back takes everything back. */
+/* A drag is computed from its start, so that moving the mouse back undoes it. */
 typedef struct drag {
     drag_kind kind;
     Uint8 button;
-    bool has_moved, is_lifting;
-    point start, applied; /* the cursor, then and when it was last followed */
+    bool has_moved, is_vertical;
+    point start, applied; /* the cursor at the press, and when last applied */
     viewpoint from;
     vec3 anchor; /* the pivot, or the point or light that was grabbed */
-    double turn; /* that the held luminaire had */
-    survey around;
+    double turn; /* the grabbed luminaire's turn at the press */
+    surroundings around;
     size_t control;
 } drag;
 
@@ -71,53 +92,82 @@ typedef struct viewer {
     worker worker;
     watcher watcher;
 
-    /* What is asked for. */
+    /* What the worker is asked to show. */
     history history;
     vec3 up;
     size_t camera;
     char *camera_section;
     viewpoint viewpoint;
     lambert_show show;
-    double extra_stops; /* of exposure */
+    double extra_stops; /* added to the camera's exposure */
     bool holds_exposure, is_paused, is_tracing, hides_grids;
     int bounces; /* while paused */
     lambert_spot traced;
     bool needs_request;
-    request sent; /* without its scene */
-    uint64_t question;
+    request sent; /* the last request, without its scene */
+    uint64_t query_number;
 
-    /* What has come back. */
+    /* What the threads have returned. */
     picture picture;
-    worker_news engine;
-    watcher_news files;
+    worker_output results;
+    watcher_output files;
 
     /* What the user is doing. */
     point cursor;
-    bool has_cursor, needs_question;
+    bool has_cursor, needs_query;
     drag drag;
-    unsigned flight; /* a bit for each heading whose key is down */
+    unsigned flight_keys; /* a bit for each flight_direction whose key is down */
     selection selection;
     tour tour;
-    pace pace;
+    frame_timer timer;
     bool is_closing;
-    bool expects_quit; /* SDL follows a click on the close button with the event of a signal */
+    bool expects_quit; /* SDL sends SDL_QUIT after a close event, as it does for a signal */
 
     /* What is drawn over the picture. */
     bool hides_overlay, shows_help, wants_screenshot, needs_drawing, has_new_frame;
-    tiling tiles;
-    size_t first_grid; /* in the table */
+    sensor_map sensor_map;
+    size_t first_grid; /* the table's first visible row */
     lambert_error notice;
     double notice_ends_at, drawn_at;
 } viewer;
 
-/* `self` starts as zero, and is to be stopped on failure too. The window stays the caller's. */
+/* `self` must be zeroed, and needs viewer_stop on failure too. The caller keeps the window. */
 lambert_status viewer_start(viewer *self, const canvas *screen, const lambert_scene *scene,
                             const viewer_options *options, lambert_error *error);
 
-/* Sleeps until there is something to do, or for `most_seconds`, and does it. */
-lambert_status viewer_turn(viewer *self, double most_seconds, lambert_error *error);
+/* Runs the event loop once: waits for work, for at most `max_seconds`, and does it. */
+lambert_status viewer_step(viewer *self, double max_seconds, lambert_error *error);
 
-/* As thread_stop. */
-bool viewer_stop(viewer *self, Uint32 patience_ms);
+/* False if a thread has not ended in time; see thread_stop. */
+bool viewer_stop(viewer *self, Uint32 timeout_ms);
+
+const lambert_scene *viewer_scene(const viewer *self);
+
+/* Whether the picture is final for the current request. */
+bool viewer_is_idle(const viewer *self);
+
+bool viewer_holds_exposure(const viewer *self);
+
+/* Shows a message for a few seconds. */
+void viewer_notify(viewer *self, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Returns whether `status` is good, and otherwise shows the error. */
+bool viewer_succeeded(viewer *self, lambert_status status, const lambert_error *error);
+
+/* Schedules a new request. viewer_move also counts as motion, which asks for quick frames. */
+void viewer_change(viewer *self);
+void viewer_move(viewer *self);
+
+/* Applies edits of lights or materials as an undo step, and empties the list. */
+bool viewer_edit(viewer *self, edits *list);
+
+/* Looks through one of the scene's cameras. */
+void viewer_use_camera(viewer *self, size_t index);
+
+/* Finds the camera and the selection again after the history has changed the current scene. */
+void viewer_sync_scene(viewer *self);
+
+/* Adds the edits that make the camera see what the window does. */
+void viewer_describe_view(const viewer *self, edits *list);
 
 #endif

@@ -1,4 +1,4 @@
-/* The viewer, as its command sees it. */
+/* The viewer's window, and its interface to the view command, which needs no SDL header. */
 #ifndef APP_VIEWER_WINDOW_H
 #define APP_VIEWER_WINDOW_H
 
@@ -6,22 +6,22 @@
 
 typedef struct viewer_options {
     const char *path;
-    lambert_scene_options reading; /* for loading it again */
+    lambert_scene_options reading; /* for reloading the scene */
     size_t camera;
     const char *device;
     double tour_seconds; /* 0 leaves the moving to the user */
     console *terminal;
 } viewer_options;
 
-typedef struct viewer_outcome {
+typedef struct viewer_result {
     lambert_device_info device;
     lambert_stats stats;
     double frames_per_second; /* while something moved */
-    bool left_threads;        /* in calls that cannot be interrupted */
-} viewer_outcome;
+    bool has_busy_threads;    /* threads are still in calls that cannot be interrupted */
+} viewer_result;
 
 /* Shows a scene until its window is closed. */
 lambert_status window_run(const lambert_scene *scene, const viewer_options *options,
-                          viewer_outcome *outcome, lambert_error *error);
+                          viewer_result *outcome, lambert_error *error);
 
 #endif

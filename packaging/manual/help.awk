@@ -6,7 +6,7 @@
 #   version
 
 BEGIN {
-    TERM_COLUMNS = 28 # as in app/help.c
+    TERM_COLUMNS = 28 # as in app/command.c
     read_commands()
     read_keys()
     "\"$LAMBERT\" --version" | getline

@@ -25,7 +25,7 @@ outcome finish_program(pid_t child);
     finish_program(start_program(out, err, (const char *[]){PROGRAM, __VA_ARGS__, NULL}))
 #define RUN(...) RUN_INTO(0, 0, __VA_ARGS__)
 
-/* Adds --device if LAMBERT_TEST_DEVICE is set. Otherwise the words end early, at its NULL. */
+/* Adds --device if LAMBERT_TEST_DEVICE is set. Otherwise its NULL ends the arguments early. */
 #define RUN_ON_DEVICE(...)                                                                         \
     RUN(__VA_ARGS__, getenv("LAMBERT_TEST_DEVICE") ? "--device" : NULL,                            \
         getenv("LAMBERT_TEST_DEVICE"))
@@ -33,13 +33,13 @@ outcome finish_program(pid_t child);
 void assert_status(const outcome *result, int status);
 void assert_contains(const char *text, const char *part);
 
-/* One line on standard error that contains `part`, and no result. */
+/* Asserts the status, one line on standard error that contains `part`, and no other output. */
 void assert_failure(outcome result, int status, const char *part);
 
 void write_text(const char *path, const char *text);
 void read_text(const char *path, char text[TEXT_BYTES]);
 
-/* A grey PFM of one row. */
+/* Writes a grey PFM image of one row. */
 void write_row(const char *path, size_t width, const float *values);
 
 /* Fails the test if the key holds no number. */

@@ -15,7 +15,7 @@ typedef struct file_name {
     char text[128];
 } file_name;
 
-/* Counts the cache's files, hidden ones too, and names the last of its own. */
+/* Counts the files in the cache folder, hidden ones too, and names the last cache file. */
 static size_t list_cache(file_name *last) {
     glob_t found = {0};
     glob(CACHE "/.[!.]*", 0, NULL, &found);
@@ -27,7 +27,7 @@ static size_t list_cache(file_name *last) {
     return count;
 }
 
-static int start_afresh(void **state) {
+static int clear_cache(void **state) {
     (void)state;
     for (file_name name; list_cache(&name) > 0;)
         assert_int_equal(remove(name.text), 0);
@@ -42,7 +42,7 @@ static int start_afresh(void **state) {
     return 0;
 }
 
-/* Of a run that succeeded in silence. */
+/* Whether a run cast any links. The run must have succeeded without a message. */
 static bool cast_links(const outcome *result) {
     assert_status(result, 0);
     assert_string_equal(result->err, "");
@@ -82,7 +82,7 @@ static void what_links_depend_on_makes_another_file(void **state) {
     assert_int_equal(list_cache(&name), 5);
 }
 
-/* The link stays in range, so only the seal can tell. */
+/* Changes a link but keeps it in range, so that only the checksum shows the damage. */
 static void change_a_link(const char *path) {
     FILE *file = fopen(path, "r+b");
     assert_non_null(file);
@@ -94,19 +94,19 @@ static void change_a_link(const char *path) {
     assert_int_equal(fclose(file), 0);
 }
 
-static void cut_short(const char *path) {
+static void truncate_file(const char *path) {
     assert_int_equal(truncate(path, 1000), 0);
 }
 
-static void swap_for_another_key(const char *path) {
+static void replace_with_another_key(const char *path) {
     assert_int_equal(rename("other.links", path), 0);
 }
 
-static void swap_for_a_pipe(const char *path) {
+static void replace_with_a_pipe(const char *path) {
     assert_int_equal(remove(path) || mkfifo(path, 0666), 0);
 }
 
-static void swap_for_a_link_to_notes(const char *path) {
+static void replace_with_a_symlink(const char *path) {
     assert_int_equal(remove(path) || symlink("a-note.txt", path), 0);
 }
 
@@ -120,8 +120,8 @@ static void a_bad_file_is_replaced_and_others_are_left_alone(void **state) {
     outcome first = CACHED(AS_IT_IS);
     list_cache(&name);
 
-    void (*const harms[])(const char *) = {change_a_link, cut_short, swap_for_another_key,
-                                           swap_for_a_pipe, swap_for_a_link_to_notes};
+    void (*const harms[])(const char *) = {change_a_link, truncate_file, replace_with_another_key,
+                                           replace_with_a_pipe, replace_with_a_symlink};
     for (size_t i = 0; i < sizeof harms / sizeof *harms; i++) {
         harms[i](name.text);
         outcome again = CACHED(AS_IT_IS);
@@ -165,11 +165,11 @@ static void a_folder_that_cannot_be_written_costs_no_result(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup(a_hit_casts_no_links_and_changes_nothing, start_afresh),
-        cmocka_unit_test_setup(what_links_depend_on_makes_another_file, start_afresh),
-        cmocka_unit_test_setup(a_bad_file_is_replaced_and_others_are_left_alone, start_afresh),
-        cmocka_unit_test_setup(runs_at_once_leave_one_good_file, start_afresh),
-        cmocka_unit_test_setup(a_folder_that_cannot_be_written_costs_no_result, start_afresh),
+        cmocka_unit_test_setup(a_hit_casts_no_links_and_changes_nothing, clear_cache),
+        cmocka_unit_test_setup(what_links_depend_on_makes_another_file, clear_cache),
+        cmocka_unit_test_setup(a_bad_file_is_replaced_and_others_are_left_alone, clear_cache),
+        cmocka_unit_test_setup(runs_at_once_leave_one_good_file, clear_cache),
+        cmocka_unit_test_setup(a_folder_that_cannot_be_written_costs_no_result, clear_cache),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -131,7 +131,7 @@ static void finds_what_is_inside_solids(void **state) {
                     "cameras_inside");
 }
 
-static void rooms_are_no_solids(void **state) {
+static void rooms_are_not_solids(void **state) {
     (void)state;
     assert_clean(THICK_WALLS LAMP("3 2 2") CAMERA("5 1 3"));
     assert_clean(THICK_WALLS LAMP("3 3 2") CAMERA("6.1 1 2") "near = 0.5\n");
@@ -162,7 +162,7 @@ static void finds_no_light(void **state) {
     assert_clean(LIT_ROOM "dim@0 = 0\ndim@9 = 1\n");
 }
 
-static void inspects_cut_outs(void **state) {
+static void inspects_alpha_masks(void **state) {
     (void)state;
     /* An opacity map as a plain TGA of two grey pixels, black and white. */
     const unsigned char mask[] = {[2] = 3, [12] = 2, [14] = 1, [16] = 8, [19] = 255};
@@ -195,10 +195,10 @@ int main(void) {
         cmocka_unit_test(accepts_faces_that_touch_by_design),
         cmocka_unit_test(names_the_likely_units),
         cmocka_unit_test(finds_what_is_inside_solids),
-        cmocka_unit_test(rooms_are_no_solids),
+        cmocka_unit_test(rooms_are_not_solids),
         cmocka_unit_test(finds_uplight_that_passes_the_ceiling),
         cmocka_unit_test(finds_no_light),
-        cmocka_unit_test(inspects_cut_outs),
+        cmocka_unit_test(inspects_alpha_masks),
         cmocka_unit_test(names_stay_text),
     };
     return cmocka_run_group_tests(tests, hide_drivers, NULL);

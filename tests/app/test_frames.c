@@ -5,7 +5,7 @@
 
 #include "tests/app/program.h"
 
-/* A run that tried to open this would fail with status 3. */
+/* A device that does not exist: a run that tried to open it would fail with status 3. */
 #define WITHOUT_DEVICE(...) RUN(__VA_ARGS__, "--device", "no such device")
 
 static int set_up(void **state) {

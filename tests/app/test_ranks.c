@@ -132,10 +132,10 @@ static void a_rank_that_fails_alone_ends_the_job(void **state) {
     (void)state;
     assert_failure(RUN_SCRIPT("[ $rank = 0 ] || cd /; exec \"$0\" measure room.ini"), 2,
                    "rank 1: room.ini");
-    /* This one fails before it has joined the others, */
+    /* A rank fails before it has joined the others. */
     assert_failure(RUN_SCRIPT("exec \"$0\" measure room.ini $([ $rank = 0 ] || echo --by)"), 2,
                    "rank 1: --by");
-    /* and this one while the other waits in an exchange. */
+    /* A rank fails while the other waits in an all-gather. */
     remove("full-0.html");
     assert_int_equal(symlink("/dev/full", "full-0.html"), 0);
     assert_failure(RUN_RANKS("2", "measure", "room.ini", "--frames", "0:1", "--report",
@@ -168,7 +168,7 @@ static void ranks_that_mpi_cannot_join_are_refused(void **state) {
     assert_failure(finish_program(start_program(0, 0, words)), 2, "MPI finds only one");
 }
 
-/* The refusal tells how much room there is. Only PoCL reads that limit, in GiB. */
+/* The error message tells how much memory there is. Only PoCL reads this limit, in GiB. */
 static void all_ranks_plan_with_the_least_memory(void **state) {
     (void)state;
 #define TOO_FINE "exec \"$0\" measure room.ini --quiet --set solver.patch_size=0.0001"

@@ -15,7 +15,7 @@
 
 enum { PAGE_BYTES = 1 << 21 };
 
-/* It lasts until the next call. */
+/* Reads a page into a buffer that the next call overwrites. */
 static const char *read_page(const char *path) {
     static char page[PAGE_BYTES];
     FILE *file = fopen(path, "rb");
@@ -52,7 +52,7 @@ static size_t count_of(const char *text, const char *part) {
     return count;
 }
 
-/* From LAMP, on a surface that it is `ahead` of and `aside` from. */
+/* The lux from LAMP at a surface point, given the lamp's offsets along and across the normal. */
 static double lamp_lux(double ahead, double aside1, double aside2) {
     return 400 * ahead / pow(ahead * ahead + aside1 * aside1 + aside2 * aside2, 1.5);
 }

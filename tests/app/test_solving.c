@@ -26,7 +26,7 @@ static int set_up(void **state) {
     return 0;
 }
 
-/* Returns the next row. */
+/* Checks a CSV row's start and lux, and returns the next row. */
 static const char *assert_row(const char *row, const char *start, double lux) {
     assert_memory_equal(row, start, strlen(start));
     char *end;
@@ -156,7 +156,7 @@ static double rays_cast(outcome result) {
     return rays;
 }
 
-static void the_quality_flag_beats_a_later_setting(void **state) {
+static void the_quality_flag_overrides_a_later_setting(void **state) {
     (void)state;
     double draft = rays_cast(RUN_ON_DEVICE("measure", SCENE, "--stats=stats.json"));
     const char *setting = "--set=solver.quality=normal";
@@ -233,7 +233,7 @@ int main(void) {
         cmocka_unit_test(show_chooses_the_light),
         cmocka_unit_test(the_default_output_is_a_png_named_after_the_scene),
         cmocka_unit_test(stats_count_the_work),
-        cmocka_unit_test(the_quality_flag_beats_a_later_setting),
+        cmocka_unit_test(the_quality_flag_overrides_a_later_setting),
         cmocka_unit_test(a_terminal_gets_a_progress_bar),
         cmocka_unit_test(bake_writes_its_files_after_checking_them),
         cmocka_unit_test(devices_marks_one_default),

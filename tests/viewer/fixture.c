@@ -1,14 +1,14 @@
 #include "tests/viewer/fixture.h"
 #include "tests/signal_stacks.h"
 
-#include "app/viewer/drawing/overlay.h"
+#include "app/viewer/overlay.h"
 
 /* Only ends a test that would hang. */
-enum { PATIENCE_SECONDS = 600 };
+enum { TIMEOUT_SECONDS = 600 };
 
-int session_create(void **state) {
-    alarm(PATIENCE_SECONDS);
-    session *test = *state = calloc(1, sizeof *test);
+int viewer_test_create(void **state) {
+    alarm(TIMEOUT_SECONDS);
+    viewer_test *test = *state = calloc(1, sizeof *test);
     if (!test || setenv("SDL_VIDEODRIVER", "dummy", 1) || SDL_Init(SDL_INIT_VIDEO))
         return -1;
     test->terminal = console_open(true);
@@ -16,9 +16,9 @@ int session_create(void **state) {
     return 0;
 }
 
-int session_destroy(void **state) {
-    session *test = *state;
-    if (!viewer_stop(&test->viewer, 1000 * PATIENCE_SECONDS))
+int viewer_test_destroy(void **state) {
+    viewer_test *test = *state;
+    if (!viewer_stop(&test->viewer, 1000 * TIMEOUT_SECONDS))
         return -1;
     SDL_DestroyRenderer(test->screen.renderer);
     SDL_FreeSurface(test->dense_screen);
@@ -28,13 +28,14 @@ int session_destroy(void **state) {
     return 0;
 }
 
-/* The dummy driver has no dense screens, so a surface with more pixels plays the part. */
-static void open_window(session *test) {
+/* The dummy driver has no high-DPI screens, so a surface with more pixels stands in for one. */
+static void open_window(viewer_test *test) {
     canvas *screen = &test->screen;
-    screen->window = SDL_CreateWindow("", 0, 0, LEAST_WIDTH, LEAST_HEIGHT, SDL_WINDOW_RESIZABLE);
+    screen->window =
+        SDL_CreateWindow("", 0, 0, MIN_WINDOW_WIDTH, MIN_WINDOW_HEIGHT, SDL_WINDOW_RESIZABLE);
     if (test->density > 1) {
-        test->dense_screen = SDL_CreateRGBSurfaceWithFormat(0, test->density * LEAST_WIDTH,
-                                                            test->density * LEAST_HEIGHT, 32,
+        test->dense_screen = SDL_CreateRGBSurfaceWithFormat(0, test->density * MIN_WINDOW_WIDTH,
+                                                            test->density * MIN_WINDOW_HEIGHT, 32,
                                                             SDL_PIXELFORMAT_RGB888);
         screen->renderer = SDL_CreateSoftwareRenderer(test->dense_screen);
     } else {
@@ -43,7 +44,7 @@ static void open_window(session *test) {
     assert_non_null(screen->renderer);
 }
 
-viewer *view_text(session *test, const char *text) {
+viewer *view_text(viewer_test *test, const char *text) {
     static const char *const settings[] = {"solver.quality=draft"};
     viewer_options options = {
         .path = "room.ini",
@@ -57,24 +58,24 @@ viewer *view_text(session *test, const char *text) {
     assert_ok(lambert_scene_load(options.path, &options.reading, &scene, &error));
     assert_ok(viewer_start(&test->viewer, &test->screen, scene, &options, &error));
     lambert_scene_destroy(&scene);
-    wait_for_rest(&test->viewer);
+    wait_until_idle(&test->viewer);
     return &test->viewer;
 }
 
-void turn(viewer *self) {
+void step_viewer(viewer *self) {
     lambert_error error;
-    assert_ok(viewer_turn(self, 0.02, &error));
-    if (self->engine.status != LAMBERT_OK)
-        fail_msg("%s", self->engine.error.message);
+    assert_ok(viewer_step(self, 0.02, &error));
+    if (self->results.status != LAMBERT_OK)
+        fail_msg("%s", self->results.error.message);
 }
 
-void wait_for_rest(viewer *self) {
-    WAIT_UNTIL(self, viewer_is_at_rest(self) && !self->needs_drawing);
+void wait_until_idle(viewer *self) {
+    WAIT_UNTIL(self, viewer_is_idle(self) && !self->needs_drawing);
 }
 
 static void send(viewer *self, SDL_Event event) {
     assert_int_equal(SDL_PushEvent(&event), 1);
-    turn(self);
+    step_viewer(self);
 }
 
 void send_key(viewer *self, Uint32 type, SDL_Keycode key, SDL_Keymod modifiers) {
@@ -92,32 +93,32 @@ void press_with_control(viewer *self, SDL_Keycode key) {
     send_key(self, SDL_KEYUP, key, KMOD_LCTRL);
 }
 
-static int points_of(const session *test, double dots) {
+static int points_of(const viewer_test *test, double dots) {
     return (int)floor(dots * test->viewer.screen.dot_pixels / test->density);
 }
 
-void hover(session *test, point at) {
+void hover(viewer_test *test, point at) {
     send(&test->viewer, (SDL_Event){.motion = {SDL_MOUSEMOTION, .x = points_of(test, at.x),
                                                .y = points_of(test, at.y)}});
 }
 
-static void send_button(session *test, Uint32 type, Uint8 button, point at) {
+static void send_button(viewer_test *test, Uint32 type, Uint8 button, point at) {
     send(&test->viewer, (SDL_Event){.button = {type, .button = button, .x = points_of(test, at.x),
                                                .y = points_of(test, at.y)}});
 }
 
-void drag_with(session *test, Uint8 button, point from, point to) {
+void drag_with(viewer_test *test, Uint8 button, point from, point to) {
     send_button(test, SDL_MOUSEBUTTONDOWN, button, from);
     hover(test, (point){(from.x + to.x) / 2, (from.y + to.y) / 2});
     hover(test, to);
     send_button(test, SDL_MOUSEBUTTONUP, button, to);
 }
 
-void click(session *test, point at) {
+void click(viewer_test *test, point at) {
     drag_with(test, SDL_BUTTON_LEFT, at, at);
 }
 
-point place_of(const viewer *self, vec3 position) {
+point screen_point(const viewer *self, vec3 position) {
     point at;
     assert_true(picture_project(&self->picture, position, &at));
     return at;

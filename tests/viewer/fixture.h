@@ -1,8 +1,8 @@
-/* A viewer without a display, and a user's hands for it. */
+/* A viewer without a display, and simulated input for it. */
 #ifndef TESTS_VIEWER_FIXTURE_H
 #define TESTS_VIEWER_FIXTURE_H
 
-#include "app/viewer/drawing/controls.h"
+#include "app/viewer/controls.h"
 #include "tests/app/program.h"
 
 /* 4 x 6 x 3 m with z up, seen along +y; a green board hangs on the far wall. More sections may
@@ -17,42 +17,43 @@
     "[light bulb]\nposition = 2.5 4 0.6\nintensity = 100\n"
 #define ROOM ROOM_WITHOUT_CAMERA "[camera]\nposition = 2 0.5 1.5\ntarget = 2 6 1.5\nfov = 60\n"
 
-typedef struct session {
+typedef struct viewer_test {
     viewer viewer;
     console terminal;
     canvas screen;
     SDL_Surface *dense_screen;
     int density; /* pixels to a point */
-} session;
+} viewer_test;
 
-/* A test's set-up and tear-down. Its state is the session. */
-int session_create(void **state);
-int session_destroy(void **state);
-#define VIEWER_TEST(test) cmocka_unit_test_setup_teardown(test, session_create, session_destroy)
+/* A test's set-up and tear-down. Its state is a viewer_test. */
+int viewer_test_create(void **state);
+int viewer_test_destroy(void **state);
+#define VIEWER_TEST(test)                                                                          \
+    cmocka_unit_test_setup_teardown(test, viewer_test_create, viewer_test_destroy)
 
-/* Writes room.ini, shows it in draft quality and waits for the picture to come to rest. */
-viewer *view_text(session *test, const char *text);
+/* Writes room.ini, shows it in draft quality and waits until the viewer is idle. */
+viewer *view_text(viewer_test *test, const char *text);
 
-/* One turn of the viewer's loop. */
-void turn(viewer *self);
+/* Runs the viewer's event loop once. */
+void step_viewer(viewer *self);
 
 #define WAIT_UNTIL(self, condition)                                                                \
     do                                                                                             \
-        turn(self);                                                                                \
+        step_viewer(self);                                                                         \
     while (!(condition))
 
-void wait_for_rest(viewer *self);
+void wait_until_idle(viewer *self);
 
 void send_key(viewer *self, Uint32 type, SDL_Keycode key, SDL_Keymod modifiers);
 void press(viewer *self, SDL_Keycode key);
 void press_with_control(viewer *self, SDL_Keycode key);
 
-/* Points are the overlay's; the events carry the window's own. */
-void hover(session *test, point at);
-void click(session *test, point at);
-void drag_with(session *test, Uint8 button, point from, point to);
+/* Positions are in dots, and are converted to the window's points for the events. */
+void hover(viewer_test *test, point at);
+void click(viewer_test *test, point at);
+void drag_with(viewer_test *test, Uint8 button, point from, point to);
 
-point place_of(const viewer *self, vec3 position);
+point screen_point(const viewer *self, vec3 position);
 control find_control(const viewer *self, control_kind kind, size_t index);
 
 /* The colour that the window shows, as 0xRRGGBB. */

@@ -1,18 +1,19 @@
-/* Lights, the sun and materials. */
-#include "app/viewer/drawing/dome.h"
-#include "app/viewer/editing/selection.h"
-#include "app/viewer/editing/tints.h"
+/* Editing lights, the sun and materials in the viewer. */
+#include "app/viewer/controls.h"
+#include "app/viewer/gizmos.h"
+#include "app/viewer/selection.h"
 #include "tests/viewer/fixture.h"
 
 static const vec3 BULB = {2.5, 4, 0.6}, ON_FLOOR = {1.2, 4, 0};
 
-static void drag_to(session *test, vec3 from, vec3 to) {
-    drag_with(test, SDL_BUTTON_LEFT, place_of(&test->viewer, from), place_of(&test->viewer, to));
+static void drag_to(viewer_test *test, vec3 from, vec3 to) {
+    drag_with(test, SDL_BUTTON_LEFT, screen_point(&test->viewer, from),
+              screen_point(&test->viewer, to));
 }
 
 static void a_light_is_dragged_and_undone(void **state) {
     viewer *self = view_text(*state, ROOM);
-    click(*state, place_of(self, BULB));
+    click(*state, screen_point(self, BULB));
     assert_string_equal(self->selection.section, "light bulb");
     assert_false(viewer_holds_exposure(self));
 
@@ -33,11 +34,11 @@ static void a_light_is_dragged_and_undone(void **state) {
     press_with_control(self, SDLK_y);
     assert_vector(value_of(self, "light bulb", "position"), moved.x, moved.y, moved.z, 0);
 
-    /* Pushed against a wall, it stays in the room and in line with the cursor. */
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, moved), (point){40, 100});
+    /* Pushed against a wall, the light stays in the room and in line with the cursor. */
+    drag_with(*state, SDL_BUTTON_LEFT, screen_point(self, moved), (point){40, 100});
     moved = value_of(self, "light bulb", "position");
     assert_true(moved.x > 0 && moved.x < 0.3);
-    assert_near(place_of(self, moved).x, 40, 2);
+    assert_near(screen_point(self, moved).x, 40, 2);
 }
 
 static void an_array_at_eye_level_moves_as_one(void **state) {
@@ -47,7 +48,7 @@ static void an_array_at_eye_level_moves_as_one(void **state) {
     assert_vector(value_of(self, "light row", "position"), 1.5, 3, 1.5, 0.03);
     assert_vector(value_of(self, "light row", "target"), 2, 6, 0, 0);
 
-    point at = place_of(self, (vec3){2.5, 3, 1.5});
+    point at = screen_point(self, (vec3){2.5, 3, 1.5});
     drag_with(*state, SDL_BUTTON_LEFT, at, (point){at.x, at.y - 6});
     double distance = value_of(self, "light row", "position").y - 3;
     assert_true(distance > 0.1 && distance < 0.5);
@@ -55,31 +56,31 @@ static void an_array_at_eye_level_moves_as_one(void **state) {
 
 static void a_light_is_dimmed_switched_and_tinted(void **state) {
     viewer *self = view_text(*state, ROOM);
-    point floor = place_of(self, ON_FLOOR);
+    point floor = screen_point(self, ON_FLOOR);
     uint32_t red = color_at(self, floor) >> 16;
     press(self, SDLK_TAB);
     for (int i = 0; i < 3; i++)
         press(self, SDLK_DOWN);
     assert_near(value_of(self, "light bulb", "dim").x, 0.5, 1e-3);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_true(color_at(self, floor) >> 16 < red - 10);
 
     press(self, SDLK_x);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_int_equal(color_at(self, floor), 0);
     press(self, SDLK_x);
     assert_near(value_of(self, "light bulb", "dim").x, 0.5, 1e-3);
     press(self, SDLK_0);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_near(color_at(self, floor) >> 16, red, 3);
 
-    box slider = find_control(self, SLIDER, 0).area;
-    drag_with(*state, SDL_BUTTON_LEFT, middle_of(slider),
-              (point){slider.x + 0.75 * slider.width, 9});
+    rect track = find_control(self, SLIDER, 0).area;
+    drag_with(*state, SDL_BUTTON_LEFT, rect_centre(track),
+              (point){track.x + 0.75 * track.width, 9});
     assert_near(value_of(self, "light bulb", "dim").x, 10, 0.7);
 
-    box pad = find_control(self, TINT_PAD, 0).area;
-    click(*state, (point){pad.x + pad.width * 2 / 3, pad.y + pad.height - 0.5});
+    rect picker = find_control(self, TINT_PICKER, 0).area;
+    click(*state, (point){picker.x + picker.width * 2 / 3, picker.y + picker.height - 0.5});
     assert_vector(value_of(self, "light bulb", "color"), 0, 0, 1, 0.01);
     press(self, SDLK_t);
     assert_vector(value_of(self, "light bulb", "color"), 1, 1, 1, 0);
@@ -88,13 +89,13 @@ static void a_light_is_dimmed_switched_and_tinted(void **state) {
 static void lamps_are_added_and_deleted(void **state) {
     viewer *self = view_text(*state, ROOM);
     lambert_spot before, after;
-    point floor = place_of(self, ON_FLOOR);
+    point floor = screen_point(self, ON_FLOOR);
     assert_true(picture_pick(&self->picture, floor, &before));
     hover(*state, floor);
     press(self, SDLK_l);
     assert_string_equal(self->selection.section, "light lamp1");
     assert_vector(value_of(self, "light lamp1", "position"), 1.2, 4, 0.6, 0.1);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_true(picture_pick(&self->picture, floor, &after));
     assert_true(after.lux > 3 * before.lux);
 
@@ -103,13 +104,13 @@ static void lamps_are_added_and_deleted(void **state) {
     press_with_control(self, SDLK_z);
     assert_int_equal(self->selection.kind, NOTHING);
 
-    click(*state, place_of(self, BULB));
+    click(*state, screen_point(self, BULB));
     press(self, SDLK_DELETE);
     lambert_light light;
     assert_false(lambert_scene_light(viewer_scene(self), 1, &light));
     assert_true(lambert_scene_light(viewer_scene(self), 0, &light));
     assert_string_equal(light.name, "lamp1");
-    wait_for_rest(self);
+    wait_until_idle(self);
 }
 
 static void the_sun_is_added_moved_and_switched(void **state) {
@@ -118,7 +119,7 @@ static void the_sun_is_added_moved_and_switched(void **state) {
     assert_true(value_of(self, "sun", "direction").z > 0);
 
     /* The camera looks along +y, so the right of the map is +x. */
-    point zenith = middle_of(dome_area(self));
+    point zenith = rect_centre(sun_widget_area(self));
     drag_with(*state, SDL_BUTTON_LEFT, zenith, (point){zenith.x + 13, zenith.y});
     assert_vector(value_of(self, "sun", "direction"), sqrt(0.5), 0, sqrt(0.5), 0.05);
     drag_with(*state, SDL_BUTTON_LEFT, zenith, (point){zenith.x, 200});
@@ -132,7 +133,7 @@ static void the_sun_is_added_moved_and_switched(void **state) {
 
 static void a_surface_changes_its_material(void **state) {
     viewer *self = view_text(*state, ROOM);
-    click(*state, place_of(self, ON_FLOOR));
+    click(*state, screen_point(self, ON_FLOOR));
     assert_string_equal(self->selection.section, "material floor");
     press(self, SDLK_UP);
     assert_vector(value_of(self, "material floor", "reflectance"), 0.45, 0.225, 0.1125, 1e-9);
@@ -140,12 +141,12 @@ static void a_surface_changes_its_material(void **state) {
         press(self, SDLK_UP);
     assert_near(value_of(self, "material floor", "reflectance").x, 0.95, 0);
 
-    click(*state, middle_of(find_control(self, SLIDER, 0).area));
+    click(*state, rect_centre(find_control(self, SLIDER, 0).area));
     assert_vector(value_of(self, "material floor", "emission"), 100, 100, 100, 10);
     press(self, SDLK_t);
     assert_true(value_of(self, "material floor", "emission").z < 50);
     assert_near(value_of(self, "material floor", "reflectance").x, 0.95, 0);
-    wait_for_rest(self);
+    wait_until_idle(self);
 
     press(self, SDLK_DELETE);
     assert_int_equal(self->selection.kind, MATERIAL);
@@ -154,7 +155,7 @@ static void a_surface_changes_its_material(void **state) {
 }
 
 /* Vertex colours, like a texture, make the material a white factor. */
-static void a_painted_surface_is_tinted_and_never_darkened_by_up(void **state) {
+static void a_vertex_coloured_surface_is_tinted_and_never_darkened_by_up(void **state) {
     write_text("sign.obj",
                "o sign\nv 0 3 0 .5 .4 .3\nv 4 3 0 .5 .4 .3\nv 2 3 3 .2 .4 .3\nf 1 2 3\n");
     viewer *self = view_text(*state, ROOM "[model]\nfile = sign.obj\n");
@@ -169,7 +170,7 @@ static void a_tint_is_found_where_it_was_picked(void **state) {
     (void)state;
     for (int i = 0; i < 100; i++) {
         point place = {(i + 0.5) / 100, (i % 7 + 1) / 7.0};
-        assert_near(gap(tint_place(tint_at(place)), place), 0, 1e-9);
+        assert_near(point_distance(tint_position(tint_at(place)), place), 0, 1e-9);
     }
 }
 
@@ -181,7 +182,7 @@ int main(void) {
         VIEWER_TEST(lamps_are_added_and_deleted),
         VIEWER_TEST(the_sun_is_added_moved_and_switched),
         VIEWER_TEST(a_surface_changes_its_material),
-        VIEWER_TEST(a_painted_surface_is_tinted_and_never_darkened_by_up),
+        VIEWER_TEST(a_vertex_coloured_surface_is_tinted_and_never_darkened_by_up),
         cmocka_unit_test(a_tint_is_found_where_it_was_picked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

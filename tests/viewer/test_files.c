@@ -3,12 +3,12 @@
 
 static void remove_saved_files(void) {
     for (int number = 1; number <= 3; number++) {
-        unlink(phrase_of("room-%d.ini", number).text);
-        unlink(phrase_of("room-%d.png", number).text);
+        unlink(string_format("room-%d.ini", number).text);
+        unlink(string_format("room-%d.png", number).text);
     }
 }
 
-static lambert_image *render_afresh(const char *path) {
+static lambert_image *render_file(const char *path) {
     lambert_error error;
     lambert_scene *scene = NULL;
     lambert_device *device = NULL;
@@ -48,8 +48,8 @@ static void render_reproduces_what_was_saved(void **state) {
     remove_saved_files();
     viewer *self = view_text(*state, "[camera other]\nposition = 1 5 1\n" ROOM);
     press(self, SDLK_c);
-    wait_for_rest(self);
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, (vec3){2.5, 4, 0.6}), (point){150, 190});
+    wait_until_idle(self);
+    drag_with(*state, SDL_BUTTON_LEFT, screen_point(self, (vec3){2.5, 4, 0.6}), (point){150, 190});
     press(self, SDLK_t);
     press(self, SDLK_DOWN);
     press(self, SDLK_DOWN);
@@ -58,13 +58,13 @@ static void render_reproduces_what_was_saved(void **state) {
     press(self, SDLK_MINUS);
     drag_with(*state, SDL_BUTTON_LEFT, (point){200, 110}, (point){170, 120});
     press(self, SDLK_i);
-    wait_for_rest(self);
+    wait_until_idle(self);
     press_with_control(self, SDLK_s);
     press(self, SDLK_F12);
-    wait_for_rest(self);
+    wait_until_idle(self);
 
     lambert_error error;
-    lambert_image *rendered = render_afresh("room-1.ini");
+    lambert_image *rendered = render_file("room-1.ini");
     assert_near(percent_between(self->picture.frame->image, rendered), 0, 2);
     assert_ok(lambert_image_save(rendered, "rendered.png", &error));
     assert_near(percent_between_files("room-1.png", "rendered.png"), 0, 2);
@@ -120,13 +120,13 @@ static void a_changed_file_keeps_viewpoint_settings_and_undo(void **state) {
 
     press_with_control(self, SDLK_z);
     assert_near(value_of(self, "light bulb", "dim").x, 0, 0);
-    wait_for_rest(self);
+    wait_until_idle(self);
 }
 
 static void a_broken_file_keeps_the_last_good_scene(void **state) {
     viewer *self = view_text(*state, ROOM);
     const lambert_scene *good = viewer_scene(self);
-    point corner = {MARGIN_DOTS + 1, LEAST_HEIGHT - MARGIN_DOTS - 2};
+    point corner = {MARGIN_DOTS + 1, MIN_WINDOW_HEIGHT - MARGIN_DOTS - 2};
     uint32_t plain = color_at(self, corner);
     write_text("room.ini", "[light]\nintensty = 1\n");
     WAIT_UNTIL(self, strstr(self->files.error.message, "room.ini:2"));
@@ -147,7 +147,7 @@ static void a_changed_model_is_loaded(void **state) {
     assert_string_equal(self->selection.section, "material before");
     write_text("screen.obj", "o after\nv 0 2 0\nv 4 2 0\nv 2 2 3\nf 1 2 3\n");
     WAIT_UNTIL(self, self->selection.kind == NOTHING);
-    wait_for_rest(self);
+    wait_until_idle(self);
     click(*state, (point){200, 120});
     assert_string_equal(self->selection.section, "material after");
 }
@@ -155,7 +155,7 @@ static void a_changed_model_is_loaded(void **state) {
 static void click_close_button(viewer *self) {
     SDL_PushEvent(&(SDL_Event){.window = {SDL_WINDOWEVENT, .event = SDL_WINDOWEVENT_CLOSE}});
     SDL_PushEvent(&(SDL_Event){.type = SDL_QUIT});
-    turn(self);
+    step_viewer(self);
 }
 
 static bool take_closing(viewer *self) {
@@ -184,7 +184,7 @@ static void unsaved_edits_are_not_lost_silently(void **state) {
 
     press(self, SDLK_x);
     SDL_PushEvent(&(SDL_Event){.type = SDL_QUIT}); /* as a signal does */
-    turn(self);
+    step_viewer(self);
     assert_true(take_closing(self));
     press_with_control(self, SDLK_q);
     assert_false(take_closing(self));

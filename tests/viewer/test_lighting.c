@@ -1,7 +1,7 @@
 /* Lighting design: grids, luminaires, groups, the sun's clock and plans. */
-#include "app/viewer/drawing/handles.h"
-#include "app/viewer/drawing/table.h"
-#include "app/viewer/editing/aiming.h"
+#include "app/viewer/gizmos.h"
+#include "app/viewer/overlay.h"
+#include "app/viewer/selection.h"
 #include "tests/viewer/fixture.h"
 
 /* Cells of 1 m on the floor. */
@@ -13,12 +13,12 @@
 
 static const vec3 BULB = {2.5, 4, 0.6}, WASHER_AT = {2, 4, 2.5};
 
-static double figure(const viewer *self, size_t grid, size_t column) {
+static double table_value(const viewer *self, size_t grid, size_t column) {
     return strtod(table_row_of(self->picture.frame, grid).cells[column].text, NULL);
 }
 
 static bool is_false_color(viewer *self, vec3 position) {
-    uint32_t color = color_at(self, place_of(self, position));
+    uint32_t color = color_at(self, screen_point(self, position));
     for (size_t i = 0; self->picture.frame->legend && i < LAMBERT_LEGEND_COLORS; i++)
         if ((self->picture.frame->legend[i] & 0xFFFFFF) == color)
             return true;
@@ -34,47 +34,48 @@ static lambert_light selected_light(const viewer *self) {
 static void scroll(viewer *self, int notches) {
     SDL_Event event = {.wheel = {SDL_MOUSEWHEEL, .y = notches, .preciseY = (float)notches}};
     assert_int_equal(SDL_PushEvent(&event), 1);
-    turn(self);
+    step_viewer(self);
 }
 
-/* Without bounces, the figures are those of the inverse square law. */
-static void figures_follow_a_dragged_light(void **state) {
+/* Without bounces, the table's values follow the inverse square law. */
+static void the_table_follows_a_dragged_light(void **state) {
     viewer *self = view_text(*state, ROOM GRID "[solver]\nbounces = 0\n");
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, BULB), place_of(self, (vec3){3, 5, 0.6}));
+    drag_with(*state, SDL_BUTTON_LEFT, screen_point(self, BULB),
+              screen_point(self, (vec3){3, 5, 0.6}));
     vec3 bulb = value_of(self, "light bulb", "position");
-    double mean = 0, least = HUGE_VAL;
+    double mean = 0, min = HUGE_VAL;
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 4; column++) {
             vec3 offset = vec_sub(bulb, (vec3){column + 0.5, row + 3.5, 0.01});
             double lux = 100 * offset.z / pow(vec_length(offset), 3);
             mean += lux / 12;
-            least = fmin(least, lux);
+            min = fmin(min, lux);
         }
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_true(self->picture.frame->is_measured);
-    assert_near(figure(self, 0, 1), mean, 0.005 * mean);
-    assert_near(figure(self, 0, 2), least, 0.01);
-    assert_near(figure(self, 0, 4), least / mean, 0.0051);
+    assert_near(table_value(self, 0, 1), mean, 0.005 * mean);
+    assert_near(table_value(self, 0, 2), min, 0.01);
+    assert_near(table_value(self, 0, 4), min / mean, 0.0051);
     assert_string_equal(table_row_of(self->picture.frame, 0).cells[5].text, "");
 }
 
-static void tiles_hide_behind_furniture_and_by_key(void **state) {
+static void the_sensor_map_hides_behind_furniture_and_by_key(void **state) {
     viewer *self = view_text(*state, ROOM GRID "[box]\nmin = 2.45 4 0\nmax = 3.2 4.1 1.5\n"
                                                "material = green\n");
     const vec3 clear = {2.25, 5.3, 0.01}, covered = {2.8, 5.3, 0.01}, between = {2, 5.3, 0.01};
     press(self, SDLK_i);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_true(is_false_color(self, clear));
     assert_false(is_false_color(self, covered));
     assert_false(is_false_color(self, between));
-    uint32_t tile = color_at(self, place_of(self, clear));
+    uint32_t cell = color_at(self, screen_point(self, clear));
 
     press(self, SDLK_v);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_null(self->picture.frame->readings);
-    assert_int_not_equal(color_at(self, place_of(self, clear)), tile);
+    assert_int_not_equal(color_at(self, screen_point(self, clear)), cell);
     press(self, SDLK_v);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_true(is_false_color(self, clear));
 }
 
@@ -82,20 +83,21 @@ static void many_grids_scroll_and_have_daylight_factors(void **state) {
     char text[TEXT_BYTES] = "[scene]\nup = z\n[sky]\nilluminance = 8000\n"
                             "[box]\nmin = 0 0 -1\nmax = 20 1 0\n";
     for (int i = 0; i < 20; i++)
-        SDL_strlcat(text,
-                    phrase_of("[sensors roof/%d]\ncorner = %d 0 0.1\nedge1 = 1 0 0\nedge2 = 0 1 0\n"
-                              "spacing = 1\n",
-                              i, i)
-                        .text,
-                    sizeof text);
+        SDL_strlcat(
+            text,
+            string_format("[sensors roof/%d]\ncorner = %d 0 0.1\nedge1 = 1 0 0\nedge2 = 0 1 0\n"
+                          "spacing = 1\n",
+                          i, i)
+                .text,
+            sizeof text);
     viewer *self = view_text(*state, text);
     assert_string_equal(table_row_of(self->picture.frame, 20).cells[0].text, "roof");
-    assert_near(figure(self, 20, 5), 100, 1);
+    assert_near(table_value(self, 20, 5), 100, 1);
 
-    box table = table_area(self);
+    rect table = table_area(self);
     assert_true(table.y + table.height < self->screen.area.height);
     vec3 eye = self->viewpoint.position;
-    hover(*state, middle_of(table));
+    hover(*state, rect_centre(table));
     scroll(self, -100);
     size_t last = self->first_grid;
     assert_in_range(last, 13, 20);
@@ -106,27 +108,27 @@ static void many_grids_scroll_and_have_daylight_factors(void **state) {
 
 static void a_luminaire_is_aimed_turned_and_saved(void **state) {
     viewer *self = view_text(*state, ROOM WASHER);
-    click(*state, place_of(self, WASHER_AT));
+    click(*state, screen_point(self, WASHER_AT));
     point handle;
-    assert_true(handle_place(self, DRAG_AIM, &handle));
-    assert_near(gap(handle, place_of(self, (vec3){2, 4, 0})), 0, 3);
-    drag_with(*state, SDL_BUTTON_LEFT, handle, place_of(self, (vec3){2, 6, 0.5}));
+    assert_true(handle_position(self, DRAG_AIM, &handle));
+    assert_near(point_distance(handle, screen_point(self, (vec3){2, 4, 0})), 0, 3);
+    drag_with(*state, SDL_BUTTON_LEFT, handle, screen_point(self, (vec3){2, 6, 0.5}));
     assert_vector(value_of(self, "light washer", "direction"), 0, sqrt(0.5), -sqrt(0.5), 0.02);
     assert_vector(value_of(self, "light washer", "c0"), 1, 0, 0, 0.02);
     press_with_control(self, SDLK_z);
 
     /* The camera looks along +y, so the ring's left is -x. */
-    point marker = place_of(self, WASHER_AT);
-    assert_true(handle_place(self, DRAG_TURN, &handle));
+    point marker = screen_point(self, WASHER_AT);
+    assert_true(handle_position(self, DRAG_TURN, &handle));
     drag_with(*state, SDL_BUTTON_LEFT, handle, (point){2 * marker.x - handle.x, marker.y});
     assert_vector(value_of(self, "light washer", "c0"), -1, 0, 0, 0);
     for (int i = 0; i < 6; i++)
         press(self, SDLK_RIGHTBRACKET);
     assert_vector(value_of(self, "light washer", "c0"), 0, 1, 0, 0);
 
-    /* Swung up to where its C0 pointed, it takes that along. */
+    /* Aimed at where its C0 pointed, the luminaire takes its C0 along. */
     SDL_SetModState(KMOD_LCTRL);
-    drag_with(*state, SDL_BUTTON_LEFT, marker, place_of(self, (vec3){2, 6, 2.5}));
+    drag_with(*state, SDL_BUTTON_LEFT, marker, screen_point(self, (vec3){2, 6, 2.5}));
     SDL_SetModState(KMOD_NONE);
     lambert_light aimed = selected_light(self), saved;
     assert_vector(vec_load(aimed.position), 2, 4, 2.5, 0);
@@ -143,18 +145,18 @@ static void a_luminaire_is_aimed_turned_and_saved(void **state) {
     lambert_scene_destroy(&scene);
 }
 
-static void a_spot_keeps_its_target_and_a_group_is_dimmed(void **state) {
+static void a_spotlight_keeps_its_target_and_a_group_is_dimmed(void **state) {
     viewer *self = view_text(*state, ROOM WASHER "[light spot]\nposition = 2 4 2\nintensity = 80\n"
                                                  "target = 2 5 0\ngroup = Wall row\n");
-    click(*state, place_of(self, (vec3){2, 4, 2}));
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, (vec3){2, 5, 0}),
-              place_of(self, (vec3){1, 6, 1}));
+    click(*state, screen_point(self, (vec3){2, 4, 2}));
+    drag_with(*state, SDL_BUTTON_LEFT, screen_point(self, (vec3){2, 5, 0}),
+              screen_point(self, (vec3){1, 6, 1}));
     assert_vector(value_of(self, "light spot", "target"), 1, 6, 1, 0.05);
 
-    control slider = find_control(self, SLIDER, 0);
-    assert_string_equal(dial_label(self, slider.dial).text, "Group Wall row");
-    assert_near(dial_position(self, slider.dial), 1, 0);
-    click(*state, middle_of(slider.area));
+    control group = find_control(self, SLIDER, 0);
+    assert_string_equal(slider_label(self, group.slider).text, "Group Wall row");
+    assert_near(slider_position(self, group.slider), 1, 0);
+    click(*state, rect_centre(group.area));
     assert_near(value_of(self, "group Wall row", "dim").x, 0.5, 0.011);
     assert_near(selected_light(self).intensity[1], 40, 1);
     press_with_control(self, SDLK_z);
@@ -170,13 +172,13 @@ static void the_clock_keeps_its_offset(void **state) {
     assert_true(value_of(self, "sun", "direction").x > 0);
 
     control date = find_control(self, SLIDER, 0), time = find_control(self, SLIDER, 1);
-    drag_with(*state, SDL_BUTTON_LEFT, middle_of(time.area), (point){LEAST_WIDTH - 1, 9});
-    drag_with(*state, SDL_BUTTON_LEFT, middle_of(date.area), (point){LEAST_WIDTH - 1, 9});
-    assert_string_equal(dial_reading(self, time.dial).text, "23:55 UTC-03:30");
-    assert_string_equal(dial_reading(self, date.dial).text, "31 Dec 2024");
+    drag_with(*state, SDL_BUTTON_LEFT, rect_centre(time.area), (point){MIN_WINDOW_WIDTH - 1, 9});
+    drag_with(*state, SDL_BUTTON_LEFT, rect_centre(date.area), (point){MIN_WINDOW_WIDTH - 1, 9});
+    assert_string_equal(slider_reading(self, time.slider).text, "23:55 UTC-03:30");
+    assert_string_equal(slider_reading(self, date.slider).text, "31 Dec 2024");
     assert_true(value_of(self, "sun", "direction").z < 0);
     press(self, SDLK_PERIOD);
-    assert_string_equal(dial_reading(self, date.dial).text, "01 Jan 2025");
+    assert_string_equal(slider_reading(self, date.slider).text, "01 Jan 2025");
 
     unlink("room-1.ini");
     press_with_control(self, SDLK_s);
@@ -193,42 +195,45 @@ static void a_plan_is_zoomed_panned_and_worked_in(void **state) {
                              "[sensors attic]\ncorner = 0 0 2.8\nedge1 = 4 0 0\nedge2 = 0 2 0\n"
                              "spacing = 2\n");
     assert_true(is_false_color(self, (vec3){3.3, 3.3, 0}));
-    assert_false(is_false_color(self, (vec3){3.3, 1.3, 0})); /* it is above the cut */
+    assert_false(is_false_color(self, (vec3){3.3, 1.3, 0})); /* this grid is above the near plane */
 
     double height = self->viewpoint.view_height;
-    point at = place_of(self, WASHER_AT);
+    point at = screen_point(self, WASHER_AT);
     hover(*state, at);
     scroll(self, 1);
     scroll(self, 1);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_true(self->picture.camera.view_height < 0.8 * height);
-    assert_near(gap(place_of(self, WASHER_AT), at), 0, 1);
+    assert_near(point_distance(screen_point(self, WASHER_AT), at), 0, 1);
 
     drag_with(*state, SDL_BUTTON_RIGHT, at, (point){at.x + 20, at.y + 30});
-    wait_for_rest(self);
-    assert_near(gap(place_of(self, WASHER_AT), (point){at.x + 20, at.y + 30}), 0, 1);
+    wait_until_idle(self);
+    assert_near(point_distance(screen_point(self, WASHER_AT), (point){at.x + 20, at.y + 30}), 0, 1);
     assert_vector(vec_load(self->picture.camera.up), 0, 1, 0, 1e-9);
 
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, WASHER_AT), place_of(self, (vec3){2, 5, 0}));
+    drag_with(*state, SDL_BUTTON_LEFT, screen_point(self, WASHER_AT),
+              screen_point(self, (vec3){2, 5, 0}));
     vec3 moved = value_of(self, "light washer", "position");
     assert_vector(moved, 2, 5, 2.5, 0.04);
     assert_near(moved.z, 2.5, 0);
 
     SDL_SetModState(KMOD_LCTRL);
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, moved), place_of(self, (vec3){2, 2.5, 0}));
+    drag_with(*state, SDL_BUTTON_LEFT, screen_point(self, moved),
+              screen_point(self, (vec3){2, 2.5, 0}));
     assert_vector(value_of(self, "light washer", "direction"), 0, -sqrt(0.5), -sqrt(0.5), 0.03);
-    drag_with(*state, SDL_BUTTON_LEFT, place_of(self, (vec3){2, 2.5, 0}), place_of(self, moved));
+    drag_with(*state, SDL_BUTTON_LEFT, screen_point(self, (vec3){2, 2.5, 0}),
+              screen_point(self, moved));
     SDL_SetModState(KMOD_NONE);
     assert_vector(value_of(self, "light washer", "direction"), 0, 0, -1, 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        VIEWER_TEST(figures_follow_a_dragged_light),
-        VIEWER_TEST(tiles_hide_behind_furniture_and_by_key),
+        VIEWER_TEST(the_table_follows_a_dragged_light),
+        VIEWER_TEST(the_sensor_map_hides_behind_furniture_and_by_key),
         VIEWER_TEST(many_grids_scroll_and_have_daylight_factors),
         VIEWER_TEST(a_luminaire_is_aimed_turned_and_saved),
-        VIEWER_TEST(a_spot_keeps_its_target_and_a_group_is_dimmed),
+        VIEWER_TEST(a_spotlight_keeps_its_target_and_a_group_is_dimmed),
         VIEWER_TEST(the_clock_keeps_its_offset),
         VIEWER_TEST(a_plan_is_zoomed_panned_and_worked_in),
     };

@@ -1,17 +1,17 @@
 /* Views, readings, the pause and the overlay. */
-#include "app/viewer/input/keys.h"
+#include "app/viewer/keyboard.h"
 #include "tests/viewer/fixture.h"
 
-static double measured_lux(session *test, point at) {
+static double measured_lux(viewer_test *test, point at) {
     viewer *self = &test->viewer;
     hover(test, at);
-    WAIT_UNTIL(self, viewer_is_at_rest(self) && self->engine.answered_question == self->question);
-    return self->engine.lux;
+    WAIT_UNTIL(self, viewer_is_idle(self) && self->results.answered_query == self->query_number);
+    return self->results.lux;
 }
 
 static void bounces_are_added_one_by_one(void **state) {
     viewer *self = view_text(*state, ROOM);
-    point at = place_of(self, (vec3){1.2, 4, 0});
+    point at = screen_point(self, (vec3){1.2, 4, 0});
     double converged = measured_lux(*state, at);
 
     press(self, SDLK_SPACE);
@@ -41,18 +41,18 @@ static void hovering_and_selecting_ask_for_no_picture(void **state) {
     click(*state, (point){120, 160});
     press(self, SDLK_h);
     press(self, SDLK_1);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_int_equal(self->sent.number, requests);
     assert_ptr_equal(self->picture.frame, frame);
 }
 
 static void each_view_shows_something_else(void **state) {
     viewer *self = view_text(*state, ROOM);
-    point side = place_of(self, (vec3){4, 4, 1});
+    point side = screen_point(self, (vec3){4, 4, 1});
     uint32_t colors[5];
     for (size_t i = 0; i < 5; i++) {
-        click(*state, middle_of(find_control(self, BUTTON, i).area));
-        wait_for_rest(self);
+        click(*state, rect_centre(find_control(self, BUTTON, i).area));
+        wait_until_idle(self);
         assert_int_equal(self->picture.frame->legend != NULL, i == 3);
         colors[i] = color_at(self, side);
         assert_true(i == 0 || colors[i] != colors[i - 1]);
@@ -62,23 +62,24 @@ static void each_view_shows_something_else(void **state) {
     press(self, SDLK_1);
     press(self, SDLK_EQUALS);
     press(self, SDLK_EQUALS);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_near(self->picture.frame->exposure_stops, 1, 1e-6);
     assert_true(color_at(self, side) > colors[0]);
 
     hover(*state, side);
     press(self, SDLK_p);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_true(self->picture.frame->link_count > 10);
     press(self, SDLK_ESCAPE);
-    wait_for_rest(self);
+    wait_until_idle(self);
     assert_int_equal(self->picture.frame->link_count, 0);
 }
 
 static void markers_tell_hidden_lights_and_any_name_is_drawn(void **state) {
     viewer *self = view_text(*state, ROOM "[light \303\251t\303\251 \377.2]\nposition = 1 8 1\n"
                                           "intensity = 1\ncolor = 1 0 0\n");
-    point hidden = place_of(self, (vec3){1, 8, 1}), bulb = place_of(self, (vec3){2.5, 4, 0.6});
+    point hidden = screen_point(self, (vec3){1, 8, 1}),
+          bulb = screen_point(self, (vec3){2.5, 4, 0.6});
     hidden = (point){round(hidden.x), round(hidden.y)};
     assert_int_equal(color_at(self, (point){hidden.x + 4, hidden.y}), 0xFF0000);
     assert_int_not_equal(color_at(self, hidden), 0xFF0000);
@@ -94,8 +95,8 @@ static void markers_tell_hidden_lights_and_any_name_is_drawn(void **state) {
 static void the_reading_stands_in_front_of_the_legend(void **state) {
     viewer *self = view_text(*state, ROOM);
     press(self, SDLK_4);
-    wait_for_rest(self);
-    point on_bar = {200, LEAST_HEIGHT - 27};
+    wait_until_idle(self);
+    point on_bar = {200, MIN_WINDOW_HEIGHT - 27};
     uint32_t plain = color_at(self, on_bar);
     hover(*state, (point){on_bar.x - 11, on_bar.y - 15});
     assert_int_not_equal(color_at(self, on_bar), plain);
@@ -111,7 +112,7 @@ static void the_manual_lists_every_key(void **state) {
     assert_int_equal(rows, binding_count);
     for (size_t i = 0; i < binding_count; i++)
         assert_contains(manual,
-                        phrase_of("| **%s** | %s", bindings[i].keys, bindings[i].help).text);
+                        string_format("| **%s** | %s", bindings[i].keys, bindings[i].help).text);
 }
 
 int main(void) {

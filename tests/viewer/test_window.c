@@ -5,7 +5,7 @@
 #include "tests/viewer/fixture.h"
 
 enum { SCREEN_PIXELS = 800 * 600 };
-enum { MOST_LOOKS = 3000 }; /* only ends a test that would hang */
+enum { MAX_POLLS = 3000 }; /* only ends a test that would hang */
 
 static int hide_displays(void **state) {
     (void)state;
@@ -25,7 +25,7 @@ static pid_t start_server(void) {
     assert_int_equal(pipe(ends), 0);
     pid_t server = fork();
     if (server == 0) {
-        execlp("Xvfb", "Xvfb", "-displayfd", phrase_of("%d", ends[1]).text, "-nolisten", "tcp",
+        execlp("Xvfb", "Xvfb", "-displayfd", string_format("%d", ends[1]).text, "-nolisten", "tcp",
                "-noreset", "-screen", "0", "800x600x24", "-fbdir", ".", (char *)NULL);
         _exit(127);
     }
@@ -67,14 +67,14 @@ static size_t count_green_pixels(void) {
     return count;
 }
 
-static void look_until_the_board_shows(void) {
+static void wait_for_the_board(void) {
     const char *device = getenv("LAMBERT_TEST_DEVICE");
     pid_t program = start_program(
         0, 0,
         (const char *[]){PROGRAM, "view", "room.ini", device ? "--device" : NULL, device, NULL});
     double pixels_per_metre = 360 / (2 * 5.5 * tan(30 * DEGREE));
     double board_pixels = 3 * 2 * pixels_per_metre * pixels_per_metre, green_pixels = 0;
-    for (int look = 0; look < MOST_LOOKS && green_pixels < 0.9 * board_pixels; look++) {
+    for (int attempt = 0; attempt < MAX_POLLS && green_pixels < 0.9 * board_pixels; attempt++) {
         assert_int_equal(waitpid(program, NULL, WNOHANG), 0);
         SDL_Delay(100);
         green_pixels = (double)count_green_pixels();
@@ -86,7 +86,7 @@ static void look_until_the_board_shows(void) {
     assert_near(green_pixels, board_pixels, 0.1 * board_pixels);
 }
 
-static void take_the_tour(void) {
+static void run_tour(void) {
     unlink("stats.json");
     outcome toured = RUN_ON_DEVICE("view", "room.ini", "--tour=2", "--stats=stats.json", "--quiet");
     assert_status(&toured, 0);
@@ -103,8 +103,8 @@ static void take_the_tour(void) {
 static void a_real_window_shows_the_scene(void **state) {
     if (!*state)
         skip();
-    look_until_the_board_shows();
-    take_the_tour();
+    wait_for_the_board();
+    run_tour();
     assert_int_equal(hide_drivers(NULL), 0);
     assert_failure(RUN("view", "room.ini"), 3, "OpenCL");
 }

@@ -1,0 +1,80 @@
+/* The steps that commands share: load a scene, open a device, solve, and write --stats. */
+#ifndef APP_TASK_H
+#define APP_TASK_H
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "app/command.h"
+#include "app/ranks.h"
+#include "lambert.h"
+
+/* A device that opens on another thread while the scene loads, since a GPU's driver takes half a
+ * second to start. A zeroed request is safe to cancel; a started one must not move. */
+typedef struct device_request {
+    const char *choice;
+    const lambert_crew *crew;
+    pthread_t thread;
+    bool is_running;
+    lambert_device *device;
+    lambert_status status;
+    lambert_error error;
+} device_request;
+
+/* The device's work, as --stats reports it. */
+typedef struct run_stats {
+    lambert_device_info device;
+    lambert_stats solver;
+    bool has_frames, has_closure, has_balance;
+    double frames_per_second;
+    lambert_closure closure;
+    lambert_balance balance;
+} run_stats;
+
+typedef struct command_task {
+    const arguments *args;
+    console terminal;
+    lambert_scene_options scene_options; /* includes --set and --quality */
+    const char **settings;
+    char quality[32];
+    lambert_scene *scene;
+    ranks ranks;
+    device_request device_request;
+    lambert_device *device;
+    lambert_solution *solution;
+    lambert_heat *heat;
+    run_stats stats;
+    double load_seconds, write_seconds, total_seconds;
+    bool has_busy_threads; /* threads still run, so exit handlers are unsafe */
+} command_task;
+
+/* A command's own work: it checks its flags, solves, and writes its results. */
+typedef lambert_status task_work(command_task *task, lambert_error *error);
+
+/* Loads the scene, does the work, writes --stats and reports any failure. task_run also starts
+ * opening the device while the scene loads. */
+exit_status task_run(const arguments *args, task_work *work);
+exit_status task_run_without_device(const arguments *args, task_work *work);
+
+/* As task_run, for work that needs no lights: a dark scene gets no warning. */
+exit_status task_run_unlit(const arguments *args, task_work *work);
+
+/* Waits for the device that --device chooses, and prints its name. */
+lambert_status task_open_device(command_task *task, lambert_error *error);
+
+/* Opens the device and solves the scene on it. */
+lambert_status task_solve(command_task *task, lambert_focus focus, lambert_error *error);
+
+/* Prints "label: text" on standard error, unless --quiet was given. */
+void task_note(command_task *task, const char *label, const char *text);
+
+extern const flag surface_kind_flag;
+
+/* The grouping that --by asks for. The default is by face if the scene has a .vs3 file, else by
+ * material. */
+lambert_grouping chosen_grouping(const command_task *task);
+
+/* Opens the device, solves the radiant heat and prints the energy balance. */
+lambert_status task_solve_heat(command_task *task, bool only_sky_view, lambert_error *error);
+
+#endif

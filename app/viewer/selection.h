@@ -1,0 +1,61 @@
+/* The selected light, sun or material: selecting, adding, deleting, moving and aiming. */
+#ifndef APP_VIEWER_SELECTION_H
+#define APP_VIEWER_SELECTION_H
+
+#include "app/viewer/viewer.h"
+
+bool has_sun(const viewer *self);
+
+/* Whether a light belongs to the selected section. */
+bool is_selected(const viewer *self, const lambert_light *light);
+
+void select_light(viewer *self, size_t index);
+void select_sun(viewer *self);
+void select_surface(viewer *self, const lambert_spot *spot);
+void selection_clear(viewer *self);
+
+/* Selects the next light, counting an array once, and the sun after the last. */
+void select_next_source(viewer *self);
+
+/* Drops the selection if the scene no longer has it. */
+void selection_check(viewer *self);
+
+/* Add a lamp at the cursor, or a sun, and select it. An existing sun is only selected. */
+void add_lamp(viewer *self);
+void add_sun(viewer *self);
+
+void delete_selection(viewer *self);
+
+/* Moves the selected light, and the rest of its array with it. A target stays where it is. */
+void place_light(viewer *self, vec3 position);
+
+void place_sun(viewer *self, vec3 direction);
+
+static inline bool is_luminaire(const lambert_light *light) {
+    return vec_length(vec_load(light->c0)) > 0;
+}
+
+static inline bool has_axis(const lambert_light *light) {
+    return light->cone_degrees < 360 || is_luminaire(light);
+}
+
+/* Finds the selected light. False unless the selection is a light with an axis. */
+bool find_aimable(const viewer *self, lambert_light *light);
+
+/* A light's angle from straight down, in radians. */
+double tilt_of(const viewer *self, const lambert_light *light);
+
+/* A luminaire's turn is its rotation about its axis, in radians, counter-clockwise from behind. At
+ * a turn of 0, its C0 direction would be +x if it were swung to point straight down, so aiming
+ * keeps the turn. */
+double turn_of(const viewer *self, const lambert_light *light);
+vec3 c0_at(const viewer *self, vec3 direction, double turn);
+
+/* Aims the selected light, and the rest of its array, at a point. A light with a `target` key keeps
+ * that key. */
+void aim_light(viewer *self, vec3 target, double turn);
+
+void turn_light(viewer *self, double turn);
+void step_turn(viewer *self, int steps);
+
+#endif
