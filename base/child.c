@@ -1,6 +1,6 @@
-/* Through fork without exec, so that the library needs no program beside it. The child then relies
- * on malloc and threads, which the C libraries of Linux, macOS and the BSDs keep usable. Any other
- * lock that a thread held at the fork stays held in the child, so one that is stuck is replaced. */
+/* The child is forked without exec, so that the library needs no helper program. It relies on
+ * malloc and threads, which the C libraries of Linux, macOS and the BSDs keep usable after a fork.
+ * Any other lock held at the fork stays held in the child, so a deadlocked child is replaced. */
 #define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for closefrom
 #include "base/child.h"
 
@@ -18,51 +18,50 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How often the child looks at its limits, and the parent at its listener. */
+/* How often the child checks its limits, and the parent checks for cancellation. */
 enum { TICK_MS = 20 };
 
 /* The child's exit statuses. */
-enum { END_CRASHED = 70, END_ENDLESS, END_STUCK, END_GREEDY, END_NO_ROOM };
+enum { EXIT_CRASHED = 70, EXIT_CPU_LIMIT, EXIT_IDLE_LIMIT, EXIT_MEMORY_LIMIT, EXIT_NO_RESOURCES };
 
-enum { CHILDS_PIPE = STDERR_FILENO + 1 };
+enum { CHILD_PIPE = STDERR_FILENO + 1 };
 
-/* How long the first child may be idle, and by what factor each further one may be so for longer.
- */
-#define FIRST_PATIENCE_S 0.1
-#define PATIENCE_GROWTH 1.5
+/* How long the first child may be idle, and the factor by which that grows with each retry. */
+#define FIRST_IDLE_LIMIT_S 0.1
+#define IDLE_LIMIT_GROWTH 1.5
 
 struct child_link {
     const child_job *job;
     lambert_error *error;
     int descriptor;
     size_t rounds_left;
-    double patience_s;
+    double idle_limit_s;
 
     pid_t parent;
     FILE *out; /* NULL in the parent */
 
-    pid_t child;     /* 0 once it is known to have ended */
+    pid_t child;     /* 0 once the child is known to have ended */
     int wait_status; /* stays 0 if the program reaps children itself, or ignores them */
-    bool fell_silent;
+    bool ended_early;
     const lambert_listener *listener;
-    double next_question_s;
+    double next_cancel_check_s;
     size_t bytes_left;
 };
 
 /* ---- The child ---- */
 
-static void end_crashed(void) {
-    _exit(END_CRASHED);
+static void exit_crashed(void) {
+    _exit(EXIT_CRASHED);
 }
 
 static void on_crash(int signal) {
     (void)signal;
-    end_crashed();
+    exit_crashed();
 }
 
-/* A crash becomes a plain exit, of which neither the program nor the system makes a report. All
- * other signals stay blocked. */
-static void hush(stack_t spare_stack) {
+/* Turns a crash into a plain exit, with no handler of the program's and no core dump. All other
+ * signals stay blocked. */
+static void catch_crashes(stack_t signal_stack) {
     static const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
     struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
     sigemptyset(&action.sa_mask);
@@ -70,20 +69,21 @@ static void hush(stack_t spare_stack) {
         sigaction(crashes[i], &action, NULL);
         sigaddset(&action.sa_mask, crashes[i]);
     }
-    sigaltstack(&spare_stack, NULL);
+    sigaltstack(&signal_stack, NULL);
     pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, NULL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 }
 
-/* The program's pipes, sockets and locks must close when it closes them. */
+/* Closes every inherited descriptor, so that the program's pipes, sockets and locks close when it
+ * closes them. */
 static void keep_only_pipe(int descriptor) {
-    dup2(descriptor, CHILDS_PIPE);
-    for (int stream = 0; stream < CHILDS_PIPE; stream++)
+    dup2(descriptor, CHILD_PIPE);
+    for (int stream = 0; stream < CHILD_PIPE; stream++)
         close(stream);
 #ifdef HAS_CLOSEFROM
-    closefrom(CHILDS_PIPE + 1);
+    closefrom(CHILD_PIPE + 1);
 #else
-    for (int other = CHILDS_PIPE + 1; other < 1 << 16; other++)
+    for (int other = CHILD_PIPE + 1; other < 1 << 16; other++)
         close(other);
 #endif
 }
@@ -102,15 +102,15 @@ static bool waits_for_parent(const child_link *link) {
     return poll(&(struct pollfd){.fd = link->descriptor, .events = POLLOUT}, 1, 0) == 0;
 }
 
-typedef struct watch {
+typedef struct watchdog {
     const child_link *link;
     size_t inherited_bytes;
-} watch;
+} watchdog;
 
-/* A thread beside the work. Idleness counts in ticks, since a stopped process has none. The more
- * work would be lost, the longer it is borne. */
-static void *keep_watch(void *argument) {
-    const watch *w = argument;
+/* The watchdog thread. Idle time is counted in ticks, so that time in a stopped process does not
+ * count. The idle limit grows with the CPU time that a retry would lose. */
+static void *run_watchdog(void *argument) {
+    const watchdog *w = argument;
     const child_job *job = w->link->job;
     double idle_s = 0, idle_since_cpu_s = 0;
     while (getppid() == w->link->parent) {
@@ -122,17 +122,17 @@ static void *keep_watch(void *argument) {
             idle_since_cpu_s = cpu_s;
         }
         if (cpu_s > job->most_cpu_s)
-            _exit(END_ENDLESS);
-        if (idle_s > w->link->patience_s + cpu_s)
-            _exit(END_STUCK);
+            _exit(EXIT_CPU_LIMIT);
+        if (idle_s > w->link->idle_limit_s + cpu_s)
+            _exit(EXIT_IDLE_LIMIT);
         if (peak_bytes() - w->inherited_bytes > job->most_bytes)
-            _exit(END_GREEDY);
+            _exit(EXIT_MEMORY_LIMIT);
     }
-    _exit(END_CRASHED);
+    _exit(EXIT_CRASHED);
 }
 
-/* Runs on both sides. */
-static lambert_status carry_outcome(child_link *link, unsigned status) {
+/* Transfers a round's status, then its result or its error. Runs in both processes. */
+static lambert_status carry_result(child_link *link, unsigned status) {
     TRY(child_carry(link, &status, sizeof status));
     if (status == LAMBERT_OK)
         return link->job->carry(link, link->job->data);
@@ -141,20 +141,20 @@ static lambert_status carry_outcome(child_link *link, unsigned status) {
     return status == LAMBERT_OUT_OF_MEMORY ? LAMBERT_OUT_OF_MEMORY : LAMBERT_BAD_INPUT;
 }
 
-static _Noreturn void be_child(child_link *link, int descriptor) {
-    char spare_stack[1 << 15]; /* for on_crash, after endless recursion */
+static _Noreturn void run_child(child_link *link, int descriptor) {
+    char signal_stack[1 << 15]; /* for on_crash, after endless recursion */
     keep_only_pipe(descriptor);
-    link->descriptor = CHILDS_PIPE;
+    link->descriptor = CHILD_PIPE;
     link->error = &(lambert_error){0};
-    hush((stack_t){.ss_sp = spare_stack, .ss_size = sizeof spare_stack});
-    watch limits = {link, peak_bytes()};
-    pthread_t watcher;
-    if (pthread_create(&watcher, NULL, keep_watch, &limits) || atexit(end_crashed) ||
+    catch_crashes((stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack});
+    watchdog limits = {link, peak_bytes()};
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, run_watchdog, &limits) || atexit(exit_crashed) ||
         !(link->out = fdopen(link->descriptor, "wb")))
-        _exit(END_NO_ROOM);
+        _exit(EXIT_NO_RESOURCES);
     lambert_status status = LAMBERT_OK;
     for (; link->rounds_left > 0 && status == LAMBERT_OK; link->rounds_left--) {
-        status = carry_outcome(link, link->job->work(link->job->data, link->error));
+        status = carry_result(link, link->job->work(link->job->data, link->error));
         fflush(link->out);
     }
     _exit(0);
@@ -174,38 +174,39 @@ static void reap(child_link *link) {
     link->child = 0;
 }
 
-static int end_of(const child_link *link) {
-    return WIFEXITED(link->wait_status) ? WEXITSTATUS(link->wait_status) : END_CRASHED;
+static int exit_status_of(const child_link *link) {
+    return WIFEXITED(link->wait_status) ? WEXITSTATUS(link->wait_status) : EXIT_CRASHED;
 }
 
 static lambert_status fail_ended(child_link *link) {
     reap(link);
-    link->fell_silent = true;
+    link->ended_early = true;
     const child_job *job = link->job;
-    int end = end_of(link);
+    int code = exit_status_of(link);
     bool was_killed = WIFSIGNALED(link->wait_status) && WTERMSIG(link->wait_status) == SIGKILL;
-    if (was_killed || end == END_NO_ROOM)
+    if (was_killed || code == EXIT_NO_RESOURCES)
         return FAIL(link->error, LAMBERT_OUT_OF_MEMORY, "%s ran out of memory%s", job->name,
                     was_killed ? ", or was killed" : "");
-    if (end == END_GREEDY)
+    if (code == EXIT_MEMORY_LIMIT)
         return FAIL(link->error, LAMBERT_BAD_INPUT, "%s took more than %zu MiB", job->name,
                     job->most_bytes >> 20);
     return FAIL(link->error, LAMBERT_BAD_INPUT, "%s %s", job->name,
-                end == END_ENDLESS || end == END_STUCK ? "came to no end" : "crashed");
+                code == EXIT_CPU_LIMIT || code == EXIT_IDLE_LIMIT ? "came to no end" : "crashed");
 }
 
-static lambert_status fail_garbled(const child_link *link) {
+static lambert_status fail_corrupt(const child_link *link) {
     return FAIL(link->error, LAMBERT_BAD_INPUT, "%s gave a garbled result", link->job->name);
 }
 
 static bool is_cancelled(child_link *link) {
-    if (!link->listener->cancelled || now_s() < link->next_question_s)
+    if (!link->listener->cancelled || now_s() < link->next_cancel_check_s)
         return false;
-    link->next_question_s = now_s() + TICK_MS * 1e-3;
+    link->next_cancel_check_s = now_s() + TICK_MS * 1e-3;
     return link->listener->cancelled(link->listener->user);
 }
 
-/* The pipe need not close when the child ends: the program's own fork may have copied it. */
+/* Reads from the child. The pipe may stay open after the child ends, since a fork of the program's
+ * own may have copied it. */
 static lambert_status receive(child_link *link, char *to, size_t size) {
     while (size > 0) {
         if (is_cancelled(link))
@@ -223,8 +224,8 @@ static lambert_status receive(child_link *link, char *to, size_t size) {
     return LAMBERT_OK;
 }
 
-/* Returns 0 or an errno value, and only in the parent. */
-static int start(child_link *link) {
+/* Forks the child. Returns only in the parent, with 0 or an errno value. */
+static int start_child(child_link *link) {
     int ends[2];
     if (pipe(ends))
         return errno;
@@ -236,7 +237,7 @@ static int start(child_link *link) {
     pthread_sigmask(SIG_SETMASK, &all, &before);
     link->child = fork();
     if (link->child == 0)
-        be_child(link, ends[1]);
+        run_child(link, ends[1]);
     int cause = link->child < 0 ? errno : 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     close(ends[1]);
@@ -246,19 +247,20 @@ static int start(child_link *link) {
     return cause;
 }
 
-/* Where the program reaps children itself, the cause of an end is lost: that gets a few tries. */
+/* Whether the child is worth retrying. If the program reaps children itself, the exit status is
+ * lost, and an early end gets a few retries. */
 static bool was_stuck(const child_link *link) {
-    return end_of(link) == END_STUCK ||
-           (link->fell_silent && link->wait_status == 0 && link->patience_s < 1);
+    return exit_status_of(link) == EXIT_IDLE_LIMIT ||
+           (link->ended_early && link->wait_status == 0 && link->idle_limit_s < 1);
 }
 
-static lambert_status run_one(child_link *link) {
-    int cause = start(link);
+static lambert_status run_attempt(child_link *link) {
+    int cause = start_child(link);
     if (cause)
         return FAIL(link->error, LAMBERT_OUT_OF_MEMORY, "no room for a process to run %s in: %s",
                     link->job->name, strerror(cause));
     lambert_status status = LAMBERT_OK;
-    while (link->rounds_left > 0 && (status = carry_outcome(link, LAMBERT_OK)) == LAMBERT_OK)
+    while (link->rounds_left > 0 && (status = carry_result(link, LAMBERT_OK)) == LAMBERT_OK)
         link->rounds_left--;
     if (!has_ended(link))
         kill(link->child, SIGKILL);
@@ -272,16 +274,17 @@ lambert_status child_run(const child_job *job, const lambert_listener *listener,
     child_link link = {job,
                        error,
                        .rounds_left = job->round_count,
-                       .patience_s = FIRST_PATIENCE_S,
+                       .idle_limit_s = FIRST_IDLE_LIMIT_S,
                        .parent = getpid(),
                        .listener = listener,
                        .bytes_left = job->most_bytes};
     for (;;) {
         link.wait_status = 0;
-        link.fell_silent = false;
-        lambert_status status = run_one(&link);
-        link.patience_s *= PATIENCE_GROWTH;
-        if (status != LAMBERT_BAD_INPUT || !was_stuck(&link) || link.patience_s > job->most_idle_s)
+        link.ended_early = false;
+        lambert_status status = run_attempt(&link);
+        link.idle_limit_s *= IDLE_LIMIT_GROWTH;
+        if (status != LAMBERT_BAD_INPUT || !was_stuck(&link) ||
+            link.idle_limit_s > job->most_idle_s)
             return status;
     }
 }
@@ -292,7 +295,7 @@ lambert_status child_carry(child_link *link, void *bytes, size_t size) {
     if (!link->out)
         return receive(link, bytes, size);
     if (fwrite(bytes, 1, size, link->out) < size)
-        end_crashed();
+        exit_crashed();
     return LAMBERT_OK;
 }
 
@@ -300,18 +303,18 @@ lambert_status child_carry_array(child_link *link, arena *owner, void *pointer, 
                                  size_t size) {
     void *array;
     memcpy(&array, pointer, sizeof array);
-    char is_there = (char)(array != NULL);
-    TRY(child_carry(link, &is_there, sizeof is_there));
+    char is_present = (char)(array != NULL);
+    TRY(child_carry(link, &is_present, sizeof is_present));
     if (!link->out) {
-        if (is_there && count > link->bytes_left / size)
-            return fail_garbled(link);
-        link->bytes_left -= is_there ? count * size : 0;
-        array = is_there ? arena_allocate(owner, count + 1, size, link->error) : NULL;
+        if (is_present && count > link->bytes_left / size)
+            return fail_corrupt(link);
+        link->bytes_left -= is_present ? count * size : 0;
+        array = is_present ? arena_allocate(owner, count + 1, size, link->error) : NULL;
         memcpy(pointer, &array, sizeof array);
-        if (is_there && !array)
+        if (is_present && !array)
             return LAMBERT_OUT_OF_MEMORY;
     }
-    return is_there ? child_carry(link, array, count * size) : LAMBERT_OK;
+    return is_present ? child_carry(link, array, count * size) : LAMBERT_OK;
 }
 
 lambert_status child_carry_text(child_link *link, arena *owner, const char **text) {

@@ -16,7 +16,7 @@ static uint64_t hash_record(const char *record, size_t size) {
     return hash;
 }
 
-/* A processor does not read ahead past an atomic write, so it is told what will be needed. */
+/* A processor does not read ahead past an atomic write, so slots are prefetched this far ahead. */
 enum { LOOKAHEAD = 16 };
 #ifdef __GNUC__
 #define PREFETCH(address) __builtin_prefetch(address, 1)
@@ -24,25 +24,25 @@ enum { LOOKAHEAD = 16 };
 #define PREFETCH(address) (void)(address)
 #endif
 
-/* A slot holds the index + 1 of the first of some equal records, or 0. */
+/* A slot holds 1 + the lowest index of a set of equal records, or 0 if it is empty. */
 typedef struct record_table {
     const char *records;
     size_t size, capacity;
     _Atomic uint32_t *slots;
 } record_table;
 
-/* Gives the record's slot, from its `home` on. Equal records may come in any order, and from any
- * thread. */
-static uint32_t enter_record(const record_table *t, uint32_t index, size_t home) {
+/* Inserts a record by linear probing from `home`, and returns its slot. Equal records may come in
+ * any order and from any thread; the slot keeps the lowest index. */
+static uint32_t insert_record(const record_table *t, uint32_t index, size_t home) {
     const char *record = t->records + index * t->size;
     for (size_t slot = home;; slot = (slot + 1) & (t->capacity - 1)) {
-        uint32_t held = t->slots[slot];
-        if (!held && atomic_compare_exchange_strong(&t->slots[slot], &held, index + 1))
+        uint32_t occupant = t->slots[slot];
+        if (!occupant && atomic_compare_exchange_strong(&t->slots[slot], &occupant, index + 1))
             return (uint32_t)slot;
-        if (memcmp(t->records + (held - 1) * t->size, record, t->size) != 0)
+        if (memcmp(t->records + (occupant - 1) * t->size, record, t->size) != 0)
             continue;
-        while (held > index + 1 &&
-               !atomic_compare_exchange_weak(&t->slots[slot], &held, index + 1)) {
+        while (occupant > index + 1 &&
+               !atomic_compare_exchange_weak(&t->slots[slot], &occupant, index + 1)) {
         }
         return (uint32_t)slot;
     }
@@ -64,7 +64,7 @@ lambert_status find_duplicates(const void *records, size_t size, size_t count, u
              i++) {
             if (i + LOOKAHEAD < end)
                 PREFETCH(&table.slots[first[i + LOOKAHEAD]]);
-            first[i] = enter_record(&table, (uint32_t)i, first[i]);
+            first[i] = insert_record(&table, (uint32_t)i, first[i]);
         }
     IN_PARALLEL(count)
     for (size_t i = 0; i < count; i++)

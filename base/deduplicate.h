@@ -1,4 +1,4 @@
-/* Matching many small records, in linear time. */
+/* Finding equal records in linear time, with a lock-free hash table. */
 #ifndef BASE_DEDUPLICATE_H
 #define BASE_DEDUPLICATE_H
 

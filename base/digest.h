@@ -1,16 +1,16 @@
-/* Fingerprints of 128 bits. They tell data apart, but do not withstand forgery. */
+/* 128-bit content hashes (XXH3). They tell data apart, but are not cryptographic. */
 #ifndef BASE_DIGEST_H
 #define BASE_DIGEST_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-/* Zeroed, it is the digest of nothing. */
+/* A zeroed digest is that of no data. */
 typedef struct digest {
     uint64_t low, high;
 } digest;
 
-/* Where one piece ends and the next begins is part of the result. */
+/* Adds a piece of data. The boundaries between pieces affect the result. */
 void digest_add(digest *sum, const void *bytes, size_t size);
 void digest_add_text(digest *sum, const char *text);
 

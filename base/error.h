@@ -1,4 +1,4 @@
-/* Failures, warnings and progress on their way to the caller. */
+/* Error propagation, and warnings and progress for the caller's listener. */
 #ifndef BASE_ERROR_H
 #define BASE_ERROR_H
 
@@ -10,7 +10,7 @@
 #define PRINTF_LIKE(text, first)
 #endif
 
-/* Leaves the calling function with the status of a call that failed. */
+/* Returns from the calling function if a call fails, with the call's status. */
 #define TRY(call)                                                                                  \
     do {                                                                                           \
         lambert_status tried_ = (call);                                                            \
@@ -25,8 +25,8 @@ void error_format(lambert_error *error, const char *format, ...) PRINTF_LIKE(2, 
 void report_warning(const lambert_listener *listener, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_progress(const lambert_listener *listener, const char *stage, double fraction);
 
-/* The libraries that read files report a failed allocation as they do a damaged file. Set errno to
- * 0 before such work, and pass its status through this. */
+/* Turns bad input into LAMBERT_OUT_OF_MEMORY if errno is ENOMEM, since file libraries report a
+ * failed allocation as a damaged file. Set errno to 0 before the work. */
 lambert_status check_out_of_memory(lambert_status status, lambert_error *error);
 
 /* Fails with LAMBERT_CANCELLED if the listener, which may be NULL, asks for that. */

@@ -8,12 +8,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static lambert_status unreadable(const char *path, const char *cause, lambert_error *error) {
+static lambert_status fail_unreadable(const char *path, const char *cause, lambert_error *error) {
     return FAIL(error, LAMBERT_BAD_INPUT, "%.1000s: cannot be read: %s", path, cause);
 }
 
-/* A name that was saved in a code page of Windows looks right, but is not the one on the disk. */
-static const char *why_missing(const char *path, int cause) {
+/* Explains a failed stat. A name saved in a Windows code page looks right, but is not the one on
+ * the disk. */
+static const char *explain_missing(const char *path, int cause) {
     for (const char *start; cause == ENOENT && *(start = path);)
         if (text_take_character(&path) >= 0x80 && path == start + 1)
             return "no such file, and its name is not UTF-8; save the file that names it as UTF-8";
@@ -21,12 +22,13 @@ static const char *why_missing(const char *path, int cause) {
 }
 
 lambert_status file_size(const char *path, size_t *size, lambert_error *error) {
-    struct stat facts;
-    if (stat(path, &facts) != 0)
-        return unreadable(path, why_missing(path, errno), error);
-    if (!S_ISREG(facts.st_mode))
-        return unreadable(path, S_ISDIR(facts.st_mode) ? "it is a folder" : "it is no file", error);
-    *size = (size_t)facts.st_size;
+    struct stat info;
+    if (stat(path, &info) != 0)
+        return fail_unreadable(path, explain_missing(path, errno), error);
+    if (!S_ISREG(info.st_mode))
+        return fail_unreadable(path, S_ISDIR(info.st_mode) ? "it is a folder" : "it is no file",
+                               error);
+    *size = (size_t)info.st_size;
     return LAMBERT_OK;
 }
 
@@ -43,11 +45,11 @@ lambert_status file_read(arena *owner, const char *path, size_t max_bytes, buffe
     TRY(ALLOCATE(owner, file->bytes, file->size + 1, error));
     FILE *stream = fopen(path, "rb");
     if (!stream)
-        return unreadable(path, strerror(errno), error);
+        return fail_unreadable(path, strerror(errno), error);
     file->size = fread(file->bytes, 1, file->size, stream);
     int cause = ferror(stream) ? errno : 0;
     fclose(stream);
-    return cause ? unreadable(path, strerror(cause), error) : LAMBERT_OK;
+    return cause ? fail_unreadable(path, strerror(cause), error) : LAMBERT_OK;
 }
 
 lambert_status file_map(const char *path, mapped_file *file, lambert_error *error) {
@@ -58,8 +60,8 @@ lambert_status file_map(const char *path, mapped_file *file, lambert_error *erro
         return FAIL(error, LAMBERT_BAD_INPUT, "%s: the file is empty", path);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return unreadable(path, strerror(errno), error);
-    /* The size of what was opened: another process may just have replaced the file. */
+        return fail_unreadable(path, strerror(errno), error);
+    /* Take the size of the open file, since another process may just have replaced the path. */
     size = (size_t)lseek(descriptor, 0, SEEK_END);
     void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     int cause = errno;
@@ -67,7 +69,7 @@ lambert_status file_map(const char *path, mapped_file *file, lambert_error *erro
     if (bytes == MAP_FAILED && cause == ENOMEM)
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "%s: out of memory", path);
     if (bytes == MAP_FAILED)
-        return unreadable(path, strerror(cause), error);
+        return fail_unreadable(path, strerror(cause), error);
     *file = (mapped_file){path, bytes, size};
     return LAMBERT_OK;
 }

@@ -1,10 +1,10 @@
-/* Reading files. */
+/* Reading whole files, into an arena or by memory mapping. */
 #ifndef BASE_FILE_H
 #define BASE_FILE_H
 
 #include "base/text.h"
 
-/* Fails with "path: cause" unless there is an ordinary file. */
+/* Finds a regular file's size. For anything else, fails with "path: cause". */
 lambert_status file_size(const char *path, size_t *size, lambert_error *error);
 bool file_exists(const char *path);
 
@@ -12,7 +12,8 @@ bool file_exists(const char *path);
 lambert_status file_read(arena *owner, const char *path, size_t max_bytes, buffer *file,
                          lambert_error *error);
 
-/* The bytes are fetched only when read, so a huge file can be refused for its header at no cost. */
+/* A memory-mapped file. Pages load on demand, so a huge file can be refused for its header at no
+ * cost. */
 typedef struct mapped_file {
     const char *path;           /* borrowed, for messages */
     const unsigned char *bytes; /* not terminated */

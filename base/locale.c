@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-/* Given no locale, uselocale changes nothing. */
+/* If newlocale fails, uselocale gets no locale and changes nothing. */
 c_locale c_locale_enter(void) {
     locale_t own = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     return (c_locale){own, uselocale(own)};

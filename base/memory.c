@@ -32,7 +32,7 @@ static void *link_block(arena *owner, arena_block *block, size_t bytes) {
     return block + 1;
 }
 
-/* `block` is fresh, or NULL. */
+/* Adds a new block to the arena, or reports that memory ran out if `block` is NULL. */
 static void *add_block(arena *owner, arena_block *block, size_t count, size_t size,
                        lambert_error *error) {
     if (!block)

@@ -1,4 +1,4 @@
-/* Host memory that is released all at once, so that a function may fail at any line. */
+/* Arenas: host memory that is released all at once, so that a function may fail at any line. */
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
 
@@ -6,7 +6,7 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* Zeroed, an arena is empty and ready. */
+/* A zeroed arena is empty and ready. */
 typedef struct arena {
     struct arena_block *last;
 } arena;
@@ -16,7 +16,8 @@ typedef struct arena {
     (((pointer) = arena_allocate(arena, count, sizeof *(pointer), error)) ? LAMBERT_OK             \
                                                                           : LAMBERT_OUT_OF_MEMORY)
 
-/* The same without the zeros, which one core would write: for large arrays that many will fill. */
+/* As ALLOCATE, without the zeros, which one core would write. For large arrays that threads will
+ * fill. */
 #define ALLOCATE_UNSET(arena, pointer, count, error)                                               \
     (((pointer) = arena_allocate_unset(arena, count, sizeof *(pointer), error))                    \
          ? LAMBERT_OK                                                                              \

@@ -2,7 +2,7 @@
 
 enum { AXIS_BITS = 20 };
 
-/* Puts two zeros between the bits of a voxel's coordinate. */
+/* Quantises a coordinate, and puts two zeros between each of its bits and the next. */
 static uint64_t spread_bits(double voxels) {
     /* An odd offset keeps round coordinates, where walls stand, off the voxels' borders. */
     uint64_t x = (uint64_t)clamp(voxels + 0x55555 + 0.382, 0, (1 << AXIS_BITS) - 1);

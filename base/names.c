@@ -8,18 +8,18 @@
 typedef struct name_slot {
     const char *name;
     size_t index;
-    size_t spellings; /* that share the slot */
+    size_t spellings; /* the number of names that share the slot */
 } name_slot;
 
-/* The slot that holds the name, or the free one where it belongs. The hash is FNV-1a. */
-static name_slot *slot_of(const name_table *table, const char *name, bool blind) {
+/* The slot that holds a name, or the empty one where it belongs: FNV-1a with linear probing. */
+static name_slot *slot_of(const name_table *table, const char *name, bool ignore_case) {
     uint32_t hash = 2166136261U;
     for (const char *c = name; *c; c++)
-        hash = (hash ^ (uint32_t)(blind ? lower_case(*c) : (unsigned char)*c)) * 16777619U;
-    name_slot *slots = blind ? table->blind_slots : table->slots;
+        hash = (hash ^ (uint32_t)(ignore_case ? lower_case(*c) : (unsigned char)*c)) * 16777619U;
+    name_slot *slots = ignore_case ? table->folded_slots : table->slots;
     size_t i = hash % table->capacity;
     while (slots[i].name &&
-           !(blind ? text_alike(slots[i].name, name) : strcmp(slots[i].name, name) == 0))
+           !(ignore_case ? text_alike(slots[i].name, name) : strcmp(slots[i].name, name) == 0))
         i = (i + 1) % table->capacity;
     return &slots[i];
 }
@@ -37,7 +37,7 @@ static void insert(name_table *table, const char *name, size_t index) {
 static lambert_status grow(arena *owner, name_table *table, lambert_error *error) {
     name_table larger = {.capacity = 2 * table->capacity + 15};
     TRY(ALLOCATE(owner, larger.slots, 2 * larger.capacity, error));
-    larger.blind_slots = larger.slots + larger.capacity;
+    larger.folded_slots = larger.slots + larger.capacity;
     for (size_t i = 0; i < table->capacity; i++)
         if (table->slots[i].name)
             insert(&larger, table->slots[i].name, table->slots[i].index);
@@ -53,8 +53,8 @@ lambert_status names_add(arena *owner, name_table *table, const char *name, size
     return LAMBERT_OK;
 }
 
-static size_t find(const name_table *table, const char *name, bool blind) {
-    const name_slot *slot = table->count > 0 ? slot_of(table, name, blind) : NULL;
+static size_t find(const name_table *table, const char *name, bool ignore_case) {
+    const name_slot *slot = table->count > 0 ? slot_of(table, name, ignore_case) : NULL;
     return !slot || !slot->name ? NAME_MISSING : slot->spellings > 1 ? NAME_AMBIGUOUS : slot->index;
 }
 
@@ -90,7 +90,7 @@ size_t edit_distance(const char *a, const char *b) {
 
 void nearest_offer(nearest_name *nearest, const char *known) {
     size_t distance = edit_distance(nearest->wanted, known);
-    /* A part of a name, as "angle" is of "cone_angle", is as near as a slip of the finger. */
+    /* A substring, as "angle" is of "cone_angle", counts as one typing error. */
     if (strstr(known, nearest->wanted))
         distance = min_size(distance, 1);
     if (nearest->best && distance >= nearest->distance)

@@ -1,4 +1,4 @@
-/* Finding things by the names that users type: in any letter case, or misspelt. */
+/* Looking up names as users type them: in any letter case, or misspelt. */
 #ifndef BASE_NAMES_H
 #define BASE_NAMES_H
 
@@ -7,27 +7,29 @@
 #define NAME_MISSING SIZE_MAX
 #define NAME_AMBIGUOUS (SIZE_MAX - 1)
 
-/* A hash table from names, which it borrows, to indices. Zeroed, it is empty and ready. */
+/* A hash table from borrowed names to indices. A zeroed table is empty and ready. */
 typedef struct name_table {
-    struct name_slot *slots, *blind_slots; /* by spelling, and blind to letter case */
+    struct name_slot *slots, *folded_slots; /* by exact spelling, and ignoring letter case */
     size_t count, capacity;
 } name_table;
 
-/* A name that is there already keeps its index. */
+/* Adds a name. A name that is already there keeps its index. */
 lambert_status names_add(arena *owner, name_table *table, const char *name, size_t index,
                          lambert_error *error);
 
-/* The index of the same name, else of the only one that differs in letter case alone. */
+/* The index of an exact match, else of the only match that ignores letter case. Otherwise
+ * NAME_MISSING or NAME_AMBIGUOUS. */
 size_t names_find(const name_table *table, const char *name);
 size_t names_find_exact(const name_table *table, const char *name);
 
-/* How many names are this one, in any letter case. */
+/* How many names match, ignoring letter case. */
 size_t names_count_alike(const name_table *table, const char *name);
 
 /* The Levenshtein distance between the first 64 letters of two names, ignoring letter case. */
 size_t edit_distance(const char *a, const char *b);
 
-/* Set `wanted`, offer each known name, and read `best`: NULL if none was offered. */
+/* The known name nearest to a misspelt one. Set `wanted`, call nearest_offer for each known name,
+ * and read `best`, which is NULL if there were none. */
 typedef struct nearest_name {
     const char *wanted, *best;
     size_t distance;

@@ -9,15 +9,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* With a comma they are at most 16, up to which glibc's strspn is several times as fast. */
-#define GAPS BLANKS ";\"'()[]{}"
+/* With a comma these are 16 characters, up to which glibc's strspn is several times as fast. */
+#define SEPARATORS BLANKS ";\"'()[]{}"
 
 enum { MAX_NUMBER_LENGTH = 100 };
 
 typedef enum comma_role {
     COMMAS_SEPARATE,
     COMMAS_MARK_DECIMALS,
-    COMMAS_IN_DOUBT, /* as in "1,250.5 2 3": a point marks decimals, and blanks separate */
+    COMMAS_AMBIGUOUS, /* as in "1,250.5 2 3": a point marks decimals, and blanks separate */
 } comma_role;
 
 bool numbers_may_have_decimal_commas(const char *text) {
@@ -38,11 +38,11 @@ bool starts_like_number(const char *text) {
 
 /* Whether two of the row's fields have no comma between them. */
 static bool has_other_separators(const char *row) {
-    if (!strpbrk(row, GAPS))
+    if (!strpbrk(row, SEPARATORS))
         return false;
-    for (row += strspn(row, "," GAPS); *row;) {
-        row += strcspn(row, "," GAPS);
-        size_t gap = strspn(row, "," GAPS);
+    for (row += strspn(row, "," SEPARATORS); *row;) {
+        row += strcspn(row, "," SEPARATORS);
+        size_t gap = strspn(row, "," SEPARATORS);
         if (row[gap] && !memchr(row, ',', gap))
             return true;
         row += gap;
@@ -55,27 +55,28 @@ static comma_role role_of_commas(const char *row) {
         return COMMAS_SEPARATE;
     if (numbers_may_have_decimal_commas(row))
         return COMMAS_MARK_DECIMALS;
-    return has_other_separators(row) ? COMMAS_IN_DOUBT : COMMAS_SEPARATE;
+    return has_other_separators(row) ? COMMAS_AMBIGUOUS : COMMAS_SEPARATE;
 }
 
-/* A field takes in one comma between digits, but none of a run such as 1,2,3. */
+/* A field includes one comma between digits, but none from a run such as 1,2,3. */
 static size_t field_length(const char *text, bool follows_comma, comma_role commas) {
-    size_t length = strcspn(text, "," GAPS);
+    size_t length = strcspn(text, "," SEPARATORS);
     if (commas == COMMAS_SEPARATE || follows_comma || text[length] != ',' ||
         !is_digit(text[length - 1]) || !is_digit(text[length + 1]))
         return length;
-    size_t joined = length + 1 + strcspn(text + length + 1, "," GAPS);
+    size_t joined = length + 1 + strcspn(text + length + 1, "," SEPARATORS);
     return text[joined] == ',' && starts_like_number(text + joined + 1) ? length : joined;
 }
 
-static bool names_no_finite_number(const char *word) {
+static bool is_nan_or_infinity(const char *word) {
     return text_among(word, (const char *const[]){"nan", "inf", "infinity", NULL});
 }
 
-/* strtod wants the locale's decimal mark, so it gets none: 12.5e3 goes in as 125e2. */
+/* Parses a number in place. strtod expects the locale's decimal mark, so the mark is removed:
+ * 12.5e3 becomes 125e2. */
 static field_kind read_number(char *text, size_t room, double *value) {
     char *whole = text + (*text == '-' || *text == '+');
-    if (names_no_finite_number(whole))
+    if (is_nan_or_infinity(whole))
         return FIELD_NOT_FINITE;
     size_t whole_digits = strspn(whole, DIGITS);
     char *mark = whole + whole_digits;
@@ -100,8 +101,8 @@ static field_kind read_number(char *text, size_t room, double *value) {
     return !isfinite(*value) ? FIELD_NOT_FINITE : may_be_thousands ? FIELD_AMBIGUOUS : FIELD_NUMBER;
 }
 
-/* The usual number of a model, such as -12.345, in a fraction of strtod's time. Up to DBL_DIG
- * digits and their power of ten are both exact, so the one division rounds as strtod would. */
+/* The fast path (Clinger 1990) for a plain decimal such as -12.345. Up to DBL_DIG digits and their
+ * power of ten are both exact, so one division rounds as strtod would. */
 static bool read_plain_decimal(const char *text, size_t length, double *value) {
     const char *end = text + length, *point = NULL, *first = text + (*text == '-');
     uint64_t digits = 0, divisor = 1;
@@ -134,9 +135,9 @@ static number_field read_field(const char *text, size_t length) {
     return field;
 }
 
-/* Marks that would pass for gaps, but change what a number means: an accountant's (2) is -2, 6" is
- * in inches, and ,5 is a half. They become part of the field, which is then no number. */
-static void take_in_marks(const char *row, bool in_quotes, const char **start, const char **end) {
+/* Includes in a field the marks that look like separators but change a number's meaning: an
+ * accountant's (2) is -2, 6" is in inches, and ,5 is a half. The field is then not a number. */
+static void include_marks(const char *row, bool in_quotes, const char **start, const char **end) {
     bool has_before = *start > row;
     if (has_before && (*start)[-1] == '(' && **end == ')') {
         --*start;
@@ -157,17 +158,17 @@ size_t numbers_split(const char *row, number_field *fields, size_t capacity) {
     bool in_quotes = false;
     const char *end = row;
     for (size_t count = 0;; count++) {
-        const char *start = end + strspn(end, "," GAPS);
+        const char *start = end + strspn(end, "," SEPARATORS);
         if (!*start)
             return count;
         for (; end < start; end++)
             in_quotes ^= is_quote(*end);
         end += field_length(start, start > row && start[-1] == ',', commas);
-        take_in_marks(row, in_quotes, &start, &end);
+        include_marks(row, in_quotes, &start, &end);
         if (count >= capacity)
             continue;
         fields[count] = read_field(start, (size_t)(end - start));
-        if (commas == COMMAS_IN_DOUBT && memchr(start, ',', fields[count].length))
+        if (commas == COMMAS_AMBIGUOUS && memchr(start, ',', fields[count].length))
             fields[count].kind = FIELD_WORD;
     }
 }

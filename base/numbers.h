@@ -1,4 +1,4 @@
-/* Rows of numbers as people and spreadsheets write them, the same in every locale. */
+/* Parsing numbers as people and spreadsheets write them, and formatting them, in any locale. */
 #ifndef BASE_NUMBERS_H
 #define BASE_NUMBERS_H
 
@@ -24,26 +24,26 @@ typedef struct number_field {
  * `capacity` fields and counts all. */
 size_t numbers_split(const char *row, number_field *fields, size_t capacity);
 
-/* The whole text as one field: a word, if it holds none or several. */
+/* Parses a whole text as one field, which is a word if the text holds no field or several. */
 number_field number_parse(const char *text);
 
 /* Whether commas may be the decimal marks of a text: it has no point, and no run such as 1,2,3. */
 bool numbers_may_have_decimal_commas(const char *text);
 
-/* Whether a text starts as "-.5" and "3m" do. */
+/* Whether a text starts like a number, as "-.5" and "3m" do. */
 bool starts_like_number(const char *text);
 
-/* What keeps a field from being a number, to follow its text in a message. */
+/* Why a field is not a number, worded to follow the field's text in a message. */
 const char *number_fault(const number_field *field);
 
 typedef struct number_text {
     char text[32];
 } number_text;
 
-/* A finite number in the fewest digits that read back as the same double. */
+/* Formats a finite number in the fewest digits that read back as the same double. */
 number_text number_format(double value);
 
-/* The same, but in no more than so many digits, from 1 to 17. */
+/* Formats a finite number in at most `digits` significant digits, from 1 to 17. */
 number_text number_round(double value, int digits);
 
 /* The two arguments that show a field through "%.*s". */

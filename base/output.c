@@ -13,14 +13,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The static functions here return 0 or an errno value. */
+/* Static functions that return an int return 0 or an errno value. */
 
 enum { MAX_LINKS_FOLLOWED = 40, MAX_TEMPORARY_NAMES = 1000 };
 
 /* ---- Names ---- */
 
-/* Turns `path` into that of `name` in the same folder. */
-static int rename_leaf(char path[PATH_MAX], const char *name) {
+/* Replaces the last part of `path` with `name`, or all of it if `name` is absolute. */
+static int replace_basename(char path[PATH_MAX], const char *name) {
     size_t start = name[0] == '/' ? 0 : (size_t)(path_basename(path) - path);
     if (start + strlen(name) >= PATH_MAX)
         return ENAMETOOLONG;
@@ -31,12 +31,12 @@ static int rename_leaf(char path[PATH_MAX], const char *name) {
 /* Unlike realpath, this also follows a link to a file that is yet to be made. */
 static int follow_links(const char *path, char target[PATH_MAX]) {
     target[0] = '\0';
-    int cause = rename_leaf(target, path);
+    int cause = replace_basename(target, path);
     for (int i = 0; i < MAX_LINKS_FOLLOWED && !cause; i++) {
         char link[PATH_MAX] = "";
         if (readlink(target, link, sizeof link - 1) < 0)
             return 0;
-        cause = rename_leaf(target, link);
+        cause = replace_basename(target, link);
     }
     return cause ? cause : ELOOP;
 }
@@ -45,59 +45,59 @@ typedef struct descriptor_name {
     char text[32];
 } descriptor_name;
 
-static descriptor_name name_of(int descriptor) {
+static descriptor_name descriptor_path(int descriptor) {
     descriptor_name name;
     snprintf(name.text, sizeof name.text, "/proc/self/fd/%d", descriptor);
     return name;
 }
 
 /* The number at the end of a path such as /dev/fd/3, or -1. */
-static int descriptor_named(const char *path) {
+static int descriptor_from_path(const char *path) {
     const char *folder = strstr(path, "/fd/");
     return folder ? (int)strtol(folder + strlen("/fd/"), NULL, 10) : -1;
 }
 
-/* ---- Drafts ---- */
+/* ---- Atomic files ---- */
 
-/* A file without a name vanishes with the process, however that ends. Linux has such files on its
- * local disks, and names them through /proc. */
-static bool open_unnamed(atomic_file *draft) {
+/* Opens a file without a name, which vanishes however the process ends. Linux has such files on
+ * local disks, and can name them through /proc. */
+static bool open_unnamed(atomic_file *file) {
 #ifdef O_TMPFILE
     char folder[PATH_MAX];
-    memcpy(folder, draft->target, sizeof folder);
-    if (!rename_leaf(folder, ".") && !access("/proc/self/fd", F_OK))
-        draft->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, draft->mode);
+    memcpy(folder, file->target, sizeof folder);
+    if (!replace_basename(folder, ".") && !access("/proc/self/fd", F_OK))
+        file->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, file->mode);
 #endif
-    return draft->descriptor >= 0;
+    return file->descriptor >= 0;
 }
 
-/* Names the open file, or else opens a new one of that name. Not mkstemp: its files are private,
+/* Links the open file to `path`, or else creates a file there. mkstemp would make the file private,
  * and the umask cannot be read without changing it. */
-static int take_name(atomic_file *draft, const char *path) {
-    if (draft->descriptor >= 0) {
-        descriptor_name own = name_of(draft->descriptor);
+static int link_or_create(atomic_file *file, const char *path) {
+    if (file->descriptor >= 0) {
+        descriptor_name own = descriptor_path(file->descriptor);
         return linkat(AT_FDCWD, own.text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) ? errno : 0;
     }
-    draft->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, draft->mode);
-    return draft->descriptor < 0 ? errno : 0;
+    file->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
+    return file->descriptor < 0 ? errno : 0;
 }
 
-static int take_temporary_name(atomic_file *draft) {
+static int create_temporary_name(atomic_file *file) {
     char path[PATH_MAX];
-    memcpy(path, draft->target, sizeof path);
+    memcpy(path, file->target, sizeof path);
     int cause = EEXIST;
     for (int i = 0; i < MAX_TEMPORARY_NAMES && cause == EEXIST; i++) {
         char name[64];
         snprintf(name, sizeof name, ".lambert-%ld-%d.tmp", (long)getpid(), i);
-        cause = rename_leaf(path, name) ? ENAMETOOLONG : take_name(draft, path);
+        cause = replace_basename(path, name) ? ENAMETOOLONG : link_or_create(file, path);
     }
     if (!cause)
-        memcpy(draft->temporary, path, sizeof path);
+        memcpy(file->temporary, path, sizeof path);
     return cause;
 }
 
-static int open_beside_target(atomic_file *draft) {
-    return open_unnamed(draft) ? 0 : take_temporary_name(draft);
+static int open_beside_target(atomic_file *file) {
+    return open_unnamed(file) ? 0 : create_temporary_name(file);
 }
 
 static int write_all(int descriptor, const char *bytes, size_t size) {
@@ -111,48 +111,49 @@ static int write_all(int descriptor, const char *bytes, size_t size) {
     return 0;
 }
 
-/* A closed pipe or a limit on file size must not end the program with a signal. One that the
- * program has blocked itself is left pending for it. */
-static int write_quietly(int descriptor, const char *bytes, size_t size) {
-    sigset_t endings, before, pending;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGPIPE);
-    sigaddset(&endings, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &endings, &before);
+/* Writes without letting SIGPIPE or SIGXFSZ end the program. A signal that the program has blocked
+ * itself stays pending. */
+static int write_without_signals(int descriptor, const char *bytes, size_t size) {
+    sigset_t signals, before, pending;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGPIPE);
+    sigaddset(&signals, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &signals, &before);
     int cause = write_all(descriptor, bytes, size);
     int raised = cause == EPIPE ? SIGPIPE : SIGXFSZ;
     if (cause && !sigismember(&before, raised) && !sigpending(&pending) &&
         sigismember(&pending, raised))
-        sigwait(&endings, &raised);
+        sigwait(&signals, &raised);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return cause;
 }
 
-/* The last step that needs room: a network's disk may say only at close() that it is full. */
-static int seal(atomic_file *draft) {
-    int cause = *draft->target && !*draft->temporary ? take_temporary_name(draft) : 0;
-    /* Else a power cut could leave neither the old file nor the new. Some disks cannot sync. */
-    if (!cause && draft->replaces && fsync(draft->descriptor) && errno != EINVAL)
+/* The last step that can run out of space: a network disk may report that only at close(). */
+static int sync_and_close(atomic_file *file) {
+    int cause = *file->target && !*file->temporary ? create_temporary_name(file) : 0;
+    /* Without fsync, a power cut could leave neither the old file nor the new. Some disks cannot
+     * sync. */
+    if (!cause && file->replaces && fsync(file->descriptor) && errno != EINVAL)
         cause = errno;
-    if (close(draft->descriptor) && !cause)
+    if (close(file->descriptor) && !cause)
         cause = errno;
-    draft->descriptor = -1;
+    file->descriptor = -1;
     return cause;
 }
 
-static int publish(atomic_file *draft) {
-    if (*draft->target && rename(draft->temporary, draft->target))
+static int rename_to_target(atomic_file *file) {
+    if (*file->target && rename(file->temporary, file->target))
         return errno;
-    *draft->temporary = '\0';
+    *file->temporary = '\0';
     return 0;
 }
 
-/* Removes whatever is left of it. */
-static void discard(const atomic_file *draft) {
-    if (draft->descriptor >= 0)
-        close(draft->descriptor);
-    if (*draft->temporary)
-        unlink(draft->temporary);
+/* Closes the file, and removes its temporary name if it still has one. */
+static void discard(const atomic_file *file) {
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    if (*file->temporary)
+        unlink(file->temporary);
 }
 
 static lambert_status check_written(const char *path, int cause, lambert_error *error) {
@@ -161,49 +162,49 @@ static lambert_status check_written(const char *path, int cause, lambert_error *
     return LAMBERT_OK;
 }
 
-static atomic_file draft_for(const char *path) {
+static atomic_file unopened_file(const char *path) {
     return (atomic_file){.path = path, .mode = 0666, .descriptor = -1};
 }
 
-lambert_status atomic_file_begin(atomic_file *draft, const char *path, lambert_error *error) {
-    *draft = draft_for(path);
-    int cause = rename_leaf(draft->target, path);
-    return check_written(path, cause ? cause : open_beside_target(draft), error);
+lambert_status atomic_file_begin(atomic_file *file, const char *path, lambert_error *error) {
+    *file = unopened_file(path);
+    int cause = replace_basename(file->target, path);
+    return check_written(path, cause ? cause : open_beside_target(file), error);
 }
 
-lambert_status atomic_file_append(atomic_file *draft, const void *bytes, size_t size,
+lambert_status atomic_file_append(atomic_file *file, const void *bytes, size_t size,
                                   lambert_error *error) {
-    return check_written(draft->path, write_quietly(draft->descriptor, bytes, size), error);
+    return check_written(file->path, write_without_signals(file->descriptor, bytes, size), error);
 }
 
-lambert_status atomic_file_end(atomic_file *draft, lambert_status status, lambert_error *error) {
+lambert_status atomic_file_end(atomic_file *file, lambert_status status, lambert_error *error) {
     if (status == LAMBERT_OK) {
-        int cause = seal(draft);
-        status = check_written(draft->path, cause ? cause : publish(draft), error);
+        int cause = sync_and_close(file);
+        status = check_written(file->path, cause ? cause : rename_to_target(file), error);
     }
-    discard(draft);
+    discard(file);
     return status;
 }
 
 /* ---- Outputs ---- */
 
-/* `old` is NULL if there is no file yet. */
-static int open_replacement(atomic_file *draft, const struct stat *old) {
-    if (old && access(draft->path, W_OK))
+/* Opens a file that will replace `old`, which is NULL if there is no file yet. */
+static int open_replacement(atomic_file *file, const struct stat *old) {
+    if (old && access(file->path, W_OK))
         return errno;
-    draft->replaces = old != NULL;
+    file->replaces = old != NULL;
     if (old)
-        draft->mode = old->st_mode & 0777;
-    int cause = follow_links(draft->path, draft->target);
+        file->mode = old->st_mode & 0777;
+    int cause = follow_links(file->path, file->target);
     if (!cause)
-        cause = open_beside_target(draft);
+        cause = open_beside_target(file);
     if (!cause && old) /* undoes the umask, where the disk has permissions */
-        (void)fchmod(draft->descriptor, draft->mode);
+        (void)fchmod(file->descriptor, file->mode);
     return cause;
 }
 
-static int write_directly(atomic_file *draft, int descriptor) {
-    draft->descriptor = descriptor;
+static int use_descriptor(atomic_file *file, int descriptor) {
+    file->descriptor = descriptor;
     return descriptor < 0 ? errno : 0;
 }
 
@@ -212,50 +213,49 @@ static bool is_open_as(const struct stat *file, int descriptor) {
     return !fstat(descriptor, &info) && info.st_dev == file->st_dev && info.st_ino == file->st_ino;
 }
 
-static int open_output(atomic_file *draft) {
+static int open_output(atomic_file *file) {
     struct stat old;
-    if (!*draft->path)
+    if (!*file->path)
         return ENOENT;
-    if (stat(draft->path, &old))
-        return open_replacement(draft, NULL);
+    if (stat(file->path, &old))
+        return open_replacement(file, NULL);
     /* /dev/stdout or /dev/fd/3 may lead to a log file, which must be continued and not replaced. */
-    int streams[] = {STDOUT_FILENO, STDERR_FILENO, descriptor_named(draft->path)};
+    int streams[] = {STDOUT_FILENO, STDERR_FILENO, descriptor_from_path(file->path)};
     for (size_t i = 0; i < COUNT_OF(streams); i++)
         if (is_open_as(&old, streams[i]) && (fcntl(streams[i], F_GETFL) & O_ACCMODE) != O_RDONLY)
-            return write_directly(draft, fcntl(streams[i], F_DUPFD_CLOEXEC, 0));
+            return use_descriptor(file, fcntl(streams[i], F_DUPFD_CLOEXEC, 0));
     if (!S_ISREG(old.st_mode))
-        return write_directly(draft, open(draft->path, O_WRONLY | O_CLOEXEC));
-    return open_replacement(draft, &old);
+        return use_descriptor(file, open(file->path, O_WRONLY | O_CLOEXEC));
+    return open_replacement(file, &old);
 }
 
-lambert_status atomic_file_begin_output(atomic_file *draft, const char *path,
-                                        lambert_error *error) {
-    *draft = draft_for(path);
-    return check_written(path, open_output(draft), error);
+lambert_status atomic_file_begin_output(atomic_file *file, const char *path, lambert_error *error) {
+    *file = unopened_file(path);
+    return check_written(path, open_output(file), error);
 }
 
-static lambert_status write_drafts(const file_contents *files, atomic_file *drafts, size_t count,
-                                   lambert_error *error) {
+static lambert_status write_files(const file_contents *files, atomic_file *outputs, size_t count,
+                                  lambert_error *error) {
     for (size_t i = 0; i < count; i++) {
-        TRY(atomic_file_begin_output(&drafts[i], files[i].path, error));
-        TRY(atomic_file_append(&drafts[i], files[i].bytes, files[i].size, error));
+        TRY(atomic_file_begin_output(&outputs[i], files[i].path, error));
+        TRY(atomic_file_append(&outputs[i], files[i].bytes, files[i].size, error));
     }
-    for (atomic_file *draft = drafts; draft < drafts + count; draft++)
-        TRY(check_written(draft->path, seal(draft), error));
-    for (atomic_file *draft = drafts; draft < drafts + count; draft++)
-        TRY(check_written(draft->path, publish(draft), error));
+    for (atomic_file *file = outputs; file < outputs + count; file++)
+        TRY(check_written(file->path, sync_and_close(file), error));
+    for (atomic_file *file = outputs; file < outputs + count; file++)
+        TRY(check_written(file->path, rename_to_target(file), error));
     return LAMBERT_OK;
 }
 
 lambert_status files_write(const file_contents *files, size_t count, lambert_error *error) {
     if (count > MAX_FILES_TOGETHER)
         return FAIL(error, LAMBERT_BAD_INPUT, "%zu files cannot be replaced together", count);
-    atomic_file drafts[MAX_FILES_TOGETHER];
+    atomic_file outputs[MAX_FILES_TOGETHER];
     for (size_t i = 0; i < count; i++)
-        drafts[i] = draft_for(files[i].path);
-    lambert_status status = write_drafts(files, drafts, count, error);
+        outputs[i] = unopened_file(files[i].path);
+    lambert_status status = write_files(files, outputs, count, error);
     for (size_t i = 0; i < count; i++)
-        discard(&drafts[i]);
+        discard(&outputs[i]);
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* Files that are written whole or not at all. The simplest way is lambert_write_file. */
+/* Atomic file replacement: write a temporary file, then rename it. lambert_write_file does both. */
 #ifndef BASE_OUTPUT_H
 #define BASE_OUTPUT_H
 
@@ -18,27 +18,28 @@ enum { MAX_FILES_TOGETHER = 2 };
 /* As lambert_write_file, for files that belong together: none is replaced until all are written. */
 lambert_status files_write(const file_contents *files, size_t count, lambert_error *error);
 
-/* A file that is written piece by piece, and has its name only when it is whole. */
+/* A file that is written piece by piece, and takes its name only when it is complete. */
 typedef struct atomic_file {
     const char *path;         /* borrowed, for messages */
-    char target[PATH_MAX];    /* that it will replace; "" if it is a pipe or a device */
-    char temporary[PATH_MAX]; /* "" while it has no name */
-    bool replaces;            /* an older output */
+    char target[PATH_MAX];    /* the path to replace; "" for a pipe or a device */
+    char temporary[PATH_MAX]; /* "" while the file has no name */
+    bool replaces;            /* the target exists */
     mode_t mode;
     int descriptor;
 } atomic_file;
 
-/* The first replaces whatever has the name, even a link. The second treats the path as
- * lambert_write_file does. A draft that has begun needs atomic_file_end. */
-lambert_status atomic_file_begin(atomic_file *draft, const char *path, lambert_error *error);
-lambert_status atomic_file_begin_output(atomic_file *draft, const char *path, lambert_error *error);
-lambert_status atomic_file_append(atomic_file *draft, const void *bytes, size_t size,
+/* atomic_file_begin replaces whatever has the name, even a symbolic link. atomic_file_begin_output
+ * follows links and writes directly to pipes and devices, as lambert_write_file does. After either
+ * succeeds, call atomic_file_end. */
+lambert_status atomic_file_begin(atomic_file *file, const char *path, lambert_error *error);
+lambert_status atomic_file_begin_output(atomic_file *file, const char *path, lambert_error *error);
+lambert_status atomic_file_append(atomic_file *file, const void *bytes, size_t size,
                                   lambert_error *error);
 
-/* If the work's `status` is good, the draft takes its name. Else it is removed. */
-lambert_status atomic_file_end(atomic_file *draft, lambert_status status, lambert_error *error);
+/* Gives the file its name if `status` is good, and otherwise removes it. */
+lambert_status atomic_file_end(atomic_file *file, lambert_status status, lambert_error *error);
 
-/* Also makes the folders above it. One that exists is left as it is. */
+/* Creates a folder and its parents, as mkdir -p does. */
 lambert_status folder_create(const char *path, lambert_error *error);
 
 #endif

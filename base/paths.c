@@ -59,46 +59,47 @@ lambert_status path_anchor(arena *owner, const char *path, char **anchored, lamb
 }
 
 static bool is_link(const char *path) {
-    struct stat facts;
-    return lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
+    struct stat info;
+    return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
 }
 
-lambert_status path_between(arena *owner, const char *from, const char *to, const char **way,
-                            lambert_error *error) {
+lambert_status path_between(arena *owner, const char *from, const char *to,
+                            const char **relative_path, lambert_error *error) {
     size_t shared = 0;
     for (size_t i = 0; from[i] && from[i] == to[i]; i++)
         if (from[i] == '/')
             shared = i + 1;
-    *way = to;
+    *relative_path = to;
     if (shared <= 1 || is_link(from))
         return LAMBERT_OK;
     buffer relative = {0};
     for (const char *slash = from + shared; (slash = strchr(slash, '/')); slash++)
         TRY(buffer_print(owner, &relative, error, "../"));
     TRY(buffer_print(owner, &relative, error, "%s", to + shared));
-    *way = relative.bytes;
+    *relative_path = relative.bytes;
     return LAMBERT_OK;
 }
 
-/* Gives `leaf`, the last part of `path`, the letter case of the one entry that it fits. */
-static bool mend_leaf(const char *path, char *leaf) {
+/* Gives `leaf`, the last part of `path`, the letter case of the only directory entry that matches
+ * it. */
+static bool match_leaf_case(const char *path, char *leaf) {
     if (access(path, F_OK) == 0)
         return true;
-    char folder[PATH_MAX], fit[PATH_MAX];
+    char folder[PATH_MAX], match[PATH_MAX];
     snprintf(folder, sizeof folder, "%.*s.", (int)(leaf - path), path);
     DIR *entries = opendir(folder);
     if (!entries)
         return false;
-    size_t fitting = 0;
+    size_t match_count = 0;
     /* NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream */
     for (const struct dirent *entry; (entry = readdir(entries));) {
-        if (text_alike(entry->d_name, leaf) && fitting++ == 0)
-            snprintf(fit, sizeof fit, "%s", entry->d_name);
+        if (text_alike(entry->d_name, leaf) && match_count++ == 0)
+            snprintf(match, sizeof match, "%s", entry->d_name);
     }
     closedir(entries);
-    if (fitting == 1)
-        memcpy(leaf, fit, strlen(leaf));
-    return fitting == 1;
+    if (match_count == 1)
+        memcpy(leaf, match, strlen(leaf));
+    return match_count == 1;
 }
 
 bool path_mend_case(char *path) {
@@ -107,7 +108,7 @@ bool path_mend_case(char *path) {
     for (char *leaf = path; *(leaf += strspn(leaf, "/"));) {
         char *end = leaf + strcspn(leaf, "/"), separator = *end;
         *end = '\0';
-        bool is_there = mend_leaf(path, leaf);
+        bool is_there = match_leaf_case(path, leaf);
         *end = separator;
         if (!is_there)
             return false;

@@ -1,4 +1,4 @@
-/* The parts of a path, where a file really is, and the way to it from another. */
+/* Splitting, resolving and comparing file paths. */
 #ifndef BASE_PATHS_H
 #define BASE_PATHS_H
 
@@ -6,7 +6,7 @@
 
 #include <limits.h>
 
-/* Where `name` is when the file `path` mentions it. Backslashes in `name` separate folders. */
+/* Resolves `name` against the folder of the file `path`. Backslashes in `name` separate folders. */
 lambert_status path_beside(arena *owner, const char *path, const char *name, char **result,
                            lambert_error *error);
 
@@ -25,29 +25,30 @@ bool path_has_extension(const char *path, const char *extension);
 /* The file's name with a suffix for its extension: "scenes/room.ini" and ".png" give "room.png". */
 void path_stem_with(const char *path, const char *suffix, char name[PATH_MAX]);
 
-/* The path from the root, with no link or ".." among its folders. The file may be a link, or
+/* The absolute path, with no link or ".." among its folders. The file itself may be a link, or
  * missing. A path whose folder cannot be found stays as it is. */
 lambert_status path_anchor(arena *owner, const char *path, char **anchored, lambert_error *error);
 
-/* How the file `from` should mention `to`, both anchored: by a relative path if they share a folder
- * below the root, and so may move together. A link has two folders, so it gets `to` itself. */
-lambert_status path_between(arena *owner, const char *from, const char *to, const char **way,
-                            lambert_error *error);
+/* How the file `from` should refer to `to`; both come from path_anchor. The result is relative if
+ * they share a folder below the root, and so may move together. If `from` is a symbolic link, it
+ * has two folders, and the result is `to` itself. */
+lambert_status path_between(arena *owner, const char *from, const char *to,
+                            const char **relative_path, lambert_error *error);
 
-/* Whether there is such a file, once each part of the path that fits one name on the disk but for
- * its letter case has been given that name's. Works in place. */
+/* Corrects the letter case of each part of a path that matches exactly one name on the disk, in
+ * place. Returns whether the file then exists. */
 bool path_mend_case(char *path);
 
-/* Sees through links and other spellings. False if either is missing. */
+/* Whether two paths lead to the same file. False if either is missing. */
 bool paths_meet(const char *a, const char *b);
 
-/* Zeroed, it is empty and ready. */
+/* A zeroed list is empty and ready. */
 typedef struct path_list {
     const char **paths;
     size_t count;
 } path_list;
 
-/* Adds a copy. */
+/* Adds a copy of the path. */
 lambert_status path_list_add(arena *owner, path_list *list, const char *path, lambert_error *error);
 
 #endif

@@ -16,11 +16,11 @@ uint32_t exclusive_prefix_sum(uint32_t *counts, size_t count) {
     return total;
 }
 
-/* For one chunk of the items: how many have each digit, then where the next of them goes. */
-typedef uint32_t digit_places[DIGITS];
+/* For one chunk of the items: the count of each digit, and later the offset of its next item. */
+typedef uint32_t digit_offsets[DIGITS];
 
 static void sort_by_digit(const keyed *from, keyed *to, size_t count, int shift,
-                          digit_places *next) {
+                          digit_offsets *next) {
     size_t chunks = chunk_count(count);
     IN_PARALLEL(count)
     for (size_t chunk = 0; chunk < chunks; chunk++) {
@@ -28,7 +28,7 @@ static void sort_by_digit(const keyed *from, keyed *to, size_t count, int shift,
         FOR_CHUNK (i, count, chunk)
             next[chunk][(from[i].key >> shift) % DIGITS]++;
     }
-    digit_places starts = {0};
+    digit_offsets starts = {0};
     for (size_t chunk = 0; chunk < chunks; chunk++)
         for (size_t digit = 0; digit < DIGITS; digit++) {
             uint32_t own = next[chunk][digit];
@@ -59,16 +59,16 @@ static uint64_t varying_bits(const keyed *items, size_t count) {
     return varying;
 }
 
-lambert_status sort_keyed_with(keyed *items, size_t count, keyed *spare, lambert_error *error) {
+lambert_status sort_keyed_with(keyed *items, size_t count, keyed *scratch, lambert_error *error) {
     arena memory = {0};
-    digit_places *places;
-    TRY(ALLOCATE_UNSET(&memory, places, chunk_count(count), error));
-    keyed *from = items, *to = spare;
+    digit_offsets *offsets;
+    TRY(ALLOCATE_UNSET(&memory, offsets, chunk_count(count), error));
+    keyed *from = items, *to = scratch;
     uint64_t varying = varying_bits(items, count);
     for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
         if ((varying >> shift) % DIGITS == 0)
             continue;
-        sort_by_digit(from, to, count, shift, places);
+        sort_by_digit(from, to, count, shift, offsets);
         keyed *sorted = to;
         to = from;
         from = sorted;
@@ -84,9 +84,9 @@ lambert_status sort_keyed_with(keyed *items, size_t count, keyed *spare, lambert
 
 lambert_status sort_keyed(keyed *items, size_t count, lambert_error *error) {
     arena memory = {0};
-    keyed *spare;
-    TRY(ALLOCATE_UNSET(&memory, spare, count, error));
-    lambert_status status = sort_keyed_with(items, count, spare, error);
+    keyed *scratch;
+    TRY(ALLOCATE_UNSET(&memory, scratch, count, error));
+    lambert_status status = sort_keyed_with(items, count, scratch, error);
     arena_release(&memory);
     return status;
 }

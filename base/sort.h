@@ -11,11 +11,11 @@ typedef struct keyed {
     uint32_t value;
 } keyed;
 
-/* Ascending and stable. */
+/* Sorts by key, ascending and stable. */
 lambert_status sort_keyed(keyed *items, size_t count, lambert_error *error);
 
-/* The same, with `spare` room for as many items, which can serve one sort after another. */
-lambert_status sort_keyed_with(keyed *items, size_t count, keyed *spare, lambert_error *error);
+/* As sort_keyed, with `scratch` room for `count` items, which several sorts can reuse. */
+lambert_status sort_keyed_with(keyed *items, size_t count, keyed *scratch, lambert_error *error);
 
 /* Replaces each count by the sum of those before it, and returns the sum of all. */
 uint32_t exclusive_prefix_sum(uint32_t *counts, size_t count);
@@ -25,7 +25,7 @@ static inline int compare_doubles(const void *first, const void *second) {
     return (a > b) - (a < b);
 }
 
-/* Of 32-bit whole numbers, or of records that start with one. */
+/* Compares uint32_t values, or records that start with one. */
 static inline int compare_ids(const void *first, const void *second) {
     uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
     return (a > b) - (a < b);
@@ -35,9 +35,9 @@ static inline void sort_doubles(double *values, size_t count) {
     qsort(values, count, sizeof *values, compare_doubles);
 }
 
-/* The first value that has a share, from 0 to below 1, of the values before it. */
-static inline double quantile(const double *sorted, size_t count, double share) {
-    return sorted[(size_t)(share * (double)count)];
+/* The value that has `fraction` of the values before it, for a fraction from 0 to below 1. */
+static inline double quantile(const double *sorted, size_t count, double fraction) {
+    return sorted[(size_t)(fraction * (double)count)];
 }
 
 #endif

@@ -12,7 +12,7 @@ static inline double linear_to_srgb(double linear) {
     return linear <= 0.0031308 ? linear * 12.92 : 1.055 * pow(linear, 1 / 2.4) - 0.055;
 }
 
-/* From 0 to 255. */
+/* The 8-bit sRGB code of a linear value. */
 static inline unsigned char srgb_code(double linear) {
     return (unsigned char)lround(255 * linear_to_srgb(linear));
 }

@@ -41,7 +41,7 @@ lambert_status lines_open(arena *owner, const char *path, line_reader *lines,
                           lambert_error *error) {
     buffer file;
     TRY(file_read(owner, path, SIZE_MAX, &file, error));
-    /* Some programs end their text with a NUL; one before that would hide the rest. */
+    /* Some programs end their text with a NUL. An earlier NUL would hide the rest. */
     while (file.size > 0 && file.bytes[file.size - 1] == '\0')
         file.size--;
     if (strlen(file.bytes) != file.size)
@@ -66,7 +66,7 @@ char *lines_next_untrimmed(line_reader *lines) {
     lines->rest = end + line_end_length(end);
     lines->number++;
     *end = '\0';
-    return skip_byte_order_mark(line); /* joining files leaves theirs in the middle */
+    return skip_byte_order_mark(line); /* concatenated files have marks in the middle */
 }
 
 char *lines_next(line_reader *lines) {
@@ -153,7 +153,7 @@ bool text_among(const char *text, const char *const *words) {
 }
 
 uint32_t text_take_character(const char **text) {
-    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    static const uint32_t min_code[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     const unsigned char *bytes = (const unsigned char *)(*text)++;
     if (bytes[0] < 0xC0 || bytes[0] > 0xF4)
         return bytes[0];
@@ -165,7 +165,7 @@ uint32_t text_take_character(const char **text) {
         code = code << 6 | (bytes[i] & 0x3FU);
     }
     bool is_surrogate = code >= 0xD800 && code <= 0xDFFF;
-    if (code < least[length] || code > 0x10FFFF || is_surrogate)
+    if (code < min_code[length] || code > 0x10FFFF || is_surrogate)
         return bytes[0];
     *text += length - 1;
     return code;

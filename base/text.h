@@ -4,11 +4,12 @@
 
 #include "base/memory.h"
 
-/* The last is Ctrl-Z, with which DOS ends a text. */
+/* White space within a line. \x1A is Ctrl-Z, with which DOS ends a text. */
 #define BLANKS " \t\v\f\x1A"
 #define DIGITS "0123456789"
 
-/* Bytes followed by a NUL that `size` does not count. Zeroed, it is ready for buffer_append. */
+/* A growing string, followed by a NUL that `size` does not count. A zeroed buffer is empty and
+ * ready. */
 typedef struct buffer {
     char *bytes;
     size_t size;
@@ -30,7 +31,7 @@ lambert_status lines_open(arena *owner, const char *path, line_reader *lines, la
 /* The next line, trimmed and free to be changed; NULL after the last. */
 char *lines_next(line_reader *lines);
 
-/* The same with its blanks, for where a tab may stand for an empty cell. */
+/* As lines_next, without trimming, for formats in which a tab may stand for an empty cell. */
 char *lines_next_untrimmed(line_reader *lines);
 
 /* Writes "path:line: cause" for the line returned last, and yields LAMBERT_BAD_INPUT. */
@@ -43,9 +44,10 @@ void error_locate(lambert_error *error, const char *path, size_t line);
 
 lambert_status text_copy(arena *owner, const char *text, char **copy, lambert_error *error);
 
-/* These two work in place. The first returns the new start; the second cuts the first word off
- * `*text` and returns it, or "" if none is left. */
+/* Trims blanks in place, and returns the new start. */
 char *text_trim(char *text);
+
+/* Cuts the first word off `*text` in place and returns it, or "" if no word is left. */
 char *text_take_word(char **text);
 
 /* Trims, and drops a pair of quotes around the whole, straight or curly. Works in place. */
@@ -54,21 +56,22 @@ char *text_unquote(char *text);
 /* Replaces the no-break spaces and typographic minus signs of pasted text, in place. */
 void text_make_plain(char *text);
 
-/* Takes a character off a text that is not empty. A byte that is not UTF-8 counts as Latin-1. */
+/* Decodes one UTF-8 character of a text that is not empty, and advances past it. A byte that is not
+ * UTF-8 counts as Latin-1. */
 uint32_t text_take_character(const char **text);
 
 static inline bool is_control(uint32_t code) {
     return code < ' ' || (code >= 0x7F && code < 0xA0);
 }
 
-/* Writes the text as UTF-8, with spaces for control characters, and as much of it as fits. Twice
- * its size is always enough. */
+/* Copies as much of a text as fits, as valid UTF-8 with spaces for control characters. Twice the
+ * text's size is always enough. */
 void text_make_clean(const char *text, char *clean, size_t size);
 
-/* Equal but for the case of ASCII letters. */
+/* Whether two texts are equal, ignoring the case of ASCII letters. */
 bool text_alike(const char *a, const char *b);
 
-/* Whether the text is like one of a list that ends with NULL. */
+/* Whether a text is in a list that ends with NULL, ignoring letter case. */
 bool text_among(const char *text, const char *const *words);
 
 /* What follows a prefix in any letter case, or NULL if the text starts otherwise. */

@@ -1,5 +1,5 @@
-/* Loops on all of the host's cores, through OpenMP where the compiler has it. What a loop computes
- * never depends on the number of threads: its rounds write apart, and sums go by chunks. */
+/* Parallel loops, through OpenMP where the compiler has it. A loop's result never depends on the
+ * number of threads: iterations write to separate places, and sums are taken chunk by chunk. */
 #ifndef BASE_THREADS_H
 #define BASE_THREADS_H
 
@@ -8,7 +8,7 @@
 /* Fewer simple steps than this are not worth waking threads for. */
 enum { PARALLEL_ITEMS = 1 << 15 };
 
-/* Stands before a `for` whose rounds are independent, and take about `items` steps together. */
+/* Goes before a `for` whose iterations are independent, and take about `items` steps together. */
 #ifdef _OPENMP
 int threads_for(size_t items);
 #define PRAGMA(text) _Pragma(#text)
@@ -17,11 +17,12 @@ int threads_for(size_t items);
 #define IN_PARALLEL(items)
 #endif
 
-/* Work that keeps a state from item to item is cut into chunks, by its size alone. */
-enum { MAX_CHUNKS = 64, LEAST_CHUNK_ITEMS = 1 << 12 };
+/* Work that keeps state from item to item is cut into chunks, whose number depends only on its
+ * size. */
+enum { MAX_CHUNKS = 64, MIN_CHUNK_ITEMS = 1 << 12 };
 
 static inline size_t chunk_count(size_t items) {
-    return min_size(items / LEAST_CHUNK_ITEMS + 1, MAX_CHUNKS);
+    return min_size(items / MIN_CHUNK_ITEMS + 1, MAX_CHUNKS);
 }
 
 /* A chunk's first item, which is also the end of the chunk before it. */
@@ -34,7 +35,7 @@ static inline size_t chunk_start(size_t items, size_t chunk) {
     for (size_t i = chunk_start(items, chunk), end_ = chunk_start(items, (chunk) + 1); i < end_;   \
          i++)
 
-/* Of an array that started as zeros, and in which each chunk has left its own sum. */
+/* Adds up the chunks' partial sums. Unused entries must be zero. */
 static inline double sum_chunks(const double by_chunk[MAX_CHUNKS]) {
     double sum = 0;
     for (size_t chunk = 0; chunk < MAX_CHUNKS; chunk++)

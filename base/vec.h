@@ -44,7 +44,7 @@ static inline double vec_length(vec3 a) {
     return sqrt(vec_dot(a, a));
 }
 
-/* The zero vector stays zero. */
+/* Normalises a vector. The zero vector stays zero. */
 static inline vec3 vec_unit(vec3 a) {
     if (vec_dot(a, a) < 1e-290) /* such squares lose their digits */
         a = vec_scale(a, 0x1p500);
@@ -52,7 +52,7 @@ static inline vec3 vec_unit(vec3 a) {
     return length > 0 ? vec_scale(a, 1 / length) : a;
 }
 
-/* Also if they are opposite, or one is zero. */
+/* Whether two vectors are parallel or opposite, or one is zero. */
 static inline bool vec_parallel(vec3 a, vec3 b) {
     return vec_length(vec_cross(vec_unit(a), vec_unit(b))) < 1e-12;
 }
@@ -71,7 +71,7 @@ static inline double vec_axis(vec3 a, int axis) {
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
 }
 
-/* Unlike fmin and fmax, these compile to one instruction. */
+/* Unlike fmin and fmax, lesser and greater compile to one instruction. */
 static inline double lesser(double a, double b) {
     return a < b ? a : b;
 }
@@ -84,7 +84,7 @@ static inline double clamp(double value, double low, double high) {
     return lesser(greater(value, low), high);
 }
 
-/* The size of the largest component. */
+/* The largest absolute component. */
 static inline double vec_largest(vec3 a) {
     return greater(fabs(a.x), greater(fabs(a.y), fabs(a.z)));
 }
@@ -95,7 +95,7 @@ static inline int vec_main_axis(vec3 a) {
     return fabs(a.x) == largest ? 0 : fabs(a.y) == largest ? 1 : 2;
 }
 
-/* Of a linear sRGB colour. */
+/* The luminance of a linear sRGB colour, by the weights of Rec. 709. */
 static inline double luminance(vec3 color) {
     return 0.2126 * color.x + 0.7152 * color.y + 0.0722 * color.z;
 }

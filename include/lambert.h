@@ -43,7 +43,8 @@ const char *lambert_version(void);
 /* Releases a list or text that the library made. Accepts NULL. */
 void lambert_free(void *memory);
 
-/* Defaults are zeros, after the size that the struct has in the caller's header. */
+/* Defines a `_defaults` function: all zeros, but for the size that the struct has in the caller's
+ * header. */
 #define LAMBERT_DEFAULTS(type, function)                                                           \
     static inline type function(void) {                                                            \
         type options;                                                                              \
@@ -60,18 +61,18 @@ typedef enum lambert_status {
     LAMBERT_DEVICE_FAILED, /* no such device, or its driver reported an error */
     LAMBERT_OUT_OF_MEMORY, /* on the host or on the device */
     LAMBERT_WRITE_FAILED,  /* an output could not be written; an older file is left whole */
-    LAMBERT_CANCELLED,     /* the listener asked for it */
+    LAMBERT_CANCELLED,     /* the listener asked to cancel */
 } lambert_status;
 
 typedef struct lambert_error {
     char message[4096]; /* "file:line: cause", or the kernel and the driver's log */
 } lambert_error;
 
-/* Receives what the library has to say, on the calling thread. Any function may be NULL. */
+/* Callbacks for warnings, progress and cancellation, on the calling thread. Any may be NULL. */
 typedef struct lambert_listener {
     void (*warning)(void *user, const char *message);
     void (*progress)(void *user, const char *stage, double fraction); /* of that stage, 0 to 1 */
-    bool (*cancelled)(void *user); /* asked every few hundredths of a second of a device's work */
+    bool (*cancelled)(void *user); /* polled every few hundredths of a second of a device's work */
     void *user;
 } lambert_listener;
 
@@ -79,14 +80,14 @@ typedef struct lambert_listener {
 
 typedef struct lambert_scene lambert_scene;
 
-/* Frames, as in the key "position@48", lie between minus this number and this number. */
+/* The largest magnitude of a frame number, as in the key "position@48". */
 enum { LAMBERT_MAX_FRAME = 1000000000 };
 
 typedef struct lambert_scene_options {
     size_t struct_size;
-    const char *const *settings; /* "section.key=value"; each beats the file and those before it */
+    const char *const *settings; /* "section.key=value"; overrides the file and earlier settings */
     size_t setting_count;
-    bool needs_no_light; /* it is for view factors or heat, so a dark scene gets no warning */
+    bool needs_no_light; /* for view factors or heat: a dark scene gets no warning */
     lambert_listener listener;
 } lambert_scene_options;
 
@@ -98,20 +99,20 @@ lambert_status lambert_scene_load(const char *path, const lambert_scene_options 
                                   lambert_scene **scene, lambert_error *error);
 void lambert_scene_destroy(lambert_scene **scene);
 
-/* Triangles and sensors in memory. They are copied; triangle i becomes face i + 1. */
+/* Triangles and sensors in memory, which the scene copies. Triangle i becomes face i + 1. */
 typedef struct lambert_arrays {
     size_t struct_size;
     size_t vertex_count;
     const double *positions; /* x y z for each vertex */
-    const double *normals;   /* the same, to shade pictures; or NULL */
+    const double *normals;   /* x y z for each vertex, to shade pictures; or NULL */
     const double *uvs;       /* u v, from an image's top left corner; or NULL */
     size_t triangle_count;
-    const uint32_t *corners;   /* three vertices for each, counter-clockwise from the front */
-    const uint32_t *materials; /* an index of the names for each; NULL gives all the first */
+    const uint32_t *corners;   /* three vertices a triangle, counter-clockwise from the front */
+    const uint32_t *materials; /* each triangle's index into the names; NULL means all 0 */
     size_t material_count;
     const char *const *material_names; /* for settings such as "material oak.reflectance=0.3" */
     size_t sensor_count;
-    const double *sensors; /* x y z nx ny nz for each; they come before those of settings */
+    const double *sensors; /* x y z nx ny nz a sensor; they precede those of settings */
 } lambert_arrays;
 
 LAMBERT_DEFAULTS(lambert_arrays, lambert_arrays_defaults)
@@ -130,33 +131,33 @@ const char *lambert_scene_file(const lambert_scene *scene, size_t index);
 lambert_status lambert_scene_find_camera(const lambert_scene *scene, const char *name,
                                          size_t *camera, lambert_error *error);
 
-/* A copy of a scene with other lights, materials, daylight, cameras or solver settings. It shares
- * the geometry, so it is quick to make, and either scene may be destroyed first. An edit is a
- * setting, or a minus and a section to remove: "-light desk". A section that a later edit of the
- * same call sets again starts empty, in its old place; a model's light starts as the model has it.
- * Names need no quotes. A plain setting ends its key's animation. */
+/* Copies a scene with other lights, materials, daylight, cameras or solver settings. The copy
+ * shares the geometry, so it is quick to make, and either scene may be destroyed first. An edit is
+ * a setting, or a minus and a section to remove: "-light desk". A removed section that a later edit
+ * of the same call sets again starts empty, in its old place; a model's light starts as the model
+ * has it. Names need no quotes. A setting without a frame ends its key's animation. */
 lambert_status lambert_scene_edit(const lambert_scene *scene, const char *const *edits,
                                   size_t edit_count, lambert_scene **edited, lambert_error *error);
 
-/* Writes an .ini that loads as this scene, with settings and edits, and that camera first. It
+/* Writes an .ini that loads as this scene, with its settings and edits, and with `camera` first. It
  * never replaces the file that the scene was loaded from, or one that the scene names. A scene from
  * lambert_scene_create cannot be saved. */
 lambert_status lambert_scene_save(const lambert_scene *scene, size_t camera, const char *path,
                                   lambert_error *error);
 
-/* The value in effect for "section.key": as given, from a model, or by default. One number fills
- * all three, and so does a keyword's place in its list. False for names and paths, for a missing
- * section or unused material, and for a key that was not given if it has no fixed default or its
- * alternative was given. But a sun from place and time has a direction, and its time is the seconds
- * since 1970 in UTC, then the offset in seconds, then 0. */
+/* Reads the value in effect for "section.key": as given, from a model, or by default. A single
+ * number fills all three elements, and so does a keyword's index in its list. False for names and
+ * paths, for a missing section or unused material, and for a key that was not given if it has no
+ * fixed default or its alternative was given. A sun placed by location and time does have a
+ * direction, and its time is the seconds since 1970 in UTC, then the offset in seconds, then 0. */
 bool lambert_scene_value(const lambert_scene *scene, const char *key, double value[3]);
 
-/* The names in these two live as long as the scene. */
+/* The names in lambert_light and lambert_camera live as long as the scene. */
 typedef struct lambert_light {
     const char *name;  /* of its section, which the lights of an array share */
-    const char *group; /* that it is switched with; or NULL */
+    const char *group; /* the group that switches and dims it; or NULL */
     double position[3], direction[3];
-    double c0[3];        /* of a luminaire, across `direction`; else zero */
+    double c0[3];        /* a luminaire's C0 direction, across `direction`; else zero */
     double intensity[3]; /* cd on the axis, or at a luminaire's peak; tinted and dimmed */
     double cone_degrees; /* full width; 360 for a point light */
 } lambert_light;
@@ -166,11 +167,11 @@ typedef struct lambert_camera {
     double position[3], right[3], up[3], forward[3];
     double target_distance; /* along `forward`: to its target, else to the scene's middle */
     double fov_degrees;     /* vertical */
-    double view_height;     /* if not 0, it is orthographic and sees so many metres instead */
+    double view_height;     /* metres in view if the camera is orthographic; else 0 */
     size_t width, height;
 } lambert_camera;
 
-/* These describe number `index`; false past the last one. */
+/* Describe the light or the camera number `index`; false past the last one. */
 bool lambert_scene_light(const lambert_scene *scene, size_t index, lambert_light *light);
 bool lambert_scene_camera(const lambert_scene *scene, size_t index, lambert_camera *camera);
 
@@ -184,8 +185,9 @@ typedef struct lambert_key {
 /* Describes key number `index`, in the order of the sections; false past the last one. */
 bool lambert_scene_key(size_t index, lambert_key *key);
 
-/* The text of a commented scene file for a model, which loads as the bare model does from the
- * model's folder or the working one. Release it with lambert_free. `listener` may be NULL. */
+/* Makes the text of a commented scene file for a model. From the model's folder or the working one,
+ * the file loads as the bare model does. Release the text with lambert_free. `listener` may be
+ * NULL. */
 lambert_status lambert_model_template(const char *path, const lambert_listener *listener,
                                       char **text, lambert_error *error);
 
@@ -197,7 +199,7 @@ typedef struct lambert_material {
     double transmittance[3];                     /* at normal incidence; 0 unless it is glass */
 } lambert_material;
 
-/* One kind of fault. `where` and `position` are those of its first case. */
+/* One kind of fault in a scene. `where` and `position` are those of its first occurrence. */
 typedef struct lambert_finding {
     const char *kind; /* static, such as "repeated_faces" */
     size_t count;
@@ -205,24 +207,25 @@ typedef struct lambert_finding {
     char where[320], advice[256];
 } lambert_finding;
 
-/* Estimates of what lambert_stats will say. */
+/* Estimates of the patches and device memory that lambert_stats will report. */
 typedef struct lambert_cost {
     double patches, device_bytes;
 } lambert_cost;
 
 enum { LAMBERT_MAX_FINDINGS = 32 };
 
+/* A check result: a summary of the scene, the estimated cost of a run, and the faults found. */
 typedef struct lambert_checkup {
     double min[3], max[3];
     size_t triangles;
     size_t overlays; /* faces that lie in larger ones by design, as a rug does in a floor */
-    lambert_cost render, measure; /* the second is zero without sensors */
+    lambert_cost render, measure; /* `measure` is zero without sensors */
     size_t material_count, finding_count;
     lambert_material *materials;
     lambert_finding findings[LAMBERT_MAX_FINDINGS];
 } lambert_checkup;
 
-/* Looks a scene over, without a device. Release the checkup with lambert_free. */
+/* Checks a scene, without a device. Release the result with lambert_free. */
 lambert_status lambert_check(const lambert_scene *scene, lambert_checkup **checkup,
                              lambert_error *error);
 
@@ -250,23 +253,24 @@ void lambert_device_destroy(lambert_device **device);
 
 const lambert_device_info *lambert_device_describe(const lambert_device *device);
 
-/* Processes that share each job, on devices of one model. All its members make the same calls with
- * the same scenes and get the same results, but only rank 0 writes baked models and reports. When a
- * call fails in one, the others may wait for ever: it is for the caller to end them. */
+/* A crew is a communicator, in MPI's terms: the ranks that share each job, on devices of one model.
+ * All ranks make the same calls with the same scenes and get the same results, but only rank 0
+ * writes baked models and reports. When a call fails in one rank, the others may wait for ever, and
+ * the caller must end them. */
 typedef struct lambert_crew {
     size_t struct_size;
     unsigned rank, size;
-    unsigned seat; /* its number among the members on this host, who take like devices in turn */
+    unsigned seat; /* the local rank on this host; local ranks take like devices in turn */
 
-    /* Completes an array in every member, as MPI_Allgatherv does in place. Member r has the
-     * elements from starts[r] to before starts[r + 1]. False if it failed. */
+    /* An all-gather in place, as by MPI_Allgatherv. Rank r supplies the elements from starts[r] to
+     * before starts[r + 1]. False on failure. */
     bool (*gather)(void *user, void *elements, size_t element_bytes, const size_t *starts);
     void *user;
 } lambert_crew;
 
 LAMBERT_DEFAULTS(lambert_crew, lambert_crew_defaults)
 
-/* As lambert_device_open, for a member of a crew. Previews cannot use such a device. */
+/* As lambert_device_open, for one rank of a communicator. Previews cannot use such a device. */
 lambert_status lambert_device_open_in_crew(const char *choice, const lambert_crew *crew,
                                            lambert_device **device, lambert_error *error);
 
@@ -274,12 +278,13 @@ lambert_status lambert_device_open_in_crew(const char *choice, const lambert_cre
 
 typedef struct lambert_solution lambert_solution;
 
-/* Patches are finest where these see, directly or through bounces, and coarser elsewhere. */
+/* What a solve refines for. Patches are finest on the surfaces that the focus sees, directly or
+ * through bounces, and coarser elsewhere. */
 typedef enum lambert_focus {
     LAMBERT_FOCUS_ALL,
     LAMBERT_FOCUS_CAMERAS,
     LAMBERT_FOCUS_SENSORS,
-    LAMBERT_FOCUS_SURFACES, /* the front sides of all of them, for a bake or their means */
+    LAMBERT_FOCUS_SURFACES, /* every surface's front, for a bake or surface averages */
 } lambert_focus;
 
 typedef struct lambert_solve_options {
@@ -287,8 +292,9 @@ typedef struct lambert_solve_options {
     lambert_focus focus;
     bool lit_once; /* saves a fifth of the memory, but lambert_relight must then start afresh */
     lambert_listener listener; /* kept by the solution, for measuring and rendering too */
-    /* Keeps the links between runs; or NULL. It is made if need be, and may be shared by several
-     * processes. Results are the same without it, so a failure to write there is only a warning. */
+    /* A folder that keeps the links (form factors) between runs; or NULL. It is created if need be,
+     * and may be shared by several processes. Results are the same without it, so a failure to
+     * write there is only a warning. */
     const char *cache_folder;
 } lambert_solve_options;
 
@@ -300,21 +306,22 @@ lambert_status lambert_solve(lambert_device *device, const lambert_scene *scene,
                              lambert_error *error);
 void lambert_solution_destroy(lambert_solution **solution);
 
-/* Makes it the solution of another scene, with the same options but no cache. Any scene will do,
- * but after an edit of a still's lights or materials the traced geometry serves again. If it fails
- * or is cancelled, the solution is destroyed. */
+/* Makes `*solution` the solution of another scene, with the same options but no cache. Any scene
+ * will do, but after an edit of a still's lights or materials the traced geometry is reused. If the
+ * call fails or is cancelled, the solution is destroyed. */
 lambert_status lambert_relight(lambert_solution **solution, const lambert_scene *scene,
                                lambert_error *error);
 
-/* Takes an animated scene's solution to a frame; it starts at the scene's own. What is measured or
- * rendered there does not depend on the frames before. Other scenes are the same at every frame. */
+/* Moves an animated scene's solution to a frame; a new solution is at the scene's own frame. What
+ * is measured or rendered there does not depend on the frames before. Other scenes are the same at
+ * every frame. */
 lambert_status lambert_solution_seek(lambert_solution *solution, long frame, lambert_error *error);
 
 typedef struct lambert_reading {
     const char *sensor; /* the name of its section; lives as long as the scene */
     double position[3], normal[3];
     double lux;
-    bool buried; /* inside a solid, such as a piece of furniture */
+    bool buried; /* the sensor is inside a solid, such as a piece of furniture */
 } lambert_reading;
 
 /* Reads the scene's sensors, in order, into lambert_scene_sensor_count() readings. */
@@ -329,17 +336,18 @@ typedef struct lambert_grid {
     double corner[3], edge1[3], edge2[3];
 } lambert_grid;
 
-/* Describes number `index`: the sections in order, then the zones. False past the last one. */
+/* Describes grid number `index`: the sections in order, then the zones. False past the last one. */
 bool lambert_scene_grid(const lambert_scene *scene, size_t index, lambert_grid *grid);
 
-/* Of the points that are not buried; all zero if there are none. A zone's mean goes by area. */
+/* Statistics of a grid's points that are not inside solids; all zero if there are none. A zone's
+ * mean is weighted by area. */
 typedef struct lambert_summary {
     size_t points;
     double mean_lux, min_lux, max_lux;
     double uniformity; /* min over mean; 0 in the dark */
 } lambert_summary;
 
-/* `readings` are those of all the scene's sensors. */
+/* Summarises grid number `grid`. `readings` are those of all the scene's sensors. */
 lambert_summary lambert_summarize(const lambert_scene *scene, size_t grid,
                                   const lambert_reading *readings);
 
@@ -361,8 +369,8 @@ lambert_status lambert_measure_surfaces(lambert_solution *solution, lambert_grou
                                         lambert_surface **surfaces, size_t *count,
                                         lambert_error *error);
 
-/* What daylight factors are shares of: the sky's lux on open ground, at the present frame. It is
- * negative if anything else gives light. */
+/* The denominator of daylight factors: the sky's lux on open ground, at the current frame. Negative
+ * if anything else gives light. */
 double lambert_solution_sky_lux(const lambert_solution *solution);
 
 typedef struct lambert_report_options {
@@ -391,11 +399,11 @@ enum { LAMBERT_MAX_STAGES = 32 };
 
 typedef struct lambert_stats {
     uint64_t triangles, patches, links, sweeps;
-    uint64_t probes; /* of the last picture */
+    uint64_t probes; /* irradiance cache records of the last picture */
     double residual; /* bound on the relative error that the sweeps leave in a patch */
     double interactions_per_second; /* links followed, over the device's time in sweeps */
     uint64_t device_bytes;          /* at the peak */
-    uint64_t link_bytes; /* in a crew, this and the last and the rays are a member's own */
+    uint64_t link_bytes; /* with several ranks, both byte counts and the rays are one rank's */
     size_t stage_count;
     lambert_stage stages[LAMBERT_MAX_STAGES];
 } lambert_stats;
@@ -411,7 +419,7 @@ typedef enum lambert_show {
     LAMBERT_SHOW_LIT,
     LAMBERT_SHOW_DIRECT,      /* emission, and the light of lamps, sun and sky reflected once */
     LAMBERT_SHOW_INDIRECT,    /* lit less direct */
-    LAMBERT_SHOW_PATCHES,     /* the solver's own values, one flat tile a patch */
+    LAMBERT_SHOW_PATCHES,     /* the solver's own values, constant over each patch */
     LAMBERT_SHOW_ILLUMINANCE, /* the light that falls on each surface, in lx instead of cd/m2 */
     LAMBERT_SHOW_LUMINANCE,   /* lit, without its colour */
 } lambert_show;
@@ -428,15 +436,17 @@ lambert_status lambert_render(lambert_solution *solution, const lambert_render_o
                               lambert_image **image, lambert_error *error);
 void lambert_image_destroy(lambert_image **image);
 
-/* Rows from the top, three floats a pixel, in cd/m2. They live as long as the image. */
+/* An image's pixels: rows from the top, three floats a pixel, in cd/m2. They live as long as the
+ * image. */
 const float *lambert_image_pixels(const lambert_image *image, size_t *width, size_t *height);
 
-/* The extension chooses the format: .png is exposed and tone mapped; .exr, .pfm and .hdr are not.
- * A .png of illuminance or luminance is in false colour, with isolines and a legend. */
+/* Saves an image. The extension chooses the format: .png is exposed and tone mapped; .exr, .pfm and
+ * .hdr are not. A .png of illuminance or luminance is in false colour, with isolines and a
+ * legend. */
 lambert_status lambert_image_save(const lambert_image *image, const char *path,
                                   lambert_error *error);
 
-/* An .exr is read in a forked process, as models are. */
+/* Loads an image. An .exr is read in a forked process, as models are. */
 lambert_status lambert_image_load(const char *path, lambert_image **image, lambert_error *error);
 
 /* Fails if lambert_image_save would not know the format: a check to make before a long render. */
@@ -447,7 +457,7 @@ typedef struct lambert_difference {
     double energy_percent;            /* of the sum over the picture */
 } lambert_difference;
 
-/* `picture` may be NULL; otherwise it receives a map of the errors. */
+/* Compares an image with a reference. `picture` receives a map of the errors, or may be NULL. */
 lambert_status lambert_image_compare(const lambert_image *image, const lambert_image *reference,
                                      lambert_difference *difference, lambert_image **picture,
                                      lambert_error *error);
@@ -460,12 +470,12 @@ typedef struct lambert_bake_options {
     const char *lightmap; /* or NULL. An .exr in lx: the .glb then keeps its own materials */
     lambert_show show;    /* lit or indirect */
     bool keep_uvs;        /* the models' second UV set is the atlas, instead of a new one */
-    size_t size;          /* texels a side; 0 suits it to the scene */
+    size_t size;          /* texels a side; 0 chooses a size for the scene */
 } lambert_bake_options;
 
 LAMBERT_DEFAULTS(lambert_bake_options, lambert_bake_defaults)
 
-/* Writes the scene with its light. Solve it with LAMBERT_FOCUS_SURFACES. */
+/* Writes the scene with its light baked in. Solve the scene with LAMBERT_FOCUS_SURFACES. */
 lambert_status lambert_bake(lambert_solution *solution, const lambert_bake_options *options,
                             lambert_error *error);
 
@@ -480,31 +490,31 @@ typedef struct lambert_factors lambert_factors;
 typedef struct lambert_factor_options {
     size_t struct_size;
     lambert_grouping by;
-    bool for_view3d; /* refuses at once more surfaces than lambert_factors_save_view3d takes */
+    bool for_view3d; /* fail early on more surfaces than lambert_factors_save_view3d takes */
     lambert_listener listener;
 } lambert_factor_options;
 
 LAMBERT_DEFAULTS(lambert_factor_options, lambert_factor_defaults)
 
-/* Finds the share of what leaves each surface's front that reaches each other's. The result needs
- * neither the scene nor the device. */
+/* Finds the view factors: the fraction of the radiation leaving each surface's front that reaches
+ * each other surface's front. The result needs neither the scene nor the device. */
 lambert_status lambert_view_factors(lambert_device *device, const lambert_scene *scene,
                                     const lambert_factor_options *options,
                                     lambert_factors **factors, lambert_error *error);
 void lambert_factors_destroy(lambert_factors **factors);
 
-/* A material, an object or a face, less what coincident faces cover of it. */
+/* A radiating surface: a material, an object or a face, less what coincident faces cover. */
 typedef struct lambert_radiator {
     const char *name; /* lives as long as the factors; NULL for a face without one */
     size_t face;      /* the number of a face, from 1; else 0 */
     double area_m2, emissivity;
-    double centre[3], normal[3]; /* means by area: the normal is shorter than 1 unless it is flat */
+    double centre[3], normal[3]; /* means by area; only a flat surface's normal has length 1 */
 } lambert_radiator;
 
-/* In the scene's order. Faces without area are there too, and have no factors. */
+/* Lists the surfaces in the scene's order. Faces without area are included, and have no factors. */
 const lambert_radiator *lambert_factors_surfaces(const lambert_factors *factors, size_t *count);
 
-/* The columns that follow those of the surfaces. */
+/* The columns after the surfaces' own: radiation lost to the sky, the ground and back sides. */
 enum { LAMBERT_TO_SKY, LAMBERT_TO_GROUND, LAMBERT_TO_BACK, LAMBERT_LOSSES };
 
 typedef struct lambert_factor {
@@ -512,19 +522,21 @@ typedef struct lambert_factor {
     double factor;
 } lambert_factor;
 
-/* Writes the factors from one surface that are not zero, in order, and gives their number. `row`
- * needs room for every column, or is NULL. Any threads may call this at once. */
+/* Writes the non-zero factors from one surface, in order of column, and returns their number, which
+ * is 0 if `from` is past the last surface. `row` needs room for every column, or is NULL. Several
+ * threads may call this at once. */
 size_t lambert_factors_row(const lambert_factors *factors, size_t from, lambert_factor *row);
 
-/* How far the rows were from adding up to 1 before they were adjusted. */
+/* The closure error: how far the rows were from adding up to 1 before they were adjusted. */
 typedef struct lambert_closure {
-    double worst, mean; /* the mean goes by area */
+    double worst, mean; /* the mean is weighted by area */
     size_t worst_surface;
 } lambert_closure;
 
 lambert_closure lambert_factors_closure(const lambert_factors *factors);
 
-/* Its patches are the surfaces, and its links the factors between them that are not zero. */
+/* In these statistics, `patches` counts the surfaces and `links` the non-zero factors between
+ * them. */
 lambert_stats lambert_factors_stats(const lambert_factors *factors);
 
 /* Writes the text that View3D would. If the scene has a .vs3 file with `encl`, the rows add up to 1
@@ -538,7 +550,7 @@ typedef struct lambert_heat lambert_heat;
 
 typedef struct lambert_heat_options {
     size_t struct_size;
-    bool only_sky_view; /* for a picture of that, which needs no temperatures */
+    bool only_sky_view; /* find only sky view factors, which need no temperatures */
     lambert_listener listener;
 } lambert_heat_options;
 
@@ -551,8 +563,9 @@ lambert_status lambert_solve_heat(lambert_device *device, const lambert_scene *s
                                   lambert_error *error);
 void lambert_heat_destroy(lambert_heat **heat);
 
+/* `name`, `face` and `area_m2` are as in lambert_radiator. */
 typedef struct lambert_heat_surface {
-    const char *name; /* these three are as in lambert_radiator; it lives as long as the heat */
+    const char *name; /* lives as long as the heat result */
     size_t face;
     double area_m2;
     double temperature_k; /* the mean by area; NaN if no known temperature reaches the surface */
@@ -564,7 +577,7 @@ lambert_status lambert_heat_surfaces(const lambert_heat *heat, lambert_grouping 
                                      lambert_heat_surface **surfaces, size_t *count,
                                      lambert_error *error);
 
-/* The first less the other two is what the solver has left over. */
+/* The energy balance. lost_w - gained_w - to_surroundings_w is the solver's residual. */
 typedef struct lambert_balance {
     double lost_w, gained_w; /* by the materials that lose heat, and by those that gain it */
     double to_surroundings_w;
@@ -573,19 +586,20 @@ typedef struct lambert_balance {
 lambert_balance lambert_heat_balance(const lambert_heat *heat);
 lambert_stats lambert_heat_stats(const lambert_heat *heat);
 
-/* In kelvin, in W/m2 that leave, and as the share of a front's view that is sky. */
+/* Temperature in kelvin, the heat flux that leaves in W/m2, and the fraction of a front's view that
+ * is sky. */
 typedef enum lambert_thermal {
     LAMBERT_TEMPERATURE,
     LAMBERT_HEAT_FLUX,
     LAMBERT_SKY_VIEW,
 } lambert_thermal;
 
-/* A picture whose pixels hold that quantity, and which a .png shows in false colour. */
+/* Renders a picture whose pixels hold `quantity`. A .png shows it in false colour. */
 lambert_status lambert_heat_render(const lambert_heat *heat, size_t camera,
                                    lambert_thermal quantity, lambert_image **image,
                                    lambert_error *error);
 
-/* Writes the fronts' patches with all three quantities, in VTK's legacy format. */
+/* Writes the front sides' patches with every lambert_thermal quantity, in VTK's legacy format. */
 lambert_status lambert_heat_save_vtk(const lambert_heat *heat, const char *path,
                                      lambert_error *error);
 
@@ -595,7 +609,7 @@ lambert_status lambert_heat_save_vtk(const lambert_heat *heat, const char *path,
 
 typedef struct lambert_preview lambert_preview;
 
-/* A point on a surface, as a frame showed it. */
+/* A spot is a surface hit: the point on a surface that a frame shows at some pixel. */
 typedef struct lambert_spot {
     double position[3], normal[3]; /* the normal is that of the side in view */
     double seen_from[3];
@@ -606,11 +620,11 @@ typedef struct lambert_spot {
 typedef struct lambert_preview_options {
     size_t struct_size;
     size_t camera;
-    lambert_show show;    /* illuminance and luminance are shown in false colour */
-    bool moving;          /* more changes are coming: make only quick frames */
-    bool hold_exposure;   /* the automatic exposure, and the false colours' range */
-    bool sensors;         /* frames carry readings, unless there are more than the next number */
-    double frame_seconds; /* what a quick frame should take; 0 stands for 0.045 */
+    lambert_show show;          /* illuminance and luminance are shown in false colour */
+    bool moving;                /* more changes are coming: make only quick frames */
+    bool hold_exposure;         /* freeze the automatic exposure and the false colours' range */
+    bool sensors;               /* frames carry readings, up to LAMBERT_MAX_PREVIEW_SENSORS */
+    double frame_seconds;       /* what a quick frame should take; 0 stands for 0.045 */
     const lambert_spot *traced; /* shows what the patch there gathers from; or NULL */
 } lambert_preview_options;
 
@@ -618,10 +632,10 @@ enum { LAMBERT_MAX_PREVIEW_SENSORS = 100000 };
 
 LAMBERT_DEFAULTS(lambert_preview_options, lambert_preview_defaults)
 
-/* Where one of a patch's links ends. Those that reach the sky are left out. */
+/* The far end of one of a patch's links. Links that reach the sky are left out. */
 typedef struct lambert_link {
     double position[3];
-    double lux; /* that it brings */
+    double lux; /* the illuminance that the link brings */
 } lambert_link;
 
 enum { LAMBERT_LEGEND_COLORS = 256 };
@@ -633,17 +647,17 @@ typedef struct lambert_frame {
     const lambert_image *image; /* of a finished frame, what lambert_render gave; else NULL */
     double exposure_stops;      /* the camera's `exposure` at which a render is as bright */
 
-    /* False colours run from the least to the most lux (or cd/m2), in equal ratios. They are the
-     * picture's, or else for its readings; without either this is NULL. */
+    /* LAMBERT_LEGEND_COLORS false colours, on a logarithmic scale from `least_lux` to `most_lux`
+     * (or cd/m2). They are the picture's, or else its readings'; NULL if it has neither. */
     const uint32_t *legend;
     double least_lux, most_lux;
 
     size_t link_count; /* of the traced patch */
     const lambert_link *links;
 
-    const lambert_scene *scene; /* that it shows; lives as long as the frame */
-    /* Of all its sensors; NULL unless asked for, and in the first few frames. They are estimates
-     * until the preview rests, and then measured as by lambert_measure. */
+    const lambert_scene *scene; /* the scene shown; lives as long as the frame */
+    /* The readings of all the scene's sensors; NULL unless asked for, and in the first few frames.
+     * They are estimates until the preview is idle, and then measured as by lambert_measure. */
     const lambert_reading *readings;
     bool is_measured;
     double sky_lux; /* as lambert_solution_sky_lux */
@@ -651,7 +665,8 @@ typedef struct lambert_frame {
 
 void lambert_frame_destroy(lambert_frame **shown);
 
-/* `x` and `y` run from 0 to 1, from the top left corner. False where there is no surface. */
+/* Finds the surface hit at a pixel. `x` and `y` run from 0 to 1, from the top left corner. False
+ * where there is no surface. */
 bool lambert_frame_pick(const lambert_frame *frame, double x, double y, lambert_spot *spot);
 
 /* The device must outlive the preview. `listener` is kept, and may be NULL. Only the long steps
@@ -661,23 +676,24 @@ lambert_status lambert_preview_create(lambert_device *device, const lambert_list
 void lambert_preview_destroy(lambert_preview **preview);
 
 /* Sets `made` to a new frame, or to NULL if the step made none. `idle` tells that further steps
- * would do nothing until the scene or the options change. The scene is borrowed for the call, and
- * may be any; what it has in common with the last one is not worked out again. A preview may go on
- * after a step was cancelled or failed. */
+ * would do nothing until the scene or the options change. Any scene may be passed, and is borrowed
+ * for the call; what it has in common with the last one is reused. A preview may go on after a step
+ * was cancelled or failed. */
 lambert_status lambert_preview_step(lambert_preview *preview, const lambert_scene *scene,
                                     const lambert_preview_options *options, lambert_frame **made,
                                     bool *idle, lambert_error *error);
 
-/* Reads a spot as a sensor would. Until the last change is solved in full, it gives spot->lux. */
+/* Measures the lux at a surface hit as a sensor would. Until the last change is solved in full, the
+ * result is spot->lux. */
 lambert_status lambert_preview_measure(lambert_preview *preview, const lambert_spot *spot,
                                        double *lux, lambert_error *error);
 
-/* Times and rays add up over all steps; the rest is of the last. */
+/* Times and rays add up over all steps; the other statistics are those of the last step. */
 lambert_stats lambert_preview_stats(const lambert_preview *preview);
 
 /* ---- Files ---- */
 
-/* Replaces a file in one step, so that a failure leaves the old one whole. */
+/* Replaces a file atomically, so that a failure leaves the old one whole. */
 lambert_status lambert_write_file(const char *path, const void *bytes, size_t size,
                                   lambert_error *error);
 
