@@ -320,11 +320,11 @@ static lambert_status join_small(const lambert_scene *scene, const element_list 
 }
 
 /* Numbers the exposed patches, or the others. A root precedes the other elements of its set. */
-static void number_patches(element_list *list, uint *parents, bool open) {
+static void number_patches(element_list *list, uint *parents, bool exposed) {
     for (uint i = 0; i < list->count; i++) {
         element *e = &list->items[i];
         uint root = find_root(parents, i);
-        if (is_exposed(e) == open)
+        if (is_exposed(e) == exposed)
             e->polygon.surface =
                 root == i ? (uint)list->patch_count++ : list->items[root].polygon.surface;
     }

@@ -64,8 +64,8 @@ lambert_status elements_subdivide(const scene_geometry *geometry, const element_
                                   lambert_error *error);
 
 /* Numbers the patches. If there are over `max_patches` elements, small neighbours share a patch. */
-lambert_status elements_assign_patches(const lambert_scene *scene, element_list *list, size_t most,
-                                       lambert_error *error);
+lambert_status elements_assign_patches(const lambert_scene *scene, element_list *list,
+                                       size_t max_patches, lambert_error *error);
 
 /* Welds corners, of which corner k of element i is number 4 i + k. For each, finds the first at the
  * same position whose element has the same material and kind, about the same normal and, unless

@@ -22,8 +22,7 @@ static inline double row_losses_m2(const factor_matrix *m, size_t row) {
     return lost[LAMBERT_TO_SKY] + lost[LAMBERT_TO_GROUND] + lost[LAMBERT_TO_BACK];
 }
 
-/* Builds the matrix of a layout's rows. Pooling each pair's rays from both ends gives reciprocity.
- */
+/* Builds the matrix of a layout's rows, pooling each pair's rays for reciprocity. */
 lambert_status matrix_from_counts(const layout *l, const row_counts *counts, factor_matrix *m,
                                   arena *owner, arena *scratch, lambert_error *error);
 
