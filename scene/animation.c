@@ -1,14 +1,15 @@
-/* The frames at which a scene has keys, and the faults that arise only on the way between them. */
+/* Lists a scene's key frames, and finds the errors that arise only by interpolating between
+ * them. */
 #include "scene/build.h"
 
 #include <stdlib.h>
 
-/* ---- Faults between keys ---- */
+/* ---- Errors between key frames ---- */
 
-/* The way from one key's value to another's, along some axes. It must not vanish at any frame. */
+/* The difference of two keys' values along some axes, which must not be zero at any frame. */
 typedef struct key_difference {
     const config_entry *ends[2]; /* the first may be NULL, for the origin */
-    vec3 axes;                   /* 1 for each that counts, else 0 */
+    vec3 axes;                   /* 1 for each axis that counts, else 0 */
 } key_difference;
 
 static vec3 end_at(const key_difference *difference, int end, long frame) {
@@ -37,7 +38,8 @@ static long next_key(const key_difference *difference, long frame) {
     return next == LONG_MAX ? frame : next;
 }
 
-/* From a key to the next the gap changes linearly, so one frame there has the narrowest. */
+/* The frame from `key` to the next key frame at which the difference is zero, or NO_FRAME. The
+ * difference is linear there, so only the frame of its minimum needs a test. */
 static long find_zero_frame(const key_difference *difference, long key) {
     const double rounding = 1e-12;
     long next = next_key(difference, key);
@@ -82,7 +84,7 @@ static lambert_status check_light(const config_section *section, lambert_error *
                      error);
 }
 
-/* Each key's range is convex, so only what relates two keys can go wrong between valid ends. */
+/* Each key's range is convex, so only a relation of two keys can fail between valid key frames. */
 static lambert_status check_between_keys(const scene_config *config, lambert_error *error) {
     for (size_t i = 0; i < config->section_count; i++) {
         const config_section *section = &config->sections[i];

@@ -1,3 +1,4 @@
+/* Checks and copies the triangles and sensors that a program passes in memory. */
 #include "scene/build.h"
 
 #define FAIL_IN_ARRAYS(error, ...) FAIL(error, LAMBERT_BAD_INPUT, ARRAYS_NAME ": " __VA_ARGS__)
@@ -8,9 +9,9 @@ typedef struct copier {
     model *to;
     lambert_error *error;
 
-    /* Each mesh has a stretch of these. Its vertices are numbered in the order of their use. */
+    /* The storage of all meshes. Each mesh has a range, with vertices in order of first use. */
     model_mesh all;
-    size_t *slots; /* by the caller's vertex: its latest place in `all`, + 1 */
+    size_t *slots; /* by the caller's vertex: its latest index in `all`, + 1 */
 } copier;
 
 static bool is_in_range(vec3 v) {
@@ -59,7 +60,7 @@ static size_t material_of(const lambert_arrays *a, size_t triangle) {
     return a->materials ? a->materials[triangle] : 0;
 }
 
-/* Without any, there is one that has no name. */
+/* Arrays without materials get a single unnamed one. */
 static lambert_status copy_materials(const copier *c) {
     c->to->material_count = max_size(c->from->material_count, 1);
     TRY(ALLOCATE(c->owner, c->to->materials, c->to->material_count, c->error));
@@ -100,7 +101,7 @@ static uint32_t use_vertex(copier *c, size_t vertex, size_t first) {
     return (uint32_t)(c->slots[vertex] - 1 - first);
 }
 
-/* The next triangles, as far as they have one material. So faces keep the caller's order. */
+/* Copies the next run of triangles with one material, so that faces keep the caller's order. */
 static model_mesh copy_mesh(copier *c) {
     model_mesh *all = &c->all;
     size_t first = all->vertex_count, index = all->triangle_count;
@@ -137,7 +138,8 @@ static lambert_status copy_meshes(copier *c) {
     return LAMBERT_OK;
 }
 
-/* Numbers that all fit single precision may have been rounded to it, and the faces with them. */
+/* The centre of the positions, or zero if they all fit single precision: such positions may already
+ * have been rounded relative to the true origin. */
 static vec3 find_local_origin(const model_mesh *all) {
     box3 bounds = box_empty();
     bool fits_floats = true;

@@ -1,4 +1,4 @@
-/* The steps that turn a config into a scene, and what they share. */
+/* The steps that build a scene from a config, and the state that they share. */
 #ifndef SCENE_BUILD_H
 #define SCENE_BUILD_H
 
@@ -6,8 +6,8 @@
 #include "scene/model/model.h"
 #include "scene/scene.h"
 
-/* A rectangle in a side of a box. Sides 0 to 5 lie at min x, max x, min y, max y, min z and max z.
- */
+/* A rectangle in a side of a box. Sides 0 to 5 lie at min x, max x, min y, max y, min z and max
+ * z. */
 typedef struct side_piece {
     box3 box;
     int side;
@@ -28,138 +28,146 @@ typedef struct scene_builder {
     image_cache images;
     path_list dependencies; /* the files that were read, besides the models and sensor lists */
     uint32_t face_count;
-    char *model_path;     /* anchored: that of the section being added, once a part has needed it */
-    entity_list entities; /* of the models so far, in their places */
+    char *model_path;     /* absolute path of the model being added; NULL until a part needs it */
+    entity_list entities; /* of the models added so far, in scene coordinates */
     piece_list *pieces;   /* by section: a room's sides in order, or an opening's panes */
 } scene_builder;
 
+/* A colour of luminance 1 times `amount`. */
+static inline vec3 tinted(vec3 color, double amount) {
+    return vec_scale(color, amount / luminance(color));
+}
+
 /* ---- scene.c ---- */
 
-/* A scene with one reference, and all else as in `like`: an empty scene, or the one to edit. */
+/* Creates a shallow copy of `like`, an empty scene or the one to edit, with one reference. */
 lambert_status scene_create(const lambert_scene *like, lambert_scene **scene, lambert_error *error);
 
 void solver_build(scene_builder *builder);
 
 /* ---- arrays.c ---- */
 
-/* Stands for the path of such a scene in messages, and names its object and its list of sensors. */
+/* The path in messages of a scene made from arrays, and the name of its object and sensors. */
 #define ARRAYS_NAME "arrays"
 
-/* Checks the triangles, of which there is at least one, and copies them into memory of `owner`. */
+/* Checks the triangles, of which there must be at least one, and copies them into `owner`. */
 lambert_status arrays_to_model(arena *owner, const lambert_arrays *arrays, model *result,
                                lambert_error *error);
 
-/* Gives a scene that has none yet the sensors of the builder's arrays, if there are any. */
+/* Adds the sensors of the builder's arrays, if any. The scene must have no sensors yet. */
 lambert_status arrays_add_sensors(scene_builder *builder);
 
 /* ---- entities.c ---- */
 
-/* In the scene's coordinates, each under the name of its section. Edits share it. */
+/* The models' lights and cameras in scene coordinates, named as their sections. Edits share the
+ * table. */
 typedef struct entity_table {
     entity_list all;
     name_table names[SECTION_KINDS]; /* to indices of `all` */
 } entity_table;
 
-/* Takes those of one [model] section. */
+/* Transforms the lights and cameras of one [model] section, and adds them to the builder's. */
 lambert_status entities_add(scene_builder *builder, const config_section *section,
                             const entity_list *own, const transform *to_scene);
 
-/* Gives each a section, after the config's own. Needs the outline. */
+/* Gives each entity a section, after the config's own sections. Needs the outline. */
 lambert_status entities_create_sections(scene_builder *builder);
 
-/* Gives a light that an edit started anew its model's keys again. A camera stays empty, and so
- * frames the scene. */
+/* Restores the model's keys in a light that an edit removed and added again. A camera stays empty,
+ * and so frames the scene. */
 lambert_status entities_restore_light_keys(const lambert_scene *scene, lambert_error *error);
 
-/* Whether one of them gives light as the model has it. */
+/* Whether any model has a light that is on. */
 bool entities_emit_light(const lambert_scene *scene);
 
-/* Up for a camera: its model's idea of that while it has not been moved, else the scene's. */
+/* A camera's up vector: its model's until the camera is moved, else the scene's. */
 vec3 entities_camera_up(const lambert_scene *scene, const config_section *camera);
 
-/* Appends sections that turn off the lights which edits removed: loading brings them back. */
+/* Appends sections that turn off the models' lights that edits removed, since loading would bring
+ * them back. */
 lambert_status entities_write_removed(arena *owner, const lambert_scene *scene, buffer *text,
                                       lambert_error *error);
 
 /* ---- animation.c ---- */
 
-/* Checks the keys that are given at frames, and sets the config to the scene's frame: the first
- * keyed one, unless the scene was animated before. */
+/* Checks the animated keys, and evaluates the config at the scene's frame. That is the first key
+ * frame, unless the scene was already animated. */
 lambert_status animation_build(scene_builder *builder);
 
-/* Whether a section of that kind has a key at frames. */
+/* Whether any section of that kind has an animated key. */
 bool animation_changes(const scene_config *config, section_kind kind);
 
-/* ---- geometry.c, openings.c and shapes.c ---- */
+/* ---- shape/geometry.c and shape/shapes.c ---- */
 
 lambert_status geometry_build(scene_builder *builder);
 
-/* Makes the builder's pieces. */
+/* Subtracts the openings from the rooms' sides, and fills the builder's `pieces`. */
 lambert_status openings_cut(scene_builder *builder);
 
 /* The number of triangles in a quad, box, room or opening; 0 for other sections. */
 size_t shape_triangle_count(const scene_builder *builder, const config_section *section);
 
-/* Adds one of those. The scene's arrays have room for it: two vertices a triangle. */
+/* Adds a quad, box, room or opening. The scene's arrays must have two vertices for each
+ * triangle. */
 lambert_status shape_add(scene_builder *builder, const config_section *section);
 
-/* ---- hierarchy.c ---- */
+/* ---- shape/hierarchy.c ---- */
 
 /* Adds a section's root and, if it has a model, that model's nodes. */
 lambert_status nodes_add(scene_builder *builder, const config_section *section, transform to_scene,
                          const model *source);
 
-/* Keeps what a model says of its faces, which are added next. */
+/* Copies a model's face names and roles. Call it before adding the model's triangles. */
 lambert_status faces_add_info(scene_builder *builder, const model *source);
 
-/* The triangles that are added next belong to that node. `gltf_number` is their material's. */
+/* Starts a part of `node` for the next triangles. `gltf_number` is that of their material. */
 lambert_status part_begin(scene_builder *builder, const config_section *section, size_t node,
                           size_t gltf_number);
 
-/* ---- stock.c and materials.c ---- */
+/* ---- material/materials.c ---- */
 
 typedef struct material_slot {
     model_material own;
-    const config_entry *reference; /* the key that asked for it by name, if one did */
+    const config_entry *reference; /* the key that names the material; NULL if `own` defines it */
     bool used;                     /* by some triangle */
-    uint32_t index;                /* among the scene's materials, if worn */
+    uint32_t index;                /* among the scene's materials, if used */
 } material_slot;
 
-/* Once loaded it is constant, and edits share it. */
+/* The materials that the geometry defines or names, before [material] sections are applied. Edits
+ * share the slots. */
 typedef struct material_slots {
     material_slot *items;
     size_t count;
-    name_table defined; /* the uses that bring a material, rather than ask for one */
-    uint32_t *used;     /* the uses that triangles have, in the order of their first */
+    name_table defined; /* names to the slots that define a material */
+    uint32_t *used;     /* the slots that triangles use, in order of first use */
     size_t used_count;
 } material_slots;
 
-/* Until materials_finish, a triangle's material is the number of a use. */
+/* Creates the slots. Until materials_finish, a triangle's material is the index of a slot. */
 lambert_status materials_begin(scene_builder *builder);
 
-/* A material that a model brings. */
+/* Gives the slot of a material that a model defines. */
 lambert_status material_define(scene_builder *builder, const model_material *material,
                                uint32_t *slot);
 
-/* The material that the key names; if the key is not given, a plain one named `object`. */
+/* Gives the slot of the material that a key names or, without the key, of a default one named
+ * `object`. */
 lambert_status material_reference(scene_builder *builder, const config_section *section, key_id key,
                                   const char *object, uint32_t *slot);
 
-/* Joins uses and [material] sections into the scene's materials: at first, and after an edit. */
+/* Resolve slots and [material] sections to the scene's materials: on loading, and after an edit. */
 lambert_status materials_finish(scene_builder *builder);
 lambert_status materials_rebuild(scene_builder *builder);
 
-/* The first of the scene's materials that a name means, or NULL. */
+/* The scene's first material of that name, or NULL. */
 const scene_material *material_find(const lambert_scene *scene, const char *name);
 
-/* As its key would give it: without the maintenance factor. */
+/* A material's emission without the maintenance factor, as its key would give it. */
 static inline vec3 emission_when_new(const lambert_scene *scene, const scene_material *aged) {
     return vec_scale(aged->emission, 1 / scene->maintenance_factor);
 }
 
-/* ---- painting.c ---- */
-
-/* ---- photometric.c and groups.c ---- */
+/* ---- light/lights.c ---- */
 
 /* Reads the files that lights name, before the lights are first built. */
 lambert_status luminaires_load(scene_builder *builder);
@@ -167,40 +175,40 @@ lambert_status luminaires_load(scene_builder *builder);
 /* Warns of groups without lights. */
 lambert_status groups_check(scene_builder *builder);
 
-/* ---- lights.c, daylight.c, outline.c, cameras.c and sensors.c ---- */
-
-lambert_status north_build(scene_builder *builder);
 lambert_status lights_count(const scene_config *config, size_t *count, lambert_error *error);
 lambert_status lights_build(scene_builder *builder);
-lambert_status sensors_build(scene_builder *builder);
 
-/* Needs the geometry. */
-lambert_status outline_build(scene_builder *builder);
+/* ---- light/daylight.c ---- */
 
-/* Needs the outline. Adds a [camera] to a config that has none. */
-lambert_status cameras_build(scene_builder *builder);
-
-/* Warns of a setting that makes a new camera, but probably means another. */
-void cameras_check_names(const scene_builder *builder);
+lambert_status north_build(scene_builder *builder);
 
 /* Adds sun and sky to the config of a bare model, unless it is `lit`. Needs the cameras. */
 lambert_status daylight_add_default(scene_builder *builder, bool lit);
 lambert_status daylight_build(scene_builder *builder);
 
-/* ---- grids.c ---- */
+/* ---- shape/outline.c and cameras.c ---- */
+
+/* Measures the scene's bounds and chooses its default view. Needs the geometry. */
+lambert_status outline_build(scene_builder *builder);
+
+/* Builds the cameras, and adds a [camera] to a config that has none. Needs the outline. */
+lambert_status cameras_build(scene_builder *builder);
+
+/* Warns of a setting that adds a camera, but probably misspells an existing one. */
+void cameras_check_names(const scene_builder *builder);
+
+/* ---- sensor/sensors.c and sensor/points.c ---- */
 
 enum { MAX_SENSORS = 10000000 };
 
-/* Takes a list's points from `*room`, or refuses them, without reading it into memory. */
+lambert_status sensors_build(scene_builder *builder);
+
+/* Subtracts a list's number of points from `*capacity`, or fails, without reading the list into
+ * memory. */
 lambert_status points_precount(const char *path, size_t *capacity, lambert_error *error);
 
 /* Adds sensors of that name to the scene, which may grow to `limit` of them. */
 lambert_status points_read(lambert_scene *scene, line_reader *lines, const char *name, size_t limit,
                            lambert_error *error);
-
-/* A colour of luminance 1 times `amount`. */
-static inline vec3 tinted(vec3 color, double amount) {
-    return vec_scale(color, amount / luminance(color));
-}
 
 #endif

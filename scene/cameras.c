@@ -1,4 +1,4 @@
-/* Cameras: aimed as the config says, or placed to frame the scene. */
+/* Builds cameras, either as the config aims them or placed to frame the scene. */
 #include "scene/build.h"
 
 #include "scene/shape/outline.h"
@@ -20,7 +20,7 @@ static lambert_status place(const lambert_scene *scene, const config_section *se
     camera_aim(camera, aimed ? vec_unit(ahead) : outline->view.forward,
                entities_camera_up(scene, section));
 
-    /* A camera that stands in the very middle still needs a point ahead to turn about. */
+    /* A camera at the scene's centre still needs a point ahead to orbit. */
     double distance = vec_dot(ahead, camera->forward);
     camera->target_m = distance > 0 ? distance : 1;
     return LAMBERT_OK;

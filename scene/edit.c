@@ -1,6 +1,6 @@
-/* From a scene to an edited one: the config is copied and changed, and all that follows from it
- * without triangles or files is built again. The new scene leans only on the one that was loaded,
- * so a chain of edits keeps nothing of its past. */
+/* Derives an edited scene, or a scene at another frame. The config is copied and changed, and
+ * whatever needs no triangles or files is rebuilt. The new scene refers only to the loaded one, so
+ * a chain of edits keeps no intermediate scene alive. */
 #include "scene/build.h"
 
 static bool is_editable(section_kind kind) {
@@ -27,7 +27,7 @@ static lambert_status apply_edits(scene_config *config, const char *const *edits
     return removed_any ? config_copy(config->memory, config, config, error) : LAMBERT_OK;
 }
 
-/* All that may differ from frame to frame. */
+/* Builds the parts of a scene that may differ from frame to frame. */
 static lambert_status build_animated(scene_builder *builder) {
     TRY(daylight_build(builder));
     TRY(lights_build(builder));
@@ -48,8 +48,7 @@ static lambert_status rebuild(scene_builder *builder, const scene_config *config
     return build_animated(builder);
 }
 
-/* The tracks stay with the scene that has the keys, so their length costs a frame next to nothing.
- */
+/* Evaluates a scene at a frame. The tracks are shared, so their length adds almost no cost. */
 static lambert_status build_frame(scene_builder *builder, const lambert_scene *from, long frame) {
     lambert_scene *scene = builder->scene;
     scene->keyed = scene_retain(from->keyed ? from->keyed : from);
@@ -90,11 +89,11 @@ lambert_status lambert_scene_edit(const lambert_scene *scene, const char *const 
     return end_copy(&builder, status, edited);
 }
 
-lambert_status scene_at_frame(const lambert_scene *scene, long frame, lambert_scene **posed,
+lambert_status scene_at_frame(const lambert_scene *scene, long frame, lambert_scene **at_frame,
                               lambert_error *error) {
     scene_builder builder;
     lambert_status status = begin_copy(scene, &builder, error);
     if (status == LAMBERT_OK)
         status = build_frame(&builder, scene, frame);
-    return end_copy(&builder, status, posed);
+    return end_copy(&builder, status, at_frame);
 }

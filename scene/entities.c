@@ -1,3 +1,6 @@
+/* Turns entities, the lights and cameras of models, into sections of the config, with inherited
+ * keys wherever the user gave none. Building, editing and queries then treat them as any other
+ * section. */
 #include "scene/build.h"
 
 #include "scene/shape/outline.h"
@@ -20,7 +23,7 @@ static config_section *section_of(const scene_config *config, const model_entity
     return section_named(config, kind_of(item), item->name);
 }
 
-/* ---- Placing ---- */
+/* ---- Transforming ---- */
 
 static bool is_usable(const model_entity *item) {
     double most = greater(greater(item->amount, vec_largest(item->color)), item->near);
@@ -61,14 +64,14 @@ typedef struct entity_key {
 
 enum { MAX_ENTITY_KEYS = 6 };
 
-/* Within the key's range, which exporters overstep by rounding. */
+/* A numeric key, clamped to its range, which exporters overstep by rounding. */
 static entity_key number_key(key_id key, double number) {
     const key_spec *spec = &key_specs[key];
     number = clamp(number, spec->low.limit, spec->high.kind ? spec->high.limit : MAX_MAGNITUDE);
     return (entity_key){key, {number, number, number}};
 }
 
-/* The target is level with the scene's middle, which gives a viewer a point to turn about. */
+/* A camera's keys. The target is at the depth of the scene's centre, for the viewer to orbit. */
 static size_t camera_keys(const lambert_scene *scene, const model_entity *camera,
                           entity_key *keys) {
     vec3 to_middle = vec_sub(box_centre(scene->outline->bounds), camera->position);
@@ -82,7 +85,7 @@ static size_t camera_keys(const lambert_scene *scene, const model_entity *camera
     return camera->aspect > 0 ? 5 : 4;
 }
 
-/* No type is among them, so that aiming a point light makes it a spot. */
+/* A light's keys. The type is omitted, so that aiming a point light makes it a spot. */
 static size_t light_keys(const model_entity *light, entity_key *keys) {
     if (light->kind == ENTITY_SUN) {
         keys[0] = (entity_key){SUN_DIRECTION, vec_sub((vec3){0}, light->forward)};
@@ -119,9 +122,10 @@ lambert_status entities_restore_light_keys(const lambert_scene *scene, lambert_e
     return LAMBERT_OK;
 }
 
-/* ---- Adopting ---- */
+/* ---- Creating sections ---- */
 
-/* Makes a name that is taken "lamp 2", "lamp 3" and so on. `copies` counts them, by fitting. */
+/* Adds an entity under a unique name: "lamp", "lamp 2" and so on. `copies` counts the repeats of
+ * each. */
 static lambert_status add_named(scene_builder *builder, model_entity item, const char *name,
                                 size_t *copies) {
     arena *memory = &builder->scene->memory;
@@ -140,7 +144,7 @@ static lambert_status add_named(scene_builder *builder, model_entity item, const
     return names_add(memory, names, item.name, table->all.count++, builder->error);
 }
 
-/* The alias serves if the config uses that alone, and it is not the name of another. */
+/* An entity's name, or its alias if the config uses only that and no other entity has it. */
 static const char *name_in_use(const scene_config *config, const model_entity *item,
                                const name_table *taken) {
     bool by_alias = item->alias && !section_of(config, item) &&
@@ -208,7 +212,7 @@ lambert_status entities_create_sections(scene_builder *builder) {
     return LAMBERT_OK;
 }
 
-/* ---- Afterwards ---- */
+/* ---- Queries ---- */
 
 bool entities_emit_light(const lambert_scene *scene) {
     for (size_t i = 0; i < scene->entities->all.count; i++)

@@ -1,4 +1,4 @@
-/* From a scene file, a bare model or arrays to a scene. */
+/* Loads a scene from a scene file, a bare model or arrays. `build` lists the steps. */
 #include "scene/build.h"
 
 #include <errno.h>
@@ -34,8 +34,9 @@ typedef struct deferred_settings {
     config_setting *settings;
 } deferred_settings;
 
-/* The models' materials may differ in letter case alone, and a light or camera that is neither
- * named nor in the file may be a model's. Later settings of a kind keep their turn. */
+/* Whether a setting must wait for the models. Their materials may differ only in letter case, and
+ * an unnamed light or camera that is not in the file may be a model's. Later settings of the same
+ * kind wait too, to keep their order. */
 static bool must_defer(const scene_config *config, const config_setting *setting) {
     bool is_entity = setting->kind == SECTION_LIGHT || setting->kind == SECTION_CAMERA;
     return setting->kind == SECTION_MATERIAL ||
@@ -71,7 +72,7 @@ static lambert_status complete_config(scene_builder *builder, bool bare,
     for (size_t i = 0; i < deferred->count; i++)
         TRY(setting_apply(config, &deferred->settings[i], builder->error));
 
-    /* A bare model's sun needs no direction: daylight_add_default replaces this one. */
+    /* A bare model's sun needs no direction: daylight_add_default replaces the zero vector. */
     config_section *sun = config_first(config, SECTION_SUN);
     if (bare && sun && !config_given(sun, SUN_DIRECTION) &&
         !config_alternative_given(sun, SUN_DIRECTION))
@@ -79,7 +80,7 @@ static lambert_status complete_config(scene_builder *builder, bool bare,
     return config_check_complete(config, builder->error);
 }
 
-/* A lamp that is animated may come on later. */
+/* Whether anything gives light now, or an animated lamp may later. */
 static bool has_light(const lambert_scene *scene) {
     double sum = luminance(scene->sun.illuminance) + luminance(scene->sky.zenith);
     for (size_t i = 0; i < scene->light_count; i++)

@@ -1,4 +1,4 @@
-/* From a scene to a scene file. */
+/* Saves a scene as a scene file. */
 #include "scene/build.h"
 
 #include "base/paths.h"
@@ -16,7 +16,7 @@ static lambert_status check_target(const lambert_scene *scene, const char *path,
     return LAMBERT_OK;
 }
 
-/* The config's order, but with that camera's section before the first camera's. */
+/* Lists the sections in the config's order, but with the chosen camera before the others. */
 static void order_sections(const scene_config *config, size_t camera,
                            const config_section **order) {
     const config_section *first = config_first(config, SECTION_CAMERA), *chosen = first;

@@ -1,11 +1,12 @@
-/* A scene's lifetime, and the values that callers read from it. */
+/* Reference counting of scenes, and queries of their values. */
 #include "scene/build.h"
 
 #include "base/file.h"
 
 #include <stdlib.h>
 
-/* The count lies outside the scene, which thus stays constant while other threads retain it. */
+/* A scene and its reference count. The count lies outside, so that the scene stays constant while
+ * other threads retain it. */
 typedef struct scene_block {
     lambert_scene scene;
     atomic_size_t references;

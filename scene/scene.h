@@ -1,5 +1,5 @@
-/* A loaded scene: flat, read-only arrays in metres, joined by indices. All of it is checked:
- * numbers are finite, indices are in range and directions have unit length. */
+/* A loaded scene: flat, read-only arrays in metres, joined by indices. Numbers are finite, indices
+ * are in range and directions have unit length. */
 #ifndef SCENE_SCENE_H
 #define SCENE_SCENE_H
 
@@ -14,17 +14,17 @@
 
 #include <stdatomic.h>
 
-/* What a model's reflectance becomes if it reaches 1, at which a closed room never settles. */
+/* Replaces a model's reflectance of 1 or more, at which a closed room would never converge. */
 #define LIMITED_REFLECTANCE 0.9
 
-/* What a front does with radiant heat. */
+/* The thermal radiation properties of a material's front. */
 typedef struct scene_thermal {
     double emissivity;    /* above 0, up to 1 */
     double temperature_k; /* negative if it follows from the flux */
-    double heat_flux;     /* net W/m2 that leave; 0 if it is insulated, or has a temperature */
+    double heat_flux;     /* net W/m2 that leave; 0 if insulated, or at a given temperature */
 } scene_thermal;
 
-/* Maps and vertex colours multiply its own values; scene/surface.h puts them together. */
+/* A material. Maps and vertex colours multiply its values; see scene/material/surface.h. */
 typedef struct scene_material {
     const char *name;
     vec3 reflectance; /* from 0 to below 1; up to 1 with a colour map or vertex colours */
@@ -32,32 +32,34 @@ typedef struct scene_material {
     scene_texture maps[MAP_KINDS];
     bool has_vertex_colors, has_vertex_alpha;
     double transparency; /* 1 - opacity */
-    double cutoff;       /* if not 0, an opacity becomes 1 from here on, and 0 below */
-    /* Glass has no paint and no emission. Its `reflectance` is of the light that does not pass. */
+    double cutoff; /* the alpha mask's threshold: opacity is 1 from it on, else 0; 0 for none */
+    /* Glass has no textures and no emission. Its `reflectance` applies to the untransmitted
+     * light. */
     scene_glass glass;
     scene_thermal thermal;
 } scene_material;
 
-/* As the file gave it: it may be doubled, or have no area. */
+/* A triangle as the file gave it, which may be a duplicate or have no area. */
 typedef struct scene_triangle {
     uint32_t vertex[3]; /* counter-clockwise from the front */
     uint32_t material;
-    uint32_t face;    /* the polygon it was cut from, from 0; a face's triangles are adjacent */
+    uint32_t face;    /* the index of its polygon; a face's triangles are adjacent */
     float rounding_m; /* how far reading the file in single precision may have moved a corner */
 } scene_triangle;
 
+/* What a face does in view factors and heat. Only .vs3 files give other roles than the first. */
 typedef enum face_role {
     FACE_RADIATES,
     FACE_OBSTRUCTS, /* both of its sides count as backs */
-    /* A mask, or the piece of its base that it covers. To other faces the pair is an obstruction,
-     * and the two see nothing but each other. */
+    /* A View3D mask, or the piece of its base that the mask covers. The two see only each other,
+     * and obstruct all other faces. */
     FACE_MASKS,
 } face_role;
 
 typedef struct scene_face {
-    const char *name; /* NULL if it goes by its number; no two of a model have the same */
-    uint32_t joins;   /* the face that it is listed as: itself, or an earlier one that is */
-    uint32_t partner; /* the other of such a pair */
+    const char *name; /* unique in its model; NULL if the face goes by its number */
+    uint32_t joins;   /* the face that it is combined with in results: itself, or an earlier one */
+    uint32_t partner; /* the other face of a FACE_MASKS pair */
     face_role role;
 } scene_face;
 
@@ -73,8 +75,8 @@ typedef struct scene_node {
 /* A node's run of triangles, which ends where the next part begins. */
 typedef struct scene_part {
     size_t node, first_triangle;
-    const char *gltf;     /* the anchored path of the glTF file whose material it has, or NULL */
-    size_t gltf_material; /* its index there */
+    const char *gltf;     /* absolute path of the glTF file that defines its material, or NULL */
+    size_t gltf_material; /* the material's index in that file */
 } scene_part;
 
 /* With c the cosine of the angle from `direction`, a point or spot light shines with
@@ -82,17 +84,17 @@ typedef struct scene_part {
  * Equal cosines give a hard edge; a point light has both at -1. A photometric light shines with
  * intensity times its table, which ends within that edge. */
 typedef struct scene_light {
-    const char *name, *group; /* the latter may be NULL */
+    const char *name, *group; /* `group` may be NULL */
     vec3 position, direction;
     vec3 intensity; /* cd on the axis, or at a table's peak; tinted, dimmed and maintained */
     double cos_inner, cos_outer;
-    /* Softens shadows only: they are those of a disc that faces the lit point. A point of the disc
-     * that lies beyond a surface is drawn back to half the way there. */
+    /* The radius of a disc facing the lit point, which only softens shadows. A point of the disc
+     * that lies beyond a surface is moved back to half that surface's distance. */
     double radius_m;
     double full_cd; /* `intensity` when new and undimmed */
     double watts;   /* undimmed; 0 if unknown */
 
-    /* The rest is zero unless it is photometric. */
+    /* The remaining fields are zero unless the light is photometric. */
     const luminaire *luminaire;
     uint64_t table_digest; /* for comparing copies that have outlived their scenes */
     vec3 c0;               /* across `direction`; C90 lies towards c0 x direction */
@@ -102,8 +104,8 @@ typedef struct scene_light {
 #define SUN_WIDTH_DEGREES 0.53
 
 typedef struct scene_sun {
-    vec3 direction;   /* towards it */
-    vec3 illuminance; /* lx facing it, tinted; zero without a sun, or below the horizon */
+    vec3 direction;   /* towards the sun */
+    vec3 illuminance; /* lx at normal incidence; zero without a sun, or below the horizon */
 } scene_sun;
 
 /* At zenith angle Z above the horizon the luminance is horizon + (zenith - horizon) cos Z,
@@ -119,14 +121,14 @@ typedef struct scene_camera {
     vec3 right, up, forward; /* orthonormal; right = forward x up */
     double target_m;         /* along `forward`: to its target, else to the scene's middle */
     double fov_degrees;      /* vertical */
-    double view_height_m;    /* if not 0, it is orthographic and the angle does not count */
+    double view_height_m;    /* of an orthographic camera, which ignores `fov_degrees`; else 0 */
     double near_m;           /* along `forward` */
     uint32_t width, height;
     double exposure_stops; /* from the automatic exposure */
     double white;          /* cd/m2 shown as white; 0 for automatic exposure */
 } scene_camera;
 
-/* The metres from the bottom to the top of its view, 1 m ahead. */
+/* The height of a camera's view in metres, 1 m ahead. */
 static inline double camera_span(const scene_camera *camera) {
     return camera->view_height_m > 0 ? camera->view_height_m
                                      : 2 * tan(radians(camera->fov_degrees) / 2);
@@ -154,17 +156,17 @@ enum { BOUNCES_UNLIMITED = -1 };
 typedef struct scene_solver {
     scene_quality quality;
     double patch_size_m; /* 0: follows from the quality */
-    double tolerance;    /* a share, not a percentage; 0: follows from the quality */
+    double tolerance;    /* a fraction, not a percentage; 0: follows from the quality */
     int bounces;         /* 0 is direct light only */
     uint32_t seed;
 } scene_solver;
 
-/* The model or room whose least extent is the largest. */
+/* The model or room whose smallest extent is the largest. */
 typedef struct scene_main_object {
     const char *name; /* of its section; NULL if the scene has neither */
     box3 bounds;
     double unit_m;           /* of its file */
-    bool is_model, is_sized; /* the latter: by `units` or `scale` */
+    bool is_model, is_sized; /* `is_sized`: the section gives `units` or `scale` */
 } scene_main_object;
 
 typedef struct scene_file {
@@ -172,32 +174,32 @@ typedef struct scene_file {
     char *absolute_path;
 } scene_file;
 
-/* An edited scene has the very arrays of vertices, triangles and sensors that the loaded one has,
- * and its materials in the same order. */
+/* An edited scene shares the loaded one's vertices, triangles and sensors, and has its materials in
+ * the same order. */
 struct lambert_scene {
     arena memory;
     atomic_size_t *references;
-    const lambert_scene *loaded; /* owns all that edits leave alone; NULL if this is that scene */
-    const lambert_scene *keyed;  /* owns all that scene_at_frame leaves alone, if that made this */
+    const lambert_scene *loaded; /* owns what edits share; NULL in the loaded scene itself */
+    const lambert_scene *keyed;  /* the scene that scene_at_frame derived this from, or NULL */
 
-    /* What edits start from. Only this layer looks inside. */
+    /* The state from which edits are built. */
     struct scene_config *config;
     struct material_slots *slots;
     struct entity_table *entities;
     struct luminaire_cache *luminaires;
     struct scene_outline *outline;
 
-    bool is_from_arrays; /* its path is then no file's */
+    bool is_from_arrays; /* `path` then names no file */
     const char *path;
-    char *absolute_path; /* from the root, so that the working folder no longer matters */
+    char *absolute_path; /* independent of the working folder */
     size_t file_count;
-    scene_file *files; /* those that the config names, in its order; then their companions */
-    vec3 up, north;    /* at right angles */
-    double maintenance_factor; /* which lights and emission already have */
+    scene_file *files;         /* those that the config names, in order; then their dependencies */
+    vec3 up, north;            /* at right angles */
+    double maintenance_factor; /* already applied to lights and emission */
     scene_solver solver;
 
-    /* Lights, daylight and cameras are those of `frame`. A loaded scene stands at its first keyed
-     * frame, or at 0 if it has none; an edit of an animated scene stays where that was. */
+    /* Lights, daylight and cameras are those of `frame`. A loaded scene is at its first key frame,
+     * or at 0 without any; an edit of an animated scene keeps the frame. */
     bool is_animated;
     long frame;
     size_t key_frame_count;
@@ -217,7 +219,7 @@ struct lambert_scene {
     /* The faces up to the last of a .vs3 file, if there is one; see scene_face_of. */
     size_t described_face_count;
     scene_face *faces;
-    bool is_enclosure, wants_script_f; /* its `encl` and `emit` */
+    bool is_enclosure, wants_script_f; /* View3D's controls `encl` and `emit` */
 
     size_t node_count, part_count;
     scene_node *nodes;
@@ -230,7 +232,7 @@ struct lambert_scene {
     scene_light *lights;
     scene_sun sun;
     scene_sky sky;
-    double surroundings_k; /* negative if it is not given */
+    double surroundings_k; /* the temperature of the surroundings; negative if not given */
 
     size_t camera_count; /* at least 1 */
     scene_camera *cameras;
@@ -260,17 +262,17 @@ double light_steradians(const scene_light *light);
 /* Fails unless there is a camera of that number. */
 lambert_status scene_check_camera(const lambert_scene *scene, size_t camera, lambert_error *error);
 
-/* The scene at another frame. Only lights, daylight and cameras are new, and they keep their
- * indices. What does not change between two frames is the same to the bit. */
-lambert_status scene_at_frame(const lambert_scene *scene, long frame, lambert_scene **posed,
+/* Derives the scene at another frame. Only lights, daylight and cameras are rebuilt, and they keep
+ * their indices. Values that do not change between two frames are bitwise equal. */
+lambert_status scene_at_frame(const lambert_scene *scene, long frame, lambert_scene **at_frame,
                               lambert_error *error);
 
 #define ANY_LIGHT "a [light], a [sun] above the horizon, a [sky] or a material's emission"
 
-/* At some frame, as far as the keys tell. */
+/* Whether anything gives light, or may at some frame. */
 bool scene_has_light(const lambert_scene *scene);
 
-/* As lambert_solution_sky_lux. */
+/* Implements lambert_solution_sky_lux. */
 double scene_sky_lux(const lambert_scene *scene);
 
 /* A digest of the files that the scene was read from, as they are now. */

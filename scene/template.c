@@ -1,6 +1,6 @@
-/* From a bare model to a commented scene file. What the model has is shown in comments, so that it
- * goes on following the model until a user takes a semicolon away. */
-
+/* Writes a commented scene file for a bare model. The model's values appear as comments, so the
+ * scene keeps following the model until a user uncomments one. */
+#include "scene/build.h"
 #include "scene/material/surface.h"
 #include "scene/shape/units.h"
 
@@ -40,7 +40,7 @@ static lambert_status suggest_default(template_writer *w, key_id key) {
     return suggest(w, key, config_vector(NULL, key));
 }
 
-/* C1 controls, in UTF-8, steer terminals too. */
+/* Whether a text has a control character, including UTF-8's C1 controls, which steer terminals. */
 static bool has_control(const char *text) {
     for (const unsigned char *c = (const unsigned char *)text; *c; c++)
         if ((*c < ' ' && *c != '\t') || *c == 0x7F || (*c == 0xC2 && c[1] >= 0x80 && c[1] <= 0x9F))
@@ -64,7 +64,7 @@ static lambert_status put_section(template_writer *w, const config_section *sect
     return buffer_print(&w->memory, &w->text, w->error, "\n%s", own.bytes);
 }
 
-/* The name alone serves only if the working folder is the model's. */
+/* The model's path to write: its bare name if it lies in the working folder, else absolute. */
 static lambert_status path_of_model(template_writer *w, const char **path) {
     const char *absolute = w->scene->absolute_path, *slash = strrchr(absolute, '/');
     char *folder;
@@ -97,8 +97,8 @@ static bool is_limited(const material_slot *slot, const scene_material *material
            vec_largest(slot->own.reflectance) >= 1 && vec_largest(material->reflectance) < 1;
 }
 
-/* A reflectance that had to be limited is given, which ends the warning about it. A section serves
- * all materials of its name, so that is done only for one that has no namesake. */
+/* Writes a material. A reflectance that had to be limited is set explicitly, which ends the
+ * warning. A section serves all materials of its name, so this needs a `unique` name. */
 static lambert_status put_material(template_writer *w, const material_slot *slot, bool unique) {
     const scene_material *material = &w->scene->materials[slot->index];
     config_entry limited = {.key = MATERIAL_REFLECTANCE, .value.numbers = material->reflectance};

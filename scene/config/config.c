@@ -1,3 +1,4 @@
+/* Adds, copies, checks and looks up a config's sections and keys. */
 #include "scene/config/config.h"
 
 #include "base/locale.h"
@@ -117,8 +118,8 @@ lambert_status config_copy(arena *owner, const scene_config *config, scene_confi
     return LAMBERT_OK;
 }
 
-/* A section that a setting made is often a misspelling of one in the file, and any section may
- * be one of a model's light. */
+/* Reports a missing key, and suggests a similar name: a section that a setting made is often a
+ * misspelling of one in the file, and any section may misspell a model's light. */
 static lambert_status fail_incomplete(const scene_config *config, const config_section *section,
                                       const key_spec *key, lambert_error *error) {
     nearest_name nearest = {.wanted = section->name};

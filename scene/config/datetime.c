@@ -1,3 +1,4 @@
+/* Parses and formats dates and times: ISO 8601, and the usual informal spellings. */
 #include "scene/config/datetime.h"
 
 #include "base/text.h"
@@ -10,7 +11,7 @@
 
 enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, MAX_OFFSET_S = 14 * HOUR_S };
 
-/* These move `text` past what they find. */
+/* Each take function advances `text` past what it matches. */
 static bool take(const char **text, const char *word) {
     const char *rest = text_after(*text, word);
     *text = rest ? rest : *text;
@@ -39,7 +40,7 @@ static void skip_date_marks(const char **text) {
     *text += strspn(*text, BLANKS "-/.,");
 }
 
-/* June, or its first three letters or more */
+/* Matches a month's name, or at least its first three letters. */
 static bool take_month_name(const char **text, int *month) {
     static const char *const names[] = {"january",   "february", "march",    "april",
                                         "may",       "june",     "july",     "august",
@@ -54,7 +55,7 @@ static bool take_month_name(const char **text, int *month) {
     return false;
 }
 
-/* 2026-06-21, 2026/6/21 or 20260621 */
+/* Matches 2026-06-21, 2026/6/21 or 20260621. */
 static bool take_year_first(const char **text, date *d) {
     take_digits(text, 4, 4, &d->year);
     int least = is_digit(**text) ? 2 : 1;
@@ -67,8 +68,8 @@ static bool take_year_first(const char **text, date *d) {
     return take_digits(text, least, 2, &d->day);
 }
 
-/* 21 June 2026, Jun 21, 2026, 21.6.2026, 21/06/2026 or 6/21/2026. Points follow the day in every
- * country, but slashes and dashes do not. */
+/* Matches 21 June 2026, Jun 21, 2026, 21.6.2026, 21/06/2026 or 6/21/2026. Dates with points put the
+ * day first in every country, but those with slashes or dashes do not. */
 static bool take_year_last(const char **text, date *d) {
     bool month_first = take_month_name(text, &d->month);
     skip_date_marks(text);
@@ -89,7 +90,7 @@ static bool take_year_last(const char **text, date *d) {
 
 /* ---- Times ---- */
 
-/* 9:30, 09:30:15.25, 093015 or 09 */
+/* Matches 9:30, 09:30:15.25, 093015 or 09. */
 static bool take_clock(const char **text, double *seconds) {
     int hour, minute = 0, second = 0;
     if (!take_digits(text, 1, 2, &hour))
@@ -106,7 +107,7 @@ static bool take_clock(const char **text, double *seconds) {
     return minute < 60 && second <= 60;
 }
 
-/* AM or p.m., if it is there. False if the hour does not go with it. */
+/* Applies an optional AM or p.m. False if the hour is then not from 1 to 12. */
 static bool take_half_of_day(const char **text, double *seconds) {
     const double half_s = 12 * HOUR_S;
     bool is_pm = take(text, "pm") || take(text, "p.m.");
@@ -117,7 +118,7 @@ static bool take_half_of_day(const char **text, double *seconds) {
     return fits;
 }
 
-/* Z, UTC, +02:00, +0200, +2 or UTC+2 */
+/* Matches Z, UTC, +02:00, +0200, +2 or UTC+2. */
 static bool take_offset(const char **text, double *seconds) {
     *seconds = 0;
     if (take(text, "Z"))
@@ -136,9 +137,9 @@ static bool take_offset(const char **text, double *seconds) {
     return minutes < 60;
 }
 
-/* ---- Moments ---- */
+/* ---- Date and time together ---- */
 
-/* Since 1970 began. Years that start in March have their leap day last. */
+/* Days since 1 January 1970. Years are counted from March, which puts the leap day last. */
 static long day_number(int year, int month, int day) {
     long years = year - (month < 3), months = (month + 9) % 12;
     return 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day -

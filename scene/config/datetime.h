@@ -6,13 +6,13 @@
 
 typedef struct datetime {
     double utc_s;    /* since 1970 began, without leap seconds; to a millisecond */
-    double offset_s; /* by which the clock that told it runs ahead of UTC */
+    double offset_s; /* by which the local clock is ahead of UTC */
 } datetime;
 
-/* NULL, or the end of a sentence that says what is wrong: "" if the whole form is. */
+/* Returns NULL on success, else the end of an error message: "" if the whole form is wrong. */
 const char *datetime_parse(const char *text, datetime *when);
 
-/* Writes what datetime_parse reads back to the bit. */
+/* Writes a text that datetime_parse reads back exactly. */
 void datetime_format(datetime when, char *text, size_t size);
 
 #endif

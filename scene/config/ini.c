@@ -25,15 +25,16 @@ static config_place here(const ini_file *file) {
     return (config_place){.source = file->lines.path, .line = file->lines.number};
 }
 
-/* Mends what pasting does to a line, unless it quotes something. Works in place. */
+/* Trims a line in place and, unless it has quotes, replaces typographic characters with plain
+ * ones. */
 static char *ini_plain_line(char *line) {
     if (!strchr(line, '"'))
         text_make_plain(line);
     return text_trim(line);
 }
 
-/* The first ] with at most a comment after it: names may hold brackets. With `quote`, it must also
- * follow that character. */
+/* The first ] with at most a comment after it, since names may hold brackets. If `quote` is not 0,
+ * the ] must follow that character. */
 static char *closing_bracket(char *text, char quote) {
     char last = '\0';
     for (; *text; text++) {
@@ -48,8 +49,7 @@ static char *closing_bracket(char *text, char quote) {
     return NULL;
 }
 
-/* What the reader makes of a trimmed line: a header's inside, or NULL if it is not closed; and the
- * text of a key's value. Both work in place. */
+/* The text between a header's brackets, cut in place; NULL if the header is not closed. */
 static char *ini_header_in(char *line) {
     char *name = line + 1 + strspn(line + 1, BLANKS);
     name += strcspn(name, BLANKS "]");
@@ -63,6 +63,7 @@ static char *ini_header_in(char *line) {
     return line + 1;
 }
 
+/* The value of a line "key = value", with its comment cut off in place. */
 static char *ini_value_in(char *line, key_id key) {
     char *text = line + strcspn(line, "=:") + 1;
     value_cut_comment(&key_specs[key], text);
@@ -165,7 +166,8 @@ lambert_status config_read(scene_config *config, lambert_error *error) {
     ini_file file = {.config = config, .error = error};
     TRY(lines_open(config->memory, config->path, &file.lines, error));
 
-    /* Reading stops at our first fault, so any that inih found came earlier. */
+    /* Reading stops at the handler's first error, so a syntax error that inih reports came
+     * earlier. */
     int bad_line = ini_parse_stream(next_line, &file, on_key, &file);
     if (bad_line < 0)
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory while reading %s", config->path);
@@ -177,7 +179,9 @@ lambert_status config_read(scene_config *config, lambert_error *error) {
     return tracks_sort(config, error);
 }
 
-/* ---- Writing ---- */
+/* ---- Writing ----
+ * A name or path is tried bare, then in each kind of quotes, and written in the first form that
+ * reads back unchanged. The key KEY_COUNT stands for the header. */
 
 typedef struct ini_writer {
     arena *memory;
@@ -186,8 +190,8 @@ typedef struct ini_writer {
     lambert_error *error;
 } ini_writer;
 
-/* Here and below, KEY_COUNT stands for the header. A line break would start a line of its own, and
- * a path's backslash is read as a slash: no quotes help against these. */
+/* Names a character that no quotes can protect, or gives NULL. A line break would start a new line,
+ * and a path's backslash is read as a slash. */
 static const char *unquotable_mark(key_id key, const char *text) {
     if (strpbrk(text, "\r\n"))
         return "a line break";

@@ -1,3 +1,4 @@
+/* The table of sections and keys, with their types, ranges, defaults and help. */
 #include "scene/config/keys.h"
 
 const section_spec section_specs[SECTION_KINDS] = {

@@ -26,7 +26,7 @@ typedef enum section_kind {
 
 typedef struct section_spec {
     const char *name;
-    bool takes_name; /* and so may be there more than once */
+    bool takes_name; /* such a section may occur more than once */
 } section_spec;
 
 extern const section_spec section_specs[SECTION_KINDS];
@@ -68,19 +68,19 @@ enum { SKY_OVERCAST, SKY_UNIFORM, SKY_CIE1 };
 
 enum { MAX_LIGHTS = 100000 };
 
-/* No number is larger, so that the product of two is still finite in single precision. */
+/* The limit on any number, so that the product of two is finite in single precision. */
 #define MAX_MAGNITUDE 1e12
 
 typedef enum value_type {
     VALUE_NUMBER,
     VALUE_WHOLE,
     VALUE_VECTOR,    /* three numbers */
-    VALUE_DIRECTION, /* three, not all 0 */
+    VALUE_DIRECTION, /* three numbers, not all 0 */
     VALUE_COUNTS,    /* three whole numbers */
     VALUE_COLOR,     /* three numbers, or one for all */
-    VALUE_TINT,      /* the same, not all 0 */
-    VALUE_SCALE,     /* the same, none 0 */
-    VALUE_TIME,      /* the two numbers of a moment, then 0 */
+    VALUE_TINT,      /* a colour, not all 0 */
+    VALUE_SCALE,     /* three numbers or one for all, none 0 */
+    VALUE_TIME,      /* the two fields of a datetime, then 0 */
     VALUE_SWITCH,
     VALUE_CHOICE,
     VALUE_NAME,
@@ -104,7 +104,7 @@ typedef struct key_spec {
     const char *keyword_summary; /* the keywords, if they are too many to list */
     const char *fallback;        /* the default, as it would be typed */
     const char *alternative;     /* the key, or keys, that say the same thing in another way */
-    bool required;               /* this key, or its rival */
+    bool required;               /* this key or its alternative must be given */
 } key_spec;
 
 extern const key_spec key_specs[KEY_COUNT];
@@ -124,7 +124,8 @@ typedef union key_value {
 /* Cuts the comment off a value from a file. Where one starts depends on the key's type. */
 void value_cut_comment(const key_spec *key, char *text);
 
-/* The value may point into `text`, which is changed. A message gives the cause but no place. */
+/* Parses a value, which may point into the modified `text`. An error gives the cause but no
+ * place. */
 lambert_status value_parse(const key_spec *key, char *text, key_value *value, lambert_error *error);
 
 /* Writes numbers or a keyword as value_parse would read them back. */

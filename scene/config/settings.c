@@ -1,3 +1,4 @@
+/* Parses settings and removals, and applies them to a config. */
 #include "scene/config/config.h"
 
 #include "base/file.h"
@@ -18,7 +19,8 @@ static lambert_status parse_section(arena *owner, char *text, config_setting *se
     return config_parse_header(text, &setting->kind, &setting->name, error);
 }
 
-/* The last dot, unless it is the decimal point of a frame: that fault has its own message. */
+/* The dot before the key. A decimal point in a frame is skipped, since that error has its own
+ * message. */
 static char *find_dot(char *text) {
     char *dot = strrchr(text, '.'), *at = strrchr(text, '@');
     if (!at || at[1 + strspn(at + 1, BLANKS DIGITS "+-.")] != '\0')
@@ -53,7 +55,8 @@ static bool is_text_key(const char *setting, const char *word) {
     return false;
 }
 
-/* A section's name may hold an = too. No value does but a name or a path. */
+/* The = before the value. Section names may also hold an =, and so may values that are names or
+ * paths. */
 static char *find_equals(char *setting) {
     char *last = strrchr(setting, '=');
     const char *word = NULL;
@@ -76,7 +79,7 @@ static lambert_status parse_setting(arena *owner, char *text, config_setting *se
     return value_parse(&key_specs[setting->key], equals + 1, &setting->value, error);
 }
 
-/* Starts a setting at the place that quotes it, and gives a copy of the text to cut up. */
+/* Initialises a setting with its place, and gives a copy of the text for parsing in place. */
 static lambert_status begin(arena *owner, const char *text, config_setting *setting, char **copy,
                             lambert_error *error) {
     buffer source = {0};
@@ -146,7 +149,7 @@ lambert_status setting_find(const scene_config *config, const config_setting *se
     if (!*name)
         return find_nameless(config, setting->kind, section, error);
 
-    /* Where materials differ in letter case alone, one's section does not serve for the other. */
+    /* Materials whose names differ only in letter case each need their own section. */
     bool exact = is_model_material(config, setting->kind, name) &&
                  names_count_alike(config->model_materials, name) > 1;
     size_t index = exact ? names_find_exact(names, name) : names_find(names, name);
@@ -159,7 +162,7 @@ lambert_status setting_find(const scene_config *config, const config_setting *se
 
 /* ---- Applying ---- */
 
-/* Beside the scene like every path or, as a shell completes it, from the working folder. */
+/* Resolves a path against the scene's folder or, as a shell completes paths, the working folder. */
 static lambert_status resolve_path(const scene_config *config, key_value *value,
                                    lambert_error *error) {
     char *beside, *typed;

@@ -1,3 +1,4 @@
+/* Keyframe tracks: numbers interpolate linearly, and directions spherically. */
 #include "scene/config/config.h"
 
 #include "scene/model/transform.h"
@@ -7,7 +8,7 @@
 
 /* ---- Filling ---- */
 
-/* Whole numbers stay fixed: they give the number of lights and the size of the picture. */
+/* Whole numbers cannot be animated: they give the number of lights and the size of the picture. */
 static bool can_be_animated(const key_spec *key) {
     bool moves = key->section == SECTION_LIGHT || key->section == SECTION_GROUP ||
                  key->section == SECTION_SUN || key->section == SECTION_SKY ||
@@ -134,13 +135,13 @@ size_t track_count_until(const config_track *track, long frame) {
     return low;
 }
 
-/* A number that does not change keeps its very bits, so that nothing is worked out again. */
+/* Linear interpolation that keeps a constant exactly, so that nothing is recomputed for it. */
 static double lerp(double from, double to, double fraction) {
     return from == to ? from : from + fraction * (to - from);
 }
 
-/* Turns evenly along the shorter arc. Opposite directions have many arcs: that through `over` is
- * taken or, if they lie along it, that through +x. */
+/* Spherical interpolation along the shorter arc. Opposite directions take the arc through `over`
+ * or, if they lie along `over`, through +x. */
 static vec3 slerp(vec3 from, vec3 to, double fraction, vec3 over) {
     const double parallel = 1e-9; /* a sine */
     vec3 start = vec_unit(from), end = vec_unit(to), side = perpendicular_part(end, start);

@@ -1,4 +1,4 @@
-/* From the text of a value to numbers, keywords and names, by its key's type and range. */
+/* Parses, checks and formats values by their key's type and range. */
 #include "scene/config/keys.h"
 
 #include "base/locale.h"
@@ -133,7 +133,7 @@ static lambert_status fail_value(const key_spec *key, const char *text, const ch
 }
 
 static bool in_range(const key_spec *key, double number) {
-    /* As a float too: 0.99999999 must not reach the device as 1. */
+    /* Exclusive bounds must hold in single precision: 0.99999999 must not reach the device as 1. */
     return !(key->low.kind == INCLUSIVE && number < key->low.limit) &&
            !(key->low.kind == EXCLUSIVE && (float)number <= key->low.limit) &&
            !(key->high.kind == INCLUSIVE && number > key->high.limit) &&

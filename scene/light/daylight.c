@@ -25,7 +25,8 @@ static equatorial_position sun_equatorial(double centuries) {
                                  asin(sin(obliquity) * sin(longitude))};
 }
 
-/* Saemundsson's formula, for 1010 hPa and 10 degrees Celsius. It ends where the sun has set. */
+/* The apparent elevation by Saemundsson's formula, for 1010 hPa and 10 degrees Celsius. A sun that
+ * has set is not refracted. */
 static double refracted(double elevation) {
     double degrees = elevation / radians(1);
     if (degrees < -0.8333)
@@ -66,7 +67,7 @@ lambert_status north_build(scene_builder *builder) {
     return LAMBERT_OK;
 }
 
-/* From behind the camera's left shoulder, so that the sides in view differ and shadows show. */
+/* A sun behind the camera's left shoulder, so that the sides in view differ and shadows show. */
 static vec3 default_sun_direction(const lambert_scene *scene) {
     const double elevation = radians(50), azimuth = radians(65);
     vec3 right = scene->cameras[0].right;
@@ -75,7 +76,7 @@ static vec3 default_sun_direction(const lambert_scene *scene) {
     return vec_step(vec_scale(level, cos(elevation)), scene->up, sin(elevation));
 }
 
-/* A hazy day: the sky is strong enough for the shade to show what is in it. */
+/* Adds a hazy day, whose sky is strong enough to show detail in the shade. */
 static lambert_status add_default_daylight(scene_builder *builder) {
     static const struct {
         key_id key;
@@ -102,7 +103,7 @@ static lambert_status add_default_daylight(scene_builder *builder) {
 }
 
 lambert_status daylight_add_default(scene_builder *builder, bool lit) {
-    /* Setting the sun adjusts the weather. Setting the sky asks for that sky, with no surprise. */
+    /* A setting of the sun adjusts the default daylight; a setting of the sky replaces it. */
     scene_config *config = builder->scene->config;
     if (!lit && !config_first(config, SECTION_SKY))
         TRY(add_default_daylight(builder));

@@ -48,7 +48,7 @@ lambert_status groups_check(scene_builder *builder) {
 
 /* ---- Photometric lights ---- */
 
-/* Each file is read once. Once loaded the stock is constant, and edits share it. */
+/* The photometric files, each read once on loading. Edits share the cache. */
 typedef struct luminaire_cache {
     name_table paths;
     luminaire *items;
@@ -87,7 +87,7 @@ static lambert_status luminaire_find(const scene_builder *builder, const config_
     return LAMBERT_OK;
 }
 
-/* In this order: what a light takes from its file; its C0, once it is aimed; its undimmed peak. */
+/* Copies a luminaire's table, opening and power to a light. */
 static void apply_luminaire(const config_section *section, const luminaire *l, scene_light *light) {
     light->luminaire = l;
     light->table_digest = l->digest;
@@ -98,6 +98,7 @@ static void apply_luminaire(const config_section *section, const luminaire *l, s
         light->watts = l->watts;
 }
 
+/* Sets the direction of the C0 plane, once the light is aimed. */
 static lambert_status orient_c0(const scene_builder *builder, const config_section *section,
                                 scene_light *light) {
     const config_entry *given = config_given(section, LIGHT_C0);
@@ -112,7 +113,7 @@ static lambert_status orient_c0(const scene_builder *builder, const config_secti
     return LAMBERT_OK;
 }
 
-/* A model's own intensity gives way to the file's. */
+/* A photometric light's undimmed peak. An intensity inherited from a model yields to the file's. */
 static lambert_status find_peak_intensity(const scene_builder *builder,
                                           const config_section *section, const scene_light *light,
                                           double *peak_cd) {
@@ -137,7 +138,7 @@ static double array_size(const config_section *section) {
     return count.x * count.y * count.z;
 }
 
-/* `find` is config_given or config_typed. */
+/* Whether a section gives an aim or a cone. `find` is config_given or config_typed. */
 static bool has_beam_keys(const config_section *section,
                           const config_entry *find(const config_section *, key_id)) {
     return find(section, LIGHT_CONE_ANGLE) || find(section, LIGHT_SOFTNESS) ||
@@ -188,7 +189,7 @@ static vec3 black_body_color(double t) {
                   greater(vec_dot((vec3){0.0557, -0.2040, 1.0570}, xyz), 0)};
 }
 
-/* All that the lights of an array share. Its intensity is that of 1 cd, tinted and dimmed. */
+/* Fills in what the lights of an array share. The intensity is that of 1 cd, tinted and dimmed. */
 static lambert_status make_prototype(const scene_builder *builder, const config_section *section,
                                      scene_light *light) {
     const config_section *group;
@@ -232,7 +233,7 @@ static lambert_status set_distribution(const scene_builder *builder, const confi
     return LAMBERT_OK;
 }
 
-/* Aims a prototype that is in its place, and gives it its output. */
+/* Aims a positioned copy of the prototype, and scales its intensity. */
 static lambert_status finish_light(const scene_builder *builder, const config_section *section,
                                    scene_light *light) {
     const config_entry *target = config_given(section, LIGHT_TARGET);
@@ -263,7 +264,7 @@ static lambert_status check_spacing(const config_section *section, lambert_error
     return LAMBERT_OK;
 }
 
-/* Of light number `index`, x fastest. */
+/* The position of an array's light number `index`, counting along x first. */
 static vec3 array_position(const config_section *section, size_t index) {
     vec3 count = config_vector(section, LIGHT_COUNT);
     vec3 spacing = config_vector(section, LIGHT_SPACING);

@@ -1,3 +1,4 @@
+/* The gradation and indicatrix functions of the CIE general skies, and their normalisation. */
 #include "scene/light/sky.h"
 
 /* clang-format off */
@@ -41,7 +42,7 @@ double sky_pattern_at(const sky_pattern *pattern, vec3 direction, vec3 up) {
            indicatrix(pattern, vec_dot(direction, pattern->sun));
 }
 
-/* The mean as level ground sees it, from the half of the sky on one side of the sun. */
+/* The pattern's cosine-weighted mean. By symmetry, half the sky on one side of the sun suffices. */
 static double cosine_weighted_mean(const sky_pattern *p, double sun_height) {
     enum { RINGS = 90, SECTORS = 90 };
     double sun_spread = sqrt(greater(1 - sun_height * sun_height, 0)), sum = 0, weights = 0;

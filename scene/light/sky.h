@@ -6,20 +6,19 @@
 
 #include <stdbool.h>
 
-/* At zenith angle Z, and at the angle X from the sun, a sky is as bright as
- * scale (1 + a exp(b / cos Z)) (1 + c (exp(d X) - exp(d pi / 2)) + e cos^2 X).
- * All zero stands for 1 everywhere. */
+/* The relative luminance at zenith angle Z and angle X from the sun is scale (1 + a exp(b / cos Z))
+ * (1 + c (exp(d X) - exp(d pi / 2)) + e cos^2 X). A zeroed pattern is 1 everywhere. */
 typedef struct sky_pattern {
-    double scale; /* with which level ground receives pi, as from 1 everywhere */
+    double scale; /* makes level ground receive pi, as from a uniform sky of 1 */
     double a, b, c, d, e;
-    vec3 sun; /* zero if it does not matter */
+    vec3 sun; /* zero if the type does not depend on the sun */
 } sky_pattern;
 
-/* Types count from 1. */
+/* Whether a CIE type, from 1 to 15, depends on the sun's position. */
 bool sky_follows_sun(int type);
 sky_pattern sky_pattern_of(int type, vec3 sun, vec3 up);
 
-/* For a unit direction above the horizon. */
+/* The relative luminance in a unit direction above the horizon. */
 double sky_pattern_at(const sky_pattern *pattern, vec3 direction, vec3 up);
 
 #endif

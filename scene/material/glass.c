@@ -1,11 +1,12 @@
+/* Derives a pane's optical constants, and integrates its Fresnel response over the hemisphere. */
 #include "scene/material/glass.h"
 
 typedef struct pane_response {
     double transmitted, reflected;
 } pane_response;
 
-/* Fresnel's equations for each polarisation, with all reflections between the two surfaces.
- * sim/kernels/glass.cl has the same for rays. */
+/* Fresnel's equations for each polarisation, with all reflections between the two surfaces. The
+ * kernels repeat this for rays. */
 static pane_response pane_at(double internal_transmittance, double gain, double cosine) {
     double inside = sqrt(1 - (1 - cosine * cosine) / (GLASS_INDEX * GLASS_INDEX));
     double amplitudes[] = {(cosine - GLASS_INDEX * inside) / (cosine + GLASS_INDEX * inside),

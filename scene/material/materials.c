@@ -24,7 +24,7 @@ static lambert_status add_slot(scene_builder *builder, material_slot slot, uint3
     return LAMBERT_OK;
 }
 
-/* Maps count as the same only if they are one model's. */
+/* Whether two materials have the same maps and alpha. Maps of different models never match. */
 static bool same_texturing(const model_material *a, const model_material *b) {
     for (int kind = 0; kind < MAP_KINDS; kind++)
         if (a->maps[kind].source != b->maps[kind].source ||
@@ -64,7 +64,7 @@ lambert_status material_reference(scene_builder *builder, const config_section *
     const config_entry *reference = config_given(section, key);
     if (!reference)
         return material_define(builder, &(model_material){.name = object}, slot);
-    /* Every instance in a model asks, and one use serves them all. */
+    /* Every instance of a model makes the same reference, and one slot serves them all. */
     const material_slots *slots = builder->scene->slots;
     *slot = (uint32_t)slots->count - 1;
     if (slots->count > 0 && slots->items[*slot].reference == reference)
@@ -85,7 +85,7 @@ static lambert_status load_map(scene_builder *builder, const model_map *from, sc
     return LAMBERT_OK;
 }
 
-/* A section's texture lies as the one that it replaces. */
+/* Loads the colour map. A section's texture takes the mapping of the one that it replaces. */
 static lambert_status load_color_map(scene_builder *builder, const model_map *own,
                                      const config_entry *given, scene_texture *to) {
     if (!given)
@@ -96,7 +96,7 @@ static lambert_status load_color_map(scene_builder *builder, const model_map *ow
     return blame(given->place, load_map(builder, &map, to), builder->error);
 }
 
-/* Loads the images of a material's maps. Its section may be NULL. */
+/* Loads the images of a material's maps. `section` may be NULL. */
 static lambert_status bind_textures(scene_builder *builder, const model_material *own,
                                     const config_section *section, scene_material *material) {
     const config_entry *given = config_given(section, MATERIAL_TEXTURE);
@@ -165,12 +165,12 @@ static lambert_status check_textures_unchanged(const scene_builder *builder) {
 
 enum { MAX_UNUSED_WARNINGS = 20 };
 
-/* One pass that makes the scene's materials. */
+/* The state of one pass that builds the scene's materials. */
 typedef struct material_resolver {
     scene_builder *builder;
     lambert_scene *scene;
     lambert_error *error;
-    scene_material **by_slot, **by_section; /* what was made from each so far, or NULL */
+    scene_material **by_slot, **by_section; /* the material built for each so far, or NULL */
     vec3 grey;
     size_t limited_count;
     const char *first_limited;
@@ -204,8 +204,8 @@ static size_t find_section(const scene_config *config, const char *name) {
     return names_find(&config->names[SECTION_MATERIAL], name);
 }
 
-/* The index of the section that overrides an offered material, or NAME_MISSING. One that matches in
- * another letter case counts only if it is not meant for another material. */
+/* Finds the section that overrides a model's material, or NAME_MISSING. A match in another letter
+ * case counts only if the section is not meant for another material. */
 static lambert_status find_override(const material_resolver *resolver, const char *name,
                                     size_t *index) {
     const scene_config *config = resolver->scene->config;
@@ -226,8 +226,9 @@ static lambert_status find_override(const material_resolver *resolver, const cha
     return LAMBERT_OK;
 }
 
-/* Under a map or vertex colours it is only a factor, which may be white; see material_texel_limit.
- * The white of a map that is missing says nothing about the surface. */
+/* The reflectance that a model gives, limited to below 1. With a map or vertex colours it is only a
+ * factor and may be white; see material_texel_limit. A white factor of a missing map becomes
+ * grey. */
 static vec3 own_reflectance(material_resolver *resolver, const model_material *own,
                             const scene_material *textured) {
     bool had_map = own->maps[MAP_COLOR].source, has_map = textured->maps[MAP_COLOR].image;
@@ -249,13 +250,14 @@ static vec3 own_reflectance(material_resolver *resolver, const model_material *o
     return vec_scale(own->reflectance, LIMITED_REFLECTANCE / largest);
 }
 
-/* Without its map, an emission that is only a factor would light up the whole surface. */
+/* The emission that a model gives. Without its map, a factor would light up the whole surface. */
 static vec3 own_emission(const model_material *own, const scene_material *textured) {
     bool lost_map = own->maps[MAP_EMISSION].source && !textured->maps[MAP_EMISSION].image;
     return lost_map ? (vec3){0} : own->emission;
 }
 
-/* A model's glass that emits, such as a bulb, is taken for its light. */
+/* Sets a material's glass. A model's glass that emits, such as a bulb, becomes an opaque
+ * emitter. */
 static lambert_status set_glass(const material_resolver *resolver, const model_material *own,
                                 const config_section *section, scene_material *material) {
     const config_entry *given = config_given(section, MATERIAL_TRANSMITTANCE);
@@ -272,7 +274,8 @@ static lambert_status set_glass(const material_resolver *resolver, const model_m
     return LAMBERT_OK;
 }
 
-/* Glass that absorbs nothing would reach 1, at which the solver's bound fails. */
+/* The reflectance of the light that glass does not transmit. Glass that absorbs nothing would reach
+ * 1, at which the solver's error bound fails. */
 static vec3 glass_reflectance(const scene_glass *glass) {
     const double most = 0.99;
     vec3 fraction = vec_scale(glass->reflectance, 1 / glass->stopped);
@@ -328,7 +331,7 @@ static lambert_status resolve_defined(material_resolver *resolver, size_t slot) 
     return add_material(resolver, own, section, &resolver->by_slot[slot]);
 }
 
-/* A request means an offered material, or else a plain one that a section alone defines. */
+/* Resolves a name to a model's material, or else to one that only a section defines. */
 static lambert_status resolve_reference(material_resolver *resolver, size_t slot) {
     const scene_config *config = resolver->scene->config;
     const material_slots *slots = resolver->scene->slots;
@@ -352,7 +355,7 @@ static lambert_status resolve_reference(material_resolver *resolver, size_t slot
     return LAMBERT_OK;
 }
 
-/* Only materials that a triangle has become the scene's, in the order of their first triangle. */
+/* Builds the materials that triangles use, in order of first use. */
 static lambert_status resolve_all(scene_builder *builder, material_resolver *resolver) {
     lambert_scene *scene = builder->scene;
     const material_slots *slots = scene->slots;
@@ -422,7 +425,8 @@ lambert_status materials_finish(scene_builder *builder) {
     return LAMBERT_OK;
 }
 
-/* Among names that differ in letter case alone, removing a section may turn a request elsewhere. */
+/* Fails if a slot would change its material: among names that differ only in letter case, removing
+ * a section may redirect a reference. */
 lambert_status materials_rebuild(scene_builder *builder) {
     const lambert_scene *scene = builder->scene;
     const material_slots *slots = scene->slots;

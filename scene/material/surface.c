@@ -1,3 +1,4 @@
+/* Samples textures and vertex colours on the host, with bilinear or nearest filtering. */
 #include "scene/material/surface.h"
 
 /* Beyond this many repeats of an image, single precision no longer tells its texels apart. */

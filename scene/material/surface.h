@@ -1,4 +1,4 @@
-/* What materials, textures and vertex colours together make of a point on a triangle. */
+/* Evaluates a material, with its textures and vertex colours, at a point on a triangle. */
 #ifndef SCENE_MATERIAL_SURFACE_H
 #define SCENE_MATERIAL_SURFACE_H
 
@@ -7,10 +7,10 @@
 typedef struct surface_sample {
     vec3 reflectance; /* from 0 to below 1 */
     vec3 emission;    /* cd/m2, from the front */
-    double opacity;   /* the share of light that it stops; the other two are of that share */
+    double opacity;   /* the fraction of light stopped; the other two apply to that */
 } surface_sample;
 
-/* At the point whose barycentric weights for corners 1 and 2 are given. */
+/* Evaluates the point with these barycentric weights for corners 1 and 2. */
 surface_sample surface_at(const lambert_scene *scene, size_t triangle, double weight1,
                           double weight2);
 
@@ -19,13 +19,13 @@ surface_sample surface_at(const lambert_scene *scene, size_t triangle, double we
 bool surface_corners(const lambert_scene *scene, size_t triangle, const scene_texture *texture,
                      texcoord corners[3]);
 
-/* A vertex's colour as it multiplies that material. */
+/* The factor that a vertex's colour contributes to a material. */
 color4 surface_vertex_color(const lambert_scene *scene, const scene_material *m, uint32_t vertex);
 
-/* White without an image. */
+/* The mean of one of a material's maps; white without an image. */
 color4 material_map_mean(const scene_material *m, map_kind kind);
 
-/* For estimates: these take each image's mean, and leave out vertex colours. */
+/* Means for estimates, which take each image's mean and ignore vertex colours. */
 vec3 material_mean_reflectance(const scene_material *m);
 vec3 material_mean_emission(const scene_material *m);
 
@@ -38,18 +38,18 @@ static inline bool material_has_alpha(const scene_material *m) {
            (m->maps[MAP_OPACITY].image || m->transparency > 0 || m->has_vertex_alpha);
 }
 
-/* Anywhere. */
+/* Whether any point of the material transmits light. */
 static inline bool material_passes_light(const scene_material *m) {
     return material_is_glass(m) || material_has_alpha(m);
 }
 
-/* Whether its look may vary from point to point. */
+/* Whether the material may vary from point to point. */
 static inline bool material_is_textured(const scene_material *m) {
     return !material_is_glass(m) && (m->maps[MAP_COLOR].image || m->maps[MAP_EMISSION].image ||
                                      m->has_vertex_colors || material_has_alpha(m));
 }
 
-/* The most that a texel of one of its maps counts for, in any channel. */
+/* The upper limit on any channel of a map's texels. */
 static inline float material_texel_limit(const scene_material *m, map_kind kind) {
     bool is_white = kind == MAP_COLOR && vec_largest(m->reflectance) >= 1;
     return is_white ? (float)LIMITED_REFLECTANCE : 1;

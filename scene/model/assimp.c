@@ -1,4 +1,4 @@
-/* Runs Assimp on files that are served to it from memory, and lists its result. */
+/* Runs Assimp on files served from memory, and flattens its result into plain arrays. */
 #include "base/paths.h"
 #include "scene/model/imported.h"
 
@@ -26,13 +26,13 @@ typedef struct importer {
     lambert_error *error;
     const struct aiScene *from;
     imported_scene *to;
-    lambert_status serving; /* to Assimp, a file that could not be served is just missing */
+    lambert_status serving; /* any failure to serve a file, which Assimp only sees as missing */
 } importer;
 
 /* ---- Files ---- */
 
 typedef struct served_file {
-    struct aiFile calls; /* first, so that Assimp's pointer to it is one to the whole */
+    struct aiFile calls; /* first, so that Assimp's pointer also points to the whole struct */
     buffer content;
     size_t offset;
 } served_file;
@@ -97,7 +97,8 @@ static void on_close(struct aiFileIO *io, struct aiFile *file) {
 
 /* ---- Materials ---- */
 
-/* glTF's are named "*0", "*1" and so on; FBX's by the path that they once had. */
+/* The index of an embedded image. glTF names them "*0", "*1" and so on; FBX by their original
+ * path. */
 static size_t find_embedded(const importer *im, const char *name) {
     if (name[0] == '*')
         return strtoul(name + 1, NULL, 10);
@@ -137,7 +138,7 @@ static texture_wrap wrap_of(enum aiTextureMapMode mode) {
                                              : WRAP_CLAMP;
 }
 
-/* Leaves a map that is there already. */
+/* Reads one of a material's maps, unless `to` is already filled. */
 static lambert_status list_map(const importer *im, const struct aiMaterial *from,
                                enum aiTextureType type, imported_map *to) {
     struct aiString name = {0};
@@ -296,8 +297,8 @@ static lambert_status fail_import(const importer *im) {
 }
 
 /* Post-processing works in single precision and triangulates wrongly, so there is none but for 3DS.
- * That format has no normals, and Assimp would round off every edge that is in no smoothing group.
- */
+ * That format has no normals, and Assimp would round off every edge that is in no smoothing
+ * group. */
 lambert_status assimp_import(const model_source *source, imported_scene *scene,
                              lambert_error *error) {
     importer im = {source, error, .to = scene};

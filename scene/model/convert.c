@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Gives NULL for a name that Assimp made up. */
+/* Copies a name, or gives NULL for one that Assimp generated. */
 static lambert_status convert_name(const model_source *source, const char *name,
                                    const char **copy) {
     static const char *const generated[] = {"",           SOURCE_UNNAMED, "DefaultMaterial",
@@ -29,6 +29,8 @@ static lambert_status convert_name(const model_source *source, const char *name,
     return LAMBERT_OK;
 }
 
+/* ---- Maps ---- */
+
 #define MAX_COLOR 1e12
 
 typedef struct material_reader {
@@ -36,8 +38,6 @@ typedef struct material_reader {
     const imported_scene *scene;
     image_source *embedded; /* one for each of the scene's images, filled when first needed */
 } material_reader;
-
-/* ---- Maps ---- */
 
 static lambert_status use_embedded(const material_reader *r, size_t index,
                                    const image_source **image) {
@@ -55,8 +55,8 @@ static lambert_status use_embedded(const material_reader *r, size_t index,
     return LAMBERT_OK;
 }
 
-/* Assimp has restated KHR_texture_transform for a v that rises and a turn about the image's middle.
- * That is undone. */
+/* Restores KHR_texture_transform, which Assimp restates for an upward v and a rotation about the
+ * image's centre. */
 static void set_gltf_transform(scene_texture *layout, texcoord shift, texcoord scale,
                                float rotation) {
     float c = cosf(-rotation), s = sinf(-rotation);
@@ -101,7 +101,8 @@ static void convert_alpha_mode(const imported_material *from, model_material *to
 static lambert_status convert_maps(const material_reader *r, const imported_material *from,
                                    model_material *to) {
     const model_source *source = r->source;
-    if (source->format == FORMAT_OBJ || source->format == FORMAT_PLY) { /* Assimp saw none */
+    if (source->format == FORMAT_OBJ ||
+        source->format == FORMAT_PLY) { /* Assimp was given no maps */
         size_t mapped = names_find_exact(&source->mapped, to->name ? to->name : SOURCE_UNNAMED);
         if (mapped != NAME_MISSING)
             memcpy(to->maps, source->maps[mapped], sizeof to->maps);
@@ -138,7 +139,7 @@ static bool is_color(vec3 color) {
     return vec_length(color) <= MAX_COLOR && color.x >= 0 && color.y >= 0 && color.z >= 0;
 }
 
-/* With an opacity map, an MTL material is a cut-out instead. */
+/* The transmittance of glass. An MTL material with an opacity map is alpha-masked instead. */
 static vec3 transmittance_of(model_format format, const imported_material *from,
                              const model_material *own) {
     bool dissolves = format == FORMAT_OBJ && !own->maps[MAP_OPACITY].source;
@@ -167,7 +168,7 @@ static lambert_status convert_material(const material_reader *r, const imported_
                        to->name);
     to->transmittance = transmittance_of(format, from, to);
 
-    /* Only in glTF is a black factor meant to put out its map. */
+    /* Only in glTF does a black factor turn its map off. */
     if (format != FORMAT_GLTF && to->maps[MAP_COLOR].source && vec_largest(to->reflectance) == 0)
         to->has_color = false;
     if (format != FORMAT_GLTF && to->maps[MAP_EMISSION].source && vec_largest(to->emission) == 0)
@@ -179,7 +180,7 @@ static lambert_status convert_materials(const model_source *source, const import
                                         model *result) {
     material_reader r = {source, scene, NULL};
     TRY(ALLOCATE(source->owner, r.embedded, scene->image_count, source->error));
-    /* One more, which is no material, for meshes whose index is out of range. */
+    /* An extra, unnamed material serves meshes whose index is out of range. */
     result->material_count = scene->material_count + 1;
     TRY(ALLOCATE(source->owner, result->materials, result->material_count, source->error));
     for (size_t i = 0; i < scene->material_count; i++)
@@ -217,8 +218,8 @@ static color4 color_of(color4 given, float full, bool is_srgb) {
     return (color4){channels[0], channels[1], channels[2], (float)clamp(given.a, 0, 1)};
 }
 
-/* Only glTF's are linear, and only its alpha means opacity; Assimp makes that 0 where there is
- * none. Text formats may count to 255. */
+/* Only glTF's vertex colours are linear, and only glTF's alpha means opacity; Assimp sets a missing
+ * alpha to 0. Text formats may count to 255. */
 static lambert_status convert_colors(const model_source *source, const imported_mesh *from,
                                      const uint32_t *numbers, model_mesh *to) {
     const color4 *given = from->colors;
@@ -363,7 +364,8 @@ static lambert_status add_instance(const converter *c, model_instance instance, 
     return LAMBERT_OK;
 }
 
-/* Assimp makes up the root, unless a glTF scene has just one, and empty objects for OBJ. */
+/* Adds a node to the model, unless Assimp generated it: the root, except a glTF scene's only one,
+ * or an empty object of an OBJ file. */
 static lambert_status list_node(const converter *c, const imported_node *node, model_node listed,
                                 size_t *number) {
     model *result = c->result;
@@ -376,7 +378,7 @@ static lambert_status list_node(const converter *c, const imported_node *node, m
     return LAMBERT_OK;
 }
 
-/* `own` gets what the node's instances share. */
+/* Adds a node and its instances. `own` receives what those instances share. */
 static lambert_status add_node(const converter *c, const imported_node *node, transform local,
                                const model_instance *parent, model_instance *own) {
     if (!is_finite(vec_add(vec_add(local.x, local.y), vec_add(local.z, local.origin))))
@@ -392,8 +394,8 @@ static lambert_status add_node(const converter *c, const imported_node *node, tr
     return LAMBERT_OK;
 }
 
-/* Assimp puts its own idea of axes and scale into the root of a 3DS file and, in some versions, of
- * an FBX file. The config must be able to replace those, so they are kept apart. */
+/* Assimp puts its own axes and scale into the root of a 3DS file and, in some versions, of an FBX
+ * file. The config must be able to replace them, so that root's transform is ignored. */
 static bool root_is_generated(model_format format) {
     return format == FORMAT_3DS || format == FORMAT_FBX;
 }

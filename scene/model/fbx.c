@@ -8,11 +8,11 @@
 #include <string.h>
 #include <zlib.h>
 
-/* ---- Embedded images ---- */
+/* ---- Embedded images: Assimp aborts on base64 that it cannot decode ---- */
 
 #define SPACE BLANKS "\r\n"
 
-/* From after an opening quote to after the closing one; NULL if it is not base64 in between. */
+/* Skips from after an opening quote to after the closing one; NULL if the text is not base64. */
 static char *skip_base64(char *text) {
     size_t digits = strspn(text, BASE64_DIGITS), padding = strspn(text + digits, "=");
     char *end = text + digits;
@@ -27,7 +27,7 @@ static char *skip_base64(char *text) {
 
 lambert_status source_read_fbx(model_source *source) {
     TRY(file_read(source->memory, source->path, SIZE_MAX, &source->bytes, source->error));
-    char *text = source->bytes.bytes; /* that of a binary file ends with its signature */
+    char *text = source->bytes.bytes; /* a binary file's text ends after its signature */
     while (*(text += strspn(text, SPACE))) {
         if (strncmp(text, "Content:", strlen("Content:")) != 0) {
             text += strcspn(text, "\r\n");
@@ -42,7 +42,9 @@ lambert_status source_read_fbx(model_source *source) {
     return LAMBERT_OK;
 }
 
-/* ---- Counting triangles ---- */
+/* ---- Counting triangles ----
+ * Each geometry lists its corners, with the last of a face negative. Connections then tie a
+ * geometry to each model that shows it. */
 
 #define SIGNATURE "Kaydara FBX Binary"
 
@@ -80,7 +82,7 @@ static int compare_geometries(const void *a, const void *b) {
     return (one > other) - (one < other);
 }
 
-/* The first connection sorts the geometries. Any that come later are not counted. */
+/* Counts an instance. The first connection sorts the geometries, and later ones are not counted. */
 static void add_connection(fbx_counter *c, uint64_t id) {
     if (c->count == 0)
         return;
@@ -127,7 +129,7 @@ static void count_text(fbx_counter *c) {
 
 /* ---- Binary ---- */
 
-/* `done` bytes of the array come before these. The last of each four has the sign. */
+/* Counts in a stretch of an array of 32-bit corners, which starts `done` bytes into the array. */
 static void add_corners(fbx_counter *c, const unsigned char *bytes, size_t size, size_t done) {
     size_t open = c->open_corners, triangles = 0;
     for (size_t i = 3 - done % 4; i < size; i += 4) {
@@ -158,7 +160,7 @@ static void count_compressed_corners(fbx_counter *c) {
 
 static void count_binary_corners(fbx_counter *c, uint64_t end) {
     scanner *s = c->s;
-    scan_uint(s, 4); /* their number */
+    scan_uint(s, 4); /* the number of corners */
     bool is_compressed = scan_uint(s, 4);
     size_t size = min_size(scan_uint(s, 4), end - min_size(scan_offset(s), end));
     if (is_compressed)
@@ -177,8 +179,8 @@ static bool scan_match(scanner *s, const char *text, size_t size) {
     return true;
 }
 
-/* A record is its end, the number and the size of its values, its name, its values, and the records
- * within it. Returns where to go on: at those, or after it. */
+/* A record holds its end offset, the number and size of its values, its name, its values and nested
+ * records. Returns the offset of the next record to read, nested or following. */
 static uint64_t count_record(fbx_counter *c, size_t width) {
     static const char between_objects[] = "S\2\0\0\0OOL";
     scanner *s = c->s;
@@ -189,7 +191,7 @@ static uint64_t count_record(fbx_counter *c, size_t width) {
     for (size_t i = 0, length = scan_byte(s); i < length; i++)
         name[i] = (char)scan_byte(s);
     uint64_t values = scan_offset(s);
-    if (end == 0) /* it closes a list */
+    if (end == 0) /* a null record closes a list */
         return values;
     if (end < values || value_bytes > end - values)
         return s->size;

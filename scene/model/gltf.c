@@ -115,7 +115,7 @@ static lambert_status count_triangles(gltf_file *file) {
     return triangles > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
 }
 
-/* ---- Mending ---- */
+/* ---- Rewriting ---- */
 
 static lambert_status check_readable(const gltf_file *file) {
     const char *version = cJSON_GetStringValue(member(member(file->root, "asset"), "version"));
@@ -132,7 +132,7 @@ static lambert_status check_readable(const gltf_file *file) {
     return LAMBERT_OK;
 }
 
-/* `paths` leads to the indices of the buffers that were read before. */
+/* Reads a buffer's file once. `paths` maps the files already read to their indices. */
 static lambert_status read_buffer(model_source *source, name_table *paths, const char *uri,
                                   size_t *index) {
     char *path;
@@ -153,7 +153,7 @@ static lambert_status read_buffer(model_source *source, name_table *paths, const
     return status;
 }
 
-/* Assimp opens no files: it gets these from memory, by their numbers. */
+/* Reads the external buffers. Assimp opens no files, and gets them from memory by index. */
 static lambert_status read_buffers(const gltf_file *file) {
     model_source *source = file->source;
     name_table paths = {0};
@@ -256,7 +256,7 @@ void gltf_close(gltf_document *document) {
     document->root = NULL;
 }
 
-/* It ends at the first character that is no digit. */
+/* Decodes up to the first character that is not a base64 digit. */
 static lambert_status decode_base64(const model_source *source, const char *text, buffer *bytes) {
     static const char digits[] = BASE64_DIGITS;
     size_t count = strspn(text, digits);

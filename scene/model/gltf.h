@@ -1,4 +1,4 @@
-/* Looking things up and mending them in a glTF file's JSON. */
+/* Helpers for reading and rewriting a glTF file's JSON. */
 #ifndef SCENE_MODEL_GLTF_H
 #define SCENE_MODEL_GLTF_H
 
@@ -14,7 +14,7 @@ static inline double number_or(const cJSON *item, double fallback) {
     return cJSON_IsNumber(item) ? item->valuedouble : fallback;
 }
 
-/* An array. cJSON's own are lists, which take long to index. */
+/* An indexed JSON array, since cJSON's arrays are linked lists. */
 typedef struct json_table {
     const cJSON **items;
     size_t count;
@@ -30,7 +30,7 @@ static inline lambert_status index_array(const model_source *source, const cJSON
     return LAMBERT_OK;
 }
 
-/* NULL if there is no such item. */
+/* The item at an index, or NULL if there is none. */
 static inline const cJSON *item_at(const json_table *table, double index) {
     return index >= 0 && index < (double)table->count ? table->items[(size_t)index] : NULL;
 }
@@ -49,11 +49,11 @@ static inline lambert_status name_if_unnamed(const model_source *source, cJSON *
     return cJSON_AddStringToObject(object, "name", name) ? LAMBERT_OK : out_of_memory(source);
 }
 
-/* Each prepares its part of the document for Assimp. */
+/* Prepare the document's materials, and its meshes, for Assimp. */
 lambert_status gltf_fix_materials(const model_source *source, const cJSON *document);
 lambert_status gltf_fix_meshes(const model_source *source, cJSON *document);
 
-/* Fills source->fittings from the trees of nodes below `roots`, which must have been checked. */
+/* Fills source->entities from the trees of nodes below `roots`, which must have been checked. */
 lambert_status gltf_read_entities(model_source *source, const cJSON *document,
                                   const json_table *nodes, const cJSON *roots);
 

@@ -1,4 +1,4 @@
-/* A glTF file as it stands, for those who copy from it. */
+/* A parsed, unchanged glTF file, for callers that copy its materials and images. */
 #ifndef SCENE_MODEL_GLTF_DOCUMENT_H
 #define SCENE_MODEL_GLTF_DOCUMENT_H
 
@@ -12,11 +12,11 @@ typedef struct gltf_document {
     buffer *contents; /* of the buffers, once they are read */
 } gltf_document;
 
-/* Start from the source's memory, path, listener and error. It is to be closed on failure too. */
+/* Set the source's memory, path, listener and error first. Close the document on failure too. */
 lambert_status gltf_open(gltf_document *document);
 void gltf_close(gltf_document *document);
 
-/* The file of one of its images, wherever that is stored; empty if it cannot be found. */
+/* Reads an image's encoded bytes from wherever they are stored; empty if they cannot be found. */
 lambert_status gltf_read_image(const gltf_document *document, const cJSON *image, buffer *file);
 
 #endif

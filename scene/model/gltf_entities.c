@@ -1,5 +1,5 @@
-/* glTF's cameras and the lights of KHR_lights_punctual. They are read from the JSON, since Assimp
- * ties each to one node by its name: it loses instances, and confuses nodes that share a name. */
+/* Reads glTF's cameras and the lights of KHR_lights_punctual from the JSON. Assimp ties each to one
+ * node by name, so it loses instances and confuses nodes that share a name. */
 #include "scene/config/keys.h"
 #include "scene/model/gltf.h"
 
@@ -7,11 +7,11 @@
 
 #define LIGHTS_EXTENSION "KHR_lights_punctual"
 
-/* A light or a camera, which any number of nodes may use. */
+/* The file's lights or cameras, each of which any number of nodes may use. */
 typedef struct definitions {
     const char *noun;
     json_table table;
-    size_t *last_user; /* of each: the fitting's index + 1, or 0 */
+    size_t *last_user; /* by definition: the index + 1 of its last entity, or 0 */
 } definitions;
 
 typedef struct entity_reader {
@@ -20,7 +20,7 @@ typedef struct entity_reader {
     definitions lights, cameras;
 } entity_reader;
 
-/* Leaves the numbers alone unless the array has as many. */
+/* Reads a JSON array of exactly `count` numbers; otherwise leaves `numbers` alone. */
 static bool read_numbers(const cJSON *array, double *numbers, int count) {
     const cJSON *item;
     if (cJSON_GetArraySize(array) != count)
@@ -36,7 +36,7 @@ static vec3 vector_or(const cJSON *array, vec3 fallback) {
     return read_numbers(array, v, 3) ? vec_load(v) : fallback;
 }
 
-/* By the quaternion x y z w, of any length. */
+/* Rotates by the quaternion x y z w, of any length. */
 static vec3 rotated(vec3 v, const double q[4]) {
     vec3 axis = {q[0], q[1], q[2]}, across = vec_cross(axis, v);
     double norm = vec_dot(axis, axis) + q[3] * q[3];
@@ -62,7 +62,7 @@ static double degrees_or(const cJSON *angle, double fallback) {
     return number_or(angle, radians(fallback)) / radians(1);
 }
 
-/* glTF's colour is a filter before a white light, so it takes from the intensity. */
+/* glTF's colour filters a white light, so it reduces the intensity. */
 static lambert_status read_light(const model_source *source, const cJSON *light, model_entity *to) {
     vec3 color = vector_or(member(light, "color"), (vec3){1, 1, 1});
     to->amount = number_or(member(light, "intensity"), 1) * luminance(color);
@@ -98,7 +98,8 @@ static lambert_status read_name(const model_source *source, const cJSON *object,
     return LAMBERT_OK;
 }
 
-/* It is named after its node, and after its definition too if it is the only one to use that. */
+/* Adds an entity named after its node. The definition's name is an alias if no other node uses
+ * it. */
 static lambert_status add_entity(model_source *source, const definitions *among, const cJSON *node,
                                  const cJSON *index, const transform *to_file,
                                  model_entity **added) {
@@ -194,7 +195,7 @@ lambert_status gltf_read_entities(model_source *source, const cJSON *document,
     transform unmoved = transform_identity();
     TRY(read_nodes(&reader, roots, &unmoved));
 
-    /* Assimp need not see them, and then cannot stumble over them. */
+    /* Remove the lights and cameras, so that Assimp cannot fail on them. */
     cJSON *all = member(document, "nodes"), *node;
     cJSON_ArrayForEach(node, all) {
         cJSON_DeleteItemFromObjectCaseSensitive(node, "camera");

@@ -43,7 +43,7 @@ static bool is_pair_or_absent(const cJSON *array) {
                       cJSON_IsNumber(array->child->next));
 }
 
-/* At any depth, since Assimp also reads the textures that lambert has no use for. */
+/* Checks texture transforms at any depth, since Assimp also reads textures that lambert ignores. */
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static bool has_valid_transforms(const cJSON *object) {
     const cJSON *own = member(object, TRANSFORM_EXTENSION), *item;
@@ -105,7 +105,7 @@ static double component_bytes(const cJSON *object) {
     return type < COMPONENT_SHORT ? 1 : type < COMPONENT_INT ? 2 : 4;
 }
 
-/* 0 for a matrix, which no vertex has. */
+/* An accessor's components per element; 0 for a matrix, which no vertex has. */
 static int component_count(const cJSON *accessor) {
     static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
     const char *type = cJSON_GetStringValue(member(accessor, "type"));
@@ -156,9 +156,10 @@ static lambert_status check_positions(const mesh_fixer *m, const cJSON *number) 
 
 /* ---- Meshes ---- */
 
-/* Assimp would read whole numbers as floats. Without them, a warning says that they are lacking. */
+/* Removes integer texture coordinates, which Assimp would read as floats. A later warning reports
+ * them missing. */
 static void drop_quantized_coordinates(const mesh_fixer *m, cJSON *attributes) {
-    bool drops = false; /* the later sets too, since Assimp allows no gap */
+    bool drops = false; /* later sets are dropped too, since Assimp allows no gap */
     for (int set = 0;; set++) {
         char name[32];
         snprintf(name, sizeof name, "TEXCOORD_%d", set);
@@ -182,8 +183,8 @@ static lambert_status fix_primitive(const mesh_fixer *m, cJSON *primitive) {
     return check_sparse(m, member(primitive, "indices"));
 }
 
-/* Only the rest pose is used, and Assimp crashes on a skin that leaves out its optional matrices.
- */
+/* Only the rest pose is used, and Assimp crashes on a skin that leaves out its optional
+ * matrices. */
 static void drop_animation(cJSON *document) {
     cJSON_DeleteItemFromObjectCaseSensitive(document, "animations");
     cJSON_DeleteItemFromObjectCaseSensitive(document, "skins");

@@ -1,4 +1,4 @@
-/* Chooses the steps that read a model, by its file's extension. */
+/* Reads model files: chooses a format by extension, and sends models to Assimp in batches. */
 #include "base/file.h"
 #include "base/paths.h"
 #include "scene/model/imported.h"
@@ -63,7 +63,7 @@ typedef struct batch {
     size_t count, bytes;
     import_task tasks[BATCH_MODELS];
     model_request *requests[BATCH_MODELS];
-    model_request *current; /* which a failure is about */
+    model_request *current; /* the request that a failure refers to */
 } batch;
 
 static lambert_status finish_batch(batch *b) {

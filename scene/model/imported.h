@@ -1,6 +1,6 @@
-/* What Assimp makes of a file, in plain arrays. It comes from another process, whose memory may be
- * corrupt: an array is NULL or as long as its count says, and a text is NULL or ends, but any other
- * value may be anything. That is why there are no bools or enums here. */
+/* Assimp's result in plain arrays, which come from a process whose memory may be corrupt. An array
+ * is NULL or as long as its count, and a string is NULL or terminated, but other values are
+ * arbitrary. So there are no bools or enums here. */
 #ifndef SCENE_MODEL_IMPORTED_H
 #define SCENE_MODEL_IMPORTED_H
 
@@ -14,7 +14,7 @@ typedef struct imported_image {
 
 typedef struct imported_map {
     const char *name; /* NULL if there is no such map */
-    size_t image;     /* past the last if it is a file of its own */
+    size_t image;     /* index of an embedded image; out of range for a separate file */
     unsigned uv_set;
     int wrap[2], is_nearest, has_transform;
     texcoord shift, scale;
@@ -69,7 +69,7 @@ lambert_status assimp_import(const model_source *source, imported_scene *scene,
 typedef struct import_task {
     model_source source;
     size_t content_bytes; /* a measure of the work */
-    imported_scene scene; /* its images are the source's owner's, and all else is for the moment */
+    imported_scene scene; /* images are in the source's `owner`, the rest in its `memory` */
 } import_task;
 
 import_task import_task_for(const model_source *source, size_t min_triangles);
@@ -77,10 +77,8 @@ import_task import_task_for(const model_source *source, size_t min_triangles);
 /* Runs Assimp in a child process. On failure, the tasks before number `*done` have their scenes. */
 lambert_status import_in_subprocess(import_task *tasks, size_t count, size_t *done);
 
-/* Checks all that it takes from `scene`, and copies it into the owner's memory. */
+/* Checks `scene` and copies it into the source's `owner`. */
 lambert_status model_convert(const model_source *source, const imported_scene *scene,
                              model *result);
-
-/* ---- Its parts ---- */
 
 #endif

@@ -1,4 +1,4 @@
-/* A model file, checked and cut into triangles, in the file's own units and axes. */
+/* A model file, checked and triangulated, in the file's own units and axes. */
 #ifndef SCENE_MODEL_MODEL_H
 #define SCENE_MODEL_MODEL_H
 
@@ -11,7 +11,7 @@
 enum { MAX_TRIANGLES = 50000000 };
 
 typedef struct model_map {
-    const image_source *source; /* NULL if there is no such map; it lasts while the scene loads */
+    const image_source *source; /* NULL if there is no such map; valid while the scene loads */
     scene_texture layout;       /* without its image */
 } model_map;
 
@@ -57,15 +57,16 @@ typedef struct model_instance {
     const char *object; /* NULL if the file gives it no name */
     size_t node;
     transform to_file;
-    double largest_shift; /* of the nodes above it, in the file's units: they are floats too */
+    double largest_shift; /* the largest translation of its nodes, in the file's units */
 } model_instance;
 
+/* Entities are the lights and cameras that a model holds. */
 typedef enum entity_kind { ENTITY_POINT, ENTITY_SPOT, ENTITY_SUN, ENTITY_CAMERA } entity_kind;
 
 typedef struct model_entity {
     entity_kind kind;
     const char *name;
-    const char *alias; /* a second name that it answers to, or NULL */
+    const char *alias; /* a second name, or NULL */
     vec3 position, forward, up;
 
     vec3 color;           /* not all 0 */
@@ -82,7 +83,7 @@ typedef struct entity_list {
     model_entity *items;
 } entity_list;
 
-/* Scaling moves a light, and leaves its intensity and its cone alone. */
+/* Transforms an entity's position and axes. Scaling changes neither intensity nor cone. */
 static inline model_entity entity_transformed(model_entity from, const transform *map) {
     from.position = transform_point(map, from.position);
     from.forward = vec_unit(transform_vector(map, from.forward));
@@ -102,9 +103,9 @@ typedef struct model {
 
     size_t vertex_count, triangle_count; /* over all instances */
     bool has_normals;
-    vec3 local_origin; /* positions are as good as single precision, if counted from here */
+    vec3 local_origin; /* positions have single precision relative to this point */
 
-    /* These are zero but for a .vs3 file. */
+    /* Face names and roles, and View3D's controls; zero except for a .vs3 file. */
     size_t face_count;
     scene_face *faces;
     bool is_enclosure, wants_script_f;
@@ -116,16 +117,18 @@ typedef struct model {
 
 bool model_format_known(const char *path);
 
-/* Quick, and takes little memory. At most one past the limit; 0 for a file that cannot be read. */
+/* A quick lower bound on a file's triangles, at most MAX_TRIANGLES + 1; 0 for an unreadable
+ * file. */
 size_t model_precount(const char *path);
 
 typedef struct model_request {
     const char *path;
     size_t min_triangles;
-    model result; /* it has at least one triangle */
+    model result; /* has at least one triangle */
 } model_request;
 
-/* Messages start with the path of the file at fault, and `*failed` is the index of its order. */
+/* Reads the requested models. On failure the message starts with a path, and `*failed` is the index
+ * of the request. */
 lambert_status models_read(arena *owner, model_request *requests, size_t count,
                            const lambert_listener *listener, size_t *failed, lambert_error *error);
 

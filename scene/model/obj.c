@@ -24,7 +24,7 @@ static inline bool statement_is(const obj_statement *statement, const char *keyw
     return text_alike(statement->keyword, keyword);
 }
 
-/* Pasted text is indented with no-break spaces, and a spreadsheet parts words by commas. */
+/* Skips separators. Pasted text is indented with no-break spaces, and spreadsheets write commas. */
 static char *skip_gaps(char *text) {
     static const char no_break_space[] = "\u00A0";
     while (text_after(text += strspn(text, BLANKS ",;"), no_break_space))
@@ -32,7 +32,8 @@ static char *skip_gaps(char *text) {
     return text;
 }
 
-/* Not the backslash that ends a comment, or the name of a folder. */
+/* Whether a line ends in a continuation backslash, rather than one of a comment or a folder's
+ * name. */
 static bool is_continued(const char *line, size_t length) {
     return length > 0 && line[length - 1] == '\\' && !strchr(line, '#') &&
            (length == 1 || is_blank(line[length - 2]) || is_digit(line[length - 2]));
@@ -66,7 +67,7 @@ static bool statement_next(line_reader *lines, obj_statement *statement) {
     return false;
 }
 
-/* The rest without its comment: as a row of numbers, or as text that may hold a #. */
+/* A statement's arguments as a row of numbers, without the comment. */
 static char *statement_numbers(const obj_statement *statement) {
     char *text = statement->rest;
     char *hash = strchr(text, '#');
@@ -81,7 +82,8 @@ static char *statement_numbers(const obj_statement *statement) {
     return text;
 }
 
-/* A # that stands alone starts a comment; the one in "Material #25" does not. */
+/* A statement's arguments as text. A lone # starts a comment; the one in "Material #25" does
+ * not. */
 static char *statement_text(const obj_statement *statement) {
     char *text = skip_gaps(statement->rest);
     for (char *hash = strchr(text, '#'); hash; hash = strchr(hash + 1, '#'))
@@ -90,7 +92,7 @@ static char *statement_text(const obj_statement *statement) {
     return text_trim(text);
 }
 
-/* The text without its double quotes. */
+/* A statement's arguments as a name, without double quotes. */
 static char *statement_name(const obj_statement *statement) {
     char *text = statement_text(statement);
     return *text == '"' ? text_unquote(text) : text;
@@ -115,7 +117,7 @@ static texcoord take_numbers(char **text, float fallback) {
     return (texcoord){values[0], values[1]};
 }
 
-/* Leaves the name in `*text`. */
+/* Parses a map's options, and leaves the file name in `*text`. */
 static scene_texture take_options(char **text) {
     static const char *const of_numbers[] = {"-bm", "-boost", "-mm", "-t", "-texres", NULL};
     scene_texture layout = PLAIN_TEXTURE;
@@ -145,19 +147,18 @@ static lambert_status mtl_read_map(const model_source *source, const char *libra
 
 /* ---- MTL libraries ---- */
 
-/* With the first two set and the rest zeroed, it is empty and ready. */
+/* The materials read so far. Set `source` and `model`, and zero the rest. */
 typedef struct mtl_libraries {
     model_source *source;
     const line_reader *model; /* where the OBJ file is being read, for warnings */
     name_table named, paths;
-    name_table numbers; /* of the materials */
+    name_table numbers; /* names to indices of `materials` */
     const char **materials;
     bool warned_of_grey, warned_of_repeat, warned_of_second_color;
 } mtl_libraries;
 
-/* ---- A library ---- */
-
-/* Sets `*material` to NULL if it is defined already: the format lets the first one count. */
+/* Starts a material, or sets `*material` to NULL for a repeated name: the first definition
+ * counts. */
 static lambert_status define_material(mtl_libraries *libraries, const line_reader *lines,
                                       const char *name, const char **material) {
     model_source *source = libraries->source;
@@ -209,7 +210,7 @@ static lambert_status copy_property(model_source *source, const line_reader *lin
     return LAMBERT_OK;
 }
 
-/* A misspelt "newmtl" would hand one material's colour to the one above. */
+/* Warns of a second Kd: a misspelt "newmtl" gives one material's colour to the previous one. */
 static void note_color(mtl_libraries *libraries, const line_reader *lines, const char *material) {
     if (libraries->warned_of_second_color ||
         names_find_exact(&libraries->source->colored, material) == NAME_MISSING)
@@ -240,9 +241,7 @@ static lambert_status copy_library(mtl_libraries *libraries, const char *path) {
     return LAMBERT_OK;
 }
 
-/* ---- Finding libraries and materials ---- */
-
-/* A model that was renamed along with its library still names the old one. */
+/* The .mtl file named like the model. A model renamed with its library still names the old one. */
 static lambert_status fallback_library(const model_source *source, char **path) {
     TRY(text_copy(source->memory, source->path, path, source->error));
     memcpy(*path + strlen(*path) - strlen("mtl"), "mtl", sizeof "mtl");
@@ -271,8 +270,8 @@ static lambert_status add_library(mtl_libraries *libraries, const char *name) {
 
 #define LIBRARY_GAPS BLANKS "\"',;"
 
-/* Blanks separate several libraries, but are also found in the name of one: so a name runs to a
- * double quote, or to the end of the first word with the extension. */
+/* The end of a library's name. Blanks both separate libraries and occur in names, so a name runs to
+ * a double quote, or to the end of the first word that ends in .mtl. */
 static char *end_of_name(char *name) {
     for (; *name && *name != '"'; name++) {
         const char *rest = text_after(name, ".mtl");
@@ -329,8 +328,8 @@ static bool read_color(const char *rest, number_field fields[6]) {
     return has_color;
 }
 
-/* After x y z may come a weight, which is 1 but in curves, or a colour. Other numbers there point
- * to decimal commas or marks of thousands. */
+/* After x y z may come a weight, which is 1 except in curves, or a colour. Other numbers suggest
+ * decimal commas or thousands separators. */
 static lambert_status check_extra_numbers(obj_file *file, const char *rest) {
     number_field fields[6];
     size_t count = 3, found = min_size(numbers_split(rest, fields, 6), 6);
@@ -377,7 +376,8 @@ static lambert_status copy_texcoord(obj_file *file, const char *rest) {
     return source_put_numbers(file->source, &file->source->bytes, "vt", fields);
 }
 
-/* Exporters write NaN for the normal of a face without area. It only shades, so it may be lost. */
+/* Exporters write NaN for the normal of a face without area. Normals only shade, so it becomes
+ * zero. */
 static lambert_status copy_normal(obj_file *file, const char *rest) {
     number_field normal[3];
     lambert_error ignored;
@@ -386,7 +386,7 @@ static lambert_status copy_normal(obj_file *file, const char *rest) {
     return source_put_numbers(file->source, &file->source->bytes, "vn", normal);
 }
 
-/* Passes on "/number", unless the number leads nowhere: the mesh then goes without coordinates. */
+/* Copies "/number", unless the index is out of range: the mesh then has no texture coordinates. */
 static lambert_status copy_texcoord_number(obj_file *file, const char *text, bool more_follows) {
     char *end;
     long number = strtol(text, &end, 10), count = (long)file->texcoord_count;
@@ -431,7 +431,8 @@ static lambert_status copy_face(obj_file *file, char *rest) {
         *mark = ' ';
     for (rest = text_trim(rest); *rest; corners++)
         TRY(copy_corner(file, text_take_word(&rest)));
-    /* Some exporters write a loose edge as a face of two corners; at the very end, it is a cut. */
+    /* Some exporters write a loose edge as a face of two corners; on the last line it means
+     * truncation. */
     if (corners < (*file->lines.rest ? 2U : 3U))
         return FAIL_ON_LINE(source->error, &file->lines, "a face needs 3 corners, but has %zu",
                             corners);
@@ -446,7 +447,7 @@ static lambert_status copy_name(obj_file *file, const char *keyword, const char 
                            *name ? name : SOURCE_UNNAMED);
 }
 
-/* Lines, points and hints for display take nothing from the model. Other statements may. */
+/* Warns once of an ignored statement, unless it is a line, a point or a display hint. */
 static void skip_statement(obj_file *file, const obj_statement *s) {
     static const char *const harmless[] = {"g",      "s",      "l",          "p",         "mg",
                                            "vp",     "bevel",  "c_interp",   "d_interp",  "lod",
@@ -484,7 +485,7 @@ static bool is_gap(char c) {
     return is_blank(c) || c == ',' || c == ';';
 }
 
-/* Looks ahead, leaving the text as it is. Only a line of seven words needs a closer look. */
+/* Scans ahead without changing the text. Only a line of at least seven words can have a colour. */
 static bool any_vertex_has_color(const char *text) {
     for (size_t length; *(text += strspn(text, BLANKS "\r\n")); text += length) {
         length = strcspn(text, "\r\n");

@@ -1,5 +1,5 @@
-/* Checks that a PLY file holds what its header promises: on one that does not, Assimp hangs, aborts
- * or makes up faces. It gets the header without comments, and text without empty lines. */
+/* Checks that a PLY file holds what its header declares; otherwise Assimp hangs, aborts or invents
+ * faces. Assimp gets the header without comments, and text without empty lines. */
 #include "base/file.h"
 #include "scene/model/precount.h"
 
@@ -272,7 +272,8 @@ size_t precount_ply(model_source *source, scanner *s) {
     ply_file file = {.source = source};
     if (copy_header(&file) != LAMBERT_OK)
         return 0;
-    if (min_size(count_of(&file, "face"), s->size / 4) > MAX_TRIANGLES) /* 4 bytes is the least */
+    if (min_size(count_of(&file, "face"), s->size / 4) >
+        MAX_TRIANGLES) /* a face takes at least 4 bytes */
         return count_of(&file, "face");
     scan_seek(s, file.header_bytes);
     size_t triangles = 0;

@@ -60,7 +60,8 @@ static size_t first_from(const triangulator *ears, double x) {
     return low;
 }
 
-/* A corner on the ear's edge blocks it too: that is the case of a symmetric L. */
+/* Whether a corner is an ear. Another corner on the ear's edge blocks it too, as in a symmetric
+ * L. */
 static bool is_ear(const triangulator *ears, const polygon_corner *b) {
     const polygon_corner *a = b->previous, *c = b->next;
     if (coincide(a, b) || coincide(b, c) || coincide(a, c))
@@ -78,7 +79,7 @@ static bool is_ear(const triangulator *ears, const polygon_corner *b) {
     return true;
 }
 
-/* Looks both ways, since a cut most often makes an ear of a neighbour. NULL if there is none. */
+/* The nearest ear in either direction, since clipping often makes a neighbour one; NULL if none. */
 static polygon_corner *find_ear(const triangulator *ears, polygon_corner *start, size_t left) {
     polygon_corner *ahead = start, *behind = start->previous;
     for (size_t i = 0; i < left; i += 2, ahead = ahead->next, behind = behind->previous) {
@@ -90,7 +91,7 @@ static polygon_corner *find_ear(const triangulator *ears, polygon_corner *start,
     return NULL;
 }
 
-/* Returns where to look next. Skipping a corner avoids fans of long slivers. */
+/* Clips an ear, and returns where to search next. Skipping a corner avoids fans of long slivers. */
 static polygon_corner *cut_off(polygon_corner *ear, model_triangle *triangle) {
     polygon_corner *previous = ear->previous, *next = ear->next;
     *triangle = (model_triangle){.vertex = {previous->vertex, ear->vertex, next->vertex}};
@@ -115,7 +116,7 @@ lambert_status polygon_triangulate(triangulator *ears, const vec3 *positions,
         ears->by_x[i] = &ears->corners[i];
     qsort(ears->by_x, count, sizeof *ears->by_x, by_x);
 
-    /* What has no ear has no area, or crosses itself: no way to cut it is better than another. */
+    /* A polygon without an ear is degenerate or crosses itself, so any triangulation will do. */
     bool has_ears = true;
     polygon_corner *corner = &ears->corners[1];
     for (size_t i = 0; i < count - 2; i++) {

@@ -59,7 +59,7 @@ static inline const char *ahead(scanner *s) {
     return s->block + s->next;
 }
 
-/* Whether the text has ended there, and not just the block. */
+/* Moves to `to`. False if the block ended there and was refilled, so that scanning must go on. */
 static inline bool advance(scanner *s, const char *to) {
     s->next = (size_t)(to - s->block);
     return s->next < s->filled || !scanner_refill(s);
@@ -69,7 +69,7 @@ static inline bool is_gap(char c) {
     return c == ' ' || c == '\t' || c == ',' || c == ';';
 }
 
-/* A semicolon at the start of a line is that of a comment, and so a word. */
+/* A semicolon at the start of a line begins a comment, and is returned as a word. */
 bool scan_word(scanner *s, char word[SCAN_WORD_BYTES]) {
     const char *c = ahead(s);
     while (is_blank(*c))

@@ -20,7 +20,7 @@ typedef struct scanner {
 void scanner_open(scanner *s, const char *path);
 void scanner_close(scanner *s);
 
-/* Keeps what was not read yet. False at the end of the file. */
+/* Refills the block, keeping its unread bytes. False at the end of the file. */
 bool scanner_refill(scanner *s);
 
 static inline bool scan_has_more(scanner *s) {
@@ -31,7 +31,7 @@ static inline uint64_t scan_offset(const scanner *s) {
     return s->block_offset + s->next;
 }
 
-/* ---- Binary files. Past the end lie zeros. ---- */
+/* ---- Binary files: reading past the end gives zeros ---- */
 
 void scan_seek(scanner *s, uint64_t offset);
 
@@ -39,10 +39,10 @@ static inline unsigned char scan_byte(scanner *s) {
     return scan_has_more(s) ? (unsigned char)s->block[s->next++] : 0;
 }
 
-/* The low byte first. */
+/* Reads a little-endian unsigned integer. */
 uint64_t scan_uint(scanner *s, size_t bytes);
 
-/* ---- Text, in which blanks, commas and semicolons part the words ---- */
+/* ---- Text, in which blanks, commas and semicolons separate words ---- */
 
 enum { SCAN_WORD_BYTES = 24 };
 
@@ -57,7 +57,7 @@ bool scan_next_line(scanner *s);
 
 /* ---- Triangle counts ---- */
 
-/* The scanner stands at the start of the source's file. */
+/* Counts one format's triangles, with the scanner at the start of the source's file. */
 typedef size_t precount_function(model_source *source, scanner *s);
 
 precount_function precount_obj, precount_gltf, precount_ply, precount_stl, precount_fbx,

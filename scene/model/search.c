@@ -1,3 +1,4 @@
+/* Searches near a model for the files that it names. */
 #include "scene/model/search.h"
 
 #include "base/paths.h"

@@ -77,17 +77,18 @@ lambert_status source_read_triple(const line_reader *lines, const char *text, bo
     return LAMBERT_OK;
 }
 
-/* ---- Origin shift ---- */
+/* ---- Origin shift ----
+ * Assimp keeps positions in single precision, in which map coordinates are half a metre apart. So
+ * the text formats give it positions relative to a nearby point. */
 
-/* Nearer to the origin than this, in the file's units, there is little to gain. */
+/* The smallest shift that is worth making, in the file's units. */
 #define MIN_ORIGIN_SHIFT 64
 
 typedef struct origin_search {
     size_t count;
-    double
-        local_origin[3]; /* 0 on an axis where some position is nearer to the origin than to it */
-    bool fits_floats;    /* every number is one in single precision, to six decimals */
-    bool has_decimals;   /* some number has more than three */
+    double local_origin[3]; /* 0 on an axis where a shift would not help every position */
+    bool fits_floats;       /* every number is a float, to six decimals */
+    bool has_decimals;      /* some number has more than three decimals */
 } origin_search;
 
 static void note_position(origin_search *s, const number_field fields[3]) {
@@ -131,7 +132,7 @@ lambert_status source_put_position(model_source *source, const char *keyword,
     char texts[3][48];
     number_field moved[3];
     for (int axis = 0; axis < 3; axis++) {
-        /* In two whole numbers, since printf's decimal mark follows the locale. */
+        /* Printed as two integers, since printf's decimal mark follows the locale. */
         double offset = fields[axis].value - vec_axis(source->local_origin, axis);
         double whole = floor(fabs(offset));
         snprintf(texts[axis], sizeof texts[axis], "%s%.0f.%09.0f", offset < 0 ? "-" : "", whole,

@@ -1,5 +1,5 @@
-/* The bytes that Assimp is given. Each format's step finds the faults that it can name better
- * than Assimp, and rewrites what Assimp would misread in silence. */
+/* A model file as it is handed to Assimp. Each format's reader reports the errors that it can
+ * describe better than Assimp, and rewrites what Assimp would silently misread. */
 #ifndef SCENE_MODEL_SOURCE_H
 #define SCENE_MODEL_SOURCE_H
 
@@ -16,7 +16,7 @@
 /* Stands for a blank in a name of which Assimp would keep only the first word. */
 #define SOURCE_BLANK '\x1F'
 
-/* Ends the index that a glTF material's name is given in front, since Assimp reorders them. */
+/* Ends the index that is prefixed to a glTF material's name, since Assimp reorders materials. */
 #define SOURCE_INDEX_END '\x1E'
 
 #define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
@@ -33,14 +33,14 @@ typedef enum model_format {
 } model_format;
 
 typedef struct model_source {
-    arena *memory, *owner; /* of what is needed while reading, and of the model */
+    arena *memory, *owner; /* for temporary data, and for the model */
     const char *path;
     const lambert_listener *listener;
     lambert_error *error;
 
     model_format format;
     buffer bytes;
-    const char *alias;         /* their name for Assimp, which chooses its importer by that */
+    const char *alias;         /* the file name shown to Assimp, which chooses its importer by it */
     size_t expected_triangles; /* what the file holds, instances counted; 0 if unknown */
     bool has_one_root;         /* glTF: Assimp then makes up no node above it */
     buffer library;            /* OBJ: all of its .mtl files, to be served as SOURCE_LIBRARY */
@@ -51,10 +51,10 @@ typedef struct model_source {
     buffer *buffers; /* glTF: the files that hold its data */
     size_t buffer_count;
     path_list dependencies;
-    vec3 local_origin; /* OBJ and STL: what the positions count from */
+    vec3 local_origin; /* OBJ and STL: subtracted from the positions in `bytes` */
 } model_source;
 
-/* Each fills `bytes` from the file at `path`. */
+/* The readers of the formats: each fills `bytes` from the file at `path`. */
 lambert_status source_read_obj(model_source *source);
 lambert_status source_read_gltf(model_source *source);
 lambert_status source_read_fbx(model_source *source);
@@ -65,7 +65,7 @@ lambert_status source_read_stl(model_source *source);
 lambert_status vs3_read(const model_source *source, model *result);
 lambert_status vox_convert(const model_source *source, model *result);
 
-/* The maps of a material, which are empty at first. They move when those of another are added. */
+/* Gives a material's maps, which start empty. They move when another material's are added. */
 lambert_status source_maps_of(model_source *source, const char *material, model_map **maps);
 
 /* Describes the image that the file `path` calls `name`. */
@@ -83,10 +83,10 @@ lambert_status source_put_line(model_source *source, buffer *to, const char *key
 lambert_status source_put_numbers(model_source *source, buffer *to, const char *keyword,
                                   const number_field fields[3]);
 
-/* Looks over the lines "keyword x y z" of a text, and sets the anchor if all lie far away. */
+/* Sets the local origin if all lines "keyword x y z" of a text lie far from the true one. */
 void source_find_origin(model_source *source, const char *text, const char *keyword);
 
-/* Appends such a line to the bytes, counted from the anchor. */
+/* Appends a line "keyword x y z" to `bytes`, relative to the local origin. */
 lambert_status source_put_position(model_source *source, const char *keyword,
                                    const number_field fields[3]);
 

@@ -1,5 +1,5 @@
-/* Checks that an STL file is whole. Assimp takes cut text for a smaller model, refuses binary files
- * with padding at the end, and knows its keywords in lower case only. */
+/* Checks that an STL file is complete. Assimp reads truncated text as a smaller model, refuses
+ * binary files with trailing padding, and knows only lower-case keywords. */
 #include "base/file.h"
 #include "scene/model/precount.h"
 
@@ -63,8 +63,8 @@ static lambert_status read_text(model_source *source) {
     return source->expected_triangles > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
 }
 
-/* Binary files may start with "solid" too, but text has no NUL, and a count of triangles has one or
- * another control character. */
+/* Binary files may start with "solid" too, but their triangle count holds a NUL or another control
+ * character. */
 static bool is_text(const buffer *head) {
     for (size_t i = 0; i < head->size; i++)
         if ((unsigned char)head->bytes[i] < '\t')

@@ -3,17 +3,17 @@
 
 #include "base/child.h"
 
-/* The child's limits are far above what a sound file takes, for each MiB that it holds. */
+/* The child's limits grow with the input's size, and are far above what a valid file needs. */
 #define BASE_CPU_S 5.0
 #define CPU_S_PER_MIB 5.0
 #define MAX_IDLE_S 20.0
 #define BASE_MEMORY_MIB 512.0
 #define MEMORY_MIB_PER_MIB 200.0
 
-/* What a triangle counts as, since compressed files hold more than their size shows. */
+/* The input size assumed for a triangle, since compressed files hold more than their size shows. */
 enum { TRIANGLE_BYTES = 16 };
 
-/* Each side of the pipe has its own. */
+/* A batch and its progress. Parent and child each have a copy. */
 typedef struct import_job {
     import_task *tasks;
     size_t done;
@@ -25,7 +25,7 @@ static lambert_status work(void *data, lambert_error *error) {
     return assimp_import(&task->source, &task->scene, error);
 }
 
-/* Each of these replaces all the pointers of an element that was carried as bytes. */
+/* Each transfer function replaces all the pointers of an element that was copied as bytes. */
 
 static lambert_status transfer_image(child_link *link, arena *owner, imported_image *image) {
     TRY(child_carry_text(link, owner, &image->name));
@@ -59,7 +59,7 @@ static lambert_status transfer_node(child_link *link, arena *memory, imported_no
     return LAMBERT_OK;
 }
 
-/* Carries one of the scene's lists, and then what each element points to. */
+/* Transfers one of the scene's lists, and then what each element points to. */
 #define TRANSFER_LIST(link, memory, list, count, transfer_element)                                 \
     do {                                                                                           \
         TRY(CARRY_ARRAY(link, memory, list, count));                                               \
@@ -112,7 +112,8 @@ static lambert_status explain(const model_source *source, lambert_status status,
     return FAIL(source->error, status, "%s: %.400s", source->path, cause->message);
 }
 
-/* A file is only blamed if it fails as a child's first: an earlier one may have done the harm. */
+/* A file is blamed only if it is the first in its child, since an earlier one may have corrupted
+ * the process. */
 lambert_status import_in_subprocess(import_task *tasks, size_t count, size_t *done) {
     import_job job = {tasks, 0};
     for (*done = 0; *done < count; *done = job.done) {

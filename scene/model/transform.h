@@ -1,4 +1,4 @@
-/* Affine maps in double precision. */
+/* Affine transforms and projections, in double precision. */
 #ifndef SCENE_MODEL_TRANSFORM_H
 #define SCENE_MODEL_TRANSFORM_H
 

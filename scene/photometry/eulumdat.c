@@ -1,5 +1,5 @@
-/* EULUMDAT: a field a line, with lengths in millimetres and intensities in cd for each 1000 lm of
- * the lamps. */
+/* Reads EULUMDAT files: one field a line, with lengths in millimetres and intensities in cd per
+ * 1000 lm of the lamps. */
 #include "scene/photometry/formats.h"
 
 #include <string.h>
@@ -19,13 +19,13 @@ static lambert_status read_text(photometry_reader *in, const char *what, const c
     return keep_text(in, line, text);
 }
 
-/* Moves on to a line that must not be empty, lest the next one be read in its place. */
+/* Moves to the next line, which must not be empty: the line after it would be read instead. */
 static lambert_status start_field(photometry_reader *in, const char *what) {
     TRY(read_number_line(in, what));
     return *in->rest ? LAMBERT_OK : READ_FAIL(in, "this line is empty, but should hold %s", what);
 }
 
-/* Of a line such as "4 600", the first word would pass for the number. A unit may follow it. */
+/* Refuses a line such as "4 600", whose first word would pass for the number. A unit is allowed. */
 static lambert_status end_field(photometry_reader *in, const char *what) {
     bool goes_on = in->rest && is_digit(*text_trim(in->rest));
     return goes_on ? READ_FAIL(in, "%s must be one number, without blanks in it", what)
@@ -65,7 +65,7 @@ static lambert_status read_counts(photometry_reader *in, size_t *symmetry, inten
     return skip_lines(in, "the distance between gamma angles", 1);
 }
 
-/* A luminaire's length lies along C90. Without a width it is a diameter. */
+/* Reads the luminous area. The length lies along C90, and is a diameter if there is no width. */
 static lambert_status read_opening(photometry_reader *in, luminaire *l) {
     double length_mm, width_mm;
     TRY(skip_lines(in, "the luminaire's size", 3));
@@ -76,7 +76,7 @@ static lambert_status read_opening(photometry_reader *in, luminaire *l) {
     return skip_lines(in, "the luminous area's heights", 4);
 }
 
-/* The sets are alternatives, of which the first is fitted. Its flux is that of all its lamps. */
+/* The lamp sets are alternatives, and the first is used. A set's flux is that of all its lamps. */
 static lambert_status read_lamps(photometry_reader *in, luminaire *l, double *flux_lm) {
     size_t sets;
     TRY(whole_field(in, "the number of lamp sets", 1, MAX_LAMP_SETS, &sets));
@@ -87,7 +87,7 @@ static lambert_status read_lamps(photometry_reader *in, luminaire *l, double *fl
     return skip_lines(in, "the last lamp set", (sets - 1) * LAMP_SET_LINES);
 }
 
-/* The file lists the angles of all planes, but intensities only from one mirror to the next. */
+/* The file lists the angles of all planes, but intensities only between planes of symmetry. */
 static lambert_status keep_stored_planes(photometry_reader *in, size_t symmetry,
                                          angle_list *planes) {
     if (symmetry == SYMMETRY_AXIAL)
@@ -126,7 +126,7 @@ static bool is_lone_digit(const char *text) {
     return is_digit(*text) && strchr("\r\n", text[1 + strspn(text + 1, BLANKS)]);
 }
 
-/* Under the maker's name stand the type and the symmetry. */
+/* Lines 2 and 3 of a EULUMDAT file are single digits: the type and the symmetry. */
 bool eulumdat_fits(const char *text) {
     for (int line = 2; line <= 3; line++) {
         text += strcspn(text, "\r\n");
@@ -137,7 +137,7 @@ bool eulumdat_fits(const char *text) {
     return true;
 }
 
-/* Empty lines may come before it, but it may also be empty itself. */
+/* Reads the manufacturer's name, which may follow empty lines or be empty itself. */
 static lambert_status read_maker(photometry_reader *in, const char **maker) {
     do
         TRY(read_text(in, "the maker's name", maker));

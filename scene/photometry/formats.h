@@ -1,4 +1,4 @@
-/* What the two formats share: numbers that know their line, and the unfolding of symmetries. */
+/* What the IES and EULUMDAT readers share: a tokenizer, and the expansion of symmetries. */
 #ifndef SCENE_PHOTOMETRY_FORMATS_H
 #define SCENE_PHOTOMETRY_FORMATS_H
 
@@ -15,11 +15,11 @@ typedef struct photometry_reader {
     line_reader lines;
     char *rest; /* of the current line; NULL if it is used up */
 
-    /* Commas part numbers, or else mark decimals. Then "1,250" needs a witness such as "2,5". */
+    /* Commas separate numbers, or else mark decimals. In the latter case "1,250" is accepted only
+     * if the file also has an unambiguous number such as "2,5". */
     bool has_decimal_commas, has_clear_decimal_comma;
     size_t ambiguous_line;
-    size_t separator_comma_line; /* the first where blanks part numbers, and so did a comma between
-                                    digits */
+    size_t separator_comma_line; /* first line with both blanks and commas as separators */
 } photometry_reader;
 
 #define READ_FAIL(in, ...) FAIL_ON_LINE((in)->error, &(in)->lines, __VA_ARGS__)
@@ -44,27 +44,27 @@ void cut_comment(char *line);
 /* A copy that is safe to show: UTF-8 without controls. Other bytes are taken for Latin-1. */
 lambert_status keep_text(photometry_reader *in, const char *text, const char **clean_copy);
 
-/* These take the next numbers, on whichever lines. */
+/* Read the next numbers, across line ends. */
 lambert_status read_number(photometry_reader *in, const char *what, double *number);
 lambert_status read_positive(photometry_reader *in, const char *what, double *number);
 lambert_status read_whole(photometry_reader *in, const char *what, size_t least, size_t most,
                           size_t *whole);
 lambert_status read_angles(photometry_reader *in, const char *what, double least, double most,
-                           angle_list *list); /* as many as it has for its count */
+                           angle_list *list); /* reads list->count angles */
 lambert_status read_amounts(photometry_reader *in, const char *what, size_t count, arena *owner,
                             double **amounts);
 
-/* The intensities of a table that has its angles. No number may follow them. */
+/* Reads the intensities of a table whose angles are set. No number may follow them. */
 lambert_status read_intensities(photometry_reader *in, intensity_table *table);
 
-/* ---- unfold.c ---- Both replace a table as it was read with a whole one. */
+/* ---- unfold.c ---- Both functions replace a table as read with one for all directions. */
 
 enum { MIRROR_C0_C180 = 1, MIRROR_C90_C270 = 2 };
 
 /* The planes may come in any order, from -360 to 360. */
 lambert_status unfold_type_c(photometry_reader *in, unsigned mirrors, intensity_table *table);
 
-/* Its rings are the vertical angles, and its planes the horizontal ones. */
+/* The rings of a type B table are its vertical angles, and the planes its horizontal ones. */
 lambert_status unfold_type_b(photometry_reader *in, intensity_table *table);
 
 /* ---- ies.c and eulumdat.c ---- `factor` turns the table's values into candela. */

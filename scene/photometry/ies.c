@@ -1,4 +1,5 @@
-/* IES LM-63, from 1986 to 2019: lines of text up to TILT=, then numbers on any lines. */
+/* Reads IES LM-63 files, from 1986 to 2019: lines of text up to TILT=, then numbers on any
+ * lines. */
 #include "base/numbers.h"
 #include "scene/photometry/formats.h"
 
@@ -30,7 +31,7 @@ bool ies_fits(const char *text) {
     return false;
 }
 
-/* Editions before 1995 are old. */
+/* Reads one line of the header. `is_old` marks an edition before 1995. */
 static lambert_status read_label(photometry_reader *in, const char *line, luminaire *l,
                                  bool *is_old) {
     const char *text;
@@ -74,7 +75,8 @@ static lambert_status read_labels(photometry_reader *in, luminaire *l, bool *is_
                      tilt);
 }
 
-/* The factors go by the luminaire's tilt, however the lamp sits in it. */
+/* Reads the tilt factors, which are applied by the luminaire's tilt whatever the lamp's
+ * geometry. */
 static lambert_status read_tilt(photometry_reader *in, luminaire *l) {
     size_t geometry;
     TRY(read_whole(in, "the lamp's geometry", 1, 3, &geometry));

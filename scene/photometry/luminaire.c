@@ -1,3 +1,4 @@
+/* Interpolates and integrates a luminaire's intensity table, and chooses the reader of its file. */
 #include "base/digest.h"
 #include "base/paths.h"
 #include "scene/photometry/formats.h"
@@ -10,7 +11,7 @@ typedef struct bracket {
     double fraction;
 } bracket;
 
-/* Among ascending numbers. Beyond their ends, the nearest holds. */
+/* Binary search among ascending numbers, clamped at their ends. */
 static bracket locate(const double *numbers, size_t count, double wanted) {
     size_t low = 0, high = count - 1;
     while (high - low > 1) {
@@ -55,7 +56,7 @@ double luminaire_cosine_at(const luminaire *l, double fraction) {
                  at.fraction);
 }
 
-/* ---- Summing up ---- */
+/* ---- Integration ---- */
 
 /* The integral over C of a ring's values. The first and last plane may lie beyond the turn. */
 static double ring_integral(const intensity_table *table, size_t ring) {
@@ -70,7 +71,7 @@ static double ring_integral(const intensity_table *table, size_t ring) {
     return sum;
 }
 
-/* Adds the band from a ring to the next. Its integral against sin(gamma) is exact. */
+/* Adds the band from a ring to the next, integrating exactly against sin(gamma). */
 static void add_band(luminaire *l, size_t ring) {
     const intensity_table *table = &l->table;
     double a = radians(table->rings.degrees[ring]), b = radians(table->rings.degrees[ring + 1]);
@@ -122,7 +123,8 @@ static lambert_status normalize_and_integrate(photometry_reader *in, luminaire *
     return LAMBERT_OK;
 }
 
-/* Such a comma may have been meant as a mark within one number, and so be the real fault. */
+/* Adds a hint to the error: a comma taken as a separator may have been meant as part of a
+ * number. */
 static void add_comma_hint(const photometry_reader *in) {
     lambert_error cause = *in->error;
     error_format(in->error, "%s; the comma on line %zu was taken to part two numbers",

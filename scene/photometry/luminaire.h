@@ -1,4 +1,4 @@
-/* A maker's luminaire, from an IES LM-63 or EULUMDAT file. */
+/* A luminaire's photometric data, from an IES LM-63 or EULUMDAT file. */
 #ifndef SCENE_PHOTOMETRY_LUMINAIRE_H
 #define SCENE_PHOTOMETRY_LUMINAIRE_H
 
@@ -18,7 +18,7 @@ typedef struct intensity_table {
     double *values;    /* plane by plane */
 } intensity_table;
 
-/* A flat rectangle or ellipse across the axis. Every point of it shines alike. */
+/* A flat rectangle or ellipse across the axis, which emits uniformly. */
 typedef struct luminous_opening {
     double length_m, width_m; /* along the planes C0 and C90 */
 } luminous_opening;
@@ -31,29 +31,29 @@ typedef struct luminaire {
     angle_list tilts; /* of the axis from straight down; may be empty */
     double *tilt_factors;
 
-    intensity_table table; /* as shares of the peak */
+    intensity_table table; /* as fractions of the peak */
     double peak_cd;
     double steradians;    /* lm for each cd of the peak */
     double reach_degrees; /* no light lies farther from the axis */
     uint64_t digest;      /* of the table and `is_round` */
 
-    /* For drawing directions. By ring: the steradians within it, if each band between two rings
-     * were all as bright as its brightest spot. */
+    /* The cumulative distribution for sampling directions. By ring: the steradians within it, with
+     * each band between two rings weighted by its largest value. */
     double *envelope;
     double *most_beyond; /* by ring: the largest value on it or farther from the axis */
 } luminaire;
 
-/* Chooses the format by the name's ending. */
+/* Reads a photometric file, in the format that its extension names. */
 lambert_status luminaire_read(arena *owner, const char *path, luminaire *read,
                               lambert_error *error);
 
 /* The table's value at any gamma, and at C from 0 to 360. */
 double table_value(const intensity_table *table, double c_degrees, double gamma_degrees);
 
-/* What its lamp gives when the axis is that far from straight down. */
+/* The factor on the output when the axis is that far from straight down. */
 double luminaire_tilt_factor(const luminaire *l, double tilt_degrees);
 
-/* The cosine of gamma within which that share of the envelope lies. */
+/* The cosine of gamma within which that fraction of the envelope lies. */
 double luminaire_cosine_at(const luminaire *l, double fraction);
 
 #endif

@@ -1,3 +1,4 @@
+/* Reads the lines, numbers and lists of photometric files, with line numbers for errors. */
 #include "base/file.h"
 #include "base/numbers.h"
 #include "scene/photometry/formats.h"
@@ -87,7 +88,7 @@ lambert_status read_number_line(photometry_reader *in, const char *what) {
     return LAMBERT_OK;
 }
 
-/* NULL at the end of the file. */
+/* The next word on any line; NULL at the end of the file. */
 static char *next_word(photometry_reader *in) {
     const char *gaps = gaps_of(in);
     while (!in->rest || !in->rest[strspn(in->rest, gaps)]) {

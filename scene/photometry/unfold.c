@@ -1,4 +1,4 @@
-/* Every table becomes one of type C that goes all round, so that nothing later knows of others. */
+/* Expands symmetric type C tables, and resamples type B ones, into full type C tables. */
 #include "scene/photometry/formats.h"
 
 #include <stdlib.h>
@@ -69,8 +69,8 @@ lambert_status unfold_type_c(photometry_reader *in, unsigned mirrors, intensity_
 }
 
 /* ---- Type B ----
- * Its planes hinge on the luminaire's width. The vertical angle turns one from the axis towards C0,
- * and the horizontal angle leads within it towards C270. */
+ * The planes hinge on the luminaire's width. The vertical angle turns a plane from the axis towards
+ * C0, and the horizontal angle leads within the plane towards C270. */
 
 enum { B_RINGS = 361, B_PLANES = 361 };
 

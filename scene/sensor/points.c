@@ -20,7 +20,7 @@ typedef struct point_header {
     char separator;             /* a space stands for any run of blanks */
     size_t cell_count;          /* up to the last that is not empty */
     size_t cell[POINT_COLUMNS]; /* of x, y, z, nx, ny and nz; NO_CELL if it is not named */
-    size_t named;               /* how many of them are */
+    size_t named;               /* the number of `cell` that are named */
     const char *unit;           /* of the positions, if it is given and is not the metre */
 } point_header;
 
@@ -37,7 +37,7 @@ static char *cell_take(char **row, char separator) {
     return text_unquote(cell);
 }
 
-/* The unit other than the metre that a word is, or NULL. */
+/* The unit that a word names, or NULL if it is the metre or no unit. */
 static const char *non_metre_unit(const char *word) {
     static const char *const units[] = {"mm",          "millimetres", "millimeters", "cm",
                                         "centimetres", "centimeters", "in",          "inch",
@@ -72,7 +72,7 @@ static cell_words read_cell_words(char *cell) {
     return words;
 }
 
-/* A name is an axis, before or after a word for the position or for the direction. */
+/* The column that a name means: an axis, before or after a word for position or direction. */
 static size_t column_named(cell_words words) {
     char *name = words.name;
     static const char *const positions[] = {"", "p", "pos", "position", "point", "org", NULL};
@@ -93,7 +93,8 @@ static size_t column_named(cell_words words) {
     return NO_CELL;
 }
 
-/* Names may have blanks, and commas too where semicolons or tabs separate. */
+/* Guesses a header's separator. Names may have blanks, and commas too if semicolons or tabs
+ * separate. */
 static char separator_of(const char *line) {
     for (const char *mark = "\t;,"; *mark; mark++) {
         size_t count = 0;
@@ -138,7 +139,7 @@ static const char *unit_from(const unit_hints *hints, size_t named) {
     return is_row_of_units || is_said ? hints->unit : NULL;
 }
 
-/* Any line will do: a title names nothing. */
+/* Parses any line as a header. A title names no column. */
 static point_header header_read(char *line) {
     point_header header = {.separator = separator_of(line)};
     for (size_t i = 0; i < POINT_COLUMNS; i++)
@@ -167,11 +168,11 @@ static point_header header_read(char *line) {
 typedef struct point_list {
     line_reader *lines;
     lambert_error *error;
-    point_header header;    /* the last that named all six columns, else the usual one */
+    point_header header;    /* the last that named all six columns, else the default */
     bool has_header_points; /* some point was read under it */
-    bool has_plain_header;  /* one that is no comment, and which no comment replaces */
+    bool has_plain_header;  /* a header outside a comment, which no comment replaces */
     bool has_points;
-    bool has_unknown_header; /* of six names that are not all known */
+    bool has_unknown_header; /* a header of six names that are not all known */
 } point_list;
 
 typedef struct point_row {
@@ -214,7 +215,7 @@ lambert_status points_precount(const char *path, size_t *capacity, lambert_error
     size_t size;
     TRY(file_size(path, &size, error));
     FILE *stream = fopen(path, "rb");
-    if (!stream) /* reading it will tell why */
+    if (!stream) /* reading the list reports the cause */
         return LAMBERT_OK;
     size_t points = count_points(stream, *capacity);
     fclose(stream);
@@ -226,7 +227,7 @@ lambert_status points_precount(const char *path, size_t *capacity, lambert_error
 
 /* ---- Comments, titles and headers ---- */
 
-/* Such as #N/A, #DIV/0! and #NAME?, which must not pass for comments. */
+/* Whether a # starts #N/A, #DIV/0!, #NAME? or the like, which must not pass for a comment. */
 static bool is_spreadsheet_error(const char *hash) {
     size_t length = 1 + strspn(hash + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
     return text_after(hash, "#N/A") || (length > 3 && (hash[length] == '!' || hash[length] == '?'));
@@ -312,7 +313,7 @@ static point_header header_in_sentence(point_header header) {
     return header;
 }
 
-/* Six numbers, with whatever between them. */
+/* Splits a row of just six numbers, with any separators. */
 static lambert_status split_numbers(const point_list *list, char *line, point_row *row) {
     number_field fields[POINT_COLUMNS + 1];
     cut_comment(line);
@@ -327,7 +328,8 @@ static lambert_status split_numbers(const point_list *list, char *line, point_ro
                      row->count);
 }
 
-/* Six of the cells that the header names. A row of another length may have slipped. */
+/* Picks the six named cells from a wider row. A row of another length than the header is refused,
+ * since its cells may have shifted. */
 static lambert_status split_cells(const point_list *list, char *line, point_row *row) {
     static const char *const summaries[] = {"total", "sum", "average", "mean", NULL};
     const point_header *header = &list->header;
@@ -406,7 +408,7 @@ static lambert_status read_point(point_list *list, char *line, scene_sensor *sen
                                           : LIST_FAIL(list, "the direction nx ny nz is zero");
 }
 
-/* Joined files repeat their header, but any other line among the points is a broken point. */
+/* Concatenated files repeat their header, but any other line among the points is a broken point. */
 static bool holds_point(const point_list *list, const char *line) {
     if (!list->has_points)
         return is_meant_as_point(line);
@@ -417,7 +419,7 @@ static bool holds_point(const point_list *list, const char *line) {
     return header_read(copy).named < POINT_COLUMNS;
 }
 
-/* Such as "#1,2,3,0.8,0,0,1", where the first column holds names. */
+/* Whether a comment such as "#1,2,3,0.8,0,0,1" may be a point whose first column is a name. */
 static bool may_be_numbered_point(const point_list *list, const char *line, const char *comment) {
     for (size_t i = 0; i < POINT_COLUMNS; i++)
         if (list->header.cell[i] == 0)

@@ -4,13 +4,14 @@
 
 #include <string.h>
 
-/* Of "site/floor/office/desk", so many of the first names make zones. */
+/* The most levels of a name such as "site/floor/office/desk" that make zones. */
 enum { MAX_ZONE_LEVELS = 8 };
 
 /* Lengths and ratios as people type them may lie this far beside a whole number. */
 #define TOLERANCE 1e-6
 
-/* The widest that EN 12464-1 allows. It goes by the longer side, but by the shorter of a strip. */
+/* The widest spacing that EN 12464-1 allows. It depends on the longer side, but on the shorter of a
+ * strip. */
 static double standard_spacing(double length1, double length2) {
     double longer = greater(length1, length2), shorter = lesser(length1, length2);
     double side = longer / shorter >= 2 - TOLERANCE ? shorter : longer;
@@ -74,7 +75,7 @@ static void grid_fill(const scene_grid *grid, scene_sensor *sensors) {
 
 /* ---- Zones ---- */
 
-/* `names` leads to sections and zones alike. */
+/* Adds a grid to the zone that a prefix of its name gives. `names` holds sections and zones. */
 static lambert_status join_zone(scene_builder *builder, name_table *names, size_t member,
                                 size_t name_length) {
     lambert_scene *scene = builder->scene;
@@ -121,7 +122,7 @@ static lambert_status zones_build(scene_builder *builder) {
 
 /* ---- All sections, in their order ---- */
 
-/* The scene may grow to `limit` sensors. */
+/* Reads a section's list of points. The scene may grow to `limit` sensors. */
 static lambert_status add_list(scene_builder *builder, const config_section *section,
                                size_t limit) {
     const char *path = config_text(section, SENSORS_FILE);
@@ -138,7 +139,7 @@ static lambert_status add_grid(lambert_scene *scene, const scene_grid *grid, lam
     return LAMBERT_OK;
 }
 
-/* Too many are refused before any is made. Leaves in `capacity` what is left for the lists. */
+/* Lays out all grids before any sensor is made. `capacity` receives the number left for lists. */
 static lambert_status plan_grids(lambert_scene *scene, size_t *capacity, lambert_error *error) {
     *capacity = MAX_SENSORS - min_size(scene->sensor_count, MAX_SENSORS);
     FOR_SECTIONS (section, scene->config, SECTION_SENSORS) {
@@ -180,6 +181,8 @@ size_t lambert_scene_sensor_count(const lambert_scene *scene) {
     return scene->sensor_count;
 }
 
+/* ---- Summaries ---- */
+
 bool lambert_scene_grid(const lambert_scene *scene, size_t index, lambert_grid *grid) {
     if (index >= scene->grid_count)
         return false;
@@ -195,7 +198,7 @@ bool lambert_scene_grid(const lambert_scene *scene, size_t index, lambert_grid *
     return true;
 }
 
-/* A point of a grid weighs as much as its cell is large. */
+/* Adds a grid's or list's readings to a summary. A grid's points are weighted by cell area. */
 static void add_readings(const scene_grid *grid, const lambert_reading *readings,
                          lambert_summary *sum, double *weight) {
     double area_m2 = vec_length(vec_cross(grid->edge1, grid->edge2));

@@ -9,11 +9,11 @@
 
 /* ---- Reading models ---- */
 
-/* A file that several sections name is read once. */
+/* The model files to read, each once however many sections name it. */
 typedef struct request_list {
     size_t count;
     model_request *requests;
-    name_table paths;     /* to indices of the orders */
+    name_table paths;     /* to indices of `requests` */
     config_place *places; /* where each is first named */
 } request_list;
 
@@ -86,8 +86,8 @@ static lambert_status read_heightmap(scene_builder *builder, const config_sectio
         builder->error);
 }
 
-/* Gives each such section its model, in the builder's scratch, and leaves NULL for the others. Too
- * many triangles are refused before any model is read, as far as they can be counted by then. */
+/* Reads each [model] and [heightmap] into the builder's scratch, and leaves NULL for other
+ * sections. The pre-count refuses too many triangles before any model is read. */
 static lambert_status sources_read(scene_builder *builder, const model **by_section) {
     const scene_config *config = builder->scene->config;
     request_list list = {0};
@@ -119,7 +119,8 @@ typedef struct placement {
     bool smooth, flip;
 } placement;
 
-/* A [heightmap] is placed as a [model] is: by the keys they share, and the others' defaults. */
+/* The section's key that is named like a key of [model]. A [heightmap] is placed by the keys that
+ * the two share, and by the defaults of the rest. */
 static key_id matching_key(const config_section *section, key_id of_model) {
     return key_find(section->kind, key_specs[of_model].name);
 }
@@ -174,7 +175,8 @@ static lambert_status add_vertices(scene_builder *builder, const model_mesh *mes
     return LAMBERT_OK;
 }
 
-/* The mesh's vertices are the scene's last. Mirroring reverses the corners, so that is undone. */
+/* Adds a mesh's triangles, after its vertices. A mirroring transform's change of winding is
+ * undone. */
 static void add_triangles(scene_builder *builder, const model_mesh *mesh, const placement *where,
                           uint32_t material, double largest_shift_m) {
     lambert_scene *scene = builder->scene;
@@ -198,7 +200,7 @@ static void add_triangles(scene_builder *builder, const model_mesh *mesh, const 
     builder->face_count += (uint32_t)mesh->face_count;
 }
 
-/* All of them, used or not: any section may name one. */
+/* Defines all of a model's materials, used or not, since any section may name one. */
 static lambert_status define_materials(scene_builder *builder, const config_section *section,
                                        const model *source, uint32_t *slots) {
     double emission_scale = config_number(section, MODEL_EMISSION_SCALE);
@@ -269,7 +271,7 @@ static lambert_status allocate_uvs(scene_builder *builder, size_t set, size_t ve
     return LAMBERT_OK;
 }
 
-/* Gives all of the scene's vertices room for the coordinates and colours that a mesh has. */
+/* Allocates the scene's texture coordinates and colours, if a mesh has them. */
 static lambert_status allocate_for_mesh(scene_builder *builder, const model_mesh *mesh,
                                         size_t vertices) {
     lambert_scene *scene = builder->scene;
@@ -295,7 +297,7 @@ static lambert_status allocate_attributes(scene_builder *builder, source_list li
     return LAMBERT_OK;
 }
 
-/* Counts everything before any instance is expanded. */
+/* Counts and allocates all triangles and vertices before any instance is expanded. */
 static lambert_status allocate_geometry(scene_builder *builder, source_list list) {
     size_t triangles = 0, vertices = 0;
     bool has_normals = false;

@@ -1,4 +1,4 @@
-/* Remembers the nodes and faces that triangles came from, for those who list or write them. */
+/* Records the nodes, parts and faces that triangles came from, for reports and exports. */
 #include "scene/build.h"
 
 #include "base/paths.h"

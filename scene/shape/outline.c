@@ -1,4 +1,4 @@
-/* Finds the side from which a scene is best seen, and how far back a camera must stand. */
+/* Chooses a scene's default view direction, and fits a camera's frustum to the geometry. */
 #include "scene/shape/outline.h"
 
 #include "scene/build.h"
@@ -16,8 +16,8 @@ static vec3 area_vector(const lambert_scene *scene, const scene_triangle *triang
     return vec_scale(vec_cross(edge1, edge2), 0.5);
 }
 
-/* The level direction near `rough` that the most area faces. Furniture skews a sum of normals;
- * the back wall does not turn with it. */
+/* The level direction near `rough` that the most area faces. Furniture skews a sum of normals, but
+ * not this peak of their histogram. */
 static vec3 align_with_wall(const lambert_scene *scene, vec3 rough) {
     enum { REACH_DEGREES = 25 };
     vec3 by_degree[2 * REACH_DEGREES + 1] = {{0}};
@@ -46,8 +46,8 @@ static double extent_along(const lambert_scene *scene, vec3 axis, double *middle
     return high - low;
 }
 
-/* The area vectors of a closed surface cancel, so what is left of them is as large as its opening
- * and square to it. Returns the direction out of an open side, or zero if there is none. */
+/* The direction out of an open side, or zero if there is none. The area vectors of a closed surface
+ * cancel, so their sum has the area and the normal of the opening. */
 static vec3 open_side(const lambert_scene *scene) {
     vec3 sum = {0}, first_moment = {0};
     double area = 0;
@@ -71,13 +71,13 @@ static vec3 open_side(const lambert_scene *scene) {
     if (vec_length(level) < width * height / 2)
         return (vec3){0};
 
-    /* The area lies away from the opening, also when the faces point outward. */
+    /* The centroid lies away from the opening, whichever way the faces point. */
     double depth = extent_along(scene, out, &middle);
     bool faces_outward = vec_dot(first_moment, out) / area - middle > 0.05 * depth + 1e-6 * width;
     return faces_outward ? vec_scale(out, -1) : out;
 }
 
-/* From above, south-south-east. */
+/* The direction towards a camera above and to the south-south-east. */
 static vec3 three_quarter_view(vec3 up) {
     const double elevation = radians(30), aside = radians(35);
     vec3 level = vec_step((vec3){sin(aside), 0, 0}, north_of(up), -cos(aside));
@@ -124,8 +124,8 @@ lambert_status outline_build(scene_builder *builder) {
     return LAMBERT_OK;
 }
 
-/* Pushes two opposite sides of the view, `slope` from its axis, against the slices. Returns the
- * depth at which they then meet, and in `offset` where along `axis`. */
+/* Fits two opposite planes of the frustum, `slope` from its axis, to the slices. Returns the depth
+ * at which they meet, and in `offset` their position along `axis`. */
 static double fit_wedge(const scene_outline *outline, int axis, double slope, double *offset) {
     double one = -HUGE_VAL, other = -HUGE_VAL;
     for (const box3 *slice = outline->slices; slice < outline->slices + OUTLINE_SLICES; slice++) {

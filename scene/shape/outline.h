@@ -1,4 +1,4 @@
-/* The geometry's extent and rough form, for cameras, checks and units. Its size is fixed. */
+/* A fixed-size summary of the geometry's extent, for cameras, checks and guessing units. */
 #ifndef SCENE_SHAPE_OUTLINE_H
 #define SCENE_SHAPE_OUTLINE_H
 
@@ -8,12 +8,12 @@ enum { OUTLINE_SLICES = 1024 };
 
 typedef struct scene_outline {
     box3 bounds;
-    scene_camera view; /* only aimed: the way in which the scene is best seen */
+    scene_camera view; /* the default view's axes; no other field is set */
     /* Along the view's right, up and forward: the bounds of the vertices in each range of depth. */
     box3 slices[OUTLINE_SLICES];
 } scene_outline;
 
-/* Keeps the horizon level. Looking straight down or up, +x is to the right, as on a plan. */
+/* Sets a camera's axes with a level horizon. Looking straight down or up, +x is to the right. */
 void camera_aim(scene_camera *camera, vec3 forward, vec3 up);
 
 /* The nearest place from which a camera that looks along the view sees every vertex. */

@@ -18,7 +18,7 @@ static lambert_status shape_bounds(const config_section *section, key_id min, ke
 
 enum { MAX_OPENINGS = 1000, SIDES = 6 };
 
-/* What is nearer than this touches, and no piece is narrower. */
+/* The distance within which boxes touch, and the least width of a piece. */
 #define TOUCH_M 1e-6
 
 typedef struct opening {
@@ -58,7 +58,8 @@ static bool clip(side_piece *piece, box3 box) {
     return true;
 }
 
-/* A door's box stands on the floor, and is meant for the wall, across which it is thinner. */
+/* Whether an opening only touches a side. A door's box stands on the floor, but is meant for the
+ * wall, across which it is thinner. */
 static bool only_rests_on(box3 box, box3 room, int side) {
     vec3 beyond = side % 2 ? vec_sub(box.max, room.max) : vec_sub(room.min, box.min);
     if (vec_axis(beyond, side / 2) > TOUCH_M)
@@ -179,14 +180,14 @@ static image_frame frame_at(const vec3 corners[4], int bottom_left) {
                          vec_sub(corners[(bottom_left + 3) % 4], origin)};
 }
 
-/* For a frame with right angles. */
+/* A point's texture coordinates in a rectangular frame. */
 static texcoord place_in(image_frame frame, vec3 point) {
     vec3 offset = vec_sub(point, frame.origin);
     return (texcoord){(float)(vec_dot(offset, frame.right) / vec_dot(frame.right, frame.right)),
                       (float)(1 - vec_dot(offset, frame.up) / vec_dot(frame.up, frame.up))};
 }
 
-/* Adds to the present face. The corners run counter-clockwise from the front. */
+/* Adds a quad to the current face. The corners run counter-clockwise from the front. */
 static void add_piece(scene_builder *builder, const vec3 corners[4], const texcoord in_image[4],
                       uint32_t material) {
     lambert_scene *scene = builder->scene;
@@ -223,7 +224,7 @@ static vec3 box_corner(box3 box, unsigned corner) {
                   corner & 4U ? box.max.z : box.min.z};
 }
 
-/* A texture stands upright on a wall, and runs along x on a level face. */
+/* The corner for a texture's bottom left: upright on a wall, and along x on a level face. */
 static int bottom_left(const vec3 corners[4], vec3 up) {
     bool is_level = vec_dot(vec_sub(corners[2], corners[0]), up) == 0;
     int i = 0;
@@ -240,7 +241,7 @@ static void side_corners(side_piece piece, bool inward, vec3 corners[4]) {
         corners[i] = box_corner(piece.box, outward[piece.side][inward ? 3 - i : i]);
 }
 
-/* One face: those of the pieces that lie in a side. A texture covers the whole side once. */
+/* Adds the pieces that lie in one side as one face. A texture covers the whole side once. */
 static void add_side(scene_builder *builder, side_piece whole, piece_list list, bool inward,
                      uint32_t material) {
     vec3 corners[4];

@@ -1,10 +1,11 @@
-/* Ground may be of any width, so a model is judged by its least extent: mostly its height. */
+/* Guesses a model's units from its smallest extent, usually its height: ground may be of any
+ * width. */
 #include "scene/shape/units.h"
 
 #include "base/locale.h"
 #include "scene/shape/outline.h"
 
-/* The least extent of a room or a building. */
+/* The usual range of a room's or building's smallest extent. */
 #define LOWEST_ROOM_M 2
 #define TALLEST_BUILDING_M 80
 
@@ -49,7 +50,7 @@ void update_main_object(lambert_scene *scene, const config_section *section, con
         .is_sized = config_given(section, MODEL_UNITS) || config_given(section, MODEL_SCALE)};
 }
 
-/* The smallest unit that leaves the height of a room; else metres. */
+/* The smallest unit in which the object is as high as a room; else metres. */
 static int likely_units(const scene_main_object *object) {
     static const int ascending[] = {UNITS_MM, UNITS_CM, UNITS_IN};
     for (size_t i = 0; i < COUNT_OF(ascending); i++)

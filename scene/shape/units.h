@@ -7,7 +7,8 @@
 /* Metres for each unit of a section's file. */
 double unit_of_model(const config_section *section, const model *source);
 
-/* Notes the bulk of a section, whose vertices are the scene's last. `source` may be NULL. */
+/* Makes a section the main object if it is the largest so far. Its vertices are the scene's last,
+ * and `source` may be NULL. */
 void update_main_object(lambert_scene *scene, const config_section *section, const model *source,
                         size_t first_vertex);
 
@@ -16,7 +17,7 @@ typedef struct units_warning {
     char reason[256], advice[256];
 } units_warning;
 
-/* False if the size is an ordinary one. */
+/* Fills `warning` if the scene's size suggests wrong units. */
 bool units_look_wrong(const lambert_scene *scene, units_warning *doubt);
 
 #endif

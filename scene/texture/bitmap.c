@@ -1,4 +1,5 @@
-/* BMP and TGA, through stb. It takes zeros for what a cut file lacks, so its reads are watched. */
+/* Decodes BMP and TGA with stb_image. stb pads a truncated file with zeros, so its reads are
+ * checked. */
 #include "scene/texture/decode.h"
 
 #include <limits.h>
@@ -6,13 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A run of TGA's holds 128 pixels in two bytes. */
+/* A TGA run holds up to 128 pixels in two bytes. */
 enum { MAX_PIXELS_PER_BYTE = 64 };
 
 typedef struct reader {
     const image_file *file;
     size_t offset;
-    const char *window; /* where stb reads ahead to; all other reads ask for what they need */
+    const char
+        *window; /* stb's read-ahead buffer; all other reads ask for exactly what they need */
     bool ran_out;
 } reader;
 
@@ -37,7 +39,7 @@ static int on_end(void *user) {
     return r->offset == r->file->size;
 }
 
-/* Many programs write a fourth channel of zeros, and mean nothing by it. */
+/* Makes an image opaque if all its alpha is 0, as many programs write an unused fourth channel. */
 static void fix_zero_alpha(image_texel *texels, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (texels[i].a > 0)

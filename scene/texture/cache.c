@@ -1,3 +1,4 @@
+/* Finds, decodes and caches the images of textures. */
 #include "scene/texture/cache.h"
 
 #include "base/file.h"
@@ -60,7 +61,7 @@ static lambert_status read_file(image_cache *a, const char *found, const scene_i
     return status == LAMBERT_OK ? insert(a, absolute, *image) : status;
 }
 
-/* `*found` is NULL if there is no such file. */
+/* Searches for an image's file. `*found` is NULL if there is none. */
 static lambert_status locate(const image_cache *a, const image_source *source, char **found) {
     const char *from = source->referenced_by;
     TRY(search_beside(a->scratch, from ? from : source->name,

@@ -1,5 +1,5 @@
-/* The images of a scene that is being loaded. Each is sought and decoded once, when first needed.
- */
+/* The image cache of a scene being loaded. Each image is found and decoded once, when first
+ * needed. */
 #ifndef SCENE_TEXTURE_CACHE_H
 #define SCENE_TEXTURE_CACHE_H
 
@@ -10,30 +10,30 @@
 /* An image as a model or a scene file gives it. */
 typedef struct image_source {
     const char *name;
-    const char *referenced_by; /* the file from which its path counts; NULL if it is a whole path */
-    const char *model;         /* another file beside which it may lie, or NULL */
-    const void *embedded;      /* NULL if it is a file of its own */
+    const char *referenced_by; /* the file that `name` is relative to; NULL if `name` is complete */
+    const char *model;         /* another file beside which to search, or NULL */
+    const void *embedded;      /* the encoded bytes; NULL for a separate file */
     size_t embedded_size;
 } image_source;
 
-/* Start from the first five members. */
+/* Set the first five members of the cache, and zero the rest. */
 typedef struct image_cache {
     arena *owner, *scratch;
     const lambert_listener *listener;
     lambert_error *error;
-    path_list *files; /* gets those that are found, in the owner's memory */
+    path_list *files; /* receives the files that are found, in `owner` */
 
-    name_table known; /* sources and anchored paths, to indices of `images` */
+    name_table known; /* sources and absolute paths, to indices of `images` */
     size_t count;
-    const scene_image **images; /* NULL where there is none to be had */
+    const scene_image **images; /* NULL for one that is missing or unsupported */
     size_t warning_count;
 } image_cache;
 
-/* An image that is missing, or in a foreign format, is NULL and earns a warning. */
+/* Loads an image. One that is missing or in an unsupported format gives NULL and a warning. */
 lambert_status image_cache_load(image_cache *images, const image_source *source,
                                 const scene_image **image);
 
-/* Lists the file of an image that the scene replaces, so that no output is written over it. It is
+/* Lists the file of an image that the scene replaces, so that no output overwrites it. The file is
  * not read, and may be missing. `source` may be NULL. */
 lambert_status image_cache_list_unused(const image_cache *images, const image_source *source);
 

@@ -1,3 +1,4 @@
+/* Chooses an image's decoder by its signature, and computes the image's mean. */
 #include "scene/texture/decode.h"
 
 #include "base/paths.h"

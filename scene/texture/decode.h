@@ -1,5 +1,4 @@
-/* From the bytes of an image file to its pixels. A failure's message starts with the file's name.
- */
+/* Decodes image files. A failure's message starts with the file's name. */
 #ifndef SCENE_TEXTURE_DECODE_H
 #define SCENE_TEXTURE_DECODE_H
 
@@ -22,8 +21,8 @@ typedef struct raster {
     unsigned char *samples;
 } raster;
 
-/* Fills in the rest of an image that has its name and file. Other formats than PNG, JPEG and BMP
- * are taken for TGA, which has no signature. */
+/* Fills in an image whose name and file are set. TGA has no signature, and goes by its
+ * extension. */
 lambert_status image_decode(arena *owner, scene_image *image, lambert_error *error);
 
 /* The name of the file's format if it is a known one that image_decode cannot read; else NULL. */
@@ -36,7 +35,7 @@ typedef enum sample_format {
     SAMPLES_16_BIT, /* grey or RGB in 16 bits, the high byte first */
 } sample_format;
 
-/* None of these applies a gamma or a colour profile. The last two give RGBA. */
+/* The decoders apply no gamma or colour profile. JPEG and bitmaps give RGBA. */
 lambert_status raster_from_png(arena *owner, const image_file *file, sample_format form,
                                raster *result);
 lambert_status raster_from_jpeg(arena *owner, const image_file *file, raster *result);

@@ -1,4 +1,4 @@
-/* Through libjpeg. stb would fill in what a damaged file lacks, without a word. */
+/* Decodes JPEG with libjpeg, since stb would silently fill in what a damaged file lacks. */
 #include "scene/texture/decode.h"
 
 #include <setjmp.h>
@@ -11,7 +11,7 @@
 /* A block of 8 x 8 pixels takes at least a bit. */
 enum { MAX_PIXELS_PER_BYTE = 512 };
 
-/* Encoders write about ten. Each is a pass over the image, however few bytes it has. */
+/* Encoders write about ten scans. Each is a pass over the image, however few bytes it has. */
 enum { MAX_SCANS = 100 };
 
 typedef struct decoder {

@@ -1,4 +1,4 @@
-/* libpng's full interface, since the simple one would apply a gamma. */
+/* Decodes PNG with libpng's full interface, since the simplified one would apply a gamma. */
 #include "scene/texture/decode.h"
 
 #include <png.h>
@@ -81,7 +81,8 @@ lambert_status raster_from_png(arena *owner, const image_file *file, sample_form
     d.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &d, on_error, on_warning);
     d.info = png_create_info_struct(d.png);
     png_set_read_fn(d.png, &d, on_read);
-    png_set_user_limits(d.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* check_limits says it better */
+    png_set_user_limits(d.png, PNG_UINT_31_MAX,
+                        PNG_UINT_31_MAX); /* check_limits gives a better message */
     lambert_status status = try_decode(owner, &d, form, result);
     png_destroy_read_struct(&d.png, &d.info, NULL);
     return status;

@@ -1,4 +1,4 @@
-/* Images, and how materials lay them on triangles. */
+/* Images, and their mapping onto triangles. */
 #ifndef SCENE_TEXTURE_TEXTURE_H
 #define SCENE_TEXTURE_TEXTURE_H
 
@@ -14,7 +14,7 @@ typedef struct texcoord {
 
 #define NO_UV ((texcoord){NAN, NAN})
 
-/* Linear, each from 0 to 1. */
+/* A linear colour with alpha, each from 0 to 1. */
 typedef struct color4 {
     float r, g, b, a;
 } color4;
@@ -34,7 +34,7 @@ typedef struct scene_image {
     image_texel *texels; /* the top row first */
     bool has_alpha;      /* some texel is not opaque */
     color4 mean;         /* of texel_value */
-    float linear[256];   /* what each code of a colour stands for */
+    float linear[256];   /* the linear value of each sRGB code */
 } scene_image;
 
 typedef enum texture_wrap { WRAP_REPEAT, WRAP_CLAMP, WRAP_MIRROR } texture_wrap;
@@ -44,7 +44,7 @@ typedef struct scene_texture {
     uint32_t uv_set;
     texcoord origin, along_u, along_v; /* a vertex's u v lies at origin + u along_u + v along_v */
     texture_wrap wrap[2];
-    bool is_nearest; /* its texels are squares; otherwise they blend bilinearly */
+    bool is_nearest; /* nearest filtering; else bilinear */
 } scene_texture;
 
 #define PLAIN_TEXTURE ((scene_texture){.along_u = {1, 0}, .along_v = {0, 1}})
@@ -53,14 +53,14 @@ static inline bool same_texcoord(texcoord a, texcoord b) {
     return a.u == b.u && a.v == b.v;
 }
 
-/* Whatever their images. */
+/* Whether two textures have the same mapping, whatever their images. */
 static inline bool same_layout(const scene_texture *a, const scene_texture *b) {
     return a->uv_set == b->uv_set && same_texcoord(a->origin, b->origin) &&
            same_texcoord(a->along_u, b->along_u) && same_texcoord(a->along_v, b->along_v) &&
            a->wrap[0] == b->wrap[0] && a->wrap[1] == b->wrap[1] && a->is_nearest == b->is_nearest;
 }
 
-/* Scales and shifts a texture as formats do whose v rises from the image's bottom. */
+/* Sets a texture's scale and shift, given in a format whose v runs up from the image's bottom. */
 static inline void texture_set_bottom_up_transform(scene_texture *texture, texcoord shift,
                                                    texcoord scale) {
     texture->origin = (texcoord){shift.u, 1 - scale.v - shift.v};
@@ -70,8 +70,8 @@ static inline void texture_set_bottom_up_transform(scene_texture *texture, texco
 
 typedef enum map_kind { MAP_COLOR, MAP_EMISSION, MAP_OPACITY, MAP_KINDS } map_kind;
 
-/* Its `a` is what an opacity map makes of a texel: the alpha or, in an image without any, the grey.
- */
+/* A texel's linear colour. `a` is its value as an opacity map: the alpha or, without any, the
+ * grey. */
 static inline color4 texel_value(const scene_image *image, image_texel t) {
     float opacity = image->has_alpha ? (float)t.a / 255 : (float)(t.r + t.g + t.b) / (3 * 255);
     return (color4){image->linear[t.r], image->linear[t.g], image->linear[t.b], opacity};

@@ -18,8 +18,8 @@ typedef struct word_reader {
 
 #define GAPS BLANKS ";"
 
-/* A slash within a word is part of a name, and so is the # of "#3". A semicolon starts a comment if
- * it is the only one, and so separates nothing. */
+/* A slash within a word is part of a name, and so is the # of "#3". A semicolon starts a comment
+ * only if it is the line's only one. */
 static void cut_comment(char *line) {
     const char *semicolon = strchr(line, ';') == strrchr(line, ';') ? strchr(line, ';') : NULL;
     char *c = line;
@@ -80,8 +80,8 @@ static char *words_take(word_reader *words) {
     return text_trim(start + 1);
 }
 
-/* These read one word. Their messages give the cause, by `what` the word is, but no place. Nobody
- * groups the thousands of a coordinate, so a comma within a number marks decimals. */
+/* Parses one word, which `what` names in a message without a place. Nobody groups the thousands of
+ * a coordinate, so a comma within a number marks decimals. */
 static lambert_status word_to_number(const char *word, const char *what, double *number,
                                      lambert_error *error) {
     if (!*word)
@@ -109,7 +109,7 @@ static lambert_status word_to_index(const char *word, const char *what, size_t *
 
 /* ---- The parser ---- */
 
-/* What View3D makes of an emissivity of 0, with which a surface would have no temperature. */
+/* View3D's replacement for an emissivity of 0, at which a surface would have no temperature. */
 #define MIN_EMISSIVITY 0.001
 
 typedef struct parser {
@@ -130,7 +130,7 @@ static lambert_status take_index(parser *p, const char *what, size_t *index) {
     return word_to_index(words_take(&p->words), what, index, p->error);
 }
 
-/* A file may give cause on every line, so only the first is reported. */
+/* Reports only the first warning of a kind, since every line may have the same. */
 static void warn_once(const parser *p, bool *warned, const char *cause) {
     if (!*warned)
         report_warning(p->file->source->listener, "%s:%zu: %s", p->words.lines.path,
@@ -207,7 +207,7 @@ static lambert_status read_vertex(parser *p) {
 
 /* ---- Surfaces ---- */
 
-/* An obstruction needs none of this. */
+/* Reads a surface's base, combination, emissivity and name. An obstruction may omit them. */
 static lambert_status read_properties(parser *p, vs3_surface *surface) {
     if (surface->kind == 'o' && !is_digit(*p->words.rest))
         return LAMBERT_OK;
@@ -248,7 +248,7 @@ static lambert_status read_by_vertices(parser *p, vs3_surface *surface) {
     return LAMBERT_OK;
 }
 
-/* They may run over several lines. */
+/* Reads numbers that may run over several lines. */
 static lambert_status take_numbers(parser *p, const char *what, double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (!*p->words.rest && !words_next_line(&p->words))
@@ -330,8 +330,8 @@ static lambert_status read_surface(parser *p, char kind) {
     return status;
 }
 
-/* A heading such as "Exterior walls" starts with a letter that means something, but goes on in
- * another way than that kind of line does. */
+/* Whether a line is a heading such as "Exterior walls", which merely starts with a record's
+ * letter. */
 static bool is_heading(const char *word, size_t length, const char *rest) {
     int kind = lower_case(*word);
     if (length < 2 || kind == 't')
@@ -341,7 +341,8 @@ static bool is_heading(const char *word, size_t length, const char *rest) {
     return kind == 'c' ? !strchr(rest, '=') : !is_digit(*rest);
 }
 
-/* The letter may start a word, as in "End of data", or touch the number after it. */
+/* Reads a line's kind. The letter may start a word, as in "End of data", or touch the next
+ * number. */
 static char take_kind(word_reader *words) {
     char *start = words->rest + (*words->rest == '"'), *end = start;
     while (is_letter(*end))
@@ -371,7 +372,8 @@ static lambert_status read_record(parser *p, char kind) {
     return LAMBERT_OK;
 }
 
-/* A banner of stars is an end mark too, though hardly meant as one. */
+/* Warns of surfaces after the end mark: a banner of stars is one too, though hardly meant as
+ * one. */
 static void look_past_end(parser *p) {
     size_t end = p->words.lines.number, number;
     while (words_next_line(&p->words)) {

@@ -3,7 +3,7 @@
  * and each piece is split further by the holes that reach it. */
 #include "scene/view3d/vs3.h"
 
-/* A polygon with less area than this share of its width squared is a line. */
+/* A polygon with less area than this fraction of its width squared is degenerate. */
 #define MIN_RELATIVE_AREA 1e-12
 
 /* The normal, as long as the area. */
@@ -53,7 +53,7 @@ static lambert_status check_shape(const vs3_file *file, vs3_surface *surface) {
     if (vec_length(area) <= MIN_RELATIVE_AREA * surface->width * surface->width)
         return FAIL_AT_SURFACE(file, surface,
                                "it has no area: its corners lie in a line, or its edges cross");
-    /* The normal is at right angles to both diagonals, and this is the gap between them. */
+    /* The normal is at right angles to both diagonals, so the warp is the gap between them. */
     double warp = fabs(vec_dot(surface->normal, vec_sub(c[1], c[0])));
     if (warp > VS3_TOLERANCE * surface->width)
         return FAIL_AT_SURFACE(file, surface,
@@ -110,7 +110,7 @@ static lambert_status check_base(const vs3_file *file, const vs3_surface *surfac
     return check_lies_in(file, surface, base);
 }
 
-/* A chain of combinations leads to its first surface. */
+/* Checks a combination, and redirects a chain of them to its first surface. */
 static lambert_status check_join(const vs3_file *file, vs3_surface *surface) {
     if (!surface->joins)
         return LAMBERT_OK;
@@ -137,7 +137,7 @@ lambert_status vs3_check(vs3_file *file) {
 
 /* ---- Subtracting subsurfaces ---- */
 
-/* A corner within this share of the base's width lies on a line. */
+/* A corner within this fraction of the base's width of a line lies on the line. */
 #define ON_LINE 1e-9
 
 typedef struct hole_list {
@@ -183,7 +183,7 @@ static bool reaches_inside(const subtraction *c, half_plane line, vs3_polygon po
     return false;
 }
 
-/* Keeps what is inside the line, of a piece and of its list of holes. No corners may be left. */
+/* Clips a piece and its list of holes to a half-plane. The result may have no corners. */
 static lambert_status clip(subtraction *c, task whole, half_plane line, task *part) {
     *part = (task){0};
     if (!reaches_inside(c, line, whole.piece))
@@ -212,7 +212,7 @@ static lambert_status add_task(subtraction *c, task more) {
     return LAMBERT_OK;
 }
 
-/* `inside` is what a hole takes. Rounding may let its neighbours reach in a little. */
+/* Fails if another hole overlaps `inside`, the part that `hole` removes, by more than rounding. */
 static lambert_status check_no_overlap(subtraction *c, const vs3_surface *hole, task inside) {
     for (size_t i = 0; i < inside.holes.count; i++) {
         const vs3_surface *other = inside.holes.holes[i];
@@ -228,7 +228,8 @@ static lambert_status check_no_overlap(subtraction *c, const vs3_surface *hole, 
     return LAMBERT_OK;
 }
 
-/* Files list a wall's windows row by row, so the middle one about halves the rest. */
+/* Splits a piece around its middle hole. Files list windows row by row, so that about halves the
+ * rest. */
 static lambert_status cut_one_hole(subtraction *c, task rest) {
     const vs3_surface *hole = rest.holes.holes[rest.holes.count / 2];
     for (size_t edge = 0; edge < hole->outline.count; edge++) {

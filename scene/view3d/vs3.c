@@ -1,5 +1,5 @@
-/* Each surface of a .vs3 file becomes a face, and an object and a material of its name. Combined
- * surfaces take the name and the emissivity of the first. */
+/* Converts a .vs3 file to a model. Each surface becomes a face, an object and a material of its
+ * name. Combined surfaces take the name and the emissivity of the first. */
 #include "scene/view3d/vs3.h"
 
 typedef struct assembler {
@@ -7,7 +7,7 @@ typedef struct assembler {
     vs3_file file;
     model *result;
     name_table face_names;
-    size_t meshed_faces; /* that the meshes so far count */
+    size_t meshed_faces; /* the faces that the meshes so far account for */
 } assembler;
 
 static const vs3_surface *first_combined(const vs3_file *file, const vs3_surface *surface) {
@@ -25,7 +25,7 @@ static lambert_status describe_material(const assembler *a, const vs3_surface *s
     return LAMBERT_OK;
 }
 
-/* A face whose name is taken adds its number to it. */
+/* Sets a face's role and name. A name that is taken gets the surface's number appended. */
 static lambert_status describe_face(assembler *a, const vs3_surface *surface) {
     const model_source *source = a->file.source;
     size_t index = surface->number - 1;
@@ -47,7 +47,7 @@ static lambert_status describe_face(assembler *a, const vs3_surface *surface) {
     return names_add(source->memory, &a->face_names, face->name, index, source->error);
 }
 
-/* It also counts the faces before it that their subsurfaces have covered wholly. */
+/* Triangulates a surface. The mesh also counts earlier faces that subsurfaces cover entirely. */
 static lambert_status fill_mesh(assembler *a, const vs3_surface *surface, model_mesh *mesh) {
     lambert_error *error = a->file.source->error;
     size_t corners = 0;
@@ -90,7 +90,7 @@ static vec3 middle_of(const model_mesh *meshes, size_t count) {
     return box_centre(bounds);
 }
 
-/* What a mask covers of its base follows the file's own surfaces, and is combined with the base. */
+/* Appends a surface for the part of its base that a mask covers, combined with that base. */
 static lambert_status add_covered_piece(vs3_file *file, size_t mask_index) {
     const model_source *source = file->source;
     TRY(RESERVE(source->memory, file->surfaces, file->surface_count + 1, source->error));

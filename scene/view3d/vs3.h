@@ -5,7 +5,7 @@
 
 #include "scene/model/source.h"
 
-/* The share of its width by which a surface may miss its plane, or the outline of its base. */
+/* The fraction of its width by which a surface may miss its plane, or the outline of its base. */
 #define VS3_TOLERANCE 1e-3
 
 /* Convex and flat, with its corners counter-clockwise from the front. */
@@ -25,7 +25,7 @@ typedef struct vs3_surface {
     vec3 normal;
     double width;
 
-    size_t piece_count; /* of what is left around the surfaces that have it as their base */
+    size_t piece_count; /* of what remains after its subsurfaces are subtracted */
     vs3_polygon *pieces;
 } vs3_surface;
 
@@ -36,7 +36,7 @@ typedef struct vs3_file {
     vs3_surface *surfaces;
 } vs3_file;
 
-/* In this order. The first leaves normals and widths to the second, and pieces to the third. */
+/* The steps, in order. The second sets normals and widths, and the third the pieces. */
 lambert_status vs3_parse(vs3_file *file);
 lambert_status vs3_check(vs3_file *file);
 lambert_status vs3_subtract_subsurfaces(vs3_file *file);

@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-/* ---- Fields ---- */
+/* ---- Fields ----
+ * Reading past the end gives zeros and sets `overrun`, so that a chunk's reader checks once, after
+ * its last field. */
 
 typedef struct cursor {
     const char *next;
@@ -40,7 +42,7 @@ static float take_float(cursor *from) {
     return number;
 }
 
-/* The number of items that follow; 0 if so many, of at least `item_size` bytes, cannot. */
+/* Reads a count of items; 0 if that many of at least `item_size` bytes would overrun. */
 static size_t take_count(cursor *from, size_t item_size) {
     size_t count = take_uint32(from);
     from->overrun |= count > from->left / item_size;
@@ -79,8 +81,8 @@ static bool dictionary_says(dictionary entries, const char *key, const char *val
     return dictionary_find(entries, key, &found) && text_is(found, value);
 }
 
-/* Leaves `numbers` alone if the key is absent. False if its value is not `count` numbers, which
- * may be 3 at most. */
+/* Reads a key's value as `count` numbers, 3 at most, or returns false. An absent key leaves
+ * `numbers` alone. */
 static bool dictionary_numbers(dictionary entries, const char *key, double *numbers, size_t count) {
     cursor value;
     if (!dictionary_find(entries, key, &value))
@@ -105,8 +107,8 @@ static bool dictionary_numbers(dictionary entries, const char *key, double *numb
 #define FULL_POWER 4
 #define MAX_LUMINANCE 1e12
 
-/* The colours of a file that has none. The colour cube without black, from white down; then ramps
- * of red, green, blue and grey. */
+/* MagicaVoxel's default palette: the colour cube from white down, without black; then ramps of red,
+ * green, blue and grey. */
 static vox_palette palette_default(void) {
     static const uint8_t ramp[] = {0xEE, 0xDD, 0xBB, 0xAA, 0x88, 0x77, 0x55, 0x44, 0x22, 0x11};
     vox_palette palette = {0};
@@ -121,7 +123,7 @@ static vox_palette palette_default(void) {
     return palette;
 }
 
-/* Each takes the content of the chunk that it is named after. The chunk starts with entry 1. */
+/* The RGBA chunk starts with palette entry 1. */
 static lambert_status read_rgba(vox_file *file, cursor *content) {
     for (int entry = 1; entry < VOX_COLORS; entry++) {
         cursor rgba = take_bytes(content, 4);
@@ -154,7 +156,8 @@ static lambert_status read_matl(vox_file *file, cursor *content) {
     return set_emission(file, entry, strength, power);
 }
 
-/* The oldest form: a bit for each property that follows, as a share of its slider. */
+/* MATT is the oldest material chunk: a bit for each property that follows, as a fraction of its
+ * slider. */
 static lambert_status read_matt(vox_file *file, cursor *content) {
     enum { EMISSIVE = 3, POWER_BIT = 5 };
     uint32_t entry = take_uint32(content), type = take_uint32(content);
@@ -300,7 +303,7 @@ static lambert_status read_layr(vox_file *file, cursor *content) {
 enum { ID_SIZE = 4 };
 
 typedef struct chunk {
-    char id[ID_SIZE + 1]; /* fit to print */
+    char id[ID_SIZE + 1]; /* printable */
     size_t offset;
     cursor content, children;
 } chunk;

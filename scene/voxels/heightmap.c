@@ -70,7 +70,7 @@ typedef struct terrain {
     bool smooth;
     model_mesh *mesh; /* NULL while counting */
     size_t quad_count;
-    uint32_t *vertices; /* by pixel, for slopes: its number in the mesh + 1, or 0 */
+    uint32_t *vertices; /* by pixel, for slopes: its vertex in the mesh + 1, or 0 */
 } terrain;
 
 /* Smooth terrain has a vertex at each pixel, so a cell less each way. */
@@ -174,7 +174,7 @@ static void add_walls(terrain *t, int axis, size_t line) {
     }
 }
 
-/* ---- The whole ---- */
+/* ---- Building the mesh ---- */
 
 static void emit_quads(terrain *t) {
     classify_cells(t);
@@ -184,7 +184,7 @@ static void emit_quads(terrain *t) {
             add_walls(t, axis, line);
 }
 
-/* The picture lies on the terrain once, each pixel on its column or vertex. */
+/* Scales the vertices to metres, and maps a texture once over the terrain, pixel on pixel. */
 static void finish_vertices(const terrain *t, heightmap_options options) {
     double inset = t->smooth ? 0.5 : 0;
     for (size_t i = 0; i < t->mesh->vertex_count; i++) {

@@ -1,4 +1,4 @@
-/* Terrain from a grey picture. */
+/* Terrain from a greyscale PNG image. */
 #ifndef SCENE_VOXELS_HEIGHTMAP_H
 #define SCENE_VOXELS_HEIGHTMAP_H
 

@@ -1,4 +1,4 @@
-/* What voxels and height maps share: merging the squares of a grid, and meshes of quads. */
+/* Greedy meshing of a grid's squares, which voxels and height maps share. */
 #ifndef SCENE_VOXELS_RECTANGLES_H
 #define SCENE_VOXELS_RECTANGLES_H
 
@@ -6,7 +6,7 @@
 
 /* A grid ends in a border of cells that have no pending sides. */
 typedef struct grid_cell {
-    uint16_t value;  /* a colour or a height; squares merge if it is the same */
+    uint16_t value;  /* a colour or a height; squares with equal values merge */
     uint8_t pending; /* a bit for each side that shows and is in no rectangle yet */
 } grid_cell;
 
@@ -14,10 +14,10 @@ typedef struct grid_cell {
  * then along the second. Clears that bit in the cells that it covers. */
 void rectangle_take(grid_cell *first, unsigned side, const size_t strides[2], size_t size[2]);
 
-/* Makes room in an empty mesh. */
+/* Allocates `count` quads in an empty mesh. */
 lambert_status quads_allocate(arena *owner, model_mesh *mesh, size_t count, lambert_error *error);
 
-/* The front faces edge1 x edge2. */
+/* Adds a quad whose front faces edge1 x edge2. */
 void quad_add(model_mesh *mesh, vec3 corner, vec3 edge1, vec3 edge2);
 
 #endif

@@ -5,9 +5,11 @@
 
 #include "base/sort.h"
 
-/* ---- Greedy meshing ---- */
+/* ---- Greedy meshing ----
+ * Only the cells of a block's voxels are visited, so many large and nearly empty blocks cost no
+ * more than the file's length. */
 
-/* Serves one block after another. */
+/* Working memory, reused from block to block. */
 typedef struct face_merger {
     grid_cell *cells;  /* room for any of the blocks, with a border */
     size_t strides[4]; /* along x, y and z; then the number of cells */
@@ -47,7 +49,7 @@ static uint8_t open_sides(const grid_cell *cell, const size_t strides[3]) {
     return (uint8_t)sides;
 }
 
-/* Lists the cells with an open side in the grid's order, so that the file's does not matter. */
+/* Lists the cells with an exposed side in grid order, so that the file's order does not matter. */
 static size_t find_surface(face_merger *merger, const vox_block *block) {
     size_t count = 0;
     for (size_t i = 0; i < block->voxel_count; i++) {
@@ -145,7 +147,7 @@ static lambert_status faces_to_meshes(arena *owner, vox_block *block, lambert_er
 
 enum { MAX_DEPTH = 256 };
 
-/* What the first walk learns of a node. */
+/* What the first pass learns of a node. */
 typedef struct node_info {
     enum { UNSEEN, ENTERED, COUNTED } state;
     size_t triangle_count;

@@ -9,7 +9,7 @@ enum { VOX_COLORS = 256, VOX_MAX_SIDE = 256 };
 
 #define NO_LAYER UINT32_MAX
 
-/* As in the file. Colour 0 is no voxel. */
+/* A voxel as the file stores it. Colour 0 is empty. */
 typedef struct voxel {
     uint8_t at[3], color;
 } voxel;
@@ -20,11 +20,11 @@ typedef struct vox_block {
     size_t voxel_count;
     const voxel *voxels; /* all within `size`, in any order */
 
-    /* From faces_merge */
+    /* Set by faces_merge. */
     size_t face_count;
     struct vox_face *faces;
 
-    /* From faces_to_meshes: one for each colour that shows */
+    /* Set by faces_to_meshes: one mesh for each visible colour. */
     size_t mesh_count;
     model_mesh *meshes;
 } vox_block;
@@ -56,16 +56,10 @@ typedef struct vox_file {
     uint32_t *hidden_layers;
 } vox_file;
 
-/* ---- chunks.c ---- */
-
-/* Fills a file that has only its source. */
+/* Parses the source's bytes into a `file` whose other members are zero. */
 lambert_status chunks_read(vox_file *file);
 
-/* ---- palette.c ---- */
-
-/* Material i is entry i of the palette. */
+/* Makes material i from entry i of the palette. */
 lambert_status palette_to_materials(arena *owner, const vox_file *file, model *result);
-
-/* ---- nodes.c ---- */
 
 #endif

@@ -1,3 +1,4 @@
+/* The entry point for libFuzzer, the target's temporary folder and the checks of outcomes. */
 #include "tests/fuzz/harness.h"
 
 #include <dirent.h>

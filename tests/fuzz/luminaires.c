@@ -1,3 +1,4 @@
+/* Checks the invariants of a luminaire that was read successfully. */
 #include "tests/fuzz/luminaires.h"
 
 #include "scene/photometry/luminaire.h"

@@ -1,4 +1,4 @@
-/* For the targets of the makers' formats. */
+/* Shared by the fuzz targets of the photometric formats. */
 #ifndef TESTS_FUZZ_LUMINAIRES_H
 #define TESTS_FUZZ_LUMINAIRES_H
 

@@ -1,6 +1,6 @@
-/* Takes Assimp's place, through the linker's --wrap. Assimp's process is slow to start and may
- * answer anything, so here the answer is drawn from bytes of the input. Zeros, or no bytes at all,
- * give a square with a plain material. */
+/* A mock of the Assimp subprocess, through the linker's --wrap. The real one is slow to start and
+ * may return anything, so the mock draws its output from bytes of the input. Zeros, or no bytes at
+ * all, give a square with a plain material. */
 #include "scene/model/imported.h"
 #include "tests/fuzz/scenes.h"
 
@@ -46,7 +46,7 @@ static void *allocate(arena *memory, size_t count, size_t size) {
     return block;
 }
 
-/* Usually on the corners of squares that lie above one another. */
+/* Draws vectors, usually near the corners of stacked squares. */
 static imported_vector *draw_vectors(arena *memory, size_t count) {
     imported_vector *vectors = allocate(memory, count, sizeof *vectors);
     for (size_t i = 0; i < count; i++) {

@@ -1,5 +1,5 @@
-/* Adds to libFuzzer's changes of bytes two that suit text: one swaps a whole number for an extreme
- * one, the other repeats a line elsewhere. */
+/* Adds two text mutations to libFuzzer's: replacing a number with an extreme one, and repeating a
+ * line elsewhere. */
 #include "base/text.h"
 
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Checks the invariants of a scene that was loaded successfully. */
 #include "tests/fuzz/scenes.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ static bool is_light(vec3 v) {
     return is_finite(v) && v.x >= 0 && v.y >= 0 && v.z >= 0;
 }
 
-/* Reading it to its end shows ASan a name that has outlived its arena. */
+/* Reads a name to its end, so that ASan sees one that has outlived its arena. */
 static bool is_text(const char *name) {
     return name && strlen(name) < INT32_MAX;
 }

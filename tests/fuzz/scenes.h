@@ -1,4 +1,4 @@
-/* For the targets whose input ends up in a scene. */
+/* Shared by the fuzz targets whose input becomes a scene. */
 #ifndef TESTS_FUZZ_SCENES_H
 #define TESTS_FUZZ_SCENES_H
 
@@ -14,7 +14,7 @@ void require_valid_scene(const lambert_scene *scene);
 /* Loads a scene, checks it and destroys it. False if it is refused. */
 bool fuzz_load(const char *path);
 
-/* The same for a model that would go to Assimp, whose answer stand_in.c draws from these bytes. */
+/* As fuzz_load, for a model that would go to Assimp. The mock draws its output from these bytes. */
 bool fuzz_load_model(const char *path, fuzz_input assimp_output);
 extern fuzz_input fuzz_assimp_output;
 

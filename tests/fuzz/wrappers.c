@@ -1,5 +1,5 @@
-/* Stands between the library and some functions, through the linker's --wrap: it bounds memory,
- * keeps an input's paths within the target's folder, and shows ASan where a growing array ends. */
+/* Wraps some functions through the linker's --wrap: to bound memory, to keep an input's paths
+ * within the target's folder, and to show ASan where a growing array ends. */
 #include "tests/fuzz/harness.h"
 
 #include <string.h>
@@ -50,7 +50,8 @@ void *__wrap_arena_reserve(arena *owner, void *array, size_t count, size_t size,
     return reserved;
 }
 
-/* Every name that a file mentions comes through here. */
+/* Redirects any path that would leave the folder. Every path that a file names passes through
+ * here. */
 lambert_status __wrap_path_beside(arena *owner, const char *path, const char *name, char **result,
                                   lambert_error *error) {
     bool leaves = name[0] == '/' || name[0] == '\\' || strstr(name, "..");

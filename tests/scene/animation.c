@@ -59,11 +59,11 @@ static void what_holds_is_the_same_to_the_bit(void **state) {
                       "[camera]\nposition@0 = -0 0.1 0.7\nposition@7 = -0 0.1 0.7\n");
     fixture *f = *state;
     for (long frame = -1; frame < 11; frame++) {
-        lambert_scene *posed;
+        lambert_scene *at_frame;
         lambert_error error;
-        assert_ok(scene_at_frame(f->scene, frame, &posed, &error));
-        assert_same_scene(posed, f->scene);
-        lambert_scene_destroy(&posed);
+        assert_ok(scene_at_frame(f->scene, frame, &at_frame, &error));
+        assert_same_scene(at_frame, f->scene);
+        lambert_scene_destroy(&at_frame);
     }
 }
 
@@ -163,9 +163,9 @@ static void faults_between_keys_are_found_on_loading(void **state) {
 static void a_fault_of_one_light_in_an_array_names_its_frame(void **state) {
     fixture *f = *state;
     load(f, LAMP "count = 2 1 1\nspacing = 1 0 0\ntarget@0 = 1 0 0\ntarget@2 = 1 4 0\n");
-    lambert_scene *posed;
-    assert_int_equal(scene_at_frame(f->scene, 1, &posed, &f->error), LAMBERT_BAD_INPUT);
-    assert_null(posed);
+    lambert_scene *at_frame;
+    assert_int_equal(scene_at_frame(f->scene, 1, &at_frame, &f->error), LAMBERT_BAD_INPUT);
+    assert_null(at_frame);
     assert_contains(f->error.message, ":6: target is where the light itself is at frame 1");
 }
 

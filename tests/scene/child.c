@@ -16,7 +16,7 @@
 
 enum { NUMBER_COUNT = 100000 }; /* more than a pipe holds */
 
-typedef struct trial {
+typedef struct child_case {
     void (*act)(void);
     arena memory;
     size_t count, *numbers;
@@ -24,10 +24,10 @@ typedef struct trial {
     lambert_listener listener;
     lambert_error error;
     double most_idle_s; /* 0 for plenty */
-} trial;
+} child_case;
 
 static lambert_status work(void *data, lambert_error *error) {
-    trial *t = data;
+    child_case *t = data;
     if (t->act)
         t->act();
     t->count = NUMBER_COUNT;
@@ -39,13 +39,13 @@ static lambert_status work(void *data, lambert_error *error) {
 }
 
 static lambert_status carry(child_link *link, void *data) {
-    trial *t = data;
+    child_case *t = data;
     TRY(child_carry(link, &t->count, sizeof t->count));
     TRY(CARRY_ARRAY(link, &t->memory, t->numbers, t->count));
     return child_carry_text(link, &t->memory, &t->text);
 }
 
-static child_job job_of(trial *t) {
+static child_job job_of(child_case *t) {
     return (child_job){"it",
                        work,
                        carry,
@@ -57,7 +57,7 @@ static child_job job_of(trial *t) {
 }
 
 static void expect_of(const child_job *job, lambert_status status, const char *message) {
-    trial *t = job->data;
+    child_case *t = job->data;
     assert_int_equal(child_run(job, &t->listener, &t->error), status);
     if (status == LAMBERT_OK) {
         assert_int_equal(t->count, NUMBER_COUNT);
@@ -69,7 +69,7 @@ static void expect_of(const child_job *job, lambert_status status, const char *m
     assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
 }
 
-static void expect(trial t, lambert_status status, const char *message) {
+static void expect(child_case t, lambert_status status, const char *message) {
     child_job job = job_of(&t);
     expect_of(&job, status, message);
 }
@@ -119,7 +119,7 @@ static void leave(void) {
 
 static void results_come_back(void **state) {
     (void)state;
-    expect((trial){0}, LAMBERT_OK, "done");
+    expect((child_case){0}, LAMBERT_OK, "done");
 }
 
 static lambert_status refuse_work(void *data, lambert_error *error) {
@@ -129,7 +129,7 @@ static lambert_status refuse_work(void *data, lambert_error *error) {
 
 static void failures_come_back(void **state) {
     (void)state;
-    trial t = {0};
+    child_case t = {0};
     child_job job = job_of(&t);
     job.work = refuse_work;
     expect_of(&job, LAMBERT_OUT_OF_MEMORY, "no room");
@@ -137,35 +137,35 @@ static void failures_come_back(void **state) {
 
 static void crashes_are_errors(void **state) {
     (void)state;
-    expect((trial){.act = fault}, LAMBERT_BAD_INPUT, "it crashed");
-    expect((trial){.act = get_killed}, LAMBERT_OUT_OF_MEMORY,
+    expect((child_case){.act = fault}, LAMBERT_BAD_INPUT, "it crashed");
+    expect((child_case){.act = get_killed}, LAMBERT_OUT_OF_MEMORY,
            "it ran out of memory, or was killed");
 }
 
 static void limits_end_the_work(void **state) {
     (void)state;
-    expect((trial){.act = spin}, LAMBERT_BAD_INPUT, "it came to no end");
-    expect((trial){sleep_forever, .most_idle_s = 0.2}, LAMBERT_BAD_INPUT, "it came to no end");
-    expect((trial){.act = eat_memory}, LAMBERT_BAD_INPUT, "it took more than 64 MiB");
+    expect((child_case){.act = spin}, LAMBERT_BAD_INPUT, "it came to no end");
+    expect((child_case){sleep_forever, .most_idle_s = 0.2}, LAMBERT_BAD_INPUT, "it came to no end");
+    expect((child_case){.act = eat_memory}, LAMBERT_BAD_INPUT, "it took more than 64 MiB");
 }
 
 static void waiting_costs_no_time(void **state) {
     (void)state;
-    trial t = {.act = sleep_briefly};
+    child_case t = {.act = sleep_briefly};
     child_job job = job_of(&t);
     job.most_cpu_s = 0.25;
     expect_of(&job, LAMBERT_OK, "done");
 }
 
 static lambert_status carry_huge_count(child_link *link, void *data) {
-    trial *t = data;
+    child_case *t = data;
     TRY(child_carry(link, &t->count, sizeof t->count));
     return CARRY_ARRAY(link, &t->memory, t->numbers, t->text ? t->count : SIZE_MAX / 2);
 }
 
 static void huge_counts_are_not_believed(void **state) {
     (void)state;
-    trial t = {0};
+    child_case t = {0};
     child_job job = job_of(&t);
     job.carry = carry_huge_count;
     expect_of(&job, LAMBERT_BAD_INPUT, "it gave a garbled result");
@@ -178,7 +178,7 @@ static bool third_time(void *user) {
 static void the_listener_can_cancel(void **state) {
     (void)state;
     int questions = 0;
-    expect((trial){sleep_forever, .listener = {.cancelled = third_time, .user = &questions}},
+    expect((child_case){sleep_forever, .listener = {.cancelled = third_time, .user = &questions}},
            LAMBERT_CANCELLED, "cancelled");
     assert_int_equal(questions, 3);
 }
@@ -186,8 +186,8 @@ static void the_listener_can_cancel(void **state) {
 static void the_program_may_ignore_its_children(void **state) {
     (void)state;
     signal(SIGCHLD, SIG_IGN);
-    expect((trial){0}, LAMBERT_OK, "done");
-    expect((trial){.act = fault}, LAMBERT_BAD_INPUT, "it crashed");
+    expect((child_case){0}, LAMBERT_OK, "done");
+    expect((child_case){.act = fault}, LAMBERT_BAD_INPUT, "it crashed");
     signal(SIGCHLD, SIG_DFL);
 }
 
@@ -215,9 +215,9 @@ static void the_program_keeps_its_streams_and_handlers(void **state) {
     fputs("once", log);
     signal(SIGABRT, leave_a_mark);
     signal(SIGINT, leave_a_mark);
-    expect((trial){.act = complain_and_abort}, LAMBERT_BAD_INPUT, "it crashed");
-    expect((trial){.act = leave}, LAMBERT_BAD_INPUT, "it crashed");
-    expect((trial){.act = interrupt}, LAMBERT_OK, "done");
+    expect((child_case){.act = complain_and_abort}, LAMBERT_BAD_INPUT, "it crashed");
+    expect((child_case){.act = leave}, LAMBERT_BAD_INPUT, "it crashed");
+    expect((child_case){.act = interrupt}, LAMBERT_OK, "done");
     signal(SIGABRT, SIG_DFL);
     signal(SIGINT, SIG_DFL);
     dup2(own_errors, STDERR_FILENO);
@@ -239,7 +239,7 @@ static void the_child_ends_with_its_parent(void **state) {
     assert_false(mkfifo("alive", 0666));
     pid_t parent = fork();
     if (parent == 0) {
-        trial t = {.act = hold_fifo};
+        child_case t = {.act = hold_fifo};
         child_job job = job_of(&t);
         job.most_cpu_s = 600;
         _exit((int)child_run(&job, &t.listener, &t.error));
@@ -261,7 +261,7 @@ static void the_child_keeps_none_of_the_programs_files(void **state) {
     (void)state;
     programs_file = fcntl(STDERR_FILENO, F_DUPFD, 100);
     assert_true(programs_file >= 0);
-    expect((trial){.act = crash_if_it_is_open}, LAMBERT_OK, "done");
+    expect((child_case){.act = crash_if_it_is_open}, LAMBERT_OK, "done");
     close(programs_file);
 }
 
@@ -281,7 +281,7 @@ static bool unlock_once(void *is_locked) {
 static void a_lock_that_was_held_at_the_fork_does_no_harm(void **state) {
     (void)state;
     bool is_locked = !pthread_mutex_lock(&programs_lock);
-    expect((trial){pass_lock, .listener = {.cancelled = unlock_once, .user = &is_locked}},
+    expect((child_case){pass_lock, .listener = {.cancelled = unlock_once, .user = &is_locked}},
            LAMBERT_OK, "done");
 }
 

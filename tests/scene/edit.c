@@ -238,7 +238,7 @@ static void lights_and_cameras_are_described(void **state) {
     assert_true(lambert_scene_camera(scene, 1, &camera) && camera.target_distance > 0);
 }
 
-/* Returns the end of its chain, or NULL. */
+/* Makes a chain of edits, and returns its last scene or NULL. */
 static void *edit_on_and_on(void *shared) {
     const lambert_scene *scene = shared;
     lambert_scene *next = NULL;

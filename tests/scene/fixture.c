@@ -1,3 +1,4 @@
+/* Helpers that load, edit, compare and measure scenes in tests. */
 #include "tests/scene/fixture.h"
 
 #include <stdio.h>

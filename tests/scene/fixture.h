@@ -38,18 +38,18 @@ int fixture_destroy(void **state);
 void write_bytes(const char *path, const void *bytes, size_t size);
 void write_text(const char *path, const char *text);
 
-/* Its single quotes first become double ones. */
+/* Writes JSON after turning its single quotes into double ones. */
 void write_json(const char *path, char *json);
 
-/* `settings` is NULL or comes from SETTINGS. */
+/* Load a file, expecting success or a message. `settings` is NULL or comes from SETTINGS. */
 const lambert_scene *load_file(fixture *f, const char *path, const char *const *settings);
 void refuse_file(fixture *f, const char *path, const char *const *settings, const char *message);
 
-/* The same, for the text of "scene.ini". */
+/* Write "scene.ini" and load it, expecting success or a message. */
 const lambert_scene *load(fixture *f, const char *ini);
 void refuse(fixture *f, const char *ini, const char *message);
 
-/* Every cut before the last `spare` bytes is an ordinary error that names the file. */
+/* Asserts that every truncation before the last `spare` bytes is an error that names the file. */
 void refuse_every_cut(fixture *f, const char *path, const void *data, size_t size, size_t spare);
 
 size_t count_settings(const char *const *settings);
@@ -60,7 +60,7 @@ const lambert_scene *edit(fixture *f, const char *const *edits);
 /* Hands the scene over to the caller. */
 lambert_scene *take_scene(fixture *f);
 
-/* Every array and every number is the same, to the bit. */
+/* Asserts that two scenes' arrays and numbers are bitwise equal. */
 void assert_same_scene(const lambert_scene *a, const lambert_scene *b);
 
 /* An OBJ file with a triangle for each of some awkward names of materials. */
@@ -73,8 +73,7 @@ double total_area(const lambert_scene *scene);
 box3 bounds_of(const lambert_scene *scene);
 const scene_material *material_of(const lambert_scene *scene, size_t triangle);
 
-/* Of a surface that is closed, or open only in a plane through the origin. Negative if inside out.
- */
+/* The signed volume of a surface that is closed, or open only in a plane through the origin. */
 double enclosed_volume(const lambert_scene *scene);
 
 #endif

@@ -1,4 +1,4 @@
-/* Makers' files, and the keys of lights that go with them. */
+/* Photometric files, and the keys of lights that go with them. */
 #include "tests/luminaires.h"
 #include "tests/scene/fixture.h"
 
@@ -203,10 +203,10 @@ static void groups_dim_their_lights(void **state) {
                       "dim@10 = 1\n[light b]\nposition = 0 0 0\nintensity = 0\ngroup = hall\n");
     assert_int_equal(f->warning_count, 0);
     lambert_error error;
-    lambert_scene *posed;
-    assert_ok(scene_at_frame(scene, 4, &posed, &error));
-    assert_near(peak_of(posed->lights), 20, 1e-9);
-    lambert_scene_destroy(&posed);
+    lambert_scene *at_frame;
+    assert_ok(scene_at_frame(scene, 4, &at_frame, &error));
+    assert_near(peak_of(at_frame->lights), 20, 1e-9);
+    lambert_scene_destroy(&at_frame);
     scene = edit(f, SETTINGS("light b.intensity=8", "group hall.dim=0.25"));
     assert_near(peak_of(&scene->lights[1]), 2, 1e-9);
     load(f, LIGHT "intensity = 1\ngroup = desks\n[group desk]\n");

@@ -219,10 +219,10 @@ static void write_fbx(const char *base64_end) {
 }
 
 static void fbx_embeds_images_that_may_be_damaged(void **state) {
-    static const char *const sound[] = {"gICA", "gICA===="}, *const damaged[] = {"gI?A", "gIC",
+    static const char *const valid[] = {"gICA", "gICA===="}, *const damaged[] = {"gI?A", "gIC",
                                                                                  "g==="};
-    for (size_t i = 0; i < COUNT_OF(sound); i++) {
-        write_fbx(sound[i]);
+    for (size_t i = 0; i < COUNT_OF(valid); i++) {
+        write_fbx(valid[i]);
         assert_near(surface_at(load_file(*state, "model.fbx", NULL), 0, 0, 0).reflectance.x,
                     GREY_128, 1e-6);
     }

@@ -217,7 +217,7 @@ static void doublings_of_nothing_and_empty_space_cost_nothing(void **state) {
 
 /* ---- Bad files ---- */
 
-/* A sound model, and then one more chunk. */
+/* A valid model, and then one more chunk. */
 #define REFUSE_CHUNK(message, ...)                                                                 \
     (vox_model(&w, 2, 2, 2, plain), vox_chunk(&w, __VA_ARGS__), refuse_vox(*state, &w, message))
 

@@ -1,3 +1,4 @@
+/* Encodes the chunks of MagicaVoxel files for tests. */
 #include "tests/scene/vox_writer.h"
 
 #include "tests/test.h"

@@ -1,10 +1,10 @@
-/* Writes .vox files, sound or not. */
+/* Writes .vox files, valid or not. */
 #ifndef TESTS_SCENE_VOX_WRITER_H
 #define TESTS_SCENE_VOX_WRITER_H
 
 #include "base/text.h"
 
-/* The chunks so far. Zeroed, it is ready. */
+/* The chunks written so far. Start with it zeroed. */
 typedef struct vox_writer {
     arena memory;
     buffer bytes;
@@ -15,7 +15,7 @@ typedef struct vox_writer {
 void vox_chunk(vox_writer *w, const char *id, const char *fields, ...);
 void vox_raw_chunk(vox_writer *w, const char *id, const void *content, size_t size);
 
-/* A SIZE and an XYZI chunk. Colour 0 leaves a voxel out. */
+/* Gives a voxel's colour for vox_model, which writes a SIZE and an XYZI chunk. 0 is empty. */
 typedef int voxel_color_function(int x, int y, int z);
 void vox_model(vox_writer *w, int size_x, int size_y, int size_z, voxel_color_function *color_at);
 

@@ -1,12 +1,12 @@
-/* A scene file, then settings, then edits: one a line. What loads is taken to its frames, edited,
- * saved and loaded again. */
+/* Fuzzes scene files. An input is a file, then settings, then edits, one a line. A scene that loads
+ * is evaluated at some frames, edited, saved and loaded again. */
 #include "tests/fuzz/scenes.h"
 
 #include <string.h>
 
 enum { MAX_LINES = 16, MAX_FRAMES = 3 };
 
-/* What a scene may name. */
+/* Writes the files that a scene may name. */
 static void write_dependencies(arena *memory) {
     fuzz_write(memory, "a.tga", (fuzz_input){(const unsigned char *)FUZZ_TGA, sizeof FUZZ_TGA});
     fuzz_write_text(memory, "points.pts", "0 0 0 0 0 1\n");
@@ -40,10 +40,10 @@ static size_t split_lines(arena *memory, fuzz_input part, const char *lines[MAX_
 static void visit_frames(const lambert_scene *scene) {
     for (size_t i = 1; i < min_size(scene->key_frame_count, MAX_FRAMES); i++) {
         long between = (scene->key_frames[i - 1] + scene->key_frames[i]) / 2;
-        lambert_scene *posed = NULL;
-        if (fuzz_succeeded(scene_at_frame(scene, between, &posed, &fuzz_error)))
-            require_valid_scene(posed);
-        lambert_scene_destroy(&posed);
+        lambert_scene *at_frame = NULL;
+        if (fuzz_succeeded(scene_at_frame(scene, between, &at_frame, &fuzz_error)))
+            require_valid_scene(at_frame);
+        lambert_scene_destroy(&at_frame);
     }
 }
 

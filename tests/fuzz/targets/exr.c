@@ -1,3 +1,4 @@
+/* Fuzzes the OpenEXR decoder. */
 #include "tests/fuzz/pictures.h"
 
 void fuzz_one(arena *memory, fuzz_input input) {

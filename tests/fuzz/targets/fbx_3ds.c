@@ -1,4 +1,4 @@
-/* The file, then Assimp's answer. */
+/* Fuzzes FBX and 3DS. An input is the file, then the bytes for the mock of Assimp. */
 #include "tests/fuzz/scenes.h"
 
 void fuzz_one(arena *memory, fuzz_input input) {

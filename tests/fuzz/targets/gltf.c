@@ -1,4 +1,5 @@
-/* A glTF or GLB file, then Assimp's answer. What loads also has its images copied, as by a bake. */
+/* Fuzzes glTF and GLB. An input is the file, then the bytes for the mock of Assimp. A file that
+ * loads also has its images copied, as by a bake. */
 #include "scene/model/gltf_document.h"
 #include "tests/fuzz/scenes.h"
 

@@ -1,3 +1,4 @@
+/* Fuzzes the Radiance HDR and PFM decoders. */
 #include "tests/fuzz/pictures.h"
 
 void fuzz_one(arena *memory, fuzz_input input) {

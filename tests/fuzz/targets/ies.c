@@ -1,3 +1,4 @@
+/* Fuzzes the IES reader. */
 #include "tests/fuzz/luminaires.h"
 
 void fuzz_one(arena *memory, fuzz_input input) {

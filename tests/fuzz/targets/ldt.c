@@ -1,3 +1,4 @@
+/* Fuzzes the EULUMDAT reader. */
 #include "tests/fuzz/luminaires.h"
 
 void fuzz_one(arena *memory, fuzz_input input) {

@@ -1,4 +1,4 @@
-/* An OBJ file, its MTL file, then Assimp's answer. */
+/* Fuzzes OBJ. An input is the file, its MTL file, then the bytes for the mock of Assimp. */
 #include "tests/fuzz/scenes.h"
 
 void fuzz_one(arena *memory, fuzz_input input) {

@@ -1,3 +1,4 @@
+/* Fuzzes the reader of point lists. */
 #include "tests/fuzz/scenes.h"
 
 void fuzz_one(arena *memory, fuzz_input input) {

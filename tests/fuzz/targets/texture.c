@@ -1,5 +1,5 @@
-/* A PNG, JPEG, BMP or TGA file, as a texture and as a height map. Libraries decode these, but the
- * checks around them are lambert's. */
+/* Fuzzes PNG, JPEG, BMP and TGA files, as textures and as height maps. Libraries decode them, but
+ * the checks around those are lambert's. */
 #include "scene/texture/decode.h"
 #include "scene/voxels/heightmap.h"
 #include "tests/fuzz/harness.h"

@@ -1,3 +1,4 @@
+/* Fuzzes the View3D reader. */
 #include "tests/fuzz/scenes.h"
 
 void fuzz_one(arena *memory, fuzz_input input) {
