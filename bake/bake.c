@@ -1,15 +1,10 @@
-/* A bake: islands, their atlas, its light, and the files. */
+/* Lightmap baking: unwrap the scene into an atlas, light the texels, and write a GLB. */
 #include <unistd.h>
 
-#include "bake/atlas/cuts.h"
-#include "bake/atlas/islands.h"
-#include "bake/atlas/kept.h"
-#include "bake/atlas/outskirts.h"
-#include "bake/atlas/pack.h"
-#include "bake/atlas/sides.h"
+#include "bake/atlas/atlas.h"
+#include "bake/baked_texture.h"
 #include "bake/gltf/materials.h"
 #include "bake/light/light.h"
-#include "bake/paint.h"
 #include "base/options.h"
 #include "base/output.h"
 #include "base/paths.h"
@@ -19,28 +14,29 @@
 
 extern const device_source bake_kernels;
 
-/* A painting of textures has this many times the light's texels a side, up to what viewers take. */
-enum { DETAIL_ZOOM = 4, MOST_USUAL_PAINTING = 4096 };
+/* For a textured scene, the baked texture has this many times the lightmap's texels a side, up to a
+ * size that viewers accept. */
+enum { TEXTURE_SCALE = 4, MAX_DEFAULT_TEXTURE_SIZE = 4096 };
 
 /* The exposure is found from a draft picture of about this many pixels. */
 #define METERED_PIXELS 40000.0
 
-/* A white surface that gives the tone curve less than this looks black. */
+/* A white surface looks black below this input to the tone curve. */
 #define BLACK_INPUT 0.002
 
-/* With the copies of a device that shares the host's memory. */
+/* Peak host memory, counting the buffers of a device that shares the host's memory. */
 #define BYTES_PER_TEXEL 200.0
 #define BYTES_PER_PIXEL 28.0
 
-typedef struct bakery {
+typedef struct bake_job {
     lambert_bake_options options;
     arena memory;
-    sheet sheet;
+    lightmap_mesh mesh;
     texel_map map;
     lambert_error *error;
-} bakery;
+} bake_job;
 
-/* ---- Before the light ---- */
+/* ---- Options and sizes ---- */
 
 static lambert_status check_name(const char *path, const char *what, const char *extension,
                                  lambert_error *error) {
@@ -64,48 +60,48 @@ static lambert_status check_options(const lambert_bake_options *options, lambert
     return LAMBERT_OK;
 }
 
-static size_t painting_size(const bakery *b) {
-    size_t size = b->sheet.size;
-    if (b->options.size || !paint_has_detail(&b->sheet))
+static size_t texture_size(const bake_job *b) {
+    size_t size = b->mesh.size;
+    if (b->options.size || !has_textured_faces(&b->mesh))
         return max_size(b->options.size, size);
-    return max_size(min_size(DETAIL_ZOOM * size, MOST_USUAL_PAINTING), size);
+    return max_size(min_size(TEXTURE_SCALE * size, MAX_DEFAULT_TEXTURE_SIZE), size);
 }
 
-/* A large painting gains in its colours alone: the light stays at the usual size. */
-static lambert_status choose_size(bakery *b) {
-    sheet *s = &b->sheet;
-    s->size = pack_usual_size(s);
+/* A large baked texture gains only in colour detail: its lightmap stays at the default size. */
+static lambert_status choose_size(bake_job *b) {
+    lightmap_mesh *lm = &b->mesh;
+    lm->size = pack_default_size(lm);
     if (b->options.size) {
-        bool capped = !b->options.lightmap && !b->options.keep_uvs && paint_has_detail(s);
-        s->size = capped ? min_size(b->options.size, s->size) : b->options.size;
+        bool capped = !b->options.lightmap && !b->options.keep_uvs && has_textured_faces(lm);
+        lm->size = capped ? min_size(b->options.size, lm->size) : b->options.size;
     }
-    double side = b->options.lightmap ? 0 : (double)painting_size(b);
-    double bytes = BYTES_PER_TEXEL * (double)(s->size * s->size) + BYTES_PER_PIXEL * side * side;
-    double room = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    if (bytes > room && room > 0)
+    double side = b->options.lightmap ? 0 : (double)texture_size(b);
+    double bytes = BYTES_PER_TEXEL * (double)(lm->size * lm->size) + BYTES_PER_PIXEL * side * side;
+    double host_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    if (bytes > host_bytes && host_bytes > 0)
         return FAIL(b->error, LAMBERT_OUT_OF_MEMORY,
                     "this bake would take %.1f GiB of the host's %.1f; set --size to %.0f or less",
-                    bytes / (1 << 30), room / (1 << 30),
-                    exp2(floor(log2(greater(side, (double)s->size) * sqrt(room / bytes)))));
-    return b->options.keep_uvs ? LAMBERT_OK : pack_check_size(s, b->error);
+                    bytes / (1 << 30), host_bytes / (1 << 30),
+                    exp2(floor(log2(greater(side, (double)lm->size) * sqrt(host_bytes / bytes)))));
+    return b->options.keep_uvs ? LAMBERT_OK : pack_check_size(lm, b->error);
 }
 
-static lambert_status begin(bakery *b, const lambert_scene *scene) {
+static lambert_status unwrap(bake_job *b, const lambert_scene *scene) {
     TRY(check_options(&b->options, b->error));
-    b->sheet = (sheet){.scene = scene, .memory = &b->memory};
-    TRY(sheet_begin(&b->sheet, b->error));
-    TRY(b->options.keep_uvs ? kept_places_read(&b->sheet, b->error)
-                            : islands_grow(&b->sheet, !b->options.lightmap, b->error));
+    b->mesh = (lightmap_mesh){.scene = scene, .memory = &b->memory};
+    TRY(lightmap_mesh_init(&b->mesh, b->error));
+    TRY(b->options.keep_uvs ? existing_uvs_read(&b->mesh, b->error)
+                            : islands_grow(&b->mesh, !b->options.lightmap, b->error));
     return choose_size(b);
 }
 
-/* ---- The light ---- */
+/* ---- Exposure, atlas and light ---- */
 
-static lambert_status meter(bakery *b, tone *exposed) {
+static lambert_status find_exposure(bake_job *b, tone *exposure) {
     scene_camera camera = b->map.solution->scene->cameras[0];
-    double gain = 1, zoom = lesser(sqrt(METERED_PIXELS / camera.width / camera.height), 1);
-    camera.width = (uint32_t)ceil(camera.width * zoom);
-    camera.height = (uint32_t)ceil(camera.height * zoom);
+    double gain = 1, scale = lesser(sqrt(METERED_PIXELS / camera.width / camera.height), 1);
+    camera.width = (uint32_t)ceil(camera.width * scale);
+    camera.height = (uint32_t)ceil(camera.height * scale);
     if (camera.white <= 0) {
         lambert_image *image = NULL;
         lambert_solution *solution = b->map.solution;
@@ -118,40 +114,41 @@ static lambert_status meter(bakery *b, tone *exposed) {
         lambert_image_destroy(&image);
         TRY(status);
     }
-    *exposed = tone_for(gain, camera.exposure_stops, camera.white);
+    *exposure = tone_for(gain, camera.exposure_stops, camera.white);
     return LAMBERT_OK;
 }
 
-static lambert_status pack_and_survey(bakery *b) {
+static lambert_status pack_and_map(bake_job *b) {
     stage step = stage_begin(b->map.solution, "atlas");
-    TRY(stage_end(&step, pack_islands(&b->sheet, b->error), b->error));
-    return texels_survey(&b->sheet, &b->map, b->error);
+    TRY(stage_end(&step, pack_islands(&b->mesh, b->error), b->error));
+    return texel_map_build(&b->mesh, &b->map, b->error);
 }
 
-/* An atlas that is too small for the cut islands keeps the whole ones. */
-static bool adopt(bakery *b, const sheet *cut) {
-    bool fits = pack_check_size(cut, b->error) == LAMBERT_OK;
-    if (!fits || cut->island_count == b->sheet.island_count)
+/* Replaces the mesh by a split one, unless nothing was split or the atlas is too small for more
+ * islands. */
+static bool accept_split(bake_job *b, const lightmap_mesh *split) {
+    bool fits = pack_check_size(split, b->error) == LAMBERT_OK;
+    if (!fits || split->island_count == b->mesh.island_count)
         return false;
-    b->sheet = *cut;
+    b->mesh = *split;
     return true;
 }
 
-static lambert_status lay_out(bakery *b) {
+static lambert_status build_atlas(bake_job *b) {
     if (b->options.keep_uvs) {
-        kept_places_scale(&b->sheet);
-        return texels_survey(&b->sheet, &b->map, b->error);
+        existing_uvs_scale(&b->mesh);
+        return texel_map_build(&b->mesh, &b->map, b->error);
     }
-    sheet cut;
-    TRY(cut_off_outskirts(&b->sheet, &cut, b->error));
-    adopt(b, &cut);
-    TRY(pack_and_survey(b));
-    TRY(cut_at_walls(&b->sheet, &b->map, &cut, b->error));
-    return adopt(b, &cut) ? pack_and_survey(b) : LAMBERT_OK;
+    lightmap_mesh split;
+    TRY(split_oversized_islands(&b->mesh, &split, b->error));
+    accept_split(b, &split);
+    TRY(pack_and_map(b));
+    TRY(split_at_walls(&b->mesh, &b->map, &split, b->error));
+    return accept_split(b, &split) ? pack_and_map(b) : LAMBERT_OK;
 }
 
-static lambert_status find_light(bakery *b, xyz **lux) {
-    TRY(lay_out(b));
+static lambert_status light_atlas(bake_job *b, xyz **lux) {
+    TRY(build_atlas(b));
     TRY(ALLOCATE(&b->memory, *lux, b->map.count, b->error));
     TRY(texels_light(&b->map, b->options.show == LAMBERT_SHOW_LIT, *lux, b->error));
     workspace_release(&b->map.memory);
@@ -160,39 +157,40 @@ static lambert_status find_light(bakery *b, xyz **lux) {
 
 /* ---- The files ---- */
 
-/* Without a `png`, the model has its own materials. */
-static lambert_status encode_model(bakery *b, const byte_span *png, byte_span *file) {
-    const dress **dresses;
-    bool kept = b->options.keep_uvs;
-    TRY(ALLOCATE(&b->memory, dresses, b->sheet.face_count, b->error));
+/* With a `png` the model is unlit; without, it keeps the scene's materials. */
+static lambert_status encode_model(bake_job *b, const byte_span *png, byte_span *file) {
+    const output_material **materials;
+    bool keep_uvs = b->options.keep_uvs;
+    TRY(ALLOCATE(&b->memory, materials, b->mesh.face_count, b->error));
     glb g = glb_begin(&b->memory, b->error);
     lambert_status status =
-        png ? materials_write_unlit(&g, &b->sheet, *png, kept, dresses)
-            : materials_write_own(&g, &b->sheet, kept, &b->map.solution->options.listener, dresses);
+        png ? materials_write_unlit(&g, &b->mesh, *png, keep_uvs, materials)
+            : materials_write_scene(&g, &b->mesh, keep_uvs, &b->map.solution->options.listener,
+                                    materials);
     if (status == LAMBERT_OK)
-        status = meshes_write(&g, &b->sheet, dresses, kept);
+        status = meshes_write(&g, &b->mesh, materials, keep_uvs);
     return glb_end(&g, status, file);
 }
 
-static lambert_status encode_unlit(bakery *b, const painting *p, byte_span *model) {
+static lambert_status encode_unlit(bake_job *b, const baked_texture *texture, byte_span *model) {
     byte_span png;
-    TRY(paint_atlas(p, &b->memory, &png, b->error));
+    TRY(baked_texture_encode(texture, &b->memory, &png, b->error));
     return encode_model(b, &png, model);
 }
 
-static lambert_status encode_lightmapped(bakery *b, xyz *lux, byte_span *model,
+static lambert_status encode_lightmapped(bake_job *b, xyz *lux, byte_span *model,
                                          byte_span *lightmap) {
-    lambert_image image = {.width = b->sheet.size, .height = b->sheet.size, .pixels = &lux->x};
+    lambert_image image = {.width = b->mesh.size, .height = b->mesh.size, .pixels = &lux->x};
     TRY(encode_exr(&image, &b->memory, lightmap, b->error));
     return encode_model(b, NULL, model);
 }
 
 /* The end of a stage can fail, so the old files are replaced only after it. */
-static lambert_status write_files(bakery *b, const painting *p, xyz *lux) {
+static lambert_status write_files(bake_job *b, const baked_texture *texture, xyz *lux) {
     byte_span model = {0}, lightmap = {0};
     stage step = stage_begin(b->map.solution, "files");
     lambert_status status = b->options.lightmap ? encode_lightmapped(b, lux, &model, &lightmap)
-                                                : encode_unlit(b, p, &model);
+                                                : encode_unlit(b, texture, &model);
     TRY(stage_end(&step, status, b->error));
     if (!b->options.lightmap)
         return lambert_write_file(b->options.output, model.bytes, model.size, b->error);
@@ -201,40 +199,40 @@ static lambert_status write_files(bakery *b, const painting *p, xyz *lux) {
     return files_write(both, COUNT_OF(both), b->error);
 }
 
-static lambert_status bake(bakery *b) {
+static lambert_status bake(bake_job *b) {
     lambert_solution *solution = b->map.solution;
     stage step = stage_begin(solution, "atlas");
-    TRY(stage_end(&step, begin(b, solution->scene), b->error));
+    TRY(stage_end(&step, unwrap(b, solution->scene), b->error));
     TRY(solution_compile(solution, &bake_kernels, b->error));
     TRY(animation_light(solution, PART_ALL, b->error));
-    painting p = {.sheet = &b->sheet, .emission = b->options.show == LAMBERT_SHOW_LIT};
+    baked_texture texture = {.mesh = &b->mesh, .emission = b->options.show == LAMBERT_SHOW_LIT};
     if (!b->options.lightmap)
-        TRY(meter(b, &p.tone));
+        TRY(find_exposure(b, &texture.tone));
     if (!b->options.lightmap && !b->options.keep_uvs) {
-        TRY(sides_add(&b->sheet, solution, PI * BLACK_INPUT / p.tone.gain, b->error));
+        TRY(sides_add(&b->mesh, solution, PI * BLACK_INPUT / texture.tone.gain, b->error));
         TRY(choose_size(b));
     }
     xyz *lux;
-    TRY(find_light(b, &lux));
+    TRY(light_atlas(b, &lux));
     if (!is_first_rank(solution->device))
         return LAMBERT_OK;
-    p.lux = lux;
-    p.size = painting_size(b);
-    return write_files(b, &p, lux);
+    texture.lux = lux;
+    texture.size = texture_size(b);
+    return write_files(b, &texture, lux);
 }
 
 lambert_status lambert_bake_check(const lambert_scene *scene, const lambert_bake_options *options,
                                   lambert_error *error) {
-    bakery b = {.error = error};
+    bake_job b = {.error = error};
     TRY(TAKE_OPTIONS(&b.options, options, error));
-    lambert_status status = begin(&b, scene);
+    lambert_status status = unwrap(&b, scene);
     arena_release(&b.memory);
     return status;
 }
 
 lambert_status lambert_bake(lambert_solution *solution, const lambert_bake_options *options,
                             lambert_error *error) {
-    bakery b = {.map.solution = solution, .error = error};
+    bake_job b = {.map.solution = solution, .error = error};
     TRY(TAKE_OPTIONS(&b.options, options, error));
     lambert_status status = bake(&b);
     workspace_release(&b.map.memory);

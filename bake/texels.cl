@@ -1,8 +1,8 @@
-/* The texels of a square atlas: what surrounds them, and their light in lx. */
+/* Lightmap texels: their adjacency and surroundings, and their illuminance in lx. */
 
-#define TEXEL_ARGS INPUT(texel_face, faces), INPUT(texel, anchors), uint size
+#define TEXEL_ARGS INPUT(texel_face, faces), INPUT(texel, lightmap), uint size
 
-OUT_OF_LINE shading_point texel_site(world *w, __global const texel_face *faces, texel t) {
+OUT_OF_LINE shading_point texel_shading_point(world *w, __global const texel_face *faces, texel t) {
     __global const texel_face *f = faces + t.face;
     float3 normal = unpack(f->normal);
     shading_point s = {unpack(t.position) + normal * f->ray_offset, normal, normal, 0};
@@ -10,85 +10,90 @@ OUT_OF_LINE shading_point texel_site(world *w, __global const texel_face *faces,
     return s;
 }
 
-/* Each aligned square of texels shares out one run of a lattice, so that their errors cancel when
- * they are averaged. Its quarters take their turns at random, or a pattern would show (Ahmed and
+/* The texels of an aligned square divide one run of a lattice among them, so that their errors
+ * cancel when averaged. The quadrants are permuted at random, or a pattern would show (Ahmed and
  * Wonka, 2020). */
-#define TILE_LEVELS 5
+#define BLOCK_LEVELS 5
 
 static inline uint texel_batch(uint item, uint size, uint *seed) {
     uint x = item % size, y = item / size, batch = 0;
-    *seed = reseed(reseed(*seed, x >> TILE_LEVELS), y >> TILE_LEVELS);
-    for (int level = TILE_LEVELS - 1; level >= 0; level--) {
-        uint quarter = (x >> level & 1) + 2 * (y >> level & 1);
-        uint dice = reseed(*seed, batch * TILE_LEVELS + level);
-        batch = 4 * batch + (((quarter + dice) ^ dice >> 8) & 3);
+    *seed = reseed(reseed(*seed, x >> BLOCK_LEVELS), y >> BLOCK_LEVELS);
+    for (int level = BLOCK_LEVELS - 1; level >= 0; level--) {
+        uint quadrant = (x >> level & 1) + 2 * (y >> level & 1);
+        uint bits = reseed(*seed, batch * BLOCK_LEVELS + level);
+        batch = 4 * batch + (((quadrant + bits) ^ bits >> 8) & 3);
     }
     return batch;
 }
 
 /* ---- Surroundings ---- */
 
-#define SURVEY_RAYS 4
+#define INSPECTION_RAYS 4
 
 /* Neighbours whose shading normals are further apart than this many radians share no light. */
-#define MOST_TURN 0.35F
+#define MAX_TURN 0.35F
 
-/* A surface less than this share of a texel above another hides it. */
-#define COVER_SHARE 0.25F
+/* A texel is covered by a surface less than this fraction of its size above it. */
+#define COVER_FRACTION 0.25F
 
-/* The ray rises on a curve, to clear the bulge between its ends. */
-static inline uint find_way(world *w, __global const texel_face *faces, const shading_point *from,
-                            uint island, texel to, float step, float *turn) {
+/* Finds the adjacency between two texels, and raises `turn` to the angle between their normals. On
+ * a curved surface the ray is raised to clear the bulge between its ends. */
+static inline uint find_adjacency(world *w, __global const texel_face *faces,
+                                  const shading_point *from, uint island, texel to, float step,
+                                  float *turn) {
     if (to.face == NONE || faces[to.face].island != island ||
         norm(unpack(to.position) - from->position) > 3 * step)
-        return WAY_APART;
-    shading_point next = texel_site(w, faces, to);
+        return ADJACENCY_NONE;
+    shading_point next = texel_shading_point(w, faces, to);
     float angle = norm(next.normal - from->normal);
-    if (angle > MOST_TURN)
-        return WAY_APART;
+    if (angle > MAX_TURN)
+        return ADJACENCY_NONE;
     *turn = GREATER(*turn, angle);
     float3 across = next.position - from->position;
     float3 rise = from->facing * (0.5F * norm(across) * norm(next.facing - from->facing));
-    uint bar = norm(across) > 0 ? trace(w, from->position + rise, across, 1).triangle : NONE;
-    return bar == NONE ? WAY_OPEN : bar;
+    uint blocker = norm(across) > 0 ? trace(w, from->position + rise, across, 1).triangle : NONE;
+    return blocker == NONE ? ADJACENCY_OPEN : blocker;
 }
 
-/* One work-item a texel. */
-__kernel void survey_texels(GEOMETRY_ARGS, TEXEL_ARGS, uint seed, OUTPUT(texel_survey, surveys)) {
+/* One work-item a texel: finds its adjacency to two neighbours, and samples its surroundings. */
+__kernel void inspect_texels(GEOMETRY_ARGS, TEXEL_ARGS, uint seed, OUTPUT(texel_info, info)) {
     uint item = get_global_id(0);
     if (item >= size * size)
         return;
-    texel_survey found = {{WAY_APART, WAY_APART}};
-    if (anchors[item].face == NONE) {
-        surveys[item] = found;
+    texel_info found = {{ADJACENCY_NONE, ADJACENCY_NONE}};
+    if (lightmap[item].face == NONE) {
+        info[item] = found;
         return;
     }
     world w = {GEOMETRY};
-    __global const texel_face *f = faces + anchors[item].face;
-    shading_point s = texel_site(&w, faces, anchors[item]);
+    __global const texel_face *f = faces + lightmap[item].face;
+    shading_point s = texel_shading_point(&w, faces, lightmap[item]);
     found.normal = pack(s.normal);
     float right = norm(unpack(f->right)), down = norm(unpack(f->down));
     float step = found.step = GREATER(right, down);
     if (item % size + 1 < size)
-        found.way[0] = find_way(&w, faces, &s, f->island, anchors[item + 1], step, &found.turn);
+        found.adjacency[0] =
+            find_adjacency(&w, faces, &s, f->island, lightmap[item + 1], step, &found.turn);
     if (item / size + 1 < size)
-        found.way[1] = find_way(&w, faces, &s, f->island, anchors[item + size], step, &found.turn);
+        found.adjacency[1] =
+            find_adjacency(&w, faces, &s, f->island, lightmap[item + size], step, &found.turn);
     found.covered =
-        largest(transmission(&w, s.position, s.facing, COVER_SHARE * LESSER(right, down))) == 0;
+        largest(transmission(&w, s.position, s.facing, COVER_FRACTION * LESSER(right, down))) == 0;
 
-    uint first = SURVEY_RAYS * texel_batch(item, size, &seed);
-    for (uint i = first; i < first + SURVEY_RAYS; i++) {
-        surface_hit met = cast(&w, s.position, cosine_direction(s.facing, lattice(i, seed)));
-        found.inverse_distance += LESSER(step / met.distance, 1.0F) / SURVEY_RAYS;
-        found.back_share += met.side != NONE && met.side & 1 ? 1.0F / SURVEY_RAYS : 0;
+    uint first = INSPECTION_RAYS * texel_batch(item, size, &seed);
+    for (uint i = first; i < first + INSPECTION_RAYS; i++) {
+        surface_hit nearest = cast(&w, s.position, cosine_direction(s.facing, lattice(i, seed)));
+        found.inverse_distance += LESSER(step / nearest.distance, 1.0F) / INSPECTION_RAYS;
+        found.back_fraction +=
+            nearest.side != NONE && nearest.side & 1 ? 1.0F / INSPECTION_RAYS : 0;
     }
-    surveys[item] = found;
+    info[item] = found;
     count_rays(&w, item);
 }
 
-/* One work-item a point on a side. */
-__kernel void survey_stacks(GEOMETRY_ARGS, INPUT(surface_point, points), uint count,
-                            OUTPUT(stacking, stackings)) {
+/* One work-item a point on a triangle side: ranks that side among the coplanar ones. */
+__kernel void order_coplanar_sides(GEOMETRY_ARGS, INPUT(surface_point, points), uint count,
+                                   OUTPUT(coplanar_order, orders)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
@@ -99,24 +104,25 @@ __kernel void survey_stacks(GEOMETRY_ARGS, INPUT(surface_point, points), uint co
     r.axis[2] = side_normal(&w, side);
     r.origin = unpack(points[item].position) - r.axis[2] * attributes[side / 2].ray_offset;
     tangents(r.axis[2], &r.axis[0], &r.axis[1]);
-    stacking found = {false, NONE};
+    coplanar_order found = {false, NONE};
     FOR_TRIANGLES_NEAR (&w, &r, triangle, piece) {
-        uint rival = side_towards(&w, triangle, r.axis[2]);
+        uint other = side_towards(&w, triangle, r.axis[2]);
         if (!crosses_axis(&piece, reach))
             continue;
-        found.beaten |= has_priority(&w, rival, side);
-        if (has_priority(&w, side, rival) &&
-            (found.under == NONE || has_priority(&w, rival, found.under)))
-            found.under = rival;
+        found.hidden |= has_priority(&w, other, side);
+        if (has_priority(&w, side, other) &&
+            (found.under == NONE || has_priority(&w, other, found.under)))
+            found.under = other;
     }
-    stackings[item] = found;
+    orders[item] = found;
 }
 
 /* ---- Light ---- */
 
-/* The site at `within`, from 0 to 1 across a texel, or short of whatever stands in the way. */
-static inline shading_point site_within(world *w, __global const texel_face *f, shading_point s,
-                                        float2 within, bool *clear) {
+/* The shading point at `within`, from 0 to 1 across a texel, or short of an obstacle on the way
+ * there. If `clear` is true on entry, no ray is cast. */
+static inline shading_point point_within(world *w, __global const texel_face *f, shading_point s,
+                                         float2 within, bool *clear) {
     float3 offset = unpack(f->right) * (within.x - 0.5F) + unpack(f->down) * (within.y - 0.5F);
     hit wall = *clear ? (hit){1, NONE} : trace(w, s.position, offset, 1);
     *clear = wall.triangle == NONE;
@@ -124,51 +130,50 @@ static inline shading_point site_within(world *w, __global const texel_face *f, 
     return s;
 }
 
-/* One work-item a texel: adds the mean light of the sun and the listed lamps. Its corners look at
- * the corners of a square around each light's disc, and only if they disagree are more rays cast.
- */
+/* One work-item a texel: adds the mean light of the enumerated lights. The texel's corners test the
+ * corners of a square around each light's disc, and only a penumbra gets more rays. */
 __kernel void light_texels(WORLD_ARGS, TEXEL_ARGS, gather_plan plan, OUTPUT(xyz, lux)) {
     uint item = get_global_id(0);
-    if (item >= size * size || anchors[item].face == NONE)
+    if (item >= size * size || lightmap[item].face == NONE)
         return;
     world w = {WORLD};
-    __global const texel_face *f = faces + anchors[item].face;
-    shading_point middle = texel_site(&w, faces, anchors[item]);
+    __global const texel_face *f = faces + lightmap[item].face;
+    shading_point middle = texel_shading_point(&w, faces, lightmap[item]);
     shadows agreed = {~0U, ~0U};
-    uint doubted = 0;
+    uint tested = 0;
     bool open = true;
     for (uint i = 0; i < 4; i++) {
         float2 corner = (float2)(i % 2, i / 2);
         shadows found = {0, 0};
         bool clear = false;
-        shading_point s = site_within(&w, f, middle, corner, &clear);
+        shading_point s = point_within(&w, f, middle, corner, &clear);
         enumerated_light(&w, &s, 2 * corner - 1, &found);
         agreed = (shadows){agreed.seen & found.seen, agreed.hidden & found.hidden};
-        doubted |= found.seen | found.hidden;
+        tested |= found.seen | found.hidden;
         open &= clear;
     }
-    bool plain = !(doubted & ~(agreed.seen | agreed.hidden));
-    uint count = plain ? 4 : plan.enumerated, seed = reseed(plan.seed, item);
+    bool no_penumbra = !(tested & ~(agreed.seen | agreed.hidden));
+    uint count = no_penumbra ? 4 : plan.enumerated, seed = reseed(plan.seed, item);
     float3 sum = 0;
     for (uint i = 0; i < count; i++) {
         float2 within = (float2)((i + 0.5F) / count, fraction(i * GOLDEN_FRACTION + 0.5F / count));
         shadows known = agreed;
-        bool clear = open && plain;
-        shading_point s = site_within(&w, f, middle, within, &clear);
+        bool clear = open && no_penumbra;
+        shading_point s = point_within(&w, f, middle, within, &clear);
         sum += enumerated_light(&w, &s, in_disc(lattice(i, seed).yx), &known);
     }
     lux[item] = pack(unpack(lux[item]) + sum / (float)count);
     count_rays(&w, item);
 }
 
-/* One work-item a texel: a probe with the plan's samples times its own number. */
+/* One work-item a texel: a gather with the plan's sample counts times the texel's `samples`. */
 __kernel void gather_texels(WORLD_ARGS, TEXEL_ARGS, gather_plan plan, INPUT(uint, samples),
                             OUTPUT(xyz, lux)) {
     uint item = get_global_id(0);
     if (item >= size * size || samples[item] == 0)
         return;
     world w = {WORLD};
-    shading_point s = texel_site(&w, faces, anchors[item]);
+    shading_point s = texel_shading_point(&w, faces, lightmap[item]);
     gather_plan own = plan;
     own.sampled *= samples[item];
     own.rays *= samples[item];

@@ -15,28 +15,29 @@ typedef struct texel_face {
 } texel_face;
 
 typedef struct texel {
-    xyz position; /* on its face, also where its centre is not */
+    xyz position; /* always on the face, even for a texel in the padding */
     uint face;    /* or NONE */
 } texel;
 
-/* The way to a neighbour is the triangle that bars it, or one of these. */
-#define WAY_APART NONE /* they are neighbours in the atlas alone */
-#define WAY_OPEN (NONE - 1)
+/* A texel's adjacency to a neighbour is the index of a triangle that blocks the line between the
+ * two, or one of these values. */
+#define ADJACENCY_NONE NONE /* neighbours in the atlas, but not on a smooth surface */
+#define ADJACENCY_OPEN (NONE - 1)
 
-typedef struct texel_survey {
-    uint way[2];            /* to the right, and down */
+typedef struct texel_info {
+    uint adjacency[2];      /* to the next texel on the right, and below */
     xyz normal;             /* for shading */
     float step;             /* m: the longer side of the texel */
     float inverse_distance; /* the mean of step / distance to the surroundings */
     float turn;             /* of the shading normal, in radians a texel */
-    float back_share;
-    uint covered; /* another surface lies just above it */
-} texel_survey;
+    float back_fraction;
+    uint covered; /* another surface lies just above the texel */
+} texel_info;
 
-/* The sides that coincide with one at some point. */
-typedef struct stacking {
-    uint beaten; /* by one of them */
-    uint under;  /* the best of those that it beats, or NONE */
-} stacking;
+/* A triangle side's place among the sides that are coplanar with it at one point. */
+typedef struct coplanar_order {
+    uint hidden; /* another side has priority */
+    uint under;  /* the side next below in priority, or NONE */
+} coplanar_order;
 
 #endif

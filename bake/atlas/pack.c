@@ -1,125 +1,296 @@
-/* Each island is stretched to whole texels and takes the first place that its padded outline fits,
- * tallest first. The small ones thus fill the bays and windows of the large ones. */
-#include "bake/atlas/pack.h"
-
+/* Atlas packing by first fit on an occupancy bitmap, with a bisection for the scale. Each island is
+ * stretched to whole texels and takes the first place where its padded mask fits, tallest first, so
+ * small islands fill the holes of large ones. */
 #include <string.h>
 
-#include "bake/atlas/tiles.h"
+#include "bake/atlas/atlas.h"
 #include "base/sort.h"
 #include "image/image.h"
 
-#define USUAL_TEXEL_M 0.025
-enum { LEAST_USUAL_SIZE = 512, MOST_SIZE_BY_AREA = 2048, MOST_USUAL_SIZE = 4096 };
-enum { USUAL_ISLAND_TEXELS = 100 };
+#define DEFAULT_TEXEL_M 0.025
+enum { MIN_DEFAULT_SIZE = 512, MAX_SIZE_BY_AREA = 2048, MAX_DEFAULT_SIZE = 4096 };
+enum { DEFAULT_ISLAND_TEXELS = 100 };
 
 /* An island is at least one texel, with padding on both sides. */
-enum { LEAST_SIDE = 3 };
+enum { MIN_SIDE = 3 };
 
-/* An atlas that is less full is stretched along each axis by itself. */
+/* An atlas that is less full than GOOD_FILL is stretched along each axis separately. */
 #define GOOD_FILL 0.7
-#define MOST_STRETCH 16
+#define MAX_STRETCH 16
 
-/* An island is sparse if it covers less than this of its rectangle. */
-#define SPARSE_SHARE 0.9
+/* An island is sparse if it covers less than this fraction of its rectangle. */
+#define SPARSE_FRACTION 0.9
 
-/* In an atlas that stays less full than this, sparse islands over a share of the whole are halved.
+/* While an atlas is less full than MIN_FILL, sparse islands above LARGE_FRACTION of the total area
+ * are halved. */
+#define MIN_FILL 0.65
+#define LARGE_FRACTION 0.01
+enum { MAX_HALVINGS = 8 };
+
+/* The first islands search the whole atlas; each later one resumes from the last of its size class.
  */
-#define LEAST_FILL 0.65
-#define LARGE_SHARE 0.01
-enum { MOST_HALVINGS = 8 };
+enum { FULL_SEARCH_ISLANDS = 64 };
 
-/* So many islands search the whole atlas; later ones go on from the last one of their size. */
-enum { THOROUGH_ISLANDS = 64 };
+/* ---- The occupancy bitmap ---- */
 
-typedef struct packer {
-    sheet *sheet;
-    arena scratch;
-    tile *tiles;
-    double area_m2; /* of all tiles */
-    keyed *order;
-    bitmap room, stencil;
-    outline shape;
-    lambert_error *error;
-} packer;
+/* One bit a texel, set where the texel is occupied. */
+typedef struct bitmap {
+    size_t width, height, row_words;
+    uint64_t *words;
+} bitmap;
 
-static size_t least_size(const sheet *s) {
-    return LEAST_SIDE * (size_t)ceil(sqrt((double)s->island_count));
+typedef struct row_span {
+    size_t row;
+    span columns;
+} row_span;
+
+/* The texels that an island needs, run-length encoded. */
+typedef struct island_mask {
+    size_t width, height, count;
+    row_span *spans;
+} island_mask;
+
+typedef struct point2i {
+    size_t x, y;
+} point2i;
+
+/* Clears and resizes a bitmap, which may be new and zeroed. */
+static lambert_status bitmap_reset(bitmap *map, size_t width, size_t height, arena *memory,
+                                   lambert_error *error) {
+    *map = (bitmap){width, height, divide_up(width, 64), map->words};
+    TRY(RESERVE(memory, map->words, map->row_words * height, error));
+    memset(map->words, 0, map->row_words * height * sizeof *map->words);
+    return LAMBERT_OK;
 }
 
-size_t pack_usual_size(const sheet *s) {
+static void bitmap_set(bitmap *map, size_t row, span columns) {
+    for (size_t x = columns.first; x < columns.end; x = (x | 63) + 1) {
+        size_t count = min_size(columns.end - x, 64);
+        map->words[row * map->row_words + x / 64] |= UINT64_MAX >> (64 - count) << x % 64;
+    }
+}
+
+/* The first of the columns whose bit is `wanted`, or `columns.end`. */
+static size_t find_bit(const bitmap *map, size_t row, span columns, bool wanted) {
+    const uint64_t *words = &map->words[row * map->row_words];
+    for (size_t x = columns.first; x < columns.end; x = (x | 63) + 1) {
+        uint64_t bits = (wanted ? words[x / 64] : ~words[x / 64]) >> x % 64;
+        if (bits)
+            return min_size(x + (size_t)__builtin_ctzll(bits), columns.end);
+    }
+    return columns.end;
+}
+
+static lambert_status mask_from_bitmap(const bitmap *map, island_mask *mask, arena *memory,
+                                       lambert_error *error) {
+    *mask = (island_mask){map->width, map->height, 0, mask->spans};
+    for (size_t row = 0; row < map->height; row++)
+        for (size_t x = 0; (x = find_bit(map, row, (span){x, map->width}, true)) < map->width;) {
+            size_t end = find_bit(map, row, (span){x, map->width}, false);
+            TRY(RESERVE(memory, mask->spans, mask->count + 1, error));
+            mask->spans[mask->count++] = (row_span){row, {x, end}};
+            x = end;
+        }
+    return LAMBERT_OK;
+}
+
+static void rotate_mask(island_mask *mask) {
+    for (row_span *part = mask->spans; part < mask->spans + mask->count; part++)
+        *part = (row_span){mask->height - 1 - part->row,
+                           {mask->width - part->columns.end, mask->width - part->columns.first}};
+}
+
+static span shifted(const row_span *part, size_t x) {
+    return (span){part->columns.first + x, part->columns.end + x};
+}
+
+/* How far a span must move right to clear the first occupied texels in its way; 0 if there are
+ * none. */
+static size_t step_past(const bitmap *occupied, const row_span *part, point2i at) {
+    span columns = shifted(part, at.x);
+    size_t taken = find_bit(occupied, at.y + part->row, columns, true);
+    if (taken == columns.end)
+        return 0;
+    return find_bit(occupied, at.y + part->row, (span){taken, occupied->width}, false) -
+           columns.first;
+}
+
+/* The span that collided last, `blocked`, is tried first. */
+static bool find_in_row(const bitmap *occupied, const island_mask *mask, point2i *at,
+                        size_t *blocked) {
+    for (size_t clear = 0; at->x + mask->width <= occupied->width;) {
+        size_t step = step_past(occupied, &mask->spans[*blocked], *at);
+        at->x += step;
+        clear = step ? 0 : clear + 1;
+        if (clear == mask->count)
+            return true;
+        *blocked = (*blocked + !step) % mask->count;
+    }
+    return false;
+}
+
+/* Advances `at`, in reading order, to the first place before row `end` where a mask fits. */
+static bool find_place(const bitmap *occupied, const island_mask *mask, size_t end, point2i *at) {
+    size_t blocked = 0;
+    for (; at->y < end && at->y + mask->height <= occupied->height; *at = (point2i){0, at->y + 1})
+        if (find_in_row(occupied, mask, at, &blocked))
+            return true;
+    return false;
+}
+
+static void occupy(bitmap *occupied, const island_mask *mask, point2i at) {
+    for (const row_span *part = mask->spans; part < mask->spans + mask->count; part++)
+        bitmap_set(occupied, at.y + part->row, shifted(part, at.x));
+}
+
+/* ---- Bounding rectangles ---- */
+
+typedef struct island_rect {
+    point2 size;    /* m, times the island's density */
+    double area_m2; /* of the faces, times the square of the density */
+    point2i place;
+    bool rotated; /* by 180 degrees */
+} island_rect;
+
+/* The edges of this many faces are tried as an island's horizontal axis. */
+enum { TRIED_FACES = 8 };
+
+static box3 project_island(const lightmap_mesh *lm, const island *own, const projection *axes) {
+    box3 bounds = box_empty();
+    for (face *f = &lm->faces[own->first]; f < &lm->faces[own->first + own->count]; f++)
+        for (int k = 0; k < 3; k++) {
+            f->uv[k] = project(axes, face_corner(lm, f, k));
+            bounds = box_include(bounds, (vec3){f->uv[k].x, f->uv[k].y, 0});
+        }
+    return bounds;
+}
+
+/* The projection that gives the smallest rectangle, with the long side horizontal. */
+static projection choose_projection(const lightmap_mesh *lm, const island *own) {
+    projection best = {0};
+    double least = HUGE_VAL;
+    size_t tried = min_size(own->count, TRIED_FACES);
+    for (size_t i = 0; i < 3 * tried; i++) {
+        const face *f = &lm->faces[own->first + i / 3 * own->count / tried];
+        projection axes = projection_along(lm, f, (int)(i % 3), own->normal);
+        vec3 size = box_size(project_island(lm, own, &axes));
+        if (size.x * size.y >= 0.999 * least)
+            continue;
+        least = size.x * size.y;
+        best = size.x >= size.y ? axes
+                                : (projection){axes.origin, axes.down, vec_scale(axes.right, -1)};
+    }
+    return best;
+}
+
+/* Finds an island's rectangle, and sets the faces' UVs to run from 0 to 1 across it. */
+static island_rect find_rect(const lightmap_mesh *lm, const island *own) {
+    projection axes = choose_projection(lm, own);
+    box3 bounds = project_island(lm, own, &axes);
+    vec3 size = vec_add(box_size(bounds), (vec3){1e-30, 1e-30, 0});
+    island_rect rect = {.size = {size.x * own->density, size.y * own->density}};
+    for (face *f = &lm->faces[own->first]; f < &lm->faces[own->first + own->count]; f++) {
+        for (point2 *p = f->uv; p < f->uv + 3; p++)
+            *p = (point2){(p->x - bounds.min.x) / size.x, (p->y - bounds.min.y) / size.y};
+        rect.area_m2 +=
+            fabs(doubled_area(f->uv[0], f->uv[1], f->uv[2])) / 2 * rect.size.x * rect.size.y;
+    }
+    return rect;
+}
+
+/* ---- The size of the atlas ---- */
+
+static size_t smallest_size(const lightmap_mesh *lm) {
+    return MIN_SIDE * (size_t)ceil(sqrt((double)lm->island_count));
+}
+
+size_t pack_default_size(const lightmap_mesh *lm) {
     double area_m2 = 0;
-    for (const face *f = s->faces; f < s->faces + s->face_count; f++)
-        area_m2 += face_area(s, f) * pow(s->islands[f->island].density, 2);
-    double by_area = lesser(sqrt(area_m2) / USUAL_TEXEL_M, MOST_SIZE_BY_AREA);
-    double by_count = lesser(sqrt(USUAL_ISLAND_TEXELS * (double)s->island_count), MOST_USUAL_SIZE);
-    double wanted = greater(greater(by_area, by_count), 1.5 * (double)least_size(s));
-    size_t size = LEAST_USUAL_SIZE;
+    for (const face *f = lm->faces; f < lm->faces + lm->face_count; f++)
+        area_m2 += face_area(lm, f) * pow(lm->islands[f->island].density, 2);
+    double by_area = lesser(sqrt(area_m2) / DEFAULT_TEXEL_M, MAX_SIZE_BY_AREA);
+    double by_count =
+        lesser(sqrt(DEFAULT_ISLAND_TEXELS * (double)lm->island_count), MAX_DEFAULT_SIZE);
+    double wanted = greater(greater(by_area, by_count), 1.5 * (double)smallest_size(lm));
+    size_t size = MIN_DEFAULT_SIZE;
     while ((double)size < wanted && size < IMAGE_MAX_SIDE)
         size *= 2;
     return size;
 }
 
-lambert_status pack_check_size(const sheet *s, lambert_error *error) {
-    if (s->size >= least_size(s))
+lambert_status pack_check_size(const lightmap_mesh *lm, lambert_error *error) {
+    if (lm->size >= smallest_size(lm))
         return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT,
-                "%s: its %zu charts do not fit into an atlas of size %zu; try %zu", s->scene->path,
-                s->island_count, s->size, pack_usual_size(s));
+                "%s: its %zu charts do not fit into an atlas of size %zu; try %zu", lm->scene->path,
+                lm->island_count, lm->size, pack_default_size(lm));
 }
 
-/* ---- One try, with `scale` texels a metre ---- */
+/* ---- One trial, with `scale` texels a metre ---- */
 
-static cursor extent_of(const tile *t, point2 scale) {
-    return (cursor){(size_t)clamp(round(t->size.x * scale.x), 1, IMAGE_MAX_SIDE),
-                    (size_t)clamp(round(t->size.y * scale.y), 1, IMAGE_MAX_SIDE)};
+typedef struct packer {
+    lightmap_mesh *mesh;
+    arena scratch;
+    island_rect *rects;
+    double area_m2; /* of all islands */
+    keyed *order;
+    bitmap occupied, stencil;
+    island_mask mask;
+    lambert_error *error;
+} packer;
+
+static point2i extent_of(const island_rect *rect, point2 scale) {
+    return (point2i){(size_t)clamp(round(rect->size.x * scale.x), 1, IMAGE_MAX_SIDE),
+                     (size_t)clamp(round(rect->size.y * scale.y), 1, IMAGE_MAX_SIDE)};
 }
 
-static void stretch_face(const face *f, cursor extent, const tile *t, point2 at[3]) {
+static void stretch_face(const face *f, point2i extent, const island_rect *rect, point2 at[3]) {
     for (int k = 0; k < 3; k++)
-        at[k] = (point2){(double)t->place.x + 1 + fabs(t->turned - f->at[k].x) * (double)extent.x,
-                         (double)t->place.y + 1 + fabs(t->turned - f->at[k].y) * (double)extent.y};
+        at[k] = (point2){
+            (double)rect->place.x + 1 + fabs(rect->rotated - f->uv[k].x) * (double)extent.x,
+            (double)rect->place.y + 1 + fabs(rect->rotated - f->uv[k].y) * (double)extent.y};
 }
 
-/* It reaches a little further than the padding will, to allow for rounding. */
-static lambert_status trace_island(packer *p, const island *own, cursor extent) {
+/* Rasterises an island's mask, a little wider than the padding to allow for rounding. */
+static lambert_status rasterise_island(packer *p, const island *own, point2i extent) {
     bitmap *map = &p->stencil;
     const double reach = PADDING_REACH + 0.01;
     TRY(bitmap_reset(map, extent.x + 2, extent.y + 2, &p->scratch, p->error));
     for (size_t i = own->first; i < own->first + own->count; i++) {
-        point2 t[3];
-        stretch_face(&p->sheet->faces[i], extent, &(tile){0}, t);
-        for (run y = rows_reached(t, reach, map->height); y.first < y.end; y.first++)
-            bitmap_set(map, y.first, columns_reached(t, y.first, reach, map->width));
+        point2 uv[3];
+        stretch_face(&p->mesh->faces[i], extent, &(island_rect){0}, uv);
+        for (span y = rows_reached(uv, reach, map->height); y.first < y.end; y.first++)
+            bitmap_set(map, y.first, columns_reached(uv, y.first, reach, map->width));
     }
-    return outline_trace(map, &p->shape, &p->scratch, p->error);
+    return mask_from_bitmap(map, &p->mask, &p->scratch, p->error);
 }
 
-static bool is_sparse(const tile *t) {
-    return t->area_m2 < SPARSE_SHARE * t->size.x * t->size.y;
+static bool is_sparse(const island_rect *rect) {
+    return rect->area_m2 < SPARSE_FRACTION * rect->size.x * rect->size.y;
 }
 
-/* A sparse outline is also tried upside down, so that triangles interlock. */
-static bool place_outline(packer *p, tile *t, cursor *at) {
-    cursor other = *at;
-    bool found = room_find(&p->room, &p->shape, SIZE_MAX, at);
-    t->turned = false;
-    if (is_sparse(t)) {
-        outline_turn(&p->shape);
-        t->turned = room_find(&p->room, &p->shape, at->y + 1, &other) &&
-                    (!found || other.y < at->y || other.x < at->x);
-        if (t->turned)
+/* A sparse island is also tried upside down, so that triangles interlock. */
+static bool place_island(packer *p, island_rect *rect, point2i *at) {
+    point2i other = *at;
+    bool found = find_place(&p->occupied, &p->mask, SIZE_MAX, at);
+    rect->rotated = false;
+    if (is_sparse(rect)) {
+        rotate_mask(&p->mask);
+        rect->rotated = find_place(&p->occupied, &p->mask, at->y + 1, &other) &&
+                        (!found || other.y < at->y || other.x < at->x);
+        if (rect->rotated)
             *at = other;
         else
-            outline_turn(&p->shape);
+            rotate_mask(&p->mask);
     }
-    t->place = *at;
-    if (found || t->turned)
-        room_take(&p->room, &p->shape, *at);
-    return found || t->turned;
+    rect->place = *at;
+    if (found || rect->rotated)
+        occupy(&p->occupied, &p->mask, *at);
+    return found || rect->rotated;
 }
 
-/* Ascends as islands get smaller. The upper half is a class of like sizes. */
-static uint64_t order_key(cursor extent) {
+/* The key grows as islands get smaller. Its upper 32 bits are the size class. */
+static uint64_t order_key(point2i extent) {
     uint64_t by_height = (uint64_t)(64 - 3 * log2((double)extent.y + 2));
     uint64_t by_width = (uint64_t)(64 - log2((double)extent.x + 2));
     return by_height << 40 | by_width << 32 | (IMAGE_MAX_SIDE - extent.y) << 16 |
@@ -127,29 +298,29 @@ static uint64_t order_key(cursor extent) {
 }
 
 static lambert_status try_scale(packer *p, point2 scale, bool *fits) {
-    const sheet *s = p->sheet;
+    const lightmap_mesh *lm = p->mesh;
     *fits = true;
-    for (uint32_t i = 0; i < s->island_count; i++) {
-        cursor extent = extent_of(&p->tiles[i], scale);
-        *fits &= max_size(extent.x, extent.y) + 2 <= s->size;
+    for (uint32_t i = 0; i < lm->island_count; i++) {
+        point2i extent = extent_of(&p->rects[i], scale);
+        *fits &= max_size(extent.x, extent.y) + 2 <= lm->size;
         p->order[i] = (keyed){order_key(extent), i};
     }
-    TRY(sort_keyed(p->order, s->island_count, p->error));
-    TRY(bitmap_reset(&p->room, s->size, s->size, &p->scratch, p->error));
-    cursor at = {0, 0};
-    for (size_t i = 0; i < s->island_count && *fits; i++) {
+    TRY(sort_keyed(p->order, lm->island_count, p->error));
+    TRY(bitmap_reset(&p->occupied, lm->size, lm->size, &p->scratch, p->error));
+    point2i at = {0, 0};
+    for (size_t i = 0; i < lm->island_count && *fits; i++) {
         uint32_t index = p->order[i].value;
-        if (i < THOROUGH_ISLANDS || p->order[i].key >> 32 != p->order[i - 1].key >> 32)
-            at = (cursor){0, 0};
-        TRY(trace_island(p, &s->islands[index], extent_of(&p->tiles[index], scale)));
-        *fits = place_outline(p, &p->tiles[index], &at);
+        if (i < FULL_SEARCH_ISLANDS || p->order[i].key >> 32 != p->order[i - 1].key >> 32)
+            at = (point2i){0, 0};
+        TRY(rasterise_island(p, &lm->islands[index], extent_of(&p->rects[index], scale)));
+        *fits = place_island(p, &p->rects[index], &at);
     }
     return LAMBERT_OK;
 }
 
 /* ---- The search ---- */
 
-/* Moves a scale that fits towards one that does not, until they are within 2 %. */
+/* Moves a scale that fits towards a scale that does not, until the two are within 2 %. */
 static lambert_status bisect(packer *p, point2 *scale, point2 beyond) {
     for (int i = 0; i < 16 && (beyond.x > 1.02 * scale->x || beyond.y > 1.02 * scale->y); i++) {
         point2 middle = {(scale->x + beyond.x) / 2, (scale->y + beyond.y) / 2};
@@ -161,98 +332,99 @@ static lambert_status bisect(packer *p, point2 *scale, point2 beyond) {
 }
 
 static lambert_status find_scale(packer *p, point2 *scale) {
-    double full = (double)p->sheet->size / sqrt(p->area_m2);
+    double full = (double)p->mesh->size / sqrt(p->area_m2);
     *scale = (point2){0, 0};
     TRY(bisect(p, scale, (point2){full, full}));
     if (scale->x * scale->y >= GOOD_FILL * full * full || scale->x == 0)
         return LAMBERT_OK;
     TRY(bisect(p, scale,
-               (point2){scale->x, lesser(full * full / scale->x, MOST_STRETCH * scale->x)}));
+               (point2){scale->x, lesser(full * full / scale->x, MAX_STRETCH * scale->x)}));
     return bisect(p, scale,
-                  (point2){lesser(full * full / scale->y, MOST_STRETCH * scale->y), scale->y});
+                  (point2){lesser(full * full / scale->y, MAX_STRETCH * scale->y), scale->y});
 }
 
-static lambert_status make_tiles(packer *p) {
-    const sheet *s = p->sheet;
-    TRY(ALLOCATE(&p->scratch, p->tiles, s->island_count, p->error));
-    TRY(ALLOCATE(&p->scratch, p->order, s->island_count, p->error));
+static lambert_status find_rects(packer *p) {
+    const lightmap_mesh *lm = p->mesh;
+    TRY(ALLOCATE(&p->scratch, p->rects, lm->island_count, p->error));
+    TRY(ALLOCATE(&p->scratch, p->order, lm->island_count, p->error));
     p->area_m2 = 0;
-    for (size_t i = 0; i < s->island_count; i++) {
-        p->tiles[i] = tile_make(s, &s->islands[i]);
-        p->area_m2 += p->tiles[i].area_m2;
+    for (size_t i = 0; i < lm->island_count; i++) {
+        p->rects[i] = find_rect(lm, &lm->islands[i]);
+        p->area_m2 += p->rects[i].area_m2;
     }
     return LAMBERT_OK;
 }
 
-/* Makes a new island of the faces in the right half of one, unless those are all or none. */
-static lambert_status halve(sheet *s, size_t index, lambert_error *error) {
-    island own = s->islands[index];
+/* Moves the faces in the right half of an island to a new island. At least one face stays. */
+static lambert_status halve(lightmap_mesh *lm, size_t index, lambert_error *error) {
+    island own = lm->islands[index];
     size_t moved = 0;
-    for (face *f = &s->faces[own.first]; f < &s->faces[own.first + own.count]; f++)
-        if (f->at[0].x + f->at[1].x + f->at[2].x > 1.5 && moved + 1 < own.count) {
-            f->island = (uint32_t)s->island_count;
+    for (face *f = &lm->faces[own.first]; f < &lm->faces[own.first + own.count]; f++)
+        if (f->uv[0].x + f->uv[1].x + f->uv[2].x > 1.5 && moved + 1 < own.count) {
+            f->island = (uint32_t)lm->island_count;
             moved++;
         }
-    TRY(RESERVE(s->memory, s->islands, s->island_count + 1, error));
-    s->islands[s->island_count] = own;
-    s->island_count += moved > 0;
+    TRY(RESERVE(lm->memory, lm->islands, lm->island_count + 1, error));
+    lm->islands[lm->island_count] = own;
+    lm->island_count += moved > 0;
     return LAMBERT_OK;
 }
 
-/* Rings and ragged islands leave holes that the others may be too large to fill. Every other one is
- * halved, for a mix of sizes. */
+/* Rings and ragged islands leave holes that other islands may be too large to fill. Every second
+ * such island is halved, for a mix of sizes. */
 static lambert_status halve_sparse_islands(packer *p) {
-    sheet *s = p->sheet;
-    size_t count = s->island_count, seen = 0;
-    for (size_t i = count; i-- > 0 && least_size(s) + LEAST_SIDE <= s->size;) {
-        const tile *t = &p->tiles[i];
-        if (is_sparse(t) && t->size.x * t->size.y > LARGE_SHARE * p->area_m2 && seen++ % 2 == 0)
-            TRY(halve(s, i, p->error));
+    lightmap_mesh *lm = p->mesh;
+    size_t count = lm->island_count, seen = 0;
+    for (size_t i = count; i-- > 0 && smallest_size(lm) + MIN_SIDE <= lm->size;) {
+        const island_rect *rect = &p->rects[i];
+        if (is_sparse(rect) && rect->size.x * rect->size.y > LARGE_FRACTION * p->area_m2 &&
+            seen++ % 2 == 0)
+            TRY(halve(lm, i, p->error));
     }
-    return s->island_count > count ? sheet_sort(s, p->error) : LAMBERT_OK;
+    return lm->island_count > count ? lightmap_mesh_sort(lm, p->error) : LAMBERT_OK;
 }
 
-/* Gives `packed` a copy of the islands, and of the faces in their places. */
-static lambert_status settle(packer *p, point2 scale, sheet *packed) {
-    const sheet *s = p->sheet;
+/* Writes a copy of the mesh to `packed`, with the faces' final UVs at a scale. */
+static lambert_status apply_scale(packer *p, point2 scale, lightmap_mesh *packed) {
+    const lightmap_mesh *lm = p->mesh;
     bool fits;
     TRY(try_scale(p, scale, &fits));
-    *packed = *s;
-    TRY(ALLOCATE(s->memory, packed->faces, s->face_count, p->error));
-    TRY(ALLOCATE(s->memory, packed->islands, s->island_count, p->error));
-    memcpy(packed->islands, s->islands, s->island_count * sizeof *s->islands);
-    for (size_t i = 0; i < s->face_count; i++) {
-        const tile *t = &p->tiles[s->faces[i].island];
-        packed->faces[i] = s->faces[i];
-        stretch_face(&s->faces[i], extent_of(t, scale), t, packed->faces[i].at);
+    *packed = *lm;
+    TRY(ALLOCATE(lm->memory, packed->faces, lm->face_count, p->error));
+    TRY(ALLOCATE(lm->memory, packed->islands, lm->island_count, p->error));
+    memcpy(packed->islands, lm->islands, lm->island_count * sizeof *lm->islands);
+    for (size_t i = 0; i < lm->face_count; i++) {
+        const island_rect *rect = &p->rects[lm->faces[i].island];
+        packed->faces[i] = lm->faces[i];
+        stretch_face(&lm->faces[i], extent_of(rect, scale), rect, packed->faces[i].uv);
     }
     return LAMBERT_OK;
 }
 
 static lambert_status pack_all(packer *p) {
-    sheet *s = p->sheet, best = *s;
-    TRY(pack_check_size(s, p->error));
+    lightmap_mesh *lm = p->mesh, best = *lm;
+    TRY(pack_check_size(lm, p->error));
     double best_fill = -1;
     for (int round = 0;; round++) {
         point2 scale;
-        TRY(make_tiles(p));
+        TRY(find_rects(p));
         TRY(find_scale(p, &scale));
-        double fill = scale.x * scale.y * p->area_m2 / (double)(s->size * s->size);
+        double fill = scale.x * scale.y * p->area_m2 / (double)(lm->size * lm->size);
         if (fill > best_fill)
-            TRY(settle(p, scale, &best));
+            TRY(apply_scale(p, scale, &best));
         best_fill = greater(best_fill, fill);
-        size_t count = s->island_count;
-        if (best_fill < LEAST_FILL && round < MOST_HALVINGS)
+        size_t count = lm->island_count;
+        if (best_fill < MIN_FILL && round < MAX_HALVINGS)
             TRY(halve_sparse_islands(p));
-        if (s->island_count == count)
+        if (lm->island_count == count)
             break;
     }
-    *s = best;
+    *lm = best;
     return LAMBERT_OK;
 }
 
-lambert_status pack_islands(sheet *s, lambert_error *error) {
-    packer p = {.sheet = s, .error = error};
+lambert_status pack_islands(lightmap_mesh *lm, lambert_error *error) {
+    packer p = {.mesh = lm, .error = error};
     lambert_status status = pack_all(&p);
     arena_release(&p.scratch);
     return status;

@@ -1,46 +1,49 @@
-#include "bake/atlas/sides.h"
+/* Prepares an unlit model for viewers: finds the back faces that can be seen, and orders coplanar
+ * faces in layers against z-fighting. */
+#include "bake/atlas/atlas.h"
 
 #include "bake/light/light.h"
 #include "sim/receivers/gather.h"
 
-/* Each face is looked at in one place, and these further ones are shared out by area. */
-enum { SHARED_PLACES = 1 << 16, MOST_PLACES = 1024, GLANCE_BATCHES = 2 };
+/* Each face is sampled at one point, and EXTRA_POINTS more are distributed by area. */
+enum { EXTRA_POINTS = 1 << 16, MAX_FACE_POINTS = 1024, PILOT_BATCHES = 2 };
 
-enum { MOST_LAYERS = 4 };
-#define LAYER_LIFTS 2
+enum { MAX_LAYERS = 4 };
+#define RAY_OFFSETS_PER_LAYER 2
 #define DARK_DENSITY 0.125
 
-/* Islands are counted here as if each had a back: 2 * island, + 1 for that. */
-typedef struct verdict {
-    bool shown, lit;
+/* One side of an island. Sides are numbered 2 * island, + 1 for the back. */
+typedef struct island_side {
+    bool visible, lit;
     uint layer;
     double ray_offset_m;
-} verdict;
+} island_side;
 
-typedef struct inspection {
-    sheet *sheet;
+typedef struct side_finder {
+    lightmap_mesh *mesh;
     const lambert_solution *solution;
     workspace *scratch;
-    size_t count;          /* of places */
-    surface_point *points; /* two a place: on the front, and on the back */
-    stacking *stackings;   /* by point */
-    uint *island_of;       /* by facet */
-    verdict *verdicts;
+    size_t count;           /* of sample points */
+    surface_point *points;  /* two a sample point: on the front, and on the back */
+    coplanar_order *orders; /* by point */
+    uint *island_of;        /* by triangle of the solver's mesh */
+    island_side *sides;
     lambert_error *error;
-} inspection;
+} side_finder;
 
-static lambert_status add_places(inspection *n, const face *f, uint index, size_t count) {
-    const mesh *m = &n->solution->mesh;
-    TRY(RESERVE(&n->scratch->host, n->points, 2 * (n->count + count), n->error));
-    for (size_t i = 0; i < count; i++, n->count++) {
-        point2 even = even_point(i, count);
+static lambert_status add_points(side_finder *sf, const face *f, uint index, size_t count) {
+    const mesh *m = &sf->solution->mesh;
+    TRY(RESERVE(&sf->scratch->host, sf->points, 2 * (sf->count + count), sf->error));
+    for (size_t i = 0; i < count; i++, sf->count++) {
+        point2 even = lattice_point(i, count);
         double far = sqrt(even.x);
-        vec3 share = {1 - far, far * even.y, far * (1 - even.y)};
-        vec3 point = mesh_point(m, blend_vertices(n->sheet, f, n->sheet->scene->positions, share));
+        vec3 bary = {1 - far, far * even.y, far * (1 - even.y)};
+        vec3 point =
+            mesh_point(m, interpolate_vertices(sf->mesh, f, sf->mesh->scene->positions, bary));
         for (uint back = 0; back < 2; back++) {
             double ray_offset =
                 back ? -m->attributes[index].ray_offset : m->attributes[index].ray_offset;
-            n->points[2 * n->count + back] = (surface_point){
+            sf->points[2 * sf->count + back] = (surface_point){
                 pack(vec_step(point, unpack(m->attributes[index].normal), ray_offset)),
                 2 * index + back};
         }
@@ -48,123 +51,125 @@ static lambert_status add_places(inspection *n, const face *f, uint index, size_
     return LAMBERT_OK;
 }
 
-/* A face that the mesh left out as a double gets no place, and so no back. */
-static lambert_status choose_places(inspection *n) {
-    const sheet *s = n->sheet;
-    uint *attributes;
+/* A duplicate face that the solver's mesh omits gets no sample, and so no back. */
+static lambert_status choose_points(side_finder *sf) {
+    const lightmap_mesh *lm = sf->mesh;
+    uint *mesh_triangles;
     double area_m2 = 0;
-    TRY(find_facets(n->solution, &attributes, &n->scratch->host, n->error));
-    TRY(ALLOCATE(&n->scratch->host, n->island_of, n->solution->mesh.count, n->error));
-    for (const face *f = s->faces; f < s->faces + s->face_count; f++)
-        area_m2 += face_area(s, f);
-    for (const face *f = s->faces; f < s->faces + s->face_count; f++) {
-        if (attributes[f->triangle] == NONE)
+    TRY(find_mesh_triangles(sf->solution, &mesh_triangles, &sf->scratch->host, sf->error));
+    TRY(ALLOCATE(&sf->scratch->host, sf->island_of, sf->solution->mesh.count, sf->error));
+    for (const face *f = lm->faces; f < lm->faces + lm->face_count; f++)
+        area_m2 += face_area(lm, f);
+    for (const face *f = lm->faces; f < lm->faces + lm->face_count; f++) {
+        if (mesh_triangles[f->triangle] == NONE)
             continue;
-        n->island_of[attributes[f->triangle]] = f->island;
-        double more = lesser(SHARED_PLACES * face_area(s, f) / area_m2, MOST_PLACES);
-        TRY(add_places(n, f, attributes[f->triangle], 1 + (size_t)more));
+        sf->island_of[mesh_triangles[f->triangle]] = f->island;
+        double more = lesser(EXTRA_POINTS * face_area(lm, f) / area_m2, MAX_FACE_POINTS);
+        TRY(add_points(sf, f, mesh_triangles[f->triangle], 1 + (size_t)more));
     }
     return LAMBERT_OK;
 }
 
-static verdict *verdict_on(const inspection *n, uint side) {
-    return &n->verdicts[2 * n->island_of[side / 2] + (side & 1)];
+static island_side *side_of(const side_finder *sf, uint side) {
+    return &sf->sides[2 * sf->island_of[side / 2] + (side & 1)];
 }
 
-static lambert_status find_stackings(inspection *n) {
-    device_buffer *points, *stackings;
-    device_launch launch = {.kernel = "survey_stacks", .items = 2 * n->count, .rays_per_item = 4};
-    TRY(BUFFER_CREATE(&n->scratch->device, &points, surface_point, launch.items, n->points,
-                      n->error));
-    TRY(BUFFER_CREATE(&n->scratch->device, &stackings, stacking, launch.items, NULL, n->error));
-    launch_geometry(&launch, n->solution);
-    LAUNCH_ARGS(&launch, points, VALUE(uint, (uint)launch.items), stackings);
-    TRY(device_run(n->solution->device, &launch, n->error));
-    TRY(ALLOCATE(&n->scratch->host, n->stackings, launch.items, n->error));
-    return buffer_read(stackings, 0, launch.items, n->stackings, n->error);
+static lambert_status find_coplanar_orders(side_finder *sf) {
+    device_buffer *points, *orders;
+    device_launch launch = {
+        .kernel = "order_coplanar_sides", .items = 2 * sf->count, .rays_per_item = 4};
+    TRY(BUFFER_CREATE(&sf->scratch->device, &points, surface_point, launch.items, sf->points,
+                      sf->error));
+    TRY(BUFFER_CREATE(&sf->scratch->device, &orders, coplanar_order, launch.items, NULL,
+                      sf->error));
+    launch_geometry(&launch, sf->solution);
+    LAUNCH_ARGS(&launch, points, VALUE(uint, (uint)launch.items), orders);
+    TRY(device_run(sf->solution->device, &launch, sf->error));
+    TRY(ALLOCATE(&sf->scratch->host, sf->orders, launch.items, sf->error));
+    return buffer_read(orders, 0, launch.items, sf->orders, sf->error);
 }
 
 /* A dark back that sees mostly other backs is the inside of a solid. */
-static lambert_status judge_backs(const inspection *n, double dark_lux) {
+static lambert_status classify_backs(const side_finder *sf, double dark_lux) {
     receiver *receivers;
     uint *seeds;
     estimate *found;
-    TRY(ALLOCATE(&n->scratch->host, receivers, n->count, n->error));
-    TRY(ALLOCATE(&n->scratch->host, seeds, n->count, n->error));
-    TRY(ALLOCATE(&n->scratch->host, found, n->count, n->error));
-    for (uint i = 0; i < n->count; i++) {
-        surface_point at = n->points[2 * i + 1];
-        xyz normal = pack(mesh_side_normal(&n->solution->mesh, at.side));
+    TRY(ALLOCATE(&sf->scratch->host, receivers, sf->count, sf->error));
+    TRY(ALLOCATE(&sf->scratch->host, seeds, sf->count, sf->error));
+    TRY(ALLOCATE(&sf->scratch->host, found, sf->count, sf->error));
+    for (uint i = 0; i < sf->count; i++) {
+        surface_point at = sf->points[2 * i + 1];
+        xyz normal = pack(mesh_side_normal(&sf->solution->mesh, at.side));
         receivers[i] = (receiver){at.position, normal, normal};
         seeds[i] = i;
     }
-    probe_job job = {n->count, receivers, seeds, plan_glance(n->solution),
-                     .batches = GLANCE_BATCHES};
-    TRY(probes_gather(n->solution, &job, found, n->error));
-    for (size_t i = 0; i < n->count; i++) {
-        if (n->stackings[2 * i + 1].beaten)
+    probe_job job = {sf->count, receivers, seeds, plan_pilot(sf->solution),
+                     .batches = PILOT_BATCHES};
+    TRY(probes_gather(sf->solution, &job, found, sf->error));
+    for (size_t i = 0; i < sf->count; i++) {
+        if (sf->orders[2 * i + 1].hidden)
             continue;
-        verdict *v = verdict_on(n, n->points[2 * i + 1].side);
-        v->lit |= vec_largest(unpack(found[i].lux)) > dark_lux;
-        v->shown |= v->lit || found[i].back_share == 0;
+        island_side *own = side_of(sf, sf->points[2 * i + 1].side);
+        own->lit |= vec_largest(unpack(found[i].lux)) > dark_lux;
+        own->visible |= own->lit || found[i].back_share == 0;
     }
     return LAMBERT_OK;
 }
 
-static void stack_layers(const inspection *n) {
-    for (size_t i = 0; i < n->sheet->island_count; i++) {
-        n->verdicts[2 * i].shown = true;
-        n->verdicts[2 * i + 1].layer = 1;
+static void assign_layers(const side_finder *sf) {
+    for (size_t i = 0; i < sf->mesh->island_count; i++) {
+        sf->sides[2 * i].visible = true;
+        sf->sides[2 * i + 1].layer = 1;
     }
-    for (int round = 0; round < MOST_LAYERS; round++)
-        for (size_t i = 0; i < 2 * n->count; i++) {
-            uint side = n->points[i].side, under = n->stackings[i].under;
-            verdict *own = verdict_on(n, side), *other = under == NONE ? own : verdict_on(n, under);
+    for (int round = 0; round < MAX_LAYERS; round++)
+        for (size_t i = 0; i < 2 * sf->count; i++) {
+            uint side = sf->points[i].side, under = sf->orders[i].under;
+            island_side *own = side_of(sf, side), *other = under == NONE ? own : side_of(sf, under);
             own->ray_offset_m =
-                greater(own->ray_offset_m, n->solution->mesh.attributes[side / 2].ray_offset);
-            if (other != own && other->shown && other->layer < MOST_LAYERS)
+                greater(own->ray_offset_m, sf->solution->mesh.attributes[side / 2].ray_offset);
+            if (other != own && other->visible && other->layer < MAX_LAYERS)
                 own->layer = (uint)max_size(own->layer, other->layer + 1);
         }
 }
 
-static double raise_of(const verdict *v) {
-    return LAYER_LIFTS * v->layer * v->ray_offset_m;
+static double layer_offset(const island_side *own) {
+    return RAY_OFFSETS_PER_LAYER * own->layer * own->ray_offset_m;
 }
 
-static lambert_status add_backs(const inspection *n) {
-    sheet *s = n->sheet;
-    TRY(RESERVE(s->memory, s->faces, 2 * s->face_count, n->error));
-    TRY(RESERVE(s->memory, s->islands, 2 * s->island_count, n->error));
-    for (size_t i = 0, fronts = s->island_count; i < fronts; i++) {
-        island *front = &s->islands[i];
-        const verdict *back = &n->verdicts[2 * i + 1];
-        front->raise_m = raise_of(&n->verdicts[2 * i]);
-        if (!back->shown)
+static lambert_status add_backs(const side_finder *sf) {
+    lightmap_mesh *lm = sf->mesh;
+    TRY(RESERVE(lm->memory, lm->faces, 2 * lm->face_count, sf->error));
+    TRY(RESERVE(lm->memory, lm->islands, 2 * lm->island_count, sf->error));
+    for (size_t i = 0, fronts = lm->island_count; i < fronts; i++) {
+        island *front = &lm->islands[i];
+        const island_side *back = &sf->sides[2 * i + 1];
+        front->offset_m = layer_offset(&sf->sides[2 * i]);
+        if (!back->visible)
             continue;
-        s->islands[s->island_count] =
-            (island){s->face_count, front->count, vec_scale(front->normal, -1),
-                     back->lit ? 1 : DARK_DENSITY, raise_of(back)};
-        for (const face *f = &s->faces[front->first]; f < &s->faces[front->first + front->count];
+        lm->islands[lm->island_count] =
+            (island){lm->face_count, front->count, vec_scale(front->normal, -1),
+                     back->lit ? 1 : DARK_DENSITY, layer_offset(back)};
+        for (const face *f = &lm->faces[front->first]; f < &lm->faces[front->first + front->count];
              f++)
-            s->faces[s->face_count++] = (face){f->triangle, (uint32_t)s->island_count, true,
-                                               .share = {f->share[0], f->share[2], f->share[1]}};
-        s->island_count++;
+            lm->faces[lm->face_count++] = (face){f->triangle, (uint32_t)lm->island_count, true,
+                                                 .bary = {f->bary[0], f->bary[2], f->bary[1]}};
+        lm->island_count++;
     }
     return LAMBERT_OK;
 }
 
-static lambert_status inspect(inspection *n, double dark_lux) {
-    TRY(ALLOCATE(&n->scratch->host, n->verdicts, 2 * n->sheet->island_count, n->error));
-    TRY(choose_places(n));
-    TRY(find_stackings(n));
-    TRY(judge_backs(n, dark_lux));
-    stack_layers(n);
-    return add_backs(n);
+static lambert_status add_sides(side_finder *sf, double dark_lux) {
+    TRY(ALLOCATE(&sf->scratch->host, sf->sides, 2 * sf->mesh->island_count, sf->error));
+    TRY(choose_points(sf));
+    TRY(find_coplanar_orders(sf));
+    TRY(classify_backs(sf, dark_lux));
+    assign_layers(sf);
+    return add_backs(sf);
 }
 
-lambert_status sides_add(sheet *s, lambert_solution *solution, double dark_lux,
+lambert_status sides_add(lightmap_mesh *lm, lambert_solution *solution, double dark_lux,
                          lambert_error *error) {
     stage step = stage_begin(solution, "atlas");
-    inspection n = {.sheet = s, .solution = solution, .scratch = &step.scratch, .error = error};
-    return stage_end(&step, inspect(&n, dark_lux), error);
+    side_finder sf = {.mesh = lm, .solution = solution, .scratch = &step.scratch, .error = error};
+    return stage_end(&step, add_sides(&sf, dark_lux), error);
 }

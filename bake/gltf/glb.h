@@ -1,5 +1,5 @@
-/* A binary glTF file under construction. A failure is remembered, and reported at the end: until
- * then every function may be called, also with the NULL that an earlier one gave. */
+/* A writer of binary glTF files. A failure is remembered and reported by glb_end: until then every
+ * function may be called, even with a NULL that an earlier call returned. */
 #ifndef BAKE_GLTF_GLB_H
 #define BAKE_GLTF_GLB_H
 
@@ -22,7 +22,7 @@ typedef enum glb_table {
     GLB_TABLES,
 } glb_table;
 
-/* The numbers that glTF has from OpenGL. */
+/* The constants that glTF takes from OpenGL. */
 enum {
     GL_UNSIGNED_INT = 5125,
     GL_FLOAT = 5126,
@@ -46,13 +46,13 @@ typedef struct glb {
 
 glb glb_begin(arena *memory, lambert_error *error);
 
-/* If the work's `status` is good, gives the file's bytes. Releases the document in any case. */
+/* Assembles the file's bytes if `status` is LAMBERT_OK. Releases the document in any case. */
 lambert_status glb_end(glb *g, lambert_status status, byte_span *file);
 
-/* Hands `item` over to an object under a name, or without one to an array. Returns it. */
+/* Hands `item` over to an object, or to an array if `name` is NULL. Returns the item. */
 cJSON *glb_put(glb *g, cJSON *parent, const char *name, cJSON *item);
 
-/* The member of that name, which is added if it is missing. */
+/* These return the member called `name`, and add it if it is missing. */
 cJSON *glb_object(glb *g, cJSON *parent, const char *name);
 cJSON *glb_array(glb *g, cJSON *parent, const char *name);
 
@@ -60,7 +60,7 @@ void glb_number(glb *g, cJSON *parent, const char *name, double value);
 void glb_index(glb *g, cJSON *parent, const char *name, size_t index);
 void glb_numbers(glb *g, cJSON *parent, const char *name, const double *values, int count);
 
-/* NULL adds nothing. */
+/* A NULL text adds nothing. */
 void glb_text(glb *g, cJSON *parent, const char *name, const char *text);
 
 /* Appends an item to a table, and gives its index. */
@@ -78,7 +78,7 @@ size_t glb_view(glb *g, const void *bytes, size_t size, int target);
 /* The media type of an image file that glTF or an extension of it allows; else NULL. */
 const char *glb_media_type(byte_span file);
 
-/* Stores such a file and gives its image. */
+/* Stores an image file that has a media type, and returns the image's index. */
 size_t glb_image(glb *g, byte_span file, const char *name);
 
 #endif

@@ -1,15 +1,17 @@
-/* Materials for a GLB. Each function gives every face of a sheet its dress. */
+/* Writes a GLB's materials. Each function sets `materials[i]` to the material of face i. */
 #ifndef BAKE_GLTF_MATERIALS_H
 #define BAKE_GLTF_MATERIALS_H
 
 #include "bake/gltf/meshes.h"
 
-/* Unlit ones that show a PNG of the atlas. `two_sided` stands in for backs of their own. */
-lambert_status materials_write_unlit(glb *g, const sheet *s, byte_span png, bool two_sided,
-                                     const dress **dresses);
+/* Writes unlit materials that show the baked texture. `two_sided` is for a mesh without back faces.
+ */
+lambert_status materials_write_unlit(glb *g, const lightmap_mesh *lm, byte_span png, bool two_sided,
+                                     const output_material **materials);
 
-/* The scene's own: copies of those that came from glTF, and likenesses of the others. */
-lambert_status materials_write_own(glb *g, const sheet *s, bool atlas_is_own,
-                                   const lambert_listener *listener, const dress **dresses);
+/* Writes the scene's materials: those from glTF files are copied, and others converted. */
+lambert_status materials_write_scene(glb *g, const lightmap_mesh *lm, bool keep_uvs,
+                                     const lambert_listener *listener,
+                                     const output_material **materials);
 
 #endif

@@ -3,81 +3,81 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "bake/gltf/nodes.h"
 #include "base/deduplicate.h"
 #include "base/sort.h"
 #include "sim/kernels/records.h"
 
-/* What a dress does not need stays zero, so that equal vertices have equal bytes. */
+/* Attributes that the material does not need stay zero, so that equal vertices have equal bytes. */
 typedef struct vertex {
     xyz position, normal;
     color4 color;
     texcoord uvs[UV_SETS + 1];
 } vertex;
 
-typedef struct mesher {
+typedef struct mesh_writer {
     glb *file;
-    const sheet *sheet;
-    bool atlas_is_own;
+    const lightmap_mesh *mesh;
+    bool keep_uvs;
     arena scratch;
     vertex *vertices;
     uint32_t *indices;
     float *column;
-} mesher;
+} mesh_writer;
 
 /* ---- Vertices ---- */
 
-static texcoord blend_uvs(const texcoord *set, const uint32_t corners[3], vec3 share) {
+static texcoord interpolate_uvs(const texcoord *set, const uint32_t corners[3], vec3 bary) {
     vec3 at[3] = {{0}};
     for (int i = 0; set && i < 3; i++)
         at[i] = (vec3){set[corners[i]].u, set[corners[i]].v, 0};
-    xyz uv = pack(blend(at, share));
+    xyz uv = pack(interpolate(at, bary));
     return isfinite(uv.x + uv.y) ? (texcoord){uv.x, uv.y} : (texcoord){0, 0};
 }
 
-static color4 blend_colors(const color4 *colors, const uint32_t corners[3], vec3 share) {
+static color4 interpolate_colors(const color4 *colors, const uint32_t corners[3], vec3 bary) {
     vec3 rgb[3], alpha[3];
     for (int i = 0; i < 3; i++) {
         color4 c = colors[corners[i]];
         rgb[i] = (vec3){c.r, c.g, c.b};
         alpha[i] = (vec3){c.a, 0, 0};
     }
-    xyz color = pack(blend(rgb, share));
-    return (color4){color.x, color.y, color.z, (float)blend(alpha, share).x};
+    xyz color = pack(interpolate(rgb, bary));
+    return (color4){color.x, color.y, color.z, (float)interpolate(alpha, bary).x};
 }
 
-static vertex make_vertex(const mesher *m, const face *f, int corner, const dress *d,
-                          const transform *to_node) {
-    const sheet *s = m->sheet;
-    const uint32_t *corners = s->scene->triangles[f->triangle].vertex;
-    vec3 share = f->share[corner], position = face_corner(s, f, corner);
-    if (s->islands[f->island].raise_m > 0)
-        position = vec_step(position, s->islands[f->island].normal, s->islands[f->island].raise_m);
+static vertex make_vertex(const mesh_writer *w, const face *f, int corner,
+                          const output_material *out, const transform *to_node) {
+    const lightmap_mesh *lm = w->mesh;
+    const uint32_t *corners = lm->scene->triangles[f->triangle].vertex;
+    vec3 bary = f->bary[corner], position = face_corner(lm, f, corner);
+    if (lm->islands[f->island].offset_m > 0)
+        position =
+            vec_step(position, lm->islands[f->island].normal, lm->islands[f->island].offset_m);
     vertex v = {.position = pack(transform_point(to_node, position))};
-    if (d->normals) {
+    if (out->normals) {
         transform for_normals = transform_cofactors(to_node);
-        vec3 normal = transform_vector(&for_normals, face_shading_normal(s, f, share));
+        vec3 normal = transform_vector(&for_normals, face_shading_normal(lm, f, bary));
         v.normal = pack(vec_unit(vec_scale(normal, transform_determinant(to_node) < 0 ? -1 : 1)));
     }
-    if (d->colors)
-        v.color = blend_colors(s->scene->colors, corners, share);
-    for (unsigned set = 0; set < d->uv_sets; set++)
-        v.uvs[written_set(set, m->atlas_is_own)] = blend_uvs(s->scene->uvs[set], corners, share);
-    v.uvs[d->uv_sets > 0] = (texcoord){(float)(f->at[corner].x / (double)s->size),
-                                       (float)(f->at[corner].y / (double)s->size)};
+    if (out->colors)
+        v.color = interpolate_colors(lm->scene->colors, corners, bary);
+    for (unsigned set = 0; set < out->uv_sets; set++)
+        v.uvs[written_set(set, w->keep_uvs)] = interpolate_uvs(lm->scene->uvs[set], corners, bary);
+    v.uvs[out->uv_sets > 0] = (texcoord){(float)(f->uv[corner].x / (double)lm->size),
+                                         (float)(f->uv[corner].y / (double)lm->size)};
     return v;
 }
 
 /* Keeps the first of equal vertices, sets the indices, and counts what is left. */
-static lambert_status merge_vertices(const mesher *m, size_t corners, size_t *count) {
-    TRY(find_duplicates(m->vertices, sizeof *m->vertices, corners, m->indices, m->file->error));
+static lambert_status merge_vertices(const mesh_writer *w, size_t corners, size_t *count) {
+    TRY(find_duplicates(w->vertices, sizeof *w->vertices, corners, w->indices, w->file->error));
     *count = 0;
     for (size_t i = 0; i < corners; i++) {
-        if (m->indices[i] == i) {
-            m->vertices[*count] = m->vertices[i];
-            m->indices[i] = (uint32_t)(*count)++;
+        if (w->indices[i] == i) {
+            w->vertices[*count] = w->vertices[i];
+            w->indices[i] = (uint32_t)(*count)++;
         } else {
-            m->indices[i] = m->indices[m->indices[i]];
+            w->indices[i] = w->indices[w->indices[i]];
         }
     }
     return LAMBERT_OK;
@@ -101,59 +101,134 @@ static cJSON *write_accessor(glb *g, cJSON *parent, const char *name, const void
     return accessor;
 }
 
-static cJSON *write_attribute(const mesher *m, cJSON *attributes, const char *name, size_t count,
-                              size_t offset, size_t width) {
+static cJSON *write_attribute(const mesh_writer *w, cJSON *attributes, const char *name,
+                              size_t count, size_t offset, size_t width) {
     for (size_t i = 0; i < count; i++)
-        memcpy(&m->column[width * i], (const char *)&m->vertices[i] + offset, 4 * width);
-    return write_accessor(m->file, attributes, name, m->column, count, width);
+        memcpy(&w->column[width * i], (const char *)&w->vertices[i] + offset, 4 * width);
+    return write_accessor(w->file, attributes, name, w->column, count, width);
 }
 
-static void write_bounds(const mesher *m, cJSON *accessor, size_t count) {
+static void write_bounds(const mesh_writer *w, cJSON *accessor, size_t count) {
     box3 bounds = box_empty();
     for (size_t i = 0; i < count; i++)
-        bounds = box_include(bounds, unpack(m->vertices[i].position));
-    glb_numbers(m->file, accessor, "min", (double[]){bounds.min.x, bounds.min.y, bounds.min.z}, 3);
-    glb_numbers(m->file, accessor, "max", (double[]){bounds.max.x, bounds.max.y, bounds.max.z}, 3);
+        bounds = box_include(bounds, unpack(w->vertices[i].position));
+    glb_numbers(w->file, accessor, "min", (double[]){bounds.min.x, bounds.min.y, bounds.min.z}, 3);
+    glb_numbers(w->file, accessor, "max", (double[]){bounds.max.x, bounds.max.y, bounds.max.z}, 3);
 }
 
-static void write_attributes(const mesher *m, cJSON *to, size_t count, const dress *d) {
-    write_bounds(m, write_attribute(m, to, "POSITION", count, offsetof(vertex, position), 3),
+static void write_attributes(const mesh_writer *w, cJSON *to, size_t count,
+                             const output_material *out) {
+    write_bounds(w, write_attribute(w, to, "POSITION", count, offsetof(vertex, position), 3),
                  count);
-    if (d->normals)
-        write_attribute(m, to, "NORMAL", count, offsetof(vertex, normal), 3);
-    if (d->colors)
-        write_attribute(m, to, "COLOR_0", count, offsetof(vertex, color), 4);
-    size_t last = d->uv_sets ? max_size(written_set(d->uv_sets - 1, m->atlas_is_own), 1) : 0;
+    if (out->normals)
+        write_attribute(w, to, "NORMAL", count, offsetof(vertex, normal), 3);
+    if (out->colors)
+        write_attribute(w, to, "COLOR_0", count, offsetof(vertex, color), 4);
+    size_t last = out->uv_sets ? max_size(written_set(out->uv_sets - 1, w->keep_uvs), 1) : 0;
     for (size_t set = 0; set <= last; set++) {
         char name[32];
         snprintf(name, sizeof name, "TEXCOORD_%zu", set);
-        write_attribute(m, to, name, count, offsetof(vertex, uvs) + set * sizeof(texcoord), 2);
+        write_attribute(w, to, name, count, offsetof(vertex, uvs) + set * sizeof(texcoord), 2);
     }
+}
+
+/* ---- Nodes ---- */
+
+typedef struct written_node {
+    cJSON *json;        /* NULL for an omitted root */
+    transform to_world; /* as a reader will compute it */
+    transform from_scene;
+} written_node;
+
+/* glTF allows no shear, and a singular transform has no inverse. Such a node keeps only its
+ * translation, and the rest is applied to the vertices below it. */
+static transform without_shear(transform map) {
+    vec3 x = vec_unit(map.x), y = vec_unit(map.y), z = vec_unit(map.z);
+    double shear = fabs(vec_dot(x, y)) + fabs(vec_dot(y, z)) + fabs(vec_dot(z, x));
+    if (shear < 1e-5 && isnormal((float)transform_determinant(&map)))
+        return map;
+    transform shift = transform_identity();
+    shift.origin = map.origin;
+    return shift;
+}
+
+static bool is_identity(const transform *map) {
+    transform same = transform_identity();
+    return vec_largest(vec_sub(map->x, same.x)) + vec_largest(vec_sub(map->y, same.y)) +
+               vec_largest(vec_sub(map->z, same.z)) + vec_largest(map->origin) ==
+           0;
+}
+
+/* A single root node is omitted if it has neither a transform nor faces. */
+static bool root_is_redundant(const lambert_scene *scene, const transform *map) {
+    bool redundant = is_identity(map);
+    for (size_t i = 1; i < scene->node_count; i++)
+        redundant &= scene->nodes[i].parent != NO_PARENT;
+    for (size_t i = 0; i < scene->part_count; i++)
+        redundant &= scene->parts[i].node != 0;
+    return redundant;
+}
+
+static cJSON *write_node(glb *g, const char *name, const transform *map, cJSON *siblings) {
+    size_t index;
+    cJSON *node = glb_append(g, GLB_NODES, cJSON_CreateObject(), &index);
+    glb_index(g, siblings, NULL, index);
+    glb_text(g, node, "name", name);
+    double matrix[16] = {[15] = 1};
+    const vec3 columns[] = {map->x, map->y, map->z, map->origin};
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        vec_store(columns[i], &matrix[4 * i]);
+    if (!is_identity(map))
+        glb_numbers(g, node, "matrix", matrix, 16);
+    return node;
+}
+
+static lambert_status write_nodes(glb *g, const lambert_scene *scene, written_node **nodes) {
+    TRY(ALLOCATE(g->memory, *nodes, scene->node_count, g->error));
+    transform to_y_up = transform_rotation(0, scene->up.z > 0 ? -90 : 0);
+    size_t index;
+    cJSON *roots = glb_array(g, glb_append(g, GLB_SCENES, cJSON_CreateObject(), &index), "nodes");
+    glb_index(g, g->root, "scene", index);
+    for (size_t i = 0; i < scene->node_count; i++) {
+        const scene_node *from = &scene->nodes[i];
+        const written_node *parent = from->parent == NO_PARENT ? NULL : &(*nodes)[from->parent];
+        written_node *to = &(*nodes)[i];
+        transform local =
+            without_shear(parent ? from->to_parent : transform_then(from->to_parent, to_y_up));
+        to->to_world = parent ? transform_then(local, parent->to_world) : local;
+        to->from_scene = transform_then(to_y_up, transform_inverse(&to->to_world));
+        if (i > 0 || !root_is_redundant(scene, &local))
+            to->json =
+                write_node(g, from->name, &local,
+                           parent && parent->json ? glb_array(g, parent->json, "children") : roots);
+    }
+    return LAMBERT_OK;
 }
 
 /* ---- Meshes ---- */
 
-/* A reader turns the corners around under a node that mirrors. */
-static lambert_status write_primitive(mesher *m, const keyed *faces, size_t count, const dress *d,
-                                      const transform *to_node, cJSON *primitives) {
-    glb *g = m->file;
+/* Under a node that mirrors, glTF reverses the winding, so the corners are written in reverse. */
+static lambert_status write_primitive(mesh_writer *w, const keyed *faces, size_t count,
+                                      const output_material *out, const transform *to_node,
+                                      cJSON *primitives) {
+    glb *g = w->file;
     size_t corners = 3 * count, vertices;
-    TRY(RESERVE(&m->scratch, m->vertices, corners, g->error));
-    TRY(RESERVE(&m->scratch, m->indices, corners, g->error));
-    TRY(RESERVE(&m->scratch, m->column, 4 * corners, g->error));
+    TRY(RESERVE(&w->scratch, w->vertices, corners, g->error));
+    TRY(RESERVE(&w->scratch, w->indices, corners, g->error));
+    TRY(RESERVE(&w->scratch, w->column, 4 * corners, g->error));
     bool mirrored = transform_determinant(to_node) < 0;
     for (size_t i = 0; i < corners; i++)
-        m->vertices[i] = make_vertex(m, &m->sheet->faces[faces[i / 3].value],
-                                     (int)((mirrored ? 2 * i : i) % 3), d, to_node);
-    TRY(merge_vertices(m, corners, &vertices));
+        w->vertices[i] = make_vertex(w, &w->mesh->faces[faces[i / 3].value],
+                                     (int)((mirrored ? 2 * i : i) % 3), out, to_node);
+    TRY(merge_vertices(w, corners, &vertices));
     cJSON *primitive = glb_put(g, primitives, NULL, cJSON_CreateObject());
-    write_attributes(m, glb_object(g, primitive, "attributes"), vertices, d);
-    write_accessor(g, primitive, "indices", m->indices, corners, 1);
-    glb_index(g, primitive, "material", d->material);
+    write_attributes(w, glb_object(g, primitive, "attributes"), vertices, out);
+    write_accessor(g, primitive, "indices", w->indices, corners, 1);
+    glb_index(g, primitive, "material", out->index);
     return LAMBERT_OK;
 }
 
-/* Gives the list for its primitives. */
+/* Returns the mesh's array of primitives. */
 static cJSON *begin_mesh(glb *g, cJSON *node, const char *name) {
     size_t index;
     cJSON *mesh = glb_append(g, GLB_MESHES, cJSON_CreateObject(), &index);
@@ -162,33 +237,33 @@ static cJSON *begin_mesh(glb *g, cJSON *node, const char *name) {
     return glb_array(g, mesh, "primitives");
 }
 
-static lambert_status write_all(mesher *m, const dress *const *dresses) {
-    const sheet *s = m->sheet;
+static lambert_status write_all(mesh_writer *w, const output_material *const *materials) {
+    const lightmap_mesh *lm = w->mesh;
     written_node *nodes;
     keyed *order; /* the node in the upper half of the key, and the material in the lower */
-    TRY(nodes_write(m->file, s->scene, &nodes));
-    TRY(ALLOCATE(&m->scratch, order, s->face_count, m->file->error));
-    for (uint32_t i = 0; i < s->face_count; i++)
+    TRY(write_nodes(w->file, lm->scene, &nodes));
+    TRY(ALLOCATE(&w->scratch, order, lm->face_count, w->file->error));
+    for (uint32_t i = 0; i < lm->face_count; i++)
         order[i] =
-            (keyed){(uint64_t)face_part(s, &s->faces[i])->node << 32 | dresses[i]->material, i};
-    TRY(sort_keyed(order, s->face_count, m->file->error));
+            (keyed){(uint64_t)face_part(lm, &lm->faces[i])->node << 32 | materials[i]->index, i};
+    TRY(sort_keyed(order, lm->face_count, w->file->error));
     cJSON *primitives = NULL;
-    for (size_t first = 0, end = 0; first < s->face_count; first = end) {
-        while (end < s->face_count && order[end].key == order[first].key)
+    for (size_t first = 0, end = 0; first < lm->face_count; first = end) {
+        while (end < lm->face_count && order[end].key == order[first].key)
             end++;
         size_t node = order[first].key >> 32;
         if (first == 0 || order[first - 1].key >> 32 != node)
-            primitives = begin_mesh(m->file, nodes[node].json, s->scene->nodes[node].name);
-        TRY(write_primitive(m, order + first, end - first, dresses[order[first].value],
+            primitives = begin_mesh(w->file, nodes[node].json, lm->scene->nodes[node].name);
+        TRY(write_primitive(w, order + first, end - first, materials[order[first].value],
                             &nodes[node].from_scene, primitives));
     }
     return LAMBERT_OK;
 }
 
-lambert_status meshes_write(glb *g, const sheet *s, const dress *const *dresses,
-                            bool atlas_is_own) {
-    mesher m = {.file = g, .sheet = s, .atlas_is_own = atlas_is_own};
-    lambert_status status = write_all(&m, dresses);
-    arena_release(&m.scratch);
+lambert_status meshes_write(glb *g, const lightmap_mesh *lm,
+                            const output_material *const *materials, bool keep_uvs) {
+    mesh_writer w = {.file = g, .mesh = lm, .keep_uvs = keep_uvs};
+    lambert_status status = write_all(&w, materials);
+    arena_release(&w.scratch);
     return status;
 }

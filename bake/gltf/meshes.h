@@ -1,23 +1,26 @@
-/* A sheet's faces in a GLB, under the nodes that they came from. */
+/* Writes a lightmap mesh to a GLB, under the scene's node hierarchy and in glTF's axes. */
 #ifndef BAKE_GLTF_MESHES_H
 #define BAKE_GLTF_MESHES_H
 
 #include "bake/gltf/glb.h"
-#include "bake/sheet.h"
+#include "bake/lightmap_mesh.h"
 
-/* A written material, and what it needs of its vertices besides their places in the atlas. */
-typedef struct dress {
-    size_t material;
+/* A material in the file, and the vertex attributes it needs besides the lightmap UVs. */
+typedef struct output_material {
+    size_t index;
     bool normals, colors;
-    unsigned uv_sets; /* so many of the scene's */
-} dress;
+    unsigned uv_sets; /* the number of the scene's UV sets */
+} output_material;
 
-/* Where the scene's UV sets go. The atlas is set 1, or set 0 if a material needs no other. */
-static inline unsigned written_set(unsigned set, bool atlas_is_own) {
-    return set + (set > 0 && !atlas_is_own);
+/* The index in the file of one of the scene's UV sets. The lightmap UVs are set 1, or set 0 if a
+ * material needs no other. */
+static inline unsigned written_set(unsigned set, bool keep_uvs) {
+    return set + (set > 0 && !keep_uvs);
 }
 
-/* Takes a dress for each face. `atlas_is_own` says that the atlas is the scene's second set. */
-lambert_status meshes_write(glb *g, const sheet *s, const dress *const *dresses, bool atlas_is_own);
+/* Takes a material for each face. `keep_uvs` says that the lightmap UVs are the scene's second set.
+ */
+lambert_status meshes_write(glb *g, const lightmap_mesh *lm,
+                            const output_material *const *materials, bool keep_uvs);
 
 #endif

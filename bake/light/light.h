@@ -1,14 +1,16 @@
-/* The light on an atlas's texels. */
+/* Lights a lightmap. The enumerated lights are traced for every texel. For other light each texel
+ * casts a few rays and is averaged with its neighbours: widely in the open, and less near contacts,
+ * on curves and on small parts, which get more rays instead. */
 #ifndef BAKE_LIGHT_LIGHT_H
 #define BAKE_LIGHT_LIGHT_H
 
 #include "bake/light/texels.h"
 
-/* Fills `lux`, which starts zeroed, for bilinear filtering. Without `direct`, it gets only light
- * that has been reflected. */
+/* Fills `lux`, which starts zeroed, ready for bilinear filtering. Without `direct`, only reflected
+ * light counts. */
 lambert_status texels_light(const texel_map *map, bool direct, xyz *lux, lambert_error *error);
 
 /* A few samples of every kind of light: enough to tell a lit place from a dark one. */
-gather_plan plan_glance(const lambert_solution *solution);
+gather_plan plan_pilot(const lambert_solution *solution);
 
 #endif

@@ -140,14 +140,14 @@ static void read_texture(baked *b) {
     int width, height, channels;
     const char *png = baked_image(
         b, json_at(b->json, "materials/0/pbrMetallicRoughness/baseColorTexture"), &size);
-    stbi_uc *codes =
+    stbi_uc *srgb =
         stbi_load_from_memory((const stbi_uc *)png, (int)size, &width, &height, &channels, 4);
-    assert_true(codes && width == height);
+    assert_true(srgb && width == height);
     b->size = (size_t)width;
     b->texels = test_calloc(4 * b->size * b->size, sizeof *b->texels);
     for (size_t i = 0; i < 4 * b->size * b->size; i++)
-        b->texels[i] = (float)(i % 4 == 3 ? codes[i] / 255.0 : srgb_to_linear(codes[i] / 255.0));
-    stbi_image_free(codes);
+        b->texels[i] = (float)(i % 4 == 3 ? srgb[i] / 255.0 : srgb_to_linear(srgb[i] / 255.0));
+    stbi_image_free(srgb);
 }
 
 baked bake_and_read(fixture *f, lambert_bake_options options) {
@@ -184,51 +184,51 @@ void baked_release(baked *b) {
 
 /* ---- Looking things up ---- */
 
-static vec3 spanned(const vec3 *t) {
+static vec3 area_normal(const vec3 *t) {
     return vec_cross(vec_sub(t[1], t[0]), vec_sub(t[2], t[0]));
 }
 
-/* Of the foot of a point on a triangle's plane. Returns the least. */
+/* Finds the barycentric coordinates of a point projected on a triangle, and returns the least. */
 static double find_weights(const vec3 *t, vec3 p, double weights[3]) {
-    vec3 normal = spanned(t);
+    vec3 normal = area_normal(t);
     for (int i = 0; i < 3; i++)
-        weights[i] = vec_dot(spanned((vec3[]){p, t[(i + 1) % 3], t[(i + 2) % 3]}), normal) /
+        weights[i] = vec_dot(area_normal((vec3[]){p, t[(i + 1) % 3], t[(i + 2) % 3]}), normal) /
                      vec_dot(normal, normal);
     return lesser(weights[0], lesser(weights[1], weights[2]));
 }
 
-static void filter(const baked *b, baked_spot *spot) {
+static void filter(const baked *b, baked_sample *sample) {
     double last = (double)b->size - 1;
-    double x = spot->uv[b->set].x * (double)b->size - 0.5;
-    double y = spot->uv[b->set].y * (double)b->size - 0.5;
+    double x = sample->uv[b->set].x * (double)b->size - 0.5;
+    double y = sample->uv[b->set].y * (double)b->size - 0.5;
     for (int down = 0; down < 2; down++)
         for (int right = 0; right < 2; right++) {
             double column = floor(x) + right, row = floor(y) + down;
             double weight = (1 - fabs(x - column)) * (1 - fabs(y - row));
             const float *t = &b->texels[4 * ((size_t)clamp(row, 0, last) * b->size +
                                              (size_t)clamp(column, 0, last))];
-            spot->value = vec_step(spot->value, (vec3){t[0], t[1], t[2]}, weight);
-            spot->alpha += weight * t[3];
+            sample->value = vec_step(sample->value, (vec3){t[0], t[1], t[2]}, weight);
+            sample->alpha += weight * t[3];
         }
 }
 
-baked_spot baked_at(const baked *b, vec3 point, vec3 normal) {
-    baked_spot spot = {0};
+baked_sample baked_at(const baked *b, vec3 point, vec3 normal) {
+    baked_sample sample = {0};
     double highest = -0.002, weights[3];
     for (const baked_triangle *t = b->triangles; t < b->triangles + b->count; t++) {
         double height = vec_dot(vec_sub(t->corner[0], point), normal);
-        if (vec_dot(vec_unit(spanned(t->corner)), normal) < 0.999 || height <= highest ||
+        if (vec_dot(vec_unit(area_normal(t->corner)), normal) < 0.999 || height <= highest ||
             height > 0.002 || find_weights(t->corner, point, weights) < -1e-9)
             continue;
         highest = height;
-        spot = (baked_spot){.triangle = t};
+        sample = (baked_sample){.triangle = t};
         for (int i = 0; i < 3 * READ_SETS; i++)
-            spot.uv[i / 3] = vec_step(spot.uv[i / 3], t->uv[i / 3][i % 3], weights[i % 3]);
+            sample.uv[i / 3] = vec_step(sample.uv[i / 3], t->uv[i / 3][i % 3], weights[i % 3]);
     }
-    if (!spot.triangle)
+    if (!sample.triangle)
         fail_msg("there is no front at %g %g %g", point.x, point.y, point.z);
-    filter(b, &spot);
-    return spot;
+    filter(b, &sample);
+    return sample;
 }
 
 static void cover(const baked *b, const vec3 *uv, bool *covered) {
@@ -250,7 +250,7 @@ double baked_fill(const baked *b) {
     double area = 0;
     for (const baked_triangle *t = b->triangles; t < b->triangles + b->count; t++) {
         cover(b, t->uv[b->set], covered);
-        area += vec_length(spanned(t->uv[b->set])) / 2;
+        area += vec_length(area_normal(t->uv[b->set])) / 2;
     }
     test_free(covered);
     return area;

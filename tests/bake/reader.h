@@ -8,7 +8,7 @@
 
 enum { READ_SETS = 3 };
 
-/* In the world, turned so that z is up. */
+/* A triangle in world coordinates, turned so that z is up. */
 typedef struct baked_triangle {
     vec3 corner[3]; /* counter-clockwise from the front */
     vec3 uv[READ_SETS][3];
@@ -22,7 +22,7 @@ typedef struct baked {
     size_t count;
     baked_triangle *triangles;
 
-    int set; /* the atlas's */
+    int set; /* the UV set of the atlas */
     size_t size;
     float *texels; /* RGBA: lx, or the linear colours of an unlit model */
 } baked;
@@ -45,21 +45,21 @@ const cJSON *baked_item(const baked *b, const char *table, const cJSON *index);
 /* The file of a texture's image. */
 const char *baked_image(const baked *b, const cJSON *texture, size_t *size);
 
-typedef struct baked_spot {
+typedef struct baked_sample {
     const baked_triangle *triangle;
     vec3 uv[READ_SETS];
     vec3 value; /* filtered bilinearly */
     double alpha;
-} baked_spot;
+} baked_sample;
 
-/* On the first front that someone at `point` plus 2 mm times `normal` would see. */
-baked_spot baked_at(const baked *b, vec3 point, vec3 normal);
+/* Samples the first front face that is seen from `point` plus 2 mm times `normal`. */
+baked_sample baked_at(const baked *b, vec3 point, vec3 normal);
 
 static inline double baked_lux(const baked *b, vec3 point, vec3 normal) {
     return luminance(baked_at(b, point, normal).value);
 }
 
-/* The share of the atlas that triangles cover. Fails the test if any two overlap. */
+/* The fraction of the atlas that triangles cover. Fails the test if any two overlap. */
 double baked_fill(const baked *b);
 
 #endif

@@ -12,11 +12,11 @@
     "[solver]\nquality = draft\npatch_size = 2\nbounces = 0\n"                                     \
     "[sun]\ndirection = 0 0 1\nilluminance = 1000\n"
 
-/* A white at which that light shows a reflectance r as about r / 2, on the curve's straight part.
- */
+/* A white level at which SUNLIT shows a reflectance r as about r / 2, on the tone curve's straight
+ * part. */
 #define EXPOSED "[camera]\nposition = 0 0 9\ntarget = 0 1 0\nwhite = 954.93\n"
 
-/* A PNG of one pixel, of the codes 128 128 255. */
+/* A PNG of one pixel, in sRGB 128 128 255. */
 #define PIXEL_BASE64                                                                               \
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGNoaPgPAAODAgAApfuJAAAAAElFTkSuQmCC"
 
@@ -81,24 +81,24 @@ static void write_gltf(const char *nodes, float stretch) {
     assert_true(stbi_write_png("grey map.png", 1, 1, 1, (unsigned char[]){77}, 0));
 }
 
-#define TWO_TILES                                                                                  \
+#define TWO_INSTANCES                                                                              \
     "{'name':'level','translation':[10,0,0],'children':[1,2,3]},{'name':'low','mesh':0},"          \
     "{'name':'high','mesh':0,'translation':[1,2,0],'scale':[-1,1,1]},{'name':'spawn'}"
 
-static int first_code(const baked *b, const cJSON *use, int channel) {
+static int first_texel(const baked *b, const cJSON *use, int channel) {
     size_t size;
     int width, height, channels;
     const char *file = baked_image(b, use, &size);
-    stbi_uc *codes =
+    stbi_uc *srgb =
         stbi_load_from_memory((const stbi_uc *)file, (int)size, &width, &height, &channels, 4);
-    assert_non_null(codes);
-    int code = codes[channel];
-    stbi_image_free(codes);
+    assert_non_null(srgb);
+    int code = srgb[channel];
+    stbi_image_free(srgb);
     return code;
 }
 
 static void gltf_keeps_its_nodes_and_materials(void **state) {
-    write_gltf(TWO_TILES, 0.5F);
+    write_gltf(TWO_INSTANCES, 0.5F);
     load(*state, NULL, SUNLIT "[model]\nfile = tile.gltf\n");
     baked b = bake_and_read(*state, LIGHTMAP(.size = 64));
     assert_int_equal(cJSON_GetArraySize(json_at(b.json, "nodes")), 4);
@@ -108,20 +108,20 @@ static void gltf_keeps_its_nodes_and_materials(void **state) {
         text_at(baked_item(&b, "nodes", json_at(b.json, "nodes/0/children/2")), "name"), "spawn");
 
     /* The mirrored instance shades a part of the other. */
-    baked_spot shaded = baked_at(&b, (vec3){10.5, 0.2, 0}, UP);
+    baked_sample shaded = baked_at(&b, (vec3){10.5, 0.2, 0}, UP);
     assert_near(luminance(shaded.value), 0, 0);
     assert_close(baked_lux(&b, (vec3){10.1, 0.6, 0}, UP), 1000, 0.1);
     assert_close(baked_lux(&b, (vec3){10.5, 0.2, 2}, UP), 1000, 0.1);
     assert_true(baked_fill(&b) >= 0.6);
 
     const cJSON *material = shaded.triangle->material;
-    const cJSON *coat =
+    const cJSON *clearcoat =
         json_at(material, "extensions/KHR_materials_clearcoat/clearcoatNormalTexture");
     assert_string_equal(text_at(material, "extras/steps"), "stone");
     assert_near(number_at(material, "pbrMetallicRoughness/roughnessFactor"), 0.25, 0);
     assert_string_equal(text_at(b.json, "extensionsUsed/0"), "KHR_materials_clearcoat");
-    assert_int_equal(first_code(&b, coat, 2), 255);
-    assert_int_equal(first_code(&b, json_at(material, "occlusionTexture"), 0), 77);
+    assert_int_equal(first_texel(&b, clearcoat, 2), 255);
+    assert_int_equal(first_texel(&b, json_at(material, "occlusionTexture"), 0), 77);
     assert_near(number_at(b.json, "samplers/0/wrapS"), 33648, 0);
 
     /* The atlas took the second set's place. */
@@ -136,11 +136,11 @@ static void a_second_uv_set_is_kept_if_it_serves(void **state) {
     write_gltf("{'name':'only','mesh':0}", 0.5F);
     load(*state, NULL, SUNLIT "[model]\nfile = tile.gltf\n");
     baked b = bake_and_read(*state, keep);
-    baked_spot spot = baked_at(&b, (vec3){0.5, 0.2, 0}, UP);
-    assert_near(spot.uv[1].x, 0.25, 1e-6);
-    assert_near(spot.uv[1].y, 0.1, 1e-6);
-    assert_close(luminance(spot.value), 1000, 0.1);
-    assert_near(number_at(spot.triangle->material, "occlusionTexture/texCoord"), 1, 0);
+    baked_sample sample = baked_at(&b, (vec3){0.5, 0.2, 0}, UP);
+    assert_near(sample.uv[1].x, 0.25, 1e-6);
+    assert_near(sample.uv[1].y, 0.1, 1e-6);
+    assert_close(luminance(sample.value), 1000, 0.1);
+    assert_near(number_at(sample.triangle->material, "occlusionTexture/texCoord"), 1, 0);
     baked_release(&b);
 
     load(*state, NULL, SUNLIT "[model]\nfile = tile.gltf\n[box crate]\nmin = 2 2 2\nmax = 3 3 3\n");
@@ -148,7 +148,7 @@ static void a_second_uv_set_is_kept_if_it_serves(void **state) {
     const struct {
         const char *nodes, *cause;
         float stretch;
-    } faults[] = {{TWO_TILES, "\"high\" overlaps \"low\"", 0.5F},
+    } faults[] = {{TWO_INSTANCES, "\"high\" overlaps \"low\"", 0.5F},
                   {"{'mesh':0}", "outside 0 to 1", 2},
                   {"{'mesh':0}", "no area", 0}};
     for (size_t i = 0; i < 3; i++) {
@@ -188,7 +188,7 @@ static void an_unlit_model_shows_each_side_and_the_upper_of_two_faces(void **sta
                         "[quad flipped]\ncorner = 0 0 0\nedge1 = 0 3 0\nedge2 = 3 0 0\n"
                         "material = blue\n");
     baked b = bake_and_read(*state, (lambert_bake_options){.size = 64});
-    baked_spot floor = baked_at(&b, (vec3){0.5, 0.4, 0}, UP);
+    baked_sample floor = baked_at(&b, (vec3){0.5, 0.4, 0}, UP);
     assert_non_null(json_at(floor.triangle->material, "extensions/KHR_materials_unlit"));
     assert_close(floor.value.x, 0.2, 2);
     assert_close(floor.value.z, 0.4, 2);
@@ -198,15 +198,15 @@ static void an_unlit_model_shows_each_side_and_the_upper_of_two_faces(void **sta
     baked_release(&b);
 }
 
-/* The left half has stripes of the codes 0 and 231, or 0.8, and the right half is a hole. */
+/* The left half has stripes of sRGB 0 and 231 (linear 0.8), and the right half is transparent. */
 static void write_striped_leaf(void) {
     enum { WIDTH = 1024 };
-    unsigned char codes[WIDTH][4];
+    unsigned char srgb[WIDTH][4];
     for (size_t x = 0; x < WIDTH; x++) {
-        memset(codes[x], x % 2 ? 231 : 0, 3);
-        codes[x][3] = x < WIDTH / 2 ? 255 : 0;
+        memset(srgb[x], x % 2 ? 231 : 0, 3);
+        srgb[x][3] = x < WIDTH / 2 ? 255 : 0;
     }
-    assert_true(stbi_write_tga("leaf.tga", WIDTH, 1, 4, codes));
+    assert_true(stbi_write_tga("leaf.tga", WIDTH, 1, 4, srgb));
     write_text("leaf.mtl", "newmtl leaf\nKd 1 1 1\nmap_Kd -s 1 64 leaf.tga\nmap_d leaf.tga\n");
     write_text("leaf.obj", "mtllib leaf.mtl\nusemtl leaf\nv 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\n"
                            "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4\n");
@@ -217,18 +217,18 @@ static void fine_textures_are_averaged_and_holes_stay(void **state) {
     load(*state, NULL, SUNLIT EXPOSED "[model]\nfile = leaf.obj\n");
     baked b = bake_and_read(*state, (lambert_bake_options){.size = 64});
     for (int i = 1; i < 20; i++) {
-        baked_spot solid = baked_at(&b, (vec3){0.02 * i, 0.45, 0}, UP);
+        baked_sample solid = baked_at(&b, (vec3){0.02 * i, 0.45, 0}, UP);
         assert_close(solid.value.y, 0.2, 5);
         assert_near(solid.alpha, 1, 1e-6);
     }
-    baked_spot hole = baked_at(&b, (vec3){0.8, 0.5, 0}, UP);
+    baked_sample hole = baked_at(&b, (vec3){0.8, 0.5, 0}, UP);
     assert_near(hole.alpha, 0, 0);
     assert_non_null(json_at(hole.triangle->material, "alphaMode"));
     baked_release(&b);
 
     b = bake_and_read(*state, LIGHTMAP(.size = 16));
     const cJSON *map = json_at(b.json, "materials/0/pbrMetallicRoughness/baseColorTexture");
-    assert_int_equal(first_code(&b, map, 3), 255);
+    assert_int_equal(first_texel(&b, map, 3), 255);
     assert_string_equal(text_at(b.json, "images/0/mimeType"), "image/png");
     assert_near(number_at(map, "extensions/KHR_texture_transform/scale/1"), 64, 1e-4);
     baked_release(&b);

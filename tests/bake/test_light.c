@@ -82,7 +82,7 @@ static void a_thin_wall_lets_neither_light_nor_darkness_through(void **state) {
 }
 
 /* The atlas is made while the wall is out of the way, so it has no seam there. */
-static void the_dark_side_wins_in_a_kept_atlas(void **state) {
+static void the_dark_side_wins_with_existing_uvs(void **state) {
     fixture *f = *state;
     load(f, NULL,
          "[solver]\nquality = draft\n[room]\nmin = 0 0 0\nmax = 6 4 2.7\n"
@@ -134,7 +134,7 @@ static void buried_and_tiny_parts_have_the_light_around_them(void **state) {
     baked_release(&b);
 }
 
-/* The lamp moves, and is baked where it starts: 2 m above the spot that is read. */
+/* The lamp moves, and is baked where it starts: 2 m above the point that is read. */
 static void a_wide_ground_is_fine_near_the_rest(void **state) {
     load(*state, NULL,
          "[solver]\nquality = draft\nbounces = 0\n[light]\nintensity = 400\nposition@0 = 2 2 2\n"
@@ -164,7 +164,7 @@ static void glass_passes_light_and_stays_clear(void **state) {
     baked_release(&b);
 
     b = bake_and_read(*state, (lambert_bake_options){.size = 64});
-    baked_spot pane = baked_at(&b, on_pane, UP), floor = baked_at(&b, under, UP);
+    baked_sample pane = baked_at(&b, on_pane, UP), floor = baked_at(&b, under, UP);
     assert_string_equal(json_at(pane.triangle->material, "alphaMode")->valuestring, "BLEND");
     assert_close(pane.alpha, 0.4, 1);
     assert_true(floor.alpha > 0.999 && floor.triangle->material != pane.triangle->material);
@@ -200,7 +200,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(office_agrees_with_sensors),
         cmocka_unit_test(a_thin_wall_lets_neither_light_nor_darkness_through),
-        cmocka_unit_test(the_dark_side_wins_in_a_kept_atlas),
+        cmocka_unit_test(the_dark_side_wins_with_existing_uvs),
         cmocka_unit_test(buried_and_tiny_parts_have_the_light_around_them),
         cmocka_unit_test(a_wide_ground_is_fine_near_the_rest),
         cmocka_unit_test(glass_passes_light_and_stays_clear),

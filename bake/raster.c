@@ -1,4 +1,4 @@
-#include "bake/flat.h"
+#include "bake/raster.h"
 
 static point2 nearest_on_edge(point2 a, point2 b, point2 p) {
     double x = b.x - a.x, y = b.y - a.y;
@@ -7,8 +7,8 @@ static point2 nearest_on_edge(point2 a, point2 b, point2 p) {
 }
 
 point2 nearest_point(const point2 *t, point2 p) {
-    vec3 share = shares_of(t, p);
-    if (share.x >= 0 && share.y >= 0 && share.z >= 0)
+    vec3 bary = barycentrics(t, p);
+    if (bary.x >= 0 && bary.y >= 0 && bary.z >= 0)
         return p;
     point2 nearest = t[0];
     for (int i = 0; i < 3; i++) {
@@ -19,35 +19,35 @@ point2 nearest_point(const point2 *t, point2 p) {
     return nearest;
 }
 
-/* Whether all of `b` lies beyond one of the edges of `a`. */
-static bool separates(const point2 *a, const point2 *b, double slack) {
+/* Whether an edge of `a` is a separating axis, with all of `b` beyond it. */
+static bool separates(const point2 *a, const point2 *b, double tolerance) {
     double inward = doubled_area(a[0], a[1], a[2]) < 0 ? -1 : 1;
     for (int i = 0; i < 3; i++) {
         point2 from = a[i], to = a[(i + 1) % 3];
         double deepest = -HUGE_VAL;
         for (int k = 0; k < 3; k++)
             deepest = greater(deepest, inward * doubled_area(from, to, b[k]));
-        if (deepest <= slack * distance2d(from, to))
+        if (deepest <= tolerance * distance2d(from, to))
             return true;
     }
     return false;
 }
 
-bool triangles_overlap(const point2 *a, const point2 *b, double slack) {
-    return !separates(a, b, slack) && !separates(b, a, slack);
+bool triangles_overlap(const point2 *a, const point2 *b, double tolerance) {
+    return !separates(a, b, tolerance) && !separates(b, a, tolerance);
 }
 
-static run centres_between(double low, double high, size_t count) {
-    return (run){(size_t)clamp(ceil(low - 0.5), 0, (double)count),
-                 (size_t)clamp(floor(high + 0.5), 0, (double)count)};
+static span centres_between(double low, double high, size_t count) {
+    return (span){(size_t)clamp(ceil(low - 0.5), 0, (double)count),
+                  (size_t)clamp(floor(high + 0.5), 0, (double)count)};
 }
 
-run rows_reached(const point2 *t, double reach, size_t count) {
+span rows_reached(const point2 *t, double reach, size_t count) {
     return centres_between(lesser(t[0].y, lesser(t[1].y, t[2].y)) - reach,
                            greater(t[0].y, greater(t[1].y, t[2].y)) + reach, count);
 }
 
-run columns_reached(const point2 *t, size_t row, double reach, size_t count) {
+span columns_reached(const point2 *t, size_t row, double reach, size_t count) {
     double top = (double)row + 0.5 - reach, bottom = top + 2 * reach;
     double left = HUGE_VAL, right = -HUGE_VAL;
     for (int i = 0; i < 3; i++) {

@@ -1,0 +1,70 @@
+#include "bake/face_map.h"
+
+#include "bake/atlas/atlas.h"
+#include "sim/kernels/records.h"
+
+/* How far a texel's sample point stays from the edges of its face, in texels. */
+#define INSET 0.05
+
+/* Shrinks a face about its incentre. Returns the fraction of INSET that there was room for. */
+static double shrink(const face *f, point2 inner[3]) {
+    point2 centre = {0, 0};
+    double perimeter = 1e-300;
+    for (int i = 0; i < 3; i++) {
+        double opposite = distance2d(f->uv[(i + 1) % 3], f->uv[(i + 2) % 3]);
+        centre = (point2){centre.x + opposite * f->uv[i].x, centre.y + opposite * f->uv[i].y};
+        perimeter += opposite;
+    }
+    double radius = fabs(doubled_area(f->uv[0], f->uv[1], f->uv[2])) / perimeter;
+    double moved = lesser(INSET / radius, 0.5);
+    for (int i = 0; i < 3; i++)
+        inner[i] = (point2){f->uv[i].x + moved * (centre.x / perimeter - f->uv[i].x),
+                            f->uv[i].y + moved * (centre.y / perimeter - f->uv[i].y)};
+    return moved * radius / INSET;
+}
+
+vec3 face_barycentrics(const face *f, point2 at) {
+    vec3 bary = barycentrics(f->uv, at);
+    bool inside = fabs(bary.x) + fabs(bary.y) + fabs(bary.z) < 1.001;
+    return interpolate(f->bary, inside ? bary : (vec3){1.0 / 3, 1.0 / 3, 1.0 / 3});
+}
+
+vec3 inset_barycentrics(const face *f, point2 at) {
+    point2 inner[3];
+    shrink(f, inner);
+    return face_barycentrics(f, nearest_point(inner, at));
+}
+
+/* A sliver's points are all close to an edge, so a sliver yields to a wider face nearby. */
+static void rasterise_face(const lightmap_mesh *lm, uint32_t index, size_t size, uint32_t *face_of,
+                           float *distances) {
+    const face *f = &lm->faces[index];
+    double scale = (double)size / (double)lm->size, reach = PADDING_REACH * scale;
+    point2 inner[3], t[3];
+    double penalty = INSET * (1 - shrink(f, inner));
+    for (int i = 0; i < 3; i++)
+        t[i] = (point2){f->uv[i].x * scale, f->uv[i].y * scale};
+    for (span y = rows_reached(t, reach, size); y.first < y.end; y.first++)
+        for (span x = columns_reached(t, y.first, reach, size); x.first < x.end; x.first++) {
+            size_t texel = y.first * size + x.first;
+            point2 at = texel_centre(lm, size, x.first, y.first);
+            float distance = (float)(distance2d(at, nearest_point(f->uv, at)) + 4 * penalty);
+            if (face_of[texel] == NONE || distance < distances[texel]) {
+                face_of[texel] = index;
+                distances[texel] = distance;
+            }
+        }
+}
+
+lambert_status face_map_build(const lightmap_mesh *lm, size_t size, uint32_t *face_of,
+                              lambert_error *error) {
+    arena scratch = {0};
+    float *distances;
+    TRY(ALLOCATE(&scratch, distances, size * size, error));
+    for (size_t i = 0; i < size * size; i++)
+        face_of[i] = NONE;
+    for (uint32_t i = 0; i < lm->face_count; i++)
+        rasterise_face(lm, i, size, face_of, distances);
+    arena_release(&scratch);
+    return LAMBERT_OK;
+}

@@ -1,0 +1,70 @@
+/* The lightmap mesh: the faces that a bake writes, grouped in UV islands in a square atlas. */
+#ifndef BAKE_LIGHTMAP_MESH_H
+#define BAKE_LIGHTMAP_MESH_H
+
+#include "bake/raster.h"
+#include "scene/scene.h"
+
+/* One side of a scene's triangle, or a piece of a side. The corners run counter-clockwise. */
+typedef struct face {
+    uint32_t triangle;
+    uint32_t island;
+    bool back;
+    vec3 bary[3]; /* of each corner in the scene's triangle */
+    point2 uv[3]; /* in texels from the atlas's top left corner */
+} face;
+
+/* A range of faces that is flattened in one piece, by projection along `normal`. */
+typedef struct island {
+    size_t first, count;
+    vec3 normal;
+    double density;  /* texels a metre, relative to the default */
+    double offset_m; /* along `normal`, against z-fighting with coplanar faces in a viewer */
+} island;
+
+typedef struct lightmap_mesh {
+    const lambert_scene *scene;
+    arena *memory;
+    size_t size; /* texels a side */
+    size_t face_count, island_count;
+    face *faces;
+    island *islands;
+} lightmap_mesh;
+
+/* Adds a face for the front of each triangle that has an area. There are no islands yet. */
+lambert_status lightmap_mesh_init(lightmap_mesh *lm, lambert_error *error);
+
+/* The part of the scene that holds a face. */
+const scene_part *face_part(const lightmap_mesh *lm, const face *f);
+
+/* Sorts the faces by island, and sets the islands' ranges. */
+lambert_status lightmap_mesh_sort(lightmap_mesh *lm, lambert_error *error);
+
+static inline vec3 interpolate(const vec3 corner[3], vec3 bary) {
+    return vec_step(vec_step(vec_scale(corner[0], bary.x), corner[1], bary.y), corner[2], bary.z);
+}
+
+/* Interpolates a vertex attribute over a face's triangle. */
+static inline vec3 interpolate_vertices(const lightmap_mesh *lm, const face *f, const vec3 *values,
+                                        vec3 bary) {
+    const uint32_t *v = lm->scene->triangles[f->triangle].vertex;
+    return interpolate((vec3[]){values[v[0]], values[v[1]], values[v[2]]}, bary);
+}
+
+static inline vec3 face_corner(const lightmap_mesh *lm, const face *f, int corner) {
+    return interpolate_vertices(lm, f, lm->scene->positions, f->bary[corner]);
+}
+
+static inline const scene_material *face_material(const lightmap_mesh *lm, const face *f) {
+    return &lm->scene->materials[lm->scene->triangles[f->triangle].material];
+}
+
+double face_area(const lightmap_mesh *lm, const face *f);
+
+/* The geometric normal on the face's side of its triangle. */
+vec3 face_normal(const lightmap_mesh *lm, const face *f);
+
+/* The interpolated vertex normal, turned to the face's side. */
+vec3 face_shading_normal(const lightmap_mesh *lm, const face *f, vec3 bary);
+
+#endif
