@@ -37,9 +37,8 @@ typedef struct scene_config {
     const char *path;
     config_section *sections; /* in the order given; they move when one is added */
     size_t section_count;
-    name_table names[SECTION_KINDS]; /* to indices of sections */
-    const name_table
-        *model_materials; /* the names of the models' materials; NULL until the models are read */
+    name_table names[SECTION_KINDS];   /* to indices of sections */
+    const name_table *model_materials; /* their names; NULL until the models are read */
 } scene_config;
 
 enum { MAX_CONFIG_BYTES = 16 << 20 };

@@ -10,7 +10,7 @@
 /* An image as a model or a scene file gives it. */
 typedef struct image_source {
     const char *name;
-    const char *referenced_by; /* the file that `name` is relative to; NULL if `name` is complete */
+    const char *referenced_by; /* the file that `name` is relative to, or NULL */
     const char *model;         /* another file beside which to search, or NULL */
     const void *embedded;      /* the encoded bytes; NULL for a separate file */
     size_t embedded_size;
