@@ -13,8 +13,7 @@ enum { MAX_PIXELS_PER_BYTE = 64 };
 typedef struct reader {
     const image_file *file;
     size_t offset;
-    const char
-        *window; /* stb's read-ahead buffer; all other reads ask for exactly what they need */
+    const char *window; /* stb's read-ahead buffer; other reads ask only for what they need */
     bool ran_out;
 } reader;
 
