@@ -8,19 +8,19 @@
 
 enum { FRAME_BYTES = 64 };
 
-lambert_status bands_pack(banded_file *file, band_packer *pack, const void *picture, arena *owner,
-                          lambert_error *error) {
+lambert_status bands_compress(banded_file *file, band_compressor *compress_band, const void *source,
+                              arena *owner, lambert_error *error) {
     size_t count = divide_up(file->rows, file->band_rows);
-    size_t room = compressBound(file->band_rows * file->row_bytes) + FRAME_BYTES;
+    size_t capacity = compressBound(file->band_rows * file->row_bytes) + FRAME_BYTES;
     TRY(ALLOCATE(owner, file->bands, count, error));
-    TRY(ALLOCATE_UNSET(owner, file->bytes, file->head_bytes + count * room + file->tail_bytes,
+    TRY(ALLOCATE_UNSET(owner, file->bytes, file->head_bytes + count * capacity + file->tail_bytes,
                        error));
     IN_PARALLEL(file->rows * file->row_bytes / 2)
     for (size_t i = 0; i < count; i++) {
         size_t first = i * file->band_rows;
         band b = {first, min_size(file->band_rows, file->rows - first),
-                  file->bytes + file->head_bytes + i * room, room};
-        if (pack(picture, &b))
+                  file->bytes + file->head_bytes + i * capacity, capacity};
+        if (compress_band(source, &b))
             file->bands[i] = b;
     }
     file->size = file->head_bytes;

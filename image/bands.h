@@ -1,5 +1,5 @@
-/* Compressing takes most of the time that a picture's file costs, and libpng and tinyexr do it on
- * one core. So files are written in bands of rows, which zlib compresses side by side. */
+/* Parallel compression of an image in bands of rows. Compression is most of the cost of writing a
+ * file, and libpng and tinyexr do it on one core. */
 #ifndef IMAGE_BANDS_H
 #define IMAGE_BANDS_H
 
@@ -8,11 +8,12 @@
 typedef struct band {
     size_t first_row, rows;
     unsigned char *bytes;
-    size_t size; /* at first the room there: enough for zlib's worst, and a short frame around it */
+    size_t
+        size; /* on entry to a band_compressor the capacity: zlib's worst case, and some framing */
 } band;
 
-/* Writes a band, and sets its size. Fails only for want of memory. */
-typedef bool band_packer(const void *picture, band *b);
+/* Compresses a band, and sets its size. Fails only for lack of memory. */
+typedef bool band_compressor(const void *source, band *b);
 
 typedef struct banded_file {
     size_t rows, row_bytes, band_rows;
@@ -23,8 +24,8 @@ typedef struct banded_file {
     size_t size;
 } banded_file;
 
-/* Sets the second group of fields from the first. */
-lambert_status bands_pack(banded_file *file, band_packer *pack, const void *picture, arena *owner,
-                          lambert_error *error);
+/* Compresses all bands into one block, and sets the file's `bands`, `bytes` and `size`. */
+lambert_status bands_compress(banded_file *file, band_compressor *compress_band, const void *source,
+                              arena *owner, lambert_error *error);
 
 #endif

@@ -1,10 +1,10 @@
-/* How far a picture is from a reference. */
+/* Compares an image with a reference: relative error by pixel, its statistics and an error map. */
 #include "base/sort.h"
 #include "base/vec.h"
 #include "image/image.h"
 
-/* Errors are relative to at least this share of the median pixel, or shadows would decide all. */
-static const double DARK_SHARE = 0.01;
+/* Errors are relative to at least this fraction of the median pixel, or shadows would dominate. */
+static const double DARK_FRACTION = 0.01;
 
 static bool is_black(const float *pixel) {
     return pixel[0] == 0 && pixel[1] == 0 && pixel[2] == 0;
@@ -14,7 +14,8 @@ static double channel_sum(const float *pixel) {
     return (double)pixel[0] + pixel[1] + pixel[2];
 }
 
-/* Of the pixels that are not black; 0 if there are none. `sums` has room for every pixel. */
+/* The median channel sum of the pixels that are not black, or 0 if there are none. `sums` is
+ * scratch space for every pixel. */
 static double median_sum(const lambert_image *image, double *sums) {
     size_t count = 0;
     for (size_t i = 0; i < image->width * image->height; i++)
@@ -24,7 +25,7 @@ static double median_sum(const lambert_image *image, double *sums) {
     return count ? (sums[(count - 1) / 2] + sums[count / 2]) / 2 : 0;
 }
 
-/* Any departure from nothing is an error of 1. */
+/* Any difference from an expected 0 is an error of 1. */
 static double relative_error(double distance, double size) {
     if (distance == 0)
         return 0;
@@ -38,8 +39,8 @@ static double pixel_error(const float *pixel, const float *expected, double dark
     return lesser(relative_error(distance, greater(channel_sum(expected), darkest)), 1);
 }
 
-/* Black up to 0.1 %, then blue at 1 %, red at 10 % and yellow at 100 %. */
-static void paint_error(double error, float *pixel) {
+/* The error map's colours: black up to 0.1 %, blue at 1 %, red at 10 % and yellow at 100 %. */
+static void color_error(double error, float *pixel) {
     /* Square roots of linear colours, between which equal steps look about equal. */
     static const double ramp[4][3] = {{0, 0, 0}, {0.1, 0.2, 0.7}, {0.9, 0.2, 0.2}, {1, 1, 0.3}};
     double position = log10(greater(error * 1000, 1));
@@ -57,7 +58,7 @@ static lambert_difference find_difference(const lambert_image *image,
                                           lambert_image *map) {
     if (map)
         map->display_referred = true;
-    double darkest = DARK_SHARE * median_sum(reference, errors);
+    double darkest = DARK_FRACTION * median_sum(reference, errors);
     double error_sum = 0, energy = 0, expected_energy = 0;
     size_t count = 0;
     for (size_t i = 0; i < image->width * image->height; i++) {
@@ -70,7 +71,7 @@ static lambert_difference find_difference(const lambert_image *image,
         energy += channel_sum(pixel);
         expected_energy += channel_sum(expected);
         if (map)
-            paint_error(error, &map->pixels[3 * i]);
+            color_error(error, &map->pixels[3 * i]);
     }
     if (count == 0)
         return (lambert_difference){0};

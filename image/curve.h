@@ -1,4 +1,5 @@
-/* The tone curve. This file compiles as C and as OpenCL C. */
+/* The tone curve: a toe, a linear part and a rational shoulder. This file compiles as C and as
+ * OpenCL C. */
 #ifndef IMAGE_CURVE_H
 #define IMAGE_CURVE_H
 
@@ -9,12 +10,12 @@ typedef float real;
 typedef double real;
 #endif
 
-/* The curve is a straight line up to the knee, but for a toe that deepens the darkest shadows. It
+/* The curve is linear up to the knee, except for a toe that deepens the darkest shadows, and
  * reaches white at an input of `headroom`. */
 #define TOE 0.02F
 #define KNEE 0.5F
 
-/* From 0 at the knee to 1 at white. */
+/* The position of an input on the shoulder, from 0 at the knee to 1 at white. */
 static inline real along_shoulder(real input, real headroom) {
     return clamp((input - KNEE) / (headroom - KNEE), (real)0, (real)1);
 }
@@ -34,11 +35,12 @@ typedef struct compression {
     real scale, grey;
 } compression;
 
-/* For a colour with that largest channel, and that luminance. */
+/* The compression of a colour whose largest channel is `peak` and whose luminance is `brightness`.
+ */
 static inline compression compression_for(real peak, real brightness, real headroom) {
     real shown = curve(peak, headroom), along = along_shoulder(brightness, headroom);
-    real paleness = along * along * (3 - 2 * along);
-    return (compression){peak > 0 ? (1 - paleness) * shown / peak : 0, shown * paleness};
+    real desaturation = along * along * (3 - 2 * along);
+    return (compression){peak > 0 ? (1 - desaturation) * shown / peak : 0, shown * desaturation};
 }
 
 #endif

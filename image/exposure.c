@@ -6,21 +6,22 @@
 /* A prime, so that the samples do not line up in columns. */
 enum { MAX_SAMPLES = 32749 };
 
-/* The midtone is the geometric mean between two quantiles, and the highlight a third quantile.
- * None of them notices deep shadows, or lamps and sun patches that cover a tenth of the picture. */
+/* The midtone is the geometric mean between two quantiles, and the highlight is a third quantile.
+ * Neither responds to deep shadows, or to lamps and sun patches that cover a tenth of the image. */
 static const double MIDTONE_FIRST = 0.25, MIDTONE_LAST = 0.75, HIGHLIGHT_QUANTILE = 0.9;
 
-/* Where each would be put alone; the exposure meets them halfway. */
+/* The target levels of the midtone and the highlight. The gain is the geometric mean of the two
+ * gains that would meet them. */
 static const double MIDTONE_SHOWN = 0.18, HIGHLIGHT_SHOWN = 0.7;
 
 /* A highlight above this many midtones is left to the curve, to keep a room from turning black. */
 static const double MAX_CONTRAST = 6;
 
-/* What is this much darker than the highlight counts as black, as does the outside of a lit house
- * at night, which only stray light reaches. */
+/* A pixel this much darker than the highlight counts as black: for example the outside of a lit
+ * house at night, which only stray light reaches. */
 static const double BLACK_CONTRAST = 1e5;
 
-/* Evenly from the pixels that are lit. */
+/* Samples the lit pixels at even steps, and returns the number of samples. */
 static size_t take_samples(const lambert_image *image, double samples[MAX_SAMPLES]) {
     size_t pixels = image->width * image->height, chunks = chunk_count(pixels);
     uint64_t lit_before[MAX_CHUNKS + 1] = {0};

@@ -1,4 +1,4 @@
-/* How bright to show a picture. */
+/* Automatic exposure, metered from quantiles of an image's luminance. */
 #ifndef IMAGE_EXPOSURE_H
 #define IMAGE_EXPOSURE_H
 

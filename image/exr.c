@@ -1,17 +1,24 @@
-/* Reads OpenEXR through tinyexr, in a child process: it aborts on some damaged files. */
+/* OpenEXR. Files are read by tinyexr in a child process, because it aborts on some damaged files,
+ * and are written here, with blocks compressed in parallel. */
 #include "image/formats.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include <tinyexr.h>
+#include <zlib.h>
 
 #include "base/child.h"
 #include "base/vec.h"
+#include "image/bands.h"
 
-/* The largest picture may pack into a few bytes, so these do not follow the file's size. */
-#define MOST_CPU_S 300.0
-#define MOST_IDLE_S 20.0
-#define MOST_BYTES_A_PIXEL 64.0
+/* ---- Reading ---- */
+
+/* Limits of the child process. The largest image may compress to a few bytes, so the limits do not
+ * follow the file's size. */
+#define MAX_CPU_S 300.0
+#define MAX_IDLE_S 20.0
+#define MAX_BYTES_PER_PIXEL 64.0
 
 /* Takes over tinyexr's message, which may be NULL. */
 static lambert_status unreadable(const char *message, lambert_error *error) {
@@ -42,7 +49,7 @@ static lambert_status find_channels(EXRHeader *header, int channels[3], lambert_
     return LAMBERT_OK;
 }
 
-/* `width` and `height` are those of a whole tile, which may overhang the picture. */
+/* `width` and `height` are the size of a whole tile, which may overhang the image. */
 static void copy_tile(const EXRTile *tile, size_t width, size_t height, const int channels[3],
                       lambert_image *image) {
     size_t left = (size_t)tile->offset_x * width, top = (size_t)tile->offset_y * height;
@@ -78,7 +85,7 @@ static lambert_status read_pixels(byte_span file, EXRHeader *header, lambert_ima
     return LAMBERT_OK;
 }
 
-/* In steps, because LoadEXRFromMemory takes any size, and leaks when it fails. */
+/* Reads in steps, because LoadEXRFromMemory accepts any size, and leaks when it fails. */
 static lambert_status read_file(byte_span file, lambert_image **image, lambert_error *error) {
     EXRVersion version;
     if (ParseEXRVersionFromMemory(&version, file.bytes, file.size))
@@ -102,12 +109,12 @@ typedef struct exr_job {
     lambert_error *error;
 } exr_job;
 
-static lambert_status work(void *data, lambert_error *error) {
+static lambert_status read_in_child(void *data, lambert_error *error) {
     const exr_job *job = data;
     return read_file(job->file, job->image, error);
 }
 
-static lambert_status carry(child_link *link, void *data) {
+static lambert_status transfer_image(child_link *link, void *data) {
     const exr_job *job = data;
     size_t sides[2] = {0};
     if (*job->image)
@@ -124,14 +131,131 @@ lambert_status decode_exr(byte_span file, arena *scratch, lambert_image **image,
                           lambert_error *error) {
     (void)scratch;
     *image = NULL;
-    double most_bytes = MOST_BYTES_A_PIXEL * IMAGE_MAX_SIDE * IMAGE_MAX_SIDE;
+    double most_bytes = MAX_BYTES_PER_PIXEL * IMAGE_MAX_SIDE * IMAGE_MAX_SIDE;
     child_job job = {"the EXR reader",
-                     work,
-                     carry,
+                     read_in_child,
+                     transfer_image,
                      &(exr_job){file, image, error},
                      .round_count = 1,
-                     .most_cpu_s = MOST_CPU_S,
-                     .most_idle_s = MOST_IDLE_S,
+                     .most_cpu_s = MAX_CPU_S,
+                     .most_idle_s = MAX_IDLE_S,
                      .most_bytes = (size_t)lesser(most_bytes, (double)(SIZE_MAX / 2))};
     return child_run(&job, &(lambert_listener){0}, error);
+}
+
+/* ---- Writing ----
+ * A header, the offsets of the blocks, and the blocks: each 16 rows of floats under ZIP
+ * compression. All numbers are little-endian. */
+
+enum { MAGIC = 20000630, VERSION = 2, FLOAT_PIXELS = 2, ZIP = 3, FLOAT_ONE = 0x3f800000 };
+enum { BLOCK_ROWS = 16, BLOCK_HEAD = 8, OFFSET_BYTES = 8, MAX_HEADER_BYTES = 512 };
+
+/* The low bits of floats are noise, so a longer search gains little. */
+enum { LEVEL = 4 };
+
+/* Each put_ function returns the end of what it wrote. */
+static unsigned char *put_number(unsigned char *to, uint64_t number, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        *to++ = (unsigned char)(number >> 8 * i);
+    return to;
+}
+
+static unsigned char *put_words(unsigned char *to, const uint32_t *words, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        to = put_number(to, words[i], sizeof *words);
+    return to;
+}
+
+static unsigned char *put_name(unsigned char *to, const char *name) {
+    size_t size = strlen(name) + 1;
+    memcpy(to, name, size);
+    return to + size;
+}
+
+static unsigned char *begin_attribute(unsigned char *to, const char *name, const char *type,
+                                      size_t size) {
+    return put_number(put_name(put_name(to, name), type), size, 4);
+}
+
+static unsigned char *put_attribute(unsigned char *to, const char *name, const char *type,
+                                    const uint32_t *words, size_t count) {
+    return put_words(begin_attribute(to, name, type, count * sizeof *words), words, count);
+}
+
+static unsigned char *put_header(unsigned char *to, const lambert_image *image) {
+    static const char *const channels[] = {"B", "G", "R"}; /* in the order of the alphabet */
+    const uint32_t channel[] = {FLOAT_PIXELS, 0, 1, 1};    /* no flags, and every pixel */
+    const uint32_t window[] = {0, 0, (uint32_t)image->width - 1, (uint32_t)image->height - 1};
+    to = put_words(to, (uint32_t[]){MAGIC, VERSION}, 2);
+    to = begin_attribute(to, "channels", "chlist", 3 * (sizeof "B" + sizeof channel) + 1);
+    for (size_t i = 0; i < COUNT_OF(channels); i++)
+        to = put_words(put_name(to, channels[i]), channel, COUNT_OF(channel));
+    to = put_name(to, "");
+    to = put_number(begin_attribute(to, "compression", "compression", 1), ZIP, 1);
+    to = put_attribute(to, "dataWindow", "box2i", window, 4);
+    to = put_attribute(to, "displayWindow", "box2i", window, 4);
+    to = put_number(begin_attribute(to, "lineOrder", "lineOrder", 1), 0, 1);
+    to = put_attribute(to, "pixelAspectRatio", "float", (uint32_t[]){FLOAT_ONE}, 1);
+    to = put_attribute(to, "screenWindowCenter", "v2f", (uint32_t[]){0, 0}, 2);
+    to = put_attribute(to, "screenWindowWidth", "float", (uint32_t[]){FLOAT_ONE}, 1);
+    return put_name(to, "");
+}
+
+/* Writes a band row by row, and each row channel by channel. */
+static void put_rows(unsigned char *to, const lambert_image *image, const band *b) {
+    for (size_t row = b->first_row; row < b->first_row + b->rows; row++)
+        for (size_t channel = 3; channel-- > 0;)
+            for (size_t x = 0; x < image->width; x++) {
+                uint32_t bits;
+                memcpy(&bits, &image->pixels[3 * (row * image->width + x) + channel], sizeof bits);
+                to = put_words(to, &bits, 1);
+            }
+}
+
+/* EXR's ZIP predictor: the even bytes and then the odd bytes, each as the difference from the last.
+ */
+static void predict(const unsigned char *raw, size_t size, unsigned char *deltas) {
+    int last = 128;
+    for (size_t odd = 0; odd < 2; odd++)
+        for (size_t i = odd; i < size; i += 2) {
+            *deltas++ = (unsigned char)(raw[i] - last + 128);
+            last = raw[i];
+        }
+}
+
+/* A block that would not shrink is stored uncompressed. */
+static bool compress_block(const void *source, band *b) {
+    const lambert_image *image = source;
+    size_t raw_size = b->rows * image->width * 3 * sizeof(float);
+    unsigned char *data = b->bytes + BLOCK_HEAD, *raw = calloc(2, raw_size);
+    if (!raw)
+        return false;
+    put_rows(raw, image, b);
+    predict(raw, raw_size, raw + raw_size);
+    uLongf size = b->size - BLOCK_HEAD;
+    bool compressed = compress2(data, &size, raw + raw_size, raw_size, LEVEL) == Z_OK;
+    if (size >= raw_size)
+        memcpy(data, raw, size = raw_size);
+    free(raw);
+    put_words(b->bytes, (uint32_t[]){(uint32_t)b->first_row, (uint32_t)size}, 2);
+    b->size = BLOCK_HEAD + size;
+    return compressed;
+}
+
+lambert_status encode_exr(const lambert_image *image, arena *scratch, byte_span *file,
+                          lambert_error *error) {
+    unsigned char header[MAX_HEADER_BYTES];
+    size_t header_bytes = (size_t)(put_header(header, image) - header);
+    size_t blocks = divide_up(image->height, BLOCK_ROWS);
+    banded_file exr = {.rows = image->height,
+                       .row_bytes = image->width * 3 * sizeof(float),
+                       .band_rows = BLOCK_ROWS,
+                       .head_bytes = header_bytes + blocks * OFFSET_BYTES};
+    TRY(bands_compress(&exr, compress_block, image, scratch, error));
+    memcpy(exr.bytes, header, header_bytes);
+    for (size_t i = 0; i < blocks; i++)
+        put_number(exr.bytes + header_bytes + i * OFFSET_BYTES,
+                   (uint64_t)(exr.bands[i].bytes - exr.bytes), OFFSET_BYTES);
+    *file = (byte_span){exr.bytes, exr.size};
+    return LAMBERT_OK;
 }

@@ -1,5 +1,5 @@
-/* The picture formats. They work in memory, because their libraries overlook failed writes.
- * Their messages give the cause alone: the caller adds the file's name. */
+/* Image file formats. Codecs work in memory, because their libraries overlook failed writes. A
+ * codec's message gives only the cause, and the caller adds the file's name. */
 #ifndef IMAGE_FORMATS_H
 #define IMAGE_FORMATS_H
 
@@ -18,8 +18,8 @@ typedef lambert_status image_encoder(const lambert_image *image, arena *scratch,
 typedef lambert_status image_decoder(byte_span file, arena *scratch, lambert_image **image,
                                      lambert_error *error);
 
-/* A PNG of sRGB codes: three a pixel, or four with alpha. */
-lambert_status encode_png_srgb8(const unsigned char *codes, size_t width, size_t height,
+/* Encodes 8-bit sRGB as a PNG: three bytes a pixel, or four with alpha. */
+lambert_status encode_png_srgb8(const unsigned char *srgb, size_t width, size_t height,
                                 bool has_alpha, arena *scratch, byte_span *file,
                                 lambert_error *error);
 

@@ -1,4 +1,4 @@
-/* Radiance's RGBE pictures. stb writes them, but its reader never returns from a cut file. */
+/* Radiance RGBE files. stb writes them, but its reader never returns from a truncated file. */
 #include "image/formats.h"
 
 #include <math.h>
@@ -43,7 +43,7 @@ static const unsigned char *take(byte_span *file, size_t count) {
     return file->bytes - count;
 }
 
-/* Takes a line, and keeps its start. */
+/* Takes a line off the front of a file, and copies as much of it as fits. */
 static bool take_line(byte_span *file, char line[MAX_LINE_BYTES]) {
     const unsigned char *end = memchr(file->bytes, '\n', file->size);
     if (!end)
@@ -59,7 +59,7 @@ static char *after(char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
 }
 
-/* 0 if the text holds none. */
+/* The number at the start of a text, or 0 if there is none. */
 static double read_factor(const char *text) {
     number_field field;
     return numbers_split(text, &field, 1) > 0 && field.kind == FIELD_NUMBER ? field.value : 0;

@@ -31,7 +31,7 @@ lambert_status image_create(size_t width, size_t height, lambert_image **image,
 void lambert_image_destroy(lambert_image **image) {
     if (!*image)
         return;
-    arena memory = (*image)->memory; /* a copy, for the image lives in it */
+    arena memory = (*image)->memory; /* a copy, because the image lives in its own arena */
     arena_release(&memory);
     *image = NULL;
 }

@@ -38,7 +38,7 @@ static bool is_space(char c) {
     return is_blank(c) || c == '\n' || c == '\r';
 }
 
-/* Also skips comments, which ImageMagick writes. */
+/* Skips white space, and the comments that ImageMagick writes. */
 static char *skip_blanks(char *text) {
     while (is_space(*text) || *text == '#')
         text += *text == '#' ? strcspn(text, "\n") : 1;

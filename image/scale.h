@@ -1,4 +1,4 @@
-/* The range of amounts that false colours stand for. */
+/* The scale of a false-colour map, linear or logarithmic, with ticks at round numbers. */
 #ifndef IMAGE_SCALE_H
 #define IMAGE_SCALE_H
 
@@ -7,28 +7,28 @@
 
 typedef struct color_scale {
     double least, most; /* both 0 while no light has been seen */
-    double step;        /* between ticks, if it runs in equal steps; 0 for equal ratios */
+    double step;        /* between ticks on a linear scale; 0 for a logarithmic scale */
 } color_scale;
 
-/* Widens a scale to round ends around all but the last few of some sorted, positive amounts. It
- * spans 10 to 10,000 times. */
+/* Widens a logarithmic scale to round ends around sorted, positive values, ignoring outliers. The
+ * ends differ by a factor of 10 to 10,000. */
 color_scale scale_widen(color_scale scale, const double *sorted, size_t count);
 
-/* A scale in equal steps, with round ends around two amounts of either sign. */
+/* A linear scale with round ends around two values of either sign. */
 color_scale scale_between(double least, double most);
 
-/* The scale itself, or a stand-in if it has seen no light. */
+/* Returns the scale, or a default if the scale is still empty. */
 color_scale scale_or_default(color_scale scale);
 
-/* From 0 to 1. */
-double scale_fraction(color_scale scale, double amount);
+/* The position of a value on a scale, from 0 to 1. */
+double scale_fraction(color_scale scale, double value);
 
-enum { MOST_TICKS = 16 };
+enum { MAX_TICKS = 16 };
 
-/* Round amounts, ascending, with both ends of the scale. */
+/* Round values in ascending order, including both ends of the scale. */
 typedef struct scale_ticks {
     size_t count;
-    double amounts[MOST_TICKS];
+    double values[MAX_TICKS];
 } scale_ticks;
 
 scale_ticks scale_ticks_of(color_scale scale);

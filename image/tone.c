@@ -47,7 +47,7 @@ static inline extremes of_pixel(const lambert_image *image, size_t x, size_t y) 
     return (extremes){index, index, value, value};
 }
 
-/* Of a pixel and those above and below it. */
+/* The extremes of a pixel and its neighbours above and below. */
 static inline extremes of_column(const lambert_image *image, size_t x, size_t y) {
     extremes above = of_pixel(image, x, y - (y > 0));
     extremes below = of_pixel(image, x, y + (y + 1 < image->height));
@@ -71,7 +71,7 @@ static inline vec3 shown_color(const lambert_image *image, size_t index, extreme
 
 /* ---- sRGB ---- */
 
-/* Interpolating between this many steps is right to a hundredth of a code. */
+/* Interpolating a table of this many steps is right to a hundredth of an 8-bit level. */
 enum { SRGB_STEPS = 4096 };
 
 static inline unsigned char quantise(const double *table, double linear, double threshold) {
@@ -81,15 +81,15 @@ static inline unsigned char quantise(const double *table, double linear, double 
     return (unsigned char)(code + threshold);
 }
 
-/* The R2 low-discrepancy pattern, which has no visible grain. It stays clear of 0 and 1, so that a
- * colour that is exactly a code, such as black or white, is never disturbed. */
+/* The R2 low-discrepancy pattern, which has no visible grain. The threshold stays clear of 0 and 1,
+ * so that a colour that is exactly an 8-bit level, such as black or white, is never disturbed. */
 static inline double dither_threshold(size_t x, size_t y) {
     uint32_t phase = (uint32_t)x * 3242174889U + (uint32_t)y * 2447445414U;
     return 0.02 + 0.96 * 0x1p-32 * phase;
 }
 
 static void map_row(const lambert_image *image, size_t y, tone t, const double *table,
-                    unsigned char *codes) {
+                    unsigned char *srgb) {
     extremes left = of_column(image, 0, y), middle = left;
     for (size_t x = 0; x < image->width; x++) {
         extremes right = of_column(image, x + (x + 1 < image->width), y);
@@ -98,13 +98,13 @@ static void map_row(const lambert_image *image, size_t y, tone t, const double *
         middle = right;
         vec3 color = shown_color(image, y * image->width + x, around, t.gain, t.headroom);
         double threshold = dither_threshold(x, y);
-        *codes++ = quantise(table, color.x, threshold);
-        *codes++ = quantise(table, color.y, threshold);
-        *codes++ = quantise(table, color.z, threshold);
+        *srgb++ = quantise(table, color.x, threshold);
+        *srgb++ = quantise(table, color.y, threshold);
+        *srgb++ = quantise(table, color.z, threshold);
     }
 }
 
-lambert_status tone_map(const lambert_image *image, arena *scratch, unsigned char *codes,
+lambert_status tone_map(const lambert_image *image, arena *scratch, unsigned char *srgb,
                         lambert_error *error) {
     double *table;
     TRY(ALLOCATE(scratch, table, SRGB_STEPS + 2, error));
@@ -118,6 +118,6 @@ lambert_status tone_map(const lambert_image *image, arena *scratch, unsigned cha
 
     IN_PARALLEL(image->width * image->height)
     for (size_t y = 0; y < image->height; y++)
-        map_row(image, y, t, table, codes + 3 * image->width * y);
+        map_row(image, y, t, table, srgb + 3 * image->width * y);
     return LAMBERT_OK;
 }

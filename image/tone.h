@@ -1,4 +1,4 @@
-/* From luminance to what a screen shows. */
+/* Tone mapping: exposure, a hue-preserving curve, antialiased highlights and dithered sRGB. */
 #ifndef IMAGE_TONE_H
 #define IMAGE_TONE_H
 
@@ -10,14 +10,14 @@ typedef struct tone {
     double headroom; /* the input that is shown as white */
 } tone;
 
-/* `automatic` is from automatic_gain, and counts unless there is a `white`. */
+/* `automatic` is the result of automatic_gain, and is ignored if `white` is above 0. */
 tone tone_for(double automatic, double exposure_stops, double white);
 
-/* From cd/m2 to a screen's linear colour. */
+/* Maps cd/m2 to a linear display colour. */
 vec3 tone_apply(tone t, vec3 color);
 
-/* Exposes the picture and writes three sRGB codes a pixel, in rows from the top. */
-lambert_status tone_map(const lambert_image *image, arena *scratch, unsigned char *codes,
+/* Tone maps an image to 8-bit sRGB, in rows from the top. */
+lambert_status tone_map(const lambert_image *image, arena *scratch, unsigned char *srgb,
                         lambert_error *error);
 
 #endif

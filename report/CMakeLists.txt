@@ -1,3 +1,2 @@
 lambert_layer(lambert_report
-  conditions.c html.c luminaires.c plan.c plot.c power.c report.c results.c schedule.c site.c
-  style.c svg.c)
+  conditions.c luminaires.c markup.c plan.c plot.c report.c results.c schedule.c storey.c style.c)

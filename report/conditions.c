@@ -1,11 +1,11 @@
-/* What the results rest on: daylight, materials and settings. */
+/* The report's sections on the conditions of the calculation: daylight, materials and settings. */
 #include "base/paths.h"
 #include "report/report.h"
 #include "scene/config/config.h"
 #include "scene/material/surface.h"
 #include "sim/solution.h"
 
-enum { MOST_FILES = 30 };
+enum { MAX_FILES = 30 };
 
 static void write_sun(const report *r, const config_section *section) {
     const lambert_scene *scene = r->scene;
@@ -81,18 +81,18 @@ lambert_status write_materials(report *r) {
           r->out);
     size_t used = 0;
     for (size_t i = 0; i < r->scene->material_count; i++)
-        if (areas[i] > 0 && used++ < MOST_ROWS)
+        if (areas[i] > 0 && used++ < MAX_ROWS)
             write_material(r, &r->scene->materials[i], areas[i]);
-    html_end_table(r->out, used, MOST_ROWS);
+    html_end_table(r->out, used, MAX_ROWS);
     fputs("</section>\n", r->out);
     return LAMBERT_OK;
 }
 
-/* Without their folders, which are no business of a client's. */
+/* Files are named without their folders, which are private to the author. */
 static void write_files(const report *r) {
     fputs("<dt>Files</dt><dd>", r->out);
     html_name(r->out, path_leaf(r->scene->path));
-    for (size_t i = 0; i < min_size(r->scene->file_count, MOST_FILES); i++) {
+    for (size_t i = 0; i < min_size(r->scene->file_count, MAX_FILES); i++) {
         const char *leaf = path_leaf(r->scene->files[i].path);
         bool is_new = !text_alike(leaf, path_leaf(r->scene->path));
         for (size_t k = 0; k < i; k++)
@@ -102,7 +102,7 @@ static void write_files(const report *r) {
             html_name(r->out, leaf);
         }
     }
-    fputs(r->scene->file_count > MOST_FILES ? " and more</dd>\n" : "</dd>\n", r->out);
+    fputs(r->scene->file_count > MAX_FILES ? " and more</dd>\n" : "</dd>\n", r->out);
 }
 
 void write_settings(const report *r) {

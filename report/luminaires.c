@@ -1,4 +1,4 @@
-/* The schedule, the power that it takes, and a polar curve for each beam. */
+/* The report's section on luminaires: the schedule, installed power and polar intensity curves. */
 #include "report/report.h"
 
 #define POLAR_SIZE 212.0
@@ -64,7 +64,7 @@ static void write_schedule(const report *r) {
 
 static void write_totals(const report *r) {
     const schedule *s = &r->schedule;
-    const power *p = &r->power;
+    const power_density *p = &r->power;
     FILE *out = r->out;
     fputs("<dl class=wide>\n", out);
     html_fact(out, "Installed flux", "%s lm", figure(s->lumens).text);
@@ -89,25 +89,25 @@ static void write_totals(const report *r) {
 
 /* ---- Polar curves ---- */
 
-/* In cd/klm. Negative angles lie in the opposite plane. */
+/* The intensity in cd/klm. A negative gamma lies in the opposite C plane. */
 static double intensity_at(const scene_light *light, double c_degrees, double gamma_degrees) {
-    double cosine = cos(radians(gamma_degrees)), share = cosine >= light->cos_inner;
+    double cosine = cos(radians(gamma_degrees)), fraction = cosine >= light->cos_inner;
     if (light->luminaire)
-        share = table_value(&light->luminaire->table, c_degrees + (gamma_degrees < 0 ? 180 : 0),
-                            fabs(gamma_degrees));
+        fraction = table_value(&light->luminaire->table, c_degrees + (gamma_degrees < 0 ? 180 : 0),
+                               fabs(gamma_degrees));
     else if (cosine < light->cos_inner && cosine > light->cos_outer)
-        share = pow((cosine - light->cos_outer) / (light->cos_inner - light->cos_outer), 2);
-    return 1000 * share / light_steradians(light);
+        fraction = pow((cosine - light->cos_outer) / (light->cos_inner - light->cos_outer), 2);
+    return 1000 * fraction / light_steradians(light);
 }
 
-/* In even steps across the beam, so that a narrow one is drawn as finely as a wide one. */
-static void draw_curve(FILE *out, const scene_light *light, int c_degrees, double rim) {
+/* Samples in even steps across the beam, so that a narrow beam is drawn as finely as a wide one. */
+static void draw_curve(FILE *out, const scene_light *light, int c_degrees, double outer_ring) {
     enum { STEPS = 180 };
     double reach = degrees(acos(light->cos_outer));
     fprintf(out, "<polygon class=c%d points=\"", c_degrees);
     for (int step = -STEPS - 1; step <= STEPS + 1; step++) {
         double gamma = clamp(reach * step / STEPS, -180, 180);
-        double radius = POLAR_RADIUS * intensity_at(light, c_degrees, gamma) / rim;
+        double radius = POLAR_RADIUS * intensity_at(light, c_degrees, gamma) / outer_ring;
         fprintf(out, "%.1f,%.1f ", radius * sin(radians(gamma)), radius * cos(radians(gamma)));
     }
     fputs("\"/>\n", out);
@@ -134,8 +134,8 @@ static void draw_polar(FILE *out, const scene_light *light) {
     fputs("</g></svg>\n", out);
 }
 
-/* A beam is drawn where it first occurs, with the keys of all types that have it. */
-static void write_beam(FILE *out, const schedule *s, size_t type) {
+/* A polar curve is drawn where it first occurs, with the keys of all types that share it. */
+static void write_polar_figure(FILE *out, const schedule *s, size_t type) {
     const scene_light *light = s->types[type].first;
     for (size_t i = 0; i < type; i++)
         if (same_curve(s->types[i].first, light))
@@ -162,6 +162,6 @@ void write_luminaires(const report *r) {
           "and C180, <span class=c90></span> C90 (right) and C270</span></h3>\n<div class=beams>\n",
           r->out);
     for (size_t i = 0; i < r->schedule.type_count; i++)
-        write_beam(r->out, &r->schedule, i);
+        write_polar_figure(r->out, &r->schedule, i);
     fputs("</div></section>\n", r->out);
 }

@@ -1,17 +1,18 @@
-#include "report/plot.h"
-
+/* Plots a grid's readings in false colour, with contours by marching squares, values and a legend.
+ */
 #include <string.h>
 
 #include "image/false_color.h"
+#include "report/report.h"
 
-enum { LEAST_PIXELS = 480, LEGEND_PIXELS = 256, MOST_ISOLINE_PIECES = 6000, FEW_GRIDS = 4 };
+enum { MIN_PIXELS = 480, LEGEND_PIXELS = 256, MAX_CONTOUR_SEGMENTS = 6000, FEW_GRIDS = 4 };
 
 #define PLOT_WIDTH 500.0
 #define LEFT_MARGIN 40.0
-#define MOST_WIDTH 420.0
+#define MAX_WIDTH 420.0
 #define TALL 280.0 /* two such plots fit a page, or three short ones */
 #define SHORT 216.0
-#define LEAST_SIDE 24.0
+#define MIN_SIDE 24.0
 #define DIGIT_WIDTH 5.4
 #define LINE_HEIGHT 12.0
 
@@ -31,20 +32,20 @@ typedef struct plot {
 
 /* ---- Cells ---- */
 
-/* One of a grid's edges, as it is drawn. */
-typedef struct side {
+/* One of a grid's edges, as an axis of the plot. */
+typedef struct plot_axis {
     vec3 edge;
-    size_t count, stride; /* of its sensors */
+    size_t count, stride; /* of the sensors along the edge */
     bool is_reversed;
-} side;
+} plot_axis;
 
-static void choose_sides(const lambert_scene *scene, const scene_grid *grid, side *across,
-                         side *upward) {
+static void choose_axes(const lambert_scene *scene, const scene_grid *grid, plot_axis *across,
+                        plot_axis *upward) {
     vec3 normal = vec_unit(grid_area(grid));
     bool is_level = fabs(vec_dot(normal, scene->up)) > 0.9;
     vec3 right = is_level ? (vec3){1, 0, 0} : vec_cross(scene->up, normal);
-    side first = {grid->edge1, grid->columns, 1, false};
-    side second = {grid->edge2, grid->rows, grid->columns, false};
+    plot_axis first = {grid->edge1, grid->columns, 1, false};
+    plot_axis second = {grid->edge2, grid->rows, grid->columns, false};
     bool swaps =
         fabs(vec_dot(vec_unit(second.edge), right)) > fabs(vec_dot(vec_unit(first.edge), right));
     *across = swaps ? second : first;
@@ -54,13 +55,13 @@ static void choose_sides(const lambert_scene *scene, const scene_grid *grid, sid
     upward->is_reversed = (vec_dot(upward->edge, top) < 0) != across->is_reversed;
 }
 
-static size_t offset_of(const side *s, size_t index) {
+static size_t offset_of(const plot_axis *s, size_t index) {
     return s->stride * (s->is_reversed ? s->count - 1 - index : index);
 }
 
-/* Of a cell that counts from the bottom left. */
-static double block_mean(const plot *p, const lambert_reading *readings, const side *across,
-                         const side *upward, size_t column, size_t row) {
+/* The mean reading in a cell, whose column and row count from the bottom left. */
+static double block_mean(const plot *p, const lambert_reading *readings, const plot_axis *across,
+                         const plot_axis *upward, size_t column, size_t row) {
     size_t left = column * across->count / p->columns, bottom = row * upward->count / p->rows;
     size_t right = (column + 1) * across->count / p->columns;
     size_t top = (row + 1) * upward->count / p->rows;
@@ -75,14 +76,14 @@ static double block_mean(const plot *p, const lambert_reading *readings, const s
 }
 
 static lambert_status lay_out(plot *p, const report *r, const scene_grid *grid, arena *scratch) {
-    side across, upward;
-    choose_sides(r->scene, grid, &across, &upward);
+    plot_axis across, upward;
+    choose_axes(r->scene, grid, &across, &upward);
     p->bottom_left = vec_step(vec_step(grid->corner, across.edge, across.is_reversed), upward.edge,
                               upward.is_reversed);
     p->across = vec_scale(across.edge, across.is_reversed ? -1 : 1);
     p->upward = vec_scale(upward.edge, upward.is_reversed ? -1 : 1);
-    p->columns = min_size(across.count, MOST_CELLS_A_SIDE);
-    p->rows = min_size(upward.count, MOST_CELLS_A_SIDE);
+    p->columns = min_size(across.count, MAX_CELLS_A_SIDE);
+    p->rows = min_size(upward.count, MAX_CELLS_A_SIDE);
 
     TRY(ALLOCATE(scratch, p->lux, p->columns * p->rows, r->error));
     for (size_t i = 0; i < p->columns * p->rows; i++)
@@ -91,11 +92,11 @@ static lambert_status lay_out(plot *p, const report *r, const scene_grid *grid, 
     return LAMBERT_OK;
 }
 
-static void set_size(plot *p, double most_height) {
+static void set_size(plot *p, double max_height) {
     double width_m = vec_length(p->across), height_m = vec_length(p->upward);
-    double per_m = lesser(MOST_WIDTH / width_m, most_height / height_m);
-    p->box = (svg_box){LEFT_MARGIN, 22, greater(width_m * per_m, LEAST_SIDE),
-                       greater(height_m * per_m, LEAST_SIDE)};
+    double per_m = lesser(MAX_WIDTH / width_m, max_height / height_m);
+    p->box = (svg_box){LEFT_MARGIN, 22, greater(width_m * per_m, MIN_SIDE),
+                       greater(height_m * per_m, MIN_SIDE)};
     p->cell_width = p->box.width / (double)p->columns;
     p->cell_height = p->box.height / (double)p->rows;
 }
@@ -110,23 +111,23 @@ static unsigned color_of(const plot *p, double lux) {
     return lux == BURIED ? BURIED_COLOR : html_color(false_color(scale_fraction(p->scale, lux)));
 }
 
-/* As a picture, since shapes would show seams in print. Each cell gets many pixels, or it would be
- * blurred. */
-static lambert_status draw_cells(const plot *p, size_t least_pixels, arena *scratch,
+/* Draws the cells as an image, since shapes would show seams in print. Each cell gets many pixels,
+ * or a browser would blur it. */
+static lambert_status draw_cells(const plot *p, size_t min_pixels, arena *scratch,
                                  lambert_error *error) {
-    size_t wide = divide_up(least_pixels, p->columns), high = divide_up(least_pixels, p->rows);
+    size_t wide = divide_up(min_pixels, p->columns), high = divide_up(min_pixels, p->rows);
     size_t width = wide * p->columns, height = high * p->rows;
-    unsigned char *codes;
-    TRY(ALLOCATE(scratch, codes, 3 * width * height, error));
+    unsigned char *srgb;
+    TRY(ALLOCATE(scratch, srgb, 3 * width * height, error));
     for (size_t cell = 0; cell < p->columns * p->rows; cell++) {
         unsigned color = color_of(p, p->lux[cell]);
         size_t corner = cell / p->columns * high * width + cell % p->columns * wide;
         for (size_t i = 0; i < 3 * wide * high; i++)
-            codes[3 * (corner + i / 3 / wide * width + i / 3 % wide) + i % 3] =
+            srgb[3 * (corner + i / 3 / wide * width + i / 3 % wide) + i % 3] =
                 (unsigned char)(color >> (16 - 8 * (i % 3)));
     }
     byte_span file;
-    TRY(encode_png_srgb8(codes, width, height, false, scratch, &file, error));
+    TRY(encode_png_srgb8(srgb, width, height, false, scratch, &file, error));
     svg_image(p->out, p->box, "cells", "png", file);
     return LAMBERT_OK;
 }
@@ -154,7 +155,7 @@ static bool values_fit(const plot *p) {
     return p->cell_height >= LINE_HEIGHT && p->cell_width >= DIGIT_WIDTH * (double)longest + 4;
 }
 
-/* Its rim has the colour of its ground, and so keeps isolines clear of it. */
+/* The text's outline has the colour of the background, which keeps contours clear of the digits. */
 static void draw_value(const plot *p, vec3 at, double lux) {
     fprintf(p->out, "<text x=\"%.1f\" y=\"%.1f\" stroke=\"#%06x\" fill=\"%s\">%s</text>\n", at.x,
             at.y, color_of(p, lux), is_dark(p, lux) ? "#fff" : "#000", label_of(lux).text);
@@ -170,15 +171,15 @@ static void draw_values(const plot *p) {
     }
 }
 
-/* ---- Isolines ---- */
+/* ---- Contours ---- */
 
-/* Marching squares, between the middles of a cell and of the three to its right and below. Gives
- * none, one or two pieces, as pairs of ends. */
-static size_t cross_square(const plot *p, size_t cell, double lux, vec3 ends[4]) {
+/* Marching squares, between the centres of a cell and of the three to its right and below. Returns
+ * the number of segments, from 0 to 2, and gives their ends in pairs. */
+static size_t march_square(const plot *p, size_t cell, double lux, vec3 ends[4]) {
     if (cell % p->columns + 1 == p->columns)
         return 0;
     size_t corners[] = {cell, cell + 1, cell + p->columns + 1, cell + p->columns}, count = 0;
-    double level = 0.998 * lux; /* or an even 1000 lx would be speckled with lines */
+    double level = 0.998 * lux; /* or a uniform 1000 lx would be speckled with lines */
     for (size_t k = 0; k < 4; k++) {
         size_t from = corners[k], to = corners[(k + 1) % 4];
         double a = p->lux[from], b = p->lux[to];
@@ -192,72 +193,72 @@ static size_t cross_square(const plot *p, size_t cell, double lux, vec3 ends[4])
     return count / 2;
 }
 
-static size_t count_pieces(const plot *p, double lux) {
+static size_t count_segments(const plot *p, double lux) {
     size_t count = 0;
     vec3 ends[4];
     for (size_t cell = 0; cell < p->columns * (p->rows - 1); cell++)
-        count += cross_square(p, cell, lux, ends);
+        count += march_square(p, cell, lux, ends);
     return count;
 }
 
-/* Returns the place for its label. */
-static vec3 draw_isoline(const plot *p, double lux, size_t labelled_piece) {
+/* Returns the position of the contour's label. */
+static vec3 draw_contour(const plot *p, double lux, size_t labelled_segment) {
     vec3 ends[4], label = {0};
     fprintf(p->out, "<path stroke=\"%s\" d=\"", is_dark(p, lux) ? "#fff" : "#000");
     for (size_t cell = 0, drawn = 0; cell < p->columns * (p->rows - 1); cell++)
-        for (size_t k = 0, count = cross_square(p, cell, lux, ends); k < count; k++) {
+        for (size_t k = 0, count = march_square(p, cell, lux, ends); k < count; k++) {
             vec3 a = ends[2 * k], b = ends[2 * k + 1];
             fprintf(p->out, "M%.1f %.1fL%.1f %.1f", a.x, a.y, b.x, b.y);
-            label = drawn++ == labelled_piece ? a : label;
+            label = drawn++ == labelled_segment ? a : label;
         }
     fputs("\"/>\n", p->out);
     return label;
 }
 
-/* Where there would be a mere tangle of them, there are none. */
-static void draw_isolines(const plot *p, bool are_labelled) {
+/* Draws no contours if there would be too many to read. */
+static void draw_contours(const plot *p, bool are_labelled) {
     scale_ticks ticks = scale_ticks_of(p->scale);
-    size_t pieces[MOST_TICKS], total = 0;
-    vec3 labels[MOST_TICKS];
+    size_t segments[MAX_TICKS], total = 0;
+    vec3 labels[MAX_TICKS];
     for (size_t i = 0; i < ticks.count; i++)
-        total += pieces[i] = count_pieces(p, ticks.amounts[i]);
-    if (total > MOST_ISOLINE_PIECES)
+        total += segments[i] = count_segments(p, ticks.values[i]);
+    if (total > MAX_CONTOUR_SEGMENTS)
         return;
     for (size_t i = 0; i < ticks.count; i++)
-        if (pieces[i] > 0)
-            labels[i] = draw_isoline(p, ticks.amounts[i], pieces[i] * (2 + i % 3) / 6);
+        if (segments[i] > 0)
+            labels[i] = draw_contour(p, ticks.values[i], segments[i] * (2 + i % 3) / 6);
     for (size_t i = 0; are_labelled && i < ticks.count; i++) {
-        if (pieces[i] == 0)
+        if (segments[i] == 0)
             continue;
         labels[i].x = clamp(labels[i].x, p->box.left + 12, p->box.left + p->box.width - 12);
         labels[i].y = clamp(labels[i].y, p->box.top + 6, p->box.top + p->box.height - 6);
-        draw_value(p, labels[i], ticks.amounts[i]);
+        draw_value(p, labels[i], ticks.values[i]);
     }
 }
 
-/* ---- The whole ---- */
+/* ---- The legend and the whole plot ---- */
 
 static lambert_status draw_legend(const plot *p, double top, arena *scratch, lambert_error *error) {
-    double amounts[LEGEND_PIXELS];
+    double values[LEGEND_PIXELS];
     for (size_t i = 0; i < LEGEND_PIXELS; i++)
-        amounts[i] =
+        values[i] =
             p->scale.least * pow(p->scale.most / p->scale.least, ((double)i + 0.5) / LEGEND_PIXELS);
     plot bar = {.out = p->out,
                 .scale = p->scale,
                 .columns = LEGEND_PIXELS,
                 .rows = 1,
-                .lux = amounts,
-                .box = {LEFT_MARGIN, top, MOST_WIDTH, 8}};
+                .lux = values,
+                .box = {LEFT_MARGIN, top, MAX_WIDTH, 8}};
     TRY(draw_cells(&bar, 1, scratch, error));
     scale_ticks ticks = scale_ticks_of(p->scale);
     fputs("<g class=ruler>", p->out);
     for (size_t i = 0; i < ticks.count; i++) {
-        double lux = ticks.amounts[i], x = LEFT_MARGIN + MOST_WIDTH * scale_fraction(p->scale, lux);
+        double lux = ticks.values[i], x = LEFT_MARGIN + MAX_WIDTH * scale_fraction(p->scale, lux);
         fprintf(p->out, "<path d=\"M%.1f %.1fv11\"/><text x=\"%.1f\" y=\"%.1f\">%g%s</text>\n", x,
                 top, x, top + 18, lux > 9999 ? lux / 1000 : lux, lux > 9999 ? "k" : "");
     }
     fprintf(p->out, "<text class=start x=\"%.1f\" y=\"%.1f\">lx</text></g>\n",
-            LEFT_MARGIN + MOST_WIDTH + 12, top + 4);
+            LEFT_MARGIN + MAX_WIDTH + 12, top + 4);
     return LAMBERT_OK;
 }
 
@@ -272,9 +273,9 @@ lambert_status plot_draw(const report *r, const scene_grid *grid, color_scale sc
         set_size(&p, TALL);
     double legend_top = p.box.top + p.box.height + 30;
     svg_begin(p.out, PLOT_WIDTH, legend_top + 26);
-    TRY(draw_cells(&p, LEAST_PIXELS, scratch, r->error));
+    TRY(draw_cells(&p, MIN_PIXELS, scratch, r->error));
     fputs("<g class=values>\n", p.out);
-    draw_isolines(&p, !has_values);
+    draw_contours(&p, !has_values);
     if (has_values)
         draw_values(&p);
     fputs("</g>\n", p.out);

@@ -11,9 +11,10 @@
 #include "render/pass.h"
 #include "sim/relight/animation.h"
 
-/* The eye takes the colour of a room's lamps mostly for white; on paper it would look brown. */
+/* Partial von Kries white balance. The eye adapts to the colour of a room's lamps, which on paper
+ * would look brown. */
 static void balance_white(const report *r, lambert_image *image) {
-    const double adaptation = 0.7, least_share = 0.2;
+    const double adaptation = 0.7, min_fraction = 0.2;
     vec3 sum = {0};
     for (size_t i = 0; i < r->schedule.type_count; i++) {
         const light_type *type = &r->schedule.types[i];
@@ -24,15 +25,15 @@ static void balance_white(const report *r, lambert_image *image) {
     if (luminance(sum) == 0 || has_daylight(r->scene) || has_emission(r->scene))
         return;
     for (int channel = 0; channel < 3; channel++) {
-        double share = greater(vec_axis(sum, channel) / luminance(sum), least_share);
-        float gain = (float)pow(share, -adaptation);
+        double fraction = greater(vec_axis(sum, channel) / luminance(sum), min_fraction);
+        float gain = (float)pow(fraction, -adaptation);
         for (size_t i = 0; i < image->width * image->height; i++)
             image->pixels[3 * i + (size_t)channel] *= gain;
     }
 }
 
-static lambert_status photograph(report *r, lambert_solution *solution, scene_camera camera,
-                                 byte_span *file) {
+static lambert_status render_jpeg(report *r, lambert_solution *solution, scene_camera camera,
+                                  byte_span *file) {
     lambert_image *image = NULL;
     lambert_status status = shoot_picture(solution, &camera, LAMBERT_SHOW_LIT, &image, r->error);
     if (status == LAMBERT_OK) {
@@ -45,16 +46,16 @@ static lambert_status photograph(report *r, lambert_solution *solution, scene_ca
     return status;
 }
 
-static lambert_status gather(report *r, lambert_solution *solution) {
+static lambert_status prepare(report *r, lambert_solution *solution) {
     const lambert_report_options *c = r->contents;
     r->sky_lux = scene_sky_lux(r->scene);
-    r->site = site_of(r->scene, c->readings);
+    r->storey = storey_find(r->scene, c->readings);
     TRY(schedule_build(r->scene, &r->schedule, &r->memory, r->error));
-    TRY(power_of(r->scene, &r->schedule, c->readings, &r->power, &r->memory, r->error));
+    TRY(find_power_density(r->scene, &r->schedule, c->readings, &r->power, &r->memory, r->error));
     TRY(animation_light(solution, PART_ALL, r->error));
-    scene_camera camera = site_view(&r->site, r->scene, c->camera);
-    TRY(photograph(r, solution, camera, &r->view));
-    return photograph(r, solution, site_overhead(&r->site, r->scene, &camera), &r->backdrop);
+    scene_camera camera = storey_view(&r->storey, r->scene, c->camera);
+    TRY(render_jpeg(r, solution, camera, &r->view));
+    return render_jpeg(r, solution, storey_overhead(&r->storey, r->scene, &camera), &r->backdrop);
 }
 
 /* The title is the name of the scene's file. */
@@ -75,7 +76,7 @@ static lambert_status write_head(report *r) {
     fputs("</p><h1>", r->out);
     html_name(r->out, title);
     fputs("</h1></header>\n<img alt=\"A view of the lit scene\" src=\"", r->out);
-    html_data(r->out, "jpeg", r->view);
+    html_data_url(r->out, "jpeg", r->view);
     fputs("\">\n", r->out);
     return LAMBERT_OK;
 }
@@ -113,10 +114,10 @@ static lambert_status save(report *r, const char *path) {
     r->out = open_memstream(&text, &size);
     if (!r->out)
         return out_of_memory(r);
-    errno = 0; /* the only place where glibc tells that such a stream could not grow */
+    errno = 0; /* glibc reports only in errno that a memory stream could not grow */
     lambert_status status = write_in_c_locale(r);
-    bool is_cut = errno == ENOMEM || ferror(r->out);
-    if (fclose(r->out) || is_cut || !text)
+    bool is_truncated = errno == ENOMEM || ferror(r->out);
+    if (fclose(r->out) || is_truncated || !text)
         status = out_of_memory(r);
     if (status == LAMBERT_OK)
         status = lambert_write_file(path, text, size, r->error);
@@ -134,7 +135,7 @@ lambert_status lambert_write_report(lambert_solution *solution,
         return FAIL(error, LAMBERT_BAD_INPUT, "a report needs the readings of the scene's sensors");
     report r = {
         .solution = solution, .scene = solution->scene, .contents = &contents, .error = error};
-    lambert_status status = gather(&r, solution);
+    lambert_status status = prepare(&r, solution);
     if (status == LAMBERT_OK && is_first_rank(solution->device))
         status = save(&r, path);
     arena_release(&r.memory);

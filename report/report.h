@@ -1,23 +1,26 @@
-/* A lighting report: what is gathered for it, and the parts that write it. */
+/* A lighting report as one HTML page with inline SVG: its data, and the writers of its sections. */
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "report/power.h"
-#include "report/site.h"
-#include "report/svg.h"
+#include "report/markup.h"
+#include "report/schedule.h"
+#include "report/storey.h"
 
-/* These keep a report small, whatever the scene. */
-enum { MOST_ROWS = 500, MOST_PLOTS = 100 };
+/* These limits keep a report small, whatever the scene. */
+enum { MAX_ROWS = 500, MAX_PLOTS = 100 };
+
+/* A grid with more sensors along an edge is plotted from the means of blocks. */
+enum { MAX_CELLS_A_SIDE = 120 };
 
 typedef struct report {
     const lambert_solution *solution;
     const lambert_scene *scene;
     const lambert_report_options *contents;
-    double sky_lux; /* there are daylight factors if it is above 0 */
-    site site;
+    double sky_lux; /* daylight factors are shown if above 0 */
+    storey storey;
     schedule schedule;
-    power power;
-    byte_span view, backdrop; /* JPEG: the picture, and what lies under the plan */
+    power_density power;
+    byte_span view, backdrop; /* JPEG: the camera's view, and the view from above under the plan */
 
     FILE *out;
     arena memory;
@@ -34,5 +37,9 @@ void write_luminaires(const report *r);
 void write_daylight(const report *r);
 lambert_status write_materials(report *r);
 void write_settings(const report *r);
+
+/* Plots a level grid as on the plan, and any other grid upright and from the front. */
+lambert_status plot_draw(const report *r, const scene_grid *grid, color_scale scale,
+                         arena *scratch);
 
 #endif

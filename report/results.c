@@ -1,8 +1,8 @@
-/* What was measured: the headline figures, a table of all sensors, and a card for each grid. */
+/* The report's results: the headline figures, a table of all sensors, and a card for each grid. */
 #include "base/sort.h"
-#include "report/plot.h"
+#include "report/report.h"
 
-enum { MOST_LISTED_POINTS = 60 };
+enum { MAX_LISTED_POINTS = 60 };
 
 static lambert_summary summary_of(const report *r, size_t grid) {
     return lambert_summarize(r->scene, grid, r->contents->readings);
@@ -14,15 +14,15 @@ static double daylight_factor(const report *r, double lux) {
 
 /* ---- Headlines ---- */
 
-static void write_tile(const report *r, const char *value, const char *unit, const char *label,
-                       const char *name) {
+static void write_headline(const report *r, const char *value, const char *unit, const char *label,
+                           const char *name) {
     fprintf(r->out, "<div><b>%s</b> %s<br><span class=note>%s", value, unit, label);
     if (name)
         html_name(r->out, name);
     fputs("</span></div>\n", r->out);
 }
 
-/* The first [sensors] section speaks for the scene. */
+/* The headline figures are those of the first [sensors] section. */
 void write_headlines(const report *r) {
     lambert_summary sum = summary_of(r, 0);
     char text[32];
@@ -30,17 +30,17 @@ void write_headlines(const report *r) {
     if (sum.points > 0) {
         const char *name = r->scene->grids[0].name;
         snprintf(text, sizeof text, "%.2f", sum.uniformity);
-        write_tile(r, figure(sum.mean_lux).text, "lx", "Mean on ", name);
-        write_tile(r, text, "", "Its uniformity", NULL);
+        write_headline(r, figure(sum.mean_lux).text, "lx", "Mean on ", name);
+        write_headline(r, text, "", "Its uniformity", NULL);
         if (r->sky_lux > 0)
-            write_tile(r, figure(daylight_factor(r, sum.mean_lux)).text, "%", "Its daylight factor",
-                       NULL);
+            write_headline(r, figure(daylight_factor(r, sum.mean_lux)).text, "%",
+                           "Its daylight factor", NULL);
     }
     snprintf(text, sizeof text, "%zu", r->scene->light_count);
     if (r->scene->light_count > 0)
-        write_tile(r, text, "", r->scene->light_count > 1 ? "Luminaires" : "Luminaire", NULL);
+        write_headline(r, text, "", r->scene->light_count > 1 ? "Luminaires" : "Luminaire", NULL);
     if (r->power.per_m2 > 0)
-        write_tile(r, figure(r->power.per_m2).text, "W/m&sup2;", "Installed power", NULL);
+        write_headline(r, figure(r->power.per_m2).text, "W/m&sup2;", "Installed power", NULL);
     fputs("</div>\n", r->out);
 }
 
@@ -85,9 +85,9 @@ void write_summaries(const report *r) {
             "<td>Mean<br>lx</td><td>Minimum<br>lx</td><td>Maximum<br>lx</td>"
             "<td>Uniformity<br>min / mean</td>%s</tr></thead>\n",
             daylight_heading(r));
-    for (size_t i = 0; i < min_size(r->scene->grid_count, MOST_ROWS); i++)
+    for (size_t i = 0; i < min_size(r->scene->grid_count, MAX_ROWS); i++)
         write_summary(r, i);
-    html_end_table(r->out, r->scene->grid_count, MOST_ROWS);
+    html_end_table(r->out, r->scene->grid_count, MAX_ROWS);
     if (r->scene->maintenance_factor < 1 && r->sky_lux < 0)
         fprintf(r->out, "<p class=note>Electric light is maintained, by a factor of %g.</p>\n",
                 r->scene->maintenance_factor);
@@ -102,7 +102,7 @@ void write_surfaces(const report *r) {
             "<section><h2>Surfaces</h2>\n<table><thead><tr><th>Surface</th><td>Area<br>m&sup2;</td>"
             "<td>Mean<br>lx</td>%s</tr></thead>\n",
             daylight_heading(r));
-    for (size_t i = 0; i < min_size(c->surface_count, MOST_ROWS); i++) {
+    for (size_t i = 0; i < min_size(c->surface_count, MAX_ROWS); i++) {
         const lambert_surface *surface = &c->surfaces[i];
         fputs("<tr><th>", r->out);
         if (surface->name)
@@ -116,7 +116,7 @@ void write_surfaces(const report *r) {
             html_figure_cell(r->out, daylight_factor(r, surface->mean_lux), true);
         fputs("</tr>\n", r->out);
     }
-    html_end_table(r->out, c->surface_count, MOST_ROWS);
+    html_end_table(r->out, c->surface_count, MAX_ROWS);
     fputs("</section>\n", r->out);
 }
 
@@ -126,7 +126,7 @@ static void write_points(const report *r, const scene_grid *list) {
     fputs("<div><table><thead><tr><th>Point</th><td>x, m</td><td>y, m</td><td>z, m</td>"
           "<td>Facing</td><td>lx</td></tr></thead>\n",
           r->out);
-    for (size_t i = 0; i < min_size(list->count, MOST_LISTED_POINTS); i++) {
+    for (size_t i = 0; i < min_size(list->count, MAX_LISTED_POINTS); i++) {
         const lambert_reading *reading = &r->contents->readings[list->first + i];
         const double *at = reading->position, *n = reading->normal;
         fprintf(r->out,
@@ -135,7 +135,7 @@ static void write_points(const report *r, const scene_grid *list) {
                 i + 1, at[0] + 0.0, at[1] + 0.0, at[2] + 0.0, n[0] + 0.0, n[1] + 0.0, n[2] + 0.0,
                 reading->buried ? "buried" : figure(reading->lux).text);
     }
-    html_end_table(r->out, list->count, MOST_LISTED_POINTS);
+    html_end_table(r->out, list->count, MAX_LISTED_POINTS);
     fputs("</div>\n", r->out);
 }
 
@@ -172,7 +172,7 @@ static void write_figures(const report *r, size_t index) {
     if (sum.points < grid->count)
         fprintf(out, "<p class=note>Inside solids, and so left out%s: %zu of %zu points.</p>\n",
                 grid->columns > 0 ? " and grey" : "", grid->count - sum.points, grid->count);
-    if (max_size(grid->columns, grid->rows) > MOST_CELLS_A_SIDE)
+    if (max_size(grid->columns, grid->rows) > MAX_CELLS_A_SIDE)
         fputs("<p class=note>The plot shows the means of neighbouring points.</p>\n", out);
     fputs("</div>", out);
 }
@@ -198,17 +198,17 @@ static lambert_status write_card(const report *r, size_t index, color_scale scal
 
 /* One scale serves all plots, so that they can be compared. */
 static lambert_status find_scale(report *r, size_t sections, color_scale *scale) {
-    double *amounts;
-    TRY(ALLOCATE(&r->memory, amounts, r->scene->sensor_count, r->error));
+    double *values;
+    TRY(ALLOCATE(&r->memory, values, r->scene->sensor_count, r->error));
     color_scale seen = {0};
     for (const scene_grid *grid = r->scene->grids; grid < r->scene->grids + sections; grid++) {
         const lambert_reading *readings = r->contents->readings + grid->first;
         size_t count = 0;
         for (size_t i = 0; i < grid->columns * grid->rows; i++)
             if (!readings[i].buried && readings[i].lux > 0)
-                amounts[count++] = readings[i].lux;
-        sort_doubles(amounts, count);
-        seen = scale_widen(seen, amounts, count);
+                values[count++] = readings[i].lux;
+        sort_doubles(values, count);
+        seen = scale_widen(seen, values, count);
     }
     *scale = scale_or_default(seen);
     return LAMBERT_OK;
@@ -218,7 +218,7 @@ lambert_status write_grids(report *r) {
     size_t sections = sensor_sections(r->scene);
     if (sections == 0)
         return LAMBERT_OK;
-    size_t shown = min_size(sections, MOST_PLOTS);
+    size_t shown = min_size(sections, MAX_PLOTS);
     color_scale scale;
     TRY(find_scale(r, shown, &scale));
     fputs("<section><h2>Illuminance</h2>\n", r->out);

@@ -1,4 +1,4 @@
-/* How a report looks. Its 680 pixels are the width of A4 within the margins. */
+/* The report's CSS. The page's 680 pixels are the width of A4 within the margins. */
 #include "report/report.h"
 
 static const char PAGE[] =

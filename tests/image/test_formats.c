@@ -109,7 +109,7 @@ static void pfm_may_be_grey_commented_and_of_either_byte_order(void **state) {
     assert_values("little.pfm", 1, 1, (float[]){1, 2, 3});
 }
 
-/* The values of the codes 10, 128 and 255 in IEC 61966-2-1. */
+/* The linear values of the 8-bit levels 10, 128 and 255 in IEC 61966-2-1. */
 static void png_is_srgb(void **state) {
     (void)state;
     lambert_image *image = grey_picture(1, 1, 0);

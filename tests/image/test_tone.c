@@ -129,8 +129,8 @@ static void a_lamp_edge_shows_how_much_is_covered(void **state) {
     assert_near(shown_in_column(image, 3), 0.25, 0.002);
 }
 
-/* Codes 128 and 129 are 0.2159 and 0.2195. */
-static void dither_shows_tones_between_codes(void **state) {
+/* The sRGB levels 128 and 129 are 0.2159 and 0.2195. */
+static void dither_shows_tones_between_levels(void **state) {
     (void)state;
     lambert_image *image = grey_picture(1, 16 * ROWS, 0.217F);
     image->display_referred = true;
@@ -163,7 +163,7 @@ int main(void) {
         cmocka_unit_test(the_curve_rises_smoothly_to_white),
         cmocka_unit_test(highlights_pale_without_changing_hue),
         cmocka_unit_test(a_lamp_edge_shows_how_much_is_covered),
-        cmocka_unit_test(dither_shows_tones_between_codes),
+        cmocka_unit_test(dither_shows_tones_between_levels),
         cmocka_unit_test(bad_values_spoil_nothing_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-#include "report/site.h"
+#include "report/storey.h"
 
 #include "base/sort.h"
 #include "scene/config/config.h"
@@ -6,7 +6,7 @@
 
 enum { PROBE_SIDE = 6, PROBES = PROBE_SIDE * PROBE_SIDE };
 
-/* The most pixels a side. */
+/* The limits of the two pictures, in pixels a side. */
 enum { VIEW_PIXELS = 1200, OVERHEAD_PIXELS = 640 };
 
 #define EYE_HEIGHT_M 1.5
@@ -14,16 +14,16 @@ enum { VIEW_PIXELS = 1200, OVERHEAD_PIXELS = 640 };
 #define SAME_CEILING_M 0.5
 #define INDOOR_FOV_DEGREES 58
 
-static vec3 sheet_top(const lambert_scene *scene) {
+static vec3 plan_up(const lambert_scene *scene) {
     return vec_cross(scene->up, (vec3){1, 0, 0});
 }
 
 vec3 to_plan(const lambert_scene *scene, vec3 point) {
-    return (vec3){point.x, vec_dot(point, sheet_top(scene)), vec_dot(point, scene->up)};
+    return (vec3){point.x, vec_dot(point, plan_up(scene)), vec_dot(point, scene->up)};
 }
 
 vec3 from_plan(const lambert_scene *scene, vec3 point) {
-    return vec_step(vec_step((vec3){point.x, 0, 0}, sheet_top(scene), point.y), scene->up, point.z);
+    return vec_step(vec_step((vec3){point.x, 0, 0}, plan_up(scene), point.y), scene->up, point.z);
 }
 
 static void plan_corners(const lambert_scene *scene, size_t triangle, vec3 corners[3]) {
@@ -33,7 +33,7 @@ static void plan_corners(const lambert_scene *scene, size_t triangle, vec3 corne
 
 /* ---- Finding the storey ---- */
 
-/* A place in the open air of the scene, and the height of what is next above it. */
+/* A point outside any solid, and the height of the nearest surface above it. */
 typedef struct probe {
     vec3 at;
     double ceiling;
@@ -46,7 +46,7 @@ size_t sensor_sections(const lambert_scene *scene) {
     return count;
 }
 
-/* Each section gets an equal share, so that one fine grid does not outvote the others. */
+/* Each section gets equally many probes, so that one fine grid does not outvote the others. */
 static size_t probe_sensors(const lambert_scene *scene, const lambert_reading *readings,
                             probe *probes) {
     size_t sections = sensor_sections(scene), count = 0;
@@ -63,7 +63,7 @@ static size_t probe_sensors(const lambert_scene *scene, const lambert_reading *r
     return count;
 }
 
-static size_t probe_bulk(const lambert_scene *scene, probe *probes) {
+static size_t probe_largest_object(const lambert_scene *scene, probe *probes) {
     box3 bounds = scene->main_object.name ? scene->main_object.bounds : scene->outline->bounds;
     vec3 corner = to_plan(scene, bounds.min), size = to_plan(scene, box_size(bounds));
     for (size_t i = 0; i < PROBES; i++) {
@@ -75,7 +75,7 @@ static size_t probe_bulk(const lambert_scene *scene, probe *probes) {
     return PROBES;
 }
 
-static void look_up(probe *p, const vec3 corners[3]) {
+static void test_ceiling(probe *p, const vec3 corners[3]) {
     double weights[3], sum = 0, height = 0;
     for (int k = 0; k < 3; k++) {
         vec3 a = vec_sub(corners[(k + 1) % 3], p->at), b = vec_sub(corners[(k + 2) % 3], p->at);
@@ -89,44 +89,44 @@ static void look_up(probe *p, const vec3 corners[3]) {
         p->ceiling = lesser(p->ceiling, height / sum);
 }
 
-/* Keeps the probes that have the usual ceiling, or none if that is usual; returns its height. */
+/* Keeps the probes under the median ceiling, and returns its height: infinite under open sky. */
 static double keep_storey(const lambert_scene *scene, probe *probes, size_t *count) {
     for (size_t triangle = 0; triangle < scene->triangle_count; triangle++) {
         vec3 corners[3];
         plan_corners(scene, triangle, corners);
         for (size_t i = 0; i < *count; i++)
-            look_up(&probes[i], corners);
+            test_ceiling(&probes[i], corners);
     }
     double ceilings[PROBES];
     for (size_t i = 0; i < *count; i++)
         ceilings[i] = probes[i].ceiling;
     sort_doubles(ceilings, *count);
-    double usual = quantile(ceilings, *count, 0.5);
+    double median = quantile(ceilings, *count, 0.5);
     size_t kept = 0;
     for (size_t i = 0; i < *count; i++)
-        if (probes[i].ceiling == usual || fabs(probes[i].ceiling - usual) < SAME_CEILING_M)
+        if (probes[i].ceiling == median || fabs(probes[i].ceiling - median) < SAME_CEILING_M)
             probes[kept++] = probes[i];
     *count = kept;
-    return usual;
+    return median;
 }
 
-bool site_cut(const site *s, const lambert_scene *scene, size_t triangle, vec3 ends[2]) {
+bool storey_section(const storey *s, const lambert_scene *scene, size_t triangle, vec3 ends[2]) {
     vec3 corners[3];
     plan_corners(scene, triangle, corners);
     size_t count = 0;
     for (int k = 0; k < 3; k++) {
         vec3 a = corners[k], b = corners[(k + 1) % 3];
-        if ((a.z < s->stand.z) != (b.z < s->stand.z))
-            ends[count++] = vec_step(a, vec_sub(b, a), (s->stand.z - a.z) / (b.z - a.z));
+        if ((a.z < s->viewpoint.z) != (b.z < s->viewpoint.z))
+            ends[count++] = vec_step(a, vec_sub(b, a), (s->viewpoint.z - a.z) / (b.z - a.z));
     }
     return count == 2;
 }
 
-static box3 extent_of(const site *s, const lambert_scene *scene) {
-    box3 box = box_include(box_empty(), s->stand);
+static box3 extent_of(const storey *s, const lambert_scene *scene) {
+    box3 box = box_include(box_empty(), s->viewpoint);
     vec3 ends[2];
     for (size_t i = 0; i < scene->triangle_count; i++)
-        if (site_cut(s, scene, i, ends))
+        if (storey_section(s, scene, i, ends))
             box = box_include(box_include(box, ends[0]), ends[1]);
     for (size_t i = 0; i < scene->light_count; i++)
         box = box_include(box, to_plan(scene, scene->lights[i].position));
@@ -138,7 +138,7 @@ static box3 extent_of(const site *s, const lambert_scene *scene) {
             box = box_include(box, to_plan(scene, corner));
         }
 
-    /* A row of things still needs a sheet with two sides. */
+    /* Objects in a row still need a drawing with some width. */
     vec3 size = box_size(box), middle = box_centre(box);
     double longer = greater(size.x, size.y), half = longer > 1e-3 ? longer / 24 : 1;
     vec3 reach = {half, half, 0};
@@ -149,22 +149,23 @@ static double level_distance(vec3 a, vec3 b) {
     return hypot(a.x - b.x, a.y - b.y);
 }
 
-site site_of(const lambert_scene *scene, const lambert_reading *readings) {
+storey storey_find(const lambert_scene *scene, const lambert_reading *readings) {
     probe probes[PROBES];
     size_t count = probe_sensors(scene, readings, probes);
     if (count == 0)
-        count = probe_bulk(scene, probes);
+        count = probe_largest_object(scene, probes);
     double ceiling = keep_storey(scene, probes, &count), lowest = HUGE_VAL;
     for (size_t i = 0; i < count; i++)
         lowest = lesser(lowest, probes[i].at.z);
     double eye = lesser(lowest + 0.4 * (ceiling - lowest), lowest + EYE_HEIGHT_M);
-    site s = {.is_indoors = isfinite(ceiling), .stand = {probes[0].at.x, probes[0].at.y, eye}};
+    storey s = {.is_indoors = isfinite(ceiling),
+                .viewpoint = {probes[0].at.x, probes[0].at.y, eye}};
     s.extent = extent_of(&s, scene);
 
     vec3 middle = box_centre(s.extent);
     for (size_t i = 1; i < count; i++)
-        if (level_distance(probes[i].at, middle) > 1.001 * level_distance(s.stand, middle))
-            s.stand = (vec3){probes[i].at.x, probes[i].at.y, eye};
+        if (level_distance(probes[i].at, middle) > 1.001 * level_distance(s.viewpoint, middle))
+            s.viewpoint = (vec3){probes[i].at.x, probes[i].at.y, eye};
     return s;
 }
 
@@ -183,24 +184,25 @@ static void set_pixels(scene_camera *camera, double width, double height, double
     camera->height = (uint32_t)greater(round(height * scale), 1);
 }
 
-scene_camera site_view(const site *s, const lambert_scene *scene, size_t camera) {
+scene_camera storey_view(const storey *s, const lambert_scene *scene, size_t camera) {
     scene_camera view = scene->cameras[camera];
     set_pixels(&view, view.width, view.height,
                lesser(VIEW_PIXELS / greater(view.width, view.height), 1));
     if (!s->is_indoors || is_placed(scene, camera))
         return view;
-    vec3 ahead = vec_sub(box_centre(s->extent), s->stand);
+    vec3 ahead = vec_sub(box_centre(s->extent), s->viewpoint);
     double bearing = atan2(ahead.y, ahead.x);
-    view.position = from_plan(scene, s->stand);
+    view.position = from_plan(scene, s->viewpoint);
     view.fov_degrees = INDOOR_FOV_DEGREES;
     camera_aim(&view, from_plan(scene, vec_unit((vec3){cos(bearing), sin(bearing), -0.15})),
                scene->up);
     return view;
 }
 
-scene_camera site_overhead(const site *s, const lambert_scene *scene, const scene_camera *view) {
+scene_camera storey_overhead(const storey *s, const lambert_scene *scene,
+                             const scene_camera *view) {
     vec3 size = box_size(s->extent), eye = box_centre(s->extent);
-    eye.z = s->is_indoors ? s->stand.z : vec_dot(scene->outline->bounds.max, scene->up) + 1;
+    eye.z = s->is_indoors ? s->viewpoint.z : vec_dot(scene->outline->bounds.max, scene->up) + 1;
     scene_camera above = {
         .position = from_plan(scene, eye), .target_m = 1, .view_height_m = size.y};
     double pixels = lesser(greater(view->width, view->height), OVERHEAD_PIXELS);
