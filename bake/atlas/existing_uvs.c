@@ -2,8 +2,6 @@
  */
 #include "bake/atlas/atlas.h"
 
-#include "bake/atlas/atlas.h"
-
 #define ADVICE "; --uv pack makes a new set"
 
 /* Exporters round, and may leave a few small faces without an area. */

@@ -352,7 +352,7 @@ static lambert_status open_source(gltf_sources *files, const char *path) {
 /* Gives the output material of a part from a glTF file, and writes the material on first use. */
 static lambert_status copy_material(gltf_sources *files, const scene_part *part,
                                     output_material **out) {
-    if (names_find_exact(&files->paths, part->gltf) == NAME_MISSING)
+    if (!files->sources || names_find_exact(&files->paths, part->gltf) == NAME_MISSING)
         TRY(open_source(files, part->gltf));
     const gltf_source *o = files->sources[names_find_exact(&files->paths, part->gltf)];
     const cJSON *from = item_at(&o->document.materials, (double)part->gltf_material);
