@@ -1,5 +1,9 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+# CTest's default timeout, in seconds, so every test of the build has one however it was added. It
+# allows for sanitizers and a cold kernel cache on two busy cores. `ctest --timeout` overrides it.
+file(WRITE ${PROJECT_BINARY_DIR}/CTestConfiguration.ini "TimeOut: 1800\n")
+
 # lambert_test(NAME SOURCES... LINK... [SLOW]) adds a cmocka program. It runs in a folder of its own
 # and finds the source tree through SOURCE_DIR. Tests not marked SLOW also run under sanitizers.
 function(lambert_test name)
