@@ -5,7 +5,7 @@ add_library(ray_oracle STATIC oracle.c)
 target_compile_definitions(ray_oracle PRIVATE EMBREE_MAJOR=${EMBREE_MAJOR})
 target_link_libraries(ray_oracle PRIVATE lambert_embree)
 
-add_library(reference_tracer STATIC pane.c path.c reference.c sampler.c world.c)
+add_library(reference_tracer STATIC lights.c path.c photon.c reference.c sampler.c world.c)
 target_link_libraries(reference_tracer PUBLIC ray_oracle PRIVATE Threads::Threads m)
 
 add_library(factor_reference STATIC factors.c)
@@ -26,5 +26,5 @@ add_executable(lambert-reference main.c)
 target_link_libraries(lambert-reference PRIVATE ${reference_layers})
 set_target_properties(lambert-reference PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-lambert_test(reference_meanings SOURCES test_meanings.c LINK case_list ${reference_layers})
+lambert_test(reference_closed_forms SOURCES test_closed_forms.c LINK case_list ${reference_layers})
 lambert_test(reference_cases SOURCES test_cases.c LINK case_list ${reference_layers} SLOW)

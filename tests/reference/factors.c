@@ -2,7 +2,7 @@
 
 #include "base/threads.h"
 
-#define LIFT_PER_SIZE 3e-7
+#define OFFSET_PER_SIZE 3e-7
 
 lambert_status factor_reference_build(const lambert_scene *scene, factor_reference *r,
                                       lambert_error *error) {
@@ -10,7 +10,7 @@ lambert_status factor_reference_build(const lambert_scene *scene, factor_referen
     box3 bounds = box_empty();
     for (size_t i = 0; i < scene->vertex_count; i++)
         bounds = box_include(bounds, scene->positions[i]);
-    r->ray_offset_m = LIFT_PER_SIZE * vec_largest(box_size(bounds));
+    r->ray_offset_m = OFFSET_PER_SIZE * vec_largest(box_size(bounds));
     TRY(ALLOCATE(&r->memory, r->corners, 3 * scene->triangle_count, error));
     for (size_t i = 0; i < 3 * scene->triangle_count; i++)
         r->corners[i] =
@@ -42,16 +42,17 @@ static vec3 doubled_area(const factor_reference *r, size_t triangle) {
     return vec_cross(vec_sub(c[1], c[0]), vec_sub(c[2], c[0]));
 }
 
-/* `through` has the area of the row's triangles up to each of the scene's, from 0. */
-static oracle_ray draw_ray(const factor_reference *r, const double *through, uint32_t index) {
+/* `cumulative_area` has the area of the row's triangles up to each of the scene's, from 0. */
+static oracle_ray sample_ray(const factor_reference *r, const double *cumulative_area,
+                             uint32_t index) {
     size_t low = 0, high = r->scene->triangle_count;
-    double area = halton(index, 5) * through[high];
+    double area = halton(index, 5) * cumulative_area[high];
     while (low + 1 < high) {
         size_t middle = (low + high) / 2;
-        *(through[middle] <= area ? &low : &high) = middle;
+        *(cumulative_area[middle] <= area ? &low : &high) = middle;
     }
     const vec3 *c = r->corners + 3 * low;
-    double along = (area - through[low]) / (through[high] - through[low]);
+    double along = (area - cumulative_area[low]) / (cumulative_area[high] - cumulative_area[low]);
     vec3 far = vec_step(c[1], vec_sub(c[2], c[1]), along);
     vec3 start = vec_step(c[0], vec_sub(far, c[0]), sqrt(halton(index, 7)));
 
@@ -62,7 +63,7 @@ static oracle_ray draw_ray(const factor_reference *r, const double *through, uin
                         vec_step(vec_scale(across, sine), normal, sqrt(1 - sine * sine)), HUGE_VAL};
 }
 
-static size_t column_met(const factor_reference *r, lambert_grouping by, size_t count,
+static size_t column_hit(const factor_reference *r, lambert_grouping by, size_t count,
                          oracle_ray ray) {
     oracle_hit hit;
     if (!oracle_closest(&r->rays, ray, &hit))
@@ -75,18 +76,18 @@ static size_t column_met(const factor_reference *r, lambert_grouping by, size_t 
 lambert_status factor_reference_row(factor_reference *r, lambert_grouping by, size_t from,
                                     size_t count, size_t rays, double **row, lambert_error *error) {
     size_t triangles = r->scene->triangle_count, columns = count + LAMBERT_LOSSES;
-    double *through, *hits;
-    TRY(ALLOCATE(&r->memory, through, triangles + 1, error));
+    double *cumulative_area, *hits;
+    TRY(ALLOCATE(&r->memory, cumulative_area, triangles + 1, error));
     TRY(ALLOCATE(&r->memory, hits, chunk_count(rays) * columns, error));
     TRY(ALLOCATE(&r->memory, *row, columns, error));
     for (size_t i = 0; i < triangles; i++)
-        through[i + 1] =
-            through[i] + (group_of(r, by, i) == from ? vec_length(doubled_area(r, i)) : 0);
+        cumulative_area[i + 1] =
+            cumulative_area[i] + (group_of(r, by, i) == from ? vec_length(doubled_area(r, i)) : 0);
     IN_PARALLEL(rays)
     for (size_t chunk = 0; chunk < chunk_count(rays); chunk++)
         FOR_CHUNK (i, rays, chunk)
             hits[chunk * columns +
-                 column_met(r, by, count, draw_ray(r, through, (uint32_t)i + 1))]++;
+                 column_hit(r, by, count, sample_ray(r, cumulative_area, (uint32_t)i + 1))]++;
     for (size_t i = 0; i < chunk_count(rays) * columns; i++)
         (*row)[i % columns] += hits[i] / (double)rays;
     return LAMBERT_OK;

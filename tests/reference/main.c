@@ -8,68 +8,76 @@
 
 static const char USAGE[] =
     "usage: lambert-reference SCENE --samples N [--set SECTION.KEY=VALUE]...\n"
-    "                         [--output IMAGE [--camera NAME]]\n"
+    "                         [--photons N | --output IMAGE [--camera NAME] [--stride N]]\n"
     "Path traces a picture with N samples a pixel or, without --output, prints the scene's\n"
-    "sensors as CSV with N samples each.\n";
+    "sensors as CSV with N samples each.\n"
+    "  --photons N  traces the sensors' reflected light from the lights, for hidden lamps\n"
+    "  --stride N   keeps only the middle pixel of each square of N by N\n";
 
 typedef struct request {
     arena memory;
     const char *scene_path, *image_path, *camera;
     const char **settings;
     size_t setting_count;
-    uint32_t samples;
+    uint32_t samples, photons, stride;
 } request;
 
-static lambert_status read_samples(const char *text, uint32_t *samples, lambert_error *error) {
+static lambert_status read_count(const char *flag, const char *text, uint32_t *value,
+                                 lambert_error *error) {
     char *end;
     long long count = strtoll(text, &end, 10);
     if (*end != '\0' || count < 1 || count > INT32_MAX)
-        return FAIL(error, LAMBERT_BAD_INPUT, "--samples takes a whole number from 1 to %d",
+        return FAIL(error, LAMBERT_BAD_INPUT, "%s takes a whole number from 1 to %d", flag,
                     INT32_MAX);
-    *samples = (uint32_t)count;
+    *value = (uint32_t)count;
     return LAMBERT_OK;
 }
 
-static lambert_status read_flag(const char *flag, const char *value, request *asked,
+static lambert_status read_flag(const char *flag, const char *value, request *args,
                                 lambert_error *error) {
     if (strcmp(flag, "--samples") == 0)
-        return read_samples(value, &asked->samples, error);
+        return read_count(flag, value, &args->samples, error);
+    if (strcmp(flag, "--photons") == 0)
+        return read_count(flag, value, &args->photons, error);
+    if (strcmp(flag, "--stride") == 0)
+        return read_count(flag, value, &args->stride, error);
     if (strcmp(flag, "--set") == 0)
-        asked->settings[asked->setting_count++] = value;
+        args->settings[args->setting_count++] = value;
     else if (strcmp(flag, "--output") == 0)
-        asked->image_path = value;
+        args->image_path = value;
     else if (strcmp(flag, "--camera") == 0)
-        asked->camera = value;
+        args->camera = value;
     else
         return FAIL(error, LAMBERT_BAD_INPUT, "unknown flag %s\n%s", flag, USAGE);
     return LAMBERT_OK;
 }
 
-static lambert_status read_arguments(int count, char **words, request *asked,
-                                     lambert_error *error) {
-    TRY(ALLOCATE(&asked->memory, asked->settings, (size_t)count, error));
-    for (int i = 1; i < count; i++) {
-        const char *word = words[i];
-        if (word[0] == '-' && i + 1 < count)
-            TRY(read_flag(word, words[++i], asked, error));
-        else if (word[0] != '-' && !asked->scene_path)
-            asked->scene_path = word;
+static lambert_status read_arguments(int argc, char **argv, request *args, lambert_error *error) {
+    TRY(ALLOCATE(&args->memory, args->settings, (size_t)argc, error));
+    for (int i = 1; i < argc; i++) {
+        const char *word = argv[i];
+        if (word[0] == '-' && i + 1 < argc)
+            TRY(read_flag(word, argv[++i], args, error));
+        else if (word[0] != '-' && !args->scene_path)
+            args->scene_path = word;
         else
             return FAIL(error, LAMBERT_BAD_INPUT, "cannot use '%s'\n%s", word, USAGE);
     }
-    if (!asked->scene_path || asked->samples == 0)
+    if (!args->scene_path || args->samples == 0)
         return FAIL(error, LAMBERT_BAD_INPUT, "a scene and --samples are needed\n%s", USAGE);
+    if (args->photons && args->image_path)
+        return FAIL(error, LAMBERT_BAD_INPUT, "--photons is for sensors, not pictures");
     return LAMBERT_OK;
 }
 
-static lambert_status print_readings(const lambert_scene *scene, request *asked,
+static lambert_status print_readings(const lambert_scene *scene, request *args,
                                      lambert_error *error) {
     if (scene->sensor_count == 0)
         return FAIL(error, LAMBERT_BAD_INPUT, "%s has no sensors; --output renders it",
                     scene->path);
     reference_reading *readings;
-    TRY(ALLOCATE(&asked->memory, readings, scene->sensor_count, error));
-    TRY(reference_measure(scene, asked->samples, readings, error));
+    TRY(ALLOCATE(&args->memory, readings, scene->sensor_count, error));
+    TRY(reference_measure_with_photons(scene, args->samples, args->photons, readings, error));
     puts("lux,standard_error_lux");
     for (size_t i = 0; i < scene->sensor_count; i++)
         printf("%.7g,%.3g\n", readings[i].lux, readings[i].standard_error_lux);
@@ -78,14 +86,14 @@ static lambert_status print_readings(const lambert_scene *scene, request *asked,
     return LAMBERT_OK;
 }
 
-static lambert_status save_picture(const lambert_scene *scene, const request *asked,
+static lambert_status save_picture(const lambert_scene *scene, const request *args,
                                    lambert_error *error) {
     size_t camera;
     lambert_image *image = NULL;
-    TRY(lambert_image_check_name(asked->image_path, error));
-    TRY(lambert_scene_find_camera(scene, asked->camera, &camera, error));
-    TRY(reference_render(scene, camera, asked->samples, &image, error));
-    lambert_status status = lambert_image_save(image, asked->image_path, error);
+    TRY(lambert_image_check_name(args->image_path, error));
+    TRY(lambert_scene_find_camera(scene, args->camera, &camera, error));
+    TRY(reference_render(scene, camera, args->samples, args->stride, &image, error));
+    lambert_status status = lambert_image_save(image, args->image_path, error);
     lambert_image_destroy(&image);
     return status;
 }
@@ -95,28 +103,28 @@ static void print_warning(void *user, const char *message) {
     (void)fprintf(stderr, "warning: %s\n", message);
 }
 
-static lambert_status answer(request *asked, lambert_error *error) {
+static lambert_status run(request *args, lambert_error *error) {
     lambert_scene_options options = lambert_scene_defaults();
-    options.settings = asked->settings;
-    options.setting_count = asked->setting_count;
+    options.settings = args->settings;
+    options.setting_count = args->setting_count;
     options.listener.warning = print_warning;
     lambert_scene *scene = NULL;
-    TRY(lambert_scene_load(asked->scene_path, &options, &scene, error));
+    TRY(lambert_scene_load(args->scene_path, &options, &scene, error));
     lambert_status status =
-        asked->image_path ? save_picture(scene, asked, error) : print_readings(scene, asked, error);
+        args->image_path ? save_picture(scene, args, error) : print_readings(scene, args, error);
     lambert_scene_destroy(&scene);
     return status;
 }
 
-int main(int count, char **words) {
-    if (count == 2 && strcmp(words[1], "--help") == 0)
+int main(int argc, char **argv) {
+    if (argc == 2 && strcmp(argv[1], "--help") == 0)
         return fputs(USAGE, stdout) == EOF;
-    request asked = {0};
+    request args = {.stride = 1};
     lambert_error error;
-    lambert_status status = read_arguments(count, words, &asked, &error);
+    lambert_status status = read_arguments(argc, argv, &args, &error);
     if (status == LAMBERT_OK)
-        status = answer(&asked, &error);
-    arena_release(&asked.memory);
+        status = run(&args, &error);
+    arena_release(&args.memory);
     if (status == LAMBERT_OK)
         return 0;
     (void)fprintf(stderr, "lambert-reference: %s\n", error.message);

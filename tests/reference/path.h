@@ -2,13 +2,13 @@
 #ifndef TESTS_REFERENCE_PATH_H
 #define TESTS_REFERENCE_PATH_H
 
-#include "tests/reference/sampler.h"
 #include "tests/reference/world.h"
 
-/* RGB lux on the side that `normal` faces. */
-vec3 path_illuminance(const world *space, vec3 position, vec3 normal, sampler *numbers);
+/* RGB lux at a receiver, less what photon_trace adds for the same `near_field_m`. HUGE_VAL leaves
+ * nothing to photons. */
+vec3 path_illuminance(const world *w, receiver at, double near_field_m, sampler *rng);
 
 /* RGB cd/m2 that an eye sees along a unit direction. */
-vec3 path_luminance(const world *space, vec3 eye, vec3 direction, sampler *numbers);
+vec3 path_luminance(const world *w, vec3 eye, vec3 direction, sampler *rng);
 
 #endif

@@ -45,9 +45,21 @@ sampler sampler_start(uint32_t seed, uint64_t sequence, uint32_t index) {
     return (sampler){next_hash(&state), reverse_bits(index)};
 }
 
-pair sampler_draw(sampler *numbers) {
-    uint32_t index = reverse_bits(hash_bits(numbers->reversed_index, next_hash(&numbers->state)));
-    double u = scrambled_fraction(index, next_hash(&numbers->state));
-    double v = scrambled_fraction(pascal_product(index), next_hash(&numbers->state));
+pair sampler_next(sampler *rng) {
+    uint32_t index = reverse_bits(hash_bits(rng->reversed_index, next_hash(&rng->state)));
+    double u = scrambled_fraction(index, next_hash(&rng->state));
+    double v = scrambled_fraction(pascal_product(index), next_hash(&rng->state));
     return (pair){u, v};
+}
+
+vec3 sample_disc(vec3 axis, pair random) {
+    vec3 across = vec_unit(vec_cross(axis, fabs(axis.x) < 0.5 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));
+    double radius = sqrt(random.u), angle = 2 * PI * random.v;
+    return vec_step(vec_scale(across, radius * cos(angle)), vec_cross(axis, across),
+                    radius * sin(angle));
+}
+
+vec3 sample_cosine(vec3 axis, double sine, pair random) {
+    return vec_step(vec_scale(sample_disc(axis, random), sine), axis,
+                    sqrt(1 - sine * sine * random.u));
 }

@@ -7,18 +7,26 @@
 
 #include <stdint.h>
 
+#include "base/vec.h"
+
 typedef struct sampler {
     uint64_t state;
     uint32_t reversed_index;
 } sampler;
 
-/* Both lie strictly between 0 and 1. */
+/* Two numbers strictly between 0 and 1. */
 typedef struct pair {
     double u, v;
 } pair;
 
 /* Sequences that differ in `seed` or in `sequence` are independent. */
 sampler sampler_start(uint32_t seed, uint64_t sequence, uint32_t index);
-pair sampler_draw(sampler *numbers);
+pair sampler_next(sampler *rng);
+
+/* A uniform point of the unit disc that lies across a unit axis. */
+vec3 sample_disc(vec3 axis, pair random);
+
+/* A cosine-distributed direction within the cone whose half-angle has the given sine. */
+vec3 sample_cosine(vec3 axis, double sine, pair random);
 
 #endif

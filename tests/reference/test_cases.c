@@ -1,11 +1,11 @@
-/* The path tracer against the cases, within what its own noise allows. The case sphere-spot is out
- * of its reach: one path in a thousand finds the lit spot. */
+/* The reference tracer against the cases, within what its own noise allows. The case sphere-spot
+ * needs photons: one path in a thousand finds the lit spot. */
 #include "image/image.h"
 #include "tests/cases/cases.h"
 #include "tests/reference/reference.h"
 #include "tests/test.h"
 
-/* Of the path-traced expected values, as shares. */
+/* Of the path-traced expected values, as fractions. */
 static const double SENSOR_NOISE = 0.002, PIXEL_NOISE = 0.006;
 
 /* Student's t with 31 degrees of freedom passes this once in ten thousand draws. */
@@ -13,8 +13,8 @@ static const double SIGMAS = 4.5;
 
 typedef struct trial {
     const char *name;
-    uint32_t samples;
-    double noise_limit; /* a share; a tracer that is noisier has not shown that it agrees */
+    uint32_t samples, photons;
+    double noise_limit; /* a fraction; a tracer that is noisier has not shown that it agrees */
 } trial;
 
 static lambert_scene *load_scene(const test_case *expected, const char *setting) {
@@ -40,7 +40,8 @@ static void check_readings(const trial *plan, const test_case *expected,
     for (size_t i = 0; i < expected->sensor_count; i++) {
         double lux = expected->lux[i], own_error = readings[i].standard_error_lux;
         if (lux == 0) {
-            assert_near(readings[i].lux, 0, 0);
+            /* A rare photon leaks through an acute corner; see photon.h. */
+            assert_near(readings[i].lux, 0, plan->photons ? SIGMAS * own_error : 0);
             continue;
         }
         assert_near(readings[i].lux, lux, SIGMAS * hypot(own_error, SENSOR_NOISE * lux));
@@ -60,7 +61,8 @@ static void sensors_agree(void **state) {
     lambert_scene *scene = load_scene(&expected, "solver.seed=1");
     assert_int_equal(lambert_scene_sensor_count(scene), expected.sensor_count);
     assert_ok(ALLOCATE(&expected.memory, readings, expected.sensor_count, &error));
-    assert_ok(reference_measure(scene, plan->samples, readings, &error));
+    assert_ok(
+        reference_measure_with_photons(scene, plan->samples, plan->photons, readings, &error));
     check_readings(plan, &expected, readings);
     lambert_scene_destroy(&scene);
     case_release(&expected);
@@ -70,7 +72,7 @@ static lambert_image *render(const test_case *expected, uint32_t samples, const 
     lambert_error error;
     lambert_image *image = NULL;
     lambert_scene *scene = load_scene(expected, setting);
-    assert_ok(reference_render(scene, 0, samples, &image, &error));
+    assert_ok(reference_render(scene, 0, samples, 1, &image, &error));
     lambert_scene_destroy(&scene);
     return image;
 }
@@ -124,11 +126,11 @@ static void picture_agrees(void **state) {
 }
 
 #define TRIAL(test, name, samples, noise_limit)                                                    \
-    {                                                                                              \
-#test ": " name, test, NULL, NULL, &(trial) {                                              \
-            name, samples, noise_limit                                                             \
-        }                                                                                          \
-    }
+    ((struct CMUnitTest){#test ": " name, test, NULL, NULL,                                        \
+                         &(trial){name, samples, 0, noise_limit}})
+#define PHOTON_TRIAL(name, photons, noise_limit)                                                   \
+    ((struct CMUnitTest){"photons: " name, sensors_agree, NULL, NULL,                              \
+                         &(trial){name, 1 << 12, photons, noise_limit}})
 
 int main(void) {
     const struct CMUnitTest tests[] = {
@@ -140,6 +142,11 @@ int main(void) {
         TRIAL(sensors_agree, "office-sun", 1 << 16, 0.005),
         TRIAL(sensors_agree, "sphere-emitters", 1 << 14, 0.002),
         TRIAL(sensors_agree, "sphere-near-lamp", 1 << 16, 0.02),
+        PHOTON_TRIAL("sealed", 1 << 18, 0.005),
+        PHOTON_TRIAL("office-lamps", 1 << 14, 0.005),
+        PHOTON_TRIAL("office-sun", 1 << 17, 0.01),
+        PHOTON_TRIAL("sphere-near-lamp", 1 << 14, 0.005),
+        PHOTON_TRIAL("sphere-spot", 1 << 14, 0.005),
         TRIAL(picture_agrees, "cornell", 8, 0.005),
         TRIAL(picture_agrees, "office-sun", 8, 0.005),
     };

@@ -1,22 +1,20 @@
 #include "tests/reference/world.h"
 
-#include "tests/reference/sampler.h"
-
 #include <float.h>
 #include <string.h>
 
 /* Faces that meet at a wider angle than about a degree cross; they do not coincide. */
 static const double PARALLEL_COSINE = 0.9998;
 
-static const vec3 *corners_of(const world *space, size_t triangle) {
-    return &space->corners[3 * triangle];
+static const vec3 *corners_of(const world *w, size_t triangle) {
+    return &w->corners[3 * triangle];
 }
 
 static bool emits(const triangle_attributes *surface) {
     return luminance(surface->material->emission) > 0;
 }
 
-static void place_corners(world *built) {
+static void centre_corners(world *built) {
     const lambert_scene *scene = built->scene;
     box3 bounds = box_empty();
     double rounding_m = 0;
@@ -26,12 +24,13 @@ static void place_corners(world *built) {
         rounding_m = greater(rounding_m, scene->triangles[i / 3].rounding_m);
     }
     built->centre = box_centre(bounds);
-    built->gap_m = 2 * rounding_m + 8 * FLT_EPSILON * vec_largest(box_size(bounds));
+    built->radius_m = vec_length(box_size(bounds)) / 2;
+    built->ray_offset_m = 2 * rounding_m + 8 * FLT_EPSILON * vec_largest(box_size(bounds));
     for (size_t i = 0; i < 3 * scene->triangle_count; i++)
         built->corners[i] = vec_sub(built->corners[i], built->centre);
 }
 
-static triangle_attributes measure_facet(const world *built, size_t triangle) {
+static triangle_attributes measure_triangle(const world *built, size_t triangle) {
     const lambert_scene *scene = built->scene;
     const vec3 *corner = corners_of(built, triangle);
     vec3 cross = vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]));
@@ -47,7 +46,7 @@ static void measure_faces(world *built) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         double face_area_m2 = 0;
         for (; end < count && triangles[end].face == triangles[first].face; end++) {
-            built->attributes[end] = measure_facet(built, end);
+            built->attributes[end] = measure_triangle(built, end);
             face_area_m2 += built->attributes[end].area_m2;
         }
         for (size_t i = first; i < end; i++)
@@ -63,7 +62,7 @@ static void list_emitters(world *built) {
         if (cd > 0) {
             sum_cd += cd;
             built->emitters[built->emitter_count] = i;
-            built->running_cd[built->emitter_count++] = sum_cd;
+            built->cumulative_cd[built->emitter_count++] = sum_cd;
         }
     }
 }
@@ -77,8 +76,8 @@ lambert_status world_build(const lambert_scene *scene, world *built, lambert_err
         TRY(ALLOCATE(&built->memory, built->corners, 3 * count, error));
         TRY(ALLOCATE(&built->memory, built->attributes, count, error));
         TRY(ALLOCATE(&built->memory, built->emitters, count, error));
-        TRY(ALLOCATE(&built->memory, built->running_cd, count, error));
-        place_corners(built);
+        TRY(ALLOCATE(&built->memory, built->cumulative_cd, count, error));
+        centre_corners(built);
         measure_faces(built);
         list_emitters(built);
     }
@@ -90,111 +89,121 @@ void world_release(world *built) {
     arena_release(&built->memory);
 }
 
-vec3 world_lift(const world *space, vec3 position, vec3 normal) {
-    return vec_step(position, normal, space->gap_m);
+/* ---- Ray casting ---- */
+
+vec3 world_offset(const world *w, vec3 position, vec3 normal) {
+    return vec_step(position, normal, w->ray_offset_m);
 }
 
-vec3 world_point(const world *space, uint32_t triangle, double u, double v) {
-    const vec3 *corner = corners_of(space, triangle);
+vec3 world_step_past(const world *w, const world_hit *hit) {
+    return world_offset(w, hit->position, vec_scale(hit->normal, -1));
+}
+
+vec3 world_point(const world *w, uint32_t triangle, double u, double v) {
+    const vec3 *corner = corners_of(w, triangle);
     return vec_step(vec_step(vec_scale(corner[0], 1 - u - v), corner[1], u), corner[2], v);
 }
 
-static surface_sample look_at(const world *space, uint32_t triangle, vec3 point) {
-    const triangle_attributes *surface = &space->attributes[triangle];
-    const vec3 *corner = corners_of(space, triangle);
+static surface_sample sample_surface(const world *w, uint32_t triangle, vec3 point) {
+    const triangle_attributes *surface = &w->attributes[triangle];
+    const vec3 *corner = corners_of(w, triangle);
     vec3 offset = vec_sub(point, corner[0]);
     vec3 scaled = vec_scale(surface->normal, surface->area_m2 > 0 ? 0.5 / surface->area_m2 : 0);
-    return surface_at(space->scene, triangle,
+    return surface_at(w->scene, triangle,
                       vec_dot(vec_cross(offset, vec_sub(corner[2], corner[0])), scaled),
                       vec_dot(vec_cross(vec_sub(corner[1], corner[0]), offset), scaled));
 }
 
-/* The chance is drawn from the bits of the point and the luck, so asking twice is harmless. */
-static bool is_there(const world *space, uint32_t triangle, vec3 point, double luck) {
-    if (!material_has_alpha(space->attributes[triangle].material))
+/* A stochastic alpha test. The sample is a hash of the point and the seed, so it repeats. */
+static bool is_opaque_at(const world *w, uint32_t triangle, vec3 point, double alpha_seed) {
+    if (!material_has_alpha(w->attributes[triangle].material))
         return true;
     uint64_t bits;
-    double mixed = luck + vec_dot(point, (vec3){1, sqrt(2), sqrt(3)});
+    double mixed = alpha_seed + vec_dot(point, (vec3){1, sqrt(2), sqrt(3)});
     memcpy(&bits, &mixed, sizeof bits);
-    sampler numbers = sampler_start(triangle, bits, 0);
-    return sampler_draw(&numbers).u < look_at(space, triangle, point).opacity;
+    sampler rng = sampler_start(triangle, bits, 0);
+    return sampler_next(&rng).u < sample_surface(w, triangle, point).opacity;
 }
 
-#define NOBODY UINT32_MAX
+#define NO_TRIANGLE UINT32_MAX
 
-typedef struct contest {
-    const world *space;
+typedef struct coplanar_search {
+    const world *w;
     vec3 position;
-    double luck;
+    double alpha_seed;
     vec3 side; /* the normal towards the ray */
-    uint32_t winner;
-} contest;
+    uint32_t best;
+} coplanar_search;
 
-/* Glass loses, then a front beats a back, then an emitter wins, then the smaller face, then the
- * earlier one. */
-static bool beats(const contest *held, uint32_t triangle) {
-    if (held->winner == NOBODY)
+/* Coplanar priority, in order: opaque over glass, front over back, emitter over none, the smaller
+ * face, the earlier triangle. */
+static bool has_priority(const coplanar_search *search, uint32_t triangle) {
+    if (search->best == NO_TRIANGLE)
         return true;
-    const triangle_attributes *rival = &held->space->attributes[triangle],
-                              *winner = &held->space->attributes[held->winner];
-    if (material_is_glass(rival->material) != material_is_glass(winner->material))
-        return material_is_glass(winner->material);
-    bool is_front = vec_dot(rival->normal, held->side) > 0;
-    if (is_front != (vec_dot(winner->normal, held->side) > 0))
+    const triangle_attributes *candidate = &search->w->attributes[triangle],
+                              *best = &search->w->attributes[search->best];
+    if (material_is_glass(candidate->material) != material_is_glass(best->material))
+        return material_is_glass(best->material);
+    bool is_front = vec_dot(candidate->normal, search->side) > 0;
+    if (is_front != (vec_dot(best->normal, search->side) > 0))
         return is_front;
-    if (emits(rival) != emits(winner))
-        return emits(rival);
-    if (rival->face_area_m2 != winner->face_area_m2)
-        return rival->face_area_m2 < winner->face_area_m2;
-    return triangle < held->winner;
+    if (emits(candidate) != emits(best))
+        return emits(candidate);
+    if (candidate->face_area_m2 != best->face_area_m2)
+        return candidate->face_area_m2 < best->face_area_m2;
+    return triangle < search->best;
 }
 
-static void challenge(void *user, uint32_t triangle) {
-    contest *held = user;
-    if (fabs(vec_dot(held->space->attributes[triangle].normal, held->side)) > PARALLEL_COSINE &&
-        beats(held, triangle) && is_there(held->space, triangle, held->position, held->luck))
-        held->winner = triangle;
+static void consider_coplanar(void *user, uint32_t triangle) {
+    coplanar_search *search = user;
+    if (fabs(vec_dot(search->w->attributes[triangle].normal, search->side)) > PARALLEL_COSINE &&
+        has_priority(search, triangle) &&
+        is_opaque_at(search->w, triangle, search->position, search->alpha_seed))
+        search->best = triangle;
 }
 
-/* Its triangle is NOBODY if the ray finds only holes there. */
-static bool meet_next(const world *space, vec3 origin, vec3 direction, double luck,
-                      world_hit *hit) {
+/* The hit's triangle is NO_TRIANGLE if every face there fails the alpha test. */
+static bool intersect_next(const world *w, vec3 origin, vec3 direction, double alpha_seed,
+                           world_hit *hit) {
     oracle_hit first;
-    if (!oracle_closest(&space->rays, (oracle_ray){origin, direction, HUGE_VAL}, &first))
+    if (!oracle_closest(&w->rays, (oracle_ray){origin, direction, HUGE_VAL}, &first))
         return false;
-    vec3 position = world_point(space, first.triangle, first.u, first.v);
-    vec3 front = space->attributes[first.triangle].normal;
+    vec3 position = world_point(w, first.triangle, first.u, first.v);
+    vec3 front = w->attributes[first.triangle].normal;
     if (vec_largest(front) == 0) /* a line, which only rounding has given a width */
         front = direction;
     vec3 side = vec_dot(front, direction) < 0 ? front : vec_scale(front, -1);
 
-    /* A needle through the surface finds the faces that share it. */
-    contest held = {space, position, luck, side,
-                    is_there(space, first.triangle, position, luck) ? first.triangle : NOBODY};
-    oracle_ray needle = {world_lift(space, position, side), vec_scale(side, -1), 2 * space->gap_m};
-    oracle_visit_all(&space->rays, needle, challenge, &held);
-    *hit = (world_hit){.triangle = held.winner, .position = position, .normal = side};
+    /* A short ray through the surface finds the coplanar faces. */
+    coplanar_search search = {w, position, alpha_seed, side,
+                              is_opaque_at(w, first.triangle, position, alpha_seed) ? first.triangle
+                                                                                    : NO_TRIANGLE};
+    oracle_ray crossing = {world_offset(w, position, side), vec_scale(side, -1),
+                           2 * w->ray_offset_m};
+    oracle_visit_all(&w->rays, crossing, consider_coplanar, &search);
+    *hit = (world_hit){.triangle = search.best, .position = position, .normal = side};
     return true;
 }
 
-bool world_cast(const world *space, vec3 origin, vec3 direction, double luck, world_hit *hit) {
+bool world_cast(const world *w, vec3 origin, vec3 direction, double alpha_seed, world_hit *hit) {
     do {
-        if (!meet_next(space, origin, direction, luck, hit))
+        if (!intersect_next(w, origin, direction, alpha_seed, hit))
             return false;
-        origin = world_lift(space, hit->position, vec_scale(hit->normal, -1));
-    } while (hit->triangle == NOBODY);
-    hit->is_front = vec_dot(space->attributes[hit->triangle].normal, hit->normal) > 0;
-    hit->look = look_at(space, hit->triangle, hit->position);
+        origin = world_step_past(w, hit);
+    } while (hit->triangle == NO_TRIANGLE);
+    hit->is_front = vec_dot(w->attributes[hit->triangle].normal, hit->normal) > 0;
+    hit->surface = sample_surface(w, hit->triangle, hit->position);
     return true;
 }
 
-bool world_is_clear(const world *space, oracle_ray ray, double luck) {
+/* Whether a ray runs its whole length. Faces that its end lies on do not stop it. */
+static bool is_unoccluded(const world *w, oracle_ray ray, double alpha_seed) {
     oracle_hit first;
-    if (!oracle_closest(&space->rays, ray, &first))
+    if (!oracle_closest(&w->rays, ray, &first))
         return true;
-    if (material_has_alpha(space->attributes[first.triangle].material)) {
+    if (material_has_alpha(w->attributes[first.triangle].material)) {
         world_hit stop;
-        if (!world_cast(space, ray.origin, ray.direction, luck, &stop))
+        if (!world_cast(w, ray.origin, ray.direction, alpha_seed, &stop))
             return true;
         first.triangle = stop.triangle;
         first.distance = vec_length(vec_sub(stop.position, ray.origin));
@@ -202,15 +211,15 @@ bool world_is_clear(const world *space, oracle_ray ray, double luck) {
     if (isinf(ray.length))
         return false;
     double left = ray.length - first.distance;
-    return left * fabs(vec_dot(ray.direction, space->attributes[first.triangle].normal)) <=
-           space->gap_m;
+    return left * fabs(vec_dot(ray.direction, w->attributes[first.triangle].normal)) <=
+           w->ray_offset_m;
 }
 
-vec3 world_shading_normal(const world *space, const world_hit *hit) {
-    const lambert_scene *scene = space->scene;
+vec3 world_shading_normal(const world *w, const world_hit *hit) {
+    const lambert_scene *scene = w->scene;
     if (!scene->normals)
         return hit->normal;
-    const vec3 *corner = corners_of(space, hit->triangle);
+    const vec3 *corner = corners_of(w, hit->triangle);
     vec3 blend = {0};
     for (int i = 0; i < 3; i++) {
         vec3 normal = scene->normals[scene->triangles[hit->triangle].vertex[i]];
@@ -223,4 +232,94 @@ vec3 world_shading_normal(const world *space, const world_hit *hit) {
     }
     double agreement = vec_dot(blend, hit->normal);
     return agreement == 0 ? hit->normal : vec_unit(vec_scale(blend, copysign(1, agreement)));
+}
+
+/* ---- Glass ---- */
+
+static const double REFRACTIVE_INDEX = 1.52;
+
+/* A pane that reflects nothing along a photon's direction may still reflect along others. */
+static const double MIN_PANE_PROBABILITY = 0.02;
+
+typedef struct pane_response {
+    vec3 transmitted, reflected;
+} pane_response;
+
+typedef struct scalar_response {
+    double transmitted, reflected;
+} scalar_response;
+
+/* Follows light between a pane's two surfaces. `r` is the Fresnel reflectance of one surface, and
+ * `t` the internal transmittance of one crossing. */
+static scalar_response sum_reflections(double r, double t) {
+    scalar_response sum = {0, r};
+    double inside = (1 - r) * t;
+    for (int crossing = 0; crossing < 1000 && inside > 1e-7; crossing++) {
+        *(crossing % 2 ? &sum.reflected : &sum.transmitted) += inside * (1 - r);
+        inside *= r * t;
+    }
+    return sum;
+}
+
+/* Angles are in radians. A transmittance above that of clear, uncoated glass becomes a factor. */
+static scalar_response channel_response(double transmittance, double in, double refracted) {
+    double head_on = pow((REFRACTIVE_INDEX - 1) / (REFRACTIVE_INDEX + 1), 2),
+           t = lesser(transmittance, 1);
+    for (int i = 0; i < 3 && t > 1e-6; i++)
+        t = lesser(t * transmittance / sum_reflections(head_on, t).transmitted, 1);
+    double factor = t < 1 ? 1 : transmittance / sum_reflections(head_on, 1).transmitted;
+    t = pow(t, 1 / cos(refracted));
+    scalar_response s = sum_reflections(pow(sin(in - refracted) / sin(in + refracted), 2), t);
+    scalar_response p = sum_reflections(pow(tan(in - refracted) / tan(in + refracted), 2), t);
+    double transmitted = lesser(factor * (s.transmitted + p.transmitted) / 2, 1);
+    return (scalar_response){transmitted, lesser((s.reflected + p.reflected) / 2, 1 - transmitted)};
+}
+
+static pane_response pane_at(const world *w, const world_hit *hit, vec3 direction) {
+    vec3 transmittance = w->attributes[hit->triangle].material->glass.transmittance;
+    double cosine = fabs(vec_dot(direction, hit->normal));
+    double in = acos(lesser(cosine, 1 - 1e-12)), refracted = asin(sin(in) / REFRACTIVE_INDEX);
+    scalar_response r = channel_response(transmittance.x, in, refracted),
+                    g = channel_response(transmittance.y, in, refracted),
+                    b = channel_response(transmittance.z, in, refracted);
+    return (pane_response){{r.transmitted, g.transmitted, b.transmitted},
+                           {r.reflected, g.reflected, b.reflected}};
+}
+
+static bool is_glass(const world *w, const world_hit *hit) {
+    return material_is_glass(w->attributes[hit->triangle].material);
+}
+
+vec3 world_reflectance(const world *w, const world_hit *hit, vec3 direction) {
+    return is_glass(w, hit) ? pane_at(w, hit, direction).reflected : hit->surface.reflectance;
+}
+
+bool world_cast_through_glass(const world *w, vec3 origin, vec3 direction, double alpha_seed,
+                              sampler *rng, vec3 *weight, world_hit *hit) {
+    for (; world_cast(w, origin, direction, alpha_seed, hit); origin = world_step_past(w, hit)) {
+        if (!is_glass(w, hit))
+            return true;
+        pane_response pane = pane_at(w, hit, direction);
+        double probability = rng ? greater(luminance(pane.reflected), MIN_PANE_PROBABILITY) : 0;
+        if (rng && sampler_next(rng).u < probability) {
+            *weight = vec_scale(*weight, 1 / probability);
+            return true;
+        }
+        *weight = multiply(*weight, vec_scale(pane.transmitted, 1 / (1 - probability)));
+    }
+    return false;
+}
+
+vec3 world_transmittance(const world *w, oracle_ray ray, double alpha_seed) {
+    vec3 fraction = {1, 1, 1};
+    world_hit hit;
+    while (!is_unoccluded(w, ray, alpha_seed)) {
+        if (!w->has_glass || !world_cast(w, ray.origin, ray.direction, alpha_seed, &hit) ||
+            !is_glass(w, &hit))
+            return BLACK;
+        fraction = multiply(fraction, pane_at(w, &hit, ray.direction).transmitted);
+        ray.length -= vec_length(vec_sub(hit.position, ray.origin));
+        ray.origin = world_step_past(w, &hit);
+    }
+    return fraction;
 }

@@ -1,9 +1,17 @@
-/* A scene as the path tracer's rays meet it. Positions are relative to `centre`. */
+/* The reference tracer's geometry: ray casting with coplanar priority, alpha masks and thin glass.
+ * Positions are relative to `centre`. */
 #ifndef TESTS_REFERENCE_WORLD_H
 #define TESTS_REFERENCE_WORLD_H
 
 #include "scene/material/surface.h"
 #include "tests/reference/oracle.h"
+#include "tests/reference/sampler.h"
+
+#define BLACK ((vec3){0, 0, 0})
+
+static inline vec3 multiply(vec3 a, vec3 b) {
+    return (vec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
 
 typedef struct triangle_attributes {
     vec3 normal; /* of the front; zero without area */
@@ -16,43 +24,62 @@ typedef struct world {
     arena memory;
     const lambert_scene *scene;
     vec3 centre;
-    double gap_m;                    /* faces nearer to each other than this coincide */
+    double radius_m;                 /* of the bounding sphere */
+    double ray_offset_m;             /* faces nearer to each other than this coincide */
     vec3 *corners;                   /* three a triangle */
     triangle_attributes *attributes; /* one a triangle */
     oracle rays;
     bool has_glass;
 
     size_t emitter_count;
-    uint32_t *emitters; /* triangles */
-    double *running_cd; /* luminance times area, summed up to and with each emitter */
+    uint32_t *emitters;    /* triangles */
+    double *cumulative_cd; /* luminance times area, summed up to and with each emitter */
 } world;
 
 typedef struct world_hit {
     uint32_t triangle;
     vec3 position;
-    vec3 normal; /* of the side that was met */
+    vec3 normal; /* of the side that was hit */
     bool is_front;
-    surface_sample look;
+    surface_sample surface;
 } world_hit;
+
+/* A point that receives light. */
+typedef struct receiver {
+    vec3 origin; /* with the ray offset */
+    vec3 normal;
+} receiver;
 
 /* Call world_release afterwards, also if this fails. */
 lambert_status world_build(const lambert_scene *scene, world *built, lambert_error *error);
 void world_release(world *built);
 
-/* Where to start rays that leave a point on the side of `normal`, clear of all faces there. */
-vec3 world_lift(const world *space, vec3 position, vec3 normal);
+/* The origin for rays that leave a point on the side of `normal`, clear of all faces there. */
+vec3 world_offset(const world *w, vec3 position, vec3 normal);
 
-/* Finds the first surface along a unit direction. Of faces that coincide, it gives the winner.
- * A face that is partly opaque is there or not by chance, which `luck` and the ray decide. */
-bool world_cast(const world *space, vec3 origin, vec3 direction, double luck, world_hit *hit);
+/* The origin for a ray that continues behind a hit. */
+vec3 world_step_past(const world *w, const world_hit *hit);
 
-/* Whether a ray runs its whole length. Faces that its end lies on do not stop it. */
-bool world_is_clear(const world *space, oracle_ray ray, double luck);
+/* Finds the first surface along a unit direction; of coplanar faces, the one with priority.
+ * A partly opaque face is hit at random, as `alpha_seed` and the ray decide. */
+bool world_cast(const world *w, vec3 origin, vec3 direction, double alpha_seed, world_hit *hit);
+
+/* As world_cast, but passes glass and multiplies `weight` by its transmittance. Given `rng`, the
+ * ray may stop at a pane to be reflected, and `weight` is divided by each choice's probability. */
+bool world_cast_through_glass(const world *w, vec3 origin, vec3 direction, double alpha_seed,
+                              sampler *rng, vec3 *weight, world_hit *hit);
+
+/* The fraction of light that runs a ray's whole length. Faces at the ray's end do not stop it. */
+vec3 world_transmittance(const world *w, oracle_ray ray, double alpha_seed);
+
+/* The diffuse reflectance for light that leaves along `direction` or its opposite. Only that of
+ * glass depends on the direction. */
+vec3 world_reflectance(const world *w, const world_hit *hit, vec3 direction);
 
 /* The point of a triangle where its second and third corner weigh u and v. */
-vec3 world_point(const world *space, uint32_t triangle, double u, double v);
+vec3 world_point(const world *w, uint32_t triangle, double u, double v);
 
-/* The vertex normals blended at a hit, on the side that was met; else the hit's own normal. */
-vec3 world_shading_normal(const world *space, const world_hit *hit);
+/* The vertex normals blended at a hit, on the side that was hit; else the hit's own normal. */
+vec3 world_shading_normal(const world *w, const world_hit *hit);
 
 #endif

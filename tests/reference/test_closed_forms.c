@@ -1,4 +1,4 @@
-/* The path tracer against closed forms, for the rules that the cases do not exercise. */
+/* The reference tracer against closed forms, for the rules that the cases do not exercise. */
 #include <stdio.h>
 
 #include "base/vec.h"
@@ -43,12 +43,21 @@ static reference_reading measure(const char *sections, const char *sensor) {
     return reading;
 }
 
+static reference_reading measure_with_photons(const char *sections, const char *sensor) {
+    lambert_error error;
+    reference_reading reading;
+    lambert_scene *scene = load(sections, sensor);
+    assert_ok(reference_measure_with_photons(scene, 1 << 15, 1 << 18, &reading, &error));
+    lambert_scene_destroy(&scene);
+    return reading;
+}
+
 /* The luminance of a picture of one pixel. */
 static double look(const char *sections) {
     lambert_error error;
     lambert_image *image = NULL;
     lambert_scene *scene = load(sections, "0 0 0 0 0 1");
-    assert_ok(reference_render(scene, 0, 1 << 10, &image, &error));
+    assert_ok(reference_render(scene, 0, 1 << 10, 1, &image, &error));
     double seen = luminance((vec3){image->pixels[0], image->pixels[1], image->pixels[2]});
     lambert_image_destroy(&image);
     lambert_scene_destroy(&scene);
@@ -109,7 +118,7 @@ static void only_fronts_emit_and_doubles_count_once(void **state) {
     assert_close(measure(doubled, "0 0 0 0 0 1").lux, roof_lux());
 }
 
-static void coincident_faces_have_one_winner(void **state) {
+static void coincident_faces_follow_coplanar_priority(void **state) {
     (void)state;
     assert_close(look("[quad]\n" FLIPPED_RUG PALE NOON LOOK_DOWN), 800 / PI);
     assert_close(look("[quad a]\n" FLOOR DARK "[quad b]\n" RUG PALE NOON LOOK_DOWN), 800 / PI);
@@ -144,6 +153,85 @@ static void vertex_normals_shade_pictures_only(void **state) {
     assert_close(look(TILTED "[solver]\nbounces = 0\n"), 0.8 * 800 / PI);
     /* A point of a plane sees it fill half the view, lit as if it had no vertex normals. */
     assert_close(measure(TILTED, "0 0 0.001 0 0 -1").lux, 800);
+}
+
+/* In the corner, the geometry term is clamped and paths supply much of the light. */
+static void photons_fill_a_furnace(void **state) {
+    (void)state;
+    assert_close(measure_with_photons(FURNACE, "1 1 1 1 0 0").lux, 200 * PI);
+    reference_reading corner = measure_with_photons(FURNACE, "-2.99 -2.99 0 0 0 1");
+    assert_near(corner.lux, 200 * PI, 4 * corner.standard_error_lux);
+    assert_near(corner.standard_error_lux, 0, 0.01 * corner.lux);
+    assert_close(measure_with_photons(FURNACE "[solver]\nbounces = 0\n", "0 0 0 0 0 1").lux,
+                 100 * PI);
+    assert_close(measure_with_photons(FURNACE "[solver]\nbounces = 2\n", "0 0 0 0 0 1").lux,
+                 175 * PI);
+}
+
+/* The sensor looks down on the rug, which is as large and as far away as the glowing roof. */
+static void photons_carry_sun_and_sky(void **state) {
+    (void)state;
+    double view_factor = roof_lux() / (100 * PI);
+    assert_close(measure_with_photons("[quad]\n" RUG PALE NOON, "0 0 1 0 0 -1").lux,
+                 800 * view_factor);
+    const char *overcast = "[quad]\n" RUG PALE "[sky]\nilluminance = 700\nground_reflectance = 0\n";
+    assert_near(measure_with_photons(overcast, "0 0 1 0 0 -1").lux, 560 * view_factor,
+                0.01 * 560 * view_factor);
+}
+
+/* A plane at h below a point light returns 2 rho I / (5 h^2) to a sensor at the light, and the
+ * fraction 1 - cos^5 of that comes from within a cone. */
+static void photons_carry_lamps(void **state) {
+    (void)state;
+#define LAMP_OVER_FLOOR "[quad]\n" FLOOR PALE "[light]\nposition = 0 0 2\nintensity = 100\n"
+    double lux = 2 * 0.8 * 100 / (5 * 2 * 2);
+    assert_close(measure_with_photons(LAMP_OVER_FLOOR, "0 0 2 0 0 -1").lux, lux);
+    assert_close(
+        measure_with_photons(LAMP_OVER_FLOOR "cone_angle = 120\nsoftness = 0\n", "0 0 2 0 0 -1")
+            .lux,
+        lux * (1 - pow(0.5, 5)));
+}
+
+static void assert_photons_agree_with_paths(const char *sections, const char *sensor) {
+    reference_reading paths = measure(sections, sensor),
+                      photons = measure_with_photons(sections, sensor);
+    double noise = hypot(paths.standard_error_lux, photons.standard_error_lux);
+    assert_near(photons.lux, paths.lux, 4 * noise);
+    assert_near(noise, 0, 0.01 * paths.lux);
+}
+
+static void photons_obey_the_rules_of_paths(void **state) {
+    (void)state;
+#define ROOM                                                                                       \
+    "[room]\nmin = -1 -1 0\nmax = 1 1 2\nfloor = pale\nwalls = pale\nceiling = pale\n"             \
+    "[material pale]\nreflectance = 0.7 0.5 0.3\n"
+#define SHELF "[quad]\ncorner = -1 -1 1\nedge1 = 0 2 0\nedge2 = 1 0 0\nmaterial = "
+#define LAMP "[light]\nintensity = 100\nposition = "
+    const char *below = "-0.5 0 0.5 0 0 -1";
+    assert_photons_agree_with_paths(ROOM SHELF "pale\n" LAMP "-0.1 0 1.4\nradius = 0.3\n", below);
+    assert_photons_agree_with_paths(ROOM SHELF "pale\n" LAMP "0.3 0 2\n", below);
+    assert_photons_agree_with_paths(ROOM "[quad]\n" ROOF "material = pane\n" LAMP "0 0 1.5\n"
+                                         "[material pane]\ntransmittance = 0.3 0.8 0.5\n",
+                                    below);
+    assert_photons_agree_with_paths(
+        ROOM "[quad a]\n" ROOF GLOW "[quad b]\n" ROOF "material = glow\n", below);
+}
+
+static void a_stride_keeps_the_middle_pixels(void **state) {
+    (void)state;
+    lambert_error error;
+    lambert_image *whole = NULL, *sparse = NULL;
+    lambert_scene *scene =
+        load(LAMP_OVER_FLOOR "[camera]\nposition = 1 -1 4\ntarget = 0 0 0\nwidth = 6\nheight = 3\n",
+             "0 0 0 0 0 1");
+    assert_ok(reference_render(scene, 0, 1 << 10, 1, &whole, &error));
+    assert_ok(reference_render(scene, 0, 1 << 10, 3, &sparse, &error));
+    assert_true(sparse->width == 2 && sparse->height == 1);
+    for (size_t x = 0; x < 2; x++)
+        assert_close(sparse->pixels[3 * x], whole->pixels[3 * (6 + 3 * x + 1)]);
+    lambert_image_destroy(&sparse);
+    lambert_image_destroy(&whole);
+    lambert_scene_destroy(&scene);
 }
 
 static void a_run_repeats_and_a_seed_changes_it(void **state) {
@@ -186,10 +274,15 @@ int main(void) {
         cmocka_unit_test(lamp_and_sun_cast_the_shadows_of_discs),
         cmocka_unit_test(sky_and_ground_are_seen_and_the_sun_is_not),
         cmocka_unit_test(only_fronts_emit_and_doubles_count_once),
-        cmocka_unit_test(coincident_faces_have_one_winner),
+        cmocka_unit_test(coincident_faces_follow_coplanar_priority),
         cmocka_unit_test(each_bounce_adds_one_term),
         cmocka_unit_test(the_near_plane_cuts_the_view_and_not_the_light),
         cmocka_unit_test(vertex_normals_shade_pictures_only),
+        cmocka_unit_test(photons_fill_a_furnace),
+        cmocka_unit_test(photons_carry_sun_and_sky),
+        cmocka_unit_test(photons_carry_lamps),
+        cmocka_unit_test(photons_obey_the_rules_of_paths),
+        cmocka_unit_test(a_stride_keeps_the_middle_pixels),
         cmocka_unit_test(a_run_repeats_and_a_seed_changes_it),
         cmocka_unit_test(case_errors_weigh_dark_sensors_by_the_mean),
         cmocka_unit_test(case_limits_override_the_defaults),
