@@ -9,8 +9,7 @@
 #include "base/output.h"
 #include "base/paths.h"
 #include "image/exposure.h"
-#include "render/pass.h"
-#include "sim/relight/animation.h"
+#include "solution/solution.h"
 
 extern const device_source bake_kernels;
 
@@ -29,11 +28,12 @@ enum { TEXTURE_SCALE = 4, MAX_DEFAULT_TEXTURE_SIZE = 4096 };
 #define BYTES_PER_PIXEL 28.0
 
 typedef struct bake_job {
+    job job;
+    world world;
     lambert_bake_options options;
     arena memory;
     lightmap_mesh mesh;
     texel_map map;
-    lambert_error *error;
 } bake_job;
 
 /* ---- Options and sizes ---- */
@@ -79,38 +79,36 @@ static lambert_status choose_size(bake_job *b) {
     double bytes = BYTES_PER_TEXEL * (double)(lm->size * lm->size) + BYTES_PER_PIXEL * side * side;
     double host_bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (bytes > host_bytes && host_bytes > 0)
-        return FAIL(b->error, LAMBERT_OUT_OF_MEMORY,
+        return FAIL(b->job.error, LAMBERT_OUT_OF_MEMORY,
                     "this bake would take %.1f GiB of the host's %.1f; set --size to %.0f or less",
                     bytes / (1 << 30), host_bytes / (1 << 30),
                     exp2(floor(log2(greater(side, (double)lm->size) * sqrt(host_bytes / bytes)))));
-    return b->options.keep_uvs ? LAMBERT_OK : pack_check_size(lm, b->error);
+    return b->options.keep_uvs ? LAMBERT_OK : pack_check_size(lm, b->job.error);
 }
 
 static lambert_status unwrap(bake_job *b, const lambert_scene *scene) {
-    TRY(check_options(&b->options, b->error));
+    TRY(check_options(&b->options, b->job.error));
     b->mesh = (lightmap_mesh){.scene = scene, .memory = &b->memory};
-    TRY(lightmap_mesh_init(&b->mesh, b->error));
-    TRY(b->options.keep_uvs ? existing_uvs_read(&b->mesh, b->error)
-                            : islands_grow(&b->mesh, !b->options.lightmap, b->error));
+    TRY(lightmap_mesh_init(&b->mesh, b->job.error));
+    TRY(b->options.keep_uvs ? existing_uvs_read(&b->mesh, b->job.error)
+                            : islands_grow(&b->mesh, !b->options.lightmap, b->job.error));
     return choose_size(b);
 }
 
 /* ---- Exposure, atlas and light ---- */
 
 static lambert_status find_exposure(bake_job *b, tone *exposure) {
-    scene_camera camera = b->map.solution->scene->cameras[0];
+    scene_camera camera = b->world.scene->cameras[0];
     double gain = 1, scale = lesser(sqrt(METERED_PIXELS / camera.width / camera.height), 1);
     camera.width = (uint32_t)ceil(camera.width * scale);
     camera.height = (uint32_t)ceil(camera.height * scale);
     if (camera.white <= 0) {
         lambert_image *image = NULL;
-        lambert_solution *solution = b->map.solution;
-        quality_preset full = solution->preset;
-        solution->preset = preset_for(&(scene_solver){.quality = QUALITY_DRAFT});
-        lambert_status status = shoot_picture(solution, &camera, b->options.show, &image, b->error);
-        solution->preset = full;
+        world draft = b->world;
+        draft.preset = preset_for(&(scene_solver){.quality = QUALITY_DRAFT});
+        lambert_status status = render_pixels(&b->job, &draft, &camera, b->options.show, &image);
         if (status == LAMBERT_OK)
-            status = automatic_gain(image, &b->memory, &gain, b->error);
+            status = automatic_gain(image, &b->memory, &gain, b->job.error);
         lambert_image_destroy(&image);
         TRY(status);
     }
@@ -118,16 +116,19 @@ static lambert_status find_exposure(bake_job *b, tone *exposure) {
     return LAMBERT_OK;
 }
 
+static lambert_status map_texels(bake_job *b) {
+    return STAGE(&b->job, "atlas", texel_map_build(&b->job, &b->world, &b->mesh, &b->map));
+}
+
 static lambert_status pack_and_map(bake_job *b) {
-    stage step = stage_begin(b->map.solution, "atlas");
-    TRY(stage_end(&step, pack_islands(&b->mesh, b->error), b->error));
-    return texel_map_build(&b->mesh, &b->map, b->error);
+    TRY(STAGE(&b->job, "atlas", pack_islands(&b->mesh, b->job.error)));
+    return map_texels(b);
 }
 
 /* Replaces the mesh by a split one, unless nothing was split or the atlas is too small for more
  * islands. */
 static bool accept_split(bake_job *b, const lightmap_mesh *split) {
-    bool fits = pack_check_size(split, b->error) == LAMBERT_OK;
+    bool fits = pack_check_size(split, b->job.error) == LAMBERT_OK;
     if (!fits || split->island_count == b->mesh.island_count)
         return false;
     b->mesh = *split;
@@ -137,20 +138,21 @@ static bool accept_split(bake_job *b, const lightmap_mesh *split) {
 static lambert_status build_atlas(bake_job *b) {
     if (b->options.keep_uvs) {
         existing_uvs_scale(&b->mesh);
-        return texel_map_build(&b->mesh, &b->map, b->error);
+        return map_texels(b);
     }
     lightmap_mesh split;
-    TRY(split_oversized_islands(&b->mesh, &split, b->error));
+    TRY(split_oversized_islands(&b->mesh, &split, b->job.error));
     accept_split(b, &split);
     TRY(pack_and_map(b));
-    TRY(split_at_walls(&b->mesh, &b->map, &split, b->error));
+    TRY(split_at_walls(&b->mesh, &b->map, &split, b->job.error));
     return accept_split(b, &split) ? pack_and_map(b) : LAMBERT_OK;
 }
 
 static lambert_status light_atlas(bake_job *b, xyz **lux) {
     TRY(build_atlas(b));
-    TRY(ALLOCATE(&b->memory, *lux, b->map.count, b->error));
-    TRY(texels_light(&b->map, b->options.show == LAMBERT_SHOW_LIT, *lux, b->error));
+    TRY(ALLOCATE(&b->memory, *lux, b->map.count, b->job.error));
+    TRY(STAGE(&b->job, "texels",
+              texels_light(&b->job, &b->map, b->options.show == LAMBERT_SHOW_LIT, *lux)));
     workspace_release(&b->map.memory);
     return LAMBERT_OK;
 }
@@ -161,12 +163,11 @@ static lambert_status light_atlas(bake_job *b, xyz **lux) {
 static lambert_status encode_model(bake_job *b, const byte_span *png, byte_span *file) {
     const output_material **materials;
     bool keep_uvs = b->options.keep_uvs;
-    TRY(ALLOCATE(&b->memory, materials, b->mesh.face_count, b->error));
-    glb g = glb_begin(&b->memory, b->error);
+    TRY(ALLOCATE(&b->memory, materials, b->mesh.face_count, b->job.error));
+    glb g = glb_begin(&b->memory, b->job.error);
     lambert_status status =
         png ? materials_write_unlit(&g, &b->mesh, *png, keep_uvs, materials)
-            : materials_write_scene(&g, &b->mesh, keep_uvs, &b->map.solution->options.listener,
-                                    materials);
+            : materials_write_scene(&g, &b->mesh, keep_uvs, &b->job.listener, materials);
     if (status == LAMBERT_OK)
         status = meshes_write(&g, &b->mesh, materials, keep_uvs);
     return glb_end(&g, status, file);
@@ -174,47 +175,47 @@ static lambert_status encode_model(bake_job *b, const byte_span *png, byte_span 
 
 static lambert_status encode_unlit(bake_job *b, const baked_texture *texture, byte_span *model) {
     byte_span png;
-    TRY(baked_texture_encode(texture, &b->memory, &png, b->error));
+    TRY(baked_texture_encode(texture, &b->memory, &png, b->job.error));
     return encode_model(b, &png, model);
 }
 
 static lambert_status encode_lightmapped(bake_job *b, xyz *lux, byte_span *model,
                                          byte_span *lightmap) {
     lambert_image image = {.width = b->mesh.size, .height = b->mesh.size, .pixels = &lux->x};
-    TRY(encode_exr(&image, &b->memory, lightmap, b->error));
+    TRY(encode_exr(&image, &b->memory, lightmap, b->job.error));
     return encode_model(b, NULL, model);
 }
 
 /* The end of a stage can fail, so the old files are replaced only after it. */
 static lambert_status write_files(bake_job *b, const baked_texture *texture, xyz *lux) {
     byte_span model = {0}, lightmap = {0};
-    stage step = stage_begin(b->map.solution, "files");
-    lambert_status status = b->options.lightmap ? encode_lightmapped(b, lux, &model, &lightmap)
-                                                : encode_unlit(b, texture, &model);
-    TRY(stage_end(&step, status, b->error));
+    TRY(STAGE(&b->job, "files",
+              b->options.lightmap ? encode_lightmapped(b, lux, &model, &lightmap)
+                                  : encode_unlit(b, texture, &model)));
     if (!b->options.lightmap)
-        return lambert_write_file(b->options.output, model.bytes, model.size, b->error);
+        return lambert_write_file(b->options.output, model.bytes, model.size, b->job.error);
     file_contents both[] = {{b->options.lightmap, lightmap.bytes, lightmap.size},
                             {b->options.output, model.bytes, model.size}};
-    return files_write(both, COUNT_OF(both), b->error);
+    return files_write(both, COUNT_OF(both), b->job.error);
 }
 
-static lambert_status bake(bake_job *b) {
-    lambert_solution *solution = b->map.solution;
-    stage step = stage_begin(solution, "atlas");
-    TRY(stage_end(&step, unwrap(b, solution->scene), b->error));
-    TRY(solution_compile(solution, &bake_kernels, b->error));
-    TRY(animation_light(solution, PART_ALL, b->error));
+static lambert_status bake(bake_job *b, lambert_solution *solution) {
+    job *j = &b->job;
+    TRY(STAGE(j, "atlas", unwrap(b, solution_scene(solution))));
+    TRY(solution_world(j, solution, &b->world));
+    TRY(STAGE(j, "compile",
+              device_build(j->device, &bake_kernels, b->world.geometry->features, j->error)));
     baked_texture texture = {.mesh = &b->mesh, .emission = b->options.show == LAMBERT_SHOW_LIT};
     if (!b->options.lightmap)
         TRY(find_exposure(b, &texture.tone));
     if (!b->options.lightmap && !b->options.keep_uvs) {
-        TRY(sides_add(&b->mesh, solution, PI * BLACK_INPUT / texture.tone.gain, b->error));
+        TRY(STAGE(j, "atlas",
+                  sides_add(j, &b->world, PI * BLACK_INPUT / texture.tone.gain, &b->mesh)));
         TRY(choose_size(b));
     }
     xyz *lux;
     TRY(light_atlas(b, &lux));
-    if (!is_first_rank(solution->device))
+    if (!is_first_rank(j->device))
         return LAMBERT_OK;
     texture.lux = lux;
     texture.size = texture_size(b);
@@ -223,7 +224,7 @@ static lambert_status bake(bake_job *b) {
 
 lambert_status lambert_bake_check(const lambert_scene *scene, const lambert_bake_options *options,
                                   lambert_error *error) {
-    bake_job b = {.error = error};
+    bake_job b = {.job.error = error};
     TRY(TAKE_OPTIONS(&b.options, options, error));
     lambert_status status = unwrap(&b, scene);
     arena_release(&b.memory);
@@ -232,9 +233,9 @@ lambert_status lambert_bake_check(const lambert_scene *scene, const lambert_bake
 
 lambert_status lambert_bake(lambert_solution *solution, const lambert_bake_options *options,
                             lambert_error *error) {
-    bake_job b = {.map.solution = solution, .error = error};
+    bake_job b = {.job = solution_job(solution, error)};
     TRY(TAKE_OPTIONS(&b.options, options, error));
-    lambert_status status = bake(&b);
+    lambert_status status = bake(&b, solution);
     workspace_release(&b.map.memory);
     arena_release(&b.memory);
     return status;

@@ -25,4 +25,23 @@ static inline vec3 tangent_of(vec3 normal) {
     return vec_unit(vec_cross(normal, fabs(normal.x) < 0.5 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));
 }
 
+/* A random direction at that cosine to a unit axis. */
+static inline vec3 draw_on_cone(vec3 axis, double cosine, uint64_t *random) {
+    double turn = 2 * PI * next_random(random);
+    vec3 u = tangent_of(axis);
+    vec3 aside = vec_step(vec_scale(u, cos(turn)), vec_cross(axis, u), sin(turn));
+    return vec_step(vec_scale(axis, cosine), aside, sqrt(1 - cosine * cosine));
+}
+
+/* Uniform over the directions whose cosine to a unit axis is at least `least_cosine`. */
+static inline vec3 draw_in_cone(vec3 axis, double least_cosine, uint64_t *random) {
+    return draw_on_cone(axis, 1 - (1 - least_cosine) * next_random(random), random);
+}
+
+/* Cosine-distributed about a unit normal, as the normal plus a uniform point on the unit sphere is.
+ */
+static inline vec3 draw_cosine(vec3 normal, uint64_t *random) {
+    return vec_unit(vec_step(normal, draw_in_cone(normal, -1, random), 0.999));
+}
+
 #endif

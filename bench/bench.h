@@ -4,7 +4,10 @@
 
 #include "bench/request.h"
 #include "bench/trial.h"
-#include "sim/solution.h"
+#include "solution/solution.h"
+
+/* The stages of a solve for the cameras, up to the patches. */
+lambert_status lay_patches(job *j, const lambert_scene *scene, simulation *s);
 
 /* Replaces the scene with one that has `patches` or a few more; 0 leaves it as it is. It lays
  * patches to find out, and tells how long the kernels took to compile. */
@@ -15,12 +18,10 @@ lambert_status size_patches(lambert_device *device, lambert_scene **scene, size_
 void report_solve(report *r, const trial *t);
 
 /* The engine's sweep, the classic one, and a copy. Fails if the two sweeps disagree. */
-lambert_status bench_sweeps(const lambert_solution *solution, workspace *memory, report *r,
-                            lambert_error *error);
+lambert_status bench_sweeps(job *j, const simulation *s, workspace *memory, report *r);
 
 /* The engine's traversal and Embree's, on the same diffuse rays. */
-lambert_status bench_rays(const lambert_solution *solution, workspace *memory, report *r,
-                          lambert_error *error);
+lambert_status bench_rays(job *j, const simulation *s, workspace *memory, report *r);
 
 /* These three move the first lamp, or else the sun. Jumps, without a frame and with a full one: */
 lambert_status bench_relight(lambert_device *device, const lambert_scene *scene, report *r,

@@ -50,7 +50,8 @@ static lambert_status solve_and_sweep(benchmark *b, lambert_error *error) {
     TRY(trial_run(&b->solved, b->device, b->scene, error));
     report_solve(&b->report, &b->solved);
     TRY(device_build(b->device, &bench_kernels, 0, error));
-    TRY(bench_sweeps(b->solved.solution, &b->scratch, &b->report, error));
+    job j = solution_job(b->solved.solution, error);
+    TRY(bench_sweeps(&j, &b->solved.solution->simulation, &b->scratch, &b->report));
     workspace_release(&b->scratch);
     return LAMBERT_OK;
 }
@@ -73,7 +74,8 @@ static lambert_status add_case(benchmark *b, const char *name, const char *folde
 
 static lambert_status measure_all(benchmark *b, lambert_error *error) {
     TRY(solve_and_sweep(b, error));
-    TRY(bench_rays(b->solved.solution, &b->scratch, &b->report, error));
+    job j = solution_job(b->solved.solution, error);
+    TRY(bench_rays(&j, &b->solved.solution->simulation, &b->scratch, &b->report));
     workspace_release(&b->scratch);
     trial_release(&b->solved);
     if (has_movable_light(b->scene))
@@ -106,7 +108,8 @@ static lambert_status measure(benchmark *b, lambert_error *error) {
     switch (asked->mode) {
     case MODE_MATRIX:
         TRY(solve_and_sweep(b, error));
-        return csr_save(b->solved.solution, asked->subject, &b->scratch.host, error);
+        return csr_save(&b->solved.solution->simulation.transport, asked->subject, &b->scratch.host,
+                        error);
     case MODE_PREVIEW:
         return bench_preview(b->device, b->scene, r, error);
     case MODE_FRAMES:

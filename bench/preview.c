@@ -25,7 +25,7 @@ static lambert_status time_frames(rehearsal *h, report *r, lambert_error *error)
         if (i < 0)
             continue;
         total += seconds[i] = now_s() - started_s;
-        pixels += (double)canvas_size(&h->preview->canvas) / TIMED_FRAMES;
+        pixels += (double)framebuffer_size(&h->preview->framebuffer) / TIMED_FRAMES;
     }
     sort_doubles(seconds, TIMED_FRAMES);
     const scene_camera *camera = h->scene->cameras;

@@ -15,65 +15,65 @@ typedef struct hit {
     uint triangle;
 } hit;
 
-typedef struct embree_job {
+typedef struct embree_run {
     oracle tree;
     size_t ray_count, thread_count;
     ray *rays;
     hit *hits;
     pthread_t *threads;
     atomic_size_t next_ray;
-} embree_job;
+} embree_run;
 
 static void *take_turns(void *work) {
-    embree_job *job = work;
-    for (size_t first; (first = atomic_fetch_add(&job->next_ray, RAYS_PER_TURN)) < job->ray_count;)
-        for (size_t i = first; i < min_size(first + RAYS_PER_TURN, job->ray_count); i++) {
-            oracle_ray query = {unpack(job->rays[i].origin), unpack(job->rays[i].direction),
+    embree_run *embree = work;
+    for (size_t first;
+         (first = atomic_fetch_add(&embree->next_ray, RAYS_PER_TURN)) < embree->ray_count;)
+        for (size_t i = first; i < min_size(first + RAYS_PER_TURN, embree->ray_count); i++) {
+            oracle_ray query = {unpack(embree->rays[i].origin), unpack(embree->rays[i].direction),
                                 HUGE_VAL};
             oracle_hit found;
-            bool met = oracle_closest(&job->tree, query, &found);
-            job->hits[i] = (hit){(float)found.distance, met ? found.triangle : NONE};
+            bool met = oracle_closest(&embree->tree, query, &found);
+            embree->hits[i] = (hit){(float)found.distance, met ? found.triangle : NONE};
         }
     return NULL;
 }
 
 static lambert_status run_embree(void *work, lambert_error *error) {
-    embree_job *job = work;
-    atomic_store(&job->next_ray, 0);
+    embree_run *embree = work;
+    atomic_store(&embree->next_ray, 0);
     size_t started = 0;
-    while (started < job->thread_count &&
-           pthread_create(&job->threads[started], NULL, take_turns, job) == 0)
+    while (started < embree->thread_count &&
+           pthread_create(&embree->threads[started], NULL, take_turns, embree) == 0)
         started++;
     for (size_t i = 0; i < started; i++)
-        pthread_join(job->threads[i], NULL);
-    if (started < job->thread_count)
-        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "cannot start %zu threads", job->thread_count);
+        pthread_join(embree->threads[i], NULL);
+    if (started < embree->thread_count)
+        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "cannot start %zu threads", embree->thread_count);
     return LAMBERT_OK;
 }
 
-static lambert_status prepare_embree(embree_job *job, const mesh *m, const device_buffer *rays,
+static lambert_status prepare_embree(embree_run *embree, const mesh *m, const device_buffer *rays,
                                      arena *memory, lambert_error *error) {
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
-    job->thread_count = cores > 1 ? (size_t)cores : 1;
+    embree->thread_count = cores > 1 ? (size_t)cores : 1;
     vec3 *corners;
-    TRY(ALLOCATE(memory, job->threads, job->thread_count, error));
-    TRY(ALLOCATE(memory, job->rays, job->ray_count, error));
-    TRY(ALLOCATE(memory, job->hits, job->ray_count, error));
+    TRY(ALLOCATE(memory, embree->threads, embree->thread_count, error));
+    TRY(ALLOCATE(memory, embree->rays, embree->ray_count, error));
+    TRY(ALLOCATE(memory, embree->hits, embree->ray_count, error));
     TRY(ALLOCATE(memory, corners, 3 * m->count, error));
-    TRY(buffer_read(rays, 0, job->ray_count, job->rays, error));
+    TRY(buffer_read(rays, 0, embree->ray_count, embree->rays, error));
     for (size_t i = 0; i < 3 * m->count; i++)
         corners[i] = mesh_corner(m, i / 3, (int)(i % 3));
-    return oracle_build(corners, m->count, &job->tree, error);
+    return oracle_build(corners, m->count, &embree->tree, error);
 }
 
-static lambert_status make_rays(const lambert_solution *solution, size_t count, device_pool *pool,
+static lambert_status make_rays(const simulation *s, size_t count, device_pool *pool,
                                 device_buffer **rays, lambert_error *error) {
     TRY(BUFFER_CREATE(pool, rays, ray, count, NULL, error));
-    device_launch launch = {.kernel = "make_diffuse_rays", .items = count};
-    launch_geometry(&launch, solution);
-    LAUNCH_ARGS(&launch, solution->patches, solution->points, VALUE(uint, solution->patch_count),
-                VALUE(uint, (uint)count), *rays);
-    return device_run(solution->device, &launch, error);
+    device_launch launch = ray_launch(&s->geometry, "make_diffuse_rays", count, 0);
+    LAUNCH_ARGS(&launch, s->transport.patches, s->transport.points,
+                VALUE(uint, s->transport.patch_count), VALUE(uint, (uint)count), *rays);
+    return device_run(pool->device, &launch, error);
 }
 
 /* Where faces coincide or meet, either triangle is right. */
@@ -94,44 +94,42 @@ static void compare_hits(const hit *ours, const hit *embree, size_t count, doubl
     report_add(r, "rays_differing", (double)different, "another triangle, at another distance");
 }
 
-static lambert_status race_embree(const lambert_solution *solution, embree_job *job,
-                                  workspace *memory, report *r, lambert_error *error) {
-    size_t count = job->ray_count;
+static lambert_status race_embree(const simulation *s, embree_run *embree, workspace *memory,
+                                  report *r, lambert_error *error) {
+    size_t count = embree->ray_count;
     device_buffer *rays, *hits;
-    TRY(make_rays(solution, count, &memory->device, &rays, error));
-    TRY(prepare_embree(job, &solution->mesh, rays, &memory->host, error));
+    TRY(make_rays(s, count, &memory->device, &rays, error));
+    TRY(prepare_embree(embree, &s->geometry.mesh, rays, &memory->host, error));
     TRY(BUFFER_CREATE(&memory->device, &hits, hit, count, NULL, error));
-    lone_launch tracing = {solution->device, {.kernel = "trace_stored_rays", .items = count}};
-    launch_geometry(&tracing.launch, solution);
+    lone_launch tracing = {memory->device.device,
+                           ray_launch(&s->geometry, "trace_stored_rays", count, 0)};
     LAUNCH_ARGS(&tracing.launch, rays, VALUE(uint, (uint)count), hits);
 
     runner runners[] = {{.run = run_lone_launch, .work = &tracing},
-                        {.run = run_embree, .work = job}};
-    TRY(race(solution->device, runners, COUNT_OF(runners), error));
+                        {.run = run_embree, .work = embree}};
+    TRY(race(memory->device.device, runners, COUNT_OF(runners), error));
 
     hit *ours;
     TRY(ALLOCATE(&memory->host, ours, count, error));
     TRY(buffer_read(hits, 0, count, ours, error));
-    compare_hits(ours, job->hits, count, solution->mesh.ray_offset_m, r);
+    compare_hits(ours, embree->hits, count, s->geometry.mesh.ray_offset_m, r);
     double ours_s = median(runners[0].wall_s), embree_s = median(runners[1].wall_s);
     report_add(r, "mrays_per_s", 1e-6 * (double)count / ours_s, "closest hits, wall clock");
     report_add(r, "embree_mrays_per_s", 1e-6 * (double)count / embree_s,
                "rtcIntersect1, in its watertight mode");
-    report_add(r, "embree_threads", (double)job->thread_count, "one a host core");
+    report_add(r, "embree_threads", (double)embree->thread_count, "one a host core");
     report_add(r, "rays_vs_embree", embree_s / ours_s, "mrays_per_s / embree_mrays_per_s");
     return LAMBERT_OK;
 }
 
 /* A solved still has let go of its points, so its patches are made again. */
-lambert_status bench_rays(const lambert_solution *solution, workspace *memory, report *r,
-                          lambert_error *error) {
-    embree_job job = {.ray_count = device_is_gpu(solution->device) ? GPU_RAYS : CPU_RAYS};
-    lambert_solution *begun;
-    lambert_status status =
-        solution_begin(solution->device, solution->scene, &solution->options, &begun, error);
+lambert_status bench_rays(job *j, const simulation *solved, workspace *memory, report *r) {
+    embree_run embree = {.ray_count = device_is_gpu(j->device) ? GPU_RAYS : CPU_RAYS};
+    simulation s = {0};
+    lambert_status status = lay_patches(j, solved->scene, &s);
     if (status == LAMBERT_OK)
-        status = race_embree(begun, &job, memory, r, error);
-    oracle_release(&job.tree);
-    lambert_solution_destroy(&begun);
+        status = race_embree(&s, &embree, memory, r, j->error);
+    oracle_release(&embree.tree);
+    simulation_release(&s);
     return status;
 }

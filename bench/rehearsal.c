@@ -33,7 +33,7 @@ lambert_status rehearsal_judge(const rehearsal *h, lambert_difference *differenc
     lambert_image *shown = NULL;
     lambert_status status = trial_run(&fresh, h->preview->device, h->scene, error);
     if (status == LAMBERT_OK)
-        status = read_canvas(h->preview, &shown, error);
+        status = read_framebuffer(h->preview, &shown, error);
     if (status == LAMBERT_OK)
         status = lambert_image_compare(shown, fresh.image, difference, NULL, error);
     lambert_image_destroy(&shown);

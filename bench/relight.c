@@ -20,18 +20,20 @@ typedef struct lap {
 static lambert_status begin_jump(rehearsal *h, int jump, lambert_error *error) {
     bool changed;
     TRY(rehearsal_move(h, jump_turn(jump + 1), error));
-    return live_follow(&h->preview->current->light, h->scene, h->scene->solver.bounces, &changed,
-                       error);
+    job j = job_on(h->preview->device, (lambert_listener){0}, &h->preview->stats, error);
+    return progressive_follow(&j, h->scene, h->scene->solver.bounces, &h->preview->current->light,
+                              &changed);
 }
 
 static lambert_status advance(const rehearsal *h, double seconds, lambert_error *error) {
     bool improved;
-    TRY(live_advance(&h->preview->current->light, seconds, &improved, error));
+    job j = job_on(h->preview->device, (lambert_listener){0}, &h->preview->stats, error);
+    TRY(progressive_advance(&j, seconds, &h->preview->current->light, &improved));
     return device_finish(h->preview->device, error);
 }
 
 static lambert_status settle(const rehearsal *h, lambert_error *error) {
-    while (!live_is_settled(&h->preview->current->light))
+    while (!progressive_has_converged(&h->preview->current->light))
         TRY(advance(h, UNHURRIED_S, error));
     return LAMBERT_OK;
 }
@@ -72,7 +74,7 @@ static lambert_status time_jump(rehearsal *h, int jump, double step_s, const dou
         TRY(judge(h, settled, &found->last_percent[jump], error));
         started_s = now_s();
     } while (found->last_percent[jump] > SETTLED_PERCENT &&
-             !live_is_settled(&h->preview->current->light));
+             !progressive_has_converged(&h->preview->current->light));
     return settle(h, error);
 }
 
@@ -119,7 +121,7 @@ static lambert_status rehearse(rehearsal *h, report *r, lambert_error *error) {
     TRY(rehearsal_judge(h, &difference, error));
     TRY(time_laps(h, settled, r, &relight_s, error));
     double frame_s = median_of(frames_s, JUMPS);
-    report_add(r, "frame_pixels", (double)canvas_size(&h->preview->canvas), "");
+    report_add(r, "frame_pixels", (double)framebuffer_size(&h->preview->framebuffer), "");
     report_add(r, "frame_ms", 1e3 * frame_s, "after a jump, with every pixel, onto the host");
     report_add(r, "frame_error_percent", difference.mean_percent, "against render");
     report_add(r, "relight_with_frame_ms", 1e3 * (relight_s + frame_s), "");

@@ -24,7 +24,7 @@ typedef struct row {
     const char *group, *key;
     growth grows;
     task task;
-    const char *settings[2][MOST_SETTINGS]; /* of the smaller job and the larger */
+    const char *settings[2][MOST_SETTINGS]; /* of the smaller problem and the larger */
 } row;
 
 /* The same flux in all. */
@@ -51,11 +51,11 @@ static const row rows[] = {
     {"lamps", "lamps_render", LAMPS, TASK_RENDER, {{0}, THOUSAND_LAMPS}},
 };
 
-typedef struct job {
+typedef struct problem {
     const request *asked;
     const row *row;
     bool is_larger;
-} job;
+} problem;
 
 typedef struct cost {
     lambert_device_info device;
@@ -63,9 +63,9 @@ typedef struct cost {
     double error_percent; /* only of lamps */
 } cost;
 
-/* What one job holds. Its process ends with it, so only the files need to be removed. */
+/* What one problem holds. Its process ends with it, so only the files need to be removed. */
 typedef struct site {
-    const job *job;
+    const problem *problem;
     arena memory;
     char *folder;
     buffer relief_path;
@@ -84,21 +84,22 @@ static lambert_status add_relief(site *s, const char **setting, lambert_error *e
     if (!(s->folder = mkdtemp(folder.bytes)))
         return FAIL(error, LAMBERT_WRITE_FAILED, "cannot make %s", folder.bytes);
     TRY(buffer_print(&s->memory, &s->relief_path, error, "%s/relief.obj", s->folder));
-    TRY(relief_write(s->relief_path.bytes, LEAST_TRIANGLES * (s->job->is_larger ? 10 : 1), error));
+    TRY(relief_write(s->relief_path.bytes, LEAST_TRIANGLES * (s->problem->is_larger ? 10 : 1),
+                     error));
     TRY(buffer_print(&s->memory, &text, error, "model.file=%s", s->relief_path.bytes));
     *setting = text.bytes;
     return LAMBERT_OK;
 }
 
 static lambert_status load(site *s, double *seconds, lambert_error *error) {
-    lambert_scene_options options = s->job->asked->scene_options;
-    const char **settings, *const *own = s->job->row->settings[s->job->is_larger];
+    lambert_scene_options options = s->problem->asked->scene_options;
+    const char **settings, *const *own = s->problem->row->settings[s->problem->is_larger];
     TRY(ALLOCATE(&s->memory, settings, options.setting_count + MOST_SETTINGS + 1, error));
     memcpy(settings, options.settings, options.setting_count * sizeof *settings);
     options.settings = settings;
     for (size_t i = 0; i < MOST_SETTINGS && own[i]; i++)
         settings[options.setting_count++] = own[i];
-    if (s->job->row->grows == TRIANGLES)
+    if (s->problem->row->grows == TRIANGLES)
         TRY(add_relief(s, &settings[options.setting_count++], error));
     double started_s = now_s();
     TRY(lambert_scene_load(ROOM, &options, &s->scene, error));
@@ -107,12 +108,12 @@ static lambert_status load(site *s, double *seconds, lambert_error *error) {
 }
 
 static lambert_status choose_patches(site *s, lambert_error *error) {
-    size_t patches = s->job->asked->patches;
+    size_t patches = s->problem->asked->patches;
     double compile_s;
     if (patches == 0)
         patches = device_is_gpu(s->device) ? GPU_PATCHES : CPU_PATCHES;
-    return size_patches(s->device, &s->scene, patches * (s->job->is_larger ? 10 : 1), &compile_s,
-                        error);
+    return size_patches(s->device, &s->scene, patches * (s->problem->is_larger ? 10 : 1),
+                        &compile_s, error);
 }
 
 static double size_of(const site *s) {
@@ -122,7 +123,7 @@ static double size_of(const site *s) {
                       [SENSORS] = scene->sensor_count,
                       [PIXELS] = (size_t)scene->cameras->width * scene->cameras->height,
                       [LAMPS] = scene->light_count};
-    return (double)sizes[s->job->row->grows];
+    return (double)sizes[s->problem->row->grows];
 }
 
 static double mean_error(const lambert_reading *found, const lambert_reading *better,
@@ -140,7 +141,8 @@ static double mean_error(const lambert_reading *found, const lambert_reading *be
 static lambert_status find_error(const trial *t, const trial *better, double *percent,
                                  lambert_error *error) {
     if (t->readings) {
-        *percent = mean_error(t->readings, better->readings, t->solution->scene->sensor_count);
+        *percent =
+            mean_error(t->readings, better->readings, t->solution->simulation.scene->sensor_count);
         return LAMBERT_OK;
     }
     lambert_difference difference;
@@ -172,9 +174,9 @@ static lambert_status reach_limit(site *s, double *percent, lambert_error *error
 }
 
 static lambert_status work_on(site *s, cost *found, lambert_error *error) {
-    growth grows = s->job->row->grows;
+    growth grows = s->problem->row->grows;
     double load_s;
-    TRY(lambert_device_open(s->job->asked->device_choice, &s->device, error));
+    TRY(lambert_device_open(s->problem->asked->device_choice, &s->device, error));
     TRY(load(s, &load_s, error));
     if (grows == PATCHES)
         TRY(choose_patches(s, error));
@@ -189,8 +191,8 @@ static lambert_status work_on(site *s, cost *found, lambert_error *error) {
 }
 
 static lambert_status find_cost(const void *work, void *found, lambert_error *error) {
-    const job *j = work;
-    site s = {.job = j, .trial = {.task = j->row->task, .runs = j->asked->runs}};
+    const problem *j = work;
+    site s = {.problem = j, .trial = {.task = j->row->task, .runs = j->asked->runs}};
     lambert_status status = work_on(&s, found, error);
     if (s.relief_path.bytes)
         (void)remove(s.relief_path.bytes);
@@ -204,8 +206,8 @@ static lambert_status find_cost(const void *work, void *found, lambert_error *er
 static lambert_status compare_sizes(const request *asked, const row *grown, report *r,
                                     lambert_error *error) {
     cost small = {0}, large = {0};
-    TRY(run_apart(find_cost, &(job){asked, grown, false}, &small, sizeof small, error));
-    TRY(run_apart(find_cost, &(job){asked, grown, true}, &large, sizeof large, error));
+    TRY(run_apart(find_cost, &(problem){asked, grown, false}, &small, sizeof small, error));
+    TRY(run_apart(find_cost, &(problem){asked, grown, true}, &large, sizeof large, error));
     r->device = small.device;
     r->prefix = grown->key;
     report_add(r, "small", small.size, "");

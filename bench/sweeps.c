@@ -9,8 +9,8 @@
 enum { CHECKED_SWEEPS = 3 };
 
 /* The engine rounds a correction to 8 bits when it starts, in each level and in each sweep. */
-static double rounding(const lambert_solution *solution) {
-    return (1 + CHECKED_SWEEPS * ((double)solution->level_count + 1)) * 0x1p-8;
+static double rounding(const transport *t) {
+    return (1 + CHECKED_SWEEPS * ((double)t->level_count + 1)) * 0x1p-8;
 }
 
 /* Larger than caches, so that it is memory that is measured. */
@@ -34,16 +34,16 @@ static double largest_difference(const float4 *a, const float4 *b, size_t count)
 /* The classic kernel on each form of the matrix. */
 enum { BY_LINK, MERGED, FORMS };
 
-static lambert_status check_agreement(sweeper *ours, csr_sweeper classic[FORMS], workspace *memory,
-                                      report *r, lambert_error *error) {
-    size_t count = ours->solution->patch_count;
+static lambert_status check_agreement(const job *j, jacobi *ours, csr_sweeper classic[FORMS],
+                                      workspace *memory, report *r, lambert_error *error) {
+    size_t count = ours->transport->patch_count;
     float4 *results;
     device_buffer *applied;
     TRY(ALLOCATE(&memory->host, results, 2 * count, error));
     TRY(BUFFER_CREATE(&memory->device, &applied, float4, count, NULL, error));
     for (int i = 0; i < CHECKED_SWEEPS; i++)
-        TRY(sweeper_step(ours, error));
-    TRY(sweeper_apply(ours, applied, error));
+        TRY(jacobi_sweep(j, ours));
+    TRY(jacobi_apply(j, ours, applied));
     TRY(buffer_read(applied, 0, count, results, error));
     double difference = 0;
     for (int form = 0; form < FORMS; form++) {
@@ -53,7 +53,7 @@ static lambert_status check_agreement(sweeper *ours, csr_sweeper classic[FORMS],
                         error));
         difference = greater(difference, largest_difference(results, results + count, count));
     }
-    if (difference > rounding(ours->solution))
+    if (difference > rounding(ours->transport))
         return FAIL(error, LAMBERT_DEVICE_FAILED,
                     "the sweep and the classic kernel disagree by %.3g of a patch's light",
                     difference);
@@ -66,8 +66,15 @@ static lambert_status check_agreement(sweeper *ours, csr_sweeper classic[FORMS],
     return LAMBERT_OK;
 }
 
+typedef struct engine_sweeper {
+    const job *job;
+    jacobi *sweeps;
+} engine_sweeper;
+
 static lambert_status run_ours(void *work, lambert_error *error) {
-    return sweeper_step(work, error);
+    (void)error; /* the job has it */
+    const engine_sweeper *ours = work;
+    return jacobi_sweep(ours->job, ours->sweeps);
 }
 
 static lambert_status run_classic(void *work, lambert_error *error) {
@@ -114,20 +121,22 @@ static void add_times(const runner *runners, report *r) {
                "both with their cluster sums");
 }
 
-lambert_status bench_sweeps(const lambert_solution *solution, workspace *memory, report *r,
-                            lambert_error *error) {
-    sweeper ours;
+lambert_status bench_sweeps(job *j, const simulation *s, workspace *memory, report *r) {
+    lambert_error *error = j->error;
+    jacobi ours;
     csr_sweeper classic[FORMS];
     copy c;
-    TRY(sweeper_create(&ours, solution, &memory->device, error));
-    TRY(sweeper_start(&ours, solution->source, error));
+    TRY(jacobi_create(j, &s->transport, &memory->device, &ours));
+    TRY(jacobi_start(j, &ours, s->radiosity.direct));
     for (int form = 0; form < FORMS; form++)
-        TRY(csr_start(&classic[form], solution, form == MERGED, memory, error));
-    TRY(check_agreement(&ours, classic, memory, r, error));
+        TRY(csr_start(j, s, form == MERGED, memory, &classic[form]));
+    TRY(check_agreement(j, &ours, classic, memory, r, error));
     TRY(prepare_copy(&c, &memory->device, error));
 
     runner runners[] = {
-        [OURS] = {.run = run_ours, .work = &ours, .kernels = {"sum_corrections", "sweep"}},
+        [OURS] = {.run = run_ours,
+                  .work = &(engine_sweeper){j, &ours},
+                  .kernels = {"sum_corrections", "sweep"}},
         [CLASSIC] = {.run = run_classic,
                      .work = &classic[BY_LINK],
                      .kernels = {"sum_clusters", "csr_sweep"}},
@@ -137,13 +146,13 @@ lambert_status bench_sweeps(const lambert_solution *solution, workspace *memory,
         [DRIVER_COPY] = {.run = run_driver_copy, .work = &c},
         [KERNEL_COPY] = {.run = run_lone_launch, .work = &c.by_kernel},
     };
-    TRY(race(solution->device, runners, COUNT_OF(runners), error));
+    TRY(race(j->device, runners, COUNT_OF(runners), error));
     add_times(runners, r);
 
     double copy_s =
         lesser(median(runners[DRIVER_COPY].wall_s), median(runners[KERNEL_COPY].wall_s));
     double bandwidth = 2.0 * (double)(c.count * sizeof(float4)) / copy_s;
-    double link_bytes = (double)solution->patch_count * LINKS_PER_ROW * sizeof(uint);
+    double link_bytes = (double)s->transport.patch_count * LINKS_PER_ROW * sizeof(uint);
     report_add(r, "copy_gb_per_s", 1e-9 * bandwidth,
                "read plus written, by the driver or a kernel: the faster");
     report_add(r, "sweep_share_of_copy_bandwidth",

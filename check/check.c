@@ -41,7 +41,7 @@ static void describe(const inspection *in) {
         vec_store(material_mean_emission(&scene->materials[i]), checkup->materials[i].emission);
         vec_store(scene->materials[i].glass.transmittance, checkup->materials[i].transmittance);
     }
-    const mesh *m = &in->plan.mesh;
+    const mesh *m = &in->mesh;
     for (size_t i = 0; i < m->count; i++)
         checkup->materials[m->attributes[i].material].area_m2 += m->triangles[i].area_m2;
 }
@@ -58,10 +58,10 @@ static void check_whole(inspection *in) {
 }
 
 static lambert_status inspect(inspection *in) {
-    TRY(mesh_build(in->scene, &in->plan.mesh, &in->kept, &in->scratch, in->error));
+    TRY(mesh_build(in->scene, &in->mesh, &in->kept, &in->scratch, in->error));
     arena_release(&in->scratch);
-    in->world.mesh = &in->plan.mesh;
-    TRY(bvh_build(&in->plan.mesh, &in->world.tree, &in->kept, in->error));
+    in->world.mesh = &in->mesh;
+    TRY(bvh_build(&in->mesh, &in->world.tree, &in->kept, in->error));
     describe(in);
     check_whole(in);
     check_solids(in);
@@ -77,8 +77,6 @@ lambert_status lambert_check(const lambert_scene *scene, lambert_checkup **check
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
     (*checkup)->materials = (lambert_material *)(void *)(*checkup + 1);
     inspection in = {.scene = scene, .checkup = *checkup, .error = error};
-    in.plan =
-        (lambert_solution){.scene = scene, .preset = preset_for(&scene->solver), .host = &in.world};
     lambert_status status = inspect(&in);
     arena_release(&in.scratch);
     arena_release(&in.kept);

@@ -4,11 +4,10 @@
 
 #include "scene/material/surface.h"
 #include "sim/geometry/search.h"
-#include "sim/solution.h"
 
 typedef struct inspection {
     const lambert_scene *scene;
-    lambert_solution plan; /* has a scene, an effort, a mesh and `host`, but no device */
+    mesh mesh;
     host_bvh world;
     arena kept, scratch;
     lambert_checkup *checkup;

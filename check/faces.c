@@ -56,7 +56,7 @@ static void check_dropped(inspection *in) {
         bool has[TRIANGLE_FATES] = {false};
         uint32_t face = scene->triangles[first].face;
         for (; end < scene->triangle_count && scene->triangles[end].face == face; end++)
-            has[in->plan.mesh.fates[end]] = true;
+            has[in->mesh.fates[end]] = true;
         if (has[TRIANGLE_REPEATED])
             count_face(&repeated, first);
         else if (!has[TRIANGLE_KEPT])
@@ -145,7 +145,7 @@ static void note_overlap(const mesh *m, uint a, uint b, overlap *overlaps) {
 
 /* A pair is noted from both sides, since a large triangle may not find its small partner. */
 static void find_overlaps(const inspection *in, uint own, overlap *overlaps) {
-    const mesh *m = &in->plan.mesh;
+    const mesh *m = &in->mesh;
     double ray_offset = m->attributes[own].ray_offset;
     vec3 margin = {ray_offset, ray_offset, ray_offset};
     box3 box = box_empty();
@@ -160,7 +160,7 @@ static void find_overlaps(const inspection *in, uint own, overlap *overlaps) {
 }
 
 static lambert_status check_coincident(inspection *in) {
-    const mesh *m = &in->plan.mesh;
+    const mesh *m = &in->mesh;
     const scene_triangle *triangles = in->scene->triangles;
     overlap *overlaps;
     TRY(ALLOCATE(&in->scratch, overlaps, m->count, in->error));

@@ -4,11 +4,11 @@
 
 #include "base/sampling.h"
 #include "check/cells.h"
-#include "render/camera.h"
+#include "render/picture.h"
 #include "sim/geometry/textures.h"
 #include "sim/transport/patches.h"
 
-enum { SAMPLED_CELLS = 4096 };
+enum { SAMPLED_CELLS = 4096, IMPORTANCE_SAMPLES = 1 << 16 };
 
 /* Nodes of the pyramid for each patch. */
 #define PYRAMID_SHARE 1.4
@@ -38,23 +38,35 @@ static run_size size_of(const inspection *in, const chart_set *charts, const gri
     return size;
 }
 
-static lambert_status size_run(inspection *in, lambert_focus focus, run_size *size) {
-    workspace scratch = {0};
-    visit_list visits;
+/* Each front gets samples by its area. */
+static void sample_fronts(const mesh *m, importance_list *list) {
+    double total = 0, passed = 0;
+    uint64_t random = 0;
+    for (size_t i = 0; i < m->count; i++)
+        total += m->triangles[i].area_m2;
+    for (uint i = 0, next = 0; i < m->count; i++) {
+        passed += m->triangles[i].area_m2;
+        for (; next < list->count && (next + 0.5) / (double)list->count * total <= passed; next++) {
+            double u = next_random(&random), v = next_random(&random);
+            list->samples[next] = (importance_sample){{pack(mesh_point_on(m, i, u, v)), 2 * i}, 1};
+        }
+    }
+}
+
+static lambert_status size_run(inspection *in, run_size *size) {
+    importance_list fronts = {.count = in->mesh.count ? IMPORTANCE_SAMPLES : 0,
+                              .mean_free_path_m = 1};
     chart_set charts;
     grid_set grids;
-    in->plan.options.focus = focus;
-    lambert_status status = visits_find(&in->plan, &visits, &scratch, in->error);
-    if (status == LAMBERT_OK)
-        status = patches_plan(&in->plan, &visits, &charts, &grids, &scratch.host, in->error);
-    if (status == LAMBERT_OK)
-        *size = size_of(in, &charts, &grids);
-    arena_release(&scratch.host);
-    return status;
+    TRY(ALLOCATE(&in->scratch, fronts.samples, fronts.count, in->error));
+    sample_fronts(&in->mesh, &fronts);
+    TRY(patches_plan(in->scene, &in->mesh, &fronts, &charts, &grids, &in->scratch, in->error));
+    *size = size_of(in, &charts, &grids);
+    return LAMBERT_OK;
 }
 
 static double geometry_bytes(const inspection *in) {
-    const mesh *m = &in->plan.mesh;
+    const mesh *m = &in->mesh;
     size_t emitters = 0;
     for (size_t i = 0; i < m->count; i++)
         emitters += vec_largest(in->scene->materials[m->attributes[i].material].emission) > 0;
@@ -82,21 +94,20 @@ static double solver_bytes(run_size size) {
 
 static double picture_bytes(const inspection *in) {
     const scene_camera *camera = &in->scene->cameras[0];
-    const quality_preset *e = &in->plan.preset;
+    quality_preset e = preset_for(&in->scene->solver);
     double pixels = (double)camera->width * camera->height;
-    double step = ceil(sqrt(pixels / (double)e->picture_positions));
-    return (double)(in->scene->normals ? in->plan.mesh.count * sizeof(smooth_triangle) : 0) +
+    double step = ceil(sqrt(pixels / (double)e.picture_positions));
+    return (double)(in->scene->normals ? in->mesh.count * sizeof(smooth_triangle) : 0) +
            pixels / (step * step) * sizeof(gbuffer_sample) +
-           (double)(e->picture_records * sizeof(cache_record)) +
+           (double)(e.picture_records * sizeof(cache_record)) +
            lesser(pixels, BAND_PIXELS) * (sizeof(pixel_corner) + sizeof(xyz));
 }
 
 /* The solver's buffers are released before a picture takes its own, and a still's points before
  * both. */
-static lambert_status forecast(inspection *in, lambert_focus focus, double picture,
-                               lambert_cost *cost) {
+static lambert_status forecast(inspection *in, double picture, lambert_cost *cost) {
     run_size size;
-    TRY(size_run(in, focus, &size));
+    TRY(size_run(in, &size));
     uint64_t texels;
     TRY(texels_count(in->scene, &texels, &in->scratch, in->error));
     double points = size.occupied_cells * CELL_POINTS * sizeof(surface_point);
@@ -110,6 +121,6 @@ static lambert_status forecast(inspection *in, lambert_focus focus, double pictu
 lambert_status forecast_run(inspection *in) {
     arena_release(&in->scratch);
     if (in->scene->sensor_count > 0)
-        TRY(forecast(in, LAMBERT_FOCUS_SENSORS, 0, &in->checkup->measure));
-    return forecast(in, LAMBERT_FOCUS_CAMERAS, picture_bytes(in), &in->checkup->render);
+        TRY(forecast(in, 0, &in->checkup->measure));
+    return forecast(in, picture_bytes(in), &in->checkup->render);
 }

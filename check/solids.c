@@ -3,8 +3,8 @@
  * apart by its size and by what stands around it. */
 #include "check/check.h"
 
+#include "base/sampling.h"
 #include "scene/shape/outline.h"
-#include "sim/transport/starts.h"
 
 enum { WALKS = 32, STEPS = 8, MOST_LAYERS = 4 };
 
@@ -36,7 +36,7 @@ static bool walk_stays_shut_in(const inspection *in, vec3 point, uint64_t *rando
         space->bounds = box_include(space->bounds, hit.position);
         space->mean_step_m += step > 0 ? hit.distance / (WALKS * (STEPS - 1)) : 0;
         point = hit.position;
-        direction = unpack(leave_surface(point, hit.normal, random).direction);
+        direction = draw_cosine(hit.normal, random);
     }
     return space->backs > backs_before;
 }

@@ -1,8 +1,7 @@
 lambert_layer(lambert_render
-  animation.c camera.c irradiance_cache.c pass.c placement.c render.c rows.c
+  camera.c frame_cache.c irradiance_cache.c picture.c placement.c rows.c
   preview/blend.c preview/frame.c preview/framebuffer.c preview/inspector.c preview/live_sensors.c
-  preview/model.c preview/preview.c preview/resting.c preview/showing.c preview/tone_mapping.c
-  preview/sensors/direct.c preview/sensors/stations.c)
+  preview/preview.c preview/sensor_direct.c preview/sensor_indirect.c preview/tone_mapping.c)
 
 set(shared ${LAMBERT_KERNEL_LIBRARY} render/kernels/types.h render/kernels/camera.cl)
 lambert_embed(lambert_render render_kernels ${shared}

@@ -1,6 +1,6 @@
 #include "render/camera.h"
 
-view view_of(const lambert_solution *solution, const scene_camera *camera) {
+view view_of(const world *w, const scene_camera *camera) {
     double pixel = camera_span(camera) / camera->height;
     bool parallel = camera->view_height_m > 0;
     vec3 middle = parallel ? (vec3){0} : camera->forward;
@@ -8,8 +8,8 @@ view view_of(const lambert_solution *solution, const scene_camera *camera) {
     vec3 corner =
         vec_step(vec_step(middle, right, -0.5 * camera->width), down, -0.5 * camera->height);
     double pixels = (double)camera->width * camera->height;
-    uint step = (uint)ceil(sqrt(pixels / (double)solution->preset.picture_positions));
-    return (view){.position = pack(mesh_point(&solution->mesh, camera->position)),
+    uint step = (uint)ceil(sqrt(pixels / (double)w->preset.picture_positions));
+    return (view){.position = pack(mesh_point(&w->geometry->mesh, camera->position)),
                   .corner = pack(corner),
                   .right = pack(right),
                   .down = pack(down),
@@ -18,36 +18,34 @@ view view_of(const lambert_solution *solution, const scene_camera *camera) {
                   .axis = pack(camera->forward),
                   .width = camera->width,
                   .height = camera->height,
-                  .smooth = solution->scene->normals != NULL,
+                  .smooth = w->scene->normals != NULL,
                   .step = step,
                   .columns = (uint)divide_up(camera->width, step),
                   .rows = (uint)divide_up(camera->height, step)};
 }
 
-lambert_status upload_normals(const lambert_solution *solution, device_buffer **smooth,
-                              device_pool *pool, arena *scratch, lambert_error *error) {
-    const lambert_scene *scene = solution->scene;
-    const mesh *m = &solution->mesh;
-    size_t count = scene->normals ? m->count : 0;
+lambert_status upload_normals(job *j, const world *w, device_pool *pool, device_buffer **normals) {
+    const mesh *m = &w->geometry->mesh;
+    size_t count = w->scene->normals ? m->count : 0;
     smooth_triangle *triangles;
-    TRY(ALLOCATE(scratch, triangles, count, error));
+    TRY(ALLOCATE(&j->scratch.host, triangles, count, j->error));
     for (size_t i = 0; i < count; i++) {
-        const uint32_t *vertex = scene->triangles[m->triangles[i].source].vertex;
+        const uint32_t *vertex = w->scene->triangles[m->triangles[i].source].vertex;
         for (int corner = 0; corner < 3; corner++) {
             triangles[i].corner[corner] = pack(mesh_corner(m, i, corner));
-            triangles[i].normal[corner] = pack(scene->normals[vertex[corner]]);
+            triangles[i].normal[corner] = pack(w->scene->normals[vertex[corner]]);
         }
     }
-    return BUFFER_CREATE(pool, smooth, smooth_triangle, count, triangles, error);
+    return BUFFER_CREATE(pool, normals, smooth_triangle, count, triangles, j->error);
 }
 
-lambert_status studio_prepare(studio *t, const scene_camera *camera, lambert_error *error) {
-    t->view = view_of(t->solution, camera);
-    size_t sites = (size_t)t->view.columns * t->view.rows;
-    TRY(upload_normals(t->solution, &t->smooth, &t->memory.device, &t->memory.host, error));
-    TRY(BUFFER_CREATE(&t->memory.device, &t->gbuffer, gbuffer_sample, sites, NULL, error));
-    device_launch launch = {.kernel = "trace_gbuffer", .items = sites, .rays_per_item = 2};
-    launch_geometry(&launch, t->solution);
-    LAUNCH_ARGS(&launch, t->smooth, VALUE(view, t->view), t->gbuffer);
-    return run_on_ranks(&launch, t->gbuffer, error);
+lambert_status gbuffer_trace(job *j, const world *w, const scene_camera *camera, device_pool *pool,
+                             gbuffer *g) {
+    g->view = view_of(w, camera);
+    size_t positions = (size_t)g->view.columns * g->view.rows;
+    TRY(upload_normals(j, w, pool, &g->normals));
+    TRY(BUFFER_CREATE(pool, &g->samples, gbuffer_sample, positions, NULL, j->error));
+    device_launch launch = ray_launch(w->geometry, "trace_gbuffer", positions, 2);
+    LAUNCH_ARGS(&launch, g->normals, VALUE(view, g->view), g->samples);
+    return run_on_ranks(&launch, g->samples, j->error);
 }

@@ -1,28 +1,23 @@
-/* What the steps of one picture share. */
+/* A camera as the kernels take it, and its G-buffer. */
 #ifndef RENDER_CAMERA_H
 #define RENDER_CAMERA_H
 
 #include "render/kernels/types.h"
-#include "sim/solution.h"
+#include "sim/receivers/gather.h"
 
-/* A picture is shaded in bands of at most this many pixels. */
-enum { BAND_PIXELS = 1 << 21 };
+view view_of(const world *w, const scene_camera *camera);
 
-typedef struct studio {
-    lambert_solution *solution;
-    workspace memory; /* lasts until the picture is done */
+/* Uploads the vertex normals that trace_camera_ray takes. */
+lambert_status upload_normals(job *j, const world *w, device_pool *pool, device_buffer **normals);
+
+/* What a camera sees at the positions where records of the irradiance cache may stand. */
+typedef struct gbuffer {
     view view;
-    device_buffer *smooth;
-    device_buffer *gbuffer; /* by site */
-} studio;
+    device_buffer *normals;
+    device_buffer *samples; /* by position */
+} gbuffer;
 
-view view_of(const lambert_solution *solution, const scene_camera *camera);
-
-/* The vertex normals that `look` takes. */
-lambert_status upload_normals(const lambert_solution *solution, device_buffer **smooth,
-                              device_pool *pool, arena *scratch, lambert_error *error);
-
-/* Sets up the camera and finds what each site sees. `t` starts with its solution and memory. */
-lambert_status studio_prepare(studio *t, const scene_camera *camera, lambert_error *error);
+lambert_status gbuffer_trace(job *j, const world *w, const scene_camera *camera, device_pool *pool,
+                             gbuffer *g);
 
 #endif

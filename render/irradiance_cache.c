@@ -102,19 +102,25 @@ static lambert_status send(irradiance_cache *f, const view *v, arena *scratch,
     size_t total = exclusive_prefix_sum(counts, count);
     TRY(ALLOCATE_UNSET(scratch, b.entries, total, error));
     enter_all(&b);
-    TRY(BUFFER_CREATE(&f->pool, &f->device_probes, cache_record, f->count, f->records, error));
+    TRY(BUFFER_CREATE(&f->pool, &f->device_records, cache_record, f->count, f->records, error));
     TRY(BUFFER_CREATE(&f->pool, &f->first_entries, uint, count + 1, b.first_entries, error));
     return BUFFER_CREATE(&f->pool, &f->entries, uint, total, b.entries, error);
 }
 
-lambert_status cache_upload(irradiance_cache *f, const studio *t, lambert_error *error) {
+lambert_status cache_upload(const job *j, const view *v, irradiance_cache *cache) {
     arena scratch = {0};
-    pool_release(&f->pool);
-    lambert_status status = send(f, &t->view, &scratch, error);
+    pool_release(&cache->pool);
+    cache->pool.device = j->device;
+    lambert_status status = send(cache, v, &scratch, j->error);
     arena_release(&scratch);
     return status;
 }
 
-void launch_cache(device_launch *launch, const irradiance_cache *f) {
-    LAUNCH_ARGS(launch, f->device_probes, f->first_entries, f->entries);
+void cache_release(irradiance_cache *cache) {
+    pool_release(&cache->pool);
+    arena_release(&cache->memory);
+}
+
+void launch_cache(device_launch *launch, const irradiance_cache *cache) {
+    LAUNCH_ARGS(launch, cache->device_records, cache->first_entries, cache->entries);
 }

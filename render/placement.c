@@ -1,83 +1,123 @@
 #include "render/placement.h"
 
-#include "sim/receivers/gather.h"
-
 enum { LEAST_BATCHES = 2, MOST_BATCHES = 64 };
 
-/* A few probes may seem quiet by chance, so a level spends at least this share of its budget. */
-#define LEAST_SPENT_SHARE 0.005
+/* A few records may seem quiet by chance, so a level spends at least this fraction of its budget.
+ */
+#define LEAST_SPENT_FRACTION 0.005
 
-/* A probe's radius, as a share of the harmonic mean distance to its surroundings. Beside a wall
- * that mean is 4.7 times the distance to it, so the radius ends about at the wall. */
-#define RADIUS_SHARE 0.18
-/* A probe reaches at most this many of its tiles, in the picture and on a slanted surface. */
+/* A record's radius, as a fraction of the harmonic mean distance to its surroundings. Beside a wall
+ * that mean is 4.7 times the distance to the wall, so the radius ends about there. */
+#define RADIUS_FRACTION 0.18
+/* A record reaches at most this many of its tiles, in the picture and along a slanted surface. */
 #define REACH_TILES 3.2
 #define SLANTED_REACH_TILES 6
-/* And at least this many spacings. */
+/* A record reaches at least this many spacings. */
 #define LEAST_REACH 2.5
 
-/* A tile gets a probe where those around it count for less than this many. Many noisy probes are
+/* A tile gets a record where those around it count for less than this many. Many noisy records are
  * better than few quiet ones: their noise averages out, and the error of a wide reach does not. */
-#define ENOUGH_COVER 2.5F
+#define ENOUGH_COVERAGE 2.5F
+/* Sampled lights are cheap and have shadows, so they get this fraction of the tolerance. */
+#define SAMPLED_TOLERANCE_FRACTION 0.125F
+/* Tiles below the usual spacing get a record only for this little coverage, or this relative error.
+ */
+#define FINEST_COVERAGE 0.3F
+#define FINEST_TOLERANCE 0.07F
+/* A bounce record with this many times the usual noise is an outlier, and would show as a spot. */
+#define OUTLIER_NOISE 4
 
-/* Soft light is cheap to sample and has shadows, so less misfit earns it more probes. */
-#define SOFT_TOLERANCE_SHARE 0.125F
+/* The filling of one cache. */
+typedef struct placement {
+    const world *world;
+    const gbuffer *gbuffer;
+    irradiance_cache *cache;
+    const irradiance_cache *other; /* the rest of the light */
+    gather_plan plan;
+    double spacing;         /* the least, in pixels */
+    uint largest, smallest; /* tiles, in positions a side */
+} placement;
 
-/* Tiles below the usual spacing get a probe only where there is hardly any, or for this misfit. */
-#define GLARING_MISFIT 0.07F
-
-/* A bounce probe with this many times the usual noise has met a stray bright ray, and would show as
- * a spot. */
-#define STRAY_NOISE 4
-
-/* The probes that one level adds. */
+/* The records that one size of tile adds. */
 typedef struct level {
-    uint tile; /* sites a side */
-    coverage_goal asked;
-    double budget; /* samples */
-    double quiet;  /* the relative noise at which it takes no more */
+    uint tile;
+    coverage_goal goal;
+    double budget;     /* samples */
+    double noise_goal; /* relative; below it the level takes no more samples */
     size_t count;
-    uint *sites;
-    gbuffer_sample *gbuffer;
-    receiver *receivers;
-    estimate *halves[2]; /* their difference tells the noise */
+    uint *positions;
+    gbuffer_sample *seen;
+    estimate *halves[2]; /* independent: their difference tells the noise */
     uint batches;        /* in both together */
-    double noise;        /* relative, over all its probes */
+    double noise;        /* relative, over all its records */
 } level;
 
-static lambert_status pick_positions(const studio *t, const irradiance_cache *own,
-                                     const irradiance_cache *other, level *l, workspace *scratch,
-                                     lambert_error *error) {
-    size_t tiles = divide_up(t->view.columns, l->tile) * divide_up(t->view.rows, l->tile);
+gather_plan plan_for_records(gather_plan bounce) {
+    bounce.rays = BATCH_SAMPLES;
+    bounce.spread = RECORD_SPREAD;
+    bounce.near_field_cells /= 2; /* records are averaged with their neighbours, unlike sensors */
+    return bounce;
+}
+
+double least_spacing(const world *w, const view *v) {
+    return greater(sqrt((double)v->width * v->height / (double)w->preset.picture_records), 1);
+}
+
+/* The first level covers the picture. Later ones add to it, so they may be noisier. */
+static level plan_level(const placement *p, uint tile) {
+    const quality_preset *preset = &p->world->preset;
+    double spacings = tile * p->gbuffer->view.step / p->spacing;
+    level l = {.tile = tile,
+               .goal = {ENOUGH_COVERAGE, (float)preset->record_tolerance, spacings < 1.4},
+               .budget = preset->level_samples,
+               .noise_goal = preset->record_noise * (tile == p->largest ? 1 : 1.5)};
+    if (p->plan.sampled > 0) {
+        l.goal =
+            (coverage_goal){ENOUGH_COVERAGE, SAMPLED_TOLERANCE_FRACTION * l.goal.tolerance, false};
+        l.noise_goal = 0.8 * preset->record_noise;
+    }
+    if (spacings < 0.7) {
+        l.goal = (coverage_goal){FINEST_COVERAGE, FINEST_TOLERANCE, false};
+        l.budget /= 4;
+    }
+    return l;
+}
+
+/* ---- Where a level's records stand ---- */
+
+static lambert_status pick_positions(job *j, const placement *p, level *l) {
+    const view *v = &p->gbuffer->view;
+    size_t tiles = divide_up(v->columns, l->tile) * divide_up(v->rows, l->tile);
     device_buffer *picks;
-    TRY(BUFFER_CREATE(&scratch->device, &picks, uint, tiles, NULL, error));
-    TRY(ALLOCATE(&scratch->host, l->sites, tiles, error));
+    TRY(BUFFER_CREATE(&j->scratch.device, &picks, uint, tiles, NULL, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->positions, tiles, j->error));
     device_launch launch = {.kernel = "pick_positions", .items = tiles, .rays_per_item = 32};
-    launch_cache(&launch, own);
-    launch_cache(&launch, other);
-    LAUNCH_ARGS(&launch, t->gbuffer, VALUE(view, t->view), VALUE(uint, l->tile),
-                VALUE(coverage_goal, l->asked), picks);
-    TRY(run_on_ranks(&launch, picks, error));
-    TRY(buffer_read(picks, 0, tiles, l->sites, error));
+    launch_cache(&launch, p->cache);
+    launch_cache(&launch, p->other);
+    LAUNCH_ARGS(&launch, p->gbuffer->samples, VALUE(view, *v), VALUE(uint, l->tile),
+                VALUE(coverage_goal, l->goal), picks);
+    TRY(run_on_ranks(&launch, picks, j->error));
+    TRY(buffer_read(picks, 0, tiles, l->positions, j->error));
     for (size_t i = 0; i < tiles; i++)
-        if (l->sites[i] != NONE)
-            l->sites[l->count++] = l->sites[i];
+        if (l->positions[i] != NONE)
+            l->positions[l->count++] = l->positions[i];
     return LAMBERT_OK;
 }
 
-static lambert_status fetch_gbuffer(const studio *t, level *l, workspace *scratch,
-                                    lambert_error *error) {
-    device_buffer *sites, *picked;
-    TRY(BUFFER_CREATE(&scratch->device, &sites, uint, l->count, l->sites, error));
-    TRY(BUFFER_CREATE(&scratch->device, &picked, gbuffer_sample, l->count, NULL, error));
-    TRY(ALLOCATE(&scratch->host, l->gbuffer, l->count, error));
-    device_launch launch = {.kernel = "fetch_gbuffer", .items = l->count};
-    LAUNCH_ARGS(&launch, t->gbuffer, sites, VALUE(uint, (uint)l->count), picked);
-    TRY(device_run(t->solution->device, &launch, error));
-    return buffer_read(picked, 0, l->count, l->gbuffer, error);
+static lambert_status fetch_gbuffer(job *j, const placement *p, level *l) {
+    device_buffer *positions, *picked;
+    TRY(BUFFER_CREATE(&j->scratch.device, &positions, uint, l->count, l->positions, j->error));
+    TRY(BUFFER_CREATE(&j->scratch.device, &picked, gbuffer_sample, l->count, NULL, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->seen, l->count, j->error));
+    TRY(RUN_KERNEL(j, "fetch_gbuffer", l->count, p->gbuffer->samples, positions,
+                   VALUE(uint, (uint)l->count), picked));
+    return buffer_read(picked, 0, l->count, l->seen, j->error);
 }
 
-static estimate mean_of(estimate a, estimate b) {
+/* ---- Their light ---- */
+
+static estimate mean_of(const level *l, size_t index) {
+    estimate a = l->halves[0][index], b = l->halves[1][index];
     return (estimate){.lux = pack(vec_scale(vec_add(unpack(a.lux), unpack(b.lux)), 0.5)),
                       .inverse_distance = (a.inverse_distance + b.inverse_distance) / 2};
 }
@@ -87,160 +127,116 @@ static double noise_of(const level *l, size_t index) {
            2;
 }
 
-/* The usual relative noise. In deep shadow it counts against a share of the level's mean. */
+/* The usual relative noise. In deep shadow it counts against a fraction of the level's mean. */
 static double level_noise(const level *l) {
     double floor = 1e-30, sum = 0;
     for (size_t i = 0; i < l->count; i++)
         floor += 0.05 * vec_largest(unpack(l->halves[0][i].lux)) / (double)l->count;
-    for (size_t i = 0; i < l->count; i++) {
-        double lux = vec_largest(unpack(mean_of(l->halves[0][i], l->halves[1][i]).lux));
-        sum += noise_of(l, i) / (lux + floor);
-    }
-    return sqrt(PI / 2) * sum / (double)l->count; /* a standard deviation, were it normal */
+    for (size_t i = 0; i < l->count; i++)
+        sum += noise_of(l, i) / (vec_largest(unpack(mean_of(l, i).lux)) + floor);
+    return sqrt(PI / 2) * sum / (double)l->count; /* the standard deviation, if it is normal */
 }
 
-/* Doubles the samples until the level is quiet or has spent its budget. All its probes get the same
- * number: letting each decide would favour those that missed something bright. */
-static lambert_status gather_level(const studio *t, gather_plan plan, level *l, arena *scratch,
-                                   lambert_error *error) {
-    TRY(ALLOCATE(scratch, l->receivers, l->count, error));
-    TRY(ALLOCATE(scratch, l->halves[0], l->count, error));
-    TRY(ALLOCATE(scratch, l->halves[1], l->count, error));
+/* Doubles the samples until the level is quiet or has spent its budget. All its records get the
+ * same number: letting each decide would favour those that missed something bright. */
+static lambert_status gather_level(job *j, const placement *p, level *l) {
+    receiver *receivers;
+    TRY(ALLOCATE(&j->scratch.host, receivers, l->count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->halves[0], l->count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->halves[1], l->count, j->error));
     for (size_t i = 0; i < l->count; i++)
-        l->receivers[i] = l->gbuffer[i].surface;
-    plan.seed += l->tile;
-    probe_job job = {l->count, l->receivers, l->sites, plan, .batches = LEAST_BATCHES / 2};
-    TRY(probes_gather(t->solution, &job, l->halves[0], error));
-    for (;; job.batches *= 2) {
-        job.first_batch = job.batches;
-        l->batches = 2 * job.batches;
-        TRY(probes_gather(t->solution, &job, l->halves[1], error));
+        receivers[i] = receiver_of(l->seen[i].surface, l->positions[i]);
+    gather_request request = {l->count, receivers, p->plan, .batches = LEAST_BATCHES / 2};
+    request.plan.seed += l->tile;
+    TRY(gather_estimates(j, p->world, &request, l->halves[0]));
+    for (;; request.batches *= 2) {
+        request.first_batch = request.batches;
+        l->batches = 2 * request.batches;
+        TRY(gather_estimates(j, p->world, &request, l->halves[1]));
         l->noise = level_noise(l);
         double spent = (double)l->batches * BATCH_SAMPLES * (double)l->count;
-        bool quiet = l->noise <= l->quiet && spent > LEAST_SPENT_SHARE * l->budget;
-        if (quiet || l->batches == MOST_BATCHES || 2 * spent > l->budget)
+        bool is_quiet = l->noise <= l->noise_goal && spent > LEAST_SPENT_FRACTION * l->budget;
+        if (is_quiet || l->batches == MOST_BATCHES || 2 * spent > l->budget)
             return LAMBERT_OK;
         for (size_t i = 0; i < l->count; i++)
-            l->halves[0][i] = mean_of(l->halves[0][i], l->halves[1][i]);
+            l->halves[0][i] = mean_of(l, i);
     }
 }
 
-/* The middle of a site's pixels along one side of the picture. */
-static float site_place(uint site, uint step, uint pixels) {
-    return 0.5F * (float)(site * step + min_size(site * step + step, pixels));
+/* The middle of a position's pixels along one side of the picture. */
+static float middle_of(uint position, uint step, uint pixels) {
+    return 0.5F * (float)(position * step + min_size(position * step + step, pixels));
 }
 
-/* Probes are averaged with their neighbours, so they need fewer contacts than sensors do. */
-gather_plan plan_for_probes(gather_plan bounce) {
-    bounce.rays = BATCH_SAMPLES;
-    bounce.spread = PROBE_SPREAD;
-    bounce.near_field_cells /= 2;
-    return bounce;
-}
-
-double least_spacing(const studio *t) {
-    double pixels = (double)t->view.width * t->view.height;
-    return greater(sqrt(pixels / (double)t->solution->preset.picture_records), 1);
-}
-
-/* A probe of smaller reach stands where wider ones were wrong, and so outvotes them. */
-static cache_record probe_of(const studio *t, const level *l, size_t index, double spacing) {
-    const view *v = &t->view;
-    uint site = l->sites[index];
-    estimate e = mean_of(l->halves[0][index], l->halves[1][index]);
-    double tile = l->tile * v->step, pixel_m = l->gbuffer[index].pixel_size;
-    double radius =
-        lesser(RADIUS_SHARE / (e.inverse_distance + 1e-30), SLANTED_REACH_TILES * tile * pixel_m);
-    double least = LEAST_REACH * lesser(spacing, 1.5 * tile);
+/* A record of smaller reach stands where wider ones were wrong, and so has more weight. */
+static cache_record record_of(const placement *p, const level *l, size_t index) {
+    const view *v = &p->gbuffer->view;
+    uint position = l->positions[index];
+    estimate e = mean_of(l, index);
+    double tile = l->tile * v->step, pixel_m = l->seen[index].pixel_size;
+    double radius = lesser(RADIUS_FRACTION / (e.inverse_distance + 1e-30),
+                           SLANTED_REACH_TILES * tile * pixel_m);
+    double least = LEAST_REACH * lesser(p->spacing, 1.5 * tile);
     double reach = greater(lesser(radius / pixel_m, REACH_TILES * tile), least);
+
     double noise = noise_of(l, index), usual_noise = l->noise * vec_largest(unpack(e.lux));
-    double stray = STRAY_NOISE * greater(l->noise, 0.02) * vec_largest(unpack(e.lux));
-    double trust = e.inverse_distance > 0 ? 1 / (1 + pow(noise / (stray + 1e-30), 4)) : 1;
-    return (cache_record){.x = site_place(site % v->columns, v->step, v->width),
-                          .y = site_place(site / v->columns, v->step, v->height),
+    double outlier = OUTLIER_NOISE * greater(l->noise, 0.02) * vec_largest(unpack(e.lux));
+    double trust = e.inverse_distance > 0 ? 1 / (1 + pow(noise / (outlier + 1e-30), 4)) : 1;
+    return (cache_record){.x = middle_of(position % v->columns, v->step, v->width),
+                          .y = middle_of(position / v->columns, v->step, v->height),
                           .reach = (float)reach,
                           .radius = (float)radius,
                           .least_reach = (float)least,
-                          .weight = (float)(trust * l->batches * pow(spacing / reach, 2)),
-                          .surface = l->receivers[index],
+                          .weight = (float)(trust * l->batches * pow(p->spacing / reach, 2)),
+                          .surface = l->seen[index].surface,
                           .lux = e.lux,
                           .variance = (float)(0.65 * (noise * noise + usual_noise * usual_noise)),
                           .batches = l->batches};
 }
 
-/* What is being filled. */
-typedef struct filling {
-    irradiance_cache *own;
-    const irradiance_cache *other; /* the rest of the light, against which errors are judged */
-    gather_plan plan;
-    double spacing;         /* the least, in pixels */
-    uint largest, smallest; /* tiles */
-} filling;
+/* ---- Levels ---- */
 
-/* The first level covers the picture. Later ones add to it, so they may be noisier. */
-static level plan_level(const studio *t, const filling *f, uint tile) {
-    const quality_preset *e = &t->solution->preset;
-    double spacings = tile * t->view.step / f->spacing;
-    bool is_soft = f->plan.sampled > 0;
-    level l = {.tile = tile,
-               .asked = {ENOUGH_COVER, (float)e->record_tolerance, spacings < 1.4},
-               .budget = e->level_samples,
-               .quiet = e->record_noise * (tile == f->largest ? 1 : 1.5)};
-    if (is_soft) {
-        l.asked = (coverage_goal){ENOUGH_COVER, SOFT_TOLERANCE_SHARE * l.asked.tolerance, false};
-        l.quiet = 0.8 * e->record_noise;
-    }
-    if (spacings < 0.7) {
-        l.asked = (coverage_goal){0.3F, GLARING_MISFIT, false};
-        l.budget /= 4;
-    }
-    return l;
-}
-
-static lambert_status add_level(studio *t, const filling *f, uint tile, workspace *scratch,
-                                lambert_error *error) {
-    level l = plan_level(t, f, tile);
-    TRY(pick_positions(t, f->own, f->other, &l, scratch, error));
+static lambert_status add_level(job *j, const placement *p, uint tile) {
+    irradiance_cache *cache = p->cache;
+    level l = plan_level(p, tile);
+    TRY(pick_positions(j, p, &l));
     if (l.count == 0)
         return LAMBERT_OK;
-    TRY(fetch_gbuffer(t, &l, scratch, error));
-    TRY(gather_level(t, f->plan, &l, &scratch->host, error));
-    TRY(RESERVE(&t->memory.host, f->own->records, f->own->count + l.count, error));
+    TRY(fetch_gbuffer(j, p, &l));
+    TRY(gather_level(j, p, &l));
+    TRY(RESERVE(&cache->memory, cache->records, cache->count + l.count, j->error));
     for (size_t i = 0; i < l.count; i++)
-        f->own->records[f->own->count++] = probe_of(t, &l, i, f->spacing);
-    return cache_upload(f->own, t, error);
+        cache->records[cache->count++] = record_of(p, &l, i);
+    return cache_upload(j, &p->gbuffer->view, cache);
 }
 
-/* The power of two nearest to a number of pixels, counted in sites. */
-static uint tile_of(const studio *t, double pixels) {
-    return 1U << (int)greater(round(log2(pixels / t->view.step)), 0);
-}
-
-static lambert_status fill(studio *t, const filling *f, lambert_error *error) {
-    for (uint tile = f->largest; tile >= f->smallest; tile /= 2) {
-        workspace scratch = {.device = {.device = t->solution->device}};
-        lambert_status status = add_level(t, f, tile, &scratch, error);
-        workspace_release(&scratch);
-        TRY(status);
-        report_progress(&t->solution->options.listener, "probes",
-                        log2(2.0 * f->largest / tile) / log2(4.0 * f->largest / f->smallest));
+static lambert_status fill(job *j, const placement *p) {
+    for (uint tile = p->largest; tile >= p->smallest; tile /= 2) {
+        TRY(add_level(j, p, tile));
+        workspace_release(&j->scratch);
+        job_progress(j, log2(2.0 * p->largest / tile) / log2(4.0 * p->largest / p->smallest));
     }
     return LAMBERT_OK;
 }
 
-lambert_status place_bounce_probes(studio *t, gather_plan plan, irradiance_cache *bounce,
-                                   const irradiance_cache *sampled, lambert_error *error) {
-    double spacing = least_spacing(t);
-    plan = plan_for_probes(plan);
-    return fill(t, &(filling){bounce, sampled, plan, spacing, tile_of(t, 2 * spacing), 1}, error);
+/* The power of two that is nearest to a number of pixels, counted in positions. */
+static uint tile_of(const gbuffer *g, double pixels) {
+    return 1U << (int)greater(round(log2(pixels / g->view.step)), 0);
 }
 
-/* Shadows have finer detail than bounced light; a part too small for a probe is cheap to light. */
-lambert_status place_soft_probes(studio *t, gather_plan plan, irradiance_cache *sampled,
-                                 const irradiance_cache *bounce, lambert_error *error) {
-    double spacing = greater(least_spacing(t) / 2, t->view.step);
+lambert_status place_bounce_records(job *j, const world *w, const gbuffer *g, gather_plan plan,
+                                    const irradiance_cache *sampled, irradiance_cache *bounce) {
+    double spacing = least_spacing(w, &g->view);
+    return fill(j, &(placement){w, g, bounce, sampled, plan_for_records(plan), spacing,
+                                tile_of(g, 2 * spacing), 1});
+}
+
+/* Shadows have finer detail than bounced light, and a part too small for a record is cheap to
+ * light. */
+lambert_status place_sampled_records(job *j, const world *w, const gbuffer *g, gather_plan plan,
+                                     const irradiance_cache *bounce, irradiance_cache *sampled) {
+    double spacing = greater(least_spacing(w, &g->view) / 2, g->view.step);
     plan.sampled = BATCH_SAMPLES;
-    return fill(
-        t, &(filling){sampled, bounce, plan, spacing, tile_of(t, 2 * spacing), tile_of(t, spacing)},
-        error);
+    return fill(j, &(placement){w, g, sampled, bounce, plan, spacing, tile_of(g, 2 * spacing),
+                                tile_of(g, spacing)});
 }

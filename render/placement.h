@@ -1,25 +1,28 @@
-/* Fills fields with probes, level by level: each tile of the picture, from larger ones down to
- * single sites, gets a probe if some site in it is not yet served. */
+/* Fills an irradiance cache adaptively, level by level. Each tile of the picture, from large ones
+ * down to single positions of the G-buffer, gets a record if the cache does not yet serve all of
+ * it. */
 #ifndef RENDER_PLACEMENT_H
 #define RENDER_PLACEMENT_H
 
 #include "render/irradiance_cache.h"
 
-/* Rays read clusters about as wide as the gaps between them, which tames tiny bright spots. */
-#define PROBE_SPREAD 0.04F
+/* Rays read clusters about as wide as the gaps between the rays, which tames tiny bright spots. */
+#define RECORD_SPREAD 0.04F
 
-gather_plan plan_for_probes(gather_plan bounce);
+/* The plan for a batch of one record's gather rays. */
+gather_plan plan_for_records(gather_plan bounce);
 
-/* The least spacing between probes on one surface, in pixels. */
-double least_spacing(const studio *t);
+/* The least spacing between records on one surface, in pixels. */
+double least_spacing(const world *w, const view *v);
 
-/* Sky and reflected light. A probe reaches as far as its surroundings are distant, so probes crowd
- * at contacts and on small parts, down to a spacing that does not depend on the resolution. */
-lambert_status place_bounce_probes(studio *t, gather_plan plan, irradiance_cache *bounce,
-                                   const irradiance_cache *sampled, lambert_error *error);
+/* Caches sky and reflected light. A record reaches as far as its surroundings are distant, so
+ * records crowd in corners and on small parts, down to a spacing that does not depend on the
+ * resolution. Errors are judged against the light of both caches. */
+lambert_status place_bounce_records(job *j, const world *w, const gbuffer *g, gather_plan plan,
+                                    const irradiance_cache *sampled, irradiance_cache *bounce);
 
-/* Emitters and sampled lamps. Probes crowd where they disagree, at the edges of shadows. */
-lambert_status place_soft_probes(studio *t, gather_plan plan, irradiance_cache *sampled,
-                                 const irradiance_cache *bounce, lambert_error *error);
+/* Caches emitters and sampled lamps. Records crowd where they disagree, at the edges of shadows. */
+lambert_status place_sampled_records(job *j, const world *w, const gbuffer *g, gather_plan plan,
+                                     const irradiance_cache *bounce, irradiance_cache *sampled);
 
 #endif

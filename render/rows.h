@@ -1,27 +1,26 @@
-/* The hits of a field's probes, kept so that another lighting needs no rays. */
+/* The gather rays of a pass's cache records, kept so that another lighting needs no rays. */
 #ifndef RENDER_ROWS_H
 #define RENDER_ROWS_H
 
-#include "render/pass.h"
+#include "render/picture.h"
 
-/* Probes that follow each other and have as many batches. */
+/* Records that follow each other and have as many batches. */
 typedef struct row_run {
     row_range records;
     uint batches;
     device_buffer *entries;
 } row_run;
 
-/* Its memory is the studio's. */
+/* Its memory is the pass's. */
 typedef struct kept_rows {
     size_t run_count;
     row_run *runs;
 } kept_rows;
 
-/* For the shoot's bounce probes, with the solution's present aims. */
-lambert_status rows_record(kept_rows *rows, shoot *s, lambert_error *error);
+lambert_status rows_record(job *j, const world *w, render_pass *pass, kept_rows *rows);
 
-/* Gives those probes the solution's present light, on the device. `direct` is by patch, in lx. */
-lambert_status rows_replay(const kept_rows *rows, const shoot *s, const device_buffer *direct,
-                           lambert_error *error);
+/* Gives those records the world's light, on the device. */
+lambert_status rows_replay(const job *j, const world *w, const render_pass *pass,
+                           const kept_rows *rows);
 
 #endif

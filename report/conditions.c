@@ -3,7 +3,8 @@
 #include "report/report.h"
 #include "scene/config/config.h"
 #include "scene/material/surface.h"
-#include "sim/solution.h"
+#include "scene/preset.h"
+#include "sim/geometry/mesh.h"
 
 enum { MAX_FILES = 30 };
 
@@ -68,7 +69,7 @@ static void write_material(const report *r, const scene_material *m, double area
 }
 
 lambert_status write_materials(report *r) {
-    const mesh *m = &r->solution->mesh;
+    const mesh *m = r->mesh;
     double *areas;
     TRY(ALLOCATE(&r->memory, areas, r->scene->material_count, r->error));
     for (size_t i = 0; i < m->count; i++)
@@ -107,14 +108,14 @@ static void write_files(const report *r) {
 
 void write_settings(const report *r) {
     const scene_solver *solver = &r->scene->solver;
-    lambert_stats stats = lambert_solution_stats(r->solution);
+    lambert_stats stats = r->stats;
     FILE *out = r->out;
     fputs("<section class=whole><h2>Calculation</h2>\n<dl class=wide>\n", out);
     html_fact(out, "Maintenance factor", "%g, for electric light only",
               r->scene->maintenance_factor);
     html_fact(out, "Method", "Radiosity, with diffuse surfaces and clear glass");
     if (solver->bounces == BOUNCES_UNLIMITED)
-        html_fact(out, "Reflections", "All, to within %g %%", 100 * r->solution->preset.tolerance);
+        html_fact(out, "Reflections", "All, to within %g %%", 100 * preset_for(solver).tolerance);
     else
         html_fact(out, "Reflections", "%d", solver->bounces);
     html_fact(out, "Quality", "%s, seed %lu", key_specs[SOLVER_QUALITY].keywords[solver->quality],
@@ -125,6 +126,6 @@ void write_settings(const report *r) {
         html_fact(out, "Patch size", "%g m", solver->patch_size_m);
     write_files(r);
     fprintf(out, "<dt>Program</dt><dd>lambert %s, on ", lambert_version());
-    html_name(out, lambert_device_describe(r->solution->device)->name);
+    html_name(out, lambert_device_describe(r->device)->name);
     fputs("</dd></dl></section>\n", out);
 }

@@ -8,8 +8,7 @@
 #include "base/options.h"
 #include "base/paths.h"
 #include "base/text.h"
-#include "render/pass.h"
-#include "sim/relight/animation.h"
+#include "solution/solution.h"
 
 /* Partial von Kries white balance. The eye adapts to the colour of a room's lamps, which on paper
  * would look brown. */
@@ -32,10 +31,10 @@ static void balance_white(const report *r, lambert_image *image) {
     }
 }
 
-static lambert_status render_jpeg(report *r, lambert_solution *solution, scene_camera camera,
+static lambert_status render_jpeg(job *j, const world *w, report *r, scene_camera camera,
                                   byte_span *file) {
     lambert_image *image = NULL;
-    lambert_status status = shoot_picture(solution, &camera, LAMBERT_SHOW_LIT, &image, r->error);
+    lambert_status status = render_pixels(j, w, &camera, LAMBERT_SHOW_LIT, &image);
     if (status == LAMBERT_OK) {
         balance_white(r, image);
         image->exposure_stops = camera.exposure_stops;
@@ -52,10 +51,14 @@ static lambert_status prepare(report *r, lambert_solution *solution) {
     r->storey = storey_find(r->scene, c->readings);
     TRY(schedule_build(r->scene, &r->schedule, &r->memory, r->error));
     TRY(find_power_density(r->scene, &r->schedule, c->readings, &r->power, &r->memory, r->error));
-    TRY(animation_light(solution, PART_ALL, r->error));
+    job j = solution_job(solution, r->error);
+    world w;
+    TRY(solution_world(&j, solution, &w));
+    r->mesh = &w.geometry->mesh;
+    r->stats = lambert_solution_stats(solution);
     scene_camera camera = storey_view(&r->storey, r->scene, c->camera);
-    TRY(render_jpeg(r, solution, camera, &r->view));
-    return render_jpeg(r, solution, storey_overhead(&r->storey, r->scene, &camera), &r->backdrop);
+    TRY(render_jpeg(&j, &w, r, camera, &r->view));
+    return render_jpeg(&j, &w, r, storey_overhead(&r->storey, r->scene, &camera), &r->backdrop);
 }
 
 /* The title is the name of the scene's file. */
@@ -130,11 +133,13 @@ lambert_status lambert_write_report(lambert_solution *solution,
                                     lambert_error *error) {
     lambert_report_options contents;
     TRY(TAKE_OPTIONS(&contents, options, error));
-    TRY(scene_check_camera(solution->scene, contents.camera, error));
-    if (!contents.readings && solution->scene->sensor_count > 0)
+    TRY(scene_check_camera(solution_scene(solution), contents.camera, error));
+    if (!contents.readings && solution_scene(solution)->sensor_count > 0)
         return FAIL(error, LAMBERT_BAD_INPUT, "a report needs the readings of the scene's sensors");
-    report r = {
-        .solution = solution, .scene = solution->scene, .contents = &contents, .error = error};
+    report r = {.device = solution->device,
+                .scene = solution_scene(solution),
+                .contents = &contents,
+                .error = error};
     lambert_status status = prepare(&r, solution);
     if (status == LAMBERT_OK && is_first_rank(solution->device))
         status = save(&r, path);

@@ -13,7 +13,9 @@ enum { MAX_ROWS = 500, MAX_PLOTS = 100 };
 enum { MAX_CELLS_A_SIDE = 120 };
 
 typedef struct report {
-    const lambert_solution *solution;
+    const struct mesh *mesh;
+    const lambert_device *device;
+    lambert_stats stats;
     const lambert_scene *scene;
     const lambert_report_options *contents;
     double sky_lux; /* daylight factors are shown if above 0 */

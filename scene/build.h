@@ -99,7 +99,7 @@ bool animation_changes(const scene_config *config, section_kind kind);
 
 /* ---- shape/geometry.c and shape/shapes.c ---- */
 
-lambert_status geometry_build(scene_builder *builder);
+lambert_status triangles_build(scene_builder *builder);
 
 /* Subtracts the openings from the rooms' sides, and fills the builder's `pieces`. */
 lambert_status openings_cut(scene_builder *builder);

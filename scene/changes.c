@@ -122,3 +122,21 @@ bool same_view(const scene_camera *a, const scene_camera *b) {
            a->view_height_m == b->view_height_m && a->near_m == b->near_m && a->width == b->width &&
            a->height == b->height;
 }
+
+lambert_status camera_stands(const lambert_scene *scene, size_t camera, bool *stands,
+                             lambert_error *error) {
+    *stands = false;
+    for (long step = -1; step <= 1 && !*stands; step += 2) {
+        long frame = scene->frame + step;
+        /* Beyond its keys everything stands, which says nothing of the frames within them. */
+        bool leaves = step < 0 ? scene->frame == scene->key_frames[0]
+                               : scene->frame == scene->key_frames[scene->key_frame_count - 1];
+        if (leaves && scene->key_frame_count > 1)
+            continue;
+        lambert_scene *posed;
+        TRY(scene_at_frame(scene, frame, &posed, error));
+        *stands = same_view(&posed->cameras[camera], &scene->cameras[camera]);
+        lambert_scene_destroy(&posed);
+    }
+    return LAMBERT_OK;
+}

@@ -25,4 +25,15 @@ bool same_light(const scene_light *a, const scene_light *b);
 /* However exposed. */
 bool same_view(const scene_camera *a, const scene_camera *b);
 
+/* Whether a camera of an animated scene is where it was a frame ago, or will be in the next. */
+lambert_status camera_stands(const lambert_scene *scene, size_t camera, bool *stands,
+                             lambert_error *error);
+
+/* Number `index` of `count` frames that are spread evenly from the first key to the last. */
+static inline long sampled_frame(const lambert_scene *scene, size_t index, size_t count) {
+    double first = (double)scene->key_frames[0];
+    double last = (double)scene->key_frames[scene->key_frame_count - 1];
+    return lround(first + (last - first) * (double)index / (double)(count - 1));
+}
+
 #endif

@@ -144,7 +144,7 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(arrays_add_sensors(builder));
     TRY(sensors_build(builder));
     TRY(materials_begin(builder));
-    TRY(geometry_build(builder));
+    TRY(triangles_build(builder));
     TRY(outline_build(builder));
     TRY(complete_config(builder, bare, &deferred));
     TRY(animation_build(builder));

@@ -1,5 +1,7 @@
 #include "scene/preset.h"
 
+#include "base/sampling.h"
+
 static const quality_preset presets[] = {
     [QUALITY_DRAFT] = {.patches = 6000,
                        .walks = 1 << 14,
@@ -59,4 +61,8 @@ quality_preset preset_for(const scene_solver *settings) {
     if (settings->tolerance > 0)
         chosen.tolerance = settings->tolerance;
     return chosen;
+}
+
+uint32_t stream_seed(const lambert_scene *scene, random_stream stream) {
+    return (uint32_t)hash_bits((uint64_t)scene->solver.seed << 8 | (stream + 1U));
 }

@@ -3,6 +3,7 @@
 #define BAKE_ATLAS_ATLAS_H
 
 #include "bake/lightmap_mesh.h"
+#include "sim/receivers/gather.h"
 
 struct texel_map;
 
@@ -50,8 +51,7 @@ lambert_status overlaps_find(const face *faces, size_t count, uint32_t *under,
 /* Adds an island for each back side that can be seen, at a low density if it has less than
  * `dark_lux`. Offsets each back from its front, and each side from the coplanar sides of lower
  * priority. */
-lambert_status sides_add(lightmap_mesh *lm, lambert_solution *solution, double dark_lux,
-                         lambert_error *error);
+lambert_status sides_add(job *j, const world *w, double dark_lux, lightmap_mesh *lm);
 
 /* ---- split.c: each function gives a new mesh, which is yet to be packed ---- */
 

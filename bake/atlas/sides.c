@@ -20,20 +20,19 @@ typedef struct island_side {
 } island_side;
 
 typedef struct side_finder {
+    job *job;
+    const world *world;
     lightmap_mesh *mesh;
-    const lambert_solution *solution;
-    workspace *scratch;
     size_t count;           /* of sample points */
     surface_point *points;  /* two a sample point: on the front, and on the back */
     coplanar_order *orders; /* by point */
     uint *island_of;        /* by triangle of the solver's mesh */
     island_side *sides;
-    lambert_error *error;
 } side_finder;
 
 static lambert_status add_points(side_finder *sf, const face *f, uint index, size_t count) {
-    const mesh *m = &sf->solution->mesh;
-    TRY(RESERVE(&sf->scratch->host, sf->points, 2 * (sf->count + count), sf->error));
+    const mesh *m = &sf->world->geometry->mesh;
+    TRY(RESERVE(&sf->job->scratch.host, sf->points, 2 * (sf->count + count), sf->job->error));
     for (size_t i = 0; i < count; i++, sf->count++) {
         point2 even = lattice_point(i, count);
         double far = sqrt(even.x);
@@ -56,8 +55,9 @@ static lambert_status choose_points(side_finder *sf) {
     const lightmap_mesh *lm = sf->mesh;
     uint *mesh_triangles;
     double area_m2 = 0;
-    TRY(find_mesh_triangles(sf->solution, &mesh_triangles, &sf->scratch->host, sf->error));
-    TRY(ALLOCATE(&sf->scratch->host, sf->island_of, sf->solution->mesh.count, sf->error));
+    TRY(find_mesh_triangles(sf->world, &mesh_triangles, &sf->job->scratch.host, sf->job->error));
+    TRY(ALLOCATE(&sf->job->scratch.host, sf->island_of, sf->world->geometry->mesh.count,
+                 sf->job->error));
     for (const face *f = lm->faces; f < lm->faces + lm->face_count; f++)
         area_m2 += face_area(lm, f);
     for (const face *f = lm->faces; f < lm->faces + lm->face_count; f++) {
@@ -76,36 +76,32 @@ static island_side *side_of(const side_finder *sf, uint side) {
 
 static lambert_status find_coplanar_orders(side_finder *sf) {
     device_buffer *points, *orders;
-    device_launch launch = {
-        .kernel = "order_coplanar_sides", .items = 2 * sf->count, .rays_per_item = 4};
-    TRY(BUFFER_CREATE(&sf->scratch->device, &points, surface_point, launch.items, sf->points,
-                      sf->error));
-    TRY(BUFFER_CREATE(&sf->scratch->device, &orders, coplanar_order, launch.items, NULL,
-                      sf->error));
-    launch_geometry(&launch, sf->solution);
+    device_launch launch =
+        ray_launch(sf->world->geometry, "order_coplanar_sides", 2 * sf->count, 4);
+    TRY(BUFFER_CREATE(&sf->job->scratch.device, &points, surface_point, launch.items, sf->points,
+                      sf->job->error));
+    TRY(BUFFER_CREATE(&sf->job->scratch.device, &orders, coplanar_order, launch.items, NULL,
+                      sf->job->error));
     LAUNCH_ARGS(&launch, points, VALUE(uint, (uint)launch.items), orders);
-    TRY(device_run(sf->solution->device, &launch, sf->error));
-    TRY(ALLOCATE(&sf->scratch->host, sf->orders, launch.items, sf->error));
-    return buffer_read(orders, 0, launch.items, sf->orders, sf->error);
+    TRY(device_run(sf->job->device, &launch, sf->job->error));
+    TRY(ALLOCATE(&sf->job->scratch.host, sf->orders, launch.items, sf->job->error));
+    return buffer_read(orders, 0, launch.items, sf->orders, sf->job->error);
 }
 
 /* A dark back that sees mostly other backs is the inside of a solid. */
 static lambert_status classify_backs(const side_finder *sf, double dark_lux) {
     receiver *receivers;
-    uint *seeds;
     estimate *found;
-    TRY(ALLOCATE(&sf->scratch->host, receivers, sf->count, sf->error));
-    TRY(ALLOCATE(&sf->scratch->host, seeds, sf->count, sf->error));
-    TRY(ALLOCATE(&sf->scratch->host, found, sf->count, sf->error));
+    TRY(ALLOCATE(&sf->job->scratch.host, receivers, sf->count, sf->job->error));
+    TRY(ALLOCATE(&sf->job->scratch.host, found, sf->count, sf->job->error));
     for (uint i = 0; i < sf->count; i++) {
         surface_point at = sf->points[2 * i + 1];
-        xyz normal = pack(mesh_side_normal(&sf->solution->mesh, at.side));
-        receivers[i] = (receiver){at.position, normal, normal};
-        seeds[i] = i;
+        xyz normal = pack(mesh_side_normal(&sf->world->geometry->mesh, at.side));
+        receivers[i] = receiver_at(at.position, normal, i);
     }
-    probe_job job = {sf->count, receivers, seeds, plan_pilot(sf->solution),
-                     .batches = PILOT_BATCHES};
-    TRY(probes_gather(sf->solution, &job, found, sf->error));
+    gather_request request = {sf->count, receivers, plan_pilot(sf->world),
+                              .batches = PILOT_BATCHES};
+    TRY(gather_estimates(sf->job, sf->world, &request, found));
     for (size_t i = 0; i < sf->count; i++) {
         if (sf->orders[2 * i + 1].hidden)
             continue;
@@ -125,8 +121,8 @@ static void assign_layers(const side_finder *sf) {
         for (size_t i = 0; i < 2 * sf->count; i++) {
             uint side = sf->points[i].side, under = sf->orders[i].under;
             island_side *own = side_of(sf, side), *other = under == NONE ? own : side_of(sf, under);
-            own->ray_offset_m =
-                greater(own->ray_offset_m, sf->solution->mesh.attributes[side / 2].ray_offset);
+            own->ray_offset_m = greater(own->ray_offset_m,
+                                        sf->world->geometry->mesh.attributes[side / 2].ray_offset);
             if (other != own && other->visible && other->layer < MAX_LAYERS)
                 own->layer = (uint)max_size(own->layer, other->layer + 1);
         }
@@ -138,8 +134,8 @@ static double layer_offset(const island_side *own) {
 
 static lambert_status add_backs(const side_finder *sf) {
     lightmap_mesh *lm = sf->mesh;
-    TRY(RESERVE(lm->memory, lm->faces, 2 * lm->face_count, sf->error));
-    TRY(RESERVE(lm->memory, lm->islands, 2 * lm->island_count, sf->error));
+    TRY(RESERVE(lm->memory, lm->faces, 2 * lm->face_count, sf->job->error));
+    TRY(RESERVE(lm->memory, lm->islands, 2 * lm->island_count, sf->job->error));
     for (size_t i = 0, fronts = lm->island_count; i < fronts; i++) {
         island *front = &lm->islands[i];
         const island_side *back = &sf->sides[2 * i + 1];
@@ -158,18 +154,12 @@ static lambert_status add_backs(const side_finder *sf) {
     return LAMBERT_OK;
 }
 
-static lambert_status add_sides(side_finder *sf, double dark_lux) {
-    TRY(ALLOCATE(&sf->scratch->host, sf->sides, 2 * sf->mesh->island_count, sf->error));
+lambert_status sides_add(job *j, const world *w, double dark_lux, lightmap_mesh *lm) {
+    side_finder finder = {j, w, .mesh = lm}, *sf = &finder;
+    TRY(ALLOCATE(&sf->job->scratch.host, sf->sides, 2 * sf->mesh->island_count, sf->job->error));
     TRY(choose_points(sf));
     TRY(find_coplanar_orders(sf));
     TRY(classify_backs(sf, dark_lux));
     assign_layers(sf);
     return add_backs(sf);
-}
-
-lambert_status sides_add(lightmap_mesh *lm, lambert_solution *solution, double dark_lux,
-                         lambert_error *error) {
-    stage step = stage_begin(solution, "atlas");
-    side_finder sf = {.mesh = lm, .solution = solution, .scratch = &step.scratch, .error = error};
-    return stage_end(&step, add_sides(&sf, dark_lux), error);
 }

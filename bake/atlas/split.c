@@ -327,7 +327,7 @@ static lambert_status split_all_at_walls(wall_splitter *w, const texel_map *map,
 
 lambert_status split_at_walls(const lightmap_mesh *lm, const texel_map *map, lightmap_mesh *split,
                               lambert_error *error) {
-    wall_splitter w = {{.whole = lm, .error = error}, .mesh = &map->solution->mesh};
+    wall_splitter w = {{.whole = lm, .error = error}, .mesh = &map->world->geometry->mesh};
     *split = *lm;
     lambert_status status = split_all_at_walls(&w, map, split);
     arena_release(&w.splitter.scratch);

@@ -2,8 +2,6 @@
 
 #include "bake/light/filter.h"
 #include "render/placement.h"
-#include "sim/lights/lights.h"
-#include "sim/receivers/gather.h"
 
 /* The quality preset's sample budget is for this many texels, and grows with the root of their
  * number. */
@@ -25,20 +23,19 @@ enum { MAX_SAMPLES = 256 };
 #define DISTANCE_BLUR_WIDTH 2
 
 typedef struct light_pass {
+    job *job;
     const texel_map *map;
-    workspace *scratch;
     float *widths;
     uint *samples;
     xyz *estimates[2]; /* independent estimates */
     device_buffer *device_samples, *device_lux;
-    lambert_error *error;
 } light_pass;
 
-gather_plan plan_pilot(const lambert_solution *solution) {
-    gather_plan plan = plan_rays(solution, GATHER_SKY | GATHER_REFLECTED, 0, STREAM_PILOTS);
+gather_plan plan_pilot(const world *w) {
+    gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, 0, STREAM_PILOTS);
     plan.rays = 2; /* even without light, the rays find back faces */
-    plan.enumerated = has_enumerated_lights(solution);
-    plan.sampled = has_sampled_lights(solution);
+    plan.enumerated = has_enumerated_lights(w->lights);
+    plan.sampled = has_sampled_lights(w->lights);
     return plan;
 }
 
@@ -47,17 +44,15 @@ static lambert_status gather(const light_pass *l, gather_plan plan, xyz *lux) {
     double samples = 0;
     for (size_t i = 0; i < map->count; i++)
         samples += l->samples[i];
-    TRY(buffer_write(l->device_samples, 0, map->count, l->samples, l->error));
-    TRY(buffer_clear(l->device_lux, l->error));
-    device_launch launch = {.kernel = "gather_texels",
-                            .items = map->count,
-                            .rays_per_item = plan_cost(map->solution, &plan) *
-                                             (1 + samples / (double)map->used)};
-    launch_world(&launch, map->solution);
+    TRY(buffer_write(l->device_samples, 0, map->count, l->samples, l->job->error));
+    TRY(buffer_clear(l->device_lux, l->job->error));
+    device_launch launch =
+        world_launch(map->world, "gather_texels", map->count,
+                     plan_cost(map->world, &plan) * (1 + samples / (double)map->used));
     launch_texels(&launch, map);
     LAUNCH_ARGS(&launch, VALUE(gather_plan, plan), l->device_samples, l->device_lux);
-    TRY(run_on_ranks(&launch, l->device_lux, l->error));
-    return buffer_read(l->device_lux, 0, map->count, lux, l->error);
+    TRY(run_on_ranks(&launch, l->device_lux, l->job->error));
+    return buffer_read(l->device_lux, 0, map->count, lux, l->job->error);
 }
 
 static lambert_status find_dark_components(const light_pass *l) {
@@ -67,7 +62,7 @@ static lambert_status find_dark_components(const light_pass *l) {
         own->dark = own->enclosed;
         l->samples[i] = !own->enclosed ? 0 : own->count < 64 ? 16 : 1;
     }
-    TRY(gather(l, plan_pilot(map->solution), l->estimates[0]));
+    TRY(gather(l, plan_pilot(map->world), l->estimates[0]));
     for (size_t i = 0; i < map->count; i++)
         if (vec_largest(unpack(l->estimates[0][i])) > 0)
             map->components[map->component_of[i]].dark = false;
@@ -75,7 +70,7 @@ static lambert_status find_dark_components(const light_pass *l) {
 }
 
 static double sample_budget(const texel_map *map) {
-    return map->solution->preset.texel_samples * sqrt((double)map->used / REFERENCE_TEXELS);
+    return map->world->preset.texel_samples * sqrt((double)map->used / REFERENCE_TEXELS);
 }
 
 /* The blur width that covers a number of samples. A Gaussian averages as many texels as a disc of
@@ -106,7 +101,7 @@ static lambert_status add_gathered(const light_pass *l, gather_plan plan, double
     TRY(gather(l, plan, l->estimates[0]));
     plan.seed = ~plan.seed;
     TRY(gather(l, plan, l->estimates[1]));
-    return texels_add_denoised(map, l->widths, l->estimates, lux, l->error);
+    return texels_add_denoised(map, l->widths, l->estimates, lux, l->job->error);
 }
 
 static void set_widths(const light_pass *l, double width) {
@@ -120,14 +115,14 @@ static lambert_status add_bounced_light(const light_pass *l, gather_plan plan, x
     for (size_t i = 0; i < map->count; i++)
         changes[i] = (xyz){map->info[i].inverse_distance, map->info[i].turn, 0};
     set_widths(l, DISTANCE_BLUR_WIDTH);
-    TRY(texels_blur(map, l->widths, changes, l->error));
+    TRY(texels_blur(map, l->widths, changes, l->job->error));
     double narrowest = width_for(map, BOUNCE_SAMPLES, sample_budget(map));
     for (size_t i = 0; i < map->count; i++) {
         double change = greater(changes[i].x / WIDTH_FRACTION, changes[i].y / WIDTH_TURN);
         l->widths[i] =
             (float)clamp(1 / (change + 1e-9), narrowest, WIDEST_OVER_NARROWEST * narrowest);
     }
-    plan.spread = PROBE_SPREAD;
+    plan.spread = RECORD_SPREAD;
     return add_gathered(l, plan, sample_budget(map), lux);
 }
 
@@ -136,52 +131,45 @@ static lambert_status add_sampled_lights(const light_pass *l, xyz *lux) {
     double budget = sample_budget(l->map) / 2;
     set_widths(l, width_for(l->map, LIGHT_SAMPLES, budget));
     gather_plan plan = {.sampled = 1,
-                        .seed = solution_seed(l->map->solution, STREAM_SAMPLED_LIGHTS)};
+                        .seed = stream_seed(l->map->world->scene, STREAM_SAMPLED_LIGHTS)};
     return add_gathered(l, plan, budget, lux);
 }
 
 static lambert_status add_enumerated_lights(const light_pass *l, xyz *lux) {
-    const lambert_solution *solution = l->map->solution;
-    gather_plan plan = {.enumerated = 4 * solution->preset.edge_samples,
-                        .seed = solution_seed(solution, STREAM_DIRECT)};
-    device_launch launch = {.kernel = "light_texels",
-                            .items = l->map->count,
-                            .rays_per_item =
-                                8 * plan_cost(solution, &(gather_plan){.enumerated = 1})};
-    TRY(buffer_write(l->device_lux, 0, l->map->count, lux, l->error));
-    launch_world(&launch, solution);
+    const world *w = l->map->world;
+    gather_plan plan = {.enumerated = 4 * w->preset.edge_samples,
+                        .seed = stream_seed(w->scene, STREAM_DIRECT)};
+    device_launch launch = world_launch(w, "light_texels", l->map->count,
+                                        8 * plan_cost(w, &(gather_plan){.enumerated = 1}));
+    TRY(buffer_write(l->device_lux, 0, l->map->count, lux, l->job->error));
     launch_texels(&launch, l->map);
     LAUNCH_ARGS(&launch, VALUE(gather_plan, plan), l->device_lux);
-    TRY(run_on_ranks(&launch, l->device_lux, l->error));
-    return buffer_read(l->device_lux, 0, l->map->count, lux, l->error);
+    TRY(run_on_ranks(&launch, l->device_lux, l->job->error));
+    return buffer_read(l->device_lux, 0, l->map->count, lux, l->job->error);
 }
 
-static lambert_status light(light_pass *l, bool direct, xyz *lux) {
-    const lambert_solution *solution = l->map->solution;
+lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux) {
+    light_pass pass = {.job = j, .map = map}, *l = &pass;
+    const world *w = l->map->world;
     size_t count = l->map->count;
-    TRY(ALLOCATE(&l->scratch->host, l->widths, count, l->error));
-    TRY(ALLOCATE(&l->scratch->host, l->samples, count, l->error));
-    TRY(ALLOCATE(&l->scratch->host, l->estimates[0], count, l->error));
-    TRY(ALLOCATE(&l->scratch->host, l->estimates[1], count, l->error));
-    TRY(BUFFER_CREATE(&l->scratch->device, &l->device_samples, uint, count, NULL, l->error));
-    TRY(BUFFER_CREATE(&l->scratch->device, &l->device_lux, xyz, count, NULL, l->error));
+    TRY(ALLOCATE(&l->job->scratch.host, l->widths, count, l->job->error));
+    TRY(ALLOCATE(&l->job->scratch.host, l->samples, count, l->job->error));
+    TRY(ALLOCATE(&l->job->scratch.host, l->estimates[0], count, l->job->error));
+    TRY(ALLOCATE(&l->job->scratch.host, l->estimates[1], count, l->job->error));
+    TRY(BUFFER_CREATE(&l->job->scratch.device, &l->device_samples, uint, count, NULL,
+                      l->job->error));
+    TRY(BUFFER_CREATE(&l->job->scratch.device, &l->device_lux, xyz, count, NULL, l->job->error));
     TRY(find_dark_components(l));
     gather_plan bounce =
-        plan_rays(solution, (direct ? GATHER_SKY : 0) | GATHER_REFLECTED, 1, STREAM_BOUNCED_LIGHT);
-    if (direct && has_sampled_lights(solution))
+        plan_rays(w, (direct ? GATHER_SKY : 0) | GATHER_REFLECTED, 1, STREAM_BOUNCED_LIGHT);
+    if (direct && has_sampled_lights(w->lights))
         TRY(add_sampled_lights(l, lux));
-    report_progress(&solution->options.listener, "texels", 0.25);
+    job_progress(j, 0.25);
     if (bounce.rays)
         TRY(add_bounced_light(l, bounce, lux));
-    TRY(texels_stitch(l->map, l->widths, lux, l->error));
-    report_progress(&solution->options.listener, "texels", 0.75);
-    if (direct && has_enumerated_lights(solution))
+    TRY(texels_stitch(l->map, l->widths, lux, l->job->error));
+    job_progress(j, 0.75);
+    if (direct && has_enumerated_lights(w->lights))
         TRY(add_enumerated_lights(l, lux));
-    return texels_fix_leaks(l->map, lux, &l->scratch->host, l->error);
-}
-
-lambert_status texels_light(const texel_map *map, bool direct, xyz *lux, lambert_error *error) {
-    stage step = stage_begin(map->solution, "texels");
-    light_pass l = {.map = map, .scratch = &step.scratch, .error = error};
-    return stage_end(&step, light(&l, direct, lux), error);
+    return texels_fix_leaks(l->map, lux, &l->job->scratch.host, l->job->error);
 }

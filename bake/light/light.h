@@ -8,9 +8,9 @@
 
 /* Fills `lux`, which starts zeroed, ready for bilinear filtering. Without `direct`, only reflected
  * light counts. */
-lambert_status texels_light(const texel_map *map, bool direct, xyz *lux, lambert_error *error);
+lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux);
 
 /* A few samples of every kind of light: enough to tell a lit place from a dark one. */
-gather_plan plan_pilot(const lambert_solution *solution);
+gather_plan plan_pilot(const world *w);
 
 #endif

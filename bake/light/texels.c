@@ -10,13 +10,13 @@
  * room has twice as much. */
 #define NARROW_M 0.6
 
-lambert_status find_mesh_triangles(const lambert_solution *solution, uint **mesh_triangles,
-                                   arena *memory, lambert_error *error) {
-    TRY(ALLOCATE(memory, *mesh_triangles, solution->scene->triangle_count, error));
-    for (size_t i = 0; i < solution->scene->triangle_count; i++)
+lambert_status find_mesh_triangles(const world *w, uint **mesh_triangles, arena *memory,
+                                   lambert_error *error) {
+    TRY(ALLOCATE(memory, *mesh_triangles, w->scene->triangle_count, error));
+    for (size_t i = 0; i < w->scene->triangle_count; i++)
         (*mesh_triangles)[i] = NONE;
-    for (uint i = 0; i < solution->mesh.count; i++)
-        (*mesh_triangles)[solution->mesh.triangles[i].source] = i;
+    for (uint i = 0; i < w->geometry->mesh.count; i++)
+        (*mesh_triangles)[w->geometry->mesh.triangles[i].source] = i;
     return LAMBERT_OK;
 }
 
@@ -50,10 +50,10 @@ static lambert_status upload_faces(const lightmap_mesh *lm, texel_map *map, aren
                                    lambert_error *error) {
     uint *mesh_triangles;
     texel_face *faces;
-    TRY(find_mesh_triangles(map->solution, &mesh_triangles, scratch, error));
+    TRY(find_mesh_triangles(map->world, &mesh_triangles, scratch, error));
     TRY(ALLOCATE(scratch, faces, lm->face_count, error));
     for (size_t i = 0; i < lm->face_count; i++)
-        faces[i] = describe_face(lm, &lm->faces[i], &map->solution->mesh,
+        faces[i] = describe_face(lm, &lm->faces[i], &map->world->geometry->mesh,
                                  mesh_triangles[lm->faces[i].triangle]);
     return BUFFER_CREATE(&map->memory.device, &map->device_faces, texel_face, lm->face_count, faces,
                          error);
@@ -72,7 +72,7 @@ static lambert_status upload_texels(const lightmap_mesh *lm, texel_map *map, are
         const face *f = &lm->faces[face_of[i]];
         vec3 bary = inset_barycentrics(f, texel_centre(lm, lm->size, i % lm->size, i / lm->size));
         map->texels[i].position = pack(mesh_point(
-            &map->solution->mesh, interpolate_vertices(lm, f, lm->scene->positions, bary)));
+            &map->world->geometry->mesh, interpolate_vertices(lm, f, lm->scene->positions, bary)));
         map->used++;
     }
     return BUFFER_CREATE(&map->memory.device, &map->device_texels, texel, map->count, map->texels,
@@ -86,10 +86,9 @@ void launch_texels(device_launch *launch, const texel_map *map) {
 static lambert_status inspect_texels(texel_map *map, device_pool *scratch, lambert_error *error) {
     device_buffer *info;
     TRY(BUFFER_CREATE(scratch, &info, texel_info, map->count, NULL, error));
-    device_launch launch = {.kernel = "inspect_texels", .items = map->count, .rays_per_item = 8};
-    launch_geometry(&launch, map->solution);
+    device_launch launch = ray_launch(map->world->geometry, "inspect_texels", map->count, 8);
     launch_texels(&launch, map);
-    LAUNCH_ARGS(&launch, VALUE(uint, solution_seed(map->solution, STREAM_POINTS)), info);
+    LAUNCH_ARGS(&launch, VALUE(uint, stream_seed(map->world->scene, STREAM_POINTS)), info);
     TRY(run_on_ranks(&launch, info, error));
     TRY(ALLOCATE(&map->memory.host, map->info, map->count, error));
     return buffer_read(info, 0, map->count, map->info, error);
@@ -138,20 +137,11 @@ static lambert_status find_components(texel_map *map, arena *scratch, lambert_er
     return LAMBERT_OK;
 }
 
-static lambert_status build_map(const lightmap_mesh *lm, texel_map *map, workspace *scratch,
-                                lambert_error *error) {
-    TRY(upload_faces(lm, map, &scratch->host, error));
-    TRY(upload_texels(lm, map, &scratch->host, error));
-    TRY(inspect_texels(map, &scratch->device, error));
-    return find_components(map, &scratch->host, error);
-}
-
-lambert_status texel_map_build(const lightmap_mesh *lm, texel_map *map, lambert_error *error) {
+lambert_status texel_map_build(job *j, const world *w, const lightmap_mesh *lm, texel_map *map) {
     workspace_release(&map->memory);
-    *map = (texel_map){.solution = map->solution,
-                       .memory = {.device = {.device = map->solution->device}},
-                       .size = lm->size,
-                       .count = lm->size * lm->size};
-    stage step = stage_begin(map->solution, "atlas");
-    return stage_end(&step, build_map(lm, map, &step.scratch, error), error);
+    *map = (texel_map){w, workspace_on(j->device), .size = lm->size, .count = lm->size * lm->size};
+    TRY(upload_faces(lm, map, &j->scratch.host, j->error));
+    TRY(upload_texels(lm, map, &j->scratch.host, j->error));
+    TRY(inspect_texels(map, &j->scratch.device, j->error));
+    return find_components(map, &j->scratch.host, j->error);
 }

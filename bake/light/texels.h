@@ -5,7 +5,7 @@
 
 #include "bake/lightmap_mesh.h"
 #include "bake/types.h"
-#include "sim/solution.h"
+#include "sim/receivers/gather.h"
 
 /* A connected component of texels. Light is never averaged between two components. */
 typedef struct component {
@@ -16,7 +16,7 @@ typedef struct component {
 } component;
 
 typedef struct texel_map {
-    lambert_solution *solution;
+    const world *world;
     workspace memory;
     size_t size, count, used; /* texels: a side, in all, and with a face */
     texel *texels;
@@ -26,16 +26,15 @@ typedef struct texel_map {
     device_buffer *device_faces, *device_texels;
 } texel_map;
 
-/* Builds or rebuilds a map whose `solution` is set. The caller releases the map's memory, even on
- * failure. */
-lambert_status texel_map_build(const lightmap_mesh *lm, texel_map *map, lambert_error *error);
+/* Builds or rebuilds a map. The caller releases the map's memory, even on failure. */
+lambert_status texel_map_build(job *j, const world *w, const lightmap_mesh *lm, texel_map *map);
 
 /* Appends the arguments that the kernels call TEXEL_ARGS. */
 void launch_texels(device_launch *launch, const texel_map *map);
 
 /* Maps each of the scene's triangles to the solver's mesh, or to NONE if the mesh omits it. */
-lambert_status find_mesh_triangles(const lambert_solution *solution, uint **mesh_triangles,
-                                   arena *memory, lambert_error *error);
+lambert_status find_mesh_triangles(const world *w, uint **mesh_triangles, arena *memory,
+                                   lambert_error *error);
 
 /* The step in index from a texel to its neighbour on the right (axis 0) or below (axis 1). */
 static inline size_t texel_stride(const texel_map *map, int axis) {

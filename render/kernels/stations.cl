@@ -7,7 +7,7 @@ __kernel void link_stations(WORLD_ARGS, INPUT(receiver, stations), uint count, u
     if (index >= count)
         return;
     world w = {WORLD};
-    shading_point s = shading_point_of(stations[index]);
+    shading_point s = shading_point_of(stations[index].point);
     guiding_distribution o;
     guiding_at(&w, &s, plan.flags, &o);
     for (uint i = 0; i < BATCH_SAMPLES; i++) {

@@ -29,7 +29,7 @@ typedef struct smooth_triangle {
 
 /* The surface that is visible at one position of the G-buffer. */
 typedef struct gbuffer_sample {
-    receiver surface;
+    oriented_point surface;
     float pixel_size; /* m, at the surface; 0 for the sky */
 } gbuffer_sample;
 
@@ -41,7 +41,7 @@ typedef struct cache_record {
     float radius;      /* m */
     float least_reach; /* pixels */
     float weight;
-    receiver surface;
+    oriented_point surface;
     xyz lux;
     float variance; /* of the luminance of `lux` */
     uint batches;   /* of samples taken */

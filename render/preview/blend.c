@@ -1,41 +1,35 @@
 #include "render/preview/blend.h"
 
-lambert_status blend_create(blend *b, lambert_solution *s, lambert_error *error) {
-    size_t count = s->patch_count;
-    TRY(BUFFER_CREATE(&s->kept.device, &b->neighbours, uint, NEIGHBOURS * count, NULL, error));
+lambert_status blend_create(const job *j, const simulation *s, device_pool *pool, blend *b) {
+    const transport *t = &s->transport;
+    size_t count = t->patch_count;
+    TRY(BUFFER_CREATE(pool, &b->neighbours, uint, NEIGHBOURS * count, NULL, j->error));
     for (size_t i = 0; i < COUNT_OF(b->blurred); i++)
-        TRY(BUFFER_CREATE(&s->kept.device, &b->blurred[i], float4, count, NULL, error));
-    TRY(BUFFER_CREATE(&s->kept.device, &b->corners, float4, 4 * count, NULL, error));
-    device_launch launch = {
-        .kernel = "find_neighbours", .items = NEIGHBOURS * count, .rays_per_item = 4};
-    launch_geometry(&launch, s);
-    launch_patch_lookup(&launch, s);
-    LAUNCH_ARGS(&launch, s->patches, s->points, VALUE(uint, s->patch_count), b->neighbours);
-    return device_run(s->device, &launch, error);
+        TRY(BUFFER_CREATE(pool, &b->blurred[i], float4, count, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &b->corners, float4, 4 * count, NULL, j->error));
+    device_launch launch = ray_launch(&s->geometry, "find_neighbours", NEIGHBOURS * count, 4);
+    launch_patch_lookup(&launch, t);
+    LAUNCH_ARGS(&launch, t->patches, t->points, VALUE(uint, t->patch_count), b->neighbours);
+    return device_run(j->device, &launch, j->error);
 }
 
-static lambert_status blur(const blend *b, const lambert_solution *s, const device_buffer *from,
-                           const device_buffer *to, lambert_error *error) {
-    device_launch launch = {.kernel = "blur_patches", .items = s->patch_count};
-    LAUNCH_ARGS(&launch, b->neighbours, from, VALUE(uint, s->patch_count), to);
-    return device_run(s->device, &launch, error);
+static lambert_status blur(const job *j, const blend *b, const device_buffer *from,
+                           const device_buffer *to) {
+    return RUN_KERNEL(j, "blur_patches", to->count, b->neighbours, from,
+                      VALUE(uint, (uint)to->count), to);
 }
 
-/* Bounced light has the links' noise and no edges, so it is blurred three times, soft light once.
+/* Bounced light has the links' noise and no edges, so it is blurred three times, direct light once.
  */
-lambert_status blend_update(const blend *b, const live *light, lambert_show show,
-                            lambert_error *error) {
-    const lambert_solution *s = light->solution;
-    TRY(blur(b, s, light->solver.received, b->blurred[0], error));
-    TRY(blur(b, s, b->blurred[0], b->blurred[1], error));
-    device_launch choose = {.kernel = "choose_light", .items = s->patch_count};
-    LAUNCH_ARGS(&choose, light->sampled, VALUE(float, show != LAMBERT_SHOW_INDIRECT),
-                VALUE(float, show != LAMBERT_SHOW_DIRECT), VALUE(uint, s->patch_count),
-                b->blurred[1]);
-    TRY(device_run(s->device, &choose, error));
-    TRY(blur(b, s, b->blurred[1], b->blurred[0], error));
-
-    device_launch corners = {.kernel = "blend_corners", .items = 4 * (size_t)s->patch_count};
-    LAUNCH_ARGS(&corners, b->neighbours, b->blurred[0], VALUE(uint, s->patch_count), b->corners);
-    return device_run(s->device, &corners, error);
+lambert_status blend_update(const job *j, const progressive *light, lambert_show show,
+                            const blend *b) {
+    uint count = light->simulation.transport.patch_count;
+    TRY(blur(j, b, light->interactive.solver.received, b->blurred[0]));
+    TRY(blur(j, b, b->blurred[0], b->blurred[1]));
+    TRY(RUN_KERNEL(j, "choose_light", count, light->smooth_direct,
+                   VALUE(float, show != LAMBERT_SHOW_INDIRECT),
+                   VALUE(float, show != LAMBERT_SHOW_DIRECT), VALUE(uint, count), b->blurred[1]));
+    TRY(blur(j, b, b->blurred[1], b->blurred[0]));
+    return RUN_KERNEL(j, "blend_corners", b->corners->count, b->neighbours, b->blurred[0],
+                      VALUE(uint, count), b->corners);
 }

@@ -6,30 +6,30 @@
 
 #include "image/image.h"
 
-struct frame_shelf {
+struct frame_pool {
     atomic_size_t users;
     _Atomic(frame *) spare;
 };
 
-lambert_status shelf_create(frame_shelf **shelf, lambert_error *error) {
-    *shelf = malloc(sizeof **shelf);
-    if (!*shelf)
+lambert_status frame_pool_create(frame_pool **pool, lambert_error *error) {
+    *pool = malloc(sizeof **pool);
+    if (!*pool)
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
-    atomic_init(&(*shelf)->users, 1);
-    atomic_init(&(*shelf)->spare, NULL);
+    atomic_init(&(*pool)->users, 1);
+    atomic_init(&(*pool)->spare, NULL);
     return LAMBERT_OK;
 }
 
-void shelf_release(frame_shelf *shelf) {
-    if (shelf && atomic_fetch_sub(&shelf->users, 1) == 1) {
-        free(atomic_load(&shelf->spare));
-        free(shelf);
+void frame_pool_release(frame_pool *pool) {
+    if (pool && atomic_fetch_sub(&pool->users, 1) == 1) {
+        free(atomic_load(&pool->spare));
+        free(pool);
     }
 }
 
 /* Room for at least `bytes`, which is set to what there is. */
-static frame *take_memory(frame_shelf *shelf, size_t *bytes) {
-    frame *spare = atomic_exchange(&shelf->spare, NULL);
+static frame *take_memory(frame_pool *pool, size_t *bytes) {
+    frame *spare = atomic_exchange(&pool->spare, NULL);
     if (spare && spare->bytes >= *bytes) {
         *bytes = spare->bytes;
         return spare;
@@ -38,42 +38,40 @@ static frame *take_memory(frame_shelf *shelf, size_t *bytes) {
     return malloc(*bytes);
 }
 
-static lambert_status fetch_glimpses(const canvas *c, frame *f, size_t count,
-                                     lambert_error *error) {
+static lambert_status fetch_pixel_infos(const job *j, const framebuffer *c, frame *f,
+                                        size_t count) {
     if (f->stride == 1)
-        return buffer_read(c->pixel_infos, 0, count, f->pixel_infos, error);
-    device_launch launch = {.kernel = "thin_pixel_infos", .items = count};
-    LAUNCH_ARGS(&launch, c->pixel_infos, VALUE(uint, c->view.width), VALUE(uint, c->view.height),
-                VALUE(uint, f->stride), c->thinned);
-    TRY(device_run(c->pool.device, &launch, error));
-    return buffer_read(c->thinned, 0, count, f->pixel_infos, error);
+        return buffer_read(c->pixel_infos, 0, count, f->pixel_infos, j->error);
+    TRY(RUN_KERNEL(j, "thin_pixel_infos", count, c->pixel_infos, VALUE(uint, c->view.width),
+                   VALUE(uint, c->view.height), VALUE(uint, f->stride), c->thinned));
+    return buffer_read(c->thinned, 0, count, f->pixel_infos, j->error);
 }
 
-lambert_status frame_create(frame_shelf *shelf, const canvas *c, const lit_model *m, bool moving,
-                            frame **created, lambert_error *error) {
-    size_t pixels = canvas_size(c);
+lambert_status frame_create(const job *j, frame_pool *pool, const framebuffer *c,
+                            const preview_model *m, bool moving, frame **created) {
+    size_t pixels = framebuffer_size(c);
     uint stride = moving ? (uint)ceil(sqrt((double)pixels / MOVING_PIXEL_INFOS)) : 1;
     size_t count = divide_up(c->view.width, stride) * divide_up(c->view.height, stride);
     size_t bytes = sizeof(frame) + count * sizeof(pixel_info) + pixels * sizeof(uint32_t);
-    frame *f = *created = take_memory(shelf, &bytes);
+    frame *f = *created = take_memory(pool, &bytes);
     if (!f)
-        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory for a frame");
-    atomic_fetch_add(&shelf->users, 1);
-    *f = (frame){.shelf = shelf,
+        return FAIL(j->error, LAMBERT_OUT_OF_MEMORY, "out of memory for a frame");
+    atomic_fetch_add(&pool->users, 1);
+    *f = (frame){.pool = pool,
                  .bytes = bytes,
                  .view = c->view,
                  .centre = c->centre,
                  .pixels = (uint32_t *)(f->pixel_infos + count),
                  .stride = stride};
-    memcpy(f->links, m->tracer.links, sizeof f->links);
+    memcpy(f->links, m->inspector.links, sizeof f->links);
     f->shown = (lambert_frame){.width = c->view.width,
                                .height = c->view.height,
                                .pixels = f->pixels,
-                               .link_count = m->tracer.link_count,
+                               .link_count = m->inspector.link_count,
                                .links = f->links,
-                               .scene = scene_retain(m->light.solution->scene),
-                               .sky_lux = scene_sky_lux(m->light.solution->scene)};
-    return fetch_glimpses(c, f, count, error);
+                               .scene = scene_retain(m->light.simulation.scene),
+                               .sky_lux = scene_sky_lux(m->light.simulation.scene)};
+    return fetch_pixel_infos(j, c, f, count);
 }
 
 lambert_status frame_finish(frame *f, const lambert_image *image, lambert_error *error) {
@@ -83,8 +81,8 @@ lambert_status frame_finish(frame *f, const lambert_image *image, lambert_error 
     return LAMBERT_OK;
 }
 
-lambert_status frame_add_readings(frame *f, const gauges *g, lambert_error *error) {
-    if (!g->are_fit)
+lambert_status frame_add_readings(frame *f, const live_sensors *g, lambert_error *error) {
+    if (!g->can_be_shown)
         return LAMBERT_OK;
     size_t size = g->scene->sensor_count * sizeof *f->readings;
     f->readings = malloc(size);
@@ -102,9 +100,9 @@ void lambert_frame_destroy(lambert_frame **shown) {
     lambert_image_destroy(&f->image);
     scene_release(&f->shown.scene);
     free(f->readings);
-    frame_shelf *shelf = f->shelf;
-    free(atomic_exchange(&shelf->spare, f));
-    shelf_release(shelf);
+    frame_pool *pool = f->pool;
+    free(atomic_exchange(&pool->spare, f));
+    frame_pool_release(pool);
     *shown = NULL;
 }
 

@@ -7,15 +7,15 @@
 
 /* Keeps the memory of a destroyed frame for the next: fresh pages take longer than the picture. It
  * lasts as long as its preview or any of its frames, on whichever thread. */
-typedef struct frame_shelf frame_shelf;
+typedef struct frame_pool frame_pool;
 
-lambert_status shelf_create(frame_shelf **shelf, lambert_error *error);
-void shelf_release(frame_shelf *shelf);
+lambert_status frame_pool_create(frame_pool **pool, lambert_error *error);
+void frame_pool_release(frame_pool *pool);
 
 typedef struct frame {
     lambert_frame
         shown; /* first, so that a pointer to it is one to the whole; it retains its scene */
-    frame_shelf *shelf;
+    frame_pool *pool;
     size_t bytes;
     view view;
     vec3 centre;
@@ -29,13 +29,13 @@ typedef struct frame {
 } frame;
 
 /* Has all but its colours. It is to be destroyed on failure too. */
-lambert_status frame_create(frame_shelf *shelf, const canvas *c, const lit_model *m, bool moving,
-                            frame **created, lambert_error *error);
+lambert_status frame_create(const job *j, frame_pool *pool, const framebuffer *c,
+                            const preview_model *m, bool moving, frame **created);
 
 /* Gives it a copy of the finished picture, of the canvas's size. */
 lambert_status frame_finish(frame *f, const lambert_image *image, lambert_error *error);
 
 /* Gives it a copy of their readings, if those are fit to be shown. */
-lambert_status frame_add_readings(frame *f, const gauges *g, lambert_error *error);
+lambert_status frame_add_readings(frame *f, const live_sensors *g, lambert_error *error);
 
 #endif

@@ -1,15 +1,26 @@
-/* A preview's picture on the device, at the resolution that its time allows. */
+/* A preview's picture on the device, with dynamic resolution: as many pixels as its time allows. */
 #ifndef RENDER_PREVIEW_FRAMEBUFFER_H
 #define RENDER_PREVIEW_FRAMEBUFFER_H
 
-#include "render/preview/model.h"
+#include "render/preview/blend.h"
+#include "render/preview/inspector.h"
 
-/* A moving frame takes about this many glimpses at most. On a GPU, fetching one for every pixel
- * would take longer than the picture. */
+/* A moving frame fetches about this many pixel_infos at most. On a GPU, fetching one for every
+ * pixel would take longer than the picture. */
 enum { MOVING_PIXEL_INFOS = 1 << 18 };
 
+/* A progressive solution, with all that drawing it needs. */
+typedef struct preview_model {
+    progressive light;
+    device_pool pool; /* owns the rest */
+    blend blend;
+    inspector inspector;
+    device_buffer *normals;
+    lights drawn; /* the enumerated lights and the sky of the last picture */
+} preview_model;
+
 /* Start from {.pool = {.device = device}}, and release the pool. */
-typedef struct canvas {
+typedef struct framebuffer {
     device_pool pool;
     size_t capacity; /* pixels */
     device_buffer *pixels, *pixel_infos, *thinned, *shadows, *colors;
@@ -18,29 +29,29 @@ typedef struct canvas {
     scene_camera camera;
     view view;
     vec3 centre; /* from which the view counts */
-    hard_lights lights;
+    enumerated_lights lights;
 
     int coarseness; /* of quick pictures: each step is a third of an octave */
     double pixel_seconds;
-} canvas;
+} framebuffer;
 
 /* Chooses the coarseness at which a picture should take that long. */
-int canvas_pace(canvas *c, const scene_camera *camera, double seconds);
+int framebuffer_pace(framebuffer *f, const scene_camera *camera, double seconds);
 
-/* Tells it how long the last picture took. */
-void canvas_note_time(canvas *c, double seconds);
+/* Notes how long the last picture took. */
+void framebuffer_note_time(framebuffer *f, double seconds);
 
 /* Queues a picture. A coarseness of 0 has the camera's own resolution. */
-lambert_status canvas_sketch(canvas *c, const lit_model *m, const scene_camera *camera,
-                             lambert_show show, int coarseness, lambert_error *error);
+lambert_status framebuffer_draw(job *j, framebuffer *f, preview_model *m,
+                                const scene_camera *camera, lambert_show show, int coarseness);
 
-/* The next picture trusts nothing in this one. */
-static inline void canvas_forget(canvas *c) {
-    c->camera.width = 0;
+/* Makes the next picture cast all its shadow rays again. */
+static inline void framebuffer_forget(framebuffer *f) {
+    f->camera.width = 0;
 }
 
-static inline size_t canvas_size(const canvas *c) {
-    return (size_t)c->view.width * c->view.height;
+static inline size_t framebuffer_size(const framebuffer *f) {
+    return (size_t)f->view.width * f->view.height;
 }
 
 #endif

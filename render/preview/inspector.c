@@ -2,61 +2,63 @@
 
 #include "sim/receivers/sensors.h"
 #include "sim/transport/links.h"
-#include "sim/transport/queries.h"
 
-/* A frame's depths are too coarse to stand on, so its ray is cast again. */
-static lambert_status find_again(const lambert_solution *solution, const lambert_spot *spot,
-                                 ray_result *found, lambert_error *error) {
+/* A frame's depths are too coarse to place a sensor, so the picking ray is cast again. */
+static lambert_status pick_again(const job *j, const geometry *g, const transport *t,
+                                 const lambert_spot *spot, ray_result *found) {
     vec3 from = vec_load(spot->seen_from);
-    ray gbuffer_sample = {pack(mesh_point(&solution->mesh, from)),
-                          pack(vec_unit(vec_sub(vec_load(spot->position), from)))};
-    return query_rays(solution, &gbuffer_sample, 1, found, error);
+    ray picking = {pack(mesh_point(&g->mesh, from)),
+                   pack(vec_unit(vec_sub(vec_load(spot->position), from)))};
+    return query_rays(j, g, t, &picking, 1, found);
 }
 
-lambert_status tracer_create(tracer *t, lambert_solution *s, lambert_error *error) {
-    *t = (tracer){.patch = NONE};
-    TRY(BUFFER_CREATE(&s->kept.device, &t->marks, uint, node_count_of(s), NULL, error));
-    return BUFFER_CREATE(&s->kept.device, &t->ends, link_end, LINKS_PER_ROW, NULL, error);
+lambert_status inspector_create(const job *j, const transport *t, device_pool *pool,
+                                inspector *in) {
+    *in = (inspector){.patch = NONE};
+    TRY(BUFFER_CREATE(pool, &in->marks, uint, node_count_of(t), NULL, j->error));
+    return BUFFER_CREATE(pool, &in->ends, link_end, LINKS_PER_ROW, NULL, j->error);
 }
 
-static lambert_status list_links(tracer *t, const live *light, lambert_error *error) {
-    const lambert_solution *s = light->solution;
-    TRY(buffer_clear(t->marks, error));
+static lambert_status list_links(const job *j, const progressive *light, inspector *in) {
+    const transport *t = &light->simulation.transport;
+    TRY(buffer_clear(in->marks, j->error));
     device_launch launch = {.kernel = "list_links"};
-    LAUNCH_ARGS(&launch, s->patches, s->points, s->first_members, s->members,
-                light->solver.exitance, VALUE(uint, s->patch_count),
-                VALUE(uint, (uint)node_count_of(s) - 1), VALUE(uint, t->patch), t->marks, t->ends);
-    TRY(links_follow(s, &launch, error));
+    LAUNCH_ARGS(&launch, t->patches, t->points, t->first_members, t->members,
+                light->interactive.solver.exitance, VALUE(uint, t->patch_count),
+                VALUE(uint, (uint)node_count_of(t) - 1), VALUE(uint, in->patch), in->marks,
+                in->ends);
+    TRY(links_run(j, t, &launch));
+
     link_end ends[LINKS_PER_ROW];
-    TRY(buffer_read(t->ends, 0, LINKS_PER_ROW, ends, error));
+    TRY(buffer_read(in->ends, 0, LINKS_PER_ROW, ends, j->error));
     for (const link_end *end = ends; end < ends + LINKS_PER_ROW; end++) {
-        vec3 at = vec_add(unpack(end->position), s->mesh.centre);
+        vec3 at = vec_add(unpack(end->position), light->simulation.geometry.mesh.centre);
         if (end->lux >= 0)
-            t->links[t->link_count++] = (lambert_link){{at.x, at.y, at.z}, end->lux};
+            in->links[in->link_count++] = (lambert_link){{at.x, at.y, at.z}, end->lux};
     }
     return LAMBERT_OK;
 }
 
-lambert_status tracer_update(tracer *t, const live *light, const lambert_spot *spot,
-                             lambert_error *error) {
+lambert_status inspector_update(const job *j, const progressive *light, const lambert_spot *spot,
+                                inspector *in) {
     ray_result found = {.patch = NONE};
-    if (spot && live_is_linked(light))
-        TRY(find_again(light->solution, spot, &found, error));
-    t->patch = found.patch;
-    t->link_count = 0;
-    return t->patch == NONE ? LAMBERT_OK : list_links(t, light, error);
+    if (spot && progressive_is_linked(light))
+        TRY(pick_again(j, &light->simulation.geometry, &light->simulation.transport, spot, &found));
+    in->patch = found.patch;
+    in->link_count = 0;
+    return in->patch == NONE ? LAMBERT_OK : list_links(j, light, in);
 }
 
-lambert_status measure_spot(lambert_solution *solution, const lambert_spot *spot, double *lux,
-                            lambert_error *error) {
+lambert_status measure_spot(job *j, const world *w, const lambert_spot *spot, double *lux) {
     ray_result found;
-    TRY(find_again(solution, spot, &found, error));
+    TRY(pick_again(j, w->geometry, w->transport, spot, &found));
     if (found.point.side == NONE)
         return LAMBERT_OK;
-    scene_sensor sensor = {.position = vec_add(unpack(found.point.position), solution->mesh.centre),
-                           .normal = mesh_side_normal(&solution->mesh, found.point.side)};
+    const mesh *m = &w->geometry->mesh;
+    scene_sensor sensor = {.position = vec_add(unpack(found.point.position), m->centre),
+                           .normal = mesh_side_normal(m, found.point.side)};
     lambert_reading reading;
-    TRY(sensors_read(solution, &sensor, 1, &reading, error));
+    TRY(sensors_measure(j, w, &sensor, 1, &reading));
     *lux = reading.lux;
     return LAMBERT_OK;
 }

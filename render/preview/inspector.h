@@ -1,26 +1,27 @@
-/* Questions about the spot that a user has picked: its light, and where its patch gathers from. */
+/* The link inspector: where the patch that a user has picked gathers its light from, and how much
+ * light the picked point gets. */
 #ifndef RENDER_PREVIEW_INSPECTOR_H
 #define RENDER_PREVIEW_INSPECTOR_H
 
 #include "sim/relight/progressive.h"
 
-/* Its buffers are the solution's. */
-typedef struct tracer {
+typedef struct inspector {
     uint patch;           /* or NONE */
-    device_buffer *marks; /* a pyramid: 1 where a link of the patch ends */
+    device_buffer *marks; /* by node: 1 where a link of the patch ends */
     device_buffer *ends;
     size_t link_count;
     lambert_link links[LINKS_PER_ROW];
-} tracer;
+} inspector;
 
-lambert_status tracer_create(tracer *t, lambert_solution *solution, lambert_error *error);
+lambert_status inspector_create(const job *j, const transport *t, device_pool *pool, inspector *in);
 
-/* Traces the patch at a spot. There is none without a spot, or before the links are cast. */
-lambert_status tracer_update(tracer *t, const live *light, const lambert_spot *spot,
-                             lambert_error *error);
+/* Lists the links of the patch at a point. There are none if `spot` is NULL, or before they are
+ * cast. */
+lambert_status inspector_update(const job *j, const progressive *light, const lambert_spot *spot,
+                                inspector *in);
 
-/* From a finished solution. Leaves `lux` alone if the spot is no longer there. */
-lambert_status measure_spot(lambert_solution *solution, const lambert_spot *spot, double *lux,
-                            lambert_error *error);
+/* Measures a solved world at a picked point. Leaves `lux` alone if its surface is no longer there.
+ */
+lambert_status measure_spot(job *j, const world *w, const lambert_spot *spot, double *lux);
 
 #endif

@@ -3,41 +3,42 @@
 #ifndef RENDER_PREVIEW_LIVE_SENSORS_H
 #define RENDER_PREVIEW_LIVE_SENSORS_H
 
-#include "render/preview/sensors/direct.h"
-#include "render/preview/sensors/stations.h"
+#include "render/preview/sensor_direct.h"
+#include "render/preview/sensor_indirect.h"
 
-/* Start from zero. */
-typedef struct gauges {
+/* Zeroed, it reads nothing. */
+typedef struct live_sensors {
     const lambert_scene *scene; /* retained, for its sensors; NULL if none are read */
     arena memory;
     lambert_reading *readings; /* NULL before the first estimates */
-    bool are_fit;              /* to be shown */
+    bool can_be_shown;
     bool is_measured;
 
     /* What the estimates keep of one model's rays */
-    bool is_wired;
-    workspace wiring;
+    bool is_attached;
+    workspace attachment;
+    lights sky; /* of the last estimate */
     direct_readings direct;
-    station_set stations;
-} gauges;
+    indirect_readings indirect;
+} live_sensors;
 
-/* A NULL scene releases them. Returns whether the readings were dropped. */
-bool gauges_follow(gauges *g, const lambert_scene *scene);
+/* A NULL scene releases the sensors. Returns whether the readings were dropped. */
+bool live_sensors_follow(live_sensors *s, const lambert_scene *scene);
 
-/* Before their model is replaced. The readings stay. */
-void gauges_unwire(gauges *g);
+/* Drops what belongs to the model, which is about to be replaced. The readings stay. */
+void live_sensors_detach(live_sensors *s);
 
-/* Takes a step of bounded cost. It does nothing until the light has bounced. */
-lambert_status gauges_estimate(gauges *g, const live *light, lambert_error *error);
+/* Takes a step of bounded cost, as a stage. Does nothing until the light has bounced. */
+lambert_status live_sensors_estimate(job *j, live_sensors *s, progressive *light);
 
 /* Whether further steps would change nothing under the same light. */
-bool gauges_are_settled(const gauges *g, const live *light);
+bool live_sensors_have_converged(const live_sensors *s, const progressive *light);
 
-static inline bool gauges_need_measuring(const gauges *g) {
-    return g->scene && !g->is_measured;
+static inline bool live_sensors_need_measuring(const live_sensors *s) {
+    return s->scene && !s->is_measured;
 }
 
-/* Of settled gauges. A failure leaves the estimates standing. */
-lambert_status gauges_measure(gauges *g, live *light, lambert_error *error);
+/* Measures sensors that have converged, in the finished world. A failure leaves the estimates. */
+lambert_status live_sensors_measure(job *j, live_sensors *s, const world *w);
 
 #endif

@@ -1,43 +1,96 @@
-/* Decides what a preview does next. After a change it makes quick frames until the light has
- * settled, and then refines. */
+/* Progressive refinement for a viewer. After a change the preview makes quick frames until the
+ * light has converged. At rest it refines: a sharp frame, new patches if they are needed, the
+ * sensors, and the picture of lambert_render. */
 #include "render/preview/preview.h"
+
+#include "base/clock.h"
+#include "base/options.h"
+#include "render/picture.h"
+#include "scene/changes.h"
+#include "sim/transport/remesh.h"
 
 #include <stdlib.h>
 
-#include "base/options.h"
-#include "scene/changes.h"
+extern const device_source preview_kernels;
 
 #define USUAL_FRAME_SECONDS 0.045
+/* The light's part of a quick frame. The picture has the rest, and at least as much. */
+#define LIGHT_FRACTION 0.4
 
-void preview_retire(lambert_preview *p, lit_model **m) {
-    if (m == &p->current)
-        gauges_unwire(&p->gauges);
-    lit_model_destroy(m, &p->retired);
+/* For the steps at rest, which report progress and can be cancelled. */
+static job resting_job(lambert_preview *p, lambert_error *error) {
+    return job_on(p->device, p->listener, &p->stats, error);
 }
 
-/* The first model cannot be called off: a moving mouse would do that for ever. */
-lambert_status preview_create_model(lambert_preview *p, lit_model **m, const lambert_scene *scene,
-                                    lambert_error *error) {
-    lambert_status status =
-        lit_model_create(p->device, scene, &p->listener, m == &p->next, m, error);
+/* For the short steps between frames, which only warn. */
+static job quick_job(lambert_preview *p, lambert_error *error) {
+    lambert_listener warnings = {.warning = p->listener.warning, .user = p->listener.user};
+    return job_on(p->device, warnings, &p->stats, error);
+}
+
+/* ---- Models ---- */
+
+static void destroy_model(lambert_preview *p, preview_model **doomed) {
+    preview_model *m = *doomed;
+    if (!m)
+        return;
+    if (m == p->current)
+        live_sensors_detach(&p->sensors);
+    lights_release(&m->drawn);
+    pool_release(&m->pool);
+    progressive_release(&m->light);
+    free(m);
+    *doomed = NULL;
+}
+
+static lambert_status prepare_drawing(job *j, preview_model *m) {
+    simulation *s = &m->light.simulation;
+    world w = simulation_world(s);
+    TRY(device_build(j->device, &preview_kernels, s->geometry.features, j->error));
+    TRY(blend_create(j, s, &m->pool, &m->blend));
+    TRY(inspector_create(j, &s->transport, &m->pool, &m->inspector));
+    return upload_normals(j, &w, &m->pool, &m->normals);
+}
+
+/* A failure leaves `*created` NULL. */
+static lambert_status create_model(job *j, lambert_preview *p, const lambert_scene *scene,
+                                   preview_model **created) {
+    preview_model *m = *created = calloc(1, sizeof *m);
+    if (!m)
+        return FAIL(j->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+    m->pool.device = j->device;
+    lambert_status status = progressive_create(j, scene, &m->light);
+    if (status == LAMBERT_OK)
+        status = STAGE(j, "patches", prepare_drawing(j, m));
     if (status != LAMBERT_OK)
-        preview_retire(p, m);
+        destroy_model(p, created);
     return status;
 }
 
-/* ---- Following ---- */
+/* The light's steps cannot be cancelled, and only the casting of links lasts long enough to report.
+ */
+static lambert_status advance_light(lambert_preview *p, progressive *light, double seconds,
+                                    bool *improved, lambert_error *error) {
+    job j = quick_job(p, error);
+    uint linked_rows = light->linked_rows;
+    TRY(progressive_advance(&j, seconds, light, improved));
+    if (light->linked_rows > linked_rows)
+        report_progress(&p->listener, "links",
+                        (double)light->linked_rows / light->simulation.transport.patch_count);
+    return LAMBERT_OK;
+}
+
+/* ---- Following the caller ---- */
 
 static void drop_finished(lambert_preview *p) {
     for (size_t i = 0; i < SHOW_COUNT; i++)
         lambert_image_destroy(&p->finished[i]);
     p->grade = GRADE_STALE;
-    p->is_fitted = false;
+    p->is_meshed = false;
 }
 
 static bool same_spot(const lambert_spot *a, const lambert_spot *b) {
-    if (!a || !b)
-        return a == b;
-    return same_vec(vec_load(a->position), vec_load(b->position));
+    return a && b ? same_vec(vec_load(a->position), vec_load(b->position)) : a == b;
 }
 
 static void follow_options(lambert_preview *p, const scene_camera *camera,
@@ -58,62 +111,191 @@ static void follow_options(lambert_preview *p, const scene_camera *camera,
     }
 }
 
-/* A render's probes add the last bounce, which its patches therefore lack. */
+/* A quick frame has no final gather, so its patches carry the last bounce too. But a picture of the
+ * patches themselves must match that of lambert_render. */
 static int bounces_shown(const lambert_preview *p, const lambert_scene *scene) {
-    int bounces = scene->solver.bounces;
-    return bounces - (bounces > 0 && p->options.show == LAMBERT_SHOW_PATCHES);
+    return p->options.show == LAMBERT_SHOW_PATCHES ? goal_for_gather(scene).bounces
+                                                   : scene->solver.bounces;
 }
 
 static lambert_status follow_scene(lambert_preview *p, const lambert_scene *scene,
                                    lambert_error *error) {
-    if (p->current && !same_structure(scene, p->current->light.solution->scene)) {
-        preview_retire(p, &p->next);
-        preview_retire(p, &p->current);
+    if (p->current && !same_structure(scene, p->current->light.simulation.scene)) {
+        destroy_model(p, &p->next);
+        destroy_model(p, &p->current);
     }
     if (!p->current) {
         drop_finished(p);
-        canvas_forget(&p->canvas);
-        gauges_follow(&p->gauges, NULL);
-        TRY(preview_create_model(p, &p->current, scene, error));
+        framebuffer_forget(&p->framebuffer);
+        live_sensors_follow(&p->sensors, NULL);
+        job meshing = resting_job(p, error);
+        meshing.listener.cancelled =
+            NULL; /* a moving mouse would cancel the first model for ever */
+        TRY(create_model(&meshing, p, scene, &p->current));
     }
+    job j = quick_job(p, error);
     bool changed;
     lambert_status status =
-        live_follow(&p->current->light, scene, bounces_shown(p, scene), &changed, error);
+        progressive_follow(&j, scene, bounces_shown(p, scene), &p->current->light, &changed);
     if (changed)
         drop_finished(p);
-    p->is_shown &= !gauges_follow(&p->gauges, p->options.sensors ? scene : NULL);
-    p->gauges.is_measured &= !changed;
+    p->is_shown &= !live_sensors_follow(&p->sensors, p->options.sensors ? scene : NULL);
+    p->sensors.is_measured &= !changed;
     if (status != LAMBERT_OK)
-        preview_retire(p, &p->current);
+        destroy_model(p, &p->current);
     return status;
 }
 
-/* ---- The public face ---- */
+/* ---- Frames ---- */
 
-static bool is_behind(const lambert_preview *p) {
-    return p->grade == GRADE_STALE || !p->is_shown || !live_is_settled(&p->current->light) ||
-           !gauges_are_settled(&p->gauges, &p->current->light);
+static lambert_status draw(job *j, lambert_preview *p, int coarseness) {
+    preview_model *m = p->current;
+    if (!p->is_blended)
+        TRY(blend_update(j, &m->light, p->options.show, &m->blend));
+    p->is_blended = true;
+    p->grade = GRADE_STALE;
+    TRY(inspector_update(j, &m->light, p->options.traced, &m->inspector));
+    TRY(framebuffer_draw(j, &p->framebuffer, m, &p->camera, p->options.show, coarseness));
+    p->grade = coarseness > 0 ? GRADE_QUICK : GRADE_SHARP;
+    p->is_shown = false;
+    return LAMBERT_OK;
 }
 
-/* A render cannot show a traced patch. */
+/* Makes a frame of the framebuffer, or of the finished picture. */
+static lambert_status present(job *j, lambert_preview *p, frame **f) {
+    adaptation adapt = p->options.hold_exposure ? ADAPT_NEVER
+                       : p->options.moving      ? ADAPT_GENTLY
+                                                : ADAPT_AT_ONCE;
+    TRY(frame_create(j, p->frames, &p->framebuffer, p->current, p->options.moving, f));
+    TRY(frame_add_readings(*f, &p->sensors, j->error));
+    if (p->grade == GRADE_FINISHED)
+        TRY(frame_finish(*f, p->finished[p->options.show], j->error));
+    TRY(tone_map_frame(j, &p->tone_mapper, &p->framebuffer, &p->camera, p->options.show, adapt,
+                       *f));
+    p->is_shown = true;
+    return LAMBERT_OK;
+}
+
+static lambert_status draw_quick_frame(job *j, lambert_preview *p, double seconds, frame **f) {
+    TRY(draw(j, p, framebuffer_pace(&p->framebuffer, &p->camera, seconds)));
+    return present(j, p, f);
+}
+
+/* Advances the light and the sensors, and makes a quick frame if that would show anything new.
+ * While nobody waits for a frame, the light gets a whole frame's time. */
+static lambert_status keep_up(job *j, lambert_preview *p, frame **f) {
+    progressive *light = &p->current->light;
+    double seconds = p->options.frame_seconds, light_s = LIGHT_FRACTION * seconds,
+           started_s = now_s();
+    bool improved = false, is_stale = p->grade == GRADE_STALE;
+    if (!progressive_has_converged(light))
+        TRY(advance_light(p, light, is_stale ? light_s : seconds, &improved, j->error));
+    p->is_blended &= !improved;
+    if (improved || !live_sensors_have_converged(&p->sensors, light)) {
+        TRY(live_sensors_estimate(j, &p->sensors, light));
+        p->is_shown &= !p->sensors.can_be_shown || p->sensors.is_measured;
+    }
+    if (!is_stale && !improved)
+        return LAMBERT_OK;
+    double spent_s = is_stale ? now_s() - started_s : light_s;
+    TRY(STAGE(j, "frames", draw_quick_frame(j, p, greater(seconds - spent_s, light_s), f)));
+    framebuffer_note_time(&p->framebuffer, j->stage_seconds);
+    return LAMBERT_OK;
+}
+
+/* ---- At rest ---- */
+
+static lambert_status sharpen(job *j, lambert_preview *p) {
+    return STAGE(j, "frames", draw(j, p, 0));
+}
+
+/* Without room for two models, the current one will do. */
+static lambert_status check_mesh(job *j, lambert_preview *p) {
+    simulation *s = &p->current->light.simulation;
+    bool needs;
+    TRY(transport_needs_remeshing(j, s->scene, &s->geometry, &s->transport, &needs));
+    lambert_status status = needs ? create_model(j, p, s->scene, &p->next) : LAMBERT_OK;
+    p->is_meshed = status == LAMBERT_OUT_OF_MEMORY || !needs;
+    return p->is_meshed ? LAMBERT_OK : status;
+}
+
+static lambert_status advance_next(job *j, lambert_preview *p) {
+    const progressive *now = &p->current->light;
+    progressive *next = &p->next->light;
+    job quick = quick_job(p, j->error);
+    bool changed;
+    lambert_status status =
+        progressive_follow(&quick, now->simulation.scene, now->bounces, next, &changed);
+    if (status == LAMBERT_OK && !progressive_has_converged(next))
+        status = advance_light(p, next, p->options.frame_seconds, &changed, j->error);
+    if (status != LAMBERT_OK) {
+        destroy_model(p, &p->next);
+    } else if (progressive_has_converged(next)) {
+        destroy_model(p, &p->current);
+        p->current = p->next;
+        p->next = NULL;
+        p->is_blended = false;
+        return sharpen(j, p);
+    }
+    p->is_meshed |= status == LAMBERT_OUT_OF_MEMORY;
+    return status == LAMBERT_OUT_OF_MEMORY ? LAMBERT_OK : status;
+}
+
+/* Takes the next step towards the finished picture. */
+static lambert_status refine(job *j, lambert_preview *p) {
+    progressive *light = &p->current->light;
+    if (p->grade == GRADE_QUICK)
+        return sharpen(j, p);
+    if (p->next)
+        return advance_next(j, p);
+    if (!p->is_meshed)
+        return check_mesh(j, p);
+    if (!light->is_finished) {
+        TRY(progressive_finish(j, light));
+        p->is_blended = false;
+        return sharpen(j, p);
+    }
+    world w = simulation_world(&light->simulation);
+    if (live_sensors_need_measuring(&p->sensors)) {
+        TRY(STAGE(j, "sensors", live_sensors_measure(j, &p->sensors, &w)));
+    } else {
+        lambert_render_options options = {.camera = p->options.camera, .show = p->options.show};
+        if (!p->finished[options.show])
+            TRY(render_still(j, &w, options, &p->finished[options.show]));
+        p->grade = GRADE_FINISHED;
+    }
+    p->is_shown = false;
+    return LAMBERT_OK;
+}
+
+/* ---- The public functions ---- */
+
+static bool is_behind(const lambert_preview *p) {
+    return p->grade == GRADE_STALE || !p->is_shown ||
+           !progressive_has_converged(&p->current->light) ||
+           !live_sensors_have_converged(&p->sensors, &p->current->light);
+}
+
+/* The finished picture cannot show an inspected patch. */
 static bool can_refine(const lambert_preview *p) {
     grade best = p->options.traced ? GRADE_SHARP : GRADE_FINISHED;
-    return !p->options.moving && (p->grade < best || gauges_need_measuring(&p->gauges));
+    return !p->options.moving && (p->grade < best || live_sensors_need_measuring(&p->sensors));
 }
 
 static lambert_status take_step(lambert_preview *p, const lambert_scene *scene,
                                 const lambert_preview_options *options, frame **f,
                                 lambert_error *error) {
     TRY(scene_check_camera(scene, options->camera, error));
-    if ((unsigned)options->show >= SHOW_COUNT || !(options->frame_seconds > 0))
+    if (!(options->frame_seconds > 0))
         return FAIL(error, LAMBERT_BAD_INPUT, "a preview needs a known show and a frame time");
     follow_options(p, &scene->cameras[options->camera], options);
     TRY(follow_scene(p, scene, error));
+    job quick = quick_job(p, error), resting = resting_job(p, error);
     if (is_behind(p))
-        return preview_keep_up(p, f, error);
-    if (can_refine(p))
-        TRY(preview_refine(p, error));
-    return p->is_shown ? LAMBERT_OK : preview_hand_out(p, f, error);
+        TRY(keep_up(&quick, p, f));
+    else if (can_refine(p))
+        TRY(refine(&resting, p));
+    return p->is_shown ? LAMBERT_OK : STAGE(&quick, "frames", present(&quick, p, f));
 }
 
 lambert_status lambert_preview_step(lambert_preview *preview, const lambert_scene *scene,
@@ -145,10 +327,10 @@ lambert_status lambert_preview_create(lambert_device *device, const lambert_list
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
     **preview = (lambert_preview){.device = device,
                                   .listener = listener ? *listener : (lambert_listener){0},
-                                  .canvas = {.pool = {.device = device}}};
-    lambert_status status = darkroom_create(&(*preview)->darkroom, device, error);
+                                  .framebuffer = {.pool = {.device = device}}};
+    lambert_status status = tone_mapper_create(device, &(*preview)->tone_mapper, error);
     if (status == LAMBERT_OK)
-        status = shelf_create(&(*preview)->shelf, error);
+        status = frame_pool_create(&(*preview)->frames, error);
     if (status != LAMBERT_OK)
         lambert_preview_destroy(preview);
     return status;
@@ -159,12 +341,12 @@ void lambert_preview_destroy(lambert_preview **preview) {
     if (!p)
         return;
     drop_finished(p);
-    preview_retire(p, &p->next);
-    preview_retire(p, &p->current);
-    gauges_follow(&p->gauges, NULL);
-    pool_release(&p->canvas.pool);
-    pool_release(&p->darkroom.pool);
-    shelf_release(p->shelf);
+    destroy_model(p, &p->next);
+    destroy_model(p, &p->current);
+    live_sensors_follow(&p->sensors, NULL);
+    pool_release(&p->framebuffer.pool);
+    pool_release(&p->tone_mapper.pool);
+    frame_pool_release(p->frames);
     free(p);
     *preview = NULL;
 }
@@ -174,15 +356,15 @@ lambert_status lambert_preview_measure(lambert_preview *preview, const lambert_s
     *lux = spot->lux;
     if (!preview->current || !preview->current->light.is_finished)
         return LAMBERT_OK;
-    TRY(live_finish(&preview->current->light, error));
-    return measure_spot(preview->current->light.solution, spot, lux, error);
+    job j = quick_job(preview, error);
+    world w = simulation_world(&preview->current->light.simulation);
+    return STAGE(&j, "sensors", measure_spot(&j, &w, spot, lux));
 }
 
 lambert_stats lambert_preview_stats(const lambert_preview *preview) {
-    if (!preview->current)
-        return preview->retired;
-    lambert_stats stats = lambert_solution_stats(preview->current->light.solution);
-    stages_add(&stats, &preview->retired);
+    lambert_stats stats = preview->stats;
     stats.residual = lesser(stats.residual, 1); /* just after a change there may be no bound yet */
-    return stats;
+    return preview->current
+               ? simulation_stats(&preview->current->light.simulation, preview->device, stats)
+               : stats;
 }

@@ -11,14 +11,14 @@
 enum { METER_SAMPLES = 2048 };
 
 /* The share of the way, in stops, that a gentle adaptation goes in one frame. */
-#define GENTLE_SHARE 0.2
+#define GENTLE_FRACTION 0.2
 
 static uint32_t color_of(uint red, uint green, uint blue) {
     return 0xff000000U | red << 16 | green << 8 | blue;
 }
 
-lambert_status darkroom_create(darkroom *d, lambert_device *device, lambert_error *error) {
-    *d = (darkroom){.pool = {.device = device}};
+lambert_status tone_mapper_create(lambert_device *device, tone_mapper *d, lambert_error *error) {
+    *d = (tone_mapper){.pool = {.device = device}};
     uint codes[SRGB_TABLE_STEPS];
     xyz colors[LAMBERT_LEGEND_COLORS];
     for (int i = 0; i < SRGB_TABLE_STEPS; i++)
@@ -41,13 +41,11 @@ typedef struct meter {
     double lit[METER_SAMPLES]; /* the luminances that are not 0, sorted */
 } meter;
 
-static lambert_status read_meter(const darkroom *d, const canvas *c, meter *m,
-                                 lambert_error *error) {
-    device_launch launch = {.kernel = "sample_pixels", .items = METER_SAMPLES};
-    LAUNCH_ARGS(&launch, c->pixels, VALUE(uint, c->view.width), VALUE(uint, c->view.height),
-                VALUE(uint, METER_SAMPLES), d->samples);
-    TRY(device_run(d->pool.device, &launch, error));
-    TRY(buffer_read(d->samples, 0, METER_SAMPLES, m->pixels, error));
+static lambert_status read_meter(const job *j, const tone_mapper *d, const framebuffer *c,
+                                 meter *m) {
+    TRY(RUN_KERNEL(j, "sample_pixels", METER_SAMPLES, c->pixels, VALUE(uint, c->view.width),
+                   VALUE(uint, c->view.height), VALUE(uint, METER_SAMPLES), d->samples));
+    TRY(buffer_read(d->samples, 0, METER_SAMPLES, m->pixels, j->error));
     m->lit_count = 0;
     for (size_t i = 0; i < METER_SAMPLES; i++) {
         m->lit[m->lit_count] = luminance(pixel_color(&(lambert_image){.pixels = m->pixels}, i));
@@ -69,7 +67,7 @@ static void meter_readings(const lambert_frame *shown, meter *m) {
 }
 
 /* It stays while the view moves, since its round ends would jump. */
-static void adapt_scale(darkroom *d, const meter *m, lambert_show show, adaptation adapt) {
+static void adapt_scale(tone_mapper *d, const meter *m, lambert_show show, adaptation adapt) {
     if (show != d->scaled_show || (m->lit_count > 0 && adapt == ADAPT_AT_ONCE))
         d->scale = (color_scale){0};
     d->scaled_show = show;
@@ -77,35 +75,33 @@ static void adapt_scale(darkroom *d, const meter *m, lambert_show show, adaptati
         d->scale = scale_widen(d->scale, m->lit, m->lit_count);
 }
 
-static void adapt_gain(darkroom *d, double wanted, adaptation adapt) {
+static void adapt_gain(tone_mapper *d, double wanted, adaptation adapt) {
     if (d->gain == 0 || adapt == ADAPT_AT_ONCE)
         d->gain = wanted;
     else if (adapt == ADAPT_GENTLY)
-        d->gain *= pow(wanted / d->gain, GENTLE_SHARE);
+        d->gain *= pow(wanted / d->gain, GENTLE_FRACTION);
 }
 
 /* ---- Developing ---- */
 
-static lambert_status tone_map_pixels(const darkroom *d, const canvas *c, tone_options plan,
-                                      frame *f, lambert_error *error) {
+static lambert_status tone_map_pixels(const job *j, const tone_mapper *d, const framebuffer *c,
+                                      tone_options plan, frame *f) {
     plan.traced = f->shown.link_count > 0;
-    device_launch launch = {.kernel = "tone_map_pixels", .items = canvas_size(c)};
-    LAUNCH_ARGS(&launch, c->pixels, c->pixel_infos, d->codes, d->false_colors,
-                VALUE(uint, LAMBERT_LEGEND_COLORS - 1), VALUE(tone_options, plan),
-                VALUE(uint, (uint)launch.items), c->colors);
-    TRY(device_run(d->pool.device, &launch, error));
-    return buffer_read(c->colors, 0, launch.items, f->pixels, error);
+    TRY(RUN_KERNEL(j, "tone_map_pixels", framebuffer_size(c), c->pixels, c->pixel_infos, d->codes,
+                   d->false_colors, VALUE(uint, LAMBERT_LEGEND_COLORS - 1),
+                   VALUE(tone_options, plan), VALUE(uint, (uint)framebuffer_size(c)), c->colors));
+    return buffer_read(c->colors, 0, framebuffer_size(c), f->pixels, j->error);
 }
 
-static void add_legend(const darkroom *d, frame *f) {
+static void add_legend(const tone_mapper *d, frame *f) {
     memcpy(f->legend, d->legend, sizeof f->legend);
     f->shown.legend = f->legend;
     f->shown.least_lux = scale_or_default(d->scale).least;
     f->shown.most_lux = scale_or_default(d->scale).most;
 }
 
-static lambert_status develop_false_colors(const darkroom *d, const canvas *c, frame *f,
-                                           lambert_error *error) {
+static lambert_status map_to_false_colors(const job *j, const tone_mapper *d, const framebuffer *c,
+                                          frame *f) {
     const lambert_frame *shown = &f->shown;
     add_legend(d, f);
     if (f->image) {
@@ -114,11 +110,11 @@ static lambert_status develop_false_colors(const darkroom *d, const canvas *c, f
     }
     double steps = (LAMBERT_LEGEND_COLORS - 1) / log2(shown->most_lux / shown->least_lux);
     tone_options plan = {.least_lux = (float)shown->least_lux, .steps_per_doubling = (float)steps};
-    return tone_map_pixels(d, c, plan, f, error);
+    return tone_map_pixels(j, d, c, plan, f);
 }
 
 /* A finished picture gets the very codes of its PNG. */
-static lambert_status develop_finished(frame *f, arena *scratch, lambert_error *error) {
+static lambert_status map_finished(frame *f, arena *scratch, lambert_error *error) {
     size_t count = f->image->width * f->image->height;
     unsigned char *codes;
     TRY(ALLOCATE(scratch, codes, 3 * count, error));
@@ -128,23 +124,22 @@ static lambert_status develop_finished(frame *f, arena *scratch, lambert_error *
     return LAMBERT_OK;
 }
 
-lambert_status darkroom_develop(darkroom *d, canvas *c, const scene_camera *camera,
-                                lambert_show show, adaptation adapt, frame *f, workspace *scratch,
-                                lambert_error *error) {
+lambert_status tone_map_frame(job *j, tone_mapper *d, framebuffer *c, const scene_camera *camera,
+                              lambert_show show, adaptation adapt, frame *f) {
     meter *m;
-    TRY(ALLOCATE(&scratch->host, m, 1, error));
+    TRY(ALLOCATE(&j->scratch.host, m, 1, j->error));
     if (f->image)
-        TRY(buffer_write(c->pixels, 0, canvas_size(c), f->image->pixels, error));
-    TRY(read_meter(d, c, m, error));
+        TRY(buffer_write(c->pixels, 0, framebuffer_size(c), f->image->pixels, j->error));
+    TRY(read_meter(j, d, c, m));
     f->shown.exposure_stops = camera->exposure_stops;
     if (false_color_unit(show)) {
         adapt_scale(d, m, show, adapt);
-        return develop_false_colors(d, c, f, error);
+        return map_to_false_colors(j, d, c, f);
     }
 
     lambert_image sampled = {.width = METER_SAMPLES, .height = 1, .pixels = m->pixels};
     double wanted;
-    TRY(automatic_gain(f->image ? f->image : &sampled, &scratch->host, &wanted, error));
+    TRY(automatic_gain(f->image ? f->image : &sampled, &j->scratch.host, &wanted, j->error));
     if (m->lit_count > 0)
         adapt_gain(d, wanted, adapt);
     if (f->readings) {
@@ -157,9 +152,9 @@ lambert_status darkroom_develop(darkroom *d, canvas *c, const scene_camera *came
     if (f->image) {
         f->image->exposure_stops = f->shown.exposure_stops;
         f->image->white = camera->white;
-        return develop_finished(f, &scratch->host, error);
+        return map_finished(f, &j->scratch.host, j->error);
     }
     tone t = tone_for(wanted, f->shown.exposure_stops, camera->white);
     return tone_map_pixels(
-        d, c, (tone_options){(float)lesser(t.gain, 1e30), (float)t.headroom, 0, 0, 0}, f, error);
+        j, d, c, (tone_options){(float)lesser(t.gain, 1e30), (float)t.headroom, 0, 0, 0}, f);
 }

@@ -342,7 +342,7 @@ static lambert_status list_sources(scene_builder *builder, source_list *list) {
     return LAMBERT_OK;
 }
 
-lambert_status geometry_build(scene_builder *builder) {
+lambert_status triangles_build(scene_builder *builder) {
     source_list list = {0};
     TRY(openings_cut(builder));
     TRY(list_sources(builder, &list));

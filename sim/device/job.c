@@ -28,7 +28,7 @@ static void add_to_stage(lambert_stats *stats, const char *name, double seconds,
 }
 
 /* Kernels are built when a stage first needs them. That time goes to a stage of its own. */
-static lambert_status record_stage(const job *j) {
+static lambert_status record_stage(job *j) {
     device_buffer *counters = device_ray_counters(j->device);
     uint32_t counts[RAY_COUNTERS * RAY_COUNTER_STRIDE];
     TRY(buffer_read(counters, 0, COUNT_OF(counts), counts, j->error));
@@ -37,7 +37,8 @@ static lambert_status record_stage(const job *j) {
         rays += counts[i];
     double compile_s = j->device->compile_s - j->compiled_before_s;
     add_to_stage(j->stats, "compile", compile_s, 0);
-    add_to_stage(j->stats, j->stage, now_s() - j->started_s - compile_s, rays);
+    j->stage_seconds = now_s() - j->started_s - compile_s;
+    add_to_stage(j->stats, j->stage, j->stage_seconds, rays);
     job_progress(j, 1);
     return rays > 0 ? buffer_clear(counters, j->error) : LAMBERT_OK;
 }

@@ -15,6 +15,8 @@ typedef struct job {
     const char *stage;
     double started_s, compiled_before_s;
     workspace scratch; /* released when the stage ends */
+
+    double stage_seconds; /* that the last stage took, without compiling */
 } job;
 
 /* Between stages a job owns nothing, so it needs no release. */

@@ -1,45 +1,77 @@
 #include "sim/geometry/geometry.h"
 
+#include "scene/material/surface.h"
 #include "sim/geometry/bvh.h"
-#include "sim/geometry/materials.h"
 
-lambert_status geometry_update_attributes(lambert_solution *solution, lambert_error *error) {
-    return buffer_write(solution->attributes, 0, solution->mesh.count, solution->mesh.attributes,
-                        error);
+extern const device_source sim_kernels;
+
+static unsigned features_of(const lambert_scene *scene) {
+    unsigned features = 0;
+    for (size_t i = 0; i < scene->material_count; i++) {
+        const scene_material *m = &scene->materials[i];
+        features |= material_is_textured(m) ? FEATURE_TEXTURES : 0;
+        features |= material_has_alpha(m) ? FEATURE_ALPHA : 0;
+        features |= material_is_glass(m) ? FEATURE_GLASS : 0;
+    }
+    /* The lights add this feature themselves, but by then a CPU would have to build twice. */
+    for (size_t i = 0; i < scene->light_count; i++)
+        features |= scene->lights[i].luminaire ? FEATURE_LUMINAIRES : 0;
+    return features;
 }
 
-/* Marks the faces that coincide with others, so that only rays which hit those look for a winner.
+device_launch ray_launch(const geometry *g, const char *kernel, size_t items,
+                         double rays_per_item) {
+    device_launch launch = {
+        .kernel = kernel, .features = g->features, .items = items, .rays_per_item = rays_per_item};
+    LAUNCH_ARGS(&launch, g->nodes, g->leaves, g->attributes, g->mappings, g->textures, g->texels,
+                device_ray_counters(g->memory.device.device));
+    return launch;
+}
+
+lambert_status geometry_update_attributes(const job *j, const geometry *g) {
+    return buffer_write(g->attributes, 0, g->mesh.count, g->mesh.attributes, j->error);
+}
+
+/* Marks the sides that a coplanar face may hide, so that only rays which hit those search for it.
  */
-static lambert_status mark_covered(lambert_solution *solution, size_t leaf_count,
-                                   workspace *scratch, lambert_error *error) {
-    mesh *m = &solution->mesh;
+static lambert_status mark_coplanar(job *j, geometry *g) {
+    mesh *m = &g->mesh;
     device_buffer *found;
-    uint *coplanar_losses;
-    TRY(BUFFER_CREATE(&scratch->device, &found, uint, m->count, NULL, error));
-    TRY(ALLOCATE(&scratch->host, coplanar_losses, m->count, error));
-    device_launch launch = {.kernel = "find_coplanar", .items = 4 * leaf_count, .rays_per_item = 8};
-    launch_geometry(&launch, solution);
+    uint *losses;
+    TRY(BUFFER_CREATE(&j->scratch.device, &found, uint, m->count, NULL, j->error));
+    TRY(ALLOCATE(&j->scratch.host, losses, m->count, j->error));
+    device_launch launch = ray_launch(g, "find_coplanar", BVH_LEAF_SIZE * g->leaves->count, 8);
     LAUNCH_ARGS(&launch, VALUE(uint, (uint)launch.items), found);
-    TRY(device_run(solution->device, &launch, error));
-    TRY(buffer_read(found, 0, m->count, coplanar_losses, error));
+    TRY(device_run(j->device, &launch, j->error));
+    TRY(buffer_read(found, 0, m->count, losses, j->error));
     for (size_t i = 0; i < m->count; i++)
-        m->attributes[i].coplanar_losses = coplanar_losses[i];
-    return geometry_update_attributes(solution, error);
+        m->attributes[i].coplanar_losses = losses[i];
+    return geometry_update_attributes(j, g);
 }
 
-lambert_status geometry_upload(lambert_solution *solution, workspace *scratch,
-                               lambert_error *error) {
-    mesh *m = &solution->mesh;
-    device_pool *kept = &solution->kept.device;
+lambert_status geometry_build(job *j, const lambert_scene *scene, geometry *g) {
+    *g = (geometry){.memory = workspace_on(j->device),
+                    .features = features_of(scene),
+                    .material_pool = {.device = j->device}};
+    TRY(device_build(j->device, &sim_kernels, g->features, j->error));
+    mesh *m = &g->mesh;
+    arena *scratch = &j->scratch.host;
+    TRY(mesh_build(scene, m, &g->memory.host, scratch, j->error));
+    arena_release(scratch);
+    TRY(materials_upload(j, scene, g));
+    arena_release(scratch);
+
     bvh tree;
-    TRY(mesh_build(solution->scene, m, &solution->kept.host, &scratch->host, error));
-    arena_release(&scratch->host);
-    TRY(paints_upload(solution, &scratch->host, error));
-    arena_release(&scratch->host);
-    TRY(bvh_build(m, &tree, &scratch->host, error));
-    TRY(BUFFER_CREATE(kept, &solution->nodes, bvh_node, tree.node_count, tree.nodes, error));
-    TRY(BUFFER_CREATE(kept, &solution->leaves, bvh_leaf, tree.leaf_count, tree.leaves, error));
-    TRY(BUFFER_CREATE(kept, &solution->attributes, triangle_attributes, m->count, m->attributes,
-                      error));
-    return mark_covered(solution, tree.leaf_count, scratch, error);
+    device_pool *pool = &g->memory.device;
+    TRY(bvh_build(m, &tree, scratch, j->error));
+    TRY(BUFFER_CREATE(pool, &g->nodes, bvh_node, tree.node_count, tree.nodes, j->error));
+    TRY(BUFFER_CREATE(pool, &g->leaves, bvh_leaf, tree.leaf_count, tree.leaves, j->error));
+    TRY(BUFFER_CREATE(pool, &g->attributes, triangle_attributes, m->count, m->attributes,
+                      j->error));
+    return mark_coplanar(j, g);
+}
+
+void geometry_release(geometry *g) {
+    pool_release(&g->material_pool);
+    workspace_release(&g->memory);
 }

@@ -1,13 +1,36 @@
-/* Stage 1: puts the mesh and its BVH on the device. */
+/* The scene as rays see it: the mesh, its BVH and its materials, on the device. */
 #ifndef SIM_GEOMETRY_GEOMETRY_H
 #define SIM_GEOMETRY_GEOMETRY_H
 
-#include "sim/solution.h"
+#include "sim/device/job.h"
+#include "sim/geometry/mesh.h"
 
-lambert_status geometry_upload(lambert_solution *solution, workspace *scratch,
-                               lambert_error *error);
+typedef struct geometry {
+    workspace memory;
+    mesh mesh;
+    unsigned features; /* that kernels need for this scene: FEATURE_TEXTURES and the like */
+    device_buffer *nodes, *leaves, *attributes;
 
-/* Sends the mesh's facets again, after the host has changed them. */
-lambert_status geometry_update_attributes(lambert_solution *solution, lambert_error *error);
+    device_pool material_pool; /* owns the rest, which an edit of the materials replaces */
+    device_buffer *materials, *textures; /* by material */
+    device_buffer *mappings;             /* by textured triangle */
+    device_buffer *texels;
+} geometry;
+
+/* Fills a zeroed geometry, which needs geometry_release even on failure. */
+lambert_status geometry_build(job *j, const lambert_scene *scene, geometry *g);
+void geometry_release(geometry *g);
+
+/* Uploads the mesh's triangle attributes again, after the host has changed them. */
+lambert_status geometry_update_attributes(const job *j, const geometry *g);
+
+/* Starts a launch of a kernel whose first parameters are GEOMETRY_ARGS. */
+device_launch ray_launch(const geometry *g, const char *kernel, size_t items, double rays_per_item);
+
+/* Creates or replaces the materials with their textures. */
+lambert_status materials_upload(job *j, const lambert_scene *scene, geometry *g);
+
+/* Uploads only the materials' reflectance and emission. */
+lambert_status materials_update_colors(job *j, const lambert_scene *scene, const geometry *g);
 
 #endif

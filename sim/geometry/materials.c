@@ -1,4 +1,6 @@
-#include "sim/geometry/materials.h"
+/* The materials on the device: their colours, glass and textures, and how those lie on the
+ * triangles. */
+#include "sim/geometry/geometry.h"
 
 #include "scene/material/surface.h"
 #include "sim/geometry/textures.h"
@@ -62,32 +64,41 @@ static glazing glazing_of(const scene_material *m) {
         .reflectance = pack(m->reflectance)};
 }
 
-static lambert_status upload_coats(lambert_solution *solution, arena *scratch,
-                                   lambert_error *error) {
-    const lambert_scene *scene = solution->scene;
+static lambert_status upload_textures(job *j, const lambert_scene *scene, geometry *g) {
     material_textures *textures;
-    TRY(ALLOCATE(scratch, textures, scene->material_count, error));
+    TRY(ALLOCATE(&j->scratch.host, textures, scene->material_count, j->error));
     for (size_t i = 0; i < scene->material_count; i++) {
         textures[i].has_alpha = material_has_alpha(&scene->materials[i]);
         textures[i].opacity = (float)(1 - scene->materials[i].transparency);
         textures[i].glass = glazing_of(&scene->materials[i]);
         textures[i].cutoff = (float)scene->materials[i].cutoff;
     }
-    TRY(texels_upload(solution, textures, scratch, error));
-    return BUFFER_CREATE(&solution->paint_pool, &solution->textures, material_textures,
-                         scene->material_count, textures, error);
+    TRY(texels_upload(j, scene, textures, g));
+    return BUFFER_CREATE(&g->material_pool, &g->textures, material_textures, scene->material_count,
+                         textures, j->error);
 }
 
-lambert_status paints_upload(lambert_solution *solution, arena *scratch, lambert_error *error) {
-    const mesh *m = &solution->mesh;
-    pool_release(&solution->paint_pool);
-    solution->paint_pool.device = solution->device;
+lambert_status materials_update_colors(job *j, const lambert_scene *scene, const geometry *g) {
+    material *materials;
+    TRY(ALLOCATE(&j->scratch.host, materials, scene->material_count, j->error));
+    for (size_t i = 0; i < scene->material_count; i++)
+        materials[i] =
+            (material){pack(scene->materials[i].reflectance), pack(scene->materials[i].emission)};
+    return buffer_write(g->materials, 0, scene->material_count, materials, j->error);
+}
+
+lambert_status materials_upload(job *j, const lambert_scene *scene, geometry *g) {
+    const mesh *m = &g->mesh;
+    pool_release(&g->material_pool);
     texture_mapping *mappings;
-    TRY(ALLOCATE(scratch, mappings, m->mapping_count, error));
+    TRY(ALLOCATE(&j->scratch.host, mappings, m->mapping_count, j->error));
     for (size_t i = 0; i < m->count; i++)
         if (m->attributes[i].mapping != NONE)
-            mappings[m->attributes[i].mapping] = paint_of(solution->scene, m, i);
-    TRY(BUFFER_CREATE(&solution->paint_pool, &solution->mappings, texture_mapping, m->mapping_count,
-                      mappings, error));
-    return upload_coats(solution, scratch, error);
+            mappings[m->attributes[i].mapping] = paint_of(scene, m, i);
+    TRY(BUFFER_CREATE(&g->material_pool, &g->mappings, texture_mapping, m->mapping_count, mappings,
+                      j->error));
+    TRY(BUFFER_CREATE(&g->material_pool, &g->materials, material, scene->material_count, NULL,
+                      j->error));
+    TRY(materials_update_colors(j, scene, g));
+    return upload_textures(j, scene, g);
 }

@@ -120,8 +120,8 @@ static uint64_t lay_out(const sheet_list *list, uint longest) {
     return total;
 }
 
-static size_t fit(const lambert_solution *solution, const sheet_list *list) {
-    device_memory memory = device_memory_use(solution->device);
+static size_t fit(const job *j, const sheet_list *list) {
+    device_memory memory = device_memory_use(j->device);
     double bytes =
         lesser((double)memory.max_buffer_bytes, MOST_MEMORY_SHARE * (double)memory.free_bytes);
     uint64_t room = (uint64_t)lesser(bytes / sizeof(uint), UINT32_MAX);
@@ -129,7 +129,7 @@ static size_t fit(const lambert_solution *solution, const sheet_list *list) {
     while (longest > 1 && lay_out(list, longest) > room)
         longest /= 2;
     if (longest < MAX_IMAGE_SIDE)
-        report_warning(&solution->options.listener,
+        report_warning(&j->listener,
                        "the textures do not fit on the device; they are reduced to at most %u "
                        "pixels a side",
                        longest);
@@ -194,21 +194,21 @@ lambert_status texels_count(const lambert_scene *scene, uint64_t *count, arena *
     return LAMBERT_OK;
 }
 
-lambert_status texels_upload(lambert_solution *solution, material_textures *textures,
-                             arena *scratch, lambert_error *error) {
-    const scene_material *materials = solution->scene->materials;
+lambert_status texels_upload(job *j, const lambert_scene *scene, material_textures *textures,
+                             geometry *g) {
+    const scene_material *materials = scene->materials;
     sheet_list list;
-    TRY(list_sheets(solution->scene, &list, scratch, error));
-    size_t total = fit(solution, &list);
-    for (size_t i = 0; i < MAP_KINDS * solution->scene->material_count; i++)
+    TRY(list_sheets(scene, &list, &j->scratch.host, j->error));
+    size_t total = fit(j, &list);
+    for (size_t i = 0; i < MAP_KINDS * scene->material_count; i++)
         textures[i / MAP_KINDS].maps[i % MAP_KINDS] =
             map_from(list.of_map[i], &materials[i / MAP_KINDS], i % MAP_KINDS);
 
-    TRY(BUFFER_CREATE(&solution->paint_pool, &solution->texels, uint, total, NULL, error));
+    TRY(BUFFER_CREATE(&g->material_pool, &g->texels, uint, total, NULL, j->error));
     uint *room = NULL;
     for (const sheet *s = list.sheets; s < list.sheets + list.count; s++) {
-        TRY(RESERVE(scratch, room, (size_t)s->image->width * s->image->height, error));
-        TRY(write_sheet(solution->texels, s, room, error));
+        TRY(RESERVE(&j->scratch.host, room, (size_t)s->image->width * s->image->height, j->error));
+        TRY(write_sheet(g->texels, s, room, j->error));
     }
     return LAMBERT_OK;
 }

@@ -157,8 +157,8 @@ __kernel void collect_photons(INPUT(light_setup, setup), INPUT(patch, patches),
 }
 
 /* One work-item a patch: adds light, each of whose lanes stands for a colour. */
-__kernel void add_tinted(INPUT(float4, more), xyz first, xyz second, xyz third, uint count,
-                         OUTPUT(float4, lux)) {
+__kernel void add_light(INPUT(float4, more), xyz first, xyz second, xyz third, uint count,
+                        OUTPUT(float4, lux)) {
     uint i = get_global_id(0);
     if (i < count)
         lux[i].xyz +=

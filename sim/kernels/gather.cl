@@ -171,6 +171,6 @@ OUT_OF_LINE estimate gather(world *w, const shading_point *s, const gather_plan 
     return e;
 }
 
-static inline shading_point shading_point_of(receiver r) {
+static inline shading_point shading_point_of(oriented_point r) {
     return (shading_point){unpack(r.position), unpack(r.normal), unpack(r.facing), 0};
 }

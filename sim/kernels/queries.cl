@@ -13,7 +13,7 @@ __kernel void sum_flux(INPUT(patch, patches), INPUT(float4, reflectance), INPUT(
 }
 
 /* One work-item a patch. A share of 0 also clears what has overflowed. */
-__kernel void fade(xyz share, uint count, OUTPUT(float4, lux)) {
+__kernel void scale_light(xyz share, uint count, OUTPUT(float4, lux)) {
     uint i = get_global_id(0);
     float4 shares = (float4)(unpack(share), (share.x + share.y + share.z) / 3);
     if (i < count)

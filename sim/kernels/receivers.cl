@@ -3,17 +3,17 @@
 /* The first three kernels have one work-item for each batch of each probe. A probe's batches start
  * at `first_batch`. */
 #define BATCH_ARGS                                                                                 \
-    WORLD_ARGS, INPUT(receiver, receivers), INPUT(uint, seeds), uint count, uint first_batch,      \
-        uint batches, gather_plan plan, OUTPUT(estimate, estimates)
+    WORLD_ARGS, INPUT(receiver, receivers), uint count, uint first_batch, uint batches,            \
+        gather_plan plan, OUTPUT(estimate, estimates)
 
 __kernel void gather_batches(BATCH_ARGS) {
     uint item = get_global_id(0), index = item / batches;
     if (index >= count)
         return;
     world w = {WORLD};
-    shading_point s = shading_point_of(receivers[index]);
-    estimates[item] =
-        gather(&w, &s, &plan, first_batch + item % batches, reseed(plan.seed, seeds[index]));
+    shading_point s = shading_point_of(receivers[index].point);
+    estimates[item] = gather(&w, &s, &plan, first_batch + item % batches,
+                             reseed(plan.seed, receivers[index].seed));
     count_rays(&w, item);
 }
 
@@ -23,7 +23,7 @@ __kernel void sum_lamps(BATCH_ARGS) {
     if (index >= count)
         return;
     world w = {WORLD};
-    shading_point s = shading_point_of(receivers[index]);
+    shading_point s = shading_point_of(receivers[index].point);
     float3 sum = 0;
     for (uint i = first; i < min(first + SUMMED_LAMPS, setup->lamp_count); i++) {
         light_sample b =
@@ -41,13 +41,13 @@ __kernel void sample_penumbras(BATCH_ARGS) {
     if (index >= count)
         return;
     world w = {WORLD};
-    shading_point s = shading_point_of(receivers[index]);
+    shading_point s = shading_point_of(receivers[index].point);
     uint first = (first_batch + item % batches) * plan.sampled;
     float3 sum = 0;
     for (uint i = first; i < first + plan.sampled; i++) {
         uint drawn;
-        light_sample b = draw_lamp_sample(&w, &s, WHOLE_TREE,
-                                          lattice(i, reseed(~plan.seed, seeds[index])), &drawn);
+        light_sample b = draw_lamp_sample(
+            &w, &s, WHOLE_TREE, lattice(i, reseed(~plan.seed, receivers[index].seed)), &drawn);
         if (largest(b.lux) <= 0 || !has_size(lamps + drawn))
             continue;
         light_sample middle = sample_lamp_centre(&s, lamps + drawn, b.lux);
@@ -79,11 +79,11 @@ __kernel void scout(WORLD_ARGS, INPUT(receiver, receivers), uint count, gather_p
     if (item >= count)
         return;
     world w = {WORLD};
-    shading_point s = shading_point_of(receivers[item]);
+    shading_point s = shading_point_of(receivers[item].point);
     guiding_distribution o;
     guiding_at(&w, &s, plan.flags, &o);
     uint seed = reseed(plan.seed, item);
-    pilot_sample drawn = {receivers[item].position};
+    pilot_sample drawn = {receivers[item].point.position};
     float total = 0;
     for (uint first = 0; first < plan.rays; first += PACKET_RAYS) {
         ray_packet b;

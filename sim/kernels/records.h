@@ -1,4 +1,4 @@
-/* The kernels' records, for host code. */
+/* The records that kernels share with the host, with conversions for host code. */
 #ifndef SIM_KERNELS_RECORDS_H
 #define SIM_KERNELS_RECORDS_H
 
@@ -11,6 +11,15 @@ static inline xyz pack(vec3 a) {
 
 static inline vec3 unpack(xyz a) {
     return (vec3){a.x, a.y, a.z};
+}
+
+static inline receiver receiver_of(oriented_point point, uint seed) {
+    return (receiver){point, seed};
+}
+
+/* On a flat surface. */
+static inline receiver receiver_at(xyz position, xyz normal, uint seed) {
+    return receiver_of((oriented_point){position, normal, normal}, seed);
 }
 
 #endif

@@ -356,9 +356,15 @@ typedef struct gather_plan {
     shadows known; /* lights that need no shadow ray */
 } gather_plan;
 
-typedef struct receiver {
+typedef struct oriented_point {
     xyz position, normal;
     xyz facing; /* the geometric normal; `normal` may be interpolated */
+} oriented_point;
+
+/* A point at which light is gathered. */
+typedef struct receiver {
+    oriented_point point;
+    uint seed; /* of its random numbers, together with the plan's */
 } receiver;
 
 typedef struct estimate {

@@ -1,4 +1,4 @@
-/* The scene's buffers as kernel arguments, in three groups that the host appends in the same order.
+/* The scene's buffers as kernel arguments, in groups that the host appends in the same order.
  * A kernel declares the groups it needs and collects them: world w = {GEOMETRY, PATCH_LOOKUP}; */
 
 #define INPUT(type, name) __global const type *restrict name
@@ -30,9 +30,10 @@ typedef struct world {
     __global const emitter *emitters;
     __global const light_node *emitter_tree;
     __global const uint *emitter_leaves; /* see EMITTER_CUT */
-    __global const float4 *illuminance;  /* lx, by node of the cluster hierarchy */
-    __global const float4 *earlier;      /* the illuminance less its last bounce */
     __global const portal_set *portals;
+
+    __global const float4 *illuminance; /* lx, by node of the cluster hierarchy */
+    __global const float4 *earlier;     /* the illuminance less its last bounce */
 } world;
 
 #define GEOMETRY_ARGS                                                                              \
@@ -53,16 +54,15 @@ typedef struct world {
 #define LIGHT_ARGS                                                                                 \
     INPUT(light_setup, setup), INPUT(material, materials), INPUT(lamp, lamps),                     \
         INPUT(float, tables), INPUT(light_node, lamp_tree), INPUT(emitter, emitters),              \
-        INPUT(light_node, emitter_tree), INPUT(uint, emitter_leaves), INPUT(float4, illuminance),  \
-        INPUT(float4, earlier), INPUT(portal_set, portals)
+        INPUT(light_node, emitter_tree), INPUT(uint, emitter_leaves), INPUT(portal_set, portals)
 #define LIGHT                                                                                      \
     .setup = setup, .materials = materials, .lamps = lamps, .tables = tables,                      \
     .lamp_tree = lamp_tree, .emitters = emitters, .emitter_tree = emitter_tree,                    \
-    .emitter_leaves = emitter_leaves, .illuminance = illuminance, .earlier = earlier,              \
-    .portals = portals
+    .emitter_leaves = emitter_leaves, .portals = portals
 
-#define WORLD_ARGS GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, LIGHT_ARGS
-#define WORLD GEOMETRY, PATCH_LOOKUP, LIGHT
+#define WORLD_ARGS                                                                                 \
+    GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, LIGHT_ARGS, INPUT(float4, illuminance), INPUT(float4, earlier)
+#define WORLD GEOMETRY, PATCH_LOOKUP, LIGHT, .illuminance = illuminance, .earlier = earlier
 
 /* Adds a work-item's rays to the statistics. A kernel that casts rays calls this last. */
 static inline void count_rays(const world *w, uint item) {

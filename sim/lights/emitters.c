@@ -2,6 +2,7 @@
  * tree leads to the bright parts. */
 #include "sim/lights/emitters.h"
 
+#include "scene/changes.h"
 #include "scene/material/surface.h"
 #include "sim/lights/tree.h"
 
@@ -14,7 +15,8 @@ enum { MOST_CUTS = 32, PIECE_BUDGET = 1 << 15, LOOK_BUDGET = 1 << 20 };
 #define LEAST_SHARE 0.01
 
 typedef struct emitter_list {
-    const lambert_solution *solution;
+    const lambert_scene *scene;
+    const mesh *mesh;
     double thinning; /* of the cuts, to keep the budget */
     size_t looks_per_piece;
     uint count;
@@ -26,7 +28,7 @@ typedef struct emitter_list {
 } emitter_list;
 
 static const scene_material *material_of(const emitter_list *list, size_t triangle) {
-    return &list->solution->scene->materials[list->solution->mesh.attributes[triangle].material];
+    return &list->scene->materials[list->mesh->attributes[triangle].material];
 }
 
 static double mean_luminance(const emitter_list *list, size_t triangle) {
@@ -35,10 +37,11 @@ static double mean_luminance(const emitter_list *list, size_t triangle) {
 
 /* The texels of its emission map that a triangle covers; 0 without one. */
 static double texels_in(const emitter_list *list, size_t triangle) {
-    const lambert_solution *s = list->solution;
+
     const scene_texture *map = &material_of(list, triangle)->maps[MAP_EMISSION];
     texcoord t[3];
-    if (!map->image || !surface_corners(s->scene, s->mesh.triangles[triangle].source, map, t))
+    if (!map->image ||
+        !surface_corners(list->scene, list->mesh->triangles[triangle].source, map, t))
         return 0;
     double doubled = (t[1].u - t[0].u) * (t[2].v - t[0].v) - (t[1].v - t[0].v) * (t[2].u - t[0].u);
     return fabs(doubled) / 2 * map->image->width * map->image->height;
@@ -54,8 +57,8 @@ static uint cuts_of(const emitter_list *list, size_t triangle) {
 
 static void count_pieces(emitter_list *list) {
     list->count = 0;
-    list->leaf_count = list->solution->mesh.count;
-    for (size_t i = 0; i < list->solution->mesh.count; i++) {
+    list->leaf_count = list->mesh->count;
+    for (size_t i = 0; i < list->mesh->count; i++) {
         uint cuts = cuts_of(list, i);
         list->count += cuts * cuts;
         list->leaf_count += cuts > 1 ? 1 + 2 * cuts * cuts : 0;
@@ -87,16 +90,15 @@ static double piece_luminance(const emitter_list *list, uint triangle, piece p, 
     for (size_t i = 0; i < looks; i++) {
         double reach = p.size * sqrt(((double)i + 0.5) / (double)looks);
         double turn = fmod(0.5 + (double)i * (sqrt(5) - 1) / 2, 1);
-        surface_sample look =
-            surface_at(list->solution->scene, list->solution->mesh.triangles[triangle].source,
-                       p.x + reach * (1 - turn), p.y + reach * turn);
+        surface_sample look = surface_at(list->scene, list->mesh->triangles[triangle].source,
+                                         p.x + reach * (1 - turn), p.y + reach * turn);
         sum += luminance(look.emission) * look.opacity;
     }
     return greater(sum / (double)looks, LEAST_SHARE * mean);
 }
 
 static void add_piece(emitter_list *list, uint triangle, piece p, uint cuts, size_t slot) {
-    const mesh *m = &list->solution->mesh;
+    const mesh *m = list->mesh;
     vec3 a = mesh_corner(m, triangle, 0);
     vec3 b = vec_sub(mesh_corner(m, triangle, 1), a), c = vec_sub(mesh_corner(m, triangle, 2), a);
     a = vec_step(vec_step(a, b, p.x), c, p.y);
@@ -143,8 +145,8 @@ static lambert_status list_emitters(emitter_list *list, arena *scratch, lambert_
     TRY(ALLOCATE(scratch, list->slots, list->count, error));
     TRY(ALLOCATE(scratch, list->leaves, list->leaf_count, error));
     list->count = 0;
-    list->leaf_count = list->solution->mesh.count;
-    for (uint i = 0; i < list->solution->mesh.count; i++) {
+    list->leaf_count = list->mesh->count;
+    for (uint i = 0; i < list->mesh->count; i++) {
         uint cuts = cuts_of(list, i);
         if (cuts == 1)
             add_piece(list, i, (piece){0, 0, 1}, 1, i);
@@ -154,19 +156,31 @@ static lambert_status list_emitters(emitter_list *list, arena *scratch, lambert_
     return LAMBERT_OK;
 }
 
-lambert_status emitters_upload(lambert_solution *solution, arena *scratch, lambert_error *error) {
-    emitter_list list = {.solution = solution, .thinning = 1};
+void emitters_release(emitter_set *set) {
+    pool_release(&set->pool);
+    scene_release(&set->scene);
+    set->leaves = NULL;
+}
+
+lambert_status emitters_upload(job *j, const lambert_scene *scene, const mesh *m,
+                               emitter_set *set) {
+    if (set->leaves &&
+        (scene && set->scene ? same_emission(scene, set->scene) : scene == set->scene))
+        return LAMBERT_OK;
+    emitters_release(set);
+    *set = (emitter_set){.pool = {.device = j->device}, .scene = scene_retain(scene)};
+
+    emitter_list list = {scene, m, .thinning = 1};
     light_node *tree;
-    TRY(list_emitters(&list, scratch, error));
-    TRY(light_tree_build(list.bounds, list.count, &tree, scratch, error));
+    if (scene)
+        TRY(list_emitters(&list, &j->scratch.host, j->error));
+    TRY(light_tree_build(list.bounds, list.count, &tree, &j->scratch.host, j->error));
     size_t nodes = light_tree_size(list.count);
     for (uint i = 0; i < nodes; i++)
         if (tree[i].second == NONE)
             list.leaves[list.slots[tree[i].light]] = i;
-    solution->emitter_count = list.count;
-    device_pool *kept = &solution->surface_pool;
-    TRY(BUFFER_CREATE(kept, &solution->emitters, emitter, list.count, list.emitters, error));
-    TRY(BUFFER_CREATE(kept, &solution->emitter_tree, light_node, nodes, tree, error));
-    return BUFFER_CREATE(kept, &solution->emitter_leaves, uint, list.leaf_count, list.leaves,
-                         error);
+
+    TRY(BUFFER_CREATE(&set->pool, &set->triangles, emitter, list.count, list.emitters, j->error));
+    TRY(BUFFER_CREATE(&set->pool, &set->tree, light_node, nodes, tree, j->error));
+    return BUFFER_CREATE(&set->pool, &set->leaves, uint, list.leaf_count, list.leaves, j->error);
 }

@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "scene/preset.h"
 #include "sim/lights/tree.h"
 
 /* Each lamp shoots a power of two of photons between these, so that all shoot about the budget. */
@@ -125,33 +126,35 @@ static void plan_photons(light_setup *setup, double flux_lm, size_t patch_budget
     setup->units_per_lumen = (float)(0x1p31 / greater(flux_lm, 1e-20));
 }
 
-lambert_status lamps_upload(lambert_solution *solution, const scene_light *lights, size_t count,
-                            arena *scratch, lambert_error *error) {
+lambert_status lamps_upload(job *j, const lambert_scene *scene, const mesh *m, lighting sources,
+                            lights *l) {
+    arena *scratch = &j->scratch.host;
     lamp *lamps;
     light_bounds *bounds;
     table_store store = {.memory = scratch};
-    TRY(ALLOCATE(scratch, lamps, count, error));
-    TRY(ALLOCATE(scratch, bounds, count, error));
+    TRY(ALLOCATE(scratch, lamps, sources.lamp_count, j->error));
+    TRY(ALLOCATE(scratch, bounds, sources.lamp_count, j->error));
     uint lit = 0;
     double most_flux = 0; /* lm, in any one colour */
-    for (const scene_light *light = lights; count > 0; light++, count--) {
+    for (size_t i = 0; i < sources.lamp_count; i++) {
+        const scene_light *light = &sources.lamps[i];
         if (luminance(light->intensity) <= 0)
             continue;
         lamp *made = &lamps[lit];
-        *made = lamp_of(&solution->mesh, light);
+        *made = lamp_of(m, light);
         if (light->luminaire) {
-            solution->features |= FEATURE_LUMINAIRES; /* an edit may have brought the first */
-            TRY(make_photometric(&store, light, made, error));
+            l->features |= FEATURE_LUMINAIRES;
+            TRY(make_photometric(&store, light, made, j->error));
         }
         bounds[lit++] = bounds_of(light, unpack(made->position));
         most_flux += vec_largest(light->intensity) * made->steradians;
     }
-    solution->light_header.lamp_count = lit;
-    plan_photons(&solution->light_header, most_flux, solution->preset.patches);
+    l->header.lamp_count = lit;
+    plan_photons(&l->header, most_flux, preset_for(&scene->solver).patches);
+
     light_node *tree;
-    device_pool *kept = &solution->lamp_pool;
-    TRY(light_tree_build(bounds, lit, &tree, scratch, error));
-    TRY(BUFFER_CREATE(kept, &solution->lamps, lamp, lit, lamps, error));
-    TRY(BUFFER_CREATE(kept, &solution->tables, float, store.number_count, store.numbers, error));
-    return BUFFER_CREATE(kept, &solution->lamp_tree, light_node, light_tree_size(lit), tree, error);
+    TRY(light_tree_build(bounds, lit, &tree, scratch, j->error));
+    TRY(BUFFER_CREATE(&l->pool, &l->lamps, lamp, lit, lamps, j->error));
+    TRY(BUFFER_CREATE(&l->pool, &l->tables, float, store.number_count, store.numbers, j->error));
+    return BUFFER_CREATE(&l->pool, &l->lamp_tree, light_node, light_tree_size(lit), tree, j->error);
 }

@@ -1,11 +1,11 @@
-/* Puts lamps on the device, with their tree and the tables of the photometric ones. */
+/* The lamps on the device, with their light tree and the intensity tables of luminaires. */
 #ifndef SIM_LIGHTS_LAMPS_H
 #define SIM_LIGHTS_LAMPS_H
 
-#include "sim/solution.h"
+#include "sim/lights/lights.h"
 
-/* Leaves out those that are off, and fills in what the solution's `light_setup` says of lamps. */
-lambert_status lamps_upload(lambert_solution *solution, const scene_light *lights, size_t count,
-                            arena *scratch, lambert_error *error);
+/* Creates the lamps' buffers of `l`, and fills in what its header says of lamps and photons. */
+lambert_status lamps_upload(job *j, const lambert_scene *scene, const mesh *m, lighting sources,
+                            lights *l);
 
 #endif

@@ -1,36 +1,12 @@
 #include "sim/lights/lights.h"
 
-#include "sim/lights/emitters.h"
 #include "sim/lights/lamps.h"
 
-lambert_status materials_update(const lambert_solution *solution, lambert_error *error) {
-    const lambert_scene *scene = solution->scene;
-    arena scratch = {0};
-    material *materials;
-    TRY(ALLOCATE(&scratch, materials, scene->material_count, error));
+lighting lighting_of(const lambert_scene *scene) {
+    bool emits = false;
     for (size_t i = 0; i < scene->material_count; i++)
-        materials[i] =
-            (material){pack(scene->materials[i].reflectance), pack(scene->materials[i].emission)};
-    lambert_status status =
-        buffer_write(solution->materials, 0, scene->material_count, materials, error);
-    arena_release(&scratch);
-    return status;
-}
-
-static void renew(device_pool *pool, lambert_device *device) {
-    pool_release(pool);
-    *pool = (device_pool){.device = device};
-}
-
-lambert_status surfaces_upload(lambert_solution *solution, lambert_error *error) {
-    renew(&solution->surface_pool, solution->device);
-    TRY(BUFFER_CREATE(&solution->surface_pool, &solution->materials, material,
-                      solution->scene->material_count, NULL, error));
-    TRY(materials_update(solution, error));
-    arena scratch = {0};
-    lambert_status status = emitters_upload(solution, &scratch, error);
-    arena_release(&scratch);
-    return status;
+        emits |= vec_largest(scene->materials[i].emission) > 0;
+    return (lighting){scene->lights, scene->light_count, scene->sun, scene->sky, emits};
 }
 
 static sky_shape shape_of(const sky_pattern *p) {
@@ -43,50 +19,50 @@ static sky_shape shape_of(const sky_pattern *p) {
                        .sun = pack(p->sun)};
 }
 
-lambert_status sources_select(lambert_solution *solution, const sources *chosen,
-                              lambert_error *error) {
-    solution->light_header =
-        (light_setup){.up = pack(solution->scene->up),
-                      .sky_zenith = pack(chosen->sky.zenith),
-                      .sky_horizon = pack(chosen->sky.horizon),
-                      .ground = pack(chosen->sky.ground),
-                      .sky = shape_of(&chosen->sky.pattern),
-                      .sun_direction = pack(chosen->sun.direction),
-                      .sun_illuminance = pack(chosen->sun.illuminance),
-                      .sun_radius = (float)tan(radians(SUN_WIDTH_DEGREES / 2)),
-                      .emitter_count = chosen->emitters ? solution->emitter_count : 0};
-    renew(&solution->lamp_pool, solution->device);
-    arena scratch = {0};
-    lambert_status status =
-        lamps_upload(solution, chosen->lights, chosen->light_count, &scratch, error);
-    arena_release(&scratch);
-    TRY(status);
-    return BUFFER_CREATE(&solution->lamp_pool, &solution->setup, light_setup, 1,
-                         &solution->light_header, error);
+lambert_status lights_upload(job *j, const lambert_scene *scene, const geometry *g,
+                             lighting sources, lights *l) {
+    pool_release(&l->pool);
+    *l = (lights){.pool = {.device = j->device}, .emitters = l->emitters};
+    TRY(emitters_upload(j, sources.has_emitters ? scene : NULL, &g->mesh, &l->emitters));
+    l->header = (light_setup){.up = pack(scene->up),
+                              .sky_zenith = pack(sources.sky.zenith),
+                              .sky_horizon = pack(sources.sky.horizon),
+                              .ground = pack(sources.sky.ground),
+                              .sky = shape_of(&sources.sky.pattern),
+                              .sun_direction = pack(sources.sun.direction),
+                              .sun_illuminance = pack(sources.sun.illuminance),
+                              .sun_radius = (float)tan(radians(SUN_WIDTH_DEGREES / 2)),
+                              .emitter_count = (uint)l->emitters.triangles->count};
+    TRY(lamps_upload(j, scene, &g->mesh, sources, l));
+    TRY(BUFFER_CREATE(&l->pool, &l->portals, portal_set, 1, &(portal_set){0}, j->error));
+    return BUFFER_CREATE(&l->pool, &l->setup, light_setup, 1, &l->header, j->error);
 }
 
-lambert_status sources_upload(lambert_solution *solution, lambert_error *error) {
-    sources all = sources_of(solution->scene);
-    TRY(surfaces_upload(solution, error));
-    return sources_select(solution, &all, error);
+void lights_release(lights *l) {
+    pool_release(&l->pool);
+    emitters_release(&l->emitters);
+}
+
+void launch_lights(device_launch *launch, const geometry *g, const lights *l) {
+    launch->features |= l->features;
+    LAUNCH_ARGS(launch, l->setup, g->materials, l->lamps, l->tables, l->lamp_tree,
+                l->emitters.triangles, l->emitters.tree, l->emitters.leaves, l->portals);
 }
 
 static bool shines(xyz color) {
     return luminance(unpack(color)) > 0;
 }
 
-bool has_sky(const lambert_solution *solution) {
-    const light_setup *l = &solution->light_header;
-    return shines(l->sky_zenith) || shines(l->sky_horizon) || shines(l->ground);
+bool has_sky(const lights *l) {
+    return shines(l->header.sky_zenith) || shines(l->header.sky_horizon) ||
+           shines(l->header.ground);
 }
 
-bool has_enumerated_lights(const lambert_solution *solution) {
-    uint lamps = solution->light_header.lamp_count;
-    return shines(solution->light_header.sun_illuminance) ||
-           (lamps > 0 && lamps <= ENUMERATED_LAMPS);
+bool has_enumerated_lights(const lights *l) {
+    uint lamps = l->header.lamp_count;
+    return shines(l->header.sun_illuminance) || (lamps > 0 && lamps <= ENUMERATED_LAMPS);
 }
 
-bool has_sampled_lights(const lambert_solution *solution) {
-    return solution->light_header.emitter_count > 0 ||
-           solution->light_header.lamp_count > ENUMERATED_LAMPS;
+bool has_sampled_lights(const lights *l) {
+    return l->header.emitter_count > 0 || l->header.lamp_count > ENUMERATED_LAMPS;
 }

@@ -1,41 +1,50 @@
-/* Puts the scene's materials, lamps, emitting triangles, sun and sky on the device. */
+/* A lighting on the device: lamps, emitting triangles, sun and sky. Kernels see the lights that
+ * their launch is given, so any number of lightings can exist side by side. */
 #ifndef SIM_LIGHTS_LIGHTS_H
 #define SIM_LIGHTS_LIGHTS_H
 
-#include "sim/solution.h"
+#include "sim/lights/emitters.h"
 
-/* Materials, and the triangles that emit. Sources must be selected anew afterwards. */
-lambert_status surfaces_upload(lambert_solution *solution, lambert_error *error);
-
-/* Sends the materials again, which is enough if only reflectances have changed. */
-lambert_status materials_update(const lambert_solution *solution, lambert_error *error);
-
-/* What shines. */
-typedef struct sources {
-    const scene_light *lights;
-    size_t light_count;
+/* Any choice of light sources, on the host. */
+typedef struct lighting {
+    const scene_light *lamps;
+    size_t lamp_count;
     scene_sun sun;
     scene_sky sky;
-    bool emitters;
-} sources;
+    bool has_emitters; /* whether the scene's emitting materials shine */
+} lighting;
 
-static inline sources sources_of(const lambert_scene *scene) {
-    return (sources){scene->lights, scene->light_count, scene->sun, scene->sky, true};
-}
+/* All of a scene's sources. */
+lighting lighting_of(const lambert_scene *scene);
 
-/* Later kernels see these sources alone. Lamps that are off are left out. */
-lambert_status sources_select(lambert_solution *solution, const sources *chosen,
-                              lambert_error *error);
+/* Zeroed, it is empty and ready for lights_upload. */
+typedef struct lights {
+    device_pool pool;
+    unsigned features; /* that kernels need for these lights */
+    light_setup header;
+    device_buffer *setup; /* the device's copy of the header */
+    device_buffer *lamps, *tables, *lamp_tree;
+    emitter_set emitters;
 
-/* Both, with all of the scene's sources. */
-lambert_status sources_upload(lambert_solution *solution, lambert_error *error);
+    /* Boxes through which much of this light arrives; see sim/receivers/portals.h */
+    device_buffer *portals;
+    bool has_portals;
+} lights;
 
-bool has_sky(const lambert_solution *solution);
+/* Replaces the lights, and forgets their portals. Lamps that are off are left out. */
+lambert_status lights_upload(job *j, const lambert_scene *scene, const geometry *g,
+                             lighting sources, lights *l);
+void lights_release(lights *l);
 
-/* The sun, or lamps few enough to be evaluated one by one. */
-bool has_enumerated_lights(const lambert_solution *solution);
+/* Appends the arguments that LIGHT_ARGS declares. */
+void launch_lights(device_launch *launch, const geometry *g, const lights *l);
 
-/* Emitting surfaces, or so many lamps that they are sampled. */
-bool has_sampled_lights(const lambert_solution *solution);
+bool has_sky(const lights *l);
+
+/* Whether there is a sun, or lamps that are few enough to be evaluated one by one. */
+bool has_enumerated_lights(const lights *l);
+
+/* Whether there are emitting surfaces, or so many lamps that they are drawn at random. */
+bool has_sampled_lights(const lights *l);
 
 #endif

@@ -54,34 +54,34 @@ static size_t find_split(const keyed *order, size_t count) {
 }
 
 /* Recurses once for each bit of the keys and of the count, at most. */
-static light_bounds build(const light_bounds *lights, // NOLINT(misc-no-recursion)
+static light_bounds build(const light_bounds *bounds, // NOLINT(misc-no-recursion)
                           const keyed *order, size_t count, light_node *nodes, size_t at) {
     if (count == 1) {
-        nodes[at] = node_of(&lights[order->value], NONE, order->value);
-        return lights[order->value];
+        nodes[at] = node_of(&bounds[order->value], NONE, order->value);
+        return bounds[order->value];
     }
     size_t split = find_split(order, count), second = at + 2 * split;
-    light_bounds a = build(lights, order, split, nodes, at + 1);
-    light_bounds b = build(lights, order + split, count - split, nodes, second);
+    light_bounds a = build(bounds, order, split, nodes, at + 1);
+    light_bounds b = build(bounds, order + split, count - split, nodes, second);
     light_bounds both = join(&a, &b);
     nodes[at] = node_of(&both, (uint)second, NONE);
     return both;
 }
 
-lambert_status light_tree_build(const light_bounds *lights, size_t count, light_node **nodes,
+lambert_status light_tree_build(const light_bounds *bounds, size_t count, light_node **nodes,
                                 arena *memory, lambert_error *error) {
     keyed *order;
     TRY(ALLOCATE(memory, order, count, error));
     TRY(ALLOCATE(memory, *nodes, light_tree_size(count), error));
     box3 all = box_empty();
     for (size_t i = 0; i < count; i++)
-        all = box_join(all, lights[i].box);
+        all = box_join(all, bounds[i].box);
     double voxel = greater(vec_largest(box_size(all)) / (1 << 18), 1e-9);
     for (size_t i = 0; i < count; i++)
         order[i] =
-            (keyed){morton_code(vec_sub(box_centre(lights[i].box), all.min), voxel), (uint)i};
+            (keyed){morton_code(vec_sub(box_centre(bounds[i].box), all.min), voxel), (uint)i};
     TRY(sort_keyed(order, count, error));
     if (count > 0)
-        build(lights, order, count, *nodes, 0);
+        build(bounds, order, count, *nodes, 0);
     return LAMBERT_OK;
 }

@@ -15,12 +15,12 @@ typedef struct light_bounds {
     float profile[PROFILE_STEPS]; /* as in light_node, but plain shares */
 } light_bounds;
 
-static inline size_t light_tree_size(size_t lights) {
-    return lights ? 2 * lights - 1 : 0;
+static inline size_t light_tree_size(size_t bounds) {
+    return bounds ? 2 * bounds - 1 : 0;
 }
 
-/* Allocates light_tree_size(count) nodes. A leaf's `light` is an index into `lights`. */
-lambert_status light_tree_build(const light_bounds *lights, size_t count, light_node **nodes,
+/* Allocates light_tree_size(count) nodes. A leaf's `light` is an index into `bounds`. */
+lambert_status light_tree_build(const light_bounds *bounds, size_t count, light_node **nodes,
                                 arena *memory, lambert_error *error);
 
 #endif

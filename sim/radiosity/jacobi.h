@@ -1,21 +1,21 @@
-/* The plane-parallel sweep: one work-item a patch gathers from one buffer into the other. */
+/* Jacobi iteration for a correction, in bfloat16. A sweep is plane-parallel: one work-item a patch
+ * gathers from one buffer into the other, and the two then swap their argument slots. */
 #ifndef SIM_RADIOSITY_JACOBI_H
 #define SIM_RADIOSITY_JACOBI_H
 
-#include "sim/solution.h"
+#include "sim/transport/transport.h"
 
-typedef struct sweeper {
-    const lambert_solution *solution;
+typedef struct jacobi {
+    const transport *transport;
     device_buffer *residual;
-    device_launch launch; /* its first two slots hold the pyramids of corrections: from, to */
-} sweeper;
+    device_launch sweep; /* its first two slots hold the corrections by node: from, to */
+} jacobi;
 
-lambert_status sweeper_create(sweeper *s, const lambert_solution *solution, device_pool *pool,
-                              lambert_error *error);
+lambert_status jacobi_create(const job *j, const transport *t, device_pool *pool, jacobi *it);
 
-/* These only queue work. `residual` and `guess` hold a float4 a patch. */
-lambert_status sweeper_start(const sweeper *s, const device_buffer *residual, lambert_error *error);
-lambert_status sweeper_step(sweeper *s, lambert_error *error); /* and swaps the two slots */
-lambert_status sweeper_apply(const sweeper *s, const device_buffer *guess, lambert_error *error);
+/* These only queue work. `residual` and `iterate` hold a float4 for each patch. */
+lambert_status jacobi_start(const job *j, const jacobi *it, const device_buffer *residual);
+lambert_status jacobi_sweep(const job *j, jacobi *it);
+lambert_status jacobi_apply(const job *j, const jacobi *it, const device_buffer *iterate);
 
 #endif

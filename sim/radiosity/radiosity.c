@@ -1,77 +1,142 @@
-/* Iterative refinement. One exact pass over the links gives a guess's residual, from which the host
- * bounds the error. If that is too large, the last three guesses are mixed after Anderson, and a
- * batch of cheap sweeps corrects the mix.
+/* Mixed-precision iterative refinement, with Anderson acceleration. One exact pass over the links
+ * gives an iterate's residual, from which the host bounds the error. If that is too large, the last
+ * three iterates are mixed, and a batch of cheap Jacobi sweeps corrects the mix.
  *
- * The bound: if no patch's residual exceeds a share r of its light, no patch is off by more than r
- * times the mean number of bounces behind its light. That number is solved for too, and is itself
- * low by at most the share `lag`. */
+ * The bound: if no patch's residual exceeds a fraction r of its light, no patch is off by more than
+ * r times the mean number of bounces behind its light. That number is solved for too, and is itself
+ * low by at most the fraction `lag`. */
 #include "sim/radiosity/radiosity.h"
 
-#include <string.h>
-
+#include "base/clock.h"
 #include "scene/material/surface.h"
-#include "sim/receivers/patch_light.h"
+#include "scene/preset.h"
 #include "sim/transport/clusters.h"
 #include "sim/transport/links.h"
 
+#include <string.h>
+
 enum { BATCH_SWEEPS = 7, MAX_SWEEPS = 4000, PARTIAL_SUMS = 4096 };
 
-/* Patches with less than this share of the brightest one's light need not settle. */
+/* After a light is switched off, the last bounces die away for ever, so an interactive solver stops
+ * after this many batches. */
+enum { MAX_INTERACTIVE_BATCHES = 12 };
+
+/* Patches with less than this fraction of the brightest one's light need not converge. */
 #define DARKNESS 1e-9
 
-static lambert_status reflect(const solver *s, lambert_error *error) {
-    const lambert_solution *solution = s->solution;
-    device_launch launch = {.kernel = "reflect", .items = solution->patch_count};
-    LAUNCH_ARGS(&launch, solution->reflectance, s->source, s->received,
-                VALUE(uint, solution->patch_count), s->exitance);
-    return device_run(solution->device, &launch, error);
+solver_goal goal_for_gather(const lambert_scene *scene) {
+    int bounces = scene->solver.bounces;
+    return (solver_goal){scene, bounces - (bounces > 0),
+                         .tolerance = preset_for(&scene->solver).tolerance};
 }
 
-static lambert_status receive(const solver *s, lambert_error *error) {
-    TRY(clusters_sum(s->solution, s->exitance, error));
+/* ---- The light on the patches ---- */
+
+lambert_status radiosity_reset(const job *j, const transport *t, radiosity *r) {
+    if (!r->illuminance) {
+        r->transport = t;
+        r->pool.device = r->solver.memory.device.device = j->device;
+        TRY(BUFFER_CREATE(&r->pool, &r->direct, float4, t->patch_count, NULL, j->error));
+        TRY(BUFFER_CREATE(&r->pool, &r->illuminance, float4, node_count_of(t), NULL, j->error));
+    }
+    r->gathered = r->source = r->direct;
+    r->steps = 0;
+    r->is_solved = r->has_earlier = false;
+    return buffer_clear(r->direct, j->error);
+}
+
+static void release_solver(radiosity *r) {
+    workspace_release(&r->solver.memory);
+    r->solver = (solver){.memory = r->solver.memory};
+    r->gathered = r->source = r->direct;
+}
+
+void radiosity_release(radiosity *r) {
+    release_solver(r);
+    pool_release(&r->pool);
+}
+
+lambert_status add_light(const job *j, const transport *t, const device_buffer *more,
+                         const vec3 colors[3], double factor, const device_buffer *lux) {
+    static const vec3 primaries[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    colors = colors ? colors : primaries;
+    return RUN_KERNEL(
+        j, "add_light", t->patch_count, more, VALUE(xyz, pack(vec_scale(colors[0], factor))),
+        VALUE(xyz, pack(vec_scale(colors[1], factor))),
+        VALUE(xyz, pack(vec_scale(colors[2], factor))), VALUE(uint, t->patch_count), lux);
+}
+
+/* Sets a value by node to the sum of two by patch. The second may be NULL. */
+static lambert_status sum_to_nodes(const job *j, const transport *t, const device_buffer *first,
+                                   const device_buffer *second, device_buffer *by_node) {
+    TRY(buffer_copy(by_node, first, t->patch_count, j->error));
+    if (second)
+        TRY(add_light(j, t, second, NULL, 1, by_node));
+    return clusters_sum(j, t, by_node);
+}
+
+lambert_status radiosity_show_source(const job *j, const radiosity *r) {
+    return sum_to_nodes(j, r->transport, r->source, NULL, r->illuminance);
+}
+
+lambert_status radiosity_add_bounce(const job *j, const device_buffer *bounce, radiosity *r) {
+    size_t count = r->transport->patch_count;
+    if (r->source == r->direct) {
+        TRY(BUFFER_CREATE(&r->solver.memory.device, &r->gathered, float4, count, NULL, j->error));
+        TRY(BUFFER_CREATE(&r->solver.memory.device, &r->source, float4, count, NULL, j->error));
+        TRY(buffer_copy(r->gathered, r->direct, count, j->error));
+    }
+    TRY(buffer_copy(r->source, bounce, count, j->error));
+    return add_light(j, r->transport, bounce, NULL, 1, r->gathered);
+}
+
+lambert_status radiosity_adopt(const job *j, const radiosity *better, radiosity *r) {
+    TRY(buffer_copy(r->illuminance, better->illuminance, r->illuminance->count, j->error));
+    TRY(buffer_copy(r->solver.received, better->illuminance, r->transport->patch_count, j->error));
+    return add_light(j, r->transport, r->direct, NULL, -1, r->solver.received);
+}
+
+/* ---- Exact passes ---- */
+
+/* received = F exitance */
+static lambert_status receive(const job *j, radiosity *r) {
+    const solver *s = &r->solver;
     device_launch launch = {.kernel = "receive"};
     LAUNCH_ARGS(&launch, s->exitance, s->received);
-    s->solution->stats.sweeps++;
-    TRY(links_follow(s->solution, &launch, error));
-    return all_gather(s->received, s->solution->patch_count, error);
+    TRY(clusters_sum(j, r->transport, s->exitance));
+    TRY(links_run(j, r->transport, &launch));
+    r->sweeps++;
+    return all_gather(s->received, r->transport->patch_count, j->error);
 }
 
-static size_t slot(const solver *s, size_t age) {
-    return (s->weighed + SOLVER_HISTORY - age) % SOLVER_HISTORY;
+/* exitance = rho (source + received), and then what is received from that. */
+static lambert_status add_one_bounce(const job *j, radiosity *r) {
+    uint count = r->transport->patch_count;
+    TRY(RUN_KERNEL(j, "reflect", count, r->transport->reflectance, r->source, r->solver.received,
+                   VALUE(uint, count), r->solver.exitance));
+    return receive(j, r);
 }
 
-lambert_status solver_create(solver *s, lambert_solution *solution, const device_buffer *source,
-                             workspace *memory, lambert_error *error) {
-    size_t patches = solution->patch_count;
-    device_pool *pool = &memory->device;
-    *s =
-        (solver){.solution = solution, .source = source, .stride = min_size(patches, PARTIAL_SUMS)};
-    TRY(BUFFER_CREATE(pool, &s->exitance, float4, node_count_of(solution), NULL, error));
-    TRY(BUFFER_CREATE(pool, &s->received, float4, patches, NULL, error));
-    TRY(sweeper_create(&s->sweeps, solution, pool, error));
-    for (size_t i = 0; i < SOLVER_HISTORY; i++) {
-        TRY(BUFFER_CREATE(pool, &s->guesses[i], float4, patches, NULL, error));
-        TRY(BUFFER_CREATE(pool, &s->residuals[i], float4, patches, NULL, error));
-    }
-    TRY(ALLOCATE(&memory->host, s->sums, s->stride, error));
-    return BUFFER_CREATE(pool, &s->device_sums, iterate_sums, s->stride, NULL, error);
+/* The place in the rings of the iterate that is `age` steps old. */
+static size_t slot(const radiosity *r, int age) {
+    return (size_t)(r->steps + SOLVER_HISTORY - age) % SOLVER_HISTORY;
 }
 
-static void add_lanes(double total[4], float4 lanes) {
-    total[0] += lanes.x;
-    total[1] += lanes.y;
-    total[2] += lanes.z;
-    total[3] += lanes.w;
+static void add_colors(double total[4], float4 colors) {
+    total[0] += colors.x;
+    total[1] += colors.y;
+    total[2] += colors.z;
+    total[3] += colors.w;
 }
 
 static iterate_totals add_up(const iterate_sums *sums, size_t count) {
     iterate_totals t = {0};
     for (const iterate_sums *part = sums; part < sums + count; part++) {
-        add_lanes(t.aa, part->aa);
-        add_lanes(t.ab, part->ab);
-        add_lanes(t.bb, part->bb);
-        add_lanes(t.ar, part->ar);
-        add_lanes(t.br, part->br);
+        add_colors(t.aa, part->aa);
+        add_colors(t.ab, part->ab);
+        add_colors(t.bb, part->bb);
+        add_colors(t.ar, part->ar);
+        add_colors(t.br, part->br);
         t.residual = greater(t.residual, part->residual);
         t.order = greater(t.order, part->order);
         t.lag = greater(t.lag, part->lag);
@@ -80,8 +145,9 @@ static iterate_totals add_up(const iterate_sums *sums, size_t count) {
     return t;
 }
 
-/* The fourth lane can overrate a dark patch's bounces a million times, where surfaces of unlike
- * pure colours face each other. But what is left after this many is too dark to count. */
+/* The number of bounces after which the remaining light is below DARKNESS. The solved number can
+ * overrate a dark patch's bounces a million times, where surfaces of unlike pure colours face each
+ * other. */
 static double most_bounces(const lambert_scene *scene) {
     double rho = 0.5;
     for (size_t i = 0; i < scene->material_count; i++)
@@ -90,154 +156,207 @@ static double most_bounces(const lambert_scene *scene) {
     return rho < 1 ? 1 + log(DARKNESS / 3 * (1 - rho) * (1 - rho)) / log(rho) : HUGE_VAL;
 }
 
-/* The only place where a lone process waits. */
-static lambert_status weigh(solver *s, lambert_error *error) {
+/* Records the iterate and its residual, and bounds its error. Only here does the host wait. */
+static lambert_status find_residual(const job *j, const lambert_scene *scene, radiosity *r) {
+    solver *s = &r->solver;
     iterate_totals *t = &s->totals;
-    const lambert_solution *solution = s->solution;
-    device_launch launch = {.kernel = "find_residual", .items = s->stride};
-    LAUNCH_ARGS(&launch, solution->reflectance, s->source, s->received, s->exitance,
-                s->guesses[slot(s, 0)], s->residuals[slot(s, 0)], s->residuals[slot(s, 1)],
-                s->residuals[slot(s, 2)], VALUE(uint, solution->patch_count),
-                VALUE(uint, (uint)s->stride), VALUE(float, s->darkness), s->device_sums);
-    TRY(device_run(solution->device, &launch, error));
-    TRY(buffer_read(s->device_sums, 0, s->stride, s->sums, error));
-    *t = add_up(s->sums, s->stride);
+    uint stride = (uint)s->partial_sums->count;
+    TRY(RUN_KERNEL(j, "find_residual", stride, r->transport->reflectance, r->source, s->received,
+                   s->exitance, s->iterates[slot(r, 0)], s->residuals[slot(r, 0)],
+                   s->residuals[slot(r, 1)], s->residuals[slot(r, 2)],
+                   VALUE(uint, r->transport->patch_count), VALUE(uint, stride),
+                   VALUE(float, s->darkness), s->partial_sums));
+    TRY(buffer_read(s->partial_sums, 0, stride, s->host_sums, j->error));
+    *t = add_up(s->host_sums, stride);
     if (!isfinite(t->aa[0] + t->aa[1] + t->aa[2] + t->peak))
-        return FAIL(error, LAMBERT_BAD_INPUT, "%s: the light is too strong for single precision",
-                    solution->scene->path);
+        return FAIL(j->error, LAMBERT_BAD_INPUT, "%s: the light is too strong for single precision",
+                    scene->path);
     double bounces = greater(t->order, 1) / greater(1 - t->lag, 1e-9);
-    s->solution->stats.residual = t->residual * lesser(bounces, most_bounces(solution->scene));
+    r->error_bound = t->residual * lesser(bounces, most_bounces(scene));
     return LAMBERT_OK;
 }
 
-/* For each lane, the a and b that make |r0 - a (r0 - r1) - b (r1 - r2)| least. */
-static void fit_mix(const iterate_totals *t, size_t older_guesses, float4 mix[2]) {
-    float lanes[2][4] = {0};
-    for (int i = 0; i < 4 && older_guesses > 0; i++) {
-        double determinant = t->aa[i] * t->bb[i] - t->ab[i] * t->ab[i];
-        if (older_guesses > 1 && determinant > 1e-4 * t->aa[i] * t->bb[i]) {
-            lanes[0][i] = (float)((t->ar[i] * t->bb[i] - t->br[i] * t->ab[i]) / determinant);
-            lanes[1][i] = (float)((t->br[i] * t->aa[i] - t->ar[i] * t->ab[i]) / determinant);
-        } else if (t->aa[i] > 0) {
-            lanes[0][i] = (float)(t->ar[i] / t->aa[i]);
-        }
-    }
-    memcpy(mix, lanes, sizeof lanes);
-}
+/* ---- The first step ---- */
 
-static lambert_status mix_three(const solver *s, device_buffer *const history[SOLVER_HISTORY],
-                                const float4 mix[2], const device_buffer *mixed,
-                                lambert_error *error) {
-    device_launch launch = {.kernel = "mix_three", .items = s->solution->patch_count};
-    LAUNCH_ARGS(&launch, history[slot(s, 0)], history[slot(s, 1)], history[slot(s, 2)],
-                VALUE(float4, mix[0]), VALUE(float4, mix[1]), VALUE(uint, s->solution->patch_count),
-                mixed);
-    return device_run(s->solution->device, &launch, error);
-}
-
-lambert_status solver_bounce(const solver *s, lambert_error *error) {
-    TRY(reflect(s, error));
-    return receive(s, error);
-}
-
-lambert_status solver_start(solver *s, lambert_error *error) {
-    s->weighed = 0;
-    s->darkness = 1e-34F;
+lambert_status radiosity_create_solver(const job *j, radiosity *r) {
+    const transport *t = r->transport;
+    solver *s = &r->solver;
+    size_t patches = t->patch_count, stride = min_size(patches, PARTIAL_SUMS);
+    device_pool *pool = &s->memory.device;
+    TRY(BUFFER_CREATE(pool, &s->exitance, float4, node_count_of(t), NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &s->received, float4, patches, NULL, j->error));
+    TRY(jacobi_create(j, t, pool, &s->sweeps));
     for (size_t i = 0; i < SOLVER_HISTORY; i++) {
-        TRY(buffer_clear(s->guesses[i], error));
-        TRY(buffer_clear(s->residuals[i], error));
+        TRY(BUFFER_CREATE(pool, &s->iterates[i], float4, patches, NULL, j->error));
+        TRY(BUFFER_CREATE(pool, &s->residuals[i], float4, patches, NULL, j->error));
     }
-    TRY(solver_bounce(s, error));
-    return weigh(s, error);
+    TRY(ALLOCATE(&s->memory.host, s->host_sums, stride, j->error));
+    return BUFFER_CREATE(pool, &s->partial_sums, iterate_sums, stride, NULL, j->error);
 }
 
-/* The mixed residual borrows `received`, which the exact pass writes anew. */
-lambert_status solver_improve(solver *s, lambert_error *error) {
-    float4 mix[2];
-    fit_mix(&s->totals, s->weighed, mix);
-    TRY(mix_three(s, s->guesses, mix, s->exitance, error));
-    TRY(mix_three(s, s->residuals, mix, s->received, error));
-    TRY(sweeper_start(&s->sweeps, s->received, error));
-    for (int i = 0; i < BATCH_SWEEPS; i++)
-        TRY(sweeper_step(&s->sweeps, error));
-    s->solution->stats.sweeps += BATCH_SWEEPS;
-    TRY(sweeper_apply(&s->sweeps, s->exitance, error));
-    s->weighed++;
-    s->darkness = (float)greater(DARKNESS * s->totals.peak, s->darkness);
-    TRY(receive(s, error));
-    return weigh(s, error);
-}
-
-static lambert_status converge(solver *s, lambert_error *error) {
-    const lambert_solution *solution = s->solution;
-    const lambert_stats *stats = &solution->stats;
-    TRY(solver_start(s, error));
-    while (stats->residual > solution->preset.tolerance && stats->sweeps < MAX_SWEEPS)
-        TRY(solver_improve(s, error));
-    if (stats->residual > solution->preset.tolerance)
-        report_warning(&solution->options.listener,
-                       "after %d sweeps the light may still be off by %.2g %%: at these "
-                       "reflectances, single precision cannot reach the tolerance",
-                       MAX_SWEEPS, 100 * stats->residual);
+static lambert_status sum_reflected_flux(job *j, const radiosity *r, vec3 *flux_lm) {
+    const transport *t = r->transport;
+    device_buffer *partial_sums;
+    xyz sums[PARTIAL_SUMS];
+    TRY(BUFFER_CREATE(&j->scratch.device, &partial_sums, xyz, PARTIAL_SUMS, NULL, j->error));
+    TRY(RUN_KERNEL(j, "sum_flux", PARTIAL_SUMS, t->patches, t->reflectance, r->source,
+                   VALUE(uint, t->patch_count), VALUE(uint, PARTIAL_SUMS), partial_sums));
+    TRY(buffer_read(partial_sums, 0, PARTIAL_SUMS, sums, j->error));
+    *flux_lm = (vec3){0};
+    for (size_t i = 0; i < PARTIAL_SUMS; i++)
+        *flux_lm = vec_add(*flux_lm, unpack(sums[i]));
     return LAMBERT_OK;
 }
 
-/* A contact's extra ray adds a bounce, so it needs the light of one bounce less. */
-static lambert_status keep_earlier(const solver *s, lambert_error *error) {
-    lambert_solution *solution = s->solution;
-    size_t count = node_count_of(solution);
-    if (!solution->spare)
-        TRY(BUFFER_CREATE(&solution->kept.device, &solution->spare, float4, count, NULL, error));
-    solution->earlier = solution->spare;
-    TRY(buffer_copy(solution->earlier, solution->illuminance, count, error));
-    TRY(add_light(solution, s->received, 1, solution->earlier, error));
-    return clusters_sum(solution, solution->earlier, error);
+static double fraction_left(double now, double before) {
+    return before > 0 && isfinite(before) ? clamp(now / before, 0, 1) : 0;
 }
 
-/* Probes add the last bounce. */
-static lambert_status count_bounces(const solver *s, int bounces, lambert_error *error) {
-    for (int i = 1; i < bounces; i++) {
-        if (i == bounces - 1)
-            TRY(keep_earlier(s, error));
-        TRY(solver_bounce(s, error));
-    }
-    return LAMBERT_OK;
+/* A warm start: the last lighting's bounces are the first iterate. Where light was taken away they
+ * are scaled down with it, or a bright source's would outshine what is left for many sweeps. */
+static lambert_status warm_start(job *j, radiosity *r) {
+    vec3 before = r->solver.flux_lm, *now = &r->solver.flux_lm;
+    TRY(sum_reflected_flux(j, r, now));
+    vec3 left = {fraction_left(now->x, before.x), fraction_left(now->y, before.y),
+                 fraction_left(now->z, before.z)};
+    uint count = r->transport->patch_count;
+    return RUN_KERNEL(j, "scale_light", count, VALUE(xyz, pack(left)), VALUE(uint, count),
+                      r->solver.received);
 }
 
-static lambert_status time_in_sweeps(lambert_device *device, double *total, lambert_error *error) {
+static lambert_status time_in_sweeps(const job *j, double *total_s) {
     static const char *const kernels[] = {"sweep", "sum_corrections", "receive", "sum_clusters"};
-    *total = 0;
+    *total_s = 0;
     for (size_t i = 0; i < COUNT_OF(kernels); i++) {
         double seconds;
-        TRY(device_kernel_seconds(device, kernels[i], &seconds, error));
-        *total += seconds;
+        TRY(device_kernel_seconds(j->device, kernels[i], &seconds, j->error));
+        *total_s += seconds;
     }
     return LAMBERT_OK;
 }
 
-lambert_status solver_reset_count(solver *s, lambert_error *error) {
-    s->solution->stats.sweeps = 0;
-    s->solution->stats.residual = 0;
-    return time_in_sweeps(s->solution->device, &s->counted_from_s, error);
+static lambert_status start(job *j, solver_goal goal, radiosity *r) {
+    solver *s = &r->solver;
+    if (!s->partial_sums)
+        TRY(radiosity_create_solver(j, r));
+    r->sweeps = 0;
+    r->error_bound = 0;
+    TRY(time_in_sweeps(j, &s->device_s));
+    bool is_warm = goal.is_interactive && goal.bounces == BOUNCES_UNLIMITED;
+    TRY(is_warm ? warm_start(j, r) : buffer_clear(s->received, j->error));
+    if (goal.bounces != BOUNCES_UNLIMITED)
+        return LAMBERT_OK;
+
+    s->darkness = 1e-34F;
+    for (size_t i = 0; i < SOLVER_HISTORY; i++) {
+        TRY(buffer_clear(s->iterates[i], j->error));
+        TRY(buffer_clear(s->residuals[i], j->error));
+    }
+    TRY(add_one_bounce(j, r));
+    return find_residual(j, goal.scene, r);
 }
 
-lambert_status solver_note_rate(const solver *s, lambert_error *error) {
-    lambert_stats *stats = &s->solution->stats;
-    double until_s;
-    TRY(time_in_sweeps(s->solution->device, &until_s, error));
-    if (stats->sweeps > 0 && until_s > s->counted_from_s)
-        stats->interactions_per_second = (double)stats->sweeps * s->solution->patch_count *
-                                         LINKS_PER_ROW / (until_s - s->counted_from_s);
+/* ---- Later steps ---- */
+
+/* Anderson's coefficients: for each colour, the a and b that minimise
+ * |r0 - a (r0 - r1) - b (r1 - r2)|. */
+static void fit_mix(const iterate_totals *t, int older_iterates, float4 mix[2]) {
+    float fitted[2][4] = {0};
+    for (int i = 0; i < 4 && older_iterates > 0; i++) {
+        double determinant = t->aa[i] * t->bb[i] - t->ab[i] * t->ab[i];
+        if (older_iterates > 1 && determinant > 1e-4 * t->aa[i] * t->bb[i]) {
+            fitted[0][i] = (float)((t->ar[i] * t->bb[i] - t->br[i] * t->ab[i]) / determinant);
+            fitted[1][i] = (float)((t->br[i] * t->aa[i] - t->ar[i] * t->ab[i]) / determinant);
+        } else if (t->aa[i] > 0) {
+            fitted[0][i] = (float)(t->ar[i] / t->aa[i]);
+        }
+    }
+    memcpy(mix, fitted, sizeof fitted);
+}
+
+static lambert_status mix_three(const job *j, const radiosity *r,
+                                device_buffer *const ring[SOLVER_HISTORY], const float4 mix[2],
+                                const device_buffer *mixed) {
+    uint count = r->transport->patch_count;
+    return RUN_KERNEL(j, "mix_three", count, ring[slot(r, 1)], ring[slot(r, 2)], ring[slot(r, 3)],
+                      VALUE(float4, mix[0]), VALUE(float4, mix[1]), VALUE(uint, count), mixed);
+}
+
+/* The mixed residual borrows `received`, which the exact pass then writes anew. */
+static lambert_status refine(const job *j, const lambert_scene *scene, radiosity *r) {
+    solver *s = &r->solver;
+    float4 mix[2];
+    fit_mix(&s->totals, r->steps - 1, mix);
+    TRY(mix_three(j, r, s->iterates, mix, s->exitance));
+    TRY(mix_three(j, r, s->residuals, mix, s->received));
+    TRY(jacobi_start(j, &s->sweeps, s->received));
+    for (int i = 0; i < BATCH_SWEEPS; i++, r->sweeps++)
+        TRY(jacobi_sweep(j, &s->sweeps));
+    TRY(jacobi_apply(j, &s->sweeps, s->exitance));
+    s->darkness = (float)greater(DARKNESS * s->totals.peak, s->darkness);
+    TRY(receive(j, r));
+    return find_residual(j, scene, r);
+}
+
+/* Counted bounces are exact passes. The extra ray at a near-field hit adds a bounce, so it needs
+ * the light from before the last pass. */
+static lambert_status count_bounces(const job *j, int bounces, radiosity *r) {
+    for (int i = 0; i <= BATCH_SWEEPS && (int)r->sweeps < bounces; i++) {
+        if ((int)r->sweeps == bounces - 1) {
+            if (!r->earlier)
+                TRY(BUFFER_CREATE(&r->pool, &r->earlier, float4, r->illuminance->count, NULL,
+                                  j->error));
+            TRY(sum_to_nodes(j, r->transport, r->gathered, r->solver.received, r->earlier));
+            r->has_earlier = true;
+        }
+        TRY(add_one_bounce(j, r));
+    }
+    return device_finish(j->device, j->error);
+}
+
+static lambert_status take_step(job *j, solver_goal goal, radiosity *r) {
+    bool is_counted = goal.bounces != BOUNCES_UNLIMITED;
+    double started_s = now_s();
+    if (r->steps == 0)
+        TRY(start(j, goal, r));
+    else if (!is_counted)
+        TRY(refine(j, goal.scene, r));
+    if (is_counted)
+        TRY(count_bounces(j, goal.bounces, r));
+    if (r->steps++ > 0)
+        r->step_seconds = now_s() - started_s;
+
+    bool gives_up =
+        goal.is_interactive ? r->steps > MAX_INTERACTIVE_BATCHES : r->sweeps >= MAX_SWEEPS;
+    r->is_solved =
+        is_counted ? (int)r->sweeps == goal.bounces : r->error_bound <= goal.tolerance || gives_up;
     return LAMBERT_OK;
 }
 
-lambert_status solver_run(lambert_solution *solution, workspace *scratch, lambert_error *error) {
-    int bounces = solution->scene->solver.bounces;
-    solver s;
-    TRY(solver_create(&s, solution, solution->source, scratch, error));
-    TRY(solver_reset_count(&s, error));
-    TRY(bounces == BOUNCES_UNLIMITED ? converge(&s, error) : count_bounces(&s, bounces, error));
-    TRY(solver_note_rate(&s, error));
-    TRY(add_light(solution, s.received, 1, solution->illuminance, error));
-    return clusters_sum(solution, solution->illuminance, error);
+static lambert_status update_stats(const job *j, const radiosity *r) {
+    double device_s;
+    TRY(time_in_sweeps(j, &device_s));
+    j->stats->sweeps = r->sweeps;
+    j->stats->residual = r->error_bound;
+    if (r->sweeps > 0 && device_s > r->solver.device_s)
+        j->stats->interactions_per_second = (double)r->sweeps * r->transport->patch_count *
+                                            LINKS_PER_ROW / (device_s - r->solver.device_s);
+    return LAMBERT_OK;
+}
+
+lambert_status radiosity_solve(job *j, solver_goal goal, double deadline_s, radiosity *r) {
+    do
+        TRY(take_step(j, goal, r));
+    while (!r->is_solved && now_s() + r->step_seconds < deadline_s);
+    TRY(update_stats(j, r));
+    TRY(sum_to_nodes(j, r->transport, r->gathered, r->solver.received, r->illuminance));
+    if (!r->is_solved || goal.is_interactive)
+        return LAMBERT_OK;
+    if (r->error_bound > goal.tolerance)
+        report_warning(&j->listener,
+                       "after %d sweeps the light may still be off by %.2g %%: at these "
+                       "reflectances, single precision cannot reach the tolerance",
+                       MAX_SWEEPS, 100 * r->error_bound);
+    release_solver(r);
+    return LAMBERT_OK;
 }

@@ -1,50 +1,99 @@
-/* Stage 5: adds every further bounce to the patches' illuminance. */
+/* The radiosity: the light of one lighting on every patch, and the solver that adds its bounces.
+ * The solver can stop at a deadline and resume. Stills, animations and the preview all use it. */
 #ifndef SIM_RADIOSITY_RADIOSITY_H
 #define SIM_RADIOSITY_RADIOSITY_H
 
 #include "sim/radiosity/jacobi.h"
 
-lambert_status solver_run(lambert_solution *solution, workspace *scratch, lambert_error *error);
+#define NO_DEADLINE HUGE_VAL
 
-/* ---- The same in steps ---- */
+/* When the solver is done. */
+typedef struct solver_goal {
+    const lambert_scene *scene; /* whose reflectances bound the error */
+    int bounces;                /* to add to the patches, or BOUNCES_UNLIMITED */
+    double tolerance;           /* relative, for unlimited bounces */
+
+    /* The solver keeps its memory, starts from the last lighting's bounces, and gives up on the
+     * tolerance early and without a warning. */
+    bool is_interactive;
+} solver_goal;
+
+/* The goal for patches that a final gather will read. That gather adds the last bounce. */
+solver_goal goal_for_gather(const lambert_scene *scene);
 
 enum { SOLVER_HISTORY = 3 };
 
-/* A guess's sums over all patches; the arrays go by lane. */
+/* An iterate's sums over all patches; see iterate_sums. The arrays go by colour. */
 typedef struct iterate_totals {
     double aa[4], ab[4], bb[4], ar[4], br[4];
     double residual, order, lag, peak;
 } iterate_totals;
 
+/* The solver's working state. Its memory is released when a goal that is not interactive is met. */
 typedef struct solver {
-    lambert_solution *solution;
-    const device_buffer *source;
-    device_buffer *exitance; /* a pyramid: the guess */
-    device_buffer *received; /* from it, through the links: by patch, lx; at first zero */
-    sweeper sweeps;
-
-    size_t weighed; /* guesses before this one */
-    device_buffer *guesses[SOLVER_HISTORY], *residuals[SOLVER_HISTORY], *device_sums;
-    size_t stride;
-    iterate_sums *sums;
+    workspace memory;
+    device_buffer *exitance; /* by node, lm/m2: the iterate */
+    device_buffer *received; /* by patch, lx: what the links bring from the iterate */
+    jacobi sweeps;
+    device_buffer *iterates[SOLVER_HISTORY], *residuals[SOLVER_HISTORY]; /* rings */
+    device_buffer *partial_sums;
+    iterate_sums *host_sums; /* a copy of those */
     iterate_totals totals;
-    float darkness;
-    double counted_from_s; /* on the clock of the device's time in sweeps */
+    float darkness;  /* lm/m2: errors are relative to at least this exitance */
+    vec3 flux_lm;    /* that the patches reflected of the last source */
+    double device_s; /* the device's time in sweeps, when this lighting's began */
 } solver;
 
-lambert_status solver_create(solver *s, lambert_solution *solution, const device_buffer *source,
-                             workspace *memory, lambert_error *error);
+/* Zeroed, it is ready for radiosity_reset. All light is in lx. */
+typedef struct radiosity {
+    const transport *transport;
+    device_pool pool;
+    device_buffer *direct;      /* by patch: the caller fills it */
+    device_buffer *illuminance; /* by node: the result */
+    device_buffer *earlier;     /* by node: the result less its last bounce, if `has_earlier` */
+    bool has_earlier;
 
-/* Queues one more bounce of the source and of what was received. */
-lambert_status solver_bounce(const solver *s, lambert_error *error);
+    /* By patch. Both are `direct`, unless the first bounces were gathered with rays. */
+    device_buffer *gathered; /* direct light and those bounces */
+    device_buffer *source;   /* the last of them, from which the sweeps start */
 
-/* The first takes that bounce as its guess, and the second adds a batch of sweeps. Both leave the
- * bound on the error in the solution's statistics. */
-lambert_status solver_start(solver *s, lambert_error *error);
-lambert_status solver_improve(solver *s, lambert_error *error);
+    solver solver;
+    int steps; /* for this lighting: a start, and then batches of sweeps */
+    uint64_t sweeps;
+    double error_bound;  /* relative, for any patch */
+    double step_seconds; /* that the last batch took */
+    bool is_solved;
+} radiosity;
 
-/* The statistics count sweeps, and their rate, from the first of these to the second. */
-lambert_status solver_reset_count(solver *s, lambert_error *error);
-lambert_status solver_note_rate(const solver *s, lambert_error *error);
+/* The light of one bounce less. Among unlimited bounces that is the result itself. */
+static inline const device_buffer *radiosity_earlier(const radiosity *r) {
+    return r->has_earlier ? r->earlier : r->illuminance;
+}
+
+/* Begins a new lighting, with no direct light yet. A radiosity stays with its first transport. */
+lambert_status radiosity_reset(const job *j, const transport *t, radiosity *r);
+void radiosity_release(radiosity *r);
+
+/* The first step of solving does this too. Until then the solver has received no light. */
+lambert_status radiosity_create_solver(const job *j, radiosity *r);
+
+/* Takes at least one step, and more until the goal is met or the next would end after the deadline,
+ * which is on the clock of now_s. Then `illuminance` holds all the light found so far. */
+lambert_status radiosity_solve(job *j, solver_goal goal, double deadline_s, radiosity *r);
+
+/* Before solving: sets `illuminance` to the source, for rays to read. */
+lambert_status radiosity_show_source(const job *j, const radiosity *r);
+
+/* Before solving: adds a bounce that rays have gathered from the source. The bounce then takes the
+ * source's place, so that the sweeps count each bounce once. */
+lambert_status radiosity_add_bounce(const job *j, const device_buffer *bounce, radiosity *r);
+
+/* Gives an interactive radiosity the bounces of a better solution of the same lighting. */
+lambert_status radiosity_adopt(const job *j, const radiosity *better, radiosity *r);
+
+/* Queues `lux` += `factor` * `more`, for a float4 by patch. With `colors`, each of the first three
+ * components of `more` counts units of one of those; NULL stands for red, green and blue. */
+lambert_status add_light(const job *j, const transport *t, const device_buffer *more,
+                         const vec3 colors[3], double factor, const device_buffer *lux);
 
 #endif

@@ -6,13 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/options.h"
+#include "sim/receivers/averages.h"
+
 #include "base/sampling.h"
 #include "sim/geometry/groups.h"
-#include "sim/lights/lights.h"
 #include "sim/receivers/covered.h"
-#include "sim/receivers/gather.h"
-#include "sim/relight/animation.h"
 
 enum { DIRECT, DIFFUSE, KINDS };
 enum { SURFACES_AT_ONCE = 1 << 12, POINTS_AT_ONCE = 1 << 17, POINT_RAYS = 32 };
@@ -33,14 +31,15 @@ typedef struct series {
 typedef struct queue {
     size_t count;
     receiver *receivers;
-    uint *seeds, *triangles;
+    uint *triangles;
     double **sums; /* to which they add */
     estimate *light;
     bool *is_hidden;
 } queue;
 
 typedef struct averaging {
-    const lambert_solution *solution;
+    job *job;
+    const world *world;
     triangle_groups groups;
     double total_area_m2;
     gather_plan plans[KINDS];
@@ -51,11 +50,11 @@ typedef struct averaging {
 
 /* ---- Points ---- */
 
-static lambert_status flush(averaging *a, int kind, lambert_error *error) {
+static lambert_status flush(averaging *a, int kind) {
     queue *q = &a->waiting;
-    TRY(hiding_find(a->solution, q->receivers, q->triangles, q->count, q->is_hidden, error));
-    probe_job job = {q->count, q->receivers, q->seeds, a->plans[kind], .batches = 1};
-    TRY(probes_gather(a->solution, &job, q->light, error));
+    TRY(find_covered_points(a->job, a->world, q->receivers, q->triangles, q->count, q->is_hidden));
+    gather_request request = {q->count, q->receivers, a->plans[kind], .batches = 1};
+    TRY(gather_estimates(a->job, a->world, &request, q->light));
     for (size_t i = 0; i < q->count; i++)
         if (!q->is_hidden[i])
             *q->sums[i] += luminance(unpack(q->light[i].lux));
@@ -70,24 +69,23 @@ static surface_point lattice_point(const averaging *a, size_t surface, size_t in
     for (uint32_t bit = 1U << 31; index; index >>= 1, bit >>= 1)
         x |= index & 1 ? bit : 0;
     uint32_t u = x + (uint32_t)shift, v = x * 554011U + (uint32_t)(shift >> 32);
-    return group_point(&a->groups, &a->solution->mesh, surface, u * 0x1p-32, v * 0x1p-32);
+    return group_point(&a->groups, &a->world->geometry->mesh, surface, u * 0x1p-32, v * 0x1p-32);
 }
 
-static lambert_status extend(averaging *a, size_t surface, int kind, size_t points,
-                             lambert_error *error) {
+static lambert_status extend(averaging *a, size_t surface, int kind, size_t points) {
     series *s = &a->found[surface - a->first][kind];
     queue *q = &a->waiting;
     for (size_t replica = 0; replica < REPLICAS; replica++) {
         uint64_t shift = hash_bits(hash_bits(a->plans[kind].seed) + surface * REPLICAS + replica);
         for (size_t i = s->points; i < points; i++) {
             surface_point point = lattice_point(a, surface, i, shift);
-            xyz normal = a->solution->mesh.attributes[point.side / 2].normal;
-            q->receivers[q->count] = (receiver){point.position, normal, normal};
-            q->seeds[q->count] = (uint)hash_bits(shift + i);
+            xyz normal = a->world->geometry->mesh.attributes[point.side / 2].normal;
+            q->receivers[q->count] =
+                receiver_at(point.position, normal, (uint)hash_bits(shift + i));
             q->triangles[q->count] = point.side / 2;
             q->sums[q->count++] = &s->sum_lux[replica];
             if (q->count == POINTS_AT_ONCE)
-                TRY(flush(a, kind, error));
+                TRY(flush(a, kind));
         }
     }
     s->points = points;
@@ -105,7 +103,7 @@ static double mean_lux(const series kinds[KINDS]) {
 
 /* The number of points that a series should have next. */
 static size_t points_wanted(const averaging *a, size_t surface, int kind) {
-    const quality_preset *e = &a->solution->preset;
+    const quality_preset *e = &a->world->preset;
     const series *kinds = a->found[surface - a->first], *s = &kinds[kind];
     double share =
         a->groups.surfaces[surface].area_m2 / a->total_area_m2 + 1 / (double)a->groups.count;
@@ -118,24 +116,24 @@ static size_t points_wanted(const averaging *a, size_t surface, int kind) {
     return is_done ? s->points : 2 * s->points;
 }
 
-static lambert_status refine(averaging *a, int kind, bool *has_grown, lambert_error *error) {
+static lambert_status refine(averaging *a, int kind, bool *has_grown) {
     const gather_plan *plan = &a->plans[kind];
     if (!plan->enumerated && !plan->sampled && !plan->rays)
         return LAMBERT_OK;
     for (size_t i = a->first; i < a->first + a->count; i++) {
         size_t points = points_wanted(a, i, kind);
         *has_grown |= points > a->found[i - a->first][kind].points;
-        TRY(extend(a, i, kind, points, error));
+        TRY(extend(a, i, kind, points));
     }
-    return flush(a, kind, error);
+    return flush(a, kind);
 }
 
-static lambert_status settle(averaging *a, lambert_error *error) {
+static lambert_status settle(averaging *a) {
     memset(a->found, 0, a->count * sizeof *a->found);
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
-        TRY(refine(a, DIRECT, &has_grown, error));
-        TRY(refine(a, DIFFUSE, &has_grown, error));
+        TRY(refine(a, DIRECT, &has_grown));
+        TRY(refine(a, DIFFUSE, &has_grown));
     }
     for (size_t i = 0; i < a->count; i++)
         a->groups.surfaces[a->first + i].mean_lux = mean_lux(a->found[i]);
@@ -144,57 +142,35 @@ static lambert_status settle(averaging *a, lambert_error *error) {
 
 static lambert_status make_queue(queue *q, arena *memory, lambert_error *error) {
     TRY(ALLOCATE(memory, q->receivers, POINTS_AT_ONCE, error));
-    TRY(ALLOCATE(memory, q->seeds, POINTS_AT_ONCE, error));
     TRY(ALLOCATE(memory, q->triangles, POINTS_AT_ONCE, error));
     TRY(ALLOCATE(memory, q->sums, POINTS_AT_ONCE, error)); /* NOLINT(bugprone-sizeof-expression) */
     TRY(ALLOCATE(memory, q->light, POINTS_AT_ONCE, error));
     return ALLOCATE(memory, q->is_hidden, POINTS_AT_ONCE, error);
 }
 
-static lambert_status average(averaging *a, lambert_grouping by, arena *scratch,
-                              lambert_error *error) {
-    const lambert_solution *s = a->solution;
-    a->plans[DIRECT] = (gather_plan){.enumerated = has_enumerated_lights(s),
-                                     .sampled = has_sampled_lights(s) ? 4 : 0,
-                                     .seed = solution_seed(s, STREAM_SAMPLED_LIGHTS)};
-    a->plans[DIFFUSE] = plan_rays(s, GATHER_SKY | GATHER_REFLECTED, POINT_RAYS, STREAM_SENSORS);
-    TRY(groups_build(s->scene, &s->mesh, by, &a->groups, scratch, error));
-    TRY(make_queue(&a->waiting, scratch, error));
-    TRY(ALLOCATE(scratch, a->found, SURFACES_AT_ONCE, error));
-    size_t total = a->groups.count;
+lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by,
+                                lambert_surface **surfaces, size_t *count) {
+    averaging a = {.job = j, .world = w};
+    a.plans[DIRECT] = (gather_plan){.enumerated = has_enumerated_lights(w->lights),
+                                    .sampled = has_sampled_lights(w->lights) ? 4 : 0,
+                                    .seed = stream_seed(w->scene, STREAM_SAMPLED_LIGHTS)};
+    a.plans[DIFFUSE] = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, POINT_RAYS, STREAM_SENSORS);
+    TRY(groups_build(w->scene, &w->geometry->mesh, by, &a.groups, &j->scratch.host, j->error));
+    TRY(make_queue(&a.waiting, &j->scratch.host, j->error));
+    TRY(ALLOCATE(&j->scratch.host, a.found, SURFACES_AT_ONCE, j->error));
+    size_t total = a.groups.count;
     for (size_t i = 0; i < total; i++)
-        a->total_area_m2 += a->groups.surfaces[i].area_m2;
-    for (; a->first < total; a->first += a->count) {
-        report_progress(&s->options.listener, "surfaces", (double)a->first / (double)total);
-        a->count = min_size(SURFACES_AT_ONCE, total - a->first);
-        TRY(settle(a, error));
+        a.total_area_m2 += a.groups.surfaces[i].area_m2;
+    for (; a.first < total; a.first += a.count) {
+        job_progress(j, (double)a.first / (double)total);
+        a.count = min_size(SURFACES_AT_ONCE, total - a.first);
+        TRY(settle(&a));
     }
-    return LAMBERT_OK;
-}
 
-static lambert_status hand_over(const triangle_groups *groups, lambert_surface **surfaces,
-                                lambert_error *error) {
-    *surfaces = calloc(groups->count + 1, sizeof **surfaces);
+    *surfaces = calloc(total + 1, sizeof **surfaces);
     if (!*surfaces)
-        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
-    memcpy(*surfaces, groups->surfaces, groups->count * sizeof **surfaces);
+        return FAIL(j->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+    memcpy(*surfaces, a.groups.surfaces, total * sizeof **surfaces);
+    *count = total;
     return LAMBERT_OK;
-}
-
-lambert_status lambert_measure_surfaces(lambert_solution *solution, lambert_grouping by,
-                                        lambert_surface **surfaces, size_t *count,
-                                        lambert_error *error) {
-    *surfaces = NULL;
-    *count = 0;
-    TRY(options_check_choice("grouping", by, LAMBERT_BY_FACE, error));
-    TRY(animation_light(solution, PART_ALL, error));
-    averaging a = {.solution = solution};
-    arena scratch = {0};
-    stage step = stage_begin(solution, "surfaces");
-    lambert_status status = stage_end(&step, average(&a, by, &scratch, error), error);
-    if (status == LAMBERT_OK)
-        status = hand_over(&a.groups, surfaces, error);
-    *count = *surfaces ? a.groups.count : 0;
-    arena_release(&scratch);
-    return status;
 }

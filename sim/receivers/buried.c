@@ -5,9 +5,7 @@
 #include "sim/receivers/buried.h"
 
 #include "scene/shape/outline.h"
-#include "sim/receivers/gather.h"
-#include "sim/receivers/sensor_offset.h"
-#include "sim/transport/queries.h"
+#include "sim/receivers/sensors.h"
 
 /* A suspect looks around the horizon, over the dome from the zenith down, and straight down. */
 enum { RING = 16, DOME = 16, ZENITH = RING, NADIR = RING + DOME, LOOKS, SUSPECTS_AT_ONCE = 4096 };
@@ -22,7 +20,8 @@ enum { RING = 16, DOME = 16, ZENITH = RING, NADIR = RING + DOME, LOOKS, SUSPECTS
 #define STRAY_IN_BUILDING 1e-3
 
 typedef struct inquest {
-    const lambert_solution *solution;
+    const job *job;
+    const world *world;
     gather_plan plan;
     size_t count;
     lambert_reading *suspects[SUSPECTS_AT_ONCE];
@@ -34,7 +33,6 @@ typedef struct inquest {
     /* Points just outside the back sides; those of suspect i end at ends[i]. */
     size_t ends[SUSPECTS_AT_ONCE];
     receiver *outside;
-    uint *seeds;
     estimate *light;
 } inquest;
 
@@ -72,7 +70,7 @@ static double stray_share(const inquest *in, size_t suspect) {
     if (escapes > 1 || wall_backs < 2)
         return -1;
     double volume_m3 = floor_m2 * (reach_of(in, first + ZENITH) + reach_of(in, first + NADIR));
-    vec3 size = box_size(in->solution->scene->outline->bounds);
+    vec3 size = box_size(in->world->scene->outline->bounds);
     if (volume_m3 < lesser(FURNITURE_M3, FURNITURE_SHARE * size.x * size.y * size.z))
         return STRAY_IN_FURNITURE;
     return 2 * backs > NADIR ? STRAY_IN_BUILDING : -1;
@@ -88,27 +86,27 @@ static size_t step_outside(inquest *in) {
             if (!is_back(in->landings[i]))
                 continue;
             surface_point inside = in->landings[i].point;
-            const triangle_attributes *f = &in->solution->mesh.attributes[inside.side / 2];
+            const triangle_attributes *f = &in->world->geometry->mesh.attributes[inside.side / 2];
             vec3 beyond = vec_step(unpack(inside.position), unpack(f->normal), 2 * f->ray_offset);
-            in->seeds[count] = (uint)i;
-            in->outside[count++] = (receiver){pack(beyond), f->normal, f->normal};
+            in->outside[count++] = receiver_at(pack(beyond), f->normal, (uint)i);
         }
     }
     return count;
 }
 
-static lambert_status look_around(inquest *in, lambert_error *error) {
-    TRY(footing_find(in->solution, in->sensors, in->count, in->footings, error));
+static lambert_status look_around(inquest *in) {
+    TRY(sensors_place(in->job, in->world, in->sensors, in->count, 0, in->footings));
     for (size_t i = 0; i < in->count * LOOKS; i++)
-        in->rays[i] = (ray){in->footings[i / LOOKS].position,
-                            pack(look_direction(in->solution->scene->up, (int)(i % LOOKS)))};
-    return query_rays(in->solution, in->rays, in->count * LOOKS, in->landings, error);
+        in->rays[i] = (ray){in->footings[i / LOOKS].point.position,
+                            pack(look_direction(in->world->scene->up, (int)(i % LOOKS)))};
+    return query_rays(in->job, in->world->geometry, in->world->transport, in->rays,
+                      in->count * LOOKS, in->landings);
 }
 
-static lambert_status judge(inquest *in, lambert_error *error) {
-    TRY(look_around(in, error));
-    probe_job job = {step_outside(in), in->outside, in->seeds, in->plan, .batches = 1};
-    TRY(probes_gather(in->solution, &job, in->light, error));
+static lambert_status judge(inquest *in) {
+    TRY(look_around(in));
+    gather_request request = {step_outside(in), in->outside, in->plan, .batches = 1};
+    TRY(gather_estimates(in->job, in->world, &request, in->light));
     for (size_t suspect = 0, first = 0; suspect < in->count; first = in->ends[suspect++]) {
         size_t points = in->ends[suspect] - first;
         double lux = 0;
@@ -136,26 +134,22 @@ static lambert_status hold(inquest *in, lambert_reading *readings, size_t count,
     TRY(ALLOCATE(scratch, in->rays, looks, error));
     TRY(ALLOCATE(scratch, in->landings, looks, error));
     TRY(ALLOCATE(scratch, in->outside, looks, error));
-    TRY(ALLOCATE(scratch, in->seeds, looks, error));
     TRY(ALLOCATE(scratch, in->light, looks, error));
     for (size_t i = 0; i < count; i++) {
         if (readings[i].buried)
             summon(in, &readings[i]);
         if (in->count == SUSPECTS_AT_ONCE)
-            TRY(judge(in, error));
+            TRY(judge(in));
     }
-    return in->count > 0 ? judge(in, error) : LAMBERT_OK;
+    return in->count > 0 ? judge(in) : LAMBERT_OK;
 }
 
-lambert_status burial_confirm(const lambert_solution *solution, gather_plan plan,
-                              lambert_reading *readings, size_t count, lambert_error *error) {
+lambert_status confirm_buried(job *j, const world *w, gather_plan plan, lambert_reading *readings,
+                              size_t count) {
     /* Many points share the work, and a rough figure will do. */
     plan.rays = (uint)min_size(plan.rays, 8);
     plan.sampled = (uint)min_size(plan.sampled, 4);
     plan.enumerated = (uint)min_size(plan.enumerated, 1);
-    inquest in = {.solution = solution, .plan = plan};
-    arena scratch = {0};
-    lambert_status status = hold(&in, readings, count, &scratch, error);
-    arena_release(&scratch);
-    return status;
+    inquest in = {j, w, .plan = plan};
+    return hold(&in, readings, count, &j->scratch.host, j->error);
 }

@@ -1,12 +1,11 @@
-/* Tells sensors that are inside furniture, and so say nothing of a room's light. */
+/* Finds the sensors that are inside furniture, and so say nothing of a room's light. */
 #ifndef SIM_RECEIVERS_BURIED_H
 #define SIM_RECEIVERS_BURIED_H
 
-#include "sim/solution.h"
+#include "sim/receivers/gather.h"
 
-/* Takes readings whose `buried` is a suspicion, and clears it where that is unfounded. `plan` is
- * one that gathers all light. */
-lambert_status burial_confirm(const lambert_solution *solution, gather_plan plan,
-                              lambert_reading *readings, size_t count, lambert_error *error);
+/* Clears `buried` in those readings where it is set without cause. `plan` gathers all light. */
+lambert_status confirm_buried(job *j, const world *w, gather_plan plan, lambert_reading *readings,
+                              size_t count);
 
 #endif

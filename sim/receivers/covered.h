@@ -1,12 +1,11 @@
-/* Points on the fronts of faces that other faces keep all light from. */
+/* Finds the points on fronts that other faces keep all light from. */
 #ifndef SIM_RECEIVERS_COVERED_H
 #define SIM_RECEIVERS_COVERED_H
 
-#include "sim/solution.h"
+#include "sim/receivers/gather.h"
 
-/* The points are lifted from the fronts of those triangles of the mesh. */
-lambert_status hiding_find(const lambert_solution *solution, const receiver *points,
-                           const uint *triangles, size_t count, bool *is_hidden,
-                           lambert_error *error);
+/* Point i lies a ray offset above the front of the mesh's triangle `triangles[i]`. */
+lambert_status find_covered_points(const job *j, const world *w, const receiver *points,
+                                   const uint *triangles, size_t count, bool *is_covered);
 
 #endif

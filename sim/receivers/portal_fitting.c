@@ -158,9 +158,9 @@ static void fit_boxes(focal_point *points, size_t count, double margin_m, portal
     }
 }
 
-lambert_status focus_find(const pilot_sample *rays, size_t count, double mean_free_path_m,
-                          double cell_size_m, portal_set *portals, arena *scratch,
-                          lambert_error *error) {
+lambert_status portals_fit(const pilot_sample *rays, size_t count, double mean_free_path_m,
+                           double cell_size_m, portal_set *portals, arena *scratch,
+                           lambert_error *error) {
     crowd c = {.voxel_m = mean_free_path_m / VOXELS_PER_PATH};
     focal_point *points;
     TRY(ALLOCATE(scratch, c.counters, COUNTERS, error));

@@ -7,8 +7,8 @@
 
 /* `count` is at least 1. Crowds are judged on the scale of the free path; no box is thinner than a
  * fraction of a cell. */
-lambert_status focus_find(const pilot_sample *rays, size_t count, double mean_free_path_m,
-                          double cell_size_m, portal_set *portals, arena *scratch,
-                          lambert_error *error);
+lambert_status portals_fit(const pilot_sample *rays, size_t count, double mean_free_path_m,
+                           double cell_size_m, portal_set *portals, arena *scratch,
+                           lambert_error *error);
 
 #endif

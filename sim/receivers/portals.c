@@ -2,88 +2,84 @@
 
 #include "sim/receivers/portal_fitting.h"
 
-enum { SCOUT_RAYS = 64 };
+enum { PILOT_RAYS = 64 };
 
-/* A ray is bright at this many times its scout's mean luminance. */
+/* A ray is bright at this many times the mean luminance that its pilot sees. */
 #define BRIGHT_CONTRAST 4
-/* Another pass over all patches is dear: after the first bounce only what links would miss counts.
- */
+/* Another pass over all patches is slow, so after the first bounce only what links would miss
+ * counts: this contrast, in this fraction of the light. */
 #define LATER_CONTRAST 100
-#define LATER_SHARE 0.01
-/* Aiming takes half the rays; it pays once bright rays bring this share of the light. */
-#define WORTHWHILE_SHARE 0.08
-/* And once they add this much to the relative variance of a ray: a mild glow is not worth it. A
- * pass over all patches for bounced light alone needs more. */
+#define LATER_FRACTION 0.01
+/* Guiding takes half the rays. It pays once bright rays bring this fraction of the light, and add
+ * this much to the relative variance of a ray. A pass for bounced light alone needs more. */
+#define WORTHWHILE_FRACTION 0.08
 #define WORTHWHILE_VARIANCE 1.5
-#define SPILL_VARIANCE 4
-/* Unaimed scouts miss a small spot more often than not, so a trace of one earns a second round. */
-#define TRACE_SHARE 0.003
+#define BOUNCE_VARIANCE 4
+/* Unguided pilots usually miss a small bright spot, so this fraction earns a second, guided round.
+ */
+#define FIRST_ROUND_FRACTION 0.003
 
-typedef struct patrol {
-    size_t count;
-    device_buffer *device_sightings;
-    pilot_sample *sightings;
-} patrol;
-
-/* Sightings are drawn by their light, so the mean of their contrasts is that variance. */
-static bool are_worth_aiming_at(const pilot_sample *bright, size_t count, size_t lit, uint flags) {
+/* Pilot samples are drawn by their light, so the mean of their contrasts is a ray's variance. */
+static bool is_worth_guiding(const pilot_sample *bright, size_t count, size_t lit, uint flags) {
     if (!(flags & GATHER_GUIDED))
-        return (double)count > TRACE_SHARE * (double)lit;
+        return (double)count > FIRST_ROUND_FRACTION * (double)lit;
     if (flags & GATHER_LATER)
-        return (double)count > LATER_SHARE * (double)lit;
-    double contrasts = 0, variance = flags & GATHER_SKY ? WORTHWHILE_VARIANCE : SPILL_VARIANCE;
+        return (double)count > LATER_FRACTION * (double)lit;
+    double contrasts = 0, variance = flags & GATHER_SKY ? WORTHWHILE_VARIANCE : BOUNCE_VARIANCE;
     for (size_t i = 0; i < count; i++)
         contrasts += bright[i].contrast;
-    return (double)count > WORTHWHILE_SHARE * (double)lit && contrasts > variance * (double)lit;
+    return (double)count > WORTHWHILE_FRACTION * (double)lit && contrasts > variance * (double)lit;
 }
 
-static lambert_status scout(lambert_solution *s, const patrol *p, gather_plan plan, arena *scratch,
-                            lambert_error *error) {
-    device_launch launch = {.kernel = "scout", .items = p->count, .rays_per_item = 2 * SCOUT_RAYS};
-    launch_world(&launch, s);
-    LAUNCH_ARGS(&launch, s->pilots, VALUE(uint, (uint)p->count), VALUE(gather_plan, plan),
-                p->device_sightings);
-    TRY(run_on_ranks(&launch, p->device_sightings, error));
-    TRY(buffer_read(p->device_sightings, 0, p->count, p->sightings, error));
+static lambert_status draw_pilot_samples(job *j, const world *w, gather_plan plan,
+                                         pilot_sample *samples) {
+    const device_buffer *pilots = w->transport->pilots;
+    device_buffer *drawn;
+    TRY(BUFFER_CREATE(&j->scratch.device, &drawn, pilot_sample, pilots->count, NULL, j->error));
+    device_launch launch = world_launch(w, "scout", pilots->count, 2 * PILOT_RAYS);
+    LAUNCH_ARGS(&launch, pilots, VALUE(uint, (uint)pilots->count), VALUE(gather_plan, plan), drawn);
+    TRY(run_on_ranks(&launch, drawn, j->error));
+    return buffer_read(drawn, 0, pilots->count, samples, j->error);
+}
+
+static lambert_status find_in_one_round(job *j, const world *w, gather_plan plan) {
+    const transport *t = w->transport;
+    pilot_sample *samples;
+    TRY(ALLOCATE(&j->scratch.host, samples, t->pilots->count, j->error));
+    TRY(draw_pilot_samples(j, w, plan, samples));
 
     size_t lit = 0, bright = 0;
-    bool aimed = plan.flags & GATHER_GUIDED, later = plan.flags & GATHER_LATER;
-    float threshold = aimed && later ? LATER_CONTRAST : BRIGHT_CONTRAST;
-    for (size_t i = 0; i < p->count; i++) {
-        lit += p->sightings[i].contrast > 0;
-        if (p->sightings[i].contrast > threshold)
-            p->sightings[bright++] = p->sightings[i];
+    bool is_later = plan.flags & GATHER_GUIDED && plan.flags & GATHER_LATER;
+    for (size_t i = 0; i < t->pilots->count; i++) {
+        lit += samples[i].contrast > 0;
+        if (samples[i].contrast > (is_later ? LATER_CONTRAST : BRIGHT_CONTRAST))
+            samples[bright++] = samples[i];
     }
-    s->has_portals = are_worth_aiming_at(p->sightings, bright, lit, plan.flags);
-    if (!s->has_portals)
+    w->lights->has_portals = is_worth_guiding(samples, bright, lit, plan.flags);
+    if (!w->lights->has_portals)
         return LAMBERT_OK;
     portal_set portals;
-    TRY(focus_find(p->sightings, bright, s->mean_free_path_m, s->cell_size_m, &portals, scratch,
-                   error));
-    return buffer_write(s->portals, 0, 1, &portals, error);
+    TRY(portals_fit(samples, bright, t->mean_free_path_m, t->cell_size_m, &portals,
+                    &j->scratch.host, j->error));
+    return buffer_write(w->lights->portals, 0, 1, &portals, j->error);
 }
 
-/* The first round reads clusters, in which even the smallest spot is wide enough to be met. The
- * second aims at what the first found, and reads patches. */
-lambert_status aims_learn(lambert_solution *s, uint flags, workspace *scratch,
-                          lambert_error *error) {
-    patrol p = {.count = s->pilot_count};
-    TRY(BUFFER_CREATE(&scratch->device, &p.device_sightings, pilot_sample, p.count, NULL, error));
-    TRY(ALLOCATE(&scratch->host, p.sightings, p.count, error));
-    gather_plan plan = {.rays = SCOUT_RAYS,
+/* The first round reads clusters, in which even the smallest bright spot is wide enough to be hit.
+ * The second is guided by what the first found, and reads patches. */
+lambert_status portals_find(job *j, const world *w, uint flags) {
+    gather_plan plan = {.rays = PILOT_RAYS,
                         .flags = flags,
                         .spread = LINK_SPREAD,
-                        .seed = solution_seed(s, STREAM_PILOTS)};
-    TRY(scout(s, &p, plan, &scratch->host, error));
-    if (!s->has_portals)
+                        .seed = stream_seed(w->scene, STREAM_PILOTS)};
+    TRY(find_in_one_round(j, w, plan));
+    if (!w->lights->has_portals)
         return LAMBERT_OK;
     plan.flags |= GATHER_GUIDED;
     plan.spread = 0;
     plan.seed++;
-    return scout(s, &p, plan, &scratch->host, error);
+    return find_in_one_round(j, w, plan);
 }
 
-lambert_status aims_for_probes(lambert_solution *s, workspace *scratch, lambert_error *error) {
-    bool bounces = s->scene->solver.bounces != 0;
-    return aims_learn(s, GATHER_SKY | (bounces ? GATHER_REFLECTED : 0), scratch, error);
+lambert_status portals_find_for_receivers(job *j, const world *w) {
+    return portals_find(j, w, GATHER_SKY | (w->scene->solver.bounces != 0 ? GATHER_REFLECTED : 0));
 }

@@ -1,22 +1,16 @@
-/* Finds what gather rays should aim at. Scouts, where the viewpoints look, each report a ray that
- * brought light; where the bright ones crowd together lies a window, a doorway or a sun patch. Aims
- * only steer rays: poor ones cost noise, never bias. */
+/* Path guiding with portals: boxes around the places through which bright rays crowd, such as a
+ * window, a doorway or a sun patch. Pilot samples around the viewpoints find them. Portals only
+ * steer rays, so poor ones cost noise and never bias. */
 #ifndef SIM_RECEIVERS_PORTALS_H
 #define SIM_RECEIVERS_PORTALS_H
 
-#include "sim/solution.h"
+#include "sim/receivers/gather.h"
 
-/* Sets the solution's aims for the light that `flags` names: GATHER_SKY, GATHER_REFLECTED or both.
- */
-lambert_status aims_learn(lambert_solution *solution, uint flags, workspace *scratch,
-                          lambert_error *error);
+/* Sets the portals of the world's lights, for the light that `flags` names: GATHER_SKY,
+ * GATHER_REFLECTED or both. If none are worth using, the last boxes stay in their buffer. */
+lambert_status portals_find(job *j, const world *w, uint flags);
 
-/* The last stage of solving: aims for all the light, as probes will see it. */
-lambert_status aims_for_probes(lambert_solution *solution, workspace *scratch,
-                               lambert_error *error);
-
-static inline uint aims_flag(const lambert_solution *solution) {
-    return solution->has_portals ? GATHER_GUIDED : 0;
-}
+/* The same for all the light of a solved world, as sensors and pictures will gather it. */
+lambert_status portals_find_for_receivers(job *j, const world *w);
 
 #endif

@@ -1,194 +1,234 @@
-/* A sensor's samples are split into several estimates, and doubled until those agree as well as the
- * quality asks. They interleave in one lattice, so their mean is better than their scatter
- * suggests.
+/* Adaptive sampling. A sensor's samples are split into replicas, and doubled until those agree as
+ * well as the quality asks. The replicas interleave in one lattice, so their mean is better than
+ * their scatter suggests.
  *
- * Drawing lamps at random is noisy, and a sensor can afford to ask thousands of them once. So a
- * crowd of lamps is summed, and samples are left only their half shadows. */
+ * Drawing lamps at random is noisy, and a sensor can afford to evaluate thousands of them once. So
+ * many lamps are summed, and only their penumbras are sampled. */
 #include "sim/receivers/sensors.h"
 
-#include "sim/lights/lights.h"
+#include "base/sampling.h"
 #include "sim/receivers/buried.h"
-#include "sim/receivers/gather.h"
-#include "sim/receivers/sensor_offset.h"
-#include "sim/relight/animation.h"
 
 enum { BATCH_RAYS = 64, SENSORS_AT_ONCE = 1 << 14, FEW_SENSORS = 32 };
-enum { MOST_SUMMED_LAMPS = 8192, HALF_SHADOW_SAMPLES = 8 };
+enum { MOST_SUMMED_LAMPS = 8192, PENUMBRA_SAMPLES = 8 };
 
-/* A sensor may be buried if back sides take this share of its view, or if it is dark: just under
- * the next box of a stack it sees hardly any. */
-#define SUSPECT_BACKS 0.02
+/* A sensor may be buried if back sides take this fraction of its view, or if it is dark: just under
+ * the next box of a stack it sees hardly any backs. */
+#define BURIED_BACK_FRACTION 0.02
 
-typedef struct account {
-    double lamp_lux;      /* of the summed lamps */
-    double lux[REPLICAS]; /* of all else */
-} account;
-
-/* The sensors that still need samples. */
-typedef struct roster {
-    size_t count;
-    receiver *receivers;
-    uint *numbers; /* which are their seeds too */
-    account *accounts;
-    estimate *fresh, *half_shadows; /* REPLICAS a sensor */
-} roster;
-
-static lambert_status make_roster(roster *r, size_t sensors, arena *memory, lambert_error *error) {
-    TRY(ALLOCATE(memory, r->receivers, sensors, error));
-    TRY(ALLOCATE(memory, r->numbers, sensors, error));
-    TRY(ALLOCATE(memory, r->accounts, sensors, error));
-    TRY(ALLOCATE(memory, r->fresh, REPLICAS * sensors, error));
-    return ALLOCATE(memory, r->half_shadows, REPLICAS * sensors, error);
+lambert_reading reading_of(const scene_sensor *sensor) {
+    vec3 p = sensor->position, n = sensor->normal;
+    return (lambert_reading){
+        .sensor = sensor->name, .position = {p.x, p.y, p.z}, .normal = {n.x, n.y, n.z}};
 }
 
-static void enrol(roster *r, const scene_sensor *sensors, size_t first, size_t count,
-                  lambert_reading *readings) {
-    r->count = count;
-    for (size_t i = 0; i < count; i++) {
-        const scene_sensor *sensor = &sensors[first + i];
-        vec3 p = sensor->position, n = sensor->normal;
-        r->numbers[i] = (uint)(first + i);
-        r->accounts[i] = (account){0};
-        readings[first + i] = (lambert_reading){
-            .sensor = sensor->name, .position = {p.x, p.y, p.z}, .normal = {n.x, n.y, n.z}};
+/* ---- The sensors' offsets ----
+ * With round numbers, a grid's point falls exactly into the side of a cupboard. Half of its rays
+ * would then start inside, so short test rays look for such walls from four sides. */
+
+enum { WALL_RAYS = 8 };
+
+/* How far from its sensor a test ray starts, in the sensor's ray offsets. */
+#define WALL_RAY_OFFSETS 4
+
+/* The rays come in pairs that pass on either side of the sensor, since it may lie in an edge. */
+static void aim_wall_rays(const mesh *m, const scene_sensor *sensor, ray rays[WALL_RAYS]) {
+    vec3 point = mesh_sensor_point(m, sensor), direction = tangent_of(sensor->normal);
+    double reach = WALL_RAY_OFFSETS * vec_length(vec_sub(point, mesh_point(m, sensor->position)));
+    for (ray *pair = rays; pair < rays + WALL_RAYS; pair += 2) {
+        vec3 start = vec_step(point, direction, -reach),
+             aside = vec_cross(sensor->normal, direction);
+        pair[0] = (ray){pack(vec_step(start, aside, reach / 4)), pack(direction)};
+        pair[1] = (ray){pack(vec_step(start, aside, -reach / 4)), pack(direction)};
+        direction = aside;
     }
 }
 
-/* Takes a sensor's fresh estimates in: they follow the earlier ones, and neighbours in that row are
- * then joined. Returns the standard error. */
-static double update(const roster *r, size_t sensor, bool is_first, lambert_reading *reading) {
-    account *own = &r->accounts[sensor];
+/* The largest front that the point lies in, or NULL. So the back of a cupboard gives way to the
+ * wall behind it. */
+static const triangle_attributes *wall_through(const mesh *m, vec3 point, vec3 normal,
+                                               const ray_result hits[WALL_RAYS]) {
+    const triangle_attributes *largest = NULL;
+    for (const ray_result *hit = hits; hit < hits + WALL_RAYS; hit++) {
+        if (hit->point.side == NONE || hit->point.side & 1)
+            continue;
+        const triangle_attributes *f = &m->attributes[hit->point.side / 2];
+        bool is_wall = fabs(vec_dot(unpack(f->normal), normal)) < 0.5;
+        if (is_wall && fabs(plane_distance(f, point)) < f->ray_offset / 2 &&
+            (!largest || area_of_face(f) > area_of_face(largest)))
+            largest = f;
+    }
+    return largest;
+}
+
+static vec3 step_out_of_walls(const mesh *m, const scene_sensor *sensor,
+                              const ray_result hits[WALL_RAYS]) {
+    vec3 point = mesh_sensor_point(m, sensor);
+    const triangle_attributes *wall;
+    for (int i = 0; i < WALL_RAYS && (wall = wall_through(m, point, sensor->normal, hits)); i++)
+        point =
+            vec_step(point, unpack(wall->normal), wall->ray_offset - plane_distance(wall, point));
+    return point;
+}
+
+static lambert_status place(const job *j, const world *w, const scene_sensor *sensors, size_t count,
+                            uint first_seed, receiver *receivers, arena *scratch) {
+    const mesh *m = &w->geometry->mesh;
+    ray *rays;
+    ray_result *hits;
+    TRY(ALLOCATE(scratch, rays, WALL_RAYS * count, j->error));
+    TRY(ALLOCATE(scratch, hits, WALL_RAYS * count, j->error));
+    for (size_t i = 0; i < count; i++)
+        aim_wall_rays(m, &sensors[i], rays + WALL_RAYS * i);
+    TRY(query_rays(j, w->geometry, w->transport, rays, WALL_RAYS * count, hits));
+    for (size_t i = 0; i < count; i++)
+        receivers[i] = receiver_at(pack(step_out_of_walls(m, &sensors[i], hits + WALL_RAYS * i)),
+                                   pack(sensors[i].normal), first_seed + (uint)i);
+    return LAMBERT_OK;
+}
+
+lambert_status sensors_place(const job *j, const world *w, const scene_sensor *sensors,
+                             size_t count, uint first_seed, receiver *receivers) {
+    arena scratch = {0};
+    lambert_status status = place(j, w, sensors, count, first_seed, receivers, &scratch);
+    arena_release(&scratch);
+    return status;
+}
+
+/* ---- Measuring ---- */
+
+typedef struct accumulator {
+    double lamp_lux;      /* of the summed lamps */
+    double lux[REPLICAS]; /* of all other light */
+} accumulator;
+
+/* The sensors that still need samples. A receiver's seed is the index of its reading. */
+typedef struct active_set {
+    size_t count;
+    receiver *receivers;
+    accumulator *accumulators;
+    estimate *fresh, *penumbras; /* REPLICAS for each sensor */
+} active_set;
+
+/* Appends a sensor's fresh replicas to its earlier ones, and averages neighbours in that row.
+ * Returns the standard error. */
+static double accumulate(const active_set *set, size_t sensor, bool is_first,
+                         lambert_reading *reading) {
+    accumulator *own = &set->accumulators[sensor];
     double row[2 * REPLICAS], backs = 0;
     for (size_t i = 0, at = REPLICAS * sensor; i < REPLICAS; i++, at++) {
-        vec3 fresh = vec_add(unpack(r->fresh[at].lux), unpack(r->half_shadows[at].lux));
         row[i] = own->lux[i];
-        row[REPLICAS + i] = luminance(fresh);
-        backs += r->fresh[at].back_share / REPLICAS;
+        row[REPLICAS + i] =
+            luminance(vec_add(unpack(set->fresh[at].lux), unpack(set->penumbras[at].lux)));
+        backs += set->fresh[at].back_share / REPLICAS;
     }
     for (size_t i = 0; i < REPLICAS; i++)
         own->lux[i] = is_first ? row[REPLICAS + i] : (row[2 * i] + row[2 * i + 1]) / 2;
     reading->lux = greater(own->lamp_lux + replica_mean(own->lux), 0);
-    reading->buried = backs > SUSPECT_BACKS || reading->lux == 0;
+    reading->buried = backs > BURIED_BACK_FRACTION || reading->lux == 0;
     return replica_error(own->lux);
 }
 
-static void dismiss_settled(roster *r, bool is_first, double tolerance, lambert_reading *readings) {
+static void remove_converged(active_set *set, bool is_first, double tolerance,
+                             lambert_reading *readings) {
     size_t kept = 0;
-    for (size_t i = 0; i < r->count; i++) {
-        lambert_reading *reading = &readings[r->numbers[i]];
-        double doubt = update(r, i, is_first, reading);
-        if (doubt <= tolerance * reading->lux)
+    for (size_t i = 0; i < set->count; i++) {
+        lambert_reading *reading = &readings[set->receivers[i].seed];
+        double standard_error = accumulate(set, i, is_first, reading);
+        if (standard_error <= tolerance * reading->lux)
             continue;
-        r->receivers[kept] = r->receivers[i];
-        r->numbers[kept] = r->numbers[i];
-        r->accounts[kept++] = r->accounts[i];
+        set->receivers[kept] = set->receivers[i];
+        set->accumulators[kept++] = set->accumulators[i];
     }
-    r->count = kept;
+    set->count = kept;
 }
 
 static bool has_wide_lamps(const lambert_scene *scene) {
     bool found = false;
-    for (size_t i = 0; i < scene->light_count && !found; i++)
-        found = scene->lights[i].radius_m > 0 || scene->lights[i].opening.length_m > 0 ||
-                scene->lights[i].opening.width_m > 0;
+    for (const scene_light *light = scene->lights; light < scene->lights + scene->light_count;
+         light++)
+        found |= light->radius_m > 0 || light->opening.length_m > 0 || light->opening.width_m > 0;
     return found;
 }
 
-static bool sums_lamps(const lambert_solution *solution) {
-    uint count = solution->light_header.lamp_count;
+static bool sums_lamps(const world *w) {
+    uint count = w->lights->header.lamp_count;
     return count > ENUMERATED_LAMPS && count <= MOST_SUMMED_LAMPS;
 }
 
-static lambert_status sum_lamps(const lambert_solution *solution, const roster *r,
-                                lambert_error *error) {
-    probe_job job = {r->count,
-                     r->receivers,
-                     r->numbers,
-                     {.sampled = SUMMED_LAMPS / 2},
-                     .batches = (uint)divide_up(solution->light_header.lamp_count, SUMMED_LAMPS),
-                     .kernel = "sum_lamps"};
-    TRY(probes_gather(solution, &job, r->fresh, error));
-    for (size_t i = 0; i < r->count; i++)
-        r->accounts[i].lamp_lux = luminance(unpack(r->fresh[i].lux));
+static lambert_status sum_lamps(const job *j, const world *w, const active_set *set) {
+    gather_request request = {set->count,
+                              set->receivers,
+                              {.sampled = SUMMED_LAMPS / 2},
+                              .batches =
+                                  (uint)divide_up(w->lights->header.lamp_count, SUMMED_LAMPS),
+                              .kernel = "sum_lamps"};
+    TRY(gather_estimates(j, w, &request, set->fresh));
+    for (size_t i = 0; i < set->count; i++)
+        set->accumulators[i].lamp_lux = luminance(unpack(set->fresh[i].lux));
     return LAMBERT_OK;
 }
 
-static lambert_status sample_penumbras(const lambert_solution *solution, const roster *r,
-                                       probe_job job, lambert_error *error) {
-    job.kernel = "sample_penumbras";
-    job.plan = (gather_plan){.sampled = HALF_SHADOW_SAMPLES, .seed = job.plan.seed};
-    return probes_gather(solution, &job, r->half_shadows, error);
+static lambert_status sample_penumbras(const job *j, const world *w, const active_set *set,
+                                       gather_request request) {
+    request.kernel = "sample_penumbras";
+    request.plan = (gather_plan){.sampled = PENUMBRA_SAMPLES, .seed = request.plan.seed};
+    return gather_estimates(j, w, &request, set->penumbras);
 }
 
-static gather_plan plan_sensors(const lambert_solution *solution) {
-    gather_plan plan =
-        plan_rays(solution, GATHER_SKY | GATHER_REFLECTED, BATCH_RAYS, STREAM_SENSORS);
-    plan.rays = BATCH_RAYS; /* even if they bring no light, they tell whether it is buried */
-    /* With few samples of a disc, all estimates could agree on full shadow at its edge. */
-    const lambert_scene *scene = solution->scene;
-    bool has_discs = luminance(scene->sun.illuminance) > 0 || has_wide_lamps(scene);
-    plan.enumerated = !has_enumerated_lights(solution) ? 0 : has_discs ? BATCH_RAYS / 2 : 1;
-    plan.sampled = has_sampled_lights(solution) ? BATCH_RAYS / 2 : 0;
+static gather_plan plan_sensors(const world *w) {
+    gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, BATCH_RAYS, STREAM_SENSORS);
+    plan.rays = BATCH_RAYS; /* even rays that bring no light tell whether the sensor is buried */
+    /* With few samples of a disc, all replicas could agree on full shadow at its edge. */
+    bool has_discs = luminance(w->scene->sun.illuminance) > 0 || has_wide_lamps(w->scene);
+    plan.enumerated = !has_enumerated_lights(w->lights) ? 0 : has_discs ? BATCH_RAYS / 2 : 1;
+    plan.sampled = has_sampled_lights(w->lights) ? BATCH_RAYS / 2 : 0;
     return plan;
 }
 
-static lambert_status settle(const lambert_solution *solution, roster *r, lambert_reading *readings,
-                             lambert_error *error) {
-    const quality_preset *e = &solution->preset;
-    double tolerance = r->count <= FEW_SENSORS ? e->few_sensor_error : e->sensor_error;
-    probe_job job = {.receivers = r->receivers,
-                     .seeds = r->numbers,
-                     .plan = plan_sensors(solution),
-                     .batches = REPLICAS * e->least_batches,
-                     .in_replicas = true};
-    if (sums_lamps(solution)) {
-        job.plan.flags |= GATHER_NO_LAMPS;
-        job.plan.sampled *= solution->light_header.emitter_count > 0;
+static lambert_status converge(const job *j, const world *w, active_set *set,
+                               lambert_reading *readings) {
+    const quality_preset *preset = &w->preset;
+    double tolerance = set->count <= FEW_SENSORS ? preset->few_sensor_error : preset->sensor_error;
+    gather_request request = {.receivers = set->receivers,
+                              .plan = plan_sensors(w),
+                              .batches = REPLICAS * preset->least_batches,
+                              .in_replicas = true};
+    if (sums_lamps(w)) {
+        TRY(sum_lamps(j, w, set));
+        request.plan.flags |= GATHER_NO_LAMPS;
+        request.plan.sampled *= w->lights->header.emitter_count > 0;
     }
-    bool has_half_shadows = sums_lamps(solution) && has_wide_lamps(solution->scene);
-    while (r->count > 0 && job.first_batch < REPLICAS * e->most_batches) {
-        job.count = r->count;
-        TRY(probes_gather(solution, &job, r->fresh, error));
-        if (has_half_shadows)
-            TRY(sample_penumbras(solution, r, job, error));
-        dismiss_settled(r, job.first_batch == 0, tolerance, readings);
-        job.first_batch += job.batches;
-        job.batches = job.first_batch;
+    bool has_penumbras = sums_lamps(w) && has_wide_lamps(w->scene);
+    while (set->count > 0 && request.first_batch < REPLICAS * preset->most_batches) {
+        request.count = set->count;
+        TRY(gather_estimates(j, w, &request, set->fresh));
+        if (has_penumbras)
+            TRY(sample_penumbras(j, w, set, request));
+        remove_converged(set, request.first_batch == 0, tolerance, readings);
+        request.first_batch += request.batches;
+        request.batches = request.first_batch;
     }
     return LAMBERT_OK;
 }
 
-static lambert_status measure(const lambert_solution *solution, const scene_sensor *sensors,
-                              size_t count, lambert_reading *readings, arena *scratch,
-                              lambert_error *error) {
-    roster r;
-    TRY(make_roster(&r, min_size(count, SENSORS_AT_ONCE), scratch, error));
-    for (size_t first = 0; first < count; first += SENSORS_AT_ONCE) {
-        report_progress(&solution->options.listener, "sensors", (double)first / (double)count);
-        size_t some = min_size(SENSORS_AT_ONCE, count - first);
-        TRY(footing_find(solution, sensors + first, some, r.receivers, error));
-        enrol(&r, sensors, first, some, readings);
-        if (sums_lamps(solution))
-            TRY(sum_lamps(solution, &r, error));
-        TRY(settle(solution, &r, readings, error));
+lambert_status sensors_measure(job *j, const world *w, const scene_sensor *sensors, size_t count,
+                               lambert_reading *readings) {
+    active_set set;
+    size_t most = min_size(count, SENSORS_AT_ONCE);
+    TRY(ALLOCATE(&j->scratch.host, set.receivers, most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.accumulators, most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.fresh, REPLICAS * most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.penumbras, REPLICAS * most, j->error));
+    for (size_t first = 0; first < count; first += most) {
+        job_progress(j, (double)first / (double)count);
+        set.count = min_size(most, count - first);
+        TRY(sensors_place(j, w, sensors + first, set.count, (uint)first, set.receivers));
+        for (size_t i = 0; i < set.count; i++) {
+            set.accumulators[i] = (accumulator){0};
+            readings[first + i] = reading_of(&sensors[first + i]);
+        }
+        TRY(converge(j, w, &set, readings));
     }
-    return burial_confirm(solution, plan_sensors(solution), readings, count, error);
-}
-
-lambert_status sensors_read(lambert_solution *solution, const scene_sensor *sensors, size_t count,
-                            lambert_reading *readings, lambert_error *error) {
-    stage step = stage_begin(solution, "sensors");
-    return stage_end(&step, measure(solution, sensors, count, readings, &step.scratch.host, error),
-                     error);
-}
-
-lambert_status lambert_measure(lambert_solution *solution, lambert_reading *readings,
-                               lambert_error *error) {
-    const lambert_scene *scene = solution->scene;
-    TRY(animation_light(solution, PART_ALL, error));
-    return sensors_read(solution, scene->sensors, scene->sensor_count, readings, error);
-}
-
-double lambert_solution_sky_lux(const lambert_solution *solution) {
-    return scene_sky_lux(solution->scene);
+    return confirm_buried(j, w, plan_sensors(w), readings, count);
 }

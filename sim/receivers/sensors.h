@@ -1,10 +1,18 @@
-/* Illuminance at single points, to the accuracy that the quality asks. */
+/* The illuminance at sensors, to the standard error that the quality asks for. */
 #ifndef SIM_RECEIVERS_SENSORS_H
 #define SIM_RECEIVERS_SENSORS_H
 
-#include "sim/solution.h"
+#include "sim/receivers/gather.h"
 
-lambert_status sensors_read(lambert_solution *solution, const scene_sensor *sensors, size_t count,
-                            lambert_reading *readings, lambert_error *error);
+lambert_status sensors_measure(job *j, const world *w, const scene_sensor *sensors, size_t count,
+                               lambert_reading *readings);
+
+/* Sets where each sensor's rays start: just clear of a surface on which it lies, and in front of a
+ * wall in which it stands. The seeds count up from `first_seed`. */
+lambert_status sensors_place(const job *j, const world *w, const scene_sensor *sensors,
+                             size_t count, uint first_seed, receiver *receivers);
+
+/* A reading of 0 lx. */
+lambert_reading reading_of(const scene_sensor *sensor);
 
 #endif

@@ -1,55 +1,45 @@
-/* The light of an animated scene. Patches and links serve all frames, and light adds up: so the
- * sources that never change are solved for once, and only the others for each frame. No frame's
- * result depends on the frames before it. */
+/* The light of an animated scene. One transport serves all frames, and light is linear: the sources
+ * that never change are solved once, and only the others for each frame. No frame's result depends
+ * on the frames before it. */
 #ifndef SIM_RELIGHT_ANIMATION_H
 #define SIM_RELIGHT_ANIMATION_H
 
 #include "sim/relight/basis.h"
+#include "sim/solve.h"
 
-typedef enum light_part {
-    PART_NONE,
-    PART_ALL,
-    PART_STILL,
-    PART_MOVING,
-    PART_MEAN, /* of the moving part over the whole animation */
-} light_part;
+/* One lighting of the animation, solved when it is first asked for. */
+typedef struct animation_part {
+    const lambert_scene *frame; /* retained: the one that it was solved for, or NULL */
+    lights lights;
+    radiosity radiosity;
+} animation_part;
 
-/* Its memory is the solution's. */
 typedef struct animation {
-    const lambert_scene *keyed; /* as the user gave it */
-    lambert_scene *posed;       /* the solution's scene since the first seek */
+    simulation *simulation; /* its scene has the keys; its own lights and radiosity stay empty */
+    workspace memory;
+    bool *lamp_changes, sun_changes, sky_changes;
+    bool has_fixed, has_changing; /* sources */
+    scene_light *lamps;           /* room for those of one part */
 
-    bool *lamp_moves, sun_moves, sky_moves; /* or changes in any other way */
-    bool has_still, has_moving;
-    scene_light *lamps; /* room for those of one part */
-
-    layer_set layers;              /* of the moving part */
-    device_buffer *still;          /* by patch, lx: direct light; NULL until it is needed */
-    device_buffer *direct, *spare; /* the same of the part that is lit, and working room */
-    light_part lit;
-
-    /* What pictures keep between frames. */
-    struct reel *reel;
-    void (*release_reel)(struct reel *reel);
+    basis basis;                 /* of the changing sources */
+    device_buffer *fixed_direct; /* by patch, lx; NULL until it is needed */
+    device_buffer *sum;          /* by patch, for working */
+    animation_part whole, fixed, changing, mean;
 } animation;
 
-/* For a solution that has its links. It gets its light when that is first asked for. */
-lambert_status animation_create(lambert_solution *solution, workspace *scratch,
-                                lambert_error *error);
+/* For a simulation that has its transport. The animation needs animation_release even on failure.
+ */
+lambert_status animation_create(job *j, simulation *s, animation *a);
 void animation_release(animation *a);
 
-/* Solves for a part of the present frame's light, and selects its sources. */
-lambert_status animation_light(lambert_solution *solution, light_part part, lambert_error *error);
+/* These give the solved world of a frame, which is the scene at that frame: with all its sources,
+ * with those that never change, or with the others. A world stays valid until the same function is
+ * called for another lighting. They run stages of their own. */
+lambert_status animation_solve_frame(job *j, animation *a, const lambert_scene *frame, world *w);
+lambert_status animation_solve_fixed(job *j, animation *a, const lambert_scene *frame, world *w);
+lambert_status animation_solve_changing(job *j, animation *a, const lambert_scene *frame, world *w);
 
-/* Whether a camera is where it was a frame ago, or will be in the next. */
-lambert_status camera_stands(const lambert_scene *scene, size_t camera, bool *stands,
-                             lambert_error *error);
-
-/* Number `index` of `count` frames, evenly from the first key to the last. */
-static inline long sampled_frame(const lambert_scene *scene, size_t index, size_t count) {
-    double first = (double)scene->key_frames[0];
-    double last = (double)scene->key_frames[scene->key_frame_count - 1];
-    return lround(first + (last - first) * (double)index / (double)(count - 1));
-}
+/* The mean of the changing light over the whole animation. Of its lights it has only the sky. */
+lambert_status animation_solve_mean(job *j, animation *a, const lambert_scene *frame, world *w);
 
 #endif

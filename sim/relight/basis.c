@@ -6,213 +6,209 @@
 
 static const vec3 white = {1, 1, 1};
 
-static void tint_layer(layer *l, vec3 color) {
-    l->tint[0] = (vec3){color.x, 0, 0};
-    l->tint[1] = (vec3){0, color.y, 0};
-    l->tint[2] = (vec3){0, 0, color.z};
+static void set_color(basis_entry *entry, vec3 color) {
+    entry->colors[0] = (vec3){color.x, 0, 0};
+    entry->colors[1] = (vec3){0, color.y, 0};
+    entry->colors[2] = (vec3){0, 0, color.z};
 }
 
-bool layer_is_lit(const layer *l) {
-    return luminance(vec_add(vec_add(l->tint[0], l->tint[1]), l->tint[2])) > 0;
+bool basis_entry_is_lit(const basis_entry *entry) {
+    return luminance(vec_add(vec_add(entry->colors[0], entry->colors[1]), entry->colors[2])) > 0;
 }
 
-/* ---- Following the sources ---- */
+void basis_release(basis *b) {
+    for (size_t i = 0; i < BASIS_SIZE; i++)
+        lights_release(&b->entries[i].unit);
+    workspace_release(&b->memory);
+}
 
-/* Gives a lamp the next layer, or a later one that already holds its beam. */
-static void set_apart(layer_set *set, const scene_light *light) {
-    layer *own = &set->layers[LAYER_LAMPS + set->lamp_count++], *found = own;
-    while (found < set->layers + LAYER_COUNT && !same_beam(&found->light, light))
+/* ---- Following the lighting ---- */
+
+/* Gives a lamp the next entry. If a later entry already holds the lamp's beam, the two swap. */
+static void give_entry(basis *b, const scene_light *light) {
+    basis_entry *own = &b->entries[BASIS_LAMPS + b->lamp_count++], *found = own;
+    while (found < b->entries + BASIS_SIZE && !same_beam(&found->lamp, light))
         found++;
-    if (found < set->layers + LAYER_COUNT) {
-        layer held = *own;
+    if (found < b->entries + BASIS_SIZE) {
+        basis_entry held = *own;
         *own = *found;
         *found = held;
     } else {
         own->rounds = 0;
     }
-    own->light = *light;
-    tint_layer(own, light->intensity);
+    own->lamp = *light;
+    set_color(own, light->intensity);
 }
 
-/* Whether the sources have all of the crowd, in order, and few enough lamps besides. */
-static bool keeps_crowd(const layer_set *set, const sources *now) {
+/* Whether the lighting has all the remaining lamps, in order, and few enough others. */
+static bool keeps_remaining(const basis *b, const lighting *now) {
     size_t found = 0;
-    for (size_t i = 0; i < now->light_count && found < set->crowd_count; i++)
-        found += same_light(&now->lights[i], &set->crowd[found]);
-    return found == set->crowd_count && now->light_count - found <= ENUMERATED_LAMPS;
+    for (size_t i = 0; i < now->lamp_count && found < b->remaining_count; i++)
+        found += same_light(&now->lamps[i], &b->remaining[found]);
+    return found == b->remaining_count && now->lamp_count - found <= ENUMERATED_LAMPS;
 }
 
-static bool was_edited(const sources *now, const sources *before, size_t light) {
-    return before && (light >= before->light_count ||
-                      !same_light(&now->lights[light], &before->lights[light]));
+static bool was_edited(const lighting *now, const lighting *before, size_t index) {
+    return before &&
+           (index >= before->lamp_count || !same_light(&now->lamps[index], &before->lamps[index]));
 }
 
-/* The lamps that were just edited stay out of it, if they are few: they will be edited again. */
-static lambert_status form_crowd(layer_set *set, const sources *now, const sources *before,
-                                 lambert_error *error) {
-    size_t count = now->light_count > ENUMERATED_LAMPS ? now->light_count : 0, edited = 0;
-    set->layers[LAYER_CROWD].rounds = 0;
-    set->crowd_count = 0;
-    TRY(RESERVE(&set->solution->kept.host, set->crowd, count + 1, error));
+/* The lamps that were just edited are left out, if they are few: they will be edited again. */
+static lambert_status choose_remaining(basis *b, const lighting *now, const lighting *before,
+                                       lambert_error *error) {
+    size_t count = now->lamp_count > ENUMERATED_LAMPS ? now->lamp_count : 0, edited = 0;
+    b->entries[BASIS_REMAINING_LAMPS].rounds = 0;
+    b->remaining_count = 0;
+    TRY(RESERVE(&b->memory.host, b->remaining, count + 1, error));
     for (size_t i = 0; i < count; i++)
         edited += was_edited(now, before, i);
     for (size_t i = 0; i < count; i++)
         if (edited > ENUMERATED_LAMPS || !was_edited(now, before, i))
-            set->crowd[set->crowd_count++] = now->lights[i];
+            b->remaining[b->remaining_count++] = now->lamps[i];
     return LAMBERT_OK;
 }
 
-static lambert_status follow_lamps(layer_set *set, const sources *now, const sources *before,
+static lambert_status follow_lamps(basis *b, const lighting *now, const lighting *before,
                                    lambert_error *error) {
-    if (!keeps_crowd(set, now) || (set->crowd_count && now->light_count <= ENUMERATED_LAMPS))
-        TRY(form_crowd(set, now, before, error));
-    tint_layer(&set->layers[LAYER_CROWD], set->crowd_count ? white : (vec3){0});
-    set->lamp_count = 0;
-    for (size_t i = 0, crowded = 0; i < now->light_count; i++) {
-        if (crowded < set->crowd_count && same_light(&now->lights[i], &set->crowd[crowded]))
-            set->crowd[crowded++] = now->lights[i]; /* its luminaire may have been read anew */
+    if (!keeps_remaining(b, now) || (b->remaining_count && now->lamp_count <= ENUMERATED_LAMPS))
+        TRY(choose_remaining(b, now, before, error));
+    set_color(&b->entries[BASIS_REMAINING_LAMPS], b->remaining_count ? white : (vec3){0});
+    b->lamp_count = 0;
+    for (size_t i = 0, next = 0; i < now->lamp_count; i++) {
+        if (next < b->remaining_count && same_light(&now->lamps[i], &b->remaining[next]))
+            b->remaining[next++] = now->lamps[i]; /* its luminaire may have been read anew */
         else
-            set_apart(set, &now->lights[i]);
+            give_entry(b, &now->lamps[i]);
     }
-    for (size_t i = LAYER_LAMPS + set->lamp_count; i < LAYER_COUNT; i++)
-        tint_layer(&set->layers[i], (vec3){0});
+    for (size_t i = BASIS_LAMPS + b->lamp_count; i < BASIS_SIZE; i++)
+        set_color(&b->entries[i], (vec3){0});
     return LAMBERT_OK;
 }
 
-lambert_status layers_follow(layer_set *set, const sources *now, const sources *before,
-                             lambert_error *error) {
-    layer *sky = &set->layers[LAYER_SKY], *sun = &set->layers[LAYER_SUN];
-    if (!same_pattern(&set->pattern, &now->sky.pattern))
+lambert_status basis_follow(basis *b, const lighting *now, const lighting *before,
+                            lambert_error *error) {
+    basis_entry *sky = &b->entries[BASIS_SKY], *sun = &b->entries[BASIS_SUN];
+    if (!same_pattern(&b->pattern, &now->sky.pattern))
         sky->rounds = 0;
-    set->pattern = now->sky.pattern;
-    sky->tint[0] = now->sky.zenith;
-    sky->tint[1] = now->sky.horizon;
-    sky->tint[2] = now->sky.ground;
+    b->pattern = now->sky.pattern;
+    sky->colors[0] = now->sky.zenith;
+    sky->colors[1] = now->sky.horizon;
+    sky->colors[2] = now->sky.ground;
 
-    if (!same_vec(sun->light.direction, now->sun.direction))
+    if (!same_vec(sun->lamp.direction, now->sun.direction))
         sun->rounds = 0;
-    sun->light.direction = now->sun.direction;
-    tint_layer(sun, now->sun.illuminance);
+    sun->lamp.direction = now->sun.direction;
+    set_color(sun, now->sun.illuminance);
 
-    bool emits = now->emitters && set->solution->emitter_count > 0;
-    tint_layer(&set->layers[LAYER_EMITTERS], emits ? white : (vec3){0});
-    return follow_lamps(set, now, before, error);
+    set_color(&b->entries[BASIS_EMITTERS], now->has_emitters ? white : (vec3){0});
+    return follow_lamps(b, now, before, error);
 }
 
-/* ---- Casting ---- */
+/* ---- Casting rays ---- */
 
-/* The sky's lanes are its zenith, horizon and ground, so the sun may change the ground for free. */
-static sources unit_sources(const layer_set *set, size_t index, scene_light *lamp_room) {
+/* The sky's three components are its zenith, horizon and ground, so a moving sun changes the ground
+ * without rays. A single lamp is copied to `unit_lamp`. */
+static lighting unit_lighting(const basis *b, size_t index, scene_light *unit_lamp) {
     switch (index) {
-    case LAYER_SKY:
-        return (sources){.sky = {.zenith = {1, 0, 0},
-                                 .horizon = {0, 1, 0},
-                                 .ground = {0, 0, 1},
-                                 .pattern = set->pattern}};
-    case LAYER_EMITTERS:
-        return (sources){.emitters = true};
-    case LAYER_CROWD:
-        return (sources){.lights = set->crowd, .light_count = set->crowd_count};
-    case LAYER_SUN:
-        return (sources){.sun = {set->layers[index].light.direction, white}};
+    case BASIS_SKY:
+        return (lighting){.sky = {.zenith = {1, 0, 0},
+                                  .horizon = {0, 1, 0},
+                                  .ground = {0, 0, 1},
+                                  .pattern = b->pattern}};
+    case BASIS_EMITTERS:
+        return (lighting){.has_emitters = true};
+    case BASIS_REMAINING_LAMPS:
+        return (lighting){.lamps = b->remaining, .lamp_count = b->remaining_count};
+    case BASIS_SUN:
+        return (lighting){.sun = {b->entries[index].lamp.direction, white}};
     default:
-        *lamp_room = set->layers[index].light;
-        lamp_room->intensity = white;
-        return (sources){.lights = lamp_room, .light_count = 1};
+        *unit_lamp = b->entries[index].lamp;
+        unit_lamp->intensity = white;
+        return (lighting){.lamps = unit_lamp, .lamp_count = 1};
     }
 }
 
-lambert_status layers_select(const layer_set *set, size_t index, lambert_error *error) {
-    scene_light lamp_room;
-    sources unit = unit_sources(set, index, &lamp_room);
-    return sources_select(set->solution, &unit, error);
+static lambert_status restart_entry(job *j, const world *w, basis *b, size_t index) {
+    basis_entry *entry = &b->entries[index];
+    entry->version = ++b->versions;
+    b->memory.device.device = j->device;
+    TRY(entry->lux ? buffer_clear(entry->lux, j->error)
+                   : BUFFER_CREATE(&b->memory.device, &entry->lux, float4,
+                                   w->transport->patch_count, NULL, j->error));
+    scene_light unit_lamp;
+    return lights_upload(j, w->scene, w->geometry, unit_lighting(b, index, &unit_lamp),
+                         &entry->unit);
 }
 
-static lambert_status cast_rounds(layer_set *set, size_t index, row_range rounds,
-                                  workspace *scratch, lambert_error *error) {
-    lambert_solution *s = set->solution;
-    layer *l = &set->layers[index];
-    if (!l->lux)
-        TRY(BUFFER_CREATE(&s->kept.device, &l->lux, float4, s->patch_count, NULL, error));
-    else if (rounds.first == 0)
-        TRY(buffer_clear(l->lux, error));
+static lambert_status cast_rounds(job *j, world w, basis *b, size_t index, row_range rounds) {
     if (rounds.first == 0)
-        l->edition = ++set->editions;
-    TRY(layers_select(set, index, error));
-    return direct_add(s, rounds, l->lux, scratch, error);
+        TRY(restart_entry(j, &w, b, index));
+    w.lights = &b->entries[index].unit;
+    return direct_light_add(j, &w, rounds, b->entries[index].lux);
 }
 
-/* As many rounds as took that long the last time. A failure leaves the layer empty. */
-static lambert_status advance_layer(layer_set *set, size_t index, double seconds,
-                                    lambert_error *error) {
-    layer *l = &set->layers[index];
-    double affordable = l->round_seconds > 0 ? seconds / l->round_seconds : 1;
-    affordable = isinf(seconds) ? CELL_POINTS : affordable;
-    row_range rounds = {l->rounds, (uint)clamp(affordable, 1, CELL_POINTS - l->rounds)};
-    l->rounds = 0;
-    stage step = stage_begin(set->solution, "direct");
-    TRY(stage_end(&step, cast_rounds(set, index, rounds, &step.scratch, error), error));
-    l->rounds = rounds.first + rounds.count;
-    l->round_seconds = (now_s() - step.started_s) / rounds.count;
+/* Casts as many rounds as took that long the last time. A failure leaves the entry empty. */
+static lambert_status advance_entry(job *j, const world *w, basis *b, size_t index,
+                                    double seconds) {
+    basis_entry *entry = &b->entries[index];
+    double affordable = isinf(seconds)             ? CELL_POINTS
+                        : entry->round_seconds > 0 ? seconds / entry->round_seconds
+                                                   : 1;
+    row_range rounds = {entry->rounds, (uint)clamp(affordable, 1, CELL_POINTS - entry->rounds)};
+    entry->rounds = 0;
+    TRY(STAGE(j, "direct", cast_rounds(j, *w, b, index, rounds)));
+    entry->rounds = rounds.first + rounds.count;
+    entry->round_seconds = j->stage_seconds / rounds.count;
     return LAMBERT_OK;
 }
 
-/* The lit layer with the fewest rounds, or LAYER_COUNT if all are complete. */
-static size_t neediest(const layer_set *set, size_t *unfinished) {
-    size_t found = LAYER_COUNT;
+/* The lit entry with the fewest rounds, among the `unfinished` ones. */
+static size_t least_advanced(const basis *b, size_t *unfinished) {
+    size_t found = BASIS_SIZE;
     *unfinished = 0;
-    for (size_t i = 0; i < LAYER_COUNT; i++) {
-        const layer *l = &set->layers[i];
-        if (!layer_is_lit(l) || l->rounds == CELL_POINTS)
+    for (size_t i = 0; i < BASIS_SIZE; i++) {
+        const basis_entry *entry = &b->entries[i];
+        if (!basis_entry_is_lit(entry) || entry->rounds == CELL_POINTS)
             continue;
-        if ((*unfinished)++ == 0 || l->rounds < set->layers[found].rounds)
+        if ((*unfinished)++ == 0 || entry->rounds < b->entries[found].rounds)
             found = i;
     }
     return found;
 }
 
-uint layers_rounds(const layer_set *set) {
-    size_t unfinished, index = neediest(set, &unfinished);
-    return unfinished ? set->layers[index].rounds : CELL_POINTS;
+uint basis_rounds(const basis *b) {
+    size_t unfinished, index = least_advanced(b, &unfinished);
+    return unfinished ? b->entries[index].rounds : CELL_POINTS;
 }
 
-lambert_status layers_advance(layer_set *set, double until_s, lambert_error *error) {
-    for (bool first = true;; first = false) {
-        size_t unfinished, index = neediest(set, &unfinished);
+lambert_status basis_advance(job *j, const world *w, double deadline_s, basis *b) {
+    for (bool is_first = true;; is_first = false) {
+        size_t unfinished, index = least_advanced(b, &unfinished);
         if (unfinished == 0)
             return LAMBERT_OK;
-        const layer *l = &set->layers[index];
-        double left = until_s - now_s();
-        if (!first && l->rounds > 0 && l->round_seconds > left)
+        const basis_entry *entry = &b->entries[index];
+        double left_s = deadline_s - now_s();
+        if (!is_first && entry->rounds > 0 && entry->round_seconds > left_s)
             return LAMBERT_OK;
-        TRY(advance_layer(set, index, left / (double)unfinished, error));
+        TRY(advance_entry(j, w, b, index, left_s / (double)unfinished));
     }
 }
 
-/* ---- Mixing ---- */
+/* ---- Summing ---- */
 
-static lambert_status add_layer(const lambert_solution *s, const layer *l,
-                                const device_buffer *total, lambert_error *error) {
-    if (!layer_is_lit(l) || l->rounds == 0)
-        return LAMBERT_OK;
-    return add_tinted(s, l->lux, l->tint, (double)CELL_POINTS / l->rounds, total, error);
-}
-
-lambert_status layers_mix(const layer_set *set, device_buffer *sampled, device_buffer *total,
-                          lambert_error *error) {
-    TRY(buffer_clear(sampled, error));
-    for (size_t i = 0; i < LAYER_SUN; i++)
-        TRY(add_layer(set->solution, &set->layers[i], sampled, error));
-    TRY(buffer_copy(total, sampled, set->solution->patch_count, error));
-    for (size_t i = LAYER_SUN; i < LAYER_COUNT; i++)
-        TRY(add_layer(set->solution, &set->layers[i], total, error));
+lambert_status basis_add(const job *j, const transport *t, const basis *b, size_t first, size_t end,
+                         const device_buffer *lux) {
+    for (const basis_entry *entry = b->entries + first; entry < b->entries + end; entry++)
+        if (basis_entry_is_lit(entry) && entry->rounds > 0)
+            TRY(add_light(j, t, entry->lux, entry->colors, (double)CELL_POINTS / entry->rounds,
+                          lux));
     return LAMBERT_OK;
 }
 
-hard_lights layers_hard_lights(const layer_set *set) {
-    hard_lights found = {.sun = set->solution->scene->sun};
-    for (size_t i = LAYER_LAMPS; i < LAYER_COUNT; i++)
-        if (layer_is_lit(&set->layers[i]))
-            found.lamps[found.lamp_count++] = set->layers[i].light;
+enumerated_lights basis_enumerated_lights(const basis *b, const lambert_scene *scene) {
+    enumerated_lights found = {.sun = scene->sun};
+    for (size_t i = BASIS_LAMPS; i < BASIS_SIZE; i++)
+        if (basis_entry_is_lit(&b->entries[i]))
+            found.lamps[found.lamp_count++] = b->entries[i].lamp;
     return found;
 }

@@ -1,73 +1,75 @@
-/* Direct light, kept apart by source. Light adds up and scales, so an edit casts rays only for what
- * it moved: dimming, tinting and switching a lamp, the sun or the sky cast none. */
+/* A per-light basis: the patches' direct light, kept for a unit of each source. Light is linear in
+ * its sources, so an edit casts rays only for what it moved. Dimming, tinting and switching a lamp,
+ * the sun or the sky cast none. */
 #ifndef SIM_RELIGHT_BASIS_H
 #define SIM_RELIGHT_BASIS_H
 
-#include "sim/lights/lights.h"
+#include "sim/receivers/gather.h"
 
-/* From the sun on they cast hard shadows. Past ENUMERATED_LAMPS lamps, only those last edited have
- * a layer each, and the others are the crowd. */
+/* The entries from the sun on are enumerated lights. Beyond ENUMERATED_LAMPS lamps, only those last
+ * edited have an entry each, and the remaining ones share one. */
 enum {
-    LAYER_SKY,
-    LAYER_EMITTERS,
-    LAYER_CROWD,
-    LAYER_SUN,
-    LAYER_LAMPS,
-    LAYER_COUNT = LAYER_LAMPS + ENUMERATED_LAMPS
+    BASIS_SKY,
+    BASIS_EMITTERS,
+    BASIS_REMAINING_LAMPS,
+    BASIS_SUN,
+    BASIS_LAMPS,
+    BASIS_SIZE = BASIS_LAMPS + ENUMERATED_LAMPS
 };
 
-typedef struct layer {
-    device_buffer *lux; /* by patch: the share of the rounds so far; NULL until it is first lit */
-    uint rounds;        /* see direct_add */
-    uint64_t edition;   /* new whenever its rounds start again */
+typedef struct basis_entry {
+    scene_light lamp; /* or the sun's direction */
+    vec3 colors[3];   /* the scene's light for a unit in each component of `lux` */
+
+    lights unit;        /* the source on the device, from the first round on */
+    device_buffer *lux; /* by patch: the part of the rounds so far */
+    uint rounds;        /* of direct_light_add */
+    uint64_t version;   /* new whenever the rounds start again */
     double round_seconds;
-    vec3 tint[3];      /* the scene's light for one unit in each of its lanes */
-    scene_light light; /* of a lamp; of the sun, the direction */
-} layer;
+} basis_entry;
 
-bool layer_is_lit(const layer *l);
+bool basis_entry_is_lit(const basis_entry *entry);
 
-/* Start from {.solution = solution}. Its buffers are the solution's. */
-typedef struct layer_set {
-    lambert_solution *solution;
-    layer layers[LAYER_COUNT];
-    sky_pattern pattern; /* of the sky's layer */
-    size_t lamp_count;   /* with a layer each */
-    size_t crowd_count;
-    scene_light *crowd;
-    uint64_t editions; /* so far */
-} layer_set;
+/* Zeroed, it is dark and ready. */
+typedef struct basis {
+    workspace memory;
+    basis_entry entries[BASIS_SIZE];
+    sky_pattern pattern; /* of the sky's entry */
+    size_t lamp_count;   /* with an entry each */
+    size_t remaining_count;
+    scene_light *remaining;
+    uint64_t versions; /* so far */
+} basis;
 
-/* `before` is what was last followed, or NULL. */
-lambert_status layers_follow(layer_set *set, const sources *now, const sources *before,
-                             lambert_error *error);
+void basis_release(basis *b);
 
-static inline void layers_forget_emitters(layer_set *set) {
-    set->layers[LAYER_EMITTERS].rounds = 0;
+/* Takes up a lighting, and keeps what it can. `before` is the last one, or NULL. */
+lambert_status basis_follow(basis *b, const lighting *now, const lighting *before,
+                            lambert_error *error);
+
+static inline void basis_forget_emitters(basis *b) {
+    b->entries[BASIS_EMITTERS].rounds = 0;
 }
 
-/* Of the layer that has had the fewest; CELL_POINTS when all are complete. */
-uint layers_rounds(const layer_set *set);
+/* The rounds of the entry that has had the fewest; CELL_POINTS when all are complete. */
+uint basis_rounds(const basis *b);
 
-/* Later kernels see the unit source of one layer alone. */
-lambert_status layers_select(const layer_set *set, size_t index, lambert_error *error);
+/* Adds rounds until about the deadline, and at least one to an entry that has none. With
+ * NO_DEADLINE the result does not depend on the clock. The world's own lights are not used. Runs
+ * stages of its own. */
+lambert_status basis_advance(job *j, const world *w, double deadline_s, basis *b);
 
-/* Adds rounds until about that time, and at least one to a layer that has none. Given for ever, it
- * casts each layer in one go, so that the result does not depend on the clock. */
-lambert_status layers_advance(layer_set *set, double until_s, lambert_error *error);
+/* Queues the work that adds the light of some entries, from `first` to before `end`, to `lux`. */
+lambert_status basis_add(const job *j, const transport *t, const basis *b, size_t first, size_t end,
+                         const device_buffer *lux);
 
-/* Queues the work that sets `total` to all the light, and `sampled` to that without hard shadows.
- */
-lambert_status layers_mix(const layer_set *set, device_buffer *sampled, device_buffer *total,
-                          lambert_error *error);
-
-/* The sun and the lamps that `sampled` leaves out. */
-typedef struct hard_lights {
+/* The sun and the lamps that have an entry each. */
+typedef struct enumerated_lights {
     scene_sun sun;
     size_t lamp_count;
     scene_light lamps[ENUMERATED_LAMPS];
-} hard_lights;
+} enumerated_lights;
 
-hard_lights layers_hard_lights(const layer_set *set);
+enumerated_lights basis_enumerated_lights(const basis *b, const lambert_scene *scene);
 
 #endif

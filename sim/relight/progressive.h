@@ -1,57 +1,48 @@
-/* A solution that follows its scene through edits, in steps of a chosen length. The links stay; the
- * sweeps go on from the last light. */
+/* A progressive solution, which follows its scene through edits in steps of a chosen length. The
+ * transport stays, a per-light basis gives the direct light, and the sweeps resume from the last
+ * bounces. */
 #ifndef SIM_RELIGHT_PROGRESSIVE_H
 #define SIM_RELIGHT_PROGRESSIVE_H
 
-#include "sim/radiosity/radiosity.h"
 #include "sim/relight/basis.h"
-#include "sim/relight/remesh.h"
+#include "sim/solve.h"
 
-typedef struct live {
-    lambert_solution *solution; /* its scene is the one last followed */
-    lambert_listener listener;
-
+typedef struct progressive {
+    simulation simulation; /* its lights and radiosity are the finished ones, if `is_finished` */
+    bool is_finished;
     uint linked_rows;
     double row_seconds;
 
-    layer_set layers;
-    device_buffer *source;  /* by patch, lx: all direct light; solver.received has the bounces */
-    device_buffer *sampled; /* the part of it that is not from hard lights */
-    bool is_mixed;          /* whether those two are up to date */
-    vec3 flux;              /* lm, that the patches reflected of the source last solved for */
+    basis basis;
+    radiosity interactive;
+    device_buffer *smooth_direct; /* by patch, lx: its direct light, less the enumerated lights' */
+    bool has_direct;              /* whether those two have the basis's present light */
+    int bounces;                  /* to add to the patches */
+} progressive;
 
-    solver solver;
-    int bounces; /* to follow */
-    int passes;  /* since the source changed: a start, then bounces or else batches */
-    bool has_bounced;
-    double batch_seconds;
+/* Lays out the patches. `p` must be zeroed and stay where it is, and needs progressive_release even
+ * on failure. All these functions run stages of their own. */
+lambert_status progressive_create(job *j, const lambert_scene *scene, progressive *p);
+void progressive_release(progressive *p);
 
-    bool is_finished; /* the solution has the light that lambert_solve would give it */
-} live;
+/* Takes up a scene of the same structure. `changed` tells whether the light will differ. */
+lambert_status progressive_follow(job *j, const lambert_scene *scene, int bounces, progressive *p,
+                                  bool *changed);
 
-/* Lays the patches. `l` must stay where it is, and is to be released on failure too. */
-lambert_status live_create(live *l, lambert_device *device, const lambert_scene *scene,
-                           const lambert_listener *listener, lambert_error *error);
-void live_release(live *l);
+/* Works for about that long: on direct light, then links, then bounces. `improved` tells whether
+ * the interactive light has changed. */
+lambert_status progressive_advance(job *j, double seconds, progressive *p, bool *improved);
 
-/* The scene has the same structure as the first. `changed` tells whether the light differs. */
-lambert_status live_follow(live *l, const lambert_scene *scene, int bounces, bool *changed,
-                           lambert_error *error);
+bool progressive_has_converged(const progressive *p);
 
-/* Works for about that long: on direct light, then links, then bounces. It cannot be cancelled.
- * `improved` tells whether the patches' light has changed. */
-lambert_status live_advance(live *l, double seconds, bool *improved, lambert_error *error);
-bool live_is_settled(const live *l);
-
-static inline bool live_is_linked(const live *l) {
-    return l->linked_rows == l->solution->patch_count;
+static inline bool progressive_is_linked(const progressive *p) {
+    return p->linked_rows == p->simulation.transport.patch_count;
 }
 
-/* From a call with `true` to one with `false`, the solution's stages report to the listener and can
- * be cancelled. */
-void live_listen(live *l, bool on);
+/* The interactive light, with lights of the caller's choice. */
+world progressive_world(progressive *p, lights *l);
 
-/* Readies the solution of a settled scene for rendering and measuring. */
-lambert_status live_finish(live *l, lambert_error *error);
+/* Once it has converged: gives the simulation the light that lambert_solve would. */
+lambert_status progressive_finish(job *j, progressive *p);
 
 #endif

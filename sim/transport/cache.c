@@ -15,19 +15,18 @@
 enum { PIECE_LINKS = 1 << 18 };
 
 typedef struct cache_entry {
-    const lambert_solution *solution;
+    const transport *transport;
     buffer path;
     digest seal; /* of what has passed so far */
     uint *piece;
 } cache_entry;
 
-static lambert_status entry_begin(const lambert_solution *solution, digest key, arena *scratch,
-                                  cache_entry *entry, lambert_error *error) {
-    *entry = (cache_entry){.solution = solution, .seal = key};
-    TRY(ALLOCATE(scratch, entry->piece, PIECE_LINKS, error));
-    return buffer_print(scratch, &entry->path, error,
-                        "%s/lambert-%016" PRIx64 "%016" PRIx64 ".links",
-                        solution->options.cache_folder, key.high, key.low);
+static lambert_status entry_begin(job *j, const char *folder, digest key, const transport *t,
+                                  cache_entry *entry) {
+    *entry = (cache_entry){.transport = t, .seal = key};
+    TRY(ALLOCATE(&j->scratch.host, entry->piece, PIECE_LINKS, j->error));
+    return buffer_print(&j->scratch.host, &entry->path, j->error,
+                        "%s/lambert-%016" PRIx64 "%016" PRIx64 ".links", folder, key.high, key.low);
 }
 
 /* ---- Loading ---- */
@@ -40,13 +39,13 @@ static bool read_piece(cache_entry *entry, FILE *file, size_t count) {
     size_t largest = 0;
     for (size_t i = 0; i < count; i++)
         largest = max_size(largest, entry->piece[i]);
-    return largest < node_count_of(entry->solution);
+    return largest < node_count_of(entry->transport);
 }
 
 static lambert_status read_links(cache_entry *entry, FILE *file, bool *found,
                                  lambert_error *error) {
-    for (size_t i = 0; i < entry->solution->block_count; i++) {
-        const link_block *block = &entry->solution->blocks[i];
+    for (size_t i = 0; i < entry->transport->block_count; i++) {
+        const link_block *block = &entry->transport->blocks[i];
         for (size_t first = 0, end = stored_links(block->rows); first < end; first += PIECE_LINKS) {
             size_t count = min_size(PIECE_LINKS, end - first);
             if (!read_piece(entry, file, count))
@@ -69,26 +68,25 @@ static FILE *open_at_once(const char *path) {
     return file;
 }
 
-lambert_status cache_load(const lambert_solution *solution, digest key, arena *scratch, bool *found,
-                          lambert_error *error) {
+lambert_status cache_load(job *j, const char *folder, digest key, const transport *t, bool *found) {
     *found = false;
     cache_entry entry;
-    TRY(entry_begin(solution, key, scratch, &entry, error));
+    TRY(entry_begin(j, folder, key, t, &entry));
     FILE *file = open_at_once(entry.path.bytes);
     if (!file)
         return LAMBERT_OK;
-    lambert_status status = read_links(&entry, file, found, error);
+    lambert_status status = read_links(&entry, file, found, j->error);
     fclose(file);
-    for (size_t i = 0; status == LAMBERT_OK && !*found && i < solution->block_count; i++)
-        status = buffer_clear(solution->blocks[i].links, error);
+    for (size_t i = 0; status == LAMBERT_OK && !*found && i < t->block_count; i++)
+        status = buffer_clear(t->blocks[i].links, j->error);
     return status;
 }
 
 /* ---- Storing ---- */
 
 static lambert_status write_links(cache_entry *entry, atomic_file *draft, lambert_error *error) {
-    for (size_t i = 0; i < entry->solution->block_count; i++) {
-        const link_block *block = &entry->solution->blocks[i];
+    for (size_t i = 0; i < entry->transport->block_count; i++) {
+        const link_block *block = &entry->transport->blocks[i];
         for (size_t first = 0, end = stored_links(block->rows); first < end; first += PIECE_LINKS) {
             size_t count = min_size(PIECE_LINKS, end - first);
             TRY(buffer_read(block->links, first, count, entry->piece, error));
@@ -99,20 +97,19 @@ static lambert_status write_links(cache_entry *entry, atomic_file *draft, lamber
     return atomic_file_append(draft, &entry->seal, sizeof entry->seal, error);
 }
 
-static lambert_status write_entry(cache_entry *entry, lambert_error *error) {
+static lambert_status write_entry(const char *folder, cache_entry *entry, lambert_error *error) {
     atomic_file draft;
-    TRY(folder_create(entry->solution->options.cache_folder, error));
+    TRY(folder_create(folder, error));
     TRY(atomic_file_begin(&draft, entry->path.bytes, error));
     return atomic_file_end(&draft, write_links(entry, &draft, error), error);
 }
 
-lambert_status cache_store(const lambert_solution *solution, digest key, arena *scratch,
-                           lambert_error *error) {
+lambert_status cache_store(job *j, const char *folder, digest key, const transport *t) {
     cache_entry entry;
-    TRY(entry_begin(solution, key, scratch, &entry, error));
-    lambert_status status = write_entry(&entry, error);
+    TRY(entry_begin(j, folder, key, t, &entry));
+    lambert_status status = write_entry(folder, &entry, j->error);
     if (status != LAMBERT_WRITE_FAILED)
         return status;
-    report_warning(&solution->options.listener, "the links are not cached: %s", error->message);
+    report_warning(&j->listener, "the links are not cached: %s", j->error->message);
     return LAMBERT_OK;
 }

@@ -1,16 +1,14 @@
-/* Keeps a solution's links between runs, as one file a key in the options' cache folder. */
+/* Keeps a transport's links between runs, as one file for each key in a folder. */
 #ifndef SIM_TRANSPORT_CACHE_H
 #define SIM_TRANSPORT_CACHE_H
 
-#include "sim/solution.h"
+#include "sim/transport/transport.h"
 
 /* Fills the allocated links from the key's file. If that is missing or in any way wrong, `found` is
  * false and the links are left zeroed. */
-lambert_status cache_load(const lambert_solution *solution, digest key, arena *scratch, bool *found,
-                          lambert_error *error);
+lambert_status cache_load(job *j, const char *folder, digest key, const transport *t, bool *found);
 
 /* A file that cannot be written is only a warning. */
-lambert_status cache_store(const lambert_solution *solution, digest key, arena *scratch,
-                           lambert_error *error);
+lambert_status cache_store(job *j, const char *folder, digest key, const transport *t);
 
 #endif

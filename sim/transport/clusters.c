@@ -91,16 +91,13 @@ static lambert_status line_up(forest *f, double width_m, lambert_error *error) {
     return LAMBERT_OK;
 }
 
-static lambert_status find_representatives(const lambert_solution *solution, forest *f,
-                                           lambert_error *error) {
-    TRY(buffer_write(f->device_candidates, 0, f->root_count, f->candidates, error));
-    device_launch launch = {
-        .kernel = "find_representatives", .items = f->root_count, .rays_per_item = 8};
-    launch_geometry(&launch, solution);
+static lambert_status find_representatives(const job *j, const geometry *g, forest *f) {
+    TRY(buffer_write(f->device_candidates, 0, f->root_count, f->candidates, j->error));
+    device_launch launch = ray_launch(g, "find_representatives", f->root_count, 8);
     LAUNCH_ARGS(&launch, f->patches, f->device_candidates, VALUE(uint, (uint)f->root_count),
                 f->device_leaders);
-    TRY(device_run(solution->device, &launch, error));
-    return buffer_read(f->device_leaders, 0, f->root_count, f->leaders, error);
+    TRY(device_run(j->device, &launch, j->error));
+    return buffer_read(f->device_leaders, 0, f->root_count, f->leaders, j->error);
 }
 
 static void adopt(forest *f, uint cluster, uint member) {
@@ -171,21 +168,21 @@ static void join_leaders(forest *f, double width_m) {
     f->count += cluster_count;
 }
 
-static lambert_status grow_levels(lambert_solution *solution, forest *f, lambert_error *error) {
-    double width = solution->cell_size_m;
+static lambert_status grow_levels(const job *j, const geometry *g, forest *f, transport *t) {
+    double width = t->cell_size_m;
     for (int level = 0; level < MAX_CLUSTER_LEVELS; level++) {
         width *= 2;
         size_t before = f->count;
-        TRY(line_up(f, width, error));
-        if (width > LINK_SPREAD * LONGEST_LINK * solution->mean_free_path_m)
+        TRY(line_up(f, width, j->error));
+        if (width > LINK_SPREAD * LONGEST_LINK * t->mean_free_path_m)
             break;
-        TRY(find_representatives(solution, f, error));
+        TRY(find_representatives(j, g, f));
         join_leaders(f, width);
         if (f->count > before)
-            solution->levels[solution->level_count++] =
+            t->levels[t->level_count++] =
                 (row_range){(uint)(before - f->patch_count), (uint)(f->count - before)};
     }
-    solution->cluster_count = (uint)(f->count - f->patch_count);
+    t->cluster_count = (uint)(f->count - f->patch_count);
     return LAMBERT_OK;
 }
 
@@ -228,13 +225,13 @@ static void deal_rows(forest *f, const uint *first_members, uint *rows) {
     }
 }
 
-static lambert_status upload(lambert_solution *solution, const forest *f, const uint *first_members,
-                             const uint *rows, arena *scratch, lambert_error *error) {
-    size_t clusters = solution->cluster_count, member_count = f->count - f->root_count;
+static lambert_status upload(job *j, const forest *f, const uint *first_members, const uint *rows,
+                             transport *t) {
+    size_t clusters = t->cluster_count, member_count = f->count - f->root_count;
     parent_link *parent_links;
     cluster_member *members;
-    TRY(ALLOCATE_UNSET(scratch, parent_links, f->count, error));
-    TRY(ALLOCATE_UNSET(scratch, members, member_count, error));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, parent_links, f->count, j->error));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, members, member_count, j->error));
     IN_PARALLEL(f->count)
     for (size_t i = 0; i < f->count; i++) {
         uint own = f->line[i].value, parent = f->parents[own];
@@ -244,32 +241,29 @@ static lambert_status upload(lambert_solution *solution, const forest *f, const 
         if (parent != NONE)
             members[i] = (cluster_member){node, f->nodes[own].area / f->nodes[parent].area};
     }
-    device_pool *kept = &solution->kept.device;
-    TRY(BUFFER_CREATE(kept, &solution->parent_links, parent_link, f->count, parent_links, error));
-    TRY(BUFFER_CREATE(kept, &solution->first_members, uint, clusters + 1, first_members, error));
-    return BUFFER_CREATE(kept, &solution->members, cluster_member, member_count, members, error);
+    device_pool *kept = &t->memory.device;
+    TRY(BUFFER_CREATE(kept, &t->parent_links, parent_link, f->count, parent_links, j->error));
+    TRY(BUFFER_CREATE(kept, &t->first_members, uint, clusters + 1, first_members, j->error));
+    return BUFFER_CREATE(kept, &t->members, cluster_member, member_count, members, j->error);
 }
 
-lambert_status clusters_build(lambert_solution *solution, const device_buffer *patches,
-                              device_buffer **rows, workspace *scratch, lambert_error *error) {
-    forest f = {.patch_count = solution->patch_count, .patches = patches};
-    TRY(plant(&f, scratch, error));
-    TRY(grow_levels(solution, &f, error));
+lambert_status clusters_build(job *j, const geometry *g, const device_buffer *patches,
+                              device_buffer **rows, transport *t) {
+    forest f = {.patch_count = t->patch_count, .patches = patches};
+    TRY(plant(&f, &j->scratch, j->error));
+    TRY(grow_levels(j, g, &f, t));
     uint *first_members, *dealt = f.made;
-    TRY(ALLOCATE(&scratch->host, first_members, solution->cluster_count + 1, error));
-    TRY(group_members(&f, first_members, error));
+    TRY(ALLOCATE(&j->scratch.host, first_members, t->cluster_count + 1, j->error));
+    TRY(group_members(&f, first_members, j->error));
     deal_rows(&f, first_members, dealt);
-    TRY(upload(solution, &f, first_members, dealt, &scratch->host, error));
-    return BUFFER_CREATE(&scratch->device, rows, uint, f.patch_count, dealt, error);
+    TRY(upload(j, &f, first_members, dealt, t));
+    return BUFFER_CREATE(&j->scratch.device, rows, uint, f.patch_count, dealt, j->error);
 }
 
-lambert_status clusters_run(const lambert_solution *solution, const char *kernel,
-                            const device_buffer *pyramid, lambert_error *error) {
-    for (size_t i = 0; i < solution->level_count; i++) {
-        device_launch launch = {.kernel = kernel, .items = solution->levels[i].count};
-        LAUNCH_ARGS(&launch, pyramid, solution->first_members, solution->members,
-                    VALUE(row_range, solution->levels[i]), VALUE(uint, solution->patch_count));
-        TRY(device_run(solution->device, &launch, error));
-    }
+lambert_status clusters_run(const job *j, const transport *t, const char *kernel,
+                            const device_buffer *values) {
+    for (const row_range *level = t->levels; level < t->levels + t->level_count; level++)
+        TRY(RUN_KERNEL(j, kernel, level->count, values, t->first_members, t->members,
+                       VALUE(row_range, *level), VALUE(uint, t->patch_count)));
     return LAMBERT_OK;
 }

@@ -6,6 +6,7 @@
 
 #include "base/sort.h"
 #include "base/threads.h"
+#include "scene/preset.h"
 
 /* A rectangle is forked only on the evidence of this many visits, */
 #define FORK_VISITS 256
@@ -101,11 +102,12 @@ static sheet whole_side(const chart_set *charts, size_t side) {
 }
 
 /* The visits, sorted by the side of the chart that they are on. */
-static lambert_status sort_visits(const mesh *m, const chart_set *charts, const visit_list *visits,
-                                  keyed *order, mark *marks, lambert_error *error) {
+static lambert_status sort_visits(const mesh *m, const chart_set *charts,
+                                  const importance_list *visits, keyed *order, mark *marks,
+                                  lambert_error *error) {
     IN_PARALLEL(visits->count)
     for (size_t i = 0; i < visits->count; i++) {
-        uint side = visits->visits[i].point.side;
+        uint side = visits->samples[i].point.side;
         const triangle_attributes *f = &m->attributes[side / 2];
         bool flipped = vec_dot(unpack(f->normal), unpack(charts->frames[f->chart].normal)) < 0;
         order[i] = (keyed){2 * f->chart + ((side & 1) ^ flipped), (uint)i};
@@ -113,15 +115,16 @@ static lambert_status sort_visits(const mesh *m, const chart_set *charts, const 
     TRY(sort_keyed(order, visits->count, error));
     IN_PARALLEL(visits->count)
     for (size_t i = 0; i < visits->count; i++) {
-        const visit *v = &visits->visits[order[i].value];
+        const importance_sample *v = &visits->samples[order[i].value];
         vec3 at = chart_coordinates(&charts->frames[order[i].key / 2], unpack(v->point.position));
         marks[i] = (mark){{(float)at.x, (float)at.y}, v->weight};
     }
     return LAMBERT_OK;
 }
 
-static lambert_status find_sheets(const mesh *m, const chart_set *charts, const visit_list *visits,
-                                  sheet_list *list, arena *memory, lambert_error *error) {
+static lambert_status find_sheets(const mesh *m, const chart_set *charts,
+                                  const importance_list *visits, sheet_list *list, arena *memory,
+                                  lambert_error *error) {
     keyed *order;
     mark *marks;
     list->count = 2 * charts->count;
@@ -213,14 +216,14 @@ static grid grid_of(const sheet *s, sizing rule, double *cell_count) {
                   .cell_size = {(float)(s->size[0] / columns), (float)(s->size[1] / rows)}};
 }
 
-lambert_status grids_lay(const lambert_solution *solution, const chart_set *charts,
-                         const visit_list *visits, grid_set *laid, arena *memory,
+lambert_status grids_lay(const lambert_scene *scene, const mesh *m, const chart_set *charts,
+                         const importance_list *visits, grid_set *laid, arena *memory,
                          lambert_error *error) {
     sheet_list list;
-    TRY(find_sheets(&solution->mesh, charts, visits, &list, memory, error));
-    double usual = usual_coarseness(&list), set_size = solution->scene->solver.patch_size_m;
+    TRY(find_sheets(m, charts, visits, &list, memory, error));
+    double usual = usual_coarseness(&list), set_size = scene->solver.patch_size_m;
     sizing rule = set_size > 0 ? (sizing){set_size / (FAR_COARSENESS * usual), set_size}
-                               : fit_budget(&list, (double)solution->preset.patches);
+                               : fit_budget(&list, (double)preset_for(&scene->solver).patches);
     *laid = (grid_set){.count = list.count, .cell_size_m = greater(rule.scale * usual, set_size)};
     TRY(ALLOCATE(memory, laid->grids, list.count, error));
     for (size_t i = 0; i < list.count; i++)

@@ -12,8 +12,8 @@ typedef struct grid_set {
     double cell_size_m; /* the usual one, where the visits are */
 } grid_set;
 
-lambert_status grids_lay(const lambert_solution *solution, const chart_set *charts,
-                         const visit_list *visits, grid_set *laid, arena *memory,
+lambert_status grids_lay(const lambert_scene *scene, const mesh *m, const chart_set *charts,
+                         const importance_list *visits, grid_set *laid, arena *memory,
                          lambert_error *error);
 
 #endif

@@ -11,8 +11,7 @@
 #include "base/threads.h"
 #include "scene/changes.h"
 #include "scene/material/surface.h"
-#include "sim/relight/animation.h"
-#include "sim/transport/host_walks.h"
+#include "scene/preset.h"
 #include "sim/transport/starts.h"
 
 enum { WALK_STEPS = 6 };
@@ -30,6 +29,8 @@ enum { WALK_STEPS = 6 };
 enum { LIGHT_POSES = 5 };
 
 typedef struct walks {
+    const lambert_scene *scene;
+    const geometry *geometry;
     size_t count;
     ray *starts;
     surface_point *points; /* WALK_STEPS a walk */
@@ -38,27 +39,21 @@ typedef struct walks {
     double *light;   /* for each point: its share of the light that the walks carry */
 } walks;
 
-static lambert_status trace_walks(const lambert_solution *solution, const walks *w, vec3 sun,
-                                  device_pool *pool, lambert_error *error) {
-    if (solution->host) {
-        walk_on_host(solution->host, w->starts, w->count, WALK_STEPS, sun, w->points, w->sunlit);
-        return LAMBERT_OK;
-    }
+static lambert_status trace_walks(job *j, const walks *w, vec3 sun) {
     size_t total = w->count * WALK_STEPS;
     device_buffer *starts, *points, *sunlit;
-    TRY(BUFFER_CREATE(pool, &starts, ray, w->count, w->starts, error));
-    TRY(BUFFER_CREATE(pool, &points, surface_point, total, NULL, error));
-    TRY(BUFFER_CREATE(pool, &sunlit, float, total, NULL, error));
-    device_launch launch = {.kernel = "walk", .items = w->count, .rays_per_item = 2 * WALK_STEPS};
-    launch_geometry(&launch, solution);
+    TRY(BUFFER_CREATE(&j->scratch.device, &starts, ray, w->count, w->starts, j->error));
+    TRY(BUFFER_CREATE(&j->scratch.device, &points, surface_point, total, NULL, j->error));
+    TRY(BUFFER_CREATE(&j->scratch.device, &sunlit, float, total, NULL, j->error));
+    device_launch launch = ray_launch(w->geometry, "walk", w->count, 2 * WALK_STEPS);
     LAUNCH_ARGS(&launch, starts, VALUE(uint, (uint)w->count), VALUE(uint, WALK_STEPS),
-                VALUE(xyz, pack(sun)), VALUE(uint, solution_seed(solution, STREAM_WALKS)), points,
+                VALUE(xyz, pack(sun)), VALUE(uint, stream_seed(w->scene, STREAM_WALKS)), points,
                 sunlit);
-    TRY(run_rank_part(solution->device, &launch, error));
-    TRY(all_gather_output(&launch, points, WALK_STEPS, NULL, error));
-    TRY(all_gather_output(&launch, sunlit, WALK_STEPS, NULL, error));
-    TRY(buffer_read(sunlit, 0, total, w->sunlit, error));
-    return buffer_read(points, 0, total, w->points, error);
+    TRY(run_rank_part(j->device, &launch, j->error));
+    TRY(all_gather_output(&launch, points, WALK_STEPS, NULL, j->error));
+    TRY(all_gather_output(&launch, sunlit, WALK_STEPS, NULL, j->error));
+    TRY(buffer_read(sunlit, 0, total, w->sunlit, j->error));
+    return buffer_read(points, 0, total, w->points, j->error);
 }
 
 static double step_to(const walks *w, size_t point) {
@@ -69,9 +64,8 @@ static double step_to(const walks *w, size_t point) {
     return vec_length(vec_sub(unpack(w->points[point].position), unpack(from)));
 }
 
-static lambert_status take_walks(const lambert_solution *solution, const walks *w, vec3 sun,
-                                 device_pool *pool, lambert_error *error) {
-    TRY(trace_walks(solution, w, sun, pool, error));
+static lambert_status take_walks(job *j, const walks *w, vec3 sun) {
+    TRY(trace_walks(j, w, sun));
     IN_PARALLEL(w->count * WALK_STEPS)
     for (size_t i = 0; i < w->count * WALK_STEPS; i++)
         w->steps_m[i] = step_to(w, i);
@@ -97,15 +91,14 @@ static double find_free_path(const mesh *m, const walks *w) {
     return sum_chunks(counts) > 0 ? exp(sum_chunks(sums) / sum_chunks(counts)) : 1;
 }
 
-static double reflectance_at(const lambert_solution *solution, surface_point point) {
-    uint index = solution->mesh.attributes[point.side / 2].material;
-    return luminance(material_mean_reflectance(&solution->scene->materials[index]));
+static double reflectance_at(const walks *w, surface_point point) {
+    uint index = w->geometry->mesh.attributes[point.side / 2].material;
+    return luminance(material_mean_reflectance(&w->scene->materials[index]));
 }
 
 /* A walk from a viewpoint runs against the light: each point passes on the sun and sky that it and
  * the later ones meet. */
-static void carry_daylight(const lambert_solution *solution, const lambert_scene *scene,
-                           const walks *w) {
+static void carry_daylight(const lambert_scene *scene, const walks *w) {
     double sun_lux = luminance(scene->sun.illuminance), sky_lux = PI * luminance(scene->sky.zenith);
     IN_PARALLEL(w->count * WALK_STEPS)
     for (size_t first = 0; first < w->count * WALK_STEPS; first += WALK_STEPS) {
@@ -113,19 +106,18 @@ static void carry_daylight(const lambert_solution *solution, const lambert_scene
         for (size_t i = first + WALK_STEPS; i-- > first;) {
             bool escaped = w->points[i].side == NONE;
             lux = escaped ? sky_lux
-                          : reflectance_at(solution, w->points[i]) * (lux + sun_lux * w->sunlit[i]);
+                          : reflectance_at(w, w->points[i]) * (lux + sun_lux * w->sunlit[i]);
             w->light[i] = escaped ? 0 : lux;
         }
     }
 }
 
-static void carry_lamplight(const lambert_solution *solution, const walks *w) {
+static void carry_lamplight(const walks *w) {
     IN_PARALLEL(w->count * WALK_STEPS)
     for (size_t first = 0; first < w->count * WALK_STEPS; first += WALK_STEPS) {
         double share = 1;
         for (size_t i = first; i < first + WALK_STEPS; i++)
-            w->light[i] = share *=
-                w->points[i].side == NONE ? 0 : reflectance_at(solution, w->points[i]);
+            w->light[i] = share *= w->points[i].side == NONE ? 0 : reflectance_at(w, w->points[i]);
     }
 }
 
@@ -138,7 +130,7 @@ static double gap_weight(const walks *w, size_t point, double mean_free_path_m) 
 }
 
 /* Gives the mean gap weight. */
-static double add_views(visit_list *list, const walks *w) {
+static double add_views(importance_list *list, const walks *w) {
     size_t total = w->count * WALK_STEPS, chunks = chunk_count(total);
     uint firsts[MAX_CHUNKS];
     double sums[MAX_CHUNKS] = {0};
@@ -152,13 +144,13 @@ static double add_views(visit_list *list, const walks *w) {
     list->viewed_count = list->count = exclusive_prefix_sum(firsts, chunks);
     IN_PARALLEL(total)
     for (size_t chunk = 0; chunk < chunks; chunk++) {
-        visit *next = list->visits + firsts[chunk];
+        importance_sample *next = list->samples + firsts[chunk];
         double sum = 0;
         FOR_CHUNK (i, total, chunk) {
             if (w->points[i].side == NONE)
                 continue;
             double gap = gap_weight(w, i, list->mean_free_path_m);
-            *next++ = (visit){w->points[i], (float)(1 + GAP_STRESS * gap)};
+            *next++ = (importance_sample){w->points[i], (float)(1 + GAP_STRESS * gap)};
             sum += gap;
         }
         sums[chunk] = sum;
@@ -168,18 +160,16 @@ static double add_views(visit_list *list, const walks *w) {
 
 /* The visits so far, and the walks that find more. */
 typedef struct survey {
-    const lambert_solution *solution;
-    visit_list *list;
+    importance_list *list;
     walks walks;
     ray *viewpoints;
     double usual_gap;
-    workspace *memory;
 } survey;
 
 /* Adds the gaps, by the light that passes, if it squeezes. The light is scaled to a mean of 1. */
-static lambert_status add_squeezes(const survey *s, lambert_error *error) {
+static lambert_status add_squeezes(job *j, const survey *s) {
     const walks *w = &s->walks;
-    visit_list *list = s->list;
+    importance_list *list = s->list;
     size_t total = w->count * WALK_STEPS;
     double lights[MAX_CHUNKS] = {0}, squeezes[MAX_CHUNKS] = {0};
     IN_PARALLEL(total)
@@ -195,11 +185,11 @@ static lambert_status add_squeezes(const survey *s, lambert_error *error) {
     double light = 1e-300 + sum_chunks(lights), squeezed = sum_chunks(squeezes);
     if (squeezed / light <= 1 + SQUEEZE_FACTOR * s->usual_gap)
         return LAMBERT_OK;
-    TRY(RESERVE(&s->memory->host, list->visits, list->count + total, error));
+    TRY(RESERVE(&j->scratch.host, list->samples, list->count + total, j->error));
     for (size_t i = 0; i < total; i++) {
         double gap = w->light[i] > 0 ? gap_weight(w, i, list->mean_free_path_m) : 0;
         if (gap > 0)
-            list->visits[list->count++] = (visit){
+            list->samples[list->count++] = (importance_sample){
                 w->points[i], (float)(GAP_STRESS * gap * w->light[i] / light * (double)total)};
     }
     return LAMBERT_OK;
@@ -209,55 +199,55 @@ static vec3 sun_of(const lambert_scene *scene) {
     return luminance(scene->sun.illuminance) > 0 ? scene->sun.direction : (vec3){0};
 }
 
-static lambert_status walk_from_viewpoints(survey *s, const lambert_scene *scene,
-                                           lambert_error *error) {
+static lambert_status walk_from_viewpoints(job *j, survey *s, const lambert_scene *frame) {
     memcpy(s->walks.starts, s->viewpoints, s->walks.count * sizeof *s->viewpoints);
-    return take_walks(s->solution, &s->walks, sun_of(scene), &s->memory->device, error);
+    return take_walks(j, &s->walks, sun_of(frame));
 }
 
-/* The walks are those from the viewpoints, under the sun of this scene. */
-static lambert_status follow_light(survey *s, const lambert_scene *scene, lambert_error *error) {
-    carry_daylight(s->solution, scene, &s->walks);
-    TRY(add_squeezes(s, error));
-    if (!start_at_lights(s->solution, scene, s->walks.starts, s->walks.count))
+/* The present walks must be those from the viewpoints, under this frame's sun. */
+static lambert_status follow_light(job *j, survey *s, const lambert_scene *frame) {
+    carry_daylight(frame, &s->walks);
+    TRY(add_squeezes(j, s));
+    if (!start_at_lights(frame, &s->walks.geometry->mesh, s->walks.starts, s->walks.count))
         return LAMBERT_OK;
-    TRY(take_walks(s->solution, &s->walks, (vec3){0}, &s->memory->device, error));
-    carry_lamplight(s->solution, &s->walks);
-    return add_squeezes(s, error);
+    TRY(take_walks(j, &s->walks, (vec3){0}));
+    carry_lamplight(&s->walks);
+    return add_squeezes(j, s);
 }
 
-static lambert_status follow_later_lights(survey *s, lambert_error *error) {
-    const lambert_scene *scene = s->solution->scene;
+static lambert_status follow_later_lights(job *j, survey *s) {
+    const lambert_scene *scene = s->walks.scene;
     lambert_status status = LAMBERT_OK;
     for (size_t i = 1; i < LIGHT_POSES && status == LAMBERT_OK; i++) {
-        lambert_scene *posed;
-        TRY(scene_at_frame(scene, sampled_frame(scene, i, LIGHT_POSES), &posed, error));
-        bool differs = !same_lighting(posed, scene);
-        status = differs ? walk_from_viewpoints(s, posed, error) : LAMBERT_OK;
+        lambert_scene *frame;
+        TRY(scene_at_frame(scene, sampled_frame(scene, i, LIGHT_POSES), &frame, j->error));
+        bool differs = !same_lighting(frame, scene);
+        status = differs ? walk_from_viewpoints(j, s, frame) : LAMBERT_OK;
         if (differs && status == LAMBERT_OK)
-            status = follow_light(s, posed, error);
-        lambert_scene_destroy(&posed);
+            status = follow_light(j, s, frame);
+        lambert_scene_destroy(&frame);
     }
     return status;
 }
 
-lambert_status visits_find(const lambert_solution *solution, visit_list *list, workspace *memory,
-                           lambert_error *error) {
-    survey s = {solution, list, {.count = solution->preset.walks}, .memory = memory};
+lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
+                                       const geometry *g, importance_list *list) {
+    survey s = {list, .walks = {scene, g, .count = preset_for(&scene->solver).walks}};
     size_t total = s.walks.count * WALK_STEPS;
-    *list = (visit_list){0};
-    TRY(ALLOCATE_UNSET(&memory->host, list->visits, total, error));
-    TRY(ALLOCATE_UNSET(&memory->host, s.viewpoints, s.walks.count, error));
-    TRY(ALLOCATE_UNSET(&memory->host, s.walks.starts, s.walks.count, error));
-    TRY(ALLOCATE(&memory->host, s.walks.points, total, error));
-    TRY(ALLOCATE(&memory->host, s.walks.sunlit, total, error));
-    TRY(ALLOCATE_UNSET(&memory->host, s.walks.steps_m, total, error));
-    TRY(ALLOCATE_UNSET(&memory->host, s.walks.light, total, error));
+    arena *scratch = &j->scratch.host;
+    *list = (importance_list){0};
+    TRY(ALLOCATE_UNSET(scratch, list->samples, total, j->error));
+    TRY(ALLOCATE_UNSET(scratch, s.viewpoints, s.walks.count, j->error));
+    TRY(ALLOCATE_UNSET(scratch, s.walks.starts, s.walks.count, j->error));
+    TRY(ALLOCATE(scratch, s.walks.points, total, j->error));
+    TRY(ALLOCATE(scratch, s.walks.sunlit, total, j->error));
+    TRY(ALLOCATE_UNSET(scratch, s.walks.steps_m, total, j->error));
+    TRY(ALLOCATE_UNSET(scratch, s.walks.light, total, j->error));
 
-    TRY(start_at_viewpoints(solution, s.viewpoints, s.walks.count, error));
-    TRY(walk_from_viewpoints(&s, solution->scene, error));
-    list->mean_free_path_m = find_free_path(&solution->mesh, &s.walks);
+    TRY(start_at_viewpoints(scene, focus, &g->mesh, s.viewpoints, s.walks.count, j->error));
+    TRY(walk_from_viewpoints(j, &s, scene));
+    list->mean_free_path_m = find_free_path(&g->mesh, &s.walks);
     s.usual_gap = add_views(list, &s.walks);
-    TRY(follow_light(&s, solution->scene, error));
-    return solution->scene->is_animated ? follow_later_lights(&s, error) : LAMBERT_OK;
+    TRY(follow_light(j, &s, scene));
+    return scene->is_animated ? follow_later_lights(j, &s) : LAMBERT_OK;
 }

@@ -1,23 +1,26 @@
-/* Where patches should be fine: the places that random walks from the cameras and sensors reach,
- * and above all the narrow gaps through which the light has to bounce. */
+/* Importance (Smits, Arvo and Salesin, 1992), sampled by random walks: where patches should be
+ * fine. Those are the places that walks from the cameras and sensors reach, and above all the
+ * narrow gaps through which the light has to bounce. */
 #ifndef SIM_TRANSPORT_IMPORTANCE_H
 #define SIM_TRANSPORT_IMPORTANCE_H
 
-#include "sim/solution.h"
+#include "sim/geometry/geometry.h"
 
-typedef struct visit {
+typedef struct importance_sample {
     surface_point point;
     float weight;
-} visit;
+} importance_sample;
 
-typedef struct visit_list {
-    size_t count, viewed_count; /* those from the viewpoints come first */
-    visit *visits;
-    double mean_free_path_m; /* the usual step from the viewpoints, or a guess if none took a second
-                                one */
-} visit_list;
+typedef struct importance_list {
+    size_t count;
+    size_t viewed_count; /* the first samples, from the viewpoints; the rest are light in narrow
+                            gaps */
+    importance_sample *samples;
+    double mean_free_path_m; /* of the walks from the viewpoints; 1 if none took a second step */
+} importance_list;
 
-lambert_status visits_find(const lambert_solution *solution, visit_list *list, workspace *memory,
-                           lambert_error *error);
+/* The list lies in the job's scratch memory. */
+lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
+                                       const geometry *g, importance_list *list);
 
 #endif

@@ -1,19 +1,19 @@
-/* Stage 3: the matrix. Each patch gets LINKS_PER_ROW links of equal weight into the pyramid. */
+/* The form factors, by Monte Carlo: each patch casts LINKS_PER_ROW cosine-distributed rays, and
+ * each hit becomes a link of equal weight to a node of the cluster hierarchy. */
 #ifndef SIM_TRANSPORT_LINKS_H
 #define SIM_TRANSPORT_LINKS_H
 
-#include "sim/solution.h"
+#include "sim/transport/transport.h"
 
-/* Takes them from the cache, if the options name one and it has them. */
-lambert_status links_build(lambert_solution *solution, workspace *scratch, lambert_error *error);
+/* Casts all links, or loads them from `cache_folder`, which may be NULL. */
+lambert_status links_build(job *j, const geometry *g, const char *cache_folder, transport *t);
 
-/* The same in parts. A range of rows starts at a multiple of TILE_ROWS. */
-lambert_status links_allocate(lambert_solution *solution, lambert_error *error);
-lambert_status links_cast(const lambert_solution *solution, row_range rows, lambert_error *error);
+/* The same in steps. A range of rows starts at a multiple of TILE_ROWS. */
+lambert_status links_allocate(const job *j, transport *t);
+lambert_status links_cast(const job *j, const geometry *g, const transport *t, row_range rows);
 
-/* Queues a kernel, one work-item a row, for each of this member's blocks. The block's links and
- * rows are appended to the arguments of `start`. */
-lambert_status links_follow(const lambert_solution *solution, const device_launch *start,
-                            lambert_error *error);
+/* Queues a kernel, one work-item a row, for each of this rank's blocks. The block's links and rows
+ * are appended to the arguments of `start`. */
+lambert_status links_run(const job *j, const transport *t, const device_launch *start);
 
 #endif

@@ -1,84 +1,217 @@
 #include "sim/transport/patches.h"
 
 #include "base/sampling.h"
-#include "sim/geometry/geometry.h"
-#include "sim/transport/cells.h"
+#include "base/sort.h"
+#include "base/threads.h"
+#include "scene/preset.h"
 #include "sim/transport/clusters.h"
 
-/* Of the sides of charts, at most this many times the quality's patches raise the budget. */
+/* ---- Charts and grids ---- */
+
+/* Each side of a chart raises the budget by a patch, up to this many times the preset's patches. */
 #define MOST_COUNTED_SIDES 16.0
 
-static lambert_status post_scouts(lambert_solution *solution, const visit_list *list,
-                                  arena *scratch, lambert_error *error) {
-    size_t count = solution->pilot_count = min_size(solution->preset.pilots, list->viewed_count);
-    receiver *pilots;
-    TRY(ALLOCATE(scratch, pilots, count, error));
-    for (size_t i = 0; i < count; i++) {
-        /* The scatter keeps them from all being the same step of their walks. */
-        size_t stride = list->viewed_count / count;
-        surface_point at =
-            list->visits[i * list->viewed_count / count + hash_bits(i) % stride].point;
-        xyz normal = pack(mesh_side_normal(&solution->mesh, at.side));
-        pilots[i] = (receiver){at.position, normal, normal};
-    }
-    return BUFFER_CREATE(&solution->kept.device, &solution->pilots, receiver, count, pilots, error);
-}
-
-/* A first grid shows how many charts are worth keeping apart. A rough voxel world has millions,
- * and that grid's memory is soon needed again. */
-static lambert_status plan_joining(const lambert_solution *solution, const chart_set *charts,
-                                   const visit_list *visits, double *size_m, double *most,
-                                   lambert_error *error) {
+/* A trial grid shows the usual size of a cell, and how many charts are worth keeping apart. A rough
+ * voxel world has millions, so the trial's memory is released at once. */
+static lambert_status plan_joining(const lambert_scene *scene, const mesh *m,
+                                   const chart_set *charts, const importance_list *importance,
+                                   double *size_m, double *most_charts, lambert_error *error) {
     arena memory = {0};
     grid_set trial = {0};
-    lambert_status status = grids_lay(solution, charts, visits, &trial, &memory, error);
+    lambert_status status = grids_lay(scene, m, charts, importance, &trial, &memory, error);
     arena_release(&memory);
-    double patches = (double)solution->preset.patches;
+    double patches = (double)preset_for(&scene->solver).patches;
     double uncounted = greater(2 * (double)charts->count - MOST_COUNTED_SIDES * patches, 0);
     *size_m = trial.cell_size_m;
-    *most = greater(patches, (trial.cell_count - uncounted) / 4) / 2;
+    *most_charts = greater(patches, (trial.cell_count - uncounted) / 4) / 2;
     return status;
 }
 
 /* Charts smaller than a cell are joined, and larger ones too while there are more than the budget.
  */
-lambert_status patches_plan(lambert_solution *solution, const visit_list *visits, chart_set *charts,
-                            grid_set *grids, arena *memory, lambert_error *error) {
-    TRY(charts_grow(&solution->mesh, charts, memory, error));
-    double size, most;
-    TRY(plan_joining(solution, charts, visits, &size, &most, error));
+lambert_status patches_plan(const lambert_scene *scene, mesh *m, const importance_list *importance,
+                            chart_set *charts, grid_set *grids, arena *memory,
+                            lambert_error *error) {
+    double size_m, most_charts;
+    TRY(charts_grow(m, charts, memory, error));
+    TRY(plan_joining(scene, m, charts, importance, &size_m, &most_charts, error));
     do {
-        TRY(charts_join_small(&solution->mesh, charts, size, memory, error));
-        size *= 1.5;
-    } while ((double)charts->count > most);
-    return grids_lay(solution, charts, visits, grids, memory, error);
+        TRY(charts_join_small(m, charts, size_m, memory, error));
+        size_m *= 1.5;
+    } while ((double)charts->count > most_charts);
+    return grids_lay(scene, m, charts, importance, grids, memory, error);
 }
 
-static lambert_status lay_cells(lambert_solution *solution, grid_set *grids, workspace *scratch,
-                                lambert_error *error) {
-    visit_list visits;
+static lambert_status choose_pilots(job *j, const mesh *m, const importance_list *importance,
+                                    transport *t) {
+    size_t viewed = importance->viewed_count,
+           count = min_size(preset_for(&t->scene->solver).pilots, viewed);
+    receiver *pilots;
+    TRY(ALLOCATE(&j->scratch.host, pilots, count, j->error));
+    for (uint i = 0; i < count; i++) {
+        /* Without the jitter, all pilots could be the same step of their walks. */
+        size_t chosen = i * viewed / count + hash_bits(i) % (viewed / count);
+        surface_point at = importance->samples[chosen].point;
+        pilots[i] = receiver_at(at.position, pack(mesh_side_normal(m, at.side)), i);
+    }
+    return BUFFER_CREATE(&t->memory.device, &t->pilots, receiver, count, pilots, j->error);
+}
+
+static lambert_status lay_grids(job *j, geometry *g, grid_set *grids, transport *t) {
+    importance_list importance;
     chart_set charts;
-    arena *memory = &scratch->host;
-    TRY(visits_find(solution, &visits, scratch, error));
-    TRY(post_scouts(solution, &visits, memory, error));
-    TRY(patches_plan(solution, &visits, &charts, grids, memory, error));
-    solution->has_narrow_gaps = visits.count > visits.viewed_count;
-    solution->mean_free_path_m = visits.mean_free_path_m;
-    solution->cell_size_m = grids->cell_size_m;
-    device_pool *kept = &solution->kept.device;
-    TRY(BUFFER_CREATE(kept, &solution->charts, chart, charts.count, charts.frames, error));
-    TRY(BUFFER_CREATE(kept, &solution->grids, grid, grids->count, grids->grids, error));
-    return geometry_update_attributes(solution, error);
+    TRY(importance_sample_scene(j, t->scene, t->focus, g, &importance));
+    TRY(choose_pilots(j, &g->mesh, &importance, t));
+    TRY(patches_plan(t->scene, &g->mesh, &importance, &charts, grids, &j->scratch.host, j->error));
+    t->has_narrow_gaps = importance.count > importance.viewed_count;
+    t->mean_free_path_m = importance.mean_free_path_m;
+    t->cell_size_m = grids->cell_size_m;
+
+    TRY(BUFFER_CREATE(&t->memory.device, &t->charts, chart, charts.count, charts.frames, j->error));
+    TRY(BUFFER_CREATE(&t->memory.device, &t->grids, grid, grids->count, grids->grids, j->error));
+    return geometry_update_attributes(j, g);
 }
 
-lambert_status patches_build(lambert_solution *solution, workspace *scratch, lambert_error *error) {
+/* ---- From cells to patches ----
+ * The cells are sampled on the device and stay there; the host only computes prefix sums. */
+
+/* The most device memory that an occupied cell takes: for its points and light, and for its links,
+ * which the ranks divide. */
+#define BYTES_PER_OCCUPIED_CELL 500.0
+#define LINK_BYTES_PER_OCCUPIED_CELL 550.0
+/* Keeps the indices of points and sub-patches within their bits. */
+#define MAX_CELLS 1e8
+/* Cells that exceed the device's room by this factor are refused without finding the empty ones. */
+#define HOPELESS_EXCESS 2
+
+/* Each buffer of prefix sums has one more element at its end: the total. */
+typedef struct cell_set {
+    uint count, occupied_count, sub_patch_count;
+    uint *staging;                /* on the host, for count + 1 numbers */
+    device_buffer *grids, *slots; /* by cell: its grid, and the occupied cells before it */
+    device_buffer *samples;       /* by slot */
+    device_buffer *first_nodes,
+        *first_sub_patches; /* by slot: the patches, and sub-patches, before it */
+} cell_set;
+
+static double bytes_per_cell(const job *j) {
+    return BYTES_PER_OCCUPIED_CELL + LINK_BYTES_PER_OCCUPIED_CELL / device_ranks(j->device)->size;
+}
+
+static double most_occupied_cells(const job *j) {
+    device_memory memory = device_memory_use(j->device);
+    double by_buffer = (double)memory.max_buffer_bytes / (CELL_POINTS * sizeof(surface_point));
+    return lesser(lesser((double)memory.free_bytes / bytes_per_cell(j), by_buffer), MAX_CELLS);
+}
+
+static lambert_status refuse(const job *j, double count, double most, double cell_size_m) {
+    return FAIL(j->error, LAMBERT_OUT_OF_MEMORY,
+                "%.0f patches would take %.1f GiB, and the device has room for %.0f of them; "
+                "set solver.patch_size to %.2g or more",
+                count, count * bytes_per_cell(j) / (1 << 30), most,
+                1.2 * cell_size_m * sqrt(count / greater(most, 1)));
+}
+
+/* Turns a buffer of counts into prefix sums, which stay in `staging` too. */
+static lambert_status prefix_sum(const job *j, device_buffer *counts, uint *staging, uint *total) {
+    size_t count = counts->count - 1;
+    TRY(buffer_read(counts, 0, count, staging, j->error));
+    *total = staging[count] = exclusive_prefix_sum(staging, count);
+    return buffer_write(counts, 0, count + 1, staging, j->error);
+}
+
+static device_launch launch_over_cells(const geometry *g, const transport *t, const cell_set *cells,
+                                       const char *kernel, double rays) {
+    device_launch launch = ray_launch(g, kernel, cells->count, rays);
+    LAUNCH_ARGS(&launch, t->charts, t->grids, cells->grids, VALUE(uint, cells->count),
+                cells->slots);
+    return launch;
+}
+
+static lambert_status find_occupied(job *j, const geometry *g, const transport *t,
+                                    const grid_set *grids, cell_set *cells) {
+    double most = most_occupied_cells(j);
+    if (grids->cell_count > lesser(HOPELESS_EXCESS * most, MAX_CELLS))
+        return refuse(j, grids->cell_count, most, grids->cell_size_m);
+    *cells = (cell_set){.count = (uint)grids->cell_count};
+    TRY(ALLOCATE_UNSET(&j->scratch.host, cells->staging, cells->count + 1, j->error));
+    IN_PARALLEL(cells->count)
+    for (size_t i = 0; i < grids->count; i++) {
+        grid own = grids->grids[i];
+        for (uint cell = 0; cell < own.columns * own.rows; cell++)
+            cells->staging[own.first + cell] = (uint)i;
+    }
+    TRY(BUFFER_CREATE(&j->scratch.device, &cells->grids, uint, cells->count, cells->staging,
+                      j->error));
+    TRY(BUFFER_CREATE(&j->scratch.device, &cells->slots, uint, cells->count + 1, NULL, j->error));
+    device_launch launch = launch_over_cells(g, t, cells, "find_occupied", 4);
+    TRY(device_run(j->device, &launch, j->error));
+    TRY(prefix_sum(j, cells->slots, cells->staging, &cells->occupied_count));
+    return cells->occupied_count > most ? refuse(j, cells->occupied_count, most, grids->cell_size_m)
+                                        : LAMBERT_OK;
+}
+
+/* Sets the transport's points and patch count. `staging` still holds the cells' slots. */
+static lambert_status sample_cells(job *j, const geometry *g, cell_set *cells, transport *t) {
+    size_t count = cells->occupied_count;
+    device_pool *scratch = &j->scratch.device;
+    TRY(BUFFER_CREATE(scratch, &cells->samples, cell_samples, count, NULL, j->error));
+    TRY(BUFFER_CREATE(scratch, &cells->first_nodes, uint, count + 1, NULL, j->error));
+    TRY(BUFFER_CREATE(scratch, &cells->first_sub_patches, uint, count + 1, NULL, j->error));
+    TRY(BUFFER_CREATE(&t->point_pool, &t->points, surface_point, count * CELL_POINTS, NULL,
+                      j->error));
+
+    device_launch launch = launch_over_cells(g, t, cells, "sample_cells", 128);
+    LAUNCH_ARGS(&launch, VALUE(uint, stream_seed(t->scene, STREAM_POINTS)), cells->samples,
+                t->points, cells->first_nodes, cells->first_sub_patches);
+    TRY(run_rank_part(j->device, &launch, j->error));
+    TRY(all_gather_output(&launch, cells->samples, 1, cells->staging, j->error));
+    TRY(all_gather_output(&launch, t->points, CELL_POINTS, cells->staging, j->error));
+    TRY(all_gather_output(&launch, cells->first_nodes, 1, cells->staging, j->error));
+    TRY(all_gather_output(&launch, cells->first_sub_patches, 1, cells->staging, j->error));
+    TRY(prefix_sum(j, cells->first_nodes, cells->staging, &t->patch_count));
+    return prefix_sum(j, cells->first_sub_patches, cells->staging, &cells->sub_patch_count);
+}
+
+/* Builds the clusters, which decide each patch's row, and stores the patches in those rows. */
+static lambert_status store_patches(job *j, const geometry *g, const cell_set *cells,
+                                    transport *t) {
+    device_buffer *nodes, *rows;
+    TRY(BUFFER_CREATE(&j->scratch.device, &nodes, hierarchy_node, t->patch_count, NULL, j->error));
+    TRY(RUN_KERNEL(j, "list_sub_patches", cells->occupied_count, cells->samples, cells->first_nodes,
+                   VALUE(uint, cells->occupied_count), nodes));
+    TRY(clusters_build(j, g, nodes, &rows, t));
+
+    device_pool *pool = &t->memory.device;
+    TRY(BUFFER_CREATE(pool, &t->cells, uint, cells->count, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &t->sub_patches, sub_patch, cells->sub_patch_count, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &t->patches, patch, t->patch_count, NULL, j->error));
+    return RUN_KERNEL(j, "store_patches", cells->count, cells->slots, cells->samples,
+                      cells->first_nodes, cells->first_sub_patches, rows, VALUE(uint, cells->count),
+                      t->cells, t->sub_patches, t->patches);
+}
+
+lambert_status patches_build(job *j, const lambert_scene *scene, lambert_focus focus, geometry *g,
+                             transport *t) {
+    *t = (transport){.memory = workspace_on(j->device),
+                     .scene = scene_retain(scene),
+                     .focus = focus,
+                     .point_pool = {.device = j->device}};
     grid_set grids;
     cell_set cells;
-    device_buffer *nodes, *rows;
-    TRY(lay_cells(solution, &grids, scratch, error));
-    TRY(cells_survey(solution, &grids, &cells, scratch, error));
-    TRY(cells_list_parts(solution, &cells, &nodes, &scratch->device, error));
-    arena_release(&scratch->host);
-    TRY(clusters_build(solution, nodes, &rows, scratch, error));
-    return cells_store_patches(solution, &cells, rows, error);
+    TRY(lay_grids(j, g, &grids, t));
+    TRY(find_occupied(j, g, t, &grids, &cells));
+    TRY(sample_cells(j, g, &cells, t));
+    arena_release(&j->scratch.host);
+    return store_patches(j, g, &cells, t);
+}
+
+lambert_status patches_find_reflectance(const job *j, const geometry *g, transport *t) {
+    if (!t->reflectance)
+        TRY(BUFFER_CREATE(&t->memory.device, &t->reflectance, float4, t->patch_count, NULL,
+                          j->error));
+    device_launch launch = ray_launch(g, "find_reflectance", t->patch_count, 0);
+    LAUNCH_ARGS(&launch, g->materials, t->patches, t->points, VALUE(uint, t->patch_count),
+                t->reflectance);
+    return device_run(j->device, &launch, j->error);
 }

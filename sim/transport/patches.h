@@ -1,13 +1,22 @@
-/* Stage 2: divides both sides of every surface into patches, and builds the clusters over them. */
+/* Meshing: divides both sides of every surface into patches, finest where importance is highest,
+ * and builds the cluster hierarchy over them. */
 #ifndef SIM_TRANSPORT_PATCHES_H
 #define SIM_TRANSPORT_PATCHES_H
 
 #include "sim/transport/grids.h"
+#include "sim/transport/transport.h"
 
-/* The part that needs no device: the charts, and the cells over them. */
-lambert_status patches_plan(lambert_solution *solution, const visit_list *visits, chart_set *charts,
-                            grid_set *grids, arena *memory, lambert_error *error);
+/* Fills a zeroed transport but for its links, and labels the geometry's triangles with their
+ * charts. The transport needs transport_release even on failure. */
+lambert_status patches_build(job *j, const lambert_scene *scene, lambert_focus focus, geometry *g,
+                             transport *t);
 
-lambert_status patches_build(lambert_solution *solution, workspace *scratch, lambert_error *error);
+/* Averages the materials' present reflectance over each patch. */
+lambert_status patches_find_reflectance(const job *j, const geometry *g, transport *t);
+
+/* The part of patches_build that needs no device: the charts, and the grids of cells over them. */
+lambert_status patches_plan(const lambert_scene *scene, mesh *m, const importance_list *importance,
+                            chart_set *charts, grid_set *grids, arena *memory,
+                            lambert_error *error);
 
 #endif

@@ -1,26 +1,14 @@
 #include "sim/transport/starts.h"
 
 #include "base/sampling.h"
+#include "scene/changes.h"
 #include "scene/material/surface.h"
-#include "sim/relight/animation.h"
+#include "scene/preset.h"
 
 enum { CAMERA_POSES = 64 };
 
-static vec3 draw_on_cone(vec3 axis, double cosine, uint64_t *random) {
-    double turn = 2 * PI * next_random(random);
-    vec3 u = vec_unit(vec_cross(axis, fabs(axis.x) < 0.5 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));
-    vec3 aside = vec_step(vec_scale(u, cos(turn)), vec_cross(axis, u), sin(turn));
-    return vec_step(vec_scale(axis, cosine), aside, sqrt(1 - cosine * cosine));
-}
-
-vec3 draw_in_cone(vec3 axis, double least_cosine, uint64_t *random) {
-    return draw_on_cone(axis, 1 - (1 - least_cosine) * next_random(random), random);
-}
-
-/* The normal plus an even point on the unit sphere is distributed by the cosine. */
-ray leave_surface(vec3 point, vec3 normal, uint64_t *random) {
-    return (ray){pack(point),
-                 pack(vec_unit(vec_step(normal, draw_in_cone(normal, -1, random), 0.999)))};
+static ray leave_surface(vec3 point, vec3 normal, uint64_t *random) {
+    return (ray){pack(point), pack(draw_cosine(normal, random))};
 }
 
 static ray leave_triangle(const mesh *m, size_t triangle, uint64_t *random) {
@@ -42,9 +30,8 @@ static ray leave_camera(const mesh *m, const scene_camera *camera, uint64_t *ran
 }
 
 /* The cameras of frames all through an animation get equal shares. */
-static lambert_status start_at_cameras(const lambert_solution *solution, ray *starts, size_t count,
-                                       uint64_t *random, lambert_error *error) {
-    const lambert_scene *scene = solution->scene;
+static lambert_status start_at_cameras(const lambert_scene *scene, const mesh *m, ray *starts,
+                                       size_t count, uint64_t *random, lambert_error *error) {
     size_t poses = scene->is_animated ? CAMERA_POSES : 1;
     for (size_t pose = 0; pose < poses; pose++) {
         lambert_scene *posed = NULL;
@@ -52,7 +39,7 @@ static lambert_status start_at_cameras(const lambert_solution *solution, ray *st
             TRY(scene_at_frame(scene, sampled_frame(scene, pose, poses), &posed, error));
         const scene_camera *cameras = (posed ? posed : scene)->cameras;
         for (size_t i = pose * count / poses; i < (pose + 1) * count / poses; i++)
-            starts[i] = leave_camera(&solution->mesh, &cameras[i % scene->camera_count], random);
+            starts[i] = leave_camera(m, &cameras[i % scene->camera_count], random);
         lambert_scene_destroy(&posed);
     }
     return LAMBERT_OK;
@@ -71,16 +58,14 @@ static void start_on_fronts(const mesh *m, double power, ray *starts, size_t cou
     }
 }
 
-lambert_status start_at_viewpoints(const lambert_solution *solution, ray *starts, size_t count,
-                                   lambert_error *error) {
-    const lambert_scene *scene = solution->scene;
-    const mesh *m = &solution->mesh;
-    lambert_focus focus = scene->sensor_count ? solution->options.focus : LAMBERT_FOCUS_CAMERAS;
-    size_t from_sensors = focus == LAMBERT_FOCUS_SENSORS ? count
-                          : focus == LAMBERT_FOCUS_ALL   ? count / 2
-                                                         : 0;
-    uint64_t random = (uint64_t)solution_seed(solution, STREAM_WALKS) << 32;
-    if (solution->options.focus == LAMBERT_FOCUS_SURFACES && m->count > 0) {
+lambert_status start_at_viewpoints(const lambert_scene *scene, lambert_focus focus, const mesh *m,
+                                   ray *starts, size_t count, lambert_error *error) {
+    size_t from_sensors = scene->sensor_count == 0         ? 0
+                          : focus == LAMBERT_FOCUS_SENSORS ? count
+                          : focus == LAMBERT_FOCUS_ALL     ? count / 2
+                                                           : 0;
+    uint64_t random = (uint64_t)stream_seed(scene, STREAM_WALKS) << 32;
+    if (focus == LAMBERT_FOCUS_SURFACES && m->count > 0) {
         /* By area alone, a wide ground would leave none for the building on it. */
         start_on_fronts(m, 1, starts, count / 2, &random);
         start_on_fronts(m, 0.5, starts + count / 2, count - count / 2, &random);
@@ -90,7 +75,7 @@ lambert_status start_at_viewpoints(const lambert_solution *solution, ray *starts
         const scene_sensor *sensor = &scene->sensors[i * scene->sensor_count / from_sensors];
         starts[i] = leave_surface(mesh_sensor_point(m, sensor), sensor->normal, &random);
     }
-    return start_at_cameras(solution, starts + from_sensors, count - from_sensors, &random, error);
+    return start_at_cameras(scene, m, starts + from_sensors, count - from_sensors, &random, error);
 }
 
 /* A spot's falloff is left out, and so is all that a table says but how its rings differ. */
@@ -108,19 +93,16 @@ static vec3 draw_in_beam(const scene_light *light, uint64_t *random) {
 }
 
 /* Sources are the scene's lamps, then the mesh's triangles. */
-static double source_flux(const lambert_solution *solution, const lambert_scene *scene,
-                          size_t source) {
+static double source_flux(const lambert_scene *scene, const mesh *m, size_t source) {
     if (source < scene->light_count)
         return lamp_flux(&scene->lights[source]);
     size_t triangle = source - scene->light_count;
-    vec3 emission =
-        material_mean_emission(&scene->materials[solution->mesh.attributes[triangle].material]);
-    return luminance(emission) * PI * solution->mesh.triangles[triangle].area_m2;
+    vec3 emission = material_mean_emission(&scene->materials[m->attributes[triangle].material]);
+    return luminance(emission) * PI * m->triangles[triangle].area_m2;
 }
 
-static ray leave_source(const lambert_solution *solution, const lambert_scene *scene, size_t source,
+static ray leave_source(const lambert_scene *scene, const mesh *m, size_t source,
                         uint64_t *random) {
-    const mesh *m = &solution->mesh;
     if (source < scene->light_count) {
         const scene_light *light = &scene->lights[source];
         vec3 direction = draw_in_beam(light, random);
@@ -130,17 +112,16 @@ static ray leave_source(const lambert_solution *solution, const lambert_scene *s
     return leave_triangle(m, source - scene->light_count, random);
 }
 
-bool start_at_lights(const lambert_solution *solution, const lambert_scene *scene, ray *starts,
-                     size_t count) {
-    size_t source_count = scene->light_count + solution->mesh.count, next = 0;
+bool start_at_lights(const lambert_scene *scene, const mesh *m, ray *starts, size_t count) {
+    size_t source_count = scene->light_count + m->count, next = 0;
     double total = 0, passed = 0;
     for (size_t i = 0; i < source_count; i++)
-        total += source_flux(solution, scene, i);
-    uint64_t random = (uint64_t)~solution_seed(solution, STREAM_WALKS) << 32;
+        total += source_flux(scene, m, i);
+    uint64_t random = (uint64_t)~stream_seed(scene, STREAM_WALKS) << 32;
     for (size_t i = 0; i < source_count; i++) {
-        passed += source_flux(solution, scene, i);
+        passed += source_flux(scene, m, i);
         while (next < count && ((double)next + 0.5) / (double)count * total < passed)
-            starts[next++] = leave_source(solution, scene, i, &random);
+            starts[next++] = leave_source(scene, m, i, &random);
     }
     return next == count;
 }

@@ -1,22 +1,15 @@
-/* The first rays of random walks. */
+/* The first rays of the random walks that sample importance. */
 #ifndef SIM_TRANSPORT_STARTS_H
 #define SIM_TRANSPORT_STARTS_H
 
-#include "sim/solution.h"
+#include "sim/geometry/mesh.h"
 
-/* Even over the directions whose cosine to `axis` is at least `least_cosine`. */
-vec3 draw_in_cone(vec3 axis, double least_cosine, uint64_t *random);
+/* Draws rays from the cameras, sensors or surfaces that `focus` names. */
+lambert_status start_at_viewpoints(const lambert_scene *scene, lambert_focus focus, const mesh *m,
+                                   ray *starts, size_t count, lambert_error *error);
 
-/* Distributed by the cosine to the normal. */
-ray leave_surface(vec3 point, vec3 normal, uint64_t *random);
-
-/* From the cameras and sensors that the solution's focus names. */
-lambert_status start_at_viewpoints(const lambert_solution *solution, ray *starts, size_t count,
-                                   lambert_error *error);
-
-/* From the lamps and emitting triangles of one of the solution's frames, by their flux. False if
- * there are none. */
-bool start_at_lights(const lambert_solution *solution, const lambert_scene *scene, ray *starts,
-                     size_t count);
+/* Draws rays from the lamps and emitting triangles, by their flux. Returns false if there are none.
+ */
+bool start_at_lights(const lambert_scene *scene, const mesh *m, ray *starts, size_t count);
 
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/lights/lights.h"
+#include "solution/solution.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/pieces.h"
 
@@ -158,8 +158,10 @@ static const lambert_reading *under_sky(fixture *f, int sky) {
     lambert_error error;
     lambert_scene *edited;
     assert_ok(lambert_scene_edit(f->scene, SETTINGS(setting), 1, &edited, &error));
-    sources chosen = sources_of(edited);
-    assert_ok(sources_select(f->solution, &chosen, &error));
+    job j = solution_job(f->solution, &error);
+    simulation *s = &f->solution->simulation;
+    assert_ok(STAGE(&j, "direct",
+                    lights_upload(&j, edited, &s->geometry, lighting_of(edited), &s->lights)));
     lambert_scene_destroy(&edited);
     return read_sensors(f);
 }

@@ -15,7 +15,7 @@ __kernel void expose_trace(GEOMETRY_ARGS, INPUT(ray, rays), INPUT(float, limits)
 }
 
 __kernel void expose_emitter_chance(INPUT(light_node, emitter_tree), INPUT(emitter, emitters),
-                                    INPUT(uint, emitter_leaves), receiver at,
+                                    INPUT(uint, emitter_leaves), oriented_point at,
                                     OUTPUT(float, chances), uint count) {
     uint i = get_global_id(0);
     world w = {.emitter_tree = emitter_tree};
@@ -25,7 +25,7 @@ __kernel void expose_emitter_chance(INPUT(light_node, emitter_tree), INPUT(emitt
 }
 
 /* Draws with evenly spaced numbers. */
-__kernel void expose_draw_light(INPUT(light_node, tree), receiver at, OUTPUT(uint, lights),
+__kernel void expose_draw_light(INPUT(light_node, tree), oriented_point at, OUTPUT(uint, lights),
                                 OUTPUT(float, chances), uint count) {
     uint i = get_global_id(0);
     if (i >= count)
@@ -37,8 +37,8 @@ __kernel void expose_draw_light(INPUT(light_node, tree), receiver at, OUTPUT(uin
 }
 
 /* The weight goes into the fourth lane. */
-__kernel void expose_draw_direction(INPUT(portal_set, portals), receiver at, uint flags, uint seed,
-                                    OUTPUT(float4, directions), uint count) {
+__kernel void expose_draw_direction(INPUT(portal_set, portals), oriented_point at, uint flags,
+                                    uint seed, OUTPUT(float4, directions), uint count) {
     uint i = get_global_id(0);
     if (i >= count)
         return;

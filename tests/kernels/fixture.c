@@ -3,11 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sim/geometry/geometry.h"
-#include "sim/lights/lights.h"
-#include "sim/receivers/patch_light.h"
-#include "sim/transport/links.h"
-
 extern const device_source test_kernels;
 
 int fixture_open(void **state) {
@@ -17,18 +12,20 @@ int fixture_open(void **state) {
     print_message("on %s\n", lambert_device_describe(device)->name);
     fixture *f = test_malloc(sizeof *f);
     *f = (fixture){.device = device, .memory = {.device = {.device = device}}};
+    f->job = job_on(device, (lambert_listener){0}, &f->stats, &f->error);
     *state = f;
     return 0;
 }
 
-static void drop_solution(fixture *f) {
-    lambert_solution_destroy(&f->solution);
+static void drop_simulation(fixture *f) {
+    simulation_release(&f->simulation);
+    f->simulation = (simulation){0};
     lambert_scene_destroy(&f->scene);
 }
 
 int fixture_clear(void **state) {
     fixture *f = *state;
-    drop_solution(f);
+    drop_simulation(f);
     workspace_release(&f->memory);
     return 0;
 }
@@ -42,7 +39,12 @@ int fixture_close(void **state) {
     return 0;
 }
 
-lambert_solution *solve_text(fixture *f, const char *format, ...) {
+void fixture_check(const fixture *f, lambert_status status) {
+    if (status != LAMBERT_OK)
+        fail_msg("%s", f->error.message);
+}
+
+simulation *solve_text(fixture *f, const char *format, ...) {
     char text[4096];
     va_list values;
     va_start(values, format);
@@ -51,48 +53,41 @@ lambert_solution *solve_text(fixture *f, const char *format, ...) {
     assert_in_range(size, 0, sizeof text - 1);
 
     lambert_error error;
-    drop_solution(f);
+    drop_simulation(f);
     assert_ok(lambert_write_file("scene.ini", text, (size_t)size, &error));
     assert_ok(lambert_scene_load("scene.ini", NULL, &f->scene, &error));
-    const method_step middle[] = {{"links", links_build}, {"direct", direct_light}, {0}};
-    assert_ok(solution_begin(f->device, f->scene, NULL, &f->solution, &error));
-    assert_ok(stages_run(f->solution, middle, &error));
-    assert_ok(solution_finish(f->solution, &error));
-    return f->solution;
+    lambert_solve_options options = lambert_solve_defaults();
+    fixture_check(f, simulation_begin(&f->job, f->scene, &f->simulation));
+    fixture_check(f, solve_transport(&f->job, &options, &f->simulation));
+    fixture_check(f, solve_lighting(&f->job, false, &f->simulation));
+    return &f->simulation;
 }
 
-static lambert_solution *upload_scene(fixture *f, const lambert_scene *scene) {
-    lambert_error error;
-    lambert_solution *s = f->solution = malloc(sizeof *s);
-    assert_non_null(s);
-    *s = (lambert_solution){.device = f->device,
-                            .scene = scene,
-                            .preset = preset_for(&scene->solver),
-                            .kept = {.device = {.device = f->device}}};
-    s->ray_counts = UPLOAD(f, uint, (size_t)RAY_COUNTERS * RAY_COUNTER_STRIDE, NULL);
-    assert_ok(solution_compile(s, &sim_kernels, &error));
-    stage step = stage_begin(s, "bvh");
-    assert_ok(stage_end(&step, geometry_upload(s, &step.scratch, &error), &error));
-    assert_ok(sources_upload(s, &error));
+static simulation *upload_scene(fixture *f, const lambert_scene *scene) {
+    simulation *s = &f->simulation;
+    assert_stage(f, geometry_build(&f->job, scene, &s->geometry));
+    assert_stage(f, lights_upload(&f->job, scene, &s->geometry, lighting_of(scene), &s->lights));
     return s;
 }
 
-lambert_solution *upload_file(fixture *f, const char *path) {
+simulation *upload_file(fixture *f, const char *path) {
     lambert_error error;
-    drop_solution(f);
+    drop_simulation(f);
     assert_ok(lambert_scene_load(path, NULL, &f->scene, &error));
     return upload_scene(f, f->scene);
 }
 
-lambert_solution *upload_triangles(fixture *f, const vec3 *corners, size_t triangle_count) {
-    drop_solution(f);
+simulation *upload_triangles(fixture *f, const vec3 *corners, size_t triangle_count) {
+    drop_simulation(f);
     lambert_scene *scene = ARRAY(f, lambert_scene, 1);
-    *scene = (lambert_scene){.vertex_count = 3 * triangle_count,
+    *scene = (lambert_scene){.references = ARRAY(f, atomic_size_t, 1),
+                             .vertex_count = 3 * triangle_count,
                              .positions = ARRAY(f, vec3, 3 * triangle_count),
                              .triangle_count = triangle_count,
                              .triangles = ARRAY(f, scene_triangle, triangle_count),
                              .material_count = 1,
                              .materials = ARRAY(f, scene_material, 1)};
+    *scene->references = 1;
     scene->materials[0] = (scene_material){.name = "glow", .emission = {1, 1, 1}};
     for (uint i = 0; i < 3 * triangle_count; i++) {
         scene->positions[i] = corners[i];

@@ -1,16 +1,19 @@
-/* A device for each program, and a solution and memory for each test. The variable
+/* A device for each program, and a simulation and memory for each test. The variable
  * LAMBERT_TEST_DEVICE chooses the device as --device does. These helpers fail the test on error. */
 #ifndef TESTS_KERNELS_FIXTURE_H
 #define TESTS_KERNELS_FIXTURE_H
 
-#include "sim/solution.h"
+#include "sim/solve.h"
 #include "tests/kernels/dice.h"
 #include "tests/test.h"
 
 typedef struct fixture {
     lambert_device *device;
     lambert_scene *scene;
-    lambert_solution *solution;
+    simulation simulation;
+    job job;
+    lambert_stats stats;
+    lambert_error error; /* the job's */
     workspace memory;
 } fixture;
 
@@ -21,15 +24,19 @@ int fixture_close(void **state);
 #define kernel_test(function) cmocka_unit_test_teardown(function, fixture_clear)
 #define RUN_KERNEL_TESTS(tests) cmocka_run_group_tests(tests, fixture_open, fixture_close)
 
-/* Each of the following replaces the solution before it. */
+/* Asserts that work on the fixture's job succeeds, as a stage. */
+#define assert_stage(f, work) fixture_check(f, STAGE(&(f)->job, "test", work))
+void fixture_check(const fixture *f, lambert_status status);
+
+/* Each of the following replaces the simulation before it. */
 
 /* Loads a scene from its text, and solves it in the way that keeps its points. */
-lambert_solution *solve_text(fixture *f, const char *format, ...) PRINTF_LIKE(2, 3);
+simulation *solve_text(fixture *f, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Only the mesh, the BVH and the lights of a file, or of glowing triangles with three corners each.
  */
-lambert_solution *upload_file(fixture *f, const char *path);
-lambert_solution *upload_triangles(fixture *f, const vec3 *corners, size_t triangle_count);
+simulation *upload_file(fixture *f, const char *path);
+simulation *upload_triangles(fixture *f, const vec3 *corners, size_t triangle_count);
 
 /* Three corners a triangle, scattered about the origin, each within `size` of its first corner. */
 vec3 *roll_soup(fixture *f, dice *d, size_t triangle_count, double size);

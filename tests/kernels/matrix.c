@@ -11,20 +11,15 @@ static void untangle_tile(uint *tile) {
             *tile++ = stored[link / 4][row][link % 4];
 }
 
-static size_t links_in_whole_tiles(size_t rows) {
-    return divide_up(rows, TILE_ROWS) * TILE_ROWS * LINKS_PER_ROW;
-}
-
-lambert_status matrix_read(const lambert_solution *solution, arena *memory, uint **links,
-                           lambert_error *error) {
-    size_t total = links_in_whole_tiles(solution->patch_count);
+lambert_status matrix_read(const transport *t, arena *memory, uint **links, lambert_error *error) {
+    size_t total = stored_links((row_range){0, t->patch_count});
     TRY(ALLOCATE(memory, *links, total, error));
-    for (size_t i = 0; i < solution->block_count; i++) {
-        const link_block *block = &solution->blocks[i];
-        TRY(buffer_read(block->links, 0, links_in_whole_tiles(block->rows.count),
+    for (size_t i = 0; i < t->block_count; i++) {
+        const link_block *block = &t->blocks[i];
+        TRY(buffer_read(block->links, 0, stored_links(block->rows),
                         *links + (size_t)block->rows.first * LINKS_PER_ROW, error));
     }
-    if (device_is_gpu(solution->device))
+    if (device_is_gpu(t->memory.device.device))
         for (size_t first = 0; first < total; first += TILE_ROWS * LINKS_PER_ROW)
             untangle_tile(*links + first);
     return LAMBERT_OK;

@@ -2,11 +2,10 @@
 #ifndef TESTS_KERNELS_MATRIX_H
 #define TESTS_KERNELS_MATRIX_H
 
-#include "sim/solution.h"
+#include "sim/transport/transport.h"
 
 /* LINKS_PER_ROW nodes of the pyramid for each patch, row after row, however the device stores them.
  */
-lambert_status matrix_read(const lambert_solution *solution, arena *memory, uint **links,
-                           lambert_error *error);
+lambert_status matrix_read(const transport *t, arena *memory, uint **links, lambert_error *error);
 
 #endif

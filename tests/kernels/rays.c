@@ -11,8 +11,7 @@ void volley_fire(fixture *f, volley *v) {
     device_buffer *triangles = UPLOAD(f, uint, v->count, NULL);
     device_buffer *distances = UPLOAD(f, float, v->count, NULL);
     device_buffer *blockings = UPLOAD(f, uint, v->count, NULL);
-    device_launch launch = {.kernel = "expose_trace", .items = v->count, .rays_per_item = 2};
-    launch_geometry(&launch, f->solution);
+    device_launch launch = ray_launch(&f->simulation.geometry, "expose_trace", v->count, 2);
     LAUNCH_ARGS(&launch, UPLOAD(f, ray, v->count, v->rays), UPLOAD(f, float, v->count, v->limits),
                 triangles, distances, blockings);
     run_exposed(f, &launch);

@@ -8,15 +8,14 @@ static double gap_to(double place, size_t bin, double size) {
 }
 
 static void assert_binned(fixture *f, view v, size_t count, double most_reach) {
-    irradiance_cache sent = {count, ARRAY(f, cache_record, count), .pool = {.device = f->device}};
+    irradiance_cache sent = {.count = count, .records = ARRAY(f, cache_record, count)};
     dice d = count;
     for (cache_record *p = sent.records; p < sent.records + count; p++) {
         p->x = (float)roll(&d, 0, v.columns * v.step);
         p->y = (float)roll(&d, 0, v.rows * v.step);
         p->reach = (float)roll(&d, 0.1, most_reach);
     }
-    lambert_error error;
-    assert_ok(cache_upload(&sent, &(studio){.view = v}, &error));
+    fixture_check(f, cache_upload(&f->job, &v, &sent));
     size_t columns = divide_up(v.columns, BIN_POSITIONS),
            bins = columns * divide_up(v.rows, BIN_POSITIONS);
     const uint *first = DOWNLOAD(f, uint, bins + 1, sent.first_entries);

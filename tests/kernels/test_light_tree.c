@@ -3,27 +3,27 @@
 
 enum { DRAWS = 1 << 16, SITES = 12 };
 
-static const float *find_chances(fixture *f, receiver at) {
-    const lambert_solution *s = f->solution;
-    size_t count = s->light_header.emitter_count;
+static const float *find_chances(fixture *f, oriented_point at) {
+    const emitter_set *s = &f->simulation.lights.emitters;
+    size_t count = s->triangles->count;
     device_buffer *chances = UPLOAD(f, float, count, NULL);
     device_launch launch = {.kernel = "expose_emitter_chance", .items = count};
-    LAUNCH_ARGS(&launch, s->emitter_tree, s->emitters, s->emitter_leaves, VALUE(receiver, at),
-                chances);
+    LAUNCH_ARGS(&launch, s->tree, s->triangles, s->leaves, VALUE(oriented_point, at), chances);
     run_exposed(f, &launch);
     return DOWNLOAD(f, float, count, chances);
 }
 
 /* Returns the share of draws that found no emitter. */
-static double assert_draws_match(fixture *f, receiver at, const float *chances) {
-    device_buffer *lights = UPLOAD(f, uint, DRAWS, NULL), *claims = UPLOAD(f, float, DRAWS, NULL);
+static double assert_draws_match(fixture *f, oriented_point at, const float *chances) {
+    device_buffer *chosen = UPLOAD(f, uint, DRAWS, NULL), *claims = UPLOAD(f, float, DRAWS, NULL);
     device_launch launch = {.kernel = "expose_draw_light", .items = DRAWS};
-    LAUNCH_ARGS(&launch, f->solution->emitter_tree, VALUE(receiver, at), lights, claims);
+    LAUNCH_ARGS(&launch, f->simulation.lights.emitters.tree, VALUE(oriented_point, at), chosen,
+                claims);
     run_exposed(f, &launch);
 
-    const uint *drawn = DOWNLOAD(f, uint, DRAWS, lights);
+    const uint *drawn = DOWNLOAD(f, uint, DRAWS, chosen);
     const float *claimed = DOWNLOAD(f, float, DRAWS, claims);
-    size_t count = f->solution->light_header.emitter_count;
+    size_t count = f->simulation.lights.header.emitter_count;
     double *times = ARRAY(f, double, count), fruitless = 0;
     for (size_t i = 0; i < DRAWS; i++) {
         if (drawn[i] == NONE) {
@@ -47,7 +47,7 @@ static double sum_of(const float *values, size_t count) {
     return sum;
 }
 
-static bool gives_light(const emitter *e, receiver at) {
+static bool gives_light(const emitter *e, oriented_point at) {
     vec3 offset = vec_sub(unpack(e->corner), unpack(at.position)), normal = unpack(at.normal);
     vec3 a = unpack(e->edge[0]), b = unpack(e->edge[1]);
     double rise =
@@ -66,10 +66,10 @@ static void chances_sum_to_one_under_a_ceiling_of_emitters(void **state) {
             t[1] = vec_add(t[0], (vec3){0, roll(&d, 0.01, 0.3), 0});
             t[2] = vec_add(t[0], (vec3){roll(&d, 0.01, 0.3), 0, 0});
         }
-        const mesh *m = &upload_triangles(f, corners, counts[c])->mesh;
+        const mesh *m = &upload_triangles(f, corners, counts[c])->geometry.mesh;
         for (int site = 0; site < SITES; site++) {
             vec3 below = vec_add(roll_point(&d, 2), (vec3){0, 0, -3.1});
-            receiver at = {pack(mesh_point(m, below)), {0, 0, 1}, {0, 0, 1}};
+            oriented_point at = {pack(mesh_point(m, below)), {0, 0, 1}, {0, 0, 1}};
             const float *chances = find_chances(f, at);
             assert_near(sum_of(chances, counts[c]), 1, 1e-5);
             assert_near(assert_draws_match(f, at, chances), 0, 0);
@@ -81,12 +81,12 @@ static void chances_sum_to_one_under_a_ceiling_of_emitters(void **state) {
 static void chances_and_dead_ends_sum_to_one_among_emitters(void **state) {
     fixture *f = *state;
     dice d = 2;
-    const lambert_solution *s = upload_triangles(f, roll_soup(f, &d, 300, 0.1), 300);
-    size_t count = s->light_header.emitter_count;
-    const emitter *emitters = DOWNLOAD(f, emitter, count, s->emitters);
+    const emitter_set *s = &upload_triangles(f, roll_soup(f, &d, 300, 0.1), 300)->lights.emitters;
+    size_t count = s->triangles->count;
+    const emitter *emitters = DOWNLOAD(f, emitter, count, s->triangles);
     for (int site = 0; site < 4 * SITES; site++) {
         xyz position = pack(roll_point(&d, 1.5)), normal = pack(roll_direction(&d));
-        receiver at = {position, normal, normal};
+        oriented_point at = {position, normal, normal};
         const float *chances = find_chances(f, at);
         double fruitless = assert_draws_match(f, at, chances);
         assert_near(sum_of(chances, count) + fruitless, 1, sqrt((double)count) * 2 / DRAWS);

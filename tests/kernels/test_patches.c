@@ -10,13 +10,13 @@
 #define CAMERA "[camera]\nposition = 0.2 0.3 0.5\ntarget = 3 2 1\n"
 
 static const patch *read_patches(fixture *f) {
-    return DOWNLOAD(f, patch, f->solution->patch_count, f->solution->patches);
+    return DOWNLOAD(f, patch, f->simulation.transport.patch_count, f->simulation.transport.patches);
 }
 
 static void assert_both_sides_covered(fixture *f, double area_m2) {
     const patch *patches = read_patches(f);
     double sum_m2 = 0;
-    for (uint i = 0; i < f->solution->patch_count; i++) {
+    for (uint i = 0; i < f->simulation.transport.patch_count; i++) {
         assert_true(patches[i].area > 0);
         sum_m2 += patches[i].area;
     }
@@ -74,7 +74,7 @@ static unsigned place_of(vec3 p, wall w) {
 
 /* For each node of the pyramid, the places of all its sample points. */
 static const unsigned *find_places(fixture *f, wall w) {
-    const lambert_solution *s = f->solution;
+    const transport *s = &f->simulation.transport;
     const patch *patches = read_patches(f);
     const parent_link *parent_links =
         DOWNLOAD(f, parent_link, node_count_of(s) - 1, s->parent_links);
@@ -85,7 +85,8 @@ static const unsigned *find_places(fixture *f, wall w) {
     const surface_point *points = DOWNLOAD(f, surface_point, point_count, s->points);
     for (uint i = 0; i < s->patch_count; i++)
         for (uint k = 0; k < patches[i].point_count; k++) {
-            vec3 at = vec_add(s->mesh.centre, unpack(points[patches[i].first_point + k].position));
+            vec3 at = vec_add(f->simulation.geometry.mesh.centre,
+                              unpack(points[patches[i].first_point + k].position));
             for (uint node = i; node != NONE; node = parent_links[node].parent)
                 places[node] |= place_of(at, w);
         }
@@ -94,12 +95,14 @@ static const unsigned *find_places(fixture *f, wall w) {
 }
 
 static void assert_sealed(fixture *f, wall w) {
-    const lambert_solution *s = solve_text(
-        f,
-        DRAFT LAMP CAMERA "[camera beyond]\nposition = 3.8 0.3 0.5\ntarget = 1 2 1\n"
-                          "[room hall]\nmin = 0 0 0\nmax = 4 3 2\n"
-                          "[quad wall]\ncorner = %g 0 0\nedge1 = %g 3 0\nedge2 = %g 0 2\n",
-        w.start, 3 * w.slant_y, 2 * w.slant_z);
+    const transport *s =
+        &solve_text(f,
+                    DRAFT LAMP CAMERA
+                    "[camera beyond]\nposition = 3.8 0.3 0.5\ntarget = 1 2 1\n"
+                    "[room hall]\nmin = 0 0 0\nmax = 4 3 2\n"
+                    "[quad wall]\ncorner = %g 0 0\nedge1 = %g 3 0\nedge2 = %g 0 2\n",
+                    w.start, 3 * w.slant_y, 2 * w.slant_z)
+             ->transport;
     assert_true(s->level_count >= 2);
     const unsigned *places = find_places(f, w);
     for (size_t node = 0; node < node_count_of(s); node++)

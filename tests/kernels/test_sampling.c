@@ -76,12 +76,12 @@ static portal_set roll_aims(dice *d, int count) {
 
 /* Under a luminance of 1 the illuminance is pi; under one of 1 + g . d, it is 2 pi g . n / 3 more.
  */
-static void assert_integrals(fixture *f, const portal_set *portals, receiver at, uint flags,
+static void assert_integrals(fixture *f, const portal_set *portals, oriented_point at, uint flags,
                              uint seed) {
     device_buffer *found = UPLOAD(f, float4, SAMPLES, NULL);
     device_launch launch = {.kernel = "expose_draw_direction", .items = SAMPLES};
-    LAUNCH_ARGS(&launch, UPLOAD(f, portal_set, 1, portals), VALUE(receiver, at), VALUE(uint, flags),
-                VALUE(uint, seed), found);
+    LAUNCH_ARGS(&launch, UPLOAD(f, portal_set, 1, portals), VALUE(oriented_point, at),
+                VALUE(uint, flags), VALUE(uint, seed), found);
     run_exposed(f, &launch);
 
     const float4 *drawn = DOWNLOAD(f, float4, SAMPLES, found);
@@ -98,9 +98,9 @@ static void assert_integrals(fixture *f, const portal_set *portals, receiver at,
     assert_near(vec_length(vec_step(linear, unpack(at.normal), -2 * PI / 3)), 0, 2e-3 * PI);
 }
 
-static receiver roll_receiver(dice *d, vec3 position) {
+static oriented_point roll_receiver(dice *d, vec3 position) {
     xyz normal = pack(roll_direction(d));
-    return (receiver){pack(position), normal, normal};
+    return (oriented_point){pack(position), normal, normal};
 }
 
 static void cosine_directions_integrate_to_pi(void **state) {
@@ -108,7 +108,7 @@ static void cosine_directions_integrate_to_pi(void **state) {
     dice d = 1;
     portal_set portals = roll_aims(&d, PORTAL_COUNT);
     for (uint i = 0; i < COUNT_OF(poles); i++) {
-        assert_integrals(*state, &portals, (receiver){{0, 0, 0}, poles[i], poles[i]}, 0, i);
+        assert_integrals(*state, &portals, (oriented_point){{0, 0, 0}, poles[i], poles[i]}, 0, i);
         assert_integrals(*state, &portals, roll_receiver(&d, (vec3){0, 0, 0}), 0, i);
     }
 }
@@ -128,7 +128,7 @@ static void aimed_directions_integrate_to_pi_from_within_a_box(void **state) {
         double within[3];
         for (int axis = 0; axis < 3; axis++)
             within[axis] = roll(&d, portals.low[axis].s[0], portals.high[axis].s[0]);
-        receiver at = roll_receiver(&d, (vec3){within[0], within[1], within[2]});
+        oriented_point at = roll_receiver(&d, (vec3){within[0], within[1], within[2]});
         assert_integrals(*state, &portals, at, GATHER_GUIDED, 2);
     }
 }

@@ -12,20 +12,21 @@
 
 /* A hall that a lamp lights at one end. Light reaches the other end only through a gap over a wall,
  * and a crate stands outside under the sky. */
-static lambert_solution *solve_hall(fixture *f, const char *reflectance, double patch_size_m) {
-    return solve_text(f,
-                      "[solver]\nquality = draft\npatch_size = %g\n"
-                      "[material paint]\nreflectance = %s\n"
-                      "[material tint]\nreflectance = 0.2 0.5 0.7\n"
-                      "[room hall]\nmin = 0 0 0\nmax = 6 2 2\n"
-                      "floor = paint\nwalls = paint\nceiling = paint\n"
-                      "[quad wall]\ncorner = 2.2 0 0\nedge1 = 0 1.8 0\nedge2 = 0 0 2\n"
-                      "material = paint\n"
-                      "[box crate]\nmin = 1 0 2.5\nmax = 2 1 3\nmaterial = tint\n"
-                      "[light lamp]\nposition = 1 0.5 1\nintensity = 100\ncolor = 1 0.8 0.3\n"
-                      "[camera]\nposition = 0.2 1 1\ntarget = 2 1.9 1\n"
-                      "[sky]\n",
-                      patch_size_m, reflectance);
+static transport *solve_hall(fixture *f, const char *reflectance, double patch_size_m) {
+    return &solve_text(f,
+                       "[solver]\nquality = draft\npatch_size = %g\n"
+                       "[material paint]\nreflectance = %s\n"
+                       "[material tint]\nreflectance = 0.2 0.5 0.7\n"
+                       "[room hall]\nmin = 0 0 0\nmax = 6 2 2\n"
+                       "floor = paint\nwalls = paint\nceiling = paint\n"
+                       "[quad wall]\ncorner = 2.2 0 0\nedge1 = 0 1.8 0\nedge2 = 0 0 2\n"
+                       "material = paint\n"
+                       "[box crate]\nmin = 1 0 2.5\nmax = 2 1 3\nmaterial = tint\n"
+                       "[light lamp]\nposition = 1 0.5 1\nintensity = 100\ncolor = 1 0.8 0.3\n"
+                       "[camera]\nposition = 0.2 1 1\ntarget = 2 1.9 1\n"
+                       "[sky]\n",
+                       patch_size_m, reflectance)
+                ->transport;
 }
 
 /* ---- The same on the host ---- */
@@ -45,14 +46,14 @@ static vec3 color_of(float4 lanes) {
 
 static host_system read_system(fixture *f) {
     lambert_error error;
-    const lambert_solution *s = f->solution;
+    const transport *s = &f->simulation.transport;
     host_system h = {.patch_count = s->patch_count,
                      .node_count = node_count_of(s),
                      .patches = DOWNLOAD(f, patch, s->patch_count, s->patches),
                      .parent_links =
                          DOWNLOAD(f, parent_link, node_count_of(s) - 1, s->parent_links),
                      .reflectance = DOWNLOAD(f, float4, s->patch_count, s->reflectance),
-                     .source = DOWNLOAD(f, float4, s->patch_count, s->source),
+                     .source = DOWNLOAD(f, float4, s->patch_count, f->simulation.radiosity.direct),
                      .areas_m2 = ARRAY(f, double, node_count_of(s))};
     assert_ok(matrix_read(s, &f->memory.host, &h.links, &error));
     for (uint i = 0; i < h.patch_count; i++)
@@ -121,17 +122,21 @@ static vec3 *read_colors(fixture *f, const device_buffer *buffer, size_t count) 
 
 /* Runs the solver again, and returns the illuminance that it adds to the direct light. */
 static vec3 *solve_for_reflected_light(fixture *f) {
-    lambert_error error;
-    assert_ok(buffer_clear(f->solution->illuminance, &error));
-    assert_ok(solver_run(f->solution, &f->memory, &error));
-    return read_colors(f, f->solution->illuminance, f->solution->patch_count);
+    radiosity *r = &f->simulation.radiosity;
+    size_t count = r->transport->patch_count;
+    const float4 *direct = DOWNLOAD(f, float4, count, r->direct);
+    fixture_check(f, radiosity_reset(&f->job, r->transport, r));
+    r->source = UPLOAD(f, float4, count, direct);
+    assert_stage(f, radiosity_solve(&f->job, goal_for_gather(f->scene), NO_DEADLINE, r));
+    fixture_check(f, buffer_write(r->direct, 0, count, direct, &f->error));
+    return read_colors(f, r->illuminance, count);
 }
 
 /* ---- Tests ---- */
 
 static void clusters_hold_the_mean_of_their_patches(void **state) {
     fixture *f = *state;
-    const lambert_solution *s = solve_hall(f, "0.5", 0.1);
+    const transport *s = solve_hall(f, "0.5", 0.1);
     assert_true(s->level_count >= 3);
     host_system h = read_system(f);
     dice d = 1;
@@ -142,9 +147,8 @@ static void clusters_hold_the_mean_of_their_patches(void **state) {
         values[i] = (float4){value.x, value.y, value.z, 0};
         expected[i] = unpack(value);
     }
-    lambert_error error;
     device_buffer *pyramid = UPLOAD(f, float4, h.node_count, values);
-    assert_ok(clusters_sum(s, pyramid, &error));
+    assert_stage(f, clusters_sum(&f->job, s, pyramid));
     sum_clusters(&h, expected);
     assert_near(largest_error(read_colors(f, pyramid, h.node_count), expected, h.node_count), 0,
                 ROUNDING);
@@ -169,7 +173,7 @@ static void exact_passes_add_one_bounce_each(void **state) {
  * in each level of clusters and in each sweep. */
 static void each_sweep_adds_one_bounce(void **state) {
     fixture *f = *state;
-    const lambert_solution *s = solve_hall(f, "0.8 0.6 0.3", 0.15);
+    const transport *s = solve_hall(f, "0.8 0.6 0.3", 0.15);
     host_system h = read_system(f);
     vec3 *exitance[2] = {ARRAY(f, vec3, h.node_count), ARRAY(f, vec3, h.node_count)};
     float4 *first = ARRAY(f, float4, h.patch_count);
@@ -177,19 +181,18 @@ static void each_sweep_adds_one_bounce(void **state) {
         xyz value = pack(reflect(&h, i, (vec3){0, 0, 0}));
         first[i] = (float4){value.x, value.y, value.z, 0};
     }
-    lambert_error error;
-    sweeper engine;
-    assert_ok(sweeper_create(&engine, s, &f->memory.device, &error));
-    assert_ok(sweeper_start(&engine, UPLOAD(f, float4, h.patch_count, first), &error));
+    jacobi engine;
+    assert_stage(f, jacobi_create(&f->job, s, &f->memory.device, &engine));
+    assert_stage(f, jacobi_start(&f->job, &engine, UPLOAD(f, float4, h.patch_count, first)));
     for (size_t i = 0; i <= 3; i++) {
         sweep(&h, exitance[i % 2], exitance[1 - i % 2]);
         device_buffer *applied = UPLOAD(f, float4, h.patch_count, NULL);
-        assert_ok(sweeper_apply(&engine, applied, &error));
+        assert_stage(f, jacobi_apply(&f->job, &engine, applied));
         double roundings = (double)(1 + i * (s->level_count + 1));
         assert_near(largest_error(read_colors(f, applied, h.patch_count), exitance[1 - i % 2],
                                   h.patch_count),
                     0, roundings * 0x1p-8);
-        assert_ok(sweeper_step(&engine, &error));
+        assert_stage(f, jacobi_sweep(&f->job, &engine));
     }
 }
 
@@ -198,15 +201,15 @@ static void the_residual_bounds_the_error(void **state) {
     static const double tolerances[] = {5e-2, 1e-2, 2e-3, 1e-4};
     fixture *f = *state;
     for (size_t r = 0; r < COUNT_OF(reflectances); r++) {
-        lambert_solution *s = solve_hall(f, reflectances[r], 0.4);
+        solve_hall(f, reflectances[r], 0.4);
         host_system h = read_system(f);
         const vec3 *exact = solve_exactly(f, &h);
         for (size_t t = 0; t < COUNT_OF(tolerances); t++) {
-            s->preset.tolerance = tolerances[t];
+            f->scene->solver.tolerance = tolerances[t];
             vec3 *found = solve_for_reflected_light(f);
             for (size_t i = 0; i < h.patch_count; i++)
                 found[i] = reflect(&h, i, found[i]);
-            double off = largest_error(found, exact, h.patch_count), bound = s->stats.residual;
+            double off = largest_error(found, exact, h.patch_count), bound = f->stats.residual;
             if (!(bound <= tolerances[t] && off <= bound + ROUNDING))
                 fail_msg("at reflectance %s and tolerance %g, the bound is %g and the error %g",
                          reflectances[r], tolerances[t], bound, off);
@@ -216,17 +219,17 @@ static void the_residual_bounds_the_error(void **state) {
 
 static void blocks_of_links_give_the_same_bits_as_one(void **state) {
     fixture *f = *state;
-    lambert_solution *s = solve_hall(f, "0.8 0.6 0.3", 0.25);
+    transport *s = solve_hall(f, "0.8 0.6 0.3", 0.25);
     assert_int_equal(s->block_count, 1);
     const uint *whole = read_system(f).links;
     const vec3 *expected = solve_for_reflected_light(f);
 
-    lambert_error error;
     uint64_t *limit = &f->device->info.max_buffer_bytes, real_limit = *limit;
     *limit = sizeof(uint) * LINKS_PER_ROW * s->patch_count * 2 / 7;
-    lambert_status status = links_build(s, &f->memory, &error);
+    lambert_status status =
+        STAGE(&f->job, "links", links_build(&f->job, &f->simulation.geometry, NULL, s));
     *limit = real_limit;
-    assert_ok(status);
+    fixture_check(f, status);
     assert_int_equal(s->block_count, 4);
     assert_memory_equal(read_system(f).links, whole, sizeof(uint) * LINKS_PER_ROW * s->patch_count);
     assert_memory_equal(solve_for_reflected_light(f), expected, sizeof(vec3) * s->patch_count);

@@ -1,6 +1,7 @@
 /* Any number of threads on the host gives the same bytes, in jobs large enough to be shared out. */
 #include "base/threads.h"
 #include "image/formats.h"
+#include "sim/transport/patches.h"
 #include "tests/kernels/fixture.h"
 
 /* OpenMP's own, declared here since the linter runs without its header. */
@@ -19,15 +20,16 @@ static const char SCENE[] =
 static digest build_patches(fixture *f, int threads) {
     lambert_error error;
     omp_set_num_threads(threads);
-    lambert_solution_destroy(&f->solution);
-    assert_ok(solution_begin(f->device, f->scene, NULL, &f->solution, &error));
-    const lambert_solution *s = f->solution;
-    assert_true(3 * s->mesh.count > PARALLEL_ITEMS && s->patch_count > PARALLEL_ITEMS);
-
-    device_launch launch = {.kernel = "cast_links"};
-    launch_geometry(&launch, s);
-    launch_patch_lookup(&launch, s);
-    LAUNCH_ARGS(&launch, s->patches, s->points, s->first_members, s->members, s->pilots);
+    simulation_release(&f->simulation);
+    f->simulation = (simulation){0};
+    geometry *g = &f->simulation.geometry;
+    transport *t = &f->simulation.transport;
+    assert_stage(f, geometry_build(&f->job, f->scene, g));
+    assert_stage(f, patches_build(&f->job, f->scene, LAMBERT_FOCUS_ALL, g, t));
+    assert_true(3 * g->mesh.count > PARALLEL_ITEMS && t->patch_count > PARALLEL_ITEMS);
+    device_launch launch = ray_launch(g, "cast_links", 0, 0);
+    launch_patch_lookup(&launch, t);
+    LAUNCH_ARGS(&launch, t->patches, t->points, t->first_members, t->members, t->pilots);
     digest sum;
     assert_ok(launch_fingerprint(f->device, &launch, &f->memory.host, &sum, &error));
     return sum;

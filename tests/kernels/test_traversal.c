@@ -77,7 +77,7 @@ static vec3 roll_awkward_direction(dice *d) {
 
 /* Fires rays from in and around the mesh, half of them with a limit. Returns how many hit. */
 static size_t check_against_embree(fixture *f, dice *d) {
-    const mesh *m = &f->solution->mesh;
+    const mesh *m = &f->simulation.geometry.mesh;
     vec3 *corners = ARRAY(f, vec3, 3 * m->count + 1); /* an empty mesh leaves the origin */
     for (size_t i = 0; i < 3 * m->count; i++)
         corners[i] = mesh_corner(m, i / 3, (int)(i % 3));

@@ -39,7 +39,7 @@ static const mesh *upload_shape(fixture *f, const shape *s) {
             for (int i = 0; i < 6; i++)
                 *next++ =
                     vertex_of(s, face, square % cuts + steps[i][0], square / cuts + steps[i][1]);
-    return &upload_triangles(f, corners, count)->mesh;
+    return &upload_triangles(f, corners, count)->geometry.mesh;
 }
 
 /* From near the origin: a third of the rays go at a vertex, and the rest at a point on an edge. */
@@ -109,7 +109,7 @@ static void merged_voxel_faces_hold(void **state) {
     vox_save(&w, "beam.vox", 150);
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         assert_ok(lambert_write_file("beam.ini", scenes[i], strlen(scenes[i]), &error));
-        assert_mesh_holds(*state, &upload_file(*state, "beam.ini")->mesh, SLIVER_RAYS);
+        assert_mesh_holds(*state, &upload_file(*state, "beam.ini")->geometry.mesh, SLIVER_RAYS);
     }
 }
 

@@ -16,11 +16,11 @@ static vec3 interpolate(const xyz *pixels, const view *v, double x, double y) {
                    between(unpack(below[left]), unpack(below[right]), x - floor(x)), y - floor(y));
 }
 
-static lambert_status stretch(const canvas *c, lambert_image **image, arena *scratch,
+static lambert_status stretch(const framebuffer *c, lambert_image **image, arena *scratch,
                               lambert_error *error) {
     xyz *pixels;
-    TRY(ALLOCATE(scratch, pixels, canvas_size(c), error));
-    TRY(buffer_read(c->pixels, 0, canvas_size(c), pixels, error));
+    TRY(ALLOCATE(scratch, pixels, framebuffer_size(c), error));
+    TRY(buffer_read(c->pixels, 0, framebuffer_size(c), pixels, error));
     TRY(image_create(c->camera.width, c->camera.height, image, error));
     float *next = (*image)->pixels;
     for (uint y = 0; y < c->camera.height; y++) {
@@ -34,19 +34,19 @@ static lambert_status stretch(const canvas *c, lambert_image **image, arena *scr
     return LAMBERT_OK;
 }
 
-lambert_status read_canvas(const lambert_preview *preview, lambert_image **image,
-                           lambert_error *error) {
+lambert_status read_framebuffer(const lambert_preview *preview, lambert_image **image,
+                                lambert_error *error) {
     arena scratch = {0};
-    lambert_status status = stretch(&preview->canvas, image, &scratch, error);
+    lambert_status status = stretch(&preview->framebuffer, image, &scratch, error);
     arena_release(&scratch);
     return status;
 }
 
 lambert_status read_patch_lux(const lambert_preview *preview, double **lux, arena *memory,
                               lambert_error *error) {
-    const live *light = &preview->current->light;
-    const device_buffer *parts[] = {light->source, light->solver.received};
-    size_t count = light->solution->patch_count;
+    const progressive *light = &preview->current->light;
+    const device_buffer *parts[] = {light->interactive.direct, light->interactive.solver.received};
+    size_t count = light->simulation.transport.patch_count;
     float4 *values;
     TRY(ALLOCATE(memory, values, count, error));
     TRY(ALLOCATE(memory, *lux, count, error));
@@ -60,7 +60,7 @@ lambert_status read_patch_lux(const lambert_preview *preview, double **lux, aren
 
 double patch_error(const lambert_preview *preview, const double *lux, const double *expected) {
     double sum = 0, lit = 0;
-    for (size_t i = 0; i < preview->current->light.solution->patch_count; i++) {
+    for (size_t i = 0; i < preview->current->light.simulation.transport.patch_count; i++) {
         if (expected[i] <= 0)
             continue;
         sum += fabs(lux[i] / expected[i] - 1);

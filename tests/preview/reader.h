@@ -5,8 +5,8 @@
 #include "render/preview/preview.h"
 
 /* The last frame before it was exposed, stretched to its camera's size as a window would. */
-lambert_status read_canvas(const lambert_preview *preview, lambert_image **image,
-                           lambert_error *error);
+lambert_status read_framebuffer(const lambert_preview *preview, lambert_image **image,
+                                lambert_error *error);
 
 /* All the lux on each patch. */
 lambert_status read_patch_lux(const lambert_preview *preview, double **lux, arena *memory,

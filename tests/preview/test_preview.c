@@ -95,7 +95,7 @@ static void edits_of_a_painted_material_keep_them_too(void **state) {
     EDIT(s, "material sheet.reflectance=0.5");
     settle(s);
     assert_int_equal(rays_of(s, "links"), links);
-    assert_ok(read_canvas(s->preview, &s->engine->image, &error));
+    assert_ok(read_framebuffer(s->preview, &s->engine->image, &error));
     size_t width, height;
     const float *pixels = lambert_image_pixels(s->engine->image, &width, &height);
     assert_close(pixels[3 * (height / 2 * width + width / 2)], 0.5 * 1e5 / PI, 0.1);

@@ -1,0 +1,157 @@
+#include "render/frame_cache.h"
+
+#include "image/exposure.h"
+#include "scene/changes.h"
+
+/* For the exposure, so many keyed frames are tried until one is not black. Then the ends of the
+ * animation's quarters are, the middle first: a day may be keyed at two midnights. */
+enum { METERED_KEYS = 4, QUARTERS = 4 };
+static const size_t METERED_QUARTERS[QUARTERS] = {2, 1, 3, 4};
+
+/* False colours get their scale from so many frames, of at most so many pixels a side. */
+enum { SCALED_FRAMES = 7, THUMBNAIL_SIDE = 64 };
+
+void frame_cache_release(frame_cache *cache) {
+    cache->has_view = false;
+    lambert_image_destroy(&cache->fixed);
+    pass_release(&cache->changing);
+}
+
+/* ---- One frame ---- */
+
+/* Records stand where the mean light of all frames needs them, so every frame gets the same. */
+static lambert_status cache_view(job *j, frame_cache *cache, animation *a,
+                                 const lambert_scene *frame) {
+    frame_cache_release(cache);
+    cache->view = frame->cameras[cache->options.camera];
+    world w;
+    if (a->has_fixed) {
+        TRY(animation_solve_fixed(j, a, frame, &w));
+        TRY(render_pixels(j, &w, &cache->view, cache->options.show, &cache->fixed));
+    }
+    if (a->has_changing) {
+        TRY(animation_solve_mean(j, a, frame, &w));
+        TRY(pass_begin(j, &w, &cache->view, cache->options.show, &cache->changing));
+        TRY(STAGE(j, "probes", rows_record(j, &w, &cache->changing, &cache->rows)));
+    }
+    cache->has_view = true;
+    return LAMBERT_OK;
+}
+
+static lambert_status render_standing(job *j, frame_cache *cache, animation *a,
+                                      const lambert_scene *frame, lambert_image **image) {
+    if (!cache->has_view || !same_view(&cache->view, &frame->cameras[cache->options.camera]))
+        TRY(cache_view(j, cache, a, frame));
+    if (a->has_changing) {
+        world w;
+        TRY(animation_solve_changing(j, a, frame, &w));
+        TRY(STAGE(j, "probes", rows_replay(j, &w, &cache->changing, &cache->rows)));
+        TRY(pass_shade(j, &w, &cache->changing, image));
+    } else {
+        TRY(image_create(cache->view.width, cache->view.height, image, j->error));
+    }
+    for (size_t i = 0; cache->fixed && i < 3 * cache->fixed->width * cache->fixed->height; i++)
+        (*image)->pixels[i] += cache->fixed->pixels[i];
+    return LAMBERT_OK;
+}
+
+static lambert_status render_unexposed(job *j, frame_cache *cache, animation *a,
+                                       const lambert_scene *frame, lambert_image **image) {
+    bool stands;
+    TRY(camera_stands(frame, cache->options.camera, &stands, j->error));
+    if (stands)
+        return render_standing(j, cache, a, frame, image);
+    world w;
+    TRY(animation_solve_frame(j, a, frame, &w));
+    return render_pixels(j, &w, &frame->cameras[cache->options.camera], cache->options.show, image);
+}
+
+/* ---- One exposure or scale for all frames ---- */
+
+static lambert_status meter(const lambert_image *image, double *gain, lambert_error *error) {
+    bool is_lit = false;
+    for (size_t i = 0; i < image->width * image->height && !is_lit; i++)
+        is_lit = luminance(pixel_color(image, i)) > 0;
+    arena scratch = {0};
+    lambert_status status = is_lit ? automatic_gain(image, &scratch, gain, error) : LAMBERT_OK;
+    arena_release(&scratch);
+    return status;
+}
+
+/* If the frame that gives the gain is number `wanted`, its picture is left in `image`. */
+static lambert_status find_gain(job *j, frame_cache *cache, animation *a, long wanted,
+                                lambert_image **image) {
+    const lambert_scene *keyed = a->simulation->scene;
+    size_t keys = min_size(keyed->key_frame_count, METERED_KEYS);
+    for (size_t i = 0; i < keys + QUARTERS && cache->gain == 0; i++) {
+        long number = i < keys ? keyed->key_frames[i]
+                               : sampled_frame(keyed, METERED_QUARTERS[i - keys], QUARTERS + 1);
+        lambert_scene *frame;
+        TRY(scene_at_frame(keyed, number, &frame, j->error));
+        lambert_status status = render_unexposed(j, cache, a, frame, image);
+        lambert_scene_destroy(&frame);
+        TRY(status);
+        TRY(meter(*image, &cache->gain, j->error));
+        if (number != wanted || cache->gain == 0)
+            lambert_image_destroy(image);
+    }
+    cache->gain = cache->gain > 0 ? cache->gain : 1;
+    return LAMBERT_OK;
+}
+
+static lambert_status widen_scale(job *j, frame_cache *cache, animation *a,
+                                  const lambert_scene *frame) {
+    world w;
+    TRY(animation_solve_frame(j, a, frame, &w));
+    scene_camera camera = frame->cameras[cache->options.camera];
+    size_t factor = divide_up(max_size(camera.width, camera.height), THUMBNAIL_SIDE);
+    camera.width = (uint32_t)divide_up(camera.width, factor);
+    camera.height = (uint32_t)divide_up(camera.height, factor);
+    lambert_image *thumbnail = NULL;
+    lambert_status status = render_pixels(j, &w, &camera, cache->options.show, &thumbnail);
+    if (status == LAMBERT_OK)
+        status = false_color_fit_scale(thumbnail, &cache->scale, j->error);
+    lambert_image_destroy(&thumbnail);
+    return status;
+}
+
+/* The first frame alone would not do: a day that starts at dawn would burn out by noon. */
+static lambert_status find_scale(job *j, frame_cache *cache, animation *a) {
+    const lambert_scene *keyed = a->simulation->scene;
+    for (size_t i = 0; i < SCALED_FRAMES; i++) {
+        long number = sampled_frame(keyed, i, SCALED_FRAMES);
+        if (i > 0 && number == sampled_frame(keyed, i - 1, SCALED_FRAMES))
+            continue;
+        lambert_scene *frame;
+        TRY(scene_at_frame(keyed, number, &frame, j->error));
+        lambert_status status = widen_scale(j, cache, a, frame);
+        lambert_scene_destroy(&frame);
+        TRY(status);
+    }
+    cache->has_scale = true;
+    return LAMBERT_OK;
+}
+
+static lambert_status render_exposed(job *j, frame_cache *cache, animation *a,
+                                     const lambert_scene *frame, lambert_image **image) {
+    bool is_false_color = false_color_unit(cache->options.show);
+    if (is_false_color && !cache->has_scale)
+        TRY(find_scale(j, cache, a));
+    if (!is_false_color && cache->gain == 0 && frame->cameras[cache->options.camera].white == 0)
+        TRY(find_gain(j, cache, a, frame->frame, image));
+    if (!*image)
+        TRY(render_unexposed(j, cache, a, frame, image));
+    (*image)->gain = cache->gain;
+    (*image)->scale = cache->scale;
+    return LAMBERT_OK;
+}
+
+lambert_status render_frame(job *j, frame_cache *cache, animation *a, const lambert_scene *frame,
+                            lambert_render_options options, lambert_image **image) {
+    if (cache->options.camera != options.camera || cache->options.show != options.show) {
+        frame_cache_release(cache);
+        *cache = (frame_cache){.options = options};
+    }
+    return finish_image(&frame->cameras[options.camera], options.show, image,
+                        render_exposed(j, cache, a, frame, image));
+}

@@ -1,0 +1,48 @@
+/* A picture of a solved world: a G-buffer, then the irradiance caches, then the pixels. All these
+ * functions run stages of their own. */
+#ifndef RENDER_PICTURE_H
+#define RENDER_PICTURE_H
+
+#include "render/irradiance_cache.h"
+
+/* A picture is shaded in bands of at most this many pixels. */
+enum { BAND_PIXELS = 1 << 21 };
+
+/* The picture of one of the scene's cameras, ready to be saved. On failure `*image` is NULL. */
+lambert_status render_still(job *j, const world *w, lambert_render_options options,
+                            lambert_image **image);
+
+/* Gives an image the exposure of its camera, and the unit of its false colours. If `status` is a
+ * failure, the image is destroyed instead. */
+lambert_status finish_image(const scene_camera *camera, lambert_show show, lambert_image **image,
+                            lambert_status status);
+
+/* The bare pixels of any camera. The image is to be destroyed on failure too. */
+lambert_status render_pixels(job *j, const world *w, const scene_camera *camera, lambert_show show,
+                             lambert_image **image);
+
+/* ---- render_pixels in steps ---- */
+
+typedef struct render_pass {
+    device_pool pool;
+    scene_camera camera; /* enlarged */
+    uint enlargement;
+    lambert_show show;
+    gbuffer gbuffer;
+    irradiance_cache bounce;  /* sky and reflected light */
+    irradiance_cache sampled; /* emitters, and lamps that are too many to enumerate */
+} render_pass;
+
+/* Traces the G-buffer and fills the cache of bounced light. The pass needs pass_release even on
+ * failure. */
+lambert_status pass_begin(job *j, const world *w, const scene_camera *camera, lambert_show show,
+                          render_pass *pass);
+void pass_release(render_pass *pass);
+
+/* What the pass's pixels include, in that world. */
+shading pass_shading(const world *w, const render_pass *pass);
+
+/* Fills the cache of sampled lights and shades the pixels. It may be repeated with other lights. */
+lambert_status pass_shade(job *j, const world *w, render_pass *pass, lambert_image **image);
+
+#endif

@@ -1,0 +1,71 @@
+/* The transport F: patches, a hierarchy of clusters over them, and for each patch a row of links
+ * into that hierarchy. It holds no light, so it serves any lighting. */
+#ifndef SIM_TRANSPORT_TRANSPORT_H
+#define SIM_TRANSPORT_TRANSPORT_H
+
+#include "sim/geometry/geometry.h"
+
+/* A link ends in a cluster whose width is at most this fraction of the link's length. */
+#define LINK_SPREAD 0.125F
+
+enum { MAX_CLUSTER_LEVELS = 12 };
+
+/* Some rows of the matrix, in one buffer. */
+typedef struct link_block {
+    row_range rows;
+    device_buffer *links;
+} link_block;
+
+typedef struct transport {
+    workspace memory;
+
+    /* What the patches were laid out for */
+    const lambert_scene *scene; /* retained */
+    lambert_focus focus;
+    double mesh_error;       /* for that scene; 0 until transport_needs_remeshing needs it */
+    double mean_free_path_m; /* of rays around the viewpoints */
+    double cell_size_m;      /* the typical size there */
+    bool has_narrow_gaps;    /* through which much of the light has to bounce */
+    device_buffer *pilots;   /* receivers around the viewpoints, whose rays find the portals */
+
+    /* Patches */
+    uint patch_count;
+    device_buffer *patches;
+    device_buffer *reflectance;                          /* rho, by patch */
+    device_buffer *charts, *grids, *cells, *sub_patches; /* lead from a hit to its patch */
+    device_pool point_pool;
+    device_buffer *points; /* from which the patches' rays start; NULL once released */
+
+    /* Clusters */
+    uint cluster_count;
+    device_buffer *parent_links, *first_members, *members;
+    size_t level_count;
+    row_range levels[MAX_CLUSTER_LEVELS];
+
+    /* This rank's rows, in as many blocks as the device's largest buffer requires */
+    size_t block_count;
+    link_block *blocks;
+} transport;
+
+/* The nodes of the hierarchy are the patches, the clusters, and a zero that links to the sky read.
+ */
+static inline size_t node_count_of(const transport *t) {
+    return (size_t)t->patch_count + t->cluster_count + 1;
+}
+
+/* The number of links in some rows, with the padding of their last tile. */
+static inline size_t stored_links(row_range rows) {
+    return divide_up(rows.count, TILE_ROWS) * TILE_ROWS * LINKS_PER_ROW;
+}
+
+void transport_release(transport *t);
+void transport_release_points(transport *t);
+
+/* Appends the arguments that PATCH_LOOKUP_ARGS declares. */
+void launch_patch_lookup(device_launch *launch, const transport *t);
+
+/* Finds the surface and the patch at which each ray ends. */
+lambert_status query_rays(const job *j, const geometry *g, const transport *t, const ray *rays,
+                          size_t count, ray_result *results);
+
+#endif

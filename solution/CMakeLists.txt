@@ -1,0 +1,1 @@
+lambert_layer(lambert_solution solution.c)

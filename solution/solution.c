@@ -1,0 +1,172 @@
+#include "solution/solution.h"
+
+#include "base/options.h"
+#include "scene/changes.h"
+#include "sim/receivers/averages.h"
+#include "sim/receivers/sensors.h"
+#include "sim/transport/remesh.h"
+
+#include <stdlib.h>
+
+job solution_job(lambert_solution *solution, lambert_error *error) {
+    return job_on(solution->device, solution->options.listener, &solution->stats, error);
+}
+
+const lambert_scene *solution_scene(const lambert_solution *solution) {
+    return solution->frame ? solution->frame : solution->simulation.scene;
+}
+
+lambert_status solution_world(job *j, lambert_solution *solution, world *w) {
+    if (solution->frame)
+        return animation_solve_frame(j, &solution->animation, solution->frame, w);
+    *w = simulation_world(&solution->simulation);
+    return LAMBERT_OK;
+}
+
+/* ---- Solving ---- */
+
+static lambert_status solve(lambert_solution *s, const lambert_scene *scene, lambert_error *error) {
+    job j = solution_job(s, error);
+    TRY(simulation_begin(&j, scene, &s->simulation));
+    TRY(solve_transport(&j, &s->options, &s->simulation));
+    s->options.cache_folder = NULL; /* it was only borrowed */
+    if (!scene->is_animated)
+        return solve_lighting(&j, s->options.lit_once, &s->simulation);
+    s->frame = scene_retain(scene);
+    return STAGE(&j, "direct", animation_create(&j, &s->simulation, &s->animation));
+}
+
+lambert_status lambert_solve(lambert_device *device, const lambert_scene *scene,
+                             const lambert_solve_options *options, lambert_solution **solution,
+                             lambert_error *error) {
+    *solution = NULL;
+    lambert_solve_options chosen;
+    TRY(TAKE_OPTIONS(&chosen, options, error));
+    TRY(options_check_choice("focus", chosen.focus, LAMBERT_FOCUS_SURFACES, error));
+    *solution = calloc(1, sizeof **solution);
+    if (!*solution)
+        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+    (*solution)->device = device;
+    (*solution)->options = chosen;
+    lambert_status status = solve(*solution, scene, error);
+    if (status != LAMBERT_OK)
+        lambert_solution_destroy(solution);
+    return status;
+}
+
+void lambert_solution_destroy(lambert_solution **solution) {
+    lambert_solution *s = *solution;
+    if (!s)
+        return;
+    frame_cache_release(&s->pictures);
+    animation_release(&s->animation);
+    simulation_release(&s->simulation);
+    scene_release(&s->frame);
+    free(s);
+    *solution = NULL;
+}
+
+/* Lights the same transport anew, unless the scene needs another. */
+static lambert_status relight(lambert_solution *solution, const lambert_scene *scene,
+                              bool *needs_transport, lambert_error *error) {
+    simulation *s = &solution->simulation;
+    *needs_transport = solution->options.lit_once || s->scene->is_animated || scene->is_animated ||
+                       !same_structure(s->scene, scene);
+    job j = solution_job(solution, error);
+    if (!*needs_transport)
+        TRY(transport_needs_remeshing(&j, scene, &s->geometry, &s->transport, needs_transport));
+    if (*needs_transport)
+        return LAMBERT_OK;
+    bool is_same_light = same_outcome(scene, s->scene);
+    TRY(simulation_follow(&j, scene, s));
+    return is_same_light ? LAMBERT_OK : solve_lighting(&j, false, s);
+}
+
+/* The old solution goes first, so that a scene that fitted the device still does. */
+static lambert_status solve_afresh(lambert_solution **solution, const lambert_scene *scene,
+                                   lambert_error *error) {
+    lambert_device *device = (*solution)->device;
+    lambert_solve_options options = (*solution)->options;
+    scene_retain(scene); /* which the solution may be the last to hold */
+    lambert_solution_destroy(solution);
+    lambert_status status = lambert_solve(device, scene, &options, solution, error);
+    scene_release(&scene);
+    return status;
+}
+
+lambert_status lambert_relight(lambert_solution **solution, const lambert_scene *scene,
+                               lambert_error *error) {
+    if (!*solution)
+        return FAIL(error, LAMBERT_BAD_INPUT, "there is no solution: a failure has destroyed it");
+    bool needs_transport;
+    lambert_status status = relight(*solution, scene, &needs_transport, error);
+    if (status == LAMBERT_OK)
+        return needs_transport ? solve_afresh(solution, scene, error) : LAMBERT_OK;
+    lambert_solution_destroy(solution);
+    return status;
+}
+
+lambert_status lambert_solution_seek(lambert_solution *solution, long frame, lambert_error *error) {
+    if (frame < -LAMBERT_MAX_FRAME || frame > LAMBERT_MAX_FRAME)
+        return FAIL(error, LAMBERT_BAD_INPUT, "frame %ld is past the limit of %d", frame,
+                    LAMBERT_MAX_FRAME);
+    if (!solution->frame)
+        return LAMBERT_OK;
+    lambert_scene *sought;
+    TRY(scene_at_frame(solution->simulation.scene, frame, &sought, error));
+    scene_release(&solution->frame);
+    solution->frame = sought;
+    return LAMBERT_OK;
+}
+
+/* ---- Readings ---- */
+
+lambert_stats lambert_solution_stats(const lambert_solution *solution) {
+    return simulation_stats(&solution->simulation, solution->device, solution->stats);
+}
+
+double lambert_solution_sky_lux(const lambert_solution *solution) {
+    return scene_sky_lux(solution_scene(solution));
+}
+
+lambert_status lambert_measure(lambert_solution *solution, lambert_reading *readings,
+                               lambert_error *error) {
+    job j = solution_job(solution, error);
+    world w;
+    TRY(solution_world(&j, solution, &w));
+    return STAGE(&j, "sensors",
+                 sensors_measure(&j, &w, w.scene->sensors, w.scene->sensor_count, readings));
+}
+
+lambert_status lambert_measure_surfaces(lambert_solution *solution, lambert_grouping by,
+                                        lambert_surface **surfaces, size_t *count,
+                                        lambert_error *error) {
+    *surfaces = NULL;
+    *count = 0;
+    TRY(options_check_choice("grouping", by, LAMBERT_BY_FACE, error));
+    job j = solution_job(solution, error);
+    world w;
+    TRY(solution_world(&j, solution, &w));
+    lambert_status status = STAGE(&j, "surfaces", surfaces_measure(&j, &w, by, surfaces, count));
+    if (status != LAMBERT_OK) {
+        free(*surfaces);
+        *surfaces = NULL;
+        *count = 0;
+    }
+    return status;
+}
+
+lambert_status lambert_render(lambert_solution *solution, const lambert_render_options *options,
+                              lambert_image **image, lambert_error *error) {
+    *image = NULL;
+    lambert_render_options chosen;
+    TRY(TAKE_OPTIONS(&chosen, options, error));
+    TRY(options_check_choice("show", chosen.show, LAMBERT_SHOW_LUMINANCE, error));
+    TRY(scene_check_camera(solution_scene(solution), chosen.camera, error));
+    job j = solution_job(solution, error);
+    if (solution->frame)
+        return render_frame(&j, &solution->pictures, &solution->animation, solution->frame, chosen,
+                            image);
+    world w = simulation_world(&solution->simulation);
+    return render_still(&j, &w, chosen, image);
+}

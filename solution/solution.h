@@ -1,0 +1,28 @@
+/* The public handle: a simulation, with what an animation adds to it. */
+#ifndef SOLUTION_SOLUTION_H
+#define SOLUTION_SOLUTION_H
+
+#include "render/frame_cache.h"
+
+struct lambert_solution {
+    lambert_device *device;
+    lambert_solve_options options;
+    lambert_stats stats; /* of the work so far */
+    simulation simulation;
+
+    /* Only for an animated scene */
+    const lambert_scene *frame; /* retained: the scene at the frame that was last sought */
+    animation animation;
+    frame_cache pictures;
+};
+
+/* The job of one call on a solution. */
+job solution_job(lambert_solution *solution, lambert_error *error);
+
+/* The scene at the current frame. */
+const lambert_scene *solution_scene(const lambert_solution *solution);
+
+/* The lit world at the current frame, which is solved now if it has not been. */
+lambert_status solution_world(job *j, lambert_solution *solution, world *w);
+
+#endif
