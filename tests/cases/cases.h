@@ -23,8 +23,8 @@ typedef struct test_case {
     case_limits limits;
 } test_case;
 
-/* One of `case_names`, or any folder of that form. Call case_release afterwards, also on failure.
- */
+/* case_load takes one of `case_names`, and case_open any folder with the same files. Call
+ * case_release afterwards, also on failure. */
 lambert_status case_load(const char *name, test_case *loaded, lambert_error *error);
 lambert_status case_open(const char *folder, test_case *loaded, lambert_error *error);
 void case_release(test_case *loaded);

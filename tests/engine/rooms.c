@@ -4,8 +4,8 @@
 
 #include "tests/engine/fixture.h"
 
-/* Each piece of furniture keeps to its plot of the floor, and sensors stand where plots meet. */
-enum { PLOTS_X = 4, PLOTS_Y = 3, SPLIT_DEPTH = 3 };
+/* Each piece of furniture keeps to its cell of the floor, and sensors stand where cells meet. */
+enum { CELLS_X = 4, CELLS_Y = 3, SPLIT_DEPTH = 3 };
 static const double ANNEX_M = 2.5, AISLE_M = 0.15;
 
 typedef struct quad {
@@ -13,7 +13,7 @@ typedef struct quad {
 } quad;
 
 typedef struct builder {
-    uint64_t seed, form_seed; /* apart, so that a form leaves the room as it is */
+    uint64_t seed, form_seed; /* separate, so that a form leaves the room as it is */
     unsigned lights, forms;
     vec3 size; /* without the annex, which lies beyond size.x */
     vec3 axis, shift;
@@ -23,14 +23,14 @@ typedef struct builder {
 
 /* ---- From the room's coordinates to the files' ---- */
 
-static vec3 turn(const builder *b, vec3 v) {
+static vec3 rotate(const builder *b, vec3 v) {
     vec3 along = vec_scale(b->axis, vec_dot(b->axis, v));
-    vec3 turned = vec_step(along, vec_sub(v, along), cos(b->angle));
-    return vec_step(turned, vec_cross(b->axis, v), sin(b->angle));
+    vec3 rotated = vec_step(along, vec_sub(v, along), cos(b->angle));
+    return vec_step(rotated, vec_cross(b->axis, v), sin(b->angle));
 }
 
-static vec3 place(const builder *b, vec3 point) {
-    return vec_add(turn(b, point), b->shift);
+static vec3 to_file_point(const builder *b, vec3 point) {
+    return vec_add(rotate(b, point), b->shift);
 }
 
 /* Keeps the sun above the horizon. */
@@ -44,14 +44,14 @@ static void choose_pose(builder *b, vec3 sun) {
         if (b->lights & LIGHT_SKY)
             b->axis = (vec3){0, 0, 1};
         b->angle = draw(&b->form_seed, 0.5, 2.5);
-    } while (turn(b, sun).z < 0.1);
+    } while (rotate(b, sun).z < 0.1);
 }
 
-static void put(FILE *file, const char *before, vec3 v, const char *after) {
+static void write_vector(FILE *file, const char *before, vec3 v, const char *after) {
     fprintf(file, "%s%.10g %.10g %.10g%s", before, v.x, v.y, v.z, after);
 }
 
-static bool toss(builder *b, unsigned form) {
+static bool applies_at_random(builder *b, unsigned form) {
     return (b->forms & form) && draw(&b->form_seed, 0, 1) < 0.5;
 }
 
@@ -59,13 +59,14 @@ static void write_face(builder *b, quad q, bool emits) {
     vec3 far = vec_add(q.corner, q.edge1);
     const vec3 corners[] = {q.corner, far, vec_add(far, q.edge2), vec_add(q.corner, q.edge2)};
     for (size_t i = 0; i < 4; i++)
-        put(b->model, "v ", vec_scale(place(b, corners[i]), b->forms & FORM_MILLIMETRES ? 1000 : 1),
-            "\n");
+        write_vector(
+            b->model, "v ",
+            vec_scale(to_file_point(b, corners[i]), b->forms & FORM_MILLIMETRES ? 1000 : 1), "\n");
     const char *const faces[2][2] = {{"f -4 -3 -2\nf -4 -2 -1\n", "f -2 -3 -4\nf -1 -2 -4\n"},
                                      {"f -3 -2 -1\nf -3 -1 -4\n", "f -1 -2 -3\nf -4 -1 -3\n"}};
-    fputs(faces[0][!emits && toss(b, FORM_FLIPPED)], b->model);
-    if (toss(b, FORM_DOUBLED))
-        fputs(faces[1][!emits && toss(b, FORM_FLIPPED)], b->model);
+    fputs(faces[0][!emits && applies_at_random(b, FORM_FLIPPED)], b->model);
+    if (applies_at_random(b, FORM_DOUBLED))
+        fputs(faces[1][!emits && applies_at_random(b, FORM_FLIPPED)], b->model);
 }
 
 static void write_pieces(builder *b, quad q, bool emits, int depth) {
@@ -88,16 +89,16 @@ static void add_quad(builder *b, vec3 corner, vec3 edge1, vec3 edge2, bool emits
 }
 
 /* Starts a material of a random colour, for the faces that follow. */
-static void paint(builder *b, const char *kind, int number, double low, double high) {
+static void start_material(builder *b, const char *kind, int number, double low, double high) {
     fprintf(b->model, "usemtl %s%d\n", kind, number);
     fprintf(b->config, "[material %s%d]\n", kind, number);
     vec3 color = draw_point(&b->seed, (vec3){low, low, low}, (vec3){high, high, high});
-    put(b->config, "reflectance = ", color, "\n");
+    write_vector(b->config, "reflectance = ", color, "\n");
 }
 
 static void add_sensor(builder *b, vec3 position, vec3 normal) {
-    put(b->points, "", place(b, position), " ");
-    put(b->points, "", turn(b, normal), "\n");
+    write_vector(b->points, "", to_file_point(b, position), " ");
+    write_vector(b->points, "", rotate(b, normal), "\n");
 }
 
 /* ---- The room ---- */
@@ -116,11 +117,11 @@ static void add_window_wall(builder *b) {
 static void add_shell(builder *b) {
     vec3 origin = {0, 0, 0};
     vec3 x = {b->size.x + ANNEX_M, 0, 0}, y = {0, b->size.y, 0}, z = {0, 0, b->size.z};
-    paint(b, "floor", 0, 0.2, 0.4);
+    start_material(b, "floor", 0, 0.2, 0.4);
     add_quad(b, origin, x, y, false);
-    paint(b, "ceiling", 0, 0.7, 0.85);
+    start_material(b, "ceiling", 0, 0.7, 0.85);
     add_quad(b, z, y, x, false);
-    paint(b, "wall", 0, 0.45, 0.75);
+    start_material(b, "wall", 0, 0.45, 0.75);
     add_quad(b, origin, y, z, false);
     add_quad(b, x, z, y, false);
     add_quad(b, y, x, z, false);
@@ -169,54 +170,54 @@ static void add_furniture(builder *b, vec3 centre, double reach_m) {
     }
 }
 
-static vec3 plot_point(const builder *b, double column, double row, double height) {
-    return (vec3){b->size.x * column / PLOTS_X, b->size.y * row / PLOTS_Y, height};
+static vec3 cell_point(const builder *b, double column, double row, double height) {
+    return (vec3){b->size.x * column / CELLS_X, b->size.y * row / CELLS_Y, height};
 }
 
 static void furnish(builder *b) {
-    double reach_m = lesser(b->size.x / PLOTS_X, b->size.y / PLOTS_Y) / 2 - AISLE_M;
-    for (int row = 0; row < PLOTS_Y; row++)
-        for (int column = 0; column < PLOTS_X; column++) {
-            paint(b, "piece", row * PLOTS_X + column, 0.1, 0.8);
-            add_furniture(b, plot_point(b, column + 0.5, row + 0.5, 0), reach_m);
+    double reach_m = lesser(b->size.x / CELLS_X, b->size.y / CELLS_Y) / 2 - AISLE_M;
+    for (int row = 0; row < CELLS_Y; row++)
+        for (int column = 0; column < CELLS_X; column++) {
+            start_material(b, "piece", row * CELLS_X + column, 0.1, 0.8);
+            add_furniture(b, cell_point(b, column + 0.5, row + 0.5, 0), reach_m);
         }
 }
 
-/* Where four plots meet: facing anywhere, at desk height, and exactly on the floor. */
+/* Where four cells meet: facing anywhere, at desk height, and exactly on the floor. */
 static void add_sensors(builder *b) {
-    _Static_assert(LIT_SENSORS == 3 * (PLOTS_X - 1) * (PLOTS_Y - 1), "three at each crossing");
-    for (int row = 1; row < PLOTS_Y; row++)
-        for (int column = 1; column < PLOTS_X; column++) {
+    _Static_assert(LIT_SENSORS == 3 * (CELLS_X - 1) * (CELLS_Y - 1), "three at each crossing");
+    for (int row = 1; row < CELLS_Y; row++)
+        for (int column = 1; column < CELLS_X; column++) {
             vec3 normal = vec_unit(draw_point(&b->seed, (vec3){-1, -1, -1}, (vec3){1, 1, 1}));
-            add_sensor(b, plot_point(b, column, row, draw(&b->seed, 0.2, 2.2)), normal);
-            add_sensor(b, plot_point(b, column, row, 0.8), (vec3){0, 0, 1});
-            add_sensor(b, plot_point(b, column, row, 0), (vec3){0, 0, 1});
+            add_sensor(b, cell_point(b, column, row, draw(&b->seed, 0.2, 2.2)), normal);
+            add_sensor(b, cell_point(b, column, row, 0.8), (vec3){0, 0, 1});
+            add_sensor(b, cell_point(b, column, row, 0), (vec3){0, 0, 1});
         }
 }
 
-/* ---- Its lights, which are drawn alike whether they are on or off ---- */
+/* ---- Lights. Each takes its random numbers whether it is on or off ---- */
 
 static void add_lamps(builder *b) {
     for (int i = 0; i < 3; i++) {
-        vec3 at = draw_point(&b->seed, plot_point(b, 0.2, 0.2, 1.8),
-                             plot_point(b, PLOTS_X - 0.2, PLOTS_Y - 0.2, b->size.z - 0.1));
+        vec3 at = draw_point(&b->seed, cell_point(b, 0.2, 0.2, 1.8),
+                             cell_point(b, CELLS_X - 0.2, CELLS_Y - 0.2, b->size.z - 0.1));
         vec3 beam = draw_point(&b->seed, (vec3){-1, -1, -1}, (vec3){1, 1, -0.3});
         double flux = draw(&b->seed, 500, 3000);
         if (!(b->lights & LIGHT_LAMPS))
             continue;
         fprintf(b->config, "[light %d]\nflux = %g\nradius = %g\n", i, flux, i == 1 ? 0.05 : 0);
-        put(b->config, "position = ", place(b, at), "\n");
+        write_vector(b->config, "position = ", to_file_point(b, at), "\n");
         if (i == 2)
-            put(b->config, "direction = ", turn(b, beam), "\ncone_angle = 70\n");
+            write_vector(b->config, "direction = ", rotate(b, beam), "\ncone_angle = 70\n");
     }
 }
 
-/* They lie in the plane of the ceiling. */
+/* The panels lie in the plane of the ceiling. */
 static void add_panels(builder *b) {
     for (int i = 0; i < 2; i++) {
-        vec3 corner = draw_point(&b->seed, plot_point(b, 2 * i + 0.2, 0.2, b->size.z),
-                                 plot_point(b, 2 * i + 1, PLOTS_Y - 1, b->size.z));
-        paint(b, "panel", i, 0.3, 0.6);
+        vec3 corner = draw_point(&b->seed, cell_point(b, 2 * i + 0.2, 0.2, b->size.z),
+                                 cell_point(b, 2 * i + 1, CELLS_Y - 1, b->size.z));
+        start_material(b, "panel", i, 0.3, 0.6);
         fprintf(b->config, "emission = %d\n", b->lights & LIGHT_PANELS ? 2000 : 0);
         add_quad(b, corner, (vec3){0, 1.2, 0}, (vec3){0.6, 0, 0}, true);
     }
@@ -225,7 +226,7 @@ static void add_panels(builder *b) {
 /* The ground is black, or the sun would light it only when there is a sky. */
 static void add_daylight(builder *b, vec3 sun) {
     if (b->lights & LIGHT_SUN)
-        put(b->config, "[sun]\ndirection = ", turn(b, sun), "\nilluminance = 20000\n");
+        write_vector(b->config, "[sun]\ndirection = ", rotate(b, sun), "\nilluminance = 20000\n");
     if (b->lights & LIGHT_SKY)
         fputs("[sky]\nground_reflectance = 0\n", b->config);
 }
@@ -233,8 +234,9 @@ static void add_daylight(builder *b, vec3 sun) {
 static void add_camera(builder *b, bool in_annex) {
     vec3 eye = {in_annex ? b->size.x + ANNEX_M - 0.1 : 0.2, b->size.y / 2, 1.9};
     fputs("[camera]\nfov = 90\nwidth = 32\nheight = 24\n", b->config);
-    put(b->config, "position = ", place(b, eye), "\n");
-    put(b->config, "target = ", place(b, (vec3){b->size.x, b->size.y / 2, 1}), "\n");
+    write_vector(b->config, "position = ", to_file_point(b, eye), "\n");
+    write_vector(b->config, "target = ", to_file_point(b, (vec3){b->size.x, b->size.y / 2, 1}),
+                 "\n");
 }
 
 void room_write(uint64_t seed, unsigned lights, unsigned forms, bool in_annex) {

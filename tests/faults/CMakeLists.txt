@@ -1,4 +1,4 @@
-# The stand-ins rely on glibc and its loader.
+# The hooks rely on glibc and its loader.
 include(CheckSymbolExists)
 check_symbol_exists(__GLIBC__ stdlib.h LAMBERT_HAS_GLIBC)
 if(NOT LAMBERT_HAS_GLIBC)
@@ -7,7 +7,7 @@ endif()
 
 # They run before a sanitizer has started, and define what fortified headers would. Frame
 # pointers let it see through them that a leak is the driver's.
-function(lambert_stand_ins name kind)
+function(lambert_hooks name kind)
   add_library(${name} ${kind} ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include
     ${OpenCL_INCLUDE_DIRS})
@@ -18,7 +18,7 @@ function(lambert_stand_ins name kind)
   target_link_libraries(${name} PUBLIC ${CMAKE_DL_LIBS})
 endfunction()
 
-lambert_stand_ins(fault_hooks OBJECT hooks/chances.c hooks/disk.c hooks/driver.c hooks/memory.c)
+lambert_hooks(fault_hooks OBJECT hooks/disk.c hooks/driver.c hooks/injection.c hooks/memory.c)
 
 set(sweep sweep.c folder.c LINK fault_hooks lambert_internal)
 lambert_test(faults_files SOURCES test_files.c ../images.c ../scene/vox_writer.c ${sweep}
@@ -28,7 +28,7 @@ lambert_embed(test_faults_light sample_program tests/device/sample.cl)
 lambert_test(faults_heat SOURCES test_heat.c ${sweep})
 
 # These run the program itself. A sanitizer would not let anything be loaded before it.
-lambert_stand_ins(fault_preload MODULE hooks/preload.c)
+lambert_hooks(fault_preload MODULE hooks/preload.c)
 foreach(subject outputs signals)
   lambert_test(faults_${subject} SOURCES test_${subject}.c launch.c folder.c ../app/program.c
     LINK PkgConfig::CJSON m SLOW)

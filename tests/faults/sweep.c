@@ -13,9 +13,9 @@ max_align_t unset;
 #define expect(t, condition) ((condition) ? (void)0 : fail_trial(t, #condition))
 
 static void fail_trial(const trial *t, const char *expectation) {
-    chances_print_place();
-    fail_msg("%s, fault %d: expected %s; status %d: %s", t->task->input, chances_kind(),
-             expectation, t->status, t->error.message);
+    fault_print_stack();
+    fail_msg("%s, fault %d: expected %s; status %d: %s", t->task->input, fault_kind(), expectation,
+             t->status, t->error.message);
 }
 
 /* ---- For tasks ---- */
@@ -23,11 +23,11 @@ static void fail_trial(const trial *t, const char *expectation) {
 void attempt_begin(trial *t) {
     t->error.message[0] = '\0';
     if (t->may_fail)
-        chances_arm();
+        fault_arm();
 }
 
 bool attempt_end(trial *t, lambert_status status) {
-    t->was_struck = chances_disarm() && t->may_fail;
+    t->was_struck = fault_disarm() && t->may_fail;
     t->status = status;
     return status == LAMBERT_OK;
 }
@@ -61,7 +61,7 @@ static void count_warning(void *user, const char *message) {
 
 static bool is_cancelled(void *user) {
     (void)user;
-    return chance_fails(FAULT_CANCEL, CALLER);
+    return fault_inject(FAULT_CANCEL, CALLER);
 }
 
 #define FOR_OUTPUTS(path, job)                                                                     \
@@ -83,13 +83,13 @@ static void act(trial *t, bool may_fail) {
     }
 }
 
-static void begin(trial *t, lambert_device *device, const task *job, tape_mode tape) {
+static void begin(trial *t, lambert_device *device, const task *job, replay_mode replay) {
     *t = (trial){.task = job, .device = device, .listener = {.warning = count_warning, .user = t}};
-    t->listener.cancelled = chances_kind() == FAULT_CANCEL ? is_cancelled : NULL;
+    t->listener.cancelled = fault_kind() == FAULT_CANCEL ? is_cancelled : NULL;
     FOR_OUTPUTS(path, job) {
         put_old(*path);
     }
-    tape_start(tape);
+    replay_start(replay);
     if (job->prepare)
         job->prepare(t);
 }
@@ -101,7 +101,7 @@ static void end(trial *t) {
     lambert_solution_destroy(&t->solution);
     lambert_image_destroy(&t->image);
     lambert_scene_destroy(&t->scene);
-    tape_start(TAPE_OFF);
+    replay_start(REPLAY_OFF);
 }
 
 static bool has_status_of(const trial *t, fault kind) {
@@ -110,7 +110,7 @@ static bool has_status_of(const trial *t, fault kind) {
     case FAULT_CANCEL:
         return t->status == LAMBERT_CANCELLED && strstr(message, "cancelled");
     case FAULT_FULL_DISK:
-    case FAULT_FULL_SERVER:
+    case FAULT_FULL_NFS:
         FOR_OUTPUTS(path, t->task) {
             if (strstr(message, *path) && strstr(message, "No space"))
                 return t->status == LAMBERT_WRITE_FAILED;
@@ -129,19 +129,20 @@ static bool is_usual(const trial *t, const trial *usual) {
            t->result.high == usual->result.high;
 }
 
-/* False if no chance was left. */
+/* False if no call was left to fail. */
 static bool run_failing(const trial *usual, bool retries) {
     size_t blocks = host_blocks(), descriptors = open_descriptors();
-    long buffers = driver_holdings().buffers;
+    long buffers = live_driver_objects().buffers;
     trial t;
-    begin(&t, usual->device, usual->task, retries || usual->task->may_stray ? TAPE_OFF : TAPE_PLAY);
+    begin(&t, usual->device, usual->task,
+          retries || usual->task->may_stray ? REPLAY_OFF : REPLAY_PLAY);
     act(&t, true);
     bool was_struck = t.was_struck;
     if (t.status != LAMBERT_OK) {
-        expect(&t, was_struck && has_status_of(&t, chances_kind()));
+        expect(&t, was_struck && has_status_of(&t, fault_kind()));
     } else {
         expect(&t, is_usual(&t, usual));
-        expect(&t, !was_struck || chances_kind() != FAULT_CANCEL);
+        expect(&t, !was_struck || fault_kind() != FAULT_CANCEL);
     }
     if (t.status != LAMBERT_OK && retries) {
         act(&t, false);
@@ -150,7 +151,7 @@ static bool run_failing(const trial *usual, bool retries) {
     end(&t);
     expect(&t, host_blocks() == blocks);
     expect(&t, open_descriptors() == descriptors);
-    expect(&t, driver_holdings().buffers == buffers);
+    expect(&t, live_driver_objects().buffers == buffers);
     expect(&t, remove_temporaries() == 0);
     return was_struck;
 }
@@ -161,9 +162,9 @@ void sweep(lambert_device *device, const task *job, fault kind) {
     hooks_begin();
     remove_temporaries();
     /* The second time, a file is half written. */
-    chances_plan(kind, kind == FAULT_FULL_DISK || kind == FAULT_FULL_SERVER ? 2 : 1);
+    fault_plan(kind, kind == FAULT_FULL_DISK || kind == FAULT_FULL_NFS ? 2 : 1);
     trial usual;
-    begin(&usual, device, job, TAPE_RECORD);
+    begin(&usual, device, job, REPLAY_RECORD);
     act(&usual, false);
     end(&usual);
     MUST(&usual, usual.status);
@@ -181,7 +182,7 @@ void sweep_device(lambert_device *device, const task *job) {
 
 void sweep_disk(lambert_device *device, const task *job) {
     sweep(device, job, FAULT_FULL_DISK);
-    sweep(device, job, FAULT_FULL_SERVER);
+    sweep(device, job, FAULT_FULL_NFS);
 }
 
 int open_device(void **state) {
@@ -193,8 +194,8 @@ int open_device(void **state) {
 
 void the_driver_gets_everything_back(void **state) {
     lambert_device_destroy((lambert_device **)state);
-    driver_objects left = driver_holdings();
+    driver_objects left = live_driver_objects();
     assert_int_equal(left.buffers, 0);
     assert_int_equal(left.others, 0);
-    assert_int_equal(left.unwaited_transfers, 0);
+    assert_int_equal(left.async_transfers, 0);
 }

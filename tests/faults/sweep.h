@@ -15,7 +15,7 @@ typedef struct task {
     void (*act)(trial *t);     /* one ATTEMPT */
     const char *input;
     const char *outputs[2];
-    bool may_stray; /* it gets round a fault by other reads from the device, so no tape fits */
+    bool may_stray; /* it gets round a fault by other reads from the device, so no replay fits */
 } task;
 
 /* One run of a task. Its handles are destroyed afterwards. */

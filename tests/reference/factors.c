@@ -42,7 +42,7 @@ static vec3 doubled_area(const factor_reference *r, size_t triangle) {
     return vec_cross(vec_sub(c[1], c[0]), vec_sub(c[2], c[0]));
 }
 
-/* `cumulative_area` has the area of the row's triangles up to each of the scene's, from 0. */
+/* `cumulative_area` sums the areas of the row's triangles, in the scene's order and from 0. */
 static oracle_ray sample_ray(const factor_reference *r, const double *cumulative_area,
                              uint32_t index) {
     size_t low = 0, high = r->scene->triangle_count;

@@ -20,7 +20,7 @@ lambert_status factor_reference_build(const lambert_scene *scene, factor_referen
 void factor_reference_release(factor_reference *r);
 
 /* The factors from one face or material, by its index in the scene, to all `count` of them and then
- * to the sky, the ground and backs. They last as long as the reference. */
+ * to the sky, the ground and backs. `row` lasts as long as `r`. */
 lambert_status factor_reference_row(factor_reference *r, lambert_grouping by, size_t from,
                                     size_t count, size_t rays, double **row, lambert_error *error);
 

@@ -27,10 +27,10 @@ lambert_status oracle_build(const vec3 *corners, size_t triangle_count, oracle *
                             lambert_error *error);
 void oracle_release(oracle *built);
 
-/* Watertight, and blind to which side it meets. False if the ray meets nothing. */
+/* The closest hit: watertight, without back-face culling. False if the ray hits nothing. */
 bool oracle_closest(const oracle *built, oracle_ray ray, oracle_hit *hit);
 
-/* Calls `visit` for every triangle that the ray meets, in no order and perhaps more than once. */
+/* Calls `visit` for every triangle that the ray hits, in no order and perhaps more than once. */
 typedef void oracle_visitor(void *user, uint32_t triangle);
 void oracle_visit_all(const oracle *built, oracle_ray ray, oracle_visitor *visit, void *user);
 

@@ -53,7 +53,7 @@ static reference_reading measure_with_photons(const char *sections, const char *
 }
 
 /* The luminance of a picture of one pixel. */
-static double look(const char *sections) {
+static double render_pixel(const char *sections) {
     lambert_error error;
     lambert_image *image = NULL;
     lambert_scene *scene = load(sections, "0 0 0 0 0 1");
@@ -104,9 +104,9 @@ static void sky_and_ground_are_seen_and_the_sun_is_not(void **state) {
 #define OUTDOORS NOON "[sky]\nilluminance = 700\nground_reflectance = 0.2\n"
     assert_close(measure(OUTDOORS, "0 0 0 0 0 1").lux, 1700);
     assert_close(measure(OUTDOORS, "0 0 0 0 0 -1").lux, 340);
-    assert_close(look(OUTDOORS LOOK_DOWN), 340 / PI);
-    assert_close(look(OUTDOORS "[camera]\nposition = 0 0 0\ntarget = 0 0.001 1\nfov = 1\n"
-                               "width = 1\nheight = 1\n"),
+    assert_close(render_pixel(OUTDOORS LOOK_DOWN), 340 / PI);
+    assert_close(render_pixel(OUTDOORS "[camera]\nposition = 0 0 0\ntarget = 0 0.001 1\nfov = 1\n"
+                                       "width = 1\nheight = 1\n"),
                  700 * 9 / (7 * PI));
 }
 
@@ -120,12 +120,14 @@ static void only_fronts_emit_and_doubles_count_once(void **state) {
 
 static void coincident_faces_follow_coplanar_priority(void **state) {
     (void)state;
-    assert_close(look("[quad]\n" FLIPPED_RUG PALE NOON LOOK_DOWN), 800 / PI);
-    assert_close(look("[quad a]\n" FLOOR DARK "[quad b]\n" RUG PALE NOON LOOK_DOWN), 800 / PI);
-    assert_close(look("[quad a]\n" RUG PALE "[quad b]\n" FLOOR DARK NOON LOOK_DOWN), 800 / PI);
-    assert_close(look("[quad a]\n" FLIPPED_RUG GLOW "[quad b]\n" FLOOR DARK NOON LOOK_DOWN),
+    assert_close(render_pixel("[quad]\n" FLIPPED_RUG PALE NOON LOOK_DOWN), 800 / PI);
+    assert_close(render_pixel("[quad a]\n" FLOOR DARK "[quad b]\n" RUG PALE NOON LOOK_DOWN),
+                 800 / PI);
+    assert_close(render_pixel("[quad a]\n" RUG PALE "[quad b]\n" FLOOR DARK NOON LOOK_DOWN),
+                 800 / PI);
+    assert_close(render_pixel("[quad a]\n" FLIPPED_RUG GLOW "[quad b]\n" FLOOR DARK NOON LOOK_DOWN),
                  200 / PI);
-    assert_close(look("[quad a]\n" RUG PALE "[quad b]\n" FLOOR GLOW NOON LOOK_DOWN), 100);
+    assert_close(render_pixel("[quad a]\n" RUG PALE "[quad b]\n" FLOOR GLOW NOON LOOK_DOWN), 100);
 }
 
 static void each_bounce_adds_one_term(void **state) {
@@ -136,21 +138,21 @@ static void each_bounce_adds_one_term(void **state) {
     assert_close(measure(FURNACE "[solver]\nbounces = 0\n", "0 0 0 0 0 1").lux, 100 * PI);
     assert_close(measure(FURNACE "[solver]\nbounces = 2\n", "0 0 0 0 0 1").lux, 175 * PI);
     assert_close(measure(FURNACE, "0 0 0 0 0 1").lux, 200 * PI);
-    assert_close(look(FURNACE "[solver]\nbounces = 0\n" LOOK_DOWN), 150);
+    assert_close(render_pixel(FURNACE "[solver]\nbounces = 0\n" LOOK_DOWN), 150);
 }
 
 static void the_near_plane_cuts_the_view_and_not_the_light(void **state) {
     (void)state;
 #define COVERED "[solver]\nbounces = 0\n[quad a]\n" ROOF GLOW "[quad b]\n" RUG PALE LOOK_DOWN
-    assert_close(look(COVERED), 0);
-    assert_near(look(COVERED "near = 1.5\n"), 0.8 * roof_lux() / PI, 0.5);
+    assert_close(render_pixel(COVERED), 0);
+    assert_near(render_pixel(COVERED "near = 1.5\n"), 0.8 * roof_lux() / PI, 0.5);
 }
 
 static void vertex_normals_shade_pictures_only(void **state) {
     (void)state;
     write_text("tilted.obj", "v -9 -9 0\nv 9 -9 0\nv 0 9 0\nvn 0.6 0 0.8\n", "f 1//1 2//1 3//1\n");
 #define TILTED "[model]\nfile = tilted.obj\n" PALE NOON LOOK_DOWN
-    assert_close(look(TILTED "[solver]\nbounces = 0\n"), 0.8 * 800 / PI);
+    assert_close(render_pixel(TILTED "[solver]\nbounces = 0\n"), 0.8 * 800 / PI);
     /* A point of a plane sees it fill half the view, lit as if it had no vertex normals. */
     assert_close(measure(TILTED, "0 0 0.001 0 0 -1").lux, 800);
 }
@@ -210,6 +212,10 @@ static void photons_obey_the_rules_of_paths(void **state) {
     const char *below = "-0.5 0 0.5 0 0 -1";
     assert_photons_agree_with_paths(ROOM SHELF "pale\n" LAMP "-0.1 0 1.4\nradius = 0.3\n", below);
     assert_photons_agree_with_paths(ROOM SHELF "pale\n" LAMP "0.3 0 2\n", below);
+    write_text("net.mtl", "newmtl net\nKd 0.5 0.5 0.5\n", "d 0.6\n");
+    write_text("net.obj", "mtllib net.mtl\nusemtl net\n",
+               "v -1 -1 1\nv 1 0 1\nv -1 1 1\nf 1 2 3\n");
+    assert_photons_agree_with_paths(ROOM "[model]\nfile = net.obj\n" LAMP "-0.5 0 1.5\n", below);
     assert_photons_agree_with_paths(ROOM "[quad]\n" ROOF "material = pane\n" LAMP "0 0 1.5\n"
                                          "[material pane]\ntransmittance = 0.3 0.8 0.5\n",
                                     below);

@@ -1,4 +1,4 @@
-/* A disk may turn out to be full when a file is made, written, named or closed. */
+/* Injects a full disk where a file is created, written, linked or closed. */
 #include "tests/faults/hooks/hooks.h"
 
 #include <errno.h>
@@ -7,17 +7,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_DESCRIPTORS = 64 };
+enum { MAX_DESCRIPTORS = 64 };
 
 size_t open_descriptors(void) {
     size_t count = 0;
-    for (int descriptor = 0; descriptor < MOST_DESCRIPTORS; descriptor++)
+    for (int descriptor = 0; descriptor < MAX_DESCRIPTORS; descriptor++)
         count += fcntl(descriptor, F_GETFD) >= 0;
     return count;
 }
 
 static bool is_full(const void *caller) {
-    return chance_fails(FAULT_FULL_DISK, caller) || chance_fails(FAULT_FULL_SERVER, caller);
+    return fault_inject(FAULT_FULL_DISK, caller) || fault_inject(FAULT_FULL_NFS, caller);
 }
 
 static int fail_with(int cause) {
@@ -40,12 +40,12 @@ int open(const char *file, int oflag, ...) {
     va_start(rest, oflag);
     mode_t mode = va_arg(rest, mode_t);
     va_end(rest);
-    if (is_unnamed && chances_kind() == FAULT_FULL_SERVER)
+    if (is_unnamed && fault_kind() == FAULT_FULL_NFS)
         return fail_with(EOPNOTSUPP);
     return is_full(CALLER) ? fail_with(ENOSPC) : real(file, oflag, mode);
 }
 
-/* It takes half of what it is given, so a failure can come after a part has arrived. */
+/* Writes only half of the bytes, so that a failure can follow a partial write. */
 ssize_t write(int fd, const void *buf, size_t n) {
     FIND_REAL(write);
     if (!is_our_call(CALLER) || !is_written_file(fd))

@@ -1,48 +1,48 @@
-/* Keeps a set of the blocks that our code holds. */
+/* Fails allocations, and tracks lambert's live blocks to find leaks. */
 #include "tests/faults/hooks/hooks.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-enum { MOST_BLOCKS = 1 << 14 };
+enum { MAX_BLOCKS = 1 << 14 };
 
 /* Only the watched thread adds blocks, and only it frees them. */
 static _Thread_local struct {
     void **blocks;
     size_t count;
-} held;
+} live;
 
 size_t host_blocks(void) {
-    return held.count;
+    return live.count;
 }
 
-static void *hold(void *block, const void *caller) {
-    static void *room[MOST_BLOCKS];
+static void *track(void *block, const void *caller) {
+    static void *storage[MAX_BLOCKS];
     if (!block || !is_our_call(caller))
         return block;
-    if (held.count == MOST_BLOCKS)
+    if (live.count == MAX_BLOCKS)
         abort();
-    held.blocks = room;
-    held.blocks[held.count++] = block;
+    live.blocks = storage;
+    live.blocks[live.count++] = block;
     return block;
 }
 
-static void let_go(const void *block) {
-    for (size_t i = held.count; block && i-- > 0;)
-        if (held.blocks[i] == block) {
-            held.blocks[i] = held.blocks[--held.count];
+static void untrack(const void *block) {
+    for (size_t i = live.count; block && i-- > 0;)
+        if (live.blocks[i] == block) {
+            live.blocks[i] = live.blocks[--live.count];
             return;
         }
 }
 
-static bool runs_out(const void *caller) {
-    if (!chance_fails(FAULT_HOST_MEMORY, caller))
+static bool is_out_of_memory(const void *caller) {
+    if (!fault_inject(FAULT_HOST_MEMORY, caller))
         return false;
     errno = ENOMEM;
     return true;
 }
 
-/* dlsym frees the message of an earlier failure, so malloc() looks this up before there is one. */
+/* dlsym frees the message of an earlier failure, so malloc() looks up free() before any. */
 static void (*real_free)(void *);
 
 static void find_free(void) {
@@ -53,29 +53,29 @@ static void find_free(void) {
 void *malloc(size_t size) {
     FIND_REAL(malloc);
     find_free();
-    return runs_out(CALLER) ? NULL : hold(real(size), CALLER);
+    return is_out_of_memory(CALLER) ? NULL : track(real(size), CALLER);
 }
 
 void *calloc(size_t nmemb, size_t size) {
     FIND_REAL(calloc);
-    return runs_out(CALLER) ? NULL : hold(real(nmemb, size), CALLER);
+    return is_out_of_memory(CALLER) ? NULL : track(real(nmemb, size), CALLER);
 }
 
 void *realloc(void *ptr, size_t size) {
     FIND_REAL(realloc);
-    if (runs_out(CALLER))
+    if (is_out_of_memory(CALLER))
         return NULL;
-    let_go(ptr);
-    return hold(real(ptr, size), CALLER);
+    untrack(ptr);
+    return track(real(ptr, size), CALLER);
 }
 
 void free(void *ptr) {
     find_free();
-    let_go(ptr);
+    untrack(ptr);
     real_free(ptr);
 }
 
-/* LeakSanitizer excuses the loader's blocks by their direct caller, which these stand-ins hide. */
+/* LeakSanitizer excuses the loader's blocks by their direct caller, which these hooks hide. */
 // NOLINTBEGIN(bugprone-reserved-identifier)
 const char *__lsan_default_suppressions(void);
 const char *__lsan_default_suppressions(void) {

@@ -1,6 +1,6 @@
 /* Loaded into the program, to bring it to a fault at an exact point. FAULT_AT names the point and
  * FAULT_SKIPS how often to pass it first. There the disk fills up if the point is "full"; at any
- * other the program prints "paused" and waits for its end. Calls of the driver's own go by. */
+ * other the program prints "paused" and waits for its end. The driver's own calls pass. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdio.h>
@@ -17,7 +17,7 @@ void find_next(const char *name, void *function) {
     memcpy(function, &found, sizeof found);
 }
 
-static bool has_come(const char *point, const void *caller) {
+static bool is_fault_point(const char *point, const void *caller) {
     static _Atomic long passes;
     const char *chosen = getenv("FAULT_AT"), *skips = getenv("FAULT_SKIPS");
     Dl_info module;
@@ -27,7 +27,7 @@ static bool has_come(const char *point, const void *caller) {
 }
 
 static void pause_at(const char *point, const void *caller) {
-    if (!has_come(point, caller))
+    if (!is_fault_point(point, caller))
         return;
     fputs("paused\n", stderr);
     for (;;)
@@ -40,7 +40,7 @@ FILE *fopen(const char *filename, const char *modes) {
     return real(filename, modes);
 }
 
-/* Afterwards, when the compiler has installed its handlers. */
+/* Pauses after the build, when the compiler has installed its handlers. */
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,
                       const char *options, void(CL_CALLBACK *pfn_notify)(cl_program, void *),
                       void *user_data) {
@@ -62,7 +62,7 @@ ssize_t write(int fd, const void *buf, size_t n) {
     struct stat info;
     if (fstat(fd, &info) || !S_ISREG(info.st_mode))
         return real(fd, buf, n);
-    if (has_come("full", CALLER)) {
+    if (is_fault_point("full", CALLER)) {
         errno = ENOSPC;
         return -1;
     }
