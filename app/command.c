@@ -88,7 +88,7 @@ static void explain_unknown_flag(const command *chosen, const char *name, lamber
 
 static lambert_status match_choice(flag_argument *arg, lambert_error *error) {
     for (arg->choice = 0; arg->flag->choices[arg->choice]; arg->choice++)
-        if (text_alike(arg->flag->choices[arg->choice], arg->value))
+        if (text_equal_nocase(arg->flag->choices[arg->choice], arg->value))
             return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT, "%s takes %s, not '%s'", arg->flag->name,
                 flag_hint(arg->flag).text, arg->value);

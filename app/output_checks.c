@@ -25,14 +25,14 @@ static path_parts split_path(const char *path) {
 static bool would_overwrite_each_other(const char *a, const char *b) {
     struct stat info;
     if (!stat(a, &info))
-        return S_ISREG(info.st_mode) && paths_meet(a, b);
+        return S_ISREG(info.st_mode) && is_same_file(a, b);
     path_parts first = split_path(a), second = split_path(b);
-    return strcmp(first.name, second.name) == 0 && paths_meet(first.folder, second.folder);
+    return strcmp(first.name, second.name) == 0 && is_same_file(first.folder, second.folder);
 }
 
 static lambert_status check_not_input(const flag *which, const char *output, const char *input,
                                       lambert_error *error) {
-    if (!paths_meet(output, input))
+    if (!is_same_file(output, input))
         return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT,
                 "%s: an output may not replace the input %s; name another file with %s", output,
@@ -40,7 +40,7 @@ static lambert_status check_not_input(const flag *which, const char *output, con
 }
 
 static bool is_standard_stream(const char *path) {
-    return paths_meet(path, "/dev/stdout") || paths_meet(path, "/dev/stderr");
+    return is_same_file(path, "/dev/stdout") || is_same_file(path, "/dev/stderr");
 }
 
 /* A regular file is replaced by a new one, so the folder that really holds it must be writable

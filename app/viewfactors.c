@@ -189,9 +189,9 @@ static const flag surfaces_flag = {
 static lambert_status choose_printer(const char *path, table_printer **print,
                                      lambert_error *error) {
     const char *extension = path_extension(path);
-    *print = !*extension || text_alike(extension, ".csv") ? print_factor_csv
-             : text_alike(extension, ".mtx")              ? print_matrix_market
-                                                          : NULL;
+    *print = !*extension || text_equal_nocase(extension, ".csv") ? print_factor_csv
+             : text_equal_nocase(extension, ".mtx")              ? print_matrix_market
+                                                                 : NULL;
     return *print ? LAMBERT_OK
                   : FAIL(error, LAMBERT_BAD_INPUT,
                          "%s: view factors are written as .csv, .mtx or .out, not as %s", path,

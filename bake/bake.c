@@ -40,7 +40,7 @@ typedef struct bake_job {
 
 static lambert_status check_name(const char *path, const char *what, const char *extension,
                                  lambert_error *error) {
-    if (text_alike(path_extension(path), extension))
+    if (text_equal_nocase(path_extension(path), extension))
         return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT, "%s: the name of %s must end in %s", path, what,
                 extension);

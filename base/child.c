@@ -30,7 +30,7 @@ enum { CHILD_PIPE = STDERR_FILENO + 1 };
 #define FIRST_IDLE_LIMIT_S 0.1
 #define IDLE_LIMIT_GROWTH 1.5
 
-struct child_link {
+struct child_channel {
     const child_job *job;
     lambert_error *error;
     int descriptor;
@@ -98,12 +98,12 @@ static size_t peak_bytes(void) {
 #endif
 }
 
-static bool waits_for_parent(const child_link *link) {
-    return poll(&(struct pollfd){.fd = link->descriptor, .events = POLLOUT}, 1, 0) == 0;
+static bool waits_for_parent(const child_channel *channel) {
+    return poll(&(struct pollfd){.fd = channel->descriptor, .events = POLLOUT}, 1, 0) == 0;
 }
 
 typedef struct watchdog {
-    const child_link *link;
+    const child_channel *channel;
     size_t inherited_bytes;
 } watchdog;
 
@@ -111,121 +111,123 @@ typedef struct watchdog {
  * count. The idle limit grows with the CPU time that a retry would lose. */
 static void *run_watchdog(void *argument) {
     const watchdog *w = argument;
-    const child_job *job = w->link->job;
+    const child_job *job = w->channel->job;
     double idle_s = 0, idle_since_cpu_s = 0;
-    while (getppid() == w->link->parent) {
+    while (getppid() == w->channel->parent) {
         poll(NULL, 0, TICK_MS);
         double cpu_s = clock_s(CLOCK_PROCESS_CPUTIME_ID) - clock_s(CLOCK_THREAD_CPUTIME_ID);
         idle_s += TICK_MS * 1e-3;
-        if (cpu_s > idle_since_cpu_s + 1e-3 || waits_for_parent(w->link)) {
+        if (cpu_s > idle_since_cpu_s + 1e-3 || waits_for_parent(w->channel)) {
             idle_s = 0;
             idle_since_cpu_s = cpu_s;
         }
-        if (cpu_s > job->most_cpu_s)
+        if (cpu_s > job->max_cpu_s)
             _exit(EXIT_CPU_LIMIT);
-        if (idle_s > w->link->idle_limit_s + cpu_s)
+        if (idle_s > w->channel->idle_limit_s + cpu_s)
             _exit(EXIT_IDLE_LIMIT);
-        if (peak_bytes() - w->inherited_bytes > job->most_bytes)
+        if (peak_bytes() - w->inherited_bytes > job->max_bytes)
             _exit(EXIT_MEMORY_LIMIT);
     }
     _exit(EXIT_CRASHED);
 }
 
 /* Transfers a round's status, then its result or its error. Runs in both processes. */
-static lambert_status carry_result(child_link *link, unsigned status) {
-    TRY(child_carry(link, &status, sizeof status));
+static lambert_status transfer_result(child_channel *channel, unsigned status) {
+    TRY(child_transfer(channel, &status, sizeof status));
     if (status == LAMBERT_OK)
-        return link->job->carry(link, link->job->data);
-    TRY(child_carry(link, link->error->message, sizeof link->error->message));
-    link->error->message[sizeof link->error->message - 1] = '\0';
+        return channel->job->transfer(channel, channel->job->data);
+    TRY(child_transfer(channel, channel->error->message, sizeof channel->error->message));
+    channel->error->message[sizeof channel->error->message - 1] = '\0';
     return status == LAMBERT_OUT_OF_MEMORY ? LAMBERT_OUT_OF_MEMORY : LAMBERT_BAD_INPUT;
 }
 
-static _Noreturn void run_child(child_link *link, int descriptor) {
+static _Noreturn void run_child(child_channel *channel, int descriptor) {
     char signal_stack[1 << 15]; /* for on_crash, after endless recursion */
     keep_only_pipe(descriptor);
-    link->descriptor = CHILD_PIPE;
-    link->error = &(lambert_error){0};
+    channel->descriptor = CHILD_PIPE;
+    channel->error = &(lambert_error){0};
     catch_crashes((stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack});
-    watchdog limits = {link, peak_bytes()};
+    watchdog limits = {channel, peak_bytes()};
     pthread_t thread;
     if (pthread_create(&thread, NULL, run_watchdog, &limits) || atexit(exit_crashed) ||
-        !(link->out = fdopen(link->descriptor, "wb")))
+        !(channel->out = fdopen(channel->descriptor, "wb")))
         _exit(EXIT_NO_RESOURCES);
     lambert_status status = LAMBERT_OK;
-    for (; link->rounds_left > 0 && status == LAMBERT_OK; link->rounds_left--) {
-        status = carry_result(link, link->job->work(link->job->data, link->error));
-        fflush(link->out);
+    for (; channel->rounds_left > 0 && status == LAMBERT_OK; channel->rounds_left--) {
+        status = transfer_result(channel, channel->job->work(channel->job->data, channel->error));
+        fflush(channel->out);
     }
     _exit(0);
 }
 
 /* ---- The parent ---- */
 
-static bool has_ended(child_link *link) {
-    if (link->child && waitpid(link->child, &link->wait_status, WNOHANG) != 0)
-        link->child = 0;
-    return !link->child;
+static bool has_ended(child_channel *channel) {
+    if (channel->child && waitpid(channel->child, &channel->wait_status, WNOHANG) != 0)
+        channel->child = 0;
+    return !channel->child;
 }
 
-static void reap(child_link *link) {
-    while (link->child && waitpid(link->child, &link->wait_status, 0) < 0 && errno == EINTR)
+static void reap(child_channel *channel) {
+    while (channel->child && waitpid(channel->child, &channel->wait_status, 0) < 0 &&
+           errno == EINTR)
         continue;
-    link->child = 0;
+    channel->child = 0;
 }
 
-static int exit_status_of(const child_link *link) {
-    return WIFEXITED(link->wait_status) ? WEXITSTATUS(link->wait_status) : EXIT_CRASHED;
+static int exit_status_of(const child_channel *channel) {
+    return WIFEXITED(channel->wait_status) ? WEXITSTATUS(channel->wait_status) : EXIT_CRASHED;
 }
 
-static lambert_status fail_ended(child_link *link) {
-    reap(link);
-    link->ended_early = true;
-    const child_job *job = link->job;
-    int code = exit_status_of(link);
-    bool was_killed = WIFSIGNALED(link->wait_status) && WTERMSIG(link->wait_status) == SIGKILL;
+static lambert_status fail_ended(child_channel *channel) {
+    reap(channel);
+    channel->ended_early = true;
+    const child_job *job = channel->job;
+    int code = exit_status_of(channel);
+    bool was_killed =
+        WIFSIGNALED(channel->wait_status) && WTERMSIG(channel->wait_status) == SIGKILL;
     if (was_killed || code == EXIT_NO_RESOURCES)
-        return FAIL(link->error, LAMBERT_OUT_OF_MEMORY, "%s ran out of memory%s", job->name,
+        return FAIL(channel->error, LAMBERT_OUT_OF_MEMORY, "%s ran out of memory%s", job->name,
                     was_killed ? ", or was killed" : "");
     if (code == EXIT_MEMORY_LIMIT)
-        return FAIL(link->error, LAMBERT_BAD_INPUT, "%s took more than %zu MiB", job->name,
-                    job->most_bytes >> 20);
-    return FAIL(link->error, LAMBERT_BAD_INPUT, "%s %s", job->name,
+        return FAIL(channel->error, LAMBERT_BAD_INPUT, "%s took more than %zu MiB", job->name,
+                    job->max_bytes >> 20);
+    return FAIL(channel->error, LAMBERT_BAD_INPUT, "%s %s", job->name,
                 code == EXIT_CPU_LIMIT || code == EXIT_IDLE_LIMIT ? "came to no end" : "crashed");
 }
 
-static lambert_status fail_corrupt(const child_link *link) {
-    return FAIL(link->error, LAMBERT_BAD_INPUT, "%s gave a garbled result", link->job->name);
+static lambert_status fail_corrupt(const child_channel *channel) {
+    return FAIL(channel->error, LAMBERT_BAD_INPUT, "%s gave a garbled result", channel->job->name);
 }
 
-static bool is_cancelled(child_link *link) {
-    if (!link->listener->cancelled || now_s() < link->next_cancel_check_s)
+static bool is_cancelled(child_channel *channel) {
+    if (!channel->listener->cancelled || now_s() < channel->next_cancel_check_s)
         return false;
-    link->next_cancel_check_s = now_s() + TICK_MS * 1e-3;
-    return link->listener->cancelled(link->listener->user);
+    channel->next_cancel_check_s = now_s() + TICK_MS * 1e-3;
+    return channel->listener->cancelled(channel->listener->user);
 }
 
 /* Reads from the child. The pipe may stay open after the child ends, since a fork of the program's
  * own may have copied it. */
-static lambert_status receive(child_link *link, char *to, size_t size) {
+static lambert_status receive(child_channel *channel, char *to, size_t size) {
     while (size > 0) {
-        if (is_cancelled(link))
-            return FAIL(link->error, LAMBERT_CANCELLED, "cancelled");
-        ssize_t count = read(link->descriptor, to, min_size(size, 1 << 20));
+        if (is_cancelled(channel))
+            return FAIL(channel->error, LAMBERT_CANCELLED, "cancelled");
+        ssize_t count = read(channel->descriptor, to, min_size(size, 1 << 20));
         if (count > 0) {
             to += count;
             size -= (size_t)count;
-        } else if (count == 0 || !link->child) {
-            return fail_ended(link);
-        } else if (!has_ended(link)) {
-            poll(&(struct pollfd){.fd = link->descriptor, .events = POLLIN}, 1, TICK_MS);
+        } else if (count == 0 || !channel->child) {
+            return fail_ended(channel);
+        } else if (!has_ended(channel)) {
+            poll(&(struct pollfd){.fd = channel->descriptor, .events = POLLIN}, 1, TICK_MS);
         }
     }
     return LAMBERT_OK;
 }
 
 /* Forks the child. Returns only in the parent, with 0 or an errno value. */
-static int start_child(child_link *link) {
+static int start_child(child_channel *channel) {
     int ends[2];
     if (pipe(ends))
         return errno;
@@ -235,90 +237,91 @@ static int start_child(child_link *link) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    link->child = fork();
-    if (link->child == 0)
-        run_child(link, ends[1]);
-    int cause = link->child < 0 ? errno : 0;
+    channel->child = fork();
+    if (channel->child == 0)
+        run_child(channel, ends[1]);
+    int cause = channel->child < 0 ? errno : 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     close(ends[1]);
     if (cause)
         close(ends[0]);
-    link->descriptor = ends[0];
+    channel->descriptor = ends[0];
     return cause;
 }
 
 /* Whether the child is worth retrying. If the program reaps children itself, the exit status is
  * lost, and an early end gets a few retries. */
-static bool was_stuck(const child_link *link) {
-    return exit_status_of(link) == EXIT_IDLE_LIMIT ||
-           (link->ended_early && link->wait_status == 0 && link->idle_limit_s < 1);
+static bool was_stuck(const child_channel *channel) {
+    return exit_status_of(channel) == EXIT_IDLE_LIMIT ||
+           (channel->ended_early && channel->wait_status == 0 && channel->idle_limit_s < 1);
 }
 
-static lambert_status run_attempt(child_link *link) {
-    int cause = start_child(link);
+static lambert_status run_attempt(child_channel *channel) {
+    int cause = start_child(channel);
     if (cause)
-        return FAIL(link->error, LAMBERT_OUT_OF_MEMORY, "no room for a process to run %s in: %s",
-                    link->job->name, strerror(cause));
+        return FAIL(channel->error, LAMBERT_OUT_OF_MEMORY, "no room for a process to run %s in: %s",
+                    channel->job->name, strerror(cause));
     lambert_status status = LAMBERT_OK;
-    while (link->rounds_left > 0 && (status = carry_result(link, LAMBERT_OK)) == LAMBERT_OK)
-        link->rounds_left--;
-    if (!has_ended(link))
-        kill(link->child, SIGKILL);
-    reap(link);
-    close(link->descriptor);
+    while (channel->rounds_left > 0 &&
+           (status = transfer_result(channel, LAMBERT_OK)) == LAMBERT_OK)
+        channel->rounds_left--;
+    if (!has_ended(channel))
+        kill(channel->child, SIGKILL);
+    reap(channel);
+    close(channel->descriptor);
     return status;
 }
 
 lambert_status child_run(const child_job *job, const lambert_listener *listener,
                          lambert_error *error) {
-    child_link link = {job,
-                       error,
-                       .rounds_left = job->round_count,
-                       .idle_limit_s = FIRST_IDLE_LIMIT_S,
-                       .parent = getpid(),
-                       .listener = listener,
-                       .bytes_left = job->most_bytes};
+    child_channel channel = {job,
+                             error,
+                             .rounds_left = job->round_count,
+                             .idle_limit_s = FIRST_IDLE_LIMIT_S,
+                             .parent = getpid(),
+                             .listener = listener,
+                             .bytes_left = job->max_bytes};
     for (;;) {
-        link.wait_status = 0;
-        link.ended_early = false;
-        lambert_status status = run_attempt(&link);
-        link.idle_limit_s *= IDLE_LIMIT_GROWTH;
-        if (status != LAMBERT_BAD_INPUT || !was_stuck(&link) ||
-            link.idle_limit_s > job->most_idle_s)
+        channel.wait_status = 0;
+        channel.ended_early = false;
+        lambert_status status = run_attempt(&channel);
+        channel.idle_limit_s *= IDLE_LIMIT_GROWTH;
+        if (status != LAMBERT_BAD_INPUT || !was_stuck(&channel) ||
+            channel.idle_limit_s > job->max_idle_s)
             return status;
     }
 }
 
 /* ---- Both ---- */
 
-lambert_status child_carry(child_link *link, void *bytes, size_t size) {
-    if (!link->out)
-        return receive(link, bytes, size);
-    if (fwrite(bytes, 1, size, link->out) < size)
+lambert_status child_transfer(child_channel *channel, void *bytes, size_t size) {
+    if (!channel->out)
+        return receive(channel, bytes, size);
+    if (fwrite(bytes, 1, size, channel->out) < size)
         exit_crashed();
     return LAMBERT_OK;
 }
 
-lambert_status child_carry_array(child_link *link, arena *owner, void *pointer, size_t count,
-                                 size_t size) {
+lambert_status child_transfer_array(child_channel *channel, arena *owner, void *pointer,
+                                    size_t count, size_t size) {
     void *array;
     memcpy(&array, pointer, sizeof array);
     char is_present = (char)(array != NULL);
-    TRY(child_carry(link, &is_present, sizeof is_present));
-    if (!link->out) {
-        if (is_present && count > link->bytes_left / size)
-            return fail_corrupt(link);
-        link->bytes_left -= is_present ? count * size : 0;
-        array = is_present ? arena_allocate(owner, count + 1, size, link->error) : NULL;
+    TRY(child_transfer(channel, &is_present, sizeof is_present));
+    if (!channel->out) {
+        if (is_present && count > channel->bytes_left / size)
+            return fail_corrupt(channel);
+        channel->bytes_left -= is_present ? count * size : 0;
+        array = is_present ? arena_allocate(owner, count + 1, size, channel->error) : NULL;
         memcpy(pointer, &array, sizeof array);
         if (is_present && !array)
             return LAMBERT_OUT_OF_MEMORY;
     }
-    return is_present ? child_carry(link, array, count * size) : LAMBERT_OK;
+    return is_present ? child_transfer(channel, array, count * size) : LAMBERT_OK;
 }
 
-lambert_status child_carry_text(child_link *link, arena *owner, const char **text) {
-    size_t length = link->out && *text ? strlen(*text) : 0;
-    TRY(child_carry(link, &length, sizeof length));
-    return CARRY_ARRAY(link, owner, *text, length);
+lambert_status child_transfer_text(child_channel *channel, arena *owner, const char **text) {
+    size_t length = channel->out && *text ? strlen(*text) : 0;
+    TRY(child_transfer(channel, &length, sizeof length));
+    return TRANSFER_ARRAY(channel, owner, *text, length);
 }

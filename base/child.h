@@ -7,22 +7,22 @@
 #include "base/memory.h"
 
 /* Either end of the pipe from the child to its parent. */
-typedef struct child_link child_link;
+typedef struct child_channel child_channel;
 
 typedef struct child_job {
     const char *name; /* starts the messages about this work */
 
-    /* In each round, `work` runs in the child. Then `carry` serialises the result: it runs in both
-     * processes, and makes the same calls to child_carry in each. Nothing else that the child
-     * changes reaches the parent. */
+    /* In each round, `work` runs in the child. Then `transfer` serialises the result: it runs in
+     * both processes, and makes the same calls to child_transfer in each. Nothing else that the
+     * child changes reaches the parent. */
     lambert_status (*work)(void *data, lambert_error *error);
-    lambert_status (*carry)(child_link *link, void *data);
+    lambert_status (*transfer)(child_channel *channel, void *data);
     void *data;
     size_t round_count;
 
-    double most_cpu_s;
-    double most_idle_s; /* without using the CPU, as in a deadlock */
-    size_t most_bytes;  /* of memory, beyond the parent's */
+    double max_cpu_s;
+    double max_idle_s; /* without using the CPU, as in a deadlock */
+    size_t max_bytes;  /* of memory, beyond the parent's */
 } child_job;
 
 /* Runs the work. A child that crashes or exceeds a limit counts as bad input. The listener may
@@ -32,15 +32,15 @@ lambert_status child_run(const child_job *job, const lambert_listener *listener,
 
 /* Transfers bytes from the child to the parent. The parent must accept any values, since the
  * child's memory may be corrupt. */
-lambert_status child_carry(child_link *link, void *bytes, size_t size);
+lambert_status child_transfer(child_channel *channel, void *bytes, size_t size);
 
 /* Transfers `count` elements, unless the pointer is NULL in the child. The parent's pointer then
  * points into `owner`, with a zeroed element after the last. */
-#define CARRY_ARRAY(link, owner, pointer, count)                                                   \
-    child_carry_array(link, owner, &(pointer), count, sizeof *(pointer))
+#define TRANSFER_ARRAY(channel, owner, pointer, count)                                             \
+    child_transfer_array(channel, owner, &(pointer), count, sizeof *(pointer))
 
-lambert_status child_carry_array(child_link *link, arena *owner, void *pointer, size_t count,
-                                 size_t size);
-lambert_status child_carry_text(child_link *link, arena *owner, const char **text);
+lambert_status child_transfer_array(child_channel *channel, arena *owner, void *pointer,
+                                    size_t count, size_t size);
+lambert_status child_transfer_text(child_channel *channel, arena *owner, const char **text);
 
 #endif

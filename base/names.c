@@ -18,8 +18,8 @@ static name_slot *slot_of(const name_table *table, const char *name, bool ignore
         hash = (hash ^ (uint32_t)(ignore_case ? lower_case(*c) : (unsigned char)*c)) * 16777619U;
     name_slot *slots = ignore_case ? table->folded_slots : table->slots;
     size_t i = hash % table->capacity;
-    while (slots[i].name &&
-           !(ignore_case ? text_alike(slots[i].name, name) : strcmp(slots[i].name, name) == 0))
+    while (slots[i].name && !(ignore_case ? text_equal_nocase(slots[i].name, name)
+                                          : strcmp(slots[i].name, name) == 0))
         i = (i + 1) % table->capacity;
     return &slots[i];
 }
@@ -67,7 +67,7 @@ size_t names_find(const name_table *table, const char *name) {
     return found != NAME_MISSING ? found : find(table, name, true);
 }
 
-size_t names_count_alike(const name_table *table, const char *name) {
+size_t names_count_nocase(const name_table *table, const char *name) {
     return table->count > 0 ? slot_of(table, name, true)->spellings : 0;
 }
 
@@ -88,7 +88,7 @@ size_t edit_distance(const char *a, const char *b) {
     return row[length];
 }
 
-void nearest_offer(nearest_name *nearest, const char *known) {
+void nearest_consider(nearest_name *nearest, const char *known) {
     size_t distance = edit_distance(nearest->wanted, known);
     /* A substring, as "angle" is of "cone_angle", counts as one typing error. */
     if (strstr(known, nearest->wanted))

@@ -23,19 +23,19 @@ size_t names_find(const name_table *table, const char *name);
 size_t names_find_exact(const name_table *table, const char *name);
 
 /* How many names match, ignoring letter case. */
-size_t names_count_alike(const name_table *table, const char *name);
+size_t names_count_nocase(const name_table *table, const char *name);
 
 /* The Levenshtein distance between the first 64 letters of two names, ignoring letter case. */
 size_t edit_distance(const char *a, const char *b);
 
-/* The known name nearest to a misspelt one. Set `wanted`, call nearest_offer for each known name,
- * and read `best`, which is NULL if there were none. */
+/* The known name nearest to a misspelt one. Set `wanted`, call nearest_consider for each known
+ * name, and read `best`, which is NULL if there were none. */
 typedef struct nearest_name {
     const char *wanted, *best;
     size_t distance;
     char hint[160]; /* `; the nearest known name is "best"`, or "", to end a message with */
 } nearest_name;
 
-void nearest_offer(nearest_name *nearest, const char *known);
+void nearest_consider(nearest_name *nearest, const char *known);
 
 #endif

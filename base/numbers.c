@@ -69,7 +69,7 @@ static size_t field_length(const char *text, bool follows_comma, comma_role comm
 }
 
 static bool is_nan_or_infinity(const char *word) {
-    return text_among(word, (const char *const[]){"nan", "inf", "infinity", NULL});
+    return text_in_list(word, (const char *const[]){"nan", "inf", "infinity", NULL});
 }
 
 /* Parses a number in place. strtod expects the locale's decimal mark, so the mark is removed:

@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-lambert_status path_beside(arena *owner, const char *path, const char *name, char **result,
-                           lambert_error *error) {
+lambert_status path_resolve(arena *owner, const char *path, const char *name, char **result,
+                            lambert_error *error) {
     bool absolute = name[0] == '/' || name[0] == '\\';
     size_t folder_length = absolute ? 0 : (size_t)(path_basename(path) - path);
     TRY(ALLOCATE(owner, *result, folder_length + strlen(name) + 1, error));
@@ -38,7 +38,7 @@ const char *path_extension(const char *path) {
 }
 
 bool path_has_extension(const char *path, const char *extension) {
-    return text_alike(path_extension(path), extension);
+    return text_equal_nocase(path_extension(path), extension);
 }
 
 void path_stem_with(const char *path, const char *suffix, char name[PATH_MAX]) {
@@ -47,14 +47,15 @@ void path_stem_with(const char *path, const char *suffix, char name[PATH_MAX]) {
     snprintf(name, PATH_MAX, "%.*s%s", (int)length, base, suffix);
 }
 
-lambert_status path_anchor(arena *owner, const char *path, char **anchored, lambert_error *error) {
+lambert_status path_absolute(arena *owner, const char *path, char **absolute,
+                             lambert_error *error) {
     char *folder, real[PATH_MAX];
-    TRY(path_beside(owner, path, ".", &folder, error));
+    TRY(path_resolve(owner, path, ".", &folder, error));
     if (!realpath(folder, real))
-        return text_copy(owner, path, anchored, error);
+        return text_copy(owner, path, absolute, error);
     buffer whole = {0};
     TRY(buffer_print(owner, &whole, error, "%s/%s", real[1] ? real : "", path_basename(path)));
-    *anchored = whole.bytes;
+    *absolute = whole.bytes;
     return LAMBERT_OK;
 }
 
@@ -63,8 +64,8 @@ static bool is_link(const char *path) {
     return lstat(path, &info) == 0 && S_ISLNK(info.st_mode);
 }
 
-lambert_status path_between(arena *owner, const char *from, const char *to,
-                            const char **relative_path, lambert_error *error) {
+lambert_status path_relative(arena *owner, const char *from, const char *to,
+                             const char **relative_path, lambert_error *error) {
     size_t shared = 0;
     for (size_t i = 0; from[i] && from[i] == to[i]; i++)
         if (from[i] == '/')
@@ -93,7 +94,7 @@ static bool match_leaf_case(const char *path, char *leaf) {
     size_t match_count = 0;
     /* NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream */
     for (const struct dirent *entry; (entry = readdir(entries));) {
-        if (text_alike(entry->d_name, leaf) && match_count++ == 0)
+        if (text_equal_nocase(entry->d_name, leaf) && match_count++ == 0)
             snprintf(match, sizeof match, "%s", entry->d_name);
     }
     closedir(entries);
@@ -102,7 +103,7 @@ static bool match_leaf_case(const char *path, char *leaf) {
     return match_count == 1;
 }
 
-bool path_mend_case(char *path) {
+bool path_correct_case(char *path) {
     if (file_exists(path))
         return true;
     for (char *leaf = path; *(leaf += strspn(leaf, "/"));) {
@@ -117,7 +118,7 @@ bool path_mend_case(char *path) {
     return file_exists(path);
 }
 
-bool paths_meet(const char *a, const char *b) {
+bool is_same_file(const char *a, const char *b) {
     struct stat one, other;
     return stat(a, &one) == 0 && stat(b, &other) == 0 && one.st_dev == other.st_dev &&
            one.st_ino == other.st_ino;

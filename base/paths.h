@@ -7,8 +7,8 @@
 #include <limits.h>
 
 /* Resolves `name` against the folder of the file `path`. Backslashes in `name` separate folders. */
-lambert_status path_beside(arena *owner, const char *path, const char *name, char **result,
-                           lambert_error *error);
+lambert_status path_resolve(arena *owner, const char *path, const char *name, char **result,
+                            lambert_error *error);
 
 /* What follows the last slash. */
 const char *path_basename(const char *path);
@@ -27,20 +27,20 @@ void path_stem_with(const char *path, const char *suffix, char name[PATH_MAX]);
 
 /* The absolute path, with no link or ".." among its folders. The file itself may be a link, or
  * missing. A path whose folder cannot be found stays as it is. */
-lambert_status path_anchor(arena *owner, const char *path, char **anchored, lambert_error *error);
+lambert_status path_absolute(arena *owner, const char *path, char **absolute, lambert_error *error);
 
-/* How the file `from` should refer to `to`; both come from path_anchor. The result is relative if
+/* How the file `from` should refer to `to`; both come from path_absolute. The result is relative if
  * they share a folder below the root, and so may move together. If `from` is a symbolic link, it
  * has two folders, and the result is `to` itself. */
-lambert_status path_between(arena *owner, const char *from, const char *to,
-                            const char **relative_path, lambert_error *error);
+lambert_status path_relative(arena *owner, const char *from, const char *to,
+                             const char **relative_path, lambert_error *error);
 
 /* Corrects the letter case of each part of a path that matches exactly one name on the disk, in
  * place. Returns whether the file then exists. */
-bool path_mend_case(char *path);
+bool path_correct_case(char *path);
 
 /* Whether two paths lead to the same file. False if either is missing. */
-bool paths_meet(const char *a, const char *b);
+bool is_same_file(const char *a, const char *b);
 
 /* A zeroed list is empty and ready. */
 typedef struct path_list {

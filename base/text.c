@@ -121,7 +121,7 @@ char *text_unquote(char *text) {
     return text;
 }
 
-void text_make_plain(char *text) {
+void text_normalise(char *text) {
     for (const char *from = text; (*text = *from); text++) {
         const char *rest = NULL;
         if ((unsigned char)*from >= 0x80) {
@@ -141,13 +141,13 @@ const char *text_after(const char *text, const char *prefix) {
     return text;
 }
 
-bool text_alike(const char *a, const char *b) {
+bool text_equal_nocase(const char *a, const char *b) {
     const char *rest = text_after(a, b);
     return rest && !*rest;
 }
 
-bool text_among(const char *text, const char *const *words) {
-    while (*words && !text_alike(text, *words))
+bool text_in_list(const char *text, const char *const *words) {
+    while (*words && !text_equal_nocase(text, *words))
         words++;
     return *words != NULL;
 }
@@ -171,7 +171,7 @@ uint32_t text_take_character(const char **text) {
     return code;
 }
 
-void text_make_clean(const char *text, char *clean, size_t size) {
+void text_sanitise(const char *text, char *clean, size_t size) {
     static const unsigned leads[] = {0, 0xC0, 0xE0, 0xF0};
     for (const char *last = clean + size - 1; *text;) {
         uint32_t code = text_take_character(&text);

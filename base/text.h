@@ -54,7 +54,7 @@ char *text_take_word(char **text);
 char *text_unquote(char *text);
 
 /* Replaces the no-break spaces and typographic minus signs of pasted text, in place. */
-void text_make_plain(char *text);
+void text_normalise(char *text);
 
 /* Decodes one UTF-8 character of a text that is not empty, and advances past it. A byte that is not
  * UTF-8 counts as Latin-1. */
@@ -66,13 +66,13 @@ static inline bool is_control(uint32_t code) {
 
 /* Copies as much of a text as fits, as valid UTF-8 with spaces for control characters. Twice the
  * text's size is always enough. */
-void text_make_clean(const char *text, char *clean, size_t size);
+void text_sanitise(const char *text, char *clean, size_t size);
 
 /* Whether two texts are equal, ignoring the case of ASCII letters. */
-bool text_alike(const char *a, const char *b);
+bool text_equal_nocase(const char *a, const char *b);
 
 /* Whether a text is in a list that ends with NULL, ignoring letter case. */
-bool text_among(const char *text, const char *const *words);
+bool text_in_list(const char *text, const char *const *words);
 
 /* What follows a prefix in any letter case, or NULL if the text starts otherwise. */
 const char *text_after(const char *text, const char *prefix);

@@ -114,32 +114,29 @@ static lambert_status read_in_child(void *data, lambert_error *error) {
     return read_file(job->file, job->image, error);
 }
 
-static lambert_status transfer_image(child_link *link, void *data) {
+static lambert_status transfer_image(child_channel *channel, void *data) {
     const exr_job *job = data;
     size_t sides[2] = {0};
     if (*job->image)
         memcpy(sides, (size_t[]){(*job->image)->width, (*job->image)->height}, sizeof sides);
-    TRY(child_carry(link, sides, sizeof sides));
+    TRY(child_transfer(channel, sides, sizeof sides));
     if (!*job->image)
         TRY(image_create(sides[0], sides[1], job->image, job->error));
     lambert_image *image = *job->image;
-    return child_carry(link, image->pixels,
-                       3 * image->width * image->height * sizeof *image->pixels);
+    return child_transfer(channel, image->pixels,
+                          3 * image->width * image->height * sizeof *image->pixels);
 }
 
 lambert_status decode_exr(byte_span file, arena *scratch, lambert_image **image,
                           lambert_error *error) {
     (void)scratch;
     *image = NULL;
-    double most_bytes = MAX_BYTES_PER_PIXEL * IMAGE_MAX_SIDE * IMAGE_MAX_SIDE;
-    child_job job = {"the EXR reader",
-                     read_in_child,
-                     transfer_image,
-                     &(exr_job){file, image, error},
-                     .round_count = 1,
-                     .most_cpu_s = MAX_CPU_S,
-                     .most_idle_s = MAX_IDLE_S,
-                     .most_bytes = (size_t)lesser(most_bytes, (double)(SIZE_MAX / 2))};
+    double max_bytes = MAX_BYTES_PER_PIXEL * IMAGE_MAX_SIDE * IMAGE_MAX_SIDE;
+    child_job job = {
+        "the EXR reader",         read_in_child,
+        transfer_image,           &(exr_job){file, image, error},
+        .round_count = 1,         .max_cpu_s = MAX_CPU_S,
+        .max_idle_s = MAX_IDLE_S, .max_bytes = (size_t)lesser(max_bytes, (double)(SIZE_MAX / 2))};
     return child_run(&job, &(lambert_listener){0}, error);
 }
 

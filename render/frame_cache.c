@@ -58,7 +58,7 @@ static lambert_status render_standing(job *j, frame_cache *cache, animation *a,
 static lambert_status render_unexposed(job *j, frame_cache *cache, animation *a,
                                        const lambert_scene *frame, lambert_image **image) {
     bool stands;
-    TRY(camera_stands(frame, cache->options.camera, &stands, j->error));
+    TRY(camera_is_still(frame, cache->options.camera, &stands, j->error));
     if (stands)
         return render_standing(j, cache, a, frame, image);
     world w;

@@ -95,9 +95,9 @@ static void write_files(const report *r) {
     html_name(r->out, path_leaf(r->scene->path));
     for (size_t i = 0; i < min_size(r->scene->file_count, MAX_FILES); i++) {
         const char *leaf = path_leaf(r->scene->files[i].path);
-        bool is_new = !text_alike(leaf, path_leaf(r->scene->path));
+        bool is_new = !text_equal_nocase(leaf, path_leaf(r->scene->path));
         for (size_t k = 0; k < i; k++)
-            is_new &= !text_alike(leaf, path_leaf(r->scene->files[k].path));
+            is_new &= !text_equal_nocase(leaf, path_leaf(r->scene->files[k].path));
         if (is_new) {
             fputs(", ", r->out);
             html_name(r->out, leaf);

@@ -19,7 +19,7 @@ static bool about_equal(double a, double b) {
 static bool same_type(const light_type *a, const light_type *b) {
     return same_curve(a->first, b->first) && a->first->watts == b->first->watts &&
            about_equal(a->lumens, b->lumens) && about_equal(a->dim, b->dim) &&
-           a->kelvin == b->kelvin && text_alike(a->group, b->group);
+           a->kelvin == b->kelvin && text_equal_nocase(a->group, b->group);
 }
 
 static light_type type_of(const lambert_scene *scene, const config_section *section,

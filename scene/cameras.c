@@ -76,7 +76,7 @@ void cameras_check_names(const scene_builder *builder) {
         nearest_name nearest = {.wanted = added->name};
         for (const config_section *other = config->sections; other < added; other++)
             if (other->kind == SECTION_CAMERA)
-                nearest_offer(&nearest, other->name);
+                nearest_consider(&nearest, other->name);
         if (nearest.best && nearest.distance <= 2)
             report_warning(builder->listener, "%s: this adds a camera \"%.100s\"%s",
                            added->place.source, added->name, nearest.hint);
@@ -125,11 +125,11 @@ lambert_status lambert_scene_find_camera(const lambert_scene *scene, const char 
                                          size_t *camera, lambert_error *error) {
     nearest_name nearest = {.wanted = name};
     for (size_t i = 0; i < scene->camera_count; i++) {
-        if (!name || text_alike(scene->cameras[i].name, name)) {
+        if (!name || text_equal_nocase(scene->cameras[i].name, name)) {
             *camera = i;
             return LAMBERT_OK;
         }
-        nearest_offer(&nearest, scene->cameras[i].name);
+        nearest_consider(&nearest, scene->cameras[i].name);
     }
     return FAIL(error, LAMBERT_BAD_INPUT, "%s: no camera is named \"%.100s\"%s", scene->path, name,
                 nearest.hint);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-/* An edited scene shares its arrays; one that was loaded again has equal ones. */
+/* An edited scene shares its arrays with the original; a reloaded scene has equal copies. */
 static bool same_bytes(const void *a, const void *b, size_t size) {
     return a == b || size == 0 || (a && b && memcmp(a, b, size) == 0);
 }
@@ -14,7 +14,7 @@ static bool same_image(const scene_image *a, const scene_image *b) {
            (a && b && a->file_size == b->file_size && same_bytes(a->file, b->file, a->file_size));
 }
 
-static bool same_coat(const scene_material *a, const scene_material *b) {
+static bool same_material_textures(const scene_material *a, const scene_material *b) {
     for (map_kind kind = 0; kind < MAP_KINDS; kind++)
         if (!same_image(a->maps[kind].image, b->maps[kind].image) ||
             !same_layout(&a->maps[kind], &b->maps[kind]))
@@ -24,10 +24,10 @@ static bool same_coat(const scene_material *a, const scene_material *b) {
            a->cutoff == b->cutoff && same_vec(a->glass.transmittance, b->glass.transmittance);
 }
 
-/* Of scenes with as many materials and vertices. */
-static bool same_paint(const lambert_scene *a, const lambert_scene *b) {
+/* The scenes must have equally many materials and vertices. */
+static bool same_texturing(const lambert_scene *a, const lambert_scene *b) {
     for (size_t i = 0; i < a->material_count; i++)
-        if (!same_coat(&a->materials[i], &b->materials[i]))
+        if (!same_material_textures(&a->materials[i], &b->materials[i]))
             return false;
     for (size_t set = 0; set < UV_SETS; set++)
         if (!same_bytes(a->uvs[set], b->uvs[set], a->vertex_count * sizeof(texcoord)))
@@ -43,7 +43,7 @@ bool same_structure(const lambert_scene *a, const lambert_scene *b) {
            same_bytes(a->positions, b->positions, a->vertex_count * sizeof *a->positions) &&
            same_bytes(a->normals, b->normals, a->vertex_count * sizeof *a->normals) &&
            same_bytes(a->triangles, b->triangles, a->triangle_count * sizeof *a->triangles) &&
-           same_paint(a, b);
+           same_texturing(a, b);
 }
 
 bool same_reflectance(const lambert_scene *a, const lambert_scene *b) {
@@ -85,7 +85,7 @@ bool same_lighting(const lambert_scene *a, const lambert_scene *b) {
     return same_sun(a->sun, b->sun) && same_sky(a->sky, b->sky);
 }
 
-bool same_outcome(const lambert_scene *a, const lambert_scene *b) {
+bool same_radiosity(const lambert_scene *a, const lambert_scene *b) {
     return same_reflectance(a, b) && same_emission(a, b) && same_lighting(a, b) &&
            a->solver.bounces == b->solver.bounces && a->solver.tolerance == b->solver.tolerance;
 }
@@ -104,7 +104,7 @@ bool same_sky(scene_sky a, scene_sky b) {
            same_vec(a.ground, b.ground) && same_pattern(&a.pattern, &b.pattern);
 }
 
-bool same_beam(const scene_light *a, const scene_light *b) {
+bool same_light_shape(const scene_light *a, const scene_light *b) {
     return same_vec(a->position, b->position) && same_vec(a->direction, b->direction) &&
            a->cos_inner == b->cos_inner && a->cos_outer == b->cos_outer &&
            a->radius_m == b->radius_m && a->table_digest == b->table_digest &&
@@ -113,7 +113,7 @@ bool same_beam(const scene_light *a, const scene_light *b) {
 }
 
 bool same_light(const scene_light *a, const scene_light *b) {
-    return same_beam(a, b) && same_vec(a->intensity, b->intensity);
+    return same_light_shape(a, b) && same_vec(a->intensity, b->intensity);
 }
 
 bool same_view(const scene_camera *a, const scene_camera *b) {
@@ -123,19 +123,20 @@ bool same_view(const scene_camera *a, const scene_camera *b) {
            a->height == b->height;
 }
 
-lambert_status camera_stands(const lambert_scene *scene, size_t camera, bool *stands,
-                             lambert_error *error) {
-    *stands = false;
-    for (long step = -1; step <= 1 && !*stands; step += 2) {
+lambert_status camera_is_still(const lambert_scene *scene, size_t camera, bool *is_still,
+                               lambert_error *error) {
+    *is_still = false;
+    for (long step = -1; step <= 1 && !*is_still; step += 2) {
         long frame = scene->frame + step;
-        /* Beyond its keys everything stands, which says nothing of the frames within them. */
-        bool leaves = step < 0 ? scene->frame == scene->key_frames[0]
-                               : scene->frame == scene->key_frames[scene->key_frame_count - 1];
-        if (leaves && scene->key_frame_count > 1)
+        /* Nothing moves outside the key frames, which says nothing of the frames between them. */
+        bool is_outside_keys = step < 0
+                                   ? scene->frame == scene->key_frames[0]
+                                   : scene->frame == scene->key_frames[scene->key_frame_count - 1];
+        if (is_outside_keys && scene->key_frame_count > 1)
             continue;
         lambert_scene *posed;
         TRY(scene_at_frame(scene, frame, &posed, error));
-        *stands = same_view(&posed->cameras[camera], &scene->cameras[camera]);
+        *is_still = same_view(&posed->cameras[camera], &scene->cameras[camera]);
         lambert_scene_destroy(&posed);
     }
     return LAMBERT_OK;

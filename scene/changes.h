@@ -1,35 +1,34 @@
-/* What two scenes have in common, and so which work on one holds for the other. */
+/* Change detection: what two scenes have in common, and so which results can be reused. */
 #ifndef SCENE_CHANGES_H
 #define SCENE_CHANGES_H
 
 #include "scene/scene.h"
 
-/* Whether one mesh with its textures, and patches of the same number and seed, serve both. */
+/* Whether both scenes have the same mesh and textures, and the same patch settings and seed. */
 bool same_structure(const lambert_scene *a, const lambert_scene *b);
 
-/* These compare scenes of the same structure. */
+/* The next six functions compare scenes of the same structure. */
 bool same_reflectance(const lambert_scene *a, const lambert_scene *b);
-bool same_texel_limits(const lambert_scene *a,
-                       const lambert_scene *b); /* that limit their paints */
+bool same_texel_limits(const lambert_scene *a, const lambert_scene *b);
 bool same_emission(const lambert_scene *a, const lambert_scene *b);
-bool same_emitters(const lambert_scene *a, const lambert_scene *b); /* however bright */
-bool same_lighting(const lambert_scene *a, const lambert_scene *b); /* lamps, sun and sky */
-bool same_outcome(const lambert_scene *a, const lambert_scene *b);  /* the light on every patch */
+bool same_emitters(const lambert_scene *a, const lambert_scene *b);  /* ignores brightness */
+bool same_lighting(const lambert_scene *a, const lambert_scene *b);  /* lamps, sun and sky */
+bool same_radiosity(const lambert_scene *a, const lambert_scene *b); /* the light on every patch */
 
 bool same_sun(scene_sun a, scene_sun b);
 bool same_pattern(const sky_pattern *a, const sky_pattern *b);
 bool same_sky(scene_sky a, scene_sky b);
-bool same_beam(const scene_light *a, const scene_light *b); /* however bright */
+bool same_light_shape(const scene_light *a, const scene_light *b); /* ignores brightness */
 bool same_light(const scene_light *a, const scene_light *b);
 
-/* However exposed. */
+/* Ignores exposure. */
 bool same_view(const scene_camera *a, const scene_camera *b);
 
-/* Whether a camera of an animated scene is where it was a frame ago, or will be in the next. */
-lambert_status camera_stands(const lambert_scene *scene, size_t camera, bool *stands,
-                             lambert_error *error);
+/* Whether an animated scene's camera has the same view in the previous frame or in the next. */
+lambert_status camera_is_still(const lambert_scene *scene, size_t camera, bool *is_still,
+                               lambert_error *error);
 
-/* Number `index` of `count` frames that are spread evenly from the first key to the last. */
+/* The frame at `index` among `count` frames spread evenly from the first key to the last. */
 static inline long sampled_frame(const lambert_scene *scene, size_t index, size_t count) {
     double first = (double)scene->key_frames[0];
     double last = (double)scene->key_frames[scene->key_frame_count - 1];

@@ -17,7 +17,8 @@ static lambert_status describe_bare_model(scene_config *config, lambert_error *e
                     config->path, MODEL_EXTENSIONS);
     config_section *section;
     config_place nowhere = {0};
-    if (text_alike(path_extension(config->path), ".vs3")) { /* results keep the file's axes */
+    if (text_equal_nocase(path_extension(config->path),
+                          ".vs3")) { /* results keep the file's axes */
         TRY(config_add_section(config, SECTION_SCENE, "", nowhere, &section, error));
         TRY(config_store(config, section, SCENE_UP, (key_value){.numbers = {UP_Z, UP_Z, UP_Z}},
                          nowhere, error));
@@ -100,7 +101,7 @@ static lambert_status add_file(lambert_scene *scene, const char *path, lambert_e
     TRY(RESERVE(&scene->memory, scene->files, scene->file_count + 1, error));
     scene_file *file = &scene->files[scene->file_count++];
     file->path = path;
-    return path_anchor(&scene->memory, path, &file->absolute_path, error);
+    return path_absolute(&scene->memory, path, &file->absolute_path, error);
 }
 
 static lambert_status list_files(scene_builder *builder) {
@@ -119,7 +120,7 @@ static lambert_status list_files(scene_builder *builder) {
             TRY(add_file(scene, path, builder->error));
         TRY(names_add(&builder->scratch, &named, path, i, builder->error));
     }
-    return path_anchor(&scene->memory, scene->path, &scene->absolute_path, builder->error);
+    return path_absolute(&scene->memory, scene->path, &scene->absolute_path, builder->error);
 }
 
 static lambert_status build(scene_builder *builder, const char *path,
@@ -131,7 +132,7 @@ static lambert_status build(scene_builder *builder, const char *path,
     scene_config *config = scene->config;
     *config = (scene_config){.memory = &scene->memory, .path = own_path};
     scene->is_from_arrays = builder->arrays != NULL;
-    bool bare = !builder->arrays && !text_alike(path_extension(path), ".ini");
+    bool bare = !builder->arrays && !text_equal_nocase(path_extension(path), ".ini");
     deferred_settings deferred = {0};
     TRY(read_config(builder, bare, options, &deferred));
 

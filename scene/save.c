@@ -5,13 +5,13 @@
 
 static lambert_status check_target(const lambert_scene *scene, const char *path,
                                    lambert_error *error) {
-    const char *input = paths_meet(path, scene->absolute_path) ? scene->path : NULL;
+    const char *input = is_same_file(path, scene->absolute_path) ? scene->path : NULL;
     for (size_t i = 0; !input && i < scene->file_count; i++)
-        if (paths_meet(path, scene->files[i].absolute_path))
+        if (is_same_file(path, scene->files[i].absolute_path))
             input = scene->files[i].path;
     if (input)
         return FAIL(error, LAMBERT_BAD_INPUT, "a saved scene may not replace its input %s", input);
-    if (!text_alike(path_extension(path), ".ini"))
+    if (!text_equal_nocase(path_extension(path), ".ini"))
         return FAIL(error, LAMBERT_BAD_INPUT, "a saved scene's name must end in .ini");
     return LAMBERT_OK;
 }
@@ -35,7 +35,7 @@ static lambert_status compose(arena *scratch, const lambert_scene *scene, size_t
                               const char *path, buffer *text, lambert_error *error) {
     char *absolute;
     const config_section **order;
-    TRY(path_anchor(scratch, path, &absolute, error));
+    TRY(path_absolute(scratch, path, &absolute, error));
     TRY(ALLOCATE(scratch, order, scene->config->section_count, error));
     order_sections(scene->config, camera, order);
 
@@ -45,9 +45,9 @@ static lambert_status compose(arena *scratch, const lambert_scene *scene, size_t
     for (size_t i = 0; i < scene->config->section_count; i++) {
         const char *file = config_file(order[i]), *way = NULL;
         if (file)
-            TRY(path_between(scratch, absolute,
-                             scene->files[names_find_exact(&files, file)].absolute_path, &way,
-                             error));
+            TRY(path_relative(scratch, absolute,
+                              scene->files[names_find_exact(&files, file)].absolute_path, &way,
+                              error));
         if (i > 0)
             TRY(buffer_print(scratch, text, error, "\n"));
         TRY(config_write_section(scratch, order[i], way, text, error));

@@ -68,8 +68,8 @@ static lambert_status put_section(template_writer *w, const config_section *sect
 static lambert_status path_of_model(template_writer *w, const char **path) {
     const char *absolute = w->scene->absolute_path, *slash = strrchr(absolute, '/');
     char *folder;
-    TRY(path_beside(&w->memory, absolute, ".", &folder, w->error));
-    *path = slash && paths_meet(folder, ".") ? slash + 1 : absolute;
+    TRY(path_resolve(&w->memory, absolute, ".", &folder, w->error));
+    *path = slash && is_same_file(folder, ".") ? slash + 1 : absolute;
     return has_control(*path)
                ? FAIL(w->error, LAMBERT_BAD_INPUT,
                       "%s: its path has a control character; rename it", w->scene->path)

@@ -77,7 +77,7 @@ static lambert_status relight(lambert_solution *solution, const lambert_scene *s
         TRY(transport_needs_remeshing(&j, scene, &s->geometry, &s->transport, needs_transport));
     if (*needs_transport)
         return LAMBERT_OK;
-    bool is_same_light = same_outcome(scene, s->scene);
+    bool is_same_light = same_radiosity(scene, s->scene);
     TRY(simulation_follow(&j, scene, s));
     return is_same_light ? LAMBERT_OK : solve_lighting(&j, false, s);
 }

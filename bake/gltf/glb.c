@@ -51,7 +51,7 @@ static void append_json(glb *g, buffer *to, const char *json) {
     g->failed = g->failed || ALLOCATE(g->memory, clean, size, g->error);
     if (g->failed)
         return;
-    text_make_clean(json, clean, size);
+    text_sanitise(json, clean, size);
     append(g, to, clean, strlen(clean));
 }
 

@@ -61,7 +61,7 @@ static view coarsen(view v, int coarseness) {
 static uint unmoved_lights(const enumerated_lights *now, const enumerated_lights *before) {
     uint bits = 0;
     for (size_t i = 0; i < min_size(now->lamp_count, before->lamp_count); i++)
-        bits |= (uint)same_beam(&now->lamps[i], &before->lamps[i]) << i;
+        bits |= (uint)same_light_shape(&now->lamps[i], &before->lamps[i]) << i;
     if (now->lamp_count == before->lamp_count &&
         same_vec(now->sun.direction, before->sun.direction))
         bits |= 1U << now->lamp_count;

@@ -13,7 +13,7 @@ lambert_status config_parse_header(char *header, section_kind *kind, const char 
     *name = text_unquote(header);
     for (*kind = 0; *kind < SECTION_KINDS; ++*kind) {
         const section_spec *spec = &section_specs[*kind];
-        if (!text_alike(spec->name, word))
+        if (!text_equal_nocase(spec->name, word))
             continue;
         if (**name && !spec->takes_name)
             return FAIL(error, LAMBERT_BAD_INPUT, "[%s] takes no name: a scene has only one",
@@ -22,7 +22,7 @@ lambert_status config_parse_header(char *header, section_kind *kind, const char 
     }
     nearest_name nearest = {.wanted = word};
     for (size_t i = 0; i < SECTION_KINDS; i++)
-        nearest_offer(&nearest, section_specs[i].name);
+        nearest_consider(&nearest, section_specs[i].name);
     return FAIL(error, LAMBERT_BAD_INPUT, "unknown section \"%.100s\"%s", word, nearest.hint);
 }
 
@@ -34,7 +34,7 @@ lambert_status config_parse_key(section_kind kind, const char *name, key_id *key
     nearest_name nearest = {.wanted = name};
     for (size_t i = 0; i < KEY_COUNT; i++)
         if (key_specs[i].section == kind)
-            nearest_offer(&nearest, key_specs[i].name);
+            nearest_consider(&nearest, key_specs[i].name);
     return FAIL(error, LAMBERT_BAD_INPUT, "unknown key \"%.100s\" in [%s]%s", name,
                 section_specs[kind].name, nearest.hint);
 }
@@ -127,7 +127,7 @@ static lambert_status fail_incomplete(const scene_config *config, const config_s
         const config_section *other = &config->sections[i];
         if (other->kind == section->kind &&
             (other->place.inherited || (other < section && section->place.line == 0)))
-            nearest_offer(&nearest, other->name);
+            nearest_consider(&nearest, other->name);
     }
     return FAIL_AT(error, section->place, "[%s%s%.100s] needs %s%s%s%s",
                    section_specs[section->kind].name, section->named ? " " : "",

@@ -29,7 +29,7 @@ static config_place here(const ini_file *file) {
  * ones. */
 static char *ini_plain_line(char *line) {
     if (!strchr(line, '"'))
-        text_make_plain(line);
+        text_normalise(line);
     return text_trim(line);
 }
 
@@ -125,8 +125,8 @@ static lambert_status store_key(ini_file *file, const char *name) {
     TRY(value_parse(&key_specs[key], ini_value_in(file->line, key), &value, file->error));
     if (key_specs[key].type == VALUE_PATH) {
         char *path;
-        TRY(path_beside(file->config->memory, file->lines.path, value.text, &path, file->error));
-        path_mend_case(path);
+        TRY(path_resolve(file->config->memory, file->lines.path, value.text, &path, file->error));
+        path_correct_case(path);
         value.text = path;
     }
     return track_store(file->config, file->section, key, frame, value, here(file), file->error);

@@ -202,7 +202,7 @@ const key_spec key_specs[KEY_COUNT] = {
 key_id key_find(section_kind section, const char *name) {
     key_id key = 0;
     while (key < KEY_COUNT &&
-           (key_specs[key].section != section || !text_alike(key_specs[key].name, name)))
+           (key_specs[key].section != section || !text_equal_nocase(key_specs[key].name, name)))
         key++;
     return key;
 }

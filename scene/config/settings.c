@@ -49,8 +49,8 @@ static bool is_text_key(const char *setting, const char *word) {
     snprintf(kind, sizeof kind, "%.*s", (int)strcspn(setting, BLANKS "."), setting);
     snprintf(key, sizeof key, "%.*s", (int)strcspn(word, BLANKS "="), word);
     for (const key_spec *spec = key_specs; spec < key_specs + KEY_COUNT; spec++)
-        if (key_takes_text(spec) && text_alike(spec->name, key) &&
-            text_alike(section_specs[spec->section].name, kind))
+        if (key_takes_text(spec) && text_equal_nocase(spec->name, key) &&
+            text_equal_nocase(section_specs[spec->section].name, kind))
             return true;
     return false;
 }
@@ -151,7 +151,7 @@ lambert_status setting_find(const scene_config *config, const config_setting *se
 
     /* Materials whose names differ only in letter case each need their own section. */
     bool exact = is_model_material(config, setting->kind, name) &&
-                 names_count_alike(config->model_materials, name) > 1;
+                 names_count_nocase(config->model_materials, name) > 1;
     size_t index = exact ? names_find_exact(names, name) : names_find(names, name);
     if (index == NAME_AMBIGUOUS)
         return FAIL(error, LAMBERT_BAD_INPUT,
@@ -166,10 +166,10 @@ lambert_status setting_find(const scene_config *config, const config_setting *se
 static lambert_status resolve_path(const scene_config *config, key_value *value,
                                    lambert_error *error) {
     char *beside, *typed;
-    TRY(path_beside(config->memory, config->path, value->text, &beside, error));
-    TRY(path_beside(config->memory, "", value->text, &typed, error));
-    bool is_beside = file_exists(beside) || (!file_exists(typed) && path_mend_case(beside));
-    value->text = is_beside || !path_mend_case(typed) ? beside : typed;
+    TRY(path_resolve(config->memory, config->path, value->text, &beside, error));
+    TRY(path_resolve(config->memory, "", value->text, &typed, error));
+    bool is_beside = file_exists(beside) || (!file_exists(typed) && path_correct_case(beside));
+    value->text = is_beside || !path_correct_case(typed) ? beside : typed;
     return LAMBERT_OK;
 }
 
@@ -201,7 +201,7 @@ static lambert_status remove_section(scene_config *config, const config_setting 
     nearest_name nearest = {.wanted = setting->name};
     FOR_SECTIONS (other, config, setting->kind)
         if (!other->removed)
-            nearest_offer(&nearest, other->name);
+            nearest_consider(&nearest, other->name);
     return FAIL(error, LAMBERT_BAD_INPUT, "there is no [%s%s%.100s] to remove%s",
                 section_specs[setting->kind].name, *setting->name ? " " : "", setting->name,
                 nearest.hint);

@@ -115,7 +115,7 @@ void value_cut_comment(const key_spec *key, char *text) {
         while (text[end] && !starts_comment(text, end))
             end++;
     } else {
-        text_make_plain(text);
+        text_normalise(text);
         end = type_specs[key->type].three ? semicolon_triple_length(text) : 0;
         end += strcspn(text + end, ";#");
     }
@@ -199,7 +199,7 @@ static lambert_status parse_keyword(const key_spec *key, const char *text, vec3 
     bool is_switch = key->type == VALUE_SWITCH;
     const char *const *keywords = is_switch ? switches : key->keywords;
     for (int i = 0; keywords[i]; i++) {
-        if (text_alike(keywords[i], text)) {
+        if (text_equal_nocase(keywords[i], text)) {
             double index = is_switch ? i % 2 : i;
             *numbers = (vec3){index, index, index};
             return LAMBERT_OK;
@@ -221,7 +221,7 @@ static lambert_status parse_time(const key_spec *key, const char *text, vec3 *nu
 lambert_status value_parse(const key_spec *key, char *text, key_value *value,
                            lambert_error *error) {
     if (!key_takes_text(key))
-        text_make_plain(text);
+        text_normalise(text);
     text = is_numeric(key) ? text_trim(text) : text_unquote(text);
     if (!*text)
         return fail_value(key, text, "", error);

@@ -23,7 +23,7 @@ static void warn_of_empty(const scene_builder *builder, const config_section *gr
     nearest_name nearest = {.wanted = group->name};
     FOR_SECTIONS (light, config, SECTION_LIGHT)
         if (config_given(light, LIGHT_GROUP))
-            nearest_offer(&nearest, config_text(light, LIGHT_GROUP));
+            nearest_consider(&nearest, config_text(light, LIGHT_GROUP));
     warn_at(builder->listener, group->place, "no light is in group \"%.100s\"%s", group->name,
             nearest.hint);
 }

@@ -186,10 +186,10 @@ static lambert_status fail_undefined(const material_resolver *resolver,
                        "material \"%.100s\" is needed here, so an edit cannot remove its section",
                        nearest.wanted);
     FOR_SECTIONS (section, config, SECTION_MATERIAL)
-        nearest_offer(&nearest, section->name);
+        nearest_consider(&nearest, section->name);
     for (size_t i = 0; i < slots->count; i++)
         if (!slots->items[i].reference)
-            nearest_offer(&nearest, slots->items[i].own.name);
+            nearest_consider(&nearest, slots->items[i].own.name);
     return FAIL_AT(resolver->error, reference->place, "undefined material \"%.100s\"%s",
                    nearest.wanted, nearest.hint);
 }
@@ -213,7 +213,7 @@ static lambert_status find_override(const material_resolver *resolver, const cha
     *index = find_section(config, name);
     if (*index == NAME_MISSING)
         return LAMBERT_OK;
-    if (names_count_alike(defined, name) > 1) {
+    if (names_count_nocase(defined, name) > 1) {
         const config_section *found = *index == NAME_AMBIGUOUS ? NULL : &config->sections[*index];
         if (found && names_find(defined, found->name) == NAME_AMBIGUOUS)
             return fail_ambiguous(resolver, found->place, found->name);
@@ -385,7 +385,7 @@ static void warn_of_unused(const material_resolver *resolver, const lambert_list
             continue;
         nearest_name nearest = {.wanted = section->name};
         for (size_t k = 0; k < scene->material_count; k++)
-            nearest_offer(&nearest, scene->materials[k].name);
+            nearest_consider(&nearest, scene->materials[k].name);
         warn_at(listener, section->place, "nothing uses material \"%.100s\"%s", section->name,
                 nearest.hint);
     }

@@ -107,7 +107,7 @@ static size_t find_embedded(const importer *im, const char *name) {
         const char *own = im->from->mTextures[i]->mFilename.data;
         if (strcmp(own, name) == 0)
             return i;
-        if (text_alike(path_leaf(own), path_leaf(name)))
+        if (text_equal_nocase(path_leaf(own), path_leaf(name)))
             found = i;
     }
     return found;

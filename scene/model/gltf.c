@@ -138,7 +138,7 @@ static lambert_status read_buffer(model_source *source, name_table *paths, const
     char *path;
     TRY(search_beside(source->memory, source->path, uri, &path, source->error));
     if (!path)
-        TRY(path_beside(source->memory, source->path, uri, &path, source->error));
+        TRY(path_resolve(source->memory, source->path, uri, &path, source->error));
     *index = names_find_exact(paths, path);
     if (*index != NAME_MISSING)
         return LAMBERT_OK;

@@ -21,7 +21,7 @@ typedef struct obj_statement {
 } obj_statement;
 
 static inline bool statement_is(const obj_statement *statement, const char *keyword) {
-    return text_alike(statement->keyword, keyword);
+    return text_equal_nocase(statement->keyword, keyword);
 }
 
 /* Skips separators. Pasted text is indented with no-break spaces, and spreadsheets write commas. */
@@ -75,7 +75,7 @@ static char *statement_numbers(const obj_statement *statement) {
         hash = strchr(hash + 1, '#');
     if (hash)
         *hash = '\0';
-    text_make_plain(text);
+    text_normalise(text);
     char *semicolon = strrchr(text, ';');
     if (semicolon && is_letter(semicolon[1 + strspn(semicolon + 1, BLANKS)]))
         *semicolon = '\0';
@@ -124,13 +124,14 @@ static scene_texture take_options(char **text) {
     texcoord shift = {0, 0}, scale = {1, 1};
     while (**text == '-' && strpbrk(*text, BLANKS)) {
         const char *option = text_take_word(text);
-        if (text_alike(option, "-o"))
+        if (text_equal_nocase(option, "-o"))
             shift = take_numbers(text, 0);
-        else if (text_alike(option, "-s"))
+        else if (text_equal_nocase(option, "-s"))
             scale = take_numbers(text, 1);
-        else if (text_among(option, of_numbers))
+        else if (text_in_list(option, of_numbers))
             take_numbers(text, 0);
-        else if (text_alike(text_take_word(text), "on") && text_alike(option, "-clamp"))
+        else if (text_equal_nocase(text_take_word(text), "on") &&
+                 text_equal_nocase(option, "-clamp"))
             layout.wrap[0] = layout.wrap[1] = WRAP_CLAMP;
     }
     texture_set_bottom_up_transform(&layout, shift, scale);
@@ -259,7 +260,7 @@ static lambert_status add_library(mtl_libraries *libraries, const char *name) {
         return copy_library(libraries, path);
 
     TRY(fallback_library(source, &fallback));
-    bool has_fallback = path_mend_case(fallback);
+    bool has_fallback = path_correct_case(fallback);
     libraries->warned_of_grey |= !has_fallback;
     report_warning(source->listener, "%s:%zu: \"%.200s\" is missing; %s%s", source->path,
                    libraries->model->number, name,
@@ -452,7 +453,7 @@ static void skip_statement(obj_file *file, const obj_statement *s) {
     static const char *const harmless[] = {"g",      "s",      "l",          "p",         "mg",
                                            "vp",     "bevel",  "c_interp",   "d_interp",  "lod",
                                            "usemap", "maplib", "shadow_obj", "trace_obj", NULL};
-    if (file->warned_of_unread || text_among(s->keyword, harmless))
+    if (file->warned_of_unread || text_in_list(s->keyword, harmless))
         return;
     file->warned_of_unread = true;
     report_warning(file->source->listener, "%s:%zu: %s", file->source->path, file->lines.number,

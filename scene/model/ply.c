@@ -90,7 +90,7 @@ static lambert_status read_property(ply_file *file, char *rest) {
 
 /* MeshLab names a scan's image in a comment. */
 static lambert_status read_comment(model_source *source, char *rest) {
-    if (!text_alike(text_take_word(&rest), "TextureFile") || !*rest)
+    if (!text_equal_nocase(text_take_word(&rest), "TextureFile") || !*rest)
         return LAMBERT_OK;
     model_map *maps;
     TRY(source_maps_of(source, SOURCE_UNNAMED, &maps));
@@ -120,7 +120,7 @@ static lambert_status copy_header(ply_file *file) {
     TRY(file_read(source->memory, source->path, MAX_HEADER_BYTES, &head, source->error));
     file->lines = (line_reader){.path = source->path, .rest = head.bytes};
     char *rest = lines_next(&file->lines);
-    if (!rest || !text_alike(rest, "ply"))
+    if (!rest || !text_equal_nocase(rest, "ply"))
         return FAIL_IN(source, "it does not start with \"ply\"");
     TRY(source_put(source, &source->bytes, "ply\n"));
     while ((rest = lines_next(&file->lines))) {

@@ -26,8 +26,8 @@ static lambert_status try_suffixes(arena *owner, const char *path, const char *n
         for (const char *end = name; *end; end += strspn(end, "/\\")) {
             char trial[PATH_MAX];
             snprintf(trial, sizeof trial, "%s%s", folders[i], end);
-            TRY(path_beside(owner, path, trial, found, error));
-            if (path_mend_case(*found))
+            TRY(path_resolve(owner, path, trial, found, error));
+            if (path_correct_case(*found))
                 return LAMBERT_OK;
             end += strcspn(end, "/\\");
         }

@@ -114,7 +114,8 @@ void source_find_origin(model_source *source, const char *text, const char *keyw
             continue;
         char line[256] = "", *rest = memcpy(line, text, min_size(length, sizeof line - 1));
         number_field fields[3];
-        if (!text_alike(text_take_word(&rest), keyword) || numbers_split(rest, fields, 3) < 3)
+        if (!text_equal_nocase(text_take_word(&rest), keyword) ||
+            numbers_split(rest, fields, 3) < 3)
             continue;
         note_position(&s, fields);
         if (vec_largest(vec_load(s.local_origin)) == 0)

@@ -28,21 +28,21 @@ typedef struct stl_text {
 static lambert_status copy_statement(stl_text *file, char *rest) {
     model_source *source = file->source;
     const char *keyword = text_take_word(&rest);
-    if (text_alike(keyword, "solid") || text_alike(keyword, "endsolid")) {
-        file->in_solid = text_alike(keyword, "solid");
+    if (text_equal_nocase(keyword, "solid") || text_equal_nocase(keyword, "endsolid")) {
+        file->in_solid = text_equal_nocase(keyword, "solid");
         for (char *blank = rest; (blank = strpbrk(blank, BLANKS));)
             *blank = SOURCE_BLANK;
         return source_put_line(source, &source->bytes, file->in_solid ? "solid" : "endsolid",
                                file->in_solid && *rest ? rest : SOURCE_UNNAMED);
     }
-    if (text_alike(keyword, "vertex")) {
+    if (text_equal_nocase(keyword, "vertex")) {
         number_field position[3];
         TRY(source_read_triple(&file->lines, rest, false, position, source->error));
         if (file->corners++ == 0)
             TRY(source_put(source, &source->bytes, "facet normal 0 0 0\n"));
         return source_put_position(source, "vertex", position);
     }
-    if (!text_alike(keyword, "endloop"))
+    if (!text_equal_nocase(keyword, "endloop"))
         return LAMBERT_OK;
     if (file->corners != 3)
         return FAIL_ON_LINE(source->error, &file->lines, "a facet needs 3 corners, but has %zu",

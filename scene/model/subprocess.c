@@ -27,57 +27,57 @@ static lambert_status work(void *data, lambert_error *error) {
 
 /* Each transfer function replaces all the pointers of an element that was copied as bytes. */
 
-static lambert_status transfer_image(child_link *link, arena *owner, imported_image *image) {
-    TRY(child_carry_text(link, owner, &image->name));
-    return CARRY_ARRAY(link, owner, image->bytes, image->size);
+static lambert_status transfer_image(child_channel *channel, arena *owner, imported_image *image) {
+    TRY(child_transfer_text(channel, owner, &image->name));
+    return TRANSFER_ARRAY(channel, owner, image->bytes, image->size);
 }
 
-static lambert_status transfer_material(child_link *link, arena *memory,
+static lambert_status transfer_material(child_channel *channel, arena *memory,
                                         imported_material *material) {
     for (int kind = 0; kind < MAP_KINDS; kind++)
-        TRY(child_carry_text(link, memory, &material->maps[kind].name));
-    return child_carry_text(link, memory, &material->name);
+        TRY(child_transfer_text(channel, memory, &material->maps[kind].name));
+    return child_transfer_text(channel, memory, &material->name);
 }
 
-static lambert_status transfer_mesh(child_link *link, arena *memory, imported_mesh *mesh) {
-    TRY(CARRY_ARRAY(link, memory, mesh->positions, mesh->vertex_count));
-    TRY(CARRY_ARRAY(link, memory, mesh->normals, mesh->vertex_count));
+static lambert_status transfer_mesh(child_channel *channel, arena *memory, imported_mesh *mesh) {
+    TRY(TRANSFER_ARRAY(channel, memory, mesh->positions, mesh->vertex_count));
+    TRY(TRANSFER_ARRAY(channel, memory, mesh->normals, mesh->vertex_count));
     for (int set = 0; set < UV_SETS; set++)
-        TRY(CARRY_ARRAY(link, memory, mesh->uvs[set], mesh->vertex_count));
-    TRY(CARRY_ARRAY(link, memory, mesh->colors, mesh->vertex_count));
-    TRY(CARRY_ARRAY(link, memory, mesh->face_sizes, mesh->face_count));
-    TRY(CARRY_ARRAY(link, memory, mesh->corners, mesh->corner_count));
+        TRY(TRANSFER_ARRAY(channel, memory, mesh->uvs[set], mesh->vertex_count));
+    TRY(TRANSFER_ARRAY(channel, memory, mesh->colors, mesh->vertex_count));
+    TRY(TRANSFER_ARRAY(channel, memory, mesh->face_sizes, mesh->face_count));
+    TRY(TRANSFER_ARRAY(channel, memory, mesh->corners, mesh->corner_count));
     if (!mesh->positions || !mesh->face_sizes || !mesh->corners)
         *mesh = (imported_mesh){0};
     return LAMBERT_OK;
 }
 
-static lambert_status transfer_node(child_link *link, arena *memory, imported_node *node) {
-    TRY(child_carry_text(link, memory, &node->name));
-    TRY(CARRY_ARRAY(link, memory, node->meshes, node->mesh_count));
+static lambert_status transfer_node(child_channel *channel, arena *memory, imported_node *node) {
+    TRY(child_transfer_text(channel, memory, &node->name));
+    TRY(TRANSFER_ARRAY(channel, memory, node->meshes, node->mesh_count));
     node->mesh_count = node->meshes ? node->mesh_count : 0;
     return LAMBERT_OK;
 }
 
 /* Transfers one of the scene's lists, and then what each element points to. */
-#define TRANSFER_LIST(link, memory, list, count, transfer_element)                                 \
+#define TRANSFER_LIST(channel, memory, list, count, transfer_element)                              \
     do {                                                                                           \
-        TRY(CARRY_ARRAY(link, memory, list, count));                                               \
+        TRY(TRANSFER_ARRAY(channel, memory, list, count));                                         \
         (count) = (list) ? (count) : 0;                                                            \
         for (size_t i = 0; i < (count); i++)                                                       \
-            TRY(transfer_element(link, memory, &(list)[i]));                                       \
+            TRY(transfer_element(channel, memory, &(list)[i]));                                    \
     } while (0)
 
-static lambert_status carry(child_link *link, void *data) {
+static lambert_status transfer(child_channel *channel, void *data) {
     import_job *job = data;
     imported_scene *scene = &job->tasks[job->done].scene;
     const model_source *source = &job->tasks[job->done].source;
     arena *memory = source->memory;
-    TRY(child_carry(link, scene, sizeof *scene));
-    TRANSFER_LIST(link, source->owner, scene->images, scene->image_count, transfer_image);
-    TRANSFER_LIST(link, memory, scene->materials, scene->material_count, transfer_material);
-    TRANSFER_LIST(link, memory, scene->meshes, scene->mesh_count, transfer_mesh);
-    TRANSFER_LIST(link, memory, scene->nodes, scene->node_count, transfer_node);
+    TRY(child_transfer(channel, scene, sizeof *scene));
+    TRANSFER_LIST(channel, source->owner, scene->images, scene->image_count, transfer_image);
+    TRANSFER_LIST(channel, memory, scene->materials, scene->material_count, transfer_material);
+    TRANSFER_LIST(channel, memory, scene->meshes, scene->mesh_count, transfer_mesh);
+    TRANSFER_LIST(channel, memory, scene->nodes, scene->node_count, transfer_node);
     job->done++;
     return LAMBERT_OK;
 }
@@ -93,15 +93,15 @@ static lambert_status run_child(import_job *job, size_t count, lambert_error *ca
     double mib = 0;
     for (size_t i = job->done; i < count; i++)
         mib += (double)job->tasks[i].content_bytes / (1 << 20);
-    double most_bytes = (BASE_MEMORY_MIB + MEMORY_MIB_PER_MIB * mib) * (1 << 20);
+    double max_bytes = (BASE_MEMORY_MIB + MEMORY_MIB_PER_MIB * mib) * (1 << 20);
     return child_run(&(child_job){.name = "Assimp",
                                   .work = work,
-                                  .carry = carry,
+                                  .transfer = transfer,
                                   .data = job,
                                   .round_count = count - job->done,
-                                  .most_cpu_s = BASE_CPU_S + CPU_S_PER_MIB * mib,
-                                  .most_idle_s = MAX_IDLE_S,
-                                  .most_bytes = (size_t)lesser(most_bytes, (double)(SIZE_MAX / 2))},
+                                  .max_cpu_s = BASE_CPU_S + CPU_S_PER_MIB * mib,
+                                  .max_idle_s = MAX_IDLE_S,
+                                  .max_bytes = (size_t)lesser(max_bytes, (double)(SIZE_MAX / 2))},
                      job->tasks->source.listener, cause);
 }
 

@@ -53,7 +53,7 @@ static lambert_status read_labels(photometry_reader *in, luminaire *l, bool *is_
     size_t tilt_line = 0;
     *is_old = true;
     for (char *line; (line = lines_next(&in->lines));) {
-        text_make_plain(line);
+        text_normalise(line);
         line = text_trim(line);
         TRY(read_label(in, line, l, is_old));
         if (!tilt_in(line))
@@ -62,8 +62,8 @@ static lambert_status read_labels(photometry_reader *in, luminaire *l, bool *is_
         line[strcspn(line, ",")] = '\0'; /* a spreadsheet's empty cells */
         tilt = tilt_in(text_trim(line));
         tilt_line = in->lines.number;
-        *has_tilt = text_alike(tilt, "INCLUDE");
-        if (*has_tilt || text_alike(tilt, "NONE"))
+        *has_tilt = text_equal_nocase(tilt, "INCLUDE");
+        if (*has_tilt || text_equal_nocase(tilt, "NONE"))
             return LAMBERT_OK;
     }
     if (!tilt)

@@ -45,7 +45,7 @@ lambert_status read_line(photometry_reader *in, const char *what, char **line) {
 
 lambert_status keep_text(photometry_reader *in, const char *text, const char **clean_copy) {
     char clean[MAX_TEXT_BYTES + 1], *copy;
-    text_make_clean(text, clean, sizeof clean);
+    text_sanitise(text, clean, sizeof clean);
     TRY(text_copy(in->owner, text_trim(clean), &copy, in->error));
     *clean_copy = copy;
     return LAMBERT_OK;
@@ -72,7 +72,7 @@ static const char *gaps_of(const photometry_reader *in) {
 }
 
 static void start_numbers(photometry_reader *in, char *line) {
-    text_make_plain(line);
+    text_normalise(line);
     cut_comment(line);
     in->rest = text_trim(line + strspn(line, gaps_of(in)));
     const char *comma = strchr(in->rest, ',');
@@ -154,7 +154,7 @@ lambert_status read_whole(photometry_reader *in, const char *what, size_t least,
 static lambert_status read_item(photometry_reader *in, const char *what, size_t index, size_t count,
                                 double *number) {
     const char *word = next_word(in);
-    if (!word || text_alike(word, "END"))
+    if (!word || text_equal_nocase(word, "END"))
         return READ_FAIL(in,
                          "the file ends after %zu of %zu %s: it is cut short, or a count is wrong",
                          index, count, what);

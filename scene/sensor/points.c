@@ -43,7 +43,7 @@ static const char *non_metre_unit(const char *word) {
                                         "centimetres", "centimeters", "in",          "inch",
                                         "inches",      "ft",          "feet"};
     for (size_t i = 0; i < COUNT_OF(units); i++)
-        if (text_alike(word, units[i]))
+        if (text_equal_nocase(word, units[i]))
             return units[i];
     return NULL;
 }
@@ -62,7 +62,7 @@ static cell_words read_cell_words(char *cell) {
         char after = *end;
         *end = '\0';
         const char *unit = non_metre_unit(cell);
-        bool is_metre = text_alike(cell, "m");
+        bool is_metre = text_equal_nocase(cell, "m");
         if (unit || is_metre)
             words.unit = unit; /* the last one: "x in m" is not in inches */
         else
@@ -86,9 +86,9 @@ static size_t column_named(cell_words words) {
         } else if (lower_case(name[0]) != "xyz"[axis]) {
             continue;
         }
-        return text_among(stem, positions)    ? axis
-               : text_among(stem, directions) ? 3 + axis
-                                              : NO_CELL;
+        return text_in_list(stem, positions)    ? axis
+               : text_in_list(stem, directions) ? 3 + axis
+                                                : NO_CELL;
     }
     return NO_CELL;
 }
@@ -118,11 +118,11 @@ static void note_cell(unit_hints *hints, const char *cell, cell_words words, siz
     static const char *const announcing[] = {"unit",        "units",  "all",       "are",
                                              "coordinates", "points", "positions", "lengths",
                                              "dimensions",  NULL};
-    bool is_other = *words.name ? column == NO_CELL && !text_among(words.name, announcing)
+    bool is_other = *words.name ? column == NO_CELL && !text_in_list(words.name, announcing)
                                 : strpbrk(cell, DIGITS) != NULL;
     hints->others += is_other;
     hints->follows_other = is_other || (hints->follows_other && column == NO_CELL);
-    if (text_alike(cell, "in")) {
+    if (text_equal_nocase(cell, "in")) {
         hints->lone_ins++;
     } else if (words.unit && !is_other && (column == NO_CELL || column < 3)) {
         hints->unit = words.unit;
@@ -339,7 +339,7 @@ static lambert_status split_cells(const point_list *list, char *line, point_row 
     size_t cell_count = 0;
     for (size_t index = 0; line && !(index >= header->cell_count && comment_in(line)); index++) {
         char *cell = cell_take(&line, header->separator);
-        if (index == 0 && text_among(cell, summaries))
+        if (index == 0 && text_in_list(cell, summaries))
             return LIST_FAIL(list, "a row \"%s\" is no point; remove or rename it", cell);
         cell_count = *cell ? index + 1 : cell_count;
         for (size_t i = 0; i < POINT_COLUMNS; i++) {
@@ -431,7 +431,7 @@ lambert_status points_read(lambert_scene *scene, line_reader *lines, const char 
                            lambert_error *error) {
     point_list list = {.lines = lines, .error = error, .header = default_header};
     for (char *line; (line = lines_next_untrimmed(lines));) {
-        text_make_plain(line);
+        text_normalise(line);
         char *comment = comment_in(line);
         if (!line[strspn(line, BLANKS ",;\"")])
             continue;

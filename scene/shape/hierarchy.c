@@ -52,8 +52,8 @@ lambert_status part_begin(scene_builder *builder, const config_section *section,
                           size_t gltf_number) {
     lambert_scene *scene = builder->scene;
     if (gltf_number && !builder->model_path)
-        TRY(path_anchor(&scene->memory, config_file(section), &builder->model_path,
-                        builder->error));
+        TRY(path_absolute(&scene->memory, config_file(section), &builder->model_path,
+                          builder->error));
     TRY(RESERVE(&scene->memory, scene->parts, scene->part_count + 1, builder->error));
     scene->parts[scene->part_count++] = (scene_part){
         node, scene->triangle_count, gltf_number ? builder->model_path : NULL, gltf_number - 1};

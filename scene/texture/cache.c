@@ -50,7 +50,7 @@ static lambert_status read_embedded(image_cache *a, const image_source *source,
 
 static lambert_status read_file(image_cache *a, const char *found, const scene_image **image) {
     char *absolute;
-    TRY(path_anchor(a->scratch, found, &absolute, a->error));
+    TRY(path_absolute(a->scratch, found, &absolute, a->error));
     if (look_up(a, absolute, image))
         return LAMBERT_OK;
     TRY(path_list_add(a->owner, a->files, found, a->error));

@@ -60,7 +60,7 @@ static void blank_separators(char *line) {
 /* Goes to the next line that has a word; false after the last. */
 static bool words_next_line(word_reader *words) {
     for (char *line; (line = lines_next(&words->lines));) {
-        text_make_plain(line);
+        text_normalise(line);
         cut_comment(line);
         blank_separators(line);
         words->rest = text_trim(line);
@@ -144,15 +144,15 @@ static void warn_once(const parser *p, bool *warned, const char *cause) {
 static lambert_status set_control(parser *p, const char *name, double value) {
     static const char *const known[] = {"encl", "emit", "eps", "maxU", "maxO", "minO",
                                         "row",  "col",  "out", "list", "prjD", "maxV"};
-    if (text_alike(name, "encl"))
+    if (text_equal_nocase(name, "encl"))
         p->file->is_enclosure = value != 0;
-    if (text_alike(name, "emit"))
+    if (text_equal_nocase(name, "emit"))
         p->file->wants_script_f = value != 0;
     nearest_name nearest = {.wanted = name};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
-        if (text_alike(name, known[i]))
+        if (text_equal_nocase(name, known[i]))
             return LAMBERT_OK;
-        nearest_offer(&nearest, known[i]);
+        nearest_consider(&nearest, known[i]);
     }
     report_warning(p->file->source->listener, "%s:%zu: unknown control \"%.60s\" is ignored%s",
                    p->words.lines.path, p->words.lines.number, name, nearest.hint);
@@ -175,7 +175,7 @@ static lambert_status read_controls(parser *p) {
 
 static lambert_status read_form(parser *p) {
     const char *form = words_take(&p->words);
-    p->is_form_3a = text_alike(form, "3a");
+    p->is_form_3a = text_equal_nocase(form, "3a");
     if (!p->is_form_3a && strcmp(form, "3") != 0)
         return FAIL(p->error, LAMBERT_BAD_INPUT, "the form must be 3 or 3a, not \"%.60s\"", form);
     return LAMBERT_OK;

@@ -24,7 +24,7 @@ static bool is_better(const device_candidate *a, const device_candidate *b) {
 static size_t best_of_type(candidate_list list, const char *type) {
     size_t best = list.count;
     for (size_t i = 0; i < list.count; i++) {
-        if (type && !text_alike(list.candidates[i].info.type, type))
+        if (type && !text_equal_nocase(list.candidates[i].info.type, type))
             continue;
         if (best == list.count || is_better(&list.candidates[i], &list.candidates[best]))
             best = i;
@@ -69,7 +69,7 @@ static bool is_device_number(const char *choice) {
 }
 
 static size_t count_matches(candidate_list list, const char *choice, size_t *index) {
-    if (text_alike("cpu", choice) || text_alike("gpu", choice)) {
+    if (text_equal_nocase("cpu", choice) || text_equal_nocase("gpu", choice)) {
         *index = best_of_type(list, choice);
         return *index < list.count;
     }
@@ -77,7 +77,7 @@ static size_t count_matches(candidate_list list, const char *choice, size_t *ind
         *index = strtoul(choice, NULL, 10);
         return *index < list.count;
     }
-    size_t count = count_named(list, choice, text_alike, index);
+    size_t count = count_named(list, choice, text_equal_nocase, index);
     return count > 0 ? count : count_named(list, choice, contains, index);
 }
 
@@ -112,7 +112,8 @@ size_t candidates_next_alike(candidate_list list, size_t index, unsigned steps) 
     while (steps > 0) {
         index = (index + 1) % list.count;
         const device_candidate *next = &list.candidates[index];
-        steps -= next->platform == first->platform && text_alike(next->info.name, first->info.name);
+        steps -= next->platform == first->platform &&
+                 text_equal_nocase(next->info.name, first->info.name);
     }
     return index;
 }

@@ -27,7 +27,7 @@ void basis_release(basis *b) {
 /* Gives a lamp the next entry. If a later entry already holds the lamp's beam, the two swap. */
 static void give_entry(basis *b, const scene_light *light) {
     basis_entry *own = &b->entries[BASIS_LAMPS + b->lamp_count++], *found = own;
-    while (found < b->entries + BASIS_SIZE && !same_beam(&found->lamp, light))
+    while (found < b->entries + BASIS_SIZE && !same_light_shape(&found->lamp, light))
         found++;
     if (found < b->entries + BASIS_SIZE) {
         basis_entry held = *own;

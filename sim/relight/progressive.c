@@ -63,7 +63,7 @@ static lambert_status follow(job *j, const lambert_scene *scene, const lambert_s
 lambert_status progressive_follow(job *j, const lambert_scene *scene, int bounces, progressive *p,
                                   bool *changed) {
     const lambert_scene *before = scene_retain(p->simulation.scene);
-    *changed = !same_outcome(scene, before);
+    *changed = !same_radiosity(scene, before);
     p->is_finished &= !*changed;
     p->has_direct &= bounces == p->bounces && same_reflectance(scene, before) &&
                      same_emission(scene, before) && same_lighting(scene, before);

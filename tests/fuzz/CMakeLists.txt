@@ -9,7 +9,7 @@ endif()
 
 add_library(fuzz_harness OBJECT harness.c luminaires.c mock_assimp.c scenes.c wrappers.c)
 target_link_libraries(fuzz_harness PUBLIC lambert_scene lambert_image lambert_base)
-foreach(function malloc calloc realloc arena_reserve path_beside import_in_subprocess)
+foreach(function malloc calloc realloc arena_reserve path_resolve import_in_subprocess)
   target_link_options(fuzz_harness INTERFACE LINKER:--wrap=${function})
 endforeach()
 if(LAMBERT_SANITIZE)

@@ -18,7 +18,7 @@ reserver __real_arena_reserve, __wrap_arena_reserve;
 
 typedef lambert_status path_finder(arena *owner, const char *path, const char *name, char **result,
                                    lambert_error *error);
-path_finder __real_path_beside, __wrap_path_beside;
+path_finder __real_path_resolve, __wrap_path_resolve;
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 void *__wrap_malloc(size_t size) {
@@ -52,8 +52,8 @@ void *__wrap_arena_reserve(arena *owner, void *array, size_t count, size_t size,
 
 /* Redirects any path that would leave the folder. Every path that a file names passes through
  * here. */
-lambert_status __wrap_path_beside(arena *owner, const char *path, const char *name, char **result,
-                                  lambert_error *error) {
+lambert_status __wrap_path_resolve(arena *owner, const char *path, const char *name, char **result,
+                                   lambert_error *error) {
     bool leaves = name[0] == '/' || name[0] == '\\' || strstr(name, "..");
-    return __real_path_beside(owner, path, leaves ? "elsewhere" : name, result, error);
+    return __real_path_resolve(owner, path, leaves ? "elsewhere" : name, result, error);
 }

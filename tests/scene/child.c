@@ -23,7 +23,7 @@ typedef struct child_case {
     const char *text;
     lambert_listener listener;
     lambert_error error;
-    double most_idle_s; /* 0 for plenty */
+    double max_idle_s; /* 0 for plenty */
 } child_case;
 
 static lambert_status work(void *data, lambert_error *error) {
@@ -38,22 +38,22 @@ static lambert_status work(void *data, lambert_error *error) {
     return LAMBERT_OK;
 }
 
-static lambert_status carry(child_link *link, void *data) {
+static lambert_status transfer(child_channel *channel, void *data) {
     child_case *t = data;
-    TRY(child_carry(link, &t->count, sizeof t->count));
-    TRY(CARRY_ARRAY(link, &t->memory, t->numbers, t->count));
-    return child_carry_text(link, &t->memory, &t->text);
+    TRY(child_transfer(channel, &t->count, sizeof t->count));
+    TRY(TRANSFER_ARRAY(channel, &t->memory, t->numbers, t->count));
+    return child_transfer_text(channel, &t->memory, &t->text);
 }
 
 static child_job job_of(child_case *t) {
     return (child_job){"it",
                        work,
-                       carry,
+                       transfer,
                        t,
                        .round_count = 2,
-                       .most_cpu_s = 1,
-                       .most_bytes = 64 << 20,
-                       .most_idle_s = t->most_idle_s > 0 ? t->most_idle_s : 600};
+                       .max_cpu_s = 1,
+                       .max_bytes = 64 << 20,
+                       .max_idle_s = t->max_idle_s > 0 ? t->max_idle_s : 600};
 }
 
 static void expect_of(const child_job *job, lambert_status status, const char *message) {
@@ -145,7 +145,7 @@ static void crashes_are_errors(void **state) {
 static void limits_end_the_work(void **state) {
     (void)state;
     expect((child_case){.act = spin}, LAMBERT_BAD_INPUT, "it came to no end");
-    expect((child_case){sleep_forever, .most_idle_s = 0.2}, LAMBERT_BAD_INPUT, "it came to no end");
+    expect((child_case){sleep_forever, .max_idle_s = 0.2}, LAMBERT_BAD_INPUT, "it came to no end");
     expect((child_case){.act = eat_memory}, LAMBERT_BAD_INPUT, "it took more than 64 MiB");
 }
 
@@ -153,21 +153,21 @@ static void waiting_costs_no_time(void **state) {
     (void)state;
     child_case t = {.act = sleep_briefly};
     child_job job = job_of(&t);
-    job.most_cpu_s = 0.25;
+    job.max_cpu_s = 0.25;
     expect_of(&job, LAMBERT_OK, "done");
 }
 
-static lambert_status carry_huge_count(child_link *link, void *data) {
+static lambert_status transfer_huge_count(child_channel *channel, void *data) {
     child_case *t = data;
-    TRY(child_carry(link, &t->count, sizeof t->count));
-    return CARRY_ARRAY(link, &t->memory, t->numbers, t->text ? t->count : SIZE_MAX / 2);
+    TRY(child_transfer(channel, &t->count, sizeof t->count));
+    return TRANSFER_ARRAY(channel, &t->memory, t->numbers, t->text ? t->count : SIZE_MAX / 2);
 }
 
 static void huge_counts_are_not_believed(void **state) {
     (void)state;
     child_case t = {0};
     child_job job = job_of(&t);
-    job.carry = carry_huge_count;
+    job.transfer = transfer_huge_count;
     expect_of(&job, LAMBERT_BAD_INPUT, "it gave a garbled result");
 }
 
@@ -241,7 +241,7 @@ static void the_child_ends_with_its_parent(void **state) {
     if (parent == 0) {
         child_case t = {.act = hold_fifo};
         child_job job = job_of(&t);
-        job.most_cpu_s = 600;
+        job.max_cpu_s = 600;
         _exit((int)child_run(&job, &t.listener, &t.error));
     }
     int fifo = open("alive", O_RDONLY);
