@@ -3,47 +3,49 @@
 #include "base/sort.h"
 #include "base/threads.h"
 
-/* Probes are first listed by strip of this many rows of bins, which one core fills in its cache. */
+/* Records are first listed by strip of this many rows of bins, which one core fills in its
+ * cache. */
 enum { STRIP_ROWS = 4 };
 
-typedef struct bins {
+typedef struct bin_grid {
     const cache_record *records;
     double size; /* pixels */
     size_t columns, rows, strips;
-    uint *first_members, *members; /* by strip: its probes */
+    uint *first_members, *members; /* by strip: its records */
     uint *first_entries, *entries; /* by bin */
-} bins;
+} bin_grid;
 
 typedef struct span {
     size_t first, end;
 } span;
 
-/* The rows or columns, of `count`, that lie within `half` pixels of a place. */
-static span span_around(const bins *b, double pixels, double half, size_t count) {
+/* The rows or columns, of `count`, that lie within `radius` pixels of a coordinate. */
+static span span_around(const bin_grid *b, double pixels, double radius, size_t count) {
     double last = (double)count - 1, per_pixel = 1 / b->size;
-    return (span){(uint)clamp((pixels - half) * per_pixel, 0, last),
-                  (uint)clamp((pixels + half) * per_pixel, 0, last) + 1};
+    return (span){(uint)clamp((pixels - radius) * per_pixel, 0, last),
+                  (uint)clamp((pixels + radius) * per_pixel, 0, last) + 1};
 }
 
-static span rows_of(const bins *b, const cache_record *p) {
-    return span_around(b, p->y, p->reach, b->rows);
+static span rows_of(const bin_grid *b, const cache_record *record) {
+    return span_around(b, record->y, record->reach, b->rows);
 }
 
-static span strips_of(const bins *b, const cache_record *p) {
-    span rows = rows_of(b, p);
+static span strips_of(const bin_grid *b, const cache_record *record) {
+    span rows = rows_of(b, record);
     return (span){rows.first / STRIP_ROWS, divide_up(rows.end, STRIP_ROWS)};
 }
 
-/* The columns of a row that a probe's disc touches. */
-static span columns_of(const bins *b, const cache_record *p, size_t row) {
-    double top = (double)row * b->size, aside = p->y - clamp(p->y, top, top + b->size);
-    double half = sqrt(greater((double)p->reach * p->reach - aside * aside, 0));
-    return span_around(b, p->x, half, b->columns);
+/* The columns of a row that a record's disc touches. */
+static span columns_of(const bin_grid *b, const cache_record *record, size_t row) {
+    double top = (double)row * b->size, dy = record->y - clamp(record->y, top, top + b->size);
+    double radius = sqrt(greater((double)record->reach * record->reach - dy * dy, 0));
+    return span_around(b, record->x, radius, b->columns);
 }
 
-/* Here and for bins, a list's place at [i + 1] moves on as it is filled, until it is the start of
- * the next. */
-static lambert_status list_by_strip(bins *b, size_t count, arena *scratch, lambert_error *error) {
+/* A counting sort. The offset at [i + 1] advances as list i fills, and ends as the start of the
+ * next list. The bins are filled in the same way. */
+static lambert_status list_by_strip(bin_grid *b, size_t count, arena *scratch,
+                                    lambert_error *error) {
     TRY(ALLOCATE(scratch, b->first_members, b->strips + 1, error));
     uint *next = b->first_members + 1;
     for (uint i = 0; i < count; i++)
@@ -56,9 +58,9 @@ static lambert_status list_by_strip(bins *b, size_t count, arena *scratch, lambe
     return LAMBERT_OK;
 }
 
-/* Enters a strip's probes in its bins or, before there are entries, notes by how much each bin's
- * count exceeds that of the bin to its left. */
-static void enter_strip(const bins *b, size_t strip) {
+/* Enters a strip's records in its bins. While `entries` is NULL it only counts them, as the
+ * difference between each bin's count and that of the bin to its left. */
+static void bin_strip(const bin_grid *b, size_t strip) {
     for (uint i = b->first_members[strip]; i < b->first_members[strip + 1]; i++) {
         uint index = b->members[i];
         span rows = rows_of(b, &b->records[index]);
@@ -78,40 +80,42 @@ static void enter_strip(const bins *b, size_t strip) {
     }
 }
 
-static void enter_all(const bins *b) {
+static void bin_all_strips(const bin_grid *b) {
     IN_PARALLEL(STRIP_ROWS * b->first_members[b->strips])
     for (size_t strip = 0; strip < b->strips; strip++)
-        enter_strip(b, strip);
+        bin_strip(b, strip);
 }
 
-static lambert_status send(irradiance_cache *f, const view *v, arena *scratch,
-                           lambert_error *error) {
-    bins b = {.records = f->records,
-              .size = BIN_POSITIONS * v->step,
-              .columns = divide_up(v->columns, BIN_POSITIONS),
-              .rows = divide_up(v->rows, BIN_POSITIONS),
-              .strips = divide_up(v->rows, BIN_POSITIONS * STRIP_ROWS)};
+static lambert_status bin_and_upload(irradiance_cache *cache, const view *v, arena *scratch,
+                                     lambert_error *error) {
+    bin_grid b = {.records = cache->records,
+                  .size = BIN_POSITIONS * v->step,
+                  .columns = divide_up(v->columns, BIN_POSITIONS),
+                  .rows = divide_up(v->rows, BIN_POSITIONS),
+                  .strips = divide_up(v->rows, BIN_POSITIONS * STRIP_ROWS)};
     size_t count = b.columns * b.rows;
-    TRY(list_by_strip(&b, f->count, scratch, error));
+    TRY(list_by_strip(&b, cache->count, scratch, error));
     TRY(ALLOCATE(scratch, b.first_entries, count + 1, error));
-    enter_all(&b);
+    bin_all_strips(&b);
     uint *counts = b.first_entries + 1;
     for (uint *row = counts; row < counts + count; row += b.columns)
         for (size_t column = 1; column < b.columns; column++)
             row[column] += row[column - 1];
     size_t total = exclusive_prefix_sum(counts, count);
     TRY(ALLOCATE_UNSET(scratch, b.entries, total, error));
-    enter_all(&b);
-    TRY(BUFFER_CREATE(&f->pool, &f->device_records, cache_record, f->count, f->records, error));
-    TRY(BUFFER_CREATE(&f->pool, &f->first_entries, uint, count + 1, b.first_entries, error));
-    return BUFFER_CREATE(&f->pool, &f->entries, uint, total, b.entries, error);
+    bin_all_strips(&b);
+    TRY(BUFFER_CREATE(&cache->pool, &cache->device_records, cache_record, cache->count,
+                      cache->records, error));
+    TRY(BUFFER_CREATE(&cache->pool, &cache->first_entries, uint, count + 1, b.first_entries,
+                      error));
+    return BUFFER_CREATE(&cache->pool, &cache->entries, uint, total, b.entries, error);
 }
 
 lambert_status cache_upload(const job *j, const view *v, irradiance_cache *cache) {
     arena scratch = {0};
     pool_release(&cache->pool);
     cache->pool.device = j->device;
-    lambert_status status = send(cache, v, &scratch, j->error);
+    lambert_status status = bin_and_upload(cache, v, &scratch, j->error);
     arena_release(&scratch);
     return status;
 }

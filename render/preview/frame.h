@@ -1,20 +1,19 @@
-/* A frame in the host's memory. */
+/* A preview's frame in host memory: its pixels, sensor readings, and the data for picking. */
 #ifndef RENDER_PREVIEW_FRAME_H
 #define RENDER_PREVIEW_FRAME_H
 
 #include "render/preview/framebuffer.h"
 #include "render/preview/live_sensors.h"
 
-/* Keeps the memory of a destroyed frame for the next: fresh pages take longer than the picture. It
- * lasts as long as its preview or any of its frames, on whichever thread. */
+/* Keeps a destroyed frame's memory for the next frame, since page faults cost more than the
+ * picture. A pool is reference-counted by its preview and its frames, on any thread. */
 typedef struct frame_pool frame_pool;
 
 lambert_status frame_pool_create(frame_pool **pool, lambert_error *error);
 void frame_pool_release(frame_pool *pool);
 
 typedef struct frame {
-    lambert_frame
-        shown; /* first, so that a pointer to it is one to the whole; it retains its scene */
+    lambert_frame shown; /* first, so that the pointers convert; retains its scene */
     frame_pool *pool;
     size_t bytes;
     view view;
@@ -24,18 +23,18 @@ typedef struct frame {
     uint32_t legend[LAMBERT_LEGEND_COLORS];
     lambert_link links[LINKS_PER_ROW];
     uint32_t *pixels;
-    uint stride; /* there is a glimpse for each square of so many pixels a side */
+    uint stride; /* pixels between pixel_infos, along both axes */
     pixel_info pixel_infos[];
 } frame;
 
-/* Has all but its colours. It is to be destroyed on failure too. */
-lambert_status frame_create(const job *j, frame_pool *pool, const framebuffer *c,
-                            const preview_model *m, bool moving, frame **created);
+/* Creates a frame with everything but its colours. Destroy the frame on failure too. */
+lambert_status frame_create(const job *j, frame_pool *pool, const framebuffer *fb,
+                            const preview_model *model, bool moving, frame **created);
 
-/* Gives it a copy of the finished picture, of the canvas's size. */
+/* Copies the finished picture, which has the framebuffer's size, into the frame. */
 lambert_status frame_finish(frame *f, const lambert_image *image, lambert_error *error);
 
-/* Gives it a copy of their readings, if those are fit to be shown. */
-lambert_status frame_add_readings(frame *f, const live_sensors *g, lambert_error *error);
+/* Copies the sensors' readings into the frame, if they are ready to be shown. */
+lambert_status frame_add_readings(frame *f, const live_sensors *sensors, lambert_error *error);
 
 #endif

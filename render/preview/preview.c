@@ -164,7 +164,7 @@ static lambert_status draw(job *j, lambert_preview *p, int coarseness) {
 /* Makes a frame of the framebuffer, or of the finished picture. */
 static lambert_status present(job *j, lambert_preview *p, frame **f) {
     adaptation adapt = p->options.hold_exposure ? ADAPT_NEVER
-                       : p->options.moving      ? ADAPT_GENTLY
+                       : p->options.moving      ? ADAPT_GRADUALLY
                                                 : ADAPT_AT_ONCE;
     TRY(frame_create(j, p->frames, &p->framebuffer, p->current, p->options.moving, f));
     TRY(frame_add_readings(*f, &p->sensors, j->error));

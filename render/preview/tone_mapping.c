@@ -10,15 +10,16 @@
 
 enum { METER_SAMPLES = 2048 };
 
-/* The share of the way, in stops, that a gentle adaptation goes in one frame. */
-#define GENTLE_FRACTION 0.2
+/* The fraction of the remaining stops that gradual adaptation covers in one frame. */
+#define ADAPTATION_RATE 0.2
 
 static uint32_t color_of(uint red, uint green, uint blue) {
     return 0xff000000U | red << 16 | green << 8 | blue;
 }
 
-lambert_status tone_mapper_create(lambert_device *device, tone_mapper *d, lambert_error *error) {
-    *d = (tone_mapper){.pool = {.device = device}};
+lambert_status tone_mapper_create(lambert_device *device, tone_mapper *mapper,
+                                  lambert_error *error) {
+    *mapper = (tone_mapper){.pool = {.device = device}};
     uint codes[SRGB_TABLE_STEPS];
     xyz colors[LAMBERT_LEGEND_COLORS];
     for (int i = 0; i < SRGB_TABLE_STEPS; i++)
@@ -26,11 +27,12 @@ lambert_status tone_mapper_create(lambert_device *device, tone_mapper *d, lamber
     for (int i = 0; i < LAMBERT_LEGEND_COLORS; i++) {
         vec3 color = false_color(i / (LAMBERT_LEGEND_COLORS - 1.0));
         colors[i] = pack(color);
-        d->legend[i] = color_of(srgb_code(color.x), srgb_code(color.y), srgb_code(color.z));
+        mapper->legend[i] = color_of(srgb_code(color.x), srgb_code(color.y), srgb_code(color.z));
     }
-    TRY(BUFFER_CREATE(&d->pool, &d->codes, uint, SRGB_TABLE_STEPS, codes, error));
-    TRY(BUFFER_CREATE(&d->pool, &d->false_colors, xyz, LAMBERT_LEGEND_COLORS, colors, error));
-    return BUFFER_CREATE(&d->pool, &d->samples, xyz, METER_SAMPLES, NULL, error);
+    TRY(BUFFER_CREATE(&mapper->pool, &mapper->codes, uint, SRGB_TABLE_STEPS, codes, error));
+    TRY(BUFFER_CREATE(&mapper->pool, &mapper->false_colors, xyz, LAMBERT_LEGEND_COLORS, colors,
+                      error));
+    return BUFFER_CREATE(&mapper->pool, &mapper->samples, xyz, METER_SAMPLES, NULL, error);
 }
 
 /* ---- Metering ---- */
@@ -41,11 +43,11 @@ typedef struct meter {
     double lit[METER_SAMPLES]; /* the luminances that are not 0, sorted */
 } meter;
 
-static lambert_status read_meter(const job *j, const tone_mapper *d, const framebuffer *c,
+static lambert_status read_meter(const job *j, const tone_mapper *mapper, const framebuffer *fb,
                                  meter *m) {
-    TRY(RUN_KERNEL(j, "sample_pixels", METER_SAMPLES, c->pixels, VALUE(uint, c->view.width),
-                   VALUE(uint, c->view.height), VALUE(uint, METER_SAMPLES), d->samples));
-    TRY(buffer_read(d->samples, 0, METER_SAMPLES, m->pixels, j->error));
+    TRY(RUN_KERNEL(j, "sample_pixels", METER_SAMPLES, fb->pixels, VALUE(uint, fb->view.width),
+                   VALUE(uint, fb->view.height), VALUE(uint, METER_SAMPLES), mapper->samples));
+    TRY(buffer_read(mapper->samples, 0, METER_SAMPLES, m->pixels, j->error));
     m->lit_count = 0;
     for (size_t i = 0; i < METER_SAMPLES; i++) {
         m->lit[m->lit_count] = luminance(pixel_color(&(lambert_image){.pixels = m->pixels}, i));
@@ -66,54 +68,57 @@ static void meter_readings(const lambert_frame *shown, meter *m) {
     sort_doubles(m->lit, m->lit_count);
 }
 
-/* It stays while the view moves, since its round ends would jump. */
-static void adapt_scale(tone_mapper *d, const meter *m, lambert_show show, adaptation adapt) {
-    if (show != d->scaled_show || (m->lit_count > 0 && adapt == ADAPT_AT_ONCE))
-        d->scale = (color_scale){0};
-    d->scaled_show = show;
-    if (d->scale.most == 0)
-        d->scale = scale_widen(d->scale, m->lit, m->lit_count);
+/* Updates the false-colour scale. The scale is held while the view moves, since its rounded ends
+ * would jump. */
+static void adapt_scale(tone_mapper *mapper, const meter *m, lambert_show show, adaptation adapt) {
+    if (show != mapper->scaled_show || (m->lit_count > 0 && adapt == ADAPT_AT_ONCE))
+        mapper->scale = (color_scale){0};
+    mapper->scaled_show = show;
+    if (mapper->scale.most == 0)
+        mapper->scale = scale_widen(mapper->scale, m->lit, m->lit_count);
 }
 
-static void adapt_gain(tone_mapper *d, double wanted, adaptation adapt) {
-    if (d->gain == 0 || adapt == ADAPT_AT_ONCE)
-        d->gain = wanted;
-    else if (adapt == ADAPT_GENTLY)
-        d->gain *= pow(wanted / d->gain, GENTLE_FRACTION);
+static void adapt_gain(tone_mapper *mapper, double wanted, adaptation adapt) {
+    if (mapper->gain == 0 || adapt == ADAPT_AT_ONCE)
+        mapper->gain = wanted;
+    else if (adapt == ADAPT_GRADUALLY)
+        mapper->gain *= pow(wanted / mapper->gain, ADAPTATION_RATE);
 }
 
-/* ---- Developing ---- */
+/* ---- Tone mapping ---- */
 
-static lambert_status tone_map_pixels(const job *j, const tone_mapper *d, const framebuffer *c,
-                                      tone_options plan, frame *f) {
-    plan.traced = f->shown.link_count > 0;
-    TRY(RUN_KERNEL(j, "tone_map_pixels", framebuffer_size(c), c->pixels, c->pixel_infos, d->codes,
-                   d->false_colors, VALUE(uint, LAMBERT_LEGEND_COLORS - 1),
-                   VALUE(tone_options, plan), VALUE(uint, (uint)framebuffer_size(c)), c->colors));
-    return buffer_read(c->colors, 0, framebuffer_size(c), f->pixels, j->error);
+static lambert_status tone_map_pixels(const job *j, const tone_mapper *mapper,
+                                      const framebuffer *fb, tone_options options, frame *f) {
+    options.traced = f->shown.link_count > 0;
+    TRY(RUN_KERNEL(j, "tone_map_pixels", framebuffer_size(fb), fb->pixels, fb->pixel_infos,
+                   mapper->codes, mapper->false_colors, VALUE(uint, LAMBERT_LEGEND_COLORS - 1),
+                   VALUE(tone_options, options), VALUE(uint, (uint)framebuffer_size(fb)),
+                   fb->colors));
+    return buffer_read(fb->colors, 0, framebuffer_size(fb), f->pixels, j->error);
 }
 
-static void add_legend(const tone_mapper *d, frame *f) {
-    memcpy(f->legend, d->legend, sizeof f->legend);
+static void add_legend(const tone_mapper *mapper, frame *f) {
+    memcpy(f->legend, mapper->legend, sizeof f->legend);
     f->shown.legend = f->legend;
-    f->shown.least_lux = scale_or_default(d->scale).least;
-    f->shown.most_lux = scale_or_default(d->scale).most;
+    f->shown.least_lux = scale_or_default(mapper->scale).least;
+    f->shown.most_lux = scale_or_default(mapper->scale).most;
 }
 
-static lambert_status map_to_false_colors(const job *j, const tone_mapper *d, const framebuffer *c,
-                                          frame *f) {
+static lambert_status map_to_false_colors(const job *j, const tone_mapper *mapper,
+                                          const framebuffer *fb, frame *f) {
     const lambert_frame *shown = &f->shown;
-    add_legend(d, f);
+    add_legend(mapper, f);
     if (f->image) {
-        f->image->unit = false_color_unit(d->scaled_show);
-        f->image->scale = d->scale;
+        f->image->unit = false_color_unit(mapper->scaled_show);
+        f->image->scale = mapper->scale;
     }
     double steps = (LAMBERT_LEGEND_COLORS - 1) / log2(shown->most_lux / shown->least_lux);
-    tone_options plan = {.least_lux = (float)shown->least_lux, .steps_per_doubling = (float)steps};
-    return tone_map_pixels(j, d, c, plan, f);
+    tone_options options = {.least_lux = (float)shown->least_lux,
+                            .steps_per_doubling = (float)steps};
+    return tone_map_pixels(j, mapper, fb, options, f);
 }
 
-/* A finished picture gets the very codes of its PNG. */
+/* A finished picture is mapped on the host, to exactly the sRGB codes of its PNG. */
 static lambert_status map_finished(frame *f, arena *scratch, lambert_error *error) {
     size_t count = f->image->width * f->image->height;
     unsigned char *codes;
@@ -124,31 +129,33 @@ static lambert_status map_finished(frame *f, arena *scratch, lambert_error *erro
     return LAMBERT_OK;
 }
 
-lambert_status tone_map_frame(job *j, tone_mapper *d, framebuffer *c, const scene_camera *camera,
-                              lambert_show show, adaptation adapt, frame *f) {
+lambert_status tone_map_frame(job *j, tone_mapper *mapper, framebuffer *fb,
+                              const scene_camera *camera, lambert_show show, adaptation adapt,
+                              frame *f) {
     meter *m;
     TRY(ALLOCATE(&j->scratch.host, m, 1, j->error));
     if (f->image)
-        TRY(buffer_write(c->pixels, 0, framebuffer_size(c), f->image->pixels, j->error));
-    TRY(read_meter(j, d, c, m));
+        TRY(buffer_write(fb->pixels, 0, framebuffer_size(fb), f->image->pixels, j->error));
+    TRY(read_meter(j, mapper, fb, m));
     f->shown.exposure_stops = camera->exposure_stops;
     if (false_color_unit(show)) {
-        adapt_scale(d, m, show, adapt);
-        return map_to_false_colors(j, d, c, f);
+        adapt_scale(mapper, m, show, adapt);
+        return map_to_false_colors(j, mapper, fb, f);
     }
 
     lambert_image sampled = {.width = METER_SAMPLES, .height = 1, .pixels = m->pixels};
     double wanted;
     TRY(automatic_gain(f->image ? f->image : &sampled, &j->scratch.host, &wanted, j->error));
     if (m->lit_count > 0)
-        adapt_gain(d, wanted, adapt);
+        adapt_gain(mapper, wanted, adapt);
     if (f->readings) {
         meter_readings(&f->shown, m);
-        adapt_scale(d, m, show, adapt);
-        add_legend(d, f);
+        adapt_scale(mapper, m, show, adapt);
+        add_legend(mapper, f);
     }
-    if (d->gain > 0 && camera->white == 0)
-        f->shown.exposure_stops = clamp(camera->exposure_stops + log2(d->gain / wanted), -30, 30);
+    if (mapper->gain > 0 && camera->white == 0)
+        f->shown.exposure_stops =
+            clamp(camera->exposure_stops + log2(mapper->gain / wanted), -30, 30);
     if (f->image) {
         f->image->exposure_stops = f->shown.exposure_stops;
         f->image->white = camera->white;
@@ -156,5 +163,5 @@ lambert_status tone_map_frame(job *j, tone_mapper *d, framebuffer *c, const scen
     }
     tone t = tone_for(wanted, f->shown.exposure_stops, camera->white);
     return tone_map_pixels(
-        j, d, c, (tone_options){(float)lesser(t.gain, 1e30), (float)t.headroom, 0, 0, 0}, f);
+        j, mapper, fb, (tone_options){(float)lesser(t.gain, 1e30), (float)t.headroom, 0, 0, 0}, f);
 }

@@ -1,4 +1,4 @@
-/* Device memory, counted here because drivers promise more than they have. */
+/* Typed device buffers. Their memory is counted here, because drivers overcommit. */
 #include "sim/device/internal.h"
 
 #include <stdlib.h>
@@ -7,7 +7,7 @@
 #define MIB (1024.0 * 1024.0)
 
 /* NVIDIA's driver keeps a host copy of a buffer that is created with its data, at four times the
- * cost of a write. But a write waits for the queue, so it is only for large ones. */
+ * cost of a write. But a write waits for the queue, so only large buffers are filled by one. */
 enum { LARGE_BYTES = 1 << 20 };
 
 /* OpenCL has no empty buffers. */
@@ -24,7 +24,7 @@ device_memory device_memory_use(const lambert_device *device) {
                            .max_buffer_bytes = device->info.max_buffer_bytes};
 }
 
-static lambert_status check_room(const device_buffer *wanted, lambert_error *error) {
+static lambert_status check_memory(const device_buffer *wanted, lambert_error *error) {
     device_memory memory = device_memory_use(wanted->device);
     const char *device = wanted->device->info.name;
     double bytes = (double)max_size(wanted->count, 1) * (double)wanted->element_bytes;
@@ -40,7 +40,7 @@ static lambert_status check_room(const device_buffer *wanted, lambert_error *err
     return LAMBERT_OK;
 }
 
-static void enlist(device_pool *pool, device_buffer *buffer) {
+static void register_buffer(device_pool *pool, device_buffer *buffer) {
     lambert_device *device = pool->device;
     buffer->previous_in_pool = pool->last;
     pool->last = buffer;
@@ -86,7 +86,7 @@ static cl_int allocate(device_pool *pool, const device_buffer *wanted, const voi
         free(buffer);
         return code;
     }
-    enlist(pool, buffer);
+    register_buffer(pool, buffer);
     if (!data)
         return fill_with_zeros(buffer);
     return copied ? CL_SUCCESS
@@ -100,14 +100,14 @@ lambert_status buffer_create(device_pool *pool, device_buffer **buffer, const ch
     *buffer = NULL;
     device_buffer wanted = {
         .device = pool->device, .type = type, .element_bytes = element_bytes, .count = count};
-    TRY(check_room(&wanted, error));
+    TRY(check_memory(&wanted, error));
     cl_int code = allocate(pool, &wanted, count > 0 ? data : NULL);
     lambert_status status =
         opencl_check(code, error, "cannot make an array of %s, %.0f MiB, on %s", type,
                      (double)allocated_bytes(&wanted) / MIB, pool->device->info.name);
     if (status == LAMBERT_OK)
         *buffer = pool->last;
-    /* Elsewhere this code may also stand for a kernel's fault. */
+    /* opencl_check cannot assume this: in other calls the code may mean that a kernel faulted. */
     return code == CL_OUT_OF_RESOURCES ? LAMBERT_OUT_OF_MEMORY : status;
 }
 

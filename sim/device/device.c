@@ -1,7 +1,7 @@
-/* A device's life: its context and its one queue. */
+/* Opening and closing a device: its OpenCL context and its one in-order queue. */
 #include "base/options.h"
-#include "sim/device/choice.h"
 #include "sim/device/internal.h"
+#include "sim/device/selection.h"
 #include "sim/kernels/types.h"
 
 #include <stdlib.h>
@@ -17,8 +17,7 @@ static cl_int create_queue(lambert_device *device, cl_platform_id platform) {
     return code;
 }
 
-/* The counters last as long as the device, and come out of the memory that is left to the driver.
- */
+/* The ray counters last as long as the device, and do not count against its memory budget. */
 static lambert_status create_ray_counters(lambert_device *device, lambert_error *error) {
     device_pool pool = {.device = device};
     TRY(BUFFER_CREATE(&pool, &device->ray_counters, uint, (size_t)RAY_COUNTERS * RAY_COUNTER_STRIDE,
@@ -27,7 +26,7 @@ static lambert_status create_ray_counters(lambert_device *device, lambert_error 
     return LAMBERT_OK;
 }
 
-static lambert_status open_choice(lambert_device *device, const char *choice,
+static lambert_status open_chosen(lambert_device *device, const char *choice,
                                   lambert_error *error) {
     candidate_list list;
     size_t index = 0;
@@ -35,7 +34,7 @@ static lambert_status open_choice(lambert_device *device, const char *choice,
     TRY(candidates_discover(&device->memory, &list, error));
     TRY(candidates_choose(list, choice, &index, error));
     const device_candidate *candidate =
-        &list.candidates[candidates_next_alike(list, index, device->crew.seat)];
+        &list.candidates[candidates_next_identical(list, index, device->crew.seat)];
     device->info = candidate->info;
     device->id = candidate->id;
     TRY(opencl_check(create_queue(device, candidate->platform), error, "cannot open %s",
@@ -60,27 +59,27 @@ lambert_status lambert_device_open_in_crew(const char *choice, const lambert_cre
     if (!*device)
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory: cannot open a device");
     (*device)->crew = own;
-    lambert_status status = open_choice(*device, choice, error);
+    lambert_status status = open_chosen(*device, choice, error);
     if (status != LAMBERT_OK)
         lambert_device_destroy(device);
     return status;
 }
 
 void lambert_device_destroy(lambert_device **device) {
-    lambert_device *doomed = *device;
-    if (!doomed)
+    lambert_device *d = *device;
+    if (!d)
         return;
-    device_set_listener(doomed, NULL, NULL);
-    if (doomed->queue)
-        clFinish(doomed->queue);
-    buffers_release(doomed);
-    programs_release(doomed);
-    if (doomed->queue)
-        clReleaseCommandQueue(doomed->queue);
-    if (doomed->context)
-        clReleaseContext(doomed->context);
-    arena_release(&doomed->memory);
-    free(doomed);
+    device_set_listener(d, NULL, NULL);
+    if (d->queue)
+        clFinish(d->queue);
+    buffers_release(d);
+    programs_release(d);
+    if (d->queue)
+        clReleaseCommandQueue(d->queue);
+    if (d->context)
+        clReleaseContext(d->context);
+    arena_release(&d->memory);
+    free(d);
     *device = NULL;
 }
 

@@ -1,4 +1,4 @@
-/* Puts launches together, and queues them in slices. */
+/* Kernel launches: argument lists, and slicing of long launches to stay under a GPU's watchdog. */
 #include "sim/device/internal.h"
 
 #include <assert.h>
@@ -7,13 +7,13 @@
 enum {
     /* Tens of milliseconds on most devices, where a display's watchdog allows two seconds. */
     SLICE_RAYS_PER_UNIT = 1 << 18,
-    /* Fewer would leave compute units idle. A CPU has no watchdog, and evens out its threads only
-     * within a slice. */
+    /* Fewer groups would leave compute units idle. A CPU has no watchdog, and balances its threads
+     * only within a slice. */
     MIN_GROUPS_PER_GPU_UNIT = 8,
     MIN_GROUPS_PER_CPU_UNIT = 16,
     /* PoCL would compile the kernel a second time for wider grids. */
     MAX_CPU_SLICE_ITEMS = 65534,
-    WATCHED_PARTS = 2,
+    CANCELLABLE_DIVISOR = 2,
 };
 
 static device_argument argument_of(const device_buffer *given) {
@@ -33,9 +33,9 @@ void launch_append(device_launch *launch, const device_buffer *const *arguments,
 
 void launch_swap(device_launch *launch, size_t slot_a, size_t slot_b) {
     assert(max_size(slot_a, slot_b) < min_size(launch->argument_count, MAX_ARGUMENTS));
-    device_argument held = launch->arguments[slot_a];
+    device_argument swapped = launch->arguments[slot_a];
     launch->arguments[slot_a] = launch->arguments[slot_b];
-    launch->arguments[slot_b] = held;
+    launch->arguments[slot_b] = swapped;
 }
 
 static lambert_status set_arguments(const device_kernel *kernel, const device_launch *launch,
@@ -52,18 +52,18 @@ static lambert_status set_arguments(const device_kernel *kernel, const device_la
     return LAMBERT_OK;
 }
 
-/* Watched work goes in thinner slices, so that it ends sooner when it is called off. */
-static size_t slice_share(const lambert_device *device, size_t whole) {
-    return max_size(device->info.compute_units, 1) * whole /
-           (is_cancellable(device) ? WATCHED_PARTS : 1);
+/* Scales an amount per compute unit to a slice. Thinner slices let cancelled work stop sooner. */
+static size_t per_slice(const lambert_device *device, size_t per_unit) {
+    return max_size(device->info.compute_units, 1) * per_unit /
+           (is_cancellable(device) ? CANCELLABLE_DIVISOR : 1);
 }
 
 static size_t max_slice_groups(const lambert_device *device, size_t group_size,
                                double rays_per_group) {
-    size_t groups = (size_t)((double)slice_share(device, SLICE_RAYS_PER_UNIT) / rays_per_group);
+    size_t groups = (size_t)((double)per_slice(device, SLICE_RAYS_PER_UNIT) / rays_per_group);
     if (device_is_gpu(device))
-        return max_size(groups, slice_share(device, MIN_GROUPS_PER_GPU_UNIT));
-    return min_size(max_size(groups, slice_share(device, MIN_GROUPS_PER_CPU_UNIT)),
+        return max_size(groups, per_slice(device, MIN_GROUPS_PER_GPU_UNIT));
+    return min_size(max_size(groups, per_slice(device, MIN_GROUPS_PER_CPU_UNIT)),
                     MAX_CPU_SLICE_ITEMS / group_size);
 }
 
@@ -89,14 +89,14 @@ static lambert_status queue_slices(lambert_device *device, device_kernel *kernel
     size_t end = divide_up(launch->first_item + launch->items, size);
     double rays = (double)size * (launch->rays_per_item > 1 ? launch->rays_per_item : 1);
     size_t slices = divide_up(end - first, max_slice_groups(device, size, rays));
-    /* Equal shares, so that no short slice at the end leaves the device half empty. */
+    /* The slices are equal, so that no short one at the end leaves the device half empty. */
     for (; slices > 0; slices--) {
-        size_t share = divide_up(end - first, slices);
-        TRY(queue_pace(device, rays * (double)share,
-                       (double)slice_share(device, SLICE_RAYS_PER_UNIT), error));
-        TRY(opencl_check(queue_slice(device, kernel, first, share), error,
+        size_t groups = divide_up(end - first, slices);
+        TRY(queue_pace(device, rays * (double)groups,
+                       (double)per_slice(device, SLICE_RAYS_PER_UNIT), error));
+        TRY(opencl_check(queue_slice(device, kernel, first, groups), error,
                          "cannot run kernel %s on %s", kernel->name, device->info.name));
-        first += share;
+        first += groups;
     }
     return LAMBERT_OK;
 }

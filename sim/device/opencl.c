@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* By number, since the headers hide what came after OpenCL 1.2 and drivers return it anyway. */
+/* The codes are numbers, since the headers hide those after OpenCL 1.2, which drivers still
+ * return. */
 static const struct {
     cl_int code;
     const char *name;
@@ -101,30 +102,31 @@ lambert_status opencl_check(cl_int code, lambert_error *error, const char *forma
     return FAIL(error, LAMBERT_DEVICE_FAILED, "%s: OpenCL error %d", action, code);
 }
 
-static cl_int ask(info_subject about, cl_uint name, size_t size, void *answer, size_t *needed) {
-    switch (about.kind) {
+static cl_int get_info(info_subject subject, cl_uint name, size_t size, void *answer,
+                       size_t *needed) {
+    switch (subject.kind) {
     case INFO_PLATFORM:
-        return clGetPlatformInfo(about.object, name, size, answer, needed);
+        return clGetPlatformInfo(subject.object, name, size, answer, needed);
     case INFO_DEVICE:
-        return clGetDeviceInfo(about.object, name, size, answer, needed);
+        return clGetDeviceInfo(subject.object, name, size, answer, needed);
     case INFO_BUILD:
-        return clGetProgramBuildInfo(about.object, about.device, name, size, answer, needed);
+        return clGetProgramBuildInfo(subject.object, subject.device, name, size, answer, needed);
     case INFO_KERNEL:
-        return clGetKernelInfo(about.object, name, size, answer, needed);
+        return clGetKernelInfo(subject.object, name, size, answer, needed);
     case INFO_WORK_GROUP:
-        return clGetKernelWorkGroupInfo(about.object, about.device, name, size, answer, needed);
+        return clGetKernelWorkGroupInfo(subject.object, subject.device, name, size, answer, needed);
     case INFO_ARGUMENT:
-        return clGetKernelArgInfo(about.object, about.argument, name, size, answer, needed);
+        return clGetKernelArgInfo(subject.object, subject.argument, name, size, answer, needed);
     case INFO_PROFILE:
-        return clGetEventProfilingInfo(about.object, name, size, answer, needed);
+        return clGetEventProfilingInfo(subject.object, name, size, answer, needed);
     }
     return CL_INVALID_VALUE;
 }
 
 cl_int info_value(info_subject subject, cl_uint name, void *value, size_t size) {
     size_t needed = 0;
-    TRY_CL(ask(subject, name, 0, NULL, &needed));
-    return needed == size ? ask(subject, name, size, value, NULL) : CL_INVALID_VALUE;
+    TRY_CL(get_info(subject, name, 0, NULL, &needed));
+    return needed == size ? get_info(subject, name, size, value, NULL) : CL_INVALID_VALUE;
 }
 
 static char *trim(char *text) {
@@ -135,13 +137,13 @@ static char *trim(char *text) {
 
 cl_int info_text(info_subject subject, cl_uint name, arena *memory, char **text) {
     size_t size = 0;
-    TRY_CL(ask(subject, name, 0, NULL, &size));
+    TRY_CL(get_info(subject, name, 0, NULL, &size));
     lambert_error unused;
     char *answer = NULL;
     if (ALLOCATE(memory, answer, size + 1, &unused) != LAMBERT_OK)
         return CL_OUT_OF_HOST_MEMORY;
     if (size > 0)
-        TRY_CL(ask(subject, name, size, answer, NULL));
+        TRY_CL(get_info(subject, name, size, answer, NULL));
     *text = trim(answer);
     return CL_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* The OpenCL 1.2 API, with names for its errors and one way to ask it questions. */
+/* The OpenCL 1.2 API, with names for its error codes and one wrapper for the clGet*Info calls. */
 #ifndef SIM_DEVICE_OPENCL_H
 #define SIM_DEVICE_OPENCL_H
 
@@ -41,7 +41,7 @@ typedef struct info_subject {
     cl_uint argument;
 } info_subject;
 
-/* These ask for the answer's size first. A value of another size is an error; a text is trimmed. */
+/* Both query the result's size first. A value of another size is an error; a text is trimmed. */
 cl_int info_value(info_subject subject, cl_uint name, void *value, size_t size);
 cl_int info_text(info_subject subject, cl_uint name, arena *memory, char **text);
 

@@ -5,11 +5,11 @@
 #include "sim/device/internal.h"
 
 enum {
-    PORTION_STEP = 256,
-    MOST_ROUNDS = 16,
+    BLOCK_ALIGNMENT = 256,
+    MAX_ROUNDS = 16,
     /* Smaller launches would leave some of the device idle. */
-    LEAST_GPU_PORTION = 1 << 17,
-    LEAST_CPU_PORTION = 1 << 10,
+    MIN_GPU_BLOCK = 1 << 17,
+    MIN_CPU_BLOCK = 1 << 10,
 };
 
 const lambert_crew *device_ranks(const lambert_device *device) {
@@ -18,10 +18,10 @@ const lambert_crew *device_ranks(const lambert_device *device) {
 
 lambert_status all_gather_host(const lambert_device *device, void *elements, size_t element_bytes,
                                const size_t *starts, lambert_error *error) {
-    const lambert_crew *crew = &device->crew;
-    if (crew->size == 1 || crew->gather(crew->user, elements, element_bytes, starts))
+    const lambert_crew *ranks = device_ranks(device);
+    if (ranks->size == 1 || ranks->gather(ranks->user, elements, element_bytes, starts))
         return LAMBERT_OK;
-    return FAIL(error, LAMBERT_DEVICE_FAILED, "rank %u has lost the other ranks", crew->rank);
+    return FAIL(error, LAMBERT_DEVICE_FAILED, "rank %u has lost the other ranks", ranks->rank);
 }
 
 static void limit_memory(lambert_device_info *own, const lambert_device_info *other) {
@@ -32,18 +32,18 @@ static void limit_memory(lambert_device_info *own, const lambert_device_info *ot
 }
 
 lambert_status ranks_check(lambert_device *device, digest job, lambert_error *error) {
-    const lambert_crew *crew = &device->crew;
-    struct member {
+    const lambert_crew *ranks = device_ranks(device);
+    struct rank_info {
         digest job;
         lambert_device_info info;
     } * all;
-    TRY(RESERVE(&device->memory, device->staging, crew->size * sizeof *all, error));
-    all = (struct member *)device->staging;
-    all[crew->rank] = (struct member){job, device->info};
-    for (size_t i = 0; i <= crew->size; i++)
+    TRY(RESERVE(&device->memory, device->staging, ranks->size * sizeof *all, error));
+    all = (struct rank_info *)device->staging;
+    all[ranks->rank] = (struct rank_info){job, device->info};
+    for (size_t i = 0; i <= ranks->size; i++)
         device->starts[i] = i;
     TRY(all_gather_host(device, all, sizeof *all, device->starts, error));
-    for (unsigned i = 1; i < crew->size; i++) {
+    for (unsigned i = 1; i < ranks->size; i++) {
         const lambert_device_info *a = &all[0].info, *b = &all[i].info;
         if (strcmp(a->name, b->name) != 0 || strcmp(a->driver, b->driver) != 0)
             return FAIL(error, LAMBERT_DEVICE_FAILED,
@@ -54,49 +54,48 @@ lambert_status ranks_check(lambert_device *device, digest job, lambert_error *er
             return FAIL(error, LAMBERT_BAD_INPUT,
                         "rank %u has read another scene than rank 0; all need the same files", i);
     }
-    for (unsigned i = 0; i < crew->size; i++)
+    for (unsigned i = 0; i < ranks->size; i++)
         limit_memory(&device->info, &all[i].info);
     return LAMBERT_OK;
 }
 
-/* ---- Portions ----
- * In each round, every member in turn gets one. */
+/* ---- Block-cyclic partition: in each round, every rank in turn gets one block of items ---- */
 
-typedef struct deal {
-    size_t count, rounds, members;
-} deal;
+typedef struct partition {
+    size_t count, rounds, ranks;
+} partition;
 
-static size_t portion_start(deal d, size_t round, size_t member) {
-    size_t steps = divide_up(d.count, PORTION_STEP) * (round * d.members + member);
-    return min_size(steps / (d.rounds * d.members) * PORTION_STEP, d.count);
+static size_t block_start(partition p, size_t round, size_t rank) {
+    size_t steps = divide_up(p.count, BLOCK_ALIGNMENT) * (round * p.ranks + rank);
+    return min_size(steps / (p.rounds * p.ranks) * BLOCK_ALIGNMENT, p.count);
 }
 
-static deal deal_once(const lambert_device *device, size_t count) {
-    return (deal){count, 1, device->crew.size};
+static partition partition_contiguous(const lambert_device *device, size_t count) {
+    return (partition){count, 1, device->crew.size};
 }
 
-static deal deal_items(const lambert_device *device, size_t count) {
-    size_t members = device->crew.size;
-    size_t least = device_is_gpu(device) ? LEAST_GPU_PORTION : LEAST_CPU_PORTION;
-    size_t rounds = min_size(count / (members * least), members > 1 ? MOST_ROUNDS : 1);
-    return (deal){count, max_size(rounds, 1), members};
+static partition partition_cyclic(const lambert_device *device, size_t count) {
+    size_t ranks = device->crew.size;
+    size_t min_block = device_is_gpu(device) ? MIN_GPU_BLOCK : MIN_CPU_BLOCK;
+    size_t rounds = min_size(count / (ranks * min_block), ranks > 1 ? MAX_ROUNDS : 1);
+    return (partition){count, max_size(rounds, 1), ranks};
 }
 
-static item_range own_portion(const lambert_device *device, deal d, size_t round) {
+static item_range own_block(const lambert_device *device, partition p, size_t round) {
     size_t rank = device->crew.rank;
-    return (item_range){portion_start(d, round, rank), portion_start(d, round, rank + 1)};
+    return (item_range){block_start(p, round, rank), block_start(p, round, rank + 1)};
 }
 
 item_range rank_range(const lambert_device *device, size_t count) {
-    return own_portion(device, deal_once(device, count), 0);
+    return own_block(device, partition_contiguous(device, count), 0);
 }
 
 lambert_status run_rank_part(lambert_device *device, const device_launch *launch,
                              lambert_error *error) {
-    deal d = deal_items(device, launch->items);
+    partition p = partition_cyclic(device, launch->items);
     device_launch part = *launch;
-    for (size_t round = 0; round < d.rounds; round++) {
-        item_range own = own_portion(device, d, round);
+    for (size_t round = 0; round < p.rounds; round++) {
+        item_range own = own_block(device, p, round);
         part.first_item = own.first;
         part.items = own.end - own.first;
         if (part.items > 0)
@@ -105,9 +104,9 @@ lambert_status run_rank_part(lambert_device *device, const device_launch *launch
     return LAMBERT_OK;
 }
 
-/* ---- Exchanges ---- */
+/* ---- All-gather ---- */
 
-/* The device's `starts` count elements from `first`. */
+/* All-gathers one round through the host. The device's `starts` count elements from `first`. */
 static lambert_status exchange(const device_buffer *buffer, size_t first, lambert_error *error) {
     lambert_device *device = buffer->device;
     const size_t *own = device->starts + device->crew.rank;
@@ -120,16 +119,16 @@ static lambert_status exchange(const device_buffer *buffer, size_t first, lamber
     return buffer_write(buffer, first + own[1], count - own[1], all + own[1] * bytes, error);
 }
 
-static lambert_status merge(deal d, const device_buffer *buffer, size_t each,
-                            const uint32_t *places, lambert_error *error) {
+static lambert_status gather_blocks(partition p, const device_buffer *buffer, size_t per_item,
+                                    const uint32_t *offsets, lambert_error *error) {
     size_t *starts = buffer->device->starts;
-    for (size_t round = 0; round < d.rounds && d.members > 1; round++) {
+    for (size_t round = 0; round < p.rounds && p.ranks > 1; round++) {
         size_t first = 0;
-        for (size_t member = 0; member <= d.members; member++) {
-            size_t item = portion_start(d, round, member);
-            size_t start = each * (places ? places[item] : item);
-            first = member == 0 ? start : first;
-            starts[member] = start - first;
+        for (size_t rank = 0; rank <= p.ranks; rank++) {
+            size_t item = block_start(p, round, rank);
+            size_t start = per_item * (offsets ? offsets[item] : item);
+            first = rank == 0 ? start : first;
+            starts[rank] = start - first;
         }
         TRY(exchange(buffer, first, error));
     }
@@ -137,12 +136,13 @@ static lambert_status merge(deal d, const device_buffer *buffer, size_t each,
 }
 
 lambert_status all_gather(const device_buffer *buffer, size_t count, lambert_error *error) {
-    return merge(deal_once(buffer->device, count), buffer, 1, NULL, error);
+    return gather_blocks(partition_contiguous(buffer->device, count), buffer, 1, NULL, error);
 }
 
 lambert_status all_gather_output(const device_launch *launch, const device_buffer *output,
-                                 size_t each, const uint32_t *places, lambert_error *error) {
-    return merge(deal_items(output->device, launch->items), output, each, places, error);
+                                 size_t per_item, const uint32_t *offsets, lambert_error *error) {
+    return gather_blocks(partition_cyclic(output->device, launch->items), output, per_item, offsets,
+                         error);
 }
 
 lambert_status run_on_ranks(const device_launch *launch, const device_buffer *output,

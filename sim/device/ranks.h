@@ -1,4 +1,5 @@
-/* Work that the members of a crew divide. A lone process is a crew of one. */
+/* Data parallelism over ranks, as in MPI: each rank computes some items, and an all-gather gives
+ * every rank the whole result. A single process is rank 0 of 1. */
 #ifndef SIM_DEVICE_RANKS_H
 #define SIM_DEVICE_RANKS_H
 
@@ -10,35 +11,37 @@ static inline bool is_first_rank(const lambert_device *device) {
     return device_ranks(device)->rank == 0;
 }
 
-/* Completes an array on the host, of which member r has the elements from starts[r] on. */
+/* All-gathers a host array, in which rank r has the elements from starts[r] to starts[r + 1]. */
 lambert_status all_gather_host(const lambert_device *device, void *elements, size_t element_bytes,
                                const size_t *starts, lambert_error *error);
 
-/* Fails unless all members have the same digest, and the same kind of device and driver.
- * From then on each has the least memory of any, since sizes that follow from it must agree. */
+/* Fails unless all ranks have the same digest, device model and driver. Lowers each rank's memory
+ * limits to the smallest of any, since the sizes derived from them must agree. */
 lambert_status ranks_check(lambert_device *device, digest job, lambert_error *error);
 
-/* Some of a number of things. It starts at a multiple of 256. */
+/* `first` is a multiple of 256. */
 typedef struct item_range {
     size_t first, end;
 } item_range;
 
-/* This member's, when each gets one. */
+/* This rank's items, when `count` items are split into one contiguous range for each rank. */
 item_range rank_range(const lambert_device *device, size_t count);
 
-/* Completes a buffer in whose first `count` elements each member has written its portion. */
+/* All-gathers the first `count` elements of a buffer, of which each rank has written its
+ * rank_range. */
 lambert_status all_gather(const device_buffer *buffer, size_t count, lambert_error *error);
 
-/* Runs this member's items of a launch. Their cost varies, so each member gets many portions. */
+/* Runs this rank's items of a launch. Items vary in cost, so each rank gets many interleaved
+ * blocks. */
 lambert_status run_rank_part(lambert_device *device, const device_launch *launch,
                              lambert_error *error);
 
-/* Completes an output of that launch. Item i writes `each` elements at place i or, if there are
- * `places`, at each from places[i] to before places[i + 1]. */
+/* All-gathers an output of run_rank_part. Item i writes a record of `per_item` elements at index i
+ * or, if `offsets` is not NULL, the records from offsets[i] to before offsets[i + 1]. */
 lambert_status all_gather_output(const device_launch *launch, const device_buffer *output,
-                                 size_t each, const uint32_t *places, lambert_error *error);
+                                 size_t per_item, const uint32_t *offsets, lambert_error *error);
 
-/* Both, for a launch that writes one element an item. */
+/* run_rank_part and then all_gather_output, for a launch that writes one element per item. */
 lambert_status run_on_ranks(const device_launch *launch, const device_buffer *output,
                             lambert_error *error);
 

@@ -1,4 +1,4 @@
-/* Holds a launch's arguments against what its kernel declares. */
+/* Type-checks a launch's arguments against the kernel's declared parameters. */
 #include "sim/device/internal.h"
 
 #include <string.h>
@@ -7,11 +7,11 @@ static bool is_word(const char *word, size_t length, const char *text) {
     return strlen(text) == length && strncmp(word, text, length) == 0;
 }
 
-static bool is_decoration(const char *word, size_t length) {
-    static const char *const decorations[] = {"struct", "const",    "volatile",  "restrict",
-                                              "global", "__global", "__private", "__restrict"};
-    for (size_t i = 0; i < COUNT_OF(decorations); i++)
-        if (is_word(word, length, decorations[i]))
+static bool is_qualifier(const char *word, size_t length) {
+    static const char *const qualifiers[] = {"struct", "const",    "volatile",  "restrict",
+                                             "global", "__global", "__private", "__restrict"};
+    for (size_t i = 0; i < COUNT_OF(qualifiers); i++)
+        if (is_word(word, length, qualifiers[i]))
             return true;
     return false;
 }
@@ -22,7 +22,7 @@ void type_name_normalise(char *name) {
         size_t length = strcspn(word, " *");
         if (is_word(word, length, "unsigned")) {
             *end++ = 'u';
-        } else if (!is_decoration(word, length)) {
+        } else if (!is_qualifier(word, length)) {
             memmove(end, word, length);
             end += length;
         }

@@ -1,26 +1,26 @@
-/* Waits that leave the host's cores alone, and work that can be called off. */
+/* Waiting for the device without spinning, and fences that keep queued work cancellable. */
 #include "sim/device/internal.h"
 
 #include <time.h>
 
-enum { SHORTEST_NAP_NS = 20000, LONGEST_NAP_NS = 1000000 };
+enum { MIN_SLEEP_NS = 20000, MAX_SLEEP_NS = 1000000 };
 
-/* GPU drivers spin a core in their own waits. Each nap is a sixteenth of the wait so far. */
+/* Polls with back-off, since GPU drivers spin a core while they wait. Each sleep is a sixteenth of
+ * the wait so far. */
 static cl_int poll_event(cl_event event) {
     for (size_t waited_ns = 0;;) {
         cl_int state = CL_COMPLETE;
         TRY_CL(
             clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL));
-        if (state <= CL_COMPLETE) /* below it is an error code */
+        if (state <= CL_COMPLETE) /* lower values are error codes */
             return state;
-        size_t nap_ns = min_size(max_size(waited_ns / 16, SHORTEST_NAP_NS), LONGEST_NAP_NS);
-        nanosleep(&(struct timespec){.tv_nsec = (long)nap_ns}, NULL);
-        waited_ns += nap_ns;
+        size_t sleep_ns = min_size(max_size(waited_ns / 16, MIN_SLEEP_NS), MAX_SLEEP_NS);
+        nanosleep(&(struct timespec){.tv_nsec = (long)sleep_ns}, NULL);
+        waited_ns += sleep_ns;
     }
 }
 
-/* Releases the event. */
-static cl_int await(const lambert_device *device, cl_event event) {
+static cl_int wait_and_release(const lambert_device *device, cl_event event) {
     cl_int code = clFlush(device->queue);
     if (code == CL_SUCCESS)
         code = device_is_gpu(device) ? poll_event(event) : clWaitForEvents(1, &event);
@@ -33,7 +33,7 @@ cl_int queue_drain(const lambert_device *device) {
     if (!device_is_gpu(device))
         return CL_SUCCESS;
     TRY_CL(clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &end));
-    return await(device, end);
+    return wait_and_release(device, end);
 }
 
 lambert_status device_finish(lambert_device *device, lambert_error *error) {
@@ -52,21 +52,21 @@ void device_set_listener(lambert_device *device, const lambert_listener *listene
     device->stage = stage;
 }
 
-/* One stretch stays queued, so the device never runs dry. */
-static cl_int pass_fence(lambert_device *device) {
+/* Sets a fence and waits for the previous one. The work between them keeps the device busy. */
+static cl_int advance_fence(lambert_device *device) {
     cl_event next = NULL, last = device->fence;
     TRY_CL(clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &next));
     device->fence = next;
     device->rays_since_fence = 0;
-    return last ? await(device, last) : CL_SUCCESS;
+    return last ? wait_and_release(device, last) : CL_SUCCESS;
 }
 
-lambert_status queue_pace(lambert_device *device, double rays, double stretch_rays,
+lambert_status queue_pace(lambert_device *device, double rays, double rays_per_fence,
                           lambert_error *error) {
     if (!is_cancellable(device))
         return LAMBERT_OK;
-    if (device->rays_since_fence + rays > stretch_rays)
-        TRY(opencl_check(pass_fence(device), error, "%s cannot finish its work",
+    if (device->rays_since_fence + rays > rays_per_fence)
+        TRY(opencl_check(advance_fence(device), error, "%s cannot finish its work",
                          device->info.name));
     device->rays_since_fence += rays;
     return check_cancelled(device->listener, error);

@@ -1,24 +1,24 @@
-/* A triangle with an emission map is cut into equal pieces, each a light of its own, so that the
- * tree leads to the bright parts. */
+/* A triangle with an emission map is subdivided uniformly, and each sub-triangle is an emitter of
+ * its own, so that the light tree leads to the bright parts. */
 #include "sim/lights/emitters.h"
 
 #include "scene/changes.h"
 #include "scene/material/surface.h"
 #include "sim/lights/tree.h"
 
-/* Pieces along a triangle's edge, pieces in the scene, and looks at the maps for their brightness.
- */
-enum { MOST_CUTS = 32, PIECE_BUDGET = 1 << 15, LOOK_BUDGET = 1 << 20 };
+/* Limits on the divisions of a triangle's edge, the scene's emitters, and the samples of all
+ * maps. */
+enum { MAX_DIVISIONS = 32, EMITTER_BUDGET = 1 << 15, SAMPLE_BUDGET = 1 << 20 };
 
-/* A piece counts for at least this share of its map's mean, as the looks may miss a bright speck.
- */
-#define LEAST_SHARE 0.01
+/* An emitter counts for at least this fraction of its map's mean, as samples may miss a bright
+ * spot. */
+#define MIN_LUMINANCE_FRACTION 0.01
 
 typedef struct emitter_list {
     const lambert_scene *scene;
     const mesh *mesh;
-    double thinning; /* of the cuts, to keep the budget */
-    size_t looks_per_piece;
+    double division_scale; /* below 1 if needed to keep EMITTER_BUDGET */
+    size_t samples_per_emitter;
     uint count;
     emitter *emitters;
     light_bounds *bounds;
@@ -43,103 +43,107 @@ static double texels_in(const emitter_list *list, size_t triangle) {
     if (!map->image ||
         !surface_corners(list->scene, list->mesh->triangles[triangle].source, map, t))
         return 0;
-    double doubled = (t[1].u - t[0].u) * (t[2].v - t[0].v) - (t[1].v - t[0].v) * (t[2].u - t[0].u);
-    return fabs(doubled) / 2 * map->image->width * map->image->height;
+    double twice_area =
+        (t[1].u - t[0].u) * (t[2].v - t[0].v) - (t[1].v - t[0].v) * (t[2].u - t[0].u);
+    return fabs(twice_area) / 2 * map->image->width * map->image->height;
 }
 
-/* 0 if it does not emit. */
-static uint cuts_of(const emitter_list *list, size_t triangle) {
+/* The number of divisions of a triangle's edges; 0 if the triangle does not emit. */
+static uint divisions_of(const emitter_list *list, size_t triangle) {
     if (mean_luminance(list, triangle) <= 0)
         return 0;
-    double wanted = lesser(ceil(2 * sqrt(texels_in(list, triangle))), MOST_CUTS);
-    return (uint)greater(wanted * list->thinning, 1);
+    double wanted = lesser(ceil(2 * sqrt(texels_in(list, triangle))), MAX_DIVISIONS);
+    return (uint)greater(wanted * list->division_scale, 1);
 }
 
-static void count_pieces(emitter_list *list) {
+static void count_emitters(emitter_list *list) {
     list->count = 0;
     list->leaf_count = list->mesh->count;
     for (size_t i = 0; i < list->mesh->count; i++) {
-        uint cuts = cuts_of(list, i);
-        list->count += cuts * cuts;
-        list->leaf_count += cuts > 1 ? 1 + 2 * cuts * cuts : 0;
+        uint divisions = divisions_of(list, i);
+        list->count += divisions * divisions;
+        list->leaf_count += divisions > 1 ? 1 + 2 * divisions * divisions : 0;
     }
 }
 
 /* A corner's barycentric weights, and the length of both edges in them: negative if upside down. */
-typedef struct piece {
+typedef struct sub_triangle {
     double x, y, size;
-} piece;
+} sub_triangle;
 
-/* Texels blend into their neighbours, so the looks cover this many more around a piece. */
+/* Texels blend into their neighbours, so samples cover this margin around a sub-triangle. */
 #define MARGIN_TEXELS 1.5
 
-/* About its centroid. */
-static piece enlarged(piece p, double factor) {
+/* Scales a sub-triangle about its centroid. */
+static sub_triangle enlarged(sub_triangle p, double factor) {
     double shift = (1 - factor) * p.size / 3;
-    return (piece){p.x + shift, p.y + shift, factor * p.size};
+    return (sub_triangle){p.x + shift, p.y + shift, factor * p.size};
 }
 
-static double piece_luminance(const emitter_list *list, uint triangle, piece p, uint cuts) {
+static double sub_triangle_luminance(const emitter_list *list, uint triangle, sub_triangle p,
+                                     uint divisions) {
     double mean = mean_luminance(list, triangle), sum = 0;
     if (!material_of(list, triangle)->maps[MAP_EMISSION].image)
         return mean;
-    double texels = texels_in(list, triangle) / (cuts * cuts);
+    double texels = texels_in(list, triangle) / (divisions * divisions);
     double growth = lesser(1 + 3 * MARGIN_TEXELS / sqrt(2 * texels + 1), 2);
-    size_t looks = (size_t)clamp(2 * texels * growth * growth, 4, (double)list->looks_per_piece);
+    size_t samples =
+        (size_t)clamp(2 * texels * growth * growth, 4, (double)list->samples_per_emitter);
     p = enlarged(p, growth);
-    for (size_t i = 0; i < looks; i++) {
-        double reach = p.size * sqrt(((double)i + 0.5) / (double)looks);
-        double turn = fmod(0.5 + (double)i * (sqrt(5) - 1) / 2, 1);
-        surface_sample look = surface_at(list->scene, list->mesh->triangles[triangle].source,
-                                         p.x + reach * (1 - turn), p.y + reach * turn);
-        sum += luminance(look.emission) * look.opacity;
+    for (size_t i = 0; i < samples; i++) {
+        double radial = p.size * sqrt(((double)i + 0.5) / (double)samples);
+        double lateral = fmod(0.5 + (double)i * (sqrt(5) - 1) / 2, 1);
+        surface_sample texel = surface_at(list->scene, list->mesh->triangles[triangle].source,
+                                          p.x + radial * (1 - lateral), p.y + radial * lateral);
+        sum += luminance(texel.emission) * texel.opacity;
     }
-    return greater(sum / (double)looks, LEAST_SHARE * mean);
+    return greater(sum / (double)samples, MIN_LUMINANCE_FRACTION * mean);
 }
 
-static void add_piece(emitter_list *list, uint triangle, piece p, uint cuts, size_t slot) {
+static void add_emitter(emitter_list *list, uint triangle, sub_triangle p, uint divisions,
+                        size_t slot) {
     const mesh *m = list->mesh;
     vec3 a = mesh_corner(m, triangle, 0);
     vec3 b = vec_sub(mesh_corner(m, triangle, 1), a), c = vec_sub(mesh_corner(m, triangle, 2), a);
     a = vec_step(vec_step(a, b, p.x), c, p.y);
     b = vec_scale(b, p.size);
     c = vec_scale(c, p.size);
-    float area = m->triangles[triangle].area_m2 / (float)(cuts * cuts);
+    float area = m->triangles[triangle].area_m2 / (float)(divisions * divisions);
     list->emitters[list->count] = (emitter){pack(a), {pack(b), pack(c)}, area, triangle};
     list->bounds[list->count] =
         (light_bounds){box_include(box_include((box3){a, a}, vec_add(a, b)), vec_add(a, c)),
                        unpack(m->attributes[triangle].normal), 0,
-                       .intensity = piece_luminance(list, triangle, p, cuts) * area};
+                       .intensity = sub_triangle_luminance(list, triangle, p, divisions) * area};
     list->slots[list->count++] = slot;
 }
 
-static void add_pieces(emitter_list *list, uint triangle, uint cuts) {
+static void add_subdivided(emitter_list *list, uint triangle, uint divisions) {
     list->leaves[triangle] = EMITTER_CUT + (uint)list->leaf_count;
-    list->leaves[list->leaf_count++] = cuts;
-    double size = 1.0 / cuts;
-    for (uint y = 0; y < cuts; y++) {
-        for (uint x = 0; x + y < cuts; x++) {
-            size_t slot = list->leaf_count + 2 * (size_t)(y * cuts + x);
-            add_piece(list, triangle, (piece){x * size, y * size, size}, cuts, slot);
-            if (x + y + 1 < cuts)
-                add_piece(list, triangle, (piece){(x + 1) * size, (y + 1) * size, -size}, cuts,
-                          slot + 1);
+    list->leaves[list->leaf_count++] = divisions;
+    double size = 1.0 / divisions;
+    for (uint y = 0; y < divisions; y++) {
+        for (uint x = 0; x + y < divisions; x++) {
+            size_t slot = list->leaf_count + 2 * (size_t)(y * divisions + x);
+            add_emitter(list, triangle, (sub_triangle){x * size, y * size, size}, divisions, slot);
+            if (x + y + 1 < divisions)
+                add_emitter(list, triangle, (sub_triangle){(x + 1) * size, (y + 1) * size, -size},
+                            divisions, slot + 1);
         }
     }
-    list->leaf_count += 2 * (size_t)(cuts * cuts);
+    list->leaf_count += 2 * (size_t)(divisions * divisions);
 }
 
 static lambert_status list_emitters(emitter_list *list, arena *scratch, lambert_error *error) {
-    count_pieces(list);
-    if (list->count > PIECE_BUDGET) {
-        list->thinning = sqrt((double)PIECE_BUDGET / list->count);
-        count_pieces(list);
+    count_emitters(list);
+    if (list->count > EMITTER_BUDGET) {
+        list->division_scale = sqrt((double)EMITTER_BUDGET / list->count);
+        count_emitters(list);
     }
     if (list->count == 0) {
         list->leaf_count = 0;
         return LAMBERT_OK;
     }
-    list->looks_per_piece = max_size(LOOK_BUDGET / list->count, 4);
+    list->samples_per_emitter = max_size(SAMPLE_BUDGET / list->count, 4);
     TRY(ALLOCATE(scratch, list->emitters, list->count, error));
     TRY(ALLOCATE(scratch, list->bounds, list->count, error));
     TRY(ALLOCATE(scratch, list->slots, list->count, error));
@@ -147,11 +151,11 @@ static lambert_status list_emitters(emitter_list *list, arena *scratch, lambert_
     list->count = 0;
     list->leaf_count = list->mesh->count;
     for (uint i = 0; i < list->mesh->count; i++) {
-        uint cuts = cuts_of(list, i);
-        if (cuts == 1)
-            add_piece(list, i, (piece){0, 0, 1}, 1, i);
-        else if (cuts > 1)
-            add_pieces(list, i, cuts);
+        uint divisions = divisions_of(list, i);
+        if (divisions == 1)
+            add_emitter(list, i, (sub_triangle){0, 0, 1}, 1, i);
+        else if (divisions > 1)
+            add_subdivided(list, i, divisions);
     }
     return LAMBERT_OK;
 }
@@ -170,7 +174,7 @@ lambert_status emitters_upload(job *j, const lambert_scene *scene, const mesh *m
     emitters_release(set);
     *set = (emitter_set){.pool = {.device = j->device}, .scene = scene_retain(scene)};
 
-    emitter_list list = {scene, m, .thinning = 1};
+    emitter_list list = {scene, m, .division_scale = 1};
     light_node *tree;
     if (scene)
         TRY(list_emitters(&list, &j->scratch.host, j->error));

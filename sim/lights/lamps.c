@@ -5,8 +5,9 @@
 #include "scene/preset.h"
 #include "sim/lights/tree.h"
 
-/* Each lamp shoots a power of two of photons between these, so that all shoot about the budget. */
-enum { LEAST_PHOTONS = 64, MOST_PHOTONS = 1 << 16, PHOTONS_PER_PATCH = 32 };
+/* A lamp's photon count is a power of two between these limits, chosen so that all lamps together
+ * shoot about PHOTONS_PER_PATCH for each patch. */
+enum { MIN_PHOTONS = 64, MAX_PHOTONS = 1 << 16, PHOTONS_PER_PATCH = 32 };
 
 typedef struct stored_table {
     const luminaire *source;
@@ -26,7 +27,7 @@ static double envelope_steradians(const luminaire *l) {
     return l->envelope[l->table.rings.count - 1];
 }
 
-/* In the layout that `lamp` describes. */
+/* Appends a luminaire's intensity table, in the layout that the type `lamp` describes. */
 static lambert_status append_table(table_store *store, const luminaire *l, lambert_error *error) {
     const intensity_table *table = &l->table;
     size_t rings = table->rings.count, planes = table->planes.count, first = store->number_count;
@@ -76,21 +77,21 @@ static lamp lamp_of(const mesh *m, const scene_light *light) {
     };
 }
 
-static lambert_status make_photometric(table_store *store, const scene_light *light, lamp *made,
+static lambert_status make_photometric(table_store *store, const scene_light *light, lamp *packed,
                                        lambert_error *error) {
     const luminaire *l = light->luminaire;
-    made->steradians = (float)envelope_steradians(l);
-    made->ring_count = (uint)l->table.rings.count;
-    made->plane_count = (uint)l->table.planes.count;
-    made->c0 = pack(light->c0);
-    made->half_size[0] = (float)(light->opening.length_m / 2);
-    made->half_size[1] = (float)(light->opening.width_m / 2);
-    made->is_round = l->is_round;
-    return find_table(store, l, &made->table, error);
+    packed->steradians = (float)envelope_steradians(l);
+    packed->ring_count = (uint)l->table.rings.count;
+    packed->plane_count = (uint)l->table.planes.count;
+    packed->c0 = pack(light->c0);
+    packed->half_size[0] = (float)(light->opening.length_m / 2);
+    packed->half_size[1] = (float)(light->opening.width_m / 2);
+    packed->is_round = l->is_round;
+    return find_table(store, l, &packed->table, error);
 }
 
-/* The most that a lamp sends beyond a versine, as a share of its intensity. */
-static double most_beyond(const scene_light *light, double versine) {
+/* A lamp's greatest intensity beyond an angle (given as 1 - cosine), as a fraction of its peak. */
+static double max_intensity_beyond(const scene_light *light, double versine) {
     const luminaire *l = light->luminaire;
     if (!l) {
         double inside =
@@ -107,20 +108,20 @@ static double most_beyond(const scene_light *light, double versine) {
 static light_bounds bounds_of(const scene_light *light, vec3 at) {
     vec3 along = vec_scale(light->c0, light->opening.length_m / 2);
     vec3 across = vec_scale(vec_cross(light->c0, light->direction), light->opening.width_m / 2);
-    vec3 reach = {fabs(along.x) + fabs(across.x), fabs(along.y) + fabs(across.y),
-                  fabs(along.z) + fabs(across.z)};
-    light_bounds bounds = {{vec_sub(at, reach), vec_add(at, reach)},
+    vec3 extent = {fabs(along.x) + fabs(across.x), fabs(along.y) + fabs(across.y),
+                   fabs(along.z) + fabs(across.z)};
+    light_bounds bounds = {{vec_sub(at, extent), vec_add(at, extent)},
                            light->direction,
                            acos(light->cos_outer),
                            .intensity = luminance(light->intensity)};
     for (int i = 0; i < PROFILE_STEPS; i++)
-        bounds.profile[i] = (float)most_beyond(light, (double)i / PROFILE_STEPS);
+        bounds.profile[i] = (float)max_intensity_beyond(light, (double)i / PROFILE_STEPS);
     return bounds;
 }
 
 static void plan_photons(light_setup *setup, double flux_lm, size_t patch_budget) {
-    setup->photons_per_lamp = MOST_PHOTONS;
-    while (setup->photons_per_lamp > LEAST_PHOTONS &&
+    setup->photons_per_lamp = MAX_PHOTONS;
+    while (setup->photons_per_lamp > MIN_PHOTONS &&
            (size_t)setup->photons_per_lamp * setup->lamp_count > PHOTONS_PER_PATCH * patch_budget)
         setup->photons_per_lamp /= 2;
     setup->units_per_lumen = (float)(0x1p31 / greater(flux_lm, 1e-20));
@@ -135,22 +136,22 @@ lambert_status lamps_upload(job *j, const lambert_scene *scene, const mesh *m, l
     TRY(ALLOCATE(scratch, lamps, sources.lamp_count, j->error));
     TRY(ALLOCATE(scratch, bounds, sources.lamp_count, j->error));
     uint lit = 0;
-    double most_flux = 0; /* lm, in any one colour */
+    double max_flux_lm = 0; /* in any one colour */
     for (size_t i = 0; i < sources.lamp_count; i++) {
         const scene_light *light = &sources.lamps[i];
         if (luminance(light->intensity) <= 0)
             continue;
-        lamp *made = &lamps[lit];
-        *made = lamp_of(m, light);
+        lamp *packed = &lamps[lit];
+        *packed = lamp_of(m, light);
         if (light->luminaire) {
             l->features |= FEATURE_LUMINAIRES;
-            TRY(make_photometric(&store, light, made, j->error));
+            TRY(make_photometric(&store, light, packed, j->error));
         }
-        bounds[lit++] = bounds_of(light, unpack(made->position));
-        most_flux += vec_largest(light->intensity) * made->steradians;
+        bounds[lit++] = bounds_of(light, unpack(packed->position));
+        max_flux_lm += vec_largest(light->intensity) * packed->steradians;
     }
     l->header.lamp_count = lit;
-    plan_photons(&l->header, most_flux, preset_for(&scene->solver).patches);
+    plan_photons(&l->header, max_flux_lm, preset_for(&scene->solver).patches);
 
     light_node *tree;
     TRY(light_tree_build(bounds, lit, &tree, scratch, j->error));

@@ -10,7 +10,7 @@ static double angle_between(vec3 a, vec3 b) {
     return acos(clamp(vec_dot(a, b), -1, 1));
 }
 
-static light_bounds join(const light_bounds *a, const light_bounds *b) {
+static light_bounds bounds_union(const light_bounds *a, const light_bounds *b) {
     vec3 sum = vec_add(a->axis, b->axis);
     vec3 axis = vec_length(sum) > 1e-6 ? vec_unit(sum) : a->axis;
     double to_a = angle_between(axis, a->axis), to_b = angle_between(axis, b->axis);
@@ -54,16 +54,16 @@ static size_t find_split(const keyed *order, size_t count) {
 }
 
 /* Recurses once for each bit of the keys and of the count, at most. */
-static light_bounds build(const light_bounds *bounds, // NOLINT(misc-no-recursion)
-                          const keyed *order, size_t count, light_node *nodes, size_t at) {
+static light_bounds build_subtree(const light_bounds *bounds, // NOLINT(misc-no-recursion)
+                                  const keyed *order, size_t count, light_node *nodes, size_t at) {
     if (count == 1) {
         nodes[at] = node_of(&bounds[order->value], NONE, order->value);
         return bounds[order->value];
     }
     size_t split = find_split(order, count), second = at + 2 * split;
-    light_bounds a = build(bounds, order, split, nodes, at + 1);
-    light_bounds b = build(bounds, order + split, count - split, nodes, second);
-    light_bounds both = join(&a, &b);
+    light_bounds a = build_subtree(bounds, order, split, nodes, at + 1);
+    light_bounds b = build_subtree(bounds, order + split, count - split, nodes, second);
+    light_bounds both = bounds_union(&a, &b);
     nodes[at] = node_of(&both, (uint)second, NONE);
     return both;
 }
@@ -82,6 +82,6 @@ lambert_status light_tree_build(const light_bounds *bounds, size_t count, light_
             (keyed){morton_code(vec_sub(box_centre(bounds[i].box), all.min), voxel), (uint)i};
     TRY(sort_keyed(order, count, error));
     if (count > 0)
-        build(bounds, order, count, *nodes, 0);
+        build_subtree(bounds, order, count, *nodes, 0);
     return LAMBERT_OK;
 }

@@ -1,4 +1,5 @@
-/* A binary tree over lights, from which kernels draw one by its power, distance and direction. */
+/* A light tree (Conty Estevez and Kulla, 2018), built in Morton order: a BVH from which kernels
+ * draw a light by its power, distance and direction. */
 #ifndef SIM_LIGHTS_TREE_H
 #define SIM_LIGHTS_TREE_H
 
@@ -11,12 +12,12 @@ typedef struct light_bounds {
     double spread;    /* radians from the axis: of a lamp's beam, or of emitters' normals */
     double intensity; /* cd */
 
-    double scatter;               /* of lamps: radians from the axis to their own */
-    float profile[PROFILE_STEPS]; /* as in light_node, but plain shares */
+    double scatter;               /* radians from the axis to the lamps' own axes */
+    float profile[PROFILE_STEPS]; /* as in light_node, but linear fractions */
 } light_bounds;
 
-static inline size_t light_tree_size(size_t bounds) {
-    return bounds ? 2 * bounds - 1 : 0;
+static inline size_t light_tree_size(size_t light_count) {
+    return light_count ? 2 * light_count - 1 : 0;
 }
 
 /* Allocates light_tree_size(count) nodes. A leaf's `light` is an index into `bounds`. */

@@ -1,8 +1,8 @@
-/* The mean illuminance of materials, objects and faces. Patches take no heed of these, so it is
- * gathered afresh at points spread evenly over each.
+/* The mean illuminance of materials, objects and faces, by randomised quasi-Monte Carlo. Patches
+ * ignore the borders of these surfaces, so the light is gathered at points spread evenly over each.
  *
- * Direct light is cheap and may be sharp; diffuse light is dear and smooth. Each is estimated
- * several times, independently, and doubles its points until those estimates agree. */
+ * Direct light is cheap and may be sharp; diffuse light is costly and smooth. Each has several
+ * independent estimates (replicas), whose points double until they agree. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,29 +13,29 @@
 #include "sim/receivers/covered.h"
 
 enum { DIRECT, DIFFUSE, KINDS };
-enum { SURFACES_AT_ONCE = 1 << 12, POINTS_AT_ONCE = 1 << 17, POINT_RAYS = 32 };
+enum { SURFACES_PER_PASS = 1 << 12, QUEUE_POINTS = 1 << 17, POINT_RAYS = 32 };
 
-/* The points of one estimate for each of a sensor's batches: for any surface, and for all to share
- * besides. The latter find a narrow beam on a wide floor. */
-static const double OWN_POINTS[KINDS] = {32, 2}, SHARED_POINTS[KINDS] = {4096, 64};
+/* A replica's points per batch: BASE_POINTS on every surface, plus AREA_POINTS divided among the
+ * surfaces by area and again equally. The extra points find a narrow beam on a wide floor. */
+static const double BASE_POINTS[KINDS] = {32, 2}, AREA_POINTS[KINDS] = {4096, 64};
 
-/* Either kind may leave this share of a sensor's error. */
-#define ERROR_SHARE 0.6
+/* Direct and diffuse light may each have this fraction of the error that a sensor is allowed. */
+#define ERROR_FRACTION 0.6
 
-typedef struct series {
-    size_t points;            /* of each estimate */
-    double sum_lux[REPLICAS]; /* over those */
-} series;
+typedef struct replica_sums {
+    size_t points;            /* of each replica */
+    double sum_lux[REPLICAS]; /* over the points */
+} replica_sums;
 
 /* Points that wait for their light. */
-typedef struct queue {
+typedef struct point_queue {
     size_t count;
     receiver *receivers;
     uint *triangles;
-    double **sums; /* to which they add */
+    double **sums; /* to which each point's illuminance is added */
     estimate *light;
-    bool *is_hidden;
-} queue;
+    bool *is_covered;
+} point_queue;
 
 typedef struct averaging {
     job *job;
@@ -43,26 +43,26 @@ typedef struct averaging {
     triangle_groups groups;
     double total_area_m2;
     gather_plan plans[KINDS];
-    queue waiting;
-    size_t first, count; /* the surfaces at hand */
-    series (*found)[KINDS];
+    point_queue queue;
+    size_t first, count; /* the surfaces of this pass */
+    replica_sums (*estimates)[KINDS];
 } averaging;
 
 /* ---- Points ---- */
 
 static lambert_status flush(averaging *a, int kind) {
-    queue *q = &a->waiting;
-    TRY(find_covered_points(a->job, a->world, q->receivers, q->triangles, q->count, q->is_hidden));
+    point_queue *q = &a->queue;
+    TRY(find_covered_points(a->job, a->world, q->receivers, q->triangles, q->count, q->is_covered));
     gather_request request = {q->count, q->receivers, a->plans[kind], .batches = 1};
     TRY(gather_estimates(a->job, a->world, &request, q->light));
     for (size_t i = 0; i < q->count; i++)
-        if (!q->is_hidden[i])
+        if (!q->is_covered[i])
             *q->sums[i] += luminance(unpack(q->light[i].lux));
     q->count = 0;
     return LAMBERT_OK;
 }
 
-/* The lattice of the kernels: any power of two of its first points is even over the unit square. */
+/* The kernels' rank-1 lattice: its first 2^n points are spread evenly over the unit square. */
 static surface_point lattice_point(const averaging *a, size_t surface, size_t index,
                                    uint64_t shift) {
     uint32_t x = 0;
@@ -72,9 +72,9 @@ static surface_point lattice_point(const averaging *a, size_t surface, size_t in
     return group_point(&a->groups, &a->world->geometry->mesh, surface, u * 0x1p-32, v * 0x1p-32);
 }
 
-static lambert_status extend(averaging *a, size_t surface, int kind, size_t points) {
-    series *s = &a->found[surface - a->first][kind];
-    queue *q = &a->waiting;
+static lambert_status add_points(averaging *a, size_t surface, int kind, size_t points) {
+    replica_sums *s = &a->estimates[surface - a->first][kind];
+    point_queue *q = &a->queue;
     for (size_t replica = 0; replica < REPLICAS; replica++) {
         uint64_t shift = hash_bits(hash_bits(a->plans[kind].seed) + surface * REPLICAS + replica);
         for (size_t i = s->points; i < points; i++) {
@@ -84,7 +84,7 @@ static lambert_status extend(averaging *a, size_t surface, int kind, size_t poin
                 receiver_at(point.position, normal, (uint)hash_bits(shift + i));
             q->triangles[q->count] = point.side / 2;
             q->sums[q->count++] = &s->sum_lux[replica];
-            if (q->count == POINTS_AT_ONCE)
+            if (q->count == QUEUE_POINTS)
                 TRY(flush(a, kind));
         }
     }
@@ -94,25 +94,25 @@ static lambert_status extend(averaging *a, size_t surface, int kind, size_t poin
 
 /* ---- Surfaces ---- */
 
-static double mean_lux(const series kinds[KINDS]) {
+static double mean_lux(const replica_sums kinds[KINDS]) {
     double lux = 0;
-    for (const series *s = kinds; s < kinds + KINDS; s++)
+    for (const replica_sums *s = kinds; s < kinds + KINDS; s++)
         lux += s->points > 0 ? replica_mean(s->sum_lux) / (double)s->points : 0;
     return lux;
 }
 
-/* The number of points that a series should have next. */
+/* The number of points that each replica of a surface should have next. */
 static size_t points_wanted(const averaging *a, size_t surface, int kind) {
-    const quality_preset *e = &a->world->preset;
-    const series *kinds = a->found[surface - a->first], *s = &kinds[kind];
-    double share =
+    const quality_preset *preset = &a->world->preset;
+    const replica_sums *kinds = a->estimates[surface - a->first], *s = &kinds[kind];
+    double fraction =
         a->groups.surfaces[surface].area_m2 / a->total_area_m2 + 1 / (double)a->groups.count;
-    double each = exp2(round(log2(OWN_POINTS[kind] + share * SHARED_POINTS[kind])));
+    double per_batch = exp2(round(log2(BASE_POINTS[kind] + fraction * AREA_POINTS[kind])));
     if (s->points == 0)
-        return (size_t)each * e->least_batches;
-    double doubt_lux = replica_error(s->sum_lux) / (double)s->points;
-    bool is_done = doubt_lux <= ERROR_SHARE * e->sensor_error * mean_lux(kinds) ||
-                   s->points >= (size_t)each * e->most_batches;
+        return (size_t)per_batch * preset->least_batches;
+    double error_lux = replica_error(s->sum_lux) / (double)s->points;
+    bool is_done = error_lux <= ERROR_FRACTION * preset->sensor_error * mean_lux(kinds) ||
+                   s->points >= (size_t)per_batch * preset->most_batches;
     return is_done ? s->points : 2 * s->points;
 }
 
@@ -122,30 +122,30 @@ static lambert_status refine(averaging *a, int kind, bool *has_grown) {
         return LAMBERT_OK;
     for (size_t i = a->first; i < a->first + a->count; i++) {
         size_t points = points_wanted(a, i, kind);
-        *has_grown |= points > a->found[i - a->first][kind].points;
-        TRY(extend(a, i, kind, points));
+        *has_grown |= points > a->estimates[i - a->first][kind].points;
+        TRY(add_points(a, i, kind, points));
     }
     return flush(a, kind);
 }
 
-static lambert_status settle(averaging *a) {
-    memset(a->found, 0, a->count * sizeof *a->found);
+static lambert_status converge(averaging *a) {
+    memset(a->estimates, 0, a->count * sizeof *a->estimates);
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         TRY(refine(a, DIRECT, &has_grown));
         TRY(refine(a, DIFFUSE, &has_grown));
     }
     for (size_t i = 0; i < a->count; i++)
-        a->groups.surfaces[a->first + i].mean_lux = mean_lux(a->found[i]);
+        a->groups.surfaces[a->first + i].mean_lux = mean_lux(a->estimates[i]);
     return LAMBERT_OK;
 }
 
-static lambert_status make_queue(queue *q, arena *memory, lambert_error *error) {
-    TRY(ALLOCATE(memory, q->receivers, POINTS_AT_ONCE, error));
-    TRY(ALLOCATE(memory, q->triangles, POINTS_AT_ONCE, error));
-    TRY(ALLOCATE(memory, q->sums, POINTS_AT_ONCE, error)); /* NOLINT(bugprone-sizeof-expression) */
-    TRY(ALLOCATE(memory, q->light, POINTS_AT_ONCE, error));
-    return ALLOCATE(memory, q->is_hidden, POINTS_AT_ONCE, error);
+static lambert_status make_queue(point_queue *q, arena *memory, lambert_error *error) {
+    TRY(ALLOCATE(memory, q->receivers, QUEUE_POINTS, error));
+    TRY(ALLOCATE(memory, q->triangles, QUEUE_POINTS, error));
+    TRY(ALLOCATE(memory, q->sums, QUEUE_POINTS, error)); /* NOLINT(bugprone-sizeof-expression) */
+    TRY(ALLOCATE(memory, q->light, QUEUE_POINTS, error));
+    return ALLOCATE(memory, q->is_covered, QUEUE_POINTS, error);
 }
 
 lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by,
@@ -156,15 +156,15 @@ lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by,
                                     .seed = stream_seed(w->scene, STREAM_SAMPLED_LIGHTS)};
     a.plans[DIFFUSE] = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, POINT_RAYS, STREAM_SENSORS);
     TRY(groups_build(w->scene, &w->geometry->mesh, by, &a.groups, &j->scratch.host, j->error));
-    TRY(make_queue(&a.waiting, &j->scratch.host, j->error));
-    TRY(ALLOCATE(&j->scratch.host, a.found, SURFACES_AT_ONCE, j->error));
+    TRY(make_queue(&a.queue, &j->scratch.host, j->error));
+    TRY(ALLOCATE(&j->scratch.host, a.estimates, SURFACES_PER_PASS, j->error));
     size_t total = a.groups.count;
     for (size_t i = 0; i < total; i++)
         a.total_area_m2 += a.groups.surfaces[i].area_m2;
     for (; a.first < total; a.first += a.count) {
         job_progress(j, (double)a.first / (double)total);
-        a.count = min_size(SURFACES_AT_ONCE, total - a.first);
-        TRY(settle(&a));
+        a.count = min_size(SURFACES_PER_PASS, total - a.first);
+        TRY(converge(&a));
     }
 
     *surfaces = calloc(total + 1, sizeof **surfaces);

@@ -1,8 +1,8 @@
-/* A patch sends its light out evenly. In a gap no wider than the patch, that carries light from the
- * bright inside to the mouth at every bounce: a lamp in its housing, or the sun on blinds, would
- * come out a fifth too bright. So a visit in a gap or a corner weighs more, by how narrow
- * that is. Only where much of the light squeezes through gaps does it add weight of its own; any
- * other lighting gets the same patches, and so can use the same links. */
+/* A patch emits uniformly. In a gap no wider than the patch, that moves light from the bright
+ * inside to the mouth at every bounce: a lamp in its housing, or the sun on blinds, would come out
+ * a fifth too bright. So a sample in a gap or a corner weighs more, the narrower the gap. A
+ * lighting adds samples of its own only if much of its light passes through gaps; all other
+ * lightings get the same patches, and so can use the same links. */
 #include "sim/transport/importance.h"
 
 #include <string.h>
@@ -16,17 +16,19 @@
 
 enum { WALK_STEPS = 6 };
 
-/* A gap begins where the steps to and from a point are both below this share of the free path. */
-#define GAP_SHARE 0.25
-#define MOST_GAP_WEIGHT 300
+/* A gap begins where the steps to and from a point are both below this fraction of the free
+ * path. */
+#define GAP_FRACTION 0.25
+#define MAX_GAP_WEIGHT 300
 
-/* The share of a gap's weight that a visit gets. More would starve the room of patches. */
-#define GAP_STRESS 0.5
-/* Light squeezes if its mean gap weight is over 1 plus this many times that of the viewpoints. */
-#define SQUEEZE_FACTOR 2
+/* The fraction of a gap's weight that a sample gets. More would leave too few patches for the
+ * room. */
+#define GAP_WEIGHT_SCALE 0.5
+/* A lighting adds samples if its mean gap weight exceeds 1 plus this many times the viewpoints'. */
+#define GAP_THRESHOLD 2
 
-/* An animation's lights are followed at this many frames. */
-enum { LIGHT_POSES = 5 };
+/* An animation's lighting is sampled at this many frames. */
+enum { LIGHT_FRAMES = 5 };
 
 typedef struct walks {
     const lambert_scene *scene;
@@ -36,7 +38,7 @@ typedef struct walks {
     surface_point *points; /* WALK_STEPS a walk */
     float *sunlit;         /* for each point: the cosine to the sun, or 0 in shadow */
     double *steps_m; /* for each point: the length of the step to it; infinite if it escaped */
-    double *light;   /* for each point: its share of the light that the walks carry */
+    double *light;   /* for each point: its part of the light that the walks carry */
 } walks;
 
 static lambert_status trace_walks(job *j, const walks *w, vec3 sun) {
@@ -64,7 +66,7 @@ static double step_to(const walks *w, size_t point) {
     return vec_length(vec_sub(unpack(w->points[point].position), unpack(from)));
 }
 
-static lambert_status take_walks(job *j, const walks *w, vec3 sun) {
+static lambert_status run_walks(job *j, const walks *w, vec3 sun) {
     TRY(trace_walks(j, w, sun));
     IN_PARALLEL(w->count * WALK_STEPS)
     for (size_t i = 0; i < w->count * WALK_STEPS; i++)
@@ -73,7 +75,7 @@ static lambert_status take_walks(job *j, const walks *w, vec3 sun) {
 }
 
 /* The mean is geometric, so that far ground does not dominate it. */
-static double find_free_path(const mesh *m, const walks *w) {
+static double mean_free_path(const mesh *m, const walks *w) {
     size_t total = w->count * WALK_STEPS;
     double sums[MAX_CHUNKS] = {0}, counts[MAX_CHUNKS] = {0};
     IN_PARALLEL(total)
@@ -96,9 +98,9 @@ static double reflectance_at(const walks *w, surface_point point) {
     return luminance(material_mean_reflectance(&w->scene->materials[index]));
 }
 
-/* A walk from a viewpoint runs against the light: each point passes on the sun and sky that it and
- * the later ones meet. */
-static void carry_daylight(const lambert_scene *scene, const walks *w) {
+/* A walk from a viewpoint runs against the light: each point reflects the sun and sky that reach it
+ * directly or by way of the walk's later points. */
+static void propagate_daylight(const lambert_scene *scene, const walks *w) {
     double sun_lux = luminance(scene->sun.illuminance), sky_lux = PI * luminance(scene->sky.zenith);
     IN_PARALLEL(w->count * WALK_STEPS)
     for (size_t first = 0; first < w->count * WALK_STEPS; first += WALK_STEPS) {
@@ -112,25 +114,26 @@ static void carry_daylight(const lambert_scene *scene, const walks *w) {
     }
 }
 
-static void carry_lamplight(const walks *w) {
+static void propagate_lamplight(const walks *w) {
     IN_PARALLEL(w->count * WALK_STEPS)
     for (size_t first = 0; first < w->count * WALK_STEPS; first += WALK_STEPS) {
-        double share = 1;
+        double throughput = 1;
         for (size_t i = first; i < first + WALK_STEPS; i++)
-            w->light[i] = share *= w->points[i].side == NONE ? 0 : reflectance_at(w, w->points[i]);
+            w->light[i] = throughput *=
+                w->points[i].side == NONE ? 0 : reflectance_at(w, w->points[i]);
     }
 }
 
 static double gap_weight(const walks *w, size_t point, double mean_free_path_m) {
     if (point % WALK_STEPS == WALK_STEPS - 1)
         return 0;
-    double narrowness =
-        GAP_SHARE * mean_free_path_m / (greater(w->steps_m[point], w->steps_m[point + 1]) + 1e-30);
-    return clamp(narrowness * narrowness - 1, 0, MOST_GAP_WEIGHT);
+    double narrowness = GAP_FRACTION * mean_free_path_m /
+                        (greater(w->steps_m[point], w->steps_m[point + 1]) + 1e-30);
+    return clamp(narrowness * narrowness - 1, 0, MAX_GAP_WEIGHT);
 }
 
-/* Gives the mean gap weight. */
-static double add_views(importance_list *list, const walks *w) {
+/* Adds a sample for each point of the walks from the viewpoints. Returns their mean gap weight. */
+static double add_view_samples(importance_list *list, const walks *w) {
     size_t total = w->count * WALK_STEPS, chunks = chunk_count(total);
     uint firsts[MAX_CHUNKS];
     double sums[MAX_CHUNKS] = {0};
@@ -150,7 +153,7 @@ static double add_views(importance_list *list, const walks *w) {
             if (w->points[i].side == NONE)
                 continue;
             double gap = gap_weight(w, i, list->mean_free_path_m);
-            *next++ = (importance_sample){w->points[i], (float)(1 + GAP_STRESS * gap)};
+            *next++ = (importance_sample){w->points[i], (float)(1 + GAP_WEIGHT_SCALE * gap)};
             sum += gap;
         }
         sums[chunk] = sum;
@@ -158,20 +161,20 @@ static double add_views(importance_list *list, const walks *w) {
     return sum_chunks(sums) / (double)max_size(list->count, 1);
 }
 
-/* The visits so far, and the walks that find more. */
-typedef struct survey {
+typedef struct importance_sampler {
     importance_list *list;
     walks walks;
     ray *viewpoints;
-    double usual_gap;
-} survey;
+    double mean_gap_weight;
+} importance_sampler;
 
-/* Adds the gaps, by the light that passes, if it squeezes. The light is scaled to a mean of 1. */
-static lambert_status add_squeezes(job *j, const survey *s) {
+/* Adds a sample at each point in a gap, if GAP_THRESHOLD is passed. Each is weighted by the light
+ * there, scaled to a mean of 1. */
+static lambert_status add_gap_samples(job *j, const importance_sampler *s) {
     const walks *w = &s->walks;
     importance_list *list = s->list;
     size_t total = w->count * WALK_STEPS;
-    double lights[MAX_CHUNKS] = {0}, squeezes[MAX_CHUNKS] = {0};
+    double lights[MAX_CHUNKS] = {0}, gap_lights[MAX_CHUNKS] = {0};
     IN_PARALLEL(total)
     for (size_t chunk = 0; chunk < chunk_count(total); chunk++) {
         double all = 0, in_gaps = 0;
@@ -180,17 +183,18 @@ static lambert_status add_squeezes(job *j, const survey *s) {
             in_gaps += w->light[i] > 0 ? w->light[i] * gap_weight(w, i, list->mean_free_path_m) : 0;
         }
         lights[chunk] = all;
-        squeezes[chunk] = in_gaps;
+        gap_lights[chunk] = in_gaps;
     }
-    double light = 1e-300 + sum_chunks(lights), squeezed = sum_chunks(squeezes);
-    if (squeezed / light <= 1 + SQUEEZE_FACTOR * s->usual_gap)
+    double light = 1e-300 + sum_chunks(lights), gap_light = sum_chunks(gap_lights);
+    if (gap_light / light <= 1 + GAP_THRESHOLD * s->mean_gap_weight)
         return LAMBERT_OK;
     TRY(RESERVE(&j->scratch.host, list->samples, list->count + total, j->error));
     for (size_t i = 0; i < total; i++) {
         double gap = w->light[i] > 0 ? gap_weight(w, i, list->mean_free_path_m) : 0;
         if (gap > 0)
-            list->samples[list->count++] = (importance_sample){
-                w->points[i], (float)(GAP_STRESS * gap * w->light[i] / light * (double)total)};
+            list->samples[list->count++] =
+                (importance_sample){w->points[i], (float)(GAP_WEIGHT_SCALE * gap * w->light[i] /
+                                                          light * (double)total)};
     }
     return LAMBERT_OK;
 }
@@ -199,32 +203,33 @@ static vec3 sun_of(const lambert_scene *scene) {
     return luminance(scene->sun.illuminance) > 0 ? scene->sun.direction : (vec3){0};
 }
 
-static lambert_status walk_from_viewpoints(job *j, survey *s, const lambert_scene *frame) {
+static lambert_status walk_from_viewpoints(job *j, importance_sampler *s,
+                                           const lambert_scene *frame) {
     memcpy(s->walks.starts, s->viewpoints, s->walks.count * sizeof *s->viewpoints);
-    return take_walks(j, &s->walks, sun_of(frame));
+    return run_walks(j, &s->walks, sun_of(frame));
 }
 
-/* The present walks must be those from the viewpoints, under this frame's sun. */
-static lambert_status follow_light(job *j, survey *s, const lambert_scene *frame) {
-    carry_daylight(frame, &s->walks);
-    TRY(add_squeezes(j, s));
+/* `s->walks` must hold the walks from the viewpoints, under this frame's sun. */
+static lambert_status sample_lighting(job *j, importance_sampler *s, const lambert_scene *frame) {
+    propagate_daylight(frame, &s->walks);
+    TRY(add_gap_samples(j, s));
     if (!start_at_lights(frame, &s->walks.geometry->mesh, s->walks.starts, s->walks.count))
         return LAMBERT_OK;
-    TRY(take_walks(j, &s->walks, (vec3){0}));
-    carry_lamplight(&s->walks);
-    return add_squeezes(j, s);
+    TRY(run_walks(j, &s->walks, (vec3){0}));
+    propagate_lamplight(&s->walks);
+    return add_gap_samples(j, s);
 }
 
-static lambert_status follow_later_lights(job *j, survey *s) {
+static lambert_status sample_later_frames(job *j, importance_sampler *s) {
     const lambert_scene *scene = s->walks.scene;
     lambert_status status = LAMBERT_OK;
-    for (size_t i = 1; i < LIGHT_POSES && status == LAMBERT_OK; i++) {
+    for (size_t i = 1; i < LIGHT_FRAMES && status == LAMBERT_OK; i++) {
         lambert_scene *frame;
-        TRY(scene_at_frame(scene, sampled_frame(scene, i, LIGHT_POSES), &frame, j->error));
+        TRY(scene_at_frame(scene, sampled_frame(scene, i, LIGHT_FRAMES), &frame, j->error));
         bool differs = !same_lighting(frame, scene);
         status = differs ? walk_from_viewpoints(j, s, frame) : LAMBERT_OK;
         if (differs && status == LAMBERT_OK)
-            status = follow_light(j, s, frame);
+            status = sample_lighting(j, s, frame);
         lambert_scene_destroy(&frame);
     }
     return status;
@@ -232,7 +237,7 @@ static lambert_status follow_later_lights(job *j, survey *s) {
 
 lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
                                        const geometry *g, importance_list *list) {
-    survey s = {list, .walks = {scene, g, .count = preset_for(&scene->solver).walks}};
+    importance_sampler s = {list, .walks = {scene, g, .count = preset_for(&scene->solver).walks}};
     size_t total = s.walks.count * WALK_STEPS;
     arena *scratch = &j->scratch.host;
     *list = (importance_list){0};
@@ -246,8 +251,8 @@ lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambe
 
     TRY(start_at_viewpoints(scene, focus, &g->mesh, s.viewpoints, s.walks.count, j->error));
     TRY(walk_from_viewpoints(j, &s, scene));
-    list->mean_free_path_m = find_free_path(&g->mesh, &s.walks);
-    s.usual_gap = add_views(list, &s.walks);
-    TRY(follow_light(j, &s, scene));
-    return scene->is_animated ? follow_later_lights(j, &s) : LAMBERT_OK;
+    list->mean_free_path_m = mean_free_path(&g->mesh, &s.walks);
+    s.mean_gap_weight = add_view_samples(list, &s.walks);
+    TRY(sample_lighting(j, &s, scene));
+    return scene->is_animated ? sample_later_frames(j, &s) : LAMBERT_OK;
 }

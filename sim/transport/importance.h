@@ -13,8 +13,7 @@ typedef struct importance_sample {
 
 typedef struct importance_list {
     size_t count;
-    size_t viewed_count; /* the first samples, from the viewpoints; the rest are light in narrow
-                            gaps */
+    size_t viewed_count; /* the first samples, from the viewpoints; the rest lie in narrow gaps */
     importance_sample *samples;
     double mean_free_path_m; /* of the walks from the viewpoints; 1 if none took a second step */
 } importance_list;

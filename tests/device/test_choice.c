@@ -1,4 +1,4 @@
-#include "sim/device/choice.h"
+#include "sim/device/selection.h"
 #include "tests/device/fixture.h"
 
 #include <stdio.h>
@@ -40,8 +40,8 @@ static void ranks_on_one_host_take_like_devices_in_turn(void **state) {
     candidate_list list = {candidates, COUNT_OF(candidates)};
     const size_t taken[] = {0, 2, 4, 0};
     for (unsigned seat = 0; seat < COUNT_OF(taken); seat++) {
-        assert_int_equal(candidates_next_alike(list, 0, seat), taken[seat]);
-        assert_int_equal(candidates_next_alike(list, 1, seat), 1);
+        assert_int_equal(candidates_next_identical(list, 0, seat), taken[seat]);
+        assert_int_equal(candidates_next_identical(list, 1, seat), 1);
     }
 }
 

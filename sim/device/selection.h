@@ -1,6 +1,6 @@
-/* The devices on offer, and which of them a user's choice means. */
-#ifndef SIM_DEVICE_CHOICE_H
-#define SIM_DEVICE_CHOICE_H
+/* Device discovery on every OpenCL platform, and selection by type, number or name. */
+#ifndef SIM_DEVICE_SELECTION_H
+#define SIM_DEVICE_SELECTION_H
 
 #include "sim/device/opencl.h"
 
@@ -8,7 +8,7 @@ typedef struct device_candidate {
     lambert_device_info info;
     cl_platform_id platform;
     cl_device_id id;
-    bool is_discrete; /* it has memory of its own */
+    bool is_discrete; /* has memory of its own */
     unsigned clock_mhz;
 } device_candidate;
 
@@ -27,7 +27,7 @@ size_t candidates_default(candidate_list list);
 lambert_status candidates_choose(candidate_list list, const char *choice, size_t *index,
                                  lambert_error *error);
 
-/* Goes that many steps from a device through those of its name and platform, round and round. */
-size_t candidates_next_alike(candidate_list list, size_t index, unsigned steps);
+/* Advances cyclically by `steps` among the devices with the same name and platform as `index`. */
+size_t candidates_next_identical(candidate_list list, size_t index, unsigned steps);
 
 #endif
