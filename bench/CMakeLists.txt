@@ -1,7 +1,6 @@
-add_executable(lambert-bench apart.c csr.c edit.c export.c frames.c known.c main.c motion.c
-  preview.c race.c rays.c rehearsal.c relief.c relight.c report.c request.c scaling.c solve.c
-  factors.c sweeps.c tilings.c trial.c ../app/saver.c)
-lambert_embed(lambert-bench bench_kernels ${LAMBERT_KERNEL_LIBRARY} bench/csr.cl bench/loads.cl)
+add_executable(lambert-bench case.c csr.c edits.c export.c factors.c frames.c main.c models.c
+  options.c preview.c rays.c report.c scaling.c solve.c sweeps.c timing.c ../app/saver.c)
+lambert_embed(lambert-bench bench_kernels ${LAMBERT_KERNEL_LIBRARY} bench/csr.cl bench/workloads.cl)
 target_compile_definitions(lambert-bench PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(lambert-bench PRIVATE
   case_list factor_reference matrix_reader preview_reader ray_oracle lambert_internal PkgConfig::CJSON Threads::Threads)

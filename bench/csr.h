@@ -7,7 +7,7 @@
 typedef struct csr_sweeper {
     const job *job;
     const transport *transport;
-    device_launch launch; /* its first two slots hold pyramids of float4: from, to */
+    device_launch launch; /* its first two slots hold a float4 for each node: from, to */
     size_t entry_count;
 } csr_sweeper;
 

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "bench/bench.h"
-#include "bench/race.h"
+#include "bench/timing.h"
 #include "tests/reference/oracle.h"
 
-enum { CPU_RAYS = 1 << 20, GPU_RAYS = 1 << 23, RAYS_PER_TURN = 1024 };
+enum { CPU_RAYS = 1 << 20, GPU_RAYS = 1 << 23, RAYS_PER_CHUNK = 1024 };
 
 /* As in sim/kernels/trace.cl. */
 typedef struct hit {
@@ -24,16 +24,16 @@ typedef struct embree_run {
     atomic_size_t next_ray;
 } embree_run;
 
-static void *take_turns(void *work) {
+static void *trace_chunks(void *work) {
     embree_run *embree = work;
     for (size_t first;
-         (first = atomic_fetch_add(&embree->next_ray, RAYS_PER_TURN)) < embree->ray_count;)
-        for (size_t i = first; i < min_size(first + RAYS_PER_TURN, embree->ray_count); i++) {
+         (first = atomic_fetch_add(&embree->next_ray, RAYS_PER_CHUNK)) < embree->ray_count;)
+        for (size_t i = first; i < min_size(first + RAYS_PER_CHUNK, embree->ray_count); i++) {
             oracle_ray query = {unpack(embree->rays[i].origin), unpack(embree->rays[i].direction),
                                 HUGE_VAL};
             oracle_hit found;
-            bool met = oracle_closest(&embree->tree, query, &found);
-            embree->hits[i] = (hit){(float)found.distance, met ? found.triangle : NONE};
+            bool has_hit = oracle_closest(&embree->tree, query, &found);
+            embree->hits[i] = (hit){(float)found.distance, has_hit ? found.triangle : NONE};
         }
     return NULL;
 }
@@ -43,7 +43,7 @@ static lambert_status run_embree(void *work, lambert_error *error) {
     atomic_store(&embree->next_ray, 0);
     size_t started = 0;
     while (started < embree->thread_count &&
-           pthread_create(&embree->threads[started], NULL, take_turns, embree) == 0)
+           pthread_create(&embree->threads[started], NULL, trace_chunks, embree) == 0)
         started++;
     for (size_t i = 0; i < started; i++)
         pthread_join(embree->threads[i], NULL);
@@ -94,26 +94,26 @@ static void compare_hits(const hit *ours, const hit *embree, size_t count, doubl
     report_add(r, "rays_differing", (double)different, "another triangle, at another distance");
 }
 
-static lambert_status race_embree(const simulation *s, embree_run *embree, workspace *memory,
-                                  report *r, lambert_error *error) {
+static lambert_status compare_with_embree(const simulation *s, embree_run *embree,
+                                          workspace *memory, report *r, lambert_error *error) {
     size_t count = embree->ray_count;
     device_buffer *rays, *hits;
     TRY(make_rays(s, count, &memory->device, &rays, error));
     TRY(prepare_embree(embree, &s->geometry.mesh, rays, &memory->host, error));
     TRY(BUFFER_CREATE(&memory->device, &hits, hit, count, NULL, error));
-    lone_launch tracing = {memory->device.device,
-                           ray_launch(&s->geometry, "trace_stored_rays", count, 0)};
+    single_launch tracing = {memory->device.device,
+                             ray_launch(&s->geometry, "trace_stored_rays", count, 0)};
     LAUNCH_ARGS(&tracing.launch, rays, VALUE(uint, (uint)count), hits);
 
-    runner runners[] = {{.run = run_lone_launch, .work = &tracing},
-                        {.run = run_embree, .work = embree}};
-    TRY(race(memory->device.device, runners, COUNT_OF(runners), error));
+    timed_work works[] = {{.run = run_single_launch, .work = &tracing},
+                          {.run = run_embree, .work = embree}};
+    TRY(time_interleaved(memory->device.device, works, COUNT_OF(works), error));
 
     hit *ours;
     TRY(ALLOCATE(&memory->host, ours, count, error));
     TRY(buffer_read(hits, 0, count, ours, error));
     compare_hits(ours, embree->hits, count, s->geometry.mesh.ray_offset_m, r);
-    double ours_s = median(runners[0].wall_s), embree_s = median(runners[1].wall_s);
+    double ours_s = median(works[0].wall_s), embree_s = median(works[1].wall_s);
     report_add(r, "mrays_per_s", 1e-6 * (double)count / ours_s, "closest hits, wall clock");
     report_add(r, "embree_mrays_per_s", 1e-6 * (double)count / embree_s,
                "rtcIntersect1, in its watertight mode");
@@ -122,13 +122,13 @@ static lambert_status race_embree(const simulation *s, embree_run *embree, works
     return LAMBERT_OK;
 }
 
-/* A solved still has let go of its points, so its patches are made again. */
+/* A solved still has released its sample points, so the patches are built again. */
 lambert_status bench_rays(job *j, const simulation *solved, workspace *memory, report *r) {
     embree_run embree = {.ray_count = device_is_gpu(j->device) ? GPU_RAYS : CPU_RAYS};
     simulation s = {0};
     lambert_status status = lay_patches(j, solved->scene, &s);
     if (status == LAMBERT_OK)
-        status = race_embree(&s, &embree, memory, r, j->error);
+        status = compare_with_embree(&s, &embree, memory, r, j->error);
     oracle_release(&embree.tree);
     simulation_release(&s);
     return status;

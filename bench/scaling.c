@@ -1,40 +1,87 @@
-#include "bench/scaling.h"
-
+/* How time and memory grow with the job. Each size runs in a subprocess, for its own peak memory.
+ */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "bench/apart.h"
 #include "bench/bench.h"
-#include "bench/edit.h"
-#include "bench/relief.h"
+#include "bench/edits.h"
+#include "bench/models.h"
+
+/* ---- Subprocesses ---- */
+
+typedef struct child_status {
+    lambert_status status;
+    lambert_error error;
+} child_status;
+
+typedef lambert_status subprocess_work(const void *input, void *result, lambert_error *error);
+
+static _Noreturn void run_child(subprocess_work *work, const void *input, void *result,
+                                size_t result_bytes, FILE *reply) {
+    child_status outcome = {0};
+    outcome.status = work(input, result, &outcome.error);
+    bool is_sent = fwrite(&outcome, sizeof outcome, 1, reply) == 1 &&
+                   fwrite(result, result_bytes, 1, reply) == 1 && fflush(reply) == 0;
+    _exit(!is_sent);
+}
+
+static lambert_status read_reply(pid_t child, FILE *reply, void *result, size_t result_bytes,
+                                 lambert_error *error) {
+    child_status outcome;
+    if (child < 0 || waitpid(child, NULL, 0) < 0)
+        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "cannot run a process: %s", strerror(errno));
+    if (fseek(reply, 0, SEEK_SET) != 0 || fread(&outcome, sizeof outcome, 1, reply) != 1 ||
+        fread(result, result_bytes, 1, reply) != 1)
+        return FAIL(error, LAMBERT_DEVICE_FAILED, "a process ended without a result");
+    *error = outcome.error;
+    return outcome.status;
+}
+
+/* Forks, so the caller must have no threads. `result` comes back as plain bytes. */
+static lambert_status run_in_subprocess(subprocess_work *work, const void *input, void *result,
+                                        size_t result_bytes, lambert_error *error) {
+    FILE *reply = tmpfile();
+    if (!reply)
+        return FAIL(error, LAMBERT_WRITE_FAILED, "no temporary file: %s", strerror(errno));
+    pid_t child = fork();
+    if (child == 0)
+        run_child(work, input, result, result_bytes, reply);
+    lambert_status status = read_reply(child, reply, result, result_bytes, error);
+    (void)fclose(reply);
+    return status;
+}
+
+/* ---- One size ---- */
 
 #define ROOM SOURCE_DIR "/bench/room.ini"
 
 /* The smaller sizes; the patches' depends on the device. */
-enum { CPU_PATCHES = 40000, GPU_PATCHES = 1000000, LEAST_TRIANGLES = 100000 };
-enum { MOST_SETTINGS = 4 };
+enum { CPU_PATCHES = 40000, GPU_PATCHES = 1000000, MIN_TRIANGLES = 100000 };
+enum { MAX_SETTINGS = 4 };
 
-typedef enum growth { PATCHES, TRIANGLES, SENSORS, PIXELS, LAMPS } growth;
+typedef enum quantity { PATCHES, TRIANGLES, SENSORS, PIXELS, LAMPS } quantity;
 
-typedef struct row {
+typedef struct scaling_case {
     const char *group, *key;
-    growth grows;
+    quantity scaled;
     task task;
-    const char *settings[2][MOST_SETTINGS]; /* of the smaller problem and the larger */
-} row;
+    const char *settings[2][MAX_SETTINGS]; /* of the smaller problem and the larger */
+} scaling_case;
 
-/* The same flux in all. */
+/* The same total flux as the lamps of room.ini. */
 #define THOUSAND_LAMPS                                                                             \
     {                                                                                              \
         "light.position=0.2 0.25 2.9", "light.count=50 20 1", "light.spacing=0.4 0.5 0",           \
             "light.flux=100"                                                                       \
     }
 
-static const row rows[] = {
+static const scaling_case cases[] = {
     {"patches", "patches", PATCHES, TASK_SOLVE, {{0}}},
     {"triangles", "triangles", TRIANGLES, TASK_RENDER, {{0}}},
     {"sensors",
@@ -52,8 +99,8 @@ static const row rows[] = {
 };
 
 typedef struct problem {
-    const request *asked;
-    const row *row;
+    const bench_options *given;
+    const scaling_case *which;
     bool is_larger;
 } problem;
 
@@ -63,139 +110,138 @@ typedef struct cost {
     double error_percent; /* only of lamps */
 } cost;
 
-/* What one problem holds. Its process ends with it, so only the files need to be removed. */
-typedef struct site {
+/* The state of one problem. Its process ends with it, so only the files need to be removed. */
+typedef struct scaling_run {
     const problem *problem;
     arena memory;
     char *folder;
-    buffer relief_path;
+    buffer model_path;
     lambert_device *device;
     lambert_scene *scene;
-    trial trial;
-} site;
+    timed_job timed_job;
+} scaling_run;
 
-/* ---- One size, in its own process ---- */
-
-static lambert_status add_relief(site *s, const char **setting, lambert_error *error) {
+static lambert_status add_heightfield(scaling_run *s, const char **setting, lambert_error *error) {
     const char *temporary = getenv("TMPDIR");
     buffer folder = {0}, text = {0};
     TRY(buffer_print(&s->memory, &folder, error, "%s/lambert-bench-XXXXXX",
                      temporary && *temporary ? temporary : "/tmp"));
     if (!(s->folder = mkdtemp(folder.bytes)))
         return FAIL(error, LAMBERT_WRITE_FAILED, "cannot make %s", folder.bytes);
-    TRY(buffer_print(&s->memory, &s->relief_path, error, "%s/relief.obj", s->folder));
-    TRY(relief_write(s->relief_path.bytes, LEAST_TRIANGLES * (s->problem->is_larger ? 10 : 1),
-                     error));
-    TRY(buffer_print(&s->memory, &text, error, "model.file=%s", s->relief_path.bytes));
+    TRY(buffer_print(&s->memory, &s->model_path, error, "%s/heightfield.obj", s->folder));
+    TRY(heightfield_write(s->model_path.bytes, MIN_TRIANGLES * (s->problem->is_larger ? 10 : 1),
+                          error));
+    TRY(buffer_print(&s->memory, &text, error, "model.file=%s", s->model_path.bytes));
     *setting = text.bytes;
     return LAMBERT_OK;
 }
 
-static lambert_status load(site *s, double *seconds, lambert_error *error) {
-    lambert_scene_options options = s->problem->asked->scene_options;
-    const char **settings, *const *own = s->problem->row->settings[s->problem->is_larger];
-    TRY(ALLOCATE(&s->memory, settings, options.setting_count + MOST_SETTINGS + 1, error));
+static lambert_status load(scaling_run *s, double *seconds, lambert_error *error) {
+    lambert_scene_options options = s->problem->given->scene_options;
+    const char **settings, *const *own = s->problem->which->settings[s->problem->is_larger];
+    TRY(ALLOCATE(&s->memory, settings, options.setting_count + MAX_SETTINGS + 1, error));
     memcpy(settings, options.settings, options.setting_count * sizeof *settings);
     options.settings = settings;
-    for (size_t i = 0; i < MOST_SETTINGS && own[i]; i++)
+    for (size_t i = 0; i < MAX_SETTINGS && own[i]; i++)
         settings[options.setting_count++] = own[i];
-    if (s->problem->row->grows == TRIANGLES)
-        TRY(add_relief(s, &settings[options.setting_count++], error));
+    if (s->problem->which->scaled == TRIANGLES)
+        TRY(add_heightfield(s, &settings[options.setting_count++], error));
     double started_s = now_s();
     TRY(lambert_scene_load(ROOM, &options, &s->scene, error));
     *seconds = now_s() - started_s;
     return LAMBERT_OK;
 }
 
-static lambert_status choose_patches(site *s, lambert_error *error) {
-    size_t patches = s->problem->asked->patches;
+static lambert_status choose_patches(scaling_run *s, lambert_error *error) {
+    size_t patches = s->problem->given->patches;
     double compile_s;
     if (patches == 0)
         patches = device_is_gpu(s->device) ? GPU_PATCHES : CPU_PATCHES;
-    return size_patches(s->device, &s->scene, patches * (s->problem->is_larger ? 10 : 1),
-                        &compile_s, error);
+    return set_patch_count(s->device, &s->scene, patches * (s->problem->is_larger ? 10 : 1),
+                           &compile_s, error);
 }
 
-static double size_of(const site *s) {
+static double size_of(const scaling_run *s) {
     const lambert_scene *scene = s->scene;
-    size_t sizes[] = {[PATCHES] = s->trial.stats.patches,
+    size_t sizes[] = {[PATCHES] = s->timed_job.stats.patches,
                       [TRIANGLES] = scene->triangle_count,
                       [SENSORS] = scene->sensor_count,
                       [PIXELS] = (size_t)scene->cameras->width * scene->cameras->height,
                       [LAMPS] = scene->light_count};
-    return (double)sizes[s->problem->row->grows];
+    return (double)sizes[s->problem->which->scaled];
 }
 
-static double mean_error(const lambert_reading *found, const lambert_reading *better,
+static double mean_error(const lambert_reading *found, const lambert_reading *reference,
                          size_t count) {
     double sum = 0, lit = 0;
     for (size_t i = 0; i < count; i++) {
-        if (better[i].buried || better[i].lux <= 0)
+        if (reference[i].buried || reference[i].lux <= 0)
             continue;
-        sum += fabs(found[i].lux / better[i].lux - 1);
+        sum += fabs(found[i].lux / reference[i].lux - 1);
         lit++;
     }
     return lit > 0 ? 100 * sum / lit : 0;
 }
 
-static lambert_status find_error(const trial *t, const trial *better, double *percent,
+static lambert_status find_error(const timed_job *t, const timed_job *reference, double *percent,
                                  lambert_error *error) {
     if (t->readings) {
-        *percent =
-            mean_error(t->readings, better->readings, t->solution->simulation.scene->sensor_count);
+        *percent = mean_error(t->readings, reference->readings,
+                              t->solution->simulation.scene->sensor_count);
         return LAMBERT_OK;
     }
     lambert_difference difference;
-    TRY(lambert_image_compare(t->image, better->image, &difference, NULL, error));
+    TRY(lambert_image_compare(t->image, reference->image, &difference, NULL, error));
     *percent = difference.mean_percent;
     return LAMBERT_OK;
 }
 
 /* Takes the lowest quality whose mean difference from final quality, with other rays, is within
  * the limit of the test cases. */
-static lambert_status reach_limit(site *s, double *percent, lambert_error *error) {
+static lambert_status run_within_error_limit(scaling_run *s, double *percent,
+                                             lambert_error *error) {
     static const char *const qualities[] = {"draft", "normal", "final"};
-    double limit = s->trial.task == TASK_MEASURE ? 1 : 2;
+    double limit = s->timed_job.task == TASK_MEASURE ? 1 : 2;
     uint32_t seed = s->scene->solver.seed;
-    trial better = {.task = s->trial.task, .runs = 1};
+    timed_job reference = {.task = s->timed_job.task, .runs = 1};
     TRY(edit_scene(&s->scene, error, "solver.quality=final"));
     TRY(edit_scene(&s->scene, error, "solver.seed=%u", seed ^ 1));
-    TRY(trial_run(&better, s->device, s->scene, error));
-    lambert_solution_destroy(&better.solution);
+    TRY(timed_job_run(&reference, s->device, s->scene, error));
+    lambert_solution_destroy(&reference.solution);
     TRY(edit_scene(&s->scene, error, "solver.seed=%u", seed));
     *percent = HUGE_VAL;
     for (size_t i = 0; i < COUNT_OF(qualities) && *percent > limit; i++) {
-        trial_release(&s->trial);
+        timed_job_release(&s->timed_job);
         TRY(edit_scene(&s->scene, error, "solver.quality=%s", qualities[i]));
-        TRY(trial_run(&s->trial, s->device, s->scene, error));
-        TRY(find_error(&s->trial, &better, percent, error));
+        TRY(timed_job_run(&s->timed_job, s->device, s->scene, error));
+        TRY(find_error(&s->timed_job, &reference, percent, error));
     }
     return LAMBERT_OK;
 }
 
-static lambert_status work_on(site *s, cost *found, lambert_error *error) {
-    growth grows = s->problem->row->grows;
+static lambert_status run_problem(scaling_run *s, cost *found, lambert_error *error) {
+    quantity scaled = s->problem->which->scaled;
     double load_s;
-    TRY(lambert_device_open(s->problem->asked->device_choice, &s->device, error));
+    TRY(lambert_device_open(s->problem->given->device_choice, &s->device, error));
     TRY(load(s, &load_s, error));
-    if (grows == PATCHES)
+    if (scaled == PATCHES)
         TRY(choose_patches(s, error));
-    TRY(grows == LAMPS ? reach_limit(s, &found->error_percent, error)
-                       : trial_run(&s->trial, s->device, s->scene, error));
+    TRY(scaled == LAMPS ? run_within_error_limit(s, &found->error_percent, error)
+                        : timed_job_run(&s->timed_job, s->device, s->scene, error));
     found->device = *lambert_device_describe(s->device);
     found->size = size_of(s);
-    found->seconds = load_s + s->trial.seconds;
-    found->device_bytes = (double)s->trial.stats.device_bytes;
+    found->seconds = load_s + s->timed_job.seconds;
+    found->device_bytes = (double)s->timed_job.stats.device_bytes;
     found->process_bytes = peak_resident_bytes();
     return LAMBERT_OK;
 }
 
 static lambert_status find_cost(const void *work, void *found, lambert_error *error) {
-    const problem *j = work;
-    site s = {.problem = j, .trial = {.task = j->row->task, .runs = j->asked->runs}};
-    lambert_status status = work_on(&s, found, error);
-    if (s.relief_path.bytes)
-        (void)remove(s.relief_path.bytes);
+    const problem *p = work;
+    scaling_run s = {.problem = p, .timed_job = {.task = p->which->task, .runs = p->given->runs}};
+    lambert_status status = run_problem(&s, found, error);
+    if (s.model_path.bytes)
+        (void)remove(s.model_path.bytes);
     if (s.folder)
         (void)rmdir(s.folder);
     return status;
@@ -203,19 +249,19 @@ static lambert_status find_cost(const void *work, void *found, lambert_error *er
 
 /* ---- Ratios ---- */
 
-static lambert_status compare_sizes(const request *asked, const row *grown, report *r,
-                                    lambert_error *error) {
+static lambert_status compare_sizes(const bench_options *given, const scaling_case *which,
+                                    report *r, lambert_error *error) {
     cost small = {0}, large = {0};
-    TRY(run_apart(find_cost, &(problem){asked, grown, false}, &small, sizeof small, error));
-    TRY(run_apart(find_cost, &(problem){asked, grown, true}, &large, sizeof large, error));
+    TRY(run_in_subprocess(find_cost, &(problem){given, which, false}, &small, sizeof small, error));
+    TRY(run_in_subprocess(find_cost, &(problem){given, which, true}, &large, sizeof large, error));
     r->device = small.device;
-    r->prefix = grown->key;
+    r->prefix = which->key;
     report_add(r, "small", small.size, "");
     report_add(r, "large", large.size, "");
     report_add(r, "small_s", small.seconds, "from the file to the answer");
     report_add(r, "large_s", large.seconds, "");
     report_add(r, "time_ratio", large.seconds / small.seconds, "");
-    if (grown->grows == LAMPS) {
+    if (which->scaled == LAMPS) {
         report_add(r, "small_error_percent", small.error_percent, "against final quality");
         report_add(r, "large_error_percent", large.error_percent, "");
         return LAMBERT_OK;
@@ -227,11 +273,11 @@ static lambert_status compare_sizes(const request *asked, const row *grown, repo
     return LAMBERT_OK;
 }
 
-lambert_status bench_scaling(const request *asked, report *r, lambert_error *error) {
+lambert_status bench_scaling(const bench_options *given, report *r, lambert_error *error) {
     r->scene = ROOM;
-    for (const row *grown = rows; grown < rows + COUNT_OF(rows); grown++)
-        if (strcmp(asked->subject, "all") == 0 || strcmp(asked->subject, grown->group) == 0)
-            TRY(compare_sizes(asked, grown, r, error));
+    for (const scaling_case *which = cases; which < cases + COUNT_OF(cases); which++)
+        if (strcmp(given->subject, "all") == 0 || strcmp(given->subject, which->group) == 0)
+            TRY(compare_sizes(given, which, r, error));
     if (r->count == 0)
         return FAIL(error, LAMBERT_BAD_INPUT,
                     "--scaling takes patches, triangles, sensors, pixels, lamps or all");

@@ -1,6 +1,6 @@
 /* A solve of a chosen size, and the time of its stages. */
 #include "bench/bench.h"
-#include "bench/edit.h"
+#include "bench/edits.h"
 #include "sim/transport/patches.h"
 
 enum { MAX_ATTEMPTS = 12 };
@@ -32,8 +32,8 @@ static lambert_status count_patches(lambert_device *device, const lambert_scene 
 }
 
 /* Patches grow a little more slowly than 1 / size^2, so the guess is refined on the way up. */
-lambert_status size_patches(lambert_device *device, lambert_scene **scene, size_t patches,
-                            double *compile_s, lambert_error *error) {
+lambert_status set_patch_count(lambert_device *device, lambert_scene **scene, size_t patches,
+                               double *compile_s, lambert_error *error) {
     layout laid = {0};
     TRY(count_patches(device, *scene, &laid, error));
     for (int attempt = 0; patches > 0 && (attempt == 0 || laid.patches < (double)patches);
@@ -41,16 +41,16 @@ lambert_status size_patches(lambert_device *device, lambert_scene **scene, size_
         if (attempt == MAX_ATTEMPTS)
             return FAIL(error, LAMBERT_BAD_INPUT, "%s does not reach %zu patches", (*scene)->path,
                         patches);
-        double aim = (attempt == 0 ? 0.25 : 1.04) * (double)patches;
+        double target = (attempt == 0 ? 0.25 : 1.04) * (double)patches;
         TRY(edit_scene(scene, error, "solver.patch_size=%.17g",
-                       laid.patch_size_m * sqrt(laid.patches / aim)));
+                       laid.patch_size_m * sqrt(laid.patches / target)));
         TRY(count_patches(device, *scene, &laid, error));
     }
     *compile_s = laid.compile_s;
     return LAMBERT_OK;
 }
 
-void report_solve(report *r, const trial *t) {
+void report_solve(report *r, const timed_job *t) {
     const lambert_stats *stats = &t->stats;
     report_add(r, "triangles", (double)stats->triangles, "");
     report_add(r, "patch_size_m", t->solution->simulation.scene->solver.patch_size_m, "");

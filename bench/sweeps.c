@@ -3,7 +3,7 @@
 
 #include "bench/bench.h"
 #include "bench/csr.h"
-#include "bench/race.h"
+#include "bench/timing.h"
 #include "sim/radiosity/jacobi.h"
 
 enum { CHECKED_SWEEPS = 3 };
@@ -84,7 +84,7 @@ static lambert_status run_classic(void *work, lambert_error *error) {
 typedef struct copy {
     device_buffer *from, *to;
     size_t count;
-    lone_launch by_kernel;
+    single_launch by_kernel;
 } copy;
 
 static lambert_status run_driver_copy(void *work, lambert_error *error) {
@@ -98,26 +98,26 @@ static lambert_status prepare_copy(copy *c, device_pool *pool, lambert_error *er
     c->count = bytes / sizeof(float4);
     TRY(BUFFER_CREATE(pool, &c->from, float4, c->count, NULL, error));
     TRY(BUFFER_CREATE(pool, &c->to, float4, c->count, NULL, error));
-    c->by_kernel = (lone_launch){pool->device, {.kernel = "copy_memory", .items = c->count}};
+    c->by_kernel = (single_launch){pool->device, {.kernel = "copy_memory", .items = c->count}};
     LAUNCH_ARGS(&c->by_kernel.launch, c->from, c->to, VALUE(uint, (uint)c->count));
     return LAMBERT_OK;
 }
 
 enum { OURS, CLASSIC, CLASSIC_MERGED, DRIVER_COPY, KERNEL_COPY };
 
-static void add_times(const runner *runners, report *r) {
-    double ours_s = median(runners[OURS].kernel_s[1]), whole_s = median(runners[OURS].wall_s);
-    double classic_s = median(runners[CLASSIC].kernel_s[1]);
-    double merged_s = median(runners[CLASSIC_MERGED].kernel_s[1]);
+static void add_times(const timed_work *works, report *r) {
+    double ours_s = median(works[OURS].kernel_s[1]), whole_s = median(works[OURS].wall_s);
+    double classic_s = median(works[CLASSIC].kernel_s[1]);
+    double merged_s = median(works[CLASSIC_MERGED].kernel_s[1]);
     report_add(r, "sweep_ms", 1e3 * ours_s, "the kernel, device time");
     report_add(r, "csr_ms", 1e3 * classic_s, "the kernel, device time");
     report_add(r, "merged_csr_ms", 1e3 * merged_s, "the kernel, device time");
     report_add(r, "sweep_vs_csr", classic_s / ours_s, "");
     report_add(r, "sweep_vs_merged_csr", merged_s / ours_s, "");
-    report_add(r, "cluster_sums_ms", 1e3 * median(runners[OURS].kernel_s[0]),
+    report_add(r, "cluster_sums_ms", 1e3 * median(works[OURS].kernel_s[0]),
                "device time; every kernel above needs them");
     report_add(r, "step_ms", 1e3 * whole_s, "cluster sums and sweep, wall clock");
-    report_add(r, "step_vs_csr", median(runners[CLASSIC].wall_s) / whole_s,
+    report_add(r, "step_vs_csr", median(works[CLASSIC].wall_s) / whole_s,
                "both with their cluster sums");
 }
 
@@ -133,7 +133,7 @@ lambert_status bench_sweeps(job *j, const simulation *s, workspace *memory, repo
     TRY(check_agreement(j, &ours, classic, memory, r, error));
     TRY(prepare_copy(&c, &memory->device, error));
 
-    runner runners[] = {
+    timed_work works[] = {
         [OURS] = {.run = run_ours,
                   .work = &(engine_sweeper){j, &ours},
                   .kernels = {"sum_corrections", "sweep"}},
@@ -144,19 +144,18 @@ lambert_status bench_sweeps(job *j, const simulation *s, workspace *memory, repo
                             .work = &classic[MERGED],
                             .kernels = {"sum_clusters", "csr_sweep"}},
         [DRIVER_COPY] = {.run = run_driver_copy, .work = &c},
-        [KERNEL_COPY] = {.run = run_lone_launch, .work = &c.by_kernel},
+        [KERNEL_COPY] = {.run = run_single_launch, .work = &c.by_kernel},
     };
-    TRY(race(j->device, runners, COUNT_OF(runners), error));
-    add_times(runners, r);
+    TRY(time_interleaved(j->device, works, COUNT_OF(works), error));
+    add_times(works, r);
 
-    double copy_s =
-        lesser(median(runners[DRIVER_COPY].wall_s), median(runners[KERNEL_COPY].wall_s));
+    double copy_s = lesser(median(works[DRIVER_COPY].wall_s), median(works[KERNEL_COPY].wall_s));
     double bandwidth = 2.0 * (double)(c.count * sizeof(float4)) / copy_s;
     double link_bytes = (double)s->transport.patch_count * LINKS_PER_ROW * sizeof(uint);
     report_add(r, "copy_gb_per_s", 1e-9 * bandwidth,
                "read plus written, by the driver or a kernel: the faster");
     report_add(r, "sweep_share_of_copy_bandwidth",
-               link_bytes / median(runners[OURS].kernel_s[1]) / bandwidth,
+               link_bytes / median(works[OURS].kernel_s[1]) / bandwidth,
                "the links' bytes alone, over sweep_ms");
     return LAMBERT_OK;
 }

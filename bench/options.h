@@ -1,6 +1,6 @@
 /* The benchmark's command line. */
-#ifndef BENCH_REQUEST_H
-#define BENCH_REQUEST_H
+#ifndef BENCH_OPTIONS_H
+#define BENCH_OPTIONS_H
 
 #include "base/memory.h"
 
@@ -16,7 +16,7 @@ typedef enum mode {
     MODE_EXPORT
 } mode;
 
-typedef struct request {
+typedef struct bench_options {
     mode mode;
     const char *subject;                    /* the value of the mode's flag, if it has one */
     const char *scene_path, *device_choice; /* NULL if not given */
@@ -24,11 +24,11 @@ typedef struct request {
     size_t runs;
     bool as_json;
     lambert_scene_options scene_options;
-} request;
+} bench_options;
 
 extern const char USAGE[];
 
-lambert_status request_read(int count, char **words, request *asked, arena *memory,
-                            lambert_error *error);
+lambert_status bench_options_read(int count, char **words, bench_options *given, arena *memory,
+                                  lambert_error *error);
 
 #endif

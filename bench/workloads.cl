@@ -1,4 +1,4 @@
-/* Plain loads for the device: copying memory, and tracing stored rays. */
+/* Workloads for the device: copying memory, and tracing stored rays. */
 
 __kernel void copy_memory(INPUT(float4, from), OUTPUT(float4, to), uint count) {
     uint i = get_global_id(0);

@@ -1,10 +1,10 @@
-#include "bench/request.h"
+#include "bench/options.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/trial.h"
+#include "bench/timing.h"
 
 const char USAGE[] =
     "usage: lambert-bench [SCENE] [MODE] [--patches N] [--runs N] [--device D]\n"
@@ -57,44 +57,44 @@ static void print_warning(void *user, const char *message) {
     (void)fprintf(stderr, "warning: %s\n", message);
 }
 
-static lambert_status check_mode(const request *asked, lambert_error *error) {
-    if (modes[asked->mode].has_own_scene && asked->scene_path)
-        return FAIL(error, LAMBERT_BAD_INPUT, "%s takes no scene", modes[asked->mode].flag);
-    if (asked->mode == MODE_CASE && asked->patches > 0)
+static lambert_status check_mode(const bench_options *given, lambert_error *error) {
+    if (modes[given->mode].has_own_scene && given->scene_path)
+        return FAIL(error, LAMBERT_BAD_INPUT, "%s takes no scene", modes[given->mode].flag);
+    if (given->mode == MODE_CASE && given->patches > 0)
         return FAIL(error, LAMBERT_BAD_INPUT, "--case takes no --patches; set solver.patch_size");
     return LAMBERT_OK;
 }
 
-lambert_status request_read(int count, char **words, request *asked, arena *memory,
-                            lambert_error *error) {
+lambert_status bench_options_read(int count, char **words, bench_options *given, arena *memory,
+                                  lambert_error *error) {
     const char **settings;
     TRY(ALLOCATE(memory, settings, (size_t)count, error));
-    *asked = (request){.runs = 3, .scene_options = lambert_scene_defaults()};
-    asked->scene_options.settings = settings;
-    asked->scene_options.listener.warning = print_warning;
+    *given = (bench_options){.runs = 3, .scene_options = lambert_scene_defaults()};
+    given->scene_options.settings = settings;
+    given->scene_options.listener.warning = print_warning;
     for (int i = 1; i < count; i++) {
         const char *word = words[i];
         bool has_value = i + 1 < count;
         mode named = mode_of(word);
-        if (named != MODE_ALL && asked->mode == MODE_ALL &&
+        if (named != MODE_ALL && given->mode == MODE_ALL &&
             (has_value || !modes[named].has_value)) {
-            asked->mode = named;
-            asked->subject = modes[named].has_value ? words[++i] : NULL;
+            given->mode = named;
+            given->subject = modes[named].has_value ? words[++i] : NULL;
         } else if (strcmp(word, "--json") == 0) {
-            asked->as_json = true;
+            given->as_json = true;
         } else if (strcmp(word, "--device") == 0 && has_value) {
-            asked->device_choice = words[++i];
+            given->device_choice = words[++i];
         } else if (strcmp(word, "--patches") == 0 && has_value) {
-            TRY(read_count(word, words[++i], INT32_MAX, &asked->patches, error));
+            TRY(read_count(word, words[++i], INT32_MAX, &given->patches, error));
         } else if (strcmp(word, "--runs") == 0 && has_value) {
-            TRY(read_count(word, words[++i], MAX_RUNS, &asked->runs, error));
+            TRY(read_count(word, words[++i], MAX_RUNS, &given->runs, error));
         } else if (strcmp(word, "--set") == 0 && has_value) {
-            settings[asked->scene_options.setting_count++] = words[++i];
-        } else if (word[0] != '-' && !asked->scene_path) {
-            asked->scene_path = word;
+            settings[given->scene_options.setting_count++] = words[++i];
+        } else if (word[0] != '-' && !given->scene_path) {
+            given->scene_path = word;
         } else {
             return FAIL(error, LAMBERT_BAD_INPUT, "cannot use '%s'\n%s", word, USAGE);
         }
     }
-    return check_mode(asked, error);
+    return check_mode(given, error);
 }
