@@ -1,4 +1,4 @@
-foreach(subject buffers choice discovery launches programs)
+foreach(subject buffers discovery launches programs selection)
   lambert_test(device_${subject} SOURCES test_${subject}.c LINK lambert_device lambert_base)
 endforeach()
 lambert_embed(test_device_launches sample_program tests/device/sample.cl)

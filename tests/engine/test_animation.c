@@ -15,8 +15,8 @@
               "[sun]\ndirection@0 = 1 -1 .5\ndirection@10 = 1 1 2\n"
 #define YARD YARD_UNDER("")
 #define CLEAR_YARD YARD_UNDER("model = cie12\n")
-#define STANDING "[camera]\nposition = 3.8 2.8 1.6\n" VIEW
-#define FLYING "[camera]\nposition@0 = 3.8 2.8 1.6\nposition@10 = 3.5 1.5 1.2\n" VIEW
+#define FIXED_CAMERA "[camera]\nposition = 3.8 2.8 1.6\n" VIEW
+#define MOVING_CAMERA "[camera]\nposition@0 = 3.8 2.8 1.6\nposition@10 = 3.5 1.5 1.2\n" VIEW
 
 static const lambert_image *take_frame(fixture *f, long frame, lambert_show show) {
     lambert_error error;
@@ -47,11 +47,12 @@ static void assert_like_still(fixture *f, const char *scene, const char *const *
 }
 
 static void a_frame_is_like_a_still(void **state) {
-    assert_like_still(*state, ROOM STANDING, SETTINGS("light moving.position=3 2 1"),
+    assert_like_still(*state, ROOM FIXED_CAMERA, SETTINGS("light moving.position=3 2 1"),
                       LAMBERT_SHOW_LIT);
-    assert_like_still(*state, YARD STANDING, SETTINGS("sun.direction=1 1 2"), LAMBERT_SHOW_LIT);
-    assert_like_still(*state, YARD STANDING, SETTINGS("sun.direction=1 1 2"), LAMBERT_SHOW_DIRECT);
-    assert_like_still(*state, CLEAR_YARD STANDING, SETTINGS("sun.direction=1 1 2"),
+    assert_like_still(*state, YARD FIXED_CAMERA, SETTINGS("sun.direction=1 1 2"), LAMBERT_SHOW_LIT);
+    assert_like_still(*state, YARD FIXED_CAMERA, SETTINGS("sun.direction=1 1 2"),
+                      LAMBERT_SHOW_DIRECT);
+    assert_like_still(*state, CLEAR_YARD FIXED_CAMERA, SETTINGS("sun.direction=1 1 2"),
                       LAMBERT_SHOW_LIT);
 }
 
@@ -70,8 +71,8 @@ static void assert_alone_as_in_a_run(fixture *f, const char *scene) {
 }
 
 static void a_frame_alone_is_as_in_a_run(void **state) {
-    assert_alone_as_in_a_run(*state, ROOM STANDING);
-    assert_alone_as_in_a_run(*state, YARD FLYING);
+    assert_alone_as_in_a_run(*state, ROOM FIXED_CAMERA);
+    assert_alone_as_in_a_run(*state, YARD MOVING_CAMERA);
 }
 
 /* The beam passes over the floor, and misses it at both keys. */
@@ -88,9 +89,9 @@ static void black_keys_leave_the_exposure_to_the_frames_between(void **state) {
 }
 
 /* Noise that changed from frame to frame would bend each pixel's course at random. */
-static void a_slow_change_is_smooth_and_casts_no_probes(void **state) {
+static void a_slow_change_is_smooth_and_places_no_records(void **state) {
     fixture *f = *state;
-    load(f, NULL, ROOM STANDING);
+    load(f, NULL, ROOM FIXED_CAMERA);
     load_file(f, "scene.ini", SETTINGS("light moving.position@1000=2 2 2"));
     solve(f, LAMBERT_FOCUS_CAMERAS);
     lambert_image *frames[3];
@@ -127,7 +128,7 @@ static void sensors_follow_the_frames(void **state) {
     }
 }
 
-/* It is dark at both keys. Half way it has 25 cd, as a still lamp beside it has. */
+/* The lamp is dark at both keys. Half way it has 25 cd, as a constant lamp beside it has. */
 static void a_lamp_may_change_only_between_its_keys(void **state) {
     fixture *f = *state;
     lambert_error error;
@@ -146,7 +147,7 @@ int main(void) {
         cmocka_unit_test(a_frame_is_like_a_still),
         cmocka_unit_test(a_frame_alone_is_as_in_a_run),
         cmocka_unit_test(black_keys_leave_the_exposure_to_the_frames_between),
-        cmocka_unit_test(a_slow_change_is_smooth_and_casts_no_probes),
+        cmocka_unit_test(a_slow_change_is_smooth_and_places_no_records),
         cmocka_unit_test(sensors_follow_the_frames),
         cmocka_unit_test(a_lamp_may_change_only_between_its_keys),
     };

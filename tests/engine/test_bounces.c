@@ -131,7 +131,7 @@ static void direct_and_indirect_add_up_to_lit(void **state) {
 
 /* Light seeps through a gap into the half that the camera sees, which takes many bounces. Only
  * the sweeps differ between runs, and `patches` shows their result without further rays. */
-static snapshot seep(fixture *f, double tolerance_percent, lambert_stats *stats) {
+static snapshot solve_through_gap(fixture *f, double tolerance_percent, lambert_stats *stats) {
     load(f, "5 1 1 0 0 1\n",
          "[solver]\nquality = draft\npatch_size = 0.25\ntolerance = %g\n"
          "[room]\nmin = 0 0 0\nmax = 6 2 2\nfloor = pale\nwalls = pale\nceiling = pale\n"
@@ -148,11 +148,11 @@ static snapshot seep(fixture *f, double tolerance_percent, lambert_stats *stats)
 
 static void the_residual_bounds_what_further_sweeps_change(void **state) {
     lambert_stats tight, loose;
-    snapshot settled = seep(*state, 0.002, &tight);
+    snapshot settled = solve_through_gap(*state, 0.002, &tight);
     const double tolerances[] = {10, 3, 1, 0.2, 0.05};
     bool is_bound = true;
     for (size_t i = 0; i < COUNT_OF(tolerances); i++) {
-        snapshot early = seep(*state, tolerances[i], &loose);
+        snapshot early = solve_through_gap(*state, tolerances[i], &loose);
         double change = 0;
         for (size_t j = 0; j < early.count; j++)
             change = greater(change,

@@ -5,7 +5,7 @@
 
 #include "solution/solution.h"
 #include "tests/engine/fixture.h"
-#include "tests/engine/pieces.h"
+#include "tests/engine/scene_text.h"
 
 #define LIMIT 0.5 /* percent */
 #define FINAL "[solver]\nquality = final\n"
@@ -42,7 +42,7 @@ static points points_of(const row *rows, size_t count) {
 
 #define POINTS(...) points_of((row[]){__VA_ARGS__}, COUNT_OF(((row[]){__VA_ARGS__})))
 
-/* Holds readings against a line of cie171.txt. Returns the largest error, in percent. */
+/* Compares readings with a line of cie171.txt. Returns the largest error, in percent. */
 static double compare(const char *name, const lambert_reading *readings, double full_lux) {
     FILE *file = fopen(SOURCE_DIR "/tests/engine/cie171.txt", "r");
     assert_non_null(file);
@@ -61,7 +61,7 @@ static double compare(const char *name, const lambert_reading *readings, double 
     return worst;
 }
 
-static void conclude(const char *name, double worst) {
+static void report_worst(const char *name, double worst) {
     print_message("%s: largest error %.2f %%\n", name, worst);
     assert_true(worst <= LIMIT);
 }
@@ -95,7 +95,7 @@ static void a_floor_reflects_the_sun_5_6(void **state) {
                             "[material quad]\nreflectance = %g\n"
                             "[quad wall]\ncorner = 0 -0.1 0\nedge1 = 0 0 3\nedge2 = 4 0 0\n" BLACK,
             size / 8, scenarios[i].corner, size, size, rho);
-        conclude(scenarios[i].name, compare(scenarios[i].name, r, 1000 * rho));
+        report_worst(scenarios[i].name, compare(scenarios[i].name, r, 1000 * rho));
     }
 }
 
@@ -110,7 +110,7 @@ static void a_block_hides_part_of_a_lit_wall_5_7(void **state) {
                    "[material quad]\nreflectance = 0.6\n"
                    "[box]\nmin = 0 2.5 0\nmax = 4 2.7 1\n" BLACK,
         0.4);
-    conclude("5.7", compare("5.7", r, 600 * 0.6));
+    report_worst("5.7", compare("5.7", r, 600 * 0.6));
 }
 
 /* By symmetry, a quarter of the floor has the mean of all faces. */
@@ -132,10 +132,10 @@ static void a_cube_holds_its_light_5_8(void **state) {
                              rho),
                      COUNT);
         direct = rho == 0 ? lux : direct;
-        double share = rho == 0 ? lux : (lux - direct) * (1 - rho) / rho;
-        worst = greater(worst, 100 * fabs(share / (10000.0 / 96) - 1));
+        double fraction = rho == 0 ? lux : (lux - direct) * (1 - rho) / rho;
+        worst = greater(worst, 100 * fabs(fraction / (10000.0 / 96) - 1));
     }
-    conclude("5.8", worst);
+    report_worst("5.8", worst);
 }
 
 /* ---- Skies ---- */
@@ -175,7 +175,7 @@ static void try_skies(fixture *f, const char *name, points sensors, int sun_y,
         snprintf(line, sizeof line, "%s sky%d", name, sky);
         worst = greater(worst, compare(line, under_sky(f, sky), 100));
     }
-    conclude(name, worst);
+    report_worst(name, worst);
 }
 
 static void skies_shine_through_a_roof_5_9(void **state) {
@@ -194,7 +194,7 @@ static void skies_and_ground_shine_through_a_wall_5_11(void **state) {
         const char *const *o = openings[i];
         try_skies(*state, o[0], sensors, -1, o[2]);
         solve_room(*state, ceiling, -1, o[2]);
-        conclude(o[1], compare(o[1], read_sensors(*state), 100));
+        report_worst(o[1], compare(o[1], read_sensors(*state), 100));
     }
 }
 
@@ -253,7 +253,7 @@ static void what_enters_a_black_room_lands_in_it_5_4(void **state) {
         double caught = mean_lux(readings, count) * (double)count / (PER_METRE * PER_METRE);
         worst = greater(worst, 100 * fabs(caught / entering - 1));
     }
-    conclude("5.4", worst);
+    report_worst("5.4", worst);
 }
 
 int main(void) {

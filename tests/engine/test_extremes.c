@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "tests/engine/fixture.h"
-#include "tests/engine/pieces.h"
+#include "tests/engine/scene_text.h"
 
 #define DRAFT "[solver]\nquality = draft\n"
 #define LAMP "[light]\nposition = 0 0 2\nintensity = 100\n"
@@ -76,7 +76,7 @@ static void too_small_a_patch_size_is_refused_by_name(void **state) {
     assert_close(MEASURE(f, "0 0 0 0 0 1\n", DRAFT "[quad]\n" RUG PALE LAMP)->lux, 25, EXACT);
 }
 
-/* The peak is the device's, so this has one of its own. */
+/* The peak memory is the device's, so this test has a device of its own. */
 static void a_patch_takes_less_than_a_kibibyte(void **state) {
     fixture *f = *state;
     load(f, "0 0 1 0 0 1\n", "[solver]\nquality = normal\n" ROOM LAMP);

@@ -1,6 +1,6 @@
 /* Clear glass, against closed forms and the path tracer. */
 #include "tests/engine/fixture.h"
-#include "tests/engine/pieces.h"
+#include "tests/engine/scene_text.h"
 #include "tests/reference/reference.h"
 
 #define NORMAL "[solver]\npatch_size = 0.4\n"

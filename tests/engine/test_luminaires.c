@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "tests/engine/fixture.h"
-#include "tests/engine/pieces.h"
+#include "tests/engine/scene_text.h"
 #include "tests/luminaires.h"
 #include "tests/reference/reference.h"
 
@@ -113,8 +113,8 @@ static void cie_171_case_5_3_holds(void **state) {
         assert_close(r[i].lux, lux[i], CIE_LIMIT);
 }
 
-/* The share of the view that a rectangle takes, from one unit below its corner. */
-static double corner_share(double a, double b) {
+/* The fraction of the view that a rectangle takes, from one unit below its corner. */
+static double corner_view_factor(double a, double b) {
     return (a / hypot(1, a) * atan(b / hypot(1, a)) + b / hypot(1, b) * atan(a / hypot(1, b))) /
            (2 * PI);
 }
@@ -131,9 +131,10 @@ static void openings_are_right_up_close(void **state) {
     r = MEASURE(*state, BELOW_ORIGIN "0.5 0.125 -0.3 0 0 1\n", DRAFT DIFFUSE_AT_ORIGIN);
     for (size_t i = 0; i < 5; i++) {
         double drop = -r[i].position[2];
-        assert_close(r[i].lux, 16000 * PI * corner_share(0.5 / drop, 0.125 / drop), CIE_LIMIT);
+        assert_close(r[i].lux, 16000 * PI * corner_view_factor(0.5 / drop, 0.125 / drop),
+                     CIE_LIMIT);
     }
-    assert_close(r[5].lux, 4000 * PI * corner_share(1 / 0.3, 0.25 / 0.3), CIE_LIMIT);
+    assert_close(r[5].lux, 4000 * PI * corner_view_factor(1 / 0.3, 0.25 / 0.3), CIE_LIMIT);
 }
 
 /* From below one end, a screen hides the far half of the opening, which gives much less than half.
@@ -144,7 +145,7 @@ static void a_shadow_takes_the_light_of_the_hidden_part(void **state) {
         MEASURE(*state, "-0.5 0.125 -0.5 0 0 1\n",
                 SOLVER DIFFUSE_AT_ORIGIN
                 "[quad]\ncorner = -0.25 -1 -0.25\nedge1 = 2 0 0\nedge2 = 0 2 0\n" BLACK);
-    assert_close(r[0].lux, 4000 * PI * corner_share(1, 0.5), SAMPLED);
+    assert_close(r[0].lux, 4000 * PI * corner_view_factor(1, 0.5), SAMPLED);
 }
 
 /* ---- Rooms ---- */

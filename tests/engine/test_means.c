@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "tests/engine/fixture.h"
-#include "tests/engine/pieces.h"
+#include "tests/engine/scene_text.h"
 
 #define COARSE "[solver]\npatch_size = 0.5\n"
 #define QUICK COARSE "quality = draft\n"
@@ -38,7 +38,7 @@ static double flux_on(lambert_surface surface) {
 }
 
 /* Each face of a cube gets a sixth of a central lamp's flux, and as much again from reflections. */
-static void a_room_shares_out_its_lamp(void **state) {
+static void a_room_receives_all_of_its_lamp(void **state) {
     load(*state, NULL,
          COARSE "[room]\nmin = 0 0 0\nmax = 2 2 2\n[light]\nposition = 1 1 1\nflux = 1200\n");
     table faces = measure_by(*state, LAMBERT_BY_FACE, 6);
@@ -62,8 +62,8 @@ static void a_tiny_face_sees_an_emitter(void **state) {
     load(*state, NULL,
          COARSE "[quad speck]\ncorner = 0 0 0\nedge1 = 0.002 0 0\nedge2 = 0 0.002 0\n"
                 "[quad]\n" ROOF GLOW);
-    assert_close(measure_by(*state, LAMBERT_BY_FACE, 2).rows[0].mean_lux, 100 * PI * square_share(),
-                 1);
+    assert_close(measure_by(*state, LAMBERT_BY_FACE, 2).rows[0].mean_lux,
+                 100 * PI * square_view_factor(), 1);
 }
 
 static void light_falls_once_and_on_fronts(void **state) {
@@ -76,7 +76,7 @@ static void light_falls_once_and_on_fronts(void **state) {
     assert_close(objects.rows[2].mean_lux, 0, EXACT);
 }
 
-/* From outside, a cupboard's back beats the wall that it stands against. */
+/* From outside, a cupboard's back has coplanar priority over the wall that it stands against. */
 static void furniture_gets_no_light_through_walls(void **state) {
     load(*state, NULL,
          QUICK NOON
@@ -119,7 +119,7 @@ static void surfaces_follow_the_file(void **state) {
     assert_close(materials.rows[0].area_m2, 9, EXACT);
 }
 
-/* ---- Burial ---- */
+/* ---- Buried sensors ---- */
 
 /* A unit cube without its bottom. */
 #define HOOD                                                                                       \
@@ -176,7 +176,7 @@ static void a_room_with_outward_faces_buries_nothing(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_room_shares_out_its_lamp),
+        cmocka_unit_test(a_room_receives_all_of_its_lamp),
         cmocka_unit_test(narrow_beams_and_near_lamps_count_in_full),
         cmocka_unit_test(a_tiny_face_sees_an_emitter),
         cmocka_unit_test(light_falls_once_and_on_fronts),

@@ -2,7 +2,7 @@
 #include "image/image.h"
 #include "scene/scene.h"
 #include "tests/engine/fixture.h"
-#include "tests/engine/pieces.h"
+#include "tests/engine/scene_text.h"
 
 #define QUICK "[solver]\nquality = draft\npatch_size = 1\n"
 

@@ -4,15 +4,15 @@
 #include "tests/engine/rooms.h"
 #include "tests/reference/reference.h"
 
-/* Those of the cases. They also keep the annex below 0.01 % of the mean reading. */
+/* The limits of tests/cases. They also keep the annex below 0.01 % of the mean reading. */
 static const case_limits LIMITS = {.lux_mean = 1, .lux_worst = 3};
 
-typedef struct trial {
+typedef struct room_case {
     uint64_t seed;
     unsigned lights;
-} trial;
+} room_case;
 
-static const lambert_reading *measure_room(fixture *f, trial room, unsigned forms) {
+static const lambert_reading *measure_room(fixture *f, room_case room, unsigned forms) {
     room_write(room.seed, room.lights, forms, true);
     load_file(f, "room.ini", NULL);
     solve(f, LAMBERT_FOCUS_SENSORS);
@@ -59,7 +59,7 @@ static void the_light_is_right_in_every_form(void **state) {
                     {"flipped and doubled", FORM_FLIPPED | FORM_DOUBLED},
                     {"all at once", FORM_ALL}};
     fixture *f = *state;
-    const trial *room = f->subject;
+    const room_case *room = f->subject;
     double lux[ROOM_SENSORS] = {0};
     add_readings(lux, measure_room(f, *room, 0));
     bool all_agree = agree("plain", lux, f->readings);
@@ -71,14 +71,14 @@ static void the_light_is_right_in_every_form(void **state) {
 
 static void light_adds_up(void **state) {
     fixture *f = *state;
-    trial room = *(const trial *)f->subject;
+    room_case room = *(const room_case *)f->subject;
     double sum[ROOM_SENSORS] = {0};
     for (unsigned light = 1; light & room.lights; light <<= 1)
-        add_readings(sum, measure_room(f, (trial){room.seed, light}, 0));
+        add_readings(sum, measure_room(f, (room_case){room.seed, light}, 0));
     assert_true(agree("all lights", sum, measure_room(f, room, 0)));
 }
 
-static double picture_level(fixture *f, trial room, bool in_annex, const char *quality) {
+static double picture_level(fixture *f, room_case room, bool in_annex, const char *quality) {
     room_write(room.seed, room.lights, FORM_ALL, in_annex);
     load_file(f, "room.ini", SETTINGS(quality));
     solve(f, LAMBERT_FOCUS_CAMERAS);
@@ -87,19 +87,19 @@ static double picture_level(fixture *f, trial room, bool in_annex, const char *q
 
 static void a_picture_of_the_annex_is_dark(void **state) {
     fixture *f = *state;
-    const trial *room = f->subject;
+    const room_case *room = f->subject;
     double lit = picture_level(f, *room, false, "solver.quality=draft");
     assert_near(picture_level(f, *room, true, "solver.quality=final") / lit, 0, 1e-4);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST_WITH("lamps", the_light_is_right_in_every_form, (&(trial){1, LIGHT_LAMPS})),
-        TEST_WITH("panels", the_light_is_right_in_every_form, (&(trial){2, LIGHT_PANELS})),
-        TEST_WITH("sun", the_light_is_right_in_every_form, (&(trial){3, LIGHT_SUN})),
-        TEST_WITH("sky", the_light_is_right_in_every_form, (&(trial){4, LIGHT_SKY})),
-        TEST_WITH("light adds up", light_adds_up, (&(trial){5, LIGHT_ALL})),
-        TEST_WITH("dark picture", a_picture_of_the_annex_is_dark, (&(trial){6, LIGHT_ALL})),
+        TEST_WITH("lamps", the_light_is_right_in_every_form, (&(room_case){1, LIGHT_LAMPS})),
+        TEST_WITH("panels", the_light_is_right_in_every_form, (&(room_case){2, LIGHT_PANELS})),
+        TEST_WITH("sun", the_light_is_right_in_every_form, (&(room_case){3, LIGHT_SUN})),
+        TEST_WITH("sky", the_light_is_right_in_every_form, (&(room_case){4, LIGHT_SKY})),
+        TEST_WITH("light adds up", light_adds_up, (&(room_case){5, LIGHT_ALL})),
+        TEST_WITH("dark picture", a_picture_of_the_annex_is_dark, (&(room_case){6, LIGHT_ALL})),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "tests/engine/fixture.h"
-#include "tests/engine/pieces.h"
+#include "tests/engine/scene_text.h"
 
 static vec3 vector(const double components[3]) {
     return (vec3){components[0], components[1], components[2]};
@@ -158,7 +158,7 @@ static void many_lamps_give_their_sum(void **state) {
 }
 
 /* The lamps' middles are all in view from the first sensor, and all hidden from the second. */
-static void a_crowd_of_lamps_casts_half_shadows(void **state) {
+static void many_lamps_cast_penumbras(void **state) {
     double hidden = (PI / 3 - sqrt(3) / 4) / PI;
     const lambert_reading *r =
         MEASURE(*state, "1.01 0 0 0 0 1\n0.97 0 0 0 0 1\n",
@@ -168,7 +168,7 @@ static void a_crowd_of_lamps_casts_half_shadows(void **state) {
     assert_close(r[1].lux, 100 * hidden, 2 * SAMPLED);
 }
 
-static void spots_too_many_to_sum_are_drawn(void **state) {
+static void spots_too_many_to_enumerate_are_sampled(void **state) {
     const lambert_reading *r =
         MEASURE(*state, "0.37 0.21 0 0 0 1\n",
                 SOLVER "[quad]\n" FLOOR BLACK "[light]\nposition = -5 -5 2\nintensity = 1\n"
@@ -187,7 +187,7 @@ static void spots_too_many_to_sum_are_drawn(void **state) {
 
 #define UNIT_PLATE "[quad]\ncorner = 0 0 0\nedge1 = 1 0 0\nedge2 = 0 1 0\n"
 
-/* Lambert's contour integral: the share of a sensor's view that the unit plate fills. */
+/* Lambert's contour integral: the fraction of a sensor's view that the unit plate fills. */
 static double plate_factor(const lambert_reading *sensor) {
     const vec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}};
     double sum = 0;
@@ -224,11 +224,11 @@ static void check_plates(fixture *f, vec3 corner, vec3 edge1, vec3 edge2, double
 }
 
 /* The view factors between unit squares are those of any textbook on heat transfer. */
-static void parallel_plates_exchange_their_share(void **state) {
+static void parallel_plates_match_their_view_factor(void **state) {
     check_plates(*state, (vec3){0, 0, 1}, (vec3){0, 1, 0}, (vec3){1, 0, 0}, 0.19982);
 }
 
-static void perpendicular_plates_exchange_their_share(void **state) {
+static void perpendicular_plates_match_their_view_factor(void **state) {
     check_plates(*state, (vec3){0, 0, 0}, (vec3){0, 1, 0}, (vec3){0, 0, 1}, 0.20004);
 }
 
@@ -279,10 +279,10 @@ int main(void) {
         cmocka_unit_test(a_sliver_of_the_sun_is_not_missed),
         cmocka_unit_test(a_radius_takes_no_light_through_a_ceiling),
         cmocka_unit_test(many_lamps_give_their_sum),
-        cmocka_unit_test(a_crowd_of_lamps_casts_half_shadows),
-        cmocka_unit_test(spots_too_many_to_sum_are_drawn),
-        cmocka_unit_test(parallel_plates_exchange_their_share),
-        cmocka_unit_test(perpendicular_plates_exchange_their_share),
+        cmocka_unit_test(many_lamps_cast_penumbras),
+        cmocka_unit_test(spots_too_many_to_enumerate_are_sampled),
+        cmocka_unit_test(parallel_plates_match_their_view_factor),
+        cmocka_unit_test(perpendicular_plates_match_their_view_factor),
         cmocka_unit_test(the_sun_follows_the_cosine_and_sets),
         cmocka_unit_test(an_upright_sensor_sees_half_sky_and_half_ground),
         cmocka_unit_test(an_overcast_sky_is_brightest_overhead),

@@ -1,6 +1,6 @@
 /* What fronts and backs do, and what holds where faces, lamps and sensors coincide. */
 #include "tests/engine/fixture.h"
-#include "tests/engine/pieces.h"
+#include "tests/engine/scene_text.h"
 
 #define CEILING "corner = -5 -5 1\nedge1 = 0 10 0\nedge2 = 10 0 0\n"
 #define FLIPPED_CEILING "corner = -5 -5 1\nedge1 = 10 0 0\nedge2 = 0 10 0\n"
@@ -20,7 +20,7 @@ static void a_back_reflects_like_a_front(void **state) {
 static void each_side_has_its_own_light(void **state) {
     const lambert_reading *r = MEASURE(*state, "0 0 1 0 0 -1\n0 0 -1 0 0 1\n0 0 -0.001 0 0 1\n",
                                        SOLVER NOON "[quad]\n" RUG PALE);
-    assert_close(r[0].lux, 800 * square_share(), SAMPLED);
+    assert_close(r[0].lux, 800 * square_view_factor(), SAMPLED);
     assert_close(r[1].lux, 0, EXACT);
     assert_close(r[2].lux, 0, EXACT);
 }
@@ -33,19 +33,19 @@ static void a_rug_lies_on_the_floor_in_either_order(void **state) {
 static void a_rug_reflects_up_to_its_edges(void **state) {
     const lambert_reading *r = MEASURE(*state, "0 0 1 0 0 -1\n",
                                        SOLVER NOON "[quad a]\n" FLOOR BLACK "[quad b]\n" RUG PALE);
-    assert_close(r[0].lux, 800 * square_share(), SAMPLED);
+    assert_close(r[0].lux, 800 * square_view_factor(), SAMPLED);
 }
 
-static void a_front_beats_a_back_and_then_an_emitter_wins(void **state) {
+static void coplanar_priority_goes_to_fronts_and_then_emitters(void **state) {
     assert_shown(*state, "[quad a]\n" FLIPPED_RUG GLOW "[quad b]\n" FLOOR DARK, 200 / PI);
     assert_shown(*state, "[quad a]\n" RUG PALE "[quad b]\n" FLOOR GLOW, 100);
 }
 
-/* The shares of the glowing roof's light that arrive 1 m below it and 1 m above it. */
+/* The fractions of the glowing roof's light that arrive 1 m below it and 1 m above it. */
 static void assert_emitted(fixture *f, const char *faces, double below, double above) {
     const lambert_reading *r = MEASURE(f, "0 0 0 0 0 1\n0 0 2 0 0 -1\n", SOLVER "%s", faces);
-    assert_close(r[0].lux, below * 100 * PI * square_share(), SAMPLED);
-    assert_close(r[1].lux, above * 100 * PI * square_share(), SAMPLED);
+    assert_close(r[0].lux, below * 100 * PI * square_view_factor(), SAMPLED);
+    assert_close(r[1].lux, above * 100 * PI * square_view_factor(), SAMPLED);
 }
 
 static void only_fronts_emit(void **state) {
@@ -81,7 +81,7 @@ static void a_sensor_on_an_emitter_does_not_see_it(void **state) {
     const lambert_reading *r =
         MEASURE(*state, "0 0 0 0 0 1\n",
                 SOLVER "[quad a]\n" ROOF GLOW "[quad b]\n" RUG "material = glow\n");
-    assert_close(r[0].lux, 100 * PI * square_share(), SAMPLED);
+    assert_close(r[0].lux, 100 * PI * square_view_factor(), SAMPLED);
 }
 
 static void a_lamp_on_a_face_is_not_shaded_by_it(void **state) {
@@ -92,7 +92,8 @@ static void a_lamp_on_a_face_is_not_shaded_by_it(void **state) {
     assert_close(r[1].lux, 100 / pow(401, 1.5), EXACT);
 }
 
-/* Half of its light goes up through the ceiling, which must not catch it and send it down. */
+/* Half of the lamp's light goes up through the ceiling, which must not catch it and send it
+ * down. */
 static void a_lamp_on_a_face_does_not_light_it(void **state) {
     const lambert_reading *r =
         MEASURE(*state, "0 0 0 0 0 1\n",
@@ -122,7 +123,7 @@ int main(void) {
         cmocka_unit_test(each_side_has_its_own_light),
         cmocka_unit_test(a_rug_lies_on_the_floor_in_either_order),
         cmocka_unit_test(a_rug_reflects_up_to_its_edges),
-        cmocka_unit_test(a_front_beats_a_back_and_then_an_emitter_wins),
+        cmocka_unit_test(coplanar_priority_goes_to_fronts_and_then_emitters),
         cmocka_unit_test(only_fronts_emit),
         cmocka_unit_test(a_panel_shines_from_the_plane_of_the_ceiling),
         cmocka_unit_test(doubled_emitters_count_once),

@@ -1,6 +1,6 @@
-/* Textures, cut-outs and emission maps in the light and in the picture. */
+/* Textures, alpha masks and emission maps in the light and in the picture. */
 #include "tests/engine/fixture.h"
-#include "tests/engine/pieces.h"
+#include "tests/engine/scene_text.h"
 #include "tests/images.h"
 #include "tests/reference/reference.h"
 
@@ -20,7 +20,7 @@ static void write_file(const char *path, const char *text) {
     assert_ok(lambert_write_file(path, text, strlen(text), &error));
 }
 
-/* The roof of pieces.h as the model "roof.obj". */
+/* The roof of scene_text.h as the model "roof.obj". */
 static void write_roof(const char *material) {
     write_file("roof.mtl", material);
     write_file("roof.obj", "mtllib roof.mtl\nv -1 -1 1\nv -1 1 1\nv 1 1 1\nv 1 -1 1\n"
@@ -51,12 +51,13 @@ static void a_distant_checker_shows_no_moire(void **state) {
     assert_every_pixel(*state, 250 / PI, 6);
 }
 
-static void a_half_open_cut_out_passes_half_of_every_light(void **state) {
+static void a_half_open_alpha_mask_passes_half_of_every_light(void **state) {
     write_checker("a.png", 1, 0x00000080, 0);
     const double open = 127.0 / 255;
     static const char *const sources[] = {NOON, "[light]\nposition = 0 0 2\nintensity = 4000\n",
                                           "[sky]\nmodel = uniform\nilluminance = 1000\n"};
-    const double expected[] = {1000 * open, 1000 * open, 1000 * (1 - square_share() * (1 - open))};
+    const double expected[] = {1000 * open, 1000 * open,
+                               1000 * (1 - square_view_factor() * (1 - open))};
     for (size_t i = 0; i < COUNT_OF(sources); i++)
         assert_close(
             MEASURE(*state, "0 0 0 0 0 1\n", SOLVER "%s[quad]\n" ROOF TEXTURED, sources[i])->lux,
@@ -64,7 +65,7 @@ static void a_half_open_cut_out_passes_half_of_every_light(void **state) {
 }
 
 /* The roof casts its shadow on the floor, and the camera sees it from below the roof. */
-static void a_veil_casts_an_even_shadow(void **state) {
+static void partial_alpha_casts_an_even_shadow(void **state) {
     write_checker("a.png", 1, 0x00000080, 0);
     load(*state, "0 0 1 0 0 1\n",
          NORMAL NOON OVERVIEW "[quad a]\n" FLOOR PALE "[quad b]\n" ROOF TEXTURED);
@@ -122,8 +123,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_checker_in_a_furnace_counts_as_its_mean),
         cmocka_unit_test(a_distant_checker_shows_no_moire),
-        cmocka_unit_test(a_half_open_cut_out_passes_half_of_every_light),
-        cmocka_unit_test(a_veil_casts_an_even_shadow),
+        cmocka_unit_test(a_half_open_alpha_mask_passes_half_of_every_light),
+        cmocka_unit_test(partial_alpha_casts_an_even_shadow),
         cmocka_unit_test(a_decal_shows_the_floor_through_its_holes),
         cmocka_unit_test(a_speck_of_an_emission_map_is_found),
         cmocka_unit_test(a_room_with_every_kind_of_map_is_as_traced),

@@ -2,7 +2,7 @@
 
 __kernel void expose_trace(GEOMETRY_ARGS, INPUT(ray, rays), INPUT(float, limits),
                            OUTPUT(uint, triangles), OUTPUT(float, distances),
-                           OUTPUT(uint, blockings), uint count) {
+                           OUTPUT(uint, occluded), uint count) {
     uint i = get_global_id(0);
     if (i >= count)
         return;
@@ -11,32 +11,32 @@ __kernel void expose_trace(GEOMETRY_ARGS, INPUT(ray, rays), INPUT(float, limits)
     hit nearest = trace(&w, origin, direction, limits[i]);
     triangles[i] = nearest.triangle;
     distances[i] = nearest.distance;
-    blockings[i] = blocked(&w, origin, direction, limits[i]);
+    occluded[i] = blocked(&w, origin, direction, limits[i]);
 }
 
-__kernel void expose_emitter_chance(INPUT(light_node, emitter_tree), INPUT(emitter, emitters),
-                                    INPUT(uint, emitter_leaves), oriented_point at,
-                                    OUTPUT(float, chances), uint count) {
+__kernel void expose_emitter_probability(INPUT(light_node, emitter_tree), INPUT(emitter, emitters),
+                                         INPUT(uint, emitter_leaves), oriented_point at,
+                                         OUTPUT(float, probabilities), uint count) {
     uint i = get_global_id(0);
     world w = {.emitter_tree = emitter_tree};
     shading_point s = shading_point_of(at);
     if (i < count)
-        chances[i] = emitter_probability(&w, &s, emitter_leaves[emitters[i].triangle]);
+        probabilities[i] = emitter_probability(&w, &s, emitter_leaves[emitters[i].triangle]);
 }
 
 /* Draws with evenly spaced numbers. */
 __kernel void expose_draw_light(INPUT(light_node, tree), oriented_point at, OUTPUT(uint, lights),
-                                OUTPUT(float, chances), uint count) {
+                                OUTPUT(float, probabilities), uint count) {
     uint i = get_global_id(0);
     if (i >= count)
         return;
     shading_point s = shading_point_of(at);
-    float u = (i + 0.5F) / count, chance;
-    lights[i] = draw_light(tree, 0, &s, true, &u, &chance);
-    chances[i] = chance;
+    float u = (i + 0.5F) / count, probability;
+    lights[i] = draw_light(tree, 0, &s, true, &u, &probability);
+    probabilities[i] = probability;
 }
 
-/* The weight goes into the fourth lane. */
+/* The weight goes into the fourth component. */
 __kernel void expose_draw_direction(INPUT(portal_set, portals), oriented_point at, uint flags,
                                     uint seed, OUTPUT(float4, directions), uint count) {
     uint i = get_global_id(0);

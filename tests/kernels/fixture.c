@@ -97,10 +97,11 @@ simulation *upload_triangles(fixture *f, const vec3 *corners, size_t triangle_co
     return upload_scene(f, scene);
 }
 
-vec3 *roll_soup(fixture *f, dice *d, size_t triangle_count, double size) {
+vec3 *random_triangles(fixture *f, rng *d, size_t triangle_count, double size) {
     vec3 *corners = ARRAY(f, vec3, 3 * triangle_count);
     for (size_t i = 0; i < 3 * triangle_count; i++)
-        corners[i] = i % 3 ? vec_add(corners[i - i % 3], roll_point(d, size)) : roll_point(d, 1);
+        corners[i] =
+            i % 3 ? vec_add(corners[i - i % 3], random_point(d, size)) : random_point(d, 1);
     return corners;
 }
 

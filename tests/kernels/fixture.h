@@ -4,7 +4,7 @@
 #define TESTS_KERNELS_FIXTURE_H
 
 #include "sim/solve.h"
-#include "tests/kernels/dice.h"
+#include "tests/kernels/random.h"
 #include "tests/test.h"
 
 typedef struct fixture {
@@ -39,11 +39,11 @@ simulation *upload_file(fixture *f, const char *path);
 simulation *upload_triangles(fixture *f, const vec3 *corners, size_t triangle_count);
 
 /* Three corners a triangle, scattered about the origin, each within `size` of its first corner. */
-vec3 *roll_soup(fixture *f, dice *d, size_t triangle_count, double size);
+vec3 *random_triangles(fixture *f, rng *d, size_t triangle_count, double size);
 
-/* Zeroed, on the host. */
+/* A zeroed array on the host. */
 #define ARRAY(f, type, count) ((type *)fixture_array(f, count, sizeof(type)))
-/* On the device, from `data` or zeroed. */
+/* A buffer on the device, copied from `data` or zeroed. */
 #define UPLOAD(f, type, count, data) fixture_upload(f, #type, sizeof(type), count, data)
 #define DOWNLOAD(f, type, count, buffer) ((type *)fixture_download(f, buffer, count, sizeof(type)))
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Undoes the interleave of sim/kernels/links.cl, in place. */
-static void untangle_tile(uint *tile) {
+static void deinterleave_tile(uint *tile) {
     uint stored[LINKS_PER_ROW / 4][TILE_ROWS][4];
     memcpy(stored, tile, sizeof stored);
     for (size_t row = 0; row < TILE_ROWS; row++)
@@ -21,6 +21,6 @@ lambert_status matrix_read(const transport *t, arena *memory, uint **links, lamb
     }
     if (device_is_gpu(t->memory.device.device))
         for (size_t first = 0; first < total; first += TILE_ROWS * LINKS_PER_ROW)
-            untangle_tile(*links + first);
+            deinterleave_tile(*links + first);
     return LAMBERT_OK;
 }

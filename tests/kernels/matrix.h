@@ -4,8 +4,8 @@
 
 #include "sim/transport/transport.h"
 
-/* LINKS_PER_ROW nodes of the pyramid for each patch, row after row, however the device stores them.
- */
+/* LINKS_PER_ROW nodes of the cluster hierarchy for each patch, row after row, however the device
+ * stores them. */
 lambert_status matrix_read(const transport *t, arena *memory, uint **links, lambert_error *error);
 
 #endif

@@ -4,18 +4,18 @@
 
 #include "tests/kernels/fixture.h"
 
-typedef struct volley {
+typedef struct ray_batch {
     size_t count;
     ray *rays;
     float *limits; /* infinite at first */
 
-    /* What volley_fire finds */
+    /* What ray_batch_trace finds */
     const uint *triangles;
     const float *distances;
-    const uint *blockings; /* by the any-hit traversal */
-} volley;
+    const uint *occluded; /* by the any-hit traversal */
+} ray_batch;
 
-volley volley_of(fixture *f, size_t count);
-void volley_fire(fixture *f, volley *v);
+ray_batch ray_batch_create(fixture *f, size_t count);
+void ray_batch_trace(fixture *f, ray_batch *v);
 
 #endif

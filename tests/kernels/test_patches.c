@@ -72,7 +72,7 @@ static unsigned place_of(vec3 p, wall w) {
     return p.x < w.start + p.y * w.slant_y + p.z * w.slant_z ? LEFT : RIGHT;
 }
 
-/* For each node of the pyramid, the places of all its sample points. */
+/* For each node of the cluster hierarchy, the places of all its sample points. */
 static const unsigned *find_places(fixture *f, wall w) {
     const transport *s = &f->simulation.transport;
     const patch *patches = read_patches(f);

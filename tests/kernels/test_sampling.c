@@ -60,13 +60,13 @@ static void every_aligned_run_of_the_lattice_is_even(void **state) {
         }
 }
 
-/* Boxes from slits to rooms. Those past `count` have no weight. */
-static portal_set roll_aims(dice *d, int count) {
+/* Portals in sizes from slits to rooms. Portals past `count` have no weight. */
+static portal_set random_portals(rng *d, int count) {
     portal_set portals;
     for (int i = 0; i < PORTAL_COUNT; i++) {
-        portals.weight.s[i] = i < count ? (float)roll(d, 0.1, 1) : 0;
+        portals.weight.s[i] = i < count ? (float)random_uniform(d, 0.1, 1) : 0;
         for (int axis = 0; axis < 3; axis++) {
-            double centre = roll(d, -2, 2), reach = pow(10, roll(d, -2, 0.3));
+            double centre = random_uniform(d, -2, 2), reach = pow(10, random_uniform(d, -2, 0.3));
             portals.low[axis].s[i] = (float)(centre - reach);
             portals.high[axis].s[i] = (float)(centre + reach);
         }
@@ -98,37 +98,38 @@ static void assert_integrals(fixture *f, const portal_set *portals, oriented_poi
     assert_near(vec_length(vec_step(linear, unpack(at.normal), -2 * PI / 3)), 0, 2e-3 * PI);
 }
 
-static oriented_point roll_receiver(dice *d, vec3 position) {
-    xyz normal = pack(roll_direction(d));
+static oriented_point random_receiver(rng *d, vec3 position) {
+    xyz normal = pack(random_direction(d));
     return (oriented_point){pack(position), normal, normal};
 }
 
 static void cosine_directions_integrate_to_pi(void **state) {
     static const xyz poles[] = {{0, 0, 1}, {0, 0, -1}, {1, 0, 0}, {0, -1, 0}};
-    dice d = 1;
-    portal_set portals = roll_aims(&d, PORTAL_COUNT);
+    rng d = 1;
+    portal_set portals = random_portals(&d, PORTAL_COUNT);
     for (uint i = 0; i < COUNT_OF(poles); i++) {
         assert_integrals(*state, &portals, (oriented_point){{0, 0, 0}, poles[i], poles[i]}, 0, i);
-        assert_integrals(*state, &portals, roll_receiver(&d, (vec3){0, 0, 0}), 0, i);
+        assert_integrals(*state, &portals, random_receiver(&d, (vec3){0, 0, 0}), 0, i);
     }
 }
 
-static void aimed_directions_integrate_to_pi(void **state) {
-    dice d = 2;
+static void guided_directions_integrate_to_pi(void **state) {
+    rng d = 2;
     for (int count = 0; count <= PORTAL_COUNT; count++) {
-        portal_set portals = roll_aims(&d, count);
-        assert_integrals(*state, &portals, roll_receiver(&d, roll_point(&d, 3)), GATHER_GUIDED, 1);
+        portal_set portals = random_portals(&d, count);
+        assert_integrals(*state, &portals, random_receiver(&d, random_point(&d, 3)), GATHER_GUIDED,
+                         1);
     }
 }
 
-static void aimed_directions_integrate_to_pi_from_within_a_box(void **state) {
-    dice d = 3;
+static void guided_directions_integrate_to_pi_from_within_a_portal(void **state) {
+    rng d = 3;
     for (int count = 1; count <= PORTAL_COUNT; count++) {
-        portal_set portals = roll_aims(&d, count);
+        portal_set portals = random_portals(&d, count);
         double within[3];
         for (int axis = 0; axis < 3; axis++)
-            within[axis] = roll(&d, portals.low[axis].s[0], portals.high[axis].s[0]);
-        oriented_point at = roll_receiver(&d, (vec3){within[0], within[1], within[2]});
+            within[axis] = random_uniform(&d, portals.low[axis].s[0], portals.high[axis].s[0]);
+        oriented_point at = random_receiver(&d, (vec3){within[0], within[1], within[2]});
         assert_integrals(*state, &portals, at, GATHER_GUIDED, 2);
     }
 }
@@ -139,8 +140,8 @@ int main(void) {
         kernel_test(the_lattice_is_a_shifted_one_of_rank_one),
         kernel_test(every_aligned_run_of_the_lattice_is_even),
         kernel_test(cosine_directions_integrate_to_pi),
-        kernel_test(aimed_directions_integrate_to_pi),
-        kernel_test(aimed_directions_integrate_to_pi_from_within_a_box),
+        kernel_test(guided_directions_integrate_to_pi),
+        kernel_test(guided_directions_integrate_to_pi_from_within_a_portal),
     };
     return RUN_KERNEL_TESTS(tests);
 }

@@ -7,7 +7,7 @@
 #include "tests/kernels/fixture.h"
 #include "tests/kernels/matrix.h"
 
-/* Of a few sums of a hundred positive floats. */
+/* The relative error of a few sums of a hundred positive floats. */
 #define ROUNDING 2e-6
 
 /* A hall that a lamp lights at one end. Light reaches the other end only through a gap over a wall,
@@ -40,8 +40,8 @@ typedef struct host_system {
     double *areas_m2; /* by node */
 } host_system;
 
-static vec3 color_of(float4 lanes) {
-    return (vec3){lanes.x, lanes.y, lanes.z};
+static vec3 color_of(float4 channels) {
+    return (vec3){channels.x, channels.y, channels.z};
 }
 
 static host_system read_system(fixture *f) {
@@ -63,13 +63,13 @@ static host_system read_system(fixture *f) {
 }
 
 /* Straight from the patches and their ancestors, not from the kernel's lists of members. */
-static void sum_clusters(const host_system *h, vec3 *pyramid) {
+static void sum_clusters(const host_system *h, vec3 *nodes) {
     for (size_t node = h->patch_count; node < h->node_count; node++)
-        pyramid[node] = (vec3){0, 0, 0};
+        nodes[node] = (vec3){0, 0, 0};
     for (size_t i = 0; i < h->patch_count; i++)
         for (uint node = h->parent_links[i].parent; node != NONE;
              node = h->parent_links[node].parent)
-            pyramid[node] = vec_step(pyramid[node], pyramid[i], h->areas_m2[i] / h->areas_m2[node]);
+            nodes[node] = vec_step(nodes[node], nodes[i], h->areas_m2[i] / h->areas_m2[node]);
 }
 
 static vec3 reflect(const host_system *h, size_t i, vec3 gathered) {
@@ -113,10 +113,10 @@ static const vec3 *solve_exactly(fixture *f, const host_system *h) {
 }
 
 static vec3 *read_colors(fixture *f, const device_buffer *buffer, size_t count) {
-    const float4 *lanes = DOWNLOAD(f, float4, count, buffer);
+    const float4 *channels = DOWNLOAD(f, float4, count, buffer);
     vec3 *colors = ARRAY(f, vec3, count);
     for (size_t i = 0; i < count; i++)
-        colors[i] = color_of(lanes[i]);
+        colors[i] = color_of(channels[i]);
     return colors;
 }
 
@@ -139,18 +139,18 @@ static void clusters_hold_the_mean_of_their_patches(void **state) {
     const transport *s = solve_hall(f, "0.5", 0.1);
     assert_true(s->level_count >= 3);
     host_system h = read_system(f);
-    dice d = 1;
+    rng d = 1;
     float4 *values = ARRAY(f, float4, h.node_count);
     vec3 *expected = ARRAY(f, vec3, h.node_count);
     for (size_t i = 0; i < h.node_count - 1; i++) {
-        xyz value = pack(vec_add(roll_point(&d, 1), (vec3){1, 2, 3}));
+        xyz value = pack(vec_add(random_point(&d, 1), (vec3){1, 2, 3}));
         values[i] = (float4){value.x, value.y, value.z, 0};
         expected[i] = unpack(value);
     }
-    device_buffer *pyramid = UPLOAD(f, float4, h.node_count, values);
-    assert_stage(f, clusters_sum(&f->job, s, pyramid));
+    device_buffer *nodes = UPLOAD(f, float4, h.node_count, values);
+    assert_stage(f, clusters_sum(&f->job, s, nodes));
     sum_clusters(&h, expected);
-    assert_near(largest_error(read_colors(f, pyramid, h.node_count), expected, h.node_count), 0,
+    assert_near(largest_error(read_colors(f, nodes, h.node_count), expected, h.node_count), 0,
                 ROUNDING);
 }
 
@@ -169,8 +169,8 @@ static void exact_passes_add_one_bounce_each(void **state) {
     }
 }
 
-/* Three, so that each buffer is both read and written. A value is rounded to 8 bits at the start,
- * in each level of clusters and in each sweep. */
+/* Three sweeps, so that each buffer is both read and written. A value is rounded to 8 bits at the
+ * start, in each level of clusters and in each sweep. */
 static void each_sweep_adds_one_bounce(void **state) {
     fixture *f = *state;
     const transport *s = solve_hall(f, "0.8 0.6 0.3", 0.15);

@@ -1,4 +1,5 @@
-/* Any number of threads on the host gives the same bytes, in jobs large enough to be shared out. */
+/* Any number of threads on the host gives the same bytes, in jobs large enough to run in
+ * parallel. */
 #include "base/threads.h"
 #include "image/formats.h"
 #include "sim/transport/patches.h"
@@ -16,7 +17,7 @@ static const char SCENE[] =
     "[camera]\nposition = 0.2 0.3 0.5\ntarget = 3 2 1\n" /* and the first ball twice: */
     BALL("a", "2 1 1") BALL("b", "2 1 1") BALL("c", "3 2 0.1") BALL("d", "1 2 1.5");
 
-/* Of all that the links are cast from. */
+/* Returns a digest of everything that the links depend on. */
 static digest build_patches(fixture *f, int threads) {
     lambert_error error;
     omp_set_num_threads(threads);
@@ -48,9 +49,9 @@ static void picture_files_are_the_same(void **state) {
     fixture *f = *state;
     lambert_image image = {.width = 500, .height = 400};
     image.pixels = ARRAY(f, float, 3 * image.width * image.height);
-    dice d = 1;
+    rng d = 1;
     for (size_t i = 0; i < 3 * image.width * image.height; i++)
-        image.pixels[i] = (float)roll(&d, 0, (double)i);
+        image.pixels[i] = (float)random_uniform(&d, 0, (double)i);
     image_encoder *const encoders[] = {encode_png, encode_exr};
     for (size_t i = 0; i < COUNT_OF(encoders); i++) {
         lambert_error error;

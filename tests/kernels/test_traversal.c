@@ -6,7 +6,7 @@
 
 enum { RAYS = 40000 };
 
-/* What single precision may move a hit by, as a share of the distances involved. */
+/* What single precision may move a hit by, as a fraction of the distances involved. */
 #define ROUNDING 2e-6
 
 /* Where a ray meets a triangle's plane, in double precision. Lengths are the ray's own. */
@@ -47,7 +47,7 @@ static bool may_miss(crossing c, crossing instead) {
 }
 
 /* Returns whether the ray hit anything. */
-static bool check_ray(const mesh *m, const oracle *embree, const volley *v, size_t i) {
+static bool check_ray(const mesh *m, const oracle *embree, const ray_batch *v, size_t i) {
     ray r = v->rays[i];
     oracle_hit found;
     oracle_ray query = {unpack(r.origin), unpack(r.direction), v->limits[i]};
@@ -61,36 +61,36 @@ static bool check_ray(const mesh *m, const oracle *embree, const volley *v, size
                  a.distance, (int)theirs, b.distance);
     if (ours != NONE)
         assert_near(v->distances[i], a.distance, a.slack);
-    assert_int_equal(v->blockings[i], ours != NONE);
+    assert_int_equal(v->occluded[i], ours != NONE);
     return ours != NONE;
 }
 
 /* Directions of any length. A quarter run along a plane or an axis, with zeros of both signs. */
-static vec3 roll_awkward_direction(dice *d) {
-    vec3 direction = roll_direction(d);
-    uint64_t dropped = roll_bits(d) % 28;
+static vec3 random_edge_case_direction(rng *d) {
+    vec3 direction = random_direction(d);
+    uint64_t dropped = random_bits(d) % 28;
     if (dropped < 7)
         direction = (vec3){direction.x * !(dropped & 1), direction.y * !(dropped & 2),
                            direction.z * !(dropped & 4)};
-    return vec_scale(direction, pow(10, roll(d, -2, 2)));
+    return vec_scale(direction, pow(10, random_uniform(d, -2, 2)));
 }
 
 /* Fires rays from in and around the mesh, half of them with a limit. Returns how many hit. */
-static size_t check_against_embree(fixture *f, dice *d) {
+static size_t check_against_embree(fixture *f, rng *d) {
     const mesh *m = &f->simulation.geometry.mesh;
     vec3 *corners = ARRAY(f, vec3, 3 * m->count + 1); /* an empty mesh leaves the origin */
     for (size_t i = 0; i < 3 * m->count; i++)
         corners[i] = mesh_corner(m, i / 3, (int)(i % 3));
 
-    volley v = volley_of(f, RAYS);
+    ray_batch v = ray_batch_create(f, RAYS);
     for (size_t i = 0; i < RAYS; i++) {
-        vec3 near = corners[(size_t)roll(d, 0, 3 * (double)m->count)];
-        vec3 origin = vec_add(near, roll_point(d, 1)), direction = roll_awkward_direction(d);
+        vec3 near = corners[(size_t)random_uniform(d, 0, 3 * (double)m->count)];
+        vec3 origin = vec_add(near, random_point(d, 1)), direction = random_edge_case_direction(d);
         v.rays[i] = (ray){pack(origin), pack(direction)};
         if (i % 2)
-            v.limits[i] = (float)(roll(d, 0, 2) / vec_length(direction));
+            v.limits[i] = (float)(random_uniform(d, 0, 2) / vec_length(direction));
     }
-    volley_fire(f, &v);
+    ray_batch_trace(f, &v);
 
     lambert_error error;
     oracle embree;
@@ -103,34 +103,35 @@ static size_t check_against_embree(fixture *f, dice *d) {
 }
 
 static void nothing_is_hit_in_an_empty_scene(void **state) {
-    dice d = 1;
+    rng d = 1;
     upload_triangles(*state, NULL, 0);
     assert_int_equal(check_against_embree(*state, &d), 0);
 }
 
 /* The counts lie about a full leaf and a full node. */
-static void soups_agree(void **state) {
+static void triangle_soups_agree(void **state) {
     static const size_t counts[] = {1, 2, 4, 5, 32, 33, 1000, 20000};
-    dice d = 2;
+    rng d = 2;
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         double size = 1 / cbrt((double)counts[i]);
-        upload_triangles(*state, roll_soup(*state, &d, counts[i], size), counts[i]);
+        upload_triangles(*state, random_triangles(*state, &d, counts[i], size), counts[i]);
         assert_in_range(check_against_embree(*state, &d), 50, RAYS - 50);
     }
 }
 
 /* Every box overlaps every other, so the stack fills. */
 static void large_tangled_triangles_agree(void **state) {
-    dice d = 3;
-    upload_triangles(*state, roll_soup(*state, &d, 600, 2), 600);
+    rng d = 3;
+    upload_triangles(*state, random_triangles(*state, &d, 600, 2), 600);
     assert_in_range(check_against_embree(*state, &d), RAYS / 4, RAYS - 50);
 }
 
-/* Each is a little smaller and nearer to one point than the last: the deepest kind of tree. */
+/* Each triangle is a little smaller and nearer to one point than the last: the deepest kind of
+ * tree. */
 static void nested_triangles_agree(void **state) {
     enum { COUNT = 2000 };
-    dice d = 4;
-    vec3 *corners = roll_soup(*state, &d, COUNT, 0.5);
+    rng d = 4;
+    vec3 *corners = random_triangles(*state, &d, COUNT, 0.5);
     for (size_t i = 0; i < 3 * COUNT; i++)
         corners[i] = vec_scale(corners[i], pow(0.998, (double)(i - i % 3)) * 100);
     upload_triangles(*state, corners, COUNT);
@@ -141,7 +142,7 @@ static void buildings_agree(void **state) {
     static const char *const paths[] = {SOURCE_DIR "/configs/gallery.ini",
                                         SOURCE_DIR "/configs/lounge.ini",
                                         SOURCE_DIR "/tests/cases/office-sun/scene.ini"};
-    dice d = 5;
+    rng d = 5;
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
         upload_file(*state, paths[i]);
         assert_in_range(check_against_embree(*state, &d), RAYS / 4, RAYS - 50);
@@ -151,7 +152,7 @@ static void buildings_agree(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         kernel_test(nothing_is_hit_in_an_empty_scene),
-        kernel_test(soups_agree),
+        kernel_test(triangle_soups_agree),
         kernel_test(large_tangled_triangles_agree),
         kernel_test(nested_triangles_agree),
         kernel_test(buildings_agree),

@@ -43,50 +43,50 @@ static const mesh *upload_shape(fixture *f, const shape *s) {
 }
 
 /* From near the origin: a third of the rays go at a vertex, and the rest at a point on an edge. */
-static void assert_mesh_holds(fixture *f, const mesh *m, size_t rays) {
-    dice d = 1;
-    volley v = volley_of(f, rays);
+static void assert_watertight(fixture *f, const mesh *m, size_t rays) {
+    rng d = 1;
+    ray_batch v = ray_batch_create(f, rays);
     for (size_t i = 0; i < rays; i++) {
-        size_t triangle = roll_bits(&d) % m->count;
-        int corner = (int)(roll_bits(&d) % 3);
+        size_t triangle = random_bits(&d) % m->count;
+        int corner = (int)(random_bits(&d) % 3);
         vec3 a = mesh_corner(m, triangle, corner), b = mesh_corner(m, triangle, (corner + 1) % 3);
-        vec3 target = vec_step(a, vec_sub(b, a), i % 3 ? roll(&d, 0, 1) : 0);
-        xyz origin = pack(mesh_point(m, roll_point(&d, 0.5)));
+        vec3 target = vec_step(a, vec_sub(b, a), i % 3 ? random_uniform(&d, 0, 1) : 0);
+        xyz origin = pack(mesh_point(m, random_point(&d, 0.5)));
         v.rays[i] = (ray){origin, pack(vec_sub(target, unpack(origin)))};
     }
-    volley_fire(f, &v);
+    ray_batch_trace(f, &v);
     size_t escaped = 0, unblocked = 0;
     for (size_t i = 0; i < rays; i++) {
         escaped += v.triangles[i] == NONE;
-        unblocked += !v.blockings[i];
+        unblocked += !v.occluded[i];
     }
     if (escaped || unblocked)
         fail_msg("of %zu rays, %zu escape, and %zu as shadow rays", rays, escaped, unblocked);
 }
 
 static void assert_nothing_escapes(fixture *f, const shape *s) {
-    assert_mesh_holds(f, upload_shape(f, s), RAYS);
+    assert_watertight(f, upload_shape(f, s), RAYS);
 }
 
-/* Its triangles lie in the faces of their boxes. */
-static void an_upright_cube_holds(void **state) {
+/* An upright cube's triangles lie in the faces of their bounding boxes. */
+static void an_upright_cube_is_watertight(void **state) {
     assert_nothing_escapes(*state, &(shape){.cuts = {7, 7, 7, 7, 7, 7}});
 }
 
-static void a_turned_cube_holds(void **state) {
+static void a_turned_cube_is_watertight(void **state) {
     assert_nothing_escapes(*state, &(shape){.cuts = {7, 7, 7, 7, 7, 7}, .is_turned = true});
 }
 
-static void a_turned_lumpy_ball_holds(void **state) {
+static void a_turned_lumpy_ball_is_watertight(void **state) {
     shape ball = {.cuts = {24, 24, 24, 24, 24, 24}, .is_bumpy = true, .is_turned = true};
     assert_nothing_escapes(*state, &ball);
 }
 
-static void upright_t_junctions_hold(void **state) {
+static void upright_t_junctions_are_watertight(void **state) {
     assert_nothing_escapes(*state, &(shape){.cuts = {1, 2, 3, 4, 5, 7}});
 }
 
-static void turned_t_junctions_hold(void **state) {
+static void turned_t_junctions_are_watertight(void **state) {
     assert_nothing_escapes(*state, &(shape){.cuts = {1, 2, 3, 4, 5, 7}, .is_turned = true});
 }
 
@@ -95,7 +95,7 @@ static int striped(int x, int y, int z) {
     return (y + z) % 2 ? 8 : 9 + (int)(hash_bits((unsigned)(x / 3 + 256 * (y + 16 * z))) % 3);
 }
 
-static void merged_voxel_faces_hold(void **state) {
+static void merged_voxel_faces_are_watertight(void **state) {
     static const char *const scenes[] = {
         "[model]\nfile = beam.vox\n",
         "[model]\nfile = beam.vox\nrotation = 11 37 23\n",
@@ -109,15 +109,18 @@ static void merged_voxel_faces_hold(void **state) {
     vox_save(&w, "beam.vox", 150);
     for (size_t i = 0; i < COUNT_OF(scenes); i++) {
         assert_ok(lambert_write_file("beam.ini", scenes[i], strlen(scenes[i]), &error));
-        assert_mesh_holds(*state, &upload_file(*state, "beam.ini")->geometry.mesh, SLIVER_RAYS);
+        assert_watertight(*state, &upload_file(*state, "beam.ini")->geometry.mesh, SLIVER_RAYS);
     }
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        kernel_test(an_upright_cube_holds),     kernel_test(a_turned_cube_holds),
-        kernel_test(a_turned_lumpy_ball_holds), kernel_test(upright_t_junctions_hold),
-        kernel_test(turned_t_junctions_hold),   kernel_test(merged_voxel_faces_hold),
+        kernel_test(an_upright_cube_is_watertight),
+        kernel_test(a_turned_cube_is_watertight),
+        kernel_test(a_turned_lumpy_ball_is_watertight),
+        kernel_test(upright_t_junctions_are_watertight),
+        kernel_test(turned_t_junctions_are_watertight),
+        kernel_test(merged_voxel_faces_are_watertight),
     };
     return RUN_KERNEL_TESTS(tests);
 }

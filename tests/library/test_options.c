@@ -35,7 +35,7 @@ static void a_newer_struct_is_refused(void **state) {
     (void)state;
     struct {
         lambert_scene_options known;
-        double novelty;
+        double new_field;
     } newer = {lambert_scene_defaults(), 1};
     newer.known.struct_size = sizeof newer;
     lambert_error error;

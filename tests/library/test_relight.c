@@ -56,10 +56,10 @@ static void each_edit_gives_the_fresh_light_on_the_old_links(void **state) {
         SETTINGS("-light", "-sun", "-sky", "material ceiling.emission=20"),
     };
     for (size_t i = 0; i < sizeof edits / sizeof *edits; i++) {
-        uint64_t links = rays_in(f, "links"), probes = rays_in(f, "sensors");
+        uint64_t links = rays_in(f, "links"), records = rays_in(f, "sensors");
         relight(f, edits[i]);
         assert_true(links > 0 && rays_in(f, "links") == links);
-        assert_int_equal(rays_in(f, "sensors"), probes); /* a new solution would count from 0 */
+        assert_int_equal(rays_in(f, "sensors"), records); /* a new solution would count from 0 */
         assert_as_if_fresh(f, 1e-9);
     }
 }
@@ -71,7 +71,7 @@ static void a_camera_s_edit_needs_no_light(void **state) {
     uint64_t direct = rays_in(f, "direct");
     relight(f, SETTINGS("camera.fov=50"));
     assert_int_equal(rays_in(f, "direct"), direct);
-    assert_as_if_fresh(f, 2); /* which aims its rays from elsewhere */
+    assert_as_if_fresh(f, 2); /* which finds its portals from elsewhere */
 }
 
 static void other_patches_or_geometry_start_afresh(void **state) {
@@ -108,7 +108,7 @@ static void animations_and_solutions_lit_once_start_afresh(void **state) {
 }
 
 /* The patches were laid for a camera in the other room. */
-static void patches_that_are_outgrown_are_laid_again(void **state) {
+static void patches_that_no_longer_fit_are_remeshed(void **state) {
     fixture *f = *state;
     load(f, NULL,
          "[solver]\nquality = draft\n[room a]\nmin = 0 0 0\nmax = 3 3 3\n"
@@ -147,7 +147,7 @@ int main(void) {
         cmocka_unit_test(a_camera_s_edit_needs_no_light),
         cmocka_unit_test(other_patches_or_geometry_start_afresh),
         cmocka_unit_test(animations_and_solutions_lit_once_start_afresh),
-        cmocka_unit_test(patches_that_are_outgrown_are_laid_again),
+        cmocka_unit_test(patches_that_no_longer_fit_are_remeshed),
         cmocka_unit_test(a_cancelled_one_is_destroyed),
     };
     return RUN_WITH_FIXTURE(tests);

@@ -34,7 +34,7 @@ void step(session *s);
 void settle(session *s);
 void rest(session *s);
 
-/* In the middle of the latest frame. */
+/* What is seen in the middle of the latest frame. */
 lambert_spot middle_spot(const session *s);
 
 uint64_t rays_of(const session *s, const char *stage_name);

@@ -2,8 +2,8 @@
 
 #include "image/image.h"
 
-static vec3 between(vec3 a, vec3 b, double share) {
-    return vec_step(a, vec_sub(b, a), share);
+static vec3 between(vec3 a, vec3 b, double fraction) {
+    return vec_step(a, vec_sub(b, a), fraction);
 }
 
 /* `x` and `y` are in pixels from the corner. */

@@ -83,12 +83,12 @@ static void edits_of_a_material_keep_the_links(void **state) {
     assert_int_equal(rays_of(s, "links"), links);
 }
 
-/* White paint under a white material is limited to 0.9, and under a darker one it is not. */
-static void edits_of_a_painted_material_keep_them_too(void **state) {
+/* A white texture under a white material is limited to 0.9, and under a darker one it is not. */
+static void edits_of_a_textured_material_keep_the_links(void **state) {
     session *s = *state;
     lambert_error error;
-    const char sheet[] = "o sheet\nv -4 -4 0 1 1 1\nv 9 -4 0 1 1 1\nv 0 9 0 1 1 1\nf 1 2 3\n";
-    assert_ok(lambert_write_file("sheet.obj", sheet, sizeof sheet - 1, &error));
+    const char model[] = "o sheet\nv -4 -4 0 1 1 1\nv 9 -4 0 1 1 1\nv 0 9 0 1 1 1\nf 1 2 3\n";
+    assert_ok(lambert_write_file("sheet.obj", model, sizeof model - 1, &error));
     load(s->engine, NULL, DRAFT CAMERA "[model]\nfile = sheet.obj\n[sun]\ndirection = 0 0 1\n");
     settle(s);
     uint64_t links = rays_of(s, "links");
@@ -132,7 +132,7 @@ static void only_what_moves_casts_rays(void **state) {
     assert_in_range(rays_of(s, "direct") - all, 1, all / 2);
 }
 
-static void one_lamp_of_many_gets_a_layer(void **state) {
+static void one_lamp_of_many_gets_its_own_basis(void **state) {
     session *s = *state;
     load(s->engine, NULL,
          DRAFT ROOM CAMERA LAMPS
@@ -151,7 +151,7 @@ static void one_lamp_of_many_gets_a_layer(void **state) {
     assert_int_equal(rays_of(s, "direct"), rays);
 }
 
-/* The layers must not keep the luminaire of a scene that has since been destroyed. */
+/* The per-light bases must not keep the luminaire of a scene that has since been destroyed. */
 static void a_luminaire_outlives_reloads(void **state) {
     session *s = *state;
     double lux[3];
@@ -166,7 +166,7 @@ static void a_luminaire_outlives_reloads(void **state) {
     assert_close(lux[2], 2 * lux[0], 2);
 }
 
-static void switching_off_leaves_no_ghost(void **state) {
+static void switching_off_leaves_no_light(void **state) {
     session *s = *state;
     load(s->engine, NULL, DRAFT ROOM CAMERA LAMPS);
     EDIT(s, "material w.reflectance=0.95", "light a.dim=0");
@@ -183,7 +183,7 @@ static void switching_off_leaves_no_ghost(void **state) {
     assert_int_equal(s->frame->pixels[0], 0xff000000);
 }
 
-static void a_lamp_leaves_no_ghost_in_a_sealed_room(void **state) {
+static void a_moved_lamp_leaves_no_light_in_a_sealed_room(void **state) {
     session *s = *state;
     load(s->engine, NULL,
          DRAFT ROOM CAMERA "[quad]\ncorner = .5 -1 -1\nedge1 = 0 5 0\nedge2 = 0 0 5\nmaterial = w\n"
@@ -237,8 +237,8 @@ static void false_colors_match_their_legend(void **state) {
     s->options.show = LAMBERT_SHOW_ILLUMINANCE;
     settle(s);
     const lambert_frame *f = s->frame;
-    double share = log(middle_spot(s).lux / f->least_lux) / log(f->most_lux / f->least_lux);
-    uint32_t expected = f->legend[lround(clamp(share, 0, 1) * (LAMBERT_LEGEND_COLORS - 1))];
+    double fraction = log(middle_spot(s).lux / f->least_lux) / log(f->most_lux / f->least_lux);
+    uint32_t expected = f->legend[lround(clamp(fraction, 0, 1) * (LAMBERT_LEGEND_COLORS - 1))];
     for (int shift = 0; shift < 24; shift += 8)
         assert_near(f->pixels[24 * 64 + 32] >> shift & 255, expected >> shift & 255, 1);
 }
@@ -274,13 +274,13 @@ int main(void) {
         SESSION_TEST(a_large_moving_frame_can_be_picked),
         SESSION_TEST(a_plan_can_be_picked),
         SESSION_TEST(edits_of_a_material_keep_the_links),
-        SESSION_TEST(edits_of_a_painted_material_keep_them_too),
+        SESSION_TEST(edits_of_a_textured_material_keep_the_links),
         SESSION_TEST(bounces_can_be_counted_up_and_down),
         SESSION_TEST(only_what_moves_casts_rays),
-        SESSION_TEST(one_lamp_of_many_gets_a_layer),
+        SESSION_TEST(one_lamp_of_many_gets_its_own_basis),
         SESSION_TEST(a_luminaire_outlives_reloads),
-        SESSION_TEST(switching_off_leaves_no_ghost),
-        SESSION_TEST(a_lamp_leaves_no_ghost_in_a_sealed_room),
+        SESSION_TEST(switching_off_leaves_no_light),
+        SESSION_TEST(a_moved_lamp_leaves_no_light_in_a_sealed_room),
         SESSION_TEST(a_shadow_follows_its_lamp),
         SESSION_TEST(a_traced_patch_lists_its_light),
         SESSION_TEST(false_colors_match_their_legend),

@@ -26,11 +26,11 @@ static void after_edits_it_gives_what_render_gives(void **state) {
     assert_like_render(s);
     assert_int_equal(rays_of(s, "links"), links);
 
-    uint64_t probes = rays_of(s, "probes");
+    uint64_t records = rays_of(s, "probes");
     EDIT(s, "camera.exposure=1");
     rest(s);
     assert_non_null(s->frame->image);
-    assert_int_equal(rays_of(s, "probes"), probes);
+    assert_int_equal(rays_of(s, "probes"), records);
 }
 
 static void it_goes_on_after_being_cancelled(void **state) {
@@ -92,7 +92,7 @@ static void a_reloaded_scene_keeps_what_it_can(void **state) {
     assert_like_render(s);
 }
 
-/* The crowd's luminaire must outlive the scene that it was first read for. */
+/* The luminaire of the lamps without a basis must outlive the scene that it was first read for. */
 static void luminaires_follow_turns_and_reloads(void **state) {
     session *s = *state;
     for (int loads = 0; loads < 2; loads++) {

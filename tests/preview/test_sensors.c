@@ -3,12 +3,12 @@
 
 #include "tests/preview/fixture.h"
 
-/* Some of its sensors stand inside the cupboard. */
+/* An office, some of whose sensors stand inside the cupboard. */
 #define OFFICE                                                                                     \
     DRAFT ROOM CAMERA "[box cupboard]\nmin = 0 0 0\nmax = 0.8 1.2 1.5\nmaterial = w\n"             \
                       "[sensors desk]\ncorner = 0 0 0.75\nedge1 = 4 0 0\nedge2 = 0 3 0\n"
 #define LAMP "[light a]\nposition = 2 1.5 2\nintensity = 200\nradius = 0.05\n"
-#define CROWD                                                                                      \
+#define MANY_LAMPS                                                                                 \
     "[light many]\nposition = 1 0.5 2.2\ncount = 6 4 1\nspacing = 0.5 0.6 0\nintensity = 20\n"
 #define DAYLIGHT                                                                                   \
     "[opening]\nmin = 1.2 0 0.9\nmax = 3.6 0 2.2\nmaterial = glass\n"                              \
@@ -20,7 +20,7 @@ static void load_office(session *s, double spacing, const char *more) {
     s->options.sensors = true;
 }
 
-/* To be freed. It is solved as `lambert measure` does. */
+/* Solves as `lambert measure` does. The caller frees the readings. */
 static lambert_reading *measure_afresh(const session *s, const char *quality) {
     lambert_error error;
     lambert_scene *scene;
@@ -58,7 +58,7 @@ static void check_an_edit(session *s, const char *setting) {
     settle(s);
     EDIT(s, setting);
     lambert_reading *fresh = measure_afresh(s, "solver.quality=normal");
-    s->options.frame_seconds = 100; /* so that the machine's speed has no say */
+    s->options.frame_seconds = 100; /* so that the machine's speed does not matter */
     step(s);
     assert_false(s->frame->is_measured);
     check_figures(s, fresh, 2, 6);
@@ -82,16 +82,16 @@ static void estimates_follow_the_time_of_day(void **state) {
     assert_near(((session *)*state)->frame->sky_lux, 12000, 0);
 }
 
-static void estimates_follow_one_of_a_crowd(void **state) {
+static void estimates_follow_one_of_many_lamps(void **state) {
     session *s = *state;
-    load_office(s, 0.5, LAMP CROWD);
+    load_office(s, 0.5, LAMP MANY_LAMPS);
     check_an_edit(s, "light a.position=3 2 1.8");
 }
 
-/* A frame can give each of so many sensors only a few samples of the crowd. */
-static void many_sensors_stay_calm_while_a_crowd_is_dimmed(void **state) {
+/* A frame can give each of so many sensors only a few light samples. */
+static void many_sensors_stay_steady_while_many_lamps_are_dimmed(void **state) {
     session *s = *state;
-    load_office(s, 0.08, CROWD);
+    load_office(s, 0.08, MANY_LAMPS);
     s->options.frame_seconds = 100;
     settle(s);
     lambert_summary full = summary_shown(s);
@@ -170,8 +170,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         SESSION_TEST(estimates_follow_a_lamp),
         SESSION_TEST(estimates_follow_the_time_of_day),
-        SESSION_TEST(estimates_follow_one_of_a_crowd),
-        SESSION_TEST(many_sensors_stay_calm_while_a_crowd_is_dimmed),
+        SESSION_TEST(estimates_follow_one_of_many_lamps),
+        SESSION_TEST(many_sensors_stay_steady_while_many_lamps_are_dimmed),
         SESSION_TEST(readings_at_rest_are_measured_and_outlast_the_view),
         SESSION_TEST(many_sensors_take_few_rays_and_dimming_none),
         SESSION_TEST(too_many_sensors_are_left_out),

@@ -1,6 +1,6 @@
 /* Text to put scenes together from. */
-#ifndef TESTS_ENGINE_PIECES_H
-#define TESTS_ENGINE_PIECES_H
+#ifndef TESTS_ENGINE_SCENE_TEXT_H
+#define TESTS_ENGINE_SCENE_TEXT_H
 
 #include "base/vec.h"
 
@@ -10,8 +10,8 @@
 #define FLIPPED_RUG "corner = -1 -1 0\nedge1 = 0 2 0\nedge2 = 2 0 0\n"
 #define ROOF "corner = -1 -1 1\nedge1 = 0 2 0\nedge2 = 2 0 0\n"
 
-/* Of the view from 1 m below the middle of the roof, or above that of the rug. */
-static inline double square_share(void) {
+/* The view factor from 1 m below the middle of the roof, or 1 m above that of the rug. */
+static inline double square_view_factor(void) {
     return 4 * atan(1 / sqrt(2)) / (PI * sqrt(2));
 }
 

@@ -3,18 +3,18 @@
 
 #include <stdio.h>
 
-#define OFFER(index, kind, title, units, mhz, discrete)                                            \
+#define CANDIDATE(index, kind, title, units, mhz, discrete)                                        \
     {                                                                                              \
         .info = {.number = index, .type = kind, .name = title, .compute_units = units},            \
         .clock_mhz = mhz, .is_discrete = discrete                                                  \
     }
 
 static device_candidate machine[] = {
-    OFFER(0, "other", "Accelerator", 512, 3000, true),
-    OFFER(1, "cpu", "Processor 7763", 128, 3000, false),
-    OFFER(2, "gpu", "Built-in Graphics", 96, 1400, false),
-    OFFER(3, "gpu", "Card 3060", 30, 1000, true),
-    OFFER(4, "gpu", "Card 3060 Plus", 28, 1800, true),
+    CANDIDATE(0, "other", "Accelerator", 512, 3000, true),
+    CANDIDATE(1, "cpu", "Processor 7763", 128, 3000, false),
+    CANDIDATE(2, "gpu", "Built-in Graphics", 96, 1400, false),
+    CANDIDATE(3, "gpu", "Card 3060", 30, 1000, true),
+    CANDIDATE(4, "gpu", "Card 3060 Plus", 28, 1800, true),
 };
 
 /* Chooses among the first `count` devices. */
@@ -34,14 +34,14 @@ static void the_default_is_the_best_gpu_else_the_cpu(void **state) {
         candidates_default((candidate_list){(device_candidate[]){machine[3], machine[2]}, 2}), 0);
 }
 
-static void ranks_on_one_host_take_like_devices_in_turn(void **state) {
+static void ranks_on_one_host_take_identical_devices_in_turn(void **state) {
     (void)state;
     device_candidate candidates[] = {machine[3], machine[1], machine[3], machine[4], machine[3]};
     candidate_list list = {candidates, COUNT_OF(candidates)};
     const size_t taken[] = {0, 2, 4, 0};
-    for (unsigned seat = 0; seat < COUNT_OF(taken); seat++) {
-        assert_int_equal(candidates_next_identical(list, 0, seat), taken[seat]);
-        assert_int_equal(candidates_next_identical(list, 1, seat), 1);
+    for (unsigned local_rank = 0; local_rank < COUNT_OF(taken); local_rank++) {
+        assert_int_equal(candidates_next_identical(list, 0, local_rank), taken[local_rank]);
+        assert_int_equal(candidates_next_identical(list, 1, local_rank), 1);
     }
 }
 
@@ -89,7 +89,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_is_the_best_gpu_else_the_cpu),
         cmocka_unit_test(a_type_number_or_name_chooses),
-        cmocka_unit_test(ranks_on_one_host_take_like_devices_in_turn),
+        cmocka_unit_test(ranks_on_one_host_take_identical_devices_in_turn),
         cmocka_unit_test(a_choice_is_never_replaced),
         device_test(the_listed_default_is_what_opens),
     };
