@@ -99,15 +99,12 @@ __kernel void order_coplanar_sides(GEOMETRY_ARGS, INPUT(surface_point, points), 
         return;
     world w = {GEOMETRY};
     uint side = points[item].side;
-    float reach = 0.5F * attributes[side / 2].ray_offset;
-    region r = {.low = -reach, .high = reach};
-    r.axis[2] = side_normal(&w, side);
-    r.origin = unpack(points[item].position) - r.axis[2] * attributes[side / 2].ray_offset;
-    tangents(r.axis[2], &r.axis[0], &r.axis[1]);
+    float3 offset = side_normal(&w, side) * attributes[side / 2].ray_offset;
+    region r = coplanar_region(&w, unpack(points[item].position) - offset, side);
     coplanar_order found = {false, NONE};
     FOR_TRIANGLES_NEAR (&w, &r, triangle, piece) {
         uint other = side_towards(&w, triangle, r.axis[2]);
-        if (!crosses_axis(&piece, reach))
+        if (!crosses_axis(&piece, r.high.z))
             continue;
         found.hidden |= has_priority(&w, other, side);
         if (has_priority(&w, side, other) &&

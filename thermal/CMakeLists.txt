@@ -7,7 +7,7 @@ lambert_layer(lambert_thermal
   viewfactors/script_f.c viewfactors/sobol.c viewfactors/volume.c)
 
 # A program of its own, so that neither it nor the lighting waits for the other's kernels.
-set(tracing types.h world.cl maths.cl textures.cl glass.cl trace.cl region.cl surface.cl)
+set(tracing types.h coplanar.h world.cl maths.cl textures.cl glass.cl trace.cl region.cl surface.cl)
 list(TRANSFORM tracing PREPEND sim/kernels/)
 lambert_embed(lambert_thermal factor_kernels
   ${tracing} thermal/viewfactors/types.h thermal/viewfactors/rays.cl)

@@ -13,7 +13,7 @@ static inline bool overlaps(polygon *other, const region *r, const float3 corner
 }
 
 /* A triangle's oriented bounding box, along its longest edge. Moves the corners into that frame. */
-static inline region frame_triangle(float3 corner[3], float3 normal, float thickness) {
+static inline region frame_triangle(float3 corner[3], float3 normal, float reach) {
     float3 longest = 0;
     for (int i = 0; i < 3; i++) {
         float3 edge = corner[(i + 1) % 3] - corner[i];
@@ -25,8 +25,8 @@ static inline region frame_triangle(float3 corner[3], float3 normal, float thick
         r.low = LESSER(r.low, corner[i]);
         r.high = GREATER(r.high, corner[i]);
     }
-    r.low.z = -0.5F * thickness;
-    r.high.z = 0.5F * thickness;
+    r.low.z = -reach;
+    r.high.z = reach;
     return r;
 }
 
@@ -41,7 +41,7 @@ __kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, coplanar_los
     for (int i = 0; i < 3; i++)
         corner[i] = leaf_corner(leaves + item / 4, item % 4, i);
     float ray_offset = attributes[own].ray_offset;
-    region r = frame_triangle(corner, unpack(attributes[own].normal), ray_offset);
+    region r = frame_triangle(corner, unpack(attributes[own].normal), COPLANAR_GAP * ray_offset);
     FOR_TRIANGLES_NEAR (&w, &r, triangle, piece) {
         uint other = side_towards(&w, triangle, r.axis[2]);
         uint lost = has_priority(&w, other, 2 * own) | has_priority(&w, other ^ 1, 2 * own + 1)

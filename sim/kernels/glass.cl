@@ -33,6 +33,6 @@ OUT_OF_LINE pane_response pane_response_at(const world *w, uint triangle, float3
 static inline float coplanar_distance(const world *w, uint triangle, float3 direction,
                                       float distance) {
     __global const triangle_attributes *f = w->attributes + triangle;
-    return 0.5F * f->ray_offset / (fabs(dot(unpack(f->normal), direction)) + FLT_MIN) +
+    return COPLANAR_GAP * f->ray_offset / (fabs(dot(unpack(f->normal), direction)) + FLT_MIN) +
            8 * FLT_EPSILON * distance;
 }

@@ -1,9 +1,6 @@
 /* Ray casting: resolves a hit to the visible side among coplanar faces, follows rays through glass,
  * and looks up the cell, patch and cluster at a hit. */
 
-/* Faces can be coplanar if the cosine between their normals is at least this. */
-#define PARALLEL_COSINE 0.99F
-
 static inline float3 side_normal(const world *w, uint side) {
     float3 normal = unpack(w->attributes[side / 2].normal);
     return side & 1 ? -normal : normal;
@@ -14,18 +11,14 @@ static inline uint side_towards(const world *w, uint triangle, float3 normal) {
     return 2 * triangle + (dot(unpack(w->attributes[triangle].normal), normal) < 0);
 }
 
-/* Whether `side` hides a coplanar `other`. Glass loses, then a back loses to a front, then the
- * lower `priority` wins. */
+/* Whether `side` is parallel to `other`, and hides it where they meet. Glass hides only glass. */
 static inline bool has_priority(const world *w, uint side, uint other) {
     if (dot(side_normal(w, side), side_normal(w, other)) < PARALLEL_COSINE)
         return false;
     if (is_glass(w, side / 2) != is_glass(w, other / 2))
         return is_glass(w, other / 2);
-    if ((side ^ other) & 1)
-        return other & 1;
-    uint priority = w->attributes[side / 2].priority,
-         other_priority = w->attributes[other / 2].priority;
-    return priority != other_priority ? priority < other_priority : side < other;
+    return side_hides(side, w->attributes[side / 2].priority, other,
+                      w->attributes[other / 2].priority);
 }
 
 /* Whether a triangle crosses the z axis within `reach` of the origin. */
@@ -36,14 +29,20 @@ static inline bool crosses_axis(const polygon *p, float reach) {
     return largest(-bary) <= 1e-6F && fabs(dot(bary, (float3)(a.z, b.z, c.z))) <= reach;
 }
 
-OUT_OF_LINE uint find_visible_side(const world *w, float3 point, uint side, alpha_sample alpha) {
-    float reach = 0.5F * w->attributes[side / 2].ray_offset;
+/* The cube around a point on `side` in which coplanar sides lie. Its z axis is the normal. */
+static inline region coplanar_region(const world *w, float3 point, uint side) {
+    float reach = COPLANAR_GAP * w->attributes[side / 2].ray_offset;
     region r = {.origin = point, .low = -reach, .high = reach};
     r.axis[2] = side_normal(w, side);
     tangents(r.axis[2], &r.axis[0], &r.axis[1]);
+    return r;
+}
+
+OUT_OF_LINE uint find_visible_side(const world *w, float3 point, uint side, alpha_sample alpha) {
+    region r = coplanar_region(w, point, side);
     FOR_TRIANGLES_NEAR (w, &r, triangle, piece) {
         uint other = side_towards(w, triangle, r.axis[2]);
-        if (has_priority(w, other, side) && crosses_axis(&piece, reach) &&
+        if (has_priority(w, other, side) && crosses_axis(&piece, r.high.z) &&
             is_opaque_at(w, triangle, point, alpha))
             side = other;
     }

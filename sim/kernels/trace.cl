@@ -101,7 +101,7 @@ static inline bool is_same_crossing(const any_hit_state *p, hit h) {
     __global const triangle_attributes *a = p->world->attributes + p->last.triangle,
                                        *b = p->world->attributes + h.triangle;
     float apart = (h.distance - p->last.distance) * dot(unpack(a->normal), p->direction);
-    return a->material == b->material && fabs(apart) < 0.5F * a->ray_offset &&
+    return a->material == b->material && fabs(apart) < COPLANAR_GAP * a->ray_offset &&
            dot(unpack(a->normal), unpack(b->normal)) > 0;
 }
 

@@ -55,14 +55,13 @@ typedef struct bvh_leaf {
     uint triangle[4];    /* + BVH_NON_OPAQUE if light may pass it */
 } bvh_leaf;
 
-/* What a ray needs to know of the triangle that it hit. Faces within half a ray offset of each
- * other are coplanar, and only one of them is visible. */
+/* What a ray needs to know of the triangle that it hit. */
 typedef struct triangle_attributes {
     xyz normal;
     float offset;     /* of the plane: normal . point */
     float ray_offset; /* m; rays start this far above the triangle */
     uint material, chart;
-    uint priority;        /* among coplanar faces the lowest is visible */
+    uint priority;        /* among coplanar faces; see coplanar.h */
     uint coplanar_losses; /* bit 0: a coplanar face hides part of the front; bit 1: of the back */
     uint mapping;         /* index of the texture_mapping, or NONE if untextured */
 } triangle_attributes;

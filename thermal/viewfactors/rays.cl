@@ -68,9 +68,9 @@ static inline uint trace_from_primitive(world *w, __global const primitive *p, f
         uint side = side_towards(w, h.triangle, -direction);
         __global const triangle_attributes *a = w->attributes + h.triangle;
         /* The distance to a sliver may be far off, so the planes are compared too. */
-        bool is_low = h.distance * dot(direction, normal) < 0.5F * ray_offset;
+        bool is_low = h.distance * dot(direction, normal) < COPLANAR_GAP * ray_offset;
         bool is_coplanar =
-            is_low || fabs(dot(unpack(a->normal), start) - a->offset) < 0.5F * ray_offset;
+            is_low || fabs(dot(unpack(a->normal), start) - a->offset) < COPLANAR_GAP * ray_offset;
         if (is_coplanar && dot(side_normal(w, side), normal) < -PARALLEL_COSINE &&
             skips < MAX_SKIPS) {
             state.behind = h.distance;
