@@ -126,6 +126,11 @@ static inline box3 box_include(box3 box, vec3 point) {
     return box_join(box, (box3){point, point});
 }
 
+static inline box3 box_grow(box3 box, double margin) {
+    vec3 all = {margin, margin, margin};
+    return (box3){vec_sub(box.min, all), vec_add(box.max, all)};
+}
+
 static inline vec3 box_size(box3 box) {
     return vec_sub(box.max, box.min);
 }

@@ -8,7 +8,8 @@ enum { MOST_NEIGHBOURS = 256 };
 
 enum { ALL_CORNERS = 7 };
 
-#define PARALLEL_COSINE 0.9998
+/* Faces that overlap by fewer ray offsets than this only meet, and are nothing to mend. */
+#define MIN_OVERLAP 2
 
 /* A face that is laid on another has less than this share of its area. */
 #define OVERLAY_SHARE 0.99
@@ -69,51 +70,19 @@ static void check_dropped(inspection *in) {
                  "origin; else delete them.");
 }
 
-/* How far a point is on the inner side of one of a triangle's edges. */
-static double depth_inside(const mesh *m, uint triangle, int edge, vec3 point) {
-    vec3 start = mesh_corner(m, triangle, edge);
-    vec3 along = vec_sub(mesh_corner(m, triangle, (edge + 1) % 3), start);
-    vec3 inward = vec_unit(vec_cross(unpack(m->attributes[triangle].normal), along));
-    return vec_dot(vec_sub(point, start), inward);
+static coplanar_slab slab_of(const mesh *m, uint triangle, double rim) {
+    convex shape;
+    mesh_polygon(m, triangle, &shape);
+    return slab_around(&shape, m->attributes[triangle].ray_offset, rim);
 }
 
-/* Whether an edge of `own` has all of `other` outside it, but for a rim that rounding explains. */
-static bool edge_separates(const mesh *m, uint own, uint other, double rim) {
-    for (int edge = 0; edge < 3; edge++) {
-        int outside = 0;
-        while (outside < 3 && depth_inside(m, own, edge, mesh_corner(m, other, outside)) <= rim)
-            outside++;
-        if (outside == 3)
-            return true;
-    }
-    return false;
-}
-
-static bool lies_in_plane_of(const mesh *m, uint own, uint other, double thickness) {
-    for (int i = 0; i < 3; i++) {
-        vec3 offset = vec_sub(mesh_corner(m, own, i), mesh_corner(m, other, 0));
-        if (fabs(vec_dot(offset, unpack(m->attributes[other].normal))) > thickness / 2)
-            return false;
-    }
-    return true;
-}
-
-/* Things that merely touch face opposite ways. */
-static bool coincide(const mesh *m, uint a, uint b) {
-    const triangle_attributes *one = &m->attributes[a], *other = &m->attributes[b];
-    double ray_offset = greater(one->ray_offset, other->ray_offset);
-    return vec_dot(unpack(one->normal), unpack(other->normal)) > PARALLEL_COSINE &&
-           (lies_in_plane_of(m, a, b, ray_offset) || lies_in_plane_of(m, b, a, ray_offset)) &&
-           !edge_separates(m, a, b, 2 * ray_offset) && !edge_separates(m, b, a, 2 * ray_offset);
-}
-
-/* A bit for each corner of `own` that lies within `other`. */
+/* A bit for each corner of `own` that lies within `other`, or within a ray offset of it. */
 static unsigned corners_within(const mesh *m, uint own, uint other) {
+    coplanar_slab slab = slab_of(m, other, -1);
     unsigned within = ALL_CORNERS;
     for (int edge = 0; edge < 3; edge++)
         for (int i = 0; i < 3; i++)
-            if (depth_inside(m, other, edge, mesh_corner(m, own, i)) <
-                -m->attributes[other].ray_offset)
+            if (height_over(slab.space.sides[edge], mesh_corner(m, own, i)) > 0)
                 within &= ~(1U << i);
     return within;
 }
@@ -127,8 +96,7 @@ typedef struct overlap {
 /* A rug on a floor or a panel in a ceiling is meant: it is of another material, and smaller or
  * the only emitter. Yet many small faces may hide all of a large one, which is not. */
 static void note_overlap(const mesh *m, uint a, uint b, overlap *overlaps) {
-    uint top = m->attributes[a].priority <= m->attributes[b].priority ? a : b,
-         under = top == a ? b : a;
+    uint top = mesh_front_hides(m, a, b) ? a : b, under = top == a ? b : a;
     const triangle_attributes *upper = &m->attributes[top], *lower = &m->attributes[under];
     overlaps[top].wins = true;
     if ((upper->priority ^ lower->priority) & PRIORITY_OF_NON_EMITTER)
@@ -143,19 +111,22 @@ static void note_overlap(const mesh *m, uint a, uint b, overlap *overlaps) {
     overlaps[under].partner = top;
 }
 
+/* Whether two fronts coincide, by the tolerances of the triangle with the larger ray offset. */
+static bool coincide(const mesh *m, uint own, const coplanar_slab *own_slab, uint other) {
+    if (m->attributes[other].ray_offset <= own_slab->ray_offset)
+        return lies_in_slab(m, other, own_slab);
+    coplanar_slab slab = slab_of(m, other, MIN_OVERLAP);
+    return lies_in_slab(m, own, &slab);
+}
+
 /* A pair is noted from both sides, since a large triangle may not find its small partner. */
 static void find_overlaps(const inspection *in, uint own, overlap *overlaps) {
     const mesh *m = &in->mesh;
-    double ray_offset = m->attributes[own].ray_offset;
-    vec3 margin = {ray_offset, ray_offset, ray_offset};
-    box3 box = box_empty();
-    for (int i = 0; i < 3; i++)
-        box = box_include(box, mesh_corner(m, own, i));
-    box = (box3){vec_sub(box.min, margin), vec_add(box.max, margin)};
+    coplanar_slab slab = slab_of(m, own, MIN_OVERLAP);
     uint near[MOST_NEIGHBOURS];
-    size_t count = search_box(&in->world, box, near, MOST_NEIGHBOURS);
+    size_t count = search_box(&in->world, slab.space.bounds, near, MOST_NEIGHBOURS);
     for (size_t i = 0; i < count; i++)
-        if (near[i] != own && coincide(m, own, near[i]))
+        if (near[i] != own && coincide(m, own, &slab, near[i]))
             note_overlap(m, own, near[i], overlaps);
 }
 

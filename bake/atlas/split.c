@@ -2,6 +2,7 @@
  * walls. */
 #include "bake/atlas/atlas.h"
 #include "bake/light/texels.h"
+#include "base/convex.h"
 #include "base/sort.h"
 
 /* ---- Clipping ---- */
@@ -38,20 +39,11 @@ static lambert_status append(arena *owner, face_list *list, const face *f, lambe
     return LAMBERT_OK;
 }
 
-/* Appends the part of a face where the heights have the sign of `side` (Sutherland-Hodgman). */
-static lambert_status clip(splitter *sp, const face *f, const double *heights, int side,
-                           face_list *to) {
-    vec3 kept[4];
-    int count = 0;
-    for (int i = 0; i < 3; i++) {
-        int next = (i + 1) % 3;
-        if (side * heights[i] >= 0)
-            kept[count++] = f->bary[i];
-        if (heights[i] * heights[next] < 0)
-            kept[count++] = vec_step(f->bary[i], vec_sub(f->bary[next], f->bary[i]),
-                                     heights[i] / (heights[i] - heights[next]));
-    }
-    for (int i = 2; i < count; i++) {
+/* Appends the part of a face where the heights, given at its corners, are at most 0. */
+static lambert_status clip(splitter *sp, const face *f, const double heights[3], face_list *to) {
+    vec3 kept[6];
+    size_t count = clip_by_heights(f->bary, heights, 3, kept);
+    for (size_t i = 2; i < count; i++) {
         face piece = {f->triangle, f->island, f->back, .bary = {kept[0], kept[i - 1], kept[i]}};
         TRY(append(&sp->scratch, to, &piece, sp->error));
     }
@@ -63,14 +55,15 @@ static lambert_status split_faces(splitter *sp, face_list part, plane by, face_l
     halves[0] = halves[1] = (face_list){0};
     for (size_t i = 0; i < part.count; i++) {
         const face *f = &part.faces[i];
-        double heights[3];
+        double heights[3], depths[3];
         for (int k = 0; k < 3; k++) {
             heights[k] = vec_dot(by.normal, face_corner(sp->whole, f, k)) - by.offset;
             heights[k] *= fabs(heights[k]) > by.tolerance_m;
+            depths[k] = -heights[k];
         }
         if (heights[0] < 0 || heights[1] < 0 || heights[2] < 0)
-            TRY(clip(sp, f, heights, -1, &halves[0]));
-        TRY(clip(sp, f, heights, 1, &halves[1]));
+            TRY(clip(sp, f, heights, &halves[0]));
+        TRY(clip(sp, f, depths, &halves[1]));
     }
     return LAMBERT_OK;
 }
@@ -297,7 +290,8 @@ static lambert_status split_recursively(wall_splitter *w, face_list part, const 
     if (!wall)
         return add_island(&w->splitter, part, *like);
     vec3 normal = unpack(wall->normal);
-    plane by = {normal, wall->offset + vec_dot(normal, w->mesh->centre), wall->ray_offset / 2};
+    plane by = {normal, wall->offset + vec_dot(normal, w->mesh->centre),
+                COPLANAR_GAP * wall->ray_offset};
     face_list halves[2];
     TRY(split_faces(&w->splitter, part, by, halves));
     for (int i = 0; i < 2; i++)

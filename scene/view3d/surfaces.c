@@ -3,17 +3,10 @@
  * and each piece is split further by the holes that reach it. */
 #include "scene/view3d/vs3.h"
 
+#include "base/convex.h"
+
 /* A polygon with less area than this fraction of its width squared is degenerate. */
 #define MIN_RELATIVE_AREA 1e-12
-
-/* The normal, as long as the area. */
-static vec3 vs3_area_vector(vs3_polygon polygon) {
-    const vec3 *c = polygon.corners;
-    vec3 doubled = {0};
-    for (size_t i = 2; i < polygon.count; i++)
-        doubled = vec_add(doubled, vec_cross(vec_sub(c[i - 1], c[0]), vec_sub(c[i], c[0])));
-    return vec_scale(doubled, 0.5);
-}
 
 void vs3_locate_error(const vs3_file *file, const vs3_surface *surface) {
     lambert_error *error = file->source->error, cause = *error;
@@ -48,7 +41,7 @@ static lambert_status check_shape(const vs3_file *file, vs3_surface *surface) {
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < i; k++)
             surface->width = greater(surface->width, vec_length(vec_sub(c[i], c[k])));
-    vec3 area = vs3_area_vector(surface->outline);
+    vec3 area = area_vector_of(c, count);
     surface->normal = vec_unit(area);
     if (vec_length(area) <= MIN_RELATIVE_AREA * surface->width * surface->width)
         return FAIL_AT_SURFACE(file, surface,
@@ -157,6 +150,7 @@ typedef struct subtraction {
     lambert_error *error;
     size_t task_count;
     task *tasks;
+    double *heights; /* of the corners of the piece that is being clipped */
 } subtraction;
 
 /* A line in the base's plane, and the side of it that counts as inside. */
@@ -188,16 +182,13 @@ static lambert_status clip(subtraction *c, task whole, half_plane line, task *pa
     *part = (task){0};
     if (!reaches_inside(c, line, whole.piece))
         return LAMBERT_OK;
-    vs3_polygon *kept = &part->piece;
-    TRY(ALLOCATE(&c->scratch, kept->corners, 2 * whole.piece.count, c->error));
-    for (size_t i = 0; i < whole.piece.count; i++) {
-        vec3 a = whole.piece.corners[i], b = whole.piece.corners[(i + 1) % whole.piece.count];
-        double from = depth_of(c, line, a), to = depth_of(c, line, b);
-        if (from >= 0)
-            kept->corners[kept->count++] = a;
-        if (from * to < 0)
-            kept->corners[kept->count++] = vec_step(a, vec_sub(b, a), from / (from - to));
-    }
+    size_t count = whole.piece.count;
+    TRY(RESERVE(&c->scratch, c->heights, count, c->error));
+    TRY(ALLOCATE(&c->scratch, part->piece.corners, 2 * count, c->error));
+    for (size_t i = 0; i < count; i++)
+        c->heights[i] = -depth_of(c, line, whole.piece.corners[i]);
+    part->piece.count =
+        clip_by_heights(whole.piece.corners, c->heights, count, part->piece.corners);
     TRY(ALLOCATE(&c->scratch, part->holes.holes, whole.holes.count, c->error));
     for (size_t i = 0; i < whole.holes.count; i++)
         if (reaches_inside(c, line, whole.holes.holes[i]->outline))
@@ -220,7 +211,8 @@ static lambert_status check_no_overlap(subtraction *c, const vs3_surface *hole, 
         for (size_t edge = 0; other != hole && edge < other->outline.count; edge++)
             TRY(clip(c, shared, edge_half_plane(c, other, edge), &shared));
         double most_m2 = VS3_TOLERANCE * c->base->width * lesser(hole->width, other->width);
-        if (other != hole && vec_length(vs3_area_vector(shared.piece)) > most_m2)
+        if (other != hole &&
+            vec_length(area_vector_of(shared.piece.corners, shared.piece.count)) > most_m2)
             return FAIL_AT_SURFACE(c->file, hole > other ? hole : other,
                                    "it overlaps surface %zu, which has the same base",
                                    (hole > other ? other : hole)->number);

@@ -2,7 +2,9 @@
 #ifndef SIM_GEOMETRY_MESH_H
 #define SIM_GEOMETRY_MESH_H
 
+#include "base/convex.h"
 #include "scene/scene.h"
+#include "sim/kernels/coplanar.h"
 #include "sim/kernels/records.h"
 
 typedef struct mesh_triangle {
@@ -32,9 +34,19 @@ static inline vec3 mesh_corner(const mesh *m, size_t triangle, int corner) {
     return unpack(m->positions[m->triangles[triangle].vertex[corner]]);
 }
 
-/* A facet's rank is the bits of its face's area, and this one unless it emits. */
-#define PRIORITY_OF_NON_EMITTER (1U << 31)
+static inline void mesh_polygon(const mesh *m, size_t triangle, convex *shape) {
+    shape->count = 3;
+    for (int i = 0; i < 3; i++)
+        shape->corner[i] = mesh_corner(m, triangle, i);
+}
 
+/* Whether a triangle's front hides the coplanar front of `other`. */
+static inline bool mesh_front_hides(const mesh *m, uint triangle, uint other) {
+    return side_hides(2 * triangle, m->attributes[triangle].priority, 2 * other,
+                      m->attributes[other].priority);
+}
+
+/* The area in m2 of the whole face that a triangle is part of. */
 static inline float area_of_face(const triangle_attributes *f) {
     union {
         uint bits;

@@ -1,15 +1,13 @@
 #include "sim/geometry/search.h"
 
-enum { STACK_SIZE = BVH_BRANCHES * (BVH_DEPTH + 1) };
-
 /* ---- Rays ---- */
 
-enum { MOST_LEAVES = 256 };
+enum { MAX_LEAVES = 256 };
 
 typedef struct ray_search {
     vec3 origin, direction;
     float from[3], inverse[3];
-    double rank; /* the best hit's distance, with a back's handicap */
+    double limit; /* the best hit's distance, plus the coplanar gap if the hit is on a back */
     host_hit hit;
 } ray_search;
 
@@ -18,7 +16,7 @@ typedef struct pending_node {
     float entry;
 } pending_node;
 
-static void try_triangle(const mesh *m, uint triangle, ray_search *s) {
+static void intersect_triangle(const mesh *m, uint triangle, ray_search *s) {
     vec3 corner[3];
     for (int i = 0; i < 3; i++)
         corner[i] = vec_sub(mesh_corner(m, triangle, i), s->origin);
@@ -33,21 +31,21 @@ static void try_triangle(const mesh *m, uint triangle, ray_search *s) {
         return;
     bool back = slope > 0;
     double distance = vec_dot(corner[0], unpack(f->normal)) / slope;
-    double rank = distance + (back ? f->ray_offset / 2 / slope : 0);
-    if (distance <= 0 || rank >= s->rank)
+    double limit = distance + (back ? COPLANAR_GAP * f->ray_offset / slope : 0);
+    if (distance <= 0 || limit >= s->limit)
         return;
     vec3 normal = mesh_side_normal(m, 2 * triangle + back);
     vec3 position = vec_step(vec_step(s->origin, s->direction, distance), normal, f->ray_offset);
     s->hit = (host_hit){2 * triangle + back, normal, position, distance};
-    s->rank = rank;
+    s->limit = limit;
 }
 
-/* Pushes the children that the ray meets, the nearest last, and gives their number. */
+/* Pushes the children that the ray meets, the nearest last, and counts them. */
 static size_t push_children(const bvh_node *node, const ray_search *s, pending_node *top) {
     const float rounding = 1.000001F;
     float entry[BVH_BRANCHES] = {0}, leave[BVH_BRANCHES];
     for (int i = 0; i < BVH_BRANCHES; i++)
-        leave[i] = (float)s->rank;
+        leave[i] = (float)s->limit;
     for (int axis = 0; axis < 3; axis++) {
         int first = 2 * axis + (s->inverse[axis] < 0);
         for (int i = 0; i < BVH_BRANCHES; i++) {
@@ -70,17 +68,17 @@ static size_t push_children(const bvh_node *node, const ray_search *s, pending_n
 }
 
 host_hit search_ray(const host_bvh *world, vec3 origin, vec3 direction) {
-    ray_search s = {origin, direction, .rank = HUGE_VAL, .hit.side = NONE};
+    ray_search s = {origin, direction, .limit = HUGE_VAL, .hit.side = NONE};
     for (int axis = 0; axis < 3; axis++) {
         double step = vec_axis(direction, axis);
         s.from[axis] = (float)vec_axis(origin, axis);
         s.inverse[axis] = (float)(1 / (fabs(step) > 1e-20 ? step : 1e-20));
     }
-    pending_node stack[STACK_SIZE];
+    pending_node stack[SEARCH_STACK];
     stack[0] = (pending_node){0};
-    for (size_t count = 1, leaves = 0; count > 0 && leaves < MOST_LEAVES;) {
+    for (size_t count = 1, leaves = 0; count > 0 && leaves < MAX_LEAVES;) {
         pending_node next = stack[--count];
-        if (next.entry > s.rank)
+        if (next.entry > s.limit)
             continue;
         if (next.node < BVH_LEAF) {
             count += push_children(&world->tree.nodes[next.node], &s, stack + count);
@@ -89,37 +87,109 @@ host_hit search_ray(const host_bvh *world, vec3 origin, vec3 direction) {
         leaves++;
         const uint *triangles = world->tree.leaves[next.node - BVH_LEAF].triangle;
         for (int i = 0; i < BVH_LEAF_SIZE && triangles[i] != NONE; i++)
-            try_triangle(world->mesh, triangles[i] & ~BVH_NON_OPAQUE, &s);
+            intersect_triangle(world->mesh, triangles[i] & ~BVH_NON_OPAQUE, &s);
     }
     return s.hit;
 }
 
-/* ---- Boxes ---- */
+/* ---- Convex volumes ---- */
 
-static size_t push_touched(const bvh_node *node, xyz low, xyz high, uint *top) {
+void volume_search_begin(volume_search *s, const host_bvh *world, const volume *space) {
+    s->world = world;
+    s->space = space;
+    s->stack[0] = 0;
+    s->height = 1;
+    s->lane = BVH_LEAF_SIZE;
+}
+
+/* Pushes the children whose boxes are not wholly outside the volume's box or one of its sides. */
+static void push_overlapping_children(volume_search *s, const bvh_node *node) {
     const float8 *b = node->bounds;
-    size_t count = 0;
+    xyz low = pack(s->space->bounds.min), high = pack(s->space->bounds.max);
+    int near[BVH_BRANCHES];
     for (int i = 0; i < BVH_BRANCHES; i++)
-        if (b[0].s[i] <= high.x && b[1].s[i] >= low.x && b[2].s[i] <= high.y &&
-            b[3].s[i] >= low.y && b[4].s[i] <= high.z && b[5].s[i] >= low.z)
-            top[count++] = node->child[i];
-    return count;
+        near[i] = (b[0].s[i] <= high.x) & (b[1].s[i] >= low.x) & (b[2].s[i] <= high.y) &
+                  (b[3].s[i] >= low.y) & (b[4].s[i] <= high.z) & (b[5].s[i] >= low.z);
+    for (int side = 0; side < s->space->side_count; side++) {
+        xyz n = pack(s->space->sides[side].normal);
+        float offset = (float)s->space->sides[side].offset;
+        const float *x = b[n.x < 0].s, *y = b[2 + (n.y < 0)].s, *z = b[4 + (n.z < 0)].s;
+        for (int i = 0; i < BVH_BRANCHES; i++)
+            near[i] &= n.x * x[i] + n.y * y[i] + n.z * z[i] <= offset;
+    }
+    for (int i = 0; i < BVH_BRANCHES; i++)
+        if (near[i])
+            s->stack[s->height++] = node->child[i];
+}
+
+static bool reaches_in(const volume_search *s, uint triangle) {
+    convex part;
+    mesh_polygon(s->world->mesh, triangle, &part);
+    /* Most triangles lie wholly outside one side, which is quicker to test than to clip. */
+    for (int side = 0; side < s->space->side_count; side++) {
+        half_space h = s->space->sides[side];
+        if (lesser(height_over(h, part.corner[0]),
+                   lesser(height_over(h, part.corner[1]), height_over(h, part.corner[2]))) >= 0)
+            return false;
+    }
+    for (int side = 0; side < s->space->side_count && part.count > 0; side++)
+        convex_clip(&part, s->space->sides[side]);
+    return part.count > 0;
+}
+
+uint volume_search_next(volume_search *s) {
+    const bvh *tree = &s->world->tree;
+    for (;;) {
+        while (s->lane < BVH_LEAF_SIZE) {
+            uint entry = tree->leaves[s->leaf].triangle[s->lane++];
+            if (entry != NONE && reaches_in(s, entry & ~BVH_NON_OPAQUE))
+                return entry & ~BVH_NON_OPAQUE;
+        }
+        if (s->height == 0)
+            return NONE;
+        uint next = s->stack[--s->height];
+        if (next < BVH_LEAF) {
+            push_overlapping_children(s, &tree->nodes[next]);
+        } else {
+            s->leaf = next - BVH_LEAF;
+            s->lane = 0;
+        }
+    }
 }
 
 size_t search_box(const host_bvh *world, box3 box, uint *triangles, size_t capacity) {
-    uint stack[STACK_SIZE];
-    stack[0] = 0;
-    size_t found = 0;
-    for (size_t count = 1, steps = 0; count > 0 && steps < capacity && found < capacity; steps++) {
-        uint next = stack[--count];
-        if (next < BVH_LEAF) {
-            count +=
-                push_touched(&world->tree.nodes[next], pack(box.min), pack(box.max), stack + count);
-            continue;
-        }
-        const uint *own = world->tree.leaves[next - BVH_LEAF].triangle;
-        for (int i = 0; i < BVH_LEAF_SIZE && own[i] != NONE && found < capacity; i++)
-            triangles[found++] = own[i] & ~BVH_NON_OPAQUE;
-    }
-    return found;
+    volume space = {.bounds = box};
+    volume_search s;
+    volume_search_begin(&s, world, &space);
+    size_t count = 0;
+    while (count < capacity && (triangles[count] = volume_search_next(&s)) != NONE)
+        count++;
+    return count;
+}
+
+/* ---- Coplanar triangles ---- */
+
+coplanar_slab slab_around(const convex *triangle, double ray_offset, double rim) {
+    coplanar_slab slab = {{box_grow(convex_bounds(triangle), ray_offset), .side_count = 5},
+                          convex_plane(triangle),
+                          ray_offset};
+    half_space *sides = slab.space.sides;
+    for (int edge = 0; edge < 3; edge++)
+        sides[edge] = inset(convex_border(triangle, edge, slab.plane.normal), rim * ray_offset);
+    sides[3] = inset(slab.plane, -COPLANAR_GAP * ray_offset);
+    sides[4] = inset(other_half(slab.plane), -COPLANAR_GAP * ray_offset);
+    return slab;
+}
+
+bool lies_in_slab(const mesh *m, uint triangle, const coplanar_slab *slab) {
+    if (vec_dot(unpack(m->attributes[triangle].normal), slab->plane.normal) < PARALLEL_COSINE)
+        return false;
+    convex part;
+    mesh_polygon(m, triangle, &part);
+    for (int edge = 0; edge < 3; edge++)
+        convex_clip(&part, slab->space.sides[edge]);
+    double above = convex_height(&part, slab->plane),
+           below = convex_height(&part, other_half(slab->plane));
+    double gap = COPLANAR_GAP * slab->ray_offset;
+    return lesser(above, below) >= -gap && greater(above, below) <= 2 * gap;
 }

@@ -1,8 +1,13 @@
-/* Rays and boxes against the BVH on the host, for the little that is done without a device. */
+/* BVH queries on the host, in double precision: the nearest hit of a ray, the triangles in a convex
+ * volume, and the triangles that are coplanar with another. Points are relative to the mesh's
+ * centre. */
 #ifndef SIM_GEOMETRY_SEARCH_H
 #define SIM_GEOMETRY_SEARCH_H
 
+#include "base/convex.h"
 #include "sim/geometry/bvh.h"
+
+enum { SEARCH_STACK = BVH_BRANCHES * (BVH_DEPTH + 1), MAX_SIDES = 12 };
 
 typedef struct host_bvh {
     const mesh *mesh;
@@ -11,16 +16,50 @@ typedef struct host_bvh {
 
 typedef struct host_hit {
     uint side;     /* 2 * triangle, + 1 on its back; NONE if the ray escaped */
-    vec3 normal;   /* of that side */
-    vec3 position; /* lifted */
+    vec3 normal;   /* of the side */
+    vec3 position; /* one ray offset above the surface */
     double distance;
 } host_hit;
 
-/* Where a front and a back coincide, it hits the front. The work is bounded, so in a heap of
- * thousands of triangles it may miss the nearest. */
+/* The nearest hit. A front hides a coplanar back, but priorities are ignored. The work is bounded,
+ * so among thousands of overlapping triangles the nearest may be missed. */
 host_hit search_ray(const host_bvh *world, vec3 origin, vec3 direction);
 
-/* Lists triangles near a box, and gives their number. The work is bounded by `capacity`. */
+/* The intersection of some half-spaces, and a box around the part of it that is searched. */
+typedef struct volume {
+    box3 bounds;
+    int side_count;
+    half_space sides[MAX_SIDES];
+} volume;
+
+typedef struct volume_search {
+    const host_bvh *world;
+    const volume *space;
+    int height, lane;
+    uint leaf, stack[SEARCH_STACK];
+} volume_search;
+
+void volume_search_begin(volume_search *s, const host_bvh *world, const volume *space);
+
+/* The next triangle that reaches inside all sides of the volume, or NONE. The box only culls the
+ * BVH's nodes, so a triangle just outside the box may be returned too. */
+uint volume_search_next(volume_search *s);
+
+/* Lists at most `capacity` triangles in or near a box, and counts them. */
 size_t search_box(const host_bvh *world, box3 box, uint *triangles, size_t capacity);
+
+/* The thin volume in which faces are coplanar with one triangle. */
+typedef struct coplanar_slab {
+    volume space; /* sides 0 to 2 stand on the triangle's edges */
+    half_space plane;
+    double ray_offset;
+} coplanar_slab;
+
+/* The slab leaves out a rim of the triangle that is `rim` ray offsets wide. */
+coplanar_slab slab_around(const convex *triangle, double ray_offset, double rim);
+
+/* Whether a triangle overlaps the slab, faces the same way, and does not merely cross the slab at a
+ * slight angle. */
+bool lies_in_slab(const mesh *m, uint triangle, const coplanar_slab *slab);
 
 #endif

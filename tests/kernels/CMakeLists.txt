@@ -8,6 +8,7 @@ lambert_embed(kernel_fixture test_kernels ${LAMBERT_KERNEL_LIBRARY} tests/kernel
 target_link_libraries(kernel_fixture PUBLIC matrix_reader PkgConfig::CMOCKA)
 
 lambert_test(sorting SOURCES test_sorting.c LINK lambert_internal)
+lambert_test(host_geometry SOURCES test_host_geometry.c LINK kernel_fixture)
 lambert_test(kernel_traversal SOURCES test_traversal.c rays.c LINK kernel_fixture ray_oracle)
 lambert_test(kernel_watertight SOURCES test_watertight.c rays.c ../scene/vox_writer.c
   LINK kernel_fixture)

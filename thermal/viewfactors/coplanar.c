@@ -7,8 +7,6 @@
 /* Parts narrower than this many ray offsets are dropped, as the BVH closes such cracks. */
 #define MIN_PART_WIDTH 0.125
 
-#define PARALLEL_COSINE 0.99
-
 static const scene_triangle *source_of(const scene_geometry *s, uint triangle) {
     return &s->scene->triangles[s->world.mesh->triangles[triangle].source];
 }
@@ -21,67 +19,38 @@ convex exact_triangle(const scene_geometry *s, uint triangle) {
     return shape;
 }
 
-/* A radiating face covers any other. Otherwise the lower priority number wins, and then the earlier
- * triangle. */
-static bool has_priority_over(const scene_geometry *s, uint triangle, uint other) {
-    uint32_t face = source_of(s, triangle)->face, other_face = source_of(s, other)->face;
-    bool radiates = scene_face_of(s->scene, face).role == FACE_RADIATES;
-    if (radiates != (scene_face_of(s->scene, other_face).role == FACE_RADIATES))
-        return radiates;
-    uint priority = s->world.mesh->attributes[triangle].priority,
-         other_priority = s->world.mesh->attributes[other].priority;
-    return priority != other_priority ? priority < other_priority : triangle < other;
-}
-
 /* ---- Finding covers ---- */
+
+static bool radiates(const scene_geometry *s, uint triangle) {
+    return scene_face_of(s->scene, source_of(s, triangle)->face).role == FACE_RADIATES;
+}
 
 typedef struct cover_search {
     const scene_geometry *scene;
     uint triangle;
-    half_space plane;
-    double ray_offset;
-    volume slab; /* around the triangle; sides 0 to 2 stand on the edges */
+    coplanar_slab slab;
     volume_search near;
 } cover_search;
 
 static void begin_search(cover_search *c, const scene_geometry *s, uint triangle) {
     convex shape = exact_triangle(s, triangle);
-    double ray_offset = s->world.mesh->attributes[triangle].ray_offset;
-    box3 box = convex_bounds(&shape);
     c->scene = s;
     c->triangle = triangle;
-    c->plane = convex_plane(&shape);
-    c->ray_offset = ray_offset;
-    c->slab = (volume){{vec_step(box.min, (vec3){1, 1, 1}, -ray_offset),
-                        vec_step(box.max, (vec3){1, 1, 1}, ray_offset)},
-                       .side_count = 5};
-    for (int edge = 0; edge < 3; edge++)
-        c->slab.sides[edge] =
-            inset(convex_border(&shape, edge, c->plane.normal), MIN_OVERLAP * ray_offset);
-    c->slab.sides[3] = inset(c->plane, -ray_offset / 2);
-    c->slab.sides[4] = inset(other_half(c->plane), -ray_offset / 2);
-    volume_search_begin(&c->near, &s->world, &c->slab);
+    c->slab = slab_around(&shape, s->world.mesh->attributes[triangle].ray_offset, MIN_OVERLAP);
+    volume_search_begin(&c->near, &s->world, &c->slab.space);
 }
 
-/* Whether a triangle lies in the search's plane, and does not merely cross it at a slight angle. */
-static bool is_coplanar(const cover_search *c, uint other) {
-    if (vec_dot(unpack(c->scene->world.mesh->attributes[other].normal), c->plane.normal) <
-        PARALLEL_COSINE)
-        return false;
-    convex over = exact_triangle(c->scene, other);
-    for (int edge = 0; edge < 3; edge++)
-        convex_clip(&over, c->slab.sides[edge]);
-    return greater(convex_height(&over, c->plane), convex_height(&over, other_half(c->plane))) <=
-           c->ray_offset;
-}
-
+/* A radiating face covers a mask or an obstruction, whatever their priorities. */
 static uint next_cover(cover_search *c) {
-    for (;;) {
-        uint other = volume_search_next(&c->near);
-        if (other == NONE ||
-            (has_priority_over(c->scene, other, c->triangle) && is_coplanar(c, other)))
+    const mesh *m = c->scene->world.mesh;
+    for (uint other; (other = volume_search_next(&c->near)) != NONE;) {
+        bool covers = radiates(c->scene, other);
+        if (covers == radiates(c->scene, c->triangle))
+            covers = mesh_front_hides(m, other, c->triangle);
+        if (covers && lies_in_slab(m, other, &c->slab))
             return other;
     }
+    return NONE;
 }
 
 bool is_covered(const scene_geometry *s, uint triangle) {
@@ -161,9 +130,9 @@ lambert_status uncovered_parts(const scene_geometry *s, uint triangle, convex_li
         convex shape = exact_triangle(s, other);
         TRY(RESERVE(owner, covers, count + 1, error));
         for (int edge = 0; edge < 3; edge++)
-            covers[count].border[edge] = convex_border(&shape, edge, search.plane.normal);
+            covers[count].border[edge] = convex_border(&shape, edge, search.slab.plane.normal);
     }
     *parts = (convex_list){0};
-    subtraction c = {MIN_PART_WIDTH * search.ray_offset, parts, owner, error};
+    subtraction c = {MIN_PART_WIDTH * search.slab.ray_offset, parts, owner, error};
     return subtract_covers(&c, exact_triangle(s, triangle), covers, count);
 }

@@ -3,7 +3,7 @@
 #ifndef THERMAL_VIEWFACTORS_COPLANAR_H
 #define THERMAL_VIEWFACTORS_COPLANAR_H
 
-#include "thermal/viewfactors/volume.h"
+#include "sim/geometry/search.h"
 
 /* A scene with its mesh and BVH. Triangle indices are the mesh's, and points are relative to the
  * mesh's centre. */

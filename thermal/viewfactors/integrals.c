@@ -5,7 +5,6 @@
 #include "base/sort.h"
 #include "base/threads.h"
 #include "thermal/viewfactors/partition.h"
-#include "thermal/viewfactors/volume.h"
 
 /* ---- Contour integration ---- */
 
@@ -197,7 +196,8 @@ static shaft_end shaft_end_of(const layout *l, size_t row) {
         end.shape.corner[i] = mesh_point(&l->mesh, p->corner[i]);
     end.plane = convex_plane(&end.shape);
     end.slack_m =
-        l->mesh.attributes[l->primitives[l->rows[row].first_primitive].triangle].ray_offset / 2;
+        COPLANAR_GAP *
+        l->mesh.attributes[l->primitives[l->rows[row].first_primitive].triangle].ray_offset;
     return end;
 }
 

@@ -4,7 +4,7 @@
 #ifndef THERMAL_VIEWFACTORS_INTEGRALS_H
 #define THERMAL_VIEWFACTORS_INTEGRALS_H
 
-#include "thermal/viewfactors/convex.h"
+#include "base/convex.h"
 #include "thermal/viewfactors/matrix.h"
 
 /* Area times view factor, to about 1e-7 of the smaller area. Each polygon must lie wholly in front

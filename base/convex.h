@@ -1,7 +1,9 @@
 /* Flat, convex polygons in double precision, and their Sutherland-Hodgman clipping by
  * half-spaces. */
-#ifndef THERMAL_VIEWFACTORS_CONVEX_H
-#define THERMAL_VIEWFACTORS_CONVEX_H
+#ifndef BASE_CONVEX_H
+#define BASE_CONVEX_H
+
+#include <stddef.h>
 
 #include "base/vec.h"
 
@@ -34,8 +36,12 @@ static inline vec3 convex_edge(const convex *c, int i) {
     return vec_sub(c->corner[i + 1 < c->count ? i + 1 : 0], c->corner[i]);
 }
 
-/* The polygon's normal times its area. */
-vec3 convex_area_vector(const convex *c);
+/* A polygon's normal times its area. */
+vec3 area_vector_of(const vec3 *corners, size_t count);
+
+static inline vec3 convex_area_vector(const convex *c) {
+    return area_vector_of(c->corner, (size_t)c->count);
+}
 
 /* Twice the area over the perimeter: the width of a strip, or half the side of a square. */
 double convex_width(const convex *c);
@@ -56,5 +62,10 @@ double convex_height(const convex *c, half_space h);
 
 /* Clips to a half-space, which adds at most one corner. An empty result has a count of 0. */
 void convex_clip(convex *c, half_space h);
+
+/* Clips a polygon of any size to where a linear function, given by its `heights` at the corners, is
+ * at most 0. Returns the number of corners in `kept`, which needs room for 2 * count: a rounded
+ * sliver may cross zero more than twice. */
+size_t clip_by_heights(const vec3 *corners, const double *heights, size_t count, vec3 *kept);
 
 #endif

@@ -1,12 +1,12 @@
-#include "thermal/viewfactors/convex.h"
+#include "base/convex.h"
 
 #include <string.h>
 
-vec3 convex_area_vector(const convex *c) {
+vec3 area_vector_of(const vec3 *corners, size_t count) {
     vec3 doubled = {0};
-    for (int i = 1; i + 1 < c->count; i++)
-        doubled =
-            vec_add(doubled, vec_cross(vec_sub(c->corner[i], c->corner[0]), convex_edge(c, i)));
+    for (size_t i = 1; i + 1 < count; i++)
+        doubled = vec_add(doubled, vec_cross(vec_sub(corners[i], corners[0]),
+                                             vec_sub(corners[i + 1], corners[i])));
     return vec_scale(doubled, 0.5);
 }
 
@@ -48,19 +48,29 @@ double convex_height(const convex *c, half_space h) {
     return highest;
 }
 
-void convex_clip(convex *c, half_space h) {
-    if (convex_height(c, h) <= 0)
-        return;
-    vec3 kept[2 * MAX_CORNERS]; /* a rounded sliver may cross the plane more than twice */
-    int count = 0;
-    for (int i = 0; i < c->count; i++) {
-        double here = height_over(h, c->corner[i]);
-        double next = height_over(h, c->corner[i + 1 < c->count ? i + 1 : 0]);
-        if (here <= 0)
-            kept[count++] = c->corner[i];
-        if (here * next < 0)
-            kept[count++] = vec_step(c->corner[i], convex_edge(c, i), here / (here - next));
+size_t clip_by_heights(const vec3 *corners, const double *heights, size_t count, vec3 *kept) {
+    size_t kept_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t next = i + 1 < count ? i + 1 : 0;
+        if (heights[i] <= 0)
+            kept[kept_count++] = corners[i];
+        if (heights[i] * heights[next] < 0)
+            kept[kept_count++] = vec_step(corners[i], vec_sub(corners[next], corners[i]),
+                                          heights[i] / (heights[i] - heights[next]));
     }
-    c->count = count < 3 ? 0 : count < MAX_CORNERS ? count : MAX_CORNERS;
+    return kept_count < 3 ? 0 : kept_count;
+}
+
+void convex_clip(convex *c, half_space h) {
+    double heights[MAX_CORNERS], highest = 0;
+    for (int i = 0; i < c->count; i++) {
+        heights[i] = height_over(h, c->corner[i]);
+        highest = greater(highest, heights[i]);
+    }
+    if (highest == 0)
+        return;
+    vec3 kept[2 * MAX_CORNERS];
+    size_t count = clip_by_heights(c->corner, heights, (size_t)c->count, kept);
+    c->count = count < MAX_CORNERS ? (int)count : MAX_CORNERS;
     memcpy(c->corner, kept, (size_t)c->count * sizeof *kept);
 }
