@@ -1,25 +1,25 @@
-/* Faces that are repeated, have no area, or lie in one another. */
+/* Finds faces that are repeated, have no area, or overlap a coplanar face. */
 #include "check/check.h"
 
 #include <stdio.h>
 
-/* Of one triangle. Among more, as in a fan of thousands, an overlap may be missed. */
-enum { MOST_NEIGHBOURS = 256 };
+/* The most neighbours tested for one triangle. In a fan of thousands, an overlap may be missed. */
+enum { MAX_NEIGHBOURS = 256 };
 
 enum { ALL_CORNERS = 7 };
 
 /* Faces that overlap by fewer ray offsets than this only meet, and are nothing to mend. */
 #define MIN_OVERLAP 2
 
-/* A face that is laid on another has less than this share of its area. */
-#define OVERLAY_SHARE 0.99
+/* An overlay has less than this fraction of the area of the face under it. */
+#define OVERLAY_FRACTION 0.99
 
-/* What counts of one kind, and a triangle of the scene for the first. */
-typedef struct tally {
+/* The number of faces with one kind of fault, and a scene triangle of the first. */
+typedef struct face_count {
     size_t count, first;
-} tally;
+} face_count;
 
-static void count_face(tally *faces, size_t triangle) {
+static void count_face(face_count *faces, size_t triangle) {
     if (faces->count++ == 0)
         faces->first = triangle;
 }
@@ -36,7 +36,7 @@ static face_label label_of(const lambert_scene *scene, size_t triangle) {
     return label;
 }
 
-static void report_faces(inspection *in, tally faces, const char *kind, const char *partner,
+static void report_faces(inspection *in, face_count faces, const char *kind, const char *partner,
                          const char *advice) {
     if (faces.count == 0)
         return;
@@ -52,12 +52,12 @@ static void report_faces(inspection *in, tally faces, const char *kind, const ch
 /* A polygon with corners in a line may be cut into some slivers, which is no fault of its own. */
 static void check_dropped(inspection *in) {
     const lambert_scene *scene = in->scene;
-    tally repeated = {0}, empty = {0};
+    face_count repeated = {0}, empty = {0};
     for (size_t first = 0, end = 0; first < scene->triangle_count; first = end) {
-        bool has[TRIANGLE_FATES] = {false};
+        bool has[TRIANGLE_STATUS_COUNT] = {false};
         uint32_t face = scene->triangles[first].face;
         for (; end < scene->triangle_count && scene->triangles[end].face == face; end++)
-            has[in->mesh.fates[end]] = true;
+            has[in->mesh.statuses[end]] = true;
         if (has[TRIANGLE_REPEATED])
             count_face(&repeated, first);
         else if (!has[TRIANGLE_KEPT])
@@ -88,13 +88,13 @@ static unsigned corners_within(const mesh *m, uint own, uint other) {
 }
 
 typedef struct overlap {
-    bool wins, clashes; /* it is used instead of another face; it is not clear which is meant */
+    bool wins, clashes; /* hides another face; is in an overlap that looks unintended */
     uint partner;
     unsigned hidden_corners;
 } overlap;
 
-/* A rug on a floor or a panel in a ceiling is meant: it is of another material, and smaller or
- * the only emitter. Yet many small faces may hide all of a large one, which is not. */
+/* An overlay, such as a rug on a floor or a panel in a ceiling, is intended: the only emitter, or a
+ * smaller face of another material. Small faces that hide all of a large one are no overlays. */
 static void note_overlap(const mesh *m, uint a, uint b, overlap *overlaps) {
     uint top = mesh_front_hides(m, a, b) ? a : b, under = top == a ? b : a;
     const triangle_attributes *upper = &m->attributes[top], *lower = &m->attributes[under];
@@ -103,7 +103,7 @@ static void note_overlap(const mesh *m, uint a, uint b, overlap *overlaps) {
         return;
     overlaps[under].hidden_corners |= corners_within(m, under, top);
     if (upper->material != lower->material &&
-        area_of_face(upper) < OVERLAY_SHARE * area_of_face(lower) &&
+        area_of_face(upper) < OVERLAY_FRACTION * area_of_face(lower) &&
         overlaps[under].hidden_corners != ALL_CORNERS)
         return;
     overlaps[top].clashes = overlaps[under].clashes = true;
@@ -123,8 +123,8 @@ static bool coincide(const mesh *m, uint own, const coplanar_slab *own_slab, uin
 static void find_overlaps(const inspection *in, uint own, overlap *overlaps) {
     const mesh *m = &in->mesh;
     coplanar_slab slab = slab_of(m, own, MIN_OVERLAP);
-    uint near[MOST_NEIGHBOURS];
-    size_t count = search_box(&in->world, slab.space.bounds, near, MOST_NEIGHBOURS);
+    uint near[MAX_NEIGHBOURS];
+    size_t count = search_box(&in->world, slab.space.bounds, near, MAX_NEIGHBOURS);
     for (size_t i = 0; i < count; i++)
         if (near[i] != own && coincide(m, own, &slab, near[i]))
             note_overlap(m, own, near[i], overlaps);
@@ -138,7 +138,7 @@ static lambert_status check_coincident(inspection *in) {
     for (uint i = 0; i < m->count; i++)
         find_overlaps(in, i, overlaps);
 
-    tally faces = {0};
+    face_count faces = {0};
     face_label partner = {""};
     for (size_t first = 0, end = 0; first < m->count; first = end) {
         uint32_t face = triangles[m->triangles[first].source].face;

@@ -1,5 +1,5 @@
-/* Embree's builder makes a tree of pointers on many threads; it is then numbered depth first, so
- * that the layout is the same in every run. */
+/* Embree builds a tree of pointers on many threads. The tree is then flattened depth first, so that
+ * its layout is the same in every run. */
 #include "sim/geometry/bvh.h"
 
 #include <float.h>
@@ -11,10 +11,10 @@
 
 #include "base/threads.h"
 
-/* A sliver's edges move out by this many roundings of its corners, */
+/* A sliver's edges move out by this many times the rounding error of its corners. */
 #define SLIVER_MARGIN 32
-/* unless that would lengthen it by more than this share. */
-#define MOST_SLIVER_GROWTH 1e-3
+/* SLIVER_MARGIN lengthens a sliver by at most this fraction. */
+#define MAX_SLIVER_GROWTH 1e-3
 
 typedef struct build_node {
     unsigned child_count; /* 0 in a leaf */
@@ -73,11 +73,11 @@ static void *create_leaf(RTCThreadLocalAllocator allocator,
     return leaf;
 }
 
-/* Rounding opens hairline cracks at T-junctions, so a triangle with an open edge is grown about its
- * incentre: by an eighth of its lift, less where that would move a sharp corner by more than it,
- * yet enough for the long edges of a sliver, such as a row of merged voxels, to outgrow rounding.
- */
-static void traced_corners(const mesh *m, uint triangle, xyz corners[3]) {
+/* Rounding opens hairline cracks at T-junctions, so a triangle with an open edge is scaled about
+ * its incentre. Its edges move out by an eighth of its ray offset, or less if a sharp corner would
+ * move by more than a ray offset. The long edges of a sliver, such as a row of merged voxels, still
+ * move by SLIVER_MARGIN. */
+static void grown_corners(const mesh *m, uint triangle, xyz corners[3]) {
     vec3 corner[3], weighted = {0};
     for (int i = 0; i < 3; i++) {
         corner[i] = mesh_corner(m, triangle, i);
@@ -97,14 +97,14 @@ static void traced_corners(const mesh *m, uint triangle, xyz corners[3]) {
     double ray_offset = m->attributes[triangle].ray_offset;
     double margin = lesser(SLIVER_MARGIN * rounding, ray_offset / 4);
     double growth = greater(ray_offset / greater(8 * inradius, perimeter / 2),
-                            lesser(margin / inradius, MOST_SLIVER_GROWTH));
+                            lesser(margin / inradius, MAX_SLIVER_GROWTH));
     for (int i = 0; i < 3; i++)
         corners[i] = pack(vec_step(corner[i], vec_sub(corner[i], incentre), growth));
 }
 
 static struct RTCBuildPrimitive bound_triangle(const mesh *m, uint triangle) {
     xyz corners[3];
-    traced_corners(m, triangle, corners);
+    grown_corners(m, triangle, corners);
     box3 box = box_empty();
     for (int i = 0; i < 3; i++)
         box = box_include(box, unpack(corners[i]));
@@ -118,7 +118,7 @@ static void fill_leaf(const mesh *m, bvh_leaf *leaf) {
         xyz corners[3] = {{NAN, NAN, NAN}, {NAN, NAN, NAN}, {NAN, NAN, NAN}};
         uint triangle = leaf->triangle[lane];
         if (triangle != NONE) {
-            traced_corners(m, triangle, corners);
+            grown_corners(m, triangle, corners);
             leaf->triangle[lane] += m->triangles[triangle].non_opaque ? BVH_NON_OPAQUE : 0;
         }
         for (int i = 0; i < 3; i++) {
@@ -130,7 +130,7 @@ static void fill_leaf(const mesh *m, bvh_leaf *leaf) {
     memcpy(leaf->corner, lanes, sizeof lanes);
 }
 
-/* It is yet to be filled. */
+/* Appends a leaf with only its triangle indices; fill_leaf adds the corners. */
 static uint add_leaf(const build_node *from, bvh *tree) {
     memcpy(tree->leaves[tree->leaf_count].triangle, from->triangle, sizeof from->triangle);
     return BVH_LEAF + (uint)tree->leaf_count++;
@@ -143,7 +143,7 @@ static uint add_childless_node(bvh *tree) {
     return (uint)tree->node_count++;
 }
 
-/* Recurses at most BVH_DEPTH deep. */
+/* Appends a subtree, and returns its entry for bvh_node.child. Recurses at most BVH_DEPTH deep. */
 static uint flatten(const build_node *from, bvh *tree) { // NOLINT(misc-no-recursion)
     if (from->child_count == 0)
         return add_leaf(from, tree);

@@ -1,4 +1,5 @@
-/* The tree that kernels/trace.cl walks. Node 0 is the root. */
+/* The bounding volume hierarchy that sim/kernels/trace.cl traverses, built by Embree with the
+ * surface area heuristic. Node 0 is the root. */
 #ifndef SIM_GEOMETRY_BVH_H
 #define SIM_GEOMETRY_BVH_H
 

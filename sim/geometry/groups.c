@@ -2,7 +2,7 @@
 
 #include "base/names.h"
 
-/* An object's key is the first node with its name. A node without one is its section's. */
+/* An object's key is the first node with its name. An unnamed node takes the key of its root. */
 static lambert_status key_by_object(const lambert_scene *scene, const mesh *m, keyed *members,
                                     arena *scratch, lambert_error *error) {
     name_table names = {0};
@@ -24,7 +24,7 @@ static lambert_status key_by_object(const lambert_scene *scene, const mesh *m, k
     return LAMBERT_OK;
 }
 
-static lambert_surface describe(const lambert_scene *scene, lambert_grouping by, size_t key) {
+static lambert_surface describe_group(const lambert_scene *scene, lambert_grouping by, size_t key) {
     if (by == LAMBERT_BY_FACE)
         return (lambert_surface){.name = scene_face_of(scene, (uint32_t)key).name, .face = key + 1};
     return (lambert_surface){.name = by == LAMBERT_BY_OBJECT ? scene->nodes[key].name
@@ -49,14 +49,14 @@ lambert_status groups_build(const lambert_scene *scene, const mesh *m, lambert_g
         groups->count += i == 0 || members[i].key != members[i - 1].key;
     TRY(ALLOCATE(owner, groups->surfaces, groups->count, error));
     TRY(ALLOCATE(owner, groups->starts, groups->count + 1, error));
-    TRY(ALLOCATE(owner, groups->area_through_m2, m->count, error));
+    TRY(ALLOCATE(owner, groups->cumulative_area_m2, m->count, error));
     for (size_t group = 0, i = 0; group < groups->count; groups->starts[++group] = i) {
         lambert_surface *surface = &groups->surfaces[group];
         uint64_t key = members[i].key;
-        *surface = describe(scene, by, key);
+        *surface = describe_group(scene, by, key);
         for (; i < m->count && members[i].key == key; i++) {
             surface->area_m2 += m->triangles[members[i].value].area_m2;
-            groups->area_through_m2[i] = surface->area_m2;
+            groups->cumulative_area_m2[i] = surface->area_m2;
         }
     }
     return LAMBERT_OK;
@@ -68,12 +68,12 @@ surface_point group_point(const triangle_groups *groups, const mesh *m, size_t g
     size_t low = groups->starts[group], high = groups->starts[group + 1] - 1;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (groups->area_through_m2[middle] > area_m2)
+        if (groups->cumulative_area_m2[middle] > area_m2)
             high = middle;
         else
             low = middle + 1;
     }
     uint triangle = groups->members[low].value;
-    double within = (groups->area_through_m2[low] - area_m2) / m->triangles[triangle].area_m2;
+    double within = (groups->cumulative_area_m2[low] - area_m2) / m->triangles[triangle].area_m2;
     return (surface_point){pack(mesh_point_on(m, triangle, clamp(within, 0, 1), v)), 2 * triangle};
 }

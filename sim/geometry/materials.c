@@ -1,67 +1,70 @@
-/* The materials on the device: their colours, glass and textures, and how those lie on the
- * triangles. */
+/* Uploads the materials: their colours, glass and textures, and each textured triangle's texture
+ * coordinates and vertex colours. */
 #include "sim/geometry/geometry.h"
 
 #include "scene/material/surface.h"
 #include "sim/geometry/textures.h"
 
-/* Whole repeats are taken off, which keeps the precision of what is left. */
-static float near_origin(float coordinate, texture_wrap wrap) {
+/* Subtracts whole periods from a texture coordinate, to keep precision. A mirrored texture has a
+ * period of 2. */
+static float remove_repeats(float coordinate, texture_wrap wrap) {
     return wrap == WRAP_CLAMP ? coordinate : coordinate - 2 * floorf(coordinate / 2);
 }
 
-static void lay_map(const lambert_scene *scene, uint source, map_kind kind, texture_mapping *p) {
-    const scene_texture *texture = &scene->materials[p->material].maps[kind];
+static void set_texcoords(const lambert_scene *scene, uint source, map_kind kind,
+                          texture_mapping *mapping) {
+    const scene_texture *texture = &scene->materials[mapping->material].maps[kind];
     texcoord at[3];
     if (!texture->image || !surface_corners(scene, source, texture, at)) {
-        p->unmapped |= 1U << kind;
+        mapping->unmapped |= 1U << kind;
         return;
     }
-    float *to = p->in_image[kind];
-    *to++ = near_origin(at[0].u, texture->wrap[0]);
-    *to++ = near_origin(at[0].v, texture->wrap[1]);
+    float *to = mapping->in_image[kind];
+    *to++ = remove_repeats(at[0].u, texture->wrap[0]);
+    *to++ = remove_repeats(at[0].v, texture->wrap[1]);
     for (int i = 1; i < 3; i++) {
         *to++ = at[i].u - at[0].u;
         *to++ = at[i].v - at[0].v;
     }
 }
 
-static void lay_tints(const lambert_scene *scene, uint source, texture_mapping *p) {
-    unsigned short *to = p->vertex_colors;
+static void set_vertex_colors(const lambert_scene *scene, uint source, texture_mapping *mapping) {
+    unsigned short *to = mapping->vertex_colors;
     for (int i = 0; i < 3; i++) {
-        color4 tint = surface_vertex_color(scene, &scene->materials[p->material],
-                                           scene->triangles[source].vertex[i]);
-        const float channels[] = {tint.r, tint.g, tint.b, tint.a};
+        color4 color = surface_vertex_color(scene, &scene->materials[mapping->material],
+                                            scene->triangles[source].vertex[i]);
+        const float channels[] = {color.r, color.g, color.b, color.a};
         for (size_t k = 0; k < COUNT_OF(channels); k++)
             *to++ = (unsigned short)lroundf(channels[k] * VERTEX_COLOR_STEPS);
     }
 }
 
-static texture_mapping paint_of(const lambert_scene *scene, const mesh *m, size_t triangle) {
+static texture_mapping mapping_of(const lambert_scene *scene, const mesh *m, size_t triangle) {
     vec3 corner = mesh_corner(m, triangle, 0);
     vec3 a = vec_sub(mesh_corner(m, triangle, 1), corner);
     vec3 b = vec_sub(mesh_corner(m, triangle, 2), corner);
     vec3 normal = vec_cross(a, b);
     normal = vec_scale(normal, 1 / vec_dot(normal, normal));
-    texture_mapping p = {.corner = pack(corner),
-                         .gradient = {pack(vec_cross(b, normal)), pack(vec_cross(normal, a))},
-                         .material = m->attributes[triangle].material};
+    texture_mapping mapping = {.corner = pack(corner),
+                               .gradient = {pack(vec_cross(b, normal)), pack(vec_cross(normal, a))},
+                               .material = m->attributes[triangle].material};
     for (map_kind kind = 0; kind < MAP_KINDS; kind++)
-        lay_map(scene, m->triangles[triangle].source, kind, &p);
-    lay_tints(scene, m->triangles[triangle].source, &p);
-    return p;
+        set_texcoords(scene, m->triangles[triangle].source, kind, &mapping);
+    set_vertex_colors(scene, m->triangles[triangle].source, &mapping);
+    return mapping;
 }
 
 static glazing glazing_of(const scene_material *m) {
     if (!material_is_glass(m))
         return (glazing){0};
-    const double darkest = 1e-30;
+    const double min_transmittance = 1e-30;
     vec3 t = m->glass.internal_transmittance;
-    return (glazing){
-        .index = (float)GLASS_INDEX,
-        .depth = pack((vec3){-log(t.x + darkest), -log(t.y + darkest), -log(t.z + darkest)}),
-        .gain = pack(m->glass.gain),
-        .reflectance = pack(m->reflectance)};
+    return (glazing){.index = (float)GLASS_INDEX,
+                     .depth =
+                         pack((vec3){-log(t.x + min_transmittance), -log(t.y + min_transmittance),
+                                     -log(t.z + min_transmittance)}),
+                     .gain = pack(m->glass.gain),
+                     .reflectance = pack(m->reflectance)};
 }
 
 static lambert_status upload_textures(job *j, const lambert_scene *scene, geometry *g) {
@@ -94,7 +97,7 @@ lambert_status materials_upload(job *j, const lambert_scene *scene, geometry *g)
     TRY(ALLOCATE(&j->scratch.host, mappings, m->mapping_count, j->error));
     for (size_t i = 0; i < m->count; i++)
         if (m->attributes[i].mapping != NONE)
-            mappings[m->attributes[i].mapping] = paint_of(scene, m, i);
+            mappings[m->attributes[i].mapping] = mapping_of(scene, m, i);
     TRY(BUFFER_CREATE(&g->material_pool, &g->mappings, texture_mapping, m->mapping_count, mappings,
                       j->error));
     TRY(BUFFER_CREATE(&g->material_pool, &g->materials, material, scene->material_count, NULL,

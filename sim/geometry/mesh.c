@@ -9,18 +9,18 @@
 #include "base/threads.h"
 #include "scene/material/surface.h"
 
-/* Lifts are at least this share of the scene's size, which covers files written with six digits, */
-#define LIFT_PER_SIZE 2e-5
-/* though a large site must not blur the small things on it, */
-#define MOST_LIFT_BY_SIZE_M 2.5e-4
-/* and this many times the rounding of a triangle's corners. */
-#define LIFT_PER_ROUNDING 8
+/* A ray offset is at least this fraction of the scene's size, which covers files written with six
+ * digits. */
+#define OFFSET_PER_SIZE 2e-5
+/* The scene's size raises a ray offset only this far, so that a large site keeps small details. */
+#define MAX_OFFSET_BY_SIZE_M 2.5e-4
+/* A ray offset is also at least this many times the rounding error of its triangle's corners. */
+#define OFFSET_PER_ROUNDING 8
 
 enum { SAMPLED_VERTICES = 1023 };
 
-/* The box of the middle four fifths of the corners on each axis: the building, not the far ground.
- */
-static box3 find_core(const lambert_scene *scene) {
+/* The bounds of the middle 80 % of the corners on each axis, which leave out a wide ground. */
+static box3 find_core_bounds(const lambert_scene *scene) {
     size_t corners = 3 * scene->triangle_count, count = min_size(corners, SAMPLED_VERTICES);
     double low[3] = {0}, high[3] = {0}, values[SAMPLED_VERTICES];
     for (int axis = 0; axis < 3 && count > 0; axis++) {
@@ -36,10 +36,10 @@ static box3 find_core(const lambert_scene *scene) {
     return (box3){{low[0], low[1], low[2]}, {high[0], high[1], high[2]}};
 }
 
-/* Without surfaces, light only goes from lamps to sensors. */
+/* A scene without surfaces is centred on a sensor, since light only goes from lamps to sensors. */
 static vec3 find_centre(const lambert_scene *scene, box3 core) {
-    bool is_bare = scene->triangle_count == 0 && scene->sensor_count > 0;
-    return is_bare ? scene->sensors[0].position : box_centre(core);
+    bool has_only_sensors = scene->triangle_count == 0 && scene->sensor_count > 0;
+    return has_only_sensors ? scene->sensors[0].position : box_centre(core);
 }
 
 /* Sets welded[i] to the first vertex at the position of vertex i. */
@@ -53,7 +53,7 @@ static lambert_status weld(const lambert_scene *scene, mesh *m, uint *welded,
     return find_duplicates(m->positions, sizeof(xyz), m->vertex_count, welded, error);
 }
 
-/* Equal for the same face in the same material, whichever corner comes first. */
+/* A key that is equal for duplicate triangles of one material, whichever corner comes first. */
 typedef struct face_key {
     uint vertex[3], material;
 } face_key;
@@ -64,8 +64,8 @@ static face_key key_of(const scene_triangle *t, const uint *welded) {
     return (face_key){{v[least], v[(least + 1) % 3], v[(least + 2) % 3]}, t->material};
 }
 
-/* Keeps a triangle, for now under its number in the scene, unless it is a sliver no wider than its
- * rounding, whose normal is noise. */
+/* Stores a triangle at its index in the scene; add_triangles compacts the arrays. A sliver no wider
+ * than its rounding error is dropped, as its normal is noise. */
 static void add_triangle(mesh *m, const scene_triangle *from, size_t source, const uint *welded) {
     mesh_triangle *t = &m->triangles[source];
     *t = (mesh_triangle){.source = (uint)source};
@@ -82,13 +82,13 @@ static void add_triangle(mesh *m, const scene_triangle *from, size_t source, con
     vec3 doubled = vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]));
     if (vec_length(doubled) <= longest * lesser(rounding, 0.01 * longest))
         return;
-    m->fates[source] = TRIANGLE_KEPT;
+    m->statuses[source] = TRIANGLE_KEPT;
     t->area_m2 = (float)(vec_length(doubled) / 2);
     xyz normal = pack(vec_unit(doubled));
     m->attributes[source] = (triangle_attributes){
         .normal = normal,
         .offset = (float)vec_dot(unpack(normal), corner[0]),
-        .ray_offset = (float)greater(m->ray_offset_m, LIFT_PER_ROUNDING * rounding),
+        .ray_offset = (float)greater(m->ray_offset_m, OFFSET_PER_ROUNDING * rounding),
         .material = from->material};
 }
 
@@ -107,17 +107,17 @@ static lambert_status add_triangles(const lambert_scene *scene, mesh *m, const u
         if (first[i] == i)
             add_triangle(m, &scene->triangles[i], i, welded);
     for (size_t i = 0; i < scene->triangle_count; i++) {
-        if (m->fates[i] == TRIANGLE_KEPT) {
+        if (m->statuses[i] == TRIANGLE_KEPT) {
             m->triangles[m->count] = m->triangles[i];
             m->attributes[m->count++] = m->attributes[i];
-        } else if (m->fates[first[i]] == TRIANGLE_KEPT) {
-            m->fates[i] = TRIANGLE_REPEATED;
+        } else if (m->statuses[first[i]] == TRIANGLE_KEPT) {
+            m->statuses[i] = TRIANGLE_REPEATED;
         }
     }
     return LAMBERT_OK;
 }
 
-static uint corner_facing(const mesh *m, size_t edge) {
+static uint opposite_vertex(const mesh *m, size_t edge) {
     return m->triangles[edge / 3].vertex[(edge + 2) % 3];
 }
 
@@ -134,10 +134,10 @@ static lambert_status find_open_edges(mesh *m, arena *scratch, lambert_error *er
         edges[i] = a < b ? a << 32 | b : b << 32 | a;
     }
     TRY(find_duplicates(edges, sizeof *edges, 3 * m->count, first, error));
-    /* A face and its flipped double share every edge, yet close nothing. */
+    /* A face and its flipped copy share every edge, yet close no surface. */
     IN_PARALLEL(3 * m->count)
     for (size_t i = 0; i < 3 * m->count; i++)
-        if (corner_facing(m, i) != corner_facing(m, first[i]))
+        if (opposite_vertex(m, i) != opposite_vertex(m, first[i]))
             atomic_store_explicit(&shared[first[i]], true, memory_order_relaxed);
     IN_PARALLEL(3 * m->count)
     for (size_t i = 0; i < m->count; i++)
@@ -146,8 +146,8 @@ static lambert_status find_open_edges(mesh *m, arena *scratch, lambert_error *er
     return LAMBERT_OK;
 }
 
-/* Emitters come first, then smaller faces: the bits of a positive float sort as it does. */
-static void rank_faces(const lambert_scene *scene, mesh *m) {
+/* Sets each triangle's priority among coplanar faces; see sim/kernels/coplanar.h. */
+static void set_priorities(const lambert_scene *scene, mesh *m) {
     for (size_t first = 0, end = 0; first < m->count; first = end) {
         uint32_t face = scene->triangles[m->triangles[first].source].face, bits;
         float area = 0;
@@ -161,7 +161,7 @@ static void rank_faces(const lambert_scene *scene, mesh *m) {
     }
 }
 
-static void number_paints(const lambert_scene *scene, mesh *m) {
+static void number_mappings(const lambert_scene *scene, mesh *m) {
     for (size_t i = 0; i < m->count; i++) {
         const scene_material *own = &scene->materials[m->attributes[i].material];
         m->attributes[i].mapping = material_is_textured(own) ? (uint)m->mapping_count++ : NONE;
@@ -169,8 +169,8 @@ static void number_paints(const lambert_scene *scene, mesh *m) {
     }
 }
 
-/* The geometric mean, which a few huge triangles hardly move. */
-static double usual_lift(const mesh *m) {
+/* The geometric mean of a sample of ray offsets, which a few huge triangles hardly move. */
+static double typical_ray_offset(const mesh *m) {
     size_t count = min_size(m->count, SAMPLED_VERTICES);
     double sum = 0;
     for (size_t i = 0; i < count; i++)
@@ -180,31 +180,31 @@ static double usual_lift(const mesh *m) {
 
 lambert_status mesh_build(const lambert_scene *scene, mesh *m, arena *kept, arena *scratch,
                           lambert_error *error) {
-    box3 core = find_core(scene);
+    box3 core = find_core_bounds(scene);
     *m = (mesh){.centre = find_centre(scene, core),
                 .ray_offset_m =
-                    lesser(LIFT_PER_SIZE * vec_largest(box_size(core)), MOST_LIFT_BY_SIZE_M),
+                    lesser(OFFSET_PER_SIZE * vec_largest(box_size(core)), MAX_OFFSET_BY_SIZE_M),
                 .vertex_count = scene->vertex_count};
     uint *welded;
     TRY(ALLOCATE_UNSET(kept, m->positions, m->vertex_count, error));
     TRY(ALLOCATE_UNSET(kept, m->triangles, scene->triangle_count, error));
     TRY(ALLOCATE_UNSET(kept, m->attributes, scene->triangle_count, error));
-    TRY(ALLOCATE(kept, m->fates, scene->triangle_count, error));
+    TRY(ALLOCATE(kept, m->statuses, scene->triangle_count, error));
     TRY(ALLOCATE_UNSET(scratch, welded, m->vertex_count, error));
     TRY(weld(scene, m, welded, error));
     TRY(add_triangles(scene, m, welded, scratch, error));
     TRY(find_open_edges(m, scratch, error));
-    rank_faces(scene, m);
-    number_paints(scene, m);
-    m->ray_offset_m = usual_lift(m);
+    set_priorities(scene, m);
+    number_mappings(scene, m);
+    m->ray_offset_m = typical_ray_offset(m);
     return LAMBERT_OK;
 }
 
 vec3 mesh_point_on(const mesh *m, size_t triangle, double u, double v) {
-    double far = sqrt(u);
-    vec3 point = vec_scale(mesh_corner(m, triangle, 0), 1 - far);
-    point = vec_step(point, mesh_corner(m, triangle, 1), far * (1 - v));
-    point = vec_step(point, mesh_corner(m, triangle, 2), far * v);
+    double root = sqrt(u);
+    vec3 point = vec_scale(mesh_corner(m, triangle, 0), 1 - root);
+    point = vec_step(point, mesh_corner(m, triangle, 1), root * (1 - v));
+    point = vec_step(point, mesh_corner(m, triangle, 2), root * v);
     return vec_step(point, unpack(m->attributes[triangle].normal),
                     m->attributes[triangle].ray_offset);
 }
@@ -212,6 +212,6 @@ vec3 mesh_point_on(const mesh *m, size_t triangle, double u, double v) {
 vec3 mesh_sensor_point(const mesh *m, const scene_sensor *sensor) {
     vec3 point = mesh_point(m, sensor->position);
     double ray_offset =
-        greater(m->ray_offset_m, LIFT_PER_ROUNDING * FLT_EPSILON * vec_largest(point));
+        greater(m->ray_offset_m, OFFSET_PER_ROUNDING * FLT_EPSILON * vec_largest(point));
     return vec_step(point, sensor->normal, ray_offset);
 }

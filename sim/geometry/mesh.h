@@ -1,4 +1,4 @@
-/* The scene's triangles as rays see them: recentred, welded, and without doubles or slivers. */
+/* The scene's triangles as rays see them: recentred, welded, and without duplicates or slivers. */
 #ifndef SIM_GEOMETRY_MESH_H
 #define SIM_GEOMETRY_MESH_H
 
@@ -11,20 +11,20 @@ typedef struct mesh_triangle {
     uint vertex[3];
     uint source; /* the scene's triangle, whose corners are in the same order */
     float area_m2;
-    bool open;       /* one of its edges is no other triangle's: a rim, or a T-junction */
-    bool non_opaque; /* light may pass it */
+    bool open;       /* has an edge that no other triangle shares: a boundary or a T-junction */
+    bool non_opaque; /* glass, or has an alpha mask */
 } mesh_triangle;
 
-enum { TRIANGLE_SLIVER, TRIANGLE_REPEATED, TRIANGLE_KEPT, TRIANGLE_FATES };
+enum { TRIANGLE_SLIVER, TRIANGLE_REPEATED, TRIANGLE_KEPT, TRIANGLE_STATUS_COUNT };
 
 typedef struct mesh {
-    vec3 centre;         /* in the scene; positions count from here, to keep their precision */
-    double ray_offset_m; /* clears a usual surface; see facet.lift */
+    vec3 centre;         /* in the scene; positions are relative to this, for precision */
+    double ray_offset_m; /* the typical ray offset; each triangle has its own */
     size_t vertex_count, count, mapping_count;
     xyz *positions;
     mesh_triangle *triangles;
     triangle_attributes *attributes;
-    uint8_t *fates; /* of the scene's triangles */
+    uint8_t *statuses; /* by triangle of the scene: TRIANGLE_KEPT, or why it was dropped */
 } mesh;
 
 lambert_status mesh_build(const lambert_scene *scene, mesh *m, arena *kept, arena *scratch,
@@ -55,25 +55,26 @@ static inline float area_of_face(const triangle_attributes *f) {
     return priority.area_m2;
 }
 
-/* Of a point above the facet's plane; negative behind it. */
+/* The signed distance of a point from a triangle's plane; negative behind the plane. */
 static inline double plane_distance(const triangle_attributes *f, vec3 point) {
     return vec_dot(unpack(f->normal), point) - f->offset;
 }
 
-/* Of a side: 2 * triangle, + 1 for its back. */
+/* The normal of a side, which is 2 * triangle, + 1 for the back. */
 static inline vec3 mesh_side_normal(const mesh *m, uint side) {
     return vec_scale(unpack(m->attributes[side / 2].normal), side & 1 ? -1 : 1);
 }
 
-/* A point of the scene, from the mesh's centre. */
+/* A point of the scene, relative to the mesh's centre. */
 static inline vec3 mesh_point(const mesh *m, vec3 point) {
     return vec_sub(point, m->centre);
 }
 
-/* A point on a triangle's front, lifted. Even numbers from 0 to 1 give points even by area. */
+/* A point one ray offset above a triangle's front. Uniform `u` and `v` from 0 to 1 give points that
+ * are uniform by area. */
 vec3 mesh_point_on(const mesh *m, size_t triangle, double u, double v);
 
-/* Where a sensor's rays start: just clear of a surface on which it may lie. */
+/* The origin of a sensor's rays, offset from any surface on which the sensor lies. */
 vec3 mesh_sensor_point(const mesh *m, const scene_sensor *sensor);
 
 #endif

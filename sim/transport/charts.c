@@ -9,54 +9,57 @@
 
 /* A chart's triangles are within 20 degrees of its seed. */
 #define CHART_COSINE 0.94
-/* One that lies more than this many layers deep, as ramps do in a car park, is grown again flat. */
-#define MOST_LAYERS 2.2
+/* A chart with more than this many times the area of its outline lies in layers, as the ramps of a
+ * car park do. Such a chart is grown again with FLAT_COSINE. */
+#define MAX_LAYERS 2.2
 #define FLAT_COSINE 0.9999
 
-typedef struct growth {
-    uint *first_user, *users; /* the triangles at each vertex */
-    uint *reached_by;         /* for each vertex: the last chart to reach it, + 1 */
-    uint *frontier;           /* vertices whose triangles are yet to be tried */
-    bool *folded;             /* by triangle */
-} growth;
+typedef struct flood_fill {
+    uint *first_adjacent, *adjacent; /* the triangles at each vertex */
+    uint *reached_by;                /* by vertex: 1 + the last chart to reach the vertex */
+    uint *frontier;                  /* vertices whose triangles are yet to be tried */
+    bool *is_layered;                /* by triangle */
+} flood_fill;
 
-static lambert_status prepare_growth(const mesh *m, growth *g, arena *memory,
-                                     lambert_error *error) {
-    TRY(ALLOCATE(memory, g->first_user, m->vertex_count + 2, error));
-    TRY(ALLOCATE_UNSET(memory, g->users, 3 * m->count, error));
-    TRY(ALLOCATE(memory, g->reached_by, m->vertex_count, error));
-    TRY(ALLOCATE_UNSET(memory, g->frontier, m->vertex_count, error));
-    TRY(ALLOCATE(memory, g->folded, m->count, error));
+static lambert_status prepare_fill(const mesh *m, flood_fill *fill, arena *memory,
+                                   lambert_error *error) {
+    TRY(ALLOCATE(memory, fill->first_adjacent, m->vertex_count + 2, error));
+    TRY(ALLOCATE_UNSET(memory, fill->adjacent, 3 * m->count, error));
+    TRY(ALLOCATE(memory, fill->reached_by, m->vertex_count, error));
+    TRY(ALLOCATE_UNSET(memory, fill->frontier, m->vertex_count, error));
+    TRY(ALLOCATE(memory, fill->is_layered, m->count, error));
     for (size_t i = 0; i < 3 * m->count; i++)
-        g->first_user[m->triangles[i / 3].vertex[i % 3] + 2]++;
+        fill->first_adjacent[m->triangles[i / 3].vertex[i % 3] + 2]++;
     for (size_t v = 2; v < m->vertex_count + 2; v++)
-        g->first_user[v] += g->first_user[v - 1];
+        fill->first_adjacent[v] += fill->first_adjacent[v - 1];
     for (size_t i = 0; i < 3 * m->count; i++)
-        g->users[g->first_user[m->triangles[i / 3].vertex[i % 3] + 1]++] = (uint)(i / 3);
+        fill->adjacent[fill->first_adjacent[m->triangles[i / 3].vertex[i % 3] + 1]++] =
+            (uint)(i / 3);
     return LAMBERT_OK;
 }
 
-/* Returns the frontier's new length. */
-static size_t claim(mesh *m, growth *g, uint triangle, uint index, size_t length) {
+/* Adds a triangle to chart `index` and its vertices to the frontier. Returns the frontier's new
+ * length. */
+static size_t add_to_chart(mesh *m, flood_fill *fill, uint triangle, uint index, size_t length) {
     m->attributes[triangle].chart = index;
     for (int i = 0; i < 3; i++) {
         uint vertex = m->triangles[triangle].vertex[i];
-        if (g->reached_by[vertex] != index + 1)
-            g->frontier[length++] = vertex;
-        g->reached_by[vertex] = index + 1;
+        if (fill->reached_by[vertex] != index + 1)
+            fill->frontier[length++] = vertex;
+        fill->reached_by[vertex] = index + 1;
     }
     return length;
 }
 
-static void grow(mesh *m, growth *g, uint seed, uint index) {
+static void grow_chart(mesh *m, flood_fill *fill, uint seed, uint index) {
     vec3 normal = unpack(m->attributes[seed].normal);
-    double cosine = g->folded[seed] ? FLAT_COSINE : CHART_COSINE;
-    for (size_t length = claim(m, g, seed, index, 0); length > 0;) {
-        uint vertex = g->frontier[--length];
-        for (uint i = g->first_user[vertex]; i < g->first_user[vertex + 1]; i++) {
-            const triangle_attributes *f = &m->attributes[g->users[i]];
+    double cosine = fill->is_layered[seed] ? FLAT_COSINE : CHART_COSINE;
+    for (size_t length = add_to_chart(m, fill, seed, index, 0); length > 0;) {
+        uint vertex = fill->frontier[--length];
+        for (uint i = fill->first_adjacent[vertex]; i < fill->first_adjacent[vertex + 1]; i++) {
+            const triangle_attributes *f = &m->attributes[fill->adjacent[i]];
             if (f->chart == NONE && fabs(vec_dot(unpack(f->normal), normal)) > cosine)
-                length = claim(m, g, g->users[i], index, length);
+                length = add_to_chart(m, fill, fill->adjacent[i], index, length);
         }
     }
 }
@@ -72,7 +75,7 @@ static chart frame_along(const mesh *m, uint seed, int edge, xyz normal) {
                    .normal = normal};
 }
 
-static void extend(chart *frame, const mesh *m, size_t triangle) {
+static void extend_frame(chart *frame, const mesh *m, size_t triangle) {
     box3 bounds = {unpack(frame->low), unpack(frame->high)};
     for (int i = 0; i < 3; i++)
         bounds = box_include(bounds, chart_coordinates(frame, mesh_corner(m, triangle, i)));
@@ -85,25 +88,26 @@ static double outline_area(const chart *frame) {
     return (double)(frame->high.x - frame->low.x) * (frame->high.y - frame->low.y);
 }
 
-/* Turns a chart, whose normal and seed are set, along the edge of its seed that gives the tightest
- * outline. A rectangle thus gets whole cells, however it is turned. Its members start the list. */
+/* Aligns a chart, whose normal and seed are set, with the edge of its seed that gives the tightest
+ * outline, so that a rectangle gets whole cells at any rotation. The chart's triangles are the
+ * first run of equal keys in `members`. */
 static void fit_frame(const mesh *m, const keyed *members, const keyed *end, chart *frame,
                       chart_content *content) {
-    chart trials[3];
+    chart candidates[3];
     for (int edge = 0; edge < 3; edge++)
-        trials[edge] = frame_along(m, content->seed, edge, frame->normal);
+        candidates[edge] = frame_along(m, content->seed, edge, frame->normal);
     for (const keyed *member = members; member < end && member->key == members->key; member++) {
         for (int edge = 0; edge < 3; edge++)
-            extend(&trials[edge], m, member->value);
+            extend_frame(&candidates[edge], m, member->value);
         content->triangles++;
         content->area_m2 += m->triangles[member->value].area_m2;
     }
     for (int edge = 0; edge < 3; edge++)
-        if (edge == 0 || outline_area(&trials[edge]) < outline_area(frame))
-            *frame = trials[edge];
+        if (edge == 0 || outline_area(&candidates[edge]) < outline_area(frame))
+            *frame = candidates[edge];
 }
 
-/* Fits the charts that count no triangles yet. */
+/* Fits the frames of the charts whose triangle count is still 0. */
 static lambert_status fit_frames(const mesh *m, chart_set *charts, lambert_error *error) {
     arena memory = {0};
     keyed *members;
@@ -124,10 +128,10 @@ static lambert_status fit_frames(const mesh *m, chart_set *charts, lambert_error
     return status;
 }
 
-static lambert_status grow_all(mesh *m, growth *g, const keyed *seeds, chart_set *charts,
+static lambert_status grow_all(mesh *m, flood_fill *fill, const keyed *seeds, chart_set *charts,
                                lambert_error *error) {
     charts->count = 0;
-    memset(g->reached_by, 0, m->vertex_count * sizeof *g->reached_by);
+    memset(fill->reached_by, 0, m->vertex_count * sizeof *fill->reached_by);
     for (size_t i = 0; i < m->count; i++)
         m->attributes[i].chart = NONE;
     for (size_t i = 0; i < m->count; i++) {
@@ -136,35 +140,38 @@ static lambert_status grow_all(mesh *m, growth *g, const keyed *seeds, chart_set
             continue;
         charts->frames[charts->count].normal = m->attributes[seed].normal;
         charts->contents[charts->count] = (chart_content){.seed = seed};
-        grow(m, g, seed, (uint)charts->count++);
+        grow_chart(m, fill, seed, (uint)charts->count++);
     }
     return fit_frames(m, charts, error);
 }
 
-static bool mark_folded(const mesh *m, const chart_set *charts, bool *folded) {
+static bool mark_layered(const mesh *m, const chart_set *charts, bool *is_layered) {
     bool any = false;
     for (size_t i = 0; i < m->count; i++) {
         uint c = m->attributes[i].chart;
-        folded[i] = charts->contents[c].area_m2 > MOST_LAYERS * outline_area(&charts->frames[c]);
-        any |= folded[i];
+        is_layered[i] = charts->contents[c].area_m2 > MAX_LAYERS * outline_area(&charts->frames[c]);
+        any |= is_layered[i];
     }
     return any;
 }
 
 static lambert_status grow_largest_first(mesh *m, chart_set *charts, arena *memory,
                                          lambert_error *error) {
-    growth g;
+    flood_fill fill;
     keyed *by_area;
-    TRY(prepare_growth(m, &g, memory, error));
+    TRY(prepare_fill(m, &fill, memory, error));
     TRY(ALLOCATE_UNSET(memory, by_area, m->count, error));
     for (size_t i = 0; i < m->count; i++) {
         uint32_t bits;
         memcpy(&bits, &m->triangles[i].area_m2, sizeof bits);
-        by_area[i] = (keyed){~bits >> 21, (uint)i}; /* largest first, to a fifth: ties keep order */
+        /* Largest first, in classes about a fifth apart, within which triangles keep their order.
+         */
+        by_area[i] = (keyed){~bits >> 21, (uint)i};
     }
     TRY(sort_keyed(by_area, m->count, error));
-    TRY(grow_all(m, &g, by_area, charts, error));
-    return mark_folded(m, charts, g.folded) ? grow_all(m, &g, by_area, charts, error) : LAMBERT_OK;
+    TRY(grow_all(m, &fill, by_area, charts, error));
+    return mark_layered(m, charts, fill.is_layered) ? grow_all(m, &fill, by_area, charts, error)
+                                                    : LAMBERT_OK;
 }
 
 lambert_status charts_grow(mesh *m, chart_set *charts, arena *memory, lambert_error *error) {
@@ -176,7 +183,7 @@ lambert_status charts_grow(mesh *m, chart_set *charts, arena *memory, lambert_er
     return status;
 }
 
-/* Equal for small charts that are to be joined; a large chart's is its own. */
+/* A key that is equal for small charts that are to be joined, and unique for a large chart. */
 static uint64_t joining_key(const chart *frame, size_t index, double size_m) {
     if (vec_largest(vec_sub(unpack(frame->high), unpack(frame->low))) >= size_m)
         return (uint64_t)index << 2 | 3;

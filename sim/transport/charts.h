@@ -1,11 +1,12 @@
-/* Charts: nearly flat groups of triangles, each with a frame in which a grid can be laid. */
+/* Charts: nearly flat groups of triangles, found by region growing from the largest triangles. Each
+ * chart has a frame in which its grids of cells lie. */
 #ifndef SIM_TRANSPORT_CHARTS_H
 #define SIM_TRANSPORT_CHARTS_H
 
 #include "sim/geometry/mesh.h"
 
 typedef struct chart_content {
-    uint seed; /* its largest triangle */
+    uint seed; /* the triangle from which the chart grew */
     size_t triangles;
     double area_m2;
 } chart_content;
@@ -16,12 +17,12 @@ typedef struct chart_set {
     chart_content *contents;
 } chart_set;
 
-/* Joins triangles that share a corner and nearly a plane, whatever their winding, and sets each
- * facet's chart. */
+/* Groups triangles that share a vertex and are nearly parallel, whatever their winding, and sets
+ * the `chart` of each triangle's attributes. */
 lambert_status charts_grow(mesh *m, chart_set *charts, arena *memory, lambert_error *error);
 
-/* Curved and scattered parts shatter into tiny charts. Joins those below `size_m` that lie in the
- * same voxel of that size and face along the same axis. */
+/* Curved and scattered surfaces give many tiny charts. Joins the charts smaller than `size_m` that
+ * lie in the same voxel of that size and face along the same axis. */
 lambert_status charts_join_small(mesh *m, chart_set *charts, double size_m, arena *memory,
                                  lambert_error *error);
 
