@@ -204,7 +204,7 @@ static lambert_status bake(bake_job *b, lambert_solution *solution) {
     TRY(STAGE(j, "atlas", unwrap(b, solution_scene(solution))));
     TRY(solution_world(j, solution, &b->world));
     TRY(STAGE(j, "compile",
-              device_build(j->device, &bake_kernels, b->world.geometry->features, j->error)));
+              device_prepare(j->device, &bake_kernels, b->world.geometry->features, j->error)));
     baked_texture texture = {.mesh = &b->mesh, .emission = b->options.show == LAMBERT_SHOW_LIT};
     if (!b->options.lightmap)
         TRY(find_exposure(b, &texture.tone));

@@ -163,18 +163,20 @@ __kernel void light_texels(WORLD_ARGS, TEXEL_ARGS, gather_plan plan, OUTPUT(xyz,
     count_rays(&w, item);
 }
 
-/* One work-item a texel: a gather with the plan's sample counts times the texel's `samples`. */
-__kernel void gather_texels(WORLD_ARGS, TEXEL_ARGS, gather_plan plan, INPUT(uint, samples),
-                            OUTPUT(xyz, lux)) {
-    uint item = get_global_id(0);
-    if (item >= size * size || samples[item] == 0)
+/* One work-item a texel in a range: its receiver, for the plan's samples times the texel's
+ * `samples`. */
+__kernel void list_texel_receivers(GEOMETRY_ARGS, TEXEL_ARGS, INPUT(uint, samples), row_range range,
+                                   uint seed, OUTPUT(receiver, receivers)) {
+    uint item = get_global_id(0), index = range.first + item;
+    if (item >= range.count)
         return;
-    world w = {WORLD};
-    shading_point s = texel_shading_point(&w, faces, lightmap[item]);
-    gather_plan own = plan;
-    own.sampled *= samples[item];
-    own.rays *= samples[item];
-    uint seed = plan.seed, batch = texel_batch(item, size, &seed);
-    lux[item] = gather(&w, &s, &own, batch, seed).lux;
-    count_rays(&w, item);
+    receiver listed = {.seed = seed, .sample_factor = samples[index], .ray_factor = samples[index]};
+    if (samples[index] > 0) {
+        world w = {GEOMETRY};
+        shading_point s = texel_shading_point(&w, faces, lightmap[index]);
+        listed.point = oriented_point_of(&s);
+        listed.first_batch = texel_batch(index, size, &listed.seed);
+        count_rays(&w, item);
+    }
+    receivers[item] = listed;
 }

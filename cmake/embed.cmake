@@ -1,4 +1,5 @@
 # lambert_embed(TARGET NAME FILE...) joins OpenCL files, in order, into `const device_source NAME`.
+# A file with kernels is a unit, which a GPU builds by itself together with the files that have none.
 # Run as a script, this file writes that C source.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(lambert_embed target name)
@@ -16,14 +17,21 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
 endif()
 
 # One literal a line keeps each far below what compilers must accept.
-set(pieces "")
+set(arrays "")
+set(files "")
 foreach(file IN LISTS FILES)
   file(READ ${file} text)
+  string(REGEX MATCHALL "\n__kernel[^(]* void [a-z_0-9]+" kernels "${text}")
+  list(TRANSFORM kernels REPLACE ".* " "")
+  list(TRANSFORM kernels REPLACE ".+" "\"\\0\", ")
+  string(JOIN "" kernels ${kernels})
   set(text "#line 1 \"${file}\"\n${text}")
   string(REGEX REPLACE "([\\\"?])" "\\\\\\1" text "${text}")
   string(REPLACE "\n" "\\n\",\n\"" text "${text}")
-  string(APPEND pieces "\"${text}\\n\",\n")
+  string(MAKE_C_IDENTIFIER ${file} id)
+  string(APPEND arrays "static const char *const ${id}[] = {\n\"${text}\\n\"};\n")
+  string(APPEND files "{${id}, COUNT_OF(${id}), (const char *const[]){${kernels}NULL}},\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include \"sim/device/device.h\"
-static const char *const pieces[] = {\n${pieces}};
-const device_source ${NAME} = {\"${NAME}\", pieces, sizeof pieces / sizeof *pieces};\n")
+${arrays}static const device_file files[] = {\n${files}};
+const device_source ${NAME} = {\"${NAME}\", files, COUNT_OF(files)};\n")

@@ -1,12 +1,12 @@
 lambert_layer(lambert_render
-  camera.c frame_cache.c irradiance_cache.c picture.c placement.c rows.c
+  camera.c frame_cache.c irradiance_cache.c picture.c placement.c
   preview/blend.c preview/frame.c preview/framebuffer.c preview/inspector.c preview/live_sensors.c
   preview/preview.c preview/sensor_direct.c preview/sensor_indirect.c preview/tone_mapping.c)
 
 set(shared ${LAMBERT_KERNEL_LIBRARY} render/kernels/types.h render/kernels/camera.cl)
 lambert_embed(lambert_render render_kernels ${shared}
-  render/kernels/irradiance_cache.cl render/kernels/placement.cl render/kernels/upsampling.cl
-  render/kernels/glass_reflection.cl render/kernels/shading.cl render/kernels/directions.cl render/kernels/rows.cl)
+  render/kernels/irradiance_cache.cl render/kernels/upsampling.cl render/kernels/glass_reflection.cl
+  render/kernels/placement.cl render/kernels/shading.cl)
 lambert_embed(lambert_render preview_kernels ${shared} image/curve.h
-  render/kernels/blend.cl render/kernels/framebuffer.cl render/kernels/tone_mapping.cl
-  render/kernels/directions.cl render/kernels/stations.cl)
+  render/kernels/blend.cl render/kernels/framebuffer.cl render/kernels/inspector.cl
+  render/kernels/tone_mapping.cl)

@@ -39,13 +39,11 @@ lambert_status upload_normals(job *j, const world *w, device_pool *pool, device_
     return BUFFER_CREATE(pool, normals, smooth_triangle, count, triangles, j->error);
 }
 
-lambert_status gbuffer_trace(job *j, const world *w, const scene_camera *camera, device_pool *pool,
+lambert_status gbuffer_trace(const job *j, const world *w, bool at_corners, device_pool *pool,
                              gbuffer *g) {
-    g->view = view_of(w, camera);
     size_t positions = (size_t)g->view.columns * g->view.rows;
-    TRY(upload_normals(j, w, pool, &g->normals));
     TRY(BUFFER_CREATE(pool, &g->samples, gbuffer_sample, positions, NULL, j->error));
     device_launch launch = ray_launch(w->geometry, "trace_gbuffer", positions, 2);
-    LAUNCH_ARGS(&launch, g->normals, VALUE(view, g->view), g->samples);
+    LAUNCH_ARGS(&launch, g->normals, VALUE(view, g->view), VALUE(uint, at_corners), g->samples);
     return run_on_ranks(&launch, g->samples, j->error);
 }

@@ -17,7 +17,9 @@ typedef struct gbuffer {
     device_buffer *samples; /* by position */
 } gbuffer;
 
-lambert_status gbuffer_trace(job *j, const world *w, const scene_camera *camera, device_pool *pool,
+/* Traces the samples of a G-buffer that has its view and normals: in the centres of the view's
+ * blocks of pixels, or at their corners. */
+lambert_status gbuffer_trace(const job *j, const world *w, bool at_corners, device_pool *pool,
                              gbuffer *g);
 
 #endif

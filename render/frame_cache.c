@@ -1,6 +1,7 @@
 #include "render/frame_cache.h"
 
 #include "image/exposure.h"
+#include "render/placement.h"
 #include "scene/changes.h"
 
 /* For the exposure, so many keyed frames are tried until one is not black. Then the ends of the
@@ -19,6 +20,47 @@ void frame_cache_release(frame_cache *cache) {
 
 /* ---- One frame ---- */
 
+static lambert_status store_rows(job *j, const world *w, frame_cache *cache) {
+    render_pass *pass = &cache->changing;
+    const cache_record *records = pass->bounce.records;
+    size_t count = pass->bounce.count;
+    size_t most_batches =
+        device_memory_use(j->device).max_buffer_bytes / (BATCH_ENTRIES * sizeof(row_entry));
+    gather_plan plan = plan_for_records(pass_bounce_plan(w, pass));
+    plan.flags |=
+        pass->show != LAMBERT_SHOW_INDIRECT ? GATHER_SKY : 0; /* a later frame may have one */
+    receiver *receivers;
+    TRY(ALLOCATE(&j->scratch.host, receivers, count, j->error));
+    for (uint i = 0; i < count; i++)
+        receivers[i] = receiver_of(records[i].point, i);
+
+    cache->run_count = 0;
+    cache->runs = NULL;
+    for (uint first = 0, end = 0; first < count; first = end) {
+        uint batches = records[first].batches;
+        while (end < count && records[end].batches == batches &&
+               (size_t)(end - first + 1) * batches <= most_batches)
+            end++;
+        TRY(RESERVE(&pass->bounce.memory, cache->runs, cache->run_count + 1, j->error));
+        record_rows *run = &cache->runs[cache->run_count++];
+        run->records = (row_range){first, end - first};
+        gather_request request = {end - first, receivers + first, plan, .batches = batches};
+        TRY(rows_store(j, w, &request, &pass->pool, &run->rows));
+    }
+    return LAMBERT_OK;
+}
+
+/* Gives the records of bounced light the world's light, on the device alone. */
+static lambert_status relight_records(const job *j, const world *w, const frame_cache *cache) {
+    for (size_t i = 0; i < cache->run_count; i++) {
+        const record_rows *run = &cache->runs[i];
+        TRY(rows_evaluate(j, w, w->radiosity->illuminance, &run->rows));
+        TRY(RUN_KERNEL(j, "set_record_light", run->records.count, run->rows.means,
+                       VALUE(row_range, run->records), cache->changing.bounce.device_records));
+    }
+    return LAMBERT_OK;
+}
+
 /* Records stand where the mean light of all frames needs them, so every frame gets the same. */
 static lambert_status cache_view(job *j, frame_cache *cache, animation *a,
                                  const lambert_scene *frame) {
@@ -32,7 +74,7 @@ static lambert_status cache_view(job *j, frame_cache *cache, animation *a,
     if (a->has_changing) {
         TRY(animation_solve_mean(j, a, frame, &w));
         TRY(pass_begin(j, &w, &cache->view, cache->options.show, &cache->changing));
-        TRY(STAGE(j, "probes", rows_record(j, &w, &cache->changing, &cache->rows)));
+        TRY(STAGE(j, "probes", store_rows(j, &w, cache)));
     }
     cache->has_view = true;
     return LAMBERT_OK;
@@ -45,7 +87,8 @@ static lambert_status render_standing(job *j, frame_cache *cache, animation *a,
     if (a->has_changing) {
         world w;
         TRY(animation_solve_changing(j, a, frame, &w));
-        TRY(STAGE(j, "probes", rows_replay(j, &w, &cache->changing, &cache->rows)));
+        TRY(STAGE(j, "probes", relight_records(j, &w, cache)));
+        TRY(pass_cache_sampled_lights(j, &w, &cache->changing));
         TRY(pass_shade(j, &w, &cache->changing, image));
     } else {
         TRY(image_create(cache->view.width, cache->view.height, image, j->error));

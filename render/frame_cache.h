@@ -5,8 +5,14 @@
 #define RENDER_FRAME_CACHE_H
 
 #include "image/false_color.h"
-#include "render/rows.h"
+#include "render/picture.h"
 #include "sim/relight/animation.h"
+
+/* The stored gather rays of cache records that follow each other and have as many batches. */
+typedef struct record_rows {
+    row_range records;
+    gather_rows rows;
+} record_rows;
 
 /* Zeroed, it is empty and ready. */
 typedef struct frame_cache {
@@ -19,7 +25,8 @@ typedef struct frame_cache {
     scene_camera view;
     lambert_image *fixed; /* or NULL */
     render_pass changing;
-    kept_rows rows;
+    size_t run_count;
+    record_rows *runs; /* in the memory of that pass */
 } frame_cache;
 
 void frame_cache_release(frame_cache *cache);

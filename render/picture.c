@@ -21,35 +21,38 @@ enum { TINY_PICTURE = 1 << 15, MOST_ENLARGEMENT = 4 };
 /* The upsampling grid's step, in least spacings: less than the narrowest usual record reaches. */
 #define UPSAMPLING_SPACINGS 1.4
 
-shading pass_shading(const world *w, const render_pass *pass) {
-    uint samples = w->preset.edge_samples;
-    samples *= (size_t)pass->camera.width * pass->camera.height < SMALL_PICTURE ? 2 : 1;
-    uint rays = (uint)divide_up(UNCACHED_SAMPLES, max_size(samples, 16));
-    uint light_samples = (uint)divide_up(UNCACHED_SAMPLES, samples);
-    bool gathers = pass->show != LAMBERT_SHOW_PATCHES, direct = pass->show != LAMBERT_SHOW_INDIRECT;
-    uint flags =
-        (direct ? GATHER_SKY : 0) | (pass->show != LAMBERT_SHOW_DIRECT ? GATHER_REFLECTED : 0);
-    return (shading){
-        .direct = direct,
-        .patches = !gathers,
-        .incident = pass->show == LAMBERT_SHOW_ILLUMINANCE,
-        .samples = samples,
-        .sampled = {.sampled =
-                        gathers && direct && has_sampled_lights(w->lights) ? light_samples : 0,
-                    .seed = stream_seed(w->scene, STREAM_SAMPLED_LIGHTS)},
-        .bounce = plan_rays(w, gathers ? flags : 0, rays, STREAM_BOUNCED_LIGHT),
-    };
+/* A band's deferred samples are gathered so many at a time. */
+enum { GPU_DEFERRED_SAMPLES = 1 << 19, CPU_DEFERRED_SAMPLES = 1 << 16 };
+
+/* The samples of a pixel whose corners disagree. */
+static uint pixel_samples(const world *w, const render_pass *pass) {
+    bool is_small = (size_t)pass->camera.width * pass->camera.height < SMALL_PICTURE;
+    return w->preset.edge_samples * (is_small ? 2 : 1);
+}
+
+gather_plan pass_bounce_plan(const world *w, const render_pass *pass) {
+    uint flags = (pass->show != LAMBERT_SHOW_INDIRECT ? GATHER_SKY : 0) |
+                 (pass->show != LAMBERT_SHOW_DIRECT ? GATHER_REFLECTED : 0);
+    uint rays = (uint)divide_up(UNCACHED_SAMPLES, max_size(pixel_samples(w, pass), 16));
+    return plan_rays(w, pass->show == LAMBERT_SHOW_PATCHES ? 0 : flags, rays, STREAM_BOUNCED_LIGHT);
+}
+
+static bool shows_sampled_lights(const world *w, const render_pass *pass) {
+    return pass->show != LAMBERT_SHOW_PATCHES && pass->show != LAMBERT_SHOW_INDIRECT &&
+           has_sampled_lights(w->lights);
 }
 
 /* ---- The caches ---- */
 
 static lambert_status fill_bounce_cache(job *j, const world *w, render_pass *pass) {
-    TRY(device_build(j->device, &render_kernels, w->geometry->features | w->lights->features,
-                     j->error));
-    TRY(gbuffer_trace(j, w, &pass->camera, &pass->pool, &pass->gbuffer));
+    TRY(device_prepare(j->device, &render_kernels, w->geometry->features | w->lights->features,
+                       j->error));
+    pass->gbuffer.view = view_of(w, &pass->camera);
+    TRY(upload_normals(j, w, &pass->pool, &pass->gbuffer.normals));
+    TRY(gbuffer_trace(j, w, false, &pass->gbuffer_pool, &pass->gbuffer));
     TRY(cache_upload(j, &pass->gbuffer.view, &pass->bounce));
     TRY(cache_upload(j, &pass->gbuffer.view, &pass->sampled));
-    gather_plan plan = pass_shading(w, pass).bounce;
+    gather_plan plan = pass_bounce_plan(w, pass);
     return plan.rays
                ? place_bounce_records(j, w, &pass->gbuffer, plan, &pass->sampled, &pass->bounce)
                : LAMBERT_OK;
@@ -59,6 +62,7 @@ lambert_status pass_begin(job *j, const world *w, const scene_camera *camera, la
                           render_pass *pass) {
     double wanted = sqrt(TINY_PICTURE / ((double)camera->width * camera->height));
     *pass = (render_pass){.pool = {.device = j->device},
+                          .gbuffer_pool = {.device = j->device},
                           .camera = *camera,
                           .enlargement = (uint)clamp(round(wanted), 1, MOST_ENLARGEMENT),
                           .show = show};
@@ -70,61 +74,148 @@ lambert_status pass_begin(job *j, const world *w, const scene_camera *camera, la
 void pass_release(render_pass *pass) {
     cache_release(&pass->sampled);
     cache_release(&pass->bounce);
+    pool_release(&pass->gbuffer_pool);
     pool_release(&pass->pool);
 }
 
-static lambert_status fill_sampled_cache(job *j, const world *w, gather_plan plan,
-                                         render_pass *pass) {
+lambert_status pass_cache_sampled_lights(job *j, const world *w, render_pass *pass) {
+    if (!shows_sampled_lights(w, pass))
+        return LAMBERT_OK;
+    gather_plan plan = {.seed = stream_seed(w->scene, STREAM_SAMPLED_LIGHTS)};
     pass->sampled.count = 0;
     TRY(cache_upload(j, &pass->gbuffer.view, &pass->sampled));
-    return place_sampled_records(j, w, &pass->gbuffer, plan, &pass->bounce, &pass->sampled);
+    return STAGE(j, "probes",
+                 place_sampled_records(j, w, &pass->gbuffer, plan, &pass->bounce, &pass->sampled));
 }
 
 /* ---- The pixels ---- */
 
-static lambert_status fill_upsampling_grid(job *j, const world *w, const render_pass *pass,
-                                           shading *plan, device_buffer **nodes) {
-    const view *v = &pass->gbuffer.view;
+/* The buffers and settings for shading a picture's bands. */
+typedef struct shader {
+    const render_pass *pass;
+    shading shading;
+    gather_plan deferred; /* for one sample that the caches do not serve */
+    device_buffer *upsampling, *corners, *pixels;
+    device_buffer *queue_length, *queued, *receivers, *weights, *estimates; /* see deferred_queue */
+} shader;
+
+static lambert_status fill_upsampling_grid(job *j, const world *w, shader *s) {
+    gbuffer corners = s->pass->gbuffer;
+    const view *v = &s->pass->gbuffer.view;
+    upsampling_grid *layout = &s->shading.upsampling;
     uint step = (uint)lround(UPSAMPLING_SPACINGS * least_spacing(w, v));
-    if (step > 1 && plan->bounce.rays)
-        plan->upsampling = (upsampling_grid){step, v->width / step + 2, v->height / step + 2};
-    size_t count = (size_t)plan->upsampling.columns * plan->upsampling.rows;
-    TRY(BUFFER_CREATE(&j->scratch.device, nodes, upsampling_node, count, NULL, j->error));
-    device_launch launch = ray_launch(w->geometry, "fill_upsampling_grid", count, 8);
-    LAUNCH_ARGS(&launch, pass->gbuffer.normals);
-    launch_cache(&launch, &pass->bounce);
-    LAUNCH_ARGS(&launch, VALUE(view, *v), VALUE(upsampling_grid, plan->upsampling), *nodes);
-    return run_on_ranks(&launch, *nodes, j->error);
+    if (step <= 1 || !s->shading.has_bounce)
+        return LAMBERT_OK;
+    *layout = (upsampling_grid){step, v->width / step + 2, v->height / step + 2};
+    corners.view.step = step;
+    corners.view.columns = layout->columns;
+    corners.view.rows = layout->rows;
+    TRY(gbuffer_trace(j, w, true, &j->scratch.device, &corners));
+    TRY(BUFFER_CREATE(&j->scratch.device, &s->upsampling, upsampling_node, corners.samples->count,
+                      NULL, j->error));
+    device_launch launch = {.kernel = "fill_upsampling_grid",
+                            .features = w->geometry->features,
+                            .items = corners.samples->count,
+                            .rays_per_item = 8};
+    LAUNCH_ARGS(&launch, corners.samples);
+    launch_cache(&launch, &s->pass->bounce);
+    LAUNCH_ARGS(&launch, VALUE(view, *v), VALUE(upsampling_grid, *layout), s->upsampling);
+    return run_on_ranks(&launch, s->upsampling, j->error);
 }
 
-static lambert_status shade_pixels(job *j, const world *w, const render_pass *pass, shading plan,
-                                   lambert_image *image) {
+static lambert_status create_shader(job *j, const world *w, const render_pass *pass,
+                                    size_t band_rows, shader *s) {
+    uint samples = pixel_samples(w, pass);
+    *s = (shader){pass, .deferred = pass_bounce_plan(w, pass)};
+    s->deferred.sampled =
+        shows_sampled_lights(w, pass) ? (uint)divide_up(UNCACHED_SAMPLES, samples) : 0;
+    s->shading = (shading){.direct = pass->show != LAMBERT_SHOW_INDIRECT,
+                           .patches = pass->show == LAMBERT_SHOW_PATCHES,
+                           .incident = pass->show == LAMBERT_SHOW_ILLUMINANCE,
+                           .samples = samples,
+                           .has_sampled = s->deferred.sampled > 0,
+                           .has_bounce = s->deferred.rays > 0,
+                           .seed = s->deferred.seed};
+    TRY(fill_upsampling_grid(j, w, s));
+
+    device_pool *pool = &j->scratch.device;
+    size_t width = pass->camera.width;
+    size_t slots = min_size(device_is_gpu(j->device) ? GPU_DEFERRED_SAMPLES : CPU_DEFERRED_SAMPLES,
+                            width * band_rows * samples);
+    TRY(BUFFER_CREATE(pool, &s->corners, pixel_corner, (width + 1) * (band_rows + 1), NULL,
+                      j->error));
+    TRY(BUFFER_CREATE(pool, &s->pixels, xyz, width * band_rows, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &s->queue_length, uint, 1, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &s->queued, uint, slots / samples, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &s->receivers, receiver, slots, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &s->weights, xyz, slots, NULL, j->error));
+    return BUFFER_CREATE(pool, &s->estimates, estimate, slots, NULL, j->error);
+}
+
+/* Gathers the light of the queued pixels, and empties the queue. `overflowed` tells whether more
+ * pixels are waiting. */
+static lambert_status gather_deferred(const job *j, const world *w, const shader *s,
+                                      bool *overflowed) {
+    uint length, samples = s->shading.samples;
+    TRY(buffer_read(s->queue_length, 0, 1, &length, j->error));
+    *overflowed = length > s->queued->count;
+    length = (uint)min_size(length, s->queued->count);
+    if (length == 0)
+        return LAMBERT_OK;
+    receiver_set deferred = {(size_t)length * samples,
+                             s->receivers,
+                             {0, 1},
+                             .estimates = s->estimates,
+                             .is_local = true};
+    TRY(gather(j, w, &deferred, s->deferred));
+    TRY(RUN_KERNEL(j, "add_deferred_light", length, s->queued, s->weights, s->estimates,
+                   VALUE(uint, length), VALUE(uint, samples), s->pixels));
+    TRY(buffer_clear(s->estimates, j->error));
+    return buffer_clear(s->queue_length, j->error);
+}
+
+static lambert_status shade_band(const job *j, const world *w, const shader *s, row_range band) {
+    const render_pass *pass = s->pass;
+    size_t width = pass->camera.width;
+    double sample_cost = 4 + plan_cost(w, &(gather_plan){.enumerated = 1});
+    device_launch launch =
+        world_launch(w, "shade_corners", (width + 1) * (band.count + 1), sample_cost);
+    LAUNCH_ARGS(&launch, pass->gbuffer.normals);
+    launch_cache(&launch, &pass->sampled);
+    launch_cache(&launch, &pass->bounce);
+    LAUNCH_ARGS(&launch, OPTIONAL(upsampling_node, s->upsampling), VALUE(view, pass->gbuffer.view),
+                VALUE(shading, s->shading), VALUE(row_range, band), s->corners);
+    TRY(run_on_ranks(&launch, s->corners, j->error));
+
+    launch.kernel = "shade_pixels";
+    launch.items = width * band.count;
+    LAUNCH_ARGS(&launch, s->queue_length, VALUE(uint, (uint)s->queued->count), s->queued,
+                s->receivers, s->weights, s->pixels);
+    bool is_pending = true;
+    for (uint round = 0; is_pending; round++) {
+        device_launch own = launch;
+        size_t sampled = round == 0 ? launch.items / 2 : s->queued->count; /* pixels, at a guess */
+        own.rays_per_item =
+            sample_cost * s->shading.samples * (double)sampled / (double)launch.items;
+        LAUNCH_ARGS(&own, VALUE(uint, round));
+        TRY(run_rank_part(j->device, &own, j->error));
+        TRY(gather_deferred(j, w, s, &is_pending));
+    }
+    return all_gather_output(&launch, s->pixels, 1, NULL, j->error);
+}
+
+static lambert_status shade_bands(job *j, const world *w, const render_pass *pass,
+                                  lambert_image *image) {
     size_t width = image->width, height = image->height,
            rows = min_size(BAND_PIXELS / width, height);
-    device_buffer *nodes, *corners, *pixels;
-    TRY(fill_upsampling_grid(j, w, pass, &plan, &nodes));
-    TRY(BUFFER_CREATE(&j->scratch.device, &corners, pixel_corner, (width + 1) * (rows + 1), NULL,
-                      j->error));
-    TRY(BUFFER_CREATE(&j->scratch.device, &pixels, xyz, width * rows, NULL, j->error));
-    double sample_cost = 4 + plan_cost(w, &(gather_plan){.enumerated = 1});
+    shader s;
+    TRY(create_shader(j, w, pass, rows, &s));
     for (size_t top = 0; top < height; top += rows) {
         job_progress(j, (double)top / (double)height);
         row_range band = {(uint)top, (uint)min_size(rows, height - top)};
-        device_launch launch =
-            world_launch(w, "shade_corners", (width + 1) * (band.count + 1), sample_cost);
-        LAUNCH_ARGS(&launch, pass->gbuffer.normals);
-        launch_cache(&launch, &pass->sampled);
-        launch_cache(&launch, &pass->bounce);
-        LAUNCH_ARGS(&launch, nodes, VALUE(view, pass->gbuffer.view), VALUE(shading, plan),
-                    VALUE(row_range, band), corners);
-        TRY(run_on_ranks(&launch, corners, j->error));
-
-        launch.kernel = "shade_pixels";
-        launch.items = width * band.count;
-        launch.rays_per_item = sample_cost * plan.samples / 2 + UNCACHED_SAMPLES;
-        LAUNCH_ARGS(&launch, pixels);
-        TRY(run_on_ranks(&launch, pixels, j->error));
-        TRY(buffer_read(pixels, 0, launch.items, image->pixels + 3 * width * top, j->error));
+        TRY(shade_band(j, w, &s, band));
+        TRY(buffer_read(s.pixels, 0, width * band.count, image->pixels + 3 * width * top,
+                        j->error));
     }
     return LAMBERT_OK;
 }
@@ -143,13 +234,11 @@ static void shrink(lambert_image *image, size_t factor) {
     }
 }
 
-lambert_status pass_shade(job *j, const world *w, render_pass *pass, lambert_image **image) {
-    shading plan = pass_shading(w, pass);
+lambert_status pass_shade(job *j, const world *w, const render_pass *pass, lambert_image **image) {
     TRY(image_create(pass->camera.width, pass->camera.height, image, j->error));
-    if (plan.sampled.sampled)
-        TRY(STAGE(j, "probes", fill_sampled_cache(j, w, plan.sampled, pass)));
+
     j->stats->probes = pass->sampled.count + pass->bounce.count;
-    TRY(STAGE(j, "pixels", shade_pixels(j, w, pass, plan, *image)));
+    TRY(STAGE(j, "pixels", shade_bands(j, w, pass, *image)));
     if (pass->enlargement > 1)
         shrink(*image, pass->enlargement);
     return LAMBERT_OK;
@@ -161,6 +250,9 @@ lambert_status render_pixels(job *j, const world *w, const scene_camera *camera,
                              lambert_image **image) {
     render_pass pass;
     lambert_status status = pass_begin(j, w, camera, show, &pass);
+    if (status == LAMBERT_OK)
+        status = pass_cache_sampled_lights(j, w, &pass);
+    pool_release(&pass.gbuffer_pool); /* makes room for the pixels */
     if (status == LAMBERT_OK)
         status = pass_shade(j, w, &pass, image);
     pass_release(&pass);

@@ -24,7 +24,7 @@ lambert_status render_pixels(job *j, const world *w, const scene_camera *camera,
 /* ---- render_pixels in steps ---- */
 
 typedef struct render_pass {
-    device_pool pool;
+    device_pool pool, gbuffer_pool;
     scene_camera camera; /* enlarged */
     uint enlargement;
     lambert_show show;
@@ -39,10 +39,12 @@ lambert_status pass_begin(job *j, const world *w, const scene_camera *camera, la
                           render_pass *pass);
 void pass_release(render_pass *pass);
 
-/* What the pass's pixels include, in that world. */
-shading pass_shading(const world *w, const render_pass *pass);
+/* The gather of bounced light for a pixel sample that the cache does not serve. */
+gather_plan pass_bounce_plan(const world *w, const render_pass *pass);
 
-/* Fills the cache of sampled lights and shades the pixels. It may be repeated with other lights. */
-lambert_status pass_shade(job *j, const world *w, render_pass *pass, lambert_image **image);
+/* These fill the cache of sampled lights, and shade the pixels. They may be repeated with other
+ * lights. */
+lambert_status pass_cache_sampled_lights(job *j, const world *w, render_pass *pass);
+lambert_status pass_shade(job *j, const world *w, const render_pass *pass, lambert_image **image);
 
 #endif

@@ -145,7 +145,7 @@ static lambert_status gather_level(job *j, const placement *p, level *l) {
     TRY(ALLOCATE(&j->scratch.host, l->halves[0], l->count, j->error));
     TRY(ALLOCATE(&j->scratch.host, l->halves[1], l->count, j->error));
     for (size_t i = 0; i < l->count; i++)
-        receivers[i] = receiver_of(l->seen[i].surface, l->positions[i]);
+        receivers[i] = receiver_of(l->seen[i].point, l->positions[i]);
     gather_request request = {l->count, receivers, p->plan, .batches = LEAST_BATCHES / 2};
     request.plan.seed += l->tile;
     TRY(gather_estimates(j, p->world, &request, l->halves[0]));
@@ -188,7 +188,7 @@ static cache_record record_of(const placement *p, const level *l, size_t index) 
                           .radius = (float)radius,
                           .least_reach = (float)least,
                           .weight = (float)(trust * l->batches * pow(p->spacing / reach, 2)),
-                          .surface = l->seen[index].surface,
+                          .point = l->seen[index].point,
                           .lux = e.lux,
                           .variance = (float)(0.65 * (noise * noise + usual_noise * usual_noise)),
                           .batches = l->batches};

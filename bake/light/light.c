@@ -6,7 +6,7 @@
 /* The quality preset's sample budget is for this many texels, and grows with the root of their
  * number. */
 #define REFERENCE_TEXELS 1e6
-enum { MAX_SAMPLES = 256 };
+enum { MAX_SAMPLES = 256, TEXELS_AT_ONCE = 1 << 19 };
 
 /* The width of the blur of bounced light: this fraction of the harmonic mean distance to the
  * surroundings, and at most this turn of the normal, in radians. */
@@ -28,7 +28,9 @@ typedef struct light_pass {
     float *widths;
     uint *samples;
     xyz *estimates[2]; /* independent estimates */
-    device_buffer *device_samples, *device_lux;
+    device_buffer *device_samples;
+    device_buffer *receivers, *device_estimates; /* for some texels at a time */
+    estimate *gathered;                          /* a copy of the latter */
 } light_pass;
 
 gather_plan plan_pilot(const world *w) {
@@ -39,20 +41,30 @@ gather_plan plan_pilot(const world *w) {
     return plan;
 }
 
-static lambert_status gather(const light_pass *l, gather_plan plan, xyz *lux) {
+static lambert_status gather_texels(const light_pass *l, gather_plan plan, xyz *lux) {
     const texel_map *map = l->map;
-    double samples = 0;
+    const job *j = l->job;
+    receiver_set set = {
+        .points = l->receivers, .batches = {0, 1}, .estimates = l->device_estimates};
     for (size_t i = 0; i < map->count; i++)
-        samples += l->samples[i];
-    TRY(buffer_write(l->device_samples, 0, map->count, l->samples, l->job->error));
-    TRY(buffer_clear(l->device_lux, l->job->error));
-    device_launch launch =
-        world_launch(map->world, "gather_texels", map->count,
-                     plan_cost(map->world, &plan) * (1 + samples / (double)map->used));
-    launch_texels(&launch, map);
-    LAUNCH_ARGS(&launch, VALUE(gather_plan, plan), l->device_samples, l->device_lux);
-    TRY(run_on_ranks(&launch, l->device_lux, l->job->error));
-    return buffer_read(l->device_lux, 0, map->count, lux, l->job->error);
+        set.mean_factor += l->samples[i] / (double)map->used;
+    TRY(buffer_write(l->device_samples, 0, map->count, l->samples, j->error));
+    for (size_t first = 0; first < map->count; first += set.count) {
+        set.count = min_size(l->receivers->count, map->count - first);
+        row_range range = {(uint)first, (uint)set.count};
+        device_launch launch =
+            ray_launch(map->world->geometry, "list_texel_receivers", set.count, 1);
+        launch_texels(&launch, map);
+        LAUNCH_ARGS(&launch, l->device_samples, VALUE(row_range, range), VALUE(uint, plan.seed),
+                    l->receivers);
+        TRY(device_run(j->device, &launch, j->error));
+        TRY(buffer_clear(l->device_estimates, j->error));
+        TRY(gather(j, map->world, &set, plan));
+        TRY(buffer_read(l->device_estimates, 0, set.count, l->gathered, j->error));
+        for (size_t i = 0; i < set.count; i++)
+            lux[first + i] = l->gathered[i].lux;
+    }
+    return LAMBERT_OK;
 }
 
 static lambert_status find_dark_components(const light_pass *l) {
@@ -62,7 +74,7 @@ static lambert_status find_dark_components(const light_pass *l) {
         own->dark = own->enclosed;
         l->samples[i] = !own->enclosed ? 0 : own->count < 64 ? 16 : 1;
     }
-    TRY(gather(l, plan_pilot(map->world), l->estimates[0]));
+    TRY(gather_texels(l, plan_pilot(map->world), l->estimates[0]));
     for (size_t i = 0; i < map->count; i++)
         if (vec_largest(unpack(l->estimates[0][i])) > 0)
             map->components[map->component_of[i]].dark = false;
@@ -98,9 +110,9 @@ static lambert_status add_gathered(const light_pass *l, gather_plan plan, double
         double wanted = clamp(budget / 2 * weight / total_weight, 1, MAX_SAMPLES);
         l->samples[i] = weight > 0 ? 1U << ilogb(wanted * sqrt(2)) : 0;
     }
-    TRY(gather(l, plan, l->estimates[0]));
+    TRY(gather_texels(l, plan, l->estimates[0]));
     plan.seed = ~plan.seed;
-    TRY(gather(l, plan, l->estimates[1]));
+    TRY(gather_texels(l, plan, l->estimates[1]));
     return texels_add_denoised(map, l->widths, l->estimates, lux, l->job->error);
 }
 
@@ -141,11 +153,13 @@ static lambert_status add_enumerated_lights(const light_pass *l, xyz *lux) {
                         .seed = stream_seed(w->scene, STREAM_DIRECT)};
     device_launch launch = world_launch(w, "light_texels", l->map->count,
                                         8 * plan_cost(w, &(gather_plan){.enumerated = 1}));
-    TRY(buffer_write(l->device_lux, 0, l->map->count, lux, l->job->error));
+    device_buffer *device_lux;
+    TRY(BUFFER_CREATE(&l->job->scratch.device, &device_lux, xyz, l->map->count, lux,
+                      l->job->error));
     launch_texels(&launch, l->map);
-    LAUNCH_ARGS(&launch, VALUE(gather_plan, plan), l->device_lux);
-    TRY(run_on_ranks(&launch, l->device_lux, l->job->error));
-    return buffer_read(l->device_lux, 0, l->map->count, lux, l->job->error);
+    LAUNCH_ARGS(&launch, VALUE(gather_plan, plan), device_lux);
+    TRY(run_on_ranks(&launch, device_lux, l->job->error));
+    return buffer_read(device_lux, 0, l->map->count, lux, l->job->error);
 }
 
 lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux) {
@@ -158,7 +172,10 @@ lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux)
     TRY(ALLOCATE(&l->job->scratch.host, l->estimates[1], count, l->job->error));
     TRY(BUFFER_CREATE(&l->job->scratch.device, &l->device_samples, uint, count, NULL,
                       l->job->error));
-    TRY(BUFFER_CREATE(&l->job->scratch.device, &l->device_lux, xyz, count, NULL, l->job->error));
+    size_t at_once = min_size(count, TEXELS_AT_ONCE);
+    TRY(BUFFER_CREATE(&j->scratch.device, &l->receivers, receiver, at_once, NULL, j->error));
+    TRY(BUFFER_CREATE(&j->scratch.device, &l->device_estimates, estimate, at_once, NULL, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->gathered, at_once, j->error));
     TRY(find_dark_components(l));
     gather_plan bounce =
         plan_rays(w, (direct ? GATHER_SKY : 0) | GATHER_REFLECTED, 1, STREAM_BOUNCED_LIGHT);

@@ -107,10 +107,3 @@ __kernel void blend_corners(INPUT(uint, neighbours), INPUT(float4, blurred), uin
     }
     corners[item] = sum / total;
 }
-
-static inline float4 blended_light(__global const float4 *corners, uint patch, float2 within) {
-    __global const float4 *c = corners + 4 * patch;
-    float x = saturate(within.x), y = saturate(within.y);
-    float4 low = c[0] + (c[1] - c[0]) * x, high = c[2] + (c[3] - c[2]) * x;
-    return low + (high - low) * y;
-}

@@ -79,6 +79,12 @@ OUT_OF_LINE camera_hit trace_camera_ray(world *w, const view *v,
     return s;
 }
 
+/* A hash of a side's chart, material and orientation; never NONE. */
+static inline uint surface_id(const world *w, uint side) {
+    __global const triangle_attributes *f = w->attributes + side / 2;
+    return reseed(f->chart, 2 * f->material + (side & 1)) / 2;
+}
+
 typedef struct colors {
     float3 reflectance, emission;
 } colors;
@@ -106,15 +112,24 @@ OUT_OF_LINE colors textured_colors(const world *w, const view *v,
     return own;
 }
 
-/* The mean luminance of a side in a square of the picture, `pixels` wide. */
-static inline float3 luminance_in(const world *w, const view *v, uint side, float2 middle,
-                                  float pixels, float3 lux, bool emits) {
+/* A side's luminance as a linear function of its illuminance. */
+typedef struct surface_response {
+    float3 per_lux, emission; /* cd/m2 */
+} surface_response;
+
+/* The mean response of a side in a square of the picture, `pixels` wide. */
+static inline surface_response response_in(const world *w, const view *v, uint side, float2 middle,
+                                           float pixels, bool emits) {
     __global const triangle_attributes *f = w->attributes + side / 2;
     __global const material *m = w->materials + f->material;
     colors c = {unpack(m->reflectance), emits && !(side & 1) ? unpack(m->emission) : 0};
     if (is_textured(f))
         c = textured_colors(w, v, f, c, middle, pixels);
-    return c.reflectance * lux * M_1_PI_F + c.emission;
+    return (surface_response){c.reflectance * M_1_PI_F, c.emission};
+}
+
+static inline float3 luminance_under(surface_response response, float3 lux) {
+    return response.per_lux * lux + response.emission;
 }
 
 /* The picture coordinates of a G-buffer sample: the centre of its block of pixels. */

@@ -1,6 +1,14 @@
 /* The preview's framebuffer, in cd/m2: one primary ray a pixel, shadow rays for the enumerated
  * lights, and all other light interpolated from the patches. */
 
+/* Bilinear between a patch's corners; see blend.cl. */
+static inline float4 blended_light(__global const float4 *corners, uint patch, float2 within) {
+    __global const float4 *c = corners + 4 * patch;
+    float x = saturate(within.x), y = saturate(within.y);
+    float4 low = c[0] + (c[1] - c[0]) * x, high = c[2] + (c[3] - c[2]) * x;
+    return low + (high - low) * y;
+}
+
 /* As find_patch, but a hit without a patch borrows one from its cell: a speck of the wrong light
  * shows less than a black one. */
 static inline uint find_any_patch(world *w, const surface_hit *s, cell c) {
@@ -53,7 +61,9 @@ __kernel void draw_pixels(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(floa
     if (plan.patches)
         lux = own == NONE ? 0 : source[own].xyz + bounced[own].xyz;
     pixels[item] = pack(
-        plan.incident ? lux : s.hit.weight * luminance_in(&w, &v, side, at, 1, lux, plan.direct));
+        plan.incident
+            ? lux
+            : s.hit.weight * luminance_under(response_in(&w, &v, side, at, 1, plan.direct), lux));
 
     int3 normal = convert_int3(s.hit.normal * 127);
     pixel_infos[item] = (pixel_info){s.hit.distance,

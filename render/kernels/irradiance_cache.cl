@@ -23,12 +23,12 @@ typedef struct irradiance_cache {
 /* A record's weight, from 1 at the record to 0. `apart2` is the squared distance in pixels. */
 static inline float interpolation_weight(__global const cache_record *p, const shading_point *s,
                                          float pixel_size, float apart2) {
-    float3 offset = unpack(p->surface.position) - s->position;
+    float3 offset = unpack(p->point.position) - s->position;
     float distance2 = dot(offset, offset);
     float by_world = distance2 / square(p->radius), by_least = apart2 / square(p->least_reach);
     float far = GREATER(apart2 / square(p->reach), LESSER(by_world, by_least));
-    float turn = (1 - dot(s->normal, unpack(p->surface.normal))) / MAX_NORMAL_VERSINE;
-    float step = square(0.5F * dot(offset, s->facing + unpack(p->surface.facing))) /
+    float turn = (1 - dot(s->normal, unpack(p->point.normal))) / MAX_NORMAL_VERSINE;
+    float step = square(0.5F * dot(offset, s->facing + unpack(p->point.facing))) /
                  (MAX_PLANE_SINE2 * distance2 + square(0.5F * pixel_size));
     return square(positive(1 - far)) * positive(1 - turn) * positive(1 - step);
 }

@@ -1,16 +1,19 @@
 /* Adaptive placement of irradiance cache records, on a G-buffer of candidate positions. */
 
-/* One work-item a G-buffer sample: the surface that the camera sees there. */
-__kernel void trace_gbuffer(GEOMETRY_ARGS, INPUT(smooth_triangle, smooth), view v,
+/* One work-item a G-buffer sample: the surface that the camera sees in the centre of a block of
+ * pixels, or at its corner. */
+__kernel void trace_gbuffer(GEOMETRY_ARGS, INPUT(smooth_triangle, smooth), view v, uint at_corners,
                             OUTPUT(gbuffer_sample, gbuffer)) {
-    uint item = get_global_id(0);
-    if (item >= v.columns * v.rows)
+    uint item = get_global_id(0), column = item % v.columns, row = item / v.columns;
+    if (row >= v.rows)
         return;
     world w = {GEOMETRY};
-    camera_hit s =
-        trace_camera_ray(&w, &v, smooth, gbuffer_position(&v, item % v.columns, item / v.columns));
-    gbuffer[item] = (gbuffer_sample){
-        {pack(s.point.position), pack(s.point.normal), pack(s.point.facing)}, s.pixel_size};
+    float2 at =
+        at_corners ? (float2)(column, row) * (float)v.step : gbuffer_position(&v, column, row);
+    camera_hit s = trace_camera_ray(&w, &v, smooth, at);
+    gbuffer[item] =
+        (gbuffer_sample){oriented_point_of(&s.point),
+                         s.hit.side == NONE ? NONE : surface_id(&w, s.hit.side), s.pixel_size};
     count_rays(&w, item);
 }
 
@@ -26,7 +29,7 @@ static inline float record_priority(irradiance_cache own, irradiance_cache other
                                     float2 at, gbuffer_sample sample, coverage_goal goal) {
     if (sample.pixel_size == 0)
         return 0;
-    shading_point s = shading_point_of(sample.surface);
+    shading_point s = shading_point_of(sample.point);
     cache_fit f = interpolate(own, v, at, &s, sample.pixel_size);
     float coverage = f.coverage / goal.cover;
     return coverage < 1 ? 2 - coverage
@@ -35,9 +38,9 @@ static inline float record_priority(irradiance_cache own, irradiance_cache other
 
 /* Whether the surface at `other` rises from the surface at `own`, close by. */
 static inline bool forms_concave_edge(gbuffer_sample own, gbuffer_sample other, uint step) {
-    float3 offset = unpack(other.surface.position) - unpack(own.surface.position);
-    float3 facing = unpack(own.surface.facing);
-    return other.pixel_size > 0 && dot(facing, unpack(other.surface.facing)) < 0.7F &&
+    float3 offset = unpack(other.point.position) - unpack(own.point.position);
+    float3 facing = unpack(own.point.facing);
+    return other.pixel_size > 0 && dot(facing, unpack(other.point.facing)) < 0.7F &&
            dot(offset, facing) > 0.01F * own.pixel_size && norm(offset) < 8 * step * own.pixel_size;
 }
 
@@ -87,4 +90,29 @@ __kernel void fetch_gbuffer(INPUT(gbuffer_sample, gbuffer), INPUT(uint, position
     uint i = get_global_id(0);
     if (i < count)
         picked[i] = gbuffer[positions[i]];
+}
+
+/* One work-item a node of the upsampling grid: the cache's illuminance at its G-buffer sample. */
+__kernel void fill_upsampling_grid(INPUT(gbuffer_sample, gbuffer), CACHE_ARGS(own), view v,
+                                   upsampling_grid layout, OUTPUT(upsampling_node, upsampling)) {
+    uint item = get_global_id(0);
+    if (item >= layout.columns * layout.rows)
+        return;
+    gbuffer_sample seen = gbuffer[item];
+    shading_point s = shading_point_of(seen.point);
+    float2 at = (float2)(item % layout.columns, item / layout.columns) * (float)layout.step;
+    cache_fit f = {(float3)(0), 0, 0, 0};
+    if (seen.surface != NONE)
+        f = interpolate(CACHE(own), &v, at, &s, seen.pixel_size);
+    upsampling[item] =
+        (upsampling_node){pack(f.lux), seen.point.normal,
+                          f.interpolation_weight < MIN_CACHE_WEIGHT ? NONE : seen.surface};
+}
+
+/* One work-item a record in a range: gives it new light. */
+__kernel void set_record_light(INPUT(estimate, estimates), row_range range,
+                               OUTPUT(cache_record, records)) {
+    uint i = get_global_id(0);
+    if (i < range.count)
+        records[range.first + i].lux = estimates[i].lux;
 }

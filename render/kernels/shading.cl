@@ -1,242 +1,336 @@
-/* Pixels, in cd/m2. The picture is first sampled at the pixels' corners. A pixel whose corners
- * agree is their mean; the others, at edges and in half shadow, take many samples. */
+/* Pixels, in cd/m2, with adaptive supersampling (Whitted, 1980). The picture is first shaded at the
+ * pixels' corners. A pixel whose corners agree is their mean; the others, at edges and in
+ * penumbras, take many samples. A sample that the irradiance caches do not serve is deferred to the
+ * final gather. */
 
-typedef struct studio {
+typedef struct picture {
     view view;
     shading shading;
     __global const smooth_triangle *smooth;
     irradiance_cache sampled, bounce;
-    __global const upsampling_node *upsampling; /* of the bounce field */
-} studio;
+    __global const upsampling_node *upsampling; /* of the bounce cache */
+} picture;
 
-#define STUDIO_ARGS                                                                                \
+#define PICTURE_ARGS                                                                               \
     WORLD_ARGS, INPUT(smooth_triangle, smooth), CACHE_ARGS(sampled), CACHE_ARGS(bounce),           \
-        INPUT(upsampling_node, upsampling), view v, shading plan
-#define STUDIO v, plan, smooth, CACHE(sampled), CACHE(bounce), upsampling
+        INPUT(upsampling_node, upsampling), view v, shading plan, row_range band
+#define PICTURE v, plan, smooth, CACHE(sampled), CACHE(bounce), upsampling
 
-/* Probes that stray by this share of the light have a sharp shadow between them, and do not serve.
- */
-#define SHARP_MISFIT 0.05F
-/* The corners of a plain pixel differ by less than this share. */
-#define PLAIN_CONTRAST 0.04F
+/* Records whose fit leaves this fraction of the light have a sharp shadow between them. */
+#define SHARP_RESIDUAL 0.05F
 
-/* What the probes give a point, and which kinds of light they cannot. */
-typedef struct probed {
+/* The corners of a pixel agree if they differ by less than this fraction. */
+#define AGREED_CONTRAST 0.04F
+
+/* The `surface` of a corner that sees the sky. */
+#define SKY_SURFACE (NONE - 1)
+
+/* ---- The light at a camera hit ---- */
+
+/* What the caches give a point, and which of them do not serve it. */
+typedef struct cached_light {
     float3 lux;
-    bool lacks_soft, lacks_bounce;
-} probed;
+    bool misses_sampled, misses_bounce;
+} cached_light;
 
-static inline probed ask_probes(const studio *t, const camera_hit *s, uint surface, float2 at) {
-    probed p = {(float3)(0), false, false};
-    if (t->shading.bounce.rays &&
-        !upsample(t->upsampling, t->shading.upsampling, at, surface, s->point.normal, &p.lux)) {
-        cache_fit f = interpolate(t->bounce, &t->view, at, &s->point, s->pixel_size);
-        p.lacks_bounce = f.interpolation_weight < MIN_CACHE_WEIGHT;
-        p.lux = p.lacks_bounce ? 0 : f.lux;
+static inline cached_light read_caches(const picture *p, const camera_hit *s, uint surface,
+                                       float2 at) {
+    cached_light found = {(float3)(0), false, false};
+    if (p->shading.has_bounce &&
+        !upsample(p->upsampling, p->shading.upsampling, at, surface, s->point.normal, &found.lux)) {
+        cache_fit f = interpolate(p->bounce, &p->view, at, &s->point, s->pixel_size);
+        found.misses_bounce = f.interpolation_weight < MIN_CACHE_WEIGHT;
+        found.lux = found.misses_bounce ? 0 : f.lux;
     }
-    if (t->shading.sampled.sampled) {
-        cache_fit f = interpolate(t->sampled, &t->view, at, &s->point, s->pixel_size);
-        p.lacks_soft = f.interpolation_weight < MIN_CACHE_WEIGHT ||
-                       f.residual > SHARP_MISFIT * largest(p.lux + f.lux);
-        p.lux += p.lacks_soft ? 0 : f.lux;
+    if (p->shading.has_sampled) {
+        cache_fit f = interpolate(p->sampled, &p->view, at, &s->point, s->pixel_size);
+        found.misses_sampled = f.interpolation_weight < MIN_CACHE_WEIGHT ||
+                               f.residual > SHARP_RESIDUAL * largest(found.lux + f.lux);
+        found.lux += found.misses_sampled ? 0 : f.lux;
     }
-    return p;
+    return found;
 }
 
-static inline float3 background_luminance(const world *w, const studio *t, float3 direction) {
-    return t->shading.direct && !t->shading.incident ? sky_luminance(w, direction) : 0;
-}
-
-/* What a square of the picture, `pixels` wide, shows of a side. */
-static inline float3 outgoing_light(const world *w, const studio *t, uint side, float2 middle,
-                                    float pixels, float3 lux) {
-    bool emits = t->shading.direct && w->setup->emitter_count > 0;
-    return t->shading.incident ? lux : luminance_in(w, &t->view, side, middle, pixels, lux, emits);
-}
-
-static inline bool is_behind_glass(const studio *t, const camera_hit *s) {
-    return HAS(FEATURE_GLASS) && !t->shading.incident && any(s->hit.weight != 1);
-}
-
-/* What becomes of a surface's luminance on its way to the camera. */
-static inline float3 through_glass(world *w, const studio *t, const camera_hit *s, float2 at,
-                                   float3 shown) {
-    if (!is_behind_glass(t, s))
-        return shown;
-    shown *= s->hit.weight;
-    return t->shading.direct ? shown + glass_reflection(w, &t->view, at, s->hit.distance) : shown;
-}
-
-/* Paint is left to the pixels: light is smooth where a texture is not. */
-static inline pixel_corner corner_on(const world *w, const studio *t, uint side, float3 lux,
-                                     uint surface, shadows found) {
-    if (is_textured(w->attributes + side / 2))
-        return (pixel_corner){pack(lux), surface, found, 1 + side};
-    return (pixel_corner){pack(outgoing_light(w, t, side, 0, 0, lux)), surface, found};
-}
-
-/* One flat tile a patch. A nook without a patch is black. */
+/* The radiosity of the patch at a hit, which is black without one. */
 static inline float3 patch_light(world *w, const camera_hit *s, uint *found) {
     *found = find_patch(w, &s->hit, find_cell(w, &s->hit));
     return *found == NONE ? 0 : w->illuminance[*found].xyz;
 }
 
-/* The four corners of any pixel look at the four corners of a square around each light's disc. So
- * they disagree wherever the pixel lies in half shadow, at one shadow ray each. */
-static inline pixel_corner light_corner(world *w, const studio *t, camera_hit s, uint x, uint y) {
-    float2 at = (float2)(x, y);
-    if (s.hit.side == NONE)
-        return (pixel_corner){pack(background_luminance(w, t, s.direction)), NONE - 1};
+/* ---- From that light to the camera ---- */
+
+static inline float3 background_luminance(const world *w, const picture *p, float3 direction) {
+    return p->shading.direct && !p->shading.incident ? sky_luminance(w, direction) : 0;
+}
+
+/* How a side responds to light, in a square of the picture that is `pixels` wide. */
+static inline surface_response response_of(const world *w, const picture *p, uint side,
+                                           float2 middle, float pixels) {
+    if (p->shading.incident)
+        return (surface_response){(float3)(1), (float3)(0)};
+    return response_in(w, &p->view, side, middle, pixels,
+                       p->shading.direct && w->setup->emitter_count > 0);
+}
+
+static inline bool is_behind_glass(const picture *p, const camera_hit *s) {
+    return HAS(FEATURE_GLASS) && !p->shading.incident && any(s->hit.weight != 1);
+}
+
+/* What becomes of a surface's luminance on its way to the camera. */
+static inline float3 through_glass(world *w, const picture *p, const camera_hit *s, float2 at,
+                                   float3 shown) {
+    if (!is_behind_glass(p, s))
+        return shown;
+    shown *= s->hit.weight;
+    return p->shading.direct ? shown + glass_reflection(w, &p->view, at, s->hit.distance) : shown;
+}
+
+/* ---- Corners ---- */
+
+/* The four corners of any pixel test the four corners of a square around each light's disc. So they
+ * disagree wherever the pixel lies in a penumbra, at one shadow ray each. Textures are left to the
+ * pixels, since light is smooth where a texture is not. */
+static inline pixel_corner light_corner(world *w, const picture *p, const camera_hit *s, uint x,
+                                        uint y) {
+    uint side = s->hit.side;
+    if (side == NONE)
+        return (pixel_corner){pack(background_luminance(w, p, s->direction)), SKY_SURFACE};
+    uint surface = surface_id(w, side);
     shadows found = {0, 0};
-    if (t->shading.patches) {
-        uint tile;
-        float3 lux = patch_light(w, &s, &tile);
-        return corner_on(w, t, s.hit.side, lux, tile, found);
+    float3 lux;
+    if (p->shading.patches) {
+        lux = patch_light(w, s, &surface);
+    } else {
+        cached_light cached = read_caches(p, s, surface, (float2)(x, y));
+        if (cached.misses_sampled || cached.misses_bounce)
+            return (pixel_corner){{0, 0, 0}, NONE};
+        lux = cached.lux;
+        if (p->shading.direct)
+            lux += enumerated_light(w, &s->point, (float2)(x & 1 ? 1 : -1, y & 1 ? 1 : -1), &found);
     }
-    probed p = ask_probes(t, &s, surface_id(w, s.hit.side), at);
-    if (p.lacks_soft || p.lacks_bounce)
-        return (pixel_corner){{0, 0, 0}, NONE};
-    if (t->shading.direct)
-        p.lux += enumerated_light(w, &s.point, (float2)(x & 1 ? 1 : -1, y & 1 ? 1 : -1), &found);
-    return corner_on(w, t, s.hit.side, p.lux, surface_id(w, s.hit.side), found);
+    if (is_textured(w->attributes + side / 2))
+        return (pixel_corner){pack(lux), surface, found, 1 + side};
+    return (pixel_corner){pack(luminance_under(response_of(w, p, side, 0, 0), lux)), surface,
+                          found};
 }
 
-/* A painted corner carries no luminance that glass could change, so its pixels take samples. */
-static inline pixel_corner shade_corner(world *w, const studio *t, uint x, uint y) {
-    camera_hit s = trace_camera_ray(w, &t->view, t->smooth, (float2)(x, y));
-    pixel_corner corner = light_corner(w, t, s, x, y);
-    if (corner.painted && is_behind_glass(t, &s))
-        corner.surface = NONE;
-    else
-        corner.luminance = pack(through_glass(w, t, &s, (float2)(x, y), unpack(corner.luminance)));
-    return corner;
-}
-
-/* One work-item a corner in a band of rows. Behind a cut-out or in its shadow, corners may agree by
- * chance. */
-__kernel void shade_corners(STUDIO_ARGS, row_range band, OUTPUT(pixel_corner, corners)) {
-    uint item = get_global_id(0), x = item % (v.width + 1), y = item / (v.width + 1);
-    if (y > band.count)
+/* One work-item a corner in a band of rows. The pixels around it must be sampled if it met an alpha
+ * mask, where corners may agree by chance, or if it is textured and behind glass. */
+__kernel void shade_corners(PICTURE_ARGS, OUTPUT(pixel_corner, corners)) {
+    uint item = get_global_id(0), x = item % (v.width + 1), y = band.first + item / (v.width + 1);
+    if (y > band.first + band.count)
         return;
     world w = {WORLD};
-    studio t = {STUDIO};
-    corners[item] = shade_corner(&w, &t, x, band.first + y);
-    if (w.hit_alpha)
-        corners[item].surface = NONE;
+    picture p = {PICTURE};
+    camera_hit s = trace_camera_ray(&w, &v, smooth, (float2)(x, y));
+    pixel_corner corner = light_corner(&w, &p, &s, x, y);
+    if (corner.textured_side && is_behind_glass(&p, &s))
+        corner.surface = NONE;
+    else
+        corner.luminance =
+            pack(through_glass(&w, &p, &s, (float2)(x, y), unpack(corner.luminance)));
+    corner.surface = w.hit_alpha ? NONE : corner.surface;
+    corners[item] = corner;
     count_rays(&w, item);
 }
 
-/* Within a pixel the probes are asked once for each surface, of the last few. */
-#define CACHED_LOOKUPS 4
+/* ---- Deferred samples ----
+ * A pixel that needs the final gather takes a place in a queue, with a receiver for each of its
+ * samples. If the queue is full, the pixel is marked and shaded again in a later round. Its place
+ * does not change its value. */
 
-typedef struct cached_lookup {
+#define PENDING_PIXEL ((xyz){-1, 0, 0})
+
+typedef struct deferred_queue {
+    __global uint *length; /* may pass the capacity */
+    uint capacity;
+    __global uint *pixels;
+    __global receiver *receivers;
+    __global xyz *weights; /* by receiver: the pixel's cd/m2 for each lx there */
+    uint place;            /* of this work-item's pixel; NONE until it has asked for one */
+} deferred_queue;
+
+/* Returns false if the queue is full. The pixel's receivers start out as taking no samples. */
+static inline bool enqueue_pixel(deferred_queue *q, uint pixel, uint samples) {
+    if (q->place != NONE)
+        return true;
+    q->place = atomic_inc(q->length);
+    if (q->place >= q->capacity)
+        return false;
+    q->pixels[q->place] = pixel;
+    for (uint i = q->place * samples; i < (q->place + 1) * samples; i++) {
+        q->receivers[i].sample_factor = q->receivers[i].ray_factor = 0;
+        q->weights[i] = (xyz){0, 0, 0};
+    }
+    return true;
+}
+
+/* One work-item a place in the queue: adds the gathered light to its pixel. */
+__kernel void add_deferred_light(INPUT(uint, queued), INPUT(xyz, weights),
+                                 INPUT(estimate, estimates), uint count, uint samples,
+                                 OUTPUT(xyz, pixels)) {
+    uint item = get_global_id(0);
+    if (item >= count)
+        return;
+    float3 sum = unpack(pixels[queued[item]]);
+    for (uint i = item * samples; i < (item + 1) * samples; i++)
+        sum += unpack(weights[i]) * unpack(estimates[i].lux);
+    pixels[queued[item]] = pack(sum);
+}
+
+/* ---- Pixels ---- */
+
+/* Within a pixel the caches are read once for each surface, of the last few. */
+#define MEMOIZED_SURFACES 4
+#define MEMOIZED_COSINE 0.995F
+
+typedef struct memoized_light {
     uint surface;
     float3 normal;
-    probed answer;
-} cached_lookup;
+    cached_light light;
+} memoized_light;
 
-static inline probed recall(const world *w, const studio *t, const camera_hit *s, float2 middle,
-                            cached_lookup *lookups, uint *count) {
+static inline cached_light read_caches_once(const world *w, const picture *p, const camera_hit *s,
+                                            float2 middle, memoized_light *memo, uint *count) {
     uint surface = surface_id(w, s->hit.side);
-    for (uint i = 0; i < min(*count, (uint)CACHED_LOOKUPS); i++)
-        if (lookups[i].surface == surface && dot(lookups[i].normal, s->point.normal) > 0.995F)
-            return lookups[i].answer;
-    cached_lookup *fresh = lookups + (*count)++ % CACHED_LOOKUPS;
-    *fresh = (cached_lookup){surface, s->point.normal, ask_probes(t, s, surface, middle)};
-    return fresh->answer;
+    for (uint i = 0; i < min(*count, (uint)MEMOIZED_SURFACES); i++)
+        if (memo[i].surface == surface && dot(memo[i].normal, s->point.normal) > MEMOIZED_COSINE)
+            return memo[i].light;
+    memoized_light *fresh = memo + (*count)++ % MEMOIZED_SURFACES;
+    *fresh = (memoized_light){surface, s->point.normal, read_caches(p, s, surface, middle)};
+    return fresh->light;
 }
 
-/* `enumerated` is the number of samples of the hard lights for each sample of the pixel. */
-static inline float3 sample_pixel(world *w, const studio *t, uint x, uint y, uint enumerated,
-                                  shadows known) {
-    uint seed = reseed(reseed(t->shading.bounce.seed, x), y), count = t->shading.samples;
-    cached_lookup lookups[CACHED_LOOKUPS];
-    uint lookup_count = 0;
+/* What a pixel's corners tell of it. */
+typedef struct corner_summary {
+    float3 mean;
+    bool agree;
+    bool in_penumbra;
+    shadows known; /* all over the pixel */
+} corner_summary;
+
+/* The samples of the enumerated lights for each sample of a pixel in a penumbra. */
+#define PENUMBRA_SAMPLES 4
+
+/* The mean of a pixel's samples, without their deferred light. Returns false if the queue is full.
+ */
+static inline bool supersample(world *w, const picture *p, uint item, uint x, uint y,
+                               const corner_summary *corners, deferred_queue *q, float3 *mean) {
+    uint seed = reseed(reseed(p->shading.seed, x), y), count = p->shading.samples;
+    uint light_samples = !p->shading.direct ? 0 : corners->in_penumbra ? PENUMBRA_SAMPLES : 1;
+    memoized_light memo[MEMOIZED_SURFACES];
+    uint memo_count = 0;
     float3 sum = 0;
     for (uint i = 0; i < count; i++) {
-        float2 within = (float2)((i + 0.5F) / count, fraction(i * GOLDEN_FRACTION + 0.5F / count));
-        float2 at = (float2)(x, y) + within;
-        camera_hit s = trace_camera_ray(w, &t->view, t->smooth, at);
+        float2 at = (float2)(x, y) +
+                    (float2)((i + 0.5F) / count, fraction(i * GOLDEN_FRACTION + 0.5F / count));
+        camera_hit s = trace_camera_ray(w, &p->view, p->smooth, at);
+        float3 shown;
         if (s.hit.side == NONE) {
-            sum += through_glass(w, t, &s, at, background_luminance(w, t, s.direction));
-            continue;
-        }
-        float3 lux;
-        if (t->shading.patches) {
-            uint tile;
-            lux = patch_light(w, &s, &tile);
+            shown = background_luminance(w, p, s.direction);
         } else {
-            probed p = recall(w, t, &s, (float2)(x, y) + 0.5F, lookups, &lookup_count);
-            gather_plan rest = t->shading.bounce;
-            rest.rays *= p.lacks_bounce;
-            rest.sampled = p.lacks_soft ? t->shading.sampled.sampled : 0;
-            rest.enumerated = t->shading.direct ? enumerated : 0;
-            rest.known = known;
-            lux = p.lux + unpack(gather(w, &s.point, &rest, i, seed).lux);
+            surface_response response = response_of(w, p, s.hit.side, at, rsqrt((float)count));
+            cached_light light = {(float3)(0), false, false};
+            uint unused;
+            if (p->shading.patches) {
+                light.lux = patch_light(w, &s, &unused);
+            } else {
+                light = read_caches_once(w, p, &s, (float2)(x, y) + 0.5F, memo, &memo_count);
+                light.lux +=
+                    sample_enumerated_lights(w, &s.point, i, light_samples, seed, corners->known);
+            }
+            if (light.misses_sampled || light.misses_bounce) {
+                if (!enqueue_pixel(q, item, count))
+                    return false;
+                float3 passed = is_behind_glass(p, &s) ? s.hit.weight : 1;
+                q->receivers[q->place * count + i] =
+                    (receiver){oriented_point_of(&s.point), seed, i, light.misses_sampled,
+                               light.misses_bounce};
+                q->weights[q->place * count + i] = pack(passed * response.per_lux / (float)count);
+            }
+            shown = luminance_under(response, light.lux);
         }
-        sum += through_glass(w, t, &s, at,
-                             outgoing_light(w, t, s.hit.side, at, rsqrt((float)count), lux));
+        sum += through_glass(w, p, &s, at, shown);
     }
-    return sum / (float)count;
+    *mean = sum / (float)count;
+    return true;
 }
 
-static inline bool is_plain(float3 low, float3 high) {
-    return largest(high - low) <= PLAIN_CONTRAST * largest(high);
+static inline bool values_agree(float3 low, float3 high) {
+    return largest(high - low) <= AGREED_CONTRAST * largest(high);
 }
 
-/* Turns the illuminance of an evenly lit pixel into what it shows, without a ray. That fails if the
- * triangles at its corners would fill it differently: there is a seam between them. */
-static inline bool paint_pixel(const world *w, const studio *t, __global const pixel_corner *first,
-                               float2 middle, float3 *value) {
+static inline pixel_corner corner_of(const picture *p, __global const pixel_corner *first,
+                                     uint index) {
+    return first[index / 2 * (p->view.width + 1) + index % 2];
+}
+
+/* Turns the illuminance of an evenly lit, textured pixel into its luminance, without a ray. Returns
+ * false if the triangles at its corners would colour it differently, as at a seam. */
+static inline bool apply_texture(const world *w, const picture *p,
+                                 __global const pixel_corner *first, float2 middle, float3 *value) {
     float3 sum = 0, low = INFINITY, high = 0, shown = 0;
     for (uint i = 0, last = 0; i < 4; i++) {
-        uint painted = first[i / 2 * (t->view.width + 1) + i % 2].painted;
-        if (painted != last)
-            shown = outgoing_light(w, t, painted - 1, middle, 1, *value);
-        last = painted;
+        uint textured_side = corner_of(p, first, i).textured_side;
+        if (textured_side != last)
+            shown = luminance_under(response_of(w, p, textured_side - 1, middle, 1), *value);
+        last = textured_side;
         sum += shown;
         low = LESSER(low, shown);
         high = GREATER(high, shown);
     }
     *value = sum / 4;
-    return is_plain(low, high);
+    return values_agree(low, high);
 }
 
-/* One work-item a pixel in a band of rows. */
-__kernel void shade_pixels(STUDIO_ARGS, row_range band, INPUT(pixel_corner, corners),
-                           OUTPUT(xyz, pixels)) {
-    uint item = get_global_id(0), x = item % v.width, y = item / v.width;
-    if (y >= band.count)
-        return;
-    __global const pixel_corner *first = corners + y * (v.width + 1) + x;
+static inline corner_summary summarise_corners(const picture *p,
+                                               __global const pixel_corner *first) {
     float3 sum = 0, low = INFINITY, high = 0;
-    bool one_surface = first->surface != NONE;
+    bool is_one_surface = first->surface != NONE;
     shadows agreed = first->shadows;
-    uint doubted = 0;
-    for (int i = 0; i < 4; i++) {
-        pixel_corner c = first[i / 2 * (v.width + 1) + i % 2];
-        one_surface &= c.surface == first->surface && !c.painted == !first->painted;
+    uint tested = 0;
+    for (uint i = 0; i < 4; i++) {
+        pixel_corner c = corner_of(p, first, i);
+        is_one_surface &= c.surface == first->surface && !c.textured_side == !first->textured_side;
         agreed = (shadows){agreed.seen & c.shadows.seen, agreed.hidden & c.shadows.hidden};
-        doubted |= c.shadows.seen | c.shadows.hidden;
+        tested |= c.shadows.seen | c.shadows.hidden;
         sum += unpack(c.luminance);
         low = LESSER(low, unpack(c.luminance));
         high = GREATER(high, unpack(c.luminance));
     }
-    bool is_even = one_surface && is_plain(low, high);
-    float3 mean = sum / 4;
-    if (is_even && !first->painted) {
-        pixels[item] = pack(mean);
+    if (!is_one_surface)
+        return (corner_summary){sum / 4};
+    return (corner_summary){sum / 4, values_agree(low, high),
+                            tested & ~(agreed.seen | agreed.hidden), agreed};
+}
+
+/* One work-item a pixel in a band of rows. After the first round, only pending pixels have work. */
+__kernel void shade_pixels(PICTURE_ARGS, INPUT(pixel_corner, corners), __global uint *queue_length,
+                           uint capacity, OUTPUT(uint, queued), OUTPUT(receiver, receivers),
+                           OUTPUT(xyz, weights), OUTPUT(xyz, pixels), uint round) {
+    uint item = get_global_id(0), x = item % v.width, y = item / v.width;
+    if (y >= band.count)
+        return;
+    deferred_queue queue = {queue_length, capacity, queued, receivers, weights, NONE};
+    if (round > 0 &&
+        (pixels[item].x != PENDING_PIXEL.x || !enqueue_pixel(&queue, item, plan.samples)))
+        return;
+    picture p = {PICTURE};
+    __global const pixel_corner *first = corners + y * (v.width + 1) + x;
+    corner_summary summary = summarise_corners(&p, first);
+    float3 value = summary.mean;
+    if (summary.agree && !first->textured_side) {
+        pixels[item] = pack(value);
         return;
     }
     world w = {WORLD};
-    studio t = {STUDIO};
-    if (HAS(FEATURE_TEXTURES) && is_even &&
-        paint_pixel(&w, &t, first, (float2)(x, band.first + y) + 0.5F, &mean)) {
-        pixels[item] = pack(mean);
-        return;
+    y += band.first;
+    bool is_done = HAS(FEATURE_TEXTURES) && summary.agree &&
+                   apply_texture(&w, &p, first, (float2)(x, y) + 0.5F, &value);
+    if (is_done || supersample(&w, &p, item, x, y, &summary, &queue, &value)) {
+        pixels[item] = pack(value);
+        count_rays(&w, item);
+    } else {
+        pixels[item] = PENDING_PIXEL;
     }
-    bool half_shadow = one_surface && doubted & ~(agreed.seen | agreed.hidden);
-    pixels[item] = pack(sample_pixel(&w, &t, x, band.first + y, half_shadow ? 4 : 1,
-                                     one_surface ? agreed : (shadows){0, 0}));
-    count_rays(&w, item);
 }

@@ -29,7 +29,8 @@ typedef struct smooth_triangle {
 
 /* The surface that is visible at one position of the G-buffer. */
 typedef struct gbuffer_sample {
-    oriented_point surface;
+    oriented_point point;
+    uint surface;     /* see surface_id */
     float pixel_size; /* m, at the surface; 0 for the sky */
 } gbuffer_sample;
 
@@ -41,29 +42,11 @@ typedef struct cache_record {
     float radius;      /* m */
     float least_reach; /* pixels */
     float weight;
-    oriented_point surface;
+    oriented_point point;
     xyz lux;
     float variance; /* of the luminance of `lux` */
     uint batches;   /* of samples taken */
 } cache_record;
-
-#define BATCH_SAMPLES 32
-
-/* A row of recorded gather rays has this many entries a batch, since a near-field hit takes two. */
-#define BATCH_ENTRIES 48
-
-/* What an entry reads: a node's illuminance with or without the last bounce, a patch's direct
- * light, or the sky in some direction. No target is 0, which ends a batch. */
-#define ENTRY_KIND_SHIFT 29
-#define ENTRY_ALL 1U
-#define ENTRY_EARLIER 2U
-#define ENTRY_DIRECT 3U
-#define ENTRY_SKY 4U
-
-typedef struct row_entry {
-    uint target;
-    unsigned short weight[3]; /* bfloat16 */
-} row_entry;
 
 /* A position needs no new record if the records near it give this much coverage, and agree within
  * this fraction of its light. */
@@ -85,12 +68,12 @@ typedef struct upsampling_grid {
 
 /* What a picture includes. */
 typedef struct shading {
-    uint direct;   /* emission, the visible sky, and enumerated lights */
-    uint patches;  /* the solver's values instead of the irradiance cache's */
-    uint incident; /* the illuminance, in lx, instead of the luminance */
-    uint samples;  /* in a pixel whose corners disagree */
-    gather_plan sampled,
-        bounce; /* for a sample that the cache misses; empty if that light is left out */
+    uint direct;                  /* emission, the visible sky, and enumerated lights */
+    uint patches;                 /* the solver's values instead of the irradiance cache's */
+    uint incident;                /* the illuminance, in lx, instead of the luminance */
+    uint samples;                 /* in a pixel whose corners disagree */
+    uint has_sampled, has_bounce; /* whether each cache is read */
+    uint seed;
     upsampling_grid upsampling;
 } shading;
 
@@ -99,7 +82,7 @@ typedef struct pixel_corner {
     xyz luminance; /* or, on a textured triangle, the illuminance */
     uint surface;  /* equal on one smooth surface; NONE if the pixel must be sampled */
     shadows shadows;
-    uint painted; /* 1 + the visible side, if textured; else 0 */
+    uint textured_side; /* 1 + the visible side, if textured; else 0 */
 } pixel_corner;
 
 /* ---- Previews ---- */
@@ -126,15 +109,6 @@ typedef struct draw_options {
     uint traced;                    /* the inspected patch, or NONE */
     uint known;                     /* a bit for each enumerated light whose shadows still hold */
 } draw_options;
-
-/* A cached gather ray ends at a node of the cluster hierarchy, or at STATION_SKY + a sky
- * direction. */
-#define STATION_SKY 0x80000000U
-
-typedef struct station_link {
-    uint target;
-    float weight; /* lx, for a unit of the node's exitance or of the sky's luminance */
-} station_link;
 
 /* Steps in the table of 8-bit sRGB codes, which is indexed by the square root of a channel. */
 #define SRGB_TABLE_STEPS 1024

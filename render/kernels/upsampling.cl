@@ -6,30 +6,6 @@
 #define UPSAMPLING_CONTRAST 0.04F
 #define UPSAMPLING_COSINE 0.999F
 
-/* A hash of a side's chart, material and orientation; never NONE. */
-static inline uint surface_id(const world *w, uint side) {
-    __global const triangle_attributes *f = w->attributes + side / 2;
-    return reseed(f->chart, 2 * f->material + (side & 1)) / 2;
-}
-
-/* One work-item a grid node: the cache's illuminance at the surface that is visible there. */
-__kernel void fill_upsampling_grid(GEOMETRY_ARGS, INPUT(smooth_triangle, smooth), CACHE_ARGS(own),
-                                   view v, upsampling_grid layout,
-                                   OUTPUT(upsampling_node, upsampling)) {
-    uint item = get_global_id(0);
-    if (item >= layout.columns * layout.rows)
-        return;
-    world w = {GEOMETRY};
-    float2 at = (float2)(item % layout.columns, item / layout.columns) * (float)layout.step;
-    camera_hit s = trace_camera_ray(&w, &v, smooth, at);
-    cache_fit f = {(float3)(0), 0, 0, 0};
-    if (s.hit.side != NONE)
-        f = interpolate(CACHE(own), &v, at, &s.point, s.pixel_size);
-    uint surface = f.interpolation_weight < MIN_CACHE_WEIGHT ? NONE : surface_id(&w, s.hit.side);
-    upsampling[item] = (upsampling_node){pack(f.lux), pack(s.point.normal), surface};
-    count_rays(&w, item);
-}
-
 /* Interpolates `lux` at a point. Returns false unless the four nodes around it are similar. */
 static inline bool upsample(__global const upsampling_node *upsampling, upsampling_grid layout,
                             float2 at, uint surface, float3 normal, float3 *lux) {

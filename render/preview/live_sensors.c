@@ -70,6 +70,16 @@ static lambert_status start_readings(job *j, live_sensors *s, const world *w) {
 
 /* ---- Estimates and measurements ---- */
 
+/* The gather adds a bounce, so where bounces are counted it must read one less than a frame shows.
+ */
+static const device_buffer *light_before_gather(const progressive *light) {
+    int bounces = light->simulation.scene->solver.bounces;
+    if (bounces == 0)
+        return NULL;
+    return light->bounces == bounces ? radiosity_earlier(&light->interactive)
+                                     : light->interactive.illuminance;
+}
+
 static lambert_status take_estimates(job *j, live_sensors *s, progressive *light) {
     world w = progressive_world(light, &s->sky);
     TRY(lights_upload(j, w.scene, w.geometry, (lighting){.sky = w.scene->sky}, &s->sky));
@@ -83,7 +93,8 @@ static lambert_status take_estimates(job *j, live_sensors *s, progressive *light
         TRY(status);
     }
     if (!s->is_measured)
-        TRY(indirect_readings_evaluate(j, &w, &s->indirect, light->bounces != 0, s->readings));
+        TRY(indirect_readings_evaluate(j, &w, &s->indirect, light_before_gather(light),
+                                       s->readings));
     TRY(direct_readings_advance(j, light, &s->attachment.host, &s->direct));
     if (!s->is_measured)
         direct_readings_add(&s->direct, &light->basis, s->readings);

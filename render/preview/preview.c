@@ -46,7 +46,7 @@ static void destroy_model(lambert_preview *p, preview_model **doomed) {
 static lambert_status prepare_drawing(job *j, preview_model *m) {
     simulation *s = &m->light.simulation;
     world w = simulation_world(s);
-    TRY(device_build(j->device, &preview_kernels, s->geometry.features, j->error));
+    TRY(device_prepare(j->device, &preview_kernels, s->geometry.features, j->error));
     TRY(blend_create(j, s, &m->pool, &m->blend));
     TRY(inspector_create(j, &s->transport, &m->pool, &m->inspector));
     return upload_normals(j, &w, &m->pool, &m->normals);

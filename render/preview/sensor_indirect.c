@@ -1,7 +1,5 @@
 #include "render/preview/sensor_indirect.h"
 
-#include "render/kernels/types.h"
-
 /* Grids have about so many gather points, and all points share at most so many batches of rays. */
 enum { GRID_POINTS = 1024, ALL_BATCHES = 24000, MOST_BATCHES = 128 };
 
@@ -45,29 +43,25 @@ static void choose_points(const lambert_scene *scene, indirect_readings *in) {
 
 lambert_status indirect_readings_create(job *j, const world *w, const receiver *receivers,
                                         workspace *memory, indirect_readings *in) {
-    *in = (indirect_readings){.batches = MOST_BATCHES, .had_sky = has_sky(w->lights)};
+    *in = (indirect_readings){.had_sky = has_sky(w->lights)};
     TRY(ALLOCATE(&memory->host, in->sensors, w->scene->sensor_count, j->error));
     choose_points(w->scene, in);
-    while (in->batches > 1 && in->batches * in->count > ALL_BATCHES)
-        in->batches /= 2;
+
     receiver *chosen;
     TRY(ALLOCATE(&j->scratch.host, chosen, in->count, j->error));
     for (size_t i = 0; i < in->count; i++)
         chosen[i] = receivers[in->sensors[i]];
 
-    size_t batches = in->count * in->batches;
-    device_buffer *points;
-    TRY(BUFFER_CREATE(&j->scratch.device, &points, receiver, in->count, chosen, j->error));
-    TRY(BUFFER_CREATE(&memory->device, &in->links, station_link, batches * BATCH_SAMPLES, NULL,
-                      j->error));
-    TRY(BUFFER_CREATE(&memory->device, &in->sums, float, batches, NULL, j->error));
-    gather_plan plan = {.flags = GATHER_REFLECTED | guiding_flag(w->lights),
+    /* The plan has no near field, where a row would keep the reflectance that an edit may change.
+     */
+    gather_plan plan = {.flags =
+                            GATHER_SKY | GATHER_REFLECTED | GATHER_DEEP | guiding_flag(w->lights),
                         .spread = LINK_SPREAD,
                         .seed = stream_seed(w->scene, STREAM_SENSORS)};
-    device_launch launch = world_launch(w, "link_stations", batches, 2 * BATCH_SAMPLES);
-    LAUNCH_ARGS(&launch, points, VALUE(uint, (uint)in->count), VALUE(uint, in->batches),
-                VALUE(gather_plan, plan), in->links);
-    return device_run(j->device, &launch, j->error);
+    gather_request request = {in->count, chosen, plan, .batches = MOST_BATCHES};
+    while (request.batches > 1 && request.batches * in->count > ALL_BATCHES)
+        request.batches /= 2;
+    return rows_store(j, w, &request, &memory->device, &in->rows);
 }
 
 /* ---- Their light ---- */
@@ -105,19 +99,14 @@ static void interpolate(grid_axis u, grid_axis v, lambert_reading *cells) {
 }
 
 lambert_status indirect_readings_evaluate(job *j, const world *w, const indirect_readings *in,
-                                          bool has_bounces, lambert_reading *readings) {
-    size_t batches = in->sums->count;
-    float *sums;
-    TRY(RUN_KERNEL(j, "read_stations", batches, w->lights->setup, w->radiosity->solver.exitance,
-                   in->links, VALUE(uint, has_bounces), VALUE(uint, (uint)batches), in->sums));
-    TRY(ALLOCATE(&j->scratch.host, sums, batches, j->error));
-    TRY(buffer_read(in->sums, 0, batches, sums, j->error));
-    for (size_t i = 0; i < in->count; i++) {
-        double lux = 0;
-        for (uint batch = 0; batch < in->batches; batch++)
-            lux += *sums++;
-        readings[in->sensors[i]].lux = lux / in->batches;
-    }
+                                          const device_buffer *illuminance,
+                                          lambert_reading *readings) {
+    estimate *means;
+    TRY(ALLOCATE(&j->scratch.host, means, in->count, j->error));
+    TRY(rows_evaluate(j, w, illuminance, &in->rows));
+    TRY(buffer_read(in->rows.means, 0, in->count, means, j->error));
+    for (size_t i = 0; i < in->count; i++)
+        readings[in->sensors[i]].lux = luminance(unpack(means[i].lux));
     for (const scene_grid *section = w->scene->grids;
          section < w->scene->grids + w->scene->grid_count; section++)
         interpolate(along_rows(in, section), across_rows(in, section), readings + section->first);

@@ -10,17 +10,18 @@ typedef struct indirect_readings {
     size_t count;    /* of gather points */
     size_t stride;   /* cells between those of a grid */
     size_t *sensors; /* the index of each */
-    uint batches;
-    bool had_sky; /* when the rays were cast, so that they are guided to its portals */
-    device_buffer *links, *sums;
+    bool had_sky;    /* when the rays were cast, so that they are guided to its portals */
+    gather_rows rows;
 } indirect_readings;
 
 /* `receivers` are those of all the scene's sensors. */
 lambert_status indirect_readings_create(job *j, const world *w, const receiver *receivers,
                                         workspace *memory, indirect_readings *in);
 
-/* Sets each reading's lux. A buried gather point counts only for itself. */
+/* Sets each reading's lux, with `illuminance` as in rows_evaluate. A buried gather point counts
+ * only for itself. */
 lambert_status indirect_readings_evaluate(job *j, const world *w, const indirect_readings *in,
-                                          bool has_bounces, lambert_reading *readings);
+                                          const device_buffer *illuminance,
+                                          lambert_reading *readings);
 
 #endif

@@ -17,11 +17,18 @@ void device_set_listener(lambert_device *device, const lambert_listener *listene
 
 /* ---- Programs ---- */
 
-/* OpenCL C text embedded at build time, in pieces that are joined. */
+/* One file of OpenCL C, embedded at build time. */
+typedef struct device_file {
+    const char *const *lines;
+    size_t line_count;
+    const char *const *kernels; /* their names, up to a NULL */
+} device_file;
+
+/* Files that are joined in order. One with kernels may use only those that have none. */
 typedef struct device_source {
     const char *name;
-    const char *const *pieces;
-    size_t piece_count;
+    const device_file *files;
+    size_t file_count;
 } device_source;
 
 /* Builds a program unless this device already has, with at least these features. Its kernels are
@@ -31,13 +38,19 @@ typedef struct device_source {
 lambert_status device_build(lambert_device *device, const device_source *source, unsigned features,
                             lambert_error *error);
 
+/* As device_build, but a GPU builds each file only when one of its kernels is first launched, with
+ * that launch's features. A GPU's compiler takes seconds for every kernel that casts rays, whereas
+ * a CPU's driver already defers that work, and has a fixed cost for each program. */
+lambert_status device_prepare(lambert_device *device, const device_source *source,
+                              unsigned features, lambert_error *error);
+
 /* ---- Buffers ---- */
 
 /* An array on the device that knows the name of its element type. */
 typedef struct device_buffer {
     const char *type;
     size_t element_bytes, count;
-    const void *value; /* NULL, but in what VALUE wraps for a launch */
+    const void *value; /* NULL, but in what VALUE and OPTIONAL make for a launch */
 
     /* The device layer's own */
     lambert_device *device;
@@ -96,12 +109,12 @@ device_memory device_memory_use(const lambert_device *device);
 
 /* ---- Launches ---- */
 
-enum { MAX_ARGUMENTS = 40, MAX_VALUE_BYTES = 192 };
+enum { MAX_ARGUMENTS = 48, MAX_VALUE_BYTES = 192 };
 
 typedef struct device_argument {
-    const device_buffer *buffer; /* NULL for a value */
-    const char *type;            /* of a value */
-    size_t size;
+    const device_buffer *buffer; /* NULL for a value or a null pointer */
+    const char *type;            /* of those */
+    size_t size;                 /* of a value; 0 for a null pointer */
     unsigned char bytes[MAX_VALUE_BYTES];
 } device_argument;
 
@@ -128,6 +141,9 @@ void launch_append(device_launch *launch, const device_buffer *const *arguments,
 /* An argument that is passed by value. `name` is its type, as the kernel spells it. */
 #define VALUE(name, x)                                                                             \
     (&(device_buffer){.type = #name, .element_bytes = sizeof(name), .value = (name[]){x}})
+
+/* A buffer that may be NULL, in which case the kernel gets a null pointer. */
+#define OPTIONAL(name, buffer) ((buffer) ? (buffer) : &(device_buffer){.type = #name, .value = ""})
 
 void launch_swap(device_launch *launch, size_t slot_a, size_t slot_b);
 

@@ -9,8 +9,9 @@ static void add_code(const lambert_device *device, const device_kernel *kernel, 
     digest_add_text(sum, device->info.driver);
     digest_add_text(sum, kernel->program->options);
     const device_source *source = kernel->program->source;
-    for (size_t i = 0; i < source->piece_count; i++)
-        digest_add_text(sum, source->pieces[i]);
+    for (const device_file *file = source->files; file < source->files + source->file_count; file++)
+        for (size_t i = 0; i < file->line_count; i++)
+            digest_add_text(sum, file->lines[i]);
     digest_add_text(sum, kernel->name);
 }
 

@@ -34,12 +34,15 @@ typedef struct device_kernel {
 typedef struct device_program {
     struct device_program *previous;
     const device_source *source;
+    const device_file *only; /* NULL, or the one file whose kernels it has */
     unsigned features;
     char options[160]; /* of the compiler */
     cl_program handle;
     device_kernel *kernels;
     size_t kernel_count;
 } device_program;
+
+enum { MAX_SOURCES = 8 };
 
 struct lambert_device {
     lambert_device_info info;
@@ -48,6 +51,8 @@ struct lambert_device {
     cl_command_queue queue;
     arena memory; /* of the programs and their kernels */
     device_program *last_program;
+    const device_source *sources[MAX_SOURCES]; /* prepared for building file by file */
+    size_t source_count;
     device_buffer *buffers;
     uint64_t used_bytes, peak_bytes;
 

@@ -42,10 +42,10 @@ static lambert_status set_arguments(const device_kernel *kernel, const device_la
                                     lambert_error *error) {
     for (cl_uint slot = 0; slot < launch->argument_count; slot++) {
         const device_argument *argument = &launch->arguments[slot];
-        cl_int code =
-            argument->buffer
-                ? clSetKernelArg(kernel->handle, slot, sizeof(cl_mem), &argument->buffer->handle)
-                : clSetKernelArg(kernel->handle, slot, argument->size, argument->bytes);
+        const cl_mem *handle = argument->buffer ? &argument->buffer->handle : NULL;
+        cl_int code = argument->size
+                          ? clSetKernelArg(kernel->handle, slot, argument->size, argument->bytes)
+                          : clSetKernelArg(kernel->handle, slot, sizeof(cl_mem), handle);
         TRY(opencl_check(code, error, "kernel %s, argument %u (%s)", kernel->name, slot,
                          kernel->parameters ? kernel->parameters[slot].name : "unnamed"));
     }

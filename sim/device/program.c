@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "sim/device/internal.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -34,23 +35,35 @@ static device_kernel *kernel_named(const lambert_device *device, const char *nam
     return found;
 }
 
-lambert_status kernel_find(lambert_device *device, const char *name, unsigned features,
-                           device_kernel **kernel, lambert_error *error) {
-    const device_kernel *any = kernel_named(device, name, 0);
-    if (!any)
-        return FAIL(error, LAMBERT_DEVICE_FAILED, "kernel %s is in no program built for %s", name,
-                    device->info.name);
-    TRY(device_build(device, any->program->source, features, error));
-    *kernel = kernel_named(device, name, features);
-    return LAMBERT_OK;
-}
-
 static void append_log(lambert_device *device, cl_program program, lambert_error *error) {
     info_subject build = {.kind = INFO_BUILD, .object = program, .device = device->id};
     char *log = NULL;
     size_t used = strlen(error->message);
     if (info_text(build, CL_PROGRAM_BUILD_LOG, &device->memory, &log) == CL_SUCCESS)
         snprintf(error->message + used, sizeof error->message - used, "\n%s", log);
+}
+
+static cl_int create_program(const lambert_device *device, device_program *program) {
+    const device_source *source = program->source;
+    arena scratch = {0};
+    lambert_error unused;
+    const char **lines = NULL;
+    size_t count = 0;
+    cl_int code = CL_SUCCESS;
+    for (const device_file *file = source->files; file < source->files + source->file_count;
+         file++) {
+        if (program->only && file != program->only && file->kernels[0])
+            continue;
+        if (RESERVE(&scratch, lines, count + file->line_count, &unused) != LAMBERT_OK)
+            break;
+        memcpy(lines + count, file->lines, file->line_count * sizeof *lines);
+        count += file->line_count;
+    }
+    if (lines)
+        program->handle =
+            clCreateProgramWithSource(device->context, (cl_uint)count, lines, NULL, &code);
+    arena_release(&scratch);
+    return lines ? code : CL_OUT_OF_HOST_MEMORY;
 }
 
 static lambert_status compile(lambert_device *device, device_program *program,
@@ -63,9 +76,7 @@ static lambert_status compile(lambert_device *device, device_program *program,
     snprintf(program->options, sizeof program->options,
              BUILD_OPTIONS " -DDEVICE_IS_GPU=%d -DFEATURES=%uU -DWIDEST_GROUP=%zu",
              device_is_gpu(device), program->features, widest);
-    cl_int code = CL_SUCCESS;
-    program->handle = clCreateProgramWithSource(device->context, (cl_uint)source->piece_count,
-                                                (const char **)source->pieces, NULL, &code);
+    cl_int code = create_program(device, program);
     if (code == CL_SUCCESS)
         code = clBuildProgram(program->handle, 1, &device->id, program->options, NULL, NULL);
     lambert_status status = opencl_check(code, error, "cannot build program %s for %s",
@@ -131,23 +142,78 @@ static void release_program(device_program *program) {
         clReleaseProgram(program->handle);
 }
 
+static lambert_status build(lambert_device *device, device_program wanted, lambert_error *error) {
+    device_program *program = NULL;
+    TRY(ALLOCATE(&device->memory, program, 1, error));
+    *program = wanted;
+    program->previous = device->last_program;
+    double started_s = now_s();
+    if (device->listener)
+        report_progress(device->listener, "compile", 0);
+    lambert_status status = load(device, program, error);
+    device->compile_s += now_s() - started_s;
+    if (status != LAMBERT_OK) {
+        release_program(program);
+        return status;
+    }
+    device->last_program = program;
+    if (device->listener) {
+        report_progress(device->listener, "compile", 1);
+        report_progress(device->listener, device->stage, 0);
+    }
+    return LAMBERT_OK;
+}
+
 lambert_status device_build(lambert_device *device, const device_source *source, unsigned features,
                             lambert_error *error) {
     for (device_program *built = device->last_program; built; built = built->previous)
-        if (built->source == source && has_features(built, features))
+        if (built->source == source && !built->only && has_features(built, features))
             return LAMBERT_OK;
-    device_program *program = NULL;
-    TRY(ALLOCATE(&device->memory, program, 1, error));
-    *program =
-        (device_program){.previous = device->last_program, .source = source, .features = features};
-    double started_s = now_s();
-    lambert_status status = load(device, program, error);
-    device->compile_s += now_s() - started_s;
-    if (status == LAMBERT_OK)
-        device->last_program = program;
-    else
-        release_program(program);
-    return status;
+    return build(device, (device_program){.source = source, .features = features}, error);
+}
+
+lambert_status device_prepare(lambert_device *device, const device_source *source,
+                              unsigned features, lambert_error *error) {
+    if (!device_is_gpu(device))
+        return device_build(device, source, features, error);
+    for (size_t i = 0; i < device->source_count; i++)
+        if (device->sources[i] == source)
+            return LAMBERT_OK;
+    assert(device->source_count < MAX_SOURCES);
+    device->sources[device->source_count++] = source;
+    return LAMBERT_OK;
+}
+
+/* The program that would have a kernel, without its features. Its source is NULL if there is none.
+ */
+static device_program program_for(const lambert_device *device, const char *name) {
+    const device_kernel *built = kernel_named(device, name, 0);
+    if (built)
+        return (device_program){.source = built->program->source, .only = built->program->only};
+    for (size_t i = 0; i < device->source_count; i++) {
+        const device_source *source = device->sources[i];
+        for (const device_file *file = source->files; file < source->files + source->file_count;
+             file++)
+            for (const char *const *kernel = file->kernels; *kernel; kernel++)
+                if (strcmp(*kernel, name) == 0)
+                    return (device_program){.source = source, .only = file};
+    }
+    return (device_program){0};
+}
+
+lambert_status kernel_find(lambert_device *device, const char *name, unsigned features,
+                           device_kernel **kernel, lambert_error *error) {
+    *kernel = kernel_named(device, name, features);
+    if (*kernel)
+        return LAMBERT_OK;
+    device_program wanted = program_for(device, name);
+    if (!wanted.source)
+        return FAIL(error, LAMBERT_DEVICE_FAILED, "kernel %s is in no program built for %s", name,
+                    device->info.name);
+    wanted.features = features;
+    TRY(build(device, wanted, error));
+    *kernel = kernel_named(device, name, features);
+    return LAMBERT_OK;
 }
 
 void programs_release(lambert_device *device) {

@@ -81,7 +81,7 @@ static lambert_status check_argument(const device_kernel *kernel, size_t slot,
     const char *name = declared ? declared->name : "unnamed";
     const char *type = argument->buffer ? argument->buffer->type : argument->type;
     cl_kernel_arg_address_qualifier space =
-        argument->buffer ? CL_KERNEL_ARG_ADDRESS_GLOBAL : CL_KERNEL_ARG_ADDRESS_PRIVATE;
+        argument->size ? CL_KERNEL_ARG_ADDRESS_PRIVATE : CL_KERNEL_ARG_ADDRESS_GLOBAL;
     if (!type)
         return FAIL(error, LAMBERT_DEVICE_FAILED, "kernel %s, argument %zu (%s): got no buffer",
                     kernel->name, slot, name);

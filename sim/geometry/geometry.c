@@ -53,7 +53,7 @@ lambert_status geometry_build(job *j, const lambert_scene *scene, geometry *g) {
     *g = (geometry){.memory = workspace_on(j->device),
                     .features = features_of(scene),
                     .material_pool = {.device = j->device}};
-    TRY(device_build(j->device, &sim_kernels, g->features, j->error));
+    TRY(device_prepare(j->device, &sim_kernels, g->features, j->error));
     mesh *m = &g->mesh;
     arena *scratch = &j->scratch.host;
     TRY(mesh_build(scene, m, &g->memory.host, scratch, j->error));

@@ -1,144 +1,23 @@
-/* Illuminance at a point: direct light, and a last bounce read from the solution. Patches, sensors
- * and pictures all use this routine. */
+/* The final gather. The illuminance at a point is its direct light, sampled with shadow rays, plus
+ * what gather rays bring from the sky and from the radiosity. Patches, sensors, cache records,
+ * pixels and texels all get their light from these two kernels. */
 
-/* A ray that lands in one nook after another gives up after this many. */
-#define MAX_GATHER_DEPTH 6
+/* ---- Direct light ---- */
 
-/* What a bundle of gather rays brings. */
-typedef struct gather_result {
-    float3 luminance[PACKET_RAYS]; /* less what the first hits emit */
-    float3 carried[PACKET_RAYS];   /* the share of the next hit's light that arrives */
-    float distance[PACKET_RAYS];   /* to the first hit */
-    lane_mask backs;               /* whose first hit is a back side */
-} gather_result;
-
-static inline void note_first_hits(const ray_packet *b, lane_mask which, lane_mask landed,
-                                   gather_result *h) {
-    FOR_LANES (i, which) {
-        h->distance[i] = b->hit[i].distance;
-        h->backs |= (b->hit[i].side & 1) << i & landed;
-    }
-}
-
-/* Adds the solution's light where rays landed. Returns those at a contact or in a nook. */
-static inline lane_mask read_solution(world *w, ray_packet *b, lane_mask landed,
-                                      const gather_plan *plan, bool is_first, gather_result *h) {
-    lane_mask distant = 0;
-    find_cells(w, b, landed);
-    FOR_LANES (i, landed) {
-        h->carried[i] *=
-            reflectance_at_hit(w, &b->hit[i], b->origin[i], b->direction[i]) * M_1_PI_F;
-        distant |= (b->hit[i].distance >= is_first * plan->near_field_cells * b->cell[i].size) << i;
-    }
-    lane_mask read = find_nodes(w, b, distant, plan->spread);
-    FOR_LANES (i, read)
-        h->luminance[i] += h->carried[i] * (is_first ? w->illuminance : w->earlier)[b->node[i]].xyz;
-    return landed & ~read;
-}
-
-/* Adds the direct light at a ray's spot, and starts its next ray there. False if there is none. */
-static inline bool continue_path(world *w, ray_packet *b, uint i, uint flags, uint seed,
-                                 gather_result *h) {
-    shading_point next = {b->hit[i].position, b->hit[i].normal, b->hit[i].normal, 0};
-    float2 u = random2(seed);
-    if (!(flags & GATHER_LATER))
-        h->luminance[i] += h->carried[i] * sample_sources(w, &next, ~0U, u, WHOLE_TREE, u);
-    guiding_distribution o;
-    float weight;
-    guiding_at(w, &next, flags, &o);
-    b->origin[i] = next.position;
-    b->direction[i] = draw_direction(w, &next, &o, seed & 1, ~seed, &weight);
-    h->carried[i] *= weight;
-    return weight > 0;
-}
-
-/* A ray ends at its first hit and reads the solution there. At a contact the patches are too coarse
- * for that, and in a nook there is none: the hit takes exact direct light and one more ray. */
-static inline void follow_rays(world *w, ray_packet *b, lane_mask live, const gather_plan *plan,
-                               uint seed, gather_result *h) {
-    uint flags = plan->flags;
-    h->backs = 0;
-    FOR_LANES (i, live) {
-        h->luminance[i] = 0;
-        h->carried[i] = 1;
-    }
-    for (uint step = 0; step < MAX_GATHER_DEPTH && live; step++) {
-        lane_mask landed = cast_packet(w, b, live, gather_glass_stop_scale(flags));
-        if (step == 0)
-            note_first_hits(b, live, landed, h);
-        FOR_LANES (i, live)
-            h->carried[i] *= b->hit[i].weight;
-        FOR_LANES (i, flags & GATHER_SKY ? live & ~landed : 0)
-            h->luminance[i] += h->carried[i] * sky_luminance(w, b->direction[i]);
-        live = flags & GATHER_REFLECTED ? read_solution(w, b, landed, plan, step == 0, h) : 0;
-        FOR_LANES (i, live)
-            live ^= !continue_path(w, b, i, flags, reseed(seed + i, step), h) << i;
-        flags |= flags & GATHER_LATER ? 0 : GATHER_SKY;
-        flags &= flags & GATHER_DEEP ? ~0U : ~GATHER_REFLECTED;
-    }
-}
-
-/* Fills a run of lanes with a site's rays; lane i gets number `first` + i. Returns those that have
- * a weight. */
-static inline lane_mask draw_packet(const world *w, const shading_point *s,
-                                    const guiding_distribution *o, uint first, lane_mask all,
-                                    uint seed, ray_packet *b, float *weights) {
-    lane_mask live = 0, aimed = o->any ? all & (first & 1 ? 0x55555555U : 0xaaaaaaaaU) : 0;
-    float2 u[PACKET_RAYS];
-    FOR_LANES (i, all)
-        u[i] = sequence_point(o, first + i, seed);
-    FOR_LANES (i, all & ~aimed)
-        b->direction[i] = cosine_direction(s->normal, u[i]);
-    FOR_LANES (i, aimed)
-        b->direction[i] = portal_direction(w, s, o, u[i]);
-    FOR_LANES (i, all) {
-        weights[i] = direction_weight(w, s, o, b->direction[i]);
-        b->origin[i] = s->position;
-        b->direction[i] = above_surface(s, b->direction[i]);
-        live |= (weights[i] > 0) << i;
-    }
-    return live;
-}
-
-static inline estimate gather_rays(world *w, const shading_point *s, const gather_plan *plan,
-                                   uint batch, uint seed) {
-    guiding_distribution o;
-    guiding_at(w, s, plan->flags, &o);
-    float3 lux = 0;
-    float inverse_distance = 0, backs = 0;
-    for (uint done = 0; done < plan->rays; done += PACKET_RAYS) {
-        ray_packet b;
-        gather_result h;
-        float weights[PACKET_RAYS];
-        uint first = batch * plan->rays + done;
-        lane_mask live =
-            draw_packet(w, s, &o, first, first_lanes(plan->rays - done), seed, &b, weights);
-        follow_rays(w, &b, live, plan, hash_bits(~seed) + first, &h);
-        FOR_LANES (i, live) {
-            lux += weights[i] * h.luminance[i];
-            inverse_distance += weights[i] / h.distance[i];
-            backs += weights[i] * (h.backs >> i & 1);
-        }
-    }
-    float scale = 1.0F / plan->rays;
-    return (estimate){pack(lux * scale), inverse_distance * scale * M_1_PI_F,
-                      backs * scale * M_1_PI_F};
-}
-
-/* Samples that can, go round a cut of the lamps' tree, each branch with a sequence of its own. */
-static inline float3 sample_soft_lights(world *w, const shading_point *s, const gather_plan *plan,
-                                        uint batch, uint seed) {
+/* With enough samples, each subtree of a lightcut gets its turn, with a sequence of its own. */
+static inline float3 sample_many_lights(world *w, const shading_point *s, const gather_plan *plan,
+                                        uint batch) {
     bool draws_lamps = w->setup->lamp_count > ENUMERATED_LAMPS && !(plan->flags & GATHER_NO_LAMPS);
-    bool cuts = draws_lamps && plan->sampled > 0 && plan->sampled % LIGHTCUT_SIZE == 0;
-    uint kinds = SAMPLE_EMITTERS | (draws_lamps ? SAMPLE_LAMPS : 0);
+    bool has_cut = draws_lamps && plan->sampled > 0 && plan->sampled % LIGHTCUT_SIZE == 0;
+    uint kinds = SAMPLE_EMITTERS | (draws_lamps ? SAMPLE_LAMPS : 0), seed = reseed(plan->seed, 2);
     light_subtree cut[LIGHTCUT_SIZE];
-    if (cuts)
+    if (has_cut)
         build_lightcut(w, s, cut);
     float3 lux = 0;
     for (uint i = batch * plan->sampled; i < (batch + 1) * plan->sampled; i++) {
         float2 u = lattice(i, seed), lamp_u = u;
         light_subtree lamps = WHOLE_TREE;
-        if (cuts) {
+        if (has_cut) {
             lamps = cut[i % LIGHTCUT_SIZE];
             lamps.fraction *= LIGHTCUT_SIZE;
             lamp_u = lattice(i / LIGHTCUT_SIZE, reseed(seed, i % LIGHTCUT_SIZE));
@@ -148,29 +27,245 @@ static inline float3 sample_soft_lights(world *w, const shading_point *s, const 
     return lux;
 }
 
-/* One batch of a site's samples of direct light. */
-static inline float3 sample_lights(world *w, const shading_point *s, const gather_plan *plan,
-                                   uint batch, uint seed) {
-    float3 lux = sample_soft_lights(w, s, plan, batch, reseed(seed, 2));
-    for (uint i = batch * plan->enumerated; i < (batch + 1) * plan->enumerated; i++) {
-        shadows known = plan->known;
-        lux += enumerated_light(w, s, in_disc(lattice(i, reseed(seed, 1))), &known) /
-               (float)plan->enumerated;
+/* One work-item a gather_task: adds the direct light of the sun, the lamps and the emitters. */
+__kernel void gather_direct(WORLD_ARGS, RECEIVER_ARGS) {
+    uint item = get_global_id(0);
+    if (!HAS_GATHER_TASK(item))
+        return;
+    world w = {WORLD};
+    gather_task task = GATHER_TASK(item);
+    float3 lux = 0;
+    for (uint batch = task.batches.first; batch < task.batches.first + task.batches.count;
+         batch++) {
+        shading_point s = point_of_batch(&w, &task, batch);
+        lux += sample_many_lights(&w, &s, &task.plan, batch);
+        lux += sample_enumerated_lights(&w, &s, batch, plan.enumerated, task.plan.seed,
+                                        (shadows){0, 0});
     }
-    return lux;
+    add_batches(item, lux, estimates, patch_lux);
+    count_rays(&w, item);
 }
 
-/* One batch of a site's samples. The batches of one seed interleave, so their mean is as even as
- * one large batch. */
-OUT_OF_LINE estimate gather(world *w, const shading_point *s, const gather_plan *plan, uint batch,
-                            uint seed) {
-    estimate e = {{0, 0, 0}, 0, 0};
-    if (plan->rays)
-        e = gather_rays(w, s, plan, batch, reseed(seed, 0));
-    e.lux = pack(unpack(e.lux) + sample_lights(w, s, plan, batch, seed));
-    return e;
+/* ---- Gather rays ----
+ * A ray ends at its first hit and reads the radiosity there. In the near field the patches are too
+ * coarse for that, and some hits have no patch: such a hit takes exact direct light and scatters.
+ */
+
+/* A path that finds no patch gives up after this many hits. */
+#define MAX_GATHER_DEPTH 6
+
+/* The paths of a packet. What a path finds is either summed, or stored in a row for any lighting.
+ */
+typedef struct gather_paths {
+    float3 throughput[PACKET_RAYS]; /* lx at the receiver, for 1 cd/m2 along the present ray */
+    float3 lux[PACKET_RAYS];
+    float distance[PACKET_RAYS]; /* to the first hit */
+    lane_mask backs;             /* whose first hit is a back side */
+    lane_mask has_sky;           /* whose last hit has had the sky's light already */
+    __global row_entry *row;     /* the next free entry; NULL if the light is summed */
+    uint spare_entries;
+} gather_paths;
+
+static inline void add_sky(const world *w, const ray_packet *b, lane_mask escaped,
+                           gather_paths *p) {
+    FOR_LANES (i, escaped & ~p->has_sky) {
+        if (p->row)
+            *p->row++ = row_entry_of(ENTRY_SKY, pack_direction(b->direction[i]), p->throughput[i]);
+        else
+            p->lux[i] += p->throughput[i] * sky_luminance(w, b->direction[i]);
+    }
 }
 
-static inline shading_point shading_point_of(oriented_point r) {
-    return (shading_point){unpack(r.position), unpack(r.normal), unpack(r.facing), 0};
+/* A row cannot hold shadow rays, so a near-field hit stores its patch's direct light, in one of the
+ * spare entries. Returns the paths that end here. */
+static inline lane_mask store_hits(const ray_packet *b, lane_mask found, lane_mask distant,
+                                   bool is_first, gather_paths *p) {
+    p->has_sky = 0;
+    FOR_LANES (i, found) {
+        uint is_near = !(distant >> i & 1) && p->spare_entries > 0;
+        uint kind = is_near ? ENTRY_DIRECT : is_first ? ENTRY_ALL : ENTRY_EARLIER;
+        *p->row++ = row_entry_of(kind, b->node[i], p->throughput[i] * M_1_PI_F);
+        p->spare_entries -= is_near;
+        p->has_sky |= is_near << i;
+    }
+    return found & ~p->has_sky;
+}
+
+/* Reads the radiosity at the hits, and applies their reflectance. Returns the paths that go on. */
+static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
+                                       const gather_plan *plan, bool is_first, gather_paths *p) {
+    lane_mask distant = 0;
+    find_cells(w, b, hits);
+    FOR_LANES (i, hits)
+        distant |= (b->hit[i].distance >= is_first * plan->near_field_cells * b->cell[i].size) << i;
+    lane_mask ended = find_nodes(w, b, p->row ? hits : distant, plan->spread);
+    if (p->row)
+        ended = store_hits(b, ended, distant, is_first, p);
+    FOR_LANES (i, hits)
+        p->throughput[i] *=
+            reflectance_at_hit(w, &b->hit[i], b->origin[i], b->direction[i]) * M_1_PI_F;
+    FOR_LANES (i, p->row ? 0 : ended)
+        p->lux[i] += p->throughput[i] * (is_first ? w->illuminance : w->earlier)[b->node[i]].xyz;
+    return hits & ~ended;
+}
+
+/* Adds the direct light at a path's hit, and draws its next ray. Returns false if there is none. */
+static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint seed,
+                           gather_paths *p) {
+    shading_point s = {b->hit[i].position, b->hit[i].normal, b->hit[i].normal, 0};
+    float2 u = random2(seed);
+    if (!(flags & GATHER_LATER) && !p->row)
+        p->lux[i] += p->throughput[i] * sample_sources(w, &s, ~0U, u, WHOLE_TREE, u);
+    guiding_distribution guide;
+    float weight;
+    guiding_at(w, &s, flags, &guide);
+    b->origin[i] = s.position;
+    b->direction[i] = draw_direction(w, &s, &guide, seed & 1, ~seed, &weight);
+    p->throughput[i] *= weight;
+    return weight > 0;
+}
+
+static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const gather_plan *plan,
+                                uint seed, gather_paths *p) {
+    uint flags = plan->flags;
+    p->backs = p->has_sky = 0;
+    for (uint depth = 0; depth < MAX_GATHER_DEPTH && live; depth++) {
+        lane_mask hits = cast_packet(w, b, live, gather_glass_stop_scale(flags));
+        FOR_LANES (i, depth == 0 ? live : 0) {
+            p->distance[i] = b->hit[i].distance;
+            p->backs |= (b->hit[i].side & 1) << i & hits;
+        }
+        FOR_LANES (i, live)
+            p->throughput[i] *= b->hit[i].weight;
+        add_sky(w, b, flags & GATHER_SKY ? live & ~hits : 0, p);
+        live = flags & GATHER_REFLECTED ? read_radiosity(w, b, hits, plan, depth == 0, p) : 0;
+        FOR_LANES (i, live)
+            live ^= !scatter(w, b, i, flags, reseed(seed + i, depth), p) << i;
+        flags |= flags & GATHER_LATER ? 0 : GATHER_SKY;
+        flags &= flags & GATHER_DEEP ? ~0U : ~GATHER_REFLECTED;
+    }
+}
+
+/* Starts a point's rays in some lanes; lane i gets number `first` + i of the point's sequence.
+ * Returns the lanes that have a weight. */
+static inline lane_mask draw_rays(const world *w, const shading_point *s,
+                                  const guiding_distribution *guide, uint first, lane_mask lanes,
+                                  uint seed, ray_packet *b, float *weights) {
+    lane_mask live = 0, guided = guide->any ? lanes & (first & 1 ? 0x55555555U : 0xaaaaaaaaU) : 0;
+    float2 u[PACKET_RAYS];
+    FOR_LANES (i, lanes)
+        u[i] = sequence_point(guide, first + i, seed);
+    FOR_LANES (i, lanes & ~guided)
+        b->direction[i] = cosine_direction(s->normal, u[i]);
+    FOR_LANES (i, guided)
+        b->direction[i] = portal_direction(w, s, guide, u[i]);
+    FOR_LANES (i, lanes) {
+        weights[i] = direction_weight(w, s, guide, b->direction[i]);
+        b->origin[i] = s->position;
+        b->direction[i] = above_surface(s, b->direction[i]);
+        live |= (weights[i] > 0) << i;
+    }
+    return live;
+}
+
+/* One work-item a gather_task: adds the light that its rays bring. A packet may span several of a
+ * patch's batches. With `rows`, a batch of BATCH_SAMPLES rays is stored instead. With `pilots`, one
+ * ray is kept by reservoir sampling, in proportion to its light. */
+__kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(row_entry, rows),
+                          OUTPUT(pilot_sample, pilots)) {
+    uint item = get_global_id(0);
+    if (!HAS_GATHER_TASK(item))
+        return;
+    gather_task task = GATHER_TASK(item);
+    uint rays = task.plan.rays, seed = reseed(task.plan.seed, 0);
+    if (rays == 0)
+        return;
+    world w = {WORLD};
+    gather_paths paths;
+    paths.row = rows ? rows + (size_t)item * BATCH_ENTRIES : 0;
+    paths.spare_entries = BATCH_ENTRIES - BATCH_SAMPLES;
+    shading_point s;
+    guiding_distribution guide;
+    float3 lux = 0;
+    float inverse_distance = 0, backs = 0;
+    uint end = (task.batches.first + task.batches.count) * rays;
+    for (uint first = task.batches.first * rays; first < end; first += PACKET_RAYS) {
+        ray_packet b;
+        float weights[PACKET_RAYS];
+        float3 directions[PACKET_RAYS];
+        lane_mask live = 0;
+        for (uint lane = 0; lane < PACKET_RAYS && first + lane < end; lane += rays) {
+            if (((first + lane) & (rays - 1)) == 0) {
+                s = point_of_batch(&w, &task, (first + lane) / rays);
+                guiding_at(&w, &s, plan.flags, &guide);
+            }
+            live |= draw_rays(&w, &s, &guide, first, first_lanes(rays) << lane, seed, &b, weights);
+        }
+        FOR_LANES (i, live) {
+            directions[i] = b.direction[i];
+            paths.throughput[i] = weights[i];
+            paths.lux[i] = 0;
+        }
+        follow_paths(&w, &b, live, &plan, hash_bits(~seed) + first, &paths);
+        FOR_LANES (i, live) {
+            lux += paths.lux[i];
+            inverse_distance += weights[i] / paths.distance[i];
+            backs += weights[i] * (paths.backs >> i & 1);
+            if (pilots && to_unit(hash_bits(reseed(~seed, first + i))) * luminance(lux) <
+                              luminance(paths.lux[i]))
+                pilots[item] =
+                    (pilot_sample){pack(s.position), pack(directions[i]), paths.distance[i],
+                                   luminance(paths.lux[i]) / weights[i]};
+        }
+    }
+    add_batches(item, lux / (float)rays, estimates, patch_lux);
+    if (estimates) {
+        estimates[item].inverse_distance = inverse_distance * M_1_PI_F / rays;
+        estimates[item].back_share = backs * M_1_PI_F / rays;
+    }
+    if (pilots && luminance(lux) > 0)
+        pilots[item].contrast *= M_PI_F * rays / luminance(lux);
+    count_rays(&w, item);
+}
+
+/* ---- After the gather ---- */
+
+/* One work-item a stored batch: its estimate under any lighting. Without `illuminance`, only the
+ * sky counts. */
+__kernel void evaluate_rows(INPUT(light_setup, setup), INPUT(float4, reflectance),
+                            INPUT(float4, illuminance), INPUT(float4, earlier),
+                            INPUT(float4, direct), INPUT(row_entry, rows), uint count,
+                            OUTPUT(estimate, estimates)) {
+    uint item = get_global_id(0);
+    if (item >= count)
+        return;
+    world w = {.setup = setup};
+    float3 lux = 0;
+    __global const row_entry *e = rows + (size_t)item * BATCH_ENTRIES;
+    for (int i = 0; i < BATCH_ENTRIES && e->target != 0; i++, e++) {
+        uint kind = e->target >> ENTRY_KIND_SHIFT, at = e->target % (1U << ENTRY_KIND_SHIFT);
+        __global const float4 *light = kind == ENTRY_ALL      ? illuminance
+                                       : kind == ENTRY_DIRECT ? direct
+                                                              : earlier;
+        if (kind == ENTRY_SKY)
+            lux += weight_of_entry(e) * sky_luminance(&w, unpack_direction(at));
+        else if (illuminance)
+            lux += weight_of_entry(e) * (reflectance[at] * light[at]).xyz;
+    }
+    estimates[item] = (estimate){pack(lux / BATCH_SAMPLES)};
+}
+
+/* One work-item a run of batches: their mean. */
+__kernel void average_batches(INPUT(estimate, estimates), uint count, uint batches,
+                              OUTPUT(estimate, means)) {
+    uint item = get_global_id(0);
+    if (item >= count)
+        return;
+    float3 lux = 0;
+    float2 rest = 0;
+    for (uint i = item * batches; i < (item + 1) * batches; i++) {
+        lux += unpack(estimates[i].lux);
+        rest += (float2)(estimates[i].inverse_distance, estimates[i].back_share);
+    }
+    means[item] = (estimate){pack(lux / (float)batches), rest.x / batches, rest.y / batches};
 }

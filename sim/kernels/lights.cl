@@ -222,6 +222,17 @@ OUT_OF_LINE float3 enumerated_light(world *w, const shading_point *s, float2 dis
     return sum;
 }
 
+/* One batch of `count` such samples, over the lights' discs. */
+static inline float3 sample_enumerated_lights(world *w, const shading_point *s, uint batch,
+                                              uint count, uint seed, shadows known) {
+    float3 lux = 0;
+    for (uint i = batch * count; i < (batch + 1) * count; i++) {
+        shadows found = known;
+        lux += enumerated_light(w, s, in_disc(lattice(i, reseed(seed, 1))), &found) / (float)count;
+    }
+    return lux;
+}
+
 #define SAMPLE_SUN 1U
 #define SAMPLE_LAMPS 2U
 #define SAMPLE_EMITTERS 4U

@@ -1,14 +1,6 @@
 /* The form-factor matrix by Monte Carlo ray casting: each stratified, cosine-distributed ray from a
  * patch becomes one link, of equal weight, to a node of the cluster hierarchy. */
 
-/* Links are stored in quads of four. A row's quads lie INTERLEAVE apart, from first_quad on. */
-#define INTERLEAVE (DEVICE_IS_GPU ? TILE_ROWS : 1)
-#define QUADS_PER_ROW (LINKS_PER_ROW / 4)
-
-static inline size_t first_quad(uint row) {
-    return (size_t)(row / INTERLEAVE) * (INTERLEAVE * QUADS_PER_ROW) + row % INTERLEAVE;
-}
-
 /* The most rays cast for one link, while they find hits without a patch. */
 #define LINK_ATTEMPTS 4
 

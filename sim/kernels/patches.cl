@@ -298,3 +298,49 @@ __kernel void find_representatives(GEOMETRY_ARGS, INPUT(hierarchy_node, heads),
     representatives[item] = representative;
     count_rays(&w, item);
 }
+
+/* ---- Reflectance ---- */
+
+#define TRIANGLE_SAMPLES 32
+
+/* The mean colour of a triangle's opaque part. */
+static inline float3 triangle_color(const world *w, __global const texture_mapping *p, uint seed) {
+    float4 sum = 0;
+    for (uint i = 0; i < TRIANGLE_SAMPLES; i++) {
+        float2 bary = in_triangle((float3)(1, 0, 0), (float3)(0, 1, 0), lattice(i, seed)).xy;
+        sum += (float4)(filtered_color(w, p, bary, 1), 1) * (opacity_in(w, p, bary) + 1e-6F);
+    }
+    return sum.xyz / sum.w;
+}
+
+/* The reflectance of the square, `width` metres wide, that a patch's point stands for. A point in a
+ * hole, or on a triangle smaller than that square, stands for its triangle. */
+static inline float3 point_reflectance(const world *w, surface_point point, float width,
+                                       uint seed) {
+    __global const triangle_attributes *f = w->attributes + point.side / 2;
+    float3 own = unpack(w->materials[f->material].reflectance);
+    if (!is_textured(f))
+        return own;
+    __global const texture_mapping *p = w->mappings + f->mapping;
+    float2 bary = barycentrics_of(p, unpack(point.position));
+    float relative = relative_width(p, width);
+    bool is_typical = relative < M_SQRT1_2_F && opacity_in(w, p, bary) > 0;
+    return own * (is_typical ? filtered_color(w, p, bary, relative) : triangle_color(w, p, seed));
+}
+
+/* One work-item a patch: its mean reflectance, with the largest colour's in the fourth component.
+ */
+__kernel void find_reflectance(GEOMETRY_ARGS, INPUT(material, materials), INPUT(patch, patches),
+                               INPUT(surface_point, points), uint count,
+                               OUTPUT(float4, reflectance)) {
+    uint item = get_global_id(0);
+    if (item >= count)
+        return;
+    world w = {GEOMETRY, .materials = materials};
+    patch p = patches[item];
+    float width = sqrt(p.area / p.point_count);
+    float3 sum = 0;
+    for (uint i = p.first_point; i < p.first_point + p.point_count; i++)
+        sum += point_reflectance(&w, points[i], width, i);
+    reflectance[item] = (float4)(sum, largest(sum)) / (float)p.point_count;
+}

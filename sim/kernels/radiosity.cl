@@ -1,10 +1,125 @@
-/* The radiosity solver's outer loop: iterative refinement in single precision, with Anderson
- * acceleration (Anderson, 1965). It solves B = rho (E + F B) for the exitance B in lm/m2, which is
- * pi times the luminance; sweep.cl has the inner loop.
+/* The radiosity solver: sweeps over the links, and around them iterative refinement in single
+ * precision with Anderson acceleration (Anderson, 1965). It solves B = rho (E + F B) for the
+ * exitance B in lm/m2, which is pi times the luminance.
  *
  * The fourth component solves X = B + rho F X alongside, with the mean of B's colours and the
  * largest of rho's. X / B is the mean number of bounces behind a patch's light, and so the factor
  * by which a residual can still grow. */
+
+/* Neighbouring rows read the same values, and only the work-items of one group share a GPU's
+ * nearest cache. */
+#if DEVICE_IS_GPU
+#define WIDE_GROUPS                                                                                \
+    __attribute__((reqd_work_group_size(WIDEST_GROUP < 1024 ? WIDEST_GROUP : 1024, 1, 1)))
+#else
+#define WIDE_GROUPS
+#endif
+
+static inline float mean_color(float4 color) {
+    return (color.x + color.y + color.z) * (1.0F / 3);
+}
+
+/* The fourth component counts bounces. */
+static inline float4 reflected(float4 reflectance, float4 received) {
+    float4 exitance = reflectance * received;
+    exitance.w += mean_color(exitance);
+    return exitance;
+}
+
+static inline __global const uint4 *row_of(__global const uint *links, uint row) {
+    return (__global const uint4 *)links + first_quad(row);
+}
+
+static inline uint4 load_links(__global const uint4 *row, uint quad) {
+#if !DEVICE_IS_GPU && (defined(__x86_64__) || defined(__aarch64__))
+    /* Amid the gathers, a CPU does not notice that the links are a plain stream. */
+    if (quad % 4 == 0)
+        __builtin_prefetch(row + quad + 4 * QUADS_PER_ROW, 0, 0);
+#endif
+    return row[quad * INTERLEAVE];
+}
+
+/* ---- The inner loop: Jacobi iteration in bfloat16 ----
+ * Sweeps of C = R + rho F C find
+ * the correction C to an iterate whose residual is R.
+ *
+ * A sweep is bound by memory, so corrections are stored as the upper halves of four floats. They
+ * keep a float's range, and the next residual makes up for their 8 bits of precision. */
+
+static inline uint2 to_bfloat16(float4 value) {
+    uint4 rounded = as_uint4(value) + 0x8000;
+    return (rounded.even >> 16) | (rounded.odd & 0xffff0000);
+}
+
+static inline float4 from_bfloat16(uint2 halves) {
+    uint2 even = halves << 16, odd = halves & 0xffff0000;
+    return as_float4((uint4)(even.x, odd.x, even.y, odd.y));
+}
+
+/* Sums the values that a row links to. A GPU is fastest with few registers, a CPU when it converts
+ * four values at once. */
+static inline float4 sum_row(__global const uint4 *row, __global const uint2 *from) {
+#if DEVICE_IS_GPU
+    float4 sum = 0;
+#pragma unroll 4
+    for (uint quad = 0; quad < QUADS_PER_ROW; quad++) {
+        uint4 at = load_links(row, quad);
+        sum += (from_bfloat16(from[at.x]) + from_bfloat16(from[at.y])) +
+               (from_bfloat16(from[at.z]) + from_bfloat16(from[at.w]));
+    }
+    return sum;
+#else
+    float8 even = 0, odd = 0;
+#pragma unroll 4
+    for (uint quad = 0; quad < QUADS_PER_ROW; quad++) {
+        uint4 at = load_links(row, quad);
+        uint8 four = (uint8)(from[at.x], from[at.y], from[at.z], from[at.w]);
+        even += as_float8(four << 16);
+        odd += as_float8(four & 0xffff0000);
+    }
+    float4 evens = even.lo + even.hi, odds = odd.lo + odd.hi;
+    return (float4)(evens.lo + evens.hi, odds.lo + odds.hi).xzyw;
+#endif
+}
+
+/* One work-item a patch: the first correction is the residual itself. */
+__kernel void start_sweeps(INPUT(float4, exact), uint count, OUTPUT(uint2, residual),
+                           OUTPUT(uint2, correction)) {
+    uint i = get_global_id(0);
+    if (i < count)
+        correction[i] = residual[i] = to_bfloat16(exact[i]);
+}
+
+/* One work-item a patch: one Jacobi step, or bounce, from one buffer into the other. */
+__kernel WIDE_GROUPS void sweep(INPUT(uint2, from), OUTPUT(uint2, to), INPUT(float4, reflectance),
+                                INPUT(uint2, residual), INPUT(uint, links), row_range rows) {
+    uint row = get_global_id(0), i = rows.first + row;
+    if (row >= rows.count)
+        return;
+    float4 received = sum_row(row_of(links, row), from) * (1.0F / LINKS_PER_ROW);
+    to[i] = to_bfloat16(from_bfloat16(residual[i]) + reflected(reflectance[i], received));
+}
+
+/* One work-item a cluster of one level: the mean of its members, in a fixed order. */
+__kernel void sum_corrections(__global uint2 *hierarchy, INPUT(uint, first_members),
+                              INPUT(cluster_member, members), row_range level, uint patch_count) {
+    uint item = get_global_id(0), cluster = level.first + item;
+    if (item >= level.count)
+        return;
+    float4 sum = 0;
+    for (uint i = first_members[cluster]; i < first_members[cluster + 1]; i++)
+        sum += members[i].share * from_bfloat16(hierarchy[members[i].node]);
+    hierarchy[patch_count + cluster] = to_bfloat16(sum);
+}
+
+/* One work-item a patch: adds its correction to the iterate. Light is never negative. */
+__kernel void apply_sweeps(INPUT(uint2, correction), uint count, OUTPUT(float4, iterate)) {
+    uint i = get_global_id(0);
+    if (i < count)
+        iterate[i] = fmax(iterate[i] + from_bfloat16(correction[i]), (float4)(0));
+}
+
+/* ---- The outer loop, in single precision ---- */
 
 /* One work-item a cluster of one level: the mean of its members, in a fixed order. */
 __kernel void sum_clusters(__global float4 *hierarchy, INPUT(uint, first_members),
@@ -83,4 +198,35 @@ __kernel void mix_three(INPUT(float4, newest), INPUT(float4, older), INPUT(float
     uint i = get_global_id(0);
     if (i < count)
         mixed[i] = newest[i] - a * (newest[i] - older[i]) - b * (older[i] - oldest[i]);
+}
+
+/* One work-item a patch: adds light whose three components count units of three colours. */
+__kernel void add_light(INPUT(float4, more), xyz first, xyz second, xyz third, uint count,
+                        OUTPUT(float4, lux)) {
+    uint i = get_global_id(0);
+    if (i < count)
+        lux[i].xyz +=
+            more[i].x * unpack(first) + more[i].y * unpack(second) + more[i].z * unpack(third);
+}
+
+/* ---- The warm start ---- */
+
+/* One work-item every `stride`th patch: the lumens that those patches reflect. */
+__kernel void sum_flux(INPUT(patch, patches), INPUT(float4, reflectance), INPUT(float4, lux),
+                       uint count, uint stride, OUTPUT(xyz, sums)) {
+    uint item = get_global_id(0);
+    if (item >= stride)
+        return;
+    float4 sum = 0;
+    for (uint i = item; i < count; i += stride)
+        sum += patches[i].area * reflectance[i] * lux[i];
+    sums[item] = pack(sum.xyz);
+}
+
+/* One work-item a patch: scales its light. Light that has overflowed is cleared. */
+__kernel void scale_light(xyz factor, uint count, OUTPUT(float4, lux)) {
+    uint i = get_global_id(0);
+    float4 factors = (float4)(unpack(factor), (factor.x + factor.y + factor.z) / 3);
+    if (i < count)
+        lux[i] = factors > 0 && isfinite(lux[i]) ? lux[i] * factors : (float4)(0);
 }

@@ -1,108 +1,93 @@
-/* Stage 6: illuminance at given points. */
+/* How a launch of the final gather divides its receivers among the work-items.
+ *
+ * A receiver's samples come in batches. The batches of one seed interleave in a lattice, so their
+ * mean is as even as one large batch. A work-item takes one batch of one receiver. Without
+ * `receivers`, it takes all batches of one patch, each from another of the patch's points. */
 
-/* The first three kernels have one work-item for each batch of each probe. A probe's batches start
- * at `first_batch`. */
-#define BATCH_ARGS                                                                                 \
-    WORLD_ARGS, INPUT(receiver, receivers), uint count, uint first_batch, uint batches,            \
-        gather_plan plan, OUTPUT(estimate, estimates)
+#define RECEIVER_ARGS                                                                              \
+    INPUT(receiver, receivers), INPUT(patch, patches), INPUT(surface_point, points), uint count,   \
+        row_range batches, gather_plan plan, OUTPUT(estimate, estimates),                          \
+        OUTPUT(float4, patch_lux)
 
-__kernel void gather_batches(BATCH_ARGS) {
-    uint item = get_global_id(0), index = item / batches;
-    if (index >= count)
-        return;
-    world w = {WORLD};
-    shading_point s = shading_point_of(receivers[index].point);
-    estimates[item] = gather(&w, &s, &plan, first_batch + item % batches,
-                             reseed(plan.seed, receivers[index].seed));
-    count_rays(&w, item);
+/* One work-item's part of a gather. */
+typedef struct gather_task {
+    __global const receiver *receiver; /* NULL for a patch */
+    __global const surface_point *points;
+    patch patch;
+    row_range batches;
+    gather_plan plan; /* with the receiver's own seed and numbers of samples */
+} gather_task;
+
+#define HAS_GATHER_TASK(item) ((item) < (receivers ? count * batches.count : count))
+#define GATHER_TASK(item) gather_task_of(item, receivers, patches, points, batches, plan)
+
+static inline gather_task gather_task_of(uint item, __global const receiver *receivers,
+                                         __global const patch *patches,
+                                         __global const surface_point *points, row_range batches,
+                                         gather_plan plan) {
+    gather_task task = {.points = points, .batches = batches, .plan = plan};
+    if (!receivers) {
+        task.patch = patches[item];
+        task.plan.seed = reseed(plan.seed, item);
+        return task;
+    }
+    task.receiver = receivers + item / batches.count;
+    task.batches =
+        (row_range){batches.first + task.receiver->first_batch + item % batches.count, 1};
+    task.plan.seed = reseed(plan.seed, task.receiver->seed);
+    task.plan.sampled *= task.receiver->sample_factor;
+    task.plan.rays *= task.receiver->ray_factor;
+    return task;
 }
 
-/* A batch is a run of lamps, each with the shadow of its middle. The batches' mean is the sum. */
-__kernel void sum_lamps(BATCH_ARGS) {
-    uint item = get_global_id(0), index = item / batches, first = item % batches * SUMMED_LAMPS;
-    if (index >= count)
-        return;
-    world w = {WORLD};
-    shading_point s = shading_point_of(receivers[index].point);
-    float3 sum = 0;
-    for (uint i = first; i < min(first + SUMMED_LAMPS, setup->lamp_count); i++) {
-        light_sample b =
-            sample_lamp_centre(&s, lamps + i, unshadowed_lamp_light(&w, &s, lamps + i, 0));
-        if (largest(b.lux) > 0)
-            sum += b.lux * light_visibility(&w, &s, &b);
-    }
-    estimates[item] = (estimate){pack(sum * (float)batches)};
-    count_rays(&w, item);
+static inline shading_point shading_point_of(oriented_point p) {
+    return (shading_point){unpack(p.position), unpack(p.normal), unpack(p.facing), 0};
 }
 
-/* What that sum misses: the light that the lamps' sizes add or take away in half shadow. */
-__kernel void sample_penumbras(BATCH_ARGS) {
-    uint item = get_global_id(0), index = item / batches;
-    if (index >= count)
-        return;
-    world w = {WORLD};
-    shading_point s = shading_point_of(receivers[index].point);
-    uint first = (first_batch + item % batches) * plan.sampled;
-    float3 sum = 0;
-    for (uint i = first; i < first + plan.sampled; i++) {
-        uint drawn;
-        light_sample b = draw_lamp_sample(
-            &w, &s, WHOLE_TREE, lattice(i, reseed(~plan.seed, receivers[index].seed)), &drawn);
-        if (largest(b.lux) <= 0 || !has_size(lamps + drawn))
-            continue;
-        light_sample middle = sample_lamp_centre(&s, lamps + drawn, b.lux);
-        sum += b.lux * (light_visibility(&w, &s, &b) - light_visibility(&w, &s, &middle));
-    }
-    estimates[item] = (estimate){pack(sum / (float)plan.sampled)};
-    count_rays(&w, item);
+static inline oriented_point oriented_point_of(const shading_point *s) {
+    return (oriented_point){pack(s->position), pack(s->normal), pack(s->facing)};
 }
 
-/* One work-item a probe: the mean of its batches. */
-__kernel void average_batches(INPUT(estimate, estimates), uint count, uint batches,
-                              OUTPUT(estimate, means)) {
-    uint item = get_global_id(0);
-    if (item >= count)
-        return;
-    float3 lux = 0;
-    float2 rest = 0;
-    for (uint i = item * batches; i < (item + 1) * batches; i++) {
-        lux += unpack(estimates[i].lux);
-        rest += (float2)(estimates[i].inverse_distance, estimates[i].back_share);
-    }
-    means[item] = (estimate){pack(lux / (float)batches), rest.x / batches, rest.y / batches};
+/* The point from which a batch is gathered. A patch's points lie in strips, so successive batches
+ * stride through them. Only opaque patches take photons, and so have an area. */
+static inline shading_point point_of_batch(const world *w, const gather_task *task, uint batch) {
+    if (task->receiver)
+        return shading_point_of(task->receiver->point);
+    uint index = task->plan.seed % 65536 + 7 * batch % CELL_POINTS;
+    surface_point point = task->points[task->patch.first_point + index % task->patch.point_count];
+    float3 normal = side_normal(w, point.side);
+    bool is_opaque = !has_alpha(w, point.side / 2) && !is_glass(w, point.side / 2);
+    return (shading_point){unpack(point.position), normal, normal,
+                           is_opaque ? task->patch.area : 0};
 }
 
-/* One work-item a receiver: draws one of its rays in proportion to the light that it brings. */
-__kernel void scout(WORLD_ARGS, INPUT(receiver, receivers), uint count, gather_plan plan,
-                    OUTPUT(pilot_sample, sightings)) {
-    uint item = get_global_id(0);
-    if (item >= count)
-        return;
-    world w = {WORLD};
-    shading_point s = shading_point_of(receivers[item].point);
-    guiding_distribution o;
-    guiding_at(&w, &s, plan.flags, &o);
-    uint seed = reseed(plan.seed, item);
-    pilot_sample drawn = {receivers[item].point.position};
-    float total = 0;
-    for (uint first = 0; first < plan.rays; first += PACKET_RAYS) {
-        ray_packet b;
-        gather_result h;
-        float weights[PACKET_RAYS];
-        lane_mask live =
-            draw_packet(&w, &s, &o, first, first_lanes(plan.rays - first), seed, &b, weights);
-        float3 directions[PACKET_RAYS];
-        FOR_LANES (i, live)
-            directions[i] = b.direction[i];
-        follow_rays(&w, &b, live, &plan, hash_bits(~seed) + first, &h);
-        FOR_LANES (i, live) {
-            float found = luminance(h.luminance[i]);
-            total += weights[i] * found;
-            if (to_unit(hash_bits(reseed(~seed, first + i))) * total < weights[i] * found)
-                drawn = (pilot_sample){drawn.origin, pack(directions[i]), h.distance[i], found};
-        }
-    }
-    drawn.contrast *= total > 0 ? M_PI_F * plan.rays / total : 0;
-    sightings[item] = drawn;
-    count_rays(&w, item);
+/* Adds the sum of a work-item's batches to whichever output the launch has. A patch's light is the
+ * mean of CELL_POINTS batches, which may come in several launches. */
+static inline void add_batches(uint item, float3 lux, __global estimate *estimates,
+                               __global float4 *patch_lux) {
+    if (patch_lux)
+        patch_lux[item].xyz += lux / CELL_POINTS;
+    if (estimates)
+        estimates[item].lux = pack(unpack(estimates[item].lux) + lux);
+}
+
+/* ---- Entries of stored rows ---- */
+
+/* Nine bits an axis. */
+static inline uint pack_direction(float3 direction) {
+    uint3 steps = convert_uint3(direction * 255 + 255.5F);
+    return steps.x | steps.y << 9 | steps.z << 18;
+}
+
+static inline float3 unpack_direction(uint bits) {
+    return convert_float3((uint3)(bits, bits >> 9, bits >> 18) & 511) / 255 - 1;
+}
+
+static inline row_entry row_entry_of(uint kind, uint target, float3 weight) {
+    uint3 rounded = (as_uint3(weight) + 0x8000) >> 16;
+    return (row_entry){kind << ENTRY_KIND_SHIFT | target, {rounded.x, rounded.y, rounded.z}};
+}
+
+static inline float3 weight_of_entry(__global const row_entry *e) {
+    return as_float3((uint3)(e->weight[0], e->weight[1], e->weight[2]) << 16);
 }

@@ -14,7 +14,7 @@ static inline vec3 unpack(xyz a) {
 }
 
 static inline receiver receiver_of(oriented_point point, uint seed) {
-    return (receiver){point, seed};
+    return (receiver){point, seed, .sample_factor = 1, .ray_factor = 1};
 }
 
 /* On a flat surface. */

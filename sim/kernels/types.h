@@ -352,7 +352,6 @@ typedef struct gather_plan {
     float near_field_cells; /* a hit nearer than this many cell widths is near-field */
     float spread;           /* widest cluster that a hit reads, over the hit's distance */
     uint seed;
-    shadows known; /* lights that need no shadow ray */
 } gather_plan;
 
 typedef struct oriented_point {
@@ -363,7 +362,9 @@ typedef struct oriented_point {
 /* A point at which light is gathered. */
 typedef struct receiver {
     oriented_point point;
-    uint seed; /* of its random numbers, together with the plan's */
+    uint seed;                                /* of its random numbers, together with the plan's */
+    uint first_batch;                         /* lets receivers with one seed share a lattice */
+    unsigned short sample_factor, ray_factor; /* multiply the plan's `sampled` and `rays` */
 } receiver;
 
 typedef struct estimate {
@@ -371,6 +372,26 @@ typedef struct estimate {
     float inverse_distance; /* mean of 1 / distance to the surroundings */
     float back_share;       /* fraction of the view that back faces fill */
 } estimate;
+
+/* The rays in a batch that is stored as a row, or that goes into a record of the irradiance cache.
+ */
+#define BATCH_SAMPLES 32
+
+/* A stored batch has room for this many entries, since a near-field hit takes two. */
+#define BATCH_ENTRIES 48
+
+/* What an entry reads. The first three kinds are multiplied by the node's reflectance. No entry is
+ * 0, which ends a batch. */
+#define ENTRY_KIND_SHIFT 29
+#define ENTRY_ALL 1U     /* a node's illuminance */
+#define ENTRY_EARLIER 2U /* the same, less its last bounce */
+#define ENTRY_DIRECT 3U  /* a patch's direct light */
+#define ENTRY_SKY 4U     /* the sky's luminance in a direction */
+
+typedef struct row_entry {
+    uint target;              /* the kind, and the node or direction */
+    unsigned short weight[3]; /* bfloat16 */
+} row_entry;
 
 /* One of a receiver's rays, drawn in proportion to its contribution, for placing portals. */
 typedef struct pilot_sample {

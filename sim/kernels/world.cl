@@ -64,6 +64,14 @@ typedef struct world {
     GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, LIGHT_ARGS, INPUT(float4, illuminance), INPUT(float4, earlier)
 #define WORLD GEOMETRY, PATCH_LOOKUP, LIGHT, .illuminance = illuminance, .earlier = earlier
 
+/* Links are stored in quads of four. A row's quads lie INTERLEAVE apart, from first_quad on. */
+#define INTERLEAVE (DEVICE_IS_GPU ? TILE_ROWS : 1)
+#define QUADS_PER_ROW (LINKS_PER_ROW / 4)
+
+static inline size_t first_quad(uint row) {
+    return (size_t)(row / INTERLEAVE) * (INTERLEAVE * QUADS_PER_ROW) + row % INTERLEAVE;
+}
+
 /* Adds a work-item's rays to the statistics. A kernel that casts rays calls this last. */
 static inline void count_rays(const world *w, uint item) {
     if (w->rays)

@@ -35,7 +35,53 @@ double plan_cost(const world *w, const gather_plan *plan) {
     return plan->enumerated * (1 + lamps) + 4.0 * plan->sampled + 3.0 * plan->rays + 1;
 }
 
-/* ---- Estimates ---- */
+/* ---- The gather ---- */
+
+/* A launch of a kernel that takes RECEIVER_ARGS. */
+static device_launch launch_over(const world *w, const char *kernel, const receiver_set *r,
+                                 gather_plan plan) {
+    size_t batches_each = r->points ? 1 : r->batches.count;
+    double rays = plan_cost(w, &plan) * (double)batches_each * greater(r->mean_factor, 1);
+    device_launch launch =
+        world_launch(w, kernel, r->count * r->batches.count / batches_each, rays);
+    LAUNCH_ARGS(&launch, OPTIONAL(receiver, r->points), w->transport->patches,
+                OPTIONAL(surface_point, w->transport->points), VALUE(uint, (uint)r->count),
+                VALUE(row_range, r->batches), VALUE(gather_plan, plan),
+                OPTIONAL(estimate, r->estimates), OPTIONAL(float4, r->patch_lux));
+    return launch;
+}
+
+static lambert_status run(const job *j, const receiver_set *r, const device_launch *launch) {
+    return (r->is_local ? device_run : run_rank_part)(j->device, launch, j->error);
+}
+
+lambert_status gather(const job *j, const world *w, const receiver_set *r, gather_plan plan) {
+    gather_plan lights_alone = plan, rays_alone = plan;
+    lights_alone.rays = rays_alone.enumerated = rays_alone.sampled = 0;
+    device_launch launch =
+        launch_over(w, r->direct_kernel ? r->direct_kernel : "gather_direct", r, lights_alone);
+    if (plan.enumerated || plan.sampled)
+        TRY(run(j, r, &launch));
+    if (plan.rays) {
+        launch = launch_over(w, "gather_rays", r, rays_alone);
+        LAUNCH_ARGS(&launch, OPTIONAL(row_entry, r->rows), OPTIONAL(pilot_sample, r->pilots));
+        TRY(run(j, r, &launch));
+    }
+    const device_buffer *outputs[] = {r->estimates, r->patch_lux, r->pilots, r->rows};
+    for (size_t i = 0; i < COUNT_OF(outputs) && !r->is_local; i++)
+        if (outputs[i])
+            TRY(all_gather_output(&launch, outputs[i], outputs[i] == r->rows ? BATCH_ENTRIES : 1,
+                                  NULL, j->error));
+    return LAMBERT_OK;
+}
+
+static lambert_status average_batches(const job *j, const device_buffer *batches, size_t count,
+                                      uint each, const device_buffer *means) {
+    return RUN_KERNEL(j, "average_batches", count, batches, VALUE(uint, (uint)count),
+                      VALUE(uint, each), means);
+}
+
+/* ---- Estimates on the host ---- */
 
 static uint estimates_each(const gather_request *request) {
     return request->in_replicas ? REPLICAS : 1;
@@ -43,19 +89,18 @@ static uint estimates_each(const gather_request *request) {
 
 static lambert_status gather_some(const job *j, const world *w, const gather_request *r,
                                   estimate *estimates, device_pool *pool) {
-    device_buffer *receivers, *batches, *means;
+    device_buffer *points, *batches, *means;
     size_t mean_count = r->count * estimates_each(r);
-    TRY(BUFFER_CREATE(pool, &receivers, receiver, r->count, r->receivers, j->error));
+    TRY(BUFFER_CREATE(pool, &points, receiver, r->count, r->receivers, j->error));
     TRY(BUFFER_CREATE(pool, &batches, estimate, r->count * r->batches, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &means, estimate, mean_count, NULL, j->error));
-
-    device_launch gather = world_launch(w, r->kernel ? r->kernel : "gather_batches", batches->count,
-                                        plan_cost(w, &r->plan));
-    LAUNCH_ARGS(&gather, receivers, VALUE(uint, (uint)r->count), VALUE(uint, r->first_batch),
-                VALUE(uint, r->batches), VALUE(gather_plan, r->plan), batches);
-    TRY(run_on_ranks(&gather, batches, j->error));
-    TRY(RUN_KERNEL(j, "average_batches", mean_count, batches, VALUE(uint, (uint)mean_count),
-                   VALUE(uint, r->batches / estimates_each(r)), means));
+    receiver_set set = {r->count,
+                        points,
+                        {r->first_batch, r->batches},
+                        .estimates = batches,
+                        .direct_kernel = r->kernel};
+    TRY(gather(j, w, &set, r->plan));
+    TRY(average_batches(j, batches, mean_count, r->batches / estimates_each(r), means));
     return buffer_read(means, 0, mean_count, estimates, j->error);
 }
 
@@ -87,4 +132,32 @@ double replica_error(const double values[REPLICAS]) {
     for (size_t i = 0; i < REPLICAS; i++)
         squares += (values[i] - mean) * (values[i] - mean);
     return sqrt(squares / (REPLICAS * (REPLICAS - 1)));
+}
+
+/* ---- Stored rows ---- */
+
+lambert_status rows_store(job *j, const world *w, const gather_request *request, device_pool *pool,
+                          gather_rows *rows) {
+    size_t batches = request->count * request->batches;
+    device_buffer *points;
+    *rows = (gather_rows){.batches_each = request->batches};
+    TRY(BUFFER_CREATE(&j->scratch.device, &points, receiver, request->count, request->receivers,
+                      j->error));
+    TRY(BUFFER_CREATE(pool, &rows->entries, row_entry, batches * BATCH_ENTRIES, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &rows->batches, estimate, batches, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &rows->means, estimate, request->count, NULL, j->error));
+    gather_plan plan = request->plan;
+    plan.rays = BATCH_SAMPLES;
+    return gather(
+        j, w, &(receiver_set){request->count, points, {0, request->batches}, .rows = rows->entries},
+        plan);
+}
+
+lambert_status rows_evaluate(const job *j, const world *w, const device_buffer *illuminance,
+                             const gather_rows *rows) {
+    size_t count = rows->batches->count;
+    TRY(RUN_KERNEL(j, "evaluate_rows", count, w->lights->setup, w->transport->reflectance,
+                   OPTIONAL(float4, illuminance), radiosity_earlier(w->radiosity),
+                   w->radiosity->direct, rows->entries, VALUE(uint, (uint)count), rows->batches));
+    return average_batches(j, rows->batches, rows->means->count, rows->batches_each, rows->means);
 }

@@ -32,6 +32,28 @@ static inline uint guiding_flag(const lights *l) {
     return l->has_portals ? GATHER_GUIDED : 0;
 }
 
+/* Receivers on the device, and where their light goes. */
+typedef struct receiver_set {
+    size_t count;
+    const device_buffer *points; /* NULL for the patches, whose batches are their sample points */
+    row_range batches;           /* that each receiver takes */
+
+    /* The outputs, of which any may be NULL. They must start zeroed, unless light is to be added.
+     */
+    const device_buffer *estimates; /* by batch */
+    const device_buffer *patch_lux; /* by patch */
+    const device_buffer *pilots;    /* by batch: one of its rays */
+    const device_buffer *rows;      /* by batch, BATCH_ENTRIES each: its rays, for any lighting */
+
+    bool is_local;             /* they are this rank's alone; else the ranks divide the work */
+    double mean_factor;        /* of the receivers' sample counts, if above 1; sizes the slices */
+    const char *direct_kernel; /* NULL, or a kernel that takes the place of gather_direct */
+} receiver_set;
+
+lambert_status gather(const job *j, const world *w, const receiver_set *r, gather_plan plan);
+
+/* ---- Estimates on the host ---- */
+
 /* Independent estimates of one value, whose scatter gives its standard error. */
 enum { REPLICAS = 8 };
 
@@ -44,11 +66,31 @@ typedef struct gather_request {
     gather_plan plan;
     uint first_batch, batches; /* a later request may go on where this one ends */
     bool in_replicas;   /* a receiver gets REPLICAS estimates, each of a run of its batches */
-    const char *kernel; /* NULL, or a kernel with BATCH_ARGS that takes the gather's place */
+    const char *kernel; /* as `direct_kernel` above */
 } gather_request;
 
 /* Gives each receiver the mean of its batches. */
 lambert_status gather_estimates(const job *j, const world *w, const gather_request *request,
                                 estimate *estimates);
+
+/* ---- Stored rows ---- */
+
+/* The rows of G: gather rays that are kept as weights of nodes and of directions of the sky, so
+ * that another lighting takes a pass over memory and no rays. */
+typedef struct gather_rows {
+    uint batches_each;
+    device_buffer *entries, *batches;
+    device_buffer *means; /* by receiver: the estimates of the last evaluation */
+} gather_rows;
+
+/* Stores batches of BATCH_SAMPLES rays, guided by the world's portals. The plan has no direct
+ * light. */
+lambert_status rows_store(job *j, const world *w, const gather_request *request, device_pool *pool,
+                          gather_rows *rows);
+
+/* Queues the work that sets the rows' means. First hits read `illuminance`, which is one of the
+ * world's values by node, or NULL for no reflected light. */
+lambert_status rows_evaluate(const job *j, const world *w, const device_buffer *illuminance,
+                             const gather_rows *rows);
 
 #endif

@@ -15,14 +15,10 @@ static uint point_rays(const world *w) {
 }
 
 /* Adds what a plan gathers in some rounds. */
-static lambert_status gather_at_patches(job *j, const world *w, gather_plan plan, row_range rounds,
-                                        const device_buffer *lux) {
-    const transport *t = w->transport;
-    device_launch launch = world_launch(w, plan.rays ? "gather_at_patches" : "light_patches",
-                                        t->patch_count, rounds.count * plan_cost(w, &plan));
-    LAUNCH_ARGS(&launch, t->patches, t->points, VALUE(uint, t->patch_count),
-                VALUE(gather_plan, plan), VALUE(row_range, rounds), lux);
-    return run_on_ranks(&launch, lux, j->error);
+static lambert_status gather_at_patches(const job *j, const world *w, gather_plan plan,
+                                        row_range rounds, const device_buffer *lux) {
+    return gather(j, w, &(receiver_set){w->transport->patch_count, NULL, rounds, .patch_lux = lux},
+                  plan);
 }
 
 /* Photons bring the light of a lamp that is too near, or too narrow, for a patch's few points. */
@@ -57,8 +53,7 @@ lambert_status direct_light_add(job *j, const world *w, row_range rounds,
     gather_plan plan = {.enumerated = has_enumerated_lights(w->lights),
                         .sampled = has_sampled_lights(w->lights) ? point_rays(w) / 2 : 0,
                         .seed = stream_seed(w->scene, STREAM_DIRECT)};
-    if (plan.enumerated || plan.sampled)
-        TRY(gather_at_patches(j, w, plan, rounds, lux));
+    TRY(gather_at_patches(j, w, plan, rounds, lux));
     if (w->lights->header.lamp_count > 0)
         TRY(add_photons(j, w, rounds, lux));
     return has_sky(w->lights) ? add_sky(j, w, rounds, lux) : LAMBERT_OK;

@@ -36,9 +36,7 @@ static lambert_status draw_pilot_samples(job *j, const world *w, gather_plan pla
     const device_buffer *pilots = w->transport->pilots;
     device_buffer *drawn;
     TRY(BUFFER_CREATE(&j->scratch.device, &drawn, pilot_sample, pilots->count, NULL, j->error));
-    device_launch launch = world_launch(w, "scout", pilots->count, 2 * PILOT_RAYS);
-    LAUNCH_ARGS(&launch, pilots, VALUE(uint, (uint)pilots->count), VALUE(gather_plan, plan), drawn);
-    TRY(run_on_ranks(&launch, drawn, j->error));
+    TRY(gather(j, w, &(receiver_set){pilots->count, pilots, {0, 1}, .pilots = drawn}, plan));
     return buffer_read(drawn, 0, pilots->count, samples, j->error);
 }
 

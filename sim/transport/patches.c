@@ -208,10 +208,11 @@ lambert_status patches_build(job *j, const lambert_scene *scene, lambert_focus f
 
 lambert_status patches_find_reflectance(const job *j, const geometry *g, transport *t) {
     if (!t->reflectance)
-        TRY(BUFFER_CREATE(&t->memory.device, &t->reflectance, float4, t->patch_count, NULL,
+        TRY(BUFFER_CREATE(&t->memory.device, &t->reflectance, float4, node_count_of(t), NULL,
                           j->error));
     device_launch launch = ray_launch(g, "find_reflectance", t->patch_count, 0);
     LAUNCH_ARGS(&launch, g->materials, t->patches, t->points, VALUE(uint, t->patch_count),
                 t->reflectance);
-    return device_run(j->device, &launch, j->error);
+    TRY(device_run(j->device, &launch, j->error));
+    return clusters_sum(j, t, t->reflectance);
 }

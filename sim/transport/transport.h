@@ -31,7 +31,7 @@ typedef struct transport {
     /* Patches */
     uint patch_count;
     device_buffer *patches;
-    device_buffer *reflectance;                          /* rho, by patch */
+    device_buffer *reflectance;                          /* rho, by node */
     device_buffer *charts, *grids, *cells, *sub_patches; /* lead from a hit to its patch */
     device_pool point_pool;
     device_buffer *points; /* from which the patches' rays start; NULL once released */
