@@ -25,12 +25,17 @@ static inline vec3 tangent_of(vec3 normal) {
     return vec_unit(vec_cross(normal, fabs(normal.x) < 0.5 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));
 }
 
-/* A random direction at that cosine to a unit axis. */
-static inline vec3 draw_on_cone(vec3 axis, double cosine, uint64_t *random) {
-    double turn = 2 * PI * next_random(random);
+/* The direction at that cosine to a unit axis, and at an azimuth in whole turns. */
+static inline vec3 cone_direction(vec3 axis, double cosine, double turns) {
+    double turn = 2 * PI * turns;
     vec3 u = tangent_of(axis);
     vec3 aside = vec_step(vec_scale(u, cos(turn)), vec_cross(axis, u), sin(turn));
     return vec_step(vec_scale(axis, cosine), aside, sqrt(1 - cosine * cosine));
+}
+
+/* A random direction at that cosine to a unit axis. */
+static inline vec3 draw_on_cone(vec3 axis, double cosine, uint64_t *random) {
+    return cone_direction(axis, cosine, next_random(random));
 }
 
 /* Uniform over the directions whose cosine to a unit axis is at least `least_cosine`. */

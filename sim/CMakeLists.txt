@@ -3,7 +3,7 @@ add_subdirectory(device)
 lambert_layer(lambert_sim
   solve.c
   geometry/bvh.c geometry/geometry.c geometry/groups.c geometry/materials.c geometry/mesh.c
-  geometry/search.c geometry/textures.c
+  geometry/search.c geometry/surroundings.c geometry/textures.c
   lights/emitters.c lights/lamps.c lights/lights.c lights/tree.c
   radiosity/jacobi.c radiosity/radiosity.c
   receivers/averages.c receivers/buried.c receivers/covered.c receivers/gather.c

@@ -88,7 +88,8 @@ static lambert_status find_coplanar_orders(side_finder *sf) {
     return buffer_read(orders, 0, launch.items, sf->orders, sf->job->error);
 }
 
-/* A dark back that sees mostly other backs is the inside of a solid. */
+/* A back is visible if some point on it is lit or sees no other back. The inside of a solid is
+ * neither. */
 static lambert_status classify_backs(const side_finder *sf, double dark_lux) {
     receiver *receivers;
     estimate *found;

@@ -1,10 +1,7 @@
 #include "bake/light/texels.h"
 
 #include "bake/face_map.h"
-
-/* A component is enclosed if this fraction of its rays hit back faces. Beside a one-sided wall,
- * half of them do. */
-#define ENCLOSED_FRACTION 0.6
+#include "sim/geometry/surroundings.h"
 
 /* A component is narrow below this harmonic mean distance to its surroundings. The floor of a small
  * room has twice as much. */
@@ -117,7 +114,7 @@ static component flood_fill(texel_map *map, uint first, uint index, uint *queue)
         }
     }
     return (component){.count = count,
-                       .enclosed = backs > ENCLOSED_FRACTION * count,
+                       .enclosed = is_enclosed(backs / count),
                        .narrow = steps_m < NARROW_M * inverse_distance};
 }
 

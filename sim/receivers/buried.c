@@ -1,155 +1,121 @@
-/* Back sides all around do not prove a solid: a room's faces may point outward. Nor need a solid
- * show only back sides, where it stands against a wall, or be dark, if its bottom is open. So a
- * sensor is buried if it is covered and walled in, some of those walls are back sides, and it gets
- * far less light than their fronts do. */
+/* Back faces all around do not prove a solid, since a room's faces may point outward. Nor need a
+ * solid show only backs, where it stands against a wall, or be dark, if its bottom is open. So a
+ * sensor is buried if it has a roof and walls, some of the walls are back faces, and it gets far
+ * less light than their fronts do. */
 #include "sim/receivers/buried.h"
 
 #include "scene/shape/outline.h"
+#include "sim/geometry/surroundings.h"
 #include "sim/receivers/sensors.h"
 
-/* A suspect looks around the horizon, over the dome from the zenith down, and straight down. */
-enum { RING = 16, DOME = 16, ZENITH = RING, NADIR = RING + DOME, LOOKS, SUSPECTS_AT_ONCE = 4096 };
+/* A sensor's rays cover the hemisphere above it, and one more goes straight down. */
+enum { DOME_RAYS = 16, RING_RAYS = 16, UPWARD_RAYS = DOME_RAYS + RING_RAYS, RAYS };
+enum { SENSORS_AT_ONCE = 4096 };
 
-/* A space is furniture below this volume, unless it is this share of the whole scene. */
+/* A space is furniture if it is below both this volume and this fraction of the scene's. */
 #define FURNITURE_M3 10
-#define FURNITURE_SHARE 0.25
+#define FURNITURE_FRACTION 0.25
 
-/* The share of the light outside that strays into furniture, and into a solid as large as a room.
- * Windows let in more than the latter. */
-#define STRAY_IN_FURNITURE 0.25
-#define STRAY_IN_BUILDING 1e-3
+/* The fraction of the light outside that may leak into furniture, and into a solid as large as a
+ * room. Windows let in more than the latter. */
+#define LEAK_INTO_FURNITURE 0.25
+#define LEAK_INTO_BUILDING 1e-3
 
-typedef struct inquest {
-    const job *job;
-    const world *world;
-    gather_plan plan;
+/* The sensors that are tested together. */
+typedef struct sensor_batch {
     size_t count;
-    lambert_reading *suspects[SUSPECTS_AT_ONCE];
+    lambert_reading **readings;
     scene_sensor *sensors;
-    receiver *footings;
-    ray *rays; /* LOOKS a suspect */
-    ray_result *landings;
+    receiver *points;
+    ray *rays; /* RAYS for each sensor */
+    ray_result *results;
+    receiver *outside; /* points just outside the back faces; a seed is the index of the ray */
+    estimate *outside_light;
+} sensor_batch;
 
-    /* Points just outside the back sides; those of suspect i end at ends[i]. */
-    size_t ends[SUSPECTS_AT_ONCE];
-    receiver *outside;
-    estimate *light;
-} inquest;
-
-static vec3 look_direction(vec3 up, int look) {
-    if (look == NADIR)
-        return vec_scale(up, -1);
-    double rise = look < RING ? 0 : 1 - (double)(look - ZENITH) / DOME;
-    double turn = 2 * PI * (look < RING ? (look + 0.3) / RING : 0.381966 * look);
-    vec3 east = {1, 0, 0};
-    vec3 level = vec_step(vec_scale(east, cos(turn)), vec_cross(up, east), sin(turn));
-    return vec_step(vec_scale(up, rise), level, sqrt(1 - rise * rise));
+static hemisphere above(const world *w, const receiver *point) {
+    return (hemisphere){DOME_RAYS, RING_RAYS, unpack(point->point.position), .axis = w->scene->up};
 }
 
-static bool is_back(ray_result end) {
-    return end.point.side != NONE && end.point.side & 1;
+static hemisphere below(const world *w, const receiver *point) {
+    return (hemisphere){1, 0, unpack(point->point.position), .axis = vec_scale(w->scene->up, -1)};
 }
 
-static double reach_of(const inquest *in, size_t look) {
-    return vec_length(
-        vec_sub(unpack(in->landings[look].point.position), unpack(in->rays[look].origin)));
+/* The fraction of the light outside that a sensor may get and be buried; 0 if it is in the open. */
+static double allowed_leak(const world *w, const receiver *point, const ray_result *results) {
+    surroundings s = surroundings_of(above(w, point), results);
+    if (DOME_RAYS * s.dome.escaped + RING_RAYS * s.ring.escaped > 1 || RING_RAYS * s.ring.backs < 2)
+        return 0;
+    double height_m = s.axis_m + surroundings_of(below(w, point), results + UPWARD_RAYS).axis_m;
+    vec3 size = box_size(w->scene->outline->bounds);
+    if (s.ring_m2 * height_m < lesser(FURNITURE_M3, FURNITURE_FRACTION * size.x * size.y * size.z))
+        return LEAK_INTO_FURNITURE;
+    return is_enclosed(greater(s.dome.backs, s.ring.backs)) ? LEAK_INTO_BUILDING : 0;
 }
 
-/* The share of the light outside that a suspect may get and be buried; negative in the open. */
-static double stray_share(const inquest *in, size_t suspect) {
-    size_t first = suspect * LOOKS;
-    int escapes = 0, backs = 0, wall_backs = 0;
-    double floor_m2 = 0;
-    for (size_t i = 0; i < NADIR; i++) {
-        ray_result end = in->landings[first + i];
-        escapes += end.point.side == NONE;
-        backs += is_back(end);
-        wall_backs += i < RING && is_back(end);
-        floor_m2 += i < RING ? PI / RING * pow(reach_of(in, first + i), 2) : 0;
+static receiver outside_of(const mesh *m, surface_point back, size_t seed) {
+    const triangle_attributes *f = &m->attributes[back.side / 2];
+    vec3 point = vec_step(unpack(back.position), unpack(f->normal), 2 * f->ray_offset);
+    return receiver_at(pack(point), f->normal, (uint)seed);
+}
+
+static lambert_status test_batch(const job *j, const world *w, gather_plan plan,
+                                 const sensor_batch *b) {
+    TRY(sensors_place(j, w, b->sensors, b->count, 0, b->points));
+    for (size_t i = 0; i < b->count; i++) {
+        hemisphere_rays(above(w, &b->points[i]), b->rays + i * RAYS);
+        hemisphere_rays(below(w, &b->points[i]), b->rays + i * RAYS + UPWARD_RAYS);
     }
-    if (escapes > 1 || wall_backs < 2)
-        return -1;
-    double volume_m3 = floor_m2 * (reach_of(in, first + ZENITH) + reach_of(in, first + NADIR));
-    vec3 size = box_size(in->world->scene->outline->bounds);
-    if (volume_m3 < lesser(FURNITURE_M3, FURNITURE_SHARE * size.x * size.y * size.z))
-        return STRAY_IN_FURNITURE;
-    return 2 * backs > NADIR ? STRAY_IN_BUILDING : -1;
-}
+    TRY(query_rays(j, w->geometry, w->transport, b->rays, b->count * RAYS, b->results));
 
-/* Returns the number of points. */
-static size_t step_outside(inquest *in) {
-    size_t count = 0;
-    for (size_t suspect = 0; suspect < in->count; in->ends[suspect++] = count) {
-        if (stray_share(in, suspect) < 0)
-            continue;
-        for (size_t i = suspect * LOOKS; i < suspect * LOOKS + NADIR; i++) {
-            if (!is_back(in->landings[i]))
-                continue;
-            surface_point inside = in->landings[i].point;
-            const triangle_attributes *f = &in->world->geometry->mesh.attributes[inside.side / 2];
-            vec3 beyond = vec_step(unpack(inside.position), unpack(f->normal), 2 * f->ray_offset);
-            in->outside[count++] = receiver_at(pack(beyond), f->normal, (uint)i);
-        }
+    double leaks[SENSORS_AT_ONCE];
+    gather_request request = {0, b->outside, plan, .batches = 1};
+    for (size_t i = 0; i < b->count; i++) {
+        leaks[i] = allowed_leak(w, &b->points[i], b->results + i * RAYS);
+        for (size_t k = i * RAYS; leaks[i] > 0 && k < i * RAYS + UPWARD_RAYS; k++)
+            if (is_back(b->results[k].point.side))
+                b->outside[request.count++] =
+                    outside_of(&w->geometry->mesh, b->results[k].point, k);
     }
-    return count;
-}
+    TRY(gather_estimates(j, w, &request, b->outside_light));
 
-static lambert_status look_around(inquest *in) {
-    TRY(sensors_place(in->job, in->world, in->sensors, in->count, 0, in->footings));
-    for (size_t i = 0; i < in->count * LOOKS; i++)
-        in->rays[i] = (ray){in->footings[i / LOOKS].point.position,
-                            pack(look_direction(in->world->scene->up, (int)(i % LOOKS)))};
-    return query_rays(in->job, in->world->geometry, in->world->transport, in->rays,
-                      in->count * LOOKS, in->landings);
-}
-
-static lambert_status judge(inquest *in) {
-    TRY(look_around(in));
-    gather_request request = {step_outside(in), in->outside, in->plan, .batches = 1};
-    TRY(gather_estimates(in->job, in->world, &request, in->light));
-    for (size_t suspect = 0, first = 0; suspect < in->count; first = in->ends[suspect++]) {
-        size_t points = in->ends[suspect] - first;
-        double lux = 0;
-        for (size_t i = 0; i < points; i++)
-            lux += luminance(unpack(in->light[first + i].lux)) / (double)points;
-        lambert_reading *reading = in->suspects[suspect];
-        reading->buried = points > 0 && reading->lux <= stray_share(in, suspect) * lux;
+    for (size_t i = 0, next = 0; i < b->count; i++) {
+        size_t first = next;
+        double sum_lux = 0;
+        for (; next < request.count && b->outside[next].seed / RAYS == i; next++)
+            sum_lux += luminance(unpack(b->outside_light[next].lux));
+        b->readings[i]->buried =
+            next > first && b->readings[i]->lux <= leaks[i] * sum_lux / (double)(next - first);
     }
-    in->count = 0;
     return LAMBERT_OK;
-}
-
-static void summon(inquest *in, lambert_reading *reading) {
-    const double *p = reading->position, *n = reading->normal;
-    in->sensors[in->count] =
-        (scene_sensor){.position = {p[0], p[1], p[2]}, .normal = {n[0], n[1], n[2]}};
-    in->suspects[in->count++] = reading;
-}
-
-static lambert_status hold(inquest *in, lambert_reading *readings, size_t count, arena *scratch,
-                           lambert_error *error) {
-    size_t suspects = min_size(count, SUSPECTS_AT_ONCE), looks = suspects * LOOKS;
-    TRY(ALLOCATE(scratch, in->sensors, suspects, error));
-    TRY(ALLOCATE(scratch, in->footings, suspects, error));
-    TRY(ALLOCATE(scratch, in->rays, looks, error));
-    TRY(ALLOCATE(scratch, in->landings, looks, error));
-    TRY(ALLOCATE(scratch, in->outside, looks, error));
-    TRY(ALLOCATE(scratch, in->light, looks, error));
-    for (size_t i = 0; i < count; i++) {
-        if (readings[i].buried)
-            summon(in, &readings[i]);
-        if (in->count == SUSPECTS_AT_ONCE)
-            TRY(judge(in));
-    }
-    return in->count > 0 ? judge(in) : LAMBERT_OK;
 }
 
 lambert_status confirm_buried(job *j, const world *w, gather_plan plan, lambert_reading *readings,
                               size_t count) {
-    /* Many points share the work, and a rough figure will do. */
+    /* A sensor averages many points outside, so each needs only a rough estimate. */
     plan.rays = (uint)min_size(plan.rays, 8);
     plan.sampled = (uint)min_size(plan.sampled, 4);
     plan.enumerated = (uint)min_size(plan.enumerated, 1);
-    inquest in = {j, w, .plan = plan};
-    return hold(&in, readings, count, &j->scratch.host, j->error);
+    sensor_batch b;
+    size_t most = min_size(count, SENSORS_AT_ONCE);
+    TRY(ALLOCATE(&j->scratch.host, b.readings, most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, b.sensors, most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, b.points, most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, b.rays, most * RAYS, j->error));
+    TRY(ALLOCATE(&j->scratch.host, b.results, most * RAYS, j->error));
+    TRY(ALLOCATE(&j->scratch.host, b.outside, most * RAYS, j->error));
+    TRY(ALLOCATE(&j->scratch.host, b.outside_light, most * RAYS, j->error));
+    for (lambert_reading *next = readings; next < readings + count;) {
+        for (b.count = 0; b.count < most && next < readings + count; next++) {
+            if (!next->buried)
+                continue;
+            const double *p = next->position, *n = next->normal;
+            b.sensors[b.count] =
+                (scene_sensor){.position = {p[0], p[1], p[2]}, .normal = {n[0], n[1], n[2]}};
+            b.readings[b.count++] = next;
+        }
+        if (b.count > 0)
+            TRY(test_batch(j, w, plan, &b));
+    }
+    return LAMBERT_OK;
 }

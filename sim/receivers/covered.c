@@ -1,130 +1,95 @@
-/* A face may lie under another, as a floor does under a rug. Or it may be pressed against another,
- * as a cupboard's back is against a wall; since a ray skips all that coincides with its start, it
- * would then see through that wall. */
+/* A face may lie under another, as a floor does under a rug. A solid's face may also touch another
+ * face, as a cupboard's back touches a wall. A ray skips whatever is coplanar with its start, so
+ * the cupboard's back would see through the wall. */
 #include "sim/receivers/covered.h"
 
-#include "base/sampling.h"
 #include "scene/material/surface.h"
+#include "sim/geometry/surroundings.h"
 
-enum { FRONT_IS_BEATEN = 1, BACK_IS_BEATEN = 2 };
+/* Rays behind a face tell a solid from a two-sided sheet: none escapes, and some hit back faces.
+ * The fronts that touch a solid hide its backs, up to three quarters of them in a corner. A space
+ * as large as a room must show more backs, since a one-sided partition in a room shows some. */
+enum { INWARD_RAYS = 12 };
+#define MIN_BACKS_IN_FURNITURE 0.125
+#define MIN_BACKS_IN_ROOM 0.375
 
-/* A solid is told from a sheet with two fronts by rays into it: none escapes, and some meet back
- * sides. Not all do, since a wall's front beats the solid's back where those touch. */
-enum { INWARD_RAYS = 5, LEAST_BACKS = 2 };
-
-typedef struct suspect {
-    size_t point;
-    int backs;
-} suspect;
-
-typedef struct inquiry {
-    const job *job;
-    const world *world;
+/* The points that a test still applies to, and room for their rays. */
+typedef struct point_set {
     const receiver *points;
-    const uint *triangles;
-    size_t count; /* of the next three */
-    suspect *suspects;
+    const uint *triangles; /* by point */
+    size_t count;
+    size_t *indices; /* into `points` */
     ray *rays;
-    ray_result *landings;
-} inquiry;
+    ray_result *results;
+} point_set;
 
-static const triangle_attributes *facet_of(const inquiry *q, size_t index) {
-    return &q->world->geometry->mesh.attributes[q->triangles[q->suspects[index].point]];
+static const scene_triangle *source_of(const world *w, uint triangle) {
+    return &w->scene->triangles[w->geometry->mesh.triangles[triangle].source];
 }
 
-static const scene_triangle *source_of(const inquiry *q, uint triangle) {
-    return &q->world->scene->triangles[q->world->geometry->mesh.triangles[triangle].source];
+/* The hemisphere behind a point's triangle, one ray offset from it. */
+static hemisphere behind(const world *w, const point_set *set, size_t point) {
+    const triangle_attributes *f = &w->geometry->mesh.attributes[set->triangles[point]];
+    vec3 inward = vec_scale(unpack(f->normal), -1);
+    vec3 origin = vec_step(unpack(set->points[point].point.position), inward, 2 * f->ray_offset);
+    return (hemisphere){INWARD_RAYS, 0, origin, .axis = inward};
 }
 
-static void choose_suspects(inquiry *q, size_t point_count, uint mark) {
-    q->count = 0;
-    for (size_t i = 0; i < point_count; i++)
-        if (q->world->geometry->mesh.attributes[q->triangles[i]].coplanar_losses & mark)
-            q->suspects[q->count++] = (suspect){.point = i};
+static bool is_opaque_front(const world *w, uint side) {
+    return !is_back(side) &&
+           !material_is_glass(&w->scene->materials[source_of(w, side / 2)->material]);
 }
 
-static vec3 above(const inquiry *q, size_t index, double lifts) {
-    const triangle_attributes *f = facet_of(q, index);
-    return vec_add(unpack(q->points[q->suspects[index].point].point.position),
-                   vec_scale(unpack(f->normal), (lifts - 1) * f->ray_offset));
-}
-
-static lambert_status cast(const inquiry *q) {
-    return query_rays(q->job, q->world->geometry, q->world->transport, q->rays, q->count,
-                      q->landings);
-}
-
-/* Looks at each point from close above, or with a `side` of -1 from close below. */
-static lambert_status sound(const inquiry *q, double side) {
-    for (size_t i = 0; i < q->count; i++)
-        q->rays[i] =
-            (ray){pack(above(q, i, side)), pack(vec_scale(unpack(facet_of(q, i)->normal), -side))};
-    return cast(q);
-}
-
-static bool meets_other_face(const inquiry *q, size_t index) {
-    surface_point met = q->landings[index].point;
-    double depth = vec_length(vec_sub(unpack(met.position), unpack(q->rays[index].origin)));
-    return met.side != NONE && depth < facet_of(q, index)->ray_offset &&
-           source_of(q, met.side / 2)->face !=
-               source_of(q, q->triangles[q->suspects[index].point])->face;
-}
-
-static bool meets_opaque_front(const inquiry *q, size_t index) {
-    uint side = q->landings[index].point.side;
-    return meets_other_face(q, index) && side % 2 == 0 &&
-           !material_is_glass(&q->world->scene->materials[source_of(q, side / 2)->material]);
-}
-
-static bool meets_anything(const inquiry *q, size_t index) {
-    return q->landings[index].point.side != NONE;
-}
-
-static void keep_suspects(inquiry *q, bool (*stays)(const inquiry *, size_t)) {
-    size_t kept = 0;
-    for (size_t i = 0; i < q->count; i++)
-        if (stays(q, i))
-            q->suspects[kept++] = q->suspects[i];
-    q->count = kept;
-}
-
-/* Straight in, then at 45 degrees to four sides. */
-static vec3 inward(vec3 normal, int number) {
-    vec3 across = tangent_of(normal);
-    vec3 aside = number % 2 ? across : vec_cross(normal, across);
-    return vec_unit(vec_sub(vec_scale(aside, number == 0 ? 0 : number <= 2 ? 1 : -1), normal));
-}
-
-static lambert_status count_backs(inquiry *q) {
-    for (int number = 0; number < INWARD_RAYS; number++) {
-        for (size_t i = 0; i < q->count; i++)
-            q->rays[i] =
-                (ray){pack(above(q, i, -1)), pack(inward(unpack(facet_of(q, i)->normal), number))};
-        TRY(cast(q));
-        for (size_t i = 0; i < q->count; i++)
-            q->suspects[i].backs += q->landings[i].point.side % 2 == 1;
-        keep_suspects(q, meets_anything);
+/* Selects the points at which a coplanar face hides the triangle's front or, if `back` is set, at
+ * which an opaque front hides the triangle's back. A ray from one ray offset away finds the face.
+ */
+static lambert_status select_hidden(const job *j, const world *w, size_t point_count, bool back,
+                                    point_set *set) {
+    const mesh *m = &w->geometry->mesh;
+    size_t count = 0;
+    for (size_t i = 0; i < point_count; i++) {
+        const triangle_attributes *f = &m->attributes[set->triangles[i]];
+        if (!(f->coplanar_losses >> back & 1))
+            continue;
+        hemisphere h = behind(w, set, i);
+        set->rays[count] = back ? (ray){pack(h.origin), f->normal}
+                                : (ray){set->points[i].point.position, pack(h.axis)};
+        set->indices[count++] = i;
+    }
+    TRY(query_rays(j, w->geometry, w->transport, set->rays, count, set->results));
+    set->count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint own = set->triangles[set->indices[i]];
+        surface_point hit = set->results[i].point;
+        double distance = vec_length(vec_sub(unpack(hit.position), unpack(set->rays[i].origin)));
+        if (hit.side != NONE && distance < m->attributes[own].ray_offset &&
+            source_of(w, hit.side / 2)->face != source_of(w, own)->face &&
+            (!back || is_opaque_front(w, hit.side)))
+            set->indices[set->count++] = set->indices[i];
     }
     return LAMBERT_OK;
 }
 
-static lambert_status inquire(inquiry *q, size_t count, bool *is_covered, arena *scratch,
-                              lambert_error *error) {
-    TRY(ALLOCATE(scratch, q->suspects, count, error));
-    TRY(ALLOCATE(scratch, q->rays, count, error));
-    TRY(ALLOCATE(scratch, q->landings, count, error));
+static lambert_status mark_covered(const job *j, const world *w, point_set *set, size_t count,
+                                   bool *is_covered, arena *scratch) {
+    TRY(ALLOCATE_UNSET(scratch, set->indices, count, j->error));
+    TRY(ALLOCATE_UNSET(scratch, set->rays, count * INWARD_RAYS, j->error));
+    TRY(ALLOCATE_UNSET(scratch, set->results, count * INWARD_RAYS, j->error));
+    TRY(select_hidden(j, w, count, false, set));
+    for (size_t i = 0; i < set->count; i++)
+        is_covered[set->indices[i]] = true;
 
-    choose_suspects(q, count, FRONT_IS_BEATEN);
-    TRY(sound(q, 1));
-    for (size_t i = 0; i < q->count; i++)
-        is_covered[q->suspects[i].point] = meets_other_face(q, i);
-
-    choose_suspects(q, count, BACK_IS_BEATEN);
-    TRY(sound(q, -1));
-    keep_suspects(q, meets_opaque_front);
-    TRY(count_backs(q));
-    for (size_t i = 0; i < q->count; i++)
-        is_covered[q->suspects[i].point] |= q->suspects[i].backs >= LEAST_BACKS;
+    TRY(select_hidden(j, w, count, true, set));
+    for (size_t i = 0; i < set->count; i++)
+        hemisphere_rays(behind(w, set, set->indices[i]), set->rays + i * INWARD_RAYS);
+    TRY(query_rays(j, w->geometry, w->transport, set->rays, set->count * INWARD_RAYS,
+                   set->results));
+    for (size_t i = 0; i < set->count; i++) {
+        size_t point = set->indices[i];
+        surroundings s = surroundings_of(behind(w, set, point), set->results + i * INWARD_RAYS);
+        double min_backs = s.mean_m < ROOM_PATH_M ? MIN_BACKS_IN_FURNITURE : MIN_BACKS_IN_ROOM;
+        is_covered[point] |= s.dome.escaped == 0 && s.dome.backs > min_backs;
+    }
     return LAMBERT_OK;
 }
 
@@ -133,8 +98,8 @@ lambert_status find_covered_points(const job *j, const world *w, const receiver 
     for (size_t i = 0; i < count; i++)
         is_covered[i] = false;
     arena scratch = {0};
-    inquiry q = {j, w, points, .triangles = triangles};
-    lambert_status status = inquire(&q, count, is_covered, &scratch, j->error);
+    point_set set = {points, .triangles = triangles};
+    lambert_status status = mark_covered(j, w, &set, count, is_covered, &scratch);
     arena_release(&scratch);
     return status;
 }

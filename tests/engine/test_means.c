@@ -8,6 +8,12 @@
 #define COARSE "[solver]\npatch_size = 0.5\n"
 #define QUICK COARSE "quality = draft\n"
 
+/* A unit cube without its bottom. */
+#define HOOD                                                                                       \
+    "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 1 1 1\nv 0 1 1\n"                     \
+    "f 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\nf 5 6 7 8\n"
+#define CUBE HOOD "f 4 3 2 1\n"
+
 enum { MOST_SURFACES = 16 };
 
 typedef struct table {
@@ -89,6 +95,16 @@ static void furniture_gets_no_light_through_walls(void **state) {
     assert_near(objects.rows[3].mean_lux, 0, 0.01);
 }
 
+/* The room and the wardrobe in its corner are turned together. */
+static void furniture_gets_no_light_through_turned_walls(void **state) {
+    write_model(CUBE);
+    load(*state, NULL,
+         QUICK "[sky]\nilluminance = 10000\n"
+               "[model room]\nfile = model.obj\nflip = true\nscale = 4 4 3\nrotation = 0 0 30\n"
+               "[model wardrobe]\nfile = model.obj\nscale = 0.6 1 3\nrotation = 0 0 30\n");
+    assert_near(measure_by(*state, LAMBERT_BY_OBJECT, 2).rows[1].mean_lux, 0, 10);
+}
+
 static void a_roof_with_a_ceiling_on_its_back_keeps_its_light(void **state) {
     load(*state, NULL,
          QUICK NOON
@@ -121,11 +137,6 @@ static void surfaces_follow_the_file(void **state) {
 
 /* ---- Buried sensors ---- */
 
-/* A unit cube without its bottom. */
-#define HOOD                                                                                       \
-    "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 1\nv 1 0 1\nv 1 1 1\nv 0 1 1\n"                     \
-    "f 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\nf 5 6 7 8\n"
-
 static void furniture_buries_though_it_leaks_or_leans(void **state) {
     write_model(HOOD);
     const lambert_reading *r = MEASURE(
@@ -142,6 +153,18 @@ static void furniture_buries_though_it_leaks_or_leans(void **state) {
     assert_true(r[0].lux > 0);
     for (size_t i = 0; i < 6; i++)
         assert_int_equal(r[i].buried, i < 4);
+}
+
+/* The block is as large as a room, and two of its walls are hidden by the room's. */
+static void turned_furniture_and_a_block_in_a_corner_bury(void **state) {
+    write_model(HOOD);
+    const lambert_reading *r =
+        MEASURE(*state, "4 4 0.75 0 0 1\n1.63 0.46 1.4 0 0 1\n4.5 3.4 0.75 0 0 1\n",
+                QUICK "[room]\nmin = 0 0 0\nmax = 5 5 3\n[box]\nmin = 0 0 0\nmax = 3 3 2.5\n"
+                      "[model]\nfile = model.obj\nrotation = 0 0 45\nposition = 4 3.3 0\n"
+                      "[light]\nposition = 4 2 2.5\nintensity = 100\n");
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(r[i].buried, i < 2);
 }
 
 /* In three sides of a cupboard, in two walls, in a corner, and in the cupboard's back. */
@@ -181,9 +204,11 @@ int main(void) {
         cmocka_unit_test(a_tiny_face_sees_an_emitter),
         cmocka_unit_test(light_falls_once_and_on_fronts),
         cmocka_unit_test(furniture_gets_no_light_through_walls),
+        cmocka_unit_test(furniture_gets_no_light_through_turned_walls),
         cmocka_unit_test(a_roof_with_a_ceiling_on_its_back_keeps_its_light),
         cmocka_unit_test(surfaces_follow_the_file),
         cmocka_unit_test(furniture_buries_though_it_leaks_or_leans),
+        cmocka_unit_test(turned_furniture_and_a_block_in_a_corner_bury),
         cmocka_unit_test(a_sensor_in_a_wall_reads_in_front_of_it),
         cmocka_unit_test(a_room_with_outward_faces_buries_nothing),
     };

@@ -1,6 +1,6 @@
 #include "thermal/heat/contacts.h"
 
-#include "base/sampling.h"
+#include "sim/geometry/surroundings.h"
 
 /* A face is a wall if it rises at over 25 degrees. Flatter faces continue a curved surface. */
 #define WALL_COSINE 0.9
@@ -9,8 +9,8 @@
 /* Walls are sliced this many ray offsets from the plane, which clears their rounding error. */
 #define SLICE_HEIGHT 2
 
-/* The test rays after the first STEEP_RAYS graze the plane, to find the rim of a thin plate. */
-enum { TEST_RAYS = 16, STEEP_RAYS = 12 };
+/* The ring of test rays finds the rim of a thin plate. */
+enum { DOME_RAYS = 12, RING_RAYS = 4, TEST_RAYS = DOME_RAYS + RING_RAYS };
 
 /* ---- Contacts ---- */
 
@@ -91,45 +91,26 @@ lambert_status contacts_find(const scene_geometry *geometry, const convex *shape
 
 typedef enum view_class { SEES_ONLY_BACKS, SEES_NO_FRONT, SEES_A_FRONT } view_class;
 
-/* The triangle that lies back to back with a front at `point`, or NONE. */
-static uint opposite_triangle(const host_bvh *world, vec3 point, vec3 normal, double ray_offset) {
-    host_hit hit = search_ray(world, vec_step(point, normal, -ray_offset), normal);
-    return hit.side != NONE && hit.side % 2 == 0 && hit.distance <= 2 * ray_offset ? hit.side / 2
-                                                                                   : NONE;
-}
-
 /* The hits of a few rays from one point. */
 typedef struct test_rays {
-    uint side[TEST_RAYS]; /* NONE if the ray escaped */
+    host_hit hit[TEST_RAYS];
     uint back[TEST_RAYS]; /* the triangle whose back is at the hit, even if hidden; or NONE */
 } test_rays;
 
-/* Casts a golden-angle spiral of rays about `out`. `along` is a unit tangent. */
-static test_rays cast_test_rays(const host_bvh *world, vec3 point, vec3 out, vec3 along) {
-    const double golden_angle = 2 * PI * (1 - GOLDEN_TURN);
+static test_rays cast_test_rays(const host_bvh *world, vec3 point, vec3 normal, double ray_offset) {
     test_rays rays;
-    for (int i = 0; i < TEST_RAYS; i++) {
-        double spread = lesser((i + 0.5) / STEEP_RAYS, 1 - 1e-8), turn = golden_angle * i;
-        vec3 aside = vec_step(vec_scale(along, cos(turn)), vec_cross(out, along), sin(turn));
-        host_hit hit = search_ray(world, point,
-                                  vec_step(vec_scale(out, sqrt(1 - spread)), aside, sqrt(spread)));
-        rays.side[i] = hit.side;
-        rays.back[i] = hit.side == NONE ? NONE : hit.side / 2;
-        if (hit.side != NONE && hit.side % 2 == 0) {
-            double ray_offset = world->mesh->attributes[hit.side / 2].ray_offset;
-            rays.back[i] = opposite_triangle(world, vec_step(hit.position, hit.normal, -ray_offset),
-                                             hit.normal, ray_offset);
-        }
-    }
+    hemisphere h = {DOME_RAYS, RING_RAYS, vec_step(point, normal, ray_offset), .axis = normal};
+    surroundings_trace(world, h, rays.hit);
+    for (int i = 0; i < TEST_RAYS; i++)
+        rays.back[i] = back_at_hit(world, rays.hit[i]);
     return rays;
 }
 
-/* Where an object touches a solid, a ray from inside the solid hits that object's front. The hit
- * counts as a back if the front hides a back of the same material as some directly visible back. */
+/* A hidden back counts only if some directly visible back has the same material. */
 static bool counts_as_back(const triangle_attributes *attributes, const test_rays *rays,
                            int index) {
     for (int i = 0; i < TEST_RAYS && rays->back[index] != NONE; i++)
-        if (rays->side[i] != NONE && rays->side[i] % 2 == 1 &&
+        if (is_back(rays->hit[i].side) &&
             attributes[rays->back[i]].material == attributes[rays->back[index]].material)
             return true;
     return false;
@@ -138,7 +119,7 @@ static bool counts_as_back(const triangle_attributes *attributes, const test_ray
 static view_class classify_view(const host_bvh *world, const test_rays *rays) {
     view_class seen = SEES_ONLY_BACKS;
     for (int i = 0; i < TEST_RAYS; i++)
-        if (rays->side[i] == NONE)
+        if (rays->hit[i].side == NONE)
             seen = SEES_NO_FRONT;
         else if (!counts_as_back(world->mesh->attributes, rays, i))
             return SEES_A_FRONT;
@@ -164,22 +145,21 @@ static uint object_around(const scene_geometry *geometry, const test_rays *rays)
  * the box's bottom sees them behind. A solid that others touch all round shows no backs, like a
  * room of two-sided sheets, but each of its faces and the opposite face lie inside each other's
  * object. */
-static back_class classify_back_at(const scene_geometry *geometry, const convex *shape, vec3 point,
+static back_class classify_back_at(const scene_geometry *geometry, vec3 point, vec3 normal,
                                    double ray_offset) {
     const host_bvh *world = &geometry->world;
-    vec3 normal = convex_plane(shape).normal, along = vec_unit(convex_edge(shape, 0));
     vec3 reversed = vec_scale(normal, -1);
     uint opposite = opposite_triangle(world, point, normal, ray_offset);
     if (opposite == NONE)
         return BACK_BARE;
-    test_rays ahead = cast_test_rays(world, vec_step(point, normal, ray_offset), normal, along);
+    test_rays ahead = cast_test_rays(world, point, normal, ray_offset);
     view_class seen = classify_view(world, &ahead);
     if (seen == SEES_ONLY_BACKS)
         return BACK_IN_CONTACT;
     uint other = object_of(geometry, opposite);
     if (seen == SEES_A_FRONT && object_around(geometry, &ahead) != other)
         return BACK_TWO_SIDED;
-    test_rays behind = cast_test_rays(world, vec_step(point, normal, -ray_offset), reversed, along);
+    test_rays behind = cast_test_rays(world, point, reversed, ray_offset);
     uint own = opposite_triangle(world, point, reversed, ray_offset);
     bool is_in_contact = seen == SEES_NO_FRONT
                              ? classify_view(world, &behind) == SEES_ONLY_BACKS
@@ -192,11 +172,11 @@ static back_class classify_back_at(const scene_geometry *geometry, const convex 
  * exposed. */
 back_class classify_back(const scene_geometry *geometry, const convex *shape, double ray_offset) {
     const double reach = 0.8;
-    vec3 middle = convex_centre(shape);
-    back_class found = classify_back_at(geometry, shape, middle, ray_offset);
+    vec3 middle = convex_centre(shape), normal = convex_plane(shape).normal;
+    back_class found = classify_back_at(geometry, middle, normal, ray_offset);
     for (int i = 0; i < shape->count && found == BACK_IN_CONTACT; i++) {
         vec3 point = vec_step(middle, vec_sub(shape->corner[i], middle), reach);
-        if (classify_back_at(geometry, shape, point, ray_offset) == BACK_BARE)
+        if (opposite_triangle(&geometry->world, point, normal, ray_offset) == NONE)
             found = BACK_TWO_SIDED;
     }
     return found;

@@ -6,6 +6,7 @@
 #include "base/locale.h"
 #include "base/sampling.h"
 #include "base/threads.h"
+#include "sim/geometry/surroundings.h"
 
 /* A scene from which more than this fraction of the radiation escapes is open by design. */
 #define MAX_LEAK_FRACTION 0.25
@@ -47,43 +48,33 @@ typedef struct fault_search {
 
 /* ---- Rays ---- */
 
-/* A cosine-weighted direction about `normal`, or a uniform one if `normal` is zero. */
-static vec3 direction_about(vec3 normal, double u, double v) {
-    double z = 1 - 2 * u, radius = sqrt(1 - z * z);
-    return vec_unit(vec_add(normal, (vec3){radius * cos(2 * PI * v), radius * sin(2 * PI * v), z}));
-}
-
+/* The back of an obstruction counts as a front. */
 static outcome outcome_of(const layout *l, host_hit h) {
     if (h.side == NONE)
         return ESCAPED;
-    return h.side & 1 && l->row_of[h.side / 2] != NONE ? HIT_BACK : HIT_FRONT;
+    return is_back(h.side) && l->row_of[h.side / 2] != NONE ? HIT_BACK : HIT_FRONT;
 }
 
 static double front_fraction(const layout *l, vec3 point, vec3 normal) {
+    host_hit hits[VIEW_RAYS];
+    surroundings_trace(&l->world, (hemisphere){VIEW_RAYS, 0, point, .axis = normal}, hits);
     int fronts = 0;
-    for (int i = 0; i < VIEW_RAYS; i++) {
-        vec3 direction = direction_about(normal, (i + 0.5) / VIEW_RAYS, i * GOLDEN_TURN);
-        fronts += outcome_of(l, search_ray(&l->world, point, direction)) == HIT_FRONT;
-    }
+    for (int i = 0; i < VIEW_RAYS; i++)
+        fronts += outcome_of(l, hits[i]) == HIT_FRONT;
     return (double)fronts / VIEW_RAYS;
 }
 
 static void cast_test_ray(const layout *l, test_ray *s, uint64_t random) {
     const triangle_attributes *f = &l->mesh.attributes[s->from];
     vec3 normal = unpack(f->normal);
-    double u[4];
-    for (int i = 0; i < 4; i++)
-        u[i] = next_random(&random);
-    s->origin = mesh_point_on(&l->mesh, s->from, u[0], u[1]);
-    s->direction = direction_about(normal, u[2], u[3]);
+    double u = next_random(&random), v = next_random(&random);
+    s->origin = mesh_point_on(&l->mesh, s->from, u, v);
+    s->direction = draw_cosine(normal, &random);
     host_hit h = search_ray(&l->world, s->origin, s->direction);
     s->to = h.side / 2;
     s->end = outcome_of(l, h);
-    if (s->end == HIT_FRONT)
-        return;
-    host_hit opposite =
-        search_ray(&l->world, vec_step(s->origin, normal, -2 * f->ray_offset), normal);
-    if (outcome_of(l, opposite) == HIT_FRONT && opposite.distance < 2 * f->ray_offset)
+    vec3 on_face = vec_step(s->origin, normal, -f->ray_offset);
+    if (s->end != HIT_FRONT && opposite_triangle(&l->world, on_face, normal, f->ray_offset) != NONE)
         s->end = SEALED;
 }
 
@@ -230,7 +221,9 @@ static vec3 find_hole(const fault_search *s, const test_ray *leak) {
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (inside + outside) / 2;
         vec3 point = vec_step(leak->origin, leak->direction, middle);
-        *(front_fraction(s->layout, point, (vec3){0}) >= 0.5 ? &inside : &outside) = middle;
+        double ahead = front_fraction(s->layout, point, leak->direction);
+        double behind = front_fraction(s->layout, point, vec_scale(leak->direction, -1));
+        *(ahead + behind >= 1 ? &inside : &outside) = middle;
     }
     return vec_step(leak->origin, leak->direction, inside);
 }
