@@ -1,1 +1,2 @@
-lambert_layer(lambert_check cells.c check.c faces.c forecast.c solids.c uplight.c)
+lambert_layer(lambert_check
+  check.c faces.c findings.c forecast.c)

@@ -1,31 +1,9 @@
+/* lambert_check: a scene's summary, its findings, and the cost of a run. */
 #include "check/check.h"
 
-#include "base/locale.h"
 #include "scene/shape/outline.h"
-#include "scene/shape/units.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-
-lambert_finding *report_finding(inspection *in, const char *kind, const char *advice, vec3 position,
-                                const char *where, ...) {
-    lambert_finding *finding = &in->checkup->findings[in->checkup->finding_count];
-    if (in->checkup->finding_count > 0 && strcmp(finding[-1].kind, kind) == 0) {
-        finding[-1].count++;
-        return &finding[-1];
-    }
-    in->checkup->finding_count++;
-    *finding = (lambert_finding){.kind = kind, .count = 1};
-    vec_store(position, finding->position);
-    snprintf(finding->advice, sizeof finding->advice, "%s", advice);
-    va_list values;
-    va_start(values, where);
-    plain_vprint(finding->where, sizeof finding->where, where, values);
-    va_end(values);
-    return finding;
-}
 
 static void describe(const inspection *in) {
     const lambert_scene *scene = in->scene;
@@ -46,28 +24,15 @@ static void describe(const inspection *in) {
         checkup->materials[m->attributes[i].material].area_m2 += m->triangles[i].area_m2;
 }
 
-static void check_whole(inspection *in) {
-    const lambert_scene *scene = in->scene;
-    units_warning warning;
-    if (units_look_wrong(scene, &warning))
-        report_finding(in, "wrong_units", warning.advice, box_centre(scene->main_object.bounds),
-                       "%s", warning.reason);
-    if (!scene_has_light(scene))
-        report_finding(in, "no_light", "Add " ANY_LIGHT ".", box_centre(scene->outline->bounds),
-                       "nothing in the scene gives light");
-}
-
 static lambert_status inspect(inspection *in) {
     TRY(mesh_build(in->scene, &in->mesh, &in->kept, &in->scratch, in->error));
     arena_release(&in->scratch);
     in->world.mesh = &in->mesh;
     TRY(bvh_build(&in->mesh, &in->world.tree, &in->kept, in->error));
     describe(in);
-    check_whole(in);
-    check_solids(in);
-    check_uplight(in);
+    check_setup(in);
     TRY(check_faces(in));
-    return forecast_run(in);
+    return forecast_costs(in);
 }
 
 lambert_status lambert_check(const lambert_scene *scene, lambert_checkup **checkup,

@@ -1,4 +1,4 @@
-/* The parts of lambert_check. They look at the mesh that a run would, but need no device. */
+/* The parts of lambert_check. They examine the mesh that a run would use, but need no device. */
 #ifndef CHECK_CHECK_H
 #define CHECK_CHECK_H
 
@@ -14,14 +14,17 @@ typedef struct inspection {
     lambert_error *error;
 } inspection;
 
-/* Adds a finding with a count of 1, or counts one more if the last is of that kind. `kind` must be
- * static. */
+/* Adds a finding with a count of 1, or counts one more if the last finding is of the same kind.
+ * `kind` must be static. */
 lambert_finding *report_finding(inspection *in, const char *kind, const char *advice, vec3 position,
                                 const char *where, ...) PRINTF_LIKE(5, 6);
 
+/* Reports wrong units, a scene without light, and misplaced lights and cameras. */
+void check_setup(inspection *in);
+
 lambert_status check_faces(inspection *in);
-void check_solids(inspection *in);
-void check_uplight(inspection *in);
-lambert_status forecast_run(inspection *in);
+
+/* Sets the check result's `render` and `measure`. */
+lambert_status forecast_costs(inspection *in);
 
 #endif

@@ -1,71 +1,53 @@
-/* The patches and device memory of a run. Its cells are laid as the run would lay them, from walks
- * on the host; the patches in them are counted in a sample. */
+/* Estimates a run's patches and device memory without a device. The grids of cells are planned as
+ * in a run, but from a simpler importance: the solid angle of each surface at the viewpoints. */
 #include "check/check.h"
 
 #include "base/sampling.h"
-#include "check/cells.h"
 #include "render/picture.h"
 #include "sim/geometry/textures.h"
 #include "sim/transport/patches.h"
+#include "sim/transport/starts.h"
 
-enum { SAMPLED_CELLS = 4096, IMPORTANCE_SAMPLES = 1 << 16 };
+enum { IMPORTANCE_RAYS = 1 << 16 };
 
-/* Nodes of the pyramid for each patch. */
-#define PYRAMID_SHARE 1.4
-
-typedef struct run_size {
-    double charts, grids, cells, occupied_cells, patches;
-} run_size;
-
-static run_size size_of(const inspection *in, const chart_set *charts, const grid_set *laid) {
-    double cells = laid->cell_count;
-    run_size size = {(double)charts->count, (double)laid->count, cells, cells, cells};
-    if (cells == 0 || cells > NONE) /* too many to have been numbered */
-        return size;
-    const grid *g = laid->grids;
+/* Half of the rays keep to the view. The others go in any direction, since what is beside and
+ * behind a viewpoint lights the view. */
+static lambert_status sample_importance(inspection *in, lambert_focus focus,
+                                        importance_list *list) {
+    ray *rays;
+    *list = (importance_list){0};
+    TRY(ALLOCATE_UNSET(&in->scratch, rays, IMPORTANCE_RAYS, in->error));
+    TRY(ALLOCATE_UNSET(&in->scratch, list->samples, IMPORTANCE_RAYS, in->error));
+    TRY(start_at_viewpoints(in->scene, focus, &in->mesh, rays, IMPORTANCE_RAYS, in->error));
     uint64_t random = 0;
-    double occupied = 0, patches = 0;
-    for (int i = 0; i < SAMPLED_CELLS; i++) {
-        uint cell = (uint)((i + next_random(&random)) / SAMPLED_CELLS * cells);
-        while (g->columns == 0 || cell >= g->first + g->columns * g->rows)
-            g++;
-        double count = cell_patch_count(&in->world, charts, g, cell - g->first, &random);
-        occupied += count > 0;
-        patches += count;
+    for (size_t i = 0; i < IMPORTANCE_RAYS; i++) {
+        vec3 direction = unpack(rays[i].direction);
+        if (i % 2)
+            direction = draw_in_cone(direction, -1, &random);
+        host_hit hit = search_ray(&in->world, unpack(rays[i].origin), direction);
+        if (hit.side != NONE)
+            list->samples[list->count++] = (importance_sample){{pack(hit.position), hit.side}, 1};
     }
-    size.occupied_cells *= occupied / SAMPLED_CELLS;
-    size.patches *= patches / SAMPLED_CELLS;
-    return size;
-}
-
-/* Each front gets samples by its area. */
-static void sample_fronts(const mesh *m, importance_list *list) {
-    double total = 0, passed = 0;
-    uint64_t random = 0;
-    for (size_t i = 0; i < m->count; i++)
-        total += m->triangles[i].area_m2;
-    for (uint i = 0, next = 0; i < m->count; i++) {
-        passed += m->triangles[i].area_m2;
-        for (; next < list->count && (next + 0.5) / (double)list->count * total <= passed; next++) {
-            double u = next_random(&random), v = next_random(&random);
-            list->samples[next] = (importance_sample){{pack(mesh_point_on(m, i, u, v)), 2 * i}, 1};
-        }
-    }
-}
-
-static lambert_status size_run(inspection *in, run_size *size) {
-    importance_list fronts = {.count = in->mesh.count ? IMPORTANCE_SAMPLES : 0,
-                              .mean_free_path_m = 1};
-    chart_set charts;
-    grid_set grids;
-    TRY(ALLOCATE(&in->scratch, fronts.samples, fronts.count, in->error));
-    sample_fronts(&in->mesh, &fronts);
-    TRY(patches_plan(in->scene, &in->mesh, &fronts, &charts, &grids, &in->scratch, in->error));
-    *size = size_of(in, &charts, &grids);
     return LAMBERT_OK;
 }
 
-static double geometry_bytes(const inspection *in) {
+/* A cell gets a patch if its chart reaches into it: in proportion to the chart's area, and along
+ * the chart's rim. The extra patches of split cells are left out. */
+static double count_patches(const chart_set *charts, const grid_set *grids) {
+    double patches = grids->cell_count;
+    for (const grid *g = grids->grids; g < grids->grids + grids->count; g++) {
+        if (g->columns == 0)
+            continue;
+        const chart *frame = &charts->frames[g->side / 2];
+        vec3 size = vec_sub(unpack(frame->high), unpack(frame->low));
+        double filled = lesser(charts->contents[g->side / 2].area_m2 / (size.x * size.y), 1);
+        double cells = (double)g->columns * g->rows, rim = (double)g->columns + g->rows - 1;
+        patches -= greater((1 - filled) * cells - rim, 0);
+    }
+    return patches;
+}
+
+static double geometry_bytes(const inspection *in, uint64_t texels) {
     const mesh *m = &in->mesh;
     size_t emitters = 0;
     for (size_t i = 0; i < m->count; i++)
@@ -73,54 +55,40 @@ static double geometry_bytes(const inspection *in) {
     return (double)(in->world.tree.node_count * sizeof(bvh_node) +
                     in->world.tree.leaf_count * sizeof(bvh_leaf) +
                     m->count * sizeof(triangle_attributes) +
-                    m->mapping_count * sizeof(texture_mapping) +
+                    m->mapping_count * sizeof(texture_mapping) + texels * sizeof(uint) +
                     emitters * (sizeof(emitter) + 2 * sizeof(light_node)) +
                     in->scene->light_count * (sizeof(lamp) + 2 * sizeof(light_node)));
 }
 
-static double solution_bytes(run_size size) {
-    double by_patch =
-        LINKS_PER_ROW * sizeof(uint) + sizeof(patch) + sizeof(sub_patch) + 2 * sizeof(float4);
-    double by_node = sizeof(parent_link) + sizeof(cluster_member) + sizeof(float4);
-    return size.charts * sizeof(chart) + size.grids * sizeof(grid) + size.cells * sizeof(uint) +
-           size.patches * (by_patch + PYRAMID_SHARE * by_node);
-}
-
-/* Three guesses with their residuals, what is received and sent, and the 16-bit corrections. */
-static double solver_bytes(run_size size) {
-    return size.patches *
-           ((7 + PYRAMID_SHARE) * sizeof(float4) + (1 + 2 * PYRAMID_SHARE) * sizeof(uint2));
-}
-
 static double picture_bytes(const inspection *in) {
     const scene_camera *camera = &in->scene->cameras[0];
-    quality_preset e = preset_for(&in->scene->solver);
+    quality_preset preset = preset_for(&in->scene->solver);
     double pixels = (double)camera->width * camera->height;
-    double step = ceil(sqrt(pixels / (double)e.picture_positions));
+    double step = ceil(sqrt(pixels / (double)preset.picture_positions));
     return (double)(in->scene->normals ? in->mesh.count * sizeof(smooth_triangle) : 0) +
            pixels / (step * step) * sizeof(gbuffer_sample) +
-           (double)(e.picture_records * sizeof(cache_record)) +
+           (double)(preset.picture_records * sizeof(cache_record)) +
            lesser(pixels, BAND_PIXELS) * (sizeof(pixel_corner) + sizeof(xyz));
 }
 
-/* The solver's buffers are released before a picture takes its own, and a still's points before
- * both. */
-static lambert_status forecast(inspection *in, double picture, lambert_cost *cost) {
-    run_size size;
-    TRY(size_run(in, &size));
-    uint64_t texels;
-    TRY(texels_count(in->scene, &texels, &in->scratch, in->error));
-    double points = size.occupied_cells * CELL_POINTS * sizeof(surface_point);
-    double later = greater(solver_bytes(size), picture);
-    double bytes = geometry_bytes(in) + (double)(texels * sizeof(uint)) + solution_bytes(size) +
-                   (in->scene->is_animated ? points + later : greater(points, later));
-    *cost = (lambert_cost){round(size.patches), round(bytes)};
+static lambert_status forecast(inspection *in, lambert_focus focus, double other_bytes,
+                               lambert_cost *cost) {
+    importance_list importance;
+    chart_set charts;
+    grid_set grids;
+    arena_release(&in->scratch);
+    TRY(sample_importance(in, focus, &importance));
+    TRY(patches_plan(in->scene, &in->mesh, &importance, &charts, &grids, &in->scratch, in->error));
+    double patches = round(count_patches(&charts, &grids));
+    *cost = (lambert_cost){patches, round(other_bytes + patches * bytes_per_patch(1))};
     return LAMBERT_OK;
 }
 
-lambert_status forecast_run(inspection *in) {
-    arena_release(&in->scratch);
+lambert_status forecast_costs(inspection *in) {
+    uint64_t texels;
+    TRY(texels_count(in->scene, &texels, &in->scratch, in->error));
+    double bytes = geometry_bytes(in, texels);
     if (in->scene->sensor_count > 0)
-        TRY(forecast(in, 0, &in->checkup->measure));
-    return forecast(in, picture_bytes(in), &in->checkup->render);
+        TRY(forecast(in, LAMBERT_FOCUS_SENSORS, bytes, &in->checkup->measure));
+    return forecast(in, LAMBERT_FOCUS_CAMERAS, bytes + picture_bytes(in), &in->checkup->render);
 }

@@ -75,10 +75,6 @@ static lambert_status lay_grids(job *j, geometry *g, grid_set *grids, transport 
 /* ---- From cells to patches ----
  * The cells are sampled on the device and stay there; the host only computes prefix sums. */
 
-/* The most device memory that an occupied cell takes: for its points and light, and for its links,
- * which the ranks divide. */
-#define BYTES_PER_OCCUPIED_CELL 500.0
-#define LINK_BYTES_PER_OCCUPIED_CELL 550.0
 /* Keeps the indices of points and sub-patches within their bits. */
 #define MAX_CELLS 1e8
 /* Cells that exceed the device's room by this factor are refused without finding the empty ones. */
@@ -95,7 +91,7 @@ typedef struct cell_set {
 } cell_set;
 
 static double bytes_per_cell(const job *j) {
-    return BYTES_PER_OCCUPIED_CELL + LINK_BYTES_PER_OCCUPIED_CELL / device_ranks(j->device)->size;
+    return bytes_per_patch(device_ranks(j->device)->size);
 }
 
 static double most_occupied_cells(const job *j) {

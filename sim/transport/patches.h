@@ -11,6 +11,12 @@
 lambert_status patches_build(job *j, const lambert_scene *scene, lambert_focus focus, geometry *g,
                              transport *t);
 
+/* The most device memory that a patch takes: for its points, clusters and light, and for its links,
+ * which the ranks divide. */
+static inline double bytes_per_patch(double ranks) {
+    return 500 + 550 / ranks;
+}
+
 /* Averages the materials' present reflectance over each patch. */
 lambert_status patches_find_reflectance(const job *j, const geometry *g, transport *t);
 

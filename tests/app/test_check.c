@@ -72,6 +72,15 @@ static void counts_the_patches_of_a_set_size(void **state) {
     cJSON_Delete(report);
 }
 
+/* From indoors nothing sees the ground, so a run leaves its cells coarse. */
+static void a_set_size_is_not_counted_over_unseen_ground(void **state) {
+    (void)state;
+    cJSON *report = check(LIT_ROOM CAMERA("3 1 2") "[solver]\npatch_size = 0.1\n" FLOOR_QUAD(
+        "ground", "-100 -0.1 -100", "200"));
+    assert_in_range(number_in(report, "patches"), 10800, 1.5 * 10800);
+    cJSON_Delete(report);
+}
+
 static void finds_faults_of_faces(void **state) {
     (void)state;
 #define CORNERS "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0.5 0 0\n"
@@ -131,10 +140,22 @@ static void finds_what_is_inside_solids(void **state) {
                     "cameras_inside");
 }
 
+/* Most of the wardrobe's backs are hidden by the walls, and the cupboard has no bottom. */
+static void finds_lamps_in_furniture_that_touches_the_room(void **state) {
+    (void)state;
+    assert_findings(ROOM BOX("wardrobe", "0 0 0", "2 3 0.6") LAMP("1 1 0.3"), 1, "lights_inside");
+    write_text("model.obj", "v 0 0 0\nv 0 0 1\nv 1 0 1\nv 1 0 0\nv 0 2 0\nv 0 2 1\nv 1 2 1\n"
+                            "v 1 2 0\nf 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\nf 5 6 7 8\n");
+#define CUPBOARD(height) MODEL "rotation = 0 30 0\nposition = 2 " height " 2\n"
+    assert_findings(ROOM CUPBOARD("0") LAMP("2.7 0.05 2.2"), 1, "lights_inside");
+    assert_clean(ROOM CUPBOARD("0.1") LAMP("2.7 0.05 2.2"));
+}
+
 static void rooms_are_not_solids(void **state) {
     (void)state;
     assert_clean(THICK_WALLS LAMP("3 2 2") CAMERA("5 1 3"));
     assert_clean(THICK_WALLS LAMP("3 3 2") CAMERA("6.1 1 2") "near = 0.5\n");
+    assert_clean(THICK_WALLS LAMP("0 3 0") "count = 2 2 2\nspacing = 6 -3 4\n");
     assert_clean(THICK_WALLS LAMP("0 3 0"));
     assert_clean(GROUND BOX("house", "0 0 0", "3 2.4 3") LAMP("1 2.4 1") CAMERA("2 1 2"));
     assert_clean(GROUND BOX("house", "0 0 0", "3 2.4 3") LAMP("1 2.3 1") CAMERA("2 1 2"));
@@ -191,10 +212,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(describes_a_scene),
         cmocka_unit_test(counts_the_patches_of_a_set_size),
+        cmocka_unit_test(a_set_size_is_not_counted_over_unseen_ground),
         cmocka_unit_test(finds_faults_of_faces),
         cmocka_unit_test(accepts_faces_that_touch_by_design),
         cmocka_unit_test(names_the_likely_units),
         cmocka_unit_test(finds_what_is_inside_solids),
+        cmocka_unit_test(finds_lamps_in_furniture_that_touches_the_room),
         cmocka_unit_test(rooms_are_not_solids),
         cmocka_unit_test(finds_uplight_that_passes_the_ceiling),
         cmocka_unit_test(finds_no_light),
