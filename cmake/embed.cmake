@@ -1,6 +1,6 @@
 # lambert_embed(TARGET NAME FILE...) joins OpenCL files, in order, into `const device_source NAME`.
 # A file with kernels is a unit, which a GPU builds by itself together with the files that have none.
-# Run as a script, this file writes that C source.
+# Run as a script, this file writes that C source, and NAME.cl for compilers outside a driver.
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   function(lambert_embed target name)
     set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
@@ -19,6 +19,7 @@ endif()
 # One literal a line keeps each far below what compilers must accept.
 set(arrays "")
 set(files "")
+set(includes "")
 foreach(file IN LISTS FILES)
   file(READ ${file} text)
   string(REGEX MATCHALL "\n__kernel[^(]* void [a-z_0-9]+" kernels "${text}")
@@ -30,8 +31,10 @@ foreach(file IN LISTS FILES)
   string(REPLACE "\n" "\\n\",\n\"" text "${text}")
   string(MAKE_C_IDENTIFIER ${file} id)
   string(APPEND arrays "static const char *const ${id}[] = {\n\"${text}\\n\"};\n")
+  string(APPEND includes "#include \"${file}\"\n")
   string(APPEND files "{${id}, COUNT_OF(${id}), (const char *const[]){${kernels}NULL}},\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include \"sim/device/device.h\"
 ${arrays}static const device_file files[] = {\n${files}};
 const device_source ${NAME} = {\"${NAME}\", files, COUNT_OF(files)};\n")
+file(WRITE ${OUTPUT}l "${includes}")

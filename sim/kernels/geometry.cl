@@ -3,12 +3,13 @@
 /* Whether `other` overlaps a triangle by more than `rim`. Both are in the frame of `r`, where the
  * triangle lies in z = 0. */
 static inline bool overlaps(polygon *other, const region *r, const float3 corner[3], float rim) {
+    UNROLL_ON_CPU
     for (int i = 0; i < 3; i++) {
         float3 edge = corner[(i + 1) % 3] - corner[i];
         float3 outward = unit((float3)(edge.y, -edge.x, 0));
         clip(other, outward, dot(outward, corner[i]) - rim);
     }
-    clip_to_height(other, r);
+    clip_to_axes(other, r, 2, 3);
     return other->count > 0;
 }
 

@@ -17,6 +17,14 @@
 #define OUT_OF_LINE static __attribute__((noinline))
 #endif
 
+/* Marks a short loop that is off the hot paths, but inlined often: unrolled, it would only slow a
+ * GPU's compiler. */
+#if DEVICE_IS_GPU
+#define UNROLL_ON_CPU _Pragma("unroll 1")
+#else
+#define UNROLL_ON_CPU _Pragma("unroll")
+#endif
+
 /* A branch hint, which keeps a CPU's registers for the usual case. */
 #if DEVICE_IS_GPU
 #define UNLIKELY(condition) (condition)

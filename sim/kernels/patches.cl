@@ -97,8 +97,7 @@ static inline region clearance_box(region r, __global const chart *c, float top,
 
 static inline bool is_empty(const world *w, const region *r) {
     FOR_TRIANGLES_NEAR (w, r, triangle, piece) {
-        clip_to_height(&piece, r);
-        clip_to_outline(&piece, r);
+        clip_to_axes(&piece, r, 0, 3);
         if (piece.count > 0)
             return false;
     }

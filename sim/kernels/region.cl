@@ -35,18 +35,17 @@ OUT_OF_LINE void clip(polygon *p, float3 normal, float offset) {
     }
 }
 
-static inline void clip_axis(polygon *p, float3 axis, const region *r) {
-    clip(p, axis, dot(axis, r->high));
-    clip(p, -axis, -dot(axis, r->low));
+/* Clips to the region's bounds on the axes from `first` up to `end`. */
+static inline void clip_to_axes(polygon *p, const region *r, int first, int end) {
+    UNROLL_ON_CPU
+    for (int i = 2 * first; i < 2 * end; i++) {
+        float3 normal = (float3)(i / 2 == 0, i / 2 == 1, i / 2 == 2) * (i % 2 ? -1.0F : 1.0F);
+        clip(p, normal, dot(normal, i % 2 ? r->low : r->high));
+    }
 }
 
 static inline void clip_to_outline(polygon *p, const region *r) {
-    clip_axis(p, (float3)(1, 0, 0), r);
-    clip_axis(p, (float3)(0, 1, 0), r);
-}
-
-static inline void clip_to_height(polygon *p, const region *r) {
-    clip_axis(p, (float3)(0, 0, 1), r);
+    clip_to_axes(p, r, 0, 2);
 }
 
 static inline float3 leaf_corner(__global const bvh_leaf *leaf, uint lane, int corner) {
@@ -80,7 +79,7 @@ static inline void push_overlapping_children(region_query *s, const region *r,
     float8 z = 0.5F * (b[4] + b[5]) - middle.z, half_z = 0.5F * (b[5] - b[4]);
     int8 near = (fabs(x) <= half_x + reach.x) & (fabs(y) <= half_y + reach.y) &
                 (fabs(z) <= half_z + reach.z);
-#pragma unroll
+    UNROLL_ON_CPU
     for (int i = 0; i < 3; i++) {
         float3 a = r->axis[i], size = fabs(a);
         near &= fabs(x * a.x + y * a.y + z * a.z) <=
@@ -88,6 +87,8 @@ static inline void push_overlapping_children(region_query *s, const region *r,
     }
     int is_near[8];
     vstore8(near, 0, is_near);
+    UNROLL_ON_CPU
+
     for (int i = 0; i < 8; i++)
         if (is_near[i])
             s->stack[s->height++] = node->child[i];
