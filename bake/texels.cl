@@ -50,7 +50,8 @@ static inline uint find_adjacency(world *w, __global const texel_face *faces,
         return ADJACENCY_NONE;
     *turn = GREATER(*turn, angle);
     float3 across = next.position - from->position;
-    float3 rise = from->facing * (0.5F * norm(across) * norm(next.facing - from->facing));
+    float3 rise = from->geometric_normal *
+                  (0.5F * norm(across) * norm(next.geometric_normal - from->geometric_normal));
     uint blocker = norm(across) > 0 ? trace(w, from->position + rise, across, 1).triangle : NONE;
     return blocker == NONE ? ADJACENCY_OPEN : blocker;
 }
@@ -77,12 +78,13 @@ __kernel void inspect_texels(GEOMETRY_ARGS, TEXEL_ARGS, uint seed, OUTPUT(texel_
     if (item / size + 1 < size)
         found.adjacency[1] =
             find_adjacency(&w, faces, &s, f->island, lightmap[item + size], step, &found.turn);
-    found.covered =
-        largest(transmission(&w, s.position, s.facing, COVER_FRACTION * LESSER(right, down))) == 0;
+    found.covered = largest(transmission(&w, s.position, s.geometric_normal,
+                                         COVER_FRACTION * LESSER(right, down))) == 0;
 
     uint first = INSPECTION_RAYS * texel_batch(item, size, &seed);
     for (uint i = first; i < first + INSPECTION_RAYS; i++) {
-        surface_hit nearest = cast(&w, s.position, cosine_direction(s.facing, lattice(i, seed)));
+        surface_hit nearest =
+            cast(&w, s.position, cosine_direction(s.geometric_normal, lattice(i, seed)));
         found.inverse_distance += LESSER(step / nearest.distance, 1.0F) / INSPECTION_RAYS;
         found.back_fraction +=
             nearest.side != NONE && nearest.side & 1 ? 1.0F / INSPECTION_RAYS : 0;
@@ -145,11 +147,11 @@ __kernel void light_texels(WORLD_ARGS, TEXEL_ARGS, gather_plan plan, OUTPUT(xyz,
         bool clear = false;
         shading_point s = point_within(&w, f, middle, corner, &clear);
         enumerated_light(&w, &s, 2 * corner - 1, &found);
-        agreed = (shadows){agreed.seen & found.seen, agreed.hidden & found.hidden};
-        tested |= found.seen | found.hidden;
+        agreed = (shadows){agreed.visible & found.visible, agreed.occluded & found.occluded};
+        tested |= found.visible | found.occluded;
         open &= clear;
     }
-    bool no_penumbra = !(tested & ~(agreed.seen | agreed.hidden));
+    bool no_penumbra = !(tested & ~(agreed.visible | agreed.occluded));
     uint count = no_penumbra ? 4 : plan.enumerated, seed = reseed(plan.seed, item);
     float3 sum = 0;
     for (uint i = 0; i < count; i++) {

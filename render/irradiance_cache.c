@@ -27,7 +27,7 @@ static span span_around(const bin_grid *b, double pixels, double radius, size_t 
 }
 
 static span rows_of(const bin_grid *b, const cache_record *record) {
-    return span_around(b, record->y, record->reach, b->rows);
+    return span_around(b, record->y, record->support, b->rows);
 }
 
 static span strips_of(const bin_grid *b, const cache_record *record) {
@@ -38,7 +38,7 @@ static span strips_of(const bin_grid *b, const cache_record *record) {
 /* The columns of a row that a record's disc touches. */
 static span columns_of(const bin_grid *b, const cache_record *record, size_t row) {
     double top = (double)row * b->size, dy = record->y - clamp(record->y, top, top + b->size);
-    double radius = sqrt(greater((double)record->reach * record->reach - dy * dy, 0));
+    double radius = sqrt(greater((double)record->support * record->support - dy * dy, 0));
     return span_around(b, record->x, radius, b->columns);
 }
 

@@ -46,7 +46,7 @@ typedef struct level {
     double noise_goal; /* relative; below it the level takes no more samples */
     size_t count;
     uint *positions;
-    gbuffer_sample *seen;
+    gbuffer_sample *surfaces;
     estimate *halves[2]; /* independent: their difference tells the noise */
     uint batches;        /* in both together */
     double noise;        /* relative, over all its records */
@@ -108,10 +108,10 @@ static lambert_status fetch_gbuffer(job *j, const placement *p, level *l) {
     device_buffer *positions, *picked;
     TRY(BUFFER_CREATE(&j->scratch.device, &positions, uint, l->count, l->positions, j->error));
     TRY(BUFFER_CREATE(&j->scratch.device, &picked, gbuffer_sample, l->count, NULL, j->error));
-    TRY(ALLOCATE(&j->scratch.host, l->seen, l->count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->surfaces, l->count, j->error));
     TRY(RUN_KERNEL(j, "fetch_gbuffer", l->count, p->gbuffer->samples, positions,
                    VALUE(uint, (uint)l->count), picked));
-    return buffer_read(picked, 0, l->count, l->seen, j->error);
+    return buffer_read(picked, 0, l->count, l->surfaces, j->error);
 }
 
 /* ---- Their light ---- */
@@ -145,7 +145,7 @@ static lambert_status gather_level(job *j, const placement *p, level *l) {
     TRY(ALLOCATE(&j->scratch.host, l->halves[0], l->count, j->error));
     TRY(ALLOCATE(&j->scratch.host, l->halves[1], l->count, j->error));
     for (size_t i = 0; i < l->count; i++)
-        receivers[i] = receiver_of(l->seen[i].point, l->positions[i]);
+        receivers[i] = receiver_of(l->surfaces[i].point, l->positions[i]);
     gather_request request = {l->count, receivers, p->plan, .batches = LEAST_BATCHES / 2};
     request.plan.seed += l->tile;
     TRY(gather_estimates(j, p->world, &request, l->halves[0]));
@@ -173,22 +173,22 @@ static cache_record record_of(const placement *p, const level *l, size_t index) 
     const view *v = &p->gbuffer->view;
     uint position = l->positions[index];
     estimate e = mean_of(l, index);
-    double tile = l->tile * v->step, pixel_m = l->seen[index].pixel_size;
+    double tile = l->tile * v->step, pixel_m = l->surfaces[index].pixel_size;
     double radius = lesser(RADIUS_FRACTION / (e.inverse_distance + 1e-30),
                            SLANTED_REACH_TILES * tile * pixel_m);
     double least = LEAST_REACH * lesser(p->spacing, 1.5 * tile);
-    double reach = greater(lesser(radius / pixel_m, REACH_TILES * tile), least);
+    double support = greater(lesser(radius / pixel_m, REACH_TILES * tile), least);
 
     double noise = noise_of(l, index), usual_noise = l->noise * vec_largest(unpack(e.lux));
     double outlier = OUTLIER_NOISE * greater(l->noise, 0.02) * vec_largest(unpack(e.lux));
     double trust = e.inverse_distance > 0 ? 1 / (1 + pow(noise / (outlier + 1e-30), 4)) : 1;
     return (cache_record){.x = middle_of(position % v->columns, v->step, v->width),
                           .y = middle_of(position / v->columns, v->step, v->height),
-                          .reach = (float)reach,
+                          .support = (float)support,
                           .radius = (float)radius,
-                          .least_reach = (float)least,
-                          .weight = (float)(trust * l->batches * pow(p->spacing / reach, 2)),
-                          .point = l->seen[index].point,
+                          .min_support = (float)least,
+                          .weight = (float)(trust * l->batches * pow(p->spacing / support, 2)),
+                          .point = l->surfaces[index].point,
                           .lux = e.lux,
                           .variance = (float)(0.65 * (noise * noise + usual_noise * usual_noise)),
                           .batches = l->batches};

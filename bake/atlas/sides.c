@@ -108,7 +108,7 @@ static lambert_status classify_backs(const side_finder *sf, double dark_lux) {
             continue;
         island_side *own = side_of(sf, sf->points[2 * i + 1].side);
         own->lit |= vec_largest(unpack(found[i].lux)) > dark_lux;
-        own->visible |= own->lit || found[i].back_share == 0;
+        own->visible |= own->lit || found[i].back_fraction == 0;
     }
     return LAMBERT_OK;
 }

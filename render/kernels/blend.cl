@@ -81,8 +81,8 @@ __kernel void blur_patches(INPUT(uint, neighbours), INPUT(float4, from), uint co
 
 /* One work-item a patch: replaces the bounced light in `lux` with a weighted sum of bounced and
  * sampled light. The fourth component is the illuminance of both, unweighted. */
-__kernel void choose_light(INPUT(float4, sampled), float sampled_weight, float bounced_weight,
-                           uint count, OUTPUT(float4, lux)) {
+__kernel void combine_light(INPUT(float4, sampled), float sampled_weight, float bounced_weight,
+                            uint count, OUTPUT(float4, lux)) {
     uint i = get_global_id(0);
     if (i < count)
         lux[i] = (float4)(sampled_weight * sampled[i].xyz + bounced_weight * lux[i].xyz,

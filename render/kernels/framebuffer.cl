@@ -19,12 +19,12 @@ static inline uint find_any_patch(world *w, const surface_hit *s, cell c) {
     return found != NONE ? found : w->sub_patches[(entry - CELL_SPLIT) / MAX_SUB_PATCHES].patch;
 }
 
-static inline signed char role_of(const world *w, __global const uint *marks, uint traced,
+static inline signed char role_of(const world *w, __global const uint *marks, uint inspected,
                                   uint node) {
-    if (traced == NONE || node == NONE)
+    if (inspected == NONE || node == NONE)
         return ROLE_NONE;
-    if (node == traced)
-        return ROLE_TRACED;
+    if (node == inspected)
+        return ROLE_INSPECTED;
     while (!marks[node] && w->parent_links[node].parent_width < INFINITY)
         node = w->parent_links[node].parent;
     return marks[node] ? ROLE_SOURCE : ROLE_NONE;
@@ -50,7 +50,7 @@ __kernel void draw_pixels(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(floa
         count_rays(&w, item);
         return;
     }
-    shadows known = {kept[item].seen & plan.known, kept[item].hidden & plan.known};
+    shadows known = {kept[item].visible & plan.known, kept[item].occluded & plan.known};
     float3 enumerated = enumerated_light(&w, &s.point, (float2)(0), &known);
     kept[item] = known;
 
@@ -70,6 +70,6 @@ __kernel void draw_pixels(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(floa
                                      blended.w + luminance(enumerated),
                                      attributes[side / 2].material,
                                      {normal.x, normal.y, normal.z},
-                                     role_of(&w, marks, plan.traced, own)};
+                                     role_of(&w, marks, plan.inspected, own)};
     count_rays(&w, item);
 }

@@ -1,14 +1,14 @@
 /* The links of one patch, for the viewer to draw. */
 
-/* One work-item a patch, of which only `traced` has work: marks the nodes that its links end in,
+/* One work-item a patch, of which only `inspected` has work: marks the nodes that its links end in,
  * and lists a point on each. */
 __kernel void list_links(INPUT(patch, patches), INPUT(surface_point, points),
                          INPUT(uint, first_members), INPUT(cluster_member, members),
-                         INPUT(float4, exitance), uint patch_count, uint sky, uint traced,
+                         INPUT(float4, exitance), uint patch_count, uint sky, uint inspected,
                          OUTPUT(uint, marks), OUTPUT(link_end, ends), INPUT(uint, links),
                          row_range rows) {
     uint row = get_global_id(0);
-    if (row >= rows.count || rows.first + row != traced)
+    if (row >= rows.count || rows.first + row != inspected)
         return;
     for (uint i = 0; i < LINKS_PER_ROW; i++) {
         uint node = links[4 * (first_quad(row) + i / 4 * INTERLEAVE) + i % 4], draw = hash_bits(i);

@@ -25,11 +25,12 @@ static inline float interpolation_weight(__global const cache_record *p, const s
                                          float pixel_size, float apart2) {
     float3 offset = unpack(p->point.position) - s->position;
     float distance2 = dot(offset, offset);
-    float by_world = distance2 / square(p->radius), by_least = apart2 / square(p->least_reach);
-    float far = GREATER(apart2 / square(p->reach), LESSER(by_world, by_least));
+    float by_world = distance2 / square(p->radius), by_least = apart2 / square(p->min_support);
+    float far = GREATER(apart2 / square(p->support), LESSER(by_world, by_least));
     float turn = (1 - dot(s->normal, unpack(p->point.normal))) / MAX_NORMAL_VERSINE;
-    float step = square(0.5F * dot(offset, s->facing + unpack(p->point.facing))) /
-                 (MAX_PLANE_SINE2 * distance2 + square(0.5F * pixel_size));
+    float step =
+        square(0.5F * dot(offset, s->geometric_normal + unpack(p->point.geometric_normal))) /
+        (MAX_PLANE_SINE2 * distance2 + square(0.5F * pixel_size));
     return square(positive(1 - far)) * positive(1 - turn) * positive(1 - step);
 }
 
@@ -42,7 +43,7 @@ typedef struct cache_fit {
 
 /* Weighted sums of the records' picture offsets and values. */
 typedef struct moments {
-    float interpolation_weight, weight, weight2, reach, variance;
+    float interpolation_weight, weight, weight2, support, variance;
     float2 offset;
     float3 spread; /* xx, xy, yy */
     float3 value, value_x, value_y, squares;
@@ -55,7 +56,7 @@ static inline void add_record(moments *m, __global const cache_record *p, float2
     m->interpolation_weight += similarity;
     m->weight += weight;
     m->weight2 += weight * p->weight;
-    m->reach += weight * p->reach;
+    m->support += weight * p->support;
     m->variance += weight * p->variance;
     m->offset += weight * d;
     m->spread += weight * d.xxy * d.xyy;
@@ -72,7 +73,7 @@ static inline cache_fit fit_plane(const moments *m) {
     float scale = 1 / m->weight;
     float2 centre = m->offset * scale;
     float3 mean = m->value * scale;
-    float damping = square(SLOPE_DAMPING * m->reach * scale);
+    float damping = square(SLOPE_DAMPING * m->support * scale);
     float3 spread = m->spread * scale - centre.xxy * centre.xyy + (float3)(damping, 0, damping);
     float3 with_x = m->value_x * scale - centre.x * mean;
     float3 with_y = m->value_y * scale - centre.y * mean;
@@ -97,7 +98,7 @@ OUT_OF_LINE cache_fit interpolate(irradiance_cache f, const view *v, float2 at,
     for (uint i = f.first_entries[bin]; i < f.first_entries[bin + 1]; i++) {
         __global const cache_record *p = f.records + f.entries[i];
         float2 d = (float2)(p->x, p->y) - at;
-        if (dot(d, d) >= square(p->reach))
+        if (dot(d, d) >= square(p->support))
             continue;
         float similarity = interpolation_weight(p, s, pixel_size, dot(d, d));
         if (similarity > 0)

@@ -31,7 +31,7 @@ static inline float record_priority(irradiance_cache own, irradiance_cache other
         return 0;
     shading_point s = shading_point_of(sample.point);
     cache_fit f = interpolate(own, v, at, &s, sample.pixel_size);
-    float coverage = f.coverage / goal.cover;
+    float coverage = f.coverage / goal.coverage;
     return coverage < 1 ? 2 - coverage
                         : exceeds_tolerance(f, other, v, at, &s, sample.pixel_size, goal.tolerance);
 }
@@ -39,9 +39,11 @@ static inline float record_priority(irradiance_cache own, irradiance_cache other
 /* Whether the surface at `other` rises from the surface at `own`, close by. */
 static inline bool forms_concave_edge(gbuffer_sample own, gbuffer_sample other, uint step) {
     float3 offset = unpack(other.point.position) - unpack(own.point.position);
-    float3 facing = unpack(own.point.facing);
-    return other.pixel_size > 0 && dot(facing, unpack(other.point.facing)) < 0.7F &&
-           dot(offset, facing) > 0.01F * own.pixel_size && norm(offset) < 8 * step * own.pixel_size;
+    float3 geometric_normal = unpack(own.point.geometric_normal);
+    return other.pixel_size > 0 &&
+           dot(geometric_normal, unpack(other.point.geometric_normal)) < 0.7F &&
+           dot(offset, geometric_normal) > 0.01F * own.pixel_size &&
+           norm(offset) < 8 * step * own.pixel_size;
 }
 
 /* The dark line along a concave edge is too narrow for wide records to detect, and would show only
@@ -71,7 +73,7 @@ __kernel void pick_positions(CACHE_ARGS(own), CACHE_ARGS(other), INPUT(gbuffer_s
             float priority =
                 record_priority(CACHE(own), CACHE(other), &v,
                                 gbuffer_position(&v, left + x, top + y), gbuffer[index], goal);
-            if (goal.seams && is_at_concave_edge(gbuffer, &v, left + x, top + y))
+            if (goal.at_edges && is_at_concave_edge(gbuffer, &v, left + x, top + y))
                 priority = GREATER(priority, 1.2F);
             priority *=
                 1 - 0.1F * (fabs((x + 0.5F) / tile - 0.5F) + fabs((y + 0.5F) / tile - 0.5F));
@@ -98,15 +100,15 @@ __kernel void fill_upsampling_grid(INPUT(gbuffer_sample, gbuffer), CACHE_ARGS(ow
     uint item = get_global_id(0);
     if (item >= layout.columns * layout.rows)
         return;
-    gbuffer_sample seen = gbuffer[item];
-    shading_point s = shading_point_of(seen.point);
+    gbuffer_sample sample = gbuffer[item];
+    shading_point s = shading_point_of(sample.point);
     float2 at = (float2)(item % layout.columns, item / layout.columns) * (float)layout.step;
     cache_fit f = {(float3)(0), 0, 0, 0};
-    if (seen.surface != NONE)
-        f = interpolate(CACHE(own), &v, at, &s, seen.pixel_size);
+    if (sample.surface != NONE)
+        f = interpolate(CACHE(own), &v, at, &s, sample.pixel_size);
     upsampling[item] =
-        (upsampling_node){pack(f.lux), seen.point.normal,
-                          f.interpolation_weight < MIN_CACHE_WEIGHT ? NONE : seen.surface};
+        (upsampling_node){pack(f.lux), sample.point.normal,
+                          f.interpolation_weight < MIN_CACHE_WEIGHT ? NONE : sample.surface};
 }
 
 /* One work-item a record in a range: gives it new light. */

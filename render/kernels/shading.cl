@@ -292,8 +292,9 @@ static inline corner_summary summarise_corners(const picture *p,
     for (uint i = 0; i < 4; i++) {
         pixel_corner c = corner_of(p, first, i);
         is_one_surface &= c.surface == first->surface && !c.textured_side == !first->textured_side;
-        agreed = (shadows){agreed.seen & c.shadows.seen, agreed.hidden & c.shadows.hidden};
-        tested |= c.shadows.seen | c.shadows.hidden;
+        agreed =
+            (shadows){agreed.visible & c.shadows.visible, agreed.occluded & c.shadows.occluded};
+        tested |= c.shadows.visible | c.shadows.occluded;
         sum += unpack(c.luminance);
         low = LESSER(low, unpack(c.luminance));
         high = GREATER(high, unpack(c.luminance));
@@ -301,7 +302,7 @@ static inline corner_summary summarise_corners(const picture *p,
     if (!is_one_surface)
         return (corner_summary){sum / 4};
     return (corner_summary){sum / 4, values_agree(low, high),
-                            tested & ~(agreed.seen | agreed.hidden), agreed};
+                            tested & ~(agreed.visible | agreed.occluded), agreed};
 }
 
 /* One work-item a pixel in a band of rows. After the first round, only pending pixels have work. */

@@ -14,8 +14,8 @@ __kernel void sample_pixels(INPUT(xyz, pixels), uint width, uint height, uint co
 }
 
 /* One work-item a square of pixels: copies the pixel_info nearest to the square's centre. */
-__kernel void thin_pixel_infos(INPUT(pixel_info, pixel_infos), uint width, uint height, uint stride,
-                               OUTPUT(pixel_info, kept)) {
+__kernel void downsample_pixel_infos(INPUT(pixel_info, pixel_infos), uint width, uint height,
+                                     uint stride, OUTPUT(pixel_info, kept)) {
     uint item = get_global_id(0), columns = (width + stride - 1) / stride;
     uint left = item % columns * stride, top = item / columns * stride;
     if (top < height)
@@ -26,7 +26,7 @@ __kernel void thin_pixel_infos(INPUT(pixel_info, pixel_infos), uint width, uint 
 /* The inspected patch is blue, its sources amber, and all else fades to grey. */
 static inline float3 tint_by_role(float3 shown, signed char role) {
     float grey = luminance(shown);
-    if (role == ROLE_TRACED)
+    if (role == ROLE_INSPECTED)
         return (float3)(0.05F, 0.55F, 1);
     return role == ROLE_SOURCE ? (0.25F + 0.75F * grey) * (float3)(1, 0.5F, 0.05F) : 0.4F * grey;
 }
@@ -53,7 +53,7 @@ __kernel void tone_map_pixels(INPUT(xyz, pixels), INPUT(pixel_info, pixel_infos)
         float last = last_color;
         shown = unpack(false_colors[(int)LESSER(steps + 0.5F, last)]);
     }
-    if (plan.traced)
+    if (plan.inspected)
         shown = tint_by_role(shown, pixel_infos[item].role);
     colors[item] = FULL_ALPHA | srgb_code(codes, shown.x) << 16 | srgb_code(codes, shown.y) << 8 |
                    srgb_code(codes, shown.z);

@@ -34,13 +34,13 @@ typedef struct gbuffer_sample {
     float pixel_size; /* m, at the surface; 0 for the sky */
 } gbuffer_sample;
 
-/* A record of the irradiance cache. It is used within `reach`, wherever the point also lies within
- * `radius` or `least_reach`. */
+/* A record of the irradiance cache. It is used within `support`, wherever the point also lies
+ * within `radius` or `min_support`. */
 typedef struct cache_record {
     float x, y;
-    float reach;       /* pixels */
+    float support;     /* pixels */
     float radius;      /* m */
-    float least_reach; /* pixels */
+    float min_support; /* pixels */
     float weight;
     oriented_point point;
     xyz lux;
@@ -51,8 +51,8 @@ typedef struct cache_record {
 /* A position needs no new record if the records near it give this much coverage, and agree within
  * this fraction of its light. */
 typedef struct coverage_goal {
-    float cover, tolerance;
-    uint seams; /* if set, a position at a concave edge always needs a record */
+    float coverage, tolerance;
+    uint at_edges; /* if set, a position at a concave edge always needs a record */
 } coverage_goal;
 
 /* The cache's illuminance at one node of the upsampling grid. */
@@ -93,7 +93,7 @@ typedef struct pixel_corner {
 /* A pixel's relation to the patch whose links are being inspected. */
 #define ROLE_NONE 0
 #define ROLE_SOURCE 1
-#define ROLE_TRACED 2
+#define ROLE_INSPECTED 2
 
 /* What a preview's pixel sees. */
 typedef struct pixel_info {
@@ -106,7 +106,7 @@ typedef struct pixel_info {
 
 typedef struct draw_options {
     uint direct, patches, incident; /* as in shading */
-    uint traced;                    /* the inspected patch, or NONE */
+    uint inspected;                 /* the inspected patch, or NONE */
     uint known;                     /* a bit for each enumerated light whose shadows still hold */
 } draw_options;
 
@@ -116,7 +116,7 @@ typedef struct draw_options {
 typedef struct tone_options {
     float gain, headroom;
     float least_lux, steps_per_doubling; /* of false colours; 0 steps for true colours */
-    uint traced;                         /* whether pixels are tinted by their role */
+    uint inspected;                      /* whether pixels are tinted by their role */
 } tone_options;
 
 #endif

@@ -42,7 +42,7 @@ static lambert_status fetch_pixel_infos(const job *j, const framebuffer *fb, fra
                                         size_t count) {
     if (f->stride == 1)
         return buffer_read(fb->pixel_infos, 0, count, f->pixel_infos, j->error);
-    TRY(RUN_KERNEL(j, "thin_pixel_infos", count, fb->pixel_infos, VALUE(uint, fb->view.width),
+    TRY(RUN_KERNEL(j, "downsample_pixel_infos", count, fb->pixel_infos, VALUE(uint, fb->view.width),
                    VALUE(uint, fb->view.height), VALUE(uint, f->stride), fb->thinned));
     return buffer_read(fb->thinned, 0, count, f->pixel_infos, j->error);
 }

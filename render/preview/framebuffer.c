@@ -78,7 +78,7 @@ lambert_status framebuffer_draw(job *j, framebuffer *f, preview_model *m,
     draw_options options = {.direct = show != LAMBERT_SHOW_INDIRECT,
                             .patches = show == LAMBERT_SHOW_PATCHES,
                             .incident = show == LAMBERT_SHOW_ILLUMINANCE,
-                            .traced = m->inspector.patch,
+                            .inspected = m->inspector.patch,
                             .known = stands ? unmoved_lights(&shown, &f->lights) : 0};
     framebuffer_forget(f);
     TRY(reserve(f, (size_t)camera->width * camera->height, j->error));

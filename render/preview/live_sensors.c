@@ -61,7 +61,7 @@ static lambert_status start_readings(job *j, live_sensors *s, const world *w) {
     for (size_t i = 0; i < request.count; i++) {
         readings[i] = reading_of(&s->scene->sensors[i]);
         readings[i].lux = luminance(unpack(rough[i].lux));
-        readings[i].buried = rough[i].back_share > 0;
+        readings[i].buried = rough[i].back_fraction > 0;
     }
     TRY(confirm_buried(j, w, request.plan, readings, request.count));
     s->readings = readings;
@@ -76,7 +76,7 @@ static const device_buffer *light_before_gather(const progressive *light) {
     int bounces = light->simulation.scene->solver.bounces;
     if (bounces == 0)
         return NULL;
-    return light->bounces == bounces ? radiosity_earlier(&light->interactive)
+    return light->bounces == bounces ? radiosity_previous_bounce(&light->interactive)
                                      : light->interactive.illuminance;
 }
 

@@ -54,8 +54,8 @@ lambert_status indirect_readings_create(job *j, const world *w, const receiver *
 
     /* The plan has no near field, where a row would keep the reflectance that an edit may change.
      */
-    gather_plan plan = {.flags =
-                            GATHER_SKY | GATHER_REFLECTED | GATHER_DEEP | guiding_flag(w->lights),
+    gather_plan plan = {.flags = GATHER_SKY | GATHER_REFLECTED | GATHER_MULTIPLE_BOUNCES |
+                                 guiding_flag(w->lights),
                         .spread = LINK_SPREAD,
                         .seed = stream_seed(w->scene, STREAM_SENSORS)};
     gather_request request = {in->count, chosen, plan, .batches = MOST_BATCHES};

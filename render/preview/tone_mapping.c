@@ -89,7 +89,7 @@ static void adapt_gain(tone_mapper *mapper, double wanted, adaptation adapt) {
 
 static lambert_status tone_map_pixels(const job *j, const tone_mapper *mapper,
                                       const framebuffer *fb, tone_options options, frame *f) {
-    options.traced = f->shown.link_count > 0;
+    options.inspected = f->shown.link_count > 0;
     TRY(RUN_KERNEL(j, "tone_map_pixels", framebuffer_size(fb), fb->pixels, fb->pixel_infos,
                    mapper->codes, mapper->false_colors, VALUE(uint, LAMBERT_LEGEND_COLORS - 1),
                    VALUE(tone_options, options), VALUE(uint, (uint)framebuffer_size(fb)),

@@ -30,11 +30,11 @@ static lambert_status open_chosen(lambert_device *device, const char *choice,
                                   lambert_error *error) {
     candidate_list list;
     size_t index = 0;
-    TRY(ALLOCATE(&device->memory, device->starts, (size_t)device->crew.size + 1, error));
+    TRY(ALLOCATE(&device->memory, device->starts, (size_t)device->communicator.size + 1, error));
     TRY(candidates_discover(&device->memory, &list, error));
     TRY(candidates_choose(list, choice, &index, error));
     const device_candidate *candidate =
-        &list.candidates[candidates_next_identical(list, index, device->crew.seat)];
+        &list.candidates[candidates_next_identical(list, index, device->communicator.seat)];
     device->info = candidate->info;
     device->id = candidate->id;
     TRY(opencl_check(create_queue(device, candidate->platform), error, "cannot open %s",
@@ -48,17 +48,17 @@ lambert_status lambert_device_open(const char *choice, lambert_device **device,
                                        device, error);
 }
 
-lambert_status lambert_device_open_in_crew(const char *choice, const lambert_crew *crew,
+lambert_status lambert_device_open_in_crew(const char *choice, const lambert_crew *communicator,
                                            lambert_device **device, lambert_error *error) {
     *device = NULL;
     lambert_crew own;
-    TRY(TAKE_OPTIONS(&own, crew, error));
+    TRY(TAKE_OPTIONS(&own, communicator, error));
     if (own.rank >= own.size || (own.size > 1 && !own.gather))
         return FAIL(error, LAMBERT_BAD_INPUT, "a crew needs a rank below its size, and `gather`");
     *device = calloc(1, sizeof **device);
     if (!*device)
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory: cannot open a device");
-    (*device)->crew = own;
+    (*device)->communicator = own;
     lambert_status status = open_chosen(*device, choice, error);
     if (status != LAMBERT_OK)
         lambert_device_destroy(device);

@@ -147,7 +147,7 @@ void launch_append(device_launch *launch, const device_buffer *const *arguments,
 
 void launch_swap(device_launch *launch, size_t slot_a, size_t slot_b);
 
-/* Checks the arguments and queues the launch, without waiting unless it is watched. No items is no
+/* Checks the arguments and queues the launch, and waits only if it can be cancelled. No items is no
  * work. */
 lambert_status device_run(lambert_device *device, const device_launch *launch,
                           lambert_error *error);

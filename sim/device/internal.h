@@ -56,16 +56,16 @@ struct lambert_device {
     device_buffer *buffers;
     uint64_t used_bytes, peak_bytes;
 
-    lambert_crew crew;
-    size_t *starts; /* for its exchanges: one more than it has members, */
-    char *staging;  /* and the host's copy of what they exchange */
+    lambert_crew communicator;
+    size_t *starts; /* for all-gathers: each rank's first byte, and then the end */
+    char *staging;  /* the host's copy of what an all-gather exchanges */
 
     device_buffer *ray_counters;
     double compile_s; /* spent in building programs */
 
     const lambert_listener *listener; /* or NULL */
     const char *stage;
-    cl_event fence;          /* the last that the watch set */
+    cl_event fence;          /* the last that queue_pace set */
     double rays_since_fence; /* queued since */
 };
 
@@ -76,9 +76,9 @@ static inline bool is_cancellable(const lambert_device *device) {
 /* Returns once the queue is empty, on a GPU; a CPU's driver waits well by itself. */
 cl_int queue_drain(const lambert_device *device);
 
-/* Comes before more work is queued. Under a watch it asks the listener and, after every
- * `stretch_rays`, waits for the stretch before. */
-lambert_status queue_pace(lambert_device *device, double rays, double stretch_rays,
+/* Comes before more work is queued. If the work can be cancelled, it asks the listener and, after
+ * every `rays_per_fence` rays, waits for the fence before. */
+lambert_status queue_pace(lambert_device *device, double rays, double rays_per_fence,
                           lambert_error *error);
 
 void buffers_release(lambert_device *device);

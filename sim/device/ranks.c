@@ -13,7 +13,7 @@ enum {
 };
 
 const lambert_crew *device_ranks(const lambert_device *device) {
-    return &device->crew;
+    return &device->communicator;
 }
 
 lambert_status all_gather_host(const lambert_device *device, void *elements, size_t element_bytes,
@@ -71,18 +71,18 @@ static size_t block_start(partition p, size_t round, size_t rank) {
 }
 
 static partition partition_contiguous(const lambert_device *device, size_t count) {
-    return (partition){count, 1, device->crew.size};
+    return (partition){count, 1, device->communicator.size};
 }
 
 static partition partition_cyclic(const lambert_device *device, size_t count) {
-    size_t ranks = device->crew.size;
+    size_t ranks = device->communicator.size;
     size_t min_block = device_is_gpu(device) ? MIN_GPU_BLOCK : MIN_CPU_BLOCK;
     size_t rounds = min_size(count / (ranks * min_block), ranks > 1 ? MAX_ROUNDS : 1);
     return (partition){count, max_size(rounds, 1), ranks};
 }
 
 static item_range own_block(const lambert_device *device, partition p, size_t round) {
-    size_t rank = device->crew.rank;
+    size_t rank = device->communicator.rank;
     return (item_range){block_start(p, round, rank), block_start(p, round, rank + 1)};
 }
 
@@ -109,8 +109,8 @@ lambert_status run_rank_part(lambert_device *device, const device_launch *launch
 /* All-gathers one round through the host. The device's `starts` count elements from `first`. */
 static lambert_status exchange(const device_buffer *buffer, size_t first, lambert_error *error) {
     lambert_device *device = buffer->device;
-    const size_t *own = device->starts + device->crew.rank;
-    size_t count = device->starts[device->crew.size], bytes = buffer->element_bytes;
+    const size_t *own = device->starts + device->communicator.rank;
+    size_t count = device->starts[device->communicator.size], bytes = buffer->element_bytes;
     TRY(RESERVE(&device->memory, device->staging, count * bytes + 1, error));
     char *all = device->staging;
     TRY(buffer_read(buffer, first + own[0], own[1] - own[0], all + own[0] * bytes, error));

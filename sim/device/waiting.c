@@ -61,11 +61,11 @@ static cl_int advance_fence(lambert_device *device) {
     return last ? wait_and_release(device, last) : CL_SUCCESS;
 }
 
-lambert_status queue_pace(lambert_device *device, double rays, double stretch_rays,
+lambert_status queue_pace(lambert_device *device, double rays, double rays_per_fence,
                           lambert_error *error) {
     if (!is_cancellable(device))
         return LAMBERT_OK;
-    if (device->rays_since_fence + rays > stretch_rays)
+    if (device->rays_since_fence + rays > rays_per_fence)
         TRY(opencl_check(advance_fence(device), error, "%s cannot finish its work",
                          device->info.name));
     device->rays_since_fence += rays;

@@ -19,7 +19,7 @@ static void set_texcoords(const lambert_scene *scene, uint source, map_kind kind
         mapping->unmapped |= 1U << kind;
         return;
     }
-    float *to = mapping->in_image[kind];
+    float *to = mapping->uv[kind];
     *to++ = remove_repeats(at[0].u, texture->wrap[0]);
     *to++ = remove_repeats(at[0].v, texture->wrap[1]);
     for (int i = 1; i < 3; i++) {

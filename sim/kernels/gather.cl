@@ -83,7 +83,7 @@ static inline lane_mask store_hits(const ray_packet *b, lane_mask found, lane_ma
     p->has_sky = 0;
     FOR_LANES (i, found) {
         uint is_near = !(distant >> i & 1) && p->spare_entries > 0;
-        uint kind = is_near ? ENTRY_DIRECT : is_first ? ENTRY_ALL : ENTRY_EARLIER;
+        uint kind = is_near ? ENTRY_DIRECT : is_first ? ENTRY_ALL : ENTRY_PREVIOUS_BOUNCE;
         *p->row++ = row_entry_of(kind, b->node[i], p->throughput[i] * M_1_PI_F);
         p->spare_entries -= is_near;
         p->has_sky |= is_near << i;
@@ -105,7 +105,8 @@ static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
         p->throughput[i] *=
             reflectance_at_hit(w, &b->hit[i], b->origin[i], b->direction[i]) * M_1_PI_F;
     FOR_LANES (i, p->row ? 0 : ended)
-        p->lux[i] += p->throughput[i] * (is_first ? w->illuminance : w->earlier)[b->node[i]].xyz;
+        p->lux[i] +=
+            p->throughput[i] * (is_first ? w->illuminance : w->previous_bounce)[b->node[i]].xyz;
     return hits & ~ended;
 }
 
@@ -114,7 +115,7 @@ static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint see
                            gather_paths *p) {
     shading_point s = {b->hit[i].position, b->hit[i].normal, b->hit[i].normal, 0};
     float2 u = random2(seed);
-    if (!(flags & GATHER_LATER) && !p->row)
+    if (!(flags & GATHER_HIGHER_ORDER) && !p->row)
         p->lux[i] += p->throughput[i] * sample_sources(w, &s, ~0U, u, WHOLE_TREE, u);
     guiding_distribution guide;
     float weight;
@@ -141,8 +142,8 @@ static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const g
         live = flags & GATHER_REFLECTED ? read_radiosity(w, b, hits, plan, depth == 0, p) : 0;
         FOR_LANES (i, live)
             live ^= !scatter(w, b, i, flags, reseed(seed + i, depth), p) << i;
-        flags |= flags & GATHER_LATER ? 0 : GATHER_SKY;
-        flags &= flags & GATHER_DEEP ? ~0U : ~GATHER_REFLECTED;
+        flags |= flags & GATHER_HIGHER_ORDER ? 0 : GATHER_SKY;
+        flags &= flags & GATHER_MULTIPLE_BOUNCES ? ~0U : ~GATHER_REFLECTED;
     }
 }
 
@@ -221,7 +222,7 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(row_entry, rows),
     add_batches(item, lux / (float)rays, estimates, patch_lux);
     if (estimates) {
         estimates[item].inverse_distance = inverse_distance * M_1_PI_F / rays;
-        estimates[item].back_share = backs * M_1_PI_F / rays;
+        estimates[item].back_fraction = backs * M_1_PI_F / rays;
     }
     if (pilots && luminance(lux) > 0)
         pilots[item].contrast *= M_PI_F * rays / luminance(lux);
@@ -233,7 +234,7 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(row_entry, rows),
 /* One work-item a stored batch: its estimate under any lighting. Without `illuminance`, only the
  * sky counts. */
 __kernel void evaluate_rows(INPUT(light_setup, setup), INPUT(float4, reflectance),
-                            INPUT(float4, illuminance), INPUT(float4, earlier),
+                            INPUT(float4, illuminance), INPUT(float4, previous_bounce),
                             INPUT(float4, direct), INPUT(row_entry, rows), uint count,
                             OUTPUT(estimate, estimates)) {
     uint item = get_global_id(0);
@@ -246,7 +247,7 @@ __kernel void evaluate_rows(INPUT(light_setup, setup), INPUT(float4, reflectance
         uint kind = e->target >> ENTRY_KIND_SHIFT, at = e->target % (1U << ENTRY_KIND_SHIFT);
         __global const float4 *light = kind == ENTRY_ALL      ? illuminance
                                        : kind == ENTRY_DIRECT ? direct
-                                                              : earlier;
+                                                              : previous_bounce;
         if (kind == ENTRY_SKY)
             lux += weight_of_entry(e) * sky_luminance(&w, unpack_direction(at));
         else if (illuminance)
@@ -265,7 +266,7 @@ __kernel void average_batches(INPUT(estimate, estimates), uint count, uint batch
     float2 rest = 0;
     for (uint i = item * batches; i < (item + 1) * batches; i++) {
         lux += unpack(estimates[i].lux);
-        rest += (float2)(estimates[i].inverse_distance, estimates[i].back_share);
+        rest += (float2)(estimates[i].inverse_distance, estimates[i].back_fraction);
     }
     means[item] = (estimate){pack(lux / (float)batches), rest.x / batches, rest.y / batches};
 }

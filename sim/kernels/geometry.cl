@@ -57,8 +57,8 @@ __kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, coplanar_los
 
 /* One work-item a random walk: stores each step's hit, and the cosine to the sun there times the
  * sun's visibility. `sun` may be zero. */
-__kernel void walk(GEOMETRY_ARGS, INPUT(ray, starts), uint count, uint steps, xyz sun, uint seed,
-                   OUTPUT(surface_point, points), OUTPUT(float, sunlit)) {
+__kernel void trace_random_walks(GEOMETRY_ARGS, INPUT(ray, starts), uint count, uint steps, xyz sun,
+                                 uint seed, OUTPUT(surface_point, points), OUTPUT(float, sunlit)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;

@@ -4,8 +4,8 @@
 /* A point to be lit. */
 typedef struct shading_point {
     float3 position, normal;
-    float3 facing;    /* the geometric normal; `normal` may be interpolated */
-    float patch_area; /* m2 of the patch being sampled, for photon_fraction; else 0 */
+    float3 geometric_normal; /* the geometric normal; `normal` may be interpolated */
+    float patch_area;        /* m2 of the patch being sampled, for photon_fraction; else 0 */
 } shading_point;
 
 /* cos(max(a - b, 0)) */

@@ -160,9 +160,9 @@ static inline float emitter_probability(const world *w, const shading_point *s, 
 /* The leaf of the emitters' tree at a point of a triangle. */
 static inline uint emitter_leaf(const world *w, uint triangle, float3 point) {
     uint entry = w->emitter_leaves[triangle];
-    if (entry < EMITTER_CUT)
+    if (entry < EMITTER_SUBDIVIDED)
         return entry;
-    __global const uint *table = w->emitter_leaves + (entry - EMITTER_CUT);
+    __global const uint *table = w->emitter_leaves + (entry - EMITTER_SUBDIVIDED);
     uint cuts = table[0];
     float2 at = barycentrics_of(w->mappings + w->attributes[triangle].mapping, point) * (float)cuts;
     uint y = min((uint)positive(at.y), cuts - 1), x = min((uint)positive(at.x), cuts - 1 - y);
@@ -207,16 +207,16 @@ OUT_OF_LINE float3 enumerated_light(world *w, const shading_point *s, float2 dis
     float3 sum = 0;
     for (uint i = 0; i <= enumerated; i++) {
         uint bit = 1U << i;
-        if (known->hidden & bit)
+        if (known->occluded & bit)
             continue;
-        bool is_seen = known->seen & bit;
+        bool is_visible = known->visible & bit;
         light_sample sample = i == enumerated ? sample_sun(w, s, disc)
-                                              : sample_lamp(w, s, w->lamps + i, disc, !is_seen);
+                                              : sample_lamp(w, s, w->lamps + i, disc, !is_visible);
         if (largest(sample.lux) <= 0)
             continue;
-        float3 visibility = is_seen ? (float3)(1) : light_visibility(w, s, &sample);
-        known->hidden |= largest(visibility) == 0 ? bit : 0;
-        known->seen |= largest(1 - visibility) == 0 ? bit : 0;
+        float3 visibility = is_visible ? (float3)(1) : light_visibility(w, s, &sample);
+        known->occluded |= largest(visibility) == 0 ? bit : 0;
+        known->visible |= largest(1 - visibility) == 0 ? bit : 0;
         sum += sample.lux * visibility;
     }
     return sum;

@@ -61,12 +61,12 @@ static inline lane_mask find_patches(world *w, ray_packet *packet, lane_mask whi
         unresolved |= entries[i] / CELL_SPLIT << i;
         searching |= (entries[i] != NONE) << i & unresolved;
     }
-    for (uint part = 0; searching; part++) {
+    for (uint sub = 0; searching; sub++) {
         float3 from[PACKET_RAYS], to_point[PACKET_RAYS];
         hit hits[PACKET_RAYS];
         FOR_LANES (i, searching) {
             __global const sub_patch *own =
-                w->sub_patches + (entries[i] - CELL_SPLIT) / MAX_SUB_PATCHES + part;
+                w->sub_patches + (entries[i] - CELL_SPLIT) / MAX_SUB_PATCHES + sub;
             from[i] = packet->hit[i].position;
             to_point[i] = unpack(own->visibility_point) - from[i];
             packet->node[i] = own->patch;
@@ -74,7 +74,7 @@ static inline lane_mask find_patches(world *w, ray_packet *packet, lane_mask whi
         trace_packet(w, from, to_point, searching, 1, true, hits);
         FOR_LANES (i, searching) {
             unresolved ^= (hits[i].triangle == NONE) << i;
-            searching ^= (entries[i] % MAX_SUB_PATCHES == part) << i;
+            searching ^= (entries[i] % MAX_SUB_PATCHES == sub) << i;
         }
         searching &= unresolved;
     }

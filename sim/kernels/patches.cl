@@ -160,7 +160,7 @@ static inline uint split_cell(world *w, const cell_points *points, float height,
         }
     }
     uint left = points->found, sub_count = 0;
-    for (int part = 0; part < MAX_SUB_PATCHES && left; part++) {
+    for (int sub = 0; sub < MAX_SUB_PATCHES && left; sub++) {
         float3 visibility_point = choose_visibility_point(w, points, room, left), normal = 0;
         uint count = 0;
         for (int i = 0; i < CELL_POINTS; i++) {
@@ -172,9 +172,9 @@ static inline uint split_cell(world *w, const cell_points *points, float height,
             stored[count++] = (surface_point){pack(points->position[i]), points->side[i]};
         }
         stored += count;
-        samples->part[part].visibility_point = pack(visibility_point);
-        samples->part[part].normal = pack(unit(normal));
-        samples->part[part].point_count = count;
+        samples->sub[sub].visibility_point = pack(visibility_point);
+        samples->sub[sub].normal = pack(unit(normal));
+        samples->sub[sub].point_count = count;
         sub_count += count > 0;
     }
     return sub_count;
@@ -243,10 +243,10 @@ __kernel void list_sub_patches(INPUT(cell_samples, samples), INPUT(uint, first_n
         return;
     __global const cell_samples *s = samples + item;
     for (uint i = 0, node = first_nodes[item]; node < first_nodes[item + 1]; i++, node++)
-        nodes[node] = (hierarchy_node){s->part[i].visibility_point,
-                                       s->part[i].normal,
+        nodes[node] = (hierarchy_node){s->sub[i].visibility_point,
+                                       s->sub[i].normal,
                                        node,
-                                       s->area_per_point * s->part[i].point_count,
+                                       s->area_per_point * s->sub[i].point_count,
                                        s->width,
                                        s->inverse_distance};
 }
@@ -266,11 +266,11 @@ __kernel void store_patches(INPUT(uint, slots), INPUT(cell_samples, samples),
                   : s->is_split  ? CELL_SPLIT + MAX_SUB_PATCHES * first_subs[slot] + (sub_count - 1)
                                  : rows[node];
     for (uint i = 0; i < sub_count; i++) {
-        uint row = rows[node + i], point_count = s->part[i].point_count;
+        uint row = rows[node + i], point_count = s->sub[i].point_count;
         patches[row] = (patch){point, point_count, s->area_per_point * point_count};
         point += point_count;
         if (s->is_split)
-            sub_patches[first_subs[slot] + i] = (sub_patch){s->part[i].visibility_point, row};
+            sub_patches[first_subs[slot] + i] = (sub_patch){s->sub[i].visibility_point, row};
     }
 }
 
@@ -279,17 +279,17 @@ __kernel void store_patches(INPUT(uint, slots), INPUT(cell_samples, samples),
 
 /* One work-item a node: finds the first node in its voxel that faces the same way and is visible
  * from it, or else the node itself. */
-__kernel void find_representatives(GEOMETRY_ARGS, INPUT(hierarchy_node, heads),
+__kernel void find_representatives(GEOMETRY_ARGS, INPUT(hierarchy_node, patch_nodes),
                                    INPUT(cluster_candidate, candidates), uint count,
                                    OUTPUT(uint, representatives)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
     world w = {GEOMETRY};
-    __global const hierarchy_node *own = heads + candidates[item].head;
+    __global const hierarchy_node *own = patch_nodes + candidates[item].patch;
     uint representative = item, first = candidates[item].first, end = min(item, first + 256);
     for (uint i = first; i < end && representative == item && w.rays < 24; i++) {
-        __global const hierarchy_node *other = heads + candidates[i].head;
+        __global const hierarchy_node *other = patch_nodes + candidates[i].patch;
         if (dot(unpack(other->normal), unpack(own->normal)) > CLUSTER_COSINE &&
             sees(&w, unpack(own->visibility_point), unpack(other->visibility_point)))
             representative = i;

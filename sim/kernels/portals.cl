@@ -107,7 +107,7 @@ static inline float direction_weight(const world *w, const shading_point *s,
 /* Mirrors a direction that points under the surface, as an interpolated normal's hemisphere
  * allows. */
 static inline float3 above_surface(const shading_point *s, float3 d) {
-    return d + s->facing * (2 * positive(-dot(d, s->facing)));
+    return d + s->geometric_normal * (2 * positive(-dot(d, s->geometric_normal)));
 }
 
 /* Direction `index` of a shading point's sequence. `weight` is 0 below the horizon. */

@@ -40,8 +40,7 @@ static inline uint4 load_links(__global const uint4 *row, uint quad) {
 }
 
 /* ---- The inner loop: Jacobi iteration in bfloat16 ----
- * Sweeps of C = R + rho F C find
- * the correction C to an iterate whose residual is R.
+ * Sweeps of C = R + rho F C find the correction C to an iterate whose residual is R.
  *
  * A sweep is bound by memory, so corrections are stored as the upper halves of four floats. They
  * keep a float's range, and the next residual makes up for their 8 bits of precision. */
@@ -108,7 +107,7 @@ __kernel void sum_corrections(__global uint2 *hierarchy, INPUT(uint, first_membe
         return;
     float4 sum = 0;
     for (uint i = first_members[cluster]; i < first_members[cluster + 1]; i++)
-        sum += members[i].share * from_bfloat16(hierarchy[members[i].node]);
+        sum += members[i].area_fraction * from_bfloat16(hierarchy[members[i].node]);
     hierarchy[patch_count + cluster] = to_bfloat16(sum);
 }
 
@@ -129,13 +128,13 @@ __kernel void sum_clusters(__global float4 *hierarchy, INPUT(uint, first_members
         return;
     float4 sum = 0;
     for (uint i = first_members[cluster]; i < first_members[cluster + 1]; i++)
-        sum += members[i].share * hierarchy[members[i].node];
+        sum += members[i].area_fraction * hierarchy[members[i].node];
     hierarchy[patch_count + cluster] = sum;
 }
 
 /* One work-item a patch: its row of F B, in lx. */
-__kernel WIDE_GROUPS void receive(INPUT(float4, exitance), OUTPUT(float4, received),
-                                  INPUT(uint, links), row_range rows) {
+__kernel WIDE_GROUPS void multiply_links(INPUT(float4, exitance), OUTPUT(float4, received),
+                                         INPUT(uint, links), row_range rows) {
     uint row = get_global_id(0);
     if (row >= rows.count)
         return;
@@ -184,8 +183,8 @@ __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source),
         sums.ar += a * r;
         sums.br += b * r;
         sums.residual = fmax(sums.residual, mean_color(fabs(r)));
-        sums.order = fmax(sums.order, next.w * scale);
-        sums.lag = fmax(sums.lag, r.w);
+        sums.bounces = fmax(sums.bounces, next.w * scale);
+        sums.bounce_residual = fmax(sums.bounce_residual, r.w);
         sums.peak = fmax(sums.peak, mean_color(next));
     }
     partial[item] = sums;
@@ -193,8 +192,8 @@ __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source),
 
 /* One work-item a patch: Anderson's combination of the last three iterates, or of their
  * residuals. */
-__kernel void mix_three(INPUT(float4, newest), INPUT(float4, older), INPUT(float4, oldest),
-                        float4 a, float4 b, uint count, OUTPUT(float4, mixed)) {
+__kernel void anderson_mix(INPUT(float4, newest), INPUT(float4, older), INPUT(float4, oldest),
+                           float4 a, float4 b, uint count, OUTPUT(float4, mixed)) {
     uint i = get_global_id(0);
     if (i < count)
         mixed[i] = newest[i] - a * (newest[i] - older[i]) - b * (older[i] - oldest[i]);

@@ -41,11 +41,11 @@ static inline gather_task gather_task_of(uint item, __global const receiver *rec
 }
 
 static inline shading_point shading_point_of(oriented_point p) {
-    return (shading_point){unpack(p.position), unpack(p.normal), unpack(p.facing), 0};
+    return (shading_point){unpack(p.position), unpack(p.normal), unpack(p.geometric_normal), 0};
 }
 
 static inline oriented_point oriented_point_of(const shading_point *s) {
-    return (oriented_point){pack(s->position), pack(s->normal), pack(s->facing)};
+    return (oriented_point){pack(s->position), pack(s->normal), pack(s->geometric_normal)};
 }
 
 /* The point from which a batch is gathered. A patch's points lie in strips, so successive batches

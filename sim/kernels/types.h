@@ -32,7 +32,7 @@ typedef struct xyz {
 #define RAY_COUNTER_STRIDE 16
 
 /* Kernels are built without the features that a scene lacks. A GPU's compiler inlines each feature
- * wherever a ray is cast, which takes minutes. */
+ * wherever a ray is cast, and all four double its time. */
 #define FEATURE_TEXTURES 1U
 #define FEATURE_ALPHA 2U
 #define FEATURE_GLASS 4U
@@ -123,7 +123,7 @@ typedef struct material_textures {
 /* The texture coordinates and vertex colours of one triangle. */
 typedef struct texture_mapping {
     xyz corner, gradient[2]; /* of the barycentric weights of the other two corners */
-    float in_image[3][6];    /* by map: u and v of `corner`, then of the two edges from there */
+    float uv[3][6];          /* by map: u and v of `corner`, then of the two edges from there */
     unsigned short vertex_colors[12]; /* each corner's colour and opacity */
     uint material;
     uint unmapped; /* a bit for each map that is replaced by its mean */
@@ -173,7 +173,7 @@ typedef struct cell_samples {
     struct {
         xyz visibility_point, normal;
         uint point_count; /* 0 past the last sub-patch */
-    } part[MAX_SUB_PATCHES];
+    } sub[MAX_SUB_PATCHES];
 } cell_samples;
 
 typedef struct patch {
@@ -190,19 +190,19 @@ typedef struct parent_link {
 
 typedef struct cluster_member {
     uint node;
-    float share; /* fraction of the cluster's area */
+    float area_fraction; /* fraction of the cluster's area */
 } cluster_member;
 
 /* A patch or a cluster, while the hierarchy is built. */
 typedef struct hierarchy_node {
     xyz visibility_point, normal;
-    uint head;              /* the patch that supplied the visibility point and normal */
+    uint patch;             /* the one that supplied the visibility point and normal */
     float area, width;      /* m2, m */
     float inverse_distance; /* the mean of 1 / distance to the surroundings */
 } hierarchy_node;
 
 typedef struct cluster_candidate {
-    uint head;
+    uint patch; /* see hierarchy_node */
     uint first; /* the first candidate in the same voxel */
 } cluster_candidate;
 
@@ -238,10 +238,10 @@ typedef struct link_end {
  * newest first, a = r - r1 and b = r1 - r2. */
 typedef struct iterate_sums {
     float4 aa, ab, bb, ar, br;
-    float residual; /* the largest relative residual, averaged over the colours */
-    float order;    /* the largest mean number of bounces behind a patch's light */
-    float lag;      /* the largest relative residual of the bounce count */
-    float peak;     /* the largest exitance */
+    float residual;        /* the largest relative residual, averaged over the colours */
+    float bounces;         /* the largest mean number of bounces behind a patch's light */
+    float bounce_residual; /* the largest relative residual of the bounce count */
+    float peak;            /* the largest exitance */
 } iterate_sums;
 
 /* ---- Lights ---- */
@@ -270,9 +270,9 @@ typedef struct lamp {
 } lamp;
 
 /* An emitting triangle's entry in `emitter_leaves` is its node in the light BVH or, if it is
- * subdivided, EMITTER_CUT + the index of a table: the number of divisions n, then two nodes for
- * each of n x n squares of barycentric coordinates. */
-#define EMITTER_CUT 0x80000000U
+ * subdivided, EMITTER_SUBDIVIDED + the index of a table: the number of divisions n, then two nodes
+ * for each of n x n squares of barycentric coordinates. */
+#define EMITTER_SUBDIVIDED 0x80000000U
 
 typedef struct emitter {
     xyz corner, edge[2];
@@ -307,7 +307,7 @@ typedef struct light_node {
 /* Lights known to be fully visible or fully hidden: a bit for each enumerated lamp, then one for
  * the sun. */
 typedef struct shadows {
-    uint seen, hidden;
+    uint visible, occluded;
 } shadows;
 
 /* A sky_pattern: (1 + a exp(b / cos Z)) (base + c exp(d X) + e cos^2 X). */
@@ -336,12 +336,12 @@ typedef struct portal_set {
     float16 weight; /* 0 where there is no box */
 } portal_set;
 
-#define GATHER_SKY 1U       /* rays that escape bring the sky's light */
-#define GATHER_REFLECTED 2U /* rays that hit bring the surface's reflected light */
-#define GATHER_GUIDED 4U    /* every other ray goes to a portal */
-#define GATHER_DEEP 8U      /* a near-field hit's extra ray brings reflected light too */
-#define GATHER_LATER 16U    /* the hierarchy holds a later bounce: add no direct light */
-#define GATHER_NO_LAMPS 32U /* sample emitters only */
+#define GATHER_SKY 1U              /* rays that escape bring the sky's light */
+#define GATHER_REFLECTED 2U        /* rays that hit bring the surface's reflected light */
+#define GATHER_GUIDED 4U           /* every other ray goes to a portal */
+#define GATHER_MULTIPLE_BOUNCES 8U /* a near-field hit's extra ray brings reflected light too */
+#define GATHER_HIGHER_ORDER 16U /* the nodes hold a second or later bounce: add no direct light */
+#define GATHER_NO_LAMPS 32U     /* sample emitters only */
 
 /* What one batch of samples includes. Counts are powers of two, or 0. */
 typedef struct gather_plan {
@@ -356,7 +356,7 @@ typedef struct gather_plan {
 
 typedef struct oriented_point {
     xyz position, normal;
-    xyz facing; /* the geometric normal; `normal` may be interpolated */
+    xyz geometric_normal; /* the geometric normal; `normal` may be interpolated */
 } oriented_point;
 
 /* A point at which light is gathered. */
@@ -370,7 +370,7 @@ typedef struct receiver {
 typedef struct estimate {
     xyz lux;
     float inverse_distance; /* mean of 1 / distance to the surroundings */
-    float back_share;       /* fraction of the view that back faces fill */
+    float back_fraction;    /* fraction of the view that back faces fill */
 } estimate;
 
 /* The rays in a batch that is stored as a row, or that goes into a record of the irradiance cache.
@@ -383,10 +383,10 @@ typedef struct estimate {
 /* What an entry reads. The first three kinds are multiplied by the node's reflectance. No entry is
  * 0, which ends a batch. */
 #define ENTRY_KIND_SHIFT 29
-#define ENTRY_ALL 1U     /* a node's illuminance */
-#define ENTRY_EARLIER 2U /* the same, less its last bounce */
-#define ENTRY_DIRECT 3U  /* a patch's direct light */
-#define ENTRY_SKY 4U     /* the sky's luminance in a direction */
+#define ENTRY_ALL 1U             /* a node's illuminance */
+#define ENTRY_PREVIOUS_BOUNCE 2U /* the same, less its last bounce */
+#define ENTRY_DIRECT 3U          /* a patch's direct light */
+#define ENTRY_SKY 4U             /* the sky's luminance in a direction */
 
 typedef struct row_entry {
     uint target;              /* the kind, and the node or direction */

@@ -29,11 +29,11 @@ typedef struct world {
     __global const light_node *lamp_tree;
     __global const emitter *emitters;
     __global const light_node *emitter_tree;
-    __global const uint *emitter_leaves; /* see EMITTER_CUT */
+    __global const uint *emitter_leaves; /* see EMITTER_SUBDIVIDED */
     __global const portal_set *portals;
 
-    __global const float4 *illuminance; /* lx, by node of the cluster hierarchy */
-    __global const float4 *earlier;     /* the illuminance less its last bounce */
+    __global const float4 *illuminance;     /* lx, by node of the cluster hierarchy */
+    __global const float4 *previous_bounce; /* the illuminance less its last bounce */
 } world;
 
 #define GEOMETRY_ARGS                                                                              \
@@ -61,8 +61,10 @@ typedef struct world {
     .emitter_leaves = emitter_leaves, .portals = portals
 
 #define WORLD_ARGS                                                                                 \
-    GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, LIGHT_ARGS, INPUT(float4, illuminance), INPUT(float4, earlier)
-#define WORLD GEOMETRY, PATCH_LOOKUP, LIGHT, .illuminance = illuminance, .earlier = earlier
+    GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, LIGHT_ARGS, INPUT(float4, illuminance),                      \
+        INPUT(float4, previous_bounce)
+#define WORLD                                                                                      \
+    GEOMETRY, PATCH_LOOKUP, LIGHT, .illuminance = illuminance, .previous_bounce = previous_bounce
 
 /* Links are stored in quads of four. A row's quads lie INTERLEAVE apart, from first_quad on. */
 #define INTERLEAVE (DEVICE_IS_GPU ? TILE_ROWS : 1)

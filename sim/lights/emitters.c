@@ -24,7 +24,7 @@ typedef struct emitter_list {
     light_bounds *bounds;
     size_t *slots; /* by emitter: its place in `leaves` */
     size_t leaf_count;
-    uint *leaves; /* see EMITTER_CUT */
+    uint *leaves; /* see EMITTER_SUBDIVIDED */
 } emitter_list;
 
 static const scene_material *material_of(const emitter_list *list, size_t triangle) {
@@ -118,7 +118,7 @@ static void add_emitter(emitter_list *list, uint triangle, sub_triangle p, uint 
 }
 
 static void add_subdivided(emitter_list *list, uint triangle, uint divisions) {
-    list->leaves[triangle] = EMITTER_CUT + (uint)list->leaf_count;
+    list->leaves[triangle] = EMITTER_SUBDIVIDED + (uint)list->leaf_count;
     list->leaves[list->leaf_count++] = divisions;
     double size = 1.0 / divisions;
     for (uint y = 0; y < divisions; y++) {

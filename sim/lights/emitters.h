@@ -9,7 +9,7 @@ typedef struct emitter_set {
     device_pool pool;
     const lambert_scene *scene; /* retained: the one whose emitters these are, or NULL */
     device_buffer *triangles, *tree;
-    device_buffer *leaves; /* see EMITTER_CUT; NULL until the upload is complete */
+    device_buffer *leaves; /* see EMITTER_SUBDIVIDED; NULL until the upload is complete */
 } emitter_set;
 
 /* Replaces the set by a scene's emitters, or by none if `scene` is NULL. A set that already has the

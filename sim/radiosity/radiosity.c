@@ -4,7 +4,7 @@
  *
  * The bound: if no patch's residual exceeds a fraction r of its light, no patch is off by more than
  * r times the mean number of bounces behind its light. That number is solved for too, and is itself
- * low by at most the fraction `lag`. */
+ * low by at most the fraction `bounce_residual`. */
 #include "sim/radiosity/radiosity.h"
 
 #include "base/clock.h"
@@ -41,7 +41,7 @@ lambert_status radiosity_reset(const job *j, const transport *t, radiosity *r) {
     }
     r->gathered = r->source = r->direct;
     r->steps = 0;
-    r->is_solved = r->has_earlier = false;
+    r->is_solved = r->has_previous_bounce = false;
     return buffer_clear(r->direct, j->error);
 }
 
@@ -99,9 +99,9 @@ lambert_status radiosity_adopt(const job *j, const radiosity *better, radiosity 
 /* ---- Exact passes ---- */
 
 /* received = F exitance */
-static lambert_status receive(const job *j, radiosity *r) {
+static lambert_status multiply_links(const job *j, radiosity *r) {
     const solver *s = &r->solver;
-    device_launch launch = {.kernel = "receive"};
+    device_launch launch = {.kernel = "multiply_links"};
     LAUNCH_ARGS(&launch, s->exitance, s->received);
     TRY(clusters_sum(j, r->transport, s->exitance));
     TRY(links_run(j, r->transport, &launch));
@@ -114,7 +114,7 @@ static lambert_status add_one_bounce(const job *j, radiosity *r) {
     uint count = r->transport->patch_count;
     TRY(RUN_KERNEL(j, "reflect", count, r->transport->reflectance, r->source, r->solver.received,
                    VALUE(uint, count), r->solver.exitance));
-    return receive(j, r);
+    return multiply_links(j, r);
 }
 
 /* The place in the rings of the iterate that is `age` steps old. */
@@ -138,8 +138,8 @@ static iterate_totals add_up(const iterate_sums *sums, size_t count) {
         add_colors(t.ar, part->ar);
         add_colors(t.br, part->br);
         t.residual = greater(t.residual, part->residual);
-        t.order = greater(t.order, part->order);
-        t.lag = greater(t.lag, part->lag);
+        t.bounces = greater(t.bounces, part->bounces);
+        t.bounce_residual = greater(t.bounce_residual, part->bounce_residual);
         t.peak = greater(t.peak, part->peak);
     }
     return t;
@@ -171,7 +171,7 @@ static lambert_status find_residual(const job *j, const lambert_scene *scene, ra
     if (!isfinite(t->aa[0] + t->aa[1] + t->aa[2] + t->peak))
         return FAIL(j->error, LAMBERT_BAD_INPUT, "%s: the light is too strong for single precision",
                     scene->path);
-    double bounces = greater(t->order, 1) / greater(1 - t->lag, 1e-9);
+    double bounces = greater(t->bounces, 1) / greater(1 - t->bounce_residual, 1e-9);
     r->error_bound = t->residual * lesser(bounces, most_bounces(scene));
     return LAMBERT_OK;
 }
@@ -225,7 +225,8 @@ static lambert_status warm_start(job *j, radiosity *r) {
 }
 
 static lambert_status time_in_sweeps(const job *j, double *total_s) {
-    static const char *const kernels[] = {"sweep", "sum_corrections", "receive", "sum_clusters"};
+    static const char *const kernels[] = {"sweep", "sum_corrections", "multiply_links",
+                                          "sum_clusters"};
     *total_s = 0;
     for (size_t i = 0; i < COUNT_OF(kernels); i++) {
         double seconds;
@@ -274,12 +275,13 @@ static void fit_mix(const iterate_totals *t, int older_iterates, float4 mix[2]) 
     memcpy(mix, fitted, sizeof fitted);
 }
 
-static lambert_status mix_three(const job *j, const radiosity *r,
-                                device_buffer *const ring[SOLVER_HISTORY], const float4 mix[2],
-                                const device_buffer *mixed) {
+static lambert_status anderson_mix(const job *j, const radiosity *r,
+                                   device_buffer *const ring[SOLVER_HISTORY], const float4 mix[2],
+                                   const device_buffer *mixed) {
     uint count = r->transport->patch_count;
-    return RUN_KERNEL(j, "mix_three", count, ring[slot(r, 1)], ring[slot(r, 2)], ring[slot(r, 3)],
-                      VALUE(float4, mix[0]), VALUE(float4, mix[1]), VALUE(uint, count), mixed);
+    return RUN_KERNEL(j, "anderson_mix", count, ring[slot(r, 1)], ring[slot(r, 2)],
+                      ring[slot(r, 3)], VALUE(float4, mix[0]), VALUE(float4, mix[1]),
+                      VALUE(uint, count), mixed);
 }
 
 /* The mixed residual borrows `received`, which the exact pass then writes anew. */
@@ -287,14 +289,14 @@ static lambert_status refine(const job *j, const lambert_scene *scene, radiosity
     solver *s = &r->solver;
     float4 mix[2];
     fit_mix(&s->totals, r->steps - 1, mix);
-    TRY(mix_three(j, r, s->iterates, mix, s->exitance));
-    TRY(mix_three(j, r, s->residuals, mix, s->received));
+    TRY(anderson_mix(j, r, s->iterates, mix, s->exitance));
+    TRY(anderson_mix(j, r, s->residuals, mix, s->received));
     TRY(jacobi_start(j, &s->sweeps, s->received));
     for (int i = 0; i < BATCH_SWEEPS; i++, r->sweeps++)
         TRY(jacobi_sweep(j, &s->sweeps));
     TRY(jacobi_apply(j, &s->sweeps, s->exitance));
     s->darkness = (float)greater(DARKNESS * s->totals.peak, s->darkness);
-    TRY(receive(j, r));
+    TRY(multiply_links(j, r));
     return find_residual(j, scene, r);
 }
 
@@ -303,11 +305,11 @@ static lambert_status refine(const job *j, const lambert_scene *scene, radiosity
 static lambert_status count_bounces(const job *j, int bounces, radiosity *r) {
     for (int i = 0; i <= BATCH_SWEEPS && (int)r->sweeps < bounces; i++) {
         if ((int)r->sweeps == bounces - 1) {
-            if (!r->earlier)
-                TRY(BUFFER_CREATE(&r->pool, &r->earlier, float4, r->illuminance->count, NULL,
-                                  j->error));
-            TRY(sum_to_nodes(j, r->transport, r->gathered, r->solver.received, r->earlier));
-            r->has_earlier = true;
+            if (!r->previous_bounce)
+                TRY(BUFFER_CREATE(&r->pool, &r->previous_bounce, float4, r->illuminance->count,
+                                  NULL, j->error));
+            TRY(sum_to_nodes(j, r->transport, r->gathered, r->solver.received, r->previous_bounce));
+            r->has_previous_bounce = true;
         }
         TRY(add_one_bounce(j, r));
     }

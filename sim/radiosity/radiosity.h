@@ -26,7 +26,7 @@ enum { SOLVER_HISTORY = 3 };
 /* An iterate's sums over all patches; see iterate_sums. The arrays go by colour. */
 typedef struct iterate_totals {
     double aa[4], ab[4], bb[4], ar[4], br[4];
-    double residual, order, lag, peak;
+    double residual, bounces, bounce_residual, peak;
 } iterate_totals;
 
 /* The solver's working state. Its memory is released when a goal that is not interactive is met. */
@@ -50,8 +50,9 @@ typedef struct radiosity {
     device_pool pool;
     device_buffer *direct;      /* by patch: the caller fills it */
     device_buffer *illuminance; /* by node: the result */
-    device_buffer *earlier;     /* by node: the result less its last bounce, if `has_earlier` */
-    bool has_earlier;
+    device_buffer
+        *previous_bounce; /* by node: the result less its last bounce, if `has_previous_bounce` */
+    bool has_previous_bounce;
 
     /* By patch. Both are `direct`, unless the first bounces were gathered with rays. */
     device_buffer *gathered; /* direct light and those bounces */
@@ -66,8 +67,8 @@ typedef struct radiosity {
 } radiosity;
 
 /* The light of one bounce less. Among unlimited bounces that is the result itself. */
-static inline const device_buffer *radiosity_earlier(const radiosity *r) {
-    return r->has_earlier ? r->earlier : r->illuminance;
+static inline const device_buffer *radiosity_previous_bounce(const radiosity *r) {
+    return r->has_previous_bounce ? r->previous_bounce : r->illuminance;
 }
 
 /* Begins a new lighting, with no direct light yet. A radiosity stays with its first transport. */

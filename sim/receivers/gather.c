@@ -11,7 +11,7 @@ device_launch world_launch(const world *w, const char *kernel, size_t items, dou
     device_launch launch = ray_launch(w->geometry, kernel, items, rays_per_item);
     launch_patch_lookup(&launch, w->transport);
     launch_lights(&launch, w->geometry, w->lights);
-    LAUNCH_ARGS(&launch, w->radiosity->illuminance, radiosity_earlier(w->radiosity));
+    LAUNCH_ARGS(&launch, w->radiosity->illuminance, radiosity_previous_bounce(w->radiosity));
     return launch;
 }
 
@@ -24,8 +24,8 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
     if (bounces == 0)
         flags &= ~GATHER_REFLECTED;
     return (gather_plan){.rays = flags ? rays : 0,
-                         .flags =
-                             flags | guiding_flag(w->lights) | (bounces != 1 ? GATHER_DEEP : 0),
+                         .flags = flags | guiding_flag(w->lights) |
+                                  (bounces != 1 ? GATHER_MULTIPLE_BOUNCES : 0),
                          .near_field_cells = NEAR_FIELD_CELLS,
                          .seed = stream_seed(w->scene, stream)};
 }
@@ -157,7 +157,7 @@ lambert_status rows_evaluate(const job *j, const world *w, const device_buffer *
                              const gather_rows *rows) {
     size_t count = rows->batches->count;
     TRY(RUN_KERNEL(j, "evaluate_rows", count, w->lights->setup, w->transport->reflectance,
-                   OPTIONAL(float4, illuminance), radiosity_earlier(w->radiosity),
+                   OPTIONAL(float4, illuminance), radiosity_previous_bounce(w->radiosity),
                    w->radiosity->direct, rows->entries, VALUE(uint, (uint)count), rows->batches));
     return average_batches(j, rows->batches, rows->means->count, rows->batches_each, rows->means);
 }

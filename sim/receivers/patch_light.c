@@ -75,7 +75,7 @@ lambert_status guided_bounces(job *j, const world *w) {
     TRY(BUFFER_CREATE(&j->scratch.device, &bounce, float4, w->transport->patch_count, NULL,
                       j->error));
     for (uint i = 0; i < w->preset.guided_bounces; i++) {
-        uint flags = GATHER_REFLECTED | (i > 0 ? GATHER_LATER | GATHER_DEEP : 0);
+        uint flags = GATHER_REFLECTED | (i > 0 ? GATHER_HIGHER_ORDER | GATHER_MULTIPLE_BOUNCES : 0);
         TRY(radiosity_show_source(j, w->radiosity));
         TRY(portals_find(j, w, flags));
         if (!w->lights->has_portals && !has_gaps)

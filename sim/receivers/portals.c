@@ -8,8 +8,8 @@ enum { PILOT_RAYS = 64 };
 #define BRIGHT_CONTRAST 4
 /* Another pass over all patches is slow, so after the first bounce only what links would miss
  * counts: this contrast, in this fraction of the light. */
-#define LATER_CONTRAST 100
-#define LATER_FRACTION 0.01
+#define HIGHER_ORDER_CONTRAST 100
+#define HIGHER_ORDER_FRACTION 0.01
 /* Guiding takes half the rays. It pays once bright rays bring this fraction of the light, and add
  * this much to the relative variance of a ray. A pass for bounced light alone needs more. */
 #define WORTHWHILE_FRACTION 0.08
@@ -23,8 +23,8 @@ enum { PILOT_RAYS = 64 };
 static bool is_worth_guiding(const pilot_sample *bright, size_t count, size_t lit, uint flags) {
     if (!(flags & GATHER_GUIDED))
         return (double)count > FIRST_ROUND_FRACTION * (double)lit;
-    if (flags & GATHER_LATER)
-        return (double)count > LATER_FRACTION * (double)lit;
+    if (flags & GATHER_HIGHER_ORDER)
+        return (double)count > HIGHER_ORDER_FRACTION * (double)lit;
     double contrasts = 0, variance = flags & GATHER_SKY ? WORTHWHILE_VARIANCE : BOUNCE_VARIANCE;
     for (size_t i = 0; i < count; i++)
         contrasts += bright[i].contrast;
@@ -47,10 +47,10 @@ static lambert_status find_in_one_round(job *j, const world *w, gather_plan plan
     TRY(draw_pilot_samples(j, w, plan, samples));
 
     size_t lit = 0, bright = 0;
-    bool is_later = plan.flags & GATHER_GUIDED && plan.flags & GATHER_LATER;
+    bool is_higher_order = plan.flags & GATHER_GUIDED && plan.flags & GATHER_HIGHER_ORDER;
     for (size_t i = 0; i < t->pilots->count; i++) {
         lit += samples[i].contrast > 0;
-        if (samples[i].contrast > (is_later ? LATER_CONTRAST : BRIGHT_CONTRAST))
+        if (samples[i].contrast > (is_higher_order ? HIGHER_ORDER_CONTRAST : BRIGHT_CONTRAST))
             samples[bright++] = samples[i];
     }
     w->lights->has_portals = is_worth_guiding(samples, bright, lit, plan.flags);

@@ -7,6 +7,7 @@
 #include "sim/receivers/sensors.h"
 
 #include "base/sampling.h"
+#include "sim/kernels/coplanar.h"
 #include "sim/receivers/buried.h"
 
 enum { BATCH_RAYS = 64, SENSORS_AT_ONCE = 1 << 14, FEW_SENSORS = 32 };
@@ -54,7 +55,7 @@ static const triangle_attributes *wall_through(const mesh *m, vec3 point, vec3 n
             continue;
         const triangle_attributes *f = &m->attributes[hit->point.side / 2];
         bool is_wall = fabs(vec_dot(unpack(f->normal), normal)) < 0.5;
-        if (is_wall && fabs(plane_distance(f, point)) < f->ray_offset / 2 &&
+        if (is_wall && fabs(plane_distance(f, point)) < COPLANAR_GAP * f->ray_offset &&
             (!largest || area_of_face(f) > area_of_face(largest)))
             largest = f;
     }
@@ -120,7 +121,7 @@ static double accumulate(const active_set *set, size_t sensor, bool is_first,
         row[i] = own->lux[i];
         row[REPLICAS + i] =
             luminance(vec_add(unpack(set->fresh[at].lux), unpack(set->penumbras[at].lux)));
-        backs += set->fresh[at].back_share / REPLICAS;
+        backs += set->fresh[at].back_fraction / REPLICAS;
     }
     for (size_t i = 0; i < REPLICAS; i++)
         own->lux[i] = is_first ? row[REPLICAS + i] : (row[2 * i] + row[2 * i + 1]) / 2;

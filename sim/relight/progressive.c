@@ -56,8 +56,8 @@ static lambert_status follow(job *j, const lambert_scene *scene, const lambert_s
     if (!same_emission(scene, before))
         basis_forget_emitters(&p->basis);
     /* Even if the light is the same, the basis must let go of the last scene's luminaires. */
-    lighting now = lighting_of(scene), earlier = lighting_of(before);
-    return basis_follow(&p->basis, &now, &earlier, j->error);
+    lighting now = lighting_of(scene), old = lighting_of(before);
+    return basis_follow(&p->basis, &now, &old, j->error);
 }
 
 lambert_status progressive_follow(job *j, const lambert_scene *scene, int bounces, progressive *p,

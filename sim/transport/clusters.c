@@ -43,7 +43,7 @@ static lambert_status builder_init(cluster_builder *b, workspace *scratch, lambe
     TRY(ALLOCATE_UNSET(&scratch->host, b->cluster_ids, count, error));
     IN_PARALLEL(count)
     for (size_t i = 0; i < count; i++) {
-        b->nodes[i].head = 0; /* so that all cores, not one, fault in what is read next */
+        b->nodes[i].patch = 0; /* so that all cores, not one, fault in what is read next */
         b->parents[i] = NONE;
         b->sizes[i] = 1;
         b->roots[i] = (uint)i;
@@ -86,7 +86,7 @@ static lambert_status sort_roots(cluster_builder *b, double width_m, lambert_err
         FOR_CHUNK (i, count, chunk) {
             first = starts_run(b->order, i) ? i : first;
             b->roots[i] = b->order[i].value;
-            b->candidates[i] = (cluster_candidate){b->nodes[b->roots[i]].head, (uint)first};
+            b->candidates[i] = (cluster_candidate){b->nodes[b->roots[i]].patch, (uint)first};
         }
     }
     return LAMBERT_OK;
@@ -147,7 +147,7 @@ static void make_clusters(cluster_builder *b, size_t chunk, uint *roots, uint fi
         if (b->representatives[i] == i) {
             const hierarchy_node *own = &b->nodes[node];
             b->nodes[cluster] =
-                (hierarchy_node){own->visibility_point, own->normal, own->head, 0, width_m, 0};
+                (hierarchy_node){own->visibility_point, own->normal, own->patch, 0, width_m, 0};
             b->parents[cluster] = NONE;
             b->sizes[cluster] = 0;
             *roots++ = cluster;

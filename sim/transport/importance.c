@@ -47,7 +47,7 @@ static lambert_status trace_walks(job *j, const walks *w, vec3 sun) {
     TRY(BUFFER_CREATE(&j->scratch.device, &starts, ray, w->count, w->starts, j->error));
     TRY(BUFFER_CREATE(&j->scratch.device, &points, surface_point, total, NULL, j->error));
     TRY(BUFFER_CREATE(&j->scratch.device, &sunlit, float, total, NULL, j->error));
-    device_launch launch = ray_launch(w->geometry, "walk", w->count, 2 * WALK_STEPS);
+    device_launch launch = ray_launch(w->geometry, "trace_random_walks", w->count, 2 * WALK_STEPS);
     LAUNCH_ARGS(&launch, starts, VALUE(uint, (uint)w->count), VALUE(uint, WALK_STEPS),
                 VALUE(xyz, pack(sun)), VALUE(uint, stream_seed(w->scene, STREAM_WALKS)), points,
                 sunlit);

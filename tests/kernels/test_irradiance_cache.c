@@ -13,7 +13,7 @@ static void assert_binned(fixture *f, view v, size_t count, double max_reach) {
     for (cache_record *p = cache.records; p < cache.records + count; p++) {
         p->x = (float)random_uniform(&d, 0, v.columns * v.step);
         p->y = (float)random_uniform(&d, 0, v.rows * v.step);
-        p->reach = (float)random_uniform(&d, 0.1, max_reach);
+        p->support = (float)random_uniform(&d, 0.1, max_reach);
     }
     fixture_check(f, cache_upload(&f->job, &v, &cache));
     size_t columns = divide_up(v.columns, BIN_POSITIONS),
@@ -28,7 +28,7 @@ static void assert_binned(fixture *f, view v, size_t count, double max_reach) {
             const cache_record *p = &cache.records[i];
             double x = gap_to(p->x, bin % columns, BIN_POSITIONS * v.step);
             double y = gap_to(p->y, bin / columns, BIN_POSITIONS * v.step);
-            if (x * x + y * y < (double)p->reach * p->reach)
+            if (x * x + y * y < (double)p->support * p->support)
                 assert_true(next < first[bins] && entries[next++] == i);
         }
         assert_int_equal(first[bin + 1], next);

@@ -52,14 +52,14 @@ static void visit_film(void **state) {
 }
 
 /* A preview does this only in a picture far too large for Oclgrind. The sides leave remainders. */
-static void thin_pixel_infos(lambert_device *device) {
+static void downsample_pixel_infos(lambert_device *device) {
     enum { WIDTH = 7, HEIGHT = 4, STRIDE = 3, KEPT = 3 * 2 };
     lambert_error error;
     device_pool pool = {.device = device};
     device_buffer *all, *kept;
     assert_ok(BUFFER_CREATE(&pool, &all, pixel_info, (size_t)WIDTH * HEIGHT, NULL, &error));
     assert_ok(BUFFER_CREATE(&pool, &kept, pixel_info, KEPT, NULL, &error));
-    device_launch launch = {.kernel = "thin_pixel_infos", .items = KEPT};
+    device_launch launch = {.kernel = "downsample_pixel_infos", .items = KEPT};
     LAUNCH_ARGS(&launch, all, VALUE(uint, WIDTH), VALUE(uint, HEIGHT), VALUE(uint, STRIDE), kept);
     assert_ok(device_run(device, &launch, &error));
     assert_ok(device_finish(device, &error));
@@ -80,7 +80,7 @@ static void visit_preview(void **state) {
     s->options.show = LAMBERT_SHOW_ILLUMINANCE;
     step(s);
     assert_true(s->frame->link_count > 0);
-    thin_pixel_infos(s->engine->device);
+    downsample_pixel_infos(s->engine->device);
 }
 
 static const char *shape;
