@@ -53,6 +53,25 @@ static void a_launch_gets_the_oldest_build_with_its_features(void **state) {
     assert_int_equal(features_seen(pool, 0), 0);
 }
 
+static void a_gpu_builds_a_file_when_its_kernel_is_first_launched(void **state) {
+    device_pool *pool = *state;
+    lambert_device *device = pool->device;
+    lambert_error error;
+    device->info.type = "gpu";
+    assert_ok(device_prepare(device, &embedded_program, 0, &error));
+    assert_null(device->last_program);
+    assert_int_equal(features_seen(pool, 2), 2);
+    const device_program *first = device->last_program;
+    assert_non_null(program_kernel(first, "report"));
+    assert_null(program_kernel(first, "visit"));
+    assert_int_equal(features_seen(pool, 0), 2);
+    assert_ptr_equal(device->last_program, first);
+
+    device_kernel *kernel;
+    assert_ok(kernel_find(device, "visit", 0, &kernel, &error));
+    assert_null(program_kernel(device->last_program, "report"));
+}
+
 static void a_kernel_name_has_one_meaning(void **state) {
     lambert_device *device = ((device_pool *)*state)->device;
     lambert_error error;
@@ -112,6 +131,7 @@ int main(void) {
         device_test(embedded_text_arrives_unchanged),
         device_test(a_program_is_built_once),
         device_test(a_launch_gets_the_oldest_build_with_its_features),
+        device_test(a_gpu_builds_a_file_when_its_kernel_is_first_launched),
         device_test(a_kernel_name_has_one_meaning),
         device_test(a_failed_build_shows_its_log),
         cmocka_unit_test(errors_have_names),

@@ -165,6 +165,47 @@ static void the_residual_bounds_what_further_sweeps_change(void **state) {
     assert_true(is_bound);
 }
 
+/* A cloud of tetrahedra, each about a pixel wide, in front of the camera. */
+static void write_cloud(const char *path) {
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    uint64_t seed = 1;
+    for (int i = 0; i < 6000; i++) {
+        vec3 centre = draw_point(&seed, (vec3){2, 0.5, 0.25}, (vec3){2.5, 2.5, 2.25});
+        vec3 u = vec_unit(draw_point(&seed, (vec3){-1, -1, -1}, (vec3){1, 1, 1}));
+        vec3 v = vec_unit(vec_cross(u, (vec3){0.6, 0, 0.8}));
+        const vec3 edges[] = {{0}, u, v, vec_cross(u, v)};
+        for (size_t k = 0; k < COUNT_OF(edges); k++) {
+            vec3 corner = vec_step(centre, edges[k], 0.02);
+            fprintf(file, "v %f %f %f\n", corner.x, corner.y, corner.z);
+        }
+        fputs("f -4 -2 -3\nf -4 -3 -1\nf -4 -1 -2\nf -3 -2 -1\n", file);
+    }
+    assert_int_equal(fclose(file), 0);
+}
+
+/* Too fine for the irradiance cache, so its pixels are deferred to the final gather, and in greater
+ * numbers than a CPU's queue holds. One that was forgotten would show little but its emission. */
+static void detail_finer_than_the_cache_is_lit(void **state) {
+    fixture *f = *state;
+    write_cloud("cloud.obj");
+    load(f, NULL,
+         "[room]\nmin = 0 0 0\nmax = 4 3 2.5\nfloor = hot\nwalls = hot\nceiling = hot\n"
+         "[model]\nfile = cloud.obj\nmaterial = hot\nsmooth = false\n"
+         "[material hot]\nreflectance = 0.5\nemission = 100\n"
+         "[camera]\nposition = 0.1 1.5 1.25\ntarget = 4 1.5 1.25\nfov = 50\n"
+         "width = 200\nheight = 200\n");
+    solve(f, LAMBERT_FOCUS_CAMERAS);
+    size_t width, height;
+    const float *values = lambert_image_pixels(take_picture(f, LAMBERT_SHOW_LIT), &width, &height);
+    double sum = 0;
+    for (size_t i = 0; i < 3 * width * height; i++) {
+        assert_in_range(lroundf(values[i]), 160, 240);
+        sum += values[i];
+    }
+    assert_close(sum / (double)(3 * width * height), 200, SENSOR_LIMIT);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_grey_furnace_keeps_its_energy),
@@ -174,6 +215,7 @@ int main(void) {
         cmocka_unit_test(each_bounce_adds_one_term),
         cmocka_unit_test(direct_and_indirect_add_up_to_lit),
         cmocka_unit_test(the_residual_bounds_what_further_sweeps_change),
+        cmocka_unit_test(detail_finer_than_the_cache_is_lit),
     };
     return RUN_WITH_FIXTURE(tests);
 }

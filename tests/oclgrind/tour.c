@@ -43,7 +43,7 @@ static void visit_unlit(void **state) {
     bake(f, NULL, 16);
 }
 
-static void visit_film(void **state) {
+static void visit_animation(void **state) {
     fixture *f = *state;
     load_file(f, "painted.ini", NULL);
     solve(f, LAMBERT_FOCUS_ALL);
@@ -102,7 +102,7 @@ int main(int argc, char **argv) {
     cmocka_set_test_filter(argv[2]);
     const struct CMUnitTest stops[] = {
         {.name = "still", visit_still},
-        {.name = "film", visit_film},
+        {.name = "animation", visit_animation},
         {.name = "preview", visit_preview, session_create, session_destroy},
         {.name = "unlit", visit_unlit},
         {.name = "heat", visit_heat},
