@@ -4,7 +4,7 @@
 
 #include "bake/face_map.h"
 #include "scene/material/surface.h"
-#include "sim/kernels/records.h"
+#include "sim/kernels/host_types.h"
 
 /* Where a material's map is finer than the baked texture, a pixel is supersampled. The limit for
  * one pixel is this budget over the number of pixels, within the bounds below. */
@@ -72,8 +72,8 @@ static surface_sample mean_surface(const texture_renderer *r, uint32_t index, po
         vec3 bary = face_barycentrics(f, nearest_point(f->uv, at));
         surface_sample surface = surface_at(lm->scene, f->triangle, bary.y, bary.z);
         double weight = surface.opacity + 1e-6;
-        sum = (surface_sample){vec_step(sum.reflectance, surface.reflectance, weight),
-                               vec_step(sum.emission, surface.emission, weight),
+        sum = (surface_sample){vec_madd(sum.reflectance, surface.reflectance, weight),
+                               vec_madd(sum.emission, surface.emission, weight),
                                sum.opacity + surface.opacity / (double)count};
         weights += weight;
     }
@@ -89,7 +89,7 @@ static vec3 bilinear_lux(const baked_texture *t, point2 at) {
     vec3 sum = {0};
     for (size_t i = 0; i < 4; i++) {
         size_t index = min_size(top + i / 2, size - 1) * size + min_size(left + i % 2, size - 1);
-        sum = vec_step(sum, unpack(t->lux[index]),
+        sum = vec_madd(sum, unpack(t->lux[index]),
                        (i % 2 ? across : 1 - across) * (i / 2 ? down : 1 - down));
     }
     return sum;
@@ -104,7 +104,7 @@ static void render_pixel(const texture_renderer *r, size_t index) {
     vec3 reflected = {lux.x * surface.reflectance.x, lux.y * surface.reflectance.y,
                       lux.z * surface.reflectance.z};
     vec3 leaving =
-        vec_step(vec_scale(reflected, 1 / PI), surface.emission, t->emission && !f->back);
+        vec_madd(vec_scale(reflected, 1 / PI), surface.emission, t->emission && !f->back);
     xyz shown = pack(tone_apply(t->tone, leaving));
     memcpy(&r->image.pixels[3 * index], &shown, sizeof shown);
     if (r->alpha)

@@ -1,7 +1,7 @@
 #include "bake/face_map.h"
 
 #include "bake/atlas/atlas.h"
-#include "sim/kernels/records.h"
+#include "sim/kernels/host_types.h"
 
 /* How far a texel's sample point stays from the edges of its face, in texels. */
 #define INSET 0.05

@@ -41,7 +41,7 @@ const scene_part *face_part(const lightmap_mesh *lm, const face *f);
 lambert_status lightmap_mesh_sort(lightmap_mesh *lm, lambert_error *error);
 
 static inline vec3 interpolate(const vec3 corner[3], vec3 bary) {
-    return vec_step(vec_step(vec_scale(corner[0], bary.x), corner[1], bary.y), corner[2], bary.z);
+    return vec_madd(vec_madd(vec_scale(corner[0], bary.x), corner[1], bary.y), corner[2], bary.z);
 }
 
 /* Interpolates a vertex attribute over a face's triangle. */

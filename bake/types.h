@@ -1,4 +1,4 @@
-/* The records that host and kernels share for baking. */
+/* The types that host and kernels share for baking. */
 #ifndef BAKE_TYPES_H
 #define BAKE_TYPES_H
 

@@ -55,7 +55,7 @@ size_t clip_by_heights(const vec3 *corners, const double *heights, size_t count,
         if (heights[i] <= 0)
             kept[kept_count++] = corners[i];
         if (heights[i] * heights[next] < 0)
-            kept[kept_count++] = vec_step(corners[i], vec_sub(corners[next], corners[i]),
+            kept[kept_count++] = vec_madd(corners[i], vec_sub(corners[next], corners[i]),
                                           heights[i] / (heights[i] - heights[next]));
     }
     return kept_count < 3 ? 0 : kept_count;

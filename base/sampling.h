@@ -29,8 +29,8 @@ static inline vec3 tangent_of(vec3 normal) {
 static inline vec3 cone_direction(vec3 axis, double cosine, double turns) {
     double turn = 2 * PI * turns;
     vec3 u = tangent_of(axis);
-    vec3 aside = vec_step(vec_scale(u, cos(turn)), vec_cross(axis, u), sin(turn));
-    return vec_step(vec_scale(axis, cosine), aside, sqrt(1 - cosine * cosine));
+    vec3 aside = vec_madd(vec_scale(u, cos(turn)), vec_cross(axis, u), sin(turn));
+    return vec_madd(vec_scale(axis, cosine), aside, sqrt(1 - cosine * cosine));
 }
 
 /* A random direction at that cosine to a unit axis. */
@@ -46,7 +46,7 @@ static inline vec3 draw_in_cone(vec3 axis, double least_cosine, uint64_t *random
 /* Cosine-distributed about a unit normal, as the normal plus a uniform point on the unit sphere is.
  */
 static inline vec3 draw_cosine(vec3 normal, uint64_t *random) {
-    return vec_unit(vec_step(normal, draw_in_cone(normal, -1, random), 0.999));
+    return vec_unit(vec_madd(normal, draw_in_cone(normal, -1, random), 0.999));
 }
 
 #endif

@@ -28,7 +28,7 @@ static inline vec3 vec_scale(vec3 a, double factor) {
 }
 
 /* a + factor * b */
-static inline vec3 vec_step(vec3 a, vec3 b, double factor) {
+static inline vec3 vec_madd(vec3 a, vec3 b, double factor) {
     return vec_add(a, vec_scale(b, factor));
 }
 

@@ -28,8 +28,8 @@ vec3 light_position(const lambert_scene *scene) {
 
 vec3 position_on_circle(const lambert_scene *scene, double turn) {
     vec3 east = {1, 0, 0}, north = vec_cross(scene->up, east);
-    vec3 offset = vec_step(vec_scale(east, cos(2 * PI * turn)), north, sin(2 * PI * turn));
-    return vec_step(light_position(scene), offset, scene->light_count ? 0.5 : 0.25);
+    vec3 offset = vec_madd(vec_scale(east, cos(2 * PI * turn)), north, sin(2 * PI * turn));
+    return vec_madd(light_position(scene), offset, scene->light_count ? 0.5 : 0.25);
 }
 
 light_edit edit_light(const lambert_scene *scene, vec3 position, int frame) {

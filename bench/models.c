@@ -89,8 +89,8 @@ static lambert_status print_tiles(const quad *whole, double size_m, buffer *text
         for (size_t corner = 0; corner < 4; corner++) {
             size_t column = tile % columns + (corner == 1 || corner == 2);
             size_t row = tile / columns + (corner >= 2);
-            vec3 p = vec_step(whole->corner, whole->edge[0], (double)column / (double)columns);
-            p = vec_step(p, whole->edge[1], (double)row / (double)rows);
+            vec3 p = vec_madd(whole->corner, whole->edge[0], (double)column / (double)columns);
+            p = vec_madd(p, whole->edge[1], (double)row / (double)rows);
             TRY(buffer_print(owner, text, error, "v %.6f %.6f %.6f\n", p.x, p.y, p.z));
         }
         TRY(buffer_print(owner, text, error, "f -4 -3 -2 -1\n"));

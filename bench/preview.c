@@ -199,7 +199,7 @@ static lambert_status begin_jump(moving_light *m, int jump, lambert_error *error
     bool changed;
     TRY(move_light(m, jump_turn(jump + 1), error));
     job j = job_on(m->preview->device, (lambert_listener){0}, &m->preview->stats, error);
-    return progressive_follow(&j, m->scene, m->scene->solver.bounces, &m->preview->current->light,
+    return progressive_update(&j, m->scene, m->scene->solver.bounces, &m->preview->current->light,
                               &changed);
 }
 
@@ -219,12 +219,12 @@ static lambert_status converge(const moving_light *m, lambert_error *error) {
 /* The light has moved without the preview's knowledge, so its frame is marked as out of date. */
 static lambert_status time_frame(const moving_light *m, double *seconds, lambert_error *error) {
     bool idle;
-    m->preview->grade = GRADE_STALE;
+    m->preview->refinement = REFINEMENT_STALE;
     m->preview->is_blended = false;
     double started_s = now_s();
     TRY(step_preview(m, UNLIMITED_S, &idle, error));
     *seconds = now_s() - started_s;
-    if (m->preview->grade != GRADE_SHARP)
+    if (m->preview->refinement != REFINEMENT_FULL_RESOLUTION)
         return FAIL(error, LAMBERT_DEVICE_FAILED, "the timed frame lacks some of its pixels");
     return LAMBERT_OK;
 }

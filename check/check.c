@@ -27,8 +27,8 @@ static void describe(const inspection *in) {
 static lambert_status inspect(inspection *in) {
     TRY(mesh_build(in->scene, &in->mesh, &in->kept, &in->scratch, in->error));
     arena_release(&in->scratch);
-    in->world.mesh = &in->mesh;
-    TRY(bvh_build(&in->mesh, &in->world.tree, &in->kept, in->error));
+    in->host.mesh = &in->mesh;
+    TRY(bvh_build(&in->mesh, &in->host.tree, &in->kept, in->error));
     describe(in);
     check_setup(in);
     TRY(check_faces(in));

@@ -8,7 +8,7 @@
 typedef struct inspection {
     const lambert_scene *scene;
     mesh mesh;
-    host_bvh world;
+    host_bvh host;
     arena kept, scratch;
     lambert_checkup *checkup;
     lambert_error *error;

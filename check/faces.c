@@ -124,7 +124,7 @@ static void find_overlaps(const inspection *in, uint own, overlap *overlaps) {
     const mesh *m = &in->mesh;
     coplanar_slab slab = slab_of(m, own, MIN_OVERLAP);
     uint near[MAX_NEIGHBOURS];
-    size_t count = search_box(&in->world, slab.space.bounds, near, MAX_NEIGHBOURS);
+    size_t count = search_box(&in->host, slab.space.bounds, near, MAX_NEIGHBOURS);
     for (size_t i = 0; i < count; i++)
         if (near[i] != own && coincide(m, own, &slab, near[i]))
             note_overlap(m, own, near[i], overlaps);

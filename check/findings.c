@@ -52,20 +52,20 @@ static bool blocks_light(const mesh *m, host_hit hit) {
 
 /* Adds the view from one hit. Returns false if light gets out there, or if the view has only
  * fronts, as in the room that a lamp on a wall shines into. */
-static bool add_view(const host_bvh *world, host_hit from, double weight, cavity *space) {
-    if (!blocks_light(world->mesh, from))
+static bool add_view(const host_bvh *host, host_hit from, double weight, cavity *space) {
+    if (!blocks_light(host->mesh, from))
         return false;
     host_hit hits[HIT_RAYS];
     hemisphere h = {HIT_RAYS, 0, from.position, .axis = from.normal};
-    surroundings s = surroundings_trace(world, h, hits);
+    surroundings s = surroundings_trace(host, h, hits);
     if (s.dome.backs == 0 && !is_back(from.side))
         return false;
     space->mean_free_path_m += weight * s.mean_m;
     for (const host_hit *hit = hits; hit < hits + HIT_RAYS; hit++) {
-        if (!blocks_light(world->mesh, *hit))
+        if (!blocks_light(host->mesh, *hit))
             return false;
         space->bounds = box_include(space->bounds, hit->position);
-        space->back_fraction += weight / HIT_RAYS * (back_at_hit(world, *hit) != NONE);
+        space->back_fraction += weight / HIT_RAYS * (back_at_hit(host, *hit) != NONE);
     }
     return true;
 }
@@ -78,9 +78,9 @@ static bool is_in_cavity(const inspection *in, vec3 point, cavity *space) {
         host_hit hits[POINT_RAYS];
         hemisphere h = {DOME_RAYS, RING_RAYS, point, vec_scale(in->scene->up, sign),
                         4 * in->mesh.ray_offset_m};
-        surroundings_trace(&in->world, h, hits);
+        surroundings_trace(&in->host, h, hits);
         for (int i = 0; i < POINT_RAYS; i++)
-            if (!add_view(&in->world, hits[i], i < DOME_RAYS ? 0.5 / DOME_RAYS : 0, space))
+            if (!add_view(&in->host, hits[i], i < DOME_RAYS ? 0.5 / DOME_RAYS : 0, space))
                 return false;
     }
     return is_enclosed(space->back_fraction);
@@ -93,12 +93,12 @@ static bool is_indoors(const inspection *in, vec3 point) {
     int fronts = 0;
     for (int i = 0; i < ROOF_RAYS; i++) {
         vec3 direction = draw_in_cone(in->scene->up, 0.5, &random);
-        host_hit hit = search_ray(&in->world, point, direction);
+        host_hit hit = search_ray(&in->host, point, direction);
         int layers = 0;
         for (; is_back(hit.side) && layers < MAX_LAYERS; layers++) {
             vec3 beyond =
-                vec_step(hit.position, hit.normal, -2 * m->attributes[hit.side / 2].ray_offset);
-            hit = search_ray(&in->world, beyond, direction);
+                vec_madd(hit.position, hit.normal, -2 * m->attributes[hit.side / 2].ray_offset);
+            hit = search_ray(&in->host, beyond, direction);
         }
         fronts += layers > 0 && hit.side != NONE && !is_back(hit.side);
     }
@@ -163,7 +163,7 @@ static void check_cameras(inspection *in) {
     for (size_t i = 0; i < in->scene->camera_count; i++) {
         const scene_camera *camera = &in->scene->cameras[i];
         vec3 point =
-            vec_step(mesh_point(&in->mesh, camera->position), camera->forward, camera->near_m);
+            vec_madd(mesh_point(&in->mesh, camera->position), camera->forward, camera->near_m);
         cavity space;
         if (!is_in_cavity(in, point, &space) ||
             (is_room(in, point, &space) && may_be_lit(in, sources, &space)))
@@ -190,7 +190,7 @@ static bool shines_both_ways(const scene_light *light) {
 static bool lies_in_surface(const inspection *in, const scene_light *light) {
     const mesh *m = &in->mesh;
     vec3 point = mesh_point(m, light->position);
-    host_hit hit = search_ray(&in->world, vec_step(point, light->direction, 8 * m->ray_offset_m),
+    host_hit hit = search_ray(&in->host, vec_madd(point, light->direction, 8 * m->ray_offset_m),
                               vec_scale(light->direction, -1));
     if (!blocks_light(m, hit))
         return false;

@@ -24,7 +24,7 @@ static lambert_status sample_importance(inspection *in, lambert_focus focus,
         vec3 direction = unpack(rays[i].direction);
         if (i % 2)
             direction = draw_in_cone(direction, -1, &random);
-        host_hit hit = search_ray(&in->world, unpack(rays[i].origin), direction);
+        host_hit hit = search_ray(&in->host, unpack(rays[i].origin), direction);
         if (hit.side != NONE)
             list->samples[list->count++] = (importance_sample){{pack(hit.position), hit.side}, 1};
     }
@@ -38,7 +38,7 @@ static double count_patches(const chart_set *charts, const grid_set *grids) {
     for (const grid *g = grids->grids; g < grids->grids + grids->count; g++) {
         if (g->columns == 0)
             continue;
-        const chart *frame = &charts->frames[g->side / 2];
+        const chart *frame = &charts->local_frames[g->side / 2];
         vec3 size = vec_sub(unpack(frame->high), unpack(frame->low));
         double filled = lesser(charts->contents[g->side / 2].area_m2 / (size.x * size.y), 1);
         double cells = (double)g->columns * g->rows, rim = (double)g->columns + g->rows - 1;
@@ -52,8 +52,8 @@ static double geometry_bytes(const inspection *in, uint64_t texels) {
     size_t emitters = 0;
     for (size_t i = 0; i < m->count; i++)
         emitters += vec_largest(in->scene->materials[m->attributes[i].material].emission) > 0;
-    return (double)(in->world.tree.node_count * sizeof(bvh_node) +
-                    in->world.tree.leaf_count * sizeof(bvh_leaf) +
+    return (double)(in->host.tree.node_count * sizeof(bvh_node) +
+                    in->host.tree.leaf_count * sizeof(bvh_leaf) +
                     m->count * sizeof(triangle_attributes) +
                     m->mapping_count * sizeof(texture_mapping) + texels * sizeof(uint) +
                     emitters * (sizeof(emitter) + 2 * sizeof(light_node)) +

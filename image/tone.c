@@ -18,7 +18,7 @@ tone tone_for(double automatic, double exposure_stops, double white) {
 
 static inline vec3 compress(vec3 color, double headroom) {
     compression c = compression_for(vec_largest(color), luminance(color), headroom);
-    return vec_step((vec3){c.grey, c.grey, c.grey}, color, c.scale);
+    return vec_madd((vec3){c.grey, c.grey, c.grey}, color, c.scale);
 }
 
 vec3 tone_apply(tone t, vec3 color) {
@@ -66,7 +66,7 @@ static inline vec3 shown_color(const lambert_image *image, size_t index, extreme
     double covered = (luminance(color) - around.low) / (around.high - around.low);
     vec3 dark = compress(vec_scale(pixel_color(image, around.darkest), gain), headroom);
     vec3 bright = compress(vec_scale(pixel_color(image, around.brightest), gain), headroom);
-    return vec_step(dark, vec_sub(bright, dark), covered);
+    return vec_madd(dark, vec_sub(bright, dark), covered);
 }
 
 /* ---- sRGB ---- */

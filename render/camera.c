@@ -6,7 +6,7 @@ view view_of(const world *w, const scene_camera *camera) {
     vec3 middle = parallel ? (vec3){0} : camera->forward;
     vec3 right = vec_scale(camera->right, pixel), down = vec_scale(camera->up, -pixel);
     vec3 corner =
-        vec_step(vec_step(middle, right, -0.5 * camera->width), down, -0.5 * camera->height);
+        vec_madd(vec_madd(middle, right, -0.5 * camera->width), down, -0.5 * camera->height);
     double pixels = (double)camera->width * camera->height;
     uint step = (uint)ceil(sqrt(pixels / (double)w->preset.picture_positions));
     return (view){.position = pack(mesh_point(&w->geometry->mesh, camera->position)),

@@ -20,12 +20,12 @@ void frame_cache_release(frame_cache *cache) {
 
 /* ---- One frame ---- */
 
-static lambert_status store_rows(job *j, const world *w, frame_cache *cache) {
+static lambert_status store_record_rays(job *j, const world *w, frame_cache *cache) {
     render_pass *pass = &cache->changing;
     const cache_record *records = pass->bounce.records;
     size_t count = pass->bounce.count;
     size_t most_batches =
-        device_memory_use(j->device).max_buffer_bytes / (BATCH_ENTRIES * sizeof(row_entry));
+        device_memory_use(j->device).max_buffer_bytes / (BATCH_ENTRIES * sizeof(stored_hit));
     gather_plan plan = plan_for_records(pass_bounce_plan(w, pass));
     plan.flags |=
         pass->show != LAMBERT_SHOW_INDIRECT ? GATHER_SKY : 0; /* a later frame may have one */
@@ -42,10 +42,10 @@ static lambert_status store_rows(job *j, const world *w, frame_cache *cache) {
                (size_t)(end - first + 1) * batches <= most_batches)
             end++;
         TRY(RESERVE(&pass->bounce.memory, cache->runs, cache->run_count + 1, j->error));
-        record_rows *run = &cache->runs[cache->run_count++];
-        run->records = (row_range){first, end - first};
+        record_rays *run = &cache->runs[cache->run_count++];
+        run->records = (index_range){first, end - first};
         gather_request request = {end - first, receivers + first, plan, .batches = batches};
-        TRY(rows_store(j, w, &request, &pass->pool, &run->rows));
+        TRY(gather_store_rays(j, w, &request, &pass->pool, &run->stored));
     }
     return LAMBERT_OK;
 }
@@ -53,10 +53,10 @@ static lambert_status store_rows(job *j, const world *w, frame_cache *cache) {
 /* Gives the records of bounced light the world's light, on the device alone. */
 static lambert_status relight_records(const job *j, const world *w, const frame_cache *cache) {
     for (size_t i = 0; i < cache->run_count; i++) {
-        const record_rows *run = &cache->runs[i];
-        TRY(rows_evaluate(j, w, w->radiosity->illuminance, &run->rows));
-        TRY(RUN_KERNEL(j, "set_record_light", run->records.count, run->rows.means,
-                       VALUE(row_range, run->records), cache->changing.bounce.device_records));
+        const record_rays *run = &cache->runs[i];
+        TRY(stored_rays_evaluate(j, w, w->radiosity->illuminance, &run->stored));
+        TRY(RUN_KERNEL(j, "set_record_light", run->records.count, run->stored.means,
+                       VALUE(index_range, run->records), cache->changing.bounce.device_records));
     }
     return LAMBERT_OK;
 }
@@ -74,14 +74,14 @@ static lambert_status cache_view(job *j, frame_cache *cache, animation *a,
     if (a->has_changing) {
         TRY(animation_solve_mean(j, a, frame, &w));
         TRY(pass_begin(j, &w, &cache->view, cache->options.show, &cache->changing));
-        TRY(STAGE(j, "probes", store_rows(j, &w, cache)));
+        TRY(STAGE(j, "probes", store_record_rays(j, &w, cache)));
     }
     cache->has_view = true;
     return LAMBERT_OK;
 }
 
-static lambert_status render_standing(job *j, frame_cache *cache, animation *a,
-                                      const lambert_scene *frame, lambert_image **image) {
+static lambert_status render_fixed_camera(job *j, frame_cache *cache, animation *a,
+                                          const lambert_scene *frame, lambert_image **image) {
     if (!cache->has_view || !same_view(&cache->view, &frame->cameras[cache->options.camera]))
         TRY(cache_view(j, cache, a, frame));
     if (a->has_changing) {
@@ -100,10 +100,10 @@ static lambert_status render_standing(job *j, frame_cache *cache, animation *a,
 
 static lambert_status render_unexposed(job *j, frame_cache *cache, animation *a,
                                        const lambert_scene *frame, lambert_image **image) {
-    bool stands;
-    TRY(camera_is_still(frame, cache->options.camera, &stands, j->error));
-    if (stands)
-        return render_standing(j, cache, a, frame, image);
+    bool is_fixed;
+    TRY(camera_is_still(frame, cache->options.camera, &is_fixed, j->error));
+    if (is_fixed)
+        return render_fixed_camera(j, cache, a, frame, image);
     world w;
     TRY(animation_solve_frame(j, a, frame, &w));
     return render_pixels(j, &w, &frame->cameras[cache->options.camera], cache->options.show, image);
@@ -125,10 +125,11 @@ static lambert_status meter(const lambert_image *image, double *gain, lambert_er
 static lambert_status find_gain(job *j, frame_cache *cache, animation *a, long wanted,
                                 lambert_image **image) {
     const lambert_scene *keyed = a->simulation->scene;
-    size_t keys = min_size(keyed->key_frame_count, METERED_KEYS);
-    for (size_t i = 0; i < keys + QUARTERS && cache->gain == 0; i++) {
-        long number = i < keys ? keyed->key_frames[i]
-                               : sampled_frame(keyed, METERED_QUARTERS[i - keys], QUARTERS + 1);
+    size_t keyframes = min_size(keyed->key_frame_count, METERED_KEYS);
+    for (size_t i = 0; i < keyframes + QUARTERS && cache->gain == 0; i++) {
+        long number = i < keyframes
+                          ? keyed->key_frames[i]
+                          : sampled_frame(keyed, METERED_QUARTERS[i - keyframes], QUARTERS + 1);
         lambert_scene *frame;
         TRY(scene_at_frame(keyed, number, &frame, j->error));
         lambert_status status = render_unexposed(j, cache, a, frame, image);

@@ -1,6 +1,6 @@
-/* Pictures of an animation, and what they keep from frame to frame. While the camera stands, a
+/* Pictures of an animation, and what they keep from frame to frame. While the camera is fixed, a
  * frame is the sum of two pictures: one of the sources that never change, rendered once, and one of
- * the others, whose cache records keep their gather rays. So the noise stands still too. */
+ * the others, whose cache records keep their gather rays. So the noise does not flicker. */
 #ifndef RENDER_FRAME_CACHE_H
 #define RENDER_FRAME_CACHE_H
 
@@ -9,24 +9,24 @@
 #include "sim/relight/animation.h"
 
 /* The stored gather rays of cache records that follow each other and have as many batches. */
-typedef struct record_rows {
-    row_range records;
-    gather_rows rows;
-} record_rows;
+typedef struct record_rays {
+    index_range records;
+    stored_rays stored;
+} record_rays;
 
 /* Zeroed, it is empty and ready. */
 typedef struct frame_cache {
-    lambert_render_options options; /* for which the rest holds */
+    lambert_render_options options; /* for which all the fields below were found */
     double gain;                    /* the automatic exposure; 0 until it is known */
     bool has_scale;
     color_scale scale;
 
-    bool has_view; /* whether the rest holds, for a camera that stands at `view` */
+    bool has_view; /* whether the fields below are valid, for a camera fixed at `view` */
     scene_camera view;
     lambert_image *fixed; /* or NULL */
     render_pass changing;
     size_t run_count;
-    record_rows *runs; /* in the memory of that pass */
+    record_rays *runs; /* in the memory of that pass */
 } frame_cache;
 
 void frame_cache_release(frame_cache *cache);

@@ -14,11 +14,12 @@ enum { UNCACHED_SAMPLES = 128 };
 /* In a picture of fewer pixels than this, each matters more, and twice the samples cost little. */
 enum { SMALL_PICTURE = 1 << 17 };
 
-/* Below this many, a pixel is too wide for one record, so the picture is taken larger and shrunk.
- */
+/* In a picture of far fewer pixels than this, a pixel is too wide for one record. It is enlarged by
+ * the whole factor that comes nearest to this size, and shrunk afterwards. */
 enum { TINY_PICTURE = 1 << 15, MOST_ENLARGEMENT = 4 };
 
-/* The upsampling grid's step, in least spacings: less than the narrowest usual record reaches. */
+/* The upsampling grid's step over the least spacing of cache records. It stays below the support of
+ * most records, so that interpolation loses no detail. */
 #define UPSAMPLING_SPACINGS 1.4
 
 /* A band's deferred samples are gathered so many at a time. */
@@ -61,10 +62,12 @@ static lambert_status fill_bounce_cache(job *j, const world *w, render_pass *pas
 lambert_status pass_begin(job *j, const world *w, const scene_camera *camera, lambert_show show,
                           render_pass *pass) {
     double wanted = sqrt(TINY_PICTURE / ((double)camera->width * camera->height));
+    size_t most =
+        min_size(MOST_ENLARGEMENT, IMAGE_MAX_SIDE / max_size(camera->width, camera->height));
     *pass = (render_pass){.pool = {.device = j->device},
                           .gbuffer_pool = {.device = j->device},
                           .camera = *camera,
-                          .enlargement = (uint)clamp(round(wanted), 1, MOST_ENLARGEMENT),
+                          .enlargement = (uint)clamp(round(wanted), 1, (double)most),
                           .show = show};
     pass->camera.width *= pass->enlargement;
     pass->camera.height *= pass->enlargement;
@@ -103,7 +106,7 @@ static lambert_status fill_upsampling_grid(job *j, const world *w, shader *s) {
     gbuffer corners = s->pass->gbuffer;
     const view *v = &s->pass->gbuffer.view;
     upsampling_grid *layout = &s->shading.upsampling;
-    uint step = (uint)lround(UPSAMPLING_SPACINGS * least_spacing(w, v));
+    uint step = (uint)lround(UPSAMPLING_SPACINGS * min_record_spacing(w, v));
     if (step <= 1 || !s->shading.has_bounce)
         return LAMBERT_OK;
     *layout = (upsampling_grid){step, v->width / step + 2, v->height / step + 2};
@@ -174,7 +177,7 @@ static lambert_status gather_deferred(const job *j, const world *w, const shader
     return buffer_clear(s->queue_length, j->error);
 }
 
-static lambert_status shade_band(const job *j, const world *w, const shader *s, row_range band) {
+static lambert_status shade_band(const job *j, const world *w, const shader *s, index_range band) {
     const render_pass *pass = s->pass;
     size_t width = pass->camera.width;
     double sample_cost = 4 + plan_cost(w, &(gather_plan){.enumerated = 1});
@@ -184,7 +187,7 @@ static lambert_status shade_band(const job *j, const world *w, const shader *s, 
     launch_cache(&launch, &pass->sampled);
     launch_cache(&launch, &pass->bounce);
     LAUNCH_ARGS(&launch, OPTIONAL(upsampling_node, s->upsampling), VALUE(view, pass->gbuffer.view),
-                VALUE(shading, s->shading), VALUE(row_range, band), s->corners);
+                VALUE(shading, s->shading), VALUE(index_range, band), s->corners);
     TRY(run_on_ranks(&launch, s->corners, j->error));
 
     launch.kernel = "shade_pixels";
@@ -192,12 +195,13 @@ static lambert_status shade_band(const job *j, const world *w, const shader *s, 
     LAUNCH_ARGS(&launch, s->queue_length, VALUE(uint, (uint)s->queued->count), s->queued,
                 s->receivers, s->weights, s->pixels);
     bool is_pending = true;
-    for (uint round = 0; is_pending; round++) {
+    for (uint attempt = 0; is_pending; attempt++) {
         device_launch own = launch;
-        size_t sampled = round == 0 ? launch.items / 2 : s->queued->count; /* pixels, at a guess */
+        size_t sampled =
+            attempt == 0 ? launch.items / 2 : s->queued->count; /* pixels, at a guess */
         own.rays_per_item =
             sample_cost * s->shading.samples * (double)sampled / (double)launch.items;
-        LAUNCH_ARGS(&own, VALUE(uint, round));
+        LAUNCH_ARGS(&own, VALUE(uint, attempt));
         TRY(run_rank_part(j->device, &own, j->error));
         TRY(gather_deferred(j, w, s, &is_pending));
     }
@@ -212,7 +216,7 @@ static lambert_status shade_bands(job *j, const world *w, const render_pass *pas
     TRY(create_shader(j, w, pass, rows, &s));
     for (size_t top = 0; top < height; top += rows) {
         job_progress(j, (double)top / (double)height);
-        row_range band = {(uint)top, (uint)min_size(rows, height - top)};
+        index_range band = {(uint)top, (uint)min_size(rows, height - top)};
         TRY(shade_band(j, w, &s, band));
         TRY(buffer_read(s.pixels, 0, width * band.count, image->pixels + 3 * width * top,
                         j->error));

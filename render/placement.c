@@ -54,12 +54,12 @@ typedef struct level {
 
 gather_plan plan_for_records(gather_plan bounce) {
     bounce.rays = BATCH_SAMPLES;
-    bounce.spread = RECORD_SPREAD;
+    bounce.cluster_angle = RECORD_CLUSTER_ANGLE;
     bounce.near_field_cells /= 2; /* records are averaged with their neighbours, unlike sensors */
     return bounce;
 }
 
-double least_spacing(const world *w, const view *v) {
+double min_record_spacing(const world *w, const view *v) {
     return greater(sqrt((double)v->width * v->height / (double)w->preset.picture_records), 1);
 }
 
@@ -226,7 +226,7 @@ static uint tile_of(const gbuffer *g, double pixels) {
 
 lambert_status place_bounce_records(job *j, const world *w, const gbuffer *g, gather_plan plan,
                                     const irradiance_cache *sampled, irradiance_cache *bounce) {
-    double spacing = least_spacing(w, &g->view);
+    double spacing = min_record_spacing(w, &g->view);
     return fill(j, &(placement){w, g, bounce, sampled, plan_for_records(plan), spacing,
                                 tile_of(g, 2 * spacing), 1});
 }
@@ -235,7 +235,7 @@ lambert_status place_bounce_records(job *j, const world *w, const gbuffer *g, ga
  * light. */
 lambert_status place_sampled_records(job *j, const world *w, const gbuffer *g, gather_plan plan,
                                      const irradiance_cache *bounce, irradiance_cache *sampled) {
-    double spacing = greater(least_spacing(w, &g->view) / 2, g->view.step);
+    double spacing = greater(min_record_spacing(w, &g->view) / 2, g->view.step);
     plan.sampled = BATCH_SAMPLES;
     return fill(j, &(placement){w, g, sampled, bounce, plan, spacing, tile_of(g, 2 * spacing),
                                 tile_of(g, spacing)});

@@ -7,13 +7,13 @@
 #include "render/irradiance_cache.h"
 
 /* Rays read clusters about as wide as the gaps between the rays, which tames tiny bright spots. */
-#define RECORD_SPREAD 0.04F
+#define RECORD_CLUSTER_ANGLE 0.04F
 
 /* The plan for a batch of one record's gather rays. */
 gather_plan plan_for_records(gather_plan bounce);
 
 /* The least spacing between records on one surface, in pixels. */
-double least_spacing(const world *w, const view *v);
+double min_record_spacing(const world *w, const view *v);
 
 /* Caches sky and reflected light. A record reaches as far as its surroundings are distant, so
  * records crowd in corners and on small parts, down to a spacing that does not depend on the

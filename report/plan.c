@@ -68,16 +68,16 @@ static vec3 draw_grid(const drawing *d, const scene_grid *grid) {
     vec3 label = {0}, middle = {0};
     fputs("<polygon class=grid points=\"", d->r->out);
     for (int k = 0; k < 4; k++) {
-        vec3 corner = vec_step(grid->corner, grid->edge1, k == 1 || k == 2);
-        corner = to_drawing(d, vec_step(corner, grid->edge2, k >= 2));
+        vec3 corner = vec_madd(grid->corner, grid->edge1, k == 1 || k == 2);
+        corner = to_drawing(d, vec_madd(corner, grid->edge2, k >= 2));
         fprintf(d->r->out, "%.1f,%.1f ", corner.x, corner.y);
-        middle = vec_step(middle, corner, 0.25);
+        middle = vec_madd(middle, corner, 0.25);
         label = k == 0 || corner.x + corner.y < label.x + label.y ? corner : label;
     }
     fputs("\"/>\n", d->r->out);
     vec3 facing = to_plan(d->r->scene, vec_unit(grid_area(grid)));
     if (fabs(facing.z) < 0.5)
-        return vec_step(middle, (vec3){facing.x, -facing.y, 0}, 14);
+        return vec_madd(middle, (vec3){facing.x, -facing.y, 0}, 14);
     return (vec3){lesser(label.x + 14, middle.x), lesser(label.y + 9, middle.y), 0};
 }
 

@@ -78,7 +78,7 @@ static double block_mean(const plot *p, const lambert_reading *readings, const p
 static lambert_status lay_out(plot *p, const report *r, const scene_grid *grid, arena *scratch) {
     plot_axis across, upward;
     choose_axes(r->scene, grid, &across, &upward);
-    p->bottom_left = vec_step(vec_step(grid->corner, across.edge, across.is_reversed), upward.edge,
+    p->bottom_left = vec_madd(vec_madd(grid->corner, across.edge, across.is_reversed), upward.edge,
                               upward.is_reversed);
     p->across = vec_scale(across.edge, across.is_reversed ? -1 : 1);
     p->upward = vec_scale(upward.edge, upward.is_reversed ? -1 : 1);
@@ -187,7 +187,7 @@ static size_t march_square(const plot *p, size_t cell, double lux, vec3 ends[4])
             return 0;
         if ((a < level) != (b < level))
             ends[count++] =
-                vec_step(middle_of(p, from), vec_sub(middle_of(p, to), middle_of(p, from)),
+                vec_madd(middle_of(p, from), vec_sub(middle_of(p, to), middle_of(p, from)),
                          (level - a) / (b - a));
     }
     return count / 2;

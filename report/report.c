@@ -19,7 +19,7 @@ static void balance_white(const report *r, lambert_image *image) {
         const light_type *type = &r->schedule.types[i];
         vec3 color = type->first->intensity;
         color = type->kelvin > 0 ? color : vec_scale((vec3){1, 1, 1}, luminance(color));
-        sum = vec_step(sum, color, (double)type->count * light_steradians(type->first));
+        sum = vec_madd(sum, color, (double)type->count * light_steradians(type->first));
     }
     if (luminance(sum) == 0 || has_daylight(r->scene) || has_emission(r->scene))
         return;

@@ -88,7 +88,7 @@ static double area_of(const plane *p) {
 }
 
 static bool holds_middle(const plane *outer, const plane *inner) {
-    vec3 middle = vec_step(inner->corner, vec_add(inner->edge1, inner->edge2), 0.5);
+    vec3 middle = vec_madd(inner->corner, vec_add(inner->edge1, inner->edge2), 0.5);
     vec3 offset = vec_sub(middle, outer->corner);
     double whole = vec_cross(outer->edge1, outer->edge2).z;
     double u = vec_cross(offset, outer->edge2).z / whole;

@@ -23,7 +23,7 @@ vec3 to_plan(const lambert_scene *scene, vec3 point) {
 }
 
 vec3 from_plan(const lambert_scene *scene, vec3 point) {
-    return vec_step(vec_step((vec3){point.x, 0, 0}, plan_up(scene), point.y), scene->up, point.z);
+    return vec_madd(vec_madd((vec3){point.x, 0, 0}, plan_up(scene), point.y), scene->up, point.z);
 }
 
 static void plan_corners(const lambert_scene *scene, size_t triangle, vec3 corners[3]) {
@@ -56,7 +56,7 @@ static size_t probe_sensors(const lambert_scene *scene, const lambert_reading *r
             continue;
         size_t index = grid->first + i * sections % PROBES * grid->count / PROBES;
         const scene_sensor *sensor = &scene->sensors[index];
-        vec3 at = vec_step(sensor->position, sensor->normal, WALL_CLEARANCE_M);
+        vec3 at = vec_madd(sensor->position, sensor->normal, WALL_CLEARANCE_M);
         if (!readings[index].buried)
             probes[count++] = (probe){to_plan(scene, at), HUGE_VAL};
     }
@@ -117,7 +117,7 @@ bool storey_section(const storey *s, const lambert_scene *scene, size_t triangle
     for (int k = 0; k < 3; k++) {
         vec3 a = corners[k], b = corners[(k + 1) % 3];
         if ((a.z < s->viewpoint.z) != (b.z < s->viewpoint.z))
-            ends[count++] = vec_step(a, vec_sub(b, a), (s->viewpoint.z - a.z) / (b.z - a.z));
+            ends[count++] = vec_madd(a, vec_sub(b, a), (s->viewpoint.z - a.z) / (b.z - a.z));
     }
     return count == 2;
 }
@@ -134,7 +134,7 @@ static box3 extent_of(const storey *s, const lambert_scene *scene) {
         box = box_include(box, to_plan(scene, scene->sensors[i].position));
     for (const scene_grid *g = scene->grids; g < scene->grids + scene->grid_count; g++)
         for (int k = 0; k < 4 && g->columns > 0; k++) {
-            vec3 corner = vec_step(vec_step(g->corner, g->edge1, k & 1), g->edge2, k >> 1);
+            vec3 corner = vec_madd(vec_madd(g->corner, g->edge1, k & 1), g->edge2, k >> 1);
             box = box_include(box, to_plan(scene, corner));
         }
 

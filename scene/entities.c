@@ -77,7 +77,7 @@ static size_t camera_keys(const lambert_scene *scene, const model_entity *camera
     vec3 to_middle = vec_sub(box_centre(scene->outline->bounds), camera->position);
     double distance = greater(vec_dot(to_middle, camera->forward), 1);
     keys[0] = (entity_key){CAMERA_POSITION, camera->position};
-    keys[1] = (entity_key){CAMERA_TARGET, vec_step(camera->position, camera->forward, distance)};
+    keys[1] = (entity_key){CAMERA_TARGET, vec_madd(camera->position, camera->forward, distance)};
     keys[2] = camera->view_height > 0 ? number_key(CAMERA_VIEW_HEIGHT, camera->view_height)
                                       : number_key(CAMERA_FOV, camera->angle_degrees);
     keys[3] = number_key(CAMERA_NEAR, camera->near);

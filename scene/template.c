@@ -169,7 +169,7 @@ static lambert_status put_cameras(template_writer *w) {
         return LAMBERT_OK;
     const scene_camera *camera = &w->scene->cameras[0];
     TRY(suggest(w, CAMERA_POSITION, camera->position));
-    TRY(suggest(w, CAMERA_TARGET, vec_step(camera->position, camera->forward, camera->target_m)));
+    TRY(suggest(w, CAMERA_TARGET, vec_madd(camera->position, camera->forward, camera->target_m)));
     TRY(suggest_default(w, CAMERA_FOV));
     TRY(suggest_default(w, CAMERA_WIDTH));
     return suggest_default(w, CAMERA_HEIGHT);

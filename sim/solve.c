@@ -51,7 +51,7 @@ void simulation_release(simulation *s) {
     scene_release(&s->scene);
 }
 
-lambert_status simulation_follow(job *j, const lambert_scene *scene, simulation *s) {
+lambert_status simulation_update(job *j, const lambert_scene *scene, simulation *s) {
     const lambert_scene *before = s->scene;
     s->scene = scene_retain(scene);
     lambert_status status = LAMBERT_OK;

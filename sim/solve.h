@@ -33,7 +33,7 @@ lambert_status solve_lighting(job *j, bool is_last, simulation *s);
 lambert_status solve_bounces(job *j, const world *w);
 
 /* Takes up an edited scene of the same structure, and updates the materials on the device. */
-lambert_status simulation_follow(job *j, const lambert_scene *scene, simulation *s);
+lambert_status simulation_update(job *j, const lambert_scene *scene, simulation *s);
 
 /* What sensors, pictures and bakes read. It points into the simulation. */
 world simulation_world(simulation *s);

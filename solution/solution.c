@@ -78,7 +78,7 @@ static lambert_status relight(lambert_solution *solution, const lambert_scene *s
     if (*needs_transport)
         return LAMBERT_OK;
     bool is_same_light = same_radiosity(scene, s->scene);
-    TRY(simulation_follow(&j, scene, s));
+    TRY(simulation_update(&j, scene, s));
     return is_same_light ? LAMBERT_OK : solve_lighting(&j, false, s);
 }
 

@@ -29,9 +29,9 @@ vec3 picture_point(const picture *shown, point at, double depth) {
     const lambert_camera *camera = &shown->camera;
     point middle = rect_centre(shown->area);
     vec3 offset = vec_scale(vec_load(camera->right), (at.x - middle.x) / stretch(shown));
-    offset = vec_step(offset, vec_load(camera->up), middle.y - at.y);
-    vec3 ahead = vec_step(vec_load(camera->position), vec_load(camera->forward), depth);
-    return vec_step(ahead, offset, picture_dot_metres(shown, depth));
+    offset = vec_madd(offset, vec_load(camera->up), middle.y - at.y);
+    vec3 ahead = vec_madd(vec_load(camera->position), vec_load(camera->forward), depth);
+    return vec_madd(ahead, offset, picture_dot_metres(shown, depth));
 }
 
 vec3 picture_ray(const picture *shown, point at) {
@@ -57,7 +57,7 @@ bool picture_project_line(const picture *shown, vec3 from, vec3 to, point ends[2
         return false;
     if (fmin(start, end) < nearest)
         *(start < end ? &from : &to) =
-            vec_step(from, vec_sub(to, from), (nearest - start) / (end - start));
+            vec_madd(from, vec_sub(to, from), (nearest - start) / (end - start));
     return picture_project(shown, from, &ends[0]) && picture_project(shown, to, &ends[1]);
 }
 

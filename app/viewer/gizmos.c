@@ -82,7 +82,7 @@ static void marker_draw_line(const viewer *self, vec3 from, vec3 to, int pixels_
 
 static void draw_axis(const viewer *self, vec3 from, vec3 direction, double dots) {
     double metres = picture_dot_metres(&self->picture, picture_depth(&self->picture, from));
-    vec3 tip = vec_step(from, direction, dots * metres);
+    vec3 tip = vec_madd(from, direction, dots * metres);
     marker_draw_line(self, from, tip, self->screen.dot_pixels + 2, COLOR_BACKGROUND);
     marker_draw_line(self, from, tip, self->screen.dot_pixels, COLOR_ACCENT);
 }
@@ -151,7 +151,7 @@ static vec3 end_of_axis(const picture *shown, const lambert_light *light) {
     point at;
     for (int i = 0; i < MAX_AXIS_STEPS; i++) {
         double metres = dot_metres_at(shown, end);
-        vec3 next = vec_step(end, direction, STEP_DOTS * metres);
+        vec3 next = vec_madd(end, direction, STEP_DOTS * metres);
         lambert_spot spot;
         if (!picture_project(shown, next, &at) || !rect_contains(shown->area, at))
             break;
@@ -160,14 +160,14 @@ static vec3 end_of_axis(const picture *shown, const lambert_light *light) {
             return end;
         end = next;
     }
-    return vec_step(
+    return vec_madd(
         start, direction,
         fmin(FREE_AXIS_DOTS * dot_metres_at(shown, start), 0.8 * vec_length(vec_sub(end, start))));
 }
 
 static vec3 on_ring(const viewer *self, const lambert_light *light, double turn) {
     vec3 middle = vec_load(light->position);
-    return vec_step(middle, c0_at(self, vec_load(light->direction), turn),
+    return vec_madd(middle, c0_at(self, vec_load(light->direction), turn),
                     RING_DOTS * dot_metres_at(&self->picture, middle));
 }
 
@@ -281,11 +281,11 @@ static vec3 level_forward(const viewer *self) {
 
 vec3 sun_widget_direction(const viewer *self, point at) {
     point zenith = rect_centre(sun_widget_area(self));
-    vec3 level = vec_step(vec_scale(self->viewpoint.right, at.x - zenith.x), level_forward(self),
+    vec3 level = vec_madd(vec_scale(self->viewpoint.right, at.x - zenith.x), level_forward(self),
                           zenith.y - at.y);
     double tilt = fmin(point_distance(at, zenith) / HORIZON_DOTS * 90 * DEGREE,
                        90 * DEGREE - MIN_SUN_ELEVATION);
-    return vec_step(vec_scale(self->up, cos(tilt)), vec_unit(level), sin(tilt));
+    return vec_madd(vec_scale(self->up, cos(tilt)), vec_unit(level), sin(tilt));
 }
 
 void sun_widget_draw(const viewer *self) {

@@ -34,7 +34,7 @@ static vec3 horizontal_destination(const viewer *self, point marker, point moved
         vec3 shift = vec_sub(picture_point(shown, moved, 0), picture_point(shown, marker, 0));
         double back = vec_dot(shift, self->up) / (side * fmax(fabs(slope), min_slope));
         return vec_add(
-            light, vec_reject(vec_step(shift, vec_load(shown->camera.forward), -back), self->up));
+            light, vec_reject(vec_madd(shift, vec_load(shown->camera.forward), -back), self->up));
     }
     double steepness = fmax(fabs(slope), min_slope);
     vec3 ray = picture_ray(shown, moved);
@@ -42,7 +42,7 @@ static vec3 horizontal_destination(const viewer *self, point marker, point moved
     depth *= steepness / fmax(new_steepness, steepness / max_stretch);
     vec3 level_eye = vec_add(light, vec_reject(vec_sub(eye, light), self->up));
     return pull_inside_walls(&self->drag.around, level_eye, light,
-                             vec_step(level_eye, vec_reject(ray, self->up), depth));
+                             vec_madd(level_eye, vec_reject(ray, self->up), depth));
 }
 
 static void drag_light(viewer *self) {
@@ -56,7 +56,7 @@ static void drag_light(viewer *self) {
                    marker.y + self->cursor.y - held->start.y};
     double metres = picture_dot_metres(&self->picture, picture_depth(&self->picture, held->anchor));
     vec3 wanted = held->is_vertical
-                      ? vec_step(held->anchor, self->up, (marker.y - moved.y) * metres)
+                      ? vec_madd(held->anchor, self->up, (marker.y - moved.y) * metres)
                       : horizontal_destination(self, marker, moved);
     place_light(self, confine_to_walls(&held->around, held->anchor, wanted));
 }
@@ -71,7 +71,7 @@ static void drag_aim(viewer *self) {
               self->drag.turn);
 }
 
-void mouse_follow(viewer *self) {
+void mouse_update(viewer *self) {
     drag *held = &self->drag;
     if (held->kind == DRAG_NONE || point_distance(self->cursor, held->applied) == 0)
         return;
@@ -136,7 +136,7 @@ static void press(viewer *self, Uint8 button) {
 static void release(viewer *self, Uint8 button) {
     if (button != self->drag.button)
         return;
-    mouse_follow(self);
+    mouse_update(self);
     bool was_click = self->drag.kind == DRAG_ORBIT && !self->drag.has_moved;
     self->drag.kind = DRAG_NONE;
     lambert_spot spot;

@@ -8,6 +8,6 @@
 void mouse_handle(viewer *self, const SDL_Event *event);
 
 /* Applies the current drag up to the cursor, once for any number of motion events. */
-void mouse_follow(viewer *self);
+void mouse_update(viewer *self);
 
 #endif

@@ -23,7 +23,7 @@ vec3 pivot_at(const viewer *self, point at, const surroundings *around) {
     lambert_spot spot;
     if (!picture_pick(shown, at, &spot) &&
         !picture_pick(shown, at = rect_centre(shown->area), &spot))
-        return vec_step(self->viewpoint.position, self->viewpoint.forward, depth);
+        return vec_madd(self->viewpoint.position, self->viewpoint.forward, depth);
     /* A point near the horizon, or at the end of a hall, would throw the camera far. */
     double farthest = around->wall_count ? 1.5 * depth : 3 * depth;
     depth = fmin(picture_depth(shown, vec_load(spot.position)), farthest);
@@ -46,9 +46,9 @@ void pan(viewer *self) {
     const viewpoint *from = &held->from;
     double depth = fabs(vec_dot(vec_sub(held->anchor, from->position), from->forward));
     vec3 dots = vec_scale(from->right, held->start.x - self->cursor.x);
-    dots = vec_step(dots, vec_cross(from->right, from->forward), self->cursor.y - held->start.y);
+    dots = vec_madd(dots, vec_cross(from->right, from->forward), self->cursor.y - held->start.y);
     self->viewpoint.position =
-        vec_step(from->position, dots, picture_dot_metres(&self->picture, depth));
+        vec_madd(from->position, dots, picture_dot_metres(&self->picture, depth));
     viewer_move(self);
 }
 
@@ -59,7 +59,7 @@ static void zoom_orthographic(viewer *self, point at, double factor) {
     vec3 offset = vec_sub(picture_point(shown, at, 0), vec_load(shown->camera.position));
     double height = clamp(view->view_height * factor, 1e-3, 1e6);
     if (shown->camera.view_height > 0)
-        view->position = vec_step(view->position, offset,
+        view->position = vec_madd(view->position, offset,
                                   (view->view_height - height) / shown->camera.view_height);
     view->view_height = height;
     viewer_move(self);
@@ -76,7 +76,7 @@ void zoom(viewer *self, double notches) {
     double distance = vec_length(vec_sub(pivot_at(self, at, &around), view->position));
     double step =
         fmax(distance, MIN_DISTANCE * view->target_distance) * (1 - exp(-ZOOM_FRACTION * notches));
-    view->position = vec_step(view->position, vec_unit(picture_ray(&self->picture, at)), step);
+    view->position = vec_madd(view->position, vec_unit(picture_ray(&self->picture, at)), step);
     viewer_move(self);
 }
 
@@ -91,7 +91,7 @@ void fly(viewer *self, double seconds) {
     };
     vec3 direction = {0};
     for (size_t i = 0; i < SDL_arraysize(directions); i++)
-        direction = vec_step(direction, directions[i], self->flight_keys >> i & 1);
+        direction = vec_madd(direction, directions[i], self->flight_keys >> i & 1);
     surroundings around = find_surroundings(&self->picture, self->up);
     double speed =
         FLIGHT_FRACTION * fmax(depth_in_view(self, &around), MIN_DISTANCE * view->target_distance);
@@ -157,13 +157,13 @@ void go_to_light(viewer *self) {
         !viewer_succeeded(self, find_framing(self, &whole, &error), &error))
         return;
     vec3 lamp = vec_load(light.position);
-    vec3 to_middle = vec_sub(vec_step(whole.position, whole.forward, whole.target_distance), lamp);
+    vec3 to_middle = vec_sub(vec_madd(whole.position, whole.forward, whole.target_distance), lamp);
     vec3 level = vec_unit(vec_reject(to_middle, self->up));
     if (vec_length(level) == 0)
         level = vec_cross(self->up, whole.right);
-    self->viewpoint = (viewpoint){.position = vec_step(lamp, to_middle, inward),
+    self->viewpoint = (viewpoint){.position = vec_madd(lamp, to_middle, inward),
                                   .right = vec_cross(level, self->up),
-                                  .forward = vec_unit(vec_step(level, self->up, -downward)),
+                                  .forward = vec_unit(vec_madd(level, self->up, -downward)),
                                   .target_distance = whole.target_distance / 2,
                                   .view_height = whole.view_height};
     viewer_change(self);
@@ -179,7 +179,7 @@ static vec3 centre_of_view(const viewer *self) {
     surroundings around = find_surroundings(&self->picture, self->up);
     double depth = around.wall_count ? around.depth / 2 : view->target_distance;
     return confine_to_walls(&around, view->position,
-                            vec_step(view->position, view->forward, depth));
+                            vec_madd(view->position, view->forward, depth));
 }
 
 /* Plans the tour. Camera and light swing part of the way towards the centre of the view, which
@@ -235,10 +235,10 @@ void tour_advance(viewer *self) {
 
     self->viewpoint =
         viewpoint_orbit(plan->from, plan->from.position, self->up, SWAY * sin(phase), 0);
-    self->viewpoint.position = vec_step(plan->from.position, plan->camera_swing, out);
+    self->viewpoint.position = vec_madd(plan->from.position, plan->camera_swing, out);
     if (self->selection.kind == LIGHT)
-        place_light(self, vec_step(plan->source, plan->source_swing, out));
+        place_light(self, vec_madd(plan->source, plan->source_swing, out));
     else if (self->selection.kind == SUN)
-        place_sun(self, vec_step(plan->source, plan->source_swing, sin(phase)));
+        place_sun(self, vec_madd(plan->source, plan->source_swing, sin(phase)));
     viewer_move(self);
 }

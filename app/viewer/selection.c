@@ -100,7 +100,7 @@ void add_lamp(viewer *self) {
                            2 * fmax(around.depth, self->viewpoint.target_distance));
     double clearance = LAMP_OFFSET * distance;
     vec3 position =
-        confine_to_walls(&around, eye, vec_step(surface, vec_load(spot.normal), clearance));
+        confine_to_walls(&around, eye, vec_madd(surface, vec_load(spot.normal), clearance));
     double lux = LAMP_CONTRAST * fmax(spot.lux, around.lux);
 
     short_string section = unused_lamp_section(viewer_scene(self));
@@ -119,7 +119,7 @@ void add_sun(viewer *self) {
         /* From behind the left shoulder, so that shadows show. */
         const viewpoint *view = &self->viewpoint;
         vec3 behind = vec_cross(view->right, self->up);
-        place_sun(self, vec_sub(vec_step(self->up, behind, 0.5), view->right));
+        place_sun(self, vec_sub(vec_madd(self->up, behind, 0.5), view->right));
         self->holds_exposure = false; /* daylight is far outside the range of lamps */
     }
     select_sun(self);

@@ -39,7 +39,7 @@ typedef struct tessellator {
 } tessellator;
 
 static vec3 corner_of(quad p, int corner) {
-    return vec_step(vec_step(p.middle, p.u, corner % 3 ? 1 : -1), p.v, corner / 2 ? 1 : -1);
+    return vec_madd(vec_madd(p.middle, p.u, corner % 3 ? 1 : -1), p.v, corner / 2 ? 1 : -1);
 }
 
 static bool is_in_view(const tessellator *t, vec3 position) {
@@ -111,7 +111,7 @@ static bool add_visible_parts(const tessellator *t, quad p, int depth) {
     bool is_whole = true;
     for (int side = -1; side <= 1; side += 2)
         is_whole &=
-            add_visible_parts(t, (quad){vec_step(p.middle, *longer, side), p.u, p.v}, depth + 1);
+            add_visible_parts(t, (quad){vec_madd(p.middle, *longer, side), p.u, p.v}, depth + 1);
     if (is_whole)
         t->map->count = before;
     return is_whole && append(t->map, &part);

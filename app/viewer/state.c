@@ -150,7 +150,7 @@ void viewer_describe_view(const viewer *self, edits *list) {
     if (!is_at_camera(self)) {
         edits_add_position(list, section, "position", view->position, view->target_distance);
         edits_add_position(list, section, "target",
-                           vec_step(view->position, view->forward, view->target_distance),
+                           vec_madd(view->position, view->forward, view->target_distance),
                            view->target_distance);
         if (view->view_height > 0)
             edits_add_number(list, section, "view_height", view->view_height);

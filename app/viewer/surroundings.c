@@ -73,7 +73,7 @@ surroundings find_surroundings(const picture *shown, vec3 up) {
 
 /* Limits a move's height along a normal to `limit`, or to its starting height if that is lower. */
 static vec3 keep_above(vec3 normal, double limit, vec3 from, vec3 to) {
-    return vec_step(to, normal, fmax(fmin(limit, vec_dot(from, normal)) - vec_dot(to, normal), 0));
+    return vec_madd(to, normal, fmax(fmin(limit, vec_dot(from, normal)) - vec_dot(to, normal), 0));
 }
 
 vec3 confine_to_walls(const surroundings *around, vec3 from, vec3 to) {
@@ -94,7 +94,7 @@ vec3 pull_inside_walls(const surroundings *around, vec3 eye, vec3 from, vec3 to)
         double clearance = vec_dot(eye, each->normal) - limit,
                excess = limit - vec_dot(to, each->normal);
         if (clearance > 0 && excess > 0)
-            to = vec_step(to, vec_sub(eye, to), excess / (clearance + excess));
+            to = vec_madd(to, vec_sub(eye, to), excess / (clearance + excess));
     }
     return to;
 }

@@ -203,7 +203,7 @@ lambert_status viewer_step(viewer *self, double max_seconds, lambert_error *erro
     for (; has_event; has_event = SDL_PollEvent(&event))
         handle(self, &event);
     self->expects_quit = false;
-    mouse_follow(self);
+    mouse_update(self);
 
     TRY(poll_worker(self, error));
     poll_watcher(self);

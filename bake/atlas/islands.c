@@ -3,7 +3,7 @@
 #include "bake/atlas/atlas.h"
 #include "base/deduplicate.h"
 #include "base/sort.h"
-#include "sim/kernels/records.h"
+#include "sim/kernels/host_types.h"
 
 /* An island's faces are within 45 degrees of its seed. */
 #define ISLAND_COSINE 0.7

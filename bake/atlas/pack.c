@@ -222,8 +222,8 @@ lambert_status pack_check_size(const lightmap_mesh *lm, lambert_error *error) {
     if (lm->size >= smallest_size(lm))
         return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT,
-                "%s: its %zu charts do not fit into an atlas of size %zu; try %zu", lm->scene->path,
-                lm->island_count, lm->size, pack_default_size(lm));
+                "%s: its %zu islands do not fit into an atlas of size %zu; try %zu",
+                lm->scene->path, lm->island_count, lm->size, pack_default_size(lm));
 }
 
 /* ---- One trial, with `scale` texels a metre ---- */

@@ -43,7 +43,7 @@ static lambert_status add_points(side_finder *sf, const face *f, uint index, siz
             double ray_offset =
                 back ? -m->attributes[index].ray_offset : m->attributes[index].ray_offset;
             sf->points[2 * sf->count + back] = (surface_point){
-                pack(vec_step(point, unpack(m->attributes[index].normal), ray_offset)),
+                pack(vec_madd(point, unpack(m->attributes[index].normal), ray_offset)),
                 2 * index + back};
         }
     }

@@ -49,7 +49,7 @@ static size_t write_texture(glb *g, size_t image, const scene_texture *map, cJSO
 
 /* ---- Unlit ---- */
 
-/* Mipmaps would mix the charts, so the sampler asks for none. */
+/* Mipmaps would mix the islands, so the sampler asks for none. */
 lambert_status materials_write_unlit(glb *g, const lightmap_mesh *lm, byte_span png, bool two_sided,
                                      const output_material **materials) {
     static const char *const names[ALPHA_MODES] = {"baked", "baked cut-out", "baked translucent"};

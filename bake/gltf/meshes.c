@@ -5,7 +5,7 @@
 
 #include "base/deduplicate.h"
 #include "base/sort.h"
-#include "sim/kernels/records.h"
+#include "sim/kernels/host_types.h"
 
 /* Attributes that the material does not need stay zero, so that equal vertices have equal bytes. */
 typedef struct vertex {
@@ -52,7 +52,7 @@ static vertex make_vertex(const mesh_writer *w, const face *f, int corner,
     vec3 bary = f->bary[corner], position = face_corner(lm, f, corner);
     if (lm->islands[f->island].offset_m > 0)
         position =
-            vec_step(position, lm->islands[f->island].normal, lm->islands[f->island].offset_m);
+            vec_madd(position, lm->islands[f->island].normal, lm->islands[f->island].offset_m);
     vertex v = {.position = pack(transform_point(to_node, position))};
     if (out->normals) {
         transform for_normals = transform_cofactors(to_node);

@@ -186,7 +186,7 @@ static lambert_status compare_in_voxels(const stitcher *t, double voxel_m, doubl
                                         lambert_error *error) {
     for (keyed *k = t->border; k < t->border + t->count; k++) {
         vec3 position = unpack(t->map->texels[k->value].position);
-        k->key = morton_code(vec_step(position, (vec3){1, 1, 1}, shift * voxel_m), voxel_m);
+        k->key = morton_code(vec_madd(position, (vec3){1, 1, 1}, shift * voxel_m), voxel_m);
     }
     TRY(sort_keyed(t->border, t->count, error));
     for (size_t i = 0; i < t->count; i++)
@@ -254,7 +254,7 @@ static void fill_texel(const texel_map *map, uint index, uint8_t ring, uint8_t *
         if (other == NONE || rings[other] == 0 || rings[other] == ring)
             continue;
         double weight = i % 2 ? 4 : 1;
-        sum = vec_step(sum, unpack(lux[other]), weight);
+        sum = vec_madd(sum, unpack(lux[other]), weight);
         weights += weight;
     }
     if (weights > 0) {

@@ -51,11 +51,11 @@ static lambert_status gather_texels(const light_pass *l, gather_plan plan, xyz *
     TRY(buffer_write(l->device_samples, 0, map->count, l->samples, j->error));
     for (size_t first = 0; first < map->count; first += set.count) {
         set.count = min_size(l->receivers->count, map->count - first);
-        row_range range = {(uint)first, (uint)set.count};
+        index_range range = {(uint)first, (uint)set.count};
         device_launch launch =
             ray_launch(map->world->geometry, "list_texel_receivers", set.count, 1);
         launch_texels(&launch, map);
-        LAUNCH_ARGS(&launch, l->device_samples, VALUE(row_range, range), VALUE(uint, plan.seed),
+        LAUNCH_ARGS(&launch, l->device_samples, VALUE(index_range, range), VALUE(uint, plan.seed),
                     l->receivers);
         TRY(device_run(j->device, &launch, j->error));
         TRY(buffer_clear(l->device_estimates, j->error));
@@ -134,7 +134,7 @@ static lambert_status add_bounced_light(const light_pass *l, gather_plan plan, x
         l->widths[i] =
             (float)clamp(1 / (change + 1e-9), narrowest, WIDEST_OVER_NARROWEST * narrowest);
     }
-    plan.spread = RECORD_SPREAD;
+    plan.cluster_angle = RECORD_CLUSTER_ANGLE;
     return add_gathered(l, plan, sample_budget(map), lux);
 }
 

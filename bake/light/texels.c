@@ -21,7 +21,7 @@ lambert_status find_mesh_triangles(const world *w, uint **mesh_triangles, arena 
 static xyz step_on_face(const lightmap_mesh *lm, const face *f, point2 step) {
     vec3 corner[] = {face_corner(lm, f, 0), face_corner(lm, f, 1), face_corner(lm, f, 2)};
     vec3 bary = barycentrics(f->uv, (point2){f->uv[0].x + step.x, f->uv[0].y + step.y});
-    vec3 moved = vec_step(vec_scale(vec_sub(corner[1], corner[0]), bary.y),
+    vec3 moved = vec_madd(vec_scale(vec_sub(corner[1], corner[0]), bary.y),
                           vec_sub(corner[2], corner[0]), bary.z);
     return vec_length(moved) < 1e12 ? pack(moved) : (xyz){0, 0, 0};
 }

@@ -6,7 +6,7 @@ __kernel void list_links(INPUT(patch, patches), INPUT(surface_point, points),
                          INPUT(uint, first_members), INPUT(cluster_member, members),
                          INPUT(float4, exitance), uint patch_count, uint sky, uint inspected,
                          OUTPUT(uint, marks), OUTPUT(link_end, ends), INPUT(uint, links),
-                         row_range rows) {
+                         index_range rows) {
     uint row = get_global_id(0);
     if (row >= rows.count || rows.first + row != inspected)
         return;

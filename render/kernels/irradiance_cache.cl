@@ -45,7 +45,7 @@ typedef struct cache_fit {
 typedef struct moments {
     float interpolation_weight, weight, weight2, support, variance;
     float2 offset;
-    float3 spread; /* xx, xy, yy */
+    float3 covariance; /* xx, xy, yy */
     float3 value, value_x, value_y, squares;
 } moments;
 
@@ -59,7 +59,7 @@ static inline void add_record(moments *m, __global const cache_record *p, float2
     m->support += weight * p->support;
     m->variance += weight * p->variance;
     m->offset += weight * d;
-    m->spread += weight * d.xxy * d.xyy;
+    m->covariance += weight * d.xxy * d.xyy;
     m->value += weight * value;
     m->value_x += weight * d.x * value;
     m->value_y += weight * d.y * value;
@@ -74,12 +74,13 @@ static inline cache_fit fit_plane(const moments *m) {
     float2 centre = m->offset * scale;
     float3 mean = m->value * scale;
     float damping = square(SLOPE_DAMPING * m->support * scale);
-    float3 spread = m->spread * scale - centre.xxy * centre.xyy + (float3)(damping, 0, damping);
+    float3 covariance =
+        m->covariance * scale - centre.xxy * centre.xyy + (float3)(damping, 0, damping);
     float3 with_x = m->value_x * scale - centre.x * mean;
     float3 with_y = m->value_y * scale - centre.y * mean;
-    float determinant = spread.x * spread.z - spread.y * spread.y;
-    float3 slope_x = (spread.z * with_x - spread.y * with_y) / determinant;
-    float3 slope_y = (spread.x * with_y - spread.y * with_x) / determinant;
+    float determinant = covariance.x * covariance.z - covariance.y * covariance.y;
+    float3 slope_x = (covariance.z * with_x - covariance.y * with_y) / determinant;
+    float3 slope_y = (covariance.x * with_y - covariance.y * with_x) / determinant;
     float3 value = clamp(mean - slope_x * centre.x - slope_y * centre.y, 0.5F * mean, 2 * mean);
     float3 explained =
         slope_x * (with_x + damping * slope_x) + slope_y * (with_y + damping * slope_y);

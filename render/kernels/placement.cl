@@ -112,7 +112,7 @@ __kernel void fill_upsampling_grid(INPUT(gbuffer_sample, gbuffer), CACHE_ARGS(ow
 }
 
 /* One work-item a record in a range: gives it new light. */
-__kernel void set_record_light(INPUT(estimate, estimates), row_range range,
+__kernel void set_record_light(INPUT(estimate, estimates), index_range range,
                                OUTPUT(cache_record, records)) {
     uint i = get_global_id(0);
     if (i < range.count)

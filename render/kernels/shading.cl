@@ -13,7 +13,7 @@ typedef struct picture {
 
 #define PICTURE_ARGS                                                                               \
     WORLD_ARGS, INPUT(smooth_triangle, smooth), CACHE_ARGS(sampled), CACHE_ARGS(bounce),           \
-        INPUT(upsampling_node, upsampling), view v, shading plan, row_range band
+        INPUT(upsampling_node, upsampling), view v, shading plan, index_range band
 #define PICTURE v, plan, smooth, CACHE(sampled), CACHE(bounce), upsampling
 
 /* Records whose fit leaves this fraction of the light have a sharp shadow between them. */
@@ -136,7 +136,7 @@ __kernel void shade_corners(PICTURE_ARGS, OUTPUT(pixel_corner, corners)) {
 
 /* ---- Deferred samples ----
  * A pixel that needs the final gather takes a place in a queue, with a receiver for each of its
- * samples. If the queue is full, the pixel is marked and shaded again in a later round. Its place
+ * samples. If the queue is full, the pixel is marked and shaded again in a later attempt. Its place
  * does not change its value. */
 
 #define PENDING_PIXEL ((xyz){-1, 0, 0})
@@ -305,15 +305,16 @@ static inline corner_summary summarise_corners(const picture *p,
                             tested & ~(agreed.visible | agreed.occluded), agreed};
 }
 
-/* One work-item a pixel in a band of rows. After the first round, only pending pixels have work. */
+/* One work-item a pixel in a band of rows. After the first attempt, only pending pixels have work.
+ */
 __kernel void shade_pixels(PICTURE_ARGS, INPUT(pixel_corner, corners), __global uint *queue_length,
                            uint capacity, OUTPUT(uint, queued), OUTPUT(receiver, receivers),
-                           OUTPUT(xyz, weights), OUTPUT(xyz, pixels), uint round) {
+                           OUTPUT(xyz, weights), OUTPUT(xyz, pixels), uint attempt) {
     uint item = get_global_id(0), x = item % v.width, y = item / v.width;
     if (y >= band.count)
         return;
     deferred_queue queue = {queue_length, capacity, queued, receivers, weights, NONE};
-    if (round > 0 &&
+    if (attempt > 0 &&
         (pixels[item].x != PENDING_PIXEL.x || !enqueue_pixel(&queue, item, plan.samples)))
         return;
     picture p = {PICTURE};

@@ -1,4 +1,4 @@
-/* The records that host and kernels share for pictures. Picture coordinates are in pixels from the
+/* The types that host and kernels share for pictures. Picture coordinates are in pixels from the
  * top left corner. */
 #ifndef RENDER_KERNELS_TYPES_H
 #define RENDER_KERNELS_TYPES_H

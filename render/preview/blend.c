@@ -26,7 +26,7 @@ lambert_status blend_update(const job *j, const progressive *light, lambert_show
     uint count = light->simulation.transport.patch_count;
     TRY(blur(j, b, light->interactive.solver.received, b->blurred[0]));
     TRY(blur(j, b, b->blurred[0], b->blurred[1]));
-    TRY(RUN_KERNEL(j, "combine_light", count, light->smooth_direct,
+    TRY(RUN_KERNEL(j, "combine_light", count, light->sampled_direct,
                    VALUE(float, show != LAMBERT_SHOW_INDIRECT),
                    VALUE(float, show != LAMBERT_SHOW_DIRECT), VALUE(uint, count), b->blurred[1]));
     TRY(blur(j, b, b->blurred[1], b->blurred[0]));

@@ -48,7 +48,7 @@ static lambert_status fetch_pixel_infos(const job *j, const framebuffer *fb, fra
 }
 
 lambert_status frame_create(const job *j, frame_pool *pool, const framebuffer *fb,
-                            const preview_model *model, bool moving, frame **created) {
+                            const preview_solution *solution, bool moving, frame **created) {
     size_t pixels = framebuffer_size(fb);
     uint stride = moving ? (uint)ceil(sqrt((double)pixels / MOVING_PIXEL_INFOS)) : 1;
     size_t count = divide_up(fb->view.width, stride) * divide_up(fb->view.height, stride);
@@ -63,14 +63,14 @@ lambert_status frame_create(const job *j, frame_pool *pool, const framebuffer *f
                  .centre = fb->centre,
                  .pixels = (uint32_t *)(f->pixel_infos + count),
                  .stride = stride};
-    memcpy(f->links, model->inspector.links, sizeof f->links);
+    memcpy(f->links, solution->inspector.links, sizeof f->links);
     f->shown = (lambert_frame){.width = fb->view.width,
                                .height = fb->view.height,
                                .pixels = f->pixels,
-                               .link_count = model->inspector.link_count,
+                               .link_count = solution->inspector.link_count,
                                .links = f->links,
-                               .scene = scene_retain(model->light.simulation.scene),
-                               .sky_lux = scene_sky_lux(model->light.simulation.scene)};
+                               .scene = scene_retain(solution->light.simulation.scene),
+                               .sky_lux = scene_sky_lux(solution->light.simulation.scene)};
     return fetch_pixel_infos(j, fb, f, count);
 }
 
@@ -117,15 +117,15 @@ bool lambert_frame_pick(const lambert_frame *shown, double x, double y, lambert_
     double row = (double)min_size(top * f->stride + f->stride / 2, v->height - 1);
     if (isinf(info->distance))
         return false;
-    vec3 on_plane = vec_step(vec_step(unpack(v->corner), unpack(v->right), column + 0.5),
+    vec3 on_plane = vec_madd(vec_madd(unpack(v->corner), unpack(v->right), column + 0.5),
                              unpack(v->down), row + 0.5);
-    vec3 eye = vec_step(vec_add(f->centre, unpack(v->position)), on_plane, v->parallel);
+    vec3 eye = vec_madd(vec_add(f->centre, unpack(v->position)), on_plane, v->parallel);
     vec3 direction = v->parallel ? unpack(v->axis) : on_plane;
-    vec3 start = vec_step(eye, direction, v->near);
+    vec3 start = vec_madd(eye, direction, v->near);
     *spot =
         (lambert_spot){.lux = info->lux, .material = shown->scene->materials[info->material].name};
     vec_store(start, spot->seen_from);
-    vec_store(vec_step(start, vec_unit(direction), info->distance), spot->position);
+    vec_store(vec_madd(start, vec_unit(direction), info->distance), spot->position);
     vec_store(vec_unit((vec3){info->normal[0], info->normal[1], info->normal[2]}), spot->normal);
     return true;
 }

@@ -29,7 +29,7 @@ typedef struct frame {
 
 /* Creates a frame with everything but its colours. Destroy the frame on failure too. */
 lambert_status frame_create(const job *j, frame_pool *pool, const framebuffer *fb,
-                            const preview_model *model, bool moving, frame **created);
+                            const preview_solution *solution, bool moving, frame **created);
 
 /* Copies the finished picture, which has the framebuffer's size, into the frame. */
 lambert_status frame_finish(frame *f, const lambert_image *image, lambert_error *error);

@@ -68,18 +68,18 @@ static uint unmoved_lights(const enumerated_lights *now, const enumerated_lights
     return bits;
 }
 
-lambert_status framebuffer_draw(job *j, framebuffer *f, preview_model *m,
+lambert_status framebuffer_draw(job *j, framebuffer *f, preview_solution *m,
                                 const scene_camera *camera, lambert_show show, int coarseness) {
     world w = progressive_world(&m->light, &m->drawn);
     view v = coarsen(view_of(&w, camera), coarseness);
     enumerated_lights shown = basis_enumerated_lights(&m->light.basis, w.scene);
-    bool stands =
+    bool is_fixed =
         same_view(camera, &f->camera) && v.width == f->view.width && v.height == f->view.height;
     draw_options options = {.direct = show != LAMBERT_SHOW_INDIRECT,
                             .patches = show == LAMBERT_SHOW_PATCHES,
                             .incident = show == LAMBERT_SHOW_ILLUMINANCE,
                             .inspected = m->inspector.patch,
-                            .known = stands ? unmoved_lights(&shown, &f->lights) : 0};
+                            .known = is_fixed ? unmoved_lights(&shown, &f->lights) : 0};
     framebuffer_forget(f);
     TRY(reserve(f, (size_t)camera->width * camera->height, j->error));
     TRY(lights_upload(j, w.scene, w.geometry,

@@ -10,14 +10,14 @@
 enum { MOVING_PIXEL_INFOS = 1 << 18 };
 
 /* A progressive solution, with all that drawing it needs. */
-typedef struct preview_model {
+typedef struct preview_solution {
     progressive light;
     device_pool pool; /* owns the rest */
     blend blend;
     inspector inspector;
     device_buffer *normals;
     lights drawn; /* the enumerated lights and the sky of the last picture */
-} preview_model;
+} preview_solution;
 
 /* Start from {.pool = {.device = device}}, and release the pool. */
 typedef struct framebuffer {
@@ -42,7 +42,7 @@ int framebuffer_pace(framebuffer *f, const scene_camera *camera, double seconds)
 void framebuffer_note_time(framebuffer *f, double seconds);
 
 /* Queues a picture. A coarseness of 0 has the camera's own resolution. */
-lambert_status framebuffer_draw(job *j, framebuffer *f, preview_model *m,
+lambert_status framebuffer_draw(job *j, framebuffer *f, preview_solution *m,
                                 const scene_camera *camera, lambert_show show, int coarseness);
 
 /* Makes the next picture cast all its shadow rays again. */

@@ -14,7 +14,7 @@ void live_sensors_detach(live_sensors *s) {
     s->is_attached = false;
 }
 
-bool live_sensors_follow(live_sensors *s, const lambert_scene *scene) {
+bool live_sensors_update(live_sensors *s, const lambert_scene *scene) {
     if (scene && (scene->sensor_count == 0 || scene->sensor_count > LAMBERT_MAX_PREVIEW_SENSORS))
         scene = NULL;
     if (scene == s->scene || (scene && s->scene && scene->sensors == s->scene->sensors))
@@ -76,7 +76,7 @@ static const device_buffer *light_before_gather(const progressive *light) {
     int bounces = light->simulation.scene->solver.bounces;
     if (bounces == 0)
         return NULL;
-    return light->bounces == bounces ? radiosity_previous_bounce(&light->interactive)
+    return light->bounces == bounces ? radiosity_before_last_bounce(&light->interactive)
                                      : light->interactive.illuminance;
 }
 
@@ -107,7 +107,7 @@ lambert_status live_sensors_estimate(job *j, live_sensors *s, progressive *light
         return LAMBERT_OK;
     lambert_status status = STAGE(j, "sensors", take_estimates(j, s, light));
     if (status != LAMBERT_OK)
-        live_sensors_follow(s, NULL);
+        live_sensors_update(s, NULL);
     return status;
 }
 

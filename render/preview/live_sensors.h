@@ -14,7 +14,7 @@ typedef struct live_sensors {
     bool can_be_shown;
     bool is_measured;
 
-    /* What the estimates keep of one model's rays */
+    /* What the estimates keep of one solution's rays */
     bool is_attached;
     workspace attachment;
     lights sky; /* of the last estimate */
@@ -23,9 +23,9 @@ typedef struct live_sensors {
 } live_sensors;
 
 /* A NULL scene releases the sensors. Returns whether the readings were dropped. */
-bool live_sensors_follow(live_sensors *s, const lambert_scene *scene);
+bool live_sensors_update(live_sensors *s, const lambert_scene *scene);
 
-/* Drops what belongs to the model, which is about to be replaced. The readings stay. */
+/* Drops what belongs to the solution, which is about to be replaced. The readings stay. */
 void live_sensors_detach(live_sensors *s);
 
 /* Takes a step of bounded cost, as a stage. Does nothing until the light has bounced. */

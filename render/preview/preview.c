@@ -1,6 +1,6 @@
 /* Progressive refinement for a viewer. After a change the preview makes quick frames until the
- * light has converged. At rest it refines: a sharp frame, new patches if they are needed, the
- * sensors, and the picture of lambert_render. */
+ * light has converged. At rest it refines: a frame at full resolution, new patches if they are
+ * needed, the sensors, and the picture of lambert_render. */
 #include "render/preview/preview.h"
 
 #include "base/clock.h"
@@ -18,20 +18,20 @@ extern const device_source preview_kernels;
 #define LIGHT_FRACTION 0.4
 
 /* For the steps at rest, which report progress and can be cancelled. */
-static job resting_job(lambert_preview *p, lambert_error *error) {
+static job cancellable_job(lambert_preview *p, lambert_error *error) {
     return job_on(p->device, p->listener, &p->stats, error);
 }
 
 /* For the short steps between frames, which only warn. */
-static job quick_job(lambert_preview *p, lambert_error *error) {
+static job interactive_job(lambert_preview *p, lambert_error *error) {
     lambert_listener warnings = {.warning = p->listener.warning, .user = p->listener.user};
     return job_on(p->device, warnings, &p->stats, error);
 }
 
-/* ---- Models ---- */
+/* ---- Solutions ---- */
 
-static void destroy_model(lambert_preview *p, preview_model **doomed) {
-    preview_model *m = *doomed;
+static void destroy_solution(lambert_preview *p, preview_solution **doomed) {
+    preview_solution *m = *doomed;
     if (!m)
         return;
     if (m == p->current)
@@ -43,7 +43,7 @@ static void destroy_model(lambert_preview *p, preview_model **doomed) {
     *doomed = NULL;
 }
 
-static lambert_status prepare_drawing(job *j, preview_model *m) {
+static lambert_status prepare_drawing(job *j, preview_solution *m) {
     simulation *s = &m->light.simulation;
     world w = simulation_world(s);
     TRY(device_prepare(j->device, &preview_kernels, s->geometry.features, j->error));
@@ -53,9 +53,9 @@ static lambert_status prepare_drawing(job *j, preview_model *m) {
 }
 
 /* A failure leaves `*created` NULL. */
-static lambert_status create_model(job *j, lambert_preview *p, const lambert_scene *scene,
-                                   preview_model **created) {
-    preview_model *m = *created = calloc(1, sizeof *m);
+static lambert_status create_solution(job *j, lambert_preview *p, const lambert_scene *scene,
+                                      preview_solution **created) {
+    preview_solution *m = *created = calloc(1, sizeof *m);
     if (!m)
         return FAIL(j->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
     m->pool.device = j->device;
@@ -63,7 +63,7 @@ static lambert_status create_model(job *j, lambert_preview *p, const lambert_sce
     if (status == LAMBERT_OK)
         status = STAGE(j, "patches", prepare_drawing(j, m));
     if (status != LAMBERT_OK)
-        destroy_model(p, created);
+        destroy_solution(p, created);
     return status;
 }
 
@@ -71,7 +71,7 @@ static lambert_status create_model(job *j, lambert_preview *p, const lambert_sce
  */
 static lambert_status advance_light(lambert_preview *p, progressive *light, double seconds,
                                     bool *improved, lambert_error *error) {
-    job j = quick_job(p, error);
+    job j = interactive_job(p, error);
     uint linked_rows = light->linked_rows;
     TRY(progressive_advance(&j, seconds, light, improved));
     if (light->linked_rows > linked_rows)
@@ -80,12 +80,12 @@ static lambert_status advance_light(lambert_preview *p, progressive *light, doub
     return LAMBERT_OK;
 }
 
-/* ---- Following the caller ---- */
+/* ---- Taking up changes ---- */
 
 static void drop_finished(lambert_preview *p) {
     for (size_t i = 0; i < SHOW_COUNT; i++)
         lambert_image_destroy(&p->finished[i]);
-    p->grade = GRADE_STALE;
+    p->refinement = REFINEMENT_STALE;
     p->is_meshed = false;
 }
 
@@ -93,13 +93,13 @@ static bool same_spot(const lambert_spot *a, const lambert_spot *b) {
     return a && b ? same_vec(vec_load(a->position), vec_load(b->position)) : a == b;
 }
 
-static void follow_options(lambert_preview *p, const scene_camera *camera,
+static void update_options(lambert_preview *p, const scene_camera *camera,
                            const lambert_preview_options *options) {
     if (!same_view(camera, &p->camera))
         drop_finished(p);
     p->is_blended &= options->show == p->options.show;
     if (!p->is_blended || !same_spot(options->traced, p->options.traced))
-        p->grade = GRADE_STALE;
+        p->refinement = REFINEMENT_STALE;
     p->is_shown &= camera->exposure_stops == p->camera.exposure_stops &&
                    camera->white == p->camera.white &&
                    (options->hold_exposure || !p->options.hold_exposure);
@@ -118,45 +118,48 @@ static int bounces_shown(const lambert_preview *p, const lambert_scene *scene) {
                                                    : scene->solver.bounces;
 }
 
-static lambert_status follow_scene(lambert_preview *p, const lambert_scene *scene,
+static lambert_status update_scene(lambert_preview *p, const lambert_scene *scene,
                                    lambert_error *error) {
     if (p->current && !same_structure(scene, p->current->light.simulation.scene)) {
-        destroy_model(p, &p->next);
-        destroy_model(p, &p->current);
+        destroy_solution(p, &p->next);
+        destroy_solution(p, &p->current);
     }
     if (!p->current) {
         drop_finished(p);
         framebuffer_forget(&p->framebuffer);
-        live_sensors_follow(&p->sensors, NULL);
-        job meshing = resting_job(p, error);
+        live_sensors_update(&p->sensors, NULL);
+        job meshing = cancellable_job(p, error);
         meshing.listener.cancelled =
-            NULL; /* a moving mouse would cancel the first model for ever */
-        TRY(create_model(&meshing, p, scene, &p->current));
+            NULL; /* a moving mouse would cancel the first solution for ever */
+        TRY(create_solution(&meshing, p, scene, &p->current));
     }
-    job j = quick_job(p, error);
+    p->is_meshed &= scene->sensors == p->current->light.simulation.scene->sensors;
+    job j = interactive_job(p, error);
     bool changed;
     lambert_status status =
-        progressive_follow(&j, scene, bounces_shown(p, scene), &p->current->light, &changed);
+        progressive_update(&j, scene, bounces_shown(p, scene), &p->current->light, &changed);
     if (changed)
         drop_finished(p);
-    p->is_shown &= !live_sensors_follow(&p->sensors, p->options.sensors ? scene : NULL);
+    p->is_shown &= !live_sensors_update(&p->sensors, p->options.sensors ? scene : NULL);
     p->sensors.is_measured &= !changed;
-    if (status != LAMBERT_OK)
-        destroy_model(p, &p->current);
+    if (status != LAMBERT_OK) {
+        destroy_solution(p, &p->next);
+        destroy_solution(p, &p->current);
+    }
     return status;
 }
 
 /* ---- Frames ---- */
 
 static lambert_status draw(job *j, lambert_preview *p, int coarseness) {
-    preview_model *m = p->current;
+    preview_solution *m = p->current;
     if (!p->is_blended)
         TRY(blend_update(j, &m->light, p->options.show, &m->blend));
     p->is_blended = true;
-    p->grade = GRADE_STALE;
+    p->refinement = REFINEMENT_STALE;
     TRY(inspector_update(j, &m->light, p->options.traced, &m->inspector));
     TRY(framebuffer_draw(j, &p->framebuffer, m, &p->camera, p->options.show, coarseness));
-    p->grade = coarseness > 0 ? GRADE_QUICK : GRADE_SHARP;
+    p->refinement = coarseness > 0 ? REFINEMENT_REDUCED : REFINEMENT_FULL_RESOLUTION;
     p->is_shown = false;
     return LAMBERT_OK;
 }
@@ -168,7 +171,7 @@ static lambert_status present(job *j, lambert_preview *p, frame **f) {
                                                 : ADAPT_AT_ONCE;
     TRY(frame_create(j, p->frames, &p->framebuffer, p->current, p->options.moving, f));
     TRY(frame_add_readings(*f, &p->sensors, j->error));
-    if (p->grade == GRADE_FINISHED)
+    if (p->refinement == REFINEMENT_FINISHED)
         TRY(frame_finish(*f, p->finished[p->options.show], j->error));
     TRY(tone_map_frame(j, &p->tone_mapper, &p->framebuffer, &p->camera, p->options.show, adapt,
                        *f));
@@ -183,11 +186,11 @@ static lambert_status draw_quick_frame(job *j, lambert_preview *p, double second
 
 /* Advances the light and the sensors, and makes a quick frame if that would show anything new.
  * While nobody waits for a frame, the light gets a whole frame's time. */
-static lambert_status keep_up(job *j, lambert_preview *p, frame **f) {
+static lambert_status advance_interactively(job *j, lambert_preview *p, frame **f) {
     progressive *light = &p->current->light;
     double seconds = p->options.frame_seconds, light_s = LIGHT_FRACTION * seconds,
            started_s = now_s();
-    bool improved = false, is_stale = p->grade == GRADE_STALE;
+    bool improved = false, is_stale = p->refinement == REFINEMENT_STALE;
     if (!progressive_has_converged(light))
         TRY(advance_light(p, light, is_stale ? light_s : seconds, &improved, j->error));
     p->is_blended &= !improved;
@@ -205,16 +208,16 @@ static lambert_status keep_up(job *j, lambert_preview *p, frame **f) {
 
 /* ---- At rest ---- */
 
-static lambert_status sharpen(job *j, lambert_preview *p) {
+static lambert_status draw_full_resolution(job *j, lambert_preview *p) {
     return STAGE(j, "frames", draw(j, p, 0));
 }
 
-/* Without room for two models, the current one will do. */
+/* Without room for two solutions, the current one will do. */
 static lambert_status check_mesh(job *j, lambert_preview *p) {
     simulation *s = &p->current->light.simulation;
     bool needs;
     TRY(transport_needs_remeshing(j, s->scene, &s->geometry, &s->transport, &needs));
-    lambert_status status = needs ? create_model(j, p, s->scene, &p->next) : LAMBERT_OK;
+    lambert_status status = needs ? create_solution(j, p, s->scene, &p->next) : LAMBERT_OK;
     p->is_meshed = status == LAMBERT_OUT_OF_MEMORY || !needs;
     return p->is_meshed ? LAMBERT_OK : status;
 }
@@ -222,20 +225,20 @@ static lambert_status check_mesh(job *j, lambert_preview *p) {
 static lambert_status advance_next(job *j, lambert_preview *p) {
     const progressive *now = &p->current->light;
     progressive *next = &p->next->light;
-    job quick = quick_job(p, j->error);
+    job interactive = interactive_job(p, j->error);
     bool changed;
     lambert_status status =
-        progressive_follow(&quick, now->simulation.scene, now->bounces, next, &changed);
+        progressive_update(&interactive, now->simulation.scene, now->bounces, next, &changed);
     if (status == LAMBERT_OK && !progressive_has_converged(next))
         status = advance_light(p, next, p->options.frame_seconds, &changed, j->error);
     if (status != LAMBERT_OK) {
-        destroy_model(p, &p->next);
+        destroy_solution(p, &p->next);
     } else if (progressive_has_converged(next)) {
-        destroy_model(p, &p->current);
+        destroy_solution(p, &p->current);
         p->current = p->next;
         p->next = NULL;
         p->is_blended = false;
-        return sharpen(j, p);
+        return draw_full_resolution(j, p);
     }
     p->is_meshed |= status == LAMBERT_OUT_OF_MEMORY;
     return status == LAMBERT_OUT_OF_MEMORY ? LAMBERT_OK : status;
@@ -244,8 +247,8 @@ static lambert_status advance_next(job *j, lambert_preview *p) {
 /* Takes the next step towards the finished picture. */
 static lambert_status refine(job *j, lambert_preview *p) {
     progressive *light = &p->current->light;
-    if (p->grade == GRADE_QUICK)
-        return sharpen(j, p);
+    if (p->refinement == REFINEMENT_REDUCED)
+        return draw_full_resolution(j, p);
     if (p->next)
         return advance_next(j, p);
     if (!p->is_meshed)
@@ -253,7 +256,7 @@ static lambert_status refine(job *j, lambert_preview *p) {
     if (!light->is_finished) {
         TRY(progressive_finish(j, light));
         p->is_blended = false;
-        return sharpen(j, p);
+        return draw_full_resolution(j, p);
     }
     world w = simulation_world(&light->simulation);
     if (live_sensors_need_measuring(&p->sensors)) {
@@ -262,7 +265,7 @@ static lambert_status refine(job *j, lambert_preview *p) {
         lambert_render_options options = {.camera = p->options.camera, .show = p->options.show};
         if (!p->finished[options.show])
             TRY(render_still(j, &w, options, &p->finished[options.show]));
-        p->grade = GRADE_FINISHED;
+        p->refinement = REFINEMENT_FINISHED;
     }
     p->is_shown = false;
     return LAMBERT_OK;
@@ -271,15 +274,15 @@ static lambert_status refine(job *j, lambert_preview *p) {
 /* ---- The public functions ---- */
 
 static bool is_behind(const lambert_preview *p) {
-    return p->grade == GRADE_STALE || !p->is_shown ||
+    return p->refinement == REFINEMENT_STALE || !p->is_shown ||
            !progressive_has_converged(&p->current->light) ||
            !live_sensors_have_converged(&p->sensors, &p->current->light);
 }
 
 /* The finished picture cannot show an inspected patch. */
 static bool can_refine(const lambert_preview *p) {
-    grade best = p->options.traced ? GRADE_SHARP : GRADE_FINISHED;
-    return !p->options.moving && (p->grade < best || live_sensors_need_measuring(&p->sensors));
+    refinement best = p->options.traced ? REFINEMENT_FULL_RESOLUTION : REFINEMENT_FINISHED;
+    return !p->options.moving && (p->refinement < best || live_sensors_need_measuring(&p->sensors));
 }
 
 static lambert_status take_step(lambert_preview *p, const lambert_scene *scene,
@@ -287,15 +290,15 @@ static lambert_status take_step(lambert_preview *p, const lambert_scene *scene,
                                 lambert_error *error) {
     TRY(scene_check_camera(scene, options->camera, error));
     if (!(options->frame_seconds > 0))
-        return FAIL(error, LAMBERT_BAD_INPUT, "a preview needs a known show and a frame time");
-    follow_options(p, &scene->cameras[options->camera], options);
-    TRY(follow_scene(p, scene, error));
-    job quick = quick_job(p, error), resting = resting_job(p, error);
+        return FAIL(error, LAMBERT_BAD_INPUT, "a preview needs a positive frame time");
+    update_options(p, &scene->cameras[options->camera], options);
+    TRY(update_scene(p, scene, error));
+    job interactive = interactive_job(p, error), cancellable = cancellable_job(p, error);
     if (is_behind(p))
-        TRY(keep_up(&quick, p, f));
+        TRY(advance_interactively(&interactive, p, f));
     else if (can_refine(p))
-        TRY(refine(&resting, p));
-    return p->is_shown ? LAMBERT_OK : STAGE(&quick, "frames", present(&quick, p, f));
+        TRY(refine(&cancellable, p));
+    return p->is_shown ? LAMBERT_OK : STAGE(&interactive, "frames", present(&interactive, p, f));
 }
 
 lambert_status lambert_preview_step(lambert_preview *preview, const lambert_scene *scene,
@@ -341,9 +344,9 @@ void lambert_preview_destroy(lambert_preview **preview) {
     if (!p)
         return;
     drop_finished(p);
-    destroy_model(p, &p->next);
-    destroy_model(p, &p->current);
-    live_sensors_follow(&p->sensors, NULL);
+    destroy_solution(p, &p->next);
+    destroy_solution(p, &p->current);
+    live_sensors_update(&p->sensors, NULL);
     pool_release(&p->framebuffer.pool);
     pool_release(&p->tone_mapper.pool);
     frame_pool_release(p->frames);
@@ -356,7 +359,7 @@ lambert_status lambert_preview_measure(lambert_preview *preview, const lambert_s
     *lux = spot->lux;
     if (!preview->current || !preview->current->light.is_finished)
         return LAMBERT_OK;
-    job j = quick_job(preview, error);
+    job j = interactive_job(preview, error);
     world w = simulation_world(&preview->current->light.simulation);
     return STAGE(&j, "sensors", measure_spot(&j, &w, spot, lux));
 }

@@ -7,28 +7,33 @@
 enum { SHOW_COUNT = LAMBERT_SHOW_LUMINANCE + 1 };
 
 /* How good the picture is, for the present scene and options. */
-typedef enum grade { GRADE_STALE, GRADE_QUICK, GRADE_SHARP, GRADE_FINISHED } grade;
+typedef enum refinement {
+    REFINEMENT_STALE,
+    REFINEMENT_REDUCED,
+    REFINEMENT_FULL_RESOLUTION,
+    REFINEMENT_FINISHED
+} refinement;
 
 struct lambert_preview {
     lambert_device *device;
     lambert_listener listener;
     lambert_stats stats;
 
-    preview_model *current;
-    preview_model
+    preview_solution *current;
+    preview_solution
         *next; /* meshed for a later view: built at rest, it takes over once it has converged */
     framebuffer framebuffer;
     tone_mapper tone_mapper;
     frame_pool *frames;
-    live_sensors sensors; /* attached to the current model */
+    live_sensors sensors; /* attached to the current solution */
 
     /* What was last asked for */
     scene_camera camera;
     lambert_preview_options options; /* `traced` is NULL or points at the next field */
     lambert_spot traced;
 
-    grade grade;
-    bool is_blended; /* the current model, with its light and for this show */
+    refinement refinement;
+    bool is_blended; /* the current solution, with its light and for this show */
     bool is_shown;   /* the picture was handed out, with this exposure */
     bool is_meshed;  /* the current patches were found to suit the scene */
     lambert_image *finished[SHOW_COUNT];

@@ -83,7 +83,7 @@ static lambert_status sample_entry(const job *j, progressive *light, size_t inde
     double fraction = (double)more / (own->has_prior ? wanted : own->samples);
     for (unit_reading *v = own->values; v < own->values + d->count; v++, fresh++) {
         vec3 replaced = unpack(own->has_prior ? v->prior : v->lux);
-        v->lux = pack(vec_step(unpack(v->lux), vec_sub(unpack(fresh->lux), replaced), fraction));
+        v->lux = pack(vec_madd(unpack(v->lux), vec_sub(unpack(fresh->lux), replaced), fraction));
     }
     return LAMBERT_OK;
 }

@@ -52,16 +52,17 @@ lambert_status indirect_readings_create(job *j, const world *w, const receiver *
     for (size_t i = 0; i < in->count; i++)
         chosen[i] = receivers[in->sensors[i]];
 
-    /* The plan has no near field, where a row would keep the reflectance that an edit may change.
+    /* The plan has no near field, where a stored hit would keep the reflectance that an edit may
+     * change.
      */
     gather_plan plan = {.flags = GATHER_SKY | GATHER_REFLECTED | GATHER_MULTIPLE_BOUNCES |
                                  guiding_flag(w->lights),
-                        .spread = LINK_SPREAD,
+                        .cluster_angle = LINK_CLUSTER_ANGLE,
                         .seed = stream_seed(w->scene, STREAM_SENSORS)};
     gather_request request = {in->count, chosen, plan, .batches = MOST_BATCHES};
     while (request.batches > 1 && request.batches * in->count > ALL_BATCHES)
         request.batches /= 2;
-    return rows_store(j, w, &request, &memory->device, &in->rows);
+    return gather_store_rays(j, w, &request, &memory->device, &in->stored);
 }
 
 /* ---- Their light ---- */
@@ -103,8 +104,8 @@ lambert_status indirect_readings_evaluate(job *j, const world *w, const indirect
                                           lambert_reading *readings) {
     estimate *means;
     TRY(ALLOCATE(&j->scratch.host, means, in->count, j->error));
-    TRY(rows_evaluate(j, w, illuminance, &in->rows));
-    TRY(buffer_read(in->rows.means, 0, in->count, means, j->error));
+    TRY(stored_rays_evaluate(j, w, illuminance, &in->stored));
+    TRY(buffer_read(in->stored.means, 0, in->count, means, j->error));
     for (size_t i = 0; i < in->count; i++)
         readings[in->sensors[i]].lux = luminance(unpack(means[i].lux));
     for (const scene_grid *section = w->scene->grids;

@@ -152,7 +152,7 @@ static vec3 slerp(vec3 from, vec3 to, double fraction, vec3 over) {
         side = perpendicular_part(over, start);
     if (vec_length(side) < parallel)
         side = perpendicular_part((vec3){1, 0, 0}, start);
-    return vec_step(vec_scale(start, cos(fraction * angle)), vec_unit(side), sin(fraction * angle));
+    return vec_madd(vec_scale(start, cos(fraction * angle)), vec_unit(side), sin(fraction * angle));
 }
 
 vec3 track_value(const config_entry *entry, long frame, vec3 up) {

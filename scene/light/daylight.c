@@ -48,7 +48,7 @@ static vec3 solar_position(double latitude_degrees, double longitude_degrees, do
                   cos(latitude) * to_pole - sin(latitude) * to_meridian, 0};
     double height = sin(latitude) * to_pole + cos(latitude) * to_meridian;
     double elevation = refracted(atan2(height, vec_length(level)));
-    return vec_step((vec3){0, 0, sin(elevation)}, vec_unit(level), cos(elevation));
+    return vec_madd((vec3){0, 0, sin(elevation)}, vec_unit(level), cos(elevation));
 }
 
 /* ---- North, and the default daylight of a bare model ---- */
@@ -72,8 +72,8 @@ static vec3 default_sun_direction(const lambert_scene *scene) {
     const double elevation = radians(50), azimuth = radians(65);
     vec3 right = scene->cameras[0].right;
     vec3 level =
-        vec_step(vec_scale(vec_cross(right, scene->up), cos(azimuth)), right, -sin(azimuth));
-    return vec_step(vec_scale(level, cos(elevation)), scene->up, sin(elevation));
+        vec_madd(vec_scale(vec_cross(right, scene->up), cos(azimuth)), right, -sin(azimuth));
+    return vec_madd(vec_scale(level, cos(elevation)), scene->up, sin(elevation));
 }
 
 /* Adds a hazy day, whose sky is strong enough to show detail in the shade. */
@@ -121,7 +121,7 @@ static vec3 sun_direction(const config_section *section, const lambert_scene *sc
         solar_position(config_number(section, SUN_LATITUDE), config_number(section, SUN_LONGITUDE),
                        config_number(section, SUN_TIME));
     vec3 east = vec_cross(scene->north, scene->up);
-    return vec_step(vec_step(vec_scale(east, sun.x), scene->north, sun.y), scene->up, sun.z);
+    return vec_madd(vec_madd(vec_scale(east, sun.x), scene->north, sun.y), scene->up, sun.z);
 }
 
 static scene_sun sun_of(const config_section *section, const lambert_scene *scene) {
@@ -140,7 +140,7 @@ static scene_sky sky_of(const config_section *section, scene_sun sun, vec3 up) {
     vec3 lux = tinted(config_vector(section, SKY_COLOR), config_number(section, SKY_ILLUMINANCE));
     bool overcast = config_choice(section, SKY_MODEL) == SKY_OVERCAST;
     vec3 zenith = vec_scale(lux, overcast ? 9 / (7 * PI) : 1 / PI);
-    vec3 on_ground = vec_step(lux, sun.illuminance, vec_dot(sun.direction, up));
+    vec3 on_ground = vec_madd(lux, sun.illuminance, vec_dot(sun.direction, up));
     vec3 fraction = vec_scale(config_vector(section, SKY_GROUND_REFLECTANCE), 1 / PI);
     return (scene_sky){
         .zenith = zenith,

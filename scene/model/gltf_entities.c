@@ -40,7 +40,7 @@ static vec3 vector_or(const cJSON *array, vec3 fallback) {
 static vec3 rotated(vec3 v, const double q[4]) {
     vec3 axis = {q[0], q[1], q[2]}, across = vec_cross(axis, v);
     double norm = vec_dot(axis, axis) + q[3] * q[3];
-    return norm > 0 ? vec_step(v, vec_step(vec_cross(axis, across), across, q[3]), 2 / norm) : v;
+    return norm > 0 ? vec_madd(v, vec_madd(vec_cross(axis, across), across, q[3]), 2 / norm) : v;
 }
 
 static transform transform_of(const cJSON *node) {

@@ -6,7 +6,7 @@
 
 /* The component of `v` at right angles to a unit axis. */
 static inline vec3 perpendicular_part(vec3 v, vec3 axis) {
-    return vec_step(v, axis, -vec_dot(v, axis));
+    return vec_madd(v, axis, -vec_dot(v, axis));
 }
 
 /* Where the three axes and the origin go. */
@@ -37,7 +37,7 @@ static inline transform transform_rotation(int axis, double degrees) {
 }
 
 static inline vec3 transform_vector(const transform *map, vec3 v) {
-    return vec_step(vec_step(vec_scale(map->x, v.x), map->y, v.y), map->z, v.z);
+    return vec_madd(vec_madd(vec_scale(map->x, v.x), map->y, v.y), map->z, v.z);
 }
 
 static inline vec3 transform_point(const transform *map, vec3 point) {

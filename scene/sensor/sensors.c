@@ -65,10 +65,10 @@ static lambert_status lay_out_grid(const config_section *section, size_t capacit
 static void grid_fill(const scene_grid *grid, scene_sensor *sensors) {
     vec3 normal = vec_unit(vec_cross(vec_unit(grid->edge1), vec_unit(grid->edge2)));
     for (size_t row = 0; row < grid->rows; row++) {
-        vec3 start = vec_step(grid->corner, grid->edge2, ((double)row + 0.5) / (double)grid->rows);
+        vec3 start = vec_madd(grid->corner, grid->edge2, ((double)row + 0.5) / (double)grid->rows);
         for (size_t column = 0; column < grid->columns; column++) {
             double along = ((double)column + 0.5) / (double)grid->columns;
-            *sensors++ = (scene_sensor){vec_step(start, grid->edge1, along), normal, grid->name};
+            *sensors++ = (scene_sensor){vec_madd(start, grid->edge1, along), normal, grid->name};
         }
     }
 }

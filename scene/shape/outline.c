@@ -57,7 +57,7 @@ static vec3 open_side(const lambert_scene *scene) {
         sum = vec_add(sum, normal);
         area += vec_length(normal);
         for (int k = 0; k < 3; k++)
-            first_moment = vec_step(first_moment, scene->positions[triangle->vertex[k]],
+            first_moment = vec_madd(first_moment, scene->positions[triangle->vertex[k]],
                                     vec_length(normal) / 3);
     }
     vec3 level = perpendicular_part(sum, scene->up);
@@ -80,8 +80,8 @@ static vec3 open_side(const lambert_scene *scene) {
 /* The direction towards a camera above and to the south-south-east. */
 static vec3 three_quarter_view(vec3 up) {
     const double elevation = radians(30), aside = radians(35);
-    vec3 level = vec_step((vec3){sin(aside), 0, 0}, north_of(up), -cos(aside));
-    return vec_step(vec_scale(level, cos(elevation)), up, sin(elevation));
+    vec3 level = vec_madd((vec3){sin(aside), 0, 0}, north_of(up), -cos(aside));
+    return vec_madd(vec_scale(level, cos(elevation)), up, sin(elevation));
 }
 
 void camera_aim(scene_camera *camera, vec3 forward, vec3 up) {
@@ -144,5 +144,5 @@ vec3 outline_fit_camera(const scene_outline *outline, double fov_degrees, double
     const double filled = 0.96;
     double slope = filled * tan(radians(fov_degrees / 2)), x, y;
     double z = lesser(fit_wedge(outline, 0, slope * aspect, &x), fit_wedge(outline, 1, slope, &y));
-    return vec_step(vec_step(vec_scale(view->right, x), view->up, y), view->forward, z);
+    return vec_madd(vec_madd(vec_scale(view->right, x), view->up, y), view->forward, z);
 }

@@ -169,7 +169,7 @@ static void add_walls(terrain *t, int axis, size_t line) {
             end++;
         start.z = from;
         if (from != to)
-            add_quad(t, vec_step(start, along, (double)first),
+            add_quad(t, vec_madd(start, along, (double)first),
                      vec_scale(along, (double)(end - first)), (vec3){0, 0, to - from});
     }
 }

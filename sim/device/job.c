@@ -47,6 +47,8 @@ lambert_status job_end_stage(job *j, lambert_status status) {
     device_set_listener(j->device, NULL, NULL);
     if (status == LAMBERT_OK)
         status = record_stage(j);
+    if (status == LAMBERT_CANCELLED) /* or the next stage would count this one's rays */
+        (void)buffer_clear(device_ray_counters(j->device), &(lambert_error){0});
     workspace_release(&j->scratch);
     /* A driver reports a kernel's fault at some later call, so the stage is the better clue. */
     if (status == LAMBERT_DEVICE_FAILED) {

@@ -88,7 +88,7 @@ static void grown_corners(const mesh *m, uint triangle, xyz corners[3]) {
     double perimeter = 0, rounding = 0;
     for (int i = 0; i < 3; i++) {
         double opposite = vec_length(vec_sub(corner[(i + 1) % 3], corner[(i + 2) % 3]));
-        weighted = vec_step(weighted, corner[i], opposite);
+        weighted = vec_madd(weighted, corner[i], opposite);
         perimeter += opposite;
         rounding = greater(rounding, FLT_EPSILON * vec_largest(corner[i]));
     }
@@ -99,7 +99,7 @@ static void grown_corners(const mesh *m, uint triangle, xyz corners[3]) {
     double growth = greater(ray_offset / greater(8 * inradius, perimeter / 2),
                             lesser(margin / inradius, MAX_SLIVER_GROWTH));
     for (int i = 0; i < 3; i++)
-        corners[i] = pack(vec_step(corner[i], vec_sub(corner[i], incentre), growth));
+        corners[i] = pack(vec_madd(corner[i], vec_sub(corner[i], incentre), growth));
 }
 
 static struct RTCBuildPrimitive bound_triangle(const mesh *m, uint triangle) {

@@ -203,9 +203,9 @@ lambert_status mesh_build(const lambert_scene *scene, mesh *m, arena *kept, aren
 vec3 mesh_point_on(const mesh *m, size_t triangle, double u, double v) {
     double root = sqrt(u);
     vec3 point = vec_scale(mesh_corner(m, triangle, 0), 1 - root);
-    point = vec_step(point, mesh_corner(m, triangle, 1), root * (1 - v));
-    point = vec_step(point, mesh_corner(m, triangle, 2), root * v);
-    return vec_step(point, unpack(m->attributes[triangle].normal),
+    point = vec_madd(point, mesh_corner(m, triangle, 1), root * (1 - v));
+    point = vec_madd(point, mesh_corner(m, triangle, 2), root * v);
+    return vec_madd(point, unpack(m->attributes[triangle].normal),
                     m->attributes[triangle].ray_offset);
 }
 
@@ -213,5 +213,5 @@ vec3 mesh_sensor_point(const mesh *m, const scene_sensor *sensor) {
     vec3 point = mesh_point(m, sensor->position);
     double ray_offset =
         greater(m->ray_offset_m, OFFSET_PER_ROUNDING * FLT_EPSILON * vec_largest(point));
-    return vec_step(point, sensor->normal, ray_offset);
+    return vec_madd(point, sensor->normal, ray_offset);
 }

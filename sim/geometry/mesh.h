@@ -5,7 +5,7 @@
 #include "base/convex.h"
 #include "scene/scene.h"
 #include "sim/kernels/coplanar.h"
-#include "sim/kernels/records.h"
+#include "sim/kernels/host_types.h"
 
 typedef struct mesh_triangle {
     uint vertex[3];

@@ -35,7 +35,7 @@ static void intersect_triangle(const mesh *m, uint triangle, ray_search *s) {
     if (distance <= 0 || limit >= s->limit)
         return;
     vec3 normal = mesh_side_normal(m, 2 * triangle + back);
-    vec3 position = vec_step(vec_step(s->origin, s->direction, distance), normal, f->ray_offset);
+    vec3 position = vec_madd(vec_madd(s->origin, s->direction, distance), normal, f->ray_offset);
     s->hit = (host_hit){2 * triangle + back, normal, position, distance};
     s->limit = limit;
 }
@@ -67,7 +67,7 @@ static size_t push_children(const bvh_node *node, const ray_search *s, pending_n
     return count;
 }
 
-host_hit search_ray(const host_bvh *world, vec3 origin, vec3 direction) {
+host_hit search_ray(const host_bvh *host, vec3 origin, vec3 direction) {
     ray_search s = {origin, direction, .limit = HUGE_VAL, .hit.side = NONE};
     for (int axis = 0; axis < 3; axis++) {
         double step = vec_axis(direction, axis);
@@ -81,21 +81,21 @@ host_hit search_ray(const host_bvh *world, vec3 origin, vec3 direction) {
         if (next.entry > s.limit)
             continue;
         if (next.node < BVH_LEAF) {
-            count += push_children(&world->tree.nodes[next.node], &s, stack + count);
+            count += push_children(&host->tree.nodes[next.node], &s, stack + count);
             continue;
         }
         leaves++;
-        const uint *triangles = world->tree.leaves[next.node - BVH_LEAF].triangle;
+        const uint *triangles = host->tree.leaves[next.node - BVH_LEAF].triangle;
         for (int i = 0; i < BVH_LEAF_SIZE && triangles[i] != NONE; i++)
-            intersect_triangle(world->mesh, triangles[i] & ~BVH_NON_OPAQUE, &s);
+            intersect_triangle(host->mesh, triangles[i] & ~BVH_NON_OPAQUE, &s);
     }
     return s.hit;
 }
 
 /* ---- Convex volumes ---- */
 
-void volume_search_begin(volume_search *s, const host_bvh *world, const volume *space) {
-    s->world = world;
+void volume_search_begin(volume_search *s, const host_bvh *host, const volume *space) {
+    s->host = host;
     s->space = space;
     s->stack[0] = 0;
     s->height = 1;
@@ -124,7 +124,7 @@ static void push_overlapping_children(volume_search *s, const bvh_node *node) {
 
 static bool reaches_in(const volume_search *s, uint triangle) {
     convex part;
-    mesh_polygon(s->world->mesh, triangle, &part);
+    mesh_polygon(s->host->mesh, triangle, &part);
     /* Most triangles lie wholly outside one side, which is quicker to test than to clip. */
     for (int side = 0; side < s->space->side_count; side++) {
         half_space h = s->space->sides[side];
@@ -138,7 +138,7 @@ static bool reaches_in(const volume_search *s, uint triangle) {
 }
 
 uint volume_search_next(volume_search *s) {
-    const bvh *tree = &s->world->tree;
+    const bvh *tree = &s->host->tree;
     for (;;) {
         while (s->lane < BVH_LEAF_SIZE) {
             uint entry = tree->leaves[s->leaf].triangle[s->lane++];
@@ -157,10 +157,10 @@ uint volume_search_next(volume_search *s) {
     }
 }
 
-size_t search_box(const host_bvh *world, box3 box, uint *triangles, size_t capacity) {
+size_t search_box(const host_bvh *host, box3 box, uint *triangles, size_t capacity) {
     volume space = {.bounds = box};
     volume_search s;
-    volume_search_begin(&s, world, &space);
+    volume_search_begin(&s, host, &space);
     size_t count = 0;
     while (count < capacity && (triangles[count] = volume_search_next(&s)) != NONE)
         count++;

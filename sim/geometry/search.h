@@ -23,7 +23,7 @@ typedef struct host_hit {
 
 /* The nearest hit. A front hides a coplanar back, but priorities are ignored. The work is bounded,
  * so among thousands of overlapping triangles the nearest may be missed. */
-host_hit search_ray(const host_bvh *world, vec3 origin, vec3 direction);
+host_hit search_ray(const host_bvh *host, vec3 origin, vec3 direction);
 
 /* The intersection of some half-spaces, and a box around the part of it that is searched. */
 typedef struct volume {
@@ -33,20 +33,20 @@ typedef struct volume {
 } volume;
 
 typedef struct volume_search {
-    const host_bvh *world;
+    const host_bvh *host;
     const volume *space;
     int height, lane;
     uint leaf, stack[SEARCH_STACK];
 } volume_search;
 
-void volume_search_begin(volume_search *s, const host_bvh *world, const volume *space);
+void volume_search_begin(volume_search *s, const host_bvh *host, const volume *space);
 
 /* The next triangle that reaches inside all sides of the volume, or NONE. The box only culls the
  * BVH's nodes, so a triangle just outside the box may be returned too. */
 uint volume_search_next(volume_search *s);
 
 /* Lists at most `capacity` triangles in or near a box, and counts them. */
-size_t search_box(const host_bvh *world, box3 box, uint *triangles, size_t capacity);
+size_t search_box(const host_bvh *host, box3 box, uint *triangles, size_t capacity);
 
 /* The thin volume in which faces are coplanar with one triangle. */
 typedef struct coplanar_slab {

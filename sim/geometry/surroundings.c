@@ -29,11 +29,11 @@ static void add_hit(surroundings *s, hemisphere h, int index, uint side, vec3 po
         s->ring_m2 += weight * PI * distance * distance;
 }
 
-surroundings surroundings_trace(const host_bvh *world, hemisphere h, host_hit *hits) {
+surroundings surroundings_trace(const host_bvh *host, hemisphere h, host_hit *hits) {
     surroundings s = {0};
     for (int i = 0; i < h.dome_rays + h.ring_rays; i++) {
         vec3 direction = direction_of(h, i);
-        hits[i] = search_ray(world, vec_step(h.origin, direction, h.near_m), direction);
+        hits[i] = search_ray(host, vec_madd(h.origin, direction, h.near_m), direction);
         add_hit(&s, h, i, hits[i].side, hits[i].position);
     }
     return s;
@@ -42,7 +42,7 @@ surroundings surroundings_trace(const host_bvh *world, hemisphere h, host_hit *h
 void hemisphere_rays(hemisphere h, ray *rays) {
     for (int i = 0; i < h.dome_rays + h.ring_rays; i++) {
         vec3 direction = direction_of(h, i);
-        rays[i] = (ray){pack(vec_step(h.origin, direction, h.near_m)), pack(direction)};
+        rays[i] = (ray){pack(vec_madd(h.origin, direction, h.near_m)), pack(direction)};
     }
 }
 
@@ -53,18 +53,18 @@ surroundings surroundings_of(hemisphere h, const ray_result *results) {
     return s;
 }
 
-uint opposite_triangle(const host_bvh *world, vec3 point, vec3 normal, double ray_offset) {
-    host_hit hit = search_ray(world, vec_step(point, normal, -ray_offset), normal);
+uint opposite_triangle(const host_bvh *host, vec3 point, vec3 normal, double ray_offset) {
+    host_hit hit = search_ray(host, vec_madd(point, normal, -ray_offset), normal);
     return hit.side != NONE && !is_back(hit.side) && hit.distance <= 2 * ray_offset ? hit.side / 2
                                                                                     : NONE;
 }
 
-uint back_at_hit(const host_bvh *world, host_hit hit) {
+uint back_at_hit(const host_bvh *host, host_hit hit) {
     if (hit.side == NONE)
         return NONE;
     if (is_back(hit.side))
         return hit.side / 2;
-    double ray_offset = world->mesh->attributes[hit.side / 2].ray_offset;
-    return opposite_triangle(world, vec_step(hit.position, hit.normal, -ray_offset), hit.normal,
+    double ray_offset = host->mesh->attributes[hit.side / 2].ray_offset;
+    return opposite_triangle(host, vec_madd(hit.position, hit.normal, -ray_offset), hit.normal,
                              ray_offset);
 }

@@ -31,7 +31,7 @@ typedef struct surroundings {
 #define ROOM_PATH_M 1.25
 
 /* Traces the rays on the host. `hits` needs room for them all. */
-surroundings surroundings_trace(const host_bvh *world, hemisphere h, host_hit *hits);
+surroundings surroundings_trace(const host_bvh *host, hemisphere h, host_hit *hits);
 
 /* The same in two steps, for rays that the device traces in between. */
 void hemisphere_rays(hemisphere h, ray *rays);
@@ -48,10 +48,10 @@ static inline bool is_back(uint side) {
 }
 
 /* The triangle that lies back to back with a front at `point`, or NONE. */
-uint opposite_triangle(const host_bvh *world, vec3 point, vec3 normal, double ray_offset);
+uint opposite_triangle(const host_bvh *host, vec3 point, vec3 normal, double ray_offset);
 
 /* The triangle whose back is at a hit, or NONE. Where an object touches a solid, a ray from inside
  * the solid hits that object's front, which hides the solid's back. */
-uint back_at_hit(const host_bvh *world, host_hit hit);
+uint back_at_hit(const host_bvh *host, host_hit hit);
 
 #endif

@@ -76,7 +76,7 @@ static uint box_filter(level fine, level coarse, uint x, uint y) {
     for (uint row = 2 * y; row < fine.height && row < 2 * y + 2 + fine.height % 2; row++) {
         double row_weight = overlap(row, fine.height, y, coarse.height);
         for (uint i = 2 * x; i < fine.width && i < 2 * x + 2 + fine.width % 2; i++)
-            sum = vec_step(sum, decode_texel(fine.texels[(size_t)row * fine.width + i]),
+            sum = vec_madd(sum, decode_texel(fine.texels[(size_t)row * fine.width + i]),
                            row_weight * overlap(i, fine.width, x, coarse.width));
     }
     return pack_texel(encode_channel(sum.x), encode_channel(sum.y), encode_channel(sum.z));

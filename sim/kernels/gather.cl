@@ -1,6 +1,7 @@
 /* The final gather. The illuminance at a point is its direct light, sampled with shadow rays, plus
- * what gather rays bring from the sky and from the radiosity. Patches, sensors, cache records,
- * pixels and texels all get their light from these two kernels. */
+ * what gather rays bring from the sky and from the radiosity. These two kernels serve patches,
+ * sensors, cache records, pixels and texels. Pixels and texels antialias the enumerated lights'
+ * shadows themselves. */
 
 /* ---- Direct light ---- */
 
@@ -54,37 +55,38 @@ __kernel void gather_direct(WORLD_ARGS, RECEIVER_ARGS) {
 /* A path that finds no patch gives up after this many hits. */
 #define MAX_GATHER_DEPTH 6
 
-/* The paths of a packet. What a path finds is either summed, or stored in a row for any lighting.
+/* The paths of a packet. What a path finds is either summed, or stored for any lighting.
  */
 typedef struct gather_paths {
     float3 throughput[PACKET_RAYS]; /* lx at the receiver, for 1 cd/m2 along the present ray */
     float3 lux[PACKET_RAYS];
-    float distance[PACKET_RAYS]; /* to the first hit */
-    lane_mask backs;             /* whose first hit is a back side */
-    lane_mask has_sky;           /* whose last hit has had the sky's light already */
-    __global row_entry *row;     /* the next free entry; NULL if the light is summed */
+    float distance[PACKET_RAYS];      /* to the first hit */
+    lane_mask backs;                  /* whose first hit is a back side */
+    lane_mask has_sky;                /* whose last hit has had the sky's light already */
+    __global stored_hit *next_stored; /* the next free entry; NULL if the light is summed */
     uint spare_entries;
 } gather_paths;
 
 static inline void add_sky(const world *w, const ray_packet *b, lane_mask escaped,
                            gather_paths *p) {
     FOR_LANES (i, escaped & ~p->has_sky) {
-        if (p->row)
-            *p->row++ = row_entry_of(ENTRY_SKY, pack_direction(b->direction[i]), p->throughput[i]);
+        if (p->next_stored)
+            *p->next_stored++ =
+                stored_hit_of(ENTRY_SKY, pack_direction(b->direction[i]), p->throughput[i]);
         else
             p->lux[i] += p->throughput[i] * sky_luminance(w, b->direction[i]);
     }
 }
 
-/* A row cannot hold shadow rays, so a near-field hit stores its patch's direct light, in one of the
+/* Shadow rays cannot be stored, so a near-field hit stores its patch's direct light, in one of the
  * spare entries. Returns the paths that end here. */
 static inline lane_mask store_hits(const ray_packet *b, lane_mask found, lane_mask distant,
                                    bool is_first, gather_paths *p) {
     p->has_sky = 0;
     FOR_LANES (i, found) {
         uint is_near = !(distant >> i & 1) && p->spare_entries > 0;
-        uint kind = is_near ? ENTRY_DIRECT : is_first ? ENTRY_ALL : ENTRY_PREVIOUS_BOUNCE;
-        *p->row++ = row_entry_of(kind, b->node[i], p->throughput[i] * M_1_PI_F);
+        uint kind = is_near ? ENTRY_DIRECT : is_first ? ENTRY_ALL : ENTRY_BEFORE_LAST_BOUNCE;
+        *p->next_stored++ = stored_hit_of(kind, b->node[i], p->throughput[i] * M_1_PI_F);
         p->spare_entries -= is_near;
         p->has_sky |= is_near << i;
     }
@@ -98,15 +100,15 @@ static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
     find_cells(w, b, hits);
     FOR_LANES (i, hits)
         distant |= (b->hit[i].distance >= is_first * plan->near_field_cells * b->cell[i].size) << i;
-    lane_mask ended = find_nodes(w, b, p->row ? hits : distant, plan->spread);
-    if (p->row)
+    lane_mask ended = find_nodes(w, b, p->next_stored ? hits : distant, plan->cluster_angle);
+    if (p->next_stored)
         ended = store_hits(b, ended, distant, is_first, p);
     FOR_LANES (i, hits)
         p->throughput[i] *=
             reflectance_at_hit(w, &b->hit[i], b->origin[i], b->direction[i]) * M_1_PI_F;
-    FOR_LANES (i, p->row ? 0 : ended)
+    FOR_LANES (i, p->next_stored ? 0 : ended)
         p->lux[i] +=
-            p->throughput[i] * (is_first ? w->illuminance : w->previous_bounce)[b->node[i]].xyz;
+            p->throughput[i] * (is_first ? w->illuminance : w->before_last_bounce)[b->node[i]].xyz;
     return hits & ~ended;
 }
 
@@ -115,7 +117,7 @@ static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint see
                            gather_paths *p) {
     shading_point s = {b->hit[i].position, b->hit[i].normal, b->hit[i].normal, 0};
     float2 u = random2(seed);
-    if (!(flags & GATHER_HIGHER_ORDER) && !p->row)
+    if (!(flags & GATHER_HIGHER_ORDER) && !p->next_stored)
         p->lux[i] += p->throughput[i] * sample_sources(w, &s, ~0U, u, WHOLE_TREE, u);
     guiding_distribution guide;
     float weight;
@@ -170,9 +172,9 @@ static inline lane_mask draw_rays(const world *w, const shading_point *s,
 }
 
 /* One work-item a gather_task: adds the light that its rays bring. A packet may span several of a
- * patch's batches. With `rows`, a batch of BATCH_SAMPLES rays is stored instead. With `pilots`, one
- * ray is kept by reservoir sampling, in proportion to its light. */
-__kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(row_entry, rows),
+ * patch's batches. With `stored`, a batch of BATCH_SAMPLES rays is stored instead. With `pilots`,
+ * one ray is kept by reservoir sampling, in proportion to its light. */
+__kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(stored_hit, stored),
                           OUTPUT(pilot_sample, pilots)) {
     uint item = get_global_id(0);
     if (!HAS_GATHER_TASK(item))
@@ -183,7 +185,7 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(row_entry, rows),
         return;
     world w = {WORLD};
     gather_paths paths;
-    paths.row = rows ? rows + (size_t)item * BATCH_ENTRIES : 0;
+    paths.next_stored = stored ? stored + (size_t)item * BATCH_ENTRIES : 0;
     paths.spare_entries = BATCH_ENTRIES - BATCH_SAMPLES;
     shading_point s;
     guiding_distribution guide;
@@ -233,21 +235,21 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(row_entry, rows),
 
 /* One work-item a stored batch: its estimate under any lighting. Without `illuminance`, only the
  * sky counts. */
-__kernel void evaluate_rows(INPUT(light_setup, setup), INPUT(float4, reflectance),
-                            INPUT(float4, illuminance), INPUT(float4, previous_bounce),
-                            INPUT(float4, direct), INPUT(row_entry, rows), uint count,
-                            OUTPUT(estimate, estimates)) {
+__kernel void evaluate_stored_rays(INPUT(light_setup, setup), INPUT(float4, reflectance),
+                                   INPUT(float4, illuminance), INPUT(float4, before_last_bounce),
+                                   INPUT(float4, direct), INPUT(stored_hit, stored), uint count,
+                                   OUTPUT(estimate, estimates)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
     world w = {.setup = setup};
     float3 lux = 0;
-    __global const row_entry *e = rows + (size_t)item * BATCH_ENTRIES;
+    __global const stored_hit *e = stored + (size_t)item * BATCH_ENTRIES;
     for (int i = 0; i < BATCH_ENTRIES && e->target != 0; i++, e++) {
         uint kind = e->target >> ENTRY_KIND_SHIFT, at = e->target % (1U << ENTRY_KIND_SHIFT);
         __global const float4 *light = kind == ENTRY_ALL      ? illuminance
                                        : kind == ENTRY_DIRECT ? direct
-                                                              : previous_bounce;
+                                                              : before_last_bounce;
         if (kind == ENTRY_SKY)
             lux += weight_of_entry(e) * sky_luminance(&w, unpack_direction(at));
         else if (illuminance)

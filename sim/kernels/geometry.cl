@@ -31,8 +31,8 @@ static inline region frame_triangle(float3 corner[3], float3 normal, float reach
     return r;
 }
 
-/* One work-item a triangle slot of a BVH leaf: finds the triangle's `coplanar_losses`. */
-__kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, coplanar_losses)) {
+/* One work-item a triangle slot of a BVH leaf: finds the triangle's `hidden_sides`. */
+__kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, hidden_sides)) {
     uint item = get_global_id(0);
     if (item >= count || leaves[item / 4].triangle[item % 4] == NONE)
         return;
@@ -52,7 +52,7 @@ __kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, coplanar_los
         if (sides == 3)
             break;
     }
-    coplanar_losses[own] = sides;
+    hidden_sides[own] = sides;
 }
 
 /* One work-item a random walk: stores each step's hit, and the cosine to the sun there times the

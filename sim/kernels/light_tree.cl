@@ -16,7 +16,7 @@ static inline float cos_clamped_difference(float cos_a, float cos_b, float sin_b
 /* A bound on the fraction of a node's intensity that its lamps send towards a point. */
 static inline float profile_at(__global const light_node *node, float off_axis, float cos_size,
                                float sin_size) {
-    float off_axes = cos_clamped_difference(off_axis, node->cos_scatter, node->sin_scatter);
+    float off_axes = cos_clamped_difference(off_axis, node->cos_axis_spread, node->sin_axis_spread);
     float steps =
         LESSER(1 - cos_clamped_difference(off_axes, cos_size, sin_size), BELOW_ONE) * PROFILE_STEPS;
     return square(node->profile[(int)steps] * (1.0F / 255));

@@ -73,7 +73,7 @@ static inline float3 unshadowed_lamp_light(const world *w, const shading_point *
 
 /* The point `middle` + `aside`, pulled back from any surface in between. A lamp that pokes through
  * a wall then neither loses light nor leaks any. */
-static inline float3 clamp_to_walls(world *w, float3 middle, float3 aside) {
+static inline float3 clamp_to_surfaces(world *w, float3 middle, float3 aside) {
     hit wall = trace(w, middle, aside, 1);
     return middle + aside * (wall.triangle == NONE ? 1 : 0.5F * wall.distance);
 }
@@ -93,7 +93,7 @@ static inline void sample_lamp_area(world *w, const shading_point *s, __global c
         return;
     float3 aside =
         has_opening(l) ? opening_offset(l, disc) : across(unit(sample->to_light), disc * l->radius);
-    sample->to_light = clamp_to_walls(w, s->position + sample->to_light, aside) - s->position;
+    sample->to_light = clamp_to_surfaces(w, s->position + sample->to_light, aside) - s->position;
 }
 
 static inline light_sample sample_lamp(world *w, const shading_point *s, __global const lamp *l,

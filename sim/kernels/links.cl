@@ -21,8 +21,8 @@ static inline void draw_link(const world *w, __global const surface_point *point
  * they visit the same boxes now and the same clusters in every sweep. A link that finds no patch in
  * any attempt points back to its own patch. */
 __kernel void cast_links(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches),
-                         INPUT(surface_point, points), row_range rows, float spread, uint sky,
-                         uint seed, OUTPUT(uint, links)) {
+                         INPUT(surface_point, points), index_range rows, float cluster_angle,
+                         uint sky, uint seed, OUTPUT(uint, links)) {
     uint item = get_global_id(0), first = item * PACKET_RAYS;
     uint row = first / (TILE_ROWS * LINKS_PER_ROW) * TILE_ROWS + first % TILE_ROWS;
     uint link = first / TILE_ROWS % LINKS_PER_ROW, self = rows.first + row;
@@ -39,7 +39,7 @@ __kernel void cast_links(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches)
         FOR_LANES (i, unresolved & ~hit_lanes)
             packet.node[i] = sky;
         find_cells(&w, &packet, hit_lanes);
-        unresolved = hit_lanes & ~find_nodes(&w, &packet, hit_lanes, spread);
+        unresolved = hit_lanes & ~find_nodes(&w, &packet, hit_lanes, cluster_angle);
     }
     FOR_LANES (i, all)
         links[4 * (first_quad(row + i) + link / 4 * INTERLEAVE) + link % 4] =

@@ -18,11 +18,11 @@ static inline lane_mask cast_packet(world *w, ray_packet *packet, lane_mask whic
         alphas[i] = alpha_sample_of(packet->origin[i], packet->direction[i]);
         alphas[i].glass_stop_scale = glass_stop_scale;
         weights[i] = 1;
-        if (HAS(FEATURE_ALPHA | FEATURE_GLASS))
+        if (HAS(NON_OPAQUE_FEATURES))
             hits[i] = trace_past_panes(w, packet->origin[i], packet->direction[i], alphas[i],
                                        &weights[i]);
     }
-    if (!HAS(FEATURE_ALPHA | FEATURE_GLASS))
+    if (!HAS(NON_OPAQUE_FEATURES))
         trace_packet(w, packet->origin, packet->direction, which, INFINITY, false, hits);
     FOR_LANES (i, which)
         hit_lanes |= (hits[i].triangle != NONE) << i;
@@ -81,15 +81,16 @@ static inline lane_mask find_patches(world *w, ray_packet *packet, lane_mask whi
     return which & ~unresolved;
 }
 
-/* Finds each hit's largest node that is at most `spread` times the ray's length wide. Returns the
- * rays that have a node. */
-static inline lane_mask find_nodes(world *w, ray_packet *packet, lane_mask which, float spread) {
+/* Finds each hit's largest node that is at most `cluster_angle` times the ray's length wide.
+ * Returns the rays that have a node. */
+static inline lane_mask find_nodes(world *w, ray_packet *packet, lane_mask which,
+                                   float cluster_angle) {
     which = find_patches(w, packet, which);
     for (lane_mask climbing = which; climbing;)
         FOR_LANES (i, climbing) {
             parent_link above = w->parent_links[packet->node[i]];
-            uint stays =
-                is_less(as_int(spread * packet->hit[i].distance), as_int(above.parent_width));
+            uint stays = is_less(as_int(cluster_angle * packet->hit[i].distance),
+                                 as_int(above.parent_width));
             packet->node[i] = pick(above.parent, packet->node[i], stays);
             climbing ^= stays << i;
         }

@@ -4,7 +4,7 @@
 /* One work-item a photon, spread over its lamp's beam and opening: adds its flux, in fixed point,
  * to the patch that it hits. Glass takes no photons, and nor do alpha masks, whose area is known
  * too roughly. */
-__kernel void trace_photons(WORLD_ARGS, INPUT(patch, patches), row_range photons, uint seed,
+__kernel void trace_photons(WORLD_ARGS, INPUT(patch, patches), index_range photons, uint seed,
                             __global uint *fixed_flux) {
     uint item = get_global_id(0), index = item / photons.count, count = setup->photons_per_lamp;
     if (index >= setup->lamp_count)
@@ -19,8 +19,8 @@ __kernel void trace_photons(WORLD_ARGS, INPUT(patch, patches), row_range photons
         across(unpack(l->direction), on_circle(u.y) * sqrt(positive(versine * (2 - versine))));
     float3 origin = unpack(l->position) + direction * l->clearance;
     if (has_opening(l))
-        origin = clamp_to_walls(&w, origin,
-                                opening_offset(l, random2(reseed(seed + photons.first, item))));
+        origin = clamp_to_surfaces(&w, origin,
+                                   opening_offset(l, random2(reseed(seed + photons.first, item))));
     surface_hit s = cast_through(&w, origin, direction, 0);
     uint target =
         s.side == NONE || has_alpha(&w, s.side / 2) ? NONE : find_patch(&w, &s, find_cell(&w, &s));

@@ -91,7 +91,7 @@ __kernel void start_sweeps(INPUT(float4, exact), uint count, OUTPUT(uint2, resid
 
 /* One work-item a patch: one Jacobi step, or bounce, from one buffer into the other. */
 __kernel WIDE_GROUPS void sweep(INPUT(uint2, from), OUTPUT(uint2, to), INPUT(float4, reflectance),
-                                INPUT(uint2, residual), INPUT(uint, links), row_range rows) {
+                                INPUT(uint2, residual), INPUT(uint, links), index_range rows) {
     uint row = get_global_id(0), i = rows.first + row;
     if (row >= rows.count)
         return;
@@ -101,7 +101,7 @@ __kernel WIDE_GROUPS void sweep(INPUT(uint2, from), OUTPUT(uint2, to), INPUT(flo
 
 /* One work-item a cluster of one level: the mean of its members, in a fixed order. */
 __kernel void sum_corrections(__global uint2 *hierarchy, INPUT(uint, first_members),
-                              INPUT(cluster_member, members), row_range level, uint patch_count) {
+                              INPUT(cluster_member, members), index_range level, uint patch_count) {
     uint item = get_global_id(0), cluster = level.first + item;
     if (item >= level.count)
         return;
@@ -122,7 +122,7 @@ __kernel void apply_sweeps(INPUT(uint2, correction), uint count, OUTPUT(float4, 
 
 /* One work-item a cluster of one level: the mean of its members, in a fixed order. */
 __kernel void sum_clusters(__global float4 *hierarchy, INPUT(uint, first_members),
-                           INPUT(cluster_member, members), row_range level, uint patch_count) {
+                           INPUT(cluster_member, members), index_range level, uint patch_count) {
     uint item = get_global_id(0), cluster = level.first + item;
     if (item >= level.count)
         return;
@@ -134,7 +134,7 @@ __kernel void sum_clusters(__global float4 *hierarchy, INPUT(uint, first_members
 
 /* One work-item a patch: its row of F B, in lx. */
 __kernel WIDE_GROUPS void multiply_links(INPUT(float4, exitance), OUTPUT(float4, received),
-                                         INPUT(uint, links), row_range rows) {
+                                         INPUT(uint, links), index_range rows) {
     uint row = get_global_id(0);
     if (row >= rows.count)
         return;
@@ -151,17 +151,17 @@ __kernel WIDE_GROUPS void multiply_links(INPUT(float4, exitance), OUTPUT(float4,
 }
 
 /* One work-item a patch: its exitance rho (E + F B), from the F B in `received`. */
-__kernel void reflect(INPUT(float4, reflectance), INPUT(float4, source), INPUT(float4, received),
-                      uint count, OUTPUT(float4, exitance)) {
+__kernel void reflect(INPUT(float4, reflectance), INPUT(float4, source_term),
+                      INPUT(float4, received), uint count, OUTPUT(float4, exitance)) {
     uint i = get_global_id(0);
     if (i < count)
-        exitance[i] = reflected(reflectance[i], source[i] + received[i]);
+        exitance[i] = reflected(reflectance[i], source_term[i] + received[i]);
 }
 
 /* One work-item every `stride`th patch: stores the iterate and its residual, and sums what the host
  * needs for the error bound and for Anderson acceleration. The sums are relative to each patch's
  * mean exitance plus `exitance_floor`. */
-__kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source),
+__kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source_term),
                             INPUT(float4, received), INPUT(float4, iterate), OUTPUT(float4, kept),
                             OUTPUT(float4, residual), INPUT(float4, older), INPUT(float4, oldest),
                             uint count, uint stride, float exitance_floor,
@@ -171,7 +171,7 @@ __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source),
         return;
     iterate_sums sums = {0};
     for (uint i = item; i < count; i += stride) {
-        float4 next = reflected(reflectance[i], source[i] + received[i]);
+        float4 next = reflected(reflectance[i], source_term[i] + received[i]);
         float scale = 1 / (mean_color(next) + exitance_floor);
         kept[i] = iterate[i];
         residual[i] = next - iterate[i];

@@ -6,7 +6,7 @@
 
 #define RECEIVER_ARGS                                                                              \
     INPUT(receiver, receivers), INPUT(patch, patches), INPUT(surface_point, points), uint count,   \
-        row_range batches, gather_plan plan, OUTPUT(estimate, estimates),                          \
+        index_range batches, gather_plan plan, OUTPUT(estimate, estimates),                        \
         OUTPUT(float4, patch_lux)
 
 /* One work-item's part of a gather. */
@@ -14,7 +14,7 @@ typedef struct gather_task {
     __global const receiver *receiver; /* NULL for a patch */
     __global const surface_point *points;
     patch patch;
-    row_range batches;
+    index_range batches;
     gather_plan plan; /* with the receiver's own seed and numbers of samples */
 } gather_task;
 
@@ -23,7 +23,7 @@ typedef struct gather_task {
 
 static inline gather_task gather_task_of(uint item, __global const receiver *receivers,
                                          __global const patch *patches,
-                                         __global const surface_point *points, row_range batches,
+                                         __global const surface_point *points, index_range batches,
                                          gather_plan plan) {
     gather_task task = {.points = points, .batches = batches, .plan = plan};
     if (!receivers) {
@@ -33,7 +33,7 @@ static inline gather_task gather_task_of(uint item, __global const receiver *rec
     }
     task.receiver = receivers + item / batches.count;
     task.batches =
-        (row_range){batches.first + task.receiver->first_batch + item % batches.count, 1};
+        (index_range){batches.first + task.receiver->first_batch + item % batches.count, 1};
     task.plan.seed = reseed(plan.seed, task.receiver->seed);
     task.plan.sampled *= task.receiver->sample_factor;
     task.plan.rays *= task.receiver->ray_factor;
@@ -71,7 +71,7 @@ static inline void add_batches(uint item, float3 lux, __global estimate *estimat
         estimates[item].lux = pack(unpack(estimates[item].lux) + lux);
 }
 
-/* ---- Entries of stored rows ---- */
+/* ---- Stored hits ---- */
 
 /* Nine bits an axis. */
 static inline uint pack_direction(float3 direction) {
@@ -83,11 +83,11 @@ static inline float3 unpack_direction(uint bits) {
     return convert_float3((uint3)(bits, bits >> 9, bits >> 18) & 511) / 255 - 1;
 }
 
-static inline row_entry row_entry_of(uint kind, uint target, float3 weight) {
+static inline stored_hit stored_hit_of(uint kind, uint target, float3 weight) {
     uint3 rounded = (as_uint3(weight) + 0x8000) >> 16;
-    return (row_entry){kind << ENTRY_KIND_SHIFT | target, {rounded.x, rounded.y, rounded.z}};
+    return (stored_hit){kind << ENTRY_KIND_SHIFT | target, {rounded.x, rounded.y, rounded.z}};
 }
 
-static inline float3 weight_of_entry(__global const row_entry *e) {
+static inline float3 weight_of_entry(__global const stored_hit *e) {
     return as_float3((uint3)(e->weight[0], e->weight[1], e->weight[2]) << 16);
 }

@@ -51,7 +51,7 @@ OUT_OF_LINE uint find_visible_side(const world *w, float3 point, uint side, alph
 
 /* The side that is visible at a point on `side`: itself, or a coplanar one that has priority. */
 static inline uint visible_side(const world *w, float3 point, uint side, alpha_sample alpha) {
-    return w->attributes[side / 2].coplanar_losses >> (side & 1) & 1
+    return w->attributes[side / 2].hidden_sides >> (side & 1) & 1
                ? find_visible_side(w, point, side, alpha)
                : side;
 }
@@ -208,11 +208,4 @@ static inline uint find_patch(world *w, const surface_hit *s, cell c) {
         if (sees(w, s->position, unpack(sub[i].visibility_point)))
             return sub[i].patch;
     return NONE;
-}
-
-/* The largest ancestor of `node` that is at most `width` wide, or else the node itself. */
-static inline uint largest_cluster(const world *w, uint node, float width) {
-    while (w->parent_links[node].parent_width <= width)
-        node = w->parent_links[node].parent;
-    return node;
 }

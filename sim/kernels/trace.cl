@@ -255,7 +255,7 @@ OUT_OF_LINE bool traverse_transmission(any_hit_state *p, float limit) {
  * beyond the distance `behind`. */
 static inline hit trace_non_opaque(world *w, float3 origin, float3 direction, alpha_sample alpha,
                                    float behind) {
-    if (!HAS(FEATURE_ALPHA | FEATURE_GLASS))
+    if (!HAS(NON_OPAQUE_FEATURES))
         return trace(w, origin, direction, INFINITY);
     any_hit_state p = {w, origin, direction, alpha, behind};
     return traverse_nearest_filtered(&p);
@@ -263,7 +263,7 @@ static inline hit trace_non_opaque(world *w, float3 origin, float3 direction, al
 
 /* A shadow ray: the fraction of light that passes alpha masks and glass up to `limit`. */
 static inline float3 transmission(world *w, float3 origin, float3 direction, float limit) {
-    if (!HAS(FEATURE_ALPHA | FEATURE_GLASS))
+    if (!HAS(NON_OPAQUE_FEATURES))
         return blocked(w, origin, direction, limit) ? 0.0F : 1.0F;
     any_hit_state p = {w,
                        origin,

@@ -1,4 +1,4 @@
-/* The records that host and kernels share. This file compiles as C and as OpenCL C.
+/* The types that host and kernels share. This file compiles as C and as OpenCL C.
  * Positions are in metres from the mesh's centre. */
 #ifndef SIM_KERNELS_TYPES_H
 #define SIM_KERNELS_TYPES_H
@@ -27,6 +27,10 @@ typedef struct xyz {
     float x, y, z;
 } xyz;
 
+typedef struct index_range {
+    uint first, count;
+} index_range;
+
 /* Kernels count their rays in many counters, a cache line apart, to avoid contention. */
 #define RAY_COUNTERS 256
 #define RAY_COUNTER_STRIDE 16
@@ -37,6 +41,7 @@ typedef struct xyz {
 #define FEATURE_ALPHA 2U
 #define FEATURE_GLASS 4U
 #define FEATURE_LUMINAIRES 8U
+#define NON_OPAQUE_FEATURES (FEATURE_ALPHA | FEATURE_GLASS) /* that need any-hit filtering */
 #define HAS(features) ((FEATURES & (features)) != 0)
 
 /* ---- Geometry ---- */
@@ -61,9 +66,9 @@ typedef struct triangle_attributes {
     float offset;     /* of the plane: normal . point */
     float ray_offset; /* m; rays start this far above the triangle */
     uint material, chart;
-    uint priority;        /* among coplanar faces; see coplanar.h */
-    uint coplanar_losses; /* bit 0: a coplanar face hides part of the front; bit 1: of the back */
-    uint mapping;         /* index of the texture_mapping, or NONE if untextured */
+    uint priority;     /* among coplanar faces; see coplanar.h */
+    uint hidden_sides; /* bit 0: a coplanar face hides part of the front; bit 1: of the back */
+    uint mapping;      /* index of the texture_mapping, or NONE if untextured */
 } triangle_attributes;
 
 typedef struct surface_point {
@@ -222,11 +227,6 @@ typedef struct ray_result {
  * memory; a CPU keeps each row whole. */
 #define TILE_ROWS 32
 
-/* A range of matrix rows, such as those of one buffer. */
-typedef struct row_range {
-    uint first, count;
-} row_range;
-
 /* The far end of one link, for display. */
 typedef struct link_end {
     xyz position;
@@ -294,7 +294,7 @@ typedef struct light_node {
     /* For lamps: the cone that bounds their axes, and a bound on their intensity beyond each angle
      * from the axes. The profile has equal steps of the versine from 0 to 1, and stores 255 times
      * the square root of the fraction of `intensity`. */
-    float cos_scatter, sin_scatter;
+    float cos_axis_spread, sin_axis_spread;
     unsigned char profile[PROFILE_STEPS];
 } light_node;
 
@@ -350,7 +350,7 @@ typedef struct gather_plan {
     uint rays;
     uint flags;
     float near_field_cells; /* a hit nearer than this many cell widths is near-field */
-    float spread;           /* widest cluster that a hit reads, over the hit's distance */
+    float cluster_angle;    /* the most width over distance of a cluster that a hit reads */
     uint seed;
 } gather_plan;
 
@@ -373,7 +373,7 @@ typedef struct estimate {
     float back_fraction;    /* fraction of the view that back faces fill */
 } estimate;
 
-/* The rays in a batch that is stored as a row, or that goes into a record of the irradiance cache.
+/* The rays in a batch that is stored, or that goes into a record of the irradiance cache.
  */
 #define BATCH_SAMPLES 32
 
@@ -383,15 +383,15 @@ typedef struct estimate {
 /* What an entry reads. The first three kinds are multiplied by the node's reflectance. No entry is
  * 0, which ends a batch. */
 #define ENTRY_KIND_SHIFT 29
-#define ENTRY_ALL 1U             /* a node's illuminance */
-#define ENTRY_PREVIOUS_BOUNCE 2U /* the same, less its last bounce */
-#define ENTRY_DIRECT 3U          /* a patch's direct light */
-#define ENTRY_SKY 4U             /* the sky's luminance in a direction */
+#define ENTRY_ALL 1U                /* a node's illuminance */
+#define ENTRY_BEFORE_LAST_BOUNCE 2U /* the same, less its last bounce */
+#define ENTRY_DIRECT 3U             /* a patch's direct light */
+#define ENTRY_SKY 4U                /* the sky's luminance in a direction */
 
-typedef struct row_entry {
+typedef struct stored_hit {
     uint target;              /* the kind, and the node or direction */
     unsigned short weight[3]; /* bfloat16 */
-} row_entry;
+} stored_hit;
 
 /* One of a receiver's rays, drawn in proportion to its contribution, for placing portals. */
 typedef struct pilot_sample {

@@ -32,8 +32,8 @@ typedef struct world {
     __global const uint *emitter_leaves; /* see EMITTER_SUBDIVIDED */
     __global const portal_set *portals;
 
-    __global const float4 *illuminance;     /* lx, by node of the cluster hierarchy */
-    __global const float4 *previous_bounce; /* the illuminance less its last bounce */
+    __global const float4 *illuminance;        /* lx, by node of the cluster hierarchy */
+    __global const float4 *before_last_bounce; /* the illuminance less its last bounce */
 } world;
 
 #define GEOMETRY_ARGS                                                                              \
@@ -62,9 +62,10 @@ typedef struct world {
 
 #define WORLD_ARGS                                                                                 \
     GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, LIGHT_ARGS, INPUT(float4, illuminance),                      \
-        INPUT(float4, previous_bounce)
+        INPUT(float4, before_last_bounce)
 #define WORLD                                                                                      \
-    GEOMETRY, PATCH_LOOKUP, LIGHT, .illuminance = illuminance, .previous_bounce = previous_bounce
+    GEOMETRY, PATCH_LOOKUP, LIGHT, .illuminance = illuminance,                                     \
+                                   .before_last_bounce = before_last_bounce
 
 /* Links are stored in quads of four. A row's quads lie INTERLEAVE apart, from first_quad on. */
 #define INTERLEAVE (DEVICE_IS_GPU ? TILE_ROWS : 1)

@@ -105,7 +105,7 @@ static void add_emitter(emitter_list *list, uint triangle, sub_triangle p, uint 
     const mesh *m = list->mesh;
     vec3 a = mesh_corner(m, triangle, 0);
     vec3 b = vec_sub(mesh_corner(m, triangle, 1), a), c = vec_sub(mesh_corner(m, triangle, 2), a);
-    a = vec_step(vec_step(a, b, p.x), c, p.y);
+    a = vec_madd(vec_madd(a, b, p.x), c, p.y);
     b = vec_scale(b, p.size);
     c = vec_scale(c, p.size);
     float area = m->triangles[triangle].area_m2 / (float)(divisions * divisions);

@@ -16,7 +16,7 @@ static light_bounds bounds_union(const light_bounds *a, const light_bounds *b) {
     double to_a = angle_between(axis, a->axis), to_b = angle_between(axis, b->axis);
     light_bounds both = {box_join(a->box, b->box), axis,
                          greater(to_a + a->spread, to_b + b->spread), a->intensity + b->intensity,
-                         .scatter = greater(to_a + a->scatter, to_b + b->scatter)};
+                         .axis_spread = greater(to_a + a->axis_spread, to_b + b->axis_spread)};
     for (int i = 0; i < PROFILE_STEPS && both.intensity > 0; i++)
         both.profile[i] =
             (float)((a->intensity * a->profile[i] + b->intensity * b->profile[i]) / both.intensity);
@@ -24,7 +24,8 @@ static light_bounds bounds_union(const light_bounds *a, const light_bounds *b) {
 }
 
 static light_node node_of(const light_bounds *bounds, uint second, uint light) {
-    double spread = lesser(bounds->spread + CONE_MARGIN, PI), scatter = lesser(bounds->scatter, PI);
+    double spread = lesser(bounds->spread + CONE_MARGIN, PI),
+           axis_spread = lesser(bounds->axis_spread, PI);
     light_node node = {.centre = pack(box_centre(bounds->box)),
                        .axis = pack(bounds->axis),
                        .radius = (float)(0.501 * vec_length(box_size(bounds->box))),
@@ -33,8 +34,8 @@ static light_node node_of(const light_bounds *bounds, uint second, uint light) {
                        .intensity = (float)bounds->intensity,
                        .second = second,
                        .light = light,
-                       .cos_scatter = (float)cos(scatter),
-                       .sin_scatter = (float)sin(scatter)};
+                       .cos_axis_spread = (float)cos(axis_spread),
+                       .sin_axis_spread = (float)sin(axis_spread)};
     for (int i = 0; i < PROFILE_STEPS; i++)
         node.profile[i] = (unsigned char)clamp(ceil(255.0 * sqrtf(bounds->profile[i])), 1, 255);
     return node;

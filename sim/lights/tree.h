@@ -4,7 +4,7 @@
 #define SIM_LIGHTS_TREE_H
 
 #include "base/memory.h"
-#include "sim/kernels/records.h"
+#include "sim/kernels/host_types.h"
 
 typedef struct light_bounds {
     box3 box;
@@ -12,7 +12,7 @@ typedef struct light_bounds {
     double spread;    /* radians from the axis: of a lamp's beam, or of emitters' normals */
     double intensity; /* cd */
 
-    double scatter;               /* radians from the axis to the lamps' own axes */
+    double axis_spread;           /* radians from the axis to the lamps' own axes */
     float profile[PROFILE_STEPS]; /* as in light_node, but linear fractions */
 } light_bounds;
 

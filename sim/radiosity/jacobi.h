@@ -1,4 +1,4 @@
-/* Jacobi iteration for a correction, in bfloat16. A sweep is plane-parallel: one work-item a patch
+/* Jacobi iteration for a correction, in bfloat16. A sweep is data-parallel: one work-item a patch
  * gathers from one buffer into the other, and the two then swap their argument slots. */
 #ifndef SIM_RADIOSITY_JACOBI_H
 #define SIM_RADIOSITY_JACOBI_H

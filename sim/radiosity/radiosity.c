@@ -1,6 +1,6 @@
-/* Mixed-precision iterative refinement, with Anderson acceleration. One exact pass over the links
- * gives an iterate's residual, from which the host bounds the error. If that is too large, the last
- * three iterates are mixed, and a batch of cheap Jacobi sweeps corrects the mix.
+/* Mixed-precision iterative refinement, with Anderson acceleration. One single-precision pass over
+ * the links gives an iterate's residual, from which the host bounds the error. If that is too
+ * large, the last three iterates are mixed, and a cycle of cheap Jacobi sweeps corrects the mix.
  *
  * The bound: if no patch's residual exceeds a fraction r of its light, no patch is off by more than
  * r times the mean number of bounces behind its light. That number is solved for too, and is itself
@@ -15,14 +15,14 @@
 
 #include <string.h>
 
-enum { BATCH_SWEEPS = 7, MAX_SWEEPS = 4000, PARTIAL_SUMS = 4096 };
+enum { CYCLE_SWEEPS = 7, MAX_SWEEPS = 4000, PARTIAL_SUMS = 4096 };
 
 /* After a light is switched off, the last bounces die away for ever, so an interactive solver stops
- * after this many batches. */
-enum { MAX_INTERACTIVE_BATCHES = 12 };
+ * after this many cycles. */
+enum { MAX_INTERACTIVE_CYCLES = 12 };
 
 /* Patches with less than this fraction of the brightest one's light need not converge. */
-#define DARKNESS 1e-9
+#define EXITANCE_FLOOR 1e-9
 
 solver_goal goal_for_gather(const lambert_scene *scene) {
     int bounces = scene->solver.bounces;
@@ -39,16 +39,16 @@ lambert_status radiosity_reset(const job *j, const transport *t, radiosity *r) {
         TRY(BUFFER_CREATE(&r->pool, &r->direct, float4, t->patch_count, NULL, j->error));
         TRY(BUFFER_CREATE(&r->pool, &r->illuminance, float4, node_count_of(t), NULL, j->error));
     }
-    r->gathered = r->source = r->direct;
+    r->gathered = r->source_term = r->direct;
     r->steps = 0;
-    r->is_solved = r->has_previous_bounce = false;
+    r->is_solved = r->has_before_last_bounce = false;
     return buffer_clear(r->direct, j->error);
 }
 
 static void release_solver(radiosity *r) {
     workspace_release(&r->solver.memory);
     r->solver = (solver){.memory = r->solver.memory};
-    r->gathered = r->source = r->direct;
+    r->gathered = r->source_term = r->direct;
 }
 
 void radiosity_release(radiosity *r) {
@@ -75,28 +75,33 @@ static lambert_status sum_to_nodes(const job *j, const transport *t, const devic
     return clusters_sum(j, t, by_node);
 }
 
-lambert_status radiosity_show_source(const job *j, const radiosity *r) {
-    return sum_to_nodes(j, r->transport, r->source, NULL, r->illuminance);
+lambert_status radiosity_publish_source_term(const job *j, const radiosity *r) {
+    return sum_to_nodes(j, r->transport, r->source_term, NULL, r->illuminance);
 }
 
 lambert_status radiosity_add_bounce(const job *j, const device_buffer *bounce, radiosity *r) {
     size_t count = r->transport->patch_count;
-    if (r->source == r->direct) {
-        TRY(BUFFER_CREATE(&r->solver.memory.device, &r->gathered, float4, count, NULL, j->error));
-        TRY(BUFFER_CREATE(&r->solver.memory.device, &r->source, float4, count, NULL, j->error));
+    solver *s = &r->solver;
+    if (!s->last_guided) {
+        TRY(BUFFER_CREATE(&s->memory.device, &s->all_guided, float4, count, NULL, j->error));
+        TRY(BUFFER_CREATE(&s->memory.device, &s->last_guided, float4, count, NULL, j->error));
+    }
+    if (r->source_term == r->direct) {
+        r->gathered = s->all_guided;
+        r->source_term = s->last_guided;
         TRY(buffer_copy(r->gathered, r->direct, count, j->error));
     }
-    TRY(buffer_copy(r->source, bounce, count, j->error));
+    TRY(buffer_copy(r->source_term, bounce, count, j->error));
     return add_light(j, r->transport, bounce, NULL, 1, r->gathered);
 }
 
-lambert_status radiosity_adopt(const job *j, const radiosity *better, radiosity *r) {
+lambert_status radiosity_seed_from(const job *j, const radiosity *better, radiosity *r) {
     TRY(buffer_copy(r->illuminance, better->illuminance, r->illuminance->count, j->error));
     TRY(buffer_copy(r->solver.received, better->illuminance, r->transport->patch_count, j->error));
     return add_light(j, r->transport, r->direct, NULL, -1, r->solver.received);
 }
 
-/* ---- Exact passes ---- */
+/* ---- Passes in single precision ---- */
 
 /* received = F exitance */
 static lambert_status multiply_links(const job *j, radiosity *r) {
@@ -112,8 +117,8 @@ static lambert_status multiply_links(const job *j, radiosity *r) {
 /* exitance = rho (source + received), and then what is received from that. */
 static lambert_status add_one_bounce(const job *j, radiosity *r) {
     uint count = r->transport->patch_count;
-    TRY(RUN_KERNEL(j, "reflect", count, r->transport->reflectance, r->source, r->solver.received,
-                   VALUE(uint, count), r->solver.exitance));
+    TRY(RUN_KERNEL(j, "reflect", count, r->transport->reflectance, r->source_term,
+                   r->solver.received, VALUE(uint, count), r->solver.exitance));
     return multiply_links(j, r);
 }
 
@@ -145,15 +150,15 @@ static iterate_totals add_up(const iterate_sums *sums, size_t count) {
     return t;
 }
 
-/* The number of bounces after which the remaining light is below DARKNESS. The solved number can
- * overrate a dark patch's bounces a million times, where surfaces of unlike pure colours face each
- * other. */
+/* The number of bounces after which the remaining light is below EXITANCE_FLOOR. The solved number
+ * can overrate a dark patch's bounces a million times, where surfaces of unlike pure colours face
+ * each other. */
 static double most_bounces(const lambert_scene *scene) {
     double rho = 0.5;
     for (size_t i = 0; i < scene->material_count; i++)
         rho = greater(rho, vec_largest(scene->materials[i].reflectance) *
                                material_texel_limit(&scene->materials[i], MAP_COLOR));
-    return rho < 1 ? 1 + log(DARKNESS / 3 * (1 - rho) * (1 - rho)) / log(rho) : HUGE_VAL;
+    return rho < 1 ? 1 + log(EXITANCE_FLOOR / 3 * (1 - rho) * (1 - rho)) / log(rho) : HUGE_VAL;
 }
 
 /* Records the iterate and its residual, and bounds its error. Only here does the host wait. */
@@ -161,11 +166,11 @@ static lambert_status find_residual(const job *j, const lambert_scene *scene, ra
     solver *s = &r->solver;
     iterate_totals *t = &s->totals;
     uint stride = (uint)s->partial_sums->count;
-    TRY(RUN_KERNEL(j, "find_residual", stride, r->transport->reflectance, r->source, s->received,
-                   s->exitance, s->iterates[slot(r, 0)], s->residuals[slot(r, 0)],
+    TRY(RUN_KERNEL(j, "find_residual", stride, r->transport->reflectance, r->source_term,
+                   s->received, s->exitance, s->iterates[slot(r, 0)], s->residuals[slot(r, 0)],
                    s->residuals[slot(r, 1)], s->residuals[slot(r, 2)],
                    VALUE(uint, r->transport->patch_count), VALUE(uint, stride),
-                   VALUE(float, s->darkness), s->partial_sums));
+                   VALUE(float, s->exitance_floor), s->partial_sums));
     TRY(buffer_read(s->partial_sums, 0, stride, s->host_sums, j->error));
     *t = add_up(s->host_sums, stride);
     if (!isfinite(t->aa[0] + t->aa[1] + t->aa[2] + t->peak))
@@ -199,7 +204,7 @@ static lambert_status sum_reflected_flux(job *j, const radiosity *r, vec3 *flux_
     device_buffer *partial_sums;
     xyz sums[PARTIAL_SUMS];
     TRY(BUFFER_CREATE(&j->scratch.device, &partial_sums, xyz, PARTIAL_SUMS, NULL, j->error));
-    TRY(RUN_KERNEL(j, "sum_flux", PARTIAL_SUMS, t->patches, t->reflectance, r->source,
+    TRY(RUN_KERNEL(j, "sum_flux", PARTIAL_SUMS, t->patches, t->reflectance, r->source_term,
                    VALUE(uint, t->patch_count), VALUE(uint, PARTIAL_SUMS), partial_sums));
     TRY(buffer_read(partial_sums, 0, PARTIAL_SUMS, sums, j->error));
     *flux_lm = (vec3){0};
@@ -248,7 +253,7 @@ static lambert_status start(job *j, solver_goal goal, radiosity *r) {
     if (goal.bounces != BOUNCES_UNLIMITED)
         return LAMBERT_OK;
 
-    s->darkness = 1e-34F;
+    s->exitance_floor = 1e-34F;
     for (size_t i = 0; i < SOLVER_HISTORY; i++) {
         TRY(buffer_clear(s->iterates[i], j->error));
         TRY(buffer_clear(s->residuals[i], j->error));
@@ -284,7 +289,7 @@ static lambert_status anderson_mix(const job *j, const radiosity *r,
                       VALUE(uint, count), mixed);
 }
 
-/* The mixed residual borrows `received`, which the exact pass then writes anew. */
+/* The mixed residual borrows `received`, which multiply_links then writes anew. */
 static lambert_status refine(const job *j, const lambert_scene *scene, radiosity *r) {
     solver *s = &r->solver;
     float4 mix[2];
@@ -292,24 +297,25 @@ static lambert_status refine(const job *j, const lambert_scene *scene, radiosity
     TRY(anderson_mix(j, r, s->iterates, mix, s->exitance));
     TRY(anderson_mix(j, r, s->residuals, mix, s->received));
     TRY(jacobi_start(j, &s->sweeps, s->received));
-    for (int i = 0; i < BATCH_SWEEPS; i++, r->sweeps++)
+    for (int i = 0; i < CYCLE_SWEEPS; i++, r->sweeps++)
         TRY(jacobi_sweep(j, &s->sweeps));
     TRY(jacobi_apply(j, &s->sweeps, s->exitance));
-    s->darkness = (float)greater(DARKNESS * s->totals.peak, s->darkness);
+    s->exitance_floor = (float)greater(EXITANCE_FLOOR * s->totals.peak, s->exitance_floor);
     TRY(multiply_links(j, r));
     return find_residual(j, scene, r);
 }
 
-/* Counted bounces are exact passes. The extra ray at a near-field hit adds a bounce, so it needs
- * the light from before the last pass. */
-static lambert_status count_bounces(const job *j, int bounces, radiosity *r) {
-    for (int i = 0; i <= BATCH_SWEEPS && (int)r->sweeps < bounces; i++) {
+/* Under a bounce limit, each bounce is a pass in single precision. The extra ray at a near-field
+ * hit adds a bounce, so it needs the light from before the last pass. */
+static lambert_status add_limited_bounces(const job *j, int bounces, radiosity *r) {
+    for (int i = 0; i <= CYCLE_SWEEPS && (int)r->sweeps < bounces; i++) {
         if ((int)r->sweeps == bounces - 1) {
-            if (!r->previous_bounce)
-                TRY(BUFFER_CREATE(&r->pool, &r->previous_bounce, float4, r->illuminance->count,
+            if (!r->before_last_bounce)
+                TRY(BUFFER_CREATE(&r->pool, &r->before_last_bounce, float4, r->illuminance->count,
                                   NULL, j->error));
-            TRY(sum_to_nodes(j, r->transport, r->gathered, r->solver.received, r->previous_bounce));
-            r->has_previous_bounce = true;
+            TRY(sum_to_nodes(j, r->transport, r->gathered, r->solver.received,
+                             r->before_last_bounce));
+            r->has_before_last_bounce = true;
         }
         TRY(add_one_bounce(j, r));
     }
@@ -317,21 +323,21 @@ static lambert_status count_bounces(const job *j, int bounces, radiosity *r) {
 }
 
 static lambert_status take_step(job *j, solver_goal goal, radiosity *r) {
-    bool is_counted = goal.bounces != BOUNCES_UNLIMITED;
+    bool is_limited = goal.bounces != BOUNCES_UNLIMITED;
     double started_s = now_s();
     if (r->steps == 0)
         TRY(start(j, goal, r));
-    else if (!is_counted)
+    else if (!is_limited)
         TRY(refine(j, goal.scene, r));
-    if (is_counted)
-        TRY(count_bounces(j, goal.bounces, r));
+    if (is_limited)
+        TRY(add_limited_bounces(j, goal.bounces, r));
     if (r->steps++ > 0)
         r->step_seconds = now_s() - started_s;
 
     bool gives_up =
-        goal.is_interactive ? r->steps > MAX_INTERACTIVE_BATCHES : r->sweeps >= MAX_SWEEPS;
+        goal.is_interactive ? r->steps > MAX_INTERACTIVE_CYCLES : r->sweeps >= MAX_SWEEPS;
     r->is_solved =
-        is_counted ? (int)r->sweeps == goal.bounces : r->error_bound <= goal.tolerance || gives_up;
+        is_limited ? (int)r->sweeps == goal.bounces : r->error_bound <= goal.tolerance || gives_up;
     return LAMBERT_OK;
 }
 

@@ -34,41 +34,42 @@ typedef struct solver {
     workspace memory;
     device_buffer *exitance; /* by node, lm/m2: the iterate */
     device_buffer *received; /* by patch, lx: what the links bring from the iterate */
+    device_buffer *all_guided, *last_guided; /* storage for `gathered` and `source_term` */
     jacobi sweeps;
     device_buffer *iterates[SOLVER_HISTORY], *residuals[SOLVER_HISTORY]; /* rings */
     device_buffer *partial_sums;
     iterate_sums *host_sums; /* a copy of those */
     iterate_totals totals;
-    float darkness;  /* lm/m2: errors are relative to at least this exitance */
-    vec3 flux_lm;    /* that the patches reflected of the last source */
-    double device_s; /* the device's time in sweeps, when this lighting's began */
+    float exitance_floor; /* lm/m2: errors are relative to at least this exitance */
+    vec3 flux_lm;         /* that the patches reflected of the last source term */
+    double device_s;      /* the device's total time in sweeps before this lighting */
 } solver;
 
 /* Zeroed, it is ready for radiosity_reset. All light is in lx. */
 typedef struct radiosity {
     const transport *transport;
     device_pool pool;
-    device_buffer *direct;      /* by patch: the caller fills it */
-    device_buffer *illuminance; /* by node: the result */
-    device_buffer
-        *previous_bounce; /* by node: the result less its last bounce, if `has_previous_bounce` */
-    bool has_previous_bounce;
+    device_buffer *direct;             /* by patch: the caller fills it */
+    device_buffer *illuminance;        /* by node: the result */
+    device_buffer *before_last_bounce; /* by node: the result less its last bounce, if
+                                          `has_before_last_bounce` */
+    bool has_before_last_bounce;
 
     /* By patch. Both are `direct`, unless the first bounces were gathered with rays. */
-    device_buffer *gathered; /* direct light and those bounces */
-    device_buffer *source;   /* the last of them, from which the sweeps start */
+    device_buffer *gathered;    /* direct light and those bounces */
+    device_buffer *source_term; /* the last of them, from which the sweeps start */
 
     solver solver;
-    int steps; /* for this lighting: a start, and then batches of sweeps */
+    int steps; /* for this lighting: a start, and then cycles of sweeps */
     uint64_t sweeps;
     double error_bound;  /* relative, for any patch */
-    double step_seconds; /* that the last batch took */
+    double step_seconds; /* that the last cycle took */
     bool is_solved;
 } radiosity;
 
 /* The light of one bounce less. Among unlimited bounces that is the result itself. */
-static inline const device_buffer *radiosity_previous_bounce(const radiosity *r) {
-    return r->has_previous_bounce ? r->previous_bounce : r->illuminance;
+static inline const device_buffer *radiosity_before_last_bounce(const radiosity *r) {
+    return r->has_before_last_bounce ? r->before_last_bounce : r->illuminance;
 }
 
 /* Begins a new lighting, with no direct light yet. A radiosity stays with its first transport. */
@@ -82,15 +83,15 @@ lambert_status radiosity_create_solver(const job *j, radiosity *r);
  * which is on the clock of now_s. Then `illuminance` holds all the light found so far. */
 lambert_status radiosity_solve(job *j, solver_goal goal, double deadline_s, radiosity *r);
 
-/* Before solving: sets `illuminance` to the source, for rays to read. */
-lambert_status radiosity_show_source(const job *j, const radiosity *r);
+/* Before solving: sets `illuminance` to the source term, for rays to read. */
+lambert_status radiosity_publish_source_term(const job *j, const radiosity *r);
 
-/* Before solving: adds a bounce that rays have gathered from the source. The bounce then takes the
- * source's place, so that the sweeps count each bounce once. */
+/* Before solving: adds a bounce that rays have gathered from the source term. The bounce then takes
+ * that term's place, so that the sweeps count each bounce once. */
 lambert_status radiosity_add_bounce(const job *j, const device_buffer *bounce, radiosity *r);
 
 /* Gives an interactive radiosity the bounces of a better solution of the same lighting. */
-lambert_status radiosity_adopt(const job *j, const radiosity *better, radiosity *r);
+lambert_status radiosity_seed_from(const job *j, const radiosity *better, radiosity *r);
 
 /* Queues `lux` += `factor` * `more`, for a float4 by patch. With `colors`, each of the first three
  * components of `more` counts units of one of those; NULL stands for red, green and blue. */

@@ -55,7 +55,7 @@ static double allowed_leak(const world *w, const receiver *point, const ray_resu
 
 static receiver outside_of(const mesh *m, surface_point back, size_t seed) {
     const triangle_attributes *f = &m->attributes[back.side / 2];
-    vec3 point = vec_step(unpack(back.position), unpack(f->normal), 2 * f->ray_offset);
+    vec3 point = vec_madd(unpack(back.position), unpack(f->normal), 2 * f->ray_offset);
     return receiver_at(pack(point), f->normal, (uint)seed);
 }
 

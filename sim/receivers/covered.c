@@ -31,7 +31,7 @@ static const scene_triangle *source_of(const world *w, uint triangle) {
 static hemisphere behind(const world *w, const point_set *set, size_t point) {
     const triangle_attributes *f = &w->geometry->mesh.attributes[set->triangles[point]];
     vec3 inward = vec_scale(unpack(f->normal), -1);
-    vec3 origin = vec_step(unpack(set->points[point].point.position), inward, 2 * f->ray_offset);
+    vec3 origin = vec_madd(unpack(set->points[point].point.position), inward, 2 * f->ray_offset);
     return (hemisphere){INWARD_RAYS, 0, origin, .axis = inward};
 }
 
@@ -49,7 +49,7 @@ static lambert_status select_hidden(const job *j, const world *w, size_t point_c
     size_t count = 0;
     for (size_t i = 0; i < point_count; i++) {
         const triangle_attributes *f = &m->attributes[set->triangles[i]];
-        if (!(f->coplanar_losses >> back & 1))
+        if (!(f->hidden_sides >> back & 1))
             continue;
         hemisphere h = behind(w, set, i);
         set->rays[count] = back ? (ray){pack(h.origin), f->normal}

@@ -11,7 +11,7 @@ device_launch world_launch(const world *w, const char *kernel, size_t items, dou
     device_launch launch = ray_launch(w->geometry, kernel, items, rays_per_item);
     launch_patch_lookup(&launch, w->transport);
     launch_lights(&launch, w->geometry, w->lights);
-    LAUNCH_ARGS(&launch, w->radiosity->illuminance, radiosity_previous_bounce(w->radiosity));
+    LAUNCH_ARGS(&launch, w->radiosity->illuminance, radiosity_before_last_bounce(w->radiosity));
     return launch;
 }
 
@@ -46,7 +46,7 @@ static device_launch launch_over(const world *w, const char *kernel, const recei
         world_launch(w, kernel, r->count * r->batches.count / batches_each, rays);
     LAUNCH_ARGS(&launch, OPTIONAL(receiver, r->points), w->transport->patches,
                 OPTIONAL(surface_point, w->transport->points), VALUE(uint, (uint)r->count),
-                VALUE(row_range, r->batches), VALUE(gather_plan, plan),
+                VALUE(index_range, r->batches), VALUE(gather_plan, plan),
                 OPTIONAL(estimate, r->estimates), OPTIONAL(float4, r->patch_lux));
     return launch;
 }
@@ -64,13 +64,13 @@ lambert_status gather(const job *j, const world *w, const receiver_set *r, gathe
         TRY(run(j, r, &launch));
     if (plan.rays) {
         launch = launch_over(w, "gather_rays", r, rays_alone);
-        LAUNCH_ARGS(&launch, OPTIONAL(row_entry, r->rows), OPTIONAL(pilot_sample, r->pilots));
+        LAUNCH_ARGS(&launch, OPTIONAL(stored_hit, r->stored), OPTIONAL(pilot_sample, r->pilots));
         TRY(run(j, r, &launch));
     }
-    const device_buffer *outputs[] = {r->estimates, r->patch_lux, r->pilots, r->rows};
+    const device_buffer *outputs[] = {r->estimates, r->patch_lux, r->pilots, r->stored};
     for (size_t i = 0; i < COUNT_OF(outputs) && !r->is_local; i++)
         if (outputs[i])
-            TRY(all_gather_output(&launch, outputs[i], outputs[i] == r->rows ? BATCH_ENTRIES : 1,
+            TRY(all_gather_output(&launch, outputs[i], outputs[i] == r->stored ? BATCH_ENTRIES : 1,
                                   NULL, j->error));
     return LAMBERT_OK;
 }
@@ -134,30 +134,33 @@ double replica_error(const double values[REPLICAS]) {
     return sqrt(squares / (REPLICAS * (REPLICAS - 1)));
 }
 
-/* ---- Stored rows ---- */
+/* ---- Stored rays ---- */
 
-lambert_status rows_store(job *j, const world *w, const gather_request *request, device_pool *pool,
-                          gather_rows *rows) {
+lambert_status gather_store_rays(job *j, const world *w, const gather_request *request,
+                                 device_pool *pool, stored_rays *stored) {
     size_t batches = request->count * request->batches;
     device_buffer *points;
-    *rows = (gather_rows){.batches_each = request->batches};
+    *stored = (stored_rays){.batches_each = request->batches};
     TRY(BUFFER_CREATE(&j->scratch.device, &points, receiver, request->count, request->receivers,
                       j->error));
-    TRY(BUFFER_CREATE(pool, &rows->entries, row_entry, batches * BATCH_ENTRIES, NULL, j->error));
-    TRY(BUFFER_CREATE(pool, &rows->batches, estimate, batches, NULL, j->error));
-    TRY(BUFFER_CREATE(pool, &rows->means, estimate, request->count, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &stored->entries, stored_hit, batches * BATCH_ENTRIES, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &stored->batches, estimate, batches, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &stored->means, estimate, request->count, NULL, j->error));
     gather_plan plan = request->plan;
     plan.rays = BATCH_SAMPLES;
     return gather(
-        j, w, &(receiver_set){request->count, points, {0, request->batches}, .rows = rows->entries},
+        j, w,
+        &(receiver_set){request->count, points, {0, request->batches}, .stored = stored->entries},
         plan);
 }
 
-lambert_status rows_evaluate(const job *j, const world *w, const device_buffer *illuminance,
-                             const gather_rows *rows) {
-    size_t count = rows->batches->count;
-    TRY(RUN_KERNEL(j, "evaluate_rows", count, w->lights->setup, w->transport->reflectance,
-                   OPTIONAL(float4, illuminance), radiosity_previous_bounce(w->radiosity),
-                   w->radiosity->direct, rows->entries, VALUE(uint, (uint)count), rows->batches));
-    return average_batches(j, rows->batches, rows->means->count, rows->batches_each, rows->means);
+lambert_status stored_rays_evaluate(const job *j, const world *w, const device_buffer *illuminance,
+                                    const stored_rays *stored) {
+    size_t count = stored->batches->count;
+    TRY(RUN_KERNEL(j, "evaluate_stored_rays", count, w->lights->setup, w->transport->reflectance,
+                   OPTIONAL(float4, illuminance), radiosity_before_last_bounce(w->radiosity),
+                   w->radiosity->direct, stored->entries, VALUE(uint, (uint)count),
+                   stored->batches));
+    return average_batches(j, stored->batches, stored->means->count, stored->batches_each,
+                           stored->means);
 }

@@ -36,14 +36,14 @@ static inline uint guiding_flag(const lights *l) {
 typedef struct receiver_set {
     size_t count;
     const device_buffer *points; /* NULL for the patches, whose batches are their sample points */
-    row_range batches;           /* that each receiver takes */
+    index_range batches;         /* that each receiver takes */
 
     /* The outputs, of which any may be NULL. They must start zeroed, unless light is to be added.
      */
     const device_buffer *estimates; /* by batch */
     const device_buffer *patch_lux; /* by patch */
     const device_buffer *pilots;    /* by batch: one of its rays */
-    const device_buffer *rows;      /* by batch, BATCH_ENTRIES each: its rays, for any lighting */
+    const device_buffer *stored;    /* by batch, BATCH_ENTRIES each: its rays, for any lighting */
 
     bool is_local;             /* they are this rank's alone; else the ranks divide the work */
     double mean_factor;        /* of the receivers' sample counts, if above 1; sizes the slices */
@@ -73,24 +73,24 @@ typedef struct gather_request {
 lambert_status gather_estimates(const job *j, const world *w, const gather_request *request,
                                 estimate *estimates);
 
-/* ---- Stored rows ---- */
+/* ---- Stored rays ---- */
 
-/* The rows of G: gather rays that are kept as weights of nodes and of directions of the sky, so
+/* The matrix G: gather rays that are kept as weights of nodes and of directions of the sky, so
  * that another lighting takes a pass over memory and no rays. */
-typedef struct gather_rows {
+typedef struct stored_rays {
     uint batches_each;
     device_buffer *entries, *batches;
     device_buffer *means; /* by receiver: the estimates of the last evaluation */
-} gather_rows;
+} stored_rays;
 
 /* Stores batches of BATCH_SAMPLES rays, guided by the world's portals. The plan has no direct
  * light. */
-lambert_status rows_store(job *j, const world *w, const gather_request *request, device_pool *pool,
-                          gather_rows *rows);
+lambert_status gather_store_rays(job *j, const world *w, const gather_request *request,
+                                 device_pool *pool, stored_rays *stored);
 
-/* Queues the work that sets the rows' means. First hits read `illuminance`, which is one of the
- * world's values by node, or NULL for no reflected light. */
-lambert_status rows_evaluate(const job *j, const world *w, const device_buffer *illuminance,
-                             const gather_rows *rows);
+/* Queues the work that sets the receivers' means. First hits read `illuminance`, which is one of
+ * the world's values by node, or NULL for no reflected light. */
+lambert_status stored_rays_evaluate(const job *j, const world *w, const device_buffer *illuminance,
+                                    const stored_rays *stored);
 
 #endif

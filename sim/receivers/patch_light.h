@@ -5,16 +5,17 @@
 
 #include "sim/receivers/gather.h"
 
-/* Direct light is found in CELL_POINTS rounds, each from one point of every patch and with an equal
- * part of the photons. */
-#define ALL_ROUNDS ((row_range){0, CELL_POINTS})
+/* Direct light is found in CELL_POINTS batches, each from one point of every patch and with an
+ * equal part of the photons. */
+#define ALL_BATCHES ((index_range){0, CELL_POINTS})
 
 /* Resets the world's radiosity, and gives it the direct light of the world's lights. */
 lambert_status direct_light(job *j, const world *w);
 
-/* Adds some rounds' part of that light to a float4 by patch. Round 0 also finds the sky's portals.
+/* Adds some batches' part of that light to a float4 by patch. Batch 0 also finds the sky's portals.
  */
-lambert_status direct_light_add(job *j, const world *w, row_range rounds, const device_buffer *lux);
+lambert_status direct_light_add(job *j, const world *w, index_range batches,
+                                const device_buffer *lux);
 
 /* Links would seldom hit a sun patch or a lamp's hot spot. Where the direct light has such spots,
  * guided rays gather the next bounces instead. */

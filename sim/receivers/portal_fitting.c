@@ -24,7 +24,7 @@ static int count_steps(const density_grid *density, const pilot_sample *r) {
 /* Points a voxel apart; the last is the ray's end, if it has one. */
 static vec3 point_at(const density_grid *density, const pilot_sample *r, int step) {
     bool end = step == count_steps(density, r) - 1 && isfinite(r->distance);
-    return vec_step(unpack(r->origin), unpack(r->direction),
+    return vec_madd(unpack(r->origin), unpack(r->direction),
                     end ? r->distance : (step + 0.5) * density->voxel_m);
 }
 
@@ -57,7 +57,7 @@ typedef struct point_cluster {
 } point_cluster;
 
 static box3 pad(box3 box, double margin_m) {
-    vec3 margin = vec_step((vec3){margin_m, margin_m, margin_m}, box_size(box), 0.03);
+    vec3 margin = vec_madd((vec3){margin_m, margin_m, margin_m}, box_size(box), 0.03);
     return (box3){vec_sub(box.min, margin), vec_add(box.max, margin)};
 }
 

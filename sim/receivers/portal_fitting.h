@@ -4,7 +4,7 @@
 #define SIM_RECEIVERS_PORTAL_FITTING_H
 
 #include "base/memory.h"
-#include "sim/kernels/records.h"
+#include "sim/kernels/host_types.h"
 
 /* `count` is at least 1. Ray density is measured on the scale of the mean free path, and no box is
  * thinner than a fraction of a cell. */

@@ -67,13 +67,13 @@ static lambert_status find_in_one_round(job *j, const world *w, gather_plan plan
 lambert_status portals_find(job *j, const world *w, uint flags) {
     gather_plan plan = {.rays = PILOT_RAYS,
                         .flags = flags,
-                        .spread = LINK_SPREAD,
+                        .cluster_angle = LINK_CLUSTER_ANGLE,
                         .seed = stream_seed(w->scene, STREAM_PILOTS)};
     TRY(find_in_one_round(j, w, plan));
     if (!w->lights->has_portals)
         return LAMBERT_OK;
     plan.flags |= GATHER_GUIDED;
-    plan.spread = 0;
+    plan.cluster_angle = 0;
     plan.seed++;
     return find_in_one_round(j, w, plan);
 }

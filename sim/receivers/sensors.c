@@ -37,10 +37,10 @@ static void aim_wall_rays(const mesh *m, const scene_sensor *sensor, ray rays[WA
     vec3 point = mesh_sensor_point(m, sensor), direction = tangent_of(sensor->normal);
     double reach = WALL_RAY_OFFSETS * vec_length(vec_sub(point, mesh_point(m, sensor->position)));
     for (ray *pair = rays; pair < rays + WALL_RAYS; pair += 2) {
-        vec3 start = vec_step(point, direction, -reach),
+        vec3 start = vec_madd(point, direction, -reach),
              aside = vec_cross(sensor->normal, direction);
-        pair[0] = (ray){pack(vec_step(start, aside, reach / 4)), pack(direction)};
-        pair[1] = (ray){pack(vec_step(start, aside, -reach / 4)), pack(direction)};
+        pair[0] = (ray){pack(vec_madd(start, aside, reach / 4)), pack(direction)};
+        pair[1] = (ray){pack(vec_madd(start, aside, -reach / 4)), pack(direction)};
         direction = aside;
     }
 }
@@ -68,7 +68,7 @@ static vec3 step_out_of_walls(const mesh *m, const scene_sensor *sensor,
     const triangle_attributes *wall;
     for (int i = 0; i < WALL_RAYS && (wall = wall_through(m, point, sensor->normal, hits)); i++)
         point =
-            vec_step(point, unpack(wall->normal), wall->ray_offset - plane_distance(wall, point));
+            vec_madd(point, unpack(wall->normal), wall->ray_offset - plane_distance(wall, point));
     return point;
 }
 

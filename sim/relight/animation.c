@@ -16,20 +16,20 @@ static lambert_status note_changes(animation *a, long frame, lambert_error *erro
     for (size_t i = 0; i < first->light_count; i++)
         a->lamp_changes[i] |= !same_light(&first->lights[i], &other->lights[i]);
     a->sun_changes |= !same_sun(first->sun, other->sun);
-    /* Even if the sky's keys agree, the sun lights the ground differently between them. */
+    /* Even if the sky's keyframes agree, the sun lights the ground differently between them. */
     a->sky_changes |= a->sun_changes || !same_sky(first->sky, other->sky);
     a->has_changing |= !same_lighting(first, other);
     lambert_scene_destroy(&other);
     return LAMBERT_OK;
 }
 
-/* The keys alone do not tell: a lamp that brightens while it is dimmed may be dark at both. */
+/* The keyframes alone do not tell: a lamp that brightens while it is dimmed may be dark at both. */
 static lambert_status find_changes(animation *a, lambert_error *error) {
-    const long *keys = a->simulation->scene->key_frames;
+    const long *keyframes = a->simulation->scene->key_frames;
     for (size_t i = 0; i < a->simulation->scene->key_frame_count; i++) {
-        TRY(note_changes(a, keys[i], error));
-        if (i > 0 && keys[i] - keys[i - 1] > 1)
-            TRY(note_changes(a, (keys[i - 1] + keys[i]) / 2, error));
+        TRY(note_changes(a, keyframes[i], error));
+        if (i > 0 && keyframes[i] - keyframes[i - 1] > 1)
+            TRY(note_changes(a, (keyframes[i - 1] + keyframes[i]) / 2, error));
     }
     return LAMBERT_OK;
 }
@@ -92,7 +92,7 @@ static lambert_status find_fixed_direct(job *j, animation *a, world w) {
     w.lights = &a->fixed.lights;
     TRY(BUFFER_CREATE(&j->scratch.device, &found, float4, w.transport->patch_count, NULL,
                       j->error));
-    TRY(direct_light_add(j, &w, ALL_ROUNDS, found));
+    TRY(direct_light_add(j, &w, ALL_BATCHES, found));
     device_buffer *kept;
     TRY(BUFFER_CREATE(&a->memory.device, &kept, float4, found->count, NULL, j->error));
     TRY(buffer_copy(kept, found, found->count, j->error));
@@ -111,7 +111,7 @@ static lambert_status copy_fixed_direct(job *j, animation *a, const world *w) {
 static lambert_status add_changing_direct(job *j, animation *a, const world *w,
                                           const lambert_scene *frame, double fraction) {
     lighting sources = sources_of(a, frame, true);
-    TRY(basis_follow(&a->basis, &sources, NULL, j->error));
+    TRY(basis_update(&a->basis, &sources, NULL, j->error));
     TRY(basis_advance(j, w, NO_DEADLINE, &a->basis));
     TRY(buffer_clear(a->sum, j->error));
     TRY(basis_add(j, w->transport, &a->basis, 0, BASIS_SIZE, a->sum));
@@ -185,9 +185,9 @@ static lambert_status solve_mean(job *j, animation *a, const world *w) {
         scene_sky sky = sources_of(a, frame, true).sky;
         lambert_scene_destroy(&frame);
         TRY(status);
-        mean.sky.zenith = vec_step(mean.sky.zenith, sky.zenith, 1.0 / MEAN_FRAMES);
-        mean.sky.horizon = vec_step(mean.sky.horizon, sky.horizon, 1.0 / MEAN_FRAMES);
-        mean.sky.ground = vec_step(mean.sky.ground, sky.ground, 1.0 / MEAN_FRAMES);
+        mean.sky.zenith = vec_madd(mean.sky.zenith, sky.zenith, 1.0 / MEAN_FRAMES);
+        mean.sky.horizon = vec_madd(mean.sky.horizon, sky.horizon, 1.0 / MEAN_FRAMES);
+        mean.sky.ground = vec_madd(mean.sky.ground, sky.ground, 1.0 / MEAN_FRAMES);
     }
     TRY(STAGE(j, "direct", lights_upload(j, w->scene, w->geometry, mean, w->lights)));
     TRY(bounce_changing(j, w));

@@ -15,7 +15,8 @@ typedef struct animation_part {
 } animation_part;
 
 typedef struct animation {
-    simulation *simulation; /* its scene has the keys; its own lights and radiosity stay empty */
+    simulation
+        *simulation; /* its scene has the keyframes; its own lights and radiosity stay empty */
     workspace memory;
     bool *lamp_changes, sun_changes, sky_changes;
     bool has_fixed, has_changing; /* sources */

@@ -22,7 +22,7 @@ void basis_release(basis *b) {
     workspace_release(&b->memory);
 }
 
-/* ---- Following the lighting ---- */
+/* ---- Taking up a lighting ---- */
 
 /* Gives a lamp the next entry. If a later entry already holds the lamp's beam, the two swap. */
 static void give_entry(basis *b, const scene_light *light) {
@@ -34,7 +34,7 @@ static void give_entry(basis *b, const scene_light *light) {
         *own = *found;
         *found = held;
     } else {
-        own->rounds = 0;
+        own->batches = 0;
     }
     own->lamp = *light;
     set_color(own, light->intensity);
@@ -57,7 +57,7 @@ static bool was_edited(const lighting *now, const lighting *before, size_t index
 static lambert_status choose_remaining(basis *b, const lighting *now, const lighting *before,
                                        lambert_error *error) {
     size_t count = now->lamp_count > ENUMERATED_LAMPS ? now->lamp_count : 0, edited = 0;
-    b->entries[BASIS_REMAINING_LAMPS].rounds = 0;
+    b->entries[BASIS_REMAINING_LAMPS].batches = 0;
     b->remaining_count = 0;
     TRY(RESERVE(&b->memory.host, b->remaining, count + 1, error));
     for (size_t i = 0; i < count; i++)
@@ -68,7 +68,7 @@ static lambert_status choose_remaining(basis *b, const lighting *now, const ligh
     return LAMBERT_OK;
 }
 
-static lambert_status follow_lamps(basis *b, const lighting *now, const lighting *before,
+static lambert_status update_lamps(basis *b, const lighting *now, const lighting *before,
                                    lambert_error *error) {
     if (!keeps_remaining(b, now) || (b->remaining_count && now->lamp_count <= ENUMERATED_LAMPS))
         TRY(choose_remaining(b, now, before, error));
@@ -85,23 +85,23 @@ static lambert_status follow_lamps(basis *b, const lighting *now, const lighting
     return LAMBERT_OK;
 }
 
-lambert_status basis_follow(basis *b, const lighting *now, const lighting *before,
+lambert_status basis_update(basis *b, const lighting *now, const lighting *before,
                             lambert_error *error) {
     basis_entry *sky = &b->entries[BASIS_SKY], *sun = &b->entries[BASIS_SUN];
     if (!same_pattern(&b->pattern, &now->sky.pattern))
-        sky->rounds = 0;
+        sky->batches = 0;
     b->pattern = now->sky.pattern;
     sky->colors[0] = now->sky.zenith;
     sky->colors[1] = now->sky.horizon;
     sky->colors[2] = now->sky.ground;
 
     if (!same_vec(sun->lamp.direction, now->sun.direction))
-        sun->rounds = 0;
+        sun->batches = 0;
     sun->lamp.direction = now->sun.direction;
     set_color(sun, now->sun.illuminance);
 
     set_color(&b->entries[BASIS_EMITTERS], now->has_emitters ? white : (vec3){0});
-    return follow_lamps(b, now, before, error);
+    return update_lamps(b, now, before, error);
 }
 
 /* ---- Casting rays ---- */
@@ -140,45 +140,46 @@ static lambert_status restart_entry(job *j, const world *w, basis *b, size_t ind
                          &entry->unit);
 }
 
-static lambert_status cast_rounds(job *j, world w, basis *b, size_t index, row_range rounds) {
-    if (rounds.first == 0)
+static lambert_status cast_batches(job *j, world w, basis *b, size_t index, index_range batches) {
+    if (batches.first == 0)
         TRY(restart_entry(j, &w, b, index));
     w.lights = &b->entries[index].unit;
-    return direct_light_add(j, &w, rounds, b->entries[index].lux);
+    return direct_light_add(j, &w, batches, b->entries[index].lux);
 }
 
-/* Casts as many rounds as took that long the last time. A failure leaves the entry empty. */
+/* Casts as many batches as took that long the last time. A failure leaves the entry empty. */
 static lambert_status advance_entry(job *j, const world *w, basis *b, size_t index,
                                     double seconds) {
     basis_entry *entry = &b->entries[index];
     double affordable = isinf(seconds)             ? CELL_POINTS
-                        : entry->round_seconds > 0 ? seconds / entry->round_seconds
+                        : entry->batch_seconds > 0 ? seconds / entry->batch_seconds
                                                    : 1;
-    row_range rounds = {entry->rounds, (uint)clamp(affordable, 1, CELL_POINTS - entry->rounds)};
-    entry->rounds = 0;
-    TRY(STAGE(j, "direct", cast_rounds(j, *w, b, index, rounds)));
-    entry->rounds = rounds.first + rounds.count;
-    entry->round_seconds = j->stage_seconds / rounds.count;
+    index_range batches = {entry->batches,
+                           (uint)clamp(affordable, 1, CELL_POINTS - entry->batches)};
+    entry->batches = 0;
+    TRY(STAGE(j, "direct", cast_batches(j, *w, b, index, batches)));
+    entry->batches = batches.first + batches.count;
+    entry->batch_seconds = j->stage_seconds / batches.count;
     return LAMBERT_OK;
 }
 
-/* The lit entry with the fewest rounds, among the `unfinished` ones. */
+/* The lit entry with the fewest batches, among the `unfinished` ones. */
 static size_t least_advanced(const basis *b, size_t *unfinished) {
     size_t found = BASIS_SIZE;
     *unfinished = 0;
     for (size_t i = 0; i < BASIS_SIZE; i++) {
         const basis_entry *entry = &b->entries[i];
-        if (!basis_entry_is_lit(entry) || entry->rounds == CELL_POINTS)
+        if (!basis_entry_is_lit(entry) || entry->batches == CELL_POINTS)
             continue;
-        if ((*unfinished)++ == 0 || entry->rounds < b->entries[found].rounds)
+        if ((*unfinished)++ == 0 || entry->batches < b->entries[found].batches)
             found = i;
     }
     return found;
 }
 
-uint basis_rounds(const basis *b) {
+uint basis_batches(const basis *b) {
     size_t unfinished, index = least_advanced(b, &unfinished);
-    return unfinished ? b->entries[index].rounds : CELL_POINTS;
+    return unfinished ? b->entries[index].batches : CELL_POINTS;
 }
 
 lambert_status basis_advance(job *j, const world *w, double deadline_s, basis *b) {
@@ -188,7 +189,7 @@ lambert_status basis_advance(job *j, const world *w, double deadline_s, basis *b
             return LAMBERT_OK;
         const basis_entry *entry = &b->entries[index];
         double left_s = deadline_s - now_s();
-        if (!is_first && entry->rounds > 0 && entry->round_seconds > left_s)
+        if (!is_first && entry->batches > 0 && entry->batch_seconds > left_s)
             return LAMBERT_OK;
         TRY(advance_entry(j, w, b, index, left_s / (double)unfinished));
     }
@@ -199,8 +200,8 @@ lambert_status basis_advance(job *j, const world *w, double deadline_s, basis *b
 lambert_status basis_add(const job *j, const transport *t, const basis *b, size_t first, size_t end,
                          const device_buffer *lux) {
     for (const basis_entry *entry = b->entries + first; entry < b->entries + end; entry++)
-        if (basis_entry_is_lit(entry) && entry->rounds > 0)
-            TRY(add_light(j, t, entry->lux, entry->colors, (double)CELL_POINTS / entry->rounds,
+        if (basis_entry_is_lit(entry) && entry->batches > 0)
+            TRY(add_light(j, t, entry->lux, entry->colors, (double)CELL_POINTS / entry->batches,
                           lux));
     return LAMBERT_OK;
 }

@@ -1,6 +1,6 @@
 /* A per-light basis: the patches' direct light, kept for a unit of each source. Light is linear in
  * its sources, so an edit casts rays only for what it moved. Dimming, tinting and switching a lamp,
- * the sun or the sky cast none. */
+ * the sun or the sky cast none, unless that lamp shares its entry. */
 #ifndef SIM_RELIGHT_BASIS_H
 #define SIM_RELIGHT_BASIS_H
 
@@ -21,11 +21,11 @@ typedef struct basis_entry {
     scene_light lamp; /* or the sun's direction */
     vec3 colors[3];   /* the scene's light for a unit in each component of `lux` */
 
-    lights unit;        /* the source on the device, from the first round on */
-    device_buffer *lux; /* by patch: the part of the rounds so far */
-    uint rounds;        /* of direct_light_add */
-    uint64_t version;   /* new whenever the rounds start again */
-    double round_seconds;
+    lights unit;        /* the source on the device, from the first batch on */
+    device_buffer *lux; /* by patch: the sum of the batches so far, over CELL_POINTS */
+    uint batches;       /* of direct_light_add */
+    uint64_t version;   /* new whenever the batches start again */
+    double batch_seconds;
 } basis_entry;
 
 bool basis_entry_is_lit(const basis_entry *entry);
@@ -44,17 +44,17 @@ typedef struct basis {
 void basis_release(basis *b);
 
 /* Takes up a lighting, and keeps what it can. `before` is the last one, or NULL. */
-lambert_status basis_follow(basis *b, const lighting *now, const lighting *before,
+lambert_status basis_update(basis *b, const lighting *now, const lighting *before,
                             lambert_error *error);
 
 static inline void basis_forget_emitters(basis *b) {
-    b->entries[BASIS_EMITTERS].rounds = 0;
+    b->entries[BASIS_EMITTERS].batches = 0;
 }
 
-/* The rounds of the entry that has had the fewest; CELL_POINTS when all are complete. */
-uint basis_rounds(const basis *b);
+/* The batches of the entry that has had the fewest; CELL_POINTS when all are complete. */
+uint basis_batches(const basis *b);
 
-/* Adds rounds until about the deadline, and at least one to an entry that has none. With
+/* Adds batches until about the deadline, and at least one to an entry that has none. With
  * NO_DEADLINE the result does not depend on the clock. The world's own lights are not used. Runs
  * stages of its own. */
 lambert_status basis_advance(job *j, const world *w, double deadline_s, basis *b);

@@ -5,8 +5,8 @@
 #include "sim/transport/links.h"
 #include "sim/transport/patches.h"
 
-/* Direct light gets this many rounds before the links get any time. */
-enum { FIRST_ROUNDS = 4 };
+/* Direct light gets this many batches before the links get any time. */
+enum { FIRST_BATCHES = 4 };
 /* The fewest tiles of links that one step casts. */
 enum { LEAST_TILES = 8 };
 
@@ -18,7 +18,7 @@ static lambert_status allocate(job *j, progressive *p) {
     TRY(patches_find_reflectance(j, &p->simulation.geometry, t));
     TRY(radiosity_reset(j, t, &p->interactive));
     TRY(radiosity_create_solver(j, &p->interactive));
-    return BUFFER_CREATE(&p->interactive.pool, &p->smooth_direct, float4, t->patch_count, NULL,
+    return BUFFER_CREATE(&p->interactive.pool, &p->sampled_direct, float4, t->patch_count, NULL,
                          j->error);
 }
 
@@ -31,7 +31,7 @@ lambert_status progressive_create(job *j, const lambert_scene *scene, progressiv
     TRY(STAGE(j, "patches",
               patches_build(j, scene, LAMBERT_FOCUS_ALL, &s->geometry, &s->transport)));
     TRY(STAGE(j, "patches", allocate(j, p)));
-    return basis_follow(&p->basis, &sources, NULL, j->error);
+    return basis_update(&p->basis, &sources, NULL, j->error);
 }
 
 void progressive_release(progressive *p) {
@@ -47,20 +47,20 @@ world progressive_world(progressive *p, lights *l) {
     return w;
 }
 
-static lambert_status follow(job *j, const lambert_scene *scene, const lambert_scene *before,
+static lambert_status update(job *j, const lambert_scene *scene, const lambert_scene *before,
                              progressive *p) {
     simulation *s = &p->simulation;
-    TRY(simulation_follow(j, scene, s));
+    TRY(simulation_update(j, scene, s));
     if (!same_reflectance(scene, before))
         TRY(patches_find_reflectance(j, &s->geometry, &s->transport));
     if (!same_emission(scene, before))
         basis_forget_emitters(&p->basis);
     /* Even if the light is the same, the basis must let go of the last scene's luminaires. */
     lighting now = lighting_of(scene), old = lighting_of(before);
-    return basis_follow(&p->basis, &now, &old, j->error);
+    return basis_update(&p->basis, &now, &old, j->error);
 }
 
-lambert_status progressive_follow(job *j, const lambert_scene *scene, int bounces, progressive *p,
+lambert_status progressive_update(job *j, const lambert_scene *scene, int bounces, progressive *p,
                                   bool *changed) {
     const lambert_scene *before = scene_retain(p->simulation.scene);
     *changed = !same_radiosity(scene, before);
@@ -68,7 +68,7 @@ lambert_status progressive_follow(job *j, const lambert_scene *scene, int bounce
     p->has_direct &= bounces == p->bounces && same_reflectance(scene, before) &&
                      same_emission(scene, before) && same_lighting(scene, before);
     p->bounces = bounces;
-    lambert_status status = scene == before ? LAMBERT_OK : follow(j, scene, before, p);
+    lambert_status status = scene == before ? LAMBERT_OK : update(j, scene, before, p);
     scene_release(&before);
     return status;
 }
@@ -79,7 +79,7 @@ static lambert_status sum_basis(const job *j, progressive *p) {
     const transport *t = &p->simulation.transport;
     TRY(radiosity_reset(j, t, &p->interactive));
     TRY(basis_add(j, t, &p->basis, 0, BASIS_SUN, p->interactive.direct));
-    TRY(buffer_copy(p->smooth_direct, p->interactive.direct, t->patch_count, j->error));
+    TRY(buffer_copy(p->sampled_direct, p->interactive.direct, t->patch_count, j->error));
     TRY(basis_add(j, t, &p->basis, BASIS_SUN, BASIS_SIZE, p->interactive.direct));
     p->has_direct = true;
     return LAMBERT_OK;
@@ -89,15 +89,15 @@ static lambert_status cast_some_links(job *j, double seconds, progressive *p) {
     const transport *t = &p->simulation.transport;
     double affordable = p->row_seconds > 0 ? seconds / p->row_seconds : 0;
     size_t tiles = (size_t)clamp(affordable / TILE_ROWS, LEAST_TILES, t->patch_count);
-    row_range rows = {p->linked_rows,
-                      (uint)min_size(tiles * TILE_ROWS, t->patch_count - p->linked_rows)};
+    index_range rows = {p->linked_rows,
+                        (uint)min_size(tiles * TILE_ROWS, t->patch_count - p->linked_rows)};
     TRY(STAGE(j, "links", links_cast(j, &p->simulation.geometry, t, rows)));
     p->linked_rows += rows.count;
     p->row_seconds = j->stage_seconds / rows.count;
     return LAMBERT_OK;
 }
 
-/* A frame without any batch of sweeps would lag visibly, so the first batch after a change may run
+/* A frame without any cycle of sweeps would lag visibly, so the first cycle after a change may run
  * over by as long as the whole step. */
 static lambert_status bounce(job *j, double deadline_s, double seconds, progressive *p) {
     radiosity *r = &p->interactive;
@@ -110,14 +110,14 @@ static lambert_status bounce(job *j, double deadline_s, double seconds, progress
 }
 
 bool progressive_has_converged(const progressive *p) {
-    return p->has_direct && basis_rounds(&p->basis) == CELL_POINTS && progressive_is_linked(p) &&
+    return p->has_direct && basis_batches(&p->basis) == CELL_POINTS && progressive_is_linked(p) &&
            p->interactive.is_solved;
 }
 
 lambert_status progressive_advance(job *j, double seconds, progressive *p, bool *improved) {
     double deadline_s = now_s() + seconds;
     bool is_linked = progressive_is_linked(p);
-    if (basis_rounds(&p->basis) < (is_linked ? CELL_POINTS : FIRST_ROUNDS)) {
+    if (basis_batches(&p->basis) < (is_linked ? CELL_POINTS : FIRST_BATCHES)) {
         world w = progressive_world(p, NULL);
         p->has_direct = false;
         TRY(basis_advance(j, &w, deadline_s - lesser(p->interactive.step_seconds, seconds / 2),
@@ -147,7 +147,7 @@ lambert_status progressive_finish(job *j, progressive *p) {
     TRY(solve_bounces(j, &w));
     /* Guided rays have gathered these bounces with less noise than the links. */
     if (p->bounces == BOUNCES_UNLIMITED)
-        TRY(radiosity_adopt(j, w.radiosity, &p->interactive));
+        TRY(radiosity_seed_from(j, w.radiosity, &p->interactive));
     p->is_finished = true;
     return LAMBERT_OK;
 }

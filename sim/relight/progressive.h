@@ -15,9 +15,9 @@ typedef struct progressive {
 
     basis basis;
     radiosity interactive;
-    device_buffer *smooth_direct; /* by patch, lx: its direct light, less the enumerated lights' */
-    bool has_direct;              /* whether those two have the basis's present light */
-    int bounces;                  /* to add to the patches */
+    device_buffer *sampled_direct; /* by patch, lx: its direct light, less the enumerated lights' */
+    bool has_direct; /* whether `interactive` and `sampled_direct` are up to date with the basis */
+    int bounces;     /* to add to the patches */
 } progressive;
 
 /* Lays out the patches. `p` must be zeroed and stay where it is, and needs progressive_release even
@@ -26,7 +26,7 @@ lambert_status progressive_create(job *j, const lambert_scene *scene, progressiv
 void progressive_release(progressive *p);
 
 /* Takes up a scene of the same structure. `changed` tells whether the light will differ. */
-lambert_status progressive_follow(job *j, const lambert_scene *scene, int bounces, progressive *p,
+lambert_status progressive_update(job *j, const lambert_scene *scene, int bounces, progressive *p,
                                   bool *changed);
 
 /* Works for about that long: on direct light, then links, then bounces. `improved` tells whether

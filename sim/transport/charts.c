@@ -121,7 +121,7 @@ static lambert_status fit_frames(const mesh *m, chart_set *charts, lambert_error
         IN_PARALLEL(3 * count)
         for (size_t i = 0; i < count; i++)
             if (i == 0 || members[i].key != members[i - 1].key)
-                fit_frame(m, members + i, members + count, &charts->frames[members[i].key],
+                fit_frame(m, members + i, members + count, &charts->local_frames[members[i].key],
                           &charts->contents[members[i].key]);
     }
     arena_release(&memory);
@@ -138,7 +138,7 @@ static lambert_status grow_all(mesh *m, flood_fill *fill, const keyed *seeds, ch
         uint seed = seeds[i].value;
         if (m->attributes[seed].chart != NONE)
             continue;
-        charts->frames[charts->count].normal = m->attributes[seed].normal;
+        charts->local_frames[charts->count].normal = m->attributes[seed].normal;
         charts->contents[charts->count] = (chart_content){.seed = seed};
         grow_chart(m, fill, seed, (uint)charts->count++);
     }
@@ -149,7 +149,8 @@ static bool mark_layered(const mesh *m, const chart_set *charts, bool *is_layere
     bool any = false;
     for (size_t i = 0; i < m->count; i++) {
         uint c = m->attributes[i].chart;
-        is_layered[i] = charts->contents[c].area_m2 > MAX_LAYERS * outline_area(&charts->frames[c]);
+        is_layered[i] =
+            charts->contents[c].area_m2 > MAX_LAYERS * outline_area(&charts->local_frames[c]);
         any |= is_layered[i];
     }
     return any;
@@ -175,7 +176,7 @@ static lambert_status grow_largest_first(mesh *m, chart_set *charts, arena *memo
 }
 
 lambert_status charts_grow(mesh *m, chart_set *charts, arena *memory, lambert_error *error) {
-    TRY(ALLOCATE_UNSET(memory, charts->frames, m->count, error));
+    TRY(ALLOCATE_UNSET(memory, charts->local_frames, m->count, error));
     TRY(ALLOCATE_UNSET(memory, charts->contents, m->count, error));
     arena scratch = {0};
     lambert_status status = grow_largest_first(m, charts, &scratch, error);
@@ -199,18 +200,18 @@ lambert_status charts_join_small(mesh *m, chart_set *charts, double size_m, aren
     TRY(ALLOCATE(memory, joined, charts->count, error));
     IN_PARALLEL(charts->count)
     for (size_t c = 0; c < charts->count; c++)
-        keys[c] = joining_key(&charts->frames[c], c, size_m);
+        keys[c] = joining_key(&charts->local_frames[c], c, size_m);
     TRY(find_duplicates(keys, sizeof *keys, charts->count, joined, error));
     size_t count = 0;
     for (size_t c = 0; c < charts->count; c++) {
         if (joined[c] == c) {
-            charts->frames[count] = charts->frames[c];
+            charts->local_frames[count] = charts->local_frames[c];
             charts->contents[count] = charts->contents[c];
             joined[c] = (uint)count++;
         } else {
             uint64_t axis = keys[c] & 3;
             joined[c] = joined[joined[c]];
-            charts->frames[joined[c]].normal = (xyz){axis == 0, axis == 1, axis == 2};
+            charts->local_frames[joined[c]].normal = (xyz){axis == 0, axis == 1, axis == 2};
             charts->contents[joined[c]] = (chart_content){.seed = charts->contents[joined[c]].seed};
         }
     }

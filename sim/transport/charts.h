@@ -13,7 +13,7 @@ typedef struct chart_content {
 
 typedef struct chart_set {
     size_t count;
-    chart *frames;
+    chart *local_frames;
     chart_content *contents;
 } chart_set;
 

@@ -179,13 +179,13 @@ static lambert_status build_levels(const job *j, const geometry *g, cluster_buil
         width *= 2;
         size_t before = b->count;
         TRY(sort_roots(b, width, j->error));
-        if (width > LINK_SPREAD * LONGEST_LINK * t->mean_free_path_m)
+        if (width > LINK_CLUSTER_ANGLE * LONGEST_LINK * t->mean_free_path_m)
             break;
         TRY(find_representatives(j, g, b));
         merge_roots(b, width);
         if (b->count > before)
             t->levels[t->level_count++] =
-                (row_range){(uint)(before - b->patch_count), (uint)(b->count - before)};
+                (index_range){(uint)(before - b->patch_count), (uint)(b->count - before)};
     }
     t->cluster_count = (uint)(b->count - b->patch_count);
     return LAMBERT_OK;
@@ -265,8 +265,8 @@ lambert_status clusters_build(job *j, const geometry *g, const device_buffer *pa
 
 lambert_status clusters_run(const job *j, const transport *t, const char *kernel,
                             const device_buffer *values) {
-    for (const row_range *level = t->levels; level < t->levels + t->level_count; level++)
+    for (const index_range *level = t->levels; level < t->levels + t->level_count; level++)
         TRY(RUN_KERNEL(j, kernel, level->count, values, t->first_members, t->members,
-                       VALUE(row_range, *level), VALUE(uint, t->patch_count)));
+                       VALUE(index_range, *level), VALUE(uint, t->patch_count)));
     return LAMBERT_OK;
 }

@@ -88,7 +88,7 @@ static double split_node(kd_tree *tree, size_t index, chart_sample *samples, siz
 }
 
 static kd_node root_node(const chart_set *charts, size_t side) {
-    const chart *frame = &charts->frames[side / 2];
+    const chart *frame = &charts->local_frames[side / 2];
     const chart_content *content = &charts->contents[side / 2];
     vec3 size = vec_sub(unpack(frame->high), unpack(frame->low));
     return (kd_node){
@@ -109,15 +109,16 @@ static lambert_status sort_samples(const mesh *m, const chart_set *charts,
     for (size_t i = 0; i < importance->count; i++) {
         uint side = importance->samples[i].point.side;
         const triangle_attributes *a = &m->attributes[side / 2];
-        bool flipped = vec_dot(unpack(a->normal), unpack(charts->frames[a->chart].normal)) < 0;
+        bool flipped =
+            vec_dot(unpack(a->normal), unpack(charts->local_frames[a->chart].normal)) < 0;
         order[i] = (keyed){2 * a->chart + ((side & 1) ^ flipped), (uint)i};
     }
     TRY(sort_keyed(order, importance->count, error));
     IN_PARALLEL(importance->count)
     for (size_t i = 0; i < importance->count; i++) {
         const importance_sample *sample = &importance->samples[order[i].value];
-        vec3 at =
-            chart_coordinates(&charts->frames[order[i].key / 2], unpack(sample->point.position));
+        vec3 at = chart_coordinates(&charts->local_frames[order[i].key / 2],
+                                    unpack(sample->point.position));
         samples[i] = (chart_sample){{(float)at.x, (float)at.y}, sample->weight};
     }
     return LAMBERT_OK;

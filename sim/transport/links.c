@@ -6,22 +6,22 @@
 /* Keeps the index of a link within 32 bits. */
 enum { MAX_BLOCK_ROWS = 1 << 24 };
 
-static row_range own_rows(const job *j, const transport *t) {
+static index_range own_rows(const job *j, const transport *t) {
     item_range own = rank_range(j->device, t->patch_count);
-    return (row_range){(uint)own.first, (uint)(own.end - own.first)};
+    return (index_range){(uint)own.first, (uint)(own.end - own.first)};
 }
 
 lambert_status links_allocate(const job *j, transport *t) {
     size_t tile_links = (size_t)TILE_ROWS * LINKS_PER_ROW;
     size_t tiles = device_memory_use(j->device).max_buffer_bytes / sizeof(uint) / tile_links;
     size_t rows = min_size(tiles * TILE_ROWS, MAX_BLOCK_ROWS);
-    row_range own = own_rows(j, t);
+    index_range own = own_rows(j, t);
     t->block_count = divide_up(own.count, rows);
     TRY(ALLOCATE(&t->memory.host, t->blocks, t->block_count, j->error));
     for (size_t i = 0; i < t->block_count; i++) {
         link_block *block = &t->blocks[i];
         block->rows =
-            (row_range){own.first + (uint)(i * rows), (uint)min_size(rows, own.count - i * rows)};
+            (index_range){own.first + (uint)(i * rows), (uint)min_size(rows, own.count - i * rows)};
         TRY(BUFFER_CREATE(&t->memory.device, &block->links, uint, stored_links(block->rows), NULL,
                           j->error));
     }
@@ -31,25 +31,25 @@ lambert_status links_allocate(const job *j, transport *t) {
 /* The launch of cast_links, without its output. `part` counts from the first of the block's `rows`.
  */
 static device_launch casting_launch(const job *j, const geometry *g, const transport *t,
-                                    row_range rows, row_range part) {
+                                    index_range rows, index_range part) {
     size_t packet = device_is_gpu(j->device) ? 1 : CPU_PACKET_RAYS;
     device_launch launch =
         ray_launch(g, "cast_links", stored_links(part) / packet, 2.0 * (double)packet);
     launch.first_item = (size_t)part.first * LINKS_PER_ROW / packet;
     launch_patch_lookup(&launch, t);
-    LAUNCH_ARGS(&launch, t->patches, t->points, VALUE(row_range, rows), VALUE(float, LINK_SPREAD),
-                VALUE(uint, (uint)node_count_of(t) - 1),
+    LAUNCH_ARGS(&launch, t->patches, t->points, VALUE(index_range, rows),
+                VALUE(float, LINK_CLUSTER_ANGLE), VALUE(uint, (uint)node_count_of(t) - 1),
                 VALUE(uint, stream_seed(t->scene, STREAM_LINKS)));
     return launch;
 }
 
-lambert_status links_cast(const job *j, const geometry *g, const transport *t, row_range rows) {
+lambert_status links_cast(const job *j, const geometry *g, const transport *t, index_range rows) {
     for (const link_block *block = t->blocks; block < t->blocks + t->block_count; block++) {
         size_t first = max_size(rows.first, block->rows.first);
         size_t end = min_size(rows.first + rows.count, block->rows.first + block->rows.count);
         if (first >= end)
             continue;
-        row_range part = {(uint)first - block->rows.first, (uint)(end - first)};
+        index_range part = {(uint)first - block->rows.first, (uint)(end - first)};
         device_launch launch = casting_launch(j, g, t, block->rows, part);
         LAUNCH_ARGS(&launch, block->links);
         TRY(device_run(j->device, &launch, j->error));
@@ -58,13 +58,13 @@ lambert_status links_cast(const job *j, const geometry *g, const transport *t, r
 }
 
 lambert_status links_build(job *j, const geometry *g, const char *cache_folder, transport *t) {
-    row_range own = own_rows(j, t);
+    index_range own = own_rows(j, t);
     TRY(links_allocate(j, t));
     if (!cache_folder || !*cache_folder)
         return links_cast(j, g, t, own);
 
     /* The key is a digest of the launch itself, so it covers whatever the kernel comes to read. */
-    device_launch launch = casting_launch(j, g, t, own, (row_range){0, own.count});
+    device_launch launch = casting_launch(j, g, t, own, (index_range){0, own.count});
     digest key;
     bool found;
     TRY(launch_fingerprint(j->device, &launch, &j->scratch.host, &key, j->error));
@@ -79,7 +79,7 @@ lambert_status links_run(const job *j, const transport *t, const device_launch *
     for (const link_block *block = t->blocks; block < t->blocks + t->block_count; block++) {
         device_launch launch = *start;
         launch.items = block->rows.count;
-        LAUNCH_ARGS(&launch, block->links, VALUE(row_range, block->rows));
+        LAUNCH_ARGS(&launch, block->links, VALUE(index_range, block->rows));
         TRY(device_run(j->device, &launch, j->error));
     }
     return LAMBERT_OK;

@@ -10,7 +10,7 @@ lambert_status links_build(job *j, const geometry *g, const char *cache_folder, 
 
 /* The same in steps. A range of rows starts at a multiple of TILE_ROWS. */
 lambert_status links_allocate(const job *j, transport *t);
-lambert_status links_cast(const job *j, const geometry *g, const transport *t, row_range rows);
+lambert_status links_cast(const job *j, const geometry *g, const transport *t, index_range rows);
 
 /* Queues a kernel, one work-item a row, for each of this rank's blocks. The block's links and rows
  * are appended to the arguments of `start`. */

@@ -67,7 +67,8 @@ static lambert_status lay_grids(job *j, geometry *g, grid_set *grids, transport 
     t->mean_free_path_m = importance.mean_free_path_m;
     t->cell_size_m = grids->cell_size_m;
 
-    TRY(BUFFER_CREATE(&t->memory.device, &t->charts, chart, charts.count, charts.frames, j->error));
+    TRY(BUFFER_CREATE(&t->memory.device, &t->charts, chart, charts.count, charts.local_frames,
+                      j->error));
     TRY(BUFFER_CREATE(&t->memory.device, &t->grids, grid, grids->count, grids->grids, j->error));
     return geometry_update_attributes(j, g);
 }

@@ -49,7 +49,7 @@ static lambert_status find_error_ratio(job *j, const lambert_scene *scene, const
 static bool has_coplanar_fronts(const mesh *m) {
     bool found = false;
     for (size_t i = 0; i < m->count; i++)
-        found |= m->attributes[i].coplanar_losses & 1;
+        found |= m->attributes[i].hidden_sides & 1;
     return found;
 }
 

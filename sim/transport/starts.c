@@ -21,11 +21,11 @@ static ray ray_from_camera(const mesh *m, const scene_camera *camera, uint64_t *
     double height = camera_span(camera);
     double x = (next_random(random) - 0.5) * height * camera->width / camera->height;
     double y = (next_random(random) - 0.5) * height;
-    vec3 offset = vec_step(vec_scale(camera->right, x), camera->up, y);
+    vec3 offset = vec_madd(vec_scale(camera->right, x), camera->up, y);
     bool is_parallel = camera->view_height_m > 0;
     vec3 origin = is_parallel ? vec_add(camera->position, offset) : camera->position;
     vec3 direction = is_parallel ? camera->forward : vec_add(camera->forward, offset);
-    return (ray){pack(vec_step(mesh_point(m, origin), direction, camera->near_m)),
+    return (ray){pack(vec_madd(mesh_point(m, origin), direction, camera->near_m)),
                  pack(vec_unit(direction))};
 }
 
@@ -106,7 +106,7 @@ static ray ray_from_source(const lambert_scene *scene, const mesh *m, size_t sou
     if (source < scene->light_count) {
         const scene_light *light = &scene->lights[source];
         vec3 direction = draw_lamp_direction(light, random);
-        return (ray){pack(vec_step(mesh_point(m, light->position), direction, m->ray_offset_m)),
+        return (ray){pack(vec_madd(mesh_point(m, light->position), direction, m->ray_offset_m)),
                      pack(direction)};
     }
     return ray_from_triangle(m, source - scene->light_count, random);

@@ -6,13 +6,13 @@
 #include "sim/geometry/geometry.h"
 
 /* A link ends in a cluster whose width is at most this fraction of the link's length. */
-#define LINK_SPREAD 0.125F
+#define LINK_CLUSTER_ANGLE 0.125F
 
 enum { MAX_CLUSTER_LEVELS = 12 };
 
 /* Some rows of the matrix, in one buffer. */
 typedef struct link_block {
-    row_range rows;
+    index_range rows;
     device_buffer *links;
 } link_block;
 
@@ -40,21 +40,22 @@ typedef struct transport {
     uint cluster_count;
     device_buffer *parent_links, *first_members, *members;
     size_t level_count;
-    row_range levels[MAX_CLUSTER_LEVELS];
+    index_range levels[MAX_CLUSTER_LEVELS];
 
     /* This rank's rows, in as many blocks as the device's largest buffer requires */
     size_t block_count;
     link_block *blocks;
 } transport;
 
-/* The nodes of the hierarchy are the patches, the clusters, and a zero that links to the sky read.
+/* The nodes of the hierarchy are the patches, the clusters, and a last one that is always 0. Links
+ * whose rays escaped point at that one.
  */
 static inline size_t node_count_of(const transport *t) {
     return (size_t)t->patch_count + t->cluster_count + 1;
 }
 
 /* The number of links in some rows, with the padding of their last tile. */
-static inline size_t stored_links(row_range rows) {
+static inline size_t stored_links(index_range rows) {
     return divide_up(rows.count, TILE_ROWS) * TILE_ROWS * LINKS_PER_ROW;
 }
 

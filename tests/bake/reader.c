@@ -207,7 +207,7 @@ static void filter(const baked *b, baked_sample *sample) {
             double weight = (1 - fabs(x - column)) * (1 - fabs(y - row));
             const float *t = &b->texels[4 * ((size_t)clamp(row, 0, last) * b->size +
                                              (size_t)clamp(column, 0, last))];
-            sample->value = vec_step(sample->value, (vec3){t[0], t[1], t[2]}, weight);
+            sample->value = vec_madd(sample->value, (vec3){t[0], t[1], t[2]}, weight);
             sample->alpha += weight * t[3];
         }
 }
@@ -223,7 +223,7 @@ baked_sample baked_at(const baked *b, vec3 point, vec3 normal) {
         highest = height;
         sample = (baked_sample){.triangle = t};
         for (int i = 0; i < 3 * READ_SETS; i++)
-            sample.uv[i / 3] = vec_step(sample.uv[i / 3], t->uv[i / 3][i % 3], weights[i % 3]);
+            sample.uv[i / 3] = vec_madd(sample.uv[i / 3], t->uv[i / 3][i % 3], weights[i % 3]);
     }
     if (!sample.triangle)
         fail_msg("there is no front at %g %g %g", point.x, point.y, point.z);

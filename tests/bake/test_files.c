@@ -163,7 +163,7 @@ static void options_are_checked(void **state) {
     assert_refused(*state, (lambert_bake_options){.output = "baked.gltf"}, "must end in .glb");
     assert_refused(*state, (lambert_bake_options){.lightmap = "light.png"}, "must end in .exr");
     assert_refused(*state, LIGHTMAP(.size = 16385), "limit of 16384");
-    assert_refused(*state, LIGHTMAP(.size = 8), "6 charts do not fit");
+    assert_refused(*state, LIGHTMAP(.size = 8), "6 islands do not fit");
     assert_refused(*state, LIGHTMAP(.show = LAMBERT_SHOW_PATCHES), "indirect");
     load(*state, NULL, SUNLIT);
     assert_refused(*state, LIGHTMAP(), "no surface");

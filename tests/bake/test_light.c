@@ -19,7 +19,7 @@ static void write_sensors(const baked *b, size_t count) {
         double u = draw(&seed, 0.01, 1), v = draw(&seed, 0.01, 1);
         if (u + v > 0.99 || draw(&seed, 0, 48) > vec_length(n))
             continue;
-        vec3 p = vec_step(vec_step(t[0], first, u), second, v);
+        vec3 p = vec_madd(vec_madd(t[0], first, u), second, v);
         fprintf(file, "%.9g %.9g %.9g %.9g %.9g %.9g\n", p.x, p.y, p.z, n.x, n.y, n.z);
         count--;
     }

@@ -25,8 +25,8 @@ typedef struct builder {
 
 static vec3 rotate(const builder *b, vec3 v) {
     vec3 along = vec_scale(b->axis, vec_dot(b->axis, v));
-    vec3 rotated = vec_step(along, vec_sub(v, along), cos(b->angle));
-    return vec_step(rotated, vec_cross(b->axis, v), sin(b->angle));
+    vec3 rotated = vec_madd(along, vec_sub(v, along), cos(b->angle));
+    return vec_madd(rotated, vec_cross(b->axis, v), sin(b->angle));
 }
 
 static vec3 to_file_point(const builder *b, vec3 point) {
@@ -137,7 +137,7 @@ static void add_annex(builder *b) {
     const double heights[] = {0.02, 0.5, 0.98, 0.3};
     for (size_t i = 0; i < DARK_SENSORS; i++) {
         vec3 on_wall =
-            vec_step(vec_step(foot, along, draw(&b->seed, 0.02, 0.98)), z, heights[i % 4]);
+            vec_madd(vec_madd(foot, along, draw(&b->seed, 0.02, 0.98)), z, heights[i % 4]);
         add_sensor(b, vec_add(on_wall, (vec3){i < DARK_SENSORS / 2 ? 0.03 : 1, 0, 0}),
                    normals[i % 4]);
     }
@@ -158,7 +158,7 @@ static void add_furniture(builder *b, vec3 centre, double reach_m) {
     double angle = draw(&b->seed, 0, PI), aspect = draw(&b->seed, 0.4, 0.8);
     vec3 x = vec_scale((vec3){cos(angle), sin(angle), 0}, 2 * reach_m * cos(aspect));
     vec3 y = vec_scale((vec3){-sin(angle), cos(angle), 0}, 2 * reach_m * sin(aspect));
-    vec3 corner = vec_step(centre, vec_add(x, y), -0.5);
+    vec3 corner = vec_madd(centre, vec_add(x, y), -0.5);
     double kind = draw(&b->seed, 0, 1), height = draw(&b->seed, 0.4, 1.6);
     if (kind < 0.4) {
         add_box(b, corner, x, y, height);

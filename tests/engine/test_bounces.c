@@ -176,7 +176,7 @@ static void write_cloud(const char *path) {
         vec3 v = vec_unit(vec_cross(u, (vec3){0.6, 0, 0.8}));
         const vec3 edges[] = {{0}, u, v, vec_cross(u, v)};
         for (size_t k = 0; k < COUNT_OF(edges); k++) {
-            vec3 corner = vec_step(centre, edges[k], 0.02);
+            vec3 corner = vec_madd(centre, edges[k], 0.02);
             fprintf(file, "v %f %f %f\n", corner.x, corner.y, corner.z);
         }
         fputs("f -4 -2 -3\nf -4 -3 -1\nf -4 -1 -2\nf -3 -2 -1\n", file);

@@ -20,6 +20,18 @@ static void assert_shows(fixture *f, double direct_cd_m2) {
     assert_close(mean_luminance(f, LAMBERT_SHOW_PATCHES), direct_cd_m2, 3 * SAMPLED);
 }
 
+static void a_long_picture_of_one_row_is_rendered(void **state) {
+    fixture *f = *state;
+    load(f, NULL,
+         DRAFT NOON "[quad]\n" FLOOR PALE "[camera]\nposition = 0 -0.1 0.5\ntarget = 0 0 0\n"
+                    "fov = 0.001\nwidth = 10000\nheight = 1\n");
+    solve(f, LAMBERT_FOCUS_CAMERAS);
+    size_t width, height;
+    const float *values = lambert_image_pixels(take_picture(f, LAMBERT_SHOW_LIT), &width, &height);
+    assert_int_equal(width * height, 10000);
+    assert_close(values[3 * 5000], 0.8 * 1000 / PI, EXACT);
+}
+
 static void without_triangles_light_still_arrives(void **state) {
     const lambert_reading *r = MEASURE(*state, "0 0 0 0 0 1\n", DRAFT LAMP NOON LOOK_DOWN);
     assert_close(r[0].lux, 1025, EXACT);
@@ -93,6 +105,7 @@ static void a_patch_takes_less_than_a_kibibyte(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_triangles_light_still_arrives),
+        cmocka_unit_test(a_long_picture_of_one_row_is_rendered),
         cmocka_unit_test(without_triangles_a_map_keeps_its_digits),
         cmocka_unit_test(one_triangle_shades_and_reflects),
         cmocka_unit_test(without_light_all_is_black),

@@ -131,7 +131,7 @@ static double summed_lux(const lamp_list *lamps, vec3 position, vec3 normal) {
     double lux = 0;
     for (size_t i = 0; i < lamps->count; i++) {
         vec3 way = vec_sub(lamps->positions[i], position);
-        vec3 crossing = vec_step(position, way, (1 - position.z) / way.z);
+        vec3 crossing = vec_madd(position, way, (1 - position.z) / way.z);
         if (fabs(crossing.x) > 1 || fabs(crossing.y) > 1)
             lux += lamp_lux(lamps->positions[i], lamps->cd[i], position, normal);
     }
@@ -206,8 +206,8 @@ static void check_plates(fixture *f, vec3 corner, vec3 edge1, vec3 edge2, double
     vec3 n = vec_cross(edge1, edge2);
     for (int row = 0; row < SIDE; row++)
         for (int column = 0; column < SIDE; column++) {
-            vec3 p = vec_step(corner, edge1, (column + 0.5) / SIDE);
-            p = vec_step(p, edge2, (row + 0.5) / SIDE);
+            vec3 p = vec_madd(corner, edge1, (column + 0.5) / SIDE);
+            p = vec_madd(p, edge2, (row + 0.5) / SIDE);
             end += snprintf(end, 64, "%g %g %g %g %g %g\n", p.x, p.y, p.z, n.x, n.y, n.z);
         }
     const char *const plates[] = {UNIT_PLATE GLOW, UNIT_PLATE PALE

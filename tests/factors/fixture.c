@@ -27,7 +27,7 @@ void draw_quad(const drawing *d, const char *name, vec3 corner, vec3 edge1, vec3
     vec3 a = vec_scale(edge1, 1.0 / d->divisions), b = vec_scale(edge2, 1.0 / d->divisions);
     for (int i = 0; i < d->divisions; i++)
         for (int k = 0; k < d->divisions; k++) {
-            vec3 p = vec_step(vec_step(corner, a, i), b, k);
+            vec3 p = vec_madd(vec_madd(corner, a, i), b, k);
             draw_face(d, name, 4,
                       (vec3[]){p, vec_add(p, a), vec_add(vec_add(p, a), b), vec_add(p, b)});
         }

@@ -12,7 +12,7 @@ static void deinterleave_tile(uint *tile) {
 }
 
 lambert_status matrix_read(const transport *t, arena *memory, uint **links, lambert_error *error) {
-    size_t total = stored_links((row_range){0, t->patch_count});
+    size_t total = stored_links((index_range){0, t->patch_count});
     TRY(ALLOCATE(memory, *links, total, error));
     for (size_t i = 0; i < t->block_count; i++) {
         const link_block *block = &t->blocks[i];

@@ -92,10 +92,10 @@ static void assert_integrals(fixture *f, const portal_set *portals, oriented_poi
         assert_true(drawn[i].w >= 0);
         assert_near(vec_length(direction), 1, 1e-5);
         constant += (double)drawn[i].w / SAMPLES;
-        linear = vec_step(linear, direction, (double)drawn[i].w / SAMPLES);
+        linear = vec_madd(linear, direction, (double)drawn[i].w / SAMPLES);
     }
     assert_near(constant, PI, 2e-3 * PI);
-    assert_near(vec_length(vec_step(linear, unpack(at.normal), -2 * PI / 3)), 0, 2e-3 * PI);
+    assert_near(vec_length(vec_madd(linear, unpack(at.normal), -2 * PI / 3)), 0, 2e-3 * PI);
 }
 
 static oriented_point random_receiver(rng *d, vec3 position) {

@@ -69,7 +69,7 @@ static void sum_clusters(const host_system *h, vec3 *nodes) {
     for (size_t i = 0; i < h->patch_count; i++)
         for (uint node = h->parent_links[i].parent; node != NONE;
              node = h->parent_links[node].parent)
-            nodes[node] = vec_step(nodes[node], nodes[i], h->areas_m2[i] / h->areas_m2[node]);
+            nodes[node] = vec_madd(nodes[node], nodes[i], h->areas_m2[i] / h->areas_m2[node]);
 }
 
 static vec3 reflect(const host_system *h, size_t i, vec3 gathered) {
@@ -126,7 +126,7 @@ static vec3 *solve_for_reflected_light(fixture *f) {
     size_t count = r->transport->patch_count;
     const float4 *direct = DOWNLOAD(f, float4, count, r->direct);
     fixture_check(f, radiosity_reset(&f->job, r->transport, r));
-    r->source = UPLOAD(f, float4, count, direct);
+    r->source_term = UPLOAD(f, float4, count, direct);
     assert_stage(f, radiosity_solve(&f->job, goal_for_gather(f->scene), NO_DEADLINE, r));
     fixture_check(f, buffer_write(r->direct, 0, count, direct, &f->error));
     return read_colors(f, r->illuminance, count);

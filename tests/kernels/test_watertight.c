@@ -50,7 +50,7 @@ static void assert_watertight(fixture *f, const mesh *m, size_t rays) {
         size_t triangle = random_bits(&d) % m->count;
         int corner = (int)(random_bits(&d) % 3);
         vec3 a = mesh_corner(m, triangle, corner), b = mesh_corner(m, triangle, (corner + 1) % 3);
-        vec3 target = vec_step(a, vec_sub(b, a), i % 3 ? random_uniform(&d, 0, 1) : 0);
+        vec3 target = vec_madd(a, vec_sub(b, a), i % 3 ? random_uniform(&d, 0, 1) : 0);
         xyz origin = pack(mesh_point(m, random_point(&d, 0.5)));
         v.rays[i] = (ray){origin, pack(vec_sub(target, unpack(origin)))};
     }

@@ -3,7 +3,7 @@
 #include "image/image.h"
 
 static vec3 between(vec3 a, vec3 b, double fraction) {
-    return vec_step(a, vec_sub(b, a), fraction);
+    return vec_madd(a, vec_sub(b, a), fraction);
 }
 
 /* `x` and `y` are in pixels from the corner. */

@@ -59,6 +59,22 @@ static void a_new_place_gets_new_patches(void **state) {
     assert_like_render(s);
 }
 
+/* The camera sees nothing, so the sensors alone decide where the patches are fine. */
+static void moved_sensors_get_new_patches(void **state) {
+    static const char two_rooms[] =
+        "[solver]\nquality = draft\n[sky]\n"
+        "[room a]\nmin = 0 0 0\nmax = 4 3 2.5\n[room b]\nmin = 10 0 0\nmax = 14 3 2.5\n"
+        "[camera]\nposition = 0 0 9\ntarget = 0 1 20\nwidth = 8\nheight = 8\n";
+    session *s = *state;
+    s->options.sensors = true;
+    load(s->engine, "2 1 1 0 0 1\n", "%s", two_rooms);
+    rest(s);
+    uint64_t links = rays_of(s, "links");
+    load(s->engine, "12 1 1 0 0 1\n", "%s", two_rooms);
+    rest(s);
+    assert_true(rays_of(s, "links") > links);
+}
+
 static void a_clear_sky_follows_the_sun(void **state) {
     session *s = *state;
     load(s->engine, NULL,
@@ -134,6 +150,7 @@ int main(void) {
         SESSION_TEST(after_edits_it_gives_what_render_gives),
         SESSION_TEST(it_goes_on_after_being_cancelled),
         SESSION_TEST(a_new_place_gets_new_patches),
+        SESSION_TEST(moved_sensors_get_new_patches),
         SESSION_TEST(a_clear_sky_follows_the_sun),
         SESSION_TEST(another_transmittance_gets_new_links),
         SESSION_TEST(a_reloaded_scene_keeps_what_it_can),

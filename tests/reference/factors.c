@@ -53,14 +53,14 @@ static oracle_ray sample_ray(const factor_reference *r, const double *cumulative
     }
     const vec3 *c = r->corners + 3 * low;
     double along = (area - cumulative_area[low]) / (cumulative_area[high] - cumulative_area[low]);
-    vec3 far = vec_step(c[1], vec_sub(c[2], c[1]), along);
-    vec3 start = vec_step(c[0], vec_sub(far, c[0]), sqrt(halton(index, 7)));
+    vec3 far = vec_madd(c[1], vec_sub(c[2], c[1]), along);
+    vec3 start = vec_madd(c[0], vec_sub(far, c[0]), sqrt(halton(index, 7)));
 
     vec3 normal = vec_unit(doubled_area(r, low)), u = vec_unit(vec_sub(c[2], c[1]));
     double sine = sqrt(halton(index, 2)), turn = 2 * PI * halton(index, 3);
-    vec3 across = vec_step(vec_scale(u, cos(turn)), vec_cross(normal, u), sin(turn));
-    return (oracle_ray){vec_step(start, normal, r->ray_offset_m),
-                        vec_step(vec_scale(across, sine), normal, sqrt(1 - sine * sine)), HUGE_VAL};
+    vec3 across = vec_madd(vec_scale(u, cos(turn)), vec_cross(normal, u), sin(turn));
+    return (oracle_ray){vec_madd(start, normal, r->ray_offset_m),
+                        vec_madd(vec_scale(across, sine), normal, sqrt(1 - sine * sine)), HUGE_VAL};
 }
 
 static size_t column_hit(const factor_reference *r, lambert_grouping by, size_t count,

@@ -5,7 +5,7 @@ vec3 sky_luminance(const lambert_scene *scene, vec3 direction) {
     double height = vec_dot(direction, scene->up);
     if (height < 0)
         return sky->ground;
-    return vec_scale(vec_step(sky->horizon, vec_sub(sky->zenith, sky->horizon), height),
+    return vec_scale(vec_madd(sky->horizon, vec_sub(sky->zenith, sky->horizon), height),
                      sky_pattern_at(&sky->pattern, direction, scene->up));
 }
 
@@ -56,7 +56,7 @@ vec3 sample_opening(const scene_light *lamp, pair random) {
     vec3 point = lamp->luminaire && lamp->luminaire->is_round
                      ? vec_scale(sample_disc((vec3){0, 0, 1}, random), 0.5)
                      : (vec3){random.u - 0.5, random.v - 0.5, 0};
-    return vec_step(vec_scale(lamp->c0, point.x * lamp->opening.length_m),
+    return vec_madd(vec_scale(lamp->c0, point.x * lamp->opening.length_m),
                     vec_cross(lamp->direction, lamp->c0), point.y * lamp->opening.width_m);
 }
 
@@ -66,7 +66,7 @@ vec3 lamp_visibility(const world *w, const scene_light *lamp, receiver at, pair 
                      ? vec_scale(sample_disc(vec_unit(offset), random), lamp->radius_m)
                      : sample_opening(lamp, random);
     if (vec_length(aside) > 0) {
-        vec3 near_side = vec_step(offset, vec_unit(offset), -w->ray_offset_m);
+        vec3 near_side = vec_madd(offset, vec_unit(offset), -w->ray_offset_m);
         vec3 start = vec_add(at.origin, near_side);
         world_hit wall;
         if (world_cast(w, start, vec_unit(aside), random.v, &wall) &&

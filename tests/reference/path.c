@@ -105,7 +105,7 @@ vec3 path_illuminance(const world *w, receiver at, double near_field_m, sampler 
         vec3 direction = sample_cosine(at.normal, 1, sampler_next(rng));
         world_hit hit;
         if (!world_cast_through_glass(w, at.origin, direction, direction.x, rng, &weight, &hit))
-            return vec_step(sum, multiply(weight, sky_luminance(w->scene, direction)), PI);
+            return vec_madd(sum, multiply(weight, sky_luminance(w->scene, direction)), PI);
         sum = vec_add(sum, multiply(weight, hit_emitter_light(w, at, &hit)));
         if (bounce == w->scene->solver.bounces)
             return sum;
@@ -133,5 +133,5 @@ vec3 path_luminance(const world *w, vec3 eye, vec3 direction, sampler *rng) {
     vec3 reflected =
         multiply(world_reflectance(w, &hit, direction), path_illuminance(w, at, HUGE_VAL, rng));
     return multiply(weight,
-                    vec_step(hit.is_front ? hit.surface.emission : BLACK, reflected, 1 / PI));
+                    vec_madd(hit.is_front ? hit.surface.emission : BLACK, reflected, 1 / PI));
 }

@@ -69,7 +69,7 @@ static void emit(const world *w, const photon_tally *tally, vec3 origin, vec3 di
 static vec3 sample_cone(vec3 axis, double cosine, pair random) {
     double along = 1 - random.u * (1 - cosine);
     vec3 across = sample_disc(axis, (pair){1, random.v});
-    return vec_step(vec_scale(axis, along), across, sqrt(1 - along * along));
+    return vec_madd(vec_scale(axis, along), across, sqrt(1 - along * along));
 }
 
 static double lamp_lumens(const scene_light *lamp) {
@@ -131,7 +131,7 @@ static void emit_from_emitters(const world *w, const photon_tally *tally, sample
 static void emit_from_afar(const world *w, const photon_tally *tally, vec3 towards, vec3 lux,
                            sampler *rng) {
     vec3 origin =
-        vec_scale(vec_step(sample_disc(towards, sampler_next(rng)), towards, 2), w->radius_m);
+        vec_scale(vec_madd(sample_disc(towards, sampler_next(rng)), towards, 2), w->radius_m);
     emit(w, tally, origin, vec_scale(towards, -1), vec_scale(lux, PI * w->radius_m * w->radius_m),
          rng);
 }

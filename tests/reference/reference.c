@@ -142,9 +142,9 @@ lambert_status reference_measure(const lambert_scene *scene, uint32_t samples,
 static vec3 camera_sample(const job *work, double x, double y, sampler *rng) {
     const scene_camera *camera = work->camera;
     double pixel_size = 2 * tan(radians(camera->fov_degrees / 2)) / camera->height;
-    vec3 ahead = vec_step(camera->forward, camera->right, (x - camera->width / 2.0) * pixel_size);
-    ahead = vec_step(ahead, camera->up, (camera->height / 2.0 - y) * pixel_size);
-    vec3 eye = vec_step(vec_sub(camera->position, work->geometry.centre), ahead, camera->near_m);
+    vec3 ahead = vec_madd(camera->forward, camera->right, (x - camera->width / 2.0) * pixel_size);
+    ahead = vec_madd(ahead, camera->up, (camera->height / 2.0 - y) * pixel_size);
+    vec3 eye = vec_madd(vec_sub(camera->position, work->geometry.centre), ahead, camera->near_m);
     return path_luminance(&work->geometry, eye, vec_unit(ahead), rng);
 }
 

@@ -55,11 +55,11 @@ pair sampler_next(sampler *rng) {
 vec3 sample_disc(vec3 axis, pair random) {
     vec3 across = vec_unit(vec_cross(axis, fabs(axis.x) < 0.5 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));
     double radius = sqrt(random.u), angle = 2 * PI * random.v;
-    return vec_step(vec_scale(across, radius * cos(angle)), vec_cross(axis, across),
+    return vec_madd(vec_scale(across, radius * cos(angle)), vec_cross(axis, across),
                     radius * sin(angle));
 }
 
 vec3 sample_cosine(vec3 axis, double sine, pair random) {
-    return vec_step(vec_scale(sample_disc(axis, random), sine), axis,
+    return vec_madd(vec_scale(sample_disc(axis, random), sine), axis,
                     sqrt(1 - sine * sine * random.u));
 }

@@ -92,7 +92,7 @@ void world_release(world *built) {
 /* ---- Ray casting ---- */
 
 vec3 world_offset(const world *w, vec3 position, vec3 normal) {
-    return vec_step(position, normal, w->ray_offset_m);
+    return vec_madd(position, normal, w->ray_offset_m);
 }
 
 vec3 world_step_past(const world *w, const world_hit *hit) {
@@ -101,7 +101,7 @@ vec3 world_step_past(const world *w, const world_hit *hit) {
 
 vec3 world_point(const world *w, uint32_t triangle, double u, double v) {
     const vec3 *corner = corners_of(w, triangle);
-    return vec_step(vec_step(vec_scale(corner[0], 1 - u - v), corner[1], u), corner[2], v);
+    return vec_madd(vec_madd(vec_scale(corner[0], 1 - u - v), corner[1], u), corner[2], v);
 }
 
 static surface_sample sample_surface(const world *w, uint32_t triangle, vec3 point) {
@@ -228,7 +228,7 @@ vec3 world_shading_normal(const world *w, const world_hit *hit) {
         /* A corner weighs as much as the part of the triangle opposite it. */
         vec3 opposite = vec_cross(vec_sub(corner[(i + 1) % 3], hit->position),
                                   vec_sub(corner[(i + 2) % 3], hit->position));
-        blend = vec_step(blend, normal, vec_length(opposite));
+        blend = vec_madd(blend, normal, vec_length(opposite));
     }
     double agreement = vec_dot(blend, hit->normal);
     return agreement == 0 ? hit->normal : vec_unit(vec_scale(blend, copysign(1, agreement)));

@@ -230,7 +230,7 @@ static void lights_and_cameras_are_described(void **state) {
     assert_true(camera.fov_degrees == 45 && camera.width == 1280 && camera.height == 720);
     assert_true(lambert_scene_camera(scene, 1, &camera));
     const scene_camera *plan = &scene->cameras[1];
-    vec3 ahead = vec_step(plan->position, plan->forward, camera.target_distance);
+    vec3 ahead = vec_madd(plan->position, plan->forward, camera.target_distance);
     assert_near(vec_dot(vec_sub(ahead, (vec3){2, 1.5, 2.5}), plan->forward), 0, 1e-9);
     assert_false(lambert_scene_camera(scene, 2, &camera));
 

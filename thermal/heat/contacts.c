@@ -35,7 +35,7 @@ static lambert_status slice_wall(const contact_search *f, const convex *wall, ha
         double here = height_over(level, wall->corner[i]);
         double next = height_over(level, wall->corner[(i + 1) % 3]);
         if ((here > 0) != (next > 0))
-            ends[count++] = vec_step(wall->corner[i], convex_edge(wall, i), here / (here - next));
+            ends[count++] = vec_madd(wall->corner[i], convex_edge(wall, i), here / (here - next));
     }
     return count == 2 ? add_contact(f, (contact){ends[0], ends[1], is_behind}) : LAMBERT_OK;
 }
@@ -53,7 +53,7 @@ static bool is_inner_edge(const mesh *m, uint triangle, int edge) {
 
 static lambert_status add_triangle(const contact_search *f, uint triangle, half_space plane,
                                    double ray_offset) {
-    const mesh *m = f->geometry->world.mesh;
+    const mesh *m = f->geometry->host.mesh;
     convex other = exact_triangle(f->geometry, triangle);
     double cosine = vec_dot(unpack(m->attributes[triangle].normal), plane.normal);
     if (fabs(cosine) < WALL_COSINE) {
@@ -72,15 +72,15 @@ lambert_status contacts_find(const scene_geometry *geometry, const convex *shape
     double margin = CONTACT_MARGIN * ray_offset;
     half_space plane = convex_plane(shape);
     box3 box = convex_bounds(shape);
-    volume slab = {.bounds = {vec_step(box.min, (vec3){1, 1, 1}, -margin),
-                              vec_step(box.max, (vec3){1, 1, 1}, margin)}};
+    volume slab = {.bounds = {vec_madd(box.min, (vec3){1, 1, 1}, -margin),
+                              vec_madd(box.max, (vec3){1, 1, 1}, margin)}};
     slab.sides[slab.side_count++] = inset(plane, -SLICE_HEIGHT * ray_offset);
     slab.sides[slab.side_count++] = inset(other_half(plane), -SLICE_HEIGHT * ray_offset);
     for (int i = 0; i < shape->count; i++)
         slab.sides[slab.side_count++] = inset(convex_border(shape, i, plane.normal), -margin);
     contact_search f = {geometry, list, owner, error};
     volume_search search;
-    volume_search_begin(&search, &geometry->world, &slab);
+    volume_search_begin(&search, &geometry->host, &slab);
     list->count = 0;
     for (uint triangle; (triangle = volume_search_next(&search)) != NONE;)
         TRY(add_triangle(&f, triangle, plane, ray_offset));
@@ -97,12 +97,12 @@ typedef struct test_rays {
     uint back[TEST_RAYS]; /* the triangle whose back is at the hit, even if hidden; or NONE */
 } test_rays;
 
-static test_rays cast_test_rays(const host_bvh *world, vec3 point, vec3 normal, double ray_offset) {
+static test_rays cast_test_rays(const host_bvh *host, vec3 point, vec3 normal, double ray_offset) {
     test_rays rays;
-    hemisphere h = {DOME_RAYS, RING_RAYS, vec_step(point, normal, ray_offset), .axis = normal};
-    surroundings_trace(world, h, rays.hit);
+    hemisphere h = {DOME_RAYS, RING_RAYS, vec_madd(point, normal, ray_offset), .axis = normal};
+    surroundings_trace(host, h, rays.hit);
     for (int i = 0; i < TEST_RAYS; i++)
-        rays.back[i] = back_at_hit(world, rays.hit[i]);
+        rays.back[i] = back_at_hit(host, rays.hit[i]);
     return rays;
 }
 
@@ -116,19 +116,19 @@ static bool counts_as_back(const triangle_attributes *attributes, const test_ray
     return false;
 }
 
-static view_class classify_view(const host_bvh *world, const test_rays *rays) {
+static view_class classify_view(const host_bvh *host, const test_rays *rays) {
     view_class seen = SEES_ONLY_BACKS;
     for (int i = 0; i < TEST_RAYS; i++)
         if (rays->hit[i].side == NONE)
             seen = SEES_NO_FRONT;
-        else if (!counts_as_back(world->mesh->attributes, rays, i))
+        else if (!counts_as_back(host->mesh->attributes, rays, i))
             return SEES_A_FRONT;
     return seen;
 }
 
 /* Objects are identified by node, so that solids of one name stay distinct. */
 static uint object_of(const scene_geometry *geometry, uint triangle) {
-    return (uint)scene_part_of(geometry->scene, geometry->world.mesh->triangles[triangle].source)
+    return (uint)scene_part_of(geometry->scene, geometry->host.mesh->triangles[triangle].source)
         ->node;
 }
 
@@ -147,22 +147,22 @@ static uint object_around(const scene_geometry *geometry, const test_rays *rays)
  * object. */
 static back_class classify_back_at(const scene_geometry *geometry, vec3 point, vec3 normal,
                                    double ray_offset) {
-    const host_bvh *world = &geometry->world;
+    const host_bvh *host = &geometry->host;
     vec3 reversed = vec_scale(normal, -1);
-    uint opposite = opposite_triangle(world, point, normal, ray_offset);
+    uint opposite = opposite_triangle(host, point, normal, ray_offset);
     if (opposite == NONE)
         return BACK_BARE;
-    test_rays ahead = cast_test_rays(world, point, normal, ray_offset);
-    view_class seen = classify_view(world, &ahead);
+    test_rays ahead = cast_test_rays(host, point, normal, ray_offset);
+    view_class seen = classify_view(host, &ahead);
     if (seen == SEES_ONLY_BACKS)
         return BACK_IN_CONTACT;
     uint other = object_of(geometry, opposite);
     if (seen == SEES_A_FRONT && object_around(geometry, &ahead) != other)
         return BACK_TWO_SIDED;
-    test_rays behind = cast_test_rays(world, point, reversed, ray_offset);
-    uint own = opposite_triangle(world, point, reversed, ray_offset);
+    test_rays behind = cast_test_rays(host, point, reversed, ray_offset);
+    uint own = opposite_triangle(host, point, reversed, ray_offset);
     bool is_in_contact = seen == SEES_NO_FRONT
-                             ? classify_view(world, &behind) == SEES_ONLY_BACKS
+                             ? classify_view(host, &behind) == SEES_ONLY_BACKS
                              : own != NONE && object_of(geometry, own) != other &&
                                    object_around(geometry, &behind) == object_of(geometry, own);
     return is_in_contact ? BACK_IN_CONTACT : BACK_TWO_SIDED;
@@ -175,8 +175,8 @@ back_class classify_back(const scene_geometry *geometry, const convex *shape, do
     vec3 middle = convex_centre(shape), normal = convex_plane(shape).normal;
     back_class found = classify_back_at(geometry, middle, normal, ray_offset);
     for (int i = 0; i < shape->count && found == BACK_IN_CONTACT; i++) {
-        vec3 point = vec_step(middle, vec_sub(shape->corner[i], middle), reach);
-        if (opposite_triangle(&geometry->world, point, normal, ray_offset) == NONE)
+        vec3 point = vec_madd(middle, vec_sub(shape->corner[i], middle), reach);
+        if (opposite_triangle(&geometry->host, point, normal, ray_offset) == NONE)
             found = BACK_TWO_SIDED;
     }
     return found;

@@ -61,12 +61,12 @@ typedef struct subdivision {
 static double distance_to(contact line, vec3 point) {
     vec3 span = vec_sub(line.to, line.from), offset = vec_sub(point, line.from);
     double along = clamp(vec_dot(offset, vec_unit(span)), 0, vec_length(span));
-    return vec_length(vec_step(offset, vec_unit(span), -along));
+    return vec_length(vec_madd(offset, vec_unit(span), -along));
 }
 
 static lambert_status add_element(const subdivision *c, const convex *shape, element_kind kind,
                                   bool reversed, size_t contact_count) {
-    vec3 centre = c->geometry->world.mesh->centre;
+    vec3 centre = c->geometry->host.mesh->centre;
     element e = *c->whole;
     e.kind = kind;
     e.polygon.corner_count = shape->count;
@@ -162,7 +162,7 @@ static void halve(const convex *shape, double size_m, convex halves[2]) {
     double fraction = floor(elements / 2) / elements;
     vec3 a = shape->corner[edge], b = shape->corner[(edge + 1) % n];
     vec3 c = shape->corner[(edge + 2) % n], d = shape->corner[(edge + n - 1) % n];
-    vec3 near = vec_step(a, vec_sub(b, a), fraction), far = vec_step(d, vec_sub(c, d), fraction);
+    vec3 near = vec_madd(a, vec_sub(b, a), fraction), far = vec_madd(d, vec_sub(c, d), fraction);
     halves[0] = (convex){n, {a, near, far, d}};
     halves[1] = (convex){n, {near, b, c, far}};
 }
@@ -223,7 +223,7 @@ static lambert_status cut_piece(const subdivision *c, const convex *shape, size_
 }
 
 static lambert_status subdivide_element(subdivision *c, const element *whole, arena *scratch) {
-    const mesh *m = c->geometry->world.mesh;
+    const mesh *m = c->geometry->host.mesh;
     convex shape = shape_of(whole, m->centre);
     double rounding = greater(c->geometry->scene->triangles[whole->polygon.triangle].rounding_m,
                               FLT_EPSILON * vec_largest(shape.corner[0]));

@@ -1,17 +1,17 @@
-/* Jacobi sweeps alone need thousands of passes where walls are shiny or insulated, but the matrix
- * is symmetric, so they can precondition conjugate gradients. The device sweeps corrections, in
- * single precision and scaled to 1. The host keeps the radiosities in double precision and restarts
- * from their true residual (iterative refinement), so that a millikelvin beside 1000 K is not
- * lost. */
+/* Jacobi sweeps alone need thousands of passes where walls are insulated or of low emissivity, but
+ * the matrix is symmetric, so they can precondition conjugate gradients. The device sweeps
+ * corrections, in single precision and scaled to 1. The host keeps the radiosities in double
+ * precision and restarts from their true residual (iterative refinement), so that a millikelvin
+ * beside 1000 K is not lost. */
 #include "thermal/heat/network.h"
 
 #include "base/threads.h"
 
 extern const device_source heat_kernels;
 
-/* BATCH_SWEEPS is odd, which keeps the preconditioner definite. The last sweep of a batch only
+/* CYCLE_SWEEPS is odd, which keeps the preconditioner definite. The last sweep of a batch only
  * multiplies the correction by the matrix. */
-enum { BATCH_SWEEPS = 3, MAX_SWEEPS = 9000 };
+enum { CYCLE_SWEEPS = 3, MAX_SWEEPS = 9000 };
 
 /* The iteration restarts once the residual has shrunk by this factor, near the limit of single
  * precision. */
@@ -171,14 +171,14 @@ static lambert_status sweep_batch(cg_solver *s) {
     TRY(buffer_write(s->scaled_residual, 0, s->count, s->correction, s->job->error));
     TRY(buffer_copy((device_buffer *)s->sweep.arguments[SLOT_FROM].buffer, s->scaled_residual,
                     s->count, s->job->error));
-    for (int i = 0; i < BATCH_SWEEPS; i++) {
+    for (int i = 0; i < CYCLE_SWEEPS; i++) {
         TRY(device_run(device, &s->sweep, s->job->error));
-        TRY(all_gather(i + 1 < BATCH_SWEEPS ? s->sweep.arguments[SLOT_TO].buffer
+        TRY(all_gather(i + 1 < CYCLE_SWEEPS ? s->sweep.arguments[SLOT_TO].buffer
                                             : s->outflow_buffer,
                        s->count, s->job->error));
         launch_swap(&s->sweep, SLOT_FROM, SLOT_TO);
     }
-    s->job->stats->sweeps += BATCH_SWEEPS;
+    s->job->stats->sweeps += CYCLE_SWEEPS;
     TRY(buffer_read(s->sweep.arguments[SLOT_TO].buffer, 0, s->count, s->correction, s->job->error));
     return buffer_read(s->outflow_buffer, 0, s->count, s->outflow, s->job->error);
 }

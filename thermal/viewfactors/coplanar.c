@@ -8,14 +8,14 @@
 #define MIN_PART_WIDTH 0.125
 
 static const scene_triangle *source_of(const scene_geometry *s, uint triangle) {
-    return &s->scene->triangles[s->world.mesh->triangles[triangle].source];
+    return &s->scene->triangles[s->host.mesh->triangles[triangle].source];
 }
 
 convex exact_triangle(const scene_geometry *s, uint triangle) {
     convex shape = {.count = 3};
     for (int i = 0; i < 3; i++)
         shape.corner[i] =
-            mesh_point(s->world.mesh, s->scene->positions[source_of(s, triangle)->vertex[i]]);
+            mesh_point(s->host.mesh, s->scene->positions[source_of(s, triangle)->vertex[i]]);
     return shape;
 }
 
@@ -36,13 +36,13 @@ static void begin_search(cover_search *c, const scene_geometry *s, uint triangle
     convex shape = exact_triangle(s, triangle);
     c->scene = s;
     c->triangle = triangle;
-    c->slab = slab_around(&shape, s->world.mesh->attributes[triangle].ray_offset, MIN_OVERLAP);
-    volume_search_begin(&c->near, &s->world, &c->slab.space);
+    c->slab = slab_around(&shape, s->host.mesh->attributes[triangle].ray_offset, MIN_OVERLAP);
+    volume_search_begin(&c->near, &s->host, &c->slab.space);
 }
 
 /* A radiating face covers a mask or an obstruction, whatever their priorities. */
 static uint next_cover(cover_search *c) {
-    const mesh *m = c->scene->world.mesh;
+    const mesh *m = c->scene->host.mesh;
     for (uint other; (other = volume_search_next(&c->near)) != NONE;) {
         bool covers = radiates(c->scene, other);
         if (covers == radiates(c->scene, c->triangle))

@@ -9,7 +9,7 @@
  * mesh's centre. */
 typedef struct scene_geometry {
     const lambert_scene *scene;
-    host_bvh world;
+    host_bvh host;
 } scene_geometry;
 
 /* A mesh triangle with the scene's double-precision corners. */

@@ -66,7 +66,7 @@ static lambert_status upload_steps(ray_caster *c, device_buffer **buffer) {
 
 static lambert_status upload(ray_caster *c) {
     const layout *l = c->layout;
-    const bvh *tree = &l->world.tree;
+    const bvh *tree = &l->host.tree;
     device_pool *pool = &c->scratch.device;
     device_buffer *nodes, *leaves, *attributes, *row_of, *primitives, *steps;
     TRY(BUFFER_CREATE(pool, &nodes, bvh_node, tree->node_count, tree->nodes, c->job->error));
@@ -218,7 +218,7 @@ static lambert_status check_memory(double counts, lambert_error *error) {
                 bytes / (1 << 30), physical / (1 << 30));
 }
 
-static lambert_status cast_range(ray_caster *c, row_range range) {
+static lambert_status cast_range(ray_caster *c, index_range range) {
     size_t stop = (size_t)range.first + range.count, all_rays = 0, longest = 0, cast = 0;
     for (size_t row = range.first; row < stop; row++) {
         all_rays += c->layout->rows[row].rays;

@@ -57,7 +57,7 @@ static outcome outcome_of(const layout *l, host_hit h) {
 
 static double front_fraction(const layout *l, vec3 point, vec3 normal) {
     host_hit hits[VIEW_RAYS];
-    surroundings_trace(&l->world, (hemisphere){VIEW_RAYS, 0, point, .axis = normal}, hits);
+    surroundings_trace(&l->host, (hemisphere){VIEW_RAYS, 0, point, .axis = normal}, hits);
     int fronts = 0;
     for (int i = 0; i < VIEW_RAYS; i++)
         fronts += outcome_of(l, hits[i]) == HIT_FRONT;
@@ -70,11 +70,11 @@ static void cast_test_ray(const layout *l, test_ray *s, uint64_t random) {
     double u = next_random(&random), v = next_random(&random);
     s->origin = mesh_point_on(&l->mesh, s->from, u, v);
     s->direction = draw_cosine(normal, &random);
-    host_hit h = search_ray(&l->world, s->origin, s->direction);
+    host_hit h = search_ray(&l->host, s->origin, s->direction);
     s->to = h.side / 2;
     s->end = outcome_of(l, h);
-    vec3 on_face = vec_step(s->origin, normal, -f->ray_offset);
-    if (s->end != HIT_FRONT && opposite_triangle(&l->world, on_face, normal, f->ray_offset) != NONE)
+    vec3 on_face = vec_madd(s->origin, normal, -f->ray_offset);
+    if (s->end != HIT_FRONT && opposite_triangle(&l->host, on_face, normal, f->ray_offset) != NONE)
         s->end = SEALED;
 }
 
@@ -106,7 +106,7 @@ static bool looks_reversed(const layout *l, uint triangle) {
     const triangle_attributes *f = &l->mesh.attributes[triangle];
     vec3 normal = unpack(f->normal), above = mesh_point_on(&l->mesh, triangle, 4.0 / 9, 0.5);
     double ahead = front_fraction(l, above, normal);
-    return ahead < 0.5 && front_fraction(l, vec_step(above, normal, -2 * f->ray_offset),
+    return ahead < 0.5 && front_fraction(l, vec_madd(above, normal, -2 * f->ray_offset),
                                          vec_scale(normal, -1)) > 2 * ahead + 0.05;
 }
 
@@ -144,7 +144,7 @@ static void append_face(const fault_search *s, message_text *p, uint triangle) {
     const char *name = scene_face_of(s->scene, source->face).name;
     vec3 middle = {0};
     for (int i = 0; i < own->corner_count; i++)
-        middle = vec_step(middle, own->corner[i], 1.0 / own->corner_count);
+        middle = vec_madd(middle, own->corner[i], 1.0 / own->corner_count);
     char words[128];
     snprintf(words, sizeof words, "face %u (%.80s) at", source->face + 1,
              name ? name : s->scene->materials[source->material].name);
@@ -220,12 +220,12 @@ static vec3 find_hole(const fault_search *s, const test_ray *leak) {
     double inside = 0, outside = 4 * sqrt(s->area_m2);
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (inside + outside) / 2;
-        vec3 point = vec_step(leak->origin, leak->direction, middle);
+        vec3 point = vec_madd(leak->origin, leak->direction, middle);
         double ahead = front_fraction(s->layout, point, leak->direction);
         double behind = front_fraction(s->layout, point, vec_scale(leak->direction, -1));
         *(ahead + behind >= 1 ? &inside : &outside) = middle;
     }
-    return vec_step(leak->origin, leak->direction, inside);
+    return vec_madd(leak->origin, leak->direction, inside);
 }
 
 static void warn_of_holes(const fault_search *s, size_t leaks, double fraction) {

@@ -45,7 +45,7 @@ static segment segment_of(const convex *c, int edge) {
 
 /* The inner integral, less a term that cancels around a closed outline. */
 static double inner_integral(const contour_integral *in, double along_path) {
-    vec3 point = vec_step(in->path.start, in->path.direction, along_path);
+    vec3 point = vec_madd(in->path.start, in->path.direction, along_path);
     double log_distance[MAX_CORNERS], sum = 0;
     for (int i = 0; i < in->edge_count; i++) {
         vec3 offset = vec_sub(in->edges[i].start, point);
@@ -160,14 +160,14 @@ static half_space side_on_edge(const shaft_end *own, int edge, const convex *oth
             best_up = up / distance;
         }
     }
-    half_space side = {vec_step(vec_scale(border.normal, best_up), own->plane.normal, -best_out),
+    half_space side = {vec_madd(vec_scale(border.normal, best_up), own->plane.normal, -best_out),
                        0};
     side.offset = greater(convex_height(&own->shape, side), convex_height(other, side));
     return side;
 }
 
 /* Whether no triangle comes between two trimmed ends. Triangles that only graze are ignored. */
-static bool shaft_is_clear(const host_bvh *world, const shaft_end ends[2]) {
+static bool shaft_is_clear(const host_bvh *host, const shaft_end ends[2]) {
     volume shaft;
     shaft.bounds = box_join(convex_bounds(&ends[0].shape), convex_bounds(&ends[1].shape));
     shaft.side_count = 0;
@@ -183,7 +183,7 @@ static bool shaft_is_clear(const host_bvh *world, const shaft_end ends[2]) {
                 shaft.sides[shaft.side_count++] =
                     inset(side_on_edge(&ends[i], edge, &ends[1 - i].shape), grazing);
     volume_search search;
-    volume_search_begin(&search, world, &shaft);
+    volume_search_begin(&search, host, &shaft);
     return volume_search_next(&search) == NONE;
 }
 
@@ -234,7 +234,7 @@ static void integrate_row(const layout *l, factor_matrix *m, uint row) {
             (!l->has_few_polygons && m->exchange_m2[i] * density < MIN_COUNTED_RAYS))
             continue;
         shaft_end ends[2] = {own, shaft_end_of(l, column)};
-        if (!shaft_trim(ends) || !shaft_is_clear(&l->world, ends))
+        if (!shaft_trim(ends) || !shaft_is_clear(&l->host, ends))
             continue;
         double exchange_m2 = contour_exchange_m2(&ends[0].shape, &ends[1].shape);
         if (l->has_few_polygons || exchange_m2 * density >= MIN_EXPECTED_RAYS)

@@ -145,13 +145,13 @@ static lambert_status build_layout(const lambert_scene *scene, layout *l, arena 
                                    arena *scratch, lambert_error *error) {
     TRY(mesh_polygons(scene, l, owner, scratch, error));
     arena_release(scratch);
-    TRY(bvh_build(&l->mesh, &l->world.tree, owner, error));
+    TRY(bvh_build(&l->mesh, &l->host.tree, owner, error));
     return build_rows(l, owner, scratch, error);
 }
 
 lambert_status layout_build(const lambert_scene *scene, const polygon_list *list, layout *l,
                             arena *owner, lambert_error *error) {
-    *l = (layout){.list = list, .world.mesh = &l->mesh};
+    *l = (layout){.list = list, .host.mesh = &l->mesh};
     arena scratch = {0};
     lambert_status status = build_layout(scene, l, owner, &scratch, error);
     arena_release(&scratch);

@@ -32,7 +32,7 @@ static inline double rays_per_m2(const layout_row *row) {
 typedef struct layout {
     const polygon_list *list;
     mesh mesh;
-    host_bvh world;
+    host_bvh host;
     uint *polygon_of, *row_of; /* by mesh triangle; an obstruction's row is NONE */
     bool has_few_polygons;
     size_t row_count, primitive_count;

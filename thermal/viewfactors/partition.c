@@ -12,7 +12,7 @@ lambert_status partition_rows(job *j, const size_t *work_before, size_t row_coun
     }
     p->first_rows[ranks->size] = row_count;
     const size_t *own = p->first_rows + ranks->rank;
-    p->own = (row_range){(uint)own[0], (uint)(own[1] - own[0])};
+    p->own = (index_range){(uint)own[0], (uint)(own[1] - own[0])};
     return LAMBERT_OK;
 }
 

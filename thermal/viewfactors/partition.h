@@ -3,12 +3,12 @@
 #define THERMAL_VIEWFACTORS_PARTITION_H
 
 #include "sim/device/job.h"
-#include "sim/kernels/records.h"
+#include "sim/kernels/host_types.h"
 
 typedef struct row_partition {
     size_t *first_rows; /* by rank, then the number of rows */
     size_t *starts;     /* as many numbers, for partition_all_gather */
-    row_range own;      /* of this rank */
+    index_range own;    /* of this rank */
 } row_partition;
 
 /* `work_before` is the exclusive prefix sum of the rows' work, and then the total. The partition

@@ -16,7 +16,7 @@ typedef struct polygon_builder {
 } polygon_builder;
 
 static uint32_t face_of(const polygon_builder *b, size_t triangle) {
-    return b->geometry.scene->triangles[b->geometry.world.mesh->triangles[triangle].source].face;
+    return b->geometry.scene->triangles[b->geometry.host.mesh->triangles[triangle].source].face;
 }
 
 static bool radiates(const polygon_builder *b, size_t triangle) {
@@ -25,7 +25,7 @@ static bool radiates(const polygon_builder *b, size_t triangle) {
 
 /* Appends a shape as a fan of quads, and a triangle if one is left over. */
 static lambert_status add_shape(polygon_builder *b, const convex *shape, size_t triangle) {
-    const mesh *m = b->geometry.world.mesh;
+    const mesh *m = b->geometry.host.mesh;
     for (int first = 1; first + 1 < shape->count; first += 2) {
         polygon p = {.corner_count = first + 2 < shape->count ? 4 : 3,
                      .triangle = m->triangles[triangle].source,
@@ -52,7 +52,7 @@ static bool is_flat_and_convex(const convex *quad, double ray_offset) {
 /* Whether a triangle and the next form a quad. Their common edge becomes its diagonal from corner 0
  * to corner 2. */
 static bool join_with_next(const polygon_builder *b, uint triangle, convex *quad) {
-    const mesh *m = b->geometry.world.mesh;
+    const mesh *m = b->geometry.host.mesh;
     uint next = triangle + 1;
     if (next == m->count || b->covered[next] || face_of(b, next) != face_of(b, triangle))
         return false;
@@ -82,7 +82,7 @@ static lambert_status add_uncovered(polygon_builder *b, uint triangle) {
 }
 
 static lambert_status add_triangles(polygon_builder *b) {
-    for (uint i = 0; i < b->geometry.world.mesh->count; i++) {
+    for (uint i = 0; i < b->geometry.host.mesh->count; i++) {
         convex shape;
         if (b->covered[i]) {
             TRY(add_uncovered(b, i));
@@ -97,7 +97,7 @@ static lambert_status add_triangles(polygon_builder *b) {
 }
 
 static bool has_radiating_face(const polygon_builder *b) {
-    for (size_t i = 0; i < b->geometry.world.mesh->count; i++)
+    for (size_t i = 0; i < b->geometry.host.mesh->count; i++)
         if (radiates(b, i))
             return true;
     return false;
@@ -110,7 +110,7 @@ static lambert_status build_polygons(polygon_builder *b, mesh *m, arena *scratch
                     b->geometry.scene->path);
     const lambert_scene *scene = b->geometry.scene;
     b->list->surface_count = (size_t)scene->triangles[scene->triangle_count - 1].face + 1;
-    TRY(bvh_build(m, &b->geometry.world.tree, scratch, b->error));
+    TRY(bvh_build(m, &b->geometry.host.tree, scratch, b->error));
     TRY(ALLOCATE(scratch, b->covered, m->count, b->error));
     IN_PARALLEL(64 * m->count)
     for (size_t i = 0; i < m->count; i++)
@@ -180,7 +180,7 @@ static lambert_status group_by_name(const lambert_scene *scene, lambert_grouping
 
 /* Updates an area-weighted running mean, which stays exact if all its terms are equal. */
 static void add_to_mean(double mean[3], vec3 term, double fraction) {
-    vec_store(vec_step(vec_load(mean), vec_sub(term, vec_load(mean)), fraction), mean);
+    vec_store(vec_madd(vec_load(mean), vec_sub(term, vec_load(mean)), fraction), mean);
 }
 
 static void add_triangle(lambert_radiator *surface, double emissivity, vec3 a, vec3 b, vec3 c) {
@@ -191,7 +191,7 @@ static void add_triangle(lambert_radiator *surface, double emissivity, vec3 a, v
     surface->area_m2 += area_m2;
     double fraction = area_m2 / surface->area_m2;
     surface->emissivity += (emissivity - surface->emissivity) * fraction;
-    add_to_mean(surface->centre, vec_step(a, vec_add(vec_sub(b, a), vec_sub(c, a)), 1.0 / 3),
+    add_to_mean(surface->centre, vec_madd(a, vec_add(vec_sub(b, a), vec_sub(c, a)), 1.0 / 3),
                 fraction);
     add_to_mean(surface->normal, vec_unit(doubled), fraction);
 }

@@ -4,7 +4,7 @@
 #define THERMAL_VIEWFACTORS_POLYGONS_H
 
 #include "scene/scene.h"
-#include "sim/kernels/records.h"
+#include "sim/kernels/host_types.h"
 
 typedef struct polygon {
     vec3 corner[4]; /* in scene coordinates, counter-clockwise from the front */

@@ -1,4 +1,4 @@
-/* The records that the host shares with rays.cl. This file compiles as C and as OpenCL C. */
+/* The types that the host shares with rays.cl. This file compiles as C and as OpenCL C. */
 #ifndef THERMAL_VIEWFACTORS_TYPES_H
 #define THERMAL_VIEWFACTORS_TYPES_H
 

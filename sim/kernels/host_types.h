@@ -1,6 +1,6 @@
-/* The records that kernels share with the host, with conversions for host code. */
-#ifndef SIM_KERNELS_RECORDS_H
-#define SIM_KERNELS_RECORDS_H
+/* The types that kernels share with the host, with conversions for host code. */
+#ifndef SIM_KERNELS_HOST_TYPES_H
+#define SIM_KERNELS_HOST_TYPES_H
 
 #include "base/vec.h"
 #include "sim/kernels/types.h"
