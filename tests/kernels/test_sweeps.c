@@ -154,7 +154,7 @@ static void clusters_hold_the_mean_of_their_patches(void **state) {
                 ROUNDING);
 }
 
-static void exact_passes_add_one_bounce_each(void **state) {
+static void limited_bounces_are_added_one_by_one(void **state) {
     fixture *f = *state;
     solve_hall(f, "0.8 0.6 0.3", 0.15);
     host_system h = read_system(f);
@@ -235,12 +235,27 @@ static void blocks_of_links_give_the_same_bits_as_one(void **state) {
     assert_memory_equal(solve_for_reflected_light(f), expected, sizeof(vec3) * s->patch_count);
 }
 
+/* As when a preview's finishing is cancelled again and again. */
+static void an_abandoned_lighting_keeps_no_more_memory(void **state) {
+    fixture *f = *state;
+    const transport *t = solve_hall(f, "0.5", 0.5);
+    radiosity *r = &f->simulation.radiosity;
+    uint64_t used_bytes[2];
+    for (size_t i = 0; i < COUNT_OF(used_bytes); i++) {
+        fixture_check(f, radiosity_reset(&f->job, t, r));
+        fixture_check(f, radiosity_add_bounce(&f->job, r->direct, r));
+        used_bytes[i] = device_memory_use(f->job.device).used_bytes;
+    }
+    assert_int_equal(used_bytes[1], used_bytes[0]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         kernel_test(clusters_hold_the_mean_of_their_patches),
-        kernel_test(exact_passes_add_one_bounce_each),
+        kernel_test(limited_bounces_are_added_one_by_one),
         kernel_test(each_sweep_adds_one_bounce),
         kernel_test(the_residual_bounds_the_error),
+        kernel_test(an_abandoned_lighting_keeps_no_more_memory),
         kernel_test(blocks_of_links_give_the_same_bits_as_one),
     };
     return RUN_KERNEL_TESTS(tests);
