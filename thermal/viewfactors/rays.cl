@@ -40,7 +40,7 @@ static inline float3 point_on_primitive(__global const primitive *p, float2 u) {
 
 /* The side that is visible at a hit: a back may lie under a coplanar front. The hit distance is too
  * coarse to tell, so the point is first projected onto the triangle's plane. */
-static inline uint side_at_hit(const host *w, uint side, float3 point) {
+static inline uint side_at_hit(const world *w, uint side, float3 point) {
     if (!UNLIKELY(side & 1))
         return side;
     __global const triangle_attributes *a = w->attributes + side / 2;
@@ -55,7 +55,7 @@ static inline uint side_at_hit(const host *w, uint side, float3 point) {
 /* The side that a ray hits, or NONE. The usual ray offset would hide a sliver's neighbours, so the
  * ray instead skips faces that are coplanar with its origin. The offset is applied only after a hit
  * on the back of a face that pokes through the origin's plane. */
-static inline uint trace_from_primitive(host *w, __global const primitive *p, float3 start,
+static inline uint trace_from_primitive(world *w, __global const primitive *p, float3 start,
                                         float3 direction) {
     float3 normal = side_normal(w, 2 * p->triangle);
     float ray_offset = w->attributes[p->triangle].ray_offset;
@@ -93,7 +93,8 @@ __kernel void cast_factor_rays(INPUT(bvh_node, nodes), INPUT(bvh_leaf, leaves),
     uint item = get_global_id(0);
     if (item >= count)
         return;
-    host w = {.nodes = nodes, .leaves = leaves, .attributes = attributes, .ray_counts = ray_counts};
+    world w = {
+        .nodes = nodes, .leaves = leaves, .attributes = attributes, .ray_counts = ray_counts};
     __global const ray_batch *batch = batches + item / BATCH_RAYS;
     uint4 step = vload4(0, steps[batch->first_step + item % BATCH_RAYS].axis);
     uint4 sample = owen_scramble(vload4(0, batch->first.axis) ^ step, vload4(0, batch->seeds.axis));
