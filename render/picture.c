@@ -22,8 +22,8 @@ enum { TINY_PICTURE = 1 << 15, MOST_ENLARGEMENT = 4 };
  * most records, so that interpolation loses no detail. */
 #define UPSAMPLING_SPACINGS 1.4
 
-/* A band's deferred samples are gathered so many at a time. */
-enum { GPU_DEFERRED_SAMPLES = 1 << 19, CPU_DEFERRED_SAMPLES = 1 << 16 };
+/* A band's deferred samples are gathered so many at a time: enough to keep a GPU busy, in 10 MB. */
+enum { DEFERRED_SAMPLES = 1 << 17 };
 
 /* The samples of a pixel whose corners disagree. */
 static uint pixel_samples(const world *w, const render_pass *pass) {
@@ -143,8 +143,7 @@ static lambert_status create_shader(job *j, const world *w, const render_pass *p
 
     device_pool *pool = &j->scratch.device;
     size_t width = pass->camera.width;
-    size_t slots = min_size(device_is_gpu(j->device) ? GPU_DEFERRED_SAMPLES : CPU_DEFERRED_SAMPLES,
-                            width * band_rows * samples);
+    size_t slots = min_size(DEFERRED_SAMPLES, width * band_rows * samples);
     TRY(BUFFER_CREATE(pool, &s->corners, pixel_corner, (width + 1) * (band_rows + 1), NULL,
                       j->error));
     TRY(BUFFER_CREATE(pool, &s->pixels, xyz, width * band_rows, NULL, j->error));

@@ -185,7 +185,7 @@ static void write_cloud(const char *path) {
 }
 
 /* Too fine for the irradiance cache, so its pixels are deferred to the final gather, and in greater
- * numbers than a CPU's queue holds. One that was forgotten would show little but its emission. */
+ * numbers than the queue holds. One that was forgotten would show little but its emission. */
 static void detail_finer_than_the_cache_is_lit(void **state) {
     fixture *f = *state;
     write_cloud("cloud.obj");
