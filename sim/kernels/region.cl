@@ -79,7 +79,8 @@ static inline void push_overlapping_children(region_query *s, const region *r,
     float8 z = 0.5F * (b[4] + b[5]) - middle.z, half_z = 0.5F * (b[5] - b[4]);
     int8 near = (fabs(x) <= half_x + reach.x) & (fabs(y) <= half_y + reach.y) &
                 (fabs(z) <= half_z + reach.z);
-    UNROLL_ON_CPU
+
+#pragma unroll
     for (int i = 0; i < 3; i++) {
         float3 a = r->axis[i], size = fabs(a);
         near &= fabs(x * a.x + y * a.y + z * a.z) <=
@@ -87,8 +88,6 @@ static inline void push_overlapping_children(region_query *s, const region *r,
     }
     int is_near[8];
     vstore8(near, 0, is_near);
-    UNROLL_ON_CPU
-
     for (int i = 0; i < 8; i++)
         if (is_near[i])
             s->stack[s->height++] = node->child[i];

@@ -55,13 +55,13 @@ static outcome outcome_of(const layout *l, host_hit h) {
     return is_back(h.side) && l->row_of[h.side / 2] != NONE ? HIT_BACK : HIT_FRONT;
 }
 
-static double front_fraction(const layout *l, vec3 point, vec3 normal) {
+static double front_fraction(const layout *l, vec3 point, vec3 normal, int rays) {
     host_hit hits[VIEW_RAYS];
-    surroundings_trace(&l->host, (hemisphere){VIEW_RAYS, 0, point, .axis = normal}, hits);
+    surroundings_trace(&l->host, (hemisphere){rays, 0, point, .axis = normal}, hits);
     int fronts = 0;
-    for (int i = 0; i < VIEW_RAYS; i++)
+    for (int i = 0; i < rays; i++)
         fronts += outcome_of(l, hits[i]) == HIT_FRONT;
-    return (double)fronts / VIEW_RAYS;
+    return (double)fronts / rays;
 }
 
 static void cast_test_ray(const layout *l, test_ray *s, uint64_t random) {
@@ -105,9 +105,9 @@ static void cast_test_rays(fault_search *s) {
 static bool looks_reversed(const layout *l, uint triangle) {
     const triangle_attributes *f = &l->mesh.attributes[triangle];
     vec3 normal = unpack(f->normal), above = mesh_point_on(&l->mesh, triangle, 4.0 / 9, 0.5);
-    double ahead = front_fraction(l, above, normal);
+    double ahead = front_fraction(l, above, normal, VIEW_RAYS);
     return ahead < 0.5 && front_fraction(l, vec_madd(above, normal, -2 * f->ray_offset),
-                                         vec_scale(normal, -1)) > 2 * ahead + 0.05;
+                                         vec_scale(normal, -1), VIEW_RAYS) > 2 * ahead + 0.05;
 }
 
 /* ---- Messages ---- */
@@ -221,8 +221,9 @@ static vec3 find_hole(const fault_search *s, const test_ray *leak) {
     for (int i = 0; i < BISECTIONS; i++) {
         double middle = (inside + outside) / 2;
         vec3 point = vec_madd(leak->origin, leak->direction, middle);
-        double ahead = front_fraction(s->layout, point, leak->direction);
-        double behind = front_fraction(s->layout, point, vec_scale(leak->direction, -1));
+        double ahead = front_fraction(s->layout, point, leak->direction, VIEW_RAYS / 2);
+        double behind =
+            front_fraction(s->layout, point, vec_scale(leak->direction, -1), VIEW_RAYS / 2);
         *(ahead + behind >= 1 ? &inside : &outside) = middle;
     }
     return vec_madd(leak->origin, leak->direction, inside);
