@@ -48,11 +48,11 @@ lambert_status lambert_device_open(const char *choice, lambert_device **device,
                                        device, error);
 }
 
-lambert_status lambert_device_open_in_crew(const char *choice, const lambert_crew *communicator,
+lambert_status lambert_device_open_in_crew(const char *choice, const lambert_crew *crew,
                                            lambert_device **device, lambert_error *error) {
     *device = NULL;
     lambert_crew own;
-    TRY(TAKE_OPTIONS(&own, communicator, error));
+    TRY(TAKE_OPTIONS(&own, crew, error));
     if (own.rank >= own.size || (own.size > 1 && !own.gather))
         return FAIL(error, LAMBERT_BAD_INPUT, "a crew needs a rank below its size, and `gather`");
     *device = calloc(1, sizeof **device);

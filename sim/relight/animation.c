@@ -104,7 +104,7 @@ static lambert_status find_fixed_direct(job *j, animation *a, world w) {
 static lambert_status copy_fixed_direct(job *j, animation *a, const world *w) {
     if (!a->fixed_direct)
         TRY(STAGE(j, "direct", find_fixed_direct(j, a, *w)));
-    return buffer_copy(w->radiosity->direct, a->fixed_direct, a->fixed_direct->count, j->error);
+    return buffer_copy(w->radiosity->direct, a->fixed_direct, w->transport->patch_count, j->error);
 }
 
 /* Adds a fraction of a frame's changing light to the world's direct light. */
