@@ -1,5 +1,12 @@
 /* Vector helpers, hashed random numbers and a rank-1 lattice sequence for quasi-Monte Carlo. */
 
+/* Tells a CPU's compiler that every kernel is vector code already, so that it does not merge
+ * work-items. Intel's runtime 2026.2 does that wrongly: it stores the work-items' float3 values 12
+ * bytes apart and loads them 16 apart. */
+#if !DEVICE_IS_GPU
+#define __kernel __kernel __attribute__((vec_type_hint(float4)))
+#endif
+
 /* fmin and fmax are single instructions on a GPU; on a CPU their rules for NaN cost several. */
 #if DEVICE_IS_GPU
 #define LESSER(a, b) fmin(a, b)

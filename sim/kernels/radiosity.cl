@@ -30,13 +30,13 @@ static inline __global const uint4 *row_of(__global const uint *links, uint row)
     return (__global const uint4 *)links + first_quad(row);
 }
 
-static inline uint4 load_links(__global const uint4 *row, uint quad) {
+static inline uint4 load_links(__global const uint4 *row, uint index) {
 #if !DEVICE_IS_GPU && (defined(__x86_64__) || defined(__aarch64__))
     /* Amid the gathers, a CPU does not notice that the links are a plain stream. */
-    if (quad % 4 == 0)
-        __builtin_prefetch(row + quad + 4 * QUADS_PER_ROW, 0, 0);
+    if (index % 4 == 0)
+        __builtin_prefetch(row + index + 4 * QUADS_PER_ROW, 0, 0);
 #endif
-    return row[quad * INTERLEAVE];
+    return row[index * INTERLEAVE];
 }
 
 /* ---- The inner loop: Jacobi iteration in bfloat16 ----
@@ -61,8 +61,8 @@ static inline float4 sum_row(__global const uint4 *row, __global const uint2 *fr
 #if DEVICE_IS_GPU
     float4 sum = 0;
 #pragma unroll 4
-    for (uint quad = 0; quad < QUADS_PER_ROW; quad++) {
-        uint4 at = load_links(row, quad);
+    for (uint index = 0; index < QUADS_PER_ROW; index++) {
+        uint4 at = load_links(row, index);
         sum += (from_bfloat16(from[at.x]) + from_bfloat16(from[at.y])) +
                (from_bfloat16(from[at.z]) + from_bfloat16(from[at.w]));
     }
@@ -70,8 +70,8 @@ static inline float4 sum_row(__global const uint4 *row, __global const uint2 *fr
 #else
     float8 even = 0, odd = 0;
 #pragma unroll 4
-    for (uint quad = 0; quad < QUADS_PER_ROW; quad++) {
-        uint4 at = load_links(row, quad);
+    for (uint index = 0; index < QUADS_PER_ROW; index++) {
+        uint4 at = load_links(row, index);
         uint8 four = (uint8)(from[at.x], from[at.y], from[at.z], from[at.w]);
         even += as_float8(four << 16);
         odd += as_float8(four & 0xffff0000);
@@ -140,8 +140,8 @@ __kernel WIDE_GROUPS void multiply_links(INPUT(float4, exitance), OUTPUT(float4,
         return;
     float4 a = 0, b = 0, c = 0, d = 0;
 #pragma unroll 4
-    for (uint quad = 0; quad < QUADS_PER_ROW; quad++) {
-        uint4 at = load_links(row_of(links, row), quad);
+    for (uint index = 0; index < QUADS_PER_ROW; index++) {
+        uint4 at = load_links(row_of(links, row), index);
         a += exitance[at.x];
         b += exitance[at.y];
         c += exitance[at.z];
