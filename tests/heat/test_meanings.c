@@ -110,6 +110,28 @@ static void each_side_of_a_sheet_has_its_own_condition(void **state) {
     assert_close(t.surfaces[1].temperature_k, pow(100 / (0.25 * SIGMA), 0.25), 0.001);
 }
 
+/* Whatever the order of the sections, and whether or not the ceiling has a condition. */
+static void a_panel_replaces_a_whole_ceiling(void **state) {
+#define PANEL QUAD("panel", "0 0 1", "0 1 0", "1 0 0")
+#define ROOM CUBE "ceiling = ceiling\n"
+    static const char *const scenes[] = {
+        ROOM PANEL AT_TEMPERATURE("ceiling", "1", "291"),
+        PANEL ROOM AT_TEMPERATURE("ceiling", "1", "291"),
+        ROOM PANEL "[material ceiling]\n",
+        ROOM QUAD("a", "0 0 1", "0 1 0", "0.5 0 0") QUAD("b", "0.5 0 1", "0 1 0", "0.5 0 0") PANEL
+        "[material ceiling]\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        load(*state, NULL,
+             ONE_PATCH_A_FACE "%s" AT_TEMPERATURE("room", "1", "291")
+                 AT_TEMPERATURE("panel", "1", "308"),
+             scenes[i]);
+        heat_table t = find_heat(*state);
+        assert_close(greater(t.surfaces[0].heat_flow_w, t.surfaces[1].heat_flow_w),
+                     SIGMA * (pow(308, 4) - pow(291, 4)), 0.01);
+    }
+}
+
 static void a_mask_and_its_base_are_parallel_plates(void **state) {
     save_text("model.vs3", "F 3a\nS 1 R 0 0 0.5 base\n0 0 0 180 0 2 1\n"
                            "M 2 R 1 0 0.25 mask\n1 0 0 0 180 1 1\n");
@@ -175,6 +197,7 @@ int main(void) {
         cmocka_unit_test(no_heat_passes_through_a_solid_that_others_touch_all_round),
         cmocka_unit_test(a_box_of_two_sided_sheets_is_hollow),
         cmocka_unit_test(each_side_of_a_sheet_has_its_own_condition),
+        cmocka_unit_test(a_panel_replaces_a_whole_ceiling),
         cmocka_unit_test(a_mask_and_its_base_are_parallel_plates),
         cmocka_unit_test(obstructions_alone_are_refused),
         cmocka_unit_test(a_sealed_room_without_a_temperature_gets_none),

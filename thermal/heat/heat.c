@@ -145,7 +145,7 @@ static lambert_status prepare(heat_solver *s) {
             s->job->error, LAMBERT_OUT_OF_MEMORY,
             "%s: a patch_size of %g makes over %d patches for heat; raise it to %.2g or more",
             heat->scene->path, size_m, MAX_PATCHES, 1.05 * sqrt(s->area_m2 / MAX_PATCHES));
-    s->geometry = (scene_geometry){heat->scene, {.mesh = &s->mesh}};
+    s->geometry = (scene_geometry){heat->scene, .host.mesh = &s->mesh};
     TRY(mesh_build(heat->scene, &s->mesh, &s->memory, &s->job->scratch.host, s->job->error));
     return bvh_build(&s->mesh, &s->geometry.host.tree, &s->memory, s->job->error);
 }

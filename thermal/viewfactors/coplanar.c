@@ -1,6 +1,7 @@
 #include "thermal/viewfactors/coplanar.h"
 
 #include "base/sampling.h"
+#include "scene/config/config.h"
 
 /* A face covers another only if they overlap by more than this many ray offsets. */
 #define MIN_OVERLAP 0.25
@@ -17,6 +18,17 @@ convex exact_triangle(const scene_geometry *s, uint triangle) {
         shape.corner[i] =
             mesh_point(s->host.mesh, s->scene->positions[source_of(s, triangle)->vertex[i]]);
     return shape;
+}
+
+/* A root node has its section's name. A [quad] may have the same name, but only two triangles. */
+bool is_box_or_room(const lambert_scene *scene, size_t triangle) {
+    const scene_part *part = scene_part_of(scene, triangle);
+    const scene_node *node = &scene->nodes[part->node];
+    size_t third = part->first_triangle + 2;
+    return node->parent == NO_PARENT && third < scene->triangle_count &&
+           scene_part_of(scene, third) == part &&
+           (names_find_exact(&scene->config->names[SECTION_BOX], node->name) != NAME_MISSING ||
+            names_find_exact(&scene->config->names[SECTION_ROOM], node->name) != NAME_MISSING);
 }
 
 /* ---- Finding covers ---- */
@@ -40,13 +52,29 @@ static void begin_search(cover_search *c, const scene_geometry *s, uint triangle
     volume_search_begin(&c->near, &s->host, &c->slab.space);
 }
 
+/* Whether a promoted face overrides the priority of `other`. If both have conditions, one must be
+ * lost: that of a box or a room, or else the earlier. */
+static bool overrides(const scene_geometry *s, uint triangle, uint other) {
+    const scene_triangle *a = source_of(s, triangle), *b = source_of(s, other);
+    if (!s->is_promoted || !s->is_promoted[a->face] || s->is_promoted[b->face] ||
+        a->material == b->material)
+        return false;
+    if (!has_boundary_condition(s->scene, b->material))
+        return true;
+    bool yields = is_box_or_room(s->scene, s->host.mesh->triangles[triangle].source);
+    bool other_yields = is_box_or_room(s->scene, s->host.mesh->triangles[other].source);
+    return yields != other_yields ? other_yields : triangle > other;
+}
+
 /* A radiating face covers a mask or an obstruction, whatever their priorities. */
 static uint next_cover(cover_search *c) {
     const mesh *m = c->scene->host.mesh;
     for (uint other; (other = volume_search_next(&c->near)) != NONE;) {
         bool covers = radiates(c->scene, other);
         if (covers == radiates(c->scene, c->triangle))
-            covers = mesh_front_hides(m, other, c->triangle);
+            covers = overrides(c->scene, other, c->triangle) ||
+                     (mesh_front_hides(m, other, c->triangle) &&
+                      !overrides(c->scene, c->triangle, other));
         if (covers && lies_in_slab(m, other, &c->slab))
             return other;
     }

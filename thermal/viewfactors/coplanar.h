@@ -10,7 +10,16 @@
 typedef struct scene_geometry {
     const lambert_scene *scene;
     host_bvh host;
+    bool *is_promoted; /* by face, or NULL: has a condition, and priority alone would hide it all */
 } scene_geometry;
+
+static inline bool has_boundary_condition(const lambert_scene *scene, uint32_t material_index) {
+    scene_thermal own = scene->materials[material_index].thermal;
+    return own.temperature_k >= 0 || own.heat_flux != 0;
+}
+
+/* Whether a triangle of the scene belongs to a [box] or a [room]. */
+bool is_box_or_room(const lambert_scene *scene, size_t triangle);
 
 /* A mesh triangle with the scene's double-precision corners. */
 convex exact_triangle(const scene_geometry *s, uint triangle);

@@ -1,5 +1,7 @@
 #include "thermal/viewfactors/polygons.h"
 
+#include <string.h>
+
 #include "base/threads.h"
 #include "sim/geometry/groups.h"
 #include "thermal/viewfactors/coplanar.h"
@@ -82,6 +84,10 @@ static lambert_status add_uncovered(polygon_builder *b, uint triangle) {
 }
 
 static lambert_status add_triangles(polygon_builder *b) {
+    IN_PARALLEL(64 * b->geometry.host.mesh->count)
+    for (size_t i = 0; i < b->geometry.host.mesh->count; i++)
+        b->covered[i] = is_covered(&b->geometry, (uint)i);
+    b->list->count = 0;
     for (uint i = 0; i < b->geometry.host.mesh->count; i++) {
         convex shape;
         if (b->covered[i]) {
@@ -103,6 +109,18 @@ static bool has_radiating_face(const polygon_builder *b) {
     return false;
 }
 
+/* Promotes the faces that have a condition but got no polygon. Returns whether there are any. */
+static bool promote_lost_faces(const polygon_builder *b) {
+    const lambert_scene *scene = b->geometry.scene;
+    const mesh *m = b->geometry.host.mesh;
+    bool *is_promoted = b->geometry.is_promoted;
+    for (size_t i = 0; i < m->count; i++)
+        is_promoted[face_of(b, i)] = has_boundary_condition(scene, m->attributes[i].material);
+    for (size_t i = 0; i < b->list->count; i++)
+        is_promoted[scene->triangles[b->list->items[i].triangle].face] = false;
+    return memchr(is_promoted, true, b->list->surface_count) != NULL;
+}
+
 static lambert_status build_polygons(polygon_builder *b, mesh *m, arena *scratch) {
     TRY(mesh_build(b->geometry.scene, m, scratch, scratch, b->error));
     if (!has_radiating_face(b))
@@ -112,10 +130,9 @@ static lambert_status build_polygons(polygon_builder *b, mesh *m, arena *scratch
     b->list->surface_count = (size_t)scene->triangles[scene->triangle_count - 1].face + 1;
     TRY(bvh_build(m, &b->geometry.host.tree, scratch, b->error));
     TRY(ALLOCATE(scratch, b->covered, m->count, b->error));
-    IN_PARALLEL(64 * m->count)
-    for (size_t i = 0; i < m->count; i++)
-        b->covered[i] = is_covered(&b->geometry, (uint)i);
-    return add_triangles(b);
+    TRY(add_triangles(b));
+    TRY(ALLOCATE(scratch, b->geometry.is_promoted, b->list->surface_count, b->error));
+    return promote_lost_faces(b) ? add_triangles(b) : LAMBERT_OK;
 }
 
 lambert_status polygons_build(const lambert_scene *scene, polygon_list *list, arena *owner,
@@ -123,7 +140,7 @@ lambert_status polygons_build(const lambert_scene *scene, polygon_list *list, ar
     *list = (polygon_list){0};
     arena scratch = {0};
     mesh m;
-    polygon_builder b = {{scene, {.mesh = &m}}, .list = list, .owner = owner, .error = error};
+    polygon_builder b = {{scene, .host.mesh = &m}, .list = list, .owner = owner, .error = error};
     lambert_status status = build_polygons(&b, &m, &scratch);
     arena_release(&scratch);
     return status;
