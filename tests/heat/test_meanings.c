@@ -34,14 +34,15 @@ static void back_sides_are_insulated_and_get_a_warning(void **state) {
     assert_says(t.warnings, "\"a\" sees little but back sides");
 }
 
-/* The partition stands askew on a floor of one face. Without the partition, about 4 kW would
- * flow. */
+/* The partition stands askew on a floor of one face, and is two sheets so as not to be a shield.
+ * Without the partition, about 4 kW would flow. */
 static void no_heat_passes_under_a_partition(void **state) {
     load(*state, NULL,
          COARSE CUBE QUAD("a", "1 0.3 0.3", "0 0 0.4", "0 0.4 0")
              QUAD("b", "0 0.3 0.3", "0 0.4 0", "0 0 0.4")
-                 QUAD("partition", "0.2 0 0", "0.17 1 0", "0 0 1") AT_TEMPERATURE("a", "1", "1000")
-                     AT_TEMPERATURE("b", "1", "0"));
+                 QUAD("partition", "0.2 0 0", "0.17 1 0", "0 0 1")
+                     QUAD("behind", "0.2 0 0", "0 0 1", "0.17 1 0") AT_TEMPERATURE("a", "1", "1000")
+                         AT_TEMPERATURE("b", "1", "0"));
     assert_near(find_heat(*state).surfaces[1].heat_flow_w, 0, 4);
 }
 
@@ -108,6 +109,27 @@ static void each_side_of_a_sheet_has_its_own_condition(void **state) {
     heat_table t = find_heat(*state);
     assert_close(t.surfaces[0].heat_flow_w, 0.5 * SIGMA * pow(400, 4), 0.001);
     assert_close(t.surfaces[1].temperature_k, pow(100 / (0.25 * SIGMA), 0.25), 0.001);
+}
+
+/* Plates of 1 m2 whose insulated rim changes the flow by under 0.05 %. */
+#define GAP                                                                                        \
+    "[room]\nmin = 0 0 0\nmax = 1 1 0.003\nfloor = hot\nceiling = cold\n" AT_TEMPERATURE(          \
+        "hot", "0.8", "1000") AT_TEMPERATURE("cold", "0.8", "300")
+
+static void sheets_without_a_condition_are_shields(void **state) {
+    double plates_w = SIGMA * (pow(1000, 4) - pow(300, 4)), resistance = 2 / 0.8 - 1;
+    load(*state, NULL,
+         COARSE GAP QUAD("a", "0 0 0.001", "0 1 0", "1 0 0") "[material a]\nemissivity = 0.1\n");
+    heat_table t = find_heat(*state);
+    assert_close(t.surfaces[1].heat_flow_w, plates_w / (resistance + 2 / 0.1 - 1), 0.1);
+    assert_close(t.surfaces[3].temperature_k, pow((pow(1000, 4) + pow(300, 4)) / 2, 0.25), 0.01);
+    assert_string_equal(t.warnings, "");
+
+    load(*state, NULL,
+         COARSE GAP QUAD("a", "0 0 0.001", "1 0 0", "0 1 0")
+             QUAD("b", "0 0 0.002", "1 0 0",
+                  "0 1 0") "[material a]\nemissivity = 1\n[material b]\nemissivity = 0.5\n");
+    assert_close(find_heat(*state).surfaces[1].heat_flow_w, plates_w / (resistance + 1 + 3), 0.2);
 }
 
 /* Whatever the order of the sections, and whether or not the ceiling has a condition. */
@@ -197,6 +219,7 @@ int main(void) {
         cmocka_unit_test(no_heat_passes_through_a_solid_that_others_touch_all_round),
         cmocka_unit_test(a_box_of_two_sided_sheets_is_hollow),
         cmocka_unit_test(each_side_of_a_sheet_has_its_own_condition),
+        cmocka_unit_test(sheets_without_a_condition_are_shields),
         cmocka_unit_test(a_panel_replaces_a_whole_ceiling),
         cmocka_unit_test(a_mask_and_its_base_are_parallel_plates),
         cmocka_unit_test(obstructions_alone_are_refused),

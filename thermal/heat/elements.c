@@ -95,9 +95,9 @@ static lambert_status keep_piece(const subdivision *c, const convex *shape, size
     if (kind != ELEMENT_OBSTRUCTION)
         kind = behind == BACK_IN_CONTACT ? ELEMENT_IN_CONTACT : ELEMENT_FRONT;
     TRY(add_element(c, shape, kind, false, contact_count));
-    return c->adds_backs && behind == BACK_BARE
-               ? add_element(c, shape, ELEMENT_BACK, true, contact_count)
-               : LAMBERT_OK;
+    bool has_back = (c->adds_backs || c->whole->is_shield) && behind == BACK_BARE;
+    c->cut->items[c->cut->count - 1].is_shield &= has_back;
+    return has_back ? add_element(c, shape, ELEMENT_BACK, true, contact_count) : LAMBERT_OK;
 }
 
 /* ---- Choosing cuts ---- */
@@ -245,7 +245,8 @@ lambert_status elements_subdivide(const scene_geometry *geometry, const element_
     arena scratch = {0};
     lambert_status status = LAMBERT_OK;
     for (size_t i = 0; i < whole->count && status == LAMBERT_OK; i++)
-        status = subdivide_element(&c, &whole->items[i], &scratch);
+        if (!is_shield_back(&whole->items[i]))
+            status = subdivide_element(&c, &whole->items[i], &scratch);
     arena_release(&scratch);
     return status;
 }
@@ -299,7 +300,8 @@ static void unite(uint *parents, uint a, uint b) {
 }
 
 /* A fine mesh has more faces than the matrix has room for. Connected elements in one voxel that
- * face about the same way then share a patch, by union-find. */
+ * face about the same way then share a patch, by union-find. A shield's backs are joined as its
+ * fronts are. */
 static lambert_status join_small(const lambert_scene *scene, const element_list *list,
                                  uint *parents, arena *scratch, lambert_error *error) {
     uint64_t *tags;
@@ -309,13 +311,17 @@ static lambert_status join_small(const lambert_scene *scene, const element_list 
         const element *e = &list->items[i];
         double size_m = e->size_m;
         bool may_join = is_exposed(e) && !e->meets_walls && element_area(e) < size_m * size_m / 3;
+        may_join &= !e->is_shield || (e->kind == ELEMENT_FRONT && !e[1].meets_walls);
         vec3 position = vec_sub(element_centre(e), list->items->polygon.corner[0]);
-        tags[i] =
-            may_join ? morton_code(position, size_m) ^ hash_bits((uint64_t)(1e9 * size_m)) : ~i;
+        uint64_t salt = hash_bits(2 * (uint64_t)(1e9 * size_m) + e->is_shield);
+        tags[i] = may_join ? morton_code(position, size_m) ^ salt : ~i;
     }
     TRY(elements_weld(scene, list, tags, &first, scratch, error));
     for (size_t i = 0; i < 4 * list->count; i++)
         unite(parents, (uint)(i / 4), first[i] / 4);
+    for (uint i = 0; i < list->count; i++)
+        if (is_shield_back(&list->items[i]))
+            parents[i] = find_root(parents, i - 1) + 1;
     return LAMBERT_OK;
 }
 

@@ -9,7 +9,7 @@
 typedef enum element_kind {
     ELEMENT_FRONT,
     ELEMENT_OBSTRUCTION, /* the front of a face that does not radiate; insulated */
-    ELEMENT_BACK,        /* a bare back side; insulated */
+    ELEMENT_BACK,        /* a bare back side; insulated, unless it is a shield's */
     /* Rays neither leave nor reach the kinds below. */
     ELEMENT_IN_CONTACT, /* a front where a solid touches something; exchanges nothing */
     ELEMENT_MASKED,     /* a mask or the part of its base under it; they see only each other */
@@ -19,6 +19,8 @@ typedef struct element {
     polygon polygon; /* its surface is the patch */
     uint source;     /* the polygon that the element was cut from */
     element_kind kind;
+    /* The element is a side of a radiation shield, whose back follows its front in the list. */
+    bool is_shield;
     float size_m;       /* the target edge length of the element, or of its patch */
     bool meets_walls;   /* if so, the element shares no patch, which might cross the wall */
     bool is_at_wall[4]; /* by corner */
@@ -43,6 +45,14 @@ static inline bool has_condition(const element *e) {
     return e->kind != ELEMENT_OBSTRUCTION && e->kind != ELEMENT_BACK;
 }
 
+static inline bool is_shield_back(const element *e) {
+    return e->is_shield && e->kind == ELEMENT_BACK;
+}
+
+static inline const element *shield_other_side(const element *e) {
+    return e->kind == ELEMENT_BACK ? e - 1 : e + 1;
+}
+
 static inline double element_area(const element *e) {
     return vec_length(polygon_area_vector(&e->polygon));
 }
@@ -58,7 +68,8 @@ static inline uint32_t element_material(const lambert_scene *scene, const elemen
 vec3 element_centre(const element *e);
 double element_longest_edge(const element *e);
 
-/* Subdivides elements along the walls that stand on them, and until no edge exceeds `size_m`. */
+/* Subdivides elements along the walls that stand on them, and until no edge exceeds `size_m`. A
+ * shield's back is cut as its front is. */
 lambert_status elements_subdivide(const scene_geometry *geometry, const element_list *whole,
                                   bool adds_backs, element_list *cut, arena *owner,
                                   lambert_error *error);

@@ -136,6 +136,60 @@ lambert_status enclosure_solve(job *j, enclosure *enc, double tolerance) {
     return network_solve(j, &enc->net, tolerance);
 }
 
+/* ---- Shields ---- */
+
+/* A smaller view factor may come from a ray that leaked through a seam. */
+#define MIN_SHIELD_VIEW 2e-3
+
+/* Bounds the conductance through a black shield, which would stall the iteration. The flow errs by
+ * up to this fraction. */
+#define MIN_SHIELD_REFLECTANCE 2e-4
+
+/* Of each pair's two view factors the greater counts, so that a wide sheet notices a small front.
+ */
+static bool sees_fronts(const enclosure *enc, size_t index) {
+    const factor_matrix *m = &enc->matrix;
+    double view = 0;
+    for (size_t link = m->starts[index]; link < m->starts[index + 1]; link++) {
+        uint other = m->columns[link];
+        if (enc->first_elements[other]->kind == ELEMENT_FRONT && m->exchange_m2[link] > 0)
+            view += m->exchange_m2[link] / lesser(m->area_m2[index], m->area_m2[other]);
+    }
+    return view > MIN_SHIELD_VIEW;
+}
+
+void enclosure_mark_shields(const enclosure *enc) {
+    const element_list *list = &enc->elements;
+    for (element *e = list->items + 1; e < list->items + list->count; e++)
+        if (e->kind == ELEMENT_BACK && e[-1].kind == ELEMENT_FRONT &&
+            !has_boundary_condition(enc->scene, element_material(enc->scene, e)) &&
+            !is_box_or_room(enc->scene, e->polygon.triangle))
+            e[-1].is_shield = e->is_shield = sees_fronts(enc, element_patch(e));
+}
+
+/* The surface resistances of the two sides lie in series, with the shield's emissive power between
+ * them. */
+lambert_status enclosure_link_shields(enclosure *enc, lambert_error *error) {
+    size_t count = 0;
+    keyed *entries;
+    double *through_m2; /* by the patch of the front */
+    TRY(ALLOCATE(&enc->memory, entries, enc->matrix.count, error));
+    TRY(ALLOCATE(&enc->memory, through_m2, enc->matrix.count, error));
+    for (uint front = 0; front < enc->matrix.count; front++) {
+        const element *e = enc->first_elements[front];
+        if (!e->is_shield || is_shield_back(e))
+            continue;
+        uint back = element_patch(shield_other_side(e));
+        double emissivity =
+            enc->scene->materials[element_material(enc->scene, e)].thermal.emissivity;
+        through_m2[front] = enc->matrix.area_m2[front] * emissivity /
+                            (2 * greater(1 - emissivity, MIN_SHIELD_REFLECTANCE));
+        entries[count++] = (keyed){(uint64_t)front << 32 | back, front};
+        entries[count++] = (keyed){(uint64_t)back << 32 | front, front};
+    }
+    return matrix_add_entries(&enc->matrix, entries, count, through_m2, &enc->memory, error);
+}
+
 /* ---- Temperatures and heat flows ---- */
 
 /* An emissive power below 0 by this fraction of the greatest radiosity is no rounding error. */
@@ -166,9 +220,10 @@ typedef struct evaluation {
 static double to_backs_m2(const enclosure *enc, size_t index) {
     const factor_matrix *m = &enc->matrix;
     double sum = m->lost_m2[index][LAMBERT_TO_BACK];
-    for (size_t link = m->starts[index]; link < m->starts[index + 1]; link++)
-        sum +=
-            enc->first_elements[m->columns[link]]->kind == ELEMENT_BACK ? m->exchange_m2[link] : 0;
+    for (size_t link = m->starts[index]; link < m->starts[index + 1]; link++) {
+        const element *seen = enc->first_elements[m->columns[link]];
+        sum += seen->kind == ELEMENT_BACK && !seen->is_shield ? m->exchange_m2[link] : 0;
+    }
     return sum;
 }
 
@@ -189,6 +244,9 @@ static void evaluate_patch(evaluation *v, size_t index) {
         return;
     }
     double emitted = node->radiosity + own.heat_flux * (1 - own.emissivity) / own.emissivity;
+    if (first->is_shield)
+        emitted =
+            (emitted + v->enc->net.nodes[element_patch(shield_other_side(first))].radiosity) / 2;
     values->heat_flux = own.heat_flux;
     values->temperature_k = pow(greater(emitted, 0) / STEFAN_BOLTZMANN, 0.25);
     material_total *total = &v->totals[material_index];

@@ -32,6 +32,13 @@ lambert_status enclosure_solve_unit(job *j, enclosure *enc);
  * surroundings have no temperature. `ray_offset_m` is that of the scene's mesh. */
 lambert_status enclosure_check_closed(enclosure *enc, double ray_offset_m, lambert_error *error);
 
+/* Marks the shields: sheets without a condition, where their backs see another surface's front.
+ * Each bare front must be followed by its back. */
+void enclosure_mark_shields(const enclosure *enc);
+
+/* Adds the conductances between the two sides of shields to the matrix. */
+lambert_status enclosure_link_shields(enclosure *enc, lambert_error *error);
+
 /* Solves with the materials' temperatures and fluxes. */
 lambert_status enclosure_solve(job *j, enclosure *enc, double tolerance);
 

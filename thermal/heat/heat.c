@@ -185,7 +185,8 @@ static lambert_status find_factors(heat_solver *s, factor_settings rays) {
         }
     }
     TRY(factors_build(s->job, enc->scene, &exposed, rays, &enc->matrix, &enc->memory));
-    return masks_add(s->heat->scene, &masked, &enc->matrix, &enc->memory, s->job->error);
+    TRY(masks_add(s->heat->scene, &masked, &enc->matrix, &enc->memory, s->job->error));
+    return enclosure_link_shields(enc, s->job->error);
 }
 
 static lambert_status begin_pass(heat_solver *s, bool adds_backs, double patches,
@@ -206,29 +207,22 @@ static void set_sizes(const element_list *list, double size_m) {
         list->items[i].size_m = (float)size_m;
 }
 
-/* Marks the backs that hardly any radiation reaches, as inside solids or outside a closed room. */
-static lambert_status mark_unlit_backs(heat_solver *s, bool **is_unlit) {
-    const enclosure *enc = &s->enc;
-    TRY(ALLOCATE(&s->memory, *is_unlit, enc->matrix.count, s->job->error));
-    for (size_t i = 0; i < enc->matrix.count; i++) {
-        const network_node *node = &enc->net.nodes[i];
-        (*is_unlit)[i] = enc->first_elements[i]->kind == ELEMENT_BACK &&
-                         (node->is_floating || node->radiosity < MIN_BACK_RADIOSITY);
-    }
-    return LAMBERT_OK;
-}
-
-static void drop_unlit(element_list *list, const bool *is_unlit) {
+/* Drops the backs that hardly any radiation reaches, as inside solids or outside a closed room. */
+static void drop_unlit_backs(enclosure *enc) {
+    element_list *list = &enc->elements;
     size_t kept = 0;
-    for (size_t i = 0; i < list->count; i++)
-        if (!is_unlit[element_patch(&list->items[i])])
-            list->items[kept++] = list->items[i];
+    for (const element *e = list->items; e < list->items + list->count; e++) {
+        const network_node *node = &enc->net.nodes[element_patch(e)];
+        if (e->kind != ELEMENT_BACK ||
+            (!node->is_floating && node->radiosity >= MIN_BACK_RADIOSITY))
+            list->items[kept++] = *e;
+    }
     list->count = kept;
 }
 
-/* The first pass has every back side. It finds which of them matter, and whether the scene is
- * closed. Its element size is a given patch size times a power of two. */
-static lambert_status run_first_pass(heat_solver *s, bool **is_unlit) {
+/* The first pass has every back side. It finds which of them matter, which belong to shields, and
+ * whether the scene is closed. Its element size is a given patch size times a power of two. */
+static lambert_status run_first_pass(heat_solver *s) {
     bool wants_heat = !s->heat->has_only_sky_view;
     double given_m = s->heat->scene->solver.patch_size_m;
     double size_m = sqrt(s->area_m2 / FIRST_PATCHES);
@@ -237,32 +231,37 @@ static lambert_status run_first_pass(heat_solver *s, bool **is_unlit) {
     set_sizes(&s->enc.elements, size_m);
     TRY(begin_pass(s, wants_heat, 2 * FIRST_PATCHES, coarse_rays));
     TRY(enclosure_solve_unit(s->job, &s->enc));
-    TRY(mark_unlit_backs(s, is_unlit));
-    return wants_heat ? enclosure_check_closed(&s->enc, s->mesh.ray_offset_m, s->job->error)
-                      : LAMBERT_OK;
+    if (wants_heat)
+        TRY(enclosure_check_closed(&s->enc, s->mesh.ray_offset_m, s->job->error));
+    enclosure_mark_shields(&s->enc);
+    drop_unlit_backs(&s->enc);
+    return LAMBERT_OK;
+}
+
+/* Sets the elements' sizes for the last pass, which has about `budget` patches. */
+static lambert_status refine(heat_solver *s, double budget) {
+    for (double patches = FIRST_PATCHES; patches < budget;) {
+        TRY(begin_pass(s, false, greater(patches, 2 * FIRST_PATCHES), coarse_rays));
+        TRY(solve_pass(s, COARSE_TOLERANCE));
+        bool is_full = (double)s->enc.elements.exposed_count > GROWTH * budget;
+        patches = is_full || 1.5 * GROWTH * patches > budget ? budget : GROWTH * patches;
+        TRY(refine_sizes(&s->enc, patches, uniform_size_m(s, patches), s->job->error));
+    }
+    return LAMBERT_OK;
 }
 
 static lambert_status run_passes(heat_solver *s) {
     const scene_solver *settings = &s->heat->scene->solver;
-    double budget = patch_budgets[settings->quality], given_m = settings->patch_size_m;
-    factor_settings last_rays = {settings->quality, .ray_shift = LAST_RAY_SHIFT};
-    bool *is_unlit;
-    TRY(run_first_pass(s, &is_unlit));
-    for (double patches = FIRST_PATCHES; patches < budget; is_unlit = NULL) {
-        patches =
-            (double)s->enc.elements.exposed_count > GROWTH * budget ? budget : GROWTH * patches;
-        if (given_m > 0) {
-            patches = greater(budget, s->area_m2 / given_m / given_m);
-            set_sizes(&s->enc.elements, given_m);
-        } else {
-            patches = 1.5 * patches > budget ? budget : patches;
-            TRY(solve_pass(s, COARSE_TOLERANCE));
-            TRY(refine_sizes(&s->enc, patches, uniform_size_m(s, patches), s->job->error));
-        }
-        if (is_unlit)
-            drop_unlit(&s->enc.elements, is_unlit);
-        TRY(begin_pass(s, false, patches, patches < budget ? coarse_rays : last_rays));
+    double patches = patch_budgets[settings->quality], given_m = settings->patch_size_m;
+    TRY(run_first_pass(s));
+    if (given_m > 0) {
+        patches = greater(patches, s->area_m2 / given_m / given_m);
+        set_sizes(&s->enc.elements, given_m);
+    } else {
+        TRY(refine(s, patches));
     }
+    factor_settings rays = {settings->quality, .ray_shift = LAST_RAY_SHIFT};
+    TRY(begin_pass(s, false, patches, rays));
     return solve_pass(s, settings->tolerance > 0 ? settings->tolerance : TOLERANCE);
 }
 

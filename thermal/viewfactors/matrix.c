@@ -1,6 +1,5 @@
 #include "thermal/viewfactors/matrix.h"
 
-#include "base/sort.h"
 #include "base/threads.h"
 
 /* The transposition runs in parallel over this many bands of columns. */
@@ -155,6 +154,39 @@ lambert_status matrix_sum_by_surface(const layout *l, const factor_matrix *by_ro
             sum += by_row->exchange_m2[entries[i].value];
         m->columns[entry] = (uint)key;
         m->exchange_m2[entry] = (float)sum;
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- Adding entries ---- */
+
+/* Adds to an entry. Rows must be filled in order, and each by ascending column. */
+static void append(factor_matrix *m, size_t row, uint column, float exchange_m2) {
+    size_t *end = &m->starts[row + 1];
+    if (*end == m->starts[row] || m->columns[*end - 1] != column)
+        m->columns[(*end)++] = column;
+    m->exchange_m2[*end - 1] += exchange_m2;
+}
+
+lambert_status matrix_add_entries(factor_matrix *m, keyed *entries, size_t count,
+                                  const double *exchange_m2, arena *owner, lambert_error *error) {
+    if (count == 0)
+        return LAMBERT_OK;
+    const factor_matrix old = *m;
+    TRY(sort_keyed(entries, count, error));
+    TRY(ALLOCATE(owner, m->starts, m->count + 1, error));
+    TRY(ALLOCATE(owner, m->columns, old.starts[m->count] + count, error));
+    TRY(ALLOCATE(owner, m->exchange_m2, old.starts[m->count] + count, error));
+    const keyed *added = entries;
+    for (size_t row = 0, i = 0; row < m->count; row++) {
+        m->starts[row + 1] = m->starts[row];
+        for (; added < entries + count && added->key >> 32 == row; added++) {
+            for (; i < old.starts[row + 1] && old.columns[i] <= (uint)added->key; i++)
+                append(m, row, old.columns[i], old.exchange_m2[i]);
+            append(m, row, (uint)added->key, (float)exchange_m2[added->value]);
+        }
+        for (; i < old.starts[row + 1]; i++)
+            append(m, row, old.columns[i], old.exchange_m2[i]);
     }
     return LAMBERT_OK;
 }

@@ -3,6 +3,7 @@
 #ifndef THERMAL_VIEWFACTORS_MATRIX_H
 #define THERMAL_VIEWFACTORS_MATRIX_H
 
+#include "base/sort.h"
 #include "thermal/viewfactors/counts.h"
 
 /* The matrix is bitwise symmetric, and both halves are stored. After closure, a row and its losses
@@ -29,5 +30,10 @@ lambert_status matrix_from_counts(const layout *l, const row_counts *counts, fac
 /* Builds the matrix of a layout's surfaces, by summing the rows and the columns of each. */
 lambert_status matrix_sum_by_surface(const layout *l, const factor_matrix *by_row, factor_matrix *m,
                                      arena *owner, arena *scratch, lambert_error *error);
+
+/* Adds to some entries, which need not exist yet. A key has the row in its upper half and the
+ * column in its lower, and its value indexes `exchange_m2`. */
+lambert_status matrix_add_entries(factor_matrix *m, keyed *entries, size_t count,
+                                  const double *exchange_m2, arena *owner, lambert_error *error);
 
 #endif
