@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 #include "base/text.h"
 
@@ -145,11 +146,15 @@ static cl_int read_names(device_candidate *candidate, arena *memory) {
     return copy_text(device, CL_DRIVER_VERSION, memory, info->driver, sizeof info->driver);
 }
 
-static cl_int read_capabilities(device_candidate *candidate) {
+static cl_int read_capabilities(device_candidate *candidate, arena *memory) {
     info_subject device = {.kind = INFO_DEVICE, .object = candidate->id};
     lambert_device_info *info = &candidate->info;
     cl_device_type type = 0;
     cl_bool is_available = CL_FALSE, has_compiler = CL_FALSE, shares_memory = CL_FALSE;
+    char *language = NULL;
+    TRY_CL(info_text(device, CL_DEVICE_OPENCL_C_VERSION, memory, &language));
+    if (starts_with(language, "OpenCL C 1.0") || starts_with(language, "OpenCL C 1.1"))
+        return CL_DEVICE_NOT_AVAILABLE;
     TRY_CL(INFO_VALUE(device, CL_DEVICE_TYPE, &type));
     TRY_CL(INFO_VALUE(device, CL_DEVICE_AVAILABLE, &is_available));
     TRY_CL(INFO_VALUE(device, CL_DEVICE_COMPILER_AVAILABLE, &has_compiler));
@@ -179,7 +184,7 @@ static lambert_status add_platform(cl_platform_id platform, arena *memory, candi
     for (cl_uint i = 0; i < count; i++) {
         device_candidate candidate = {
             .info.number = (unsigned)list->count, .platform = platform, .id = ids[i]};
-        cl_int code = read_capabilities(&candidate);
+        cl_int code = read_capabilities(&candidate, memory);
         if (code == CL_SUCCESS)
             code = read_names(&candidate, memory);
         if (code == CL_OUT_OF_HOST_MEMORY)
@@ -190,20 +195,32 @@ static lambert_status add_platform(cl_platform_id platform, arena *memory, candi
     return LAMBERT_OK;
 }
 
+/* The loader skips a driver that does not fit into the address space, and does not say so. */
+static lambert_status fail_without_device(const char *problem, lambert_error *error) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+        return FAIL(error, LAMBERT_DEVICE_FAILED, "%s", problem);
+    return FAIL(error, LAMBERT_DEVICE_FAILED,
+                "the address space is limited to %.0f MiB (ulimit -v), which may be too little "
+                "for a driver; otherwise %s",
+                (double)limit.rlim_cur / (1 << 20), problem);
+}
+
 static lambert_status discover(arena *memory, candidate_list *list, lambert_error *error) {
     *list = (candidate_list){0};
     cl_uint count = 0;
     if (clGetPlatformIDs(0, NULL, &count) != CL_SUCCESS || count == 0)
-        return FAIL(error, LAMBERT_DEVICE_FAILED, "no OpenCL driver was found: " WHAT_TO_INSTALL);
+        return fail_without_device("no OpenCL driver was found: " WHAT_TO_INSTALL, error);
     cl_platform_id *platforms = NULL;
     TRY(ALLOCATE(memory, platforms, count, error));
     TRY(opencl_check(clGetPlatformIDs(count, platforms, NULL), error, "cannot list the drivers"));
     for (cl_uint i = 0; i < count; i++)
         TRY(add_platform(platforms[i], memory, list, error));
     if (list->count == 0)
-        return FAIL(error, LAMBERT_DEVICE_FAILED,
-                    "no OpenCL driver has a usable device: " WHAT_TO_INSTALL
-                    "; if PoCL is installed, set POCL_CACHE_DIR to a folder that it can write");
+        return fail_without_device(
+            "no OpenCL driver has a usable device of version 1.2 or later: " WHAT_TO_INSTALL
+            "; if PoCL is installed, set POCL_CACHE_DIR to a folder that it can write",
+            error);
     list->candidates[candidates_default(*list)].info.is_default = true;
     return LAMBERT_OK;
 }

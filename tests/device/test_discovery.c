@@ -1,11 +1,14 @@
 /* Discovery against made-up drivers: this program's definitions take the place of the loader's. */
 #include "tests/device/fixture.h"
 
+#include <sys/resource.h>
+
 /* A platform and its one device. */
 typedef struct driver {
     cl_int failure;
     cl_device_type type;
     const char *name;
+    const char *language; /* NULL for OpenCL C 1.2 */
 } driver;
 
 static driver *drivers;
@@ -49,7 +52,10 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info name, size_t 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t room, void *reply,
                        size_t *needed) {
     const driver *own = (driver *)device;
+    const char *language = own->language ? own->language : "OpenCL C 1.2 ";
     switch (name) {
+    case CL_DEVICE_OPENCL_C_VERSION:
+        return answer(language, strlen(language) + 1, room, reply, needed);
     case CL_DEVICE_NAME:
     case CL_DRIVER_VERSION:
         return answer(own->name, strlen(own->name) + 1, room, reply, needed);
@@ -115,11 +121,43 @@ static void every_platform_is_searched(void **state) {
     assert_true(listed[1].is_default && !listed[0].is_default);
 }
 
+static void a_device_before_version_1_2_is_skipped(void **state) {
+    (void)state;
+    lambert_error error;
+    lambert_device_info listed[3];
+    size_t count = 0;
+    driver list[] = {{.type = CL_DEVICE_TYPE_GPU, .name = "Old", .language = "OpenCL C 1.1 Mesa"},
+                     {.type = CL_DEVICE_TYPE_CPU, .name = "New", .language = "OpenCL C 3.0 "}};
+    install(list, 2);
+    assert_ok(lambert_device_list(listed, COUNT_OF(listed), &count, &error));
+    assert_int_equal(count, 1);
+    assert_string_equal(listed[0].name, "New");
+    install(list, 1);
+    assert_fails(lambert_device_list(NULL, 0, &count, &error), LAMBERT_DEVICE_FAILED,
+                 "version 1.2");
+}
+
+/* The limit is 64 TiB, which leaves a sanitizer its shadow memory. */
+static void a_limit_on_the_address_space_is_named(void **state) {
+    (void)state;
+    lambert_error error;
+    size_t count = 0;
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_AS, &before), 0);
+    struct rlimit limited = {min_size(1ULL << 46, before.rlim_cur), before.rlim_max};
+    assert_int_equal(setrlimit(RLIMIT_AS, &limited), 0);
+    install(NULL, 0);
+    assert_fails(lambert_device_list(NULL, 0, &count, &error), LAMBERT_DEVICE_FAILED, "ulimit -v");
+    assert_int_equal(setrlimit(RLIMIT_AS, &before), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_driver_says_what_to_install),
         cmocka_unit_test(a_driver_without_devices_is_explained),
         cmocka_unit_test(every_platform_is_searched),
+        cmocka_unit_test(a_device_before_version_1_2_is_skipped),
+        cmocka_unit_test(a_limit_on_the_address_space_is_named),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
