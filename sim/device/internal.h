@@ -25,7 +25,8 @@ typedef struct device_kernel {
     const struct device_program *program;
     cl_kernel handle;
     char *name;
-    size_t group_size;
+    size_t group_size, max_group_size;
+    bool is_too_wide; /* the driver has refused its required group size */
     cl_uint parameter_count;
     kernel_parameter *parameters; /* NULL if the driver does not tell */
     kernel_timer timer;
@@ -53,6 +54,7 @@ struct lambert_device {
     device_program *last_program;
     const device_source *sources[MAX_SOURCES]; /* prepared for building file by file */
     size_t source_count;
+    size_t widest_group; /* WIDEST_GROUP for the next build; 0 before the first */
     device_buffer *buffers;
     uint64_t used_bytes, peak_bytes;
 
@@ -89,6 +91,14 @@ device_kernel *program_kernel(const device_program *program, const char *name);
 
 lambert_status kernel_find(lambert_device *device, const char *name, unsigned features,
                            device_kernel **kernel, lambert_error *error);
+
+/* As device_run, for a kernel that is already found. */
+lambert_status kernel_run(lambert_device *device, device_kernel *kernel,
+                          const device_launch *launch, lambert_error *error);
+
+/* Fails unless the program's ray tracing kernel, if it has one, finds a known answer. */
+lambert_status program_self_test(lambert_device *device, const device_program *program,
+                                 lambert_error *error);
 
 /* Asks the driver for the kernel's parameters. */
 cl_int signature_read(device_kernel *kernel, arena *memory);

@@ -94,18 +94,33 @@ static lambert_status queue_slices(lambert_device *device, device_kernel *kernel
         size_t groups = divide_up(end - first, slices);
         TRY(queue_pace(device, rays * (double)groups,
                        (double)per_slice(device, SLICE_RAYS_PER_UNIT), error));
-        TRY(opencl_check(queue_slice(device, kernel, first, groups), error,
-                         "cannot run kernel %s on %s", kernel->name, device->info.name));
+        cl_int code = queue_slice(device, kernel, first, groups);
+        kernel->is_too_wide = size > kernel->max_group_size &&
+                              (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES);
+        TRY(opencl_check(code, error, "cannot run kernel %s on %s", kernel->name,
+                         device->info.name));
         first += groups;
     }
     return LAMBERT_OK;
 }
 
+lambert_status kernel_run(lambert_device *device, device_kernel *kernel,
+                          const device_launch *launch, lambert_error *error) {
+    TRY(signature_check(kernel, launch, error));
+    TRY(set_arguments(kernel, launch, error));
+    return queue_slices(device, kernel, launch, error);
+}
+
+/* A kernel that requires wider groups than its own limit is built again within the limit, but only
+ * once the driver refuses it: a driver may report a lower limit than it enforces. */
 lambert_status device_run(lambert_device *device, const device_launch *launch,
                           lambert_error *error) {
     device_kernel *kernel = NULL;
     TRY(kernel_find(device, launch->kernel, launch->features, &kernel, error));
-    TRY(signature_check(kernel, launch, error));
-    TRY(set_arguments(kernel, launch, error));
-    return queue_slices(device, kernel, launch, error);
+    lambert_status status = kernel_run(device, kernel, launch, error);
+    if (!kernel->is_too_wide)
+        return status;
+    device->widest_group = min_size(device->widest_group, kernel->max_group_size);
+    TRY(kernel_find(device, launch->kernel, launch->features, &kernel, error));
+    return kernel_run(device, kernel, launch, error);
 }

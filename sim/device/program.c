@@ -30,7 +30,7 @@ static device_kernel *kernel_named(const lambert_device *device, const char *nam
     device_kernel *found = NULL;
     for (device_program *program = device->last_program; program; program = program->previous) {
         device_kernel *own = has_features(program, features) ? program_kernel(program, name) : NULL;
-        found = own ? own : found;
+        found = own && !own->is_too_wide ? own : found;
     }
     return found;
 }
@@ -69,13 +69,13 @@ static cl_int create_program(const lambert_device *device, device_program *progr
 static lambert_status compile(lambert_device *device, device_program *program,
                               lambert_error *error) {
     const device_source *source = program->source;
-    size_t widest = 0;
-    TRY(opencl_check(INFO_VALUE(((info_subject){.kind = INFO_DEVICE, .object = device->id}),
-                                CL_DEVICE_MAX_WORK_GROUP_SIZE, &widest),
-                     error, "cannot query %s", device->info.name));
+    if (!device->widest_group)
+        TRY(opencl_check(INFO_VALUE(((info_subject){.kind = INFO_DEVICE, .object = device->id}),
+                                    CL_DEVICE_MAX_WORK_GROUP_SIZE, &device->widest_group),
+                         error, "cannot query %s", device->info.name));
     snprintf(program->options, sizeof program->options,
              BUILD_OPTIONS " -DDEVICE_IS_GPU=%d -DFEATURES=%uU -DWIDEST_GROUP=%zu",
-             device_is_gpu(device), program->features, widest);
+             device_is_gpu(device), program->features, device->widest_group);
     cl_int code = create_program(device, program);
     if (code == CL_SUCCESS)
         code = clBuildProgram(program->handle, 1, &device->id, program->options, NULL, NULL);
@@ -106,11 +106,12 @@ static cl_int create_kernels(device_program *program, arena *memory) {
 static cl_int describe_kernel(lambert_device *device, device_kernel *kernel) {
     info_subject subject = {.kind = INFO_KERNEL, .object = kernel->handle};
     info_subject group = {.kind = INFO_WORK_GROUP, .object = kernel->handle, .device = device->id};
-    size_t largest_group = 0, required_group[3] = {0};
+    size_t required_group[3] = {0};
     TRY_CL(info_text(subject, CL_KERNEL_FUNCTION_NAME, &device->memory, &kernel->name));
-    TRY_CL(INFO_VALUE(group, CL_KERNEL_WORK_GROUP_SIZE, &largest_group));
+    TRY_CL(INFO_VALUE(group, CL_KERNEL_WORK_GROUP_SIZE, &kernel->max_group_size));
     TRY_CL(INFO_VALUE(group, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, &required_group));
-    size_t usual = min_size(device_is_gpu(device) ? GPU_GROUP_SIZE : CPU_GROUP_SIZE, largest_group);
+    size_t usual =
+        min_size(device_is_gpu(device) ? GPU_GROUP_SIZE : CPU_GROUP_SIZE, kernel->max_group_size);
     kernel->group_size = required_group[0] ? required_group[0] : usual;
     return signature_read(kernel, &device->memory);
 }
@@ -130,7 +131,12 @@ static lambert_status load(lambert_device *device, device_program *program, lamb
                         "kernel %s of program %s is already in another program", kernel->name,
                         name);
     }
-    return LAMBERT_OK;
+    /* Without the listener, so that cancelling cannot discard a finished build. */
+    const lambert_listener *listener = device->listener;
+    device->listener = NULL;
+    lambert_status status = program_self_test(device, program, error);
+    device->listener = listener;
+    return status;
 }
 
 static void release_program(device_program *program) {

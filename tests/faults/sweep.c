@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "sim/device/internal.h"
 
 /* One run in so many makes a second attempt, which needs real kernels. */
 enum { RETRY_STRIDE = 64, FIRST_RETRY = 8 };
@@ -163,11 +164,16 @@ void sweep(lambert_device *device, const task *job, fault kind) {
     remove_temporaries();
     /* The second time, a file is half written. */
     fault_plan(kind, kind == FAULT_FULL_DISK || kind == FAULT_FULL_NFS ? 2 : 1);
+    /* A run that builds a program also reads its self-test, so it cannot serve as the recording. */
     trial usual;
-    begin(&usual, device, job, REPLAY_RECORD);
-    act(&usual, false);
-    end(&usual);
-    MUST(&usual, usual.status);
+    const device_program *newest;
+    do {
+        newest = device->last_program;
+        begin(&usual, device, job, REPLAY_RECORD);
+        act(&usual, false);
+        end(&usual);
+        MUST(&usual, usual.status);
+    } while (device->last_program != newest);
     size_t runs = 0;
     while (run_failing(&usual, kind == FAULT_DEVICE_COPY || runs % RETRY_STRIDE == FIRST_RETRY))
         runs++;
