@@ -67,23 +67,24 @@ static const flag *find_flag(const command *owner, const char *name) {
     return NULL;
 }
 
-static void explain_unknown_flag(const command *chosen, const char *name, lambert_error *error) {
+static lambert_status fail_unknown_flag(const command *chosen, const char *name,
+                                        lambert_error *error) {
+    for (const command *const *other = commands; *other; other++)
+        if (find_flag(*other, name))
+            return FAIL(error, LAMBERT_BAD_INPUT,
+                        "%s does not apply to %s; see 'lambert %s --help'", name, chosen->name,
+                        chosen->name);
+
     suggestion best = {.typed = name};
     for (const flag *const *known = chosen->flags; *known; known++)
         suggestion_consider(&best, (*known)->name);
     suggestion_consider(&best, "--help");
     suggestion_consider(&best, "--version");
-    bool belongs_elsewhere = false;
-    for (const command *const *other = commands; *other; other++)
-        belongs_elsewhere |= find_flag(*other, name) != NULL;
-
-    if (belongs_elsewhere)
-        error_format(error, "%s does not apply to %s; see 'lambert %s --help'", name, chosen->name,
-                     chosen->name);
-    else if (best.nearest)
-        error_format(error, "unknown flag '%s'; did you mean '%s'?", name, best.nearest);
-    else
-        error_format(error, "unknown flag '%s'; see 'lambert %s --help'", name, chosen->name);
+    if (best.nearest)
+        return FAIL(error, LAMBERT_BAD_INPUT, "unknown flag '%s'; did you mean '%s'?", name,
+                    best.nearest);
+    return FAIL(error, LAMBERT_BAD_INPUT, "unknown flag '%s'; see 'lambert %s --help'", name,
+                chosen->name);
 }
 
 static lambert_status match_choice(flag_argument *arg, lambert_error *error) {
@@ -101,10 +102,8 @@ static lambert_status parse_flag(const command *chosen, char *const **word, flag
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(text, "="), text);
     const flag *which = find_flag(chosen, name);
-    if (!which) {
-        explain_unknown_flag(chosen, name, error);
-        return LAMBERT_BAD_INPUT;
-    }
+    if (!which)
+        return fail_unknown_flag(chosen, name, error);
     *arg = (flag_argument){.flag = which, .value = equals ? equals + 1 : ""};
     if (!which->value && !which->choices)
         return equals ? FAIL(error, LAMBERT_BAD_INPUT, "%s takes no value", name) : LAMBERT_OK;

@@ -1,4 +1,5 @@
 #include "app/console.h"
+#include "base/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -28,7 +29,7 @@ static bool block_signals(void) {
     sigemptyset(&blocked);
     sigaddset(&blocked, SIGPIPE);
     sigaddset(&blocked, SIGXFSZ);
-    for (size_t i = 0; i < sizeof terminating / sizeof *terminating; i++) {
+    for (size_t i = 0; i < COUNT_OF(terminating); i++) {
         struct sigaction inherited;
         if (sigaction(terminating[i], NULL, &inherited) == 0 && inherited.sa_handler == SIG_IGN)
             sigaddset(&blocked, terminating[i]);

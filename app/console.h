@@ -7,8 +7,6 @@
 
 #include "base/error.h"
 
-#define OUT_OF_MEMORY(error) FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory")
-
 typedef enum exit_status { EXIT_DONE, EXIT_DIFFERENT, EXIT_BAD_INPUT, EXIT_FAULT } exit_status;
 
 /* Prints the message if `status` is a failure, and returns the exit status. A secondary rank first

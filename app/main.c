@@ -3,7 +3,6 @@
 
 #include "app/command.h"
 #include "app/console.h"
-#include "app/output_checks.h"
 
 const command *const commands[] = {&render_command,
                                    &view_command,

@@ -1,4 +1,5 @@
-#include "app/output_checks.h"
+/* Checks on output files, made before the long work so that a bad name costs no time. */
+#include "app/command.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "app/command.h"
 #include "app/frames.h"
-#include "app/output_checks.h"
 #include "app/saver.h"
 #include "app/task.h"
 #include "base/clock.h"

@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "app/command.h"
 #include "app/json.h"
-#include "app/output_checks.h"
 #include "base/clock.h"
 #include "base/paths.h"
 
@@ -43,14 +43,6 @@ static lambert_status device_request_wait(device_request *request, lambert_devic
     if (request->status != LAMBERT_OK)
         *error = request->error;
     return request->status;
-}
-
-/* Closes the device if it was never taken, and ignores a failure to open it. */
-static void device_request_cancel(device_request *request) {
-    lambert_device *device;
-    lambert_error ignored;
-    if (device_request_wait(request, &device, &ignored) == LAMBERT_OK)
-        lambert_device_destroy(&device);
 }
 
 /* ---- The file of --stats ---- */
@@ -199,7 +191,9 @@ static exit_status run_task(const arguments *args, task_work *work, bool opens_d
     lambert_solution_destroy(&task.solution);
     lambert_heat_destroy(&task.heat);
     lambert_device_destroy(&task.device);
-    device_request_cancel(&task.device_request);
+    /* A device that the work never took is closed, and a failure to open it is ignored. */
+    if (device_request_wait(&task.device_request, &task.device, &error) == LAMBERT_OK)
+        lambert_device_destroy(&task.device);
     lambert_scene_destroy(&task.scene);
     free(task.settings);
     ranks_finish(&task.ranks);

@@ -10,7 +10,7 @@
 #include "lambert.h"
 
 /* A device that opens on another thread while the scene loads, since a GPU's driver takes half a
- * second to start. A zeroed request is safe to cancel; a started one must not move. */
+ * second to start. A zeroed request is safe to wait for; a started one must not move. */
 typedef struct device_request {
     const char *choice;
     const lambert_crew *crew;

@@ -3,7 +3,7 @@
 
 #include "bake/atlas/atlas.h"
 #include "bake/baked_texture.h"
-#include "bake/gltf/materials.h"
+#include "bake/gltf/model.h"
 #include "bake/light/light.h"
 #include "base/options.h"
 #include "base/output.h"
@@ -40,7 +40,7 @@ typedef struct bake_job {
 
 static lambert_status check_name(const char *path, const char *what, const char *extension,
                                  lambert_error *error) {
-    if (text_equal_nocase(path_extension(path), extension))
+    if (path_has_extension(path, extension))
         return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT, "%s: the name of %s must end in %s", path, what,
                 extension);
@@ -173,25 +173,22 @@ static lambert_status encode_model(bake_job *b, const byte_span *png, byte_span 
     return glb_end(&g, status, file);
 }
 
-static lambert_status encode_unlit(bake_job *b, const baked_texture *texture, byte_span *model) {
+static lambert_status encode_files(bake_job *b, const baked_texture *texture, xyz *lux,
+                                   byte_span *model, byte_span *lightmap) {
+    if (b->options.lightmap) {
+        lambert_image image = {.width = b->mesh.size, .height = b->mesh.size, .pixels = &lux->x};
+        TRY(encode_exr(&image, &b->memory, lightmap, b->job.error));
+        return encode_model(b, NULL, model);
+    }
     byte_span png;
     TRY(baked_texture_encode(texture, &b->memory, &png, b->job.error));
     return encode_model(b, &png, model);
 }
 
-static lambert_status encode_lightmapped(bake_job *b, xyz *lux, byte_span *model,
-                                         byte_span *lightmap) {
-    lambert_image image = {.width = b->mesh.size, .height = b->mesh.size, .pixels = &lux->x};
-    TRY(encode_exr(&image, &b->memory, lightmap, b->job.error));
-    return encode_model(b, NULL, model);
-}
-
 /* The end of a stage can fail, so the old files are replaced only after it. */
 static lambert_status write_files(bake_job *b, const baked_texture *texture, xyz *lux) {
     byte_span model = {0}, lightmap = {0};
-    TRY(STAGE(&b->job, "files",
-              b->options.lightmap ? encode_lightmapped(b, lux, &model, &lightmap)
-                                  : encode_unlit(b, texture, &model)));
+    TRY(STAGE(&b->job, "files", encode_files(b, texture, lux, &model, &lightmap)));
     if (!b->options.lightmap)
         return lambert_write_file(b->options.output, model.bytes, model.size, b->job.error);
     file_contents both[] = {{b->options.lightmap, lightmap.bytes, lightmap.size},

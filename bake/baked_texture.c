@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "bake/face_map.h"
+#include "bake/lightmap_mesh.h"
 #include "scene/material/surface.h"
 #include "sim/kernels/host_types.h"
 
@@ -101,8 +101,7 @@ static void render_pixel(const texture_renderer *r, size_t index) {
     point2 centre = texel_centre(t->mesh, t->size, index % t->size, index / t->size);
     surface_sample surface = mean_surface(r, r->face_of[index], centre);
     vec3 lux = bilinear_lux(t, t->size == t->mesh->size ? centre : nearest_point(f->uv, centre));
-    vec3 reflected = {lux.x * surface.reflectance.x, lux.y * surface.reflectance.y,
-                      lux.z * surface.reflectance.z};
+    vec3 reflected = vec_mul(lux, surface.reflectance);
     vec3 leaving =
         vec_madd(vec_scale(reflected, 1 / PI), surface.emission, t->emission && !f->back);
     xyz shown = pack(tone_apply(t->tone, leaving));

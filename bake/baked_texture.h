@@ -9,8 +9,7 @@
 typedef struct baked_texture {
     const lightmap_mesh *mesh;
     const struct xyz *lux; /* the lightmap */
-    size_t
-        size; /* pixels a side; at least the lightmap's, as colours have finer detail than light */
+    size_t size;           /* pixels a side; at least the lightmap's */
     tone tone;
     bool emission;
 } baked_texture;

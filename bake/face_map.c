@@ -1,4 +1,6 @@
-#include "bake/face_map.h"
+/* The texel-to-face map: faces are rasterised with padding, and the nearest face wins each texel.
+ */
+#include "bake/lightmap_mesh.h"
 
 #include "bake/atlas/atlas.h"
 #include "sim/kernels/host_types.h"

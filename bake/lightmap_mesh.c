@@ -26,10 +26,6 @@ vec3 face_shading_normal(const lightmap_mesh *lm, const face *f, vec3 bary) {
     return vec_scale(vec_unit(smooth), vec_dot(smooth, flat) < 0 ? -1 : 1);
 }
 
-const scene_part *face_part(const lightmap_mesh *lm, const face *f) {
-    return scene_part_of(lm->scene, f->triangle);
-}
-
 /* A face that is no wider than its rounding error has no area, and its normal is noise. */
 static bool has_area(const lightmap_mesh *lm, const face *f) {
     double longest = 0;

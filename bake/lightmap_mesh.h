@@ -34,9 +34,6 @@ typedef struct lightmap_mesh {
 /* Adds a face for the front of each triangle that has an area. There are no islands yet. */
 lambert_status lightmap_mesh_init(lightmap_mesh *lm, lambert_error *error);
 
-/* The part of the scene that holds a face. */
-const scene_part *face_part(const lightmap_mesh *lm, const face *f);
-
 /* Sorts the faces by island, and sets the islands' ranges. */
 lambert_status lightmap_mesh_sort(lightmap_mesh *lm, lambert_error *error);
 
@@ -59,6 +56,10 @@ static inline const scene_material *face_material(const lightmap_mesh *lm, const
     return &lm->scene->materials[lm->scene->triangles[f->triangle].material];
 }
 
+static inline const scene_part *face_part(const lightmap_mesh *lm, const face *f) {
+    return scene_part_of(lm->scene, f->triangle);
+}
+
 double face_area(const lightmap_mesh *lm, const face *f);
 
 /* The geometric normal on the face's side of its triangle. */
@@ -66,5 +67,26 @@ vec3 face_normal(const lightmap_mesh *lm, const face *f);
 
 /* The interpolated vertex normal, turned to the face's side. */
 vec3 face_shading_normal(const lightmap_mesh *lm, const face *f, vec3 bary);
+
+/* ---- The texel-to-face map ---- */
+
+/* For each texel of an image of the atlas, `size` a side, finds the nearest face, or NONE beyond
+ * the padding. */
+lambert_status face_map_build(const lightmap_mesh *lm, size_t size, uint32_t *face_of,
+                              lambert_error *error);
+
+/* The centre of a texel of an image of the atlas, `size` a side, in the units of a face's `uv`. */
+static inline point2 texel_centre(const lightmap_mesh *lm, size_t size, size_t x, size_t y) {
+    double step = (double)lm->size / (double)size;
+    return (point2){((double)x + 0.5) * step, ((double)y + 0.5) * step};
+}
+
+/* The barycentric coordinates, in the scene's triangle, of a point of a face. A face without area
+ * in the atlas gives its centroid. */
+vec3 face_barycentrics(const face *f, point2 at);
+
+/* As face_barycentrics, for the point nearest to `at` that is clear of the face's edges, where a
+ * wall may stand. */
+vec3 inset_barycentrics(const face *f, point2 at);
 
 #endif

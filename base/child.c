@@ -196,23 +196,18 @@ static lambert_status fail_ended(child_channel *channel) {
                 code == EXIT_CPU_LIMIT || code == EXIT_IDLE_LIMIT ? "came to no end" : "crashed");
 }
 
-static lambert_status fail_corrupt(const child_channel *channel) {
-    return FAIL(channel->error, LAMBERT_BAD_INPUT, "%s gave a garbled result", channel->job->name);
-}
-
-static bool is_cancelled(child_channel *channel) {
-    if (!channel->listener->cancelled || now_s() < channel->next_cancel_check_s)
-        return false;
+static lambert_status poll_cancelled(child_channel *channel) {
+    if (now_s() < channel->next_cancel_check_s)
+        return LAMBERT_OK;
     channel->next_cancel_check_s = now_s() + TICK_MS * 1e-3;
-    return channel->listener->cancelled(channel->listener->user);
+    return check_cancelled(channel->listener, channel->error);
 }
 
 /* Reads from the child. The pipe may stay open after the child ends, since a fork of the program's
  * own may have copied it. */
 static lambert_status receive(child_channel *channel, char *to, size_t size) {
     while (size > 0) {
-        if (is_cancelled(channel))
-            return FAIL(channel->error, LAMBERT_CANCELLED, "cancelled");
+        TRY(poll_cancelled(channel));
         ssize_t count = read(channel->descriptor, to, min_size(size, 1 << 20));
         if (count > 0) {
             to += count;
@@ -310,7 +305,8 @@ lambert_status child_transfer_array(child_channel *channel, arena *owner, void *
     TRY(child_transfer(channel, &is_present, sizeof is_present));
     if (!channel->out) {
         if (is_present && count > channel->bytes_left / size)
-            return fail_corrupt(channel);
+            return FAIL(channel->error, LAMBERT_BAD_INPUT, "%s gave a garbled result",
+                        channel->job->name);
         channel->bytes_left -= is_present ? count * size : 0;
         array = is_present ? arena_allocate(owner, count + 1, size, channel->error) : NULL;
         memcpy(pointer, &array, sizeof array);

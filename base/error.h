@@ -21,6 +21,8 @@
 /* Writes the message and yields `status`. A macro, so that analysers see which status it is. */
 #define FAIL(error, status, ...) (error_format(error, __VA_ARGS__), (status))
 
+#define OUT_OF_MEMORY(error) FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory")
+
 void error_format(lambert_error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_warning(const lambert_listener *listener, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_progress(const lambert_listener *listener, const char *stage, double fraction);

@@ -30,6 +30,12 @@ typedef struct arena {
          ? LAMBERT_OK                                                                              \
          : LAMBERT_OUT_OF_MEMORY)
 
+/* Appends a value, the last argument, to a growing array of `count` elements. Yields a status. */
+#define APPEND(arena, pointer, count, error, ...)                                                  \
+    (RESERVE(arena, pointer, (count) + 1, error) == LAMBERT_OK                                     \
+         ? ((pointer)[(count)++] = (__VA_ARGS__), LAMBERT_OK)                                      \
+         : LAMBERT_OUT_OF_MEMORY)
+
 void *arena_allocate(arena *owner, size_t count, size_t size, lambert_error *error);
 void *arena_allocate_unset(arena *owner, size_t count, size_t size, lambert_error *error);
 void *arena_reserve(arena *owner, void *array, size_t count, size_t size, lambert_error *error);

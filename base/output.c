@@ -41,16 +41,6 @@ static int follow_links(const char *path, char target[PATH_MAX]) {
     return cause ? cause : ELOOP;
 }
 
-typedef struct descriptor_name {
-    char text[32];
-} descriptor_name;
-
-static descriptor_name descriptor_path(int descriptor) {
-    descriptor_name name;
-    snprintf(name.text, sizeof name.text, "/proc/self/fd/%d", descriptor);
-    return name;
-}
-
 /* The number at the end of a path such as /dev/fd/3, or -1. */
 static int descriptor_from_path(const char *path) {
     const char *folder = strstr(path, "/fd/");
@@ -75,8 +65,9 @@ static bool open_unnamed(atomic_file *file) {
  * and the umask cannot be read without changing it. */
 static int link_or_create(atomic_file *file, const char *path) {
     if (file->descriptor >= 0) {
-        descriptor_name own = descriptor_path(file->descriptor);
-        return linkat(AT_FDCWD, own.text, AT_FDCWD, path, AT_SYMLINK_FOLLOW) ? errno : 0;
+        char own[32];
+        snprintf(own, sizeof own, "/proc/self/fd/%d", file->descriptor);
+        return linkat(AT_FDCWD, own, AT_FDCWD, path, AT_SYMLINK_FOLLOW) ? errno : 0;
     }
     file->descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, file->mode);
     return file->descriptor < 0 ? errno : 0;

@@ -126,9 +126,6 @@ bool is_same_file(const char *a, const char *b) {
 
 lambert_status path_list_add(arena *owner, path_list *list, const char *path,
                              lambert_error *error) {
-    char *copy;
-    TRY(text_copy(owner, path, &copy, error));
-    TRY(RESERVE(owner, list->paths, list->count + 1, error));
-    list->paths[list->count++] = copy;
-    return LAMBERT_OK;
+    TRY(text_own(owner, &path, error));
+    return APPEND(owner, list->paths, list->count, error, path);
 }

@@ -2,7 +2,7 @@
 #ifndef BASE_SRGB_H
 #define BASE_SRGB_H
 
-#include <math.h>
+#include "base/vec.h"
 
 static inline double srgb_to_linear(double encoded) {
     return encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);
@@ -15,6 +15,14 @@ static inline double linear_to_srgb(double linear) {
 /* The 8-bit sRGB code of a linear value. */
 static inline unsigned char srgb_code(double linear) {
     return (unsigned char)lround(255 * linear_to_srgb(linear));
+}
+
+/* A linear colour, clamped, as the sRGB codes 0xRRGGBB. */
+static inline unsigned srgb_hex(vec3 linear) {
+    unsigned codes = 0;
+    for (int axis = 0; axis < 3; axis++)
+        codes = codes << 8 | srgb_code(clamp(vec_axis(linear, axis), 0, 1));
+    return codes;
 }
 
 #endif

@@ -89,6 +89,14 @@ lambert_status text_copy(arena *owner, const char *text, char **copy, lambert_er
     return LAMBERT_OK;
 }
 
+lambert_status text_own(arena *owner, const char **text, lambert_error *error) {
+    char *copy = NULL;
+    if (*text)
+        TRY(text_copy(owner, *text, &copy, error));
+    *text = copy;
+    return LAMBERT_OK;
+}
+
 char *text_trim(char *text) {
     text += strspn(text, BLANKS);
     size_t length = strlen(text);

@@ -7,6 +7,7 @@
 /* White space within a line. \x1A is Ctrl-Z, with which DOS ends a text. */
 #define BLANKS " \t\v\f\x1A"
 #define DIGITS "0123456789"
+#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
 /* A growing string, followed by a NUL that `size` does not count. A zeroed buffer is empty and
  * ready. */
@@ -34,15 +35,19 @@ char *lines_next(line_reader *lines);
 /* As lines_next, without trimming, for formats in which a tab may stand for an empty cell. */
 char *lines_next_untrimmed(line_reader *lines);
 
-/* Writes "path:line: cause" for the line returned last, and yields LAMBERT_BAD_INPUT. */
+/* Writes "path:line: cause", as error_locate does, and yields LAMBERT_BAD_INPUT. */
+#define FAIL_IN_FILE(error, path, line, ...)                                                       \
+    (error_format(error, __VA_ARGS__), error_locate(error, path, line), LAMBERT_BAD_INPUT)
 #define FAIL_ON_LINE(error, lines, ...)                                                            \
-    (error_format(error, __VA_ARGS__), error_locate(error, (lines)->path, (lines)->number),        \
-     LAMBERT_BAD_INPUT)
+    FAIL_IN_FILE(error, (lines)->path, (lines)->number, __VA_ARGS__)
 
 /* Puts "path:line: " before the message, or "path: " if `line` is 0. */
 void error_locate(lambert_error *error, const char *path, size_t line);
 
 lambert_status text_copy(arena *owner, const char *text, char **copy, lambert_error *error);
+
+/* Replaces a borrowed text, unless it is NULL, by a copy in `owner`. */
+lambert_status text_own(arena *owner, const char **text, lambert_error *error);
 
 /* Trims blanks in place, and returns the new start. */
 char *text_trim(char *text);

@@ -27,6 +27,11 @@ static inline vec3 vec_scale(vec3 a, double factor) {
     return (vec3){a.x * factor, a.y * factor, a.z * factor};
 }
 
+/* The product component by component, as of two colours. */
+static inline vec3 vec_mul(vec3 a, vec3 b) {
+    return (vec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
 /* a + factor * b */
 static inline vec3 vec_madd(vec3 a, vec3 b, double factor) {
     return vec_add(a, vec_scale(b, factor));
@@ -50,6 +55,11 @@ static inline vec3 vec_unit(vec3 a) {
         a = vec_scale(a, 0x1p500);
     double length = vec_length(a);
     return length > 0 ? vec_scale(a, 1 / length) : a;
+}
+
+/* The component of `v` at right angles to a unit axis. */
+static inline vec3 perpendicular_part(vec3 v, vec3 axis) {
+    return vec_madd(v, axis, -vec_dot(v, axis));
 }
 
 /* Whether two vectors are parallel or opposite, or one is zero. */

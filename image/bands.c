@@ -1,4 +1,6 @@
-#include "image/bands.h"
+/* Parallel compression of an image in bands of rows. Compression is most of the cost of writing a
+ * file, and libpng and tinyexr do it on one core. */
+#include "image/formats.h"
 
 #include <string.h>
 

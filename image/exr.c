@@ -10,7 +10,6 @@
 
 #include "base/child.h"
 #include "base/vec.h"
-#include "image/bands.h"
 
 /* ---- Reading ---- */
 

@@ -64,12 +64,9 @@ static srgb8 palette_color(const canvas *c, double fraction, bool is_line) {
 
 /* ---- The legend, in font pixels from its top left corner ---- */
 
-/* The legend's layout, in font pixels. */
-enum { PADDING = 4, BAR_HEIGHT = 8, TICK_HEIGHT = 2, TEXT_HEIGHT = 8, MAX_LEGEND_WIDTH = 340 };
-enum {
-    LEGEND_HEIGHT = 2 * PADDING + BAR_HEIGHT + TICK_HEIGHT + TEXT_HEIGHT,
-    MIN_LEGEND_WIDTH = 120
-};
+enum { PADDING = 4, BAR_HEIGHT = 8, TICK_HEIGHT = 2, TEXT_HEIGHT = 8 };
+enum { MIN_LEGEND_WIDTH = 120, MAX_LEGEND_WIDTH = 340 };
+enum { LEGEND_HEIGHT = 2 * PADDING + BAR_HEIGHT + TICK_HEIGHT + TEXT_HEIGHT };
 
 static const srgb8 BACKGROUND = {{24, 24, 28}}, TEXT = {{240, 240, 240}};
 

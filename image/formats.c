@@ -24,7 +24,7 @@ static lambert_status find_format(const char *path, const image_format **format,
                                   lambert_error *error) {
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         *format = &formats[i];
-        if (text_equal_nocase(path_extension(path), formats[i].extension))
+        if (path_has_extension(path, formats[i].extension))
             return LAMBERT_OK;
     }
     return FAIL(error, LAMBERT_BAD_INPUT, "%s: a picture's name ends in .png, .exr, .pfm or .hdr",

@@ -3,6 +3,7 @@
 #ifndef IMAGE_FORMATS_H
 #define IMAGE_FORMATS_H
 
+#include "base/memory.h"
 #include "image/image.h"
 
 typedef struct byte_span {
@@ -25,5 +26,29 @@ lambert_status encode_png_srgb8(const unsigned char *srgb, size_t width, size_t 
 
 image_encoder encode_png, encode_exr, encode_pfm, encode_hdr, encode_jpeg;
 image_decoder decode_png, decode_exr, decode_pfm, decode_hdr;
+
+/* ---- Parallel compression, in bands of rows ---- */
+
+typedef struct band {
+    size_t first_row, rows;
+    unsigned char *bytes;
+    size_t size; /* before compression the capacity: zlib's worst case, and some framing */
+} band;
+
+/* Compresses a band, and sets its size. Fails only for lack of memory. */
+typedef bool band_compressor(const void *source, band *b);
+
+typedef struct banded_file {
+    size_t rows, row_bytes, band_rows;
+    size_t head_bytes, tail_bytes; /* left to the caller, before and after the bands */
+
+    band *bands;
+    unsigned char *bytes;
+    size_t size;
+} banded_file;
+
+/* Compresses all bands into one block, and sets the file's `bands`, `bytes` and `size`. */
+lambert_status bands_compress(banded_file *file, band_compressor *compress_band, const void *source,
+                              arena *owner, lambert_error *error);
 
 #endif

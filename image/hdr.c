@@ -1,31 +1,11 @@
-/* Radiance RGBE files. stb writes them, but its reader never returns from a truncated file. */
+/* Reads Radiance RGBE files. stb's reader never returns from a truncated file. */
 #include "image/formats.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include <stb_image_write.h>
-
 #include "base/numbers.h"
-#include "image/sink.h"
-
-lambert_status encode_hdr(const lambert_image *image, arena *scratch, byte_span *file,
-                          lambert_error *error) {
-    /* The format has no sign, and stb would wrap a negative channel round to a bright one. */
-    size_t count = 3 * image->width * image->height;
-    float *values;
-    TRY(ALLOCATE(scratch, values, count, error));
-    for (size_t i = 0; i < count; i++)
-        values[i] = image->pixels[i] > 0 ? image->pixels[i] : 0;
-
-    sink encoded = {.memory = scratch, .error = error};
-    if (!stbi_write_hdr_to_func(sink_append, &encoded, (int)image->width, (int)image->height, 3,
-                                values))
-        return FAIL(error, LAMBERT_WRITE_FAILED, "cannot encode as HDR");
-    *file = (byte_span){(const unsigned char *)encoded.file.bytes, encoded.file.size};
-    return encoded.status;
-}
 
 enum { MAX_LINE_BYTES = 64, RUN_FLAG = 128, LONGEST_RUN = 127, EXPONENT_BIAS = 128 + 8 };
 

@@ -9,7 +9,6 @@
 #include <zlib.h>
 
 #include "base/srgb.h"
-#include "image/bands.h"
 #include "image/false_color.h"
 #include "image/tone.h"
 

@@ -1,5 +1,6 @@
 /* The report's sections on the conditions of the calculation: daylight, materials and settings. */
 #include "base/paths.h"
+#include "base/srgb.h"
 #include "report/report.h"
 #include "scene/config/config.h"
 #include "scene/material/surface.h"
@@ -58,7 +59,7 @@ static void write_material(const report *r, const scene_material *m, double area
     vec3 reflectance = material_mean_reflectance(m);
     double emission = luminance(material_mean_emission(m)) / r->scene->maintenance_factor;
     fprintf(r->out, "<tr><th><span class=swatch style=\"background:#%06x\"></span></th><th>",
-            html_color(is_glass ? m->glass.transmittance : reflectance));
+            srgb_hex(is_glass ? m->glass.transmittance : reflectance));
     html_name(r->out, m->name);
     fputs("</th>", r->out);
     html_figure_cell(r->out, area_m2, true);

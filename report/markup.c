@@ -59,15 +59,7 @@ void html_end_table(FILE *out, size_t rows, size_t limit) {
         fprintf(out, "<p class=note>Only the first %zu of %zu are listed.</p>\n", limit, rows);
 }
 
-unsigned html_color(vec3 color) {
-    unsigned srgb = 0;
-    for (int axis = 0; axis < 3; axis++)
-        srgb = srgb << 8 | srgb_code(clamp(vec_axis(color, axis), 0, 1));
-    return srgb;
-}
-
 void html_data_url(FILE *out, const char *format, byte_span file) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     fprintf(out, "data:image/%s;base64,", format);
     for (size_t i = 0; i < file.size; i += 3) {
         size_t count = min_size(file.size - i, 3);
@@ -75,7 +67,7 @@ void html_data_url(FILE *out, const char *format, byte_span file) {
         for (size_t k = 0; k < 3; k++)
             bits = bits << 8 | (k < count ? file.bytes[i + k] : 0);
         for (size_t k = 0; k < 4; k++)
-            putc(k <= count ? digits[bits >> (18 - 6 * k) & 63] : '=', out);
+            putc(k <= count ? BASE64_DIGITS[bits >> (18 - 6 * k) & 63] : '=', out);
     }
 }
 

@@ -27,9 +27,6 @@ void html_fact(FILE *out, const char *term, const char *format, ...) PRINTF_LIKE
 /* Ends a table, with a note if only the first `limit` rows were written. */
 void html_end_table(FILE *out, size_t rows, size_t limit);
 
-/* Converts a linear colour to sRGB as 0xRRGGBB. */
-unsigned html_color(vec3 color);
-
 /* Writes an image as a data URL. `format` is "png" or "jpeg". */
 void html_data_url(FILE *out, const char *format, byte_span file);
 

@@ -2,6 +2,7 @@
  */
 #include <string.h>
 
+#include "base/srgb.h"
 #include "image/false_color.h"
 #include "report/report.h"
 
@@ -108,7 +109,7 @@ static vec3 middle_of(const plot *p, size_t cell) {
 }
 
 static unsigned color_of(const plot *p, double lux) {
-    return lux == BURIED ? BURIED_COLOR : html_color(false_color(scale_fraction(p->scale, lux)));
+    return lux == BURIED ? BURIED_COLOR : srgb_hex(false_color(scale_fraction(p->scale, lux)));
 }
 
 /* Draws the cells as an image, since shapes would show seams in print. Each cell gets many pixels,

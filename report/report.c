@@ -99,29 +99,19 @@ static lambert_status write_page(report *r) {
     return LAMBERT_OK;
 }
 
-static lambert_status out_of_memory(const report *r) {
-    return FAIL(r->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
-}
-
-/* A decimal comma in the caller's locale would wreck the drawings. */
-static lambert_status write_in_c_locale(report *r) {
-    c_locale plain = c_locale_enter();
-    lambert_status status = write_page(r);
-    c_locale_leave(plain);
-    return status;
-}
-
 static lambert_status save(report *r, const char *path) {
     char *text = NULL;
     size_t size = 0;
     r->out = open_memstream(&text, &size);
     if (!r->out)
-        return out_of_memory(r);
+        return OUT_OF_MEMORY(r->error);
     errno = 0; /* glibc reports only in errno that a memory stream could not grow */
-    lambert_status status = write_in_c_locale(r);
+    c_locale plain = c_locale_enter(); /* a decimal comma would wreck the drawings */
+    lambert_status status = write_page(r);
+    c_locale_leave(plain);
     bool is_truncated = errno == ENOMEM || ferror(r->out);
     if (fclose(r->out) || is_truncated || !text)
-        status = out_of_memory(r);
+        status = OUT_OF_MEMORY(r->error);
     if (status == LAMBERT_OK)
         status = lambert_write_file(path, text, size, r->error);
     free(text);

@@ -3,8 +3,94 @@
 #define REPORT_REPORT_H
 
 #include "report/markup.h"
-#include "report/schedule.h"
-#include "report/storey.h"
+#include "scene/scene.h"
+
+/* ---- The storey that the plan shows, and the report's cameras ---- */
+
+/* In plan coordinates: x to the right, y to the top of the drawing, and z up. */
+typedef struct storey {
+    bool is_indoors; /* most sensors have a ceiling */
+    vec3 viewpoint;  /* a free point at eye level; the plan is cut at its height */
+    box3 extent;     /* of the walls at that height, the sensors and the lights */
+} storey;
+
+storey storey_find(const lambert_scene *scene, const lambert_reading *readings);
+
+/* How many of the scene's grids are not zones. */
+size_t sensor_sections(const lambert_scene *scene);
+
+vec3 to_plan(const lambert_scene *scene, vec3 point);
+vec3 from_plan(const lambert_scene *scene, vec3 point);
+
+/* Finds the segment in which the plan's section plane meets a triangle. False if there is none. */
+bool storey_section(const storey *s, const lambert_scene *scene, size_t triangle, vec3 ends[2]);
+
+/* One of the scene's cameras. A camera that the scene does not place would see a room from outside,
+ * and is moved to the viewpoint. */
+scene_camera storey_view(const storey *s, const lambert_scene *scene, size_t camera);
+
+/* An orthographic camera that looks down on the extent from the section plane, with no more pixels
+ * a side than `view`. */
+scene_camera storey_overhead(const storey *s, const lambert_scene *scene, const scene_camera *view);
+
+/* ---- The luminaire schedule, and lighting power density ---- */
+
+enum { MAX_TYPES = 100 };
+
+/* Lights that differ only in name, place and aim. */
+typedef struct light_type {
+    const scene_light *first;
+    size_t count;
+    bool has_other_names;
+    const char *group; /* or "" */
+    double lumens;     /* of one light, when new and undimmed */
+    double dim;        /* the output from 0 to 1, including the group's dimming */
+    double kelvin;     /* 0 for a light given by colour */
+} light_type;
+
+typedef struct schedule {
+    size_t type_count;
+    light_type types[MAX_TYPES];
+    size_t *type_of; /* by light; MAX_TYPES for a light whose type is not listed */
+    size_t unlisted; /* lights whose types are not listed */
+
+    /* Totals of all lights. Dimming is taken to save power in proportion. */
+    double lumens, watts, dimmed_watts;
+    size_t unrated; /* lights whose watts are unknown */
+} schedule;
+
+lambert_status schedule_build(const lambert_scene *scene, schedule *s, arena *owner,
+                              lambert_error *error);
+
+/* Whether two lights have the same polar curve. */
+bool same_curve(const scene_light *a, const scene_light *b);
+
+/* The number of the CSS class that gives a type its colour. */
+static inline size_t type_hue(size_t type) {
+    return type % 6;
+}
+
+/* Lighting power density. A figure is 0 where it is unknown or would mislead. */
+typedef struct power_density {
+    bool is_floor; /* the area is the [room] sections' floors, or else the level grids */
+    double area_m2;
+    double mean_lux;       /* on the level grids */
+    double per_m2;         /* W, undimmed */
+    double per_m2_100_lux; /* W, as dimmed */
+} power_density;
+
+lambert_status find_power_density(const lambert_scene *scene, const schedule *s,
+                                  const lambert_reading *readings, power_density *found,
+                                  arena *scratch, lambert_error *error);
+
+bool has_daylight(const lambert_scene *scene);
+bool has_emission(const lambert_scene *scene);
+
+static inline vec3 grid_area(const scene_grid *grid) {
+    return vec_cross(grid->edge1, grid->edge2);
+}
+
+/* ---- The page ---- */
 
 /* These limits keep a report small, whatever the scene. */
 enum { MAX_ROWS = 500, MAX_PLOTS = 100 };

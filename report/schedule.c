@@ -1,8 +1,8 @@
-#include "report/schedule.h"
+/* The luminaire schedule, which groups a scene's lights by type, and the lighting power density. */
+#include "report/report.h"
 
 #include <string.h>
 
-#include "report/storey.h"
 #include "scene/config/config.h"
 
 /* ---- Types of light ---- */
@@ -119,10 +119,7 @@ static double total_area(const plane *planes, size_t count, double *mean_lux) {
 
 static size_t list_floors(const lambert_scene *scene, plane *planes) {
     size_t count = 0;
-    for (size_t i = 0; i < scene->config->section_count; i++) {
-        const config_section *section = &scene->config->sections[i];
-        if (section->kind != SECTION_ROOM)
-            continue;
+    FOR_SECTIONS (section, scene->config, SECTION_ROOM) {
         vec3 min = to_plan(scene, config_vector(section, ROOM_MIN));
         vec3 size = vec_sub(to_plan(scene, config_vector(section, ROOM_MAX)), min);
         planes[count++] = (plane){min, {size.x, 0, 0}, {0, size.y, 0}, 0};

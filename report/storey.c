@@ -1,4 +1,6 @@
-#include "report/storey.h"
+/* Finds the storey that a report's plan shows, from the ceilings above the sensors, and places the
+ * report's cameras. */
+#include "report/report.h"
 
 #include "base/sort.h"
 #include "scene/config/config.h"
@@ -14,16 +16,13 @@ enum { VIEW_PIXELS = 1200, OVERHEAD_PIXELS = 640 };
 #define SAME_CEILING_M 0.5
 #define INDOOR_FOV_DEGREES 58
 
-static vec3 plan_up(const lambert_scene *scene) {
-    return vec_cross(scene->up, (vec3){1, 0, 0});
-}
-
 vec3 to_plan(const lambert_scene *scene, vec3 point) {
-    return (vec3){point.x, vec_dot(point, plan_up(scene)), vec_dot(point, scene->up)};
+    return (vec3){point.x, vec_dot(point, plan_top(scene->up)), vec_dot(point, scene->up)};
 }
 
 vec3 from_plan(const lambert_scene *scene, vec3 point) {
-    return vec_madd(vec_madd((vec3){point.x, 0, 0}, plan_up(scene), point.y), scene->up, point.z);
+    return vec_madd(vec_madd((vec3){point.x, 0, 0}, plan_top(scene->up), point.y), scene->up,
+                    point.z);
 }
 
 static void plan_corners(const lambert_scene *scene, size_t triangle, vec3 corners[3]) {

@@ -13,9 +13,8 @@ typedef struct key_difference {
 } key_difference;
 
 static vec3 end_at(const key_difference *difference, int end, long frame) {
-    vec3 v =
-        difference->ends[end] ? track_value(difference->ends[end], frame, (vec3){0}) : (vec3){0};
-    return (vec3){v.x * difference->axes.x, v.y * difference->axes.y, v.z * difference->axes.z};
+    const config_entry *entry = difference->ends[end];
+    return vec_mul(entry ? track_value(entry, frame, (vec3){0}) : (vec3){0}, difference->axes);
 }
 
 static vec3 difference_at(const key_difference *difference, long frame) {

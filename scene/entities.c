@@ -49,8 +49,7 @@ lambert_status entities_add(scene_builder *builder, const config_section *sectio
                     path, item.name, MAX_MAGNITUDE);
             continue;
         }
-        TRY(RESERVE(&builder->scratch, placed->items, placed->count + 1, builder->error));
-        placed->items[placed->count++] = item;
+        TRY(APPEND(&builder->scratch, placed->items, placed->count, builder->error, item));
     }
     return LAMBERT_OK;
 }

@@ -17,8 +17,7 @@ static lambert_status describe_bare_model(scene_config *config, lambert_error *e
                     config->path, MODEL_EXTENSIONS);
     config_section *section;
     config_place nowhere = {0};
-    if (text_equal_nocase(path_extension(config->path),
-                          ".vs3")) { /* results keep the file's axes */
+    if (path_has_extension(config->path, ".vs3")) { /* results keep the file's axes */
         TRY(config_add_section(config, SECTION_SCENE, "", nowhere, &section, error));
         TRY(config_store(config, section, SCENE_UP, (key_value){.numbers = {UP_Z, UP_Z, UP_Z}},
                          nowhere, error));
@@ -126,13 +125,12 @@ static lambert_status list_files(scene_builder *builder) {
 static lambert_status build(scene_builder *builder, const char *path,
                             const lambert_scene_options *options) {
     lambert_scene *scene = builder->scene;
-    char *own_path;
-    TRY(text_copy(&scene->memory, path, &own_path, builder->error));
-    scene->path = own_path;
+    scene->path = path;
+    TRY(text_own(&scene->memory, &scene->path, builder->error));
     scene_config *config = scene->config;
-    *config = (scene_config){.memory = &scene->memory, .path = own_path};
+    *config = (scene_config){.memory = &scene->memory, .path = scene->path};
     scene->is_from_arrays = builder->arrays != NULL;
-    bool bare = !builder->arrays && !text_equal_nocase(path_extension(path), ".ini");
+    bool bare = !builder->arrays && !path_has_extension(path, ".ini");
     deferred_settings deferred = {0};
     TRY(read_config(builder, bare, options, &deferred));
 

@@ -11,7 +11,7 @@ static lambert_status check_target(const lambert_scene *scene, const char *path,
             input = scene->files[i].path;
     if (input)
         return FAIL(error, LAMBERT_BAD_INPUT, "a saved scene may not replace its input %s", input);
-    if (!text_equal_nocase(path_extension(path), ".ini"))
+    if (!path_has_extension(path, ".ini"))
         return FAIL(error, LAMBERT_BAD_INPUT, "a saved scene's name must end in .ini");
     return LAMBERT_OK;
 }

@@ -18,7 +18,7 @@ lambert_status scene_create(const lambert_scene *like, lambert_scene **scene,
     scene_block *block = calloc(1, sizeof *block);
     *scene = block ? &block->scene : NULL;
     if (!block)
-        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     atomic_init(&block->references, 1);
     block->scene = *like;
     block->scene.memory = (arena){0};

@@ -186,7 +186,7 @@ static lambert_status compose(template_writer *w, char **text) {
                     "%s: its scene file would be past the limit of %d MiB", w->scene->path,
                     MAX_CONFIG_BYTES >> 20);
     *text = strdup(w->text.bytes);
-    return *text ? LAMBERT_OK : FAIL(w->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+    return *text ? LAMBERT_OK : OUT_OF_MEMORY(w->error);
 }
 
 lambert_status lambert_model_template(const char *path, const lambert_listener *listener,

@@ -40,7 +40,7 @@ vec3 picture_ray(const picture *shown, point at) {
 
 bool picture_project(const picture *shown, vec3 position, point *at) {
     const lambert_camera *camera = &shown->camera;
-    double metres = picture_dot_metres(shown, picture_depth(shown, position));
+    double metres = picture_dot_metres_at(shown, position);
     if (metres <= 0)
         return false;
     vec3 offset = vec_scale(vec_sub(position, vec_load(camera->position)), 1 / metres);
@@ -91,7 +91,7 @@ viewpoint viewpoint_orbit(viewpoint from, vec3 pivot, vec3 up, double left, doub
     vec3 offset = vec_rotate(vec_sub(from.position, pivot), from.right, upward);
     return (viewpoint){
         .position = vec_add(pivot, vec_rotate(offset, up, left)),
-        .right = vec_unit(vec_reject(vec_rotate(from.right, up, left), up)),
+        .right = vec_unit(perpendicular_part(vec_rotate(from.right, up, left), up)),
         .forward = vec_unit(vec_rotate(vec_rotate(from.forward, from.right, upward), up, left)),
         .target_distance = from.target_distance,
         .view_height = from.view_height};

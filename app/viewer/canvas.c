@@ -11,13 +11,8 @@
 /* The size in dots that the overlay is laid out for. Two thirds of it is still usable. */
 enum { LAYOUT_WIDTH = 600, LAYOUT_HEIGHT = 340 };
 
-static argb srgb_byte(double linear) {
-    return srgb_code(clamp(linear, 0, 1));
-}
-
 argb argb_from_linear(vec3 linear_color) {
-    return 0xFF000000U | srgb_byte(linear_color.x) << 16 | srgb_byte(linear_color.y) << 8 |
-           srgb_byte(linear_color.z);
+    return 0xFF000000U | srgb_hex(linear_color);
 }
 
 argb argb_fade(argb color, double opacity) {

@@ -1,6 +1,8 @@
-#include "app/viewer/controls.h"
+/* The overlay's buttons, and the panel of sliders and tints for the selection, as an immediate-mode
+ * GUI. */
+#include "app/viewer/overlay.h"
 
-#include "app/viewer/keyboard.h"
+#include "app/viewer/input.h"
 #include "app/viewer/selection.h"
 
 /* ---- The tint picker ---- */

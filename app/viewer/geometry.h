@@ -6,14 +6,9 @@
 
 #define DEGREE (PI / 180)
 
-/* The vector rejection: `v` less its component along a unit axis. */
-static inline vec3 vec_reject(vec3 v, vec3 axis) {
-    return vec_madd(v, axis, -vec_dot(v, axis));
-}
-
 /* Rotates by Rodrigues' formula, counter-clockwise as seen from the tip of a unit axis. */
 static inline vec3 vec_rotate(vec3 v, vec3 axis, double radians) {
-    return vec_madd(vec_madd(v, vec_reject(v, axis), cos(radians) - 1), vec_cross(axis, v),
+    return vec_madd(vec_madd(v, perpendicular_part(v, axis), cos(radians) - 1), vec_cross(axis, v),
                     sin(radians));
 }
 

@@ -1,4 +1,5 @@
-#include "app/viewer/gizmos.h"
+/* Gizmos: markers for the lights, handles that aim and turn the selected one, and a sun widget. */
+#include "app/viewer/overlay.h"
 
 #include "app/viewer/selection.h"
 
@@ -81,7 +82,7 @@ static void marker_draw_line(const viewer *self, vec3 from, vec3 to, int pixels_
 }
 
 static void draw_axis(const viewer *self, vec3 from, vec3 direction, double dots) {
-    double metres = picture_dot_metres(&self->picture, picture_depth(&self->picture, from));
+    double metres = picture_dot_metres_at(&self->picture, from);
     vec3 tip = vec_madd(from, direction, dots * metres);
     marker_draw_line(self, from, tip, self->screen.dot_pixels + 2, COLOR_BACKGROUND);
     marker_draw_line(self, from, tip, self->screen.dot_pixels, COLOR_ACCENT);
@@ -140,17 +141,13 @@ static const double FREE_AXIS_DOTS = 60;
 
 enum { RING_STEPS = 72, MAX_AXIS_STEPS = 1000 };
 
-static double dot_metres_at(const picture *shown, vec3 position) {
-    return picture_dot_metres(shown, picture_depth(shown, position));
-}
-
 /* The point where a light's axis meets a surface. With the handle there, a drag that aims at the
  * cursor starts without a jump. */
 static vec3 end_of_axis(const picture *shown, const lambert_light *light) {
     vec3 start = vec_load(light->position), direction = vec_load(light->direction), end = start;
     point at;
     for (int i = 0; i < MAX_AXIS_STEPS; i++) {
-        double metres = dot_metres_at(shown, end);
+        double metres = picture_dot_metres_at(shown, end);
         vec3 next = vec_madd(end, direction, STEP_DOTS * metres);
         lambert_spot spot;
         if (!picture_project(shown, next, &at) || !rect_contains(shown->area, at))
@@ -160,15 +157,15 @@ static vec3 end_of_axis(const picture *shown, const lambert_light *light) {
             return end;
         end = next;
     }
-    return vec_madd(
-        start, direction,
-        fmin(FREE_AXIS_DOTS * dot_metres_at(shown, start), 0.8 * vec_length(vec_sub(end, start))));
+    return vec_madd(start, direction,
+                    fmin(FREE_AXIS_DOTS * picture_dot_metres_at(shown, start),
+                         0.8 * vec_length(vec_sub(end, start))));
 }
 
 static vec3 on_ring(const viewer *self, const lambert_light *light, double turn) {
     vec3 middle = vec_load(light->position);
     return vec_madd(middle, c0_at(self, vec_load(light->direction), turn),
-                    RING_DOTS * dot_metres_at(&self->picture, middle));
+                    RING_DOTS * picture_dot_metres_at(&self->picture, middle));
 }
 
 static double turn_of_step(int step) {
@@ -305,7 +302,7 @@ void sun_widget_draw(const viewer *self) {
     vec3 sun = vec_unit(scene_get(scene, "sun", "direction"));
     double height = vec_dot(sun, self->up);
     double radius = HORIZON_DOTS * acos(clamp(height, 0, 1)) / (90 * DEGREE);
-    vec3 offset = vec_scale(vec_unit(vec_reject(sun, self->up)), radius);
+    vec3 offset = vec_scale(vec_unit(perpendicular_part(sun, self->up)), radius);
     point at = {zenith.x + vec_dot(offset, self->viewpoint.right),
                 zenith.y - vec_dot(offset, level_forward(self))};
     vec3 color =

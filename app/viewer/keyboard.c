@@ -1,9 +1,9 @@
-#include "app/viewer/keyboard.h"
+/* Key bindings. One table drives both the keys and the help that lists them. */
+#include "app/viewer/input.h"
 
 #include "app/viewer/navigation.h"
-#include "app/viewer/saving.h"
 #include "app/viewer/selection.h"
-#include "app/viewer/sliders.h"
+#include "app/viewer/viewer.h"
 
 static const double EXPOSURE_STEP_STOPS = 0.5, MAX_EXTRA_STOPS = 20;
 enum { MAX_BOUNCES = 999 };

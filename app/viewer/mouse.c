@@ -1,7 +1,6 @@
-#include "app/viewer/mouse.h"
+/* Mouse input: clicks, drags and the wheel. */
+#include "app/viewer/input.h"
 
-#include "app/viewer/controls.h"
-#include "app/viewer/gizmos.h"
 #include "app/viewer/navigation.h"
 #include "app/viewer/overlay.h"
 #include "app/viewer/selection.h"
@@ -34,15 +33,16 @@ static vec3 horizontal_destination(const viewer *self, point marker, point moved
         vec3 shift = vec_sub(picture_point(shown, moved, 0), picture_point(shown, marker, 0));
         double back = vec_dot(shift, self->up) / (side * fmax(fabs(slope), min_slope));
         return vec_add(
-            light, vec_reject(vec_madd(shift, vec_load(shown->camera.forward), -back), self->up));
+            light,
+            perpendicular_part(vec_madd(shift, vec_load(shown->camera.forward), -back), self->up));
     }
     double steepness = fmax(fabs(slope), min_slope);
     vec3 ray = picture_ray(shown, moved);
     double new_steepness = steepness + side * (vec_dot(ray, self->up) - slope);
     depth *= steepness / fmax(new_steepness, steepness / max_stretch);
-    vec3 level_eye = vec_add(light, vec_reject(vec_sub(eye, light), self->up));
+    vec3 level_eye = vec_add(light, perpendicular_part(vec_sub(eye, light), self->up));
     return pull_inside_walls(&self->drag.around, level_eye, light,
-                             vec_madd(level_eye, vec_reject(ray, self->up), depth));
+                             vec_madd(level_eye, perpendicular_part(ray, self->up), depth));
 }
 
 static void drag_light(viewer *self) {
@@ -54,7 +54,7 @@ static void drag_light(viewer *self) {
         return;
     point moved = {marker.x + self->cursor.x - held->start.x,
                    marker.y + self->cursor.y - held->start.y};
-    double metres = picture_dot_metres(&self->picture, picture_depth(&self->picture, held->anchor));
+    double metres = picture_dot_metres_at(&self->picture, held->anchor);
     vec3 wanted = held->is_vertical
                       ? vec_madd(held->anchor, self->up, (marker.y - moved.y) * metres)
                       : horizontal_destination(self, marker, moved);

@@ -158,7 +158,7 @@ void go_to_light(viewer *self) {
         return;
     vec3 lamp = vec_load(light.position);
     vec3 to_middle = vec_sub(vec_madd(whole.position, whole.forward, whole.target_distance), lamp);
-    vec3 level = vec_unit(vec_reject(to_middle, self->up));
+    vec3 level = vec_unit(perpendicular_part(to_middle, self->up));
     if (vec_length(level) == 0)
         level = vec_cross(self->up, whole.right);
     self->viewpoint = (viewpoint){.position = vec_madd(lamp, to_middle, inward),
@@ -199,7 +199,7 @@ static void start_tour(viewer *self) {
     if (lambert_scene_light(viewer_scene(self), 0, &light)) {
         select_light(self, 0);
         plan->source = vec_load(light.position);
-        vec3 direction = vec_unit(vec_reject(vec_sub(centre, plan->source), self->up));
+        vec3 direction = vec_unit(perpendicular_part(vec_sub(centre, plan->source), self->up));
         double view_metres = picture_dot_metres(shown, depth) * shown->area.height;
         plan->source_swing =
             vec_scale(vec_length(direction) > 0 ? direction : plan->from.right, view_metres / 4);

@@ -1,8 +1,7 @@
+/* The overlay on the picture: status, the table of sensor grids, the legend, messages and help. */
 #include "app/viewer/overlay.h"
 
-#include "app/viewer/controls.h"
-#include "app/viewer/gizmos.h"
-#include "app/viewer/keyboard.h"
+#include "app/viewer/input.h"
 #include "app/viewer/navigation.h"
 
 /* ---- The false-colour legend ---- */

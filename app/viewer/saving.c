@@ -1,4 +1,5 @@
-#include "app/viewer/saving.h"
+/* Saving screenshots and scene files, in the current folder and under unused names. */
+#include "app/viewer/viewer.h"
 
 #include <errno.h>
 #include <fcntl.h>

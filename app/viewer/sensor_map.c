@@ -128,7 +128,7 @@ static quad sensor_quad(const picture *shown, const lambert_grid *grid, vec3 pos
         return (quad){position,
                       vec_scale(vec_load(grid->edge1), CELL_FRACTION / 2 / (double)grid->columns),
                       vec_scale(vec_load(grid->edge2), CELL_FRACTION / 2 / (double)grid->rows)};
-    double half = POINT_DOTS / 2 * picture_dot_metres(shown, picture_depth(shown, position));
+    double half = POINT_DOTS / 2 * picture_dot_metres_at(shown, position);
     return (quad){position, vec_scale(vec_load(shown->camera.right), half),
                   vec_scale(vec_load(shown->camera.up), half)};
 }

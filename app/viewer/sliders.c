@@ -1,9 +1,8 @@
-#include "app/viewer/sliders.h"
+/* Sliders for the selection's brightness and colour, its group's dimmer, and the sun's clock. */
+#include "app/viewer/selection.h"
 
 #include <stdlib.h>
 #include <time.h>
-
-#include "app/viewer/selection.h"
 
 /* ---- The sun's date and time ---- */
 

@@ -1,4 +1,6 @@
-#include "app/viewer/surroundings.h"
+/* The depth, brightness and walls around the camera, estimated from samples of the frame. The walls
+ * keep a moved camera or light inside its room. */
+#include "app/viewer/camera.h"
 
 #include "base/sort.h"
 

@@ -3,11 +3,9 @@
 
 #include <stdlib.h>
 
-#include "app/viewer/keyboard.h"
-#include "app/viewer/mouse.h"
+#include "app/viewer/input.h"
 #include "app/viewer/navigation.h"
 #include "app/viewer/overlay.h"
-#include "app/viewer/saving.h"
 #include "app/viewer/selection.h"
 #include "base/paths.h"
 

@@ -15,7 +15,6 @@
 #include "app/viewer/canvas.h"
 #include "app/viewer/edits.h"
 #include "app/viewer/sensor_map.h"
-#include "app/viewer/surroundings.h"
 #include "app/viewer/watcher.h"
 #include "app/viewer/window.h"
 #include "app/viewer/worker.h"
@@ -169,5 +168,16 @@ void viewer_sync_scene(viewer *self);
 
 /* Adds the edits that make the camera see what the window does. */
 void viewer_describe_view(const viewer *self, edits *list);
+
+/* ---- Saving, in the current folder and under unused names ---- */
+
+/* Saves what has been drawn. Call it before SDL_RenderPresent. */
+void save_screenshot(viewer *self);
+
+void save_scene(viewer *self);
+
+/* Closes the viewer. With unsaved edits it warns instead, and closes if asked again while the
+ * warning shows. */
+void ask_to_quit(viewer *self);
 
 #endif

@@ -87,8 +87,7 @@ static lambert_status mask_from_bitmap(const bitmap *map, island_mask *mask, are
     for (size_t row = 0; row < map->height; row++)
         for (size_t x = 0; (x = find_bit(map, row, (span){x, map->width}, true)) < map->width;) {
             size_t end = find_bit(map, row, (span){x, map->width}, false);
-            TRY(RESERVE(memory, mask->spans, mask->count + 1, error));
-            mask->spans[mask->count++] = (row_span){row, {x, end}};
+            TRY(APPEND(memory, mask->spans, mask->count, error, (row_span){row, {x, end}}));
             x = end;
         }
     return LAMBERT_OK;

@@ -157,7 +157,7 @@ static lambert_status add_backs(const side_finder *sf) {
 
 lambert_status sides_add(job *j, const world *w, double dark_lux, lightmap_mesh *lm) {
     side_finder finder = {j, w, .mesh = lm}, *sf = &finder;
-    TRY(ALLOCATE(&sf->job->scratch.host, sf->sides, 2 * sf->mesh->island_count, sf->job->error));
+    TRY(ALLOCATE(&j->scratch.host, sf->sides, 2 * lm->island_count, j->error));
     TRY(choose_points(sf));
     TRY(find_coplanar_orders(sf));
     TRY(classify_backs(sf, dark_lux));

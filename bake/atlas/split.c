@@ -34,9 +34,7 @@ static face_list island_faces(const lightmap_mesh *lm, const island *own) {
 }
 
 static lambert_status append(arena *owner, face_list *list, const face *f, lambert_error *error) {
-    TRY(RESERVE(owner, list->faces, list->count + 1, error));
-    list->faces[list->count++] = *f;
-    return LAMBERT_OK;
+    return APPEND(owner, list->faces, list->count, error, *f);
 }
 
 /* Appends the part of a face where the heights, given at its corners, are at most 0. */
@@ -79,9 +77,7 @@ static lambert_status add_island(splitter *sp, face_list part, island like) {
         kept.island = (uint32_t)sp->island_count;
         TRY(append(sp->whole->memory, &sp->faces, &kept, sp->error));
     }
-    TRY(RESERVE(sp->whole->memory, sp->islands, sp->island_count + 1, sp->error));
-    sp->islands[sp->island_count++] = like;
-    return LAMBERT_OK;
+    return APPEND(sp->whole->memory, sp->islands, sp->island_count, sp->error, like);
 }
 
 static lightmap_mesh split_mesh(const splitter *sp) {

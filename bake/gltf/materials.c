@@ -1,11 +1,12 @@
-#include "bake/gltf/materials.h"
+/* Writes a GLB's materials. Each function sets `materials[i]` to the material of face i. */
+#include "bake/gltf/model.h"
 
 #include <string.h>
 
 #include "base/deduplicate.h"
 #include "base/names.h"
 #include "scene/material/surface.h"
-#include "scene/model/gltf_document.h"
+#include "scene/model/gltf.h"
 
 typedef enum alpha_mode { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND, ALPHA_MODES } alpha_mode;
 
@@ -229,7 +230,7 @@ typedef struct gltf_sources {
 } gltf_sources;
 
 static lambert_status copy_image(const gltf_source *o, const cJSON *number, size_t *index) {
-    const cJSON *image = item_at(&o->document.images, number_or(number, -1));
+    const cJSON *image = item_for(&o->document.images, number);
     *index = OMITTED;
     if (!image)
         return LAMBERT_OK;
@@ -238,7 +239,7 @@ static lambert_status copy_image(const gltf_source *o, const cJSON *number, size
         buffer bytes;
         TRY(gltf_read_image(&o->document, image, &bytes));
         byte_span file = {(unsigned char *)bytes.bytes, bytes.size};
-        const char *name = cJSON_GetStringValue(member(image, "name"));
+        const char *name = text_member(image, "name");
         *known =
             (copied_item){true, glb_media_type(file) ? glb_image(o->file, file, name) : OMITTED};
         if (known->index == OMITTED)
@@ -251,7 +252,7 @@ static lambert_status copy_image(const gltf_source *o, const cJSON *number, size
 }
 
 static void copy_sampler(const gltf_source *o, const cJSON *from, cJSON *to) {
-    const cJSON *sampler = item_at(&o->document.samplers, number_or(member(from, "sampler"), -1));
+    const cJSON *sampler = item_for(&o->document.samplers, member(from, "sampler"));
     size_t index;
     if (!sampler)
         return;
@@ -267,7 +268,7 @@ static lambert_status copy_texture(const gltf_source *o, const cJSON *from, size
     if (image == OMITTED && !member(from, "extensions"))
         return LAMBERT_OK;
     cJSON *to = glb_append(o->file, GLB_TEXTURES, cJSON_CreateObject(), index);
-    glb_text(o->file, to, "name", cJSON_GetStringValue(member(from, "name")));
+    glb_text(o->file, to, "name", text_member(from, "name"));
     copy_sampler(o, from, to);
     if (image != OMITTED)
         glb_index(o->file, to, "source", image);
@@ -293,7 +294,7 @@ static void renumber_set(const gltf_source *o, cJSON *set, output_material *out)
 static lambert_status renumber_reference(const gltf_source *o, cJSON *reference,
                                          output_material *out, bool *kept) {
     cJSON *number = member(reference, "index");
-    const cJSON *texture = item_at(&o->document.textures, number_or(number, -1));
+    const cJSON *texture = item_for(&o->document.textures, number);
     *kept = texture != NULL;
     if (!texture)
         return LAMBERT_OK;
@@ -366,12 +367,6 @@ static lambert_status copy_material(gltf_sources *files, const scene_part *part,
     return to ? renumber(o, to, *out) : LAMBERT_OK;
 }
 
-static void close_sources(gltf_sources *files) {
-    for (size_t i = 0; files->sources && i < files->count; i++)
-        gltf_close(&files->sources[i]->document);
-    arena_release(&files->memory);
-}
-
 /* ---- The scene's materials ---- */
 
 static lambert_status write_scene_materials(material_writer *w, const lightmap_mesh *lm,
@@ -404,6 +399,8 @@ lambert_status materials_write_scene(glb *g, const lightmap_mesh *lm, bool keep_
     material_writer w = {.file = g, .materials = lm->scene->materials, .keep_uvs = keep_uvs};
     gltf_sources files = {.file = g, .keep_uvs = keep_uvs, .listener = listener};
     lambert_status status = write_scene_materials(&w, lm, &files, materials);
-    close_sources(&files);
+    for (size_t i = 0; files.sources && i < files.count; i++)
+        gltf_close(&files.sources[i]->document);
+    arena_release(&files.memory);
     return status;
 }

@@ -1,4 +1,5 @@
-#include "bake/gltf/meshes.h"
+/* Writes a lightmap mesh to a GLB, under the scene's node hierarchy and in glTF's axes. */
+#include "bake/gltf/model.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -154,9 +155,8 @@ static transform without_shear(transform map) {
 
 static bool is_identity(const transform *map) {
     transform same = transform_identity();
-    return vec_largest(vec_sub(map->x, same.x)) + vec_largest(vec_sub(map->y, same.y)) +
-               vec_largest(vec_sub(map->z, same.z)) + vec_largest(map->origin) ==
-           0;
+    return same_vec(map->x, same.x) && same_vec(map->y, same.y) && same_vec(map->z, same.z) &&
+           same_vec(map->origin, same.origin);
 }
 
 /* A single root node is omitted if it has neither a transform nor faces. */

@@ -1,4 +1,7 @@
-#include "bake/light/filter.h"
+/* Lightmap filters: diffusion blur, denoising from two half estimates, seam stitching and dilation.
+ * A blur moves light only between connected texels, and conserves it. Widths are standard
+ * deviations in texels, one a texel. */
+#include "bake/light/light.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 #include "bake/light/light.h"
 
-#include "bake/light/filter.h"
 #include "render/placement.h"
 
 /* The quality preset's sample budget is for this many texels, and grows with the root of their
@@ -164,14 +163,13 @@ static lambert_status add_enumerated_lights(const light_pass *l, xyz *lux) {
 
 lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux) {
     light_pass pass = {.job = j, .map = map}, *l = &pass;
-    const world *w = l->map->world;
-    size_t count = l->map->count;
-    TRY(ALLOCATE(&l->job->scratch.host, l->widths, count, l->job->error));
-    TRY(ALLOCATE(&l->job->scratch.host, l->samples, count, l->job->error));
-    TRY(ALLOCATE(&l->job->scratch.host, l->estimates[0], count, l->job->error));
-    TRY(ALLOCATE(&l->job->scratch.host, l->estimates[1], count, l->job->error));
-    TRY(BUFFER_CREATE(&l->job->scratch.device, &l->device_samples, uint, count, NULL,
-                      l->job->error));
+    const world *w = map->world;
+    size_t count = map->count;
+    TRY(ALLOCATE(&j->scratch.host, l->widths, count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->samples, count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->estimates[0], count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->estimates[1], count, j->error));
+    TRY(BUFFER_CREATE(&j->scratch.device, &l->device_samples, uint, count, NULL, j->error));
     size_t at_once = min_size(count, TEXELS_AT_ONCE);
     TRY(BUFFER_CREATE(&j->scratch.device, &l->receivers, receiver, at_once, NULL, j->error));
     TRY(BUFFER_CREATE(&j->scratch.device, &l->device_estimates, estimate, at_once, NULL, j->error));
@@ -184,9 +182,9 @@ lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux)
     job_progress(j, 0.25);
     if (bounce.rays)
         TRY(add_bounced_light(l, bounce, lux));
-    TRY(texels_stitch(l->map, l->widths, lux, l->job->error));
+    TRY(texels_stitch(map, l->widths, lux, j->error));
     job_progress(j, 0.75);
     if (direct && has_enumerated_lights(w->lights))
         TRY(add_enumerated_lights(l, lux));
-    return texels_fix_leaks(l->map, lux, &l->job->scratch.host, l->job->error);
+    return texels_fix_leaks(map, lux, &j->scratch.host, j->error);
 }

@@ -74,22 +74,15 @@ lambert_status config_store(scene_config *config, config_section *section, key_i
     return LAMBERT_OK;
 }
 
-static lambert_status copy_text(arena *owner, const char **text, lambert_error *error) {
-    char *copy;
-    TRY(text_copy(owner, *text, &copy, error));
-    *text = copy;
-    return LAMBERT_OK;
-}
-
 /* The source of a line is the config's path, which is shared. */
 static lambert_status copy_place(arena *owner, config_place *place, lambert_error *error) {
-    return place->source && place->line == 0 ? copy_text(owner, &place->source, error) : LAMBERT_OK;
+    return place->source && place->line == 0 ? text_own(owner, &place->source, error) : LAMBERT_OK;
 }
 
 static lambert_status copy_section(scene_config *config, config_section section,
                                    lambert_error *error) {
     config_section *copy;
-    TRY(copy_text(config->memory, &section.name, error));
+    TRY(text_own(config->memory, &section.name, error));
     TRY(copy_place(config->memory, &section.place, error));
     TRY(config_add_section(config, section.kind, section.named ? section.name : "", section.place,
                            &copy, error));
@@ -100,7 +93,7 @@ static lambert_status copy_section(scene_config *config, config_section section,
         *entry = *given;
         TRY(copy_place(config->memory, &entry->place, error));
         if (key_takes_text(&key_specs[entry->key]))
-            TRY(copy_text(config->memory, &entry->value.text, error));
+            TRY(text_own(config->memory, &entry->value.text, error));
         *link = entry;
         link = &entry->next;
     }
@@ -123,12 +116,9 @@ lambert_status config_copy(arena *owner, const scene_config *config, scene_confi
 static lambert_status fail_incomplete(const scene_config *config, const config_section *section,
                                       const key_spec *key, lambert_error *error) {
     nearest_name nearest = {.wanted = section->name};
-    for (size_t i = 0; i < config->section_count; i++) {
-        const config_section *other = &config->sections[i];
-        if (other->kind == section->kind &&
-            (other->place.inherited || (other < section && section->place.line == 0)))
+    FOR_SECTIONS (other, config, section->kind)
+        if (other->place.inherited || (other < section && section->place.line == 0))
             nearest_consider(&nearest, other->name);
-    }
     return FAIL_AT(error, section->place, "[%s%s%.100s] needs %s%s%s%s",
                    section_specs[section->kind].name, section->named ? " " : "",
                    section->named ? section->name : "", key->name, key->alternative ? " or " : "",

@@ -1,5 +1,5 @@
 /* Parses and formats dates and times: ISO 8601, and the usual informal spellings. */
-#include "scene/config/datetime.h"
+#include "scene/config/keys.h"
 
 #include "base/text.h"
 

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/vec.h"
+#include <stddef.h>
 
 typedef enum section_kind {
     SECTION_SCENE,
@@ -133,5 +134,18 @@ void value_format(const key_spec *key, vec3 numbers, char *text, size_t size);
 
 /* Says in words what value_parse accepts. */
 void value_describe(const key_spec *key, char *words, size_t size);
+
+/* ---- Dates and times of day, with their offsets from UTC ---- */
+
+typedef struct datetime {
+    double utc_s;    /* since 1970 began, without leap seconds; to a millisecond */
+    double offset_s; /* by which the local clock is ahead of UTC */
+} datetime;
+
+/* Returns NULL on success, else the end of an error message: "" if the whole form is wrong. */
+const char *datetime_parse(const char *text, datetime *when);
+
+/* Writes a text that datetime_parse reads back exactly. */
+void datetime_format(datetime when, char *text, size_t size);
 
 #endif

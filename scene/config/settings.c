@@ -13,9 +13,8 @@ static lambert_status parse_section(arena *owner, char *text, config_setting *se
                                     lambert_error *error) {
     const char *gap = text + strspn(text, BLANKS);
     gap += strcspn(gap, BLANKS);
-    char *literal;
-    TRY(text_copy(owner, gap + (*gap != '\0'), &literal, error));
-    setting->literal = literal;
+    setting->literal = gap + (*gap != '\0');
+    TRY(text_own(owner, &setting->literal, error));
     return config_parse_header(text, &setting->kind, &setting->name, error);
 }
 

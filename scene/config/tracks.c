@@ -1,8 +1,6 @@
 /* Keyframe tracks: numbers interpolate linearly, and directions spherically. */
 #include "scene/config/config.h"
 
-#include "scene/model/transform.h"
-
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,7 +3,6 @@
 
 #include "base/locale.h"
 #include "base/numbers.h"
-#include "scene/config/datetime.h"
 
 #include <stdarg.h>
 #include <stdio.h>

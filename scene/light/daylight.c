@@ -3,6 +3,7 @@
 #include "scene/build.h"
 
 #include "base/vec.h"
+#include "scene/shape/outline.h"
 
 /* ---- Solar position ---- */
 
@@ -57,7 +58,7 @@ lambert_status north_build(scene_builder *builder) {
     lambert_scene *scene = builder->scene;
     const config_entry *given =
         config_given(config_first(scene->config, SECTION_SCENE), SCENE_NORTH);
-    vec3 north = given ? vec_unit(given->value.numbers) : vec_cross(scene->up, (vec3){1, 0, 0});
+    vec3 north = given ? vec_unit(given->value.numbers) : plan_top(scene->up);
     vec3 level = perpendicular_part(north, scene->up);
     if (given && vec_length(level) < 1e-6)
         return FAIL_AT(builder->error, given->place,
@@ -145,7 +146,7 @@ static scene_sky sky_of(const config_section *section, scene_sun sun, vec3 up) {
     return (scene_sky){
         .zenith = zenith,
         .horizon = vec_scale(zenith, overcast ? 1.0 / 3 : 1),
-        .ground = {fraction.x * on_ground.x, fraction.y * on_ground.y, fraction.z * on_ground.z},
+        .ground = vec_mul(fraction, on_ground),
     };
 }
 

@@ -52,11 +52,10 @@ lambert_status material_define(scene_builder *builder, const model_material *mat
         *slot = (uint32_t)earlier;
         return LAMBERT_OK;
     }
-    char *name;
-    TRY(text_copy(&scene->memory, material->name, &name, builder->error));
-    TRY(add_slot(builder, (material_slot){.own = *material}, slot));
-    slots->items[*slot].own.name = name;
-    return names_add(&scene->memory, &slots->defined, name, *slot, builder->error);
+    material_slot fresh = {.own = *material};
+    TRY(text_own(&scene->memory, &fresh.own.name, builder->error));
+    TRY(add_slot(builder, fresh, slot));
+    return names_add(&scene->memory, &slots->defined, fresh.own.name, *slot, builder->error);
 }
 
 lambert_status material_reference(scene_builder *builder, const config_section *section, key_id key,
@@ -378,10 +377,8 @@ static void warn_of_unused(const material_resolver *resolver, const lambert_list
     const lambert_scene *scene = resolver->scene;
     const scene_config *config = scene->config;
     size_t unused = 0;
-    for (size_t i = 0; i < config->section_count; i++) {
-        const config_section *section = &config->sections[i];
-        if (section->kind != SECTION_MATERIAL || resolver->by_section[i] ||
-            ++unused > MAX_UNUSED_WARNINGS)
+    FOR_SECTIONS (section, config, SECTION_MATERIAL) {
+        if (resolver->by_section[section - config->sections] || ++unused > MAX_UNUSED_WARNINGS)
             continue;
         nearest_name nearest = {.wanted = section->name};
         for (size_t k = 0; k < scene->material_count; k++)

@@ -125,13 +125,6 @@ static size_t list_image(const importer *im, const char *name) {
     return index;
 }
 
-static lambert_status keep_text(const importer *im, const struct aiString *from, const char **to) {
-    char *copy;
-    TRY(text_copy(im->source->memory, from->data, &copy, im->error));
-    *to = copy;
-    return LAMBERT_OK;
-}
-
 static texture_wrap wrap_of(enum aiTextureMapMode mode) {
     return mode == aiTextureMapMode_Wrap     ? WRAP_REPEAT
            : mode == aiTextureMapMode_Mirror ? WRAP_MIRROR
@@ -152,7 +145,8 @@ static lambert_status list_map(const importer *im, const struct aiMaterial *from
     float t[5] = {0}; /* as struct aiUVTransform */
     unsigned count = COUNT_OF(t);
     aiReturn placed = aiGetMaterialFloatArray(from, AI_MATKEY_UVTRANSFORM(type, 0), t, &count);
-    *to = (imported_map){.image = list_image(im, name.data),
+    *to = (imported_map){.name = name.data,
+                         .image = list_image(im, name.data),
                          .uv_set = set,
                          .wrap = {(int)wrap_of(modes[0]), (int)wrap_of(modes[1])},
                          .is_nearest = filter == GLTF_NEAREST,
@@ -160,7 +154,7 @@ static lambert_status list_map(const importer *im, const struct aiMaterial *from
                          .shift = {t[0], t[1]},
                          .scale = {t[2], t[3]},
                          .rotation = t[4]};
-    return keep_text(im, &name, &to->name);
+    return text_own(im->source->memory, &to->name, im->error);
 }
 
 static bool get_color(const struct aiMaterial *from, const char *key, unsigned type, unsigned index,
@@ -190,7 +184,8 @@ static lambert_status list_material(const importer *im, const struct aiMaterial 
     TRY(list_map(im, from, aiTextureType_EMISSION_COLOR, &to->maps[MAP_EMISSION]));
     TRY(list_map(im, from, aiTextureType_OPACITY, &to->maps[MAP_OPACITY]));
     aiGetMaterialString(from, AI_MATKEY_NAME, &name);
-    return keep_text(im, &name, &to->name);
+    to->name = name.data;
+    return text_own(im->source->memory, &to->name, im->error);
 }
 
 /* ---- Geometry ---- */

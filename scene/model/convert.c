@@ -4,7 +4,7 @@
 
 #include "base/paths.h"
 #include "base/srgb.h"
-#include "scene/model/polygon.h"
+#include "scene/model/model.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -101,8 +101,8 @@ static void convert_alpha_mode(const imported_material *from, model_material *to
 static lambert_status convert_maps(const material_reader *r, const imported_material *from,
                                    model_material *to) {
     const model_source *source = r->source;
-    if (source->format == FORMAT_OBJ ||
-        source->format == FORMAT_PLY) { /* Assimp was given no maps */
+    /* Assimp was given no maps of these formats. */
+    if (source->format == FORMAT_OBJ || source->format == FORMAT_PLY) {
         size_t mapped = names_find_exact(&source->mapped, to->name ? to->name : SOURCE_UNNAMED);
         if (mapped != NAME_MISSING)
             memcpy(to->maps, source->maps[mapped], sizeof to->maps);
@@ -359,9 +359,8 @@ static lambert_status add_instance(const converter *c, model_instance instance, 
     result->triangle_count += instance.mesh->triangle_count;
     if (result->triangle_count > MAX_TRIANGLES)
         return FAIL_TOO_LARGE(c->source);
-    TRY(RESERVE(c->source->owner, result->instances, result->instance_count + 1, c->source->error));
-    result->instances[result->instance_count++] = instance;
-    return LAMBERT_OK;
+    return APPEND(c->source->owner, result->instances, result->instance_count, c->source->error,
+                  instance);
 }
 
 /* Adds a node to the model, unless Assimp generated it: the root, except a glTF scene's only one,
@@ -372,8 +371,7 @@ static lambert_status list_node(const converter *c, const imported_node *node, m
     bool is_stub = c->source->format == FORMAT_OBJ && node->mesh_count == 0;
     if (is_stub || (node == c->scene->nodes && !c->source->has_one_root))
         return LAMBERT_OK;
-    TRY(RESERVE(c->source->owner, result->nodes, result->node_count + 1, c->source->error));
-    result->nodes[result->node_count++] = listed;
+    TRY(APPEND(c->source->owner, result->nodes, result->node_count, c->source->error, listed));
     *number = result->node_count;
     return LAMBERT_OK;
 }

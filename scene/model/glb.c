@@ -1,4 +1,3 @@
-/* Writes the header and chunk headers of a GLB file. */
 #include "scene/model/glb.h"
 
 static lambert_status append_word(arena *owner, buffer *file, size_t word, lambert_error *error) {

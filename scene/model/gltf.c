@@ -1,12 +1,11 @@
 /* Checks a glTF file and rewrites its JSON for Assimp, which drops a material's emissive strength,
  * invents names, takes URIs for paths and silently omits faces with bad indices. Also opens the
  * file unchanged, for callers that copy its materials and images. */
-#include "scene/model/gltf_document.h"
 
+#include "scene/model/gltf.h"
 #include "base/file.h"
 #include "base/paths.h"
 #include "scene/model/glb.h"
-#include "scene/model/gltf.h"
 #include "scene/model/model.h"
 #include "scene/model/precount.h"
 #include "scene/model/search.h"
@@ -87,11 +86,11 @@ static lambert_status count_nodes(gltf_file *file, const cJSON *indices, int dep
         return FAIL_IN(file->source, "its nodes are nested more than %d deep", MAX_NODE_DEPTH);
     const cJSON *index, *primitive;
     cJSON_ArrayForEach(index, indices) {
-        const cJSON *node = item_at(&file->nodes, number_or(index, -1));
+        const cJSON *node = item_for(&file->nodes, index);
         if (!node || file->node_seen[(size_t)index->valuedouble])
             return FAIL_IN(file->source, "node %d is missing or has two parents", index->valueint);
         file->node_seen[(size_t)index->valuedouble] = true;
-        const cJSON *mesh = item_at(&file->meshes, number_or(member(node, "mesh"), -1));
+        const cJSON *mesh = item_for(&file->meshes, member(node, "mesh"));
         const cJSON *primitives = member(mesh, "primitives");
         cJSON_ArrayForEach(primitive, primitives) {
             *triangles += triangles_in(file, primitive);
@@ -118,7 +117,7 @@ static lambert_status count_triangles(gltf_file *file) {
 /* ---- Rewriting ---- */
 
 static lambert_status check_readable(const gltf_file *file) {
-    const char *version = cJSON_GetStringValue(member(member(file->root, "asset"), "version"));
+    const char *version = text_member(member(file->root, "asset"), "version");
     if (!version || version[0] != '2')
         return FAIL_IN(file->source, "it is not glTF 2");
     static const char *const unknown[] = {"EXT_meshopt_compression", "KHR_meshopt_compression",
@@ -159,7 +158,7 @@ static lambert_status read_buffers(const gltf_file *file) {
     name_table paths = {0};
     cJSON *buffers = member(file->root, "buffers"), *item;
     cJSON_ArrayForEach(item, buffers) {
-        char *uri = cJSON_GetStringValue(member(item, "uri")), alias[32];
+        char *uri = text_member(item, "uri"), alias[32];
         if (!uri || strncmp(uri, "data:", strlen("data:")) == 0)
             continue;
         size_t index;
@@ -242,12 +241,12 @@ lambert_status gltf_open(gltf_document *document) {
     if (rest.size >= GLB_CHUNK_HEADER_BYTES)
         document->binary =
             (buffer){rest.bytes + GLB_CHUNK_HEADER_BYTES, rest.size - GLB_CHUNK_HEADER_BYTES};
-    TRY(index_array(source, member(document->root, "materials"), &document->materials));
-    TRY(index_array(source, member(document->root, "textures"), &document->textures));
-    TRY(index_array(source, member(document->root, "samplers"), &document->samplers));
-    TRY(index_array(source, member(document->root, "images"), &document->images));
-    TRY(index_array(source, member(document->root, "bufferViews"), &document->views));
-    TRY(index_array(source, member(document->root, "buffers"), &document->buffers));
+    TRY(index_table(&file, "materials", &document->materials));
+    TRY(index_table(&file, "textures", &document->textures));
+    TRY(index_table(&file, "samplers", &document->samplers));
+    TRY(index_table(&file, "images", &document->images));
+    TRY(index_table(&file, "bufferViews", &document->views));
+    TRY(index_table(&file, "buffers", &document->buffers));
     return ALLOCATE(source->memory, document->contents, document->buffers.count, source->error);
 }
 
@@ -284,7 +283,7 @@ static lambert_status read_view(const gltf_document *document, const cJSON *view
     if (!described)
         return LAMBERT_OK;
     buffer *whole = &document->contents[(size_t)number];
-    const char *uri = cJSON_GetStringValue(member(described, "uri"));
+    const char *uri = text_member(described, "uri");
     if (!uri)
         *whole = document->binary;
     else if (!whole->bytes)
@@ -298,7 +297,7 @@ static lambert_status read_view(const gltf_document *document, const cJSON *view
 
 lambert_status gltf_read_image(const gltf_document *document, const cJSON *image, buffer *file) {
     *file = (buffer){0};
-    const char *uri = cJSON_GetStringValue(member(image, "uri"));
-    const cJSON *view = item_at(&document->views, number_or(member(image, "bufferView"), -1));
+    const char *uri = text_member(image, "uri");
+    const cJSON *view = item_for(&document->views, member(image, "bufferView"));
     return uri ? read_uri(&document->source, uri, file) : read_view(document, view, file);
 }

@@ -10,6 +10,11 @@ static inline cJSON *member(const cJSON *object, const char *name) {
     return cJSON_GetObjectItemCaseSensitive(object, name);
 }
 
+/* NULL unless the member is a string. */
+static inline char *text_member(const cJSON *object, const char *name) {
+    return cJSON_GetStringValue(member(object, name));
+}
+
 static inline double number_or(const cJSON *item, double fallback) {
     return cJSON_IsNumber(item) ? item->valuedouble : fallback;
 }
@@ -35,6 +40,11 @@ static inline const cJSON *item_at(const json_table *table, double index) {
     return index >= 0 && index < (double)table->count ? table->items[(size_t)index] : NULL;
 }
 
+/* The item that a JSON number refers to, or NULL. */
+static inline const cJSON *item_for(const json_table *table, const cJSON *index) {
+    return item_at(table, number_or(index, -1));
+}
+
 static inline lambert_status out_of_memory(const model_source *source) {
     return FAIL(source->error, LAMBERT_OUT_OF_MEMORY, "%s: out of memory while reading it",
                 source->path);
@@ -42,7 +52,7 @@ static inline lambert_status out_of_memory(const model_source *source) {
 
 static inline lambert_status name_if_unnamed(const model_source *source, cJSON *object,
                                              const char *name) {
-    const char *own = cJSON_GetStringValue(member(object, "name"));
+    const char *own = text_member(object, "name");
     if (!cJSON_IsObject(object) || (own && *own))
         return LAMBERT_OK;
     cJSON_DeleteItemFromObjectCaseSensitive(object, "name");
@@ -56,5 +66,22 @@ lambert_status gltf_fix_meshes(const model_source *source, cJSON *document);
 /* Fills source->entities from the trees of nodes below `roots`, which must have been checked. */
 lambert_status gltf_read_entities(model_source *source, const cJSON *document,
                                   const json_table *nodes, const cJSON *roots);
+
+/* ---- Unchanged documents, for callers that copy their materials and images ---- */
+
+typedef struct gltf_document {
+    model_source source;
+    cJSON *root;
+    json_table materials, textures, samplers, images, views, buffers;
+    buffer binary;    /* a GLB's own buffer */
+    buffer *contents; /* of the buffers, once they are read */
+} gltf_document;
+
+/* Set the source's memory, path, listener and error first. Close the document on failure too. */
+lambert_status gltf_open(gltf_document *document);
+void gltf_close(gltf_document *document);
+
+/* Reads an image's encoded bytes from wherever they are stored; empty if they cannot be found. */
+lambert_status gltf_read_image(const gltf_document *document, const cJSON *image, buffer *file);
 
 #endif

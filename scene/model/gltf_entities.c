@@ -54,7 +54,7 @@ static transform transform_of(const cJSON *node) {
 }
 
 static bool has_type(const cJSON *definition, const char *type) {
-    const char *own = cJSON_GetStringValue(member(definition, "type"));
+    const char *own = text_member(definition, "type");
     return own && strcmp(own, type) == 0;
 }
 
@@ -87,7 +87,7 @@ static lambert_status read_light(const model_source *source, const cJSON *light,
 /* A copy without control characters or outer blanks; NULL if nothing is left. */
 static lambert_status read_name(const model_source *source, const cJSON *object,
                                 const char **name) {
-    const char *own = cJSON_GetStringValue(member(object, "name"));
+    const char *own = text_member(object, "name");
     char *copy;
     TRY(text_copy(source->owner, own ? own : "", &copy, source->error));
     for (char *c = copy; *c; c++)
@@ -104,7 +104,7 @@ static lambert_status add_entity(model_source *source, const definitions *among,
                                  const cJSON *index, const transform *to_file,
                                  model_entity **added) {
     entity_list *list = &source->entities;
-    const cJSON *definition = item_at(&among->table, number_or(index, -1));
+    const cJSON *definition = item_for(&among->table, index);
     if (!definition)
         return FAIL_IN(source, "a node uses %s %d, which is not there", among->noun,
                        index->valueint);
@@ -132,7 +132,7 @@ static lambert_status add_entity(model_source *source, const definitions *among,
 
 static lambert_status add_camera(const entity_reader *reader, const cJSON *node, const cJSON *index,
                                  const transform *to_file) {
-    const cJSON *definition = item_at(&reader->cameras.table, number_or(index, -1));
+    const cJSON *definition = item_for(&reader->cameras.table, index);
     const cJSON *lens = member(definition, "perspective");
     const cJSON *box = lens ? NULL : member(definition, "orthographic");
     double half_height = fabs(number_or(member(box, "ymag"), 0));

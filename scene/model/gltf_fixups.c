@@ -11,7 +11,7 @@
 
 static lambert_status number_material(const model_source *source, cJSON *material, size_t index) {
     char fallback[32], name[512];
-    const char *own = cJSON_GetStringValue(member(material, "name"));
+    const char *own = text_member(material, "name");
     snprintf(fallback, sizeof fallback, "material%zu", index);
     snprintf(name, sizeof name, "%zu%c%s", index, SOURCE_INDEX_END, own && *own ? own : fallback);
     cJSON_DeleteItemFromObjectCaseSensitive(material, "name");
@@ -68,8 +68,8 @@ static lambert_status fix_material(const model_source *source, cJSON *material, 
 /* Assimp looks past the slash of an embedded image's type, if it has a type. */
 static lambert_status check_media_type(const model_source *source, const cJSON *image,
                                        size_t index) {
-    const char *uri = cJSON_GetStringValue(member(image, "uri"));
-    const char *type = uri ? "" : cJSON_GetStringValue(member(image, "mimeType"));
+    const char *uri = text_member(image, "uri");
+    const char *type = uri ? "" : text_member(image, "mimeType");
     if (uri && strncmp(uri, "data:", strlen("data:")) == 0)
         type = uri + strlen("data:");
     size_t length = type ? strcspn(type, uri ? "/;," : "/") : 0;
@@ -108,7 +108,7 @@ static double component_bytes(const cJSON *object) {
 /* An accessor's components per element; 0 for a matrix, which no vertex has. */
 static int component_count(const cJSON *accessor) {
     static const char *const types[] = {"SCALAR", "VEC2", "VEC3", "VEC4"};
-    const char *type = cJSON_GetStringValue(member(accessor, "type"));
+    const char *type = text_member(accessor, "type");
     for (int i = 0; type && i < (int)COUNT_OF(types); i++)
         if (strcmp(type, types[i]) == 0)
             return i + 1;
@@ -116,7 +116,7 @@ static int component_count(const cJSON *accessor) {
 }
 
 static const cJSON *view_of(const mesh_fixer *m, const cJSON *object) {
-    return item_at(&m->views, number_or(member(object, "bufferView"), -1));
+    return item_for(&m->views, member(object, "bufferView"));
 }
 
 static bool lies_in_its_view(const mesh_fixer *m, const cJSON *part, double bytes) {
@@ -126,7 +126,7 @@ static bool lies_in_its_view(const mesh_fixer *m, const cJSON *part, double byte
 }
 
 static lambert_status check_sparse(const mesh_fixer *m, const cJSON *number) {
-    const cJSON *accessor = item_at(&m->accessors, number_or(number, -1));
+    const cJSON *accessor = item_for(&m->accessors, number);
     const cJSON *sparse = member(accessor, "sparse"), *indices = member(sparse, "indices");
     if (!sparse)
         return LAMBERT_OK;
@@ -147,7 +147,7 @@ static bool holds_floats(const cJSON *accessor) {
 }
 
 static lambert_status check_positions(const mesh_fixer *m, const cJSON *number) {
-    const cJSON *accessor = item_at(&m->accessors, number_or(number, -1));
+    const cJSON *accessor = item_for(&m->accessors, number);
     if (accessor && !(holds_floats(accessor) && component_count(accessor) == 3))
         return FAIL_IN(m->source, "the positions in accessor %d are not three floats each",
                        number->valueint);
@@ -163,7 +163,7 @@ static void drop_quantized_coordinates(const mesh_fixer *m, cJSON *attributes) {
     for (int set = 0;; set++) {
         char name[32];
         snprintf(name, sizeof name, "TEXCOORD_%d", set);
-        const cJSON *accessor = item_at(&m->accessors, number_or(member(attributes, name), -1));
+        const cJSON *accessor = item_for(&m->accessors, member(attributes, name));
         if (!accessor)
             return;
         drops |= !holds_floats(accessor);

@@ -33,7 +33,7 @@ static const format_spec formats[] = {
 
 static const format_spec *format_of(const char *path) {
     for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (text_equal_nocase(formats[i].extension, path_extension(path)))
+        if (path_has_extension(path, formats[i].extension))
             return &formats[i];
     return NULL;
 }

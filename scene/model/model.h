@@ -132,4 +132,32 @@ typedef struct model_request {
 lambert_status models_read(arena *owner, model_request *requests, size_t count,
                            const lambert_listener *listener, size_t *failed, lambert_error *error);
 
+/* ---- Triangulation, since Assimp's overshoots some concave polygons ---- */
+
+/* Working memory, kept from one polygon to the next. Start with all but `memory` zero. */
+typedef struct triangulator {
+    arena *memory;
+    struct polygon_corner *corners;
+    const struct polygon_corner **by_x; /* the corners sorted by x, to find those inside an ear */
+    size_t count;
+} triangulator;
+
+/* Writes the vertices of count - 2 triangles with the polygon's winding. The polygon may be concave
+ * or warped, and may touch itself, as around a hole. A convex quad is split from corner 0 to 2. */
+lambert_status polygon_triangulate(triangulator *ears, const vec3 *positions,
+                                   const uint32_t *vertices, size_t count,
+                                   model_triangle *triangles, lambert_error *error);
+
+/* ---- Terrain from a greyscale PNG image ---- */
+
+typedef struct heightmap_options {
+    double cell_m, white_m;
+    bool smooth; /* else blocks */
+} heightmap_options;
+
+/* Gives a model without a material, whose origin is the south-west corner at the height of black.
+ * Messages start with the path. */
+lambert_status heightmap_read(arena *owner, const char *path, heightmap_options options,
+                              model *result, lambert_error *error);
+
 #endif

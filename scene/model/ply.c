@@ -65,9 +65,7 @@ static lambert_status read_element(ply_file *file, char *rest) {
     element.count = strtoull(rest, &end, 10);
     if (!is_digit(*rest) || *end)
         return FAIL_ON_LINE(source->error, &file->lines, "an element needs a name and a count");
-    TRY(RESERVE(source->memory, file->elements, file->element_count + 1, source->error));
-    file->elements[file->element_count++] = element;
-    return LAMBERT_OK;
+    return APPEND(source->memory, file->elements, file->element_count, source->error, element);
 }
 
 static lambert_status read_property(ply_file *file, char *rest) {
@@ -83,9 +81,8 @@ static lambert_status read_property(ply_file *file, char *rest) {
     ply_element *element = &file->elements[file->element_count - 1];
     property.lists_corners = is_list && strcmp(element->name, "face") == 0 &&
                              strncmp(rest, "vertex_ind", strlen("vertex_ind")) == 0;
-    TRY(RESERVE(source->memory, element->properties, element->property_count + 1, source->error));
-    element->properties[element->property_count++] = property;
-    return LAMBERT_OK;
+    return APPEND(source->memory, element->properties, element->property_count, source->error,
+                  property);
 }
 
 /* MeshLab names a scan's image in a comment. */
@@ -272,8 +269,8 @@ size_t precount_ply(model_source *source, scanner *s) {
     ply_file file = {.source = source};
     if (copy_header(&file) != LAMBERT_OK)
         return 0;
-    if (min_size(count_of(&file, "face"), s->size / 4) >
-        MAX_TRIANGLES) /* a face takes at least 4 bytes */
+    /* A face takes at least 4 bytes. */
+    if (min_size(count_of(&file, "face"), s->size / 4) > MAX_TRIANGLES)
         return count_of(&file, "face");
     scan_seek(s, file.header_bytes);
     size_t triangles = 0;

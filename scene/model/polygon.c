@@ -1,5 +1,6 @@
 /* Ear clipping, in the plane of the two axes along which the polygon is widest. */
-#include "scene/model/polygon.h"
+#include "base/sort.h"
+#include "scene/model/model.h"
 
 #include <stdlib.h>
 
@@ -43,9 +44,8 @@ static void project(polygon_corner *corners, const vec3 *positions, const uint32
 }
 
 static int by_x(const void *a, const void *b) {
-    double first = (*(const polygon_corner *const *)a)->x;
-    double second = (*(const polygon_corner *const *)b)->x;
-    return (first > second) - (first < second);
+    const polygon_corner *const *first = a, *const *second = b;
+    return compare_doubles(&(*first)->x, &(*second)->x);
 }
 
 static size_t first_from(const triangulator *ears, double x) {

@@ -1,4 +1,3 @@
-/* Searches near a model for the files that it names. */
 #include "scene/model/search.h"
 
 #include "base/paths.h"

@@ -47,11 +47,10 @@ lambert_status source_maps_of(model_source *source, const char *material, model_
 lambert_status source_add_image(const model_source *source, const char *path, const char *name,
                                 const image_source **image) {
     image_source *fresh;
-    char *own_path, *own_name;
     TRY(ALLOCATE(source->owner, fresh, 1, source->error));
-    TRY(text_copy(source->owner, path, &own_path, source->error));
-    TRY(text_copy(source->owner, name, &own_name, source->error));
-    *fresh = (image_source){.name = own_name, .referenced_by = own_path, .model = source->path};
+    TRY(text_own(source->owner, &path, source->error));
+    TRY(text_own(source->owner, &name, source->error));
+    *fresh = (image_source){.name = name, .referenced_by = path, .model = source->path};
     *image = fresh;
     return LAMBERT_OK;
 }

@@ -19,8 +19,6 @@
 /* Ends the index that is prefixed to a glTF material's name, since Assimp reorders materials. */
 #define SOURCE_INDEX_END '\x1E'
 
-#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
-
 typedef enum model_format {
     FORMAT_OBJ,
     FORMAT_GLTF,
@@ -91,9 +89,7 @@ lambert_status source_put_position(model_source *source, const char *keyword,
                                    const number_field fields[3]);
 
 /* Writes "path: cause" and yields LAMBERT_BAD_INPUT. */
-#define FAIL_IN(source, ...)                                                                       \
-    (error_format((source)->error, __VA_ARGS__), error_locate((source)->error, (source)->path, 0), \
-     LAMBERT_BAD_INPUT)
+#define FAIL_IN(source, ...) FAIL_IN_FILE((source)->error, (source)->path, 0, __VA_ARGS__)
 
 #define FAIL_TOO_LARGE(source) FAIL_IN(source, "past the limit of %d triangles", MAX_TRIANGLES)
 

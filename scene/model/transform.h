@@ -1,13 +1,8 @@
-/* Affine transforms and projections, in double precision. */
+/* Affine transforms, in double precision. */
 #ifndef SCENE_MODEL_TRANSFORM_H
 #define SCENE_MODEL_TRANSFORM_H
 
 #include "base/vec.h"
-
-/* The component of `v` at right angles to a unit axis. */
-static inline vec3 perpendicular_part(vec3 v, vec3 axis) {
-    return vec_madd(v, axis, -vec_dot(v, axis));
-}
 
 /* Where the three axes and the origin go. */
 typedef struct transform {

@@ -132,8 +132,8 @@ static void add_comma_hint(const photometry_reader *in) {
 }
 
 static lambert_status read_file(photometry_reader *in, const char *path, luminaire *l) {
-    bool is_ies = text_equal_nocase(path_extension(path), ".ies");
-    if (!is_ies && !text_equal_nocase(path_extension(path), ".ldt"))
+    bool is_ies = path_has_extension(path, ".ies");
+    if (!is_ies && !path_has_extension(path, ".ldt"))
         return FAIL(in->error, LAMBERT_BAD_INPUT,
                     "%.1000s: a luminaire's name must end in .ies or .ldt", path);
     TRY(reader_open(in, path));

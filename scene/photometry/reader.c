@@ -44,11 +44,10 @@ lambert_status read_line(photometry_reader *in, const char *what, char **line) {
 }
 
 lambert_status keep_text(photometry_reader *in, const char *text, const char **clean_copy) {
-    char clean[MAX_TEXT_BYTES + 1], *copy;
+    char clean[MAX_TEXT_BYTES + 1];
     text_sanitise(text, clean, sizeof clean);
-    TRY(text_copy(in->owner, text_trim(clean), &copy, in->error));
-    *clean_copy = copy;
-    return LAMBERT_OK;
+    *clean_copy = text_trim(clean);
+    return text_own(in->owner, clean_copy, in->error);
 }
 
 /* ---- Numbers ---- */

@@ -446,8 +446,7 @@ lambert_status points_read(lambert_scene *scene, line_reader *lines, const char 
             return fail_too_many(lines->path, error);
         scene_sensor sensor = {.name = name};
         TRY(read_point(&list, line, &sensor));
-        TRY(RESERVE(&scene->memory, scene->sensors, scene->sensor_count + 1, error));
-        scene->sensors[scene->sensor_count++] = sensor;
+        TRY(APPEND(&scene->memory, scene->sensors, scene->sensor_count, error, sensor));
     }
     if (!list.has_points)
         return FAIL(error, LAMBERT_BAD_INPUT, "%s: no line holds a point as x y z nx ny nz",

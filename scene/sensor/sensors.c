@@ -98,9 +98,7 @@ static lambert_status join_zone(scene_builder *builder, name_table *names, size_
             scene->path, scene->grids[member].name, name);
         return LAMBERT_OK;
     }
-    TRY(RESERVE(&scene->memory, zone->members, zone->member_count + 1, error));
-    zone->members[zone->member_count++] = member;
-    return LAMBERT_OK;
+    return APPEND(&scene->memory, zone->members, zone->member_count, error, member);
 }
 
 /* Adds the zones that the names of the scene's grids form. */

@@ -2,8 +2,8 @@
  * scene's arrays. */
 #include "scene/build.h"
 
+#include "scene/model/model.h"
 #include "scene/shape/units.h"
-#include "scene/voxels/heightmap.h"
 
 #include <float.h>
 
@@ -92,9 +92,8 @@ static lambert_status sources_read(scene_builder *builder, const model **by_sect
     const scene_config *config = builder->scene->config;
     request_list list = {0};
     TRY(request_models(builder, &list, by_section));
-    for (size_t i = 0; i < config->section_count; i++)
-        if (config->sections[i].kind == SECTION_HEIGHTMAP)
-            TRY(read_heightmap(builder, &config->sections[i], &by_section[i]));
+    FOR_SECTIONS (section, config, SECTION_HEIGHTMAP)
+        TRY(read_heightmap(builder, section, &by_section[section - config->sections]));
     return read_models(builder, &list);
 }
 

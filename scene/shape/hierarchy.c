@@ -5,13 +5,8 @@
 
 static lambert_status add_node(scene_builder *builder, scene_node node) {
     lambert_scene *scene = builder->scene;
-    char *name = NULL;
-    if (node.name)
-        TRY(text_copy(&scene->memory, node.name, &name, builder->error));
-    node.name = name;
-    TRY(RESERVE(&scene->memory, scene->nodes, scene->node_count + 1, builder->error));
-    scene->nodes[scene->node_count++] = node;
-    return LAMBERT_OK;
+    TRY(text_own(&scene->memory, &node.name, builder->error));
+    return APPEND(&scene->memory, scene->nodes, scene->node_count, builder->error, node);
 }
 
 lambert_status nodes_add(scene_builder *builder, const config_section *section, transform to_scene,
@@ -36,11 +31,9 @@ lambert_status faces_add_info(scene_builder *builder, const model *source) {
         scene->faces[i] = scene_face_of(scene, i);
     for (size_t i = 0; i < source->face_count; i++) {
         scene_face own = source->faces[i];
-        char *name = NULL;
-        if (own.name)
-            TRY(text_copy(&scene->memory, own.name, &name, builder->error));
+        TRY(text_own(&scene->memory, &own.name, builder->error));
         scene->faces[first + i] =
-            (scene_face){name, first + own.joins, first + own.partner, own.role};
+            (scene_face){own.name, first + own.joins, first + own.partner, own.role};
     }
     scene->described_face_count = first + source->face_count;
     scene->is_enclosure |= source->is_enclosure;
@@ -54,8 +47,7 @@ lambert_status part_begin(scene_builder *builder, const config_section *section,
     if (gltf_number && !builder->model_path)
         TRY(path_absolute(&scene->memory, config_file(section), &builder->model_path,
                           builder->error));
-    TRY(RESERVE(&scene->memory, scene->parts, scene->part_count + 1, builder->error));
-    scene->parts[scene->part_count++] = (scene_part){
-        node, scene->triangle_count, gltf_number ? builder->model_path : NULL, gltf_number - 1};
-    return LAMBERT_OK;
+    return APPEND(&scene->memory, scene->parts, scene->part_count, builder->error,
+                  (scene_part){node, scene->triangle_count,
+                               gltf_number ? builder->model_path : NULL, gltf_number - 1});
 }

@@ -3,11 +3,6 @@
 
 #include "scene/build.h"
 
-/* The top of a plan: +y, or -z where y is up. Along with +x, it spans the level plane. */
-static vec3 north_of(vec3 up) {
-    return vec_cross(up, (vec3){1, 0, 0});
-}
-
 /* The normal, as long as the triangle's area. */
 static vec3 area_vector(const lambert_scene *scene, const scene_triangle *triangle) {
     vec3 corner = scene->positions[triangle->vertex[0]];
@@ -80,14 +75,14 @@ static vec3 open_side(const lambert_scene *scene) {
 /* The direction towards a camera above and to the south-south-east. */
 static vec3 three_quarter_view(vec3 up) {
     const double elevation = radians(30), aside = radians(35);
-    vec3 level = vec_madd((vec3){sin(aside), 0, 0}, north_of(up), -cos(aside));
+    vec3 level = vec_madd((vec3){sin(aside), 0, 0}, plan_top(up), -cos(aside));
     return vec_madd(vec_scale(level, cos(elevation)), up, sin(elevation));
 }
 
 void camera_aim(scene_camera *camera, vec3 forward, vec3 up) {
     vec3 right = vec_cross(forward, up);
     if (vec_length(right) < 1e-9)
-        right = vec_cross(forward, vec_scale(north_of(up), -vec_dot(forward, up)));
+        right = vec_cross(forward, vec_scale(plan_top(up), -vec_dot(forward, up)));
     camera->forward = forward;
     camera->right = vec_unit(right);
     camera->up = vec_cross(camera->right, forward);

@@ -19,4 +19,9 @@ void camera_aim(scene_camera *camera, vec3 forward, vec3 up);
 /* The nearest place from which a camera that looks along the view sees every vertex. */
 vec3 outline_fit_camera(const scene_outline *outline, double fov_degrees, double aspect);
 
+/* The top of a plan: +y, or -z where y is up. Along with +x, it spans the level plane. */
+static inline vec3 plan_top(vec3 up) {
+    return vec_cross(up, (vec3){1, 0, 0});
+}
+
 #endif

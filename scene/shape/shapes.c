@@ -28,6 +28,10 @@ typedef struct opening {
     bool cuts;
 } opening;
 
+static piece_list *pieces_of(const scene_builder *builder, const config_section *section) {
+    return &builder->pieces[section - builder->scene->config->sections];
+}
+
 static double *coordinate(vec3 *point, int axis) {
     return axis == 0 ? &point->x : axis == 1 ? &point->y : &point->z;
 }
@@ -73,9 +77,7 @@ static bool only_rests_on(box3 box, box3 room, int side) {
 }
 
 static lambert_status append(scene_builder *builder, piece_list *list, side_piece piece) {
-    TRY(RESERVE(&builder->scratch, list->pieces, list->count + 1, builder->error));
-    list->pieces[list->count++] = piece;
-    return LAMBERT_OK;
+    return APPEND(&builder->scratch, list->pieces, list->count, builder->error, piece);
 }
 
 /* Appends the up to four rectangles that lie around a hole in a piece. */
@@ -126,10 +128,7 @@ static lambert_status cut_side(scene_builder *builder, box3 room, int side, open
 
 static lambert_status list_openings(scene_builder *builder, opening *openings, size_t *count) {
     const scene_config *config = builder->scene->config;
-    for (size_t i = 0; i < config->section_count; i++) {
-        const config_section *section = &config->sections[i];
-        if (section->kind != SECTION_OPENING)
-            continue;
+    FOR_SECTIONS (section, config, SECTION_OPENING) {
         if (*count == MAX_OPENINGS)
             return FAIL_AT(builder->error, section->place, "past the limit of %d openings",
                            MAX_OPENINGS);
@@ -139,7 +138,7 @@ static lambert_status list_openings(scene_builder *builder, opening *openings, s
                 return FAIL_AT(builder->error, config_place_of(section, OPENING_MAX),
                                "max must not be less than min on any axis, and is in %c",
                                "xyz"[axis]);
-        openings[(*count)++] = (opening){section, box, &builder->pieces[i], false};
+        openings[(*count)++] = (opening){section, box, pieces_of(builder, section), false};
     }
     return LAMBERT_OK;
 }
@@ -151,13 +150,11 @@ lambert_status openings_cut(scene_builder *builder) {
     TRY(ALLOCATE(&builder->scratch, builder->pieces, config->section_count, builder->error));
     TRY(ALLOCATE(&builder->scratch, openings, MAX_OPENINGS, builder->error));
     TRY(list_openings(builder, openings, &count));
-    for (size_t i = 0; i < config->section_count; i++) {
-        if (config->sections[i].kind != SECTION_ROOM)
-            continue;
+    FOR_SECTIONS (section, config, SECTION_ROOM) {
         box3 room;
-        TRY(shape_bounds(&config->sections[i], ROOM_MIN, ROOM_MAX, &room, builder->error));
+        TRY(shape_bounds(section, ROOM_MIN, ROOM_MAX, &room, builder->error));
         for (int side = 0; side < SIDES; side++)
-            TRY(cut_side(builder, room, side, openings, count, &builder->pieces[i]));
+            TRY(cut_side(builder, room, side, openings, count, pieces_of(builder, section)));
     }
     for (size_t i = 0; i < count; i++)
         if (!openings[i].cuts)
@@ -264,10 +261,6 @@ static void add_whole_side(scene_builder *builder, side_piece whole, bool inward
     add_side(builder, whole, (piece_list){1, &whole}, inward, material);
 }
 
-static piece_list pieces_of(const scene_builder *builder, const config_section *section) {
-    return builder->pieces[section - builder->scene->config->sections];
-}
-
 static lambert_status add_box(scene_builder *builder, const config_section *section) {
     box3 box;
     uint32_t material;
@@ -288,13 +281,13 @@ static lambert_status add_room(scene_builder *builder, const config_section *sec
                                               : ROOM_WALLS;
         uint32_t material;
         TRY(material_reference(builder, section, key, section->name, &material));
-        add_side(builder, (side_piece){box, side}, pieces_of(builder, section), true, material);
+        add_side(builder, (side_piece){box, side}, *pieces_of(builder, section), true, material);
     }
     return LAMBERT_OK;
 }
 
 static lambert_status add_panes(scene_builder *builder, const config_section *section) {
-    piece_list panes = pieces_of(builder, section);
+    piece_list panes = *pieces_of(builder, section);
     uint32_t material;
     TRY(material_reference(builder, section, OPENING_MATERIAL, section->name, &material));
     for (size_t i = 0; i < panes.count; i++)
@@ -305,7 +298,7 @@ static lambert_status add_panes(scene_builder *builder, const config_section *se
 size_t shape_triangle_count(const scene_builder *builder, const config_section *section) {
     if (section->kind == SECTION_BOX)
         return 12;
-    return section->kind == SECTION_QUAD ? 2 : 2 * pieces_of(builder, section).count;
+    return section->kind == SECTION_QUAD ? 2 : 2 * pieces_of(builder, section)->count;
 }
 
 lambert_status shape_add(scene_builder *builder, const config_section *section) {

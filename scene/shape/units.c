@@ -12,17 +12,11 @@
 /* Few scenes are smaller than this in every direction. */
 #define SMALLEST_SCENE_M 0.02
 
-static double unit_in_metres(int units) {
-    static const double metres[] = {[UNITS_M] = 1,
-                                    [UNITS_CM] = 0.01,
-                                    [UNITS_MM] = 0.001,
-                                    [UNITS_IN] = 0.0254,
-                                    [UNITS_FT] = 0.3048};
-    return metres[units];
-}
+static const double unit_in_metres[] = {
+    [UNITS_M] = 1, [UNITS_CM] = 0.01, [UNITS_MM] = 0.001, [UNITS_IN] = 0.0254, [UNITS_FT] = 0.3048};
 
 double unit_of_model(const config_section *section, const model *source) {
-    return config_given(section, MODEL_UNITS) ? unit_in_metres(config_choice(section, MODEL_UNITS))
+    return config_given(section, MODEL_UNITS) ? unit_in_metres[config_choice(section, MODEL_UNITS)]
                                               : source->unit_m;
 }
 
@@ -54,7 +48,7 @@ void update_main_object(lambert_scene *scene, const config_section *section, con
 static int likely_units(const scene_main_object *object) {
     static const int ascending[] = {UNITS_MM, UNITS_CM, UNITS_IN};
     for (size_t i = 0; i < COUNT_OF(ascending); i++)
-        if (least_extent(object->bounds) / object->unit_m * unit_in_metres(ascending[i]) >=
+        if (least_extent(object->bounds) / object->unit_m * unit_in_metres[ascending[i]] >=
             LOWEST_ROOM_M)
             return ascending[i];
     return UNITS_M;
@@ -64,7 +58,7 @@ static void advise_on_model(const scene_main_object *object, bool too_large,
                             units_warning *warning) {
     const char *const *keywords = key_specs[MODEL_UNITS].keywords;
     int units = likely_units(object), smaller = units == UNITS_IN ? UNITS_CM : UNITS_MM;
-    double factor = unit_in_metres(units) / object->unit_m;
+    double factor = unit_in_metres[units] / object->unit_m;
     if (too_large ? factor >= 1 : factor <= 1) {
         plain_print(warning->advice, sizeof warning->advice, "Set its scale if that is wrong.");
         return;

@@ -18,6 +18,6 @@ typedef struct units_warning {
 } units_warning;
 
 /* Fills `warning` if the scene's size suggests wrong units. */
-bool units_look_wrong(const lambert_scene *scene, units_warning *doubt);
+bool units_look_wrong(const lambert_scene *scene, units_warning *warning);
 
 #endif

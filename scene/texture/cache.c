@@ -1,4 +1,3 @@
-/* Finds, decodes and caches the images of textures. */
 #include "scene/texture/cache.h"
 
 #include "base/file.h"

@@ -49,7 +49,7 @@ static lambert_status decode_any(arena *owner, const scene_image *image, raster 
         return raster_from_png(owner, &file, SAMPLES_RGBA, result);
     if (starts_with(image, "\xFF\xD8"))
         return raster_from_jpeg(owner, &file, result);
-    if (starts_with(image, "BM") || text_equal_nocase(path_extension(image->name), ".tga"))
+    if (starts_with(image, "BM") || path_has_extension(image->name, ".tga"))
         return raster_from_bitmap(owner, &file, result);
     return FAIL_IN_IMAGE(&file, "it is no PNG, JPEG, BMP or TGA image");
 }

@@ -45,8 +45,6 @@ lambert_status raster_from_bitmap(arena *owner, const image_file *file, raster *
 lambert_status image_check_size(const image_file *file, size_t width, size_t height,
                                 size_t least_bytes);
 
-#define FAIL_IN_IMAGE(file, ...)                                                                   \
-    (error_format((file)->error, __VA_ARGS__), error_locate((file)->error, (file)->name, 0),       \
-     LAMBERT_BAD_INPUT)
+#define FAIL_IN_IMAGE(file, ...) FAIL_IN_FILE((file)->error, (file)->name, 0, __VA_ARGS__)
 
 #endif

@@ -69,7 +69,7 @@ static lambert_status decode(arena *owner, const decoder *d, sample_format form,
 static lambert_status try_decode(arena *owner, const decoder *d, sample_format form,
                                  raster *result) {
     if (!d->info)
-        return FAIL(d->file->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(d->file->error);
     if (setjmp(png_jmpbuf(d->png)))
         return LAMBERT_BAD_INPUT;
     return decode(owner, d, form, result);
@@ -81,8 +81,8 @@ lambert_status raster_from_png(arena *owner, const image_file *file, sample_form
     d.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &d, on_error, on_warning);
     d.info = png_create_info_struct(d.png);
     png_set_read_fn(d.png, &d, on_read);
-    png_set_user_limits(d.png, PNG_UINT_31_MAX,
-                        PNG_UINT_31_MAX); /* check_limits gives a better message */
+    /* The file's own check_limits gives a better message. */
+    png_set_user_limits(d.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     lambert_status status = try_decode(owner, &d, form, result);
     png_destroy_read_struct(&d.png, &d.info, NULL);
     return status;

@@ -80,33 +80,6 @@ static char *words_take(word_reader *words) {
     return text_trim(start + 1);
 }
 
-/* Parses one word, which `what` names in a message without a place. Nobody groups the thousands of
- * a coordinate, so a comma within a number marks decimals. */
-static lambert_status word_to_number(const char *word, const char *what, double *number,
-                                     lambert_error *error) {
-    if (!*word)
-        return FAIL(error, LAMBERT_BAD_INPUT, "%s is missing", what);
-    number_field field = number_parse(word);
-    if (fabs(field.value) > FLT_MAX)
-        field.kind = FIELD_NOT_FINITE;
-    if (field.kind != FIELD_NUMBER && field.kind != FIELD_AMBIGUOUS)
-        return FAIL(error, LAMBERT_BAD_INPUT, "%s, \"%.60s\", %s", what, word,
-                    number_fault(&field));
-    *number = field.value;
-    return LAMBERT_OK;
-}
-
-static lambert_status word_to_index(const char *word, const char *what, size_t *index,
-                                    lambert_error *error) {
-    double number;
-    TRY(word_to_number(word, what, &number, error));
-    if (number < 0 || number > UINT32_MAX || number != floor(number))
-        return FAIL(error, LAMBERT_BAD_INPUT, "%s must be a whole number from 0 to %u, not %.60s",
-                    what, UINT32_MAX, word);
-    *index = (size_t)number;
-    return LAMBERT_OK;
-}
-
 /* ---- The parser ---- */
 
 /* View3D's replacement for an emissivity of 0, at which a surface would have no temperature. */
@@ -122,12 +95,35 @@ typedef struct parser {
     vec3 *vertices;
 } parser;
 
+/* Parses a word, which `what` names in a message without a place. Nobody groups the thousands of a
+ * coordinate, so a comma within a number marks decimals. */
+static lambert_status parse_number(const parser *p, const char *word, const char *what,
+                                   double *number) {
+    if (!*word)
+        return FAIL(p->error, LAMBERT_BAD_INPUT, "%s is missing", what);
+    number_field field = number_parse(word);
+    if (fabs(field.value) > FLT_MAX)
+        field.kind = FIELD_NOT_FINITE;
+    if (field.kind != FIELD_NUMBER && field.kind != FIELD_AMBIGUOUS)
+        return FAIL(p->error, LAMBERT_BAD_INPUT, "%s, \"%.60s\", %s", what, word,
+                    number_fault(&field));
+    *number = field.value;
+    return LAMBERT_OK;
+}
+
 static lambert_status take_number(parser *p, const char *what, double *number) {
-    return word_to_number(words_take(&p->words), what, number, p->error);
+    return parse_number(p, words_take(&p->words), what, number);
 }
 
 static lambert_status take_index(parser *p, const char *what, size_t *index) {
-    return word_to_index(words_take(&p->words), what, index, p->error);
+    const char *word = words_take(&p->words);
+    double number;
+    TRY(parse_number(p, word, what, &number));
+    if (number < 0 || number > UINT32_MAX || number != floor(number))
+        return FAIL(p->error, LAMBERT_BAD_INPUT,
+                    "%s must be a whole number from 0 to %u, not %.60s", what, UINT32_MAX, word);
+    *index = (size_t)number;
+    return LAMBERT_OK;
 }
 
 /* Reports only the first warning of a kind, since every line may have the same. */
@@ -141,7 +137,7 @@ static void warn_once(const parser *p, bool *warned, const char *cause) {
 /* ---- Controls and vertices ---- */
 
 /* Most controls steer View3D's own integration and its log, and mean nothing here. */
-static lambert_status set_control(parser *p, const char *name, double value) {
+static void set_control(parser *p, const char *name, double value) {
     static const char *const known[] = {"encl", "emit", "eps", "maxU", "maxO", "minO",
                                         "row",  "col",  "out", "list", "prjD", "maxV"};
     if (text_equal_nocase(name, "encl"))
@@ -151,12 +147,11 @@ static lambert_status set_control(parser *p, const char *name, double value) {
     nearest_name nearest = {.wanted = name};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         if (text_equal_nocase(name, known[i]))
-            return LAMBERT_OK;
+            return;
         nearest_consider(&nearest, known[i]);
     }
     report_warning(p->file->source->listener, "%s:%zu: unknown control \"%.60s\" is ignored%s",
                    p->words.lines.path, p->words.lines.number, name, nearest.hint);
-    return LAMBERT_OK;
 }
 
 static lambert_status read_controls(parser *p) {
@@ -168,7 +163,7 @@ static lambert_status read_controls(parser *p) {
         double value;
         snprintf(what, sizeof what, "the value of %.60s", name);
         TRY(take_number(p, what, &value));
-        TRY(set_control(p, name, value));
+        set_control(p, name, value);
     }
     return LAMBERT_OK;
 }

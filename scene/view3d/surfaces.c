@@ -267,8 +267,7 @@ lambert_status vs3_subtract_subsurfaces(vs3_file *file) {
         if (!file->surfaces[i].base)
             continue;
         hole_list *list = &lists[file->surfaces[i].base - 1];
-        TRY(RESERVE(source->memory, list->holes, list->count + 1, source->error));
-        list->holes[list->count++] = &file->surfaces[i];
+        TRY(APPEND(source->memory, list->holes, list->count, source->error, &file->surfaces[i]));
     }
     for (size_t i = 0; i < file->surface_count; i++) {
         subtraction c = {.file = file, .base = &file->surfaces[i], .error = source->error};

@@ -17,9 +17,7 @@ typedef struct cursor {
 } cursor;
 
 /* Pairs of texts: a key and its value. */
-typedef struct dictionary {
-    cursor pairs;
-} dictionary;
+typedef cursor dictionary;
 
 /* The next `size` bytes; none, if there are fewer. */
 static cursor take_bytes(cursor *from, size_t size) {
@@ -59,7 +57,7 @@ static dictionary take_dictionary(cursor *from) {
     for (size_t i = 0; i < 2 * pair_count; i++)
         take_text(from);
     pairs.left = from->overrun ? 0 : pairs.left - from->left;
-    return (dictionary){pairs};
+    return pairs;
 }
 
 static bool text_is(cursor text, const char *wanted) {
@@ -67,9 +65,9 @@ static bool text_is(cursor text, const char *wanted) {
 }
 
 static bool dictionary_find(dictionary entries, const char *key, cursor *value) {
-    while (entries.pairs.left > 0) {
-        bool found = text_is(take_text(&entries.pairs), key);
-        *value = take_text(&entries.pairs);
+    while (entries.left > 0) {
+        bool found = text_is(take_text(&entries), key);
+        *value = take_text(&entries);
         if (found)
             return true;
     }
@@ -292,10 +290,8 @@ static lambert_status read_layr(vox_file *file, cursor *content) {
     uint32_t layer = take_uint32(content);
     if (!is_hidden(take_dictionary(content)) || layer == NO_LAYER)
         return LAMBERT_OK;
-    TRY(RESERVE(file->source->memory, file->hidden_layers, file->hidden_layer_count + 1,
-                file->source->error));
-    file->hidden_layers[file->hidden_layer_count++] = layer;
-    return LAMBERT_OK;
+    return APPEND(file->source->memory, file->hidden_layers, file->hidden_layer_count,
+                  file->source->error, layer);
 }
 
 /* ---- Voxel blocks, and the file as a whole ---- */
@@ -331,9 +327,7 @@ static lambert_status read_size(vox_file *file, cursor *content) {
             return FAIL_IN(source, "model %zu has a size of %d in %c; it must be from 0 to %d",
                            file->block_count, (int32_t)block.size[axis], "xyz"[axis], VOX_MAX_SIDE);
     }
-    TRY(RESERVE(source->memory, file->blocks, file->block_count + 1, source->error));
-    file->blocks[file->block_count++] = block;
-    return LAMBERT_OK;
+    return APPEND(source->memory, file->blocks, file->block_count, source->error, block);
 }
 
 static lambert_status read_xyzi(vox_file *file, cursor *content) {

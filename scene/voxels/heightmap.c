@@ -1,7 +1,7 @@
 /* Meshes a height map in two passes: the first only counts, so that the limit is checked before
  * memory is allocated. Coordinates are whole cells and grey levels until the end, so that edges
  * meet exactly. */
-#include "scene/voxels/heightmap.h"
+#include "scene/model/model.h"
 
 #include "base/file.h"
 #include "scene/model/source.h"

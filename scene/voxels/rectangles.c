@@ -1,4 +1,3 @@
-/* Grows rectangles greedily over a grid, and adds quads to meshes. */
 #include "scene/voxels/rectangles.h"
 
 /* The number of cells, up to `most`, that can join a rectangle of that value. */

@@ -2,7 +2,7 @@
 #ifndef TESTS_VIEWER_FIXTURE_H
 #define TESTS_VIEWER_FIXTURE_H
 
-#include "app/viewer/controls.h"
+#include "app/viewer/overlay.h"
 #include "tests/app/program.h"
 
 /* 4 x 6 x 3 m with z up, seen along +y; a green board hangs on the far wall. More sections may

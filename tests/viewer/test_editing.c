@@ -1,6 +1,5 @@
 /* Editing lights, the sun and materials in the viewer. */
-#include "app/viewer/controls.h"
-#include "app/viewer/gizmos.h"
+#include "app/viewer/overlay.h"
 #include "app/viewer/selection.h"
 #include "tests/viewer/fixture.h"
 

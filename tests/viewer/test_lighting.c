@@ -1,5 +1,4 @@
 /* Lighting design: grids, luminaires, groups, the sun's clock and plans. */
-#include "app/viewer/gizmos.h"
 #include "app/viewer/overlay.h"
 #include "app/viewer/selection.h"
 #include "tests/viewer/fixture.h"

@@ -1,5 +1,5 @@
 /* Views, readings, the pause and the overlay. */
-#include "app/viewer/keyboard.h"
+#include "app/viewer/input.h"
 #include "tests/viewer/fixture.h"
 
 static double measured_lux(viewer_test *test, point at) {

@@ -1,6 +1,6 @@
 /* Fuzzes glTF and GLB. An input is the file, then the bytes for the mock of Assimp. A file that
  * loads also has its images copied, as by a bake. */
-#include "scene/model/gltf_document.h"
+#include "scene/model/gltf.h"
 #include "tests/fuzz/scenes.h"
 
 static void copy_images(arena *memory, const gltf_document *document) {

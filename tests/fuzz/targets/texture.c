@@ -1,7 +1,7 @@
 /* Fuzzes PNG, JPEG, BMP and TGA files, as textures and as height maps. Libraries decode them, but
  * the checks around those are lambert's. */
+#include "scene/model/model.h"
 #include "scene/texture/decode.h"
-#include "scene/voxels/heightmap.h"
 #include "tests/fuzz/harness.h"
 
 static void read_terrain(arena *memory, const char *path, bool smooth) {

@@ -1,6 +1,6 @@
-/* Writes a lightmap mesh to a GLB, under the scene's node hierarchy and in glTF's axes. */
-#ifndef BAKE_GLTF_MESHES_H
-#define BAKE_GLTF_MESHES_H
+/* Writes the meshes and materials of a baked model to a GLB. */
+#ifndef BAKE_GLTF_MODEL_H
+#define BAKE_GLTF_MODEL_H
 
 #include "bake/gltf/glb.h"
 #include "bake/lightmap_mesh.h"
@@ -22,5 +22,17 @@ static inline unsigned written_set(unsigned set, bool keep_uvs) {
  */
 lambert_status meshes_write(glb *g, const lightmap_mesh *lm,
                             const output_material *const *materials, bool keep_uvs);
+
+/* ---- Materials: each function sets `materials[i]` to the material of face i ---- */
+
+/* Writes unlit materials that show the baked texture. `two_sided` is for a mesh without back faces.
+ */
+lambert_status materials_write_unlit(glb *g, const lightmap_mesh *lm, byte_span png, bool two_sided,
+                                     const output_material **materials);
+
+/* Writes the scene's materials: those from glTF files are copied, and others converted. */
+lambert_status materials_write_scene(glb *g, const lightmap_mesh *lm, bool keep_uvs,
+                                     const lambert_listener *listener,
+                                     const output_material **materials);
 
 #endif

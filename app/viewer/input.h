@@ -1,6 +1,6 @@
-/* Key bindings. One table drives both the keys and the help that lists them. */
-#ifndef APP_VIEWER_KEYBOARD_H
-#define APP_VIEWER_KEYBOARD_H
+/* Input from the keyboard and the mouse. */
+#ifndef APP_VIEWER_INPUT_H
+#define APP_VIEWER_INPUT_H
 
 #include "app/viewer/viewer.h"
 
@@ -26,5 +26,11 @@ void keys_handle(viewer *self, const SDL_KeyboardEvent *event);
 
 /* Acts as if a key was pressed, for an overlay button. */
 void keys_press(viewer *self, SDL_Keycode key);
+
+/* Handles a mouse event, and ignores any other. */
+void mouse_handle(viewer *self, const SDL_Event *event);
+
+/* Applies the current drag up to the cursor, once for any number of motion events. */
+void mouse_update(viewer *self);
 
 #endif
