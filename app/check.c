@@ -1,6 +1,4 @@
 /* lambert check: what a scene holds, what a run will take, and what looks wrong. */
-#include <math.h>
-#include <stdlib.h>
 
 #include "app/json.h"
 #include "app/task.h"

@@ -73,8 +73,7 @@ void print_scene_keys(void);
 
 /* ---- Checks on output files, made before the long work ---- */
 
-/* Checks that every output can be written, is not an operand, and has a known format if it is an
- * image. */
+/* Checks that every output is writable, is no operand and, if an image, has a known format. */
 lambert_status check_output_flags(const arguments *args, lambert_error *error);
 
 /* Checks that no output is one of the scene's own files. */

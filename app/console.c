@@ -79,8 +79,7 @@ void print_text(FILE *stream, const char *text) {
         text = print_character(stream, text);
 }
 
-/* Reads a number from the environment. Open MPI's mpirun sets `name`, and PMI launchers set
- * `other_name`. */
+/* Reads a number from the environment: Open MPI sets `name`, and PMI launchers `other_name`. */
 static long launcher_number(const char *name, const char *other_name) {
     const char *text = getenv(name) ? getenv(name) : getenv(other_name);
     return text ? strtol(text, NULL, 10) : 0;

@@ -2,7 +2,6 @@
 #ifndef APP_CONSOLE_H
 #define APP_CONSOLE_H
 
-#include <stdbool.h>
 #include <stdio.h>
 
 #include "base/error.h"

@@ -1,5 +1,4 @@
 /* lambert init: a scene file for a model, to start from. */
-#include <stdlib.h>
 
 #include "app/command.h"
 

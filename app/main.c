@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "app/command.h"
-#include "app/console.h"
 
 const command *const commands[] = {&render_command,
                                    &view_command,

@@ -1,7 +1,6 @@
 /* lambert measure: the illuminance at a scene's sensors or on its surfaces, as CSV. */
 #include <stdlib.h>
 
-#include "app/command.h"
 #include "app/frames.h"
 #include "app/tables.h"
 #include "base/clock.h"
@@ -67,8 +66,7 @@ static void begin_row(FILE *stream, const measurement *m, const char *name) {
     csv_print_name(stream, name);
 }
 
-/* Ends a row, with the daylight factor if that is a column. A negative `lux` leaves the cell
- * empty. */
+/* Ends a row with the daylight factor, if that is a column: empty for a negative `lux`. */
 static void end_row(FILE *stream, const measurement *m, double lux) {
     if (m->has_daylight_factor)
         putc(',', stream);
@@ -202,8 +200,7 @@ static lambert_status read_frame(measurement *m, lambert_error *error) {
     return status;
 }
 
-/* The table has a daylight factor if the sky shines in some frame, and nothing else shines in
- * any. */
+/* The table has a daylight factor if the sky shines in some frame, and nothing else ever does. */
 static lambert_status detect_daylight_factor(measurement *m, lambert_error *error) {
     double lux = 0;
     for (size_t frame = 0; frame < m->frames.count && lux >= 0; frame++) {

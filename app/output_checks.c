@@ -44,8 +44,7 @@ static bool is_standard_stream(const char *path) {
     return is_same_file(path, "/dev/stdout") || is_same_file(path, "/dev/stderr");
 }
 
-/* A regular file is replaced by a new one, so the folder that really holds it must be writable
- * too. */
+/* A regular file is replaced by a new one, so its real folder must be writable too. */
 static bool can_replace(const char *path, const struct stat *old) {
     char real[PATH_MAX];
     if (is_standard_stream(path))

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "app/command.h"
 #include "app/frames.h"
 #include "app/saver.h"
 #include "app/task.h"
@@ -140,8 +139,7 @@ static lambert_status render_frame(render_run *r, size_t frame, lambert_error *e
     return status;
 }
 
-/* Checks each frame again just before rendering it, since another run may have written it
- * meanwhile. */
+/* Checks each frame again just before rendering: another run may have written it meanwhile. */
 static lambert_status render_frames(render_run *r, lambert_error *error) {
     for (size_t frame = 0; frame < r->frames.count; frame++) {
         bool wanted;

@@ -24,8 +24,7 @@ void table_close(table *t);
 lambert_status table_print(table *t, table_printer *print, const void *subject,
                            lambert_error *error);
 
-/* Runs a printer into a file, which is replaced atomically, or to standard output if `path` is
- * NULL. */
+/* Runs a printer into a file, replaced atomically, or to standard output for a NULL `path`. */
 lambert_status table_write(command_task *task, const char *path, table_printer *print,
                            const void *subject, lambert_error *error);
 

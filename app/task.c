@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdlib.h>
 
-#include "app/command.h"
 #include "app/json.h"
 #include "base/clock.h"
 #include "base/paths.h"

@@ -3,11 +3,9 @@
 #define APP_TASK_H
 
 #include <pthread.h>
-#include <stdbool.h>
 
 #include "app/command.h"
 #include "app/ranks.h"
-#include "lambert.h"
 
 /* A device that opens on another thread while the scene loads, since a GPU's driver takes half a
  * second to start. A zeroed request is safe to wait for; a started one must not move. */
@@ -70,8 +68,7 @@ void task_note(command_task *task, const char *label, const char *text);
 
 extern const flag surface_kind_flag;
 
-/* The grouping that --by asks for. The default is by face if the scene has a .vs3 file, else by
- * material. */
+/* The grouping that --by asks for; by default by face for a .vs3 file, else by material. */
 lambert_grouping chosen_grouping(const command_task *task);
 
 /* Opens the device, solves the radiant heat and prints the energy balance. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "app/tables.h"
-#include "app/task.h"
 #include "base/clock.h"
 #include "base/paths.h"
 #include "base/text.h"

@@ -125,8 +125,7 @@ static lambert_status pack_and_map(bake_job *b) {
     return map_texels(b);
 }
 
-/* Replaces the mesh by a split one, unless nothing was split or the atlas is too small for more
- * islands. */
+/* Replaces the mesh by a split one, unless nothing was split or the new islands would not fit. */
 static bool accept_split(bake_job *b, const lightmap_mesh *split) {
     bool fits = pack_check_size(split, b->job.error) == LAMBERT_OK;
     if (!fits || split->island_count == b->mesh.island_count)

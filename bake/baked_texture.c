@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "bake/lightmap_mesh.h"
 #include "scene/material/surface.h"
 #include "sim/kernels/host_types.h"
 

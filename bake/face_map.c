@@ -1,9 +1,7 @@
-/* The texel-to-face map: faces are rasterised with padding, and the nearest face wins each texel.
- */
+/* The texel-to-face map: faces are rasterised with padding, and the nearest wins each texel. */
 #include "bake/lightmap_mesh.h"
 
 #include "bake/atlas/atlas.h"
-#include "sim/kernels/host_types.h"
 
 /* How far a texel's sample point stays from the edges of its face, in texels. */
 #define INSET 0.05

@@ -25,8 +25,7 @@ typedef struct child_job {
     size_t max_bytes;  /* of memory, beyond the parent's */
 } child_job;
 
-/* Runs the work. A child that crashes or exceeds a limit counts as bad input. The listener may
- * cancel. */
+/* Runs the work, which the listener may cancel. A crash or an exceeded limit is bad input. */
 lambert_status child_run(const child_job *job, const lambert_listener *listener,
                          lambert_error *error);
 

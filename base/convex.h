@@ -1,5 +1,4 @@
-/* Flat, convex polygons in double precision, and their Sutherland-Hodgman clipping by
- * half-spaces. */
+/* Flat, convex polygons in double precision, and Sutherland-Hodgman clipping by half-spaces. */
 #ifndef BASE_CONVEX_H
 #define BASE_CONVEX_H
 

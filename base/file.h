@@ -12,8 +12,7 @@ bool file_exists(const char *path);
 lambert_status file_read(arena *owner, const char *path, size_t max_bytes, buffer *file,
                          lambert_error *error);
 
-/* A memory-mapped file. Pages load on demand, so a huge file can be refused for its header at no
- * cost. */
+/* A memory-mapped file. Pages load on demand, so refusing a huge file for its header is cheap. */
 typedef struct mapped_file {
     const char *path;           /* borrowed, for messages */
     const unsigned char *bytes; /* not terminated */

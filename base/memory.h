@@ -16,8 +16,7 @@ typedef struct arena {
     (((pointer) = arena_allocate(arena, count, sizeof *(pointer), error)) ? LAMBERT_OK             \
                                                                           : LAMBERT_OUT_OF_MEMORY)
 
-/* As ALLOCATE, without the zeros, which one core would write. For large arrays that threads will
- * fill. */
+/* As ALLOCATE, without the zeros that one core would write: for large arrays that threads fill. */
 #define ALLOCATE_UNSET(arena, pointer, count, error)                                               \
     (((pointer) = arena_allocate_unset(arena, count, sizeof *(pointer), error))                    \
          ? LAMBERT_OK                                                                              \

@@ -1,7 +1,6 @@
 #include "base/paths.h"
 
 #include "base/file.h"
-#include "base/text.h"
 
 #include <dirent.h>
 #include <stdio.h>
@@ -81,8 +80,7 @@ lambert_status path_relative(arena *owner, const char *from, const char *to,
     return LAMBERT_OK;
 }
 
-/* Gives `leaf`, the last part of `path`, the letter case of the only directory entry that matches
- * it. */
+/* Gives `leaf`, the last part of `path`, the letter case of its only match in the folder. */
 static bool match_leaf_case(const char *path, char *leaf) {
     if (access(path, F_OK) == 0)
         return true;

@@ -43,8 +43,7 @@ static inline vec3 draw_in_cone(vec3 axis, double least_cosine, uint64_t *random
     return draw_on_cone(axis, 1 - (1 - least_cosine) * next_random(random), random);
 }
 
-/* Cosine-distributed about a unit normal, as the normal plus a uniform point on the unit sphere is.
- */
+/* Cosine-distributed about a unit normal: the normal plus a uniform point on the unit sphere. */
 static inline vec3 draw_cosine(vec3 normal, uint64_t *random) {
     return vec_unit(vec_madd(normal, draw_in_cone(normal, -1, random), 0.999));
 }

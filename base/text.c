@@ -4,7 +4,6 @@
 #include "base/locale.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 lambert_status buffer_append(arena *owner, buffer *to, const void *bytes, size_t size,

@@ -9,8 +9,7 @@
 #define DIGITS "0123456789"
 #define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
-/* A growing string, followed by a NUL that `size` does not count. A zeroed buffer is empty and
- * ready. */
+/* A growing string, followed by a NUL that `size` does not count. A zeroed buffer is ready. */
 typedef struct buffer {
     char *bytes;
     size_t size;

@@ -17,8 +17,7 @@ int threads_for(size_t items);
 #define IN_PARALLEL(items)
 #endif
 
-/* Work that keeps state from item to item is cut into chunks, whose number depends only on its
- * size. */
+/* Work that keeps state from item to item is cut into chunks, by its size alone. */
 enum { MAX_CHUNKS = 64, MIN_CHUNK_ITEMS = 1 << 12 };
 
 static inline size_t chunk_count(size_t items) {

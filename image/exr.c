@@ -208,8 +208,7 @@ static void put_rows(unsigned char *to, const lambert_image *image, const band *
             }
 }
 
-/* EXR's ZIP predictor: the even bytes and then the odd bytes, each as the difference from the last.
- */
+/* EXR's ZIP predictor: the even and then the odd bytes, each as its difference from the last. */
 static void predict(const unsigned char *raw, size_t size, unsigned char *deltas) {
     int last = 128;
     for (size_t odd = 0; odd < 2; odd++)

@@ -3,7 +3,6 @@
 #ifndef IMAGE_FORMATS_H
 #define IMAGE_FORMATS_H
 
-#include "base/memory.h"
 #include "image/image.h"
 
 typedef struct byte_span {

@@ -1,5 +1,4 @@
-/* PNG. Files are read by libpng, and are written here, with bands of rows compressed in parallel.
- */
+/* PNG. Files are read by libpng, and written here, with bands of rows compressed in parallel. */
 #include "image/formats.h"
 
 #include <string.h>

@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "base/srgb.h"
 #include "base/text.h"
 
 /* ---- HTML ---- */

@@ -1,5 +1,4 @@
-/* Helpers that write HTML and inline SVG. A failed write sets the stream's error flag, and is not
- * returned. */
+/* Helpers that write HTML and inline SVG. A failed write only sets the stream's error flag. */
 #ifndef REPORT_MARKUP_H
 #define REPORT_MARKUP_H
 
@@ -38,8 +37,7 @@ typedef struct svg_box {
 void svg_begin(FILE *out, double width, double height);
 void svg_image(FILE *out, svg_box box, const char *class, const char *format, byte_span file);
 
-/* Draws axes in metres along the bottom and the left of a box that shows a rectangle of the scene.
- */
+/* Draws axes in metres along the bottom and left of a box that shows a rectangle of the scene. */
 void svg_rulers(FILE *out, svg_box box, vec3 bottom_left, vec3 across, vec3 upward);
 
 /* The least of 1, 2 and 5 times a power of ten that is at least `value`. */

@@ -62,8 +62,7 @@ static bool has_few_walls(const drawing *d) {
     return count <= MAX_WALL_LINES;
 }
 
-/* Returns the position of the grid's label: inside the top left corner, or in front of an upright
- * grid. */
+/* Returns the label's position: inside the top left corner, or in front of an upright grid. */
 static vec3 draw_grid(const drawing *d, const scene_grid *grid) {
     vec3 label = {0}, middle = {0};
     fputs("<polygon class=grid points=\"", d->r->out);
@@ -114,8 +113,7 @@ static void draw_sensors(const drawing *d) {
     }
 }
 
-/* A luminous opening is drawn to scale unless it would be too small. A stroke shows a tilted aim.
- */
+/* A luminous opening is drawn to scale unless too small. A stroke shows a tilted aim. */
 static void draw_light(const drawing *d, size_t index) {
     const lambert_scene *scene = d->r->scene;
     const scene_light *light = &scene->lights[index];

@@ -1,5 +1,4 @@
-/* Plots a grid's readings in false colour, with contours by marching squares, values and a legend.
- */
+/* Plots a grid's readings in false colour, with marching-squares contours, values and a legend. */
 #include <string.h>
 
 #include "base/srgb.h"

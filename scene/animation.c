@@ -1,5 +1,4 @@
-/* Lists a scene's key frames, and finds the errors that arise only by interpolating between
- * them. */
+/* Lists a scene's key frames, and finds the errors that arise only between them. */
 #include "scene/build.h"
 
 #include <stdlib.h>

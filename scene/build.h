@@ -4,10 +4,8 @@
 
 #include "scene/config/config.h"
 #include "scene/model/model.h"
-#include "scene/scene.h"
 
-/* A rectangle in a side of a box. Sides 0 to 5 lie at min x, max x, min y, max y, min z and max
- * z. */
+/* A rectangle in a side of a box. Sides 0 to 5 lie at the min and max of x, then y, then z. */
 typedef struct side_piece {
     box3 box;
     int side;
@@ -59,8 +57,7 @@ lambert_status arrays_add_sensors(scene_builder *builder);
 
 /* ---- entities.c ---- */
 
-/* The models' lights and cameras in scene coordinates, named as their sections. Edits share the
- * table. */
+/* The models' lights and cameras in scene coordinates, named as their sections; shared by edits. */
 typedef struct entity_table {
     entity_list all;
     name_table names[SECTION_KINDS]; /* to indices of `all` */
@@ -107,8 +104,7 @@ lambert_status openings_cut(scene_builder *builder);
 /* The number of triangles in a quad, box, room or opening; 0 for other sections. */
 size_t shape_triangle_count(const scene_builder *builder, const config_section *section);
 
-/* Adds a quad, box, room or opening. The scene's arrays must have two vertices for each
- * triangle. */
+/* Adds a quad, box, room or opening. The scene's arrays need two vertices for each triangle. */
 lambert_status shape_add(scene_builder *builder, const config_section *section);
 
 /* ---- shape/hierarchy.c ---- */
@@ -150,8 +146,7 @@ lambert_status materials_begin(scene_builder *builder);
 lambert_status material_define(scene_builder *builder, const model_material *material,
                                uint32_t *slot);
 
-/* Gives the slot of the material that a key names or, without the key, of a default one named
- * `object`. */
+/* Gives the slot of the material that a key names, or else of a default one named `object`. */
 lambert_status material_reference(scene_builder *builder, const config_section *section, key_id key,
                                   const char *object, uint32_t *slot);
 
@@ -203,8 +198,7 @@ enum { MAX_SENSORS = 10000000 };
 
 lambert_status sensors_build(scene_builder *builder);
 
-/* Subtracts a list's number of points from `*capacity`, or fails, without reading the list into
- * memory. */
+/* Subtracts a list's number of points from `*capacity`, or fails, in constant memory. */
 lambert_status points_precount(const char *path, size_t *capacity, lambert_error *error);
 
 /* Adds sensors of that name to the scene, which may grow to `limit` of them. */

@@ -123,8 +123,7 @@ lambert_status entities_restore_light_keys(const lambert_scene *scene, lambert_e
 
 /* ---- Creating sections ---- */
 
-/* Adds an entity under a unique name: "lamp", "lamp 2" and so on. `copies` counts the repeats of
- * each. */
+/* Adds an entity under a unique name: "lamp", "lamp 2" and so on. `copies` counts the repeats. */
 static lambert_status add_named(scene_builder *builder, model_entity item, const char *name,
                                 size_t *copies) {
     arena *memory = &builder->scene->memory;

@@ -4,8 +4,6 @@
 #define SCENE_SCENE_H
 
 #include "base/digest.h"
-#include "base/memory.h"
-#include "base/vec.h"
 #include "scene/light/sky.h"
 #include "scene/material/glass.h"
 #include "scene/model/transform.h"
@@ -33,8 +31,7 @@ typedef struct scene_material {
     bool has_vertex_colors, has_vertex_alpha;
     double transparency; /* 1 - opacity */
     double cutoff; /* the alpha mask's threshold: opacity is 1 from it on, else 0; 0 for none */
-    /* Glass has no textures and no emission. Its `reflectance` applies to the untransmitted
-     * light. */
+    /* Glass has no textures or emission. Its `reflectance` applies to the untransmitted light. */
     scene_glass glass;
     scene_thermal thermal;
 } scene_material;

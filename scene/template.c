@@ -6,7 +6,6 @@
 
 #include "base/paths.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct template_writer {

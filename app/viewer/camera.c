@@ -66,8 +66,7 @@ bool picture_hides(const picture *shown, vec3 position) {
     lambert_spot spot;
     if (!picture_project(shown, position, &at) || !picture_pick(shown, at, &spot))
         return false;
-    /* Testing against the surface's plane keeps a coarse frame from hiding a lamp just below a
-     * ceiling. */
+    /* The plane test keeps a coarse frame from hiding a lamp just below a ceiling. */
     double height = vec_dot(vec_sub(position, vec_load(spot.position)), vec_load(spot.normal));
     return height < -1e-3 * picture_depth(shown, position);
 }

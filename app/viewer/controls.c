@@ -1,9 +1,7 @@
-/* The overlay's buttons, and the panel of sliders and tints for the selection, as an immediate-mode
- * GUI. */
+/* An immediate-mode GUI: the overlay's buttons, and the selection's sliders and tints. */
 #include "app/viewer/overlay.h"
 
 #include "app/viewer/input.h"
-#include "app/viewer/selection.h"
 
 /* ---- The tint picker ---- */
 

@@ -102,10 +102,6 @@ vec3 scene_get(const lambert_scene *scene, const char *section, const char *key)
 
 /* ---- Undo history ---- */
 
-const lambert_scene *history_scene(const history *self) {
-    return self->versions[self->current].scene;
-}
-
 static void keep_first(history *self, size_t count) {
     while (self->count > count)
         lambert_scene_destroy(&self->versions[--self->count].scene);

@@ -4,7 +4,6 @@
 
 #include "app/console.h"
 #include "app/viewer/geometry.h"
-#include "lambert.h"
 
 /* As sprintf, into memory from malloc, for names of any length. NULL if memory ran out. */
 char *allocate_string(const char *format, ...) PRINTF_LIKE(1, 2);
@@ -55,8 +54,6 @@ typedef struct history {
     size_t count, current;
     bool is_open; /* the next edit joins the last undo step, as during a drag */
 } history;
-
-const lambert_scene *history_scene(const history *self);
 
 /* The history takes ownership of the scene. A loaded scene replaces a current version that was
  * loaded too, but follows an edited one, so that undo brings the edits back. */

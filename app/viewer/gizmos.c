@@ -1,8 +1,6 @@
 /* Gizmos: markers for the lights, handles that aim and turn the selected one, and a sun widget. */
 #include "app/viewer/overlay.h"
 
-#include "app/viewer/selection.h"
-
 /* ---- Markers and links ---- */
 
 /* More markers than this would hide the scene. */
@@ -172,8 +170,7 @@ static double turn_of_step(int step) {
     return 360 * DEGREE * step / RING_STEPS;
 }
 
-/* Finds the selected light and its position on the screen. False unless it has an axis and is in
- * view. */
+/* Finds the selected light and its screen position. False unless it has an axis and is in view. */
 static bool has_handles(const viewer *self, lambert_light *light, point *origin) {
     return self->picture.frame && find_aimable(self, light) &&
            picture_project(&self->picture, vec_load(light->position), origin) &&

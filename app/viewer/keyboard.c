@@ -3,7 +3,6 @@
 
 #include "app/viewer/navigation.h"
 #include "app/viewer/selection.h"
-#include "app/viewer/viewer.h"
 
 static const double EXPOSURE_STEP_STOPS = 0.5, MAX_EXTRA_STOPS = 20;
 enum { MAX_BOUNCES = 999 };

@@ -3,7 +3,6 @@
 
 #include "app/viewer/navigation.h"
 #include "app/viewer/overlay.h"
-#include "app/viewer/selection.h"
 
 /* A press and a release within this distance are a click. */
 static const double CLICK_DOTS = 2.5;

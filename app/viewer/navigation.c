@@ -110,8 +110,7 @@ void fly(viewer *self, double seconds) {
     viewer_move(self);
 }
 
-/* Finds the viewpoint that frames the scene, which is the default of a camera without a
- * position. */
+/* Finds the viewpoint that frames the scene: that of a camera without a position. */
 static lambert_status find_framing(const viewer *self, viewpoint *view, lambert_error *error) {
     const char *section = self->camera_section;
     lambert_camera camera;

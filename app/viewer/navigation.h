@@ -28,8 +28,7 @@ void fly(viewer *self, double seconds);
 
 void frame_scene(viewer *self);
 
-/* Whether the view is dark and the first light hidden, as when a camera frames a closed room from
- * outside. */
+/* Whether the view is dark and the first light hidden, as outside a closed room. */
 bool is_outside_closed_room(const viewer *self);
 
 /* Moves next to the selected light, or the first, facing the scene's middle. This is a way into a

@@ -302,8 +302,7 @@ static void draw_lux(const viewer *self) {
     text_draw_box(&self->screen, label, reading.text, COLOR_BACKGROUND);
 }
 
-/* Stacks the legend and messages from the bottom left corner. They show even when the overlay is
- * hidden. */
+/* Stacks the legend and messages from the bottom left corner, even if the overlay is hidden. */
 static void draw_messages(const viewer *self) {
     rect room = rect_inflate(self->screen.area, -MARGIN_DOTS);
     if (self->selection.kind != NOTHING && !self->hides_overlay)

@@ -2,10 +2,8 @@
 #ifndef APP_VIEWER_OVERLAY_H
 #define APP_VIEWER_OVERLAY_H
 
-#include "app/viewer/canvas.h"
 #include "app/viewer/geometry.h"
 #include "app/viewer/selection.h"
-#include "app/viewer/viewer.h"
 
 /* The rectangle of the table of sensor grids; empty if there is no table. */
 rect table_area(const viewer *self);
@@ -49,8 +47,7 @@ control_list controls_lay_out(const viewer *self);
 
 bool controls_contain(const viewer *self, point at);
 
-/* Presses the control under the cursor, and sets its `index`. True if the control can be
- * dragged. */
+/* Presses the control under the cursor, and sets its `index`. True for a draggable control. */
 bool controls_press(viewer *self, size_t *index);
 void controls_drag(viewer *self, size_t index);
 
@@ -84,15 +81,13 @@ double ring_turn(const viewer *self);
 
 void handles_draw(const viewer *self);
 
-/* The sun widget is a polar map of the sky, with the zenith in the middle and straight ahead on
- * top. */
+/* The sun widget is a polar map of the sky: the zenith in the middle, straight ahead on top. */
 rect sun_widget_area(const viewer *self);
 
 /* Whether a point is on the sun widget, which only a scene with a sun has. */
 bool sun_widget_contains(const viewer *self, point at);
 
-/* The direction of the sky at a point of the widget. Points outside it give one just above the
- * horizon. */
+/* The sky's direction at a point of the widget; just above the horizon for a point outside. */
 vec3 sun_widget_direction(const viewer *self, point at);
 
 void sun_widget_draw(const viewer *self);

@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#include "app/viewer/canvas.h"
 #include "base/sort.h"
 
 /* The fraction of a grid cell's side that its quad covers. The gaps show the scene. */
@@ -87,8 +86,7 @@ static int corners_in_view(const tessellator *t, quad p) {
     return count;
 }
 
-/* Adds the visible parts of a quad. Returns true if all of it is visible, and so is one
- * fragment. */
+/* Adds the visible parts of a quad. True if the whole quad is visible, and so is one fragment. */
 static bool add_visible_parts(const tessellator *t, quad p, int depth) {
     fragment part;
     int in_front = project(t, p, &part);

@@ -2,7 +2,6 @@
 #include "app/viewer/viewer.h"
 
 #include <SDL.h>
-#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -44,7 +43,7 @@ void timer_note_frame(frame_timer *self) {
 static const double NOTICE_SECONDS = 5;
 
 const lambert_scene *viewer_scene(const viewer *self) {
-    return history_scene(&self->history);
+    return self->history.versions[self->history.current].scene;
 }
 
 bool viewer_is_idle(const viewer *self) {

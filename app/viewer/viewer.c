@@ -6,7 +6,6 @@
 #include "app/viewer/input.h"
 #include "app/viewer/navigation.h"
 #include "app/viewer/overlay.h"
-#include "app/viewer/selection.h"
 #include "base/paths.h"
 
 /* The shortest time between two redraws, and between two steps of a flight or a tour. */

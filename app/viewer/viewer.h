@@ -9,10 +9,6 @@
 #ifndef APP_VIEWER_VIEWER_H
 #define APP_VIEWER_VIEWER_H
 
-#include <stdbool.h>
-
-#include "app/viewer/camera.h"
-#include "app/viewer/canvas.h"
 #include "app/viewer/edits.h"
 #include "app/viewer/sensor_map.h"
 #include "app/viewer/watcher.h"

@@ -23,8 +23,7 @@ typedef struct watcher {
     watcher_output output;
 } watcher;
 
-/* Starts watching a `scene` loaded from `path`. The path and the options' settings must outlive the
- * watcher. */
+/* Watches a `scene` loaded from `path`. The path and the settings must outlive the watcher. */
 lambert_status watcher_start(watcher *self, const char *path, const lambert_scene_options *options,
                              const lambert_scene *scene, lambert_error *error);
 

@@ -25,8 +25,7 @@ static lambert_status find_display(lambert_error *error) {
                                                : LAMBERT_OK;
 }
 
-/* A window of the camera's aspect ratio, large enough to work in and small enough for the
- * display. */
+/* A size of the camera's aspect ratio, large enough to work in and within the display. */
 static SDL_Point initial_size(const lambert_camera *camera) {
     double width = (double)camera->width, height = (double)camera->height;
     double scale = width < 640 && height < 480 ? fmin(800 / width, 600 / height) : 1;

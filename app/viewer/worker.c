@@ -62,8 +62,7 @@ static bool step(worker *self, lambert_preview *preview, request *current, bool 
     return idle || failed;
 }
 
-/* Measures a query's lux. On failure the frame's estimate stays; a faulty device fails the next
- * step too. */
+/* On failure the frame's estimate stays; a faulty device fails the next step too. */
 static void measure_query(worker *self, lambert_preview *preview, const lux_query *query) {
     double lux;
     lambert_error error;

@@ -4,8 +4,7 @@
 
 #include "app/viewer/thread.h"
 
-/* A scene to show. Requests and queries are numbered from 1, so that a result can name its
- * origin. */
+/* A scene to show. Requests and queries count from 1, so that a result can name its origin. */
 typedef struct request {
     uint64_t number;
     lambert_scene *scene;

@@ -1,5 +1,4 @@
-/* Takes the atlas from the scene's second UV set, after checking that the set can hold a lightmap.
- */
+/* Takes the atlas from the scene's second UV set, if that set can hold a lightmap. */
 #include "bake/atlas/atlas.h"
 
 #define ADVICE "; --uv pack makes a new set"

@@ -114,8 +114,7 @@ static vec3 corner_sum(const face_tree *t, size_t index) {
     return (vec3){c[0].x + c[1].x + c[2].x, c[0].y + c[1].y + c[2].y, 0};
 }
 
-/* Moves the faces whose centroids are in the lower half of the longer axis to the front, and counts
- * them. */
+/* Moves the faces centred in the lower half of the longer axis to the front, and counts them. */
 static uint32_t partition(const face_tree *t, uint32_t first, uint32_t count) {
     box3 centroids = box_empty();
     for (uint32_t i = first; i < first + count; i++)

@@ -27,8 +27,7 @@ enum { MIN_SIDE = 3 };
 #define LARGE_FRACTION 0.01
 enum { MAX_HALVINGS = 8 };
 
-/* The first islands search the whole atlas; each later one resumes from the last of its size class.
- */
+/* The first islands search the whole atlas; later ones resume from the last of their size class. */
 enum { FULL_SEARCH_ISLANDS = 64 };
 
 /* ---- The occupancy bitmap ---- */
@@ -103,8 +102,7 @@ static span shifted(const row_span *part, size_t x) {
     return (span){part->columns.first + x, part->columns.end + x};
 }
 
-/* How far a span must move right to clear the first occupied texels in its way; 0 if there are
- * none. */
+/* How far a span must move right to clear the first occupied texels in its way, if any. */
 static size_t step_past(const bitmap *occupied, const row_span *part, point2i at) {
     span columns = shifted(part, at.x);
     size_t taken = find_bit(occupied, at.y + part->row, columns, true);

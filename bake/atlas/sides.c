@@ -3,7 +3,6 @@
 #include "bake/atlas/atlas.h"
 
 #include "bake/light/light.h"
-#include "sim/receivers/gather.h"
 
 /* Each face is sampled at one point, and EXTRA_POINTS more are distributed by area. */
 enum { EXTRA_POINTS = 1 << 16, MAX_FACE_POINTS = 1024, PILOT_BATCHES = 2 };
@@ -88,8 +87,7 @@ static lambert_status find_coplanar_orders(side_finder *sf) {
     return buffer_read(orders, 0, launch.items, sf->orders, sf->job->error);
 }
 
-/* A back is visible if some point on it is lit or sees no other back. The inside of a solid is
- * neither. */
+/* A back is visible if some point on it is lit or sees no other back, unlike inside a solid. */
 static lambert_status classify_backs(const side_finder *sf, double dark_lux) {
     receiver *receivers;
     estimate *found;

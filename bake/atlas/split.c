@@ -1,5 +1,4 @@
-/* Splits UV islands by planes: to save texels on a wide ground, and to stop light leaks under thin
- * walls. */
+/* Splits UV islands by planes, to save texels on a wide ground and stop leaks under thin walls. */
 #include "bake/atlas/atlas.h"
 #include "bake/light/texels.h"
 #include "base/convex.h"
@@ -12,8 +11,7 @@ typedef struct face_list {
     face *faces;
 } face_list;
 
-/* The points p of the scene with normal . p = offset. A corner within `tolerance_m` is on the
- * plane. */
+/* The scene's points p with normal . p = offset, to within `tolerance_m`. */
 typedef struct plane {
     vec3 normal;
     double offset, tolerance_m;
@@ -95,8 +93,7 @@ static lightmap_mesh split_mesh(const splitter *sp) {
  * core: all islands but those few. */
 enum { FEW_ISLANDS = 8, OVERSIZED_RATIO = 8 };
 
-/* An oversized island's far part begins this fraction of the core's size away, beyond most shadows.
- */
+/* An oversized island's far part begins this fraction of the core's size out, past most shadows. */
 #define MARGIN_FRACTION 0.5
 /* The far part gets this fraction of the core's texels. */
 #define FAR_FRACTION 0.5
@@ -184,8 +181,7 @@ enum { MIN_CROSSINGS = 8 };
 
 enum { TRIED_WALLS = 32, MAX_DEPTH = 200 };
 
-/* Bounds on the cosine between the normals of a wall and its island, and of two parts of one wall.
- */
+/* Bounds on the cosine between the normals of a wall and its island, and of one wall's parts. */
 #define STANDING_COSINE 0.95
 #define SAME_WALL_COSINE 0.9999
 
@@ -241,8 +237,7 @@ static int side_of(const triangle_attributes *wall, const crossing *x) {
     return (plane_distance(wall, unpack(x->from)) > 0) - (plane_distance(wall, unpack(x->to)) <= 0);
 }
 
-/* Tries a few walls, and returns the wall with the most crossings, or NULL if none is worth a seam.
- */
+/* Of a few walls, the one with the most crossings; NULL if none is worth a seam. */
 static const triangle_attributes *choose_wall(const wall_splitter *w, const keyed *items,
                                               size_t count) {
     const triangle_attributes *best = NULL;

@@ -289,8 +289,7 @@ static void renumber_set(const gltf_source *o, cJSON *set, output_material *out)
     cJSON_SetNumberHelper(set, written_set(old, o->keep_uvs));
 }
 
-/* Points a material's texture reference at the copied texture. `kept` is false if there is no copy.
- */
+/* Points a material's texture reference at the copied texture. `kept` is false without a copy. */
 static lambert_status renumber_reference(const gltf_source *o, cJSON *reference,
                                          output_material *out, bool *kept) {
     cJSON *number = member(reference, "index");

@@ -145,8 +145,7 @@ lambert_status texels_add_denoised(const texel_map *map, const float *widths,
 
 /* ---- Seams ---- */
 
-/* A step across a seam above this fraction of the sum is not the blur's doing: a wall may stand
- * there. */
+/* A step across a seam above this fraction of the sum may be a wall's doing, and not the blur's. */
 #define MAX_STEP 0.06
 #define SMOOTH_COSINE 0.98
 

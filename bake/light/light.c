@@ -2,8 +2,7 @@
 
 #include "render/placement.h"
 
-/* The quality preset's sample budget is for this many texels, and grows with the root of their
- * number. */
+/* The preset's sample budget is for this many texels, and grows with the root of their number. */
 #define REFERENCE_TEXELS 1e6
 enum { MAX_SAMPLES = 256, TEXELS_AT_ONCE = 1 << 19 };
 

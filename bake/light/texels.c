@@ -1,6 +1,5 @@
 #include "bake/light/texels.h"
 
-#include "bake/lightmap_mesh.h"
 #include "sim/geometry/surroundings.h"
 
 /* A component is narrow below this harmonic mean distance to its surroundings. The floor of a small

@@ -1,9 +1,6 @@
 /* Parses and formats dates and times: ISO 8601, and the usual informal spellings. */
 #include "scene/config/keys.h"
 
-#include "base/text.h"
-
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

@@ -25,8 +25,7 @@ static config_place here(const ini_file *file) {
     return (config_place){.source = file->lines.path, .line = file->lines.number};
 }
 
-/* Trims a line in place and, unless it has quotes, replaces typographic characters with plain
- * ones. */
+/* Trims a line in place and, unless it has quotes, makes its typographic characters plain. */
 static char *ini_plain_line(char *line) {
     if (!strchr(line, '"'))
         text_normalise(line);
@@ -166,8 +165,7 @@ lambert_status config_read(scene_config *config, lambert_error *error) {
     ini_file file = {.config = config, .error = error};
     TRY(lines_open(config->memory, config->path, &file.lines, error));
 
-    /* Reading stops at the handler's first error, so a syntax error that inih reports came
-     * earlier. */
+    /* Reading stops at the handler's first error, so any syntax error of inih's came earlier. */
     int bad_line = ini_parse_stream(next_line, &file, on_key, &file);
     if (bad_line < 0)
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory while reading %s", config->path);

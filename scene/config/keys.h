@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "base/vec.h"
-#include <stddef.h>
 
 typedef enum section_kind {
     SECTION_SCENE,
@@ -125,8 +124,7 @@ typedef union key_value {
 /* Cuts the comment off a value from a file. Where one starts depends on the key's type. */
 void value_cut_comment(const key_spec *key, char *text);
 
-/* Parses a value, which may point into the modified `text`. An error gives the cause but no
- * place. */
+/* Parses a value, which may point into the modified `text`. An error names no place. */
 lambert_status value_parse(const key_spec *key, char *text, key_value *value, lambert_error *error);
 
 /* Writes numbers or a keyword as value_parse would read them back. */

@@ -18,8 +18,7 @@ static lambert_status parse_section(arena *owner, char *text, config_setting *se
     return config_parse_header(text, &setting->kind, &setting->name, error);
 }
 
-/* The dot before the key. A decimal point in a frame is skipped, since that error has its own
- * message. */
+/* The dot before the key. A frame's decimal point is skipped: that error has its own message. */
 static char *find_dot(char *text) {
     char *dot = strrchr(text, '.'), *at = strrchr(text, '@');
     if (!at || at[1 + strspn(at + 1, BLANKS DIGITS "+-.")] != '\0')
@@ -54,8 +53,7 @@ static bool is_text_key(const char *setting, const char *word) {
     return false;
 }
 
-/* The = before the value. Section names may also hold an =, and so may values that are names or
- * paths. */
+/* The = before the value. Section names may also hold an =, and so may names and paths. */
 static char *find_equals(char *setting) {
     char *last = strrchr(setting, '=');
     const char *word = NULL;

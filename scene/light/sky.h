@@ -4,8 +4,6 @@
 
 #include "base/vec.h"
 
-#include <stdbool.h>
-
 /* The relative luminance at zenith angle Z and angle X from the sun is scale (1 + a exp(b / cos Z))
  * (1 + c (exp(d X) - exp(d pi / 2)) + e cos^2 X). A zeroed pattern is 1 everywhere. */
 typedef struct sky_pattern {

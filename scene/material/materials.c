@@ -18,10 +18,8 @@ lambert_status materials_begin(scene_builder *builder) {
 
 static lambert_status add_slot(scene_builder *builder, material_slot slot, uint32_t *index) {
     material_slots *slots = builder->scene->slots;
-    TRY(RESERVE(&builder->scene->memory, slots->items, slots->count + 1, builder->error));
     *index = (uint32_t)slots->count;
-    slots->items[slots->count++] = slot;
-    return LAMBERT_OK;
+    return APPEND(&builder->scene->memory, slots->items, slots->count, builder->error, slot);
 }
 
 /* Whether two materials have the same maps and alpha. Maps of different models never match. */
@@ -255,8 +253,7 @@ static vec3 own_emission(const model_material *own, const scene_material *textur
     return lost_map ? (vec3){0} : own->emission;
 }
 
-/* Sets a material's glass. A model's glass that emits, such as a bulb, becomes an opaque
- * emitter. */
+/* A model's glass that emits, such as a bulb, becomes an opaque emitter. */
 static lambert_status set_glass(const material_resolver *resolver, const model_material *own,
                                 const config_section *section, scene_material *material) {
     const config_entry *given = config_given(section, MATERIAL_TRANSMITTANCE);

@@ -97,8 +97,7 @@ static void on_close(struct aiFileIO *io, struct aiFile *file) {
 
 /* ---- Materials ---- */
 
-/* The index of an embedded image. glTF names them "*0", "*1" and so on; FBX by their original
- * path. */
+/* An embedded image's index. glTF names images "*0", "*1" and so on; FBX by their original path. */
 static size_t find_embedded(const importer *im, const char *name) {
     if (name[0] == '*')
         return strtoul(name + 1, NULL, 10);

@@ -1,5 +1,4 @@
-/* Converts Assimp's scene to a model. Assimp passes on NaN and bad indices, so every value is
- * checked. */
+/* Converts Assimp's scene to a model, and checks it: Assimp passes on NaN and bad indices. */
 #include "scene/model/imported.h"
 
 #include "base/paths.h"

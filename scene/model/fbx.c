@@ -2,7 +2,6 @@
 #include "scene/model/precount.h"
 
 #include "base/file.h"
-#include "scene/model/source.h"
 
 #include <stdlib.h>
 #include <string.h>

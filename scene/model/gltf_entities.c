@@ -98,8 +98,7 @@ static lambert_status read_name(const model_source *source, const cJSON *object,
     return LAMBERT_OK;
 }
 
-/* Adds an entity named after its node. The definition's name is an alias if no other node uses
- * it. */
+/* Adds an entity named after its node. An unshared definition's name becomes its alias. */
 static lambert_status add_entity(model_source *source, const definitions *among, const cJSON *node,
                                  const cJSON *index, const transform *to_file,
                                  model_entity **added) {

@@ -183,8 +183,7 @@ static lambert_status fix_primitive(const mesh_fixer *m, cJSON *primitive) {
     return check_sparse(m, member(primitive, "indices"));
 }
 
-/* Only the rest pose is used, and Assimp crashes on a skin that leaves out its optional
- * matrices. */
+/* Only the rest pose is used, and Assimp crashes on a skin without its optional matrices. */
 static void drop_animation(cJSON *document) {
     cJSON_DeleteItemFromObjectCaseSensitive(document, "animations");
     cJSON_DeleteItemFromObjectCaseSensitive(document, "skins");

@@ -2,7 +2,6 @@
 #ifndef SCENE_MODEL_MODEL_H
 #define SCENE_MODEL_MODEL_H
 
-#include "base/memory.h"
 #include "scene/scene.h"
 #include "scene/texture/cache.h"
 
@@ -117,8 +116,7 @@ typedef struct model {
 
 bool model_format_known(const char *path);
 
-/* A quick lower bound on a file's triangles, at most MAX_TRIANGLES + 1; 0 for an unreadable
- * file. */
+/* A quick lower bound on a file's triangles, at most MAX_TRIANGLES + 1; 0 if unreadable. */
 size_t model_precount(const char *path);
 
 typedef struct model_request {

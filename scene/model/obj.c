@@ -5,7 +5,6 @@
 #include "scene/model/source.h"
 
 #include "base/paths.h"
-#include "base/text.h"
 #include "scene/model/search.h"
 
 #include <float.h>
@@ -32,8 +31,7 @@ static char *skip_gaps(char *text) {
     return text;
 }
 
-/* Whether a line ends in a continuation backslash, rather than one of a comment or a folder's
- * name. */
+/* Whether a line ends in a continuation backslash, and not in a comment's or a folder's. */
 static bool is_continued(const char *line, size_t length) {
     return length > 0 && line[length - 1] == '\\' && !strchr(line, '#') &&
            (length == 1 || is_blank(line[length - 2]) || is_digit(line[length - 2]));
@@ -82,8 +80,7 @@ static char *statement_numbers(const obj_statement *statement) {
     return text;
 }
 
-/* A statement's arguments as text. A lone # starts a comment; the one in "Material #25" does
- * not. */
+/* A statement's arguments as text. A lone # starts a comment, unlike that of "Material #25". */
 static char *statement_text(const obj_statement *statement) {
     char *text = skip_gaps(statement->rest);
     for (char *hash = strchr(text, '#'); hash; hash = strchr(hash + 1, '#'))
@@ -158,8 +155,7 @@ typedef struct mtl_libraries {
     bool warned_of_grey, warned_of_repeat, warned_of_second_color;
 } mtl_libraries;
 
-/* Starts a material, or sets `*material` to NULL for a repeated name: the first definition
- * counts. */
+/* Starts a material. The first definition counts, so a repeated name gives a NULL `*material`. */
 static lambert_status define_material(mtl_libraries *libraries, const line_reader *lines,
                                       const char *name, const char **material) {
     model_source *source = libraries->source;
@@ -242,13 +238,6 @@ static lambert_status copy_library(mtl_libraries *libraries, const char *path) {
     return LAMBERT_OK;
 }
 
-/* The .mtl file named like the model. A model renamed with its library still names the old one. */
-static lambert_status fallback_library(const model_source *source, char **path) {
-    TRY(text_copy(source->memory, source->path, path, source->error));
-    memcpy(*path + strlen(*path) - strlen("mtl"), "mtl", sizeof "mtl");
-    return LAMBERT_OK;
-}
-
 static lambert_status add_library(mtl_libraries *libraries, const char *name) {
     model_source *source = libraries->source;
     if (names_find_exact(&libraries->named, name) != NAME_MISSING)
@@ -259,7 +248,9 @@ static lambert_status add_library(mtl_libraries *libraries, const char *name) {
     if (path)
         return copy_library(libraries, path);
 
-    TRY(fallback_library(source, &fallback));
+    /* A model renamed with its library still names the old one, so try the model's own name. */
+    TRY(text_copy(source->memory, source->path, &fallback, source->error));
+    memcpy(fallback + strlen(fallback) - strlen("mtl"), "mtl", sizeof "mtl");
     bool has_fallback = path_correct_case(fallback);
     libraries->warned_of_grey |= !has_fallback;
     report_warning(source->listener, "%s:%zu: \"%.200s\" is missing; %s%s", source->path,
@@ -377,8 +368,7 @@ static lambert_status copy_texcoord(obj_file *file, const char *rest) {
     return source_put_numbers(file->source, &file->source->bytes, "vt", fields);
 }
 
-/* Exporters write NaN for the normal of a face without area. Normals only shade, so it becomes
- * zero. */
+/* Exporters write NaN for the normal of a face without area. Normals only shade, so 0 will do. */
 static lambert_status copy_normal(obj_file *file, const char *rest) {
     number_field normal[3];
     lambert_error ignored;
@@ -432,8 +422,7 @@ static lambert_status copy_face(obj_file *file, char *rest) {
         *mark = ' ';
     for (rest = text_trim(rest); *rest; corners++)
         TRY(copy_corner(file, text_take_word(&rest)));
-    /* Some exporters write a loose edge as a face of two corners; on the last line it means
-     * truncation. */
+    /* Two corners are a loose edge to some exporters, but on the last line mean truncation. */
     if (corners < (*file->lines.rest ? 2U : 3U))
         return FAIL_ON_LINE(source->error, &file->lines, "a face needs 3 corners, but has %zu",
                             corners);

@@ -60,8 +60,7 @@ static size_t first_from(const triangulator *ears, double x) {
     return low;
 }
 
-/* Whether a corner is an ear. Another corner on the ear's edge blocks it too, as in a symmetric
- * L. */
+/* Whether a corner is an ear. A corner on the ear's edge blocks it too, as in a symmetric L. */
 static bool is_ear(const triangulator *ears, const polygon_corner *b) {
     const polygon_corner *a = b->previous, *c = b->next;
     if (coincide(a, b) || coincide(b, c) || coincide(a, c))

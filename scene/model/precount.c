@@ -126,8 +126,7 @@ size_t precount_obj(model_source *source, scanner *s) {
     return triangles;
 }
 
-/* After its number, a surface has the letter of its shape, or four vertices; the last is 0 in a
- * triangle. */
+/* A surface's number is followed by a shape's letter, or four vertices with 0 for a missing one. */
 static size_t triangles_of_surface(scanner *s) {
     char word[SCAN_WORD_BYTES];
     scan_word(s, word);

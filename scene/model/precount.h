@@ -4,7 +4,6 @@
 #ifndef SCENE_MODEL_PRECOUNT_H
 #define SCENE_MODEL_PRECOUNT_H
 
-#include "base/text.h"
 #include "scene/model/source.h"
 
 #include <stdio.h>

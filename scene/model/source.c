@@ -2,7 +2,6 @@
 #include "scene/model/source.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 

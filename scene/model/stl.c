@@ -63,8 +63,7 @@ static lambert_status read_text(model_source *source) {
     return source->expected_triangles > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
 }
 
-/* Binary files may start with "solid" too, but their triangle count holds a NUL or another control
- * character. */
+/* Binary files may start with "solid" too, but their triangle count holds a control character. */
 static bool is_text(const buffer *head) {
     for (size_t i = 0; i < head->size; i++)
         if ((unsigned char)head->bytes[i] < '\t')

@@ -1,5 +1,4 @@
-/* Reads IES LM-63 files, from 1986 to 2019: lines of text up to TILT=, then numbers on any
- * lines. */
+/* Reads IES LM-63 files, 1986 to 2019: lines of text up to TILT=, then numbers on any lines. */
 #include "base/numbers.h"
 #include "scene/photometry/formats.h"
 
@@ -75,8 +74,7 @@ static lambert_status read_labels(photometry_reader *in, luminaire *l, bool *is_
                      tilt);
 }
 
-/* Reads the tilt factors, which are applied by the luminaire's tilt whatever the lamp's
- * geometry. */
+/* Reads the tilt factors, which apply by the luminaire's tilt whatever the lamp's geometry. */
 static lambert_status read_tilt(photometry_reader *in, luminaire *l) {
     size_t geometry;
     TRY(read_whole(in, "the lamp's geometry", 1, 3, &geometry));

@@ -123,8 +123,7 @@ static lambert_status normalize_and_integrate(photometry_reader *in, luminaire *
     return LAMBERT_OK;
 }
 
-/* Adds a hint to the error: a comma taken as a separator may have been meant as part of a
- * number. */
+/* A comma that was taken as a separator may have been meant as part of a number. */
 static void add_comma_hint(const photometry_reader *in) {
     lambert_error cause = *in->error;
     error_format(in->error, "%s; the comma on line %zu was taken to part two numbers",

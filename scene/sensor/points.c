@@ -5,8 +5,6 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -93,8 +91,7 @@ static size_t column_named(cell_words words) {
     return NO_CELL;
 }
 
-/* Guesses a header's separator. Names may have blanks, and commas too if semicolons or tabs
- * separate. */
+/* Guesses a header's separator. Names may have blanks, and commas unless those separate. */
 static char separator_of(const char *line) {
     for (const char *mark = "\t;,"; *mark; mark++) {
         size_t count = 0;

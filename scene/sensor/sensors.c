@@ -1,5 +1,4 @@
-/* Builds the sensors of grids and lists, groups grids into zones by name, and summarises their
- * readings. */
+/* Builds the sensors of grids and lists, groups grids into zones by name, and sums up readings. */
 #include "scene/build.h"
 
 #include <string.h>
@@ -10,8 +9,7 @@ enum { MAX_ZONE_LEVELS = 8 };
 /* Lengths and ratios as people type them may lie this far beside a whole number. */
 #define TOLERANCE 1e-6
 
-/* The widest spacing that EN 12464-1 allows. It depends on the longer side, but on the shorter of a
- * strip. */
+/* The widest spacing that EN 12464-1 allows: by the longer side, but by the shorter of a strip. */
 static double standard_spacing(double length1, double length2) {
     double longer = greater(length1, length2), shorter = lesser(length1, length2);
     double side = longer / shorter >= 2 - TOLERANCE ? shorter : longer;

@@ -1,8 +1,6 @@
-/* Reads the models and height maps that sections name, and transforms all triangles into the
- * scene's arrays. */
+/* Reads the sections' models and height maps, and transforms all triangles into the scene. */
 #include "scene/build.h"
 
-#include "scene/model/model.h"
 #include "scene/shape/units.h"
 
 #include <float.h>
@@ -174,8 +172,7 @@ static lambert_status add_vertices(scene_builder *builder, const model_mesh *mes
     return LAMBERT_OK;
 }
 
-/* Adds a mesh's triangles, after its vertices. A mirroring transform's change of winding is
- * undone. */
+/* Adds a mesh's triangles, after its vertices, and undoes a mirror's change of winding. */
 static void add_triangles(scene_builder *builder, const model_mesh *mesh, const placement *where,
                           uint32_t material, double largest_shift_m) {
     lambert_scene *scene = builder->scene;

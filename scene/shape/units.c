@@ -1,5 +1,4 @@
-/* Guesses a model's units from its smallest extent, usually its height: ground may be of any
- * width. */
+/* Guesses a model's units from its smallest extent, usually its height: ground has any width. */
 #include "scene/shape/units.h"
 
 #include "base/locale.h"

@@ -1,5 +1,4 @@
-/* Decodes BMP and TGA with stb_image. stb pads a truncated file with zeros, so its reads are
- * checked. */
+/* Decodes BMP and TGA with stb_image, and checks its reads: stb pads a cut file with zeros. */
 #include "scene/texture/decode.h"
 
 #include <limits.h>

@@ -1,7 +1,6 @@
 #include "scene/texture/cache.h"
 
 #include "base/file.h"
-#include "base/paths.h"
 #include "scene/model/search.h"
 #include "scene/texture/decode.h"
 

@@ -1,5 +1,4 @@
-/* The image cache of a scene being loaded. Each image is found and decoded once, when first
- * needed. */
+/* The image cache of a scene being loaded. Each image is found and decoded once, on demand. */
 #ifndef SCENE_TEXTURE_CACHE_H
 #define SCENE_TEXTURE_CACHE_H
 

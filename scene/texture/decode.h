@@ -21,8 +21,7 @@ typedef struct raster {
     unsigned char *samples;
 } raster;
 
-/* Fills in an image whose name and file are set. TGA has no signature, and goes by its
- * extension. */
+/* Fills in an image whose name and file are set. TGA has no signature, and goes by extension. */
 lambert_status image_decode(arena *owner, scene_image *image, lambert_error *error);
 
 /* The name of the file's format if it is a known one that image_decode cannot read; else NULL. */

@@ -70,8 +70,7 @@ static inline void texture_set_bottom_up_transform(scene_texture *texture, texco
 
 typedef enum map_kind { MAP_COLOR, MAP_EMISSION, MAP_OPACITY, MAP_KINDS } map_kind;
 
-/* A texel's linear colour. `a` is its value as an opacity map: the alpha or, without any, the
- * grey. */
+/* A texel's linear colour. `a` is its value as an opacity map: the alpha, or else the grey. */
 static inline color4 texel_value(const scene_image *image, image_texel t) {
     float opacity = image->has_alpha ? (float)t.a / 255 : (float)(t.r + t.g + t.b) / (3 * 255);
     return (color4){image->linear[t.r], image->linear[t.g], image->linear[t.b], opacity};

@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 #include <float.h>
-#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -325,8 +324,7 @@ static lambert_status read_surface(parser *p, char kind) {
     return status;
 }
 
-/* Whether a line is a heading such as "Exterior walls", which merely starts with a record's
- * letter. */
+/* Whether a line is a heading such as "Exterior walls", which only starts like a record. */
 static bool is_heading(const char *word, size_t length, const char *rest) {
     int kind = lower_case(*word);
     if (length < 2 || kind == 't')
@@ -336,8 +334,7 @@ static bool is_heading(const char *word, size_t length, const char *rest) {
     return kind == 'c' ? !strchr(rest, '=') : !is_digit(*rest);
 }
 
-/* Reads a line's kind. The letter may start a word, as in "End of data", or touch the next
- * number. */
+/* Reads a line's kind. The letter may start a word, as in "End of data", or touch a number. */
 static char take_kind(word_reader *words) {
     char *start = words->rest + (*words->rest == '"'), *end = start;
     while (is_letter(*end))
@@ -367,8 +364,7 @@ static lambert_status read_record(parser *p, char kind) {
     return LAMBERT_OK;
 }
 
-/* Warns of surfaces after the end mark: a banner of stars is one too, though hardly meant as
- * one. */
+/* Warns of surfaces after the end mark, which a banner of stars is too, though by accident. */
 static void look_past_end(parser *p) {
     size_t end = p->words.lines.number, number;
     while (words_next_line(&p->words)) {

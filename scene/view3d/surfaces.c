@@ -220,8 +220,7 @@ static lambert_status check_no_overlap(subtraction *c, const vs3_surface *hole, 
     return LAMBERT_OK;
 }
 
-/* Splits a piece around its middle hole. Files list windows row by row, so that about halves the
- * rest. */
+/* Splits a piece around its middle hole, which about halves the rest: files list windows by row. */
 static lambert_status cut_one_hole(subtraction *c, task rest) {
     const vs3_surface *hole = rest.holes.holes[rest.holes.count / 2];
     for (size_t edge = 0; edge < hole->outline.count; edge++) {

@@ -2,7 +2,6 @@
 #include "scene/voxels/vox.h"
 
 #include "base/srgb.h"
-#include "scene/model/source.h"
 
 #include <string.h>
 
