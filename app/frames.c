@@ -1,4 +1,5 @@
-#include "app/frames.h"
+/* --frames: the range of an animation's frames, and the names of their files. */
+#include "app/task.h"
 
 #include <stdlib.h>
 #include <string.h>

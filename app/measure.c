@@ -1,7 +1,6 @@
 /* lambert measure: the illuminance at a scene's sensors or on its surfaces, as CSV. */
 #include <stdlib.h>
 
-#include "app/frames.h"
 #include "app/tables.h"
 #include "base/clock.h"
 #include "base/paths.h"

@@ -3,7 +3,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "app/frames.h"
 #include "app/saver.h"
 #include "app/task.h"
 #include "base/clock.h"

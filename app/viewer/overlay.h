@@ -2,7 +2,6 @@
 #ifndef APP_VIEWER_OVERLAY_H
 #define APP_VIEWER_OVERLAY_H
 
-#include "app/viewer/geometry.h"
 #include "app/viewer/selection.h"
 
 /* The rectangle of the table of sensor grids; empty if there is no table. */

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "scene/model/glb.h"
+#include "scene/model/gltf.h"
 
 cJSON *glb_put(glb *g, cJSON *parent, const char *name, cJSON *item) {
     if (name ? cJSON_AddItemToObject(parent, name, item) : cJSON_AddItemToArray(parent, item))

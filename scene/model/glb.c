@@ -1,4 +1,5 @@
-#include "scene/model/glb.h"
+/* Writes the header and chunk headers of a GLB file. */
+#include "scene/model/gltf.h"
 
 static lambert_status append_word(arena *owner, buffer *file, size_t word, lambert_error *error) {
     unsigned char bytes[4];

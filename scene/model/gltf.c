@@ -5,7 +5,6 @@
 #include "scene/model/gltf.h"
 #include "base/file.h"
 #include "base/paths.h"
-#include "scene/model/glb.h"
 #include "scene/model/model.h"
 #include "scene/model/precount.h"
 #include "scene/model/search.h"

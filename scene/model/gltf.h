@@ -2,6 +2,7 @@
 #ifndef SCENE_MODEL_GLTF_H
 #define SCENE_MODEL_GLTF_H
 
+#include "base/text.h"
 #include "scene/model/source.h"
 
 #include <cJSON.h>
@@ -66,6 +67,18 @@ lambert_status gltf_fix_meshes(const model_source *source, cJSON *document);
 /* Fills source->entities from the trees of nodes below `roots`, which must have been checked. */
 lambert_status gltf_read_entities(model_source *source, const cJSON *document,
                                   const json_table *nodes, const cJSON *roots);
+
+/* ---- The binary container: a header, a chunk of JSON, and maybe further chunks ---- */
+
+enum { GLB_HEADER_BYTES = 12, GLB_CHUNK_HEADER_BYTES = 8 };
+
+/* Starts a file with its header and its JSON, which `later_bytes` of further chunks must follow. */
+lambert_status glb_start_file(arena *owner, buffer *file, buffer json, size_t later_bytes,
+                              lambert_error *error);
+
+/* Appends the header of a chunk that holds `size` bytes. */
+lambert_status glb_start_chunk(arena *owner, buffer *file, const char type[4], size_t size,
+                               lambert_error *error);
 
 /* ---- Unchanged documents, for callers that copy their materials and images ---- */
 
