@@ -91,6 +91,18 @@ static void no_heat_passes_through_a_solid_that_others_touch_all_round(void **st
     assert_near(t.surfaces[2].heat_flow_w, 0, 0.01);
 }
 
+/* The room gains all that the boxes lose, and the surroundings below its floor nothing. */
+static void no_heat_passes_through_a_floor_under_intersecting_solids(void **state) {
+    load(*state, NULL,
+         COARSE "[room]\nmin = 0 0 0\nmax = 2 2 1\n" BOX("a", "0.3 0.3 0", "1 1 0.4")
+             BOX("b", "0.7 0.6 0", "1.5 1.4 0.5") AT_TEMPERATURE("room", "1", "300")
+                 AT_TEMPERATURE("a", "1", "600") AT_TEMPERATURE("b", "1", "600")
+                     SURROUNDINGS("300"));
+    heat_table t = find_heat(*state);
+    assert_close(t.surfaces[1].heat_flow_w + t.surfaces[2].heat_flow_w, -t.surfaces[0].heat_flow_w,
+                 0.01);
+}
+
 static void a_box_of_two_sided_sheets_is_hollow(void **state) {
     load(*state, NULL,
          COARSE CUBE SPOTS BOX("skin", "0 0 0", "1 1 1") AT_TEMPERATURE("room", "1", "300")
@@ -217,6 +229,7 @@ int main(void) {
         cmocka_unit_test(a_solid_exchanges_nothing_with_what_it_stands_on),
         cmocka_unit_test(solids_in_a_stack_exchange_nothing_through_each_other),
         cmocka_unit_test(no_heat_passes_through_a_solid_that_others_touch_all_round),
+        cmocka_unit_test(no_heat_passes_through_a_floor_under_intersecting_solids),
         cmocka_unit_test(a_box_of_two_sided_sheets_is_hollow),
         cmocka_unit_test(each_side_of_a_sheet_has_its_own_condition),
         cmocka_unit_test(sheets_without_a_condition_are_shields),

@@ -97,12 +97,34 @@ typedef struct test_rays {
     uint back[TEST_RAYS]; /* the triangle whose back is at the hit, even if hidden; or NONE */
 } test_rays;
 
+/* A front may be that of a solid which reaches into the one around the ray's origin. If the ray
+ * goes on to leave more solids than it has entered, returns the back at which it does; else the
+ * hit. */
+static host_hit skip_intruding_solids(const host_bvh *host, vec3 origin, host_hit first) {
+    const int max_crossings = 8;
+    host_hit hit = first;
+    vec3 direction = {0};
+    for (int i = 0, depth = 0; i < max_crossings && hit.side != NONE; i++) {
+        depth += is_back(hit.side) ? -1 : back_at_hit(host, hit) == NONE;
+        if (depth < 0)
+            return hit;
+        double ray_offset = host->mesh->attributes[hit.side / 2].ray_offset;
+        vec3 beyond = vec_madd(hit.position, hit.normal, -2 * ray_offset);
+        direction = i == 0 ? vec_unit(vec_sub(beyond, origin)) : direction;
+        hit = search_ray(host, beyond, direction);
+    }
+    return first;
+}
+
 static test_rays cast_test_rays(const host_bvh *host, vec3 point, vec3 normal, double ray_offset) {
     test_rays rays;
     hemisphere h = {DOME_RAYS, RING_RAYS, vec_madd(point, normal, ray_offset), .axis = normal};
     surroundings_trace(host, h, rays.hit);
-    for (int i = 0; i < TEST_RAYS; i++)
+    for (int i = 0; i < TEST_RAYS; i++) {
+        if (back_at_hit(host, rays.hit[i]) == NONE)
+            rays.hit[i] = skip_intruding_solids(host, h.origin, rays.hit[i]);
         rays.back[i] = back_at_hit(host, rays.hit[i]);
+    }
     return rays;
 }
 
