@@ -148,6 +148,52 @@ static void the_kiln_of_the_examples(void **state) {
     assert_close(find_heat(*state).surfaces[3].heat_flow_w, -7075.6, 0.15);
 }
 
+/* The references below are from random walks without patches, with standard errors of at most
+ * 0.2 %. Draft quality promises 1.5 %. */
+#define SLOT_ENDS AT_TEMPERATURE("hot", "1", "1000") AT_TEMPERATURE("cold", "1", "300")
+
+static void save_slot(double length, double width, double gap) {
+    FILE *file = fopen("slot.obj", "w");
+    assert_non_null(file);
+    for (int i = 0; i < 8; i++) {
+        double x = (i & 1) * length, y = (i >> 1 & 1) * width;
+        fprintf(file, "v %.9f %.9f %.9f\n", 0.8 * x - 0.6 * y, 0.6 * x + 0.8 * y, (i >> 2) * gap);
+    }
+    fputs("o hot\nf 1 3 7 5\no cold\nf 2 6 8 4\n"
+          "o side\nf 1 5 6 2\nf 3 4 8 7\nf 1 2 4\nf 1 4 3\nf 5 7 8\nf 5 8 6\n",
+          file);
+    assert_false(fclose(file));
+}
+
+static void heat_along_a_narrow_gap(void **state) {
+    save_slot(0.5, 0.5, 0.01);
+    load(*state, NULL, MESHED "[model]\nfile = slot.obj\n" SLOT_ENDS);
+    heat_table t = find_heat(*state);
+    assert_close(t.surfaces[0].heat_flow_w, 20.82, 1.5);
+    assert_string_equal(t.warnings, "");
+}
+
+static void a_gap_too_narrow_for_the_quality_gets_a_warning(void **state) {
+    save_slot(0.5, 0.5, 0.0004);
+    load(*state, NULL, MESHED "[model]\nfile = slot.obj\n" SLOT_ENDS);
+    heat_table t = find_heat(*state);
+    assert_says(t.warnings, "heat flows may still be off by about");
+    assert_says(t.warnings, "\"side\" near (");
+}
+
+static void small_boxes_over_wide_ground(void **state) {
+    load(*state, NULL,
+         MESHED "[box hot]\nmin = 0 0 0.05\nmax = 0.4 0.3 0.2\n"
+                "[box cold]\nmin = 0.6 0 0.1\nmax = 0.8 0.2 0.3\n" QUAD("ground", "-300 -170 0",
+                                                                        "500 0 0", "0 500 0")
+                    AT_TEMPERATURE("hot", "0.7", "700") AT_TEMPERATURE("cold", "0.8", "290")
+                        SURROUNDINGS("270"));
+    heat_table t = find_heat(*state);
+    assert_close(t.surfaces[0].heat_flow_w, 3451.5, 1.5);
+    assert_close(t.surfaces[1].heat_flow_w, -90.9, 1.5);
+    assert_string_equal(t.warnings, "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_hot_plates_in_a_room),
@@ -158,6 +204,9 @@ int main(void) {
         cmocka_unit_test(a_hemispherical_furnace),
         cmocka_unit_test(a_dewar_with_shiny_walls),
         cmocka_unit_test(the_kiln_of_the_examples),
+        cmocka_unit_test(heat_along_a_narrow_gap),
+        cmocka_unit_test(a_gap_too_narrow_for_the_quality_gets_a_warning),
+        cmocka_unit_test(small_boxes_over_wide_ground),
     };
     return RUN_WITH_FIXTURE(tests);
 }

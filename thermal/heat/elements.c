@@ -18,6 +18,12 @@
 /* Above MIN_PIECE, a piece is no wider than this many times the longest wall that it touches. */
 #define MAX_WALL_LENGTHS 3
 
+/* A triangle is obtuse if the cosine of a turn in its outline exceeds this. */
+#define OBTUSE_COSINE 0.25
+
+/* A piece narrower than this many ray offsets is not cut into strips. */
+#define MIN_STRIP_WIDTH 8
+
 static convex shape_of(const element *e, vec3 origin) {
     convex shape = {.count = e->polygon.corner_count};
     for (int i = 0; i < shape.count; i++)
@@ -154,17 +160,41 @@ static cut_line best_cut_line(const subdivision *c, const convex *shape, size_t 
     return best;
 }
 
-/* Splits the longest edge, and in a quad the opposite edge, after about half of the elements that
- * will lie along it. */
-static void halve(const convex *shape, double size_m, convex halves[2]) {
-    int n = shape->count, edge = longest_edge(shape);
-    double elements = greater(ceil(vec_length(convex_edge(shape, edge)) / size_m - 1e-3), 2);
-    double fraction = floor(elements / 2) / elements;
+/* The fraction of a length after which about half of the elements along it lie. */
+static double middle_fraction(double elements) {
+    elements = greater(ceil(elements - 1e-3), 2);
+    return floor(elements / 2) / elements;
+}
+
+/* Splits an edge at a fraction of its length, and with it the opposite edge of a quad. A triangle
+ * is cut parallel to its edge `base`, or through the opposite corner if that is `edge` itself. */
+static void halve(const convex *shape, int edge, int base, double fraction, convex halves[2]) {
+    int n = shape->count;
     vec3 a = shape->corner[edge], b = shape->corner[(edge + 1) % n];
     vec3 c = shape->corner[(edge + 2) % n], d = shape->corner[(edge + n - 1) % n];
+    bool is_tip_first = n == 3 && base == (edge + 1) % n;
+    bool is_tip_last = n == 3 && base == (edge + 2) % n;
+    d = is_tip_first ? a : d;
+    c = is_tip_last ? b : c;
     vec3 near = vec_madd(a, vec_sub(b, a), fraction), far = vec_madd(d, vec_sub(c, d), fraction);
-    halves[0] = (convex){n, {a, near, far, d}};
-    halves[1] = (convex){n, {near, b, c, far}};
+    halves[0] = (convex){is_tip_last ? 4 : n, {a, near, far, d}};
+    halves[1] = (convex){is_tip_first ? 4 : n, {near, b, is_tip_last ? far : c, far}};
+}
+
+/* Halves the longest edge. Unless it is obtuse, a triangle is cut parallel to its other edges, so
+ * that the two triangles of a rectangle give rectangles, which suit strips. */
+static void split_longest_edge(const convex *shape, double size_m, convex parts[3]) {
+    int edge = longest_edge(shape), base = edge;
+    double fraction = middle_fraction(vec_length(convex_edge(shape, edge)) / size_m);
+    vec3 next = convex_edge(shape, (edge + 1) % 3), last = convex_edge(shape, (edge + 2) % 3);
+    if (shape->count == 3 && vec_dot(vec_unit(next), vec_unit(last)) < OBTUSE_COSINE)
+        base = (edge + (vec_length(next) > size_m && vec_length(last) <= size_m ? 2 : 1)) % 3;
+    halve(shape, edge, base, fraction, parts);
+    if (base != edge && lesser(vec_length(next), vec_length(last)) > size_m) {
+        vec3 *trapezoid = parts[1].corner, cut = vec_madd(trapezoid[1], next, 1 - fraction);
+        parts[2] = (convex){3, {trapezoid[0], trapezoid[1], cut}};
+        trapezoid[1] = cut;
+    }
 }
 
 /* A cut through a corner may duplicate that corner. */
@@ -176,6 +206,20 @@ static void drop_short_edges(convex *shape, double shortest) {
     shape->count = count;
 }
 
+/* Splits a piece with an edge that crosses more than one strip. Cuts follow the piece's edges
+ * rather than the strips, which leaves no slivers. */
+static bool split_into_strips(const subdivision *c, const convex *shape, convex parts[2]) {
+    int edge = 0, base = 0;
+    double strips[4] = {0};
+    for (int i = 0; i < shape->count; i++) {
+        strips[i] = fabs(vec_dot(c->whole->strips_per_m, convex_edge(shape, i)));
+        edge = strips[i] > strips[edge] ? i : edge;
+        base = strips[i] < strips[base] ? i : base;
+    }
+    halve(shape, edge, base, middle_fraction(round(strips[edge])), parts);
+    return round(strips[edge]) > 1 && convex_width(shape) > MIN_STRIP_WIDTH * c->ray_offset;
+}
+
 /* Small objects on a wide ground need small patches around them, which a coarse pass would miss. */
 static bool is_large_beside_walls(const subdivision *c, double width, size_t count) {
     double longest = 0;
@@ -185,8 +229,8 @@ static bool is_large_beside_walls(const subdivision *c, double width, size_t cou
     return longest > 0 && width > MAX_WALL_LENGTHS * longest;
 }
 
-/* Splits a piece in two, or returns false if the piece is to stay whole. */
-static bool split_piece(const subdivision *c, const convex *shape, size_t count, convex parts[2]) {
+/* Splits a piece in two or three, or returns false if the piece is to stay whole. */
+static bool split_piece(const subdivision *c, const convex *shape, size_t count, convex parts[3]) {
     const vec3 *corner = shape->corner;
     if (shape->count > 4) {
         parts[0] = (convex){3, {corner[0], corner[shape->count - 2], corner[shape->count - 1]}};
@@ -205,18 +249,21 @@ static bool split_piece(const subdivision *c, const convex *shape, size_t count,
         }
         return true;
     }
-    halve(shape, size_m, parts);
-    return cut.length > 0 || width > 1.001 * size_m ||
-           (may_shrink && is_large_beside_walls(c, width, count));
+    if (cut.length == 0 && width <= 1.001 * size_m &&
+        !(may_shrink && is_large_beside_walls(c, width, count)))
+        return split_into_strips(c, shape, parts);
+    split_longest_edge(shape, size_m, parts);
+    return true;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each call has a smaller piece, or fewer contacts in it */
 static lambert_status cut_piece(const subdivision *c, const convex *shape, size_t count) {
-    convex parts[2];
+    convex parts[3];
+    parts[2].count = 0;
     count = keep_near(c, shape, count);
     if (!split_piece(c, shape, count, parts))
         return keep_piece(c, shape, count);
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 3; i++)
         if (parts[i].count >= 3)
             TRY(cut_piece(c, &parts[i], count));
     return LAMBERT_OK;
@@ -311,6 +358,7 @@ static lambert_status join_small(const lambert_scene *scene, const element_list 
         const element *e = &list->items[i];
         double size_m = e->size_m;
         bool may_join = is_exposed(e) && !e->meets_walls && element_area(e) < size_m * size_m / 3;
+        may_join &= vec_length(e->strips_per_m) == 0;
         may_join &= !e->is_shield || (e->kind == ELEMENT_FRONT && !e[1].meets_walls);
         vec3 position = vec_sub(element_centre(e), list->items->polygon.corner[0]);
         uint64_t salt = hash_bits(2 * (uint64_t)(1e9 * size_m) + e->is_shield);

@@ -22,6 +22,7 @@ typedef struct element {
     /* The element is a side of a radiation shield, whose back follows its front in the list. */
     bool is_shield;
     float size_m;       /* the target edge length of the element, or of its patch */
+    vec3 strips_per_m;  /* if not 0, the element is also cut into strips across this vector */
     bool meets_walls;   /* if so, the element shares no patch, which might cross the wall */
     bool is_at_wall[4]; /* by corner */
 } element;
@@ -68,7 +69,7 @@ static inline uint32_t element_material(const lambert_scene *scene, const elemen
 vec3 element_centre(const element *e);
 double element_longest_edge(const element *e);
 
-/* Subdivides elements along the walls that stand on them, and until no edge exceeds `size_m`. A
+/* Subdivides elements along the walls that stand on them, and down to their sizes and strips. A
  * shield's back is cut as its front is. */
 lambert_status elements_subdivide(const scene_geometry *geometry, const element_list *whole,
                                   bool adds_backs, element_list *cut, arena *owner,

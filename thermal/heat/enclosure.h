@@ -11,6 +11,7 @@ typedef struct enclosure {
     arena memory;
     element_list elements;
     const element **first_elements; /* by patch */
+    polygon_list exposed;           /* the elements as rays see them */
     factor_matrix matrix;
     network net;
     bool is_closed; /* escaping radiation counts as rounding error, and stays at its source */

@@ -4,18 +4,32 @@
 #include <string.h>
 
 #include "base/options.h"
-#include "base/threads.h"
+#include "thermal/heat/refine.h"
 #include "thermal/viewfactors/factors.h"
+#include "thermal/viewfactors/faults.h"
 #include "thermal/viewfactors/masks.h"
 
-static const double patch_budgets[] = {
-    [QUALITY_DRAFT] = 600, [QUALITY_NORMAL] = 2400, [QUALITY_FINAL] = 5000};
+static const struct heat_preset {
+    double promised_error; /* of a material's flow */
+    double patches;        /* that pictures get, even if the flows need fewer */
+    double max_patches;
+} presets[] = {[QUALITY_DRAFT] = {0.015, 600, 8000},
+               [QUALITY_NORMAL] = {0.005, 2400, 32000},
+               [QUALITY_FINAL] = {0.0015, 5000, 48000}};
+
+/* Refinement aims at the first fraction of the promised error, and accepts the second. The rest is
+ * for noise, and for the estimate's own error. */
+#define GOAL_FRACTION 0.5
+#define ACCEPTED_FRACTION 0.7
+
+/* The limit of a coarse pass, which bounds the memory of the last. */
+#define MAX_COARSE_LINKS 8e6
 
 /* Heat flows are sums over many factors, and need fewer rays than single factors do. */
 static const factor_settings coarse_rays = {QUALITY_DRAFT, .ray_shift = 2};
 enum { LAST_RAY_SHIFT = 1 };
 
-enum { FIRST_PATCHES = 150, GROWTH = 4, MAX_PATCHES = 1000000 };
+enum { FIRST_PATCHES = 150, GROWTH = 4, MAX_PASSES = 16, MAX_PATCHES = 1000000 };
 
 /* The fraction of a pass's patches that are spread uniformly over the fronts. */
 #define UNIFORM_FRACTION 0.35
@@ -37,82 +51,6 @@ typedef struct heat_solver {
     double area_m2; /* of the fronts */
     enclosure enc;  /* of the latest pass; before the first, its elements are the polygons */
 } heat_solver;
-
-/* ---- Refinement ---- */
-
-/* A pass cuts a patch into at most this many parts each way. */
-enum { MAX_PARTS = 4 };
-
-typedef struct patch_weight {
-    vec3 centre;
-    double span_m;
-    double weight; /* proportional to the number of parts that the patch should get */
-} patch_weight;
-
-static void measure_patches(const enclosure *enc, patch_weight *patches) {
-    for (const element *e = enc->elements.items; e < enc->elements.items + enc->elements.count;
-         e++) {
-        patch_weight *own = &patches[element_patch(e)];
-        vec3 centre = element_centre(e);
-        bool is_first = e == enc->first_elements[element_patch(e)];
-        if (is_first)
-            own->centre = centre;
-        double reach_m = element_longest_edge(e) + vec_length(vec_sub(centre, own->centre));
-        own->span_m = lesser(greater(own->span_m, reach_m), e->size_m);
-    }
-}
-
-/* Estimates how much the irradiation changes from one end of a patch to the other, in W/m2. */
-static double variation(const enclosure *enc, const patch_weight *patches, size_t index) {
-    const factor_matrix *m = &enc->matrix;
-    const network_node *nodes = enc->net.nodes;
-    double incident = nodes[index].radiosity - nodes[index].outflow_w / m->area_m2[index];
-    double sum = 0, span_m = patches[index].span_m;
-    for (size_t link = m->starts[index]; link < m->starts[index + 1]; link++) {
-        uint other = m->columns[link];
-        double distance_m = vec_length(vec_sub(patches[other].centre, patches[index].centre));
-        sum += m->exchange_m2[link] * fabs(nodes[other].radiosity - incident) * span_m /
-               greater(distance_m, span_m);
-    }
-    return sum / m->area_m2[index];
-}
-
-/* Sets the weights, and returns their sum. For a given number of parts, the sum of area times
- * variation squared is least if each patch gets parts in proportion to the root of its own term. */
-static double weigh_patches(const enclosure *enc, patch_weight *patches) {
-    const factor_matrix *m = &enc->matrix;
-    IN_PARALLEL(m->starts[m->count])
-    for (size_t i = 0; i < enc->elements.exposed_count; i++)
-        if (m->area_m2[i] > 0 && !enc->net.nodes[i].is_floating)
-            patches[i].weight = sqrt(m->area_m2[i]) * variation(enc, patches, i);
-    double total = 0;
-    for (size_t i = 0; i < m->count; i++)
-        total += patches[i].weight;
-    return total;
-}
-
-/* Sets the elements' sizes for a next pass of about `target` patches, none but backs wider than
- * `widest_m`. Patches become finer where their irradiation varies: where they see something near
- * whose radiosity differs from the rest of their view. */
-static lambert_status refine_sizes(enclosure *enc, double target, double widest_m,
-                                   lambert_error *error) {
-    patch_weight *patches;
-    TRY(ALLOCATE(&enc->memory, patches, enc->matrix.count, error));
-    measure_patches(enc, patches);
-    double total_weight = weigh_patches(enc, patches);
-    for (element *e = enc->elements.items; e < enc->elements.items + enc->elements.count; e++) {
-        const patch_weight *own = &patches[element_patch(e)];
-        double fraction = total_weight > 0 ? own->weight / total_weight : 0;
-        double parts = lesser(floor(sqrt(fraction * target) + 0.5), MAX_PARTS);
-        double size_m = parts > 1 ? own->span_m / parts : e->size_m;
-        e->size_m = (float)(e->kind == ELEMENT_BACK ? size_m : lesser(size_m, widest_m));
-    }
-    return LAMBERT_OK;
-}
-
-static double uniform_size_m(const heat_solver *s, double patches) {
-    return sqrt(s->area_m2 / (UNIFORM_FRACTION * patches));
-}
 
 /* ---- Before the passes ---- */
 
@@ -184,6 +122,7 @@ static lambert_status find_factors(heat_solver *s, factor_settings rays) {
             exposed.items[exposed.count++].surface = is_exposed(e) ? element_patch(e) : NONE;
         }
     }
+    enc->exposed = exposed;
     TRY(factors_build(s->job, enc->scene, &exposed, rays, &enc->matrix, &enc->memory));
     TRY(masks_add(s->heat->scene, &masked, &enc->matrix, &enc->memory, s->job->error));
     return enclosure_link_shields(enc, s->job->error);
@@ -238,27 +177,62 @@ static lambert_status run_first_pass(heat_solver *s) {
     return LAMBERT_OK;
 }
 
-/* Sets the elements' sizes for the last pass, which has about `budget` patches. */
-static lambert_status refine(heat_solver *s, double budget) {
-    for (double patches = FIRST_PATCHES; patches < budget;) {
+static void warn_of_error(const heat_solver *s, const error_estimate *errors) {
+    const element *worst = s->enc.first_elements[errors->worst_patch];
+    const lambert_scene *scene = s->heat->scene;
+    report_warning(
+        &s->job->listener,
+        "%s: refinement stopped at %zu patches, and heat flows may still be off by about "
+        "%.2g %%, most of all because of \"%.100s\" near %s",
+        scene->path, s->enc.matrix.count, 100 * errors->error,
+        scene->materials[element_material(scene, worst)].name,
+        format_point(element_centre(worst), element_area(worst)).text);
+}
+
+/* Sets the elements' sizes for the last pass. Flows come first if they need more patches than
+ * pictures get, since strips cut from wide elements are fewer. */
+static lambert_status refine(heat_solver *s, struct heat_preset preset) {
+    double patches = FIRST_PATCHES, goal = GOAL_FRACTION * preset.promised_error;
+    bool follows_flows = false;
+    for (int pass = 1;; pass++) {
+        error_estimate errors;
         TRY(begin_pass(s, false, greater(patches, 2 * FIRST_PATCHES), coarse_rays));
         TRY(solve_pass(s, COARSE_TOLERANCE));
-        bool is_full = (double)s->enc.elements.exposed_count > GROWTH * budget;
-        patches = is_full || 1.5 * GROWTH * patches > budget ? budget : GROWTH * patches;
-        TRY(refine_sizes(&s->enc, patches, uniform_size_m(s, patches), s->job->error));
+        TRY(refine_estimate(s->job, &s->enc, &errors));
+        const factor_matrix *m = &s->enc.matrix;
+        double count = (double)m->count, links = (double)m->starts[m->count];
+        double limit = lesser(preset.max_patches, count * MAX_COARSE_LINKS / (links + 1));
+        bool is_accurate = errors.error <= ACCEPTED_FRACTION * preset.promised_error;
+        bool is_full =
+            patches == preset.patches || count > (follows_flows ? 1 : GROWTH) * preset.patches;
+        if (is_accurate ? is_full : 1.2 * count > limit || pass >= MAX_PASSES) {
+            if (errors.error > preset.promised_error)
+                warn_of_error(s, &errors);
+            return LAMBERT_OK;
+        }
+        if (!is_accurate && (is_full || errors.patches_for_unit_error > goal * preset.patches)) {
+            refine_for_flows(&s->enc, &errors, goal, lesser(GROWTH * count, limit));
+            follows_flows = true;
+            continue;
+        }
+        patches = 1.5 * GROWTH * greater(patches, count / 2) > preset.patches ? preset.patches
+                                                                              : GROWTH * patches;
+        refine_for_pictures(&s->enc, &errors, patches,
+                            sqrt(s->area_m2 / (UNIFORM_FRACTION * patches)));
+        if (is_accurate && patches == preset.patches)
+            return LAMBERT_OK;
     }
-    return LAMBERT_OK;
 }
 
 static lambert_status run_passes(heat_solver *s) {
     const scene_solver *settings = &s->heat->scene->solver;
-    double patches = patch_budgets[settings->quality], given_m = settings->patch_size_m;
+    double patches = presets[settings->quality].patches, given_m = settings->patch_size_m;
     TRY(run_first_pass(s));
     if (given_m > 0) {
         patches = greater(patches, s->area_m2 / given_m / given_m);
         set_sizes(&s->enc.elements, given_m);
     } else {
-        TRY(refine(s, patches));
+        TRY(refine(s, presets[settings->quality]));
     }
     factor_settings rays = {settings->quality, .ray_shift = LAST_RAY_SHIFT};
     TRY(begin_pass(s, false, patches, rays));
