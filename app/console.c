@@ -79,18 +79,22 @@ void print_text(FILE *stream, const char *text) {
         text = print_character(stream, text);
 }
 
-/* Reads a number from the environment: Open MPI sets `name`, and PMI launchers `other_name`. */
-static long launcher_number(const char *name, const char *other_name) {
-    const char *text = getenv(name) ? getenv(name) : getenv(other_name);
+/* Reads a number from the environment. Open MPI's mpirun sets `name`, and PMI launchers set
+ * `pmi_name`. PMIx gives no size, so `srun --mpi=pmix` is known by PMIX_RANK, and by `slurm_name`.
+ */
+static long launcher_number(const char *name, const char *pmi_name, const char *slurm_name) {
+    const char *text = getenv(name) ? getenv(name) : getenv(pmi_name);
+    if (!text && getenv("PMIX_RANK"))
+        text = getenv(slurm_name);
     return text ? strtol(text, NULL, 10) : 0;
 }
 
 bool has_several_ranks(void) {
-    return launcher_number("OMPI_COMM_WORLD_SIZE", "PMI_SIZE") > 1;
+    return launcher_number("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS") > 1;
 }
 
 static long launcher_rank(void) {
-    return launcher_number("OMPI_COMM_WORLD_RANK", "PMI_RANK");
+    return launcher_number("OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID");
 }
 
 bool is_secondary_rank(void) {

@@ -32,7 +32,7 @@ static lambert_status check_same_command(const ranks *self, uint64_t command_has
         return LAMBERT_OK;
     return FAIL(error, LAMBERT_BAD_INPUT,
                 "its command differs from that of rank 0, but ranks share one job; to run "
-                "separate jobs, unset OMPI_COMM_WORLD_SIZE and PMI_SIZE");
+                "separate jobs, unset OMPI_COMM_WORLD_SIZE, PMI_SIZE and PMIX_RANK");
 }
 
 lambert_status ranks_start(ranks *self, uint64_t command_hash, lambert_error *error) {

@@ -161,6 +161,15 @@ static void a_script_can_run_separate_jobs(void **state) {
     assert_true(are_same_files("own-0.csv", "own-1.csv"));
 }
 
+/* mpirun is a PMIx server too, so only Slurm's own variables are made up. */
+static void tasks_of_srun_with_pmix_share_a_job(void **state) {
+    (void)state;
+    assert_failure(RUN_SCRIPT("unset OMPI_COMM_WORLD_SIZE OMPI_COMM_WORLD_RANK; "
+                              "export SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=$rank; "
+                              "exec \"$0\" measure room.ini --output own-$rank.csv"),
+                   2, "ranks share one job");
+}
+
 static void ranks_that_mpi_cannot_join_are_refused(void **state) {
     (void)state;
     const char *words[] = {"/usr/bin/env", "PMI_SIZE=2", "PMI_RANK=0", PROGRAM,
@@ -216,6 +225,7 @@ int main(void) {
         cmocka_unit_test(a_rank_that_fails_alone_ends_the_job),
         cmocka_unit_test(ranks_with_different_jobs_are_refused),
         cmocka_unit_test(a_script_can_run_separate_jobs),
+        cmocka_unit_test(tasks_of_srun_with_pmix_share_a_job),
         cmocka_unit_test(ranks_that_mpi_cannot_join_are_refused),
         cmocka_unit_test(all_ranks_plan_with_the_least_memory),
         cmocka_unit_test(a_killed_rank_ends_the_job_and_leaves_whole_files),
