@@ -3,6 +3,7 @@
 #include "image/exposure.h"
 #include "render/placement.h"
 #include "scene/changes.h"
+#include "sim/receivers/fine_geometry.h"
 
 /* For the exposure, so many keyed frames are tried until one is not black. Then the ends of the
  * animation's quarters are, the middle first: a day may be keyed at two midnights. */
@@ -80,6 +81,27 @@ static lambert_status cache_view(job *j, frame_cache *cache, animation *a,
     return LAMBERT_OK;
 }
 
+/* Renders a frame as a still, on the shared transport. */
+static lambert_status render_alone(job *j, frame_cache *cache, animation *a,
+                                   const lambert_scene *frame, lambert_image **image) {
+    world w;
+    TRY(animation_solve_frame(j, a, frame, &w));
+    return render_pixels(j, &w, &frame->cameras[cache->options.camera], cache->options.show, image);
+}
+
+/* Stored rays read fine patches. If that biases the changing light, the whole frame's light tells
+ * whether it matters. */
+static lambert_status needs_paths_in_gaps(job *j, animation *a, const world *changing,
+                                          bool *needs) {
+    TRY(STAGE(j, "gaps", fine_geometry_matters(j, changing, needs)));
+    if (!*needs)
+        return LAMBERT_OK;
+    world whole;
+    TRY(animation_solve_frame(j, a, changing->scene, &whole));
+    *needs = whole.radiosity->has_fine_geometry;
+    return LAMBERT_OK;
+}
+
 static lambert_status render_fixed_camera(job *j, frame_cache *cache, animation *a,
                                           const lambert_scene *frame, lambert_image **image) {
     if (!cache->has_view || !same_view(&cache->view, &frame->cameras[cache->options.camera]))
@@ -87,6 +109,10 @@ static lambert_status render_fixed_camera(job *j, frame_cache *cache, animation 
     if (a->has_changing) {
         world w;
         TRY(animation_solve_changing(j, a, frame, &w));
+        bool needs_paths;
+        TRY(needs_paths_in_gaps(j, a, &w, &needs_paths));
+        if (needs_paths)
+            return render_alone(j, cache, a, frame, image);
         TRY(STAGE(j, "probes", relight_records(j, &w, cache)));
         TRY(pass_cache_sampled_lights(j, &w, &cache->changing));
         TRY(pass_shade(j, &w, &cache->changing, image));
@@ -102,11 +128,7 @@ static lambert_status render_unexposed(job *j, frame_cache *cache, animation *a,
                                        const lambert_scene *frame, lambert_image **image) {
     bool is_fixed;
     TRY(camera_is_still(frame, cache->options.camera, &is_fixed, j->error));
-    if (is_fixed)
-        return render_fixed_camera(j, cache, a, frame, image);
-    world w;
-    TRY(animation_solve_frame(j, a, frame, &w));
-    return render_pixels(j, &w, &frame->cameras[cache->options.camera], cache->options.show, image);
+    return (is_fixed ? render_fixed_camera : render_alone)(j, cache, a, frame, image);
 }
 
 /* ---- One exposure or scale for all frames ---- */

@@ -43,6 +43,7 @@ typedef enum random_stream {
     STREAM_SENSORS,
     STREAM_SAMPLED_LIGHTS,
     STREAM_BOUNCED_LIGHT,
+    STREAM_FINE_GEOMETRY,
 } random_stream;
 
 uint32_t stream_seed(const lambert_scene *scene, random_stream stream);

@@ -1,6 +1,7 @@
 #include "sim/solve.h"
 
 #include "scene/changes.h"
+#include "sim/receivers/fine_geometry.h"
 #include "sim/receivers/patch_light.h"
 #include "sim/receivers/portals.h"
 #include "sim/transport/links.h"
@@ -20,19 +21,28 @@ lambert_status solve_lighting(job *j, bool is_last, simulation *s) {
     TRY(STAGE(j, "direct",
               lights_upload(j, s->scene, &s->geometry, lighting_of(s->scene), &s->lights)));
     TRY(STAGE(j, "direct", direct_light(j, &w)));
-    TRY(STAGE(j, "direct", guided_bounces(j, &w)));
+    TRY(STAGE(j, "direct", guided_bounces(j, &w, 0)));
     if (is_last)
         transport_release_points(&s->transport);
     TRY(STAGE(j, "sweeps",
               radiosity_solve(j, goal_for_gather(s->scene), NO_DEADLINE, &s->radiosity)));
-    return STAGE(j, "aims", portals_find_for_receivers(j, &w));
+    TRY(STAGE(j, "aims", portals_find_for_receivers(j, &w)));
+
+    bool is_biased;
+    TRY(STAGE(j, "gaps", fine_geometry_matters(j, &w, &is_biased)));
+    if (is_biased && is_last)
+        TRY(STAGE(j, "patches", patches_restore_points(j, &s->geometry, &s->transport)));
+    return is_biased ? solve_through_fine_geometry(j, &w) : LAMBERT_OK;
 }
 
 lambert_status solve_bounces(job *j, const world *w) {
-    TRY(STAGE(j, "direct", guided_bounces(j, w)));
+    TRY(STAGE(j, "direct", guided_bounces(j, w, 0)));
     TRY(STAGE(j, "sweeps",
               radiosity_solve(j, goal_for_gather(w->scene), NO_DEADLINE, w->radiosity)));
-    return STAGE(j, "aims", portals_find_for_receivers(j, w));
+    TRY(STAGE(j, "aims", portals_find_for_receivers(j, w)));
+    bool is_biased;
+    TRY(STAGE(j, "gaps", fine_geometry_matters(j, w, &is_biased)));
+    return is_biased ? solve_through_fine_geometry(j, w) : LAMBERT_OK;
 }
 
 /* ---- The simulation ---- */

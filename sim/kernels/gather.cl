@@ -50,10 +50,18 @@ __kernel void gather_direct(WORLD_ARGS, RECEIVER_ARGS) {
 /* ---- Gather rays ----
  * A ray ends at its first hit and reads the radiosity there. In the near field the patches are too
  * coarse for that, and some hits have no patch: such a hit takes exact direct light and scatters.
- */
+ * So does a hit on a fine patch, if the plan says so. */
 
 /* A path that finds no patch gives up after this many hits. */
 #define MAX_GATHER_DEPTH 6
+
+/* A path through fine geometry goes on for longer, until next to nothing is left of it. */
+#define MAX_FINE_DEPTH 64
+#define MIN_FINE_THROUGHPUT 1e-5F
+
+/* The ray offset narrows a gap, and so dims the light through it by a percent. A path through fine
+ * geometry therefore scatters this much of the way back to the surface. */
+#define FINE_OFFSET_REDUCTION 0.75F
 
 /* The paths of a packet. What a path finds is either summed, or stored for any lighting.
  */
@@ -65,6 +73,7 @@ typedef struct gather_paths {
     lane_mask has_sky;                /* whose last hit has had the sky's light already */
     __global stored_hit *next_stored; /* the next free entry; NULL if the light is summed */
     uint spare_entries;
+    __global const patch *patches;
 } gather_paths;
 
 static inline void add_sky(const world *w, const ray_packet *b, lane_mask escaped,
@@ -93,12 +102,24 @@ static inline lane_mask store_hits(const ray_packet *b, lane_mask found, lane_ma
     return found & ~p->has_sky;
 }
 
+/* All patches of a cell are fine or none is, so this holds for a hit without a patch too. */
+static inline bool is_in_fine_cell(const world *w, __global const patch *patches, cell c) {
+    uint entry = w->cells[c.index];
+    if (entry != NONE && entry & CELL_SPLIT)
+        entry = w->sub_patches[(entry - CELL_SPLIT) / MAX_SUB_PATCHES].patch;
+    return entry != NONE && patches[entry].is_fine;
+}
+
 /* Reads the radiosity at the hits, and applies their reflectance. Returns the paths that go on. */
 static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
                                        const gather_plan *plan, bool is_first, gather_paths *p) {
-    lane_mask distant = 0;
+    lane_mask distant = 0, fine = 0;
+    uint ways = plan->flags & (GATHER_COARSE | GATHER_FINE);
     find_cells(w, b, hits);
-    FOR_LANES (i, hits)
+    FOR_LANES (i, ways ? hits : 0)
+        fine |= is_in_fine_cell(w, p->patches, b->cell[i]) << i;
+    hits &= ways == GATHER_COARSE ? ~fine : ways == GATHER_FINE && is_first ? fine : ~0U;
+    FOR_LANES (i, hits & ~fine)
         distant |= (b->hit[i].distance >= is_first * plan->near_field_cells * b->cell[i].size) << i;
     lane_mask ended = find_nodes(w, b, p->next_stored ? hits : distant, plan->cluster_angle);
     if (p->next_stored)
@@ -116,6 +137,13 @@ static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
 static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint seed,
                            gather_paths *p) {
     shading_point s = {b->hit[i].position, b->hit[i].normal, b->hit[i].normal, 0};
+    if (flags & GATHER_FINE) {
+        if (largest(p->throughput[i]) < MIN_FINE_THROUGHPUT)
+            return false;
+        s.position = mix(s.position, b->origin[i] + b->direction[i] * b->hit[i].distance,
+                         FINE_OFFSET_REDUCTION);
+        flags &= ~GATHER_GUIDED; /* the weights of many guided bounces would multiply into noise */
+    }
     float2 u = random2(seed);
     if (!(flags & GATHER_HIGHER_ORDER) && !p->next_stored)
         p->lux[i] += p->throughput[i] * sample_sources(w, &s, ~0U, u, WHOLE_TREE, u);
@@ -130,9 +158,9 @@ static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint see
 
 static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const gather_plan *plan,
                                 uint seed, gather_paths *p) {
-    uint flags = plan->flags;
+    uint flags = plan->flags, max_depth = flags & GATHER_FINE ? MAX_FINE_DEPTH : MAX_GATHER_DEPTH;
     p->backs = p->has_sky = 0;
-    for (uint depth = 0; depth < MAX_GATHER_DEPTH && live; depth++) {
+    for (uint depth = 0; depth < max_depth && live; depth++) {
         lane_mask hits = cast_packet(w, b, live, gather_glass_stop_scale(flags));
         FOR_LANES (i, depth == 0 ? live : 0) {
             p->distance[i] = b->hit[i].distance;
@@ -186,6 +214,7 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(stored_hit, stored),
     world w = {WORLD};
     gather_paths paths;
     paths.next_stored = stored ? stored + (size_t)item * BATCH_ENTRIES : 0;
+    paths.patches = patches;
     paths.spare_entries = BATCH_ENTRIES - BATCH_SAMPLES;
     shading_point s;
     guiding_distribution guide;

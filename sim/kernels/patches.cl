@@ -180,19 +180,27 @@ static inline uint split_cell(world *w, const cell_points *points, float height,
     return sub_count;
 }
 
-/* The mean of 1 / distance to the surroundings. Distances are at least `least`, which bounds the
- * variance of so few rays. */
-static inline float mean_inverse_distance(world *w, const cell_points *points, float least,
-                                          uint seed) {
-    float sum = 0;
+/* A cell is fine if surfaces parallel to it, within this many of its widths, fill this fraction of
+ * its view. A wall at right angles does not count, so a room's corners are coarse. */
+#define GAP_WIDTHS 3.6F
+#define GAP_VIEW_FRACTION 0.1F
+
+/* Sets a cell's `inverse_distance` and `is_fine`, from one ray a point. For the first, distances
+ * are at least `least`, which bounds the variance of so few rays. */
+static inline void sample_surroundings(world *w, const cell_points *points, float least, uint seed,
+                                       __global cell_samples *samples) {
+    float inverse_distances = 0, parallel = 0, count = max(popcount(points->found), 1U);
     for (int i = 0; i < CELL_POINTS; i++) {
         if (!(points->found >> i & 1))
             continue;
-        float3 direction = cosine_direction(side_normal(w, points->side[i]), lattice(i, seed));
-        float distance = trace(w, points->position[i], direction, INFINITY).distance;
-        sum += 1 / GREATER(distance, least);
+        float3 normal = side_normal(w, points->side[i]);
+        hit h = trace(w, points->position[i], cosine_direction(normal, lattice(i, seed)), INFINITY);
+        inverse_distances += 1 / GREATER(h.distance, least);
+        if (h.distance < GAP_WIDTHS * samples->width)
+            parallel += square(dot(normal, side_normal(w, 2 * h.triangle)));
     }
-    return sum / max(popcount(points->found), 1U);
+    samples->inverse_distance = inverse_distances / count;
+    samples->is_fine = parallel > GAP_VIEW_FRACTION * count;
 }
 
 /* One work-item a cell: stores its area, sample points and sub-patches in its slot among the
@@ -226,8 +234,7 @@ __kernel void sample_cells(GEOMETRY_ARGS, INPUT(chart, charts), INPUT(grid, grid
     size_t slot = slots[item];
     samples[slot].area_per_point = area / CELL_POINTS;
     samples[slot].width = width;
-    samples[slot].inverse_distance =
-        mean_inverse_distance(&w, &points, 2 * height, reseed(~seed, item));
+    sample_surroundings(&w, &points, 2 * height, reseed(~seed, item), samples + slot);
     samples[slot].is_split = is_split;
     uint sub_patches = split_cell(&w, &points, height, samples + slot, stored + slot * CELL_POINTS);
     patch_counts[slot] = sub_patches;
@@ -267,7 +274,7 @@ __kernel void store_patches(INPUT(uint, slots), INPUT(cell_samples, samples),
                                  : rows[node];
     for (uint i = 0; i < sub_count; i++) {
         uint row = rows[node + i], point_count = s->sub[i].point_count;
-        patches[row] = (patch){point, point_count, s->area_per_point * point_count};
+        patches[row] = (patch){point, point_count, s->is_fine, s->area_per_point * point_count};
         point += point_count;
         if (s->is_split)
             sub_patches[first_subs[slot] + i] = (sub_patch){s->sub[i].visibility_point, row};
@@ -342,4 +349,12 @@ __kernel void find_reflectance(GEOMETRY_ARGS, INPUT(material, materials), INPUT(
     for (uint i = p.first_point; i < p.first_point + p.point_count; i++)
         sum += point_reflectance(&w, points[i], width, i);
     reflectance[item] = (float4)(sum, largest(sum)) / (float)p.point_count;
+}
+
+/* One work-item a patch: its reflectance, or none if it is fine. */
+__kernel void blacken_fine_patches(INPUT(patch, patches), INPUT(float4, reflectance), uint count,
+                                   OUTPUT(float4, coarse)) {
+    uint item = get_global_id(0);
+    if (item < count)
+        coarse[item] = patches[item].is_fine ? (float4)(0) : reflectance[item];
 }

@@ -29,6 +29,8 @@ static inline gather_task gather_task_of(uint item, __global const receiver *rec
     if (!receivers) {
         task.patch = patches[item];
         task.plan.seed = reseed(plan.seed, item);
+        if (plan.flags & GATHER_FINE && task.patch.is_fine) /* its light is only for display */
+            task.plan.rays = min(plan.rays, 1U);
         return task;
     }
     task.receiver = receivers + item / batches.count;

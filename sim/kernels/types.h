@@ -174,7 +174,7 @@ typedef struct sub_patch {
 typedef struct cell_samples {
     float area_per_point;          /* m2 */
     float width, inverse_distance; /* see hierarchy_node */
-    uint is_split;
+    unsigned short is_split, is_fine;
     struct {
         xyz visibility_point, normal;
         uint point_count; /* 0 past the last sub-patch */
@@ -182,8 +182,10 @@ typedef struct cell_samples {
 } cell_samples;
 
 typedef struct patch {
-    uint first_point, point_count;
-    float area; /* m2 */
+    uint first_point;
+    unsigned short point_count;
+    unsigned short is_fine; /* it lies in a gap that it is too wide to resolve */
+    float area;             /* m2 */
 } patch;
 
 /* A node's parent in the cluster hierarchy. Arrays over the hierarchy hold one value a node: first
@@ -342,6 +344,10 @@ typedef struct portal_set {
 #define GATHER_MULTIPLE_BOUNCES 8U /* a near-field hit's extra ray brings reflected light too */
 #define GATHER_HIGHER_ORDER 16U /* the nodes hold a second or later bounce: add no direct light */
 #define GATHER_NO_LAMPS 32U     /* sample emitters only */
+
+/* With these, rays do not read fine patches; see sim/receivers/fine_geometry.h. */
+#define GATHER_COARSE 64U /* the light of rays that first hit a coarse patch */
+#define GATHER_FINE 128U  /* the light of rays that first hit a fine patch, and scatter there */
 
 /* What one batch of samples includes. Counts are powers of two, or 0. */
 typedef struct gather_plan {

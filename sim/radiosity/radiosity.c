@@ -41,7 +41,7 @@ lambert_status radiosity_reset(const job *j, const transport *t, radiosity *r) {
     }
     r->gathered = r->source_term = r->direct;
     r->steps = 0;
-    r->is_solved = r->has_before_last_bounce = false;
+    r->is_solved = r->has_fine_geometry = r->has_before_last_bounce = false;
     return buffer_clear(r->direct, j->error);
 }
 

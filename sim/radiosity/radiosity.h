@@ -54,6 +54,7 @@ typedef struct radiosity {
     device_buffer *before_last_bounce; /* by node: the result less its last bounce, if
                                           `has_before_last_bounce` */
     bool has_before_last_bounce;
+    bool has_fine_geometry; /* a gather must not read its fine patches */
 
     /* By patch. Both are `direct`, unless the first bounces were gathered with rays. */
     device_buffer *gathered;    /* direct light and those bounces */

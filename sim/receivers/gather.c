@@ -25,6 +25,7 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
         flags &= ~GATHER_REFLECTED;
     return (gather_plan){.rays = flags ? rays : 0,
                          .flags = flags | guiding_flag(w->lights) |
+                                  fine_geometry_flags(w->radiosity) |
                                   (bounces != 1 ? GATHER_MULTIPLE_BOUNCES : 0),
                          .near_field_cells = NEAR_FIELD_CELLS,
                          .seed = stream_seed(w->scene, stream)};
@@ -32,7 +33,8 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
 
 double plan_cost(const world *w, const gather_plan *plan) {
     double lamps = lesser(w->lights->header.lamp_count, ENUMERATED_LAMPS);
-    return plan->enumerated * (1 + lamps) + 4.0 * plan->sampled + 3.0 * plan->rays + 1;
+    return plan->enumerated * (1 + lamps) + 4.0 * plan->sampled +
+           (plan->flags & GATHER_FINE ? 12.0 : 3.0) * plan->rays + 1;
 }
 
 /* ---- The gather ---- */

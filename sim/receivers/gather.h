@@ -32,6 +32,10 @@ static inline uint guiding_flag(const lights *l) {
     return l->has_portals ? GATHER_GUIDED : 0;
 }
 
+static inline uint fine_geometry_flags(const radiosity *r) {
+    return r->has_fine_geometry ? GATHER_COARSE | GATHER_FINE : 0;
+}
+
 /* Receivers on the device, and where their light goes. */
 typedef struct receiver_set {
     size_t count;

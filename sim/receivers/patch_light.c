@@ -4,9 +4,9 @@
 
 enum { MOST_RAY_FACTOR = 8 };
 
-/* The rays from each point of a patch. The noise of a few large patches does not average out, so a
+/* The noise of a few large patches does not average out, so a
  * mesh with fewer patches than the preset's gets more rays for each. */
-static uint point_rays(const world *w) {
+uint patch_point_rays(const world *w) {
     uint factor = 1;
     while (factor < MOST_RAY_FACTOR &&
            (size_t)2 * factor * w->transport->patch_count <= w->preset.patches / 2)
@@ -14,9 +14,8 @@ static uint point_rays(const world *w) {
     return factor * w->preset.point_rays;
 }
 
-/* Adds what a plan gathers in some batches. */
-static lambert_status gather_at_patches(const job *j, const world *w, gather_plan plan,
-                                        index_range batches, const device_buffer *lux) {
+lambert_status gather_at_patches(const job *j, const world *w, gather_plan plan,
+                                 index_range batches, const device_buffer *lux) {
     return gather(j, w, &(receiver_set){w->transport->patch_count, NULL, batches, .patch_lux = lux},
                   plan);
 }
@@ -43,7 +42,7 @@ static lambert_status add_sky(job *j, const world *w, index_range batches,
                               const device_buffer *lux) {
     if (batches.first == 0)
         TRY(portals_find(j, w, GATHER_SKY));
-    gather_plan plan = {.rays = point_rays(w),
+    gather_plan plan = {.rays = patch_point_rays(w),
                         .flags = GATHER_SKY | guiding_flag(w->lights),
                         .seed = stream_seed(w->scene, STREAM_SKY)};
     return gather_at_patches(j, w, plan, batches, lux);
@@ -52,7 +51,7 @@ static lambert_status add_sky(job *j, const world *w, index_range batches,
 lambert_status direct_light_add(job *j, const world *w, index_range batches,
                                 const device_buffer *lux) {
     gather_plan plan = {.enumerated = has_enumerated_lights(w->lights),
-                        .sampled = has_sampled_lights(w->lights) ? point_rays(w) / 2 : 0,
+                        .sampled = has_sampled_lights(w->lights) ? patch_point_rays(w) / 2 : 0,
                         .seed = stream_seed(w->scene, STREAM_DIRECT)};
     TRY(gather_at_patches(j, w, plan, batches, lux));
     if (w->lights->header.lamp_count > 0)
@@ -68,7 +67,7 @@ lambert_status direct_light(job *j, const world *w) {
 /* Bounces are gathered for as long as the light stays in a tiny place, such as a lamp's housing.
  * Where it passes narrow gaps, a few patches pass on all of it, so their noise is the whole room's:
  * they get twice the rays, and if the pilots miss the gap, the last portals are used again. */
-lambert_status guided_bounces(job *j, const world *w) {
+lambert_status guided_bounces(job *j, const world *w, uint only) {
     if (w->scene->solver.bounces != BOUNCES_UNLIMITED)
         return LAMBERT_OK;
     bool has_gaps = w->transport->has_narrow_gaps;
@@ -76,12 +75,13 @@ lambert_status guided_bounces(job *j, const world *w) {
     TRY(BUFFER_CREATE(&j->scratch.device, &bounce, float4, w->transport->patch_count, NULL,
                       j->error));
     for (uint i = 0; i < w->preset.guided_bounces; i++) {
-        uint flags = GATHER_REFLECTED | (i > 0 ? GATHER_HIGHER_ORDER | GATHER_MULTIPLE_BOUNCES : 0);
+        uint flags =
+            only | GATHER_REFLECTED | (i > 0 ? GATHER_HIGHER_ORDER | GATHER_MULTIPLE_BOUNCES : 0);
         TRY(radiosity_publish_source_term(j, w->radiosity));
         TRY(portals_find(j, w, flags));
         if (!w->lights->has_portals && !has_gaps)
             break;
-        gather_plan plan = {.rays = point_rays(w) * (has_gaps ? 2 : 1),
+        gather_plan plan = {.rays = patch_point_rays(w) * (has_gaps ? 2 : 1),
                             .flags = flags | GATHER_GUIDED,
                             .seed = stream_seed(w->scene, STREAM_GUIDED_BOUNCES) + i};
         TRY(buffer_clear(bounce, j->error));

@@ -9,6 +9,13 @@
  * equal part of the photons. */
 #define ALL_BATCHES ((index_range){0, CELL_POINTS})
 
+/* The gather rays from each point of a patch. */
+uint patch_point_rays(const world *w);
+
+/* Adds what a plan gathers in some batches to a float4 by patch. */
+lambert_status gather_at_patches(const job *j, const world *w, gather_plan plan,
+                                 index_range batches, const device_buffer *lux);
+
 /* Resets the world's radiosity, and gives it the direct light of the world's lights. */
 lambert_status direct_light(job *j, const world *w);
 
@@ -18,7 +25,7 @@ lambert_status direct_light_add(job *j, const world *w, index_range batches,
                                 const device_buffer *lux);
 
 /* Links would seldom hit a sun patch or a lamp's hot spot. Where the direct light has such spots,
- * guided rays gather the next bounces instead. */
-lambert_status guided_bounces(job *j, const world *w);
+ * guided rays gather the next bounces instead. `only` is GATHER_COARSE, or 0 for all rays. */
+lambert_status guided_bounces(job *j, const world *w, uint only);
 
 #endif

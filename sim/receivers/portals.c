@@ -79,5 +79,8 @@ lambert_status portals_find(job *j, const world *w, uint flags) {
 }
 
 lambert_status portals_find_for_receivers(job *j, const world *w) {
-    return portals_find(j, w, GATHER_SKY | (w->scene->solver.bounces != 0 ? GATHER_REFLECTED : 0));
+    return portals_find(j, w,
+                        GATHER_SKY | fine_geometry_flags(w->radiosity) |
+                            (w->scene->solver.bounces != 0 ? GATHER_REFLECTED : 0) |
+                            (w->radiosity->has_fine_geometry ? GATHER_MULTIPLE_BOUNCES : 0));
 }

@@ -123,7 +123,7 @@ static lambert_status add_changing_direct(job *j, animation *a, const world *w,
 /* Changing light is paid for in every frame, so only light in narrow gaps gets guided bounces. */
 static lambert_status bounce_changing(job *j, const world *w) {
     if (w->transport->has_narrow_gaps)
-        TRY(STAGE(j, "direct", guided_bounces(j, w)));
+        TRY(STAGE(j, "direct", guided_bounces(j, w, 0)));
     w->lights->has_portals = false;
     return STAGE(j, "sweeps",
                  radiosity_solve(j, goal_for_gather(w->scene), NO_DEADLINE, w->radiosity));
