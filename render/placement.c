@@ -156,7 +156,8 @@ static lambert_status gather_level(job *j, const placement *p, level *l) {
         l->noise = level_noise(l);
         double spent = (double)l->batches * BATCH_SAMPLES * (double)l->count;
         bool is_quiet = l->noise <= l->noise_goal && spent > LEAST_SPENT_FRACTION * l->budget;
-        if (is_quiet || l->batches == MOST_BATCHES || 2 * spent > l->budget)
+        if (is_quiet || l->batches == MOST_BATCHES ||
+            2 * spent > l->budget * ray_limit_factor(p->world))
             return LAMBERT_OK;
         for (size_t i = 0; i < l->count; i++)
             l->halves[0][i] = mean_of(l, i);

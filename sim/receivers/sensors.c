@@ -13,9 +13,6 @@
 enum { BATCH_RAYS = 64, SENSORS_AT_ONCE = 1 << 14, FEW_SENSORS = 32 };
 enum { MOST_SUMMED_LAMPS = 8192, PENUMBRA_SAMPLES = 8 };
 
-/* Paths through fine geometry are noisy, so a few sensors may take this many times the rays. */
-enum { FINE_GEOMETRY_RAYS = 8 };
-
 /* A sensor may be buried if back sides take this fraction of its view, or if it is dark: just under
  * the next box of a stack it sees hardly any backs. */
 #define BURIED_BACK_FRACTION 0.02
@@ -203,9 +200,7 @@ static lambert_status converge(const job *j, const world *w, active_set *set,
         request.plan.flags |= GATHER_NO_LAMPS;
         request.plan.sampled *= w->lights->header.emitter_count > 0;
     }
-    uint most_batches =
-        preset->most_batches *
-        (w->radiosity->has_fine_geometry && set->count <= FEW_SENSORS ? FINE_GEOMETRY_RAYS : 1);
+    uint most_batches = preset->most_batches * ray_limit_factor(w);
     bool has_penumbras = sums_lamps(w) && has_wide_lamps(w->scene);
     while (set->count > 0 && request.first_batch < REPLICAS * most_batches) {
         request.count = set->count;
