@@ -5,7 +5,7 @@
 
 #include "base/output.h"
 #include "base/sort.h"
-#include "sim/transport/clusters.h"
+#include "sim/transport/transport.h"
 #include "tests/kernels/matrix.h"
 
 typedef struct csr_matrix {

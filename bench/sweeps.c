@@ -4,7 +4,7 @@
 #include "bench/bench.h"
 #include "bench/csr.h"
 #include "bench/timing.h"
-#include "sim/radiosity/jacobi.h"
+#include "sim/radiosity/radiosity.h"
 
 enum { CHECKED_SWEEPS = 3 };
 

@@ -4,9 +4,7 @@
 
 #include "base/sampling.h"
 #include "render/picture.h"
-#include "sim/geometry/textures.h"
 #include "sim/transport/patches.h"
-#include "sim/transport/starts.h"
 
 enum { IMPORTANCE_RAYS = 1 << 16 };
 

@@ -3,14 +3,15 @@ add_subdirectory(device)
 lambert_layer(lambert_sim
   solve.c
   geometry/bvh.c geometry/geometry.c geometry/groups.c geometry/materials.c geometry/mesh.c
-  geometry/search.c geometry/surroundings.c geometry/textures.c
-  lights/emitters.c lights/lamps.c lights/lights.c lights/tree.c
-  radiosity/jacobi.c radiosity/radiosity.c
-  receivers/averages.c receivers/buried.c receivers/covered.c receivers/fine_geometry.c receivers/gather.c
-  receivers/patch_light.c receivers/portal_fitting.c receivers/portals.c receivers/sensors.c
+  geometry/search.c geometry/surroundings.c
+  lights/emitters.c lights/lights.c lights/tree.c
+  radiosity/radiosity.c
+  receivers/averages.c receivers/buried.c receivers/covered.c receivers/fine_geometry.c
+  receivers/gather.c receivers/patch_light.c receivers/portal_fitting.c receivers/portals.c
+  receivers/sensors.c
   relight/animation.c relight/basis.c relight/progressive.c
-  transport/cache.c transport/charts.c transport/clusters.c transport/grids.c transport/importance.c
-  transport/links.c transport/patches.c transport/remesh.c transport/starts.c transport/transport.c)
+  transport/charts.c transport/clusters.c transport/grids.c transport/importance.c transport/links.c
+  transport/patches.c transport/transport.c)
 target_link_libraries(lambert_sim PRIVATE lambert_embree)
 
 # The files without kernels, which any program that casts rays starts with.

@@ -4,7 +4,6 @@
 #include "sim/receivers/fine_geometry.h"
 #include "sim/receivers/patch_light.h"
 #include "sim/receivers/portals.h"
-#include "sim/transport/links.h"
 #include "sim/transport/patches.h"
 
 /* The stages' names are those of `--stats`. */

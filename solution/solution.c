@@ -4,7 +4,7 @@
 #include "scene/changes.h"
 #include "sim/receivers/averages.h"
 #include "sim/receivers/sensors.h"
-#include "sim/transport/remesh.h"
+#include "sim/transport/patches.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,6 @@
 #include "render/preview/inspector.h"
 
 #include "sim/receivers/sensors.h"
-#include "sim/transport/links.h"
 
 /* A frame's depths are too coarse to place a sensor, so the picking ray is cast again. */
 static lambert_status pick_again(const job *j, const geometry *g, const transport *t,

@@ -7,7 +7,7 @@
 #include "base/options.h"
 #include "render/picture.h"
 #include "scene/changes.h"
-#include "sim/transport/remesh.h"
+#include "sim/transport/patches.h"
 
 #include <stdlib.h>
 

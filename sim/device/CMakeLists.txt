@@ -1,4 +1,4 @@
 lambert_layer(lambert_device
-  buffer.c device.c fingerprint.c job.c launch.c opencl.c program.c ranks.c selection.c self_test.c
-  signature.c timing.c waiting.c)
+  buffer.c device.c events.c job.c launch.c opencl.c program.c ranks.c selection.c self_test.c
+  signature.c)
 target_link_libraries(lambert_device PUBLIC OpenCL::OpenCL Threads::Threads)

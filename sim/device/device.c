@@ -1,7 +1,6 @@
 /* Opening and closing a device: its OpenCL context and its one in-order queue. */
 #include "base/options.h"
 #include "sim/device/internal.h"
-#include "sim/device/selection.h"
 #include "sim/kernels/types.h"
 
 #include <stdlib.h>

@@ -1,4 +1,5 @@
-#include "sim/device/selection.h"
+/* Device discovery on every OpenCL platform, and selection by type, number or name. */
+#include "sim/device/internal.h"
 
 #include <pthread.h>
 #include <stdio.h>

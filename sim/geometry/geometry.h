@@ -33,4 +33,8 @@ lambert_status materials_upload(job *j, const lambert_scene *scene, geometry *g)
 /* Uploads only the materials' reflectance and emission. */
 lambert_status materials_update_colors(job *j, const lambert_scene *scene, const geometry *g);
 
+/* Counts the texels of all mipmaps at full size. */
+lambert_status texels_count(const lambert_scene *scene, uint64_t *count, arena *scratch,
+                            lambert_error *error);
+
 #endif

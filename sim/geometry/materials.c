@@ -1,9 +1,226 @@
-/* Uploads the materials: their colours, glass and textures, and each textured triangle's texture
- * coordinates and vertex colours. */
+/* Uploads the materials: their colours and glass, each textured triangle's texture coordinates and
+ * vertex colours, and the images as mipmaps (Williams, 1983), box-filtered in linear colour. */
 #include "sim/geometry/geometry.h"
 
+#include "base/deduplicate.h"
 #include "scene/material/surface.h"
-#include "sim/geometry/textures.h"
+
+_Static_assert(MAP_COLOR == COLOR_MAP && MAP_EMISSION == EMISSION_MAP && MAP_OPACITY == OPACITY_MAP,
+               "the kernels number the maps as the scene does");
+_Static_assert(WRAP_REPEAT == TEXTURE_REPEATS && WRAP_MIRROR == TEXTURE_MIRRORS,
+               "the kernels number the wrap modes as the scene does");
+_Static_assert(MAX_IMAGE_SIDE == 1 << (TEXTURE_LEVELS - 1), "the last level is one texel");
+
+/* Textures take at most this fraction of the device's free memory, to leave room for patches. */
+#define MAX_MEMORY_FRACTION 0.5
+
+/* The mip levels of an image, as one kind of map reads the image. */
+typedef struct mipmap {
+    const scene_image *image;
+    bool is_opacity;
+    float limit;        /* the largest value of a colour channel */
+    texture_map stored; /* the size and levels on the device */
+} mipmap;
+
+typedef struct mipmap_list {
+    mipmap *mipmaps;
+    size_t count;
+    const mipmap **by_map; /* by material, then kind; NULL where there is no image */
+} mipmap_list;
+
+typedef struct level {
+    uint width, height;
+    uint *texels;
+} level;
+
+/* ---- Mip levels ---- */
+
+/* A channel is stored as its square root, which gives dark values finer steps. */
+static uint encode_channel(double value) {
+    return (uint)(sqrt(value) * TEXEL_STEPS + 0.5);
+}
+
+static uint pack_texel(uint red, uint green, uint blue) {
+    return red | green << TEXEL_BITS | blue << 2 * TEXEL_BITS;
+}
+
+static vec3 decode_texel(uint texel) {
+    double r = texel & TEXEL_STEPS, g = texel >> TEXEL_BITS & TEXEL_STEPS;
+    double b = texel >> 2 * TEXEL_BITS;
+    return vec_scale((vec3){r * r, g * g, b * b}, 1.0 / (TEXEL_STEPS * TEXEL_STEPS));
+}
+
+static void fill_finest(const mipmap *mip, uint *texels) {
+    const scene_image *image = mip->image;
+    uint encoded[COUNT_OF(image->linear)];
+    for (size_t code = 0; code < COUNT_OF(encoded); code++)
+        encoded[code] = encode_channel(lesser(image->linear[code], mip->limit));
+    for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
+        image_texel t = image->texels[i];
+        texels[i] = mip->is_opacity ? encode_channel(texel_value(image, t).a)
+                                    : pack_texel(encoded[t.r], encoded[t.g], encoded[t.b]);
+    }
+}
+
+static level halved(level fine) {
+    return (level){fine.width > 1 ? fine.width / 2 : 1, fine.height > 1 ? fine.height / 2 : 1,
+                   fine.texels};
+}
+
+/* The fraction of coarse texel `outer` that fine texel `inner` covers, along one axis. */
+static double overlap(uint inner, uint fine_size, uint outer, uint coarse_size) {
+    double ratio = (double)coarse_size / fine_size;
+    return lesser((inner + 1) * ratio, outer + 1) - greater(inner * ratio, outer);
+}
+
+static uint box_filter(level fine, level coarse, uint x, uint y) {
+    vec3 sum = {0};
+    for (uint row = 2 * y; row < fine.height && row < 2 * y + 2 + fine.height % 2; row++) {
+        double row_weight = overlap(row, fine.height, y, coarse.height);
+        for (uint i = 2 * x; i < fine.width && i < 2 * x + 2 + fine.width % 2; i++)
+            sum = vec_madd(sum, decode_texel(fine.texels[(size_t)row * fine.width + i]),
+                           row_weight * overlap(i, fine.width, x, coarse.width));
+    }
+    return pack_texel(encode_channel(sum.x), encode_channel(sum.y), encode_channel(sum.z));
+}
+
+/* Computes the next level in place: no texel is written before it is read. */
+static level downsample(level fine) {
+    level coarse = halved(fine);
+    for (uint y = 0; y < coarse.height; y++)
+        for (uint x = 0; x < coarse.width; x++)
+            coarse.texels[(size_t)y * coarse.width + x] = box_filter(fine, coarse, x, y);
+    return coarse;
+}
+
+static lambert_status write_mipmap(device_buffer *texels, const mipmap *mip, uint *staging,
+                                   lambert_error *error) {
+    level l = {mip->image->width, mip->image->height, staging};
+    fill_finest(mip, staging);
+    while (l.width > mip->stored.width || l.height > mip->stored.height)
+        l = downsample(l);
+    for (uint i = 0; i < mip->stored.level_count; i++, l = downsample(l))
+        TRY(buffer_write(texels, mip->stored.levels[i], (size_t)l.width * l.height, staging,
+                         error));
+    return LAMBERT_OK;
+}
+
+/* ---- The layout of the texels ---- */
+
+/* Assigns offsets to the levels with no side above `longest`, and returns the number of texels. */
+static uint64_t lay_out(const mipmap_list *list, uint longest) {
+    uint64_t total = 0;
+    for (mipmap *mip = list->mipmaps; mip < list->mipmaps + list->count; mip++) {
+        level l = {mip->image->width, mip->image->height, NULL};
+        while (l.width > longest || l.height > longest)
+            l = halved(l);
+        mip->stored = (texture_map){.width = l.width, .height = l.height};
+        for (bool is_last = false; !is_last; l = halved(l)) {
+            mip->stored.levels[mip->stored.level_count++] = (uint)total;
+            total += (uint64_t)l.width * l.height;
+            is_last = mip->is_opacity || l.width * l.height == 1;
+        }
+    }
+    return total;
+}
+
+static size_t fit_to_device(const job *j, const mipmap_list *list) {
+    device_memory memory = device_memory_use(j->device);
+    double bytes =
+        lesser((double)memory.max_buffer_bytes, MAX_MEMORY_FRACTION * (double)memory.free_bytes);
+    uint64_t capacity = (uint64_t)lesser(bytes / sizeof(uint), UINT32_MAX);
+    uint longest = MAX_IMAGE_SIDE;
+    while (longest > 1 && lay_out(list, longest) > capacity)
+        longest /= 2;
+    if (longest < MAX_IMAGE_SIDE)
+        report_warning(&j->listener,
+                       "the textures do not fit on the device; they are reduced to at most %u "
+                       "pixels a side",
+                       longest);
+    return (size_t)lay_out(list, longest);
+}
+
+/* `mip` is NULL if there is no image. A material with an opacity map uses only the finest level,
+ * since coarser levels would mix in the colours of masked texels. */
+static texture_map texture_map_of(const mipmap *mip, const scene_material *m, map_kind kind) {
+    texture_map map = mip ? mip->stored : (texture_map){0};
+    color4 mean = material_map_mean(m, kind);
+    map.mean = kind == MAP_OPACITY ? (xyz){mean.a, 0, 0} : (xyz){mean.r, mean.g, mean.b};
+    map.wrap[0] = m->maps[kind].wrap[0];
+    map.wrap[1] = m->maps[kind].wrap[1];
+    map.is_nearest = m->maps[kind].is_nearest;
+    if (mip && m->maps[MAP_OPACITY].image)
+        map.level_count = 1;
+    return map;
+}
+
+/* A key that is equal for maps which can share a mipmap. The struct has no padding. */
+typedef struct mipmap_key {
+    uint64_t image;
+    uint32_t is_opacity;
+    float limit;
+} mipmap_key;
+
+static lambert_status list_mipmaps(const lambert_scene *scene, mipmap_list *list, arena *scratch,
+                                   lambert_error *error) {
+    size_t map_count = MAP_KINDS * scene->material_count;
+    mipmap_key *keys;
+    uint32_t *first;
+    *list = (mipmap_list){0};
+    TRY(ALLOCATE(scratch, list->mipmaps, map_count, error));
+    TRY(ALLOCATE(scratch, list->by_map, map_count, error));
+    TRY(ALLOCATE(scratch, keys, map_count, error));
+    TRY(ALLOCATE(scratch, first, map_count, error));
+    for (size_t i = 0; i < map_count; i++) {
+        const scene_material *m = &scene->materials[i / MAP_KINDS];
+        map_kind kind = i % MAP_KINDS;
+        keys[i] = (mipmap_key){(uintptr_t)m->maps[kind].image, kind == MAP_OPACITY,
+                               material_texel_limit(m, kind)};
+    }
+    TRY(find_duplicates(keys, sizeof *keys, map_count, first, error));
+    for (size_t i = 0; i < map_count; i++) {
+        const scene_image *image = scene->materials[i / MAP_KINDS].maps[i % MAP_KINDS].image;
+        if (image && first[i] == i) {
+            list->mipmaps[list->count] =
+                (mipmap){image, keys[i].is_opacity, .limit = keys[i].limit};
+            list->by_map[i] = &list->mipmaps[list->count++];
+        }
+        list->by_map[i] = list->by_map[first[i]];
+    }
+    return LAMBERT_OK;
+}
+
+lambert_status texels_count(const lambert_scene *scene, uint64_t *count, arena *scratch,
+                            lambert_error *error) {
+    mipmap_list list;
+    TRY(list_mipmaps(scene, &list, scratch, error));
+    *count = lay_out(&list, MAX_IMAGE_SIDE);
+    return LAMBERT_OK;
+}
+
+/* Creates the geometry's texels, and fills in the `maps` of each material's zeroed `textures`. If
+ * the images do not fit on the device, the largest are halved until they do, with a warning. */
+static lambert_status upload_texels(job *j, const lambert_scene *scene, material_textures *textures,
+                                    geometry *g) {
+    const scene_material *materials = scene->materials;
+    mipmap_list list;
+    TRY(list_mipmaps(scene, &list, &j->scratch.host, j->error));
+    size_t total = fit_to_device(j, &list);
+    for (size_t i = 0; i < MAP_KINDS * scene->material_count; i++)
+        textures[i / MAP_KINDS].maps[i % MAP_KINDS] =
+            texture_map_of(list.by_map[i], &materials[i / MAP_KINDS], i % MAP_KINDS);
+
+    TRY(BUFFER_CREATE(&g->material_pool, &g->texels, uint, total, NULL, j->error));
+    uint *staging = NULL;
+    for (const mipmap *mip = list.mipmaps; mip < list.mipmaps + list.count; mip++) {
+        TRY(RESERVE(&j->scratch.host, staging, (size_t)mip->image->width * mip->image->height,
+                    j->error));
+        TRY(write_mipmap(g->texels, mip, staging, j->error));
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- Materials ---- */
 
 /* Subtracts whole periods from a texture coordinate, to keep precision. A mirrored texture has a
  * period of 2. */
@@ -76,7 +293,7 @@ static lambert_status upload_textures(job *j, const lambert_scene *scene, geomet
         textures[i].glass = glazing_of(&scene->materials[i]);
         textures[i].cutoff = (float)scene->materials[i].cutoff;
     }
-    TRY(texels_upload(j, scene, textures, g));
+    TRY(upload_texels(j, scene, textures, g));
     return BUFFER_CREATE(&g->material_pool, &g->textures, material_textures, scene->material_count,
                          textures, j->error);
 }

@@ -1,6 +1,6 @@
 /* A triangle with an emission map is subdivided uniformly, and each sub-triangle is an emitter of
  * its own, so that the light tree leads to the bright parts. */
-#include "sim/lights/emitters.h"
+#include "sim/lights/lights.h"
 
 #include "scene/changes.h"
 #include "scene/material/surface.h"

@@ -1,6 +1,169 @@
 #include "sim/lights/lights.h"
 
-#include "sim/lights/lamps.h"
+#include <float.h>
+
+#include "scene/preset.h"
+#include "sim/lights/tree.h"
+
+/* ---- Lamps, with their light tree and the intensity tables of luminaires ---- */
+
+/* A lamp's photon count is a power of two between these limits, chosen so that all lamps together
+ * shoot about PHOTONS_PER_PATCH for each patch. */
+enum { MIN_PHOTONS = 64, MAX_PHOTONS = 1 << 16, PHOTONS_PER_PATCH = 32 };
+
+typedef struct stored_table {
+    const luminaire *source;
+    uint first;
+} stored_table;
+
+/* Each luminaire's table once, however many lamps have it. */
+typedef struct table_store {
+    arena *memory;
+    stored_table *tables;
+    size_t table_count;
+    float *numbers;
+    size_t number_count;
+} table_store;
+
+static double envelope_steradians(const luminaire *l) {
+    return l->envelope[l->table.rings.count - 1];
+}
+
+/* Appends a luminaire's intensity table, in the layout that the type `lamp` describes. */
+static lambert_status append_table(table_store *store, const luminaire *l, lambert_error *error) {
+    const intensity_table *table = &l->table;
+    size_t rings = table->rings.count, planes = table->planes.count, first = store->number_count;
+    store->number_count += 3 * rings + planes + rings * planes;
+    TRY(RESERVE(store->memory, store->numbers, store->number_count, error));
+    float *to = store->numbers + first;
+    for (size_t i = 0; i < rings; i++) {
+        double gamma = radians(table->rings.degrees[i]);
+        to[i] = (float)gamma;
+        to[rings + i] = (float)(1 - cos(gamma));
+        to[2 * rings + i] = (float)(l->envelope[i] / envelope_steradians(l));
+    }
+    to += 3 * rings;
+    for (size_t i = 0; i < planes; i++)
+        *to++ = (float)radians(table->planes.degrees[i]);
+    for (size_t i = 0; i < rings * planes; i++)
+        *to++ = (float)table->values[i];
+    return LAMBERT_OK;
+}
+
+/* The search runs backwards, since the lamps of an array follow each other. */
+static lambert_status find_table(table_store *store, const luminaire *l, uint *first,
+                                 lambert_error *error) {
+    for (size_t i = store->table_count; i-- > 0;) {
+        *first = store->tables[i].first;
+        if (store->tables[i].source == l)
+            return LAMBERT_OK;
+    }
+    *first = (uint)store->number_count;
+    TRY(RESERVE(store->memory, store->tables, store->table_count + 1, error));
+    store->tables[store->table_count++] = (stored_table){l, *first};
+    return append_table(store, l, error);
+}
+
+static lamp lamp_of(const mesh *m, const scene_light *light) {
+    vec3 position = mesh_point(m, light->position);
+    return (lamp){
+        .position = pack(position),
+        .direction = pack(light->direction),
+        .intensity = pack(light->intensity),
+        .versine = (float)(1 - light->cos_outer),
+        .steepness = (float)(1 / greater(light->cos_inner - light->cos_outer, 1e-20)),
+        .steradians = (float)(2 * PI * (1 - light->cos_outer)),
+        .radius = (float)light->radius_m,
+        .clearance = (float)(2 * m->ray_offset_m + 16 * FLT_EPSILON * vec_largest(position)),
+        .table = NONE,
+    };
+}
+
+static lambert_status make_photometric(table_store *store, const scene_light *light, lamp *packed,
+                                       lambert_error *error) {
+    const luminaire *l = light->luminaire;
+    packed->steradians = (float)envelope_steradians(l);
+    packed->ring_count = (uint)l->table.rings.count;
+    packed->plane_count = (uint)l->table.planes.count;
+    packed->c0 = pack(light->c0);
+    packed->half_size[0] = (float)(light->opening.length_m / 2);
+    packed->half_size[1] = (float)(light->opening.width_m / 2);
+    packed->is_round = l->is_round;
+    return find_table(store, l, &packed->table, error);
+}
+
+/* A lamp's greatest intensity beyond an angle (given as 1 - cosine), as a fraction of its peak. */
+static double max_intensity_beyond(const scene_light *light, double versine) {
+    const luminaire *l = light->luminaire;
+    if (!l) {
+        double inside =
+            (1 - versine - light->cos_outer) / greater(light->cos_inner - light->cos_outer, 1e-20);
+        return pow(clamp(inside, 0, 1), 2);
+    }
+    double degrees = acos(1 - versine) * 180 / PI;
+    size_t ring = 0;
+    while (ring + 1 < l->table.rings.count && l->table.rings.degrees[ring + 1] <= degrees)
+        ring++;
+    return l->most_beyond[ring];
+}
+
+static light_bounds bounds_of(const scene_light *light, vec3 at) {
+    vec3 along = vec_scale(light->c0, light->opening.length_m / 2);
+    vec3 across = vec_scale(vec_cross(light->c0, light->direction), light->opening.width_m / 2);
+    vec3 extent = {fabs(along.x) + fabs(across.x), fabs(along.y) + fabs(across.y),
+                   fabs(along.z) + fabs(across.z)};
+    light_bounds bounds = {{vec_sub(at, extent), vec_add(at, extent)},
+                           light->direction,
+                           acos(light->cos_outer),
+                           .intensity = luminance(light->intensity)};
+    for (int i = 0; i < PROFILE_STEPS; i++)
+        bounds.profile[i] = (float)max_intensity_beyond(light, (double)i / PROFILE_STEPS);
+    return bounds;
+}
+
+static void plan_photons(light_setup *setup, double flux_lm, size_t patch_budget) {
+    setup->photons_per_lamp = MAX_PHOTONS;
+    while (setup->photons_per_lamp > MIN_PHOTONS &&
+           (size_t)setup->photons_per_lamp * setup->lamp_count > PHOTONS_PER_PATCH * patch_budget)
+        setup->photons_per_lamp /= 2;
+    setup->units_per_lumen = (float)(0x1p31 / greater(flux_lm, 1e-20));
+}
+
+/* Creates the lamps' buffers of `l`, and fills in what its header says of lamps and photons. */
+static lambert_status upload_lamps(job *j, const lambert_scene *scene, const mesh *m,
+                                   lighting sources, lights *l) {
+    arena *scratch = &j->scratch.host;
+    lamp *lamps;
+    light_bounds *bounds;
+    table_store store = {.memory = scratch};
+    TRY(ALLOCATE(scratch, lamps, sources.lamp_count, j->error));
+    TRY(ALLOCATE(scratch, bounds, sources.lamp_count, j->error));
+    uint lit = 0;
+    double max_flux_lm = 0; /* in any one colour */
+    for (size_t i = 0; i < sources.lamp_count; i++) {
+        const scene_light *light = &sources.lamps[i];
+        if (luminance(light->intensity) <= 0)
+            continue;
+        lamp *packed = &lamps[lit];
+        *packed = lamp_of(m, light);
+        if (light->luminaire) {
+            l->features |= FEATURE_LUMINAIRES;
+            TRY(make_photometric(&store, light, packed, j->error));
+        }
+        bounds[lit++] = bounds_of(light, unpack(packed->position));
+        max_flux_lm += vec_largest(light->intensity) * packed->steradians;
+    }
+    l->header.lamp_count = lit;
+    plan_photons(&l->header, max_flux_lm, preset_for(&scene->solver).patches);
+
+    light_node *tree;
+    TRY(light_tree_build(bounds, lit, &tree, scratch, j->error));
+    TRY(BUFFER_CREATE(&l->pool, &l->lamps, lamp, lit, lamps, j->error));
+    TRY(BUFFER_CREATE(&l->pool, &l->tables, float, store.number_count, store.numbers, j->error));
+    return BUFFER_CREATE(&l->pool, &l->lamp_tree, light_node, light_tree_size(lit), tree, j->error);
+}
+
+/* ---- All sources ---- */
 
 lighting lighting_of(const lambert_scene *scene) {
     bool emits = false;
@@ -33,7 +196,7 @@ lambert_status lights_upload(job *j, const lambert_scene *scene, const geometry 
                               .sun_illuminance = pack(sources.sun.illuminance),
                               .sun_radius = (float)tan(radians(SUN_WIDTH_DEGREES / 2)),
                               .emitter_count = (uint)l->emitters.triangles->count};
-    TRY(lamps_upload(j, scene, &g->mesh, sources, l));
+    TRY(upload_lamps(j, scene, &g->mesh, sources, l));
     TRY(BUFFER_CREATE(&l->pool, &l->portals, portal_set, 1, &(portal_set){0}, j->error));
     return BUFFER_CREATE(&l->pool, &l->setup, light_setup, 1, &l->header, j->error);
 }

@@ -3,7 +3,7 @@
 #ifndef SIM_LIGHTS_LIGHTS_H
 #define SIM_LIGHTS_LIGHTS_H
 
-#include "sim/lights/emitters.h"
+#include "sim/geometry/geometry.h"
 
 /* Any choice of light sources, on the host. */
 typedef struct lighting {
@@ -16,6 +16,19 @@ typedef struct lighting {
 
 /* All of a scene's sources. */
 lighting lighting_of(const lambert_scene *scene);
+
+/* The emitting triangles, in a light tree. Zeroed, the set is ready for emitters_upload. */
+typedef struct emitter_set {
+    device_pool pool;
+    const lambert_scene *scene; /* retained: the one whose emitters these are, or NULL */
+    device_buffer *triangles, *tree;
+    device_buffer *leaves; /* see EMITTER_SUBDIVIDED; NULL until the upload is complete */
+} emitter_set;
+
+/* Replaces the set by a scene's emitters, or by none if `scene` is NULL. A set that already has the
+ * same emission is kept, since its tree is slow to build. */
+lambert_status emitters_upload(job *j, const lambert_scene *scene, const mesh *m, emitter_set *set);
+void emitters_release(emitter_set *set);
 
 /* Zeroed, it is empty and ready for lights_upload. */
 typedef struct lights {

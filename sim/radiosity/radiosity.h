@@ -3,7 +3,7 @@
 #ifndef SIM_RADIOSITY_RADIOSITY_H
 #define SIM_RADIOSITY_RADIOSITY_H
 
-#include "sim/radiosity/jacobi.h"
+#include "sim/transport/transport.h"
 
 #define NO_DEADLINE HUGE_VAL
 
@@ -20,6 +20,21 @@ typedef struct solver_goal {
 
 /* The goal for patches that a final gather will read. That gather adds the last bounce. */
 solver_goal goal_for_gather(const lambert_scene *scene);
+
+/* Jacobi iteration for a correction, in bfloat16. A sweep is data-parallel: one work-item a patch
+ * gathers from one buffer into the other, and the two then swap their argument slots. */
+typedef struct jacobi {
+    const transport *transport;
+    device_buffer *residual;
+    device_launch sweep; /* its first two slots hold the corrections by node: from, to */
+} jacobi;
+
+lambert_status jacobi_create(const job *j, const transport *t, device_pool *pool, jacobi *it);
+
+/* These only queue work. `residual` and `iterate` hold a float4 for each patch. */
+lambert_status jacobi_start(const job *j, const jacobi *it, const device_buffer *residual);
+lambert_status jacobi_sweep(const job *j, jacobi *it);
+lambert_status jacobi_apply(const job *j, const jacobi *it, const device_buffer *iterate);
 
 enum { SOLVER_HISTORY = 3 };
 

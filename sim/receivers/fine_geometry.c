@@ -2,7 +2,6 @@
 
 #include "sim/receivers/patch_light.h"
 #include "sim/receivers/portals.h"
-#include "sim/transport/clusters.h"
 
 enum { PILOT_RAYS = 16, CONFIRMING_RAYS = 256, MAX_TERMS = 64 };
 

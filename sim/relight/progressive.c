@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "scene/changes.h"
-#include "sim/transport/links.h"
 #include "sim/transport/patches.h"
 
 /* Direct light gets this many batches before the links get any time. */

@@ -3,7 +3,7 @@
 #ifndef SIM_TRANSPORT_CHARTS_H
 #define SIM_TRANSPORT_CHARTS_H
 
-#include "sim/geometry/mesh.h"
+#include "sim/transport/importance.h"
 
 typedef struct chart_content {
     uint seed; /* the triangle from which the chart grew */
@@ -26,10 +26,23 @@ lambert_status charts_grow(mesh *m, chart_set *charts, arena *memory, lambert_er
 lambert_status charts_join_small(mesh *m, chart_set *charts, double size_m, arena *memory,
                                  lambert_error *error);
 
-static inline vec3 chart_coordinates(const chart *frame, vec3 point) {
-    vec3 offset = vec_sub(point, unpack(frame->origin));
-    return (vec3){vec_dot(offset, unpack(frame->u)), vec_dot(offset, unpack(frame->v)),
-                  vec_dot(offset, unpack(frame->normal))};
+static inline vec3 chart_coordinates(const chart *c, vec3 point) {
+    vec3 offset = vec_sub(point, unpack(c->origin));
+    return (vec3){vec_dot(offset, unpack(c->u)), vec_dot(offset, unpack(c->v)),
+                  vec_dot(offset, unpack(c->normal))};
 }
+
+typedef struct grid_set {
+    size_t count;
+    grid *grids;
+    double cell_count;  /* may be far too many, if the scene set the size */
+    double cell_size_m; /* the typical size, weighted by importance */
+} grid_set;
+
+/* Adaptive meshing: a k-d tree on each side of every chart, with a uniform grid of cells in each
+ * leaf. Cells are fine where importance samples are dense, and coarse elsewhere. */
+lambert_status grids_lay(const lambert_scene *scene, const mesh *m, const chart_set *charts,
+                         const importance_list *importance, grid_set *laid, arena *memory,
+                         lambert_error *error);
 
 #endif

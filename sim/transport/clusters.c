@@ -1,4 +1,6 @@
-#include "sim/transport/clusters.h"
+/* The cluster hierarchy over the patches. Level by level, nodes in one voxel that face the same way
+ * and see each other become a cluster. So clusters span charts, but never a wall. */
+#include "sim/transport/transport.h"
 
 #include "base/morton.h"
 #include "base/sort.h"

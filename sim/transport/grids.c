@@ -1,7 +1,7 @@
-/* A cell's error grows with its size and with its importance. For a given number of cells, the sum
- * of the errors is least when their size goes as the cube root of the area per importance sample: a
- * wall that is reached a thousand times less often than another gets cells ten times as wide. */
-#include "sim/transport/grids.h"
+/* Sizes the grids' cells. A cell's error grows with its size and its importance. For a given number
+ * of cells, the errors' sum is least when size goes as the cube root of the area per importance
+ * sample: a wall that is reached a thousand times less often gets cells ten times as wide. */
+#include "sim/transport/charts.h"
 
 #include "base/sort.h"
 #include "base/threads.h"

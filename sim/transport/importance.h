@@ -22,4 +22,8 @@ typedef struct importance_list {
 lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
                                        const geometry *g, importance_list *list);
 
+/* Draws the walks' first rays from the cameras, sensors or surfaces that `focus` names. */
+lambert_status start_at_viewpoints(const lambert_scene *scene, lambert_focus focus, const mesh *m,
+                                   ray *starts, size_t count, lambert_error *error);
+
 #endif

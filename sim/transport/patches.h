@@ -3,7 +3,7 @@
 #ifndef SIM_TRANSPORT_PATCHES_H
 #define SIM_TRANSPORT_PATCHES_H
 
-#include "sim/transport/grids.h"
+#include "sim/transport/charts.h"
 #include "sim/transport/transport.h"
 
 /* Fills a zeroed transport but for its links, and labels the geometry's triangles with their
@@ -27,5 +27,10 @@ lambert_status patches_find_reflectance(const job *j, const geometry *g, transpo
 lambert_status patches_plan(const lambert_scene *scene, mesh *m, const importance_list *importance,
                             chart_set *charts, grid_set *grids, arena *memory,
                             lambert_error *error);
+
+/* Whether patches laid out for `scene`, which has the same structure, would be clearly better. Runs
+ * stages of its own. */
+lambert_status transport_needs_remeshing(job *j, const lambert_scene *scene, const geometry *g,
+                                         transport *t, bool *needs);
 
 #endif

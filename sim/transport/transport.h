@@ -69,4 +69,35 @@ void launch_patch_lookup(device_launch *launch, const transport *t);
 lambert_status query_rays(const job *j, const geometry *g, const transport *t, const ray *rays,
                           size_t count, ray_result *results);
 
+/* ---- clusters.c ---- */
+
+/* Builds the transport's clusters from a hierarchy_node for each patch. `rows` is scratch memory
+ * with each patch's row: the order of a depth-first walk, which keeps neighbours together. */
+lambert_status clusters_build(job *j, const geometry *g, const device_buffer *patches,
+                              device_buffer **rows, transport *t);
+
+/* Queues a kernel that sums clusters, level after level, in a buffer with a value for each node. */
+lambert_status clusters_run(const job *j, const transport *t, const char *kernel,
+                            const device_buffer *values);
+
+/* Queues the work that sets every cluster's float4 to the mean of its patches': the "pull" of
+ * hierarchical radiosity. */
+static inline lambert_status clusters_sum(const job *j, const transport *t,
+                                          const device_buffer *values) {
+    return clusters_run(j, t, "sum_clusters", values);
+}
+
+/* ---- links.c ---- */
+
+/* Casts all links, or loads them from `cache_folder`, which may be NULL. */
+lambert_status links_build(job *j, const geometry *g, const char *cache_folder, transport *t);
+
+/* The same in steps. A range of rows starts at a multiple of TILE_ROWS. */
+lambert_status links_allocate(const job *j, transport *t);
+lambert_status links_cast(const job *j, const geometry *g, const transport *t, index_range rows);
+
+/* Queues a kernel, one work-item a row, for each of this rank's blocks. The block's links and rows
+ * are appended to the arguments of `start`. */
+lambert_status links_run(const job *j, const transport *t, const device_launch *start);
+
 #endif

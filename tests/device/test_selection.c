@@ -1,4 +1,4 @@
-#include "sim/device/selection.h"
+#include "sim/device/internal.h"
 #include "tests/device/fixture.h"
 
 #include <stdio.h>

@@ -1,9 +1,6 @@
 /* Cluster sums, sweeps and the solver against double precision, on the device's own matrix. */
 #include "sim/device/internal.h"
-#include "sim/radiosity/jacobi.h"
 #include "sim/radiosity/radiosity.h"
-#include "sim/transport/clusters.h"
-#include "sim/transport/links.h"
 #include "tests/kernels/fixture.h"
 #include "tests/kernels/matrix.h"
 
