@@ -139,7 +139,9 @@ static inline light_sample draw_emitter_sample(world *w, const shading_point *s,
     if (largest(emitted) <= 0 ||
         visible_side(w, point, 2 * e->triangle, alpha_sample_of(point, offset)) != 2 * e->triangle)
         return NO_LIGHT_SAMPLE;
-    float3 target = point + normal * w->attributes[e->triangle].ray_offset;
+    /* The shadow ray ends where faces stop being coplanar, so any face in front either has priority
+     * or blocks it. */
+    float3 target = point + normal * (COPLANAR_GAP * w->attributes[e->triangle].ray_offset);
     float pdf_ratio = geometry * e->area / (M_PI_F * probability);
     return (light_sample){emitted * (M_PI_F / (pdf_ratio + 1 / pdf_ratio)), target - s->position,
                           1};

@@ -67,6 +67,16 @@ static void doubled_emitters_count_once(void **state) {
     assert_emitted(*state, DOUBLE "corner = -0.7 -0.4 1\nedge1 = 0 1 0\nedge2 = 1 0 0\n", 1, 0);
 }
 
+/* The gaps run from coplanar, past the ray offset, to clearly apart. */
+static void an_emitter_hides_one_just_behind_it(void **state) {
+    for (int micrometres = 8; micrometres < 400; micrometres += micrometres / 2) {
+        const lambert_reading *r = MEASURE(
+            *state, "0 0 0 0 0 1\n",
+            SOLVER DOUBLE "corner = -1 -1 1.%06d\nedge1 = 0 2 0\nedge2 = 2 0 0\n", micrometres);
+        assert_close(r[0].lux, 100 * PI * square_view_factor(), SAMPLED);
+    }
+}
+
 static void a_sensor_on_a_surface_reads_the_side_that_it_faces(void **state) {
     const lambert_reading *r = MEASURE(
         *state, "0.3 0.2 0 0 0 1\n0.3 0.2 0 0 0 -1\n1 1 0 0 0 1\n0 0 0 0 0 1\n",
@@ -127,6 +137,7 @@ int main(void) {
         cmocka_unit_test(only_fronts_emit),
         cmocka_unit_test(a_panel_shines_from_the_plane_of_the_ceiling),
         cmocka_unit_test(doubled_emitters_count_once),
+        cmocka_unit_test(an_emitter_hides_one_just_behind_it),
         cmocka_unit_test(a_sensor_on_a_surface_reads_the_side_that_it_faces),
         cmocka_unit_test(a_sensor_on_an_emitter_does_not_see_it),
         cmocka_unit_test(a_lamp_on_a_face_is_not_shaded_by_it),

@@ -4,6 +4,8 @@
 
 #include "render/kernels/types.h"
 #include "sim/device/internal.h"
+#include "sim/receivers/fine_geometry.h"
+#include "solution/solution.h"
 #include "tests/images.h"
 #include "tests/preview/fixture.h"
 
@@ -24,6 +26,18 @@ static void visit_still(void **state) {
     assert_true(readings[0].lux > 0 && !readings[0].buried);
     assert_true(readings[1].buried);
     assert_true(mean_luminance(f, LAMBERT_SHOW_LIT) > 0);
+}
+
+/* So few pilots never find a bias, so the series is run without asking them. */
+static void visit_gaps(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    load_file(f, "plain.ini", NULL);
+    solve(f, LAMBERT_FOCUS_ALL);
+    job j = solution_job(f->solution, &error);
+    world w = simulation_world(&f->solution->simulation);
+    assert_ok(solve_through_fine_geometry(&j, &w));
+    assert_true(read_sensors(f)[0].lux > 0);
 }
 
 static void visit_heat(void **state) {
@@ -104,6 +118,7 @@ int main(int argc, char **argv) {
         {.name = "still", visit_still},
         {.name = "animation", visit_animation},
         {.name = "preview", visit_preview, session_create, session_destroy},
+        {.name = "gaps", visit_gaps},
         {.name = "unlit", visit_unlit},
         {.name = "heat", visit_heat},
     };
