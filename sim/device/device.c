@@ -16,15 +16,6 @@ static cl_int create_queue(lambert_device *device, cl_platform_id platform) {
     return code;
 }
 
-/* The ray counters last as long as the device, and do not count against its memory budget. */
-static lambert_status create_ray_counters(lambert_device *device, lambert_error *error) {
-    device_pool pool = {.device = device};
-    TRY(BUFFER_CREATE(&pool, &device->ray_counters, uint, (size_t)RAY_COUNTERS * RAY_COUNTER_STRIDE,
-                      NULL, error));
-    device->used_bytes = device->peak_bytes = 0;
-    return LAMBERT_OK;
-}
-
 static lambert_status open_chosen(lambert_device *device, const char *choice,
                                   lambert_error *error) {
     candidate_list list;
@@ -38,7 +29,13 @@ static lambert_status open_chosen(lambert_device *device, const char *choice,
     device->id = candidate->id;
     TRY(opencl_check(create_queue(device, candidate->platform), error, "cannot open %s",
                      device->info.name));
-    return create_ray_counters(device, error);
+
+    /* The ray counters last as long as the device, and do not count against its memory budget. */
+    device_pool pool = {.device = device};
+    TRY(BUFFER_CREATE(&pool, &device->ray_counters, uint, (size_t)RAY_COUNTERS * RAY_COUNTER_STRIDE,
+                      NULL, error));
+    device->used_bytes = device->peak_bytes = 0;
+    return LAMBERT_OK;
 }
 
 lambert_status lambert_device_open(const char *choice, lambert_device **device,

@@ -31,10 +31,9 @@ typedef struct device_source {
     size_t file_count;
 } device_source;
 
-/* Builds a program unless this device already has, with at least these features. Its kernels are
- * then found by name. In it the macro DEVICE_IS_GPU is 1 or 0, and FEATURES has a bit for each part
- * of the code that is not to be left out. WIDEST_GROUP is the most work-items that a kernel may
- * require in a group. */
+/* Builds a program, whose kernels are then found by name, unless this device already has it with
+ * these features. Its macros are DEVICE_IS_GPU, 1 or 0; FEATURES, with a bit for each optional part
+ * of the code; and WIDEST_GROUP, the most work-items that a kernel may require in a group. */
 lambert_status device_build(lambert_device *device, const device_source *source, unsigned features,
                             lambert_error *error);
 
@@ -130,8 +129,7 @@ typedef struct device_launch {
     device_argument arguments[MAX_ARGUMENTS];
 } device_launch;
 
-/* Appends arguments, which are buffers and VALUEs. Their types are checked against the kernel's
- * when the launch runs. */
+/* Appends buffers and VALUEs, whose types are checked against the kernel's when the launch runs. */
 #define LAUNCH_ARGS(launch, ...) launch_append(launch, ARGUMENT_LIST(__VA_ARGS__))
 #define ARGUMENT_LIST(...)                                                                         \
     (const device_buffer *[]){__VA_ARGS__},                                                        \
@@ -147,8 +145,7 @@ void launch_append(device_launch *launch, const device_buffer *const *arguments,
 
 void launch_swap(device_launch *launch, size_t slot_a, size_t slot_b);
 
-/* Checks the arguments and queues the launch, and waits only if it can be cancelled. No items is no
- * work. */
+/* Checks the arguments and queues the items, if any. Waits only if the work can be cancelled. */
 lambert_status device_run(lambert_device *device, const device_launch *launch,
                           lambert_error *error);
 

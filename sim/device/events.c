@@ -5,8 +5,7 @@
 
 enum { MIN_SLEEP_NS = 20000, MAX_SLEEP_NS = 1000000 };
 
-/* Polls with back-off, since GPU drivers spin a core while they wait. Each sleep is a sixteenth of
- * the wait so far. */
+/* Polls, since GPU drivers spin a core while they wait. A sleep is 1/16 of the wait so far. */
 static cl_int poll_event(cl_event event) {
     for (size_t waited_ns = 0;;) {
         cl_int state = CL_COMPLETE;

@@ -25,9 +25,8 @@ static inline job job_on(lambert_device *device, lambert_listener listener, lamb
     return (job){device, listener, stats, error, .scratch = workspace_on(device)};
 }
 
-/* Evaluates `work`, an expression that yields a status, as a stage: with progress, cancellation
- * and scratch memory. On success the stage waits for the device, and adds its time and rays to the
- * statistics. Stages do not nest. */
+/* Evaluates `work`, which yields a status, as a stage: with progress, cancellation and scratch
+ * memory. Success waits for the device, and records the time and rays. Stages do not nest. */
 #define STAGE(j, name, work) (job_begin_stage(j, name), job_end_stage(j, work))
 
 void job_begin_stage(job *j, const char *name);

@@ -5,8 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* By negated code. The codes are numbers, since the headers hide those after OpenCL 1.2, which
- * drivers still return. */
+/* Indexed by negated code, as a number: drivers return codes that OpenCL 1.2's headers hide. */
 /* clang-format off */
 static const char *const error_names[] = {
     [1] = "CL_DEVICE_NOT_FOUND", "CL_DEVICE_NOT_AVAILABLE", "CL_COMPILER_NOT_AVAILABLE",

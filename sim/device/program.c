@@ -95,10 +95,8 @@ static cl_int create_kernels(device_program *program, arena *memory) {
         ALLOCATE(memory, program->kernels, count, &unused) != LAMBERT_OK)
         return CL_OUT_OF_HOST_MEMORY;
     TRY_CL(clCreateKernelsInProgram(program->handle, count, handles, NULL));
-    for (cl_uint i = 0; i < count; i++) {
-        program->kernels[i].program = program;
-        program->kernels[i].handle = handles[i];
-    }
+    for (cl_uint i = 0; i < count; i++)
+        program->kernels[i] = (device_kernel){.program = program, .handle = handles[i]};
     program->kernel_count = count;
     return CL_SUCCESS;
 }
@@ -190,8 +188,7 @@ lambert_status device_prepare(lambert_device *device, const device_source *sourc
     return LAMBERT_OK;
 }
 
-/* The program that would have a kernel, without its features. Its source is NULL if there is none.
- */
+/* The program that would have a kernel, without its features; with a NULL source if none would. */
 static device_program program_for(const lambert_device *device, const char *name) {
     const device_kernel *built = kernel_named(device, name, 0);
     if (built)

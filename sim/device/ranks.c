@@ -1,8 +1,8 @@
 #include "sim/device/ranks.h"
 
-#include <string.h>
-
 #include "sim/device/internal.h"
+
+#include <string.h>
 
 enum {
     BLOCK_ALIGNMENT = 256,

@@ -27,12 +27,10 @@ typedef struct item_range {
 /* This rank's items, when `count` items are split into one contiguous range for each rank. */
 item_range rank_range(const lambert_device *device, size_t count);
 
-/* All-gathers the first `count` elements of a buffer, of which each rank has written its
- * rank_range. */
+/* All-gathers a buffer's first `count` elements, of which each rank has written its rank_range. */
 lambert_status all_gather(const device_buffer *buffer, size_t count, lambert_error *error);
 
-/* Runs this rank's items of a launch. Items vary in cost, so each rank gets many interleaved
- * blocks. */
+/* Runs this rank's items of a launch: many interleaved blocks, since items vary in cost. */
 lambert_status run_rank_part(lambert_device *device, const device_launch *launch,
                              lambert_error *error);
 

@@ -1,5 +1,4 @@
-/* Embree builds a tree of pointers on many threads. The tree is then flattened depth first, so that
- * its layout is the same in every run. */
+/* Embree's threads build a tree of pointers. Flattened depth first, it is the same in every run. */
 #include "sim/geometry/bvh.h"
 
 #include <float.h>
@@ -30,9 +29,8 @@ typedef struct build_counts {
 } build_counts;
 
 static build_node *new_node(RTCThreadLocalAllocator allocator, unsigned child_count) {
-    build_node *node = NULL;
-    node = rtcThreadLocalAlloc(allocator, sizeof *node + child_count * sizeof *node->child,
-                               alignof(build_node));
+    build_node *node = rtcThreadLocalAlloc(
+        allocator, sizeof *node + child_count * sizeof *node->child, alignof(build_node));
     if (node)
         *node = (build_node){child_count, {NONE, NONE, NONE, NONE}};
     return node;
@@ -198,10 +196,9 @@ static lambert_status build_with(RTCDevice embree, RTCBVH handle, const mesh *m,
     arguments.userPtr = &counts;
     const build_node *root = handle ? rtcBuildBVH(&arguments) : NULL;
     enum RTCError failure = rtcGetDeviceError(embree);
+    bool lacks_memory = failure == RTC_ERROR_OUT_OF_MEMORY;
     if (!root || failure != RTC_ERROR_NONE)
-        return FAIL(error,
-                    failure == RTC_ERROR_OUT_OF_MEMORY ? LAMBERT_OUT_OF_MEMORY
-                                                       : LAMBERT_DEVICE_FAILED,
+        return FAIL(error, lacks_memory ? LAMBERT_OUT_OF_MEMORY : LAMBERT_DEVICE_FAILED,
                     "Embree could not build a BVH of %zu triangles (error %d)", m->count, failure);
     TRY(ALLOCATE(memory, tree->nodes, counts.nodes + 1, error));
     TRY(ALLOCATE_UNSET(memory, tree->leaves, counts.leaves, error));

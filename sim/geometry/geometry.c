@@ -32,8 +32,7 @@ lambert_status geometry_update_attributes(const job *j, const geometry *g) {
     return buffer_write(g->attributes, 0, g->mesh.count, g->mesh.attributes, j->error);
 }
 
-/* Marks the sides that a coplanar face may hide, so that only rays which hit those search for it.
- */
+/* Marks the sides that a coplanar face may hide, so that only hits on those search for the face. */
 static lambert_status mark_coplanar(job *j, geometry *g) {
     mesh *m = &g->mesh;
     device_buffer *found;

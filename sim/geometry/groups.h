@@ -8,18 +8,16 @@
 /* The groups that have some area, in the scene's order. */
 typedef struct triangle_groups {
     size_t count;
-    lambert_surface *surfaces; /* only names, faces and areas are set */
-    size_t *starts;            /* each group's first member, and then the number of members */
-    keyed *members;            /* the values are the mesh's triangles */
-    double
-        *cumulative_area_m2; /* by member: the area of its group up to and including the member */
+    lambert_surface *surfaces;  /* only names, faces and areas are set */
+    size_t *starts;             /* each group's first member, and then the number of members */
+    keyed *members;             /* the values are the mesh's triangles */
+    double *cumulative_area_m2; /* by member: its group's area up to and including the member */
 } triangle_groups;
 
 lambert_status groups_build(const lambert_scene *scene, const mesh *m, lambert_grouping by,
                             triangle_groups *groups, arena *owner, lambert_error *error);
 
-/* A point one ray offset above the front of a group. Uniform `u` and `v` from 0 to 1 give points
- * that are uniform by area. */
+/* A point one ray offset above a group's front; uniform by area for uniform `u`, `v` in [0, 1]. */
 surface_point group_point(const triangle_groups *groups, const mesh *m, size_t group, double u,
                           double v);
 

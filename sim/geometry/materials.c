@@ -222,8 +222,7 @@ static lambert_status upload_texels(job *j, const lambert_scene *scene, material
 
 /* ---- Materials ---- */
 
-/* Subtracts whole periods from a texture coordinate, to keep precision. A mirrored texture has a
- * period of 2. */
+/* Keeps a texture coordinate precise by subtracting whole periods; a mirrored texture's is 2. */
 static float remove_repeats(float coordinate, texture_wrap wrap) {
     return wrap == WRAP_CLAMP ? coordinate : coordinate - 2 * floorf(coordinate / 2);
 }
@@ -274,12 +273,10 @@ static texture_mapping mapping_of(const lambert_scene *scene, const mesh *m, siz
 static glazing glazing_of(const scene_material *m) {
     if (!material_is_glass(m))
         return (glazing){0};
-    const double min_transmittance = 1e-30;
-    vec3 t = m->glass.internal_transmittance;
+    const vec3 min_transmittance = {1e-30, 1e-30, 1e-30};
+    vec3 t = vec_add(m->glass.internal_transmittance, min_transmittance);
     return (glazing){.index = (float)GLASS_INDEX,
-                     .depth =
-                         pack((vec3){-log(t.x + min_transmittance), -log(t.y + min_transmittance),
-                                     -log(t.z + min_transmittance)}),
+                     .depth = pack((vec3){-log(t.x), -log(t.y), -log(t.z)}),
                      .gain = pack(m->glass.gain),
                      .reflectance = pack(m->reflectance)};
 }

@@ -9,8 +9,7 @@
 #include "base/threads.h"
 #include "scene/material/surface.h"
 
-/* A ray offset is at least this fraction of the scene's size, which covers files written with six
- * digits. */
+/* A ray offset is at least this fraction of the scene's size, for files with only six digits. */
 #define OFFSET_PER_SIZE 2e-5
 /* The scene's size raises a ray offset only this far, so that a large site keeps small details. */
 #define MAX_OFFSET_BY_SIZE_M 2.5e-4
@@ -69,11 +68,10 @@ static face_key key_of(const scene_triangle *t, const uint *welded) {
 static void add_triangle(mesh *m, const scene_triangle *from, size_t source, const uint *welded) {
     mesh_triangle *t = &m->triangles[source];
     *t = (mesh_triangle){.source = (uint)source};
-    for (int i = 0; i < 3; i++)
-        t->vertex[i] = welded[from->vertex[i]];
     vec3 corner[3];
     double rounding = from->rounding_m, longest = 0;
     for (int i = 0; i < 3; i++) {
+        t->vertex[i] = welded[from->vertex[i]];
         corner[i] = mesh_corner(m, source, i);
         rounding = greater(rounding, FLT_EPSILON * vec_largest(corner[i]));
     }

@@ -70,8 +70,7 @@ static inline vec3 mesh_point(const mesh *m, vec3 point) {
     return vec_sub(point, m->centre);
 }
 
-/* A point one ray offset above a triangle's front. Uniform `u` and `v` from 0 to 1 give points that
- * are uniform by area. */
+/* A point one ray offset above the front; uniform by area for uniform `u` and `v` in [0, 1]. */
 vec3 mesh_point_on(const mesh *m, size_t triangle, double u, double v);
 
 /* The origin of a sensor's rays, offset from any surface on which the sensor lies. */

@@ -1,10 +1,8 @@
-/* BVH queries on the host, in double precision: the nearest hit of a ray, the triangles in a convex
- * volume, and the triangles that are coplanar with another. Points are relative to the mesh's
- * centre. */
+/* BVH queries on the host, in double precision and relative to the mesh's centre: a ray's nearest
+ * hit, the triangles in a convex volume, and the triangles that are coplanar with another. */
 #ifndef SIM_GEOMETRY_SEARCH_H
 #define SIM_GEOMETRY_SEARCH_H
 
-#include "base/convex.h"
 #include "sim/geometry/bvh.h"
 
 enum { SEARCH_STACK = BVH_BRANCHES * (BVH_DEPTH + 1), MAX_SIDES = 12 };
@@ -58,8 +56,7 @@ typedef struct coplanar_slab {
 /* The slab leaves out a rim of the triangle that is `rim` ray offsets wide. */
 coplanar_slab slab_around(const convex *triangle, double ray_offset, double rim);
 
-/* Whether a triangle overlaps the slab, faces the same way, and does not merely cross the slab at a
- * slight angle. */
+/* Whether a triangle faces the slab's way and overlaps it, not just crossing at a slight angle. */
 bool lies_in_slab(const mesh *m, uint triangle, const coplanar_slab *slab);
 
 #endif

@@ -6,12 +6,10 @@
 #include "scene/material/surface.h"
 #include "sim/lights/tree.h"
 
-/* Limits on the divisions of a triangle's edge, the scene's emitters, and the samples of all
- * maps. */
+/* Limits on the divisions of a triangle's edge, the scene's emitters, and all maps' samples. */
 enum { MAX_DIVISIONS = 32, EMITTER_BUDGET = 1 << 15, SAMPLE_BUDGET = 1 << 20 };
 
-/* An emitter counts for at least this fraction of its map's mean, as samples may miss a bright
- * spot. */
+/* Samples may miss a bright spot, so an emitter gets at least this fraction of its map's mean. */
 #define MIN_LUMINANCE_FRACTION 0.01
 
 typedef struct emitter_list {
@@ -37,7 +35,6 @@ static double mean_luminance(const emitter_list *list, size_t triangle) {
 
 /* The texels of its emission map that a triangle covers; 0 without one. */
 static double texels_in(const emitter_list *list, size_t triangle) {
-
     const scene_texture *map = &material_of(list, triangle)->maps[MAP_EMISSION];
     texcoord t[3];
     if (!map->image ||

@@ -59,8 +59,7 @@ static lambert_status find_table(table_store *store, const luminaire *l, uint *f
             return LAMBERT_OK;
     }
     *first = (uint)store->number_count;
-    TRY(RESERVE(store->memory, store->tables, store->table_count + 1, error));
-    store->tables[store->table_count++] = (stored_table){l, *first};
+    TRY(APPEND(store->memory, store->tables, store->table_count, error, (stored_table){l, *first}));
     return append_table(store, l, error);
 }
 

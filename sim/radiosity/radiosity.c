@@ -15,8 +15,7 @@
 
 enum { CYCLE_SWEEPS = 7, MAX_SWEEPS = 4000, PARTIAL_SUMS = 4096 };
 
-/* After a light is switched off, the last bounces die away for ever, so an interactive solver stops
- * after this many cycles. */
+/* Stops an interactive solver, since the bounces of a light that is switched off fade for ever. */
 enum { MAX_INTERACTIVE_CYCLES = 12 };
 
 /* Patches with less than this fraction of the brightest one's light need not converge. */
@@ -182,9 +181,8 @@ static iterate_totals add_up(const iterate_sums *sums, size_t count) {
     return t;
 }
 
-/* The number of bounces after which the remaining light is below EXITANCE_FLOOR. The solved number
- * can overrate a dark patch's bounces a million times, where surfaces of unlike pure colours face
- * each other. */
+/* The bounces after which the remaining light is below EXITANCE_FLOOR. Where unlike pure colours
+ * face each other, the solved number can overrate a dark patch's bounces a million times. */
 static double most_bounces(const lambert_scene *scene) {
     double rho = 0.5;
     for (size_t i = 0; i < scene->material_count; i++)
@@ -296,8 +294,7 @@ static lambert_status start(job *j, solver_goal goal, radiosity *r) {
 
 /* ---- Later steps ---- */
 
-/* Anderson's coefficients: for each colour, the a and b that minimise
- * |r0 - a (r0 - r1) - b (r1 - r2)|. */
+/* Anderson's coefficients: by colour, the a and b that minimise |r0 - a (r0-r1) - b (r1-r2)|. */
 static void fit_mix(const iterate_totals *t, int older_iterates, float4 mix[2]) {
     float fitted[2][4] = {0};
     for (int i = 0; i < 4 && older_iterates > 0; i++) {

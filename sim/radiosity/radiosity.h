@@ -53,7 +53,7 @@ typedef struct solver {
     jacobi sweeps;
     device_buffer *iterates[SOLVER_HISTORY], *residuals[SOLVER_HISTORY]; /* rings */
     device_buffer *partial_sums;
-    iterate_sums *host_sums; /* a copy of those */
+    iterate_sums *host_sums; /* a copy of `partial_sums` */
     iterate_totals totals;
     float exitance_floor; /* lm/m2: errors are relative to at least this exitance */
     vec3 flux_lm;         /* that the patches reflected of the last source term */
@@ -66,10 +66,9 @@ typedef struct radiosity {
     device_pool pool;
     device_buffer *direct;             /* by patch: the caller fills it */
     device_buffer *illuminance;        /* by node: the result */
-    device_buffer *before_last_bounce; /* by node: the result less its last bounce, if
-                                          `has_before_last_bounce` */
-    bool has_before_last_bounce;
-    bool has_fine_geometry; /* a gather must not read its fine patches */
+    device_buffer *before_last_bounce; /* by node: the result less its last bounce */
+    bool has_before_last_bounce;       /* whether that buffer is in use */
+    bool has_fine_geometry;            /* a gather must not read its fine patches */
 
     /* By patch. Both are `direct`, unless the first bounces were gathered with rays. */
     device_buffer *gathered;    /* direct light and those bounces */

@@ -74,26 +74,17 @@ void animation_release(animation *a) {
 
 /* ---- Direct light ---- */
 
-static world world_of(const animation *a, animation_part *part, const lambert_scene *frame) {
-    world w = simulation_world(a->simulation);
-    w.scene = frame;
-    w.lights = &part->lights;
-    w.radiosity = &part->radiosity;
-    return w;
-}
-
 static lambert_status begin_part(job *j, const world *w, lighting sources) {
     TRY(lights_upload(j, w->scene, w->geometry, sources, w->lights));
     return radiosity_reset(j, w->transport, w->radiosity);
 }
 
 static lambert_status find_fixed_direct(job *j, animation *a, world w) {
-    device_buffer *found;
+    device_buffer *found, *kept;
     w.lights = &a->fixed.lights;
     TRY(BUFFER_CREATE(&j->scratch.device, &found, float4, w.transport->patch_count, NULL,
                       j->error));
     TRY(direct_light_add(j, &w, ALL_BATCHES, found));
-    device_buffer *kept;
     TRY(BUFFER_CREATE(&a->memory.device, &kept, float4, found->count, NULL, j->error));
     TRY(buffer_copy(kept, found, found->count, j->error));
     a->fixed_direct = kept; /* only now, since later calls trust it */
@@ -129,11 +120,22 @@ static lambert_status bounce_changing(job *j, const world *w) {
                  radiosity_solve(j, goal_for_gather(w->scene), NO_DEADLINE, w->radiosity));
 }
 
-static lambert_status mark_solved(animation_part *part, const lambert_scene *frame,
-                                  lambert_status status) {
+typedef lambert_status part_solver(job *j, animation *a, const world *w);
+
+/* Gives a part's world, and solves it unless the part already holds the frame's light. */
+static lambert_status solve_part(job *j, animation *a, animation_part *part, part_solver *solve,
+                                 const lambert_scene *frame, world *w) {
+    *w = simulation_world(a->simulation);
+    w->scene = frame;
+    w->lights = &part->lights;
+    w->radiosity = &part->radiosity;
+    bool serves_all_frames = part == &a->fixed || part == &a->mean;
+    if (part->frame && (serves_all_frames || same_lighting(part->frame, frame)))
+        return LAMBERT_OK;
     scene_release(&part->frame);
-    part->frame = status == LAMBERT_OK ? scene_retain(frame) : NULL;
-    return status;
+    TRY(solve(j, a, w));
+    part->frame = scene_retain(frame);
+    return LAMBERT_OK;
 }
 
 static lambert_status solve_fixed(job *j, animation *a, const world *w) {
@@ -143,8 +145,7 @@ static lambert_status solve_fixed(job *j, animation *a, const world *w) {
 }
 
 lambert_status animation_solve_fixed(job *j, animation *a, const lambert_scene *frame, world *w) {
-    *w = world_of(a, &a->fixed, frame);
-    return a->fixed.frame ? LAMBERT_OK : mark_solved(&a->fixed, frame, solve_fixed(j, a, w));
+    return solve_part(j, a, &a->fixed, solve_fixed, frame, w);
 }
 
 static lambert_status solve_whole(job *j, animation *a, const world *w) {
@@ -157,9 +158,7 @@ static lambert_status solve_whole(job *j, animation *a, const world *w) {
 lambert_status animation_solve_frame(job *j, animation *a, const lambert_scene *frame, world *w) {
     if (!a->has_changing)
         return animation_solve_fixed(j, a, frame, w);
-    *w = world_of(a, &a->whole, frame);
-    bool is_solved = a->whole.frame && same_lighting(a->whole.frame, frame);
-    return is_solved ? LAMBERT_OK : mark_solved(&a->whole, frame, solve_whole(j, a, w));
+    return solve_part(j, a, &a->whole, solve_whole, frame, w);
 }
 
 static lambert_status solve_changing(job *j, animation *a, const world *w) {
@@ -170,9 +169,7 @@ static lambert_status solve_changing(job *j, animation *a, const world *w) {
 
 lambert_status animation_solve_changing(job *j, animation *a, const lambert_scene *frame,
                                         world *w) {
-    *w = world_of(a, &a->changing, frame);
-    bool is_solved = a->changing.frame && same_lighting(a->changing.frame, frame);
-    return is_solved ? LAMBERT_OK : mark_solved(&a->changing, frame, solve_changing(j, a, w));
+    return solve_part(j, a, &a->changing, solve_changing, frame, w);
 }
 
 static lambert_status solve_mean(job *j, animation *a, const world *w) {
@@ -195,6 +192,5 @@ static lambert_status solve_mean(job *j, animation *a, const world *w) {
 }
 
 lambert_status animation_solve_mean(job *j, animation *a, const lambert_scene *frame, world *w) {
-    *w = world_of(a, &a->mean, frame);
-    return a->mean.frame ? LAMBERT_OK : mark_solved(&a->mean, frame, solve_mean(j, a, w));
+    return solve_part(j, a, &a->mean, solve_mean, frame, w);
 }

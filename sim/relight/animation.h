@@ -1,6 +1,5 @@
-/* The light of an animated scene. One transport serves all frames, and light is linear: the sources
- * that never change are solved once, and only the others for each frame. No frame's result depends
- * on the frames before it. */
+/* The light of an animated scene. One transport serves all frames, and light is linear: fixed
+ * sources are solved once, and only the others for each frame. No frame depends on earlier ones. */
 #ifndef SIM_RELIGHT_ANIMATION_H
 #define SIM_RELIGHT_ANIMATION_H
 
@@ -15,8 +14,7 @@ typedef struct animation_part {
 } animation_part;
 
 typedef struct animation {
-    simulation
-        *simulation; /* its scene has the keyframes; its own lights and radiosity stay empty */
+    simulation *simulation; /* has the keyframes; its own lights and radiosity stay empty */
     workspace memory;
     bool *lamp_changes, sun_changes, sky_changes;
     bool has_fixed, has_changing; /* sources */
@@ -28,8 +26,7 @@ typedef struct animation {
     animation_part whole, fixed, changing, mean;
 } animation;
 
-/* For a simulation that has its transport. The animation needs animation_release even on failure.
- */
+/* The simulation must have its transport. Needs animation_release even on failure. */
 lambert_status animation_create(job *j, simulation *s, animation *a);
 void animation_release(animation *a);
 

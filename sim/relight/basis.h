@@ -54,9 +54,8 @@ static inline void basis_forget_emitters(basis *b) {
 /* The batches of the entry that has had the fewest; CELL_POINTS when all are complete. */
 uint basis_batches(const basis *b);
 
-/* Adds batches until about the deadline, and at least one to an entry that has none. With
- * NO_DEADLINE the result does not depend on the clock. The world's own lights are not used. Runs
- * stages of its own. */
+/* Adds batches until about the deadline, and at least one to an entry that has none. Only with a
+ * deadline does the clock affect the result. Ignores the world's lights. Runs stages of its own. */
 lambert_status basis_advance(job *j, const world *w, double deadline_s, basis *b);
 
 /* Queues the work that adds the light of some entries, from `first` to before `end`, to `lux`. */

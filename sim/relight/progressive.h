@@ -1,6 +1,5 @@
-/* A progressive solution, which follows its scene through edits in steps of a chosen length. The
- * transport stays, a per-light basis gives the direct light, and the sweeps resume from the last
- * bounces. */
+/* A progressive solution follows its scene's edits in steps of a chosen length. The transport
+ * stays, a per-light basis gives the direct light, and the sweeps resume from the last bounces. */
 #ifndef SIM_RELIGHT_PROGRESSIVE_H
 #define SIM_RELIGHT_PROGRESSIVE_H
 

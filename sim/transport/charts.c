@@ -38,8 +38,7 @@ static lambert_status prepare_fill(const mesh *m, flood_fill *fill, arena *memor
     return LAMBERT_OK;
 }
 
-/* Adds a triangle to chart `index` and its vertices to the frontier. Returns the frontier's new
- * length. */
+/* Adds a triangle to chart `index`, and its vertices to the frontier, whose length is returned. */
 static size_t add_to_chart(mesh *m, flood_fill *fill, uint triangle, uint index, size_t length) {
     m->attributes[triangle].chart = index;
     for (int i = 0; i < 3; i++) {
@@ -67,12 +66,9 @@ static void grow_chart(mesh *m, flood_fill *fill, uint seed, uint index) {
 /* An empty frame with the chart's normal, along one edge of its seed. */
 static chart frame_along(const mesh *m, uint seed, int edge, xyz normal) {
     vec3 origin = mesh_corner(m, seed, edge);
-    vec3 v =
-        vec_unit(vec_cross(unpack(normal), vec_sub(mesh_corner(m, seed, (edge + 1) % 3), origin)));
-    return (chart){.origin = pack(origin),
-                   .u = pack(vec_cross(v, unpack(normal))),
-                   .v = pack(v),
-                   .normal = normal};
+    vec3 along = vec_sub(mesh_corner(m, seed, (edge + 1) % 3), origin);
+    vec3 v = vec_unit(vec_cross(unpack(normal), along)), u = vec_cross(v, unpack(normal));
+    return (chart){.origin = pack(origin), .u = pack(u), .v = pack(v), .normal = normal};
 }
 
 static void extend_frame(chart *frame, const mesh *m, size_t triangle) {
@@ -88,9 +84,8 @@ static double outline_area(const chart *frame) {
     return (double)(frame->high.x - frame->low.x) * (frame->high.y - frame->low.y);
 }
 
-/* Aligns a chart, whose normal and seed are set, with the edge of its seed that gives the tightest
- * outline, so that a rectangle gets whole cells at any rotation. The chart's triangles are the
- * first run of equal keys in `members`. */
+/* Aligns a chart, whose normal and seed are set, with the seed's edge of the tightest outline, so a
+ * turned rectangle gets whole cells. Its triangles are the first run of equal keys in `members`. */
 static void fit_frame(const mesh *m, const keyed *members, const keyed *end, chart *frame,
                       chart_content *content) {
     chart candidates[3];
@@ -165,8 +160,7 @@ static lambert_status grow_largest_first(mesh *m, chart_set *charts, arena *memo
     for (size_t i = 0; i < m->count; i++) {
         uint32_t bits;
         memcpy(&bits, &m->triangles[i].area_m2, sizeof bits);
-        /* Largest first, in classes about a fifth apart, within which triangles keep their order.
-         */
+        /* Largest first, in classes about a fifth apart, each in the triangles' own order. */
         by_area[i] = (keyed){~bits >> 21, (uint)i};
     }
     TRY(sort_keyed(by_area, m->count, error));

@@ -9,8 +9,7 @@
 /* A node can join a cluster if it is at most this fraction of the cluster's width. */
 #define MAX_MEMBER_WIDTH 0.75
 /* A cluster's width is at most this fraction of the distance to its surroundings. In a gap or a
- * corner, a wider cluster's mean would show far patches the bright places that are hidden from
- * them. */
+ * corner, a wider cluster's mean would show far patches bright places that they cannot see. */
 #define MAX_WIDTH_TO_DISTANCE 0.5
 /* The widest clusters serve links this many free paths long. */
 #define LONGEST_LINK 12
@@ -119,8 +118,7 @@ static size_t chunk_boundary(const cluster_builder *b, size_t chunk) {
     return index < b->root_count ? b->candidates[index].first : index;
 }
 
-/* Replaces each root's representative by that node's own. Counts the remaining roots and the new
- * clusters. */
+/* Replaces each representative by its own, and counts the remaining roots and the new clusters. */
 static void count_clusters(cluster_builder *b, size_t chunk, uint *root_count,
                            uint *cluster_count) {
     uint roots = 0, clusters = 0;

@@ -37,8 +37,7 @@ lambert_status links_allocate(const job *j, transport *t) {
     return LAMBERT_OK;
 }
 
-/* The launch of cast_links, without its output. `part` counts from the first of the block's `rows`.
- */
+/* The launch of cast_links, without its output. `part` counts from the first of `rows`. */
 static device_launch casting_launch(const job *j, const geometry *g, const transport *t,
                                     index_range rows, index_range part) {
     size_t packet = device_is_gpu(j->device) ? 1 : CPU_PACKET_RAYS;
@@ -90,16 +89,20 @@ typedef struct cache_entry {
     uint *chunk;
 } cache_entry;
 
-static lambert_status entry_begin(job *j, const char *folder, digest key, const transport *t,
-                                  cache_entry *entry) {
+/* The key is a digest of the launch itself, so it covers whatever the kernel comes to read. */
+static lambert_status find_entry(job *j, const geometry *g, const char *folder, const transport *t,
+                                 cache_entry *entry) {
+    index_range own = own_rows(j, t);
+    device_launch launch = casting_launch(j, g, t, own, (index_range){0, own.count});
+    digest key;
+    TRY(launch_fingerprint(j->device, &launch, &j->scratch.host, &key, j->error));
     *entry = (cache_entry){.transport = t, .checksum = key};
     TRY(ALLOCATE(&j->scratch.host, entry->chunk, CHUNK_LINKS, j->error));
     return buffer_print(&j->scratch.host, &entry->path, j->error,
                         "%s/lambert-%016" PRIx64 "%016" PRIx64 ".links", folder, key.high, key.low);
 }
 
-/* Fails on a link beyond the last node: whatever wrote the file, kernels must stay within
- * bounds. */
+/* Fails on a link beyond the last node: whatever wrote the file, kernels must stay in bounds. */
 static bool read_chunk(cache_entry *entry, FILE *file, size_t count) {
     if (fread(entry->chunk, sizeof(uint), count, file) != count)
         return false;
@@ -137,11 +140,9 @@ static FILE *open_nonblocking(const char *path) {
 }
 
 /* If the key's file is missing or in any way wrong, `found` is false and the links stay zeroed. */
-static lambert_status cache_load(job *j, const char *folder, digest key, const transport *t,
-                                 bool *found) {
+static lambert_status cache_load(const job *j, cache_entry entry, bool *found) {
+    const transport *t = entry.transport;
     *found = false;
-    cache_entry entry;
-    TRY(entry_begin(j, folder, key, t, &entry));
     FILE *file = open_nonblocking(entry.path.bytes);
     if (!file)
         return LAMBERT_OK;
@@ -165,38 +166,28 @@ static lambert_status write_links(cache_entry *entry, atomic_file *file, lambert
     return atomic_file_append(file, &entry->checksum, sizeof entry->checksum, error);
 }
 
-static lambert_status write_entry(const char *folder, cache_entry *entry, lambert_error *error) {
+static lambert_status cache_store(const char *folder, cache_entry entry, lambert_error *error) {
     atomic_file file;
     TRY(folder_create(folder, error));
-    TRY(atomic_file_begin(&file, entry->path.bytes, error));
-    return atomic_file_end(&file, write_links(entry, &file, error), error);
+    TRY(atomic_file_begin(&file, entry.path.bytes, error));
+    return atomic_file_end(&file, write_links(&entry, &file, error), error);
 }
 
-/* A file that cannot be written is only a warning. */
-static lambert_status cache_store(job *j, const char *folder, digest key, const transport *t) {
+lambert_status links_build(job *j, const geometry *g, const char *cache_folder, transport *t) {
+    TRY(links_allocate(j, t));
+    if (!cache_folder || !*cache_folder)
+        return links_cast(j, g, t, own_rows(j, t));
+
     cache_entry entry;
-    TRY(entry_begin(j, folder, key, t, &entry));
-    lambert_status status = write_entry(folder, &entry, j->error);
+    bool found;
+    TRY(find_entry(j, g, cache_folder, t, &entry));
+    TRY(cache_load(j, entry, &found));
+    if (found)
+        return LAMBERT_OK;
+    TRY(links_cast(j, g, t, own_rows(j, t)));
+    lambert_status status = cache_store(cache_folder, entry, j->error);
     if (status != LAMBERT_WRITE_FAILED)
         return status;
     report_warning(&j->listener, "the links are not cached: %s", j->error->message);
     return LAMBERT_OK;
-}
-
-lambert_status links_build(job *j, const geometry *g, const char *cache_folder, transport *t) {
-    index_range own = own_rows(j, t);
-    TRY(links_allocate(j, t));
-    if (!cache_folder || !*cache_folder)
-        return links_cast(j, g, t, own);
-
-    /* The key is a digest of the launch itself, so it covers whatever the kernel comes to read. */
-    device_launch launch = casting_launch(j, g, t, own, (index_range){0, own.count});
-    digest key;
-    bool found;
-    TRY(launch_fingerprint(j->device, &launch, &j->scratch.host, &key, j->error));
-    TRY(cache_load(j, cache_folder, key, t, &found));
-    if (found)
-        return LAMBERT_OK;
-    TRY(links_cast(j, g, t, own));
-    return cache_store(j, cache_folder, key, t);
 }

@@ -27,8 +27,7 @@ static lambert_status plan_joining(const lambert_scene *scene, const mesh *m,
     return status;
 }
 
-/* Charts smaller than a cell are joined, and larger ones too while there are more than the budget.
- */
+/* Charts smaller than a cell are joined, and larger ones too while they exceed the budget. */
 lambert_status patches_plan(const lambert_scene *scene, mesh *m, const importance_list *importance,
                             chart_set *charts, grid_set *grids, arena *memory,
                             lambert_error *error) {
@@ -87,8 +86,7 @@ typedef struct cell_set {
     uint *staging;                /* on the host, for count + 1 numbers */
     device_buffer *grids, *slots; /* by cell: its grid, and the occupied cells before it */
     device_buffer *samples;       /* by slot */
-    device_buffer *first_nodes,
-        *first_sub_patches; /* by slot: the patches, and sub-patches, before it */
+    device_buffer *first_nodes, *first_sub_patches; /* by slot: how many come before */
 } cell_set;
 
 static double bytes_per_cell(const job *j) {
@@ -227,8 +225,7 @@ lambert_status patches_find_reflectance(const job *j, const geometry *g, transpo
 }
 
 /* ---- When an edited scene needs new patches ----
- * Patches are fine where the cameras looked, and light passed narrow gaps, at the time of meshing.
- */
+ * Patches are fine where the cameras looked, and light passed narrow gaps, at meshing time. */
 
 /* Remeshing is due when the mesh error ratio has grown by this factor. */
 #define MOST_ERROR_GROWTH 1.25

@@ -47,9 +47,8 @@ typedef struct transport {
     link_block *blocks;
 } transport;
 
-/* The nodes of the hierarchy are the patches, the clusters, and a last one that is always 0. Links
- * whose rays escaped point at that one.
- */
+/* The nodes of the hierarchy are the patches, the clusters, and a last one that is always 0, at
+ * which the links of escaped rays point. */
 static inline size_t node_count_of(const transport *t) {
     return (size_t)t->patch_count + t->cluster_count + 1;
 }
@@ -80,8 +79,7 @@ lambert_status clusters_build(job *j, const geometry *g, const device_buffer *pa
 lambert_status clusters_run(const job *j, const transport *t, const char *kernel,
                             const device_buffer *values);
 
-/* Queues the work that sets every cluster's float4 to the mean of its patches': the "pull" of
- * hierarchical radiosity. */
+/* Queues the "pull" of hierarchical radiosity: each cluster's float4 becomes its patches' mean. */
 static inline lambert_status clusters_sum(const job *j, const transport *t,
                                           const device_buffer *values) {
     return clusters_run(j, t, "sum_clusters", values);
