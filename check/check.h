@@ -19,9 +19,6 @@ typedef struct inspection {
 lambert_finding *report_finding(inspection *in, const char *kind, const char *advice, vec3 position,
                                 const char *where, ...) PRINTF_LIKE(5, 6);
 
-/* Reports wrong units, a scene without light, and misplaced lights and cameras. */
-void check_setup(inspection *in);
-
 lambert_status check_faces(inspection *in);
 
 /* Sets the check result's `render` and `measure`. */

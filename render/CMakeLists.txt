@@ -1,7 +1,7 @@
 lambert_layer(lambert_render
   camera.c frame_cache.c irradiance_cache.c picture.c placement.c
-  preview/blend.c preview/frame.c preview/framebuffer.c preview/inspector.c preview/live_sensors.c
-  preview/preview.c preview/sensor_direct.c preview/sensor_indirect.c preview/tone_mapping.c)
+  preview/frame.c preview/framebuffer.c preview/live_sensors.c preview/preview.c
+  preview/tone_mapping.c)
 
 set(shared ${LAMBERT_KERNEL_LIBRARY} render/kernels/types.h render/kernels/camera.cl)
 lambert_embed(lambert_render render_kernels ${shared}

@@ -1,7 +1,6 @@
 #include "render/frame_cache.h"
 
 #include "image/exposure.h"
-#include "render/placement.h"
 #include "scene/changes.h"
 #include "sim/receivers/fine_geometry.h"
 
@@ -28,8 +27,7 @@ static lambert_status store_record_rays(job *j, const world *w, frame_cache *cac
     size_t most_batches =
         device_memory_use(j->device).max_buffer_bytes / (BATCH_ENTRIES * sizeof(stored_hit));
     gather_plan plan = plan_for_records(pass_bounce_plan(w, pass));
-    plan.flags |=
-        pass->show != LAMBERT_SHOW_INDIRECT ? GATHER_SKY : 0; /* a later frame may have one */
+    plan.flags |= pass->show != LAMBERT_SHOW_INDIRECT ? GATHER_SKY : 0; /* for later frames */
     receiver *receivers;
     TRY(ALLOCATE(&j->scratch.host, receivers, count, j->error));
     for (uint i = 0; i < count; i++)

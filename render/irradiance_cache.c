@@ -3,8 +3,7 @@
 #include "base/sort.h"
 #include "base/threads.h"
 
-/* Records are first listed by strip of this many rows of bins, which one core fills in its
- * cache. */
+/* Records are first listed by strip of this many rows of bins, which fits one core's cache. */
 enum { STRIP_ROWS = 4 };
 
 typedef struct bin_grid {

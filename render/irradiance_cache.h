@@ -13,12 +13,32 @@ typedef struct irradiance_cache {
     device_buffer *device_records, *first_entries, *entries;
 } irradiance_cache;
 
-/* Bins the records and replaces the device's copy. Even an empty cache needs this before its use.
- */
+/* Bins the records and replaces the device's copy. Even an empty cache needs this before use. */
 lambert_status cache_upload(const job *j, const view *v, irradiance_cache *cache);
 void cache_release(irradiance_cache *cache);
 
 /* Appends the arguments that CACHE_ARGS declares. */
 void launch_cache(device_launch *launch, const irradiance_cache *cache);
+
+/* ---- Placing records: placement.c ---- */
+
+/* Rays read clusters about as wide as the gaps between the rays, which tames tiny bright spots. */
+#define RECORD_CLUSTER_ANGLE 0.04F
+
+/* The plan for a batch of one record's gather rays. */
+gather_plan plan_for_records(gather_plan bounce);
+
+/* The least spacing between records on one surface, in pixels. */
+double min_record_spacing(const world *w, const view *v);
+
+/* Caches sky and reflected light. A record reaches as far as its surroundings are distant, so
+ * records crowd in corners and on small parts, down to a spacing that does not depend on the
+ * resolution. Errors are judged against the light of both caches. */
+lambert_status place_bounce_records(job *j, const world *w, const gbuffer *g, gather_plan plan,
+                                    const irradiance_cache *sampled, irradiance_cache *bounce);
+
+/* Caches emitters and sampled lamps. Records crowd where they disagree, at the edges of shadows. */
+lambert_status place_sampled_records(job *j, const world *w, const gbuffer *g, gather_plan plan,
+                                     const irradiance_cache *bounce, irradiance_cache *sampled);
 
 #endif

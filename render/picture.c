@@ -3,7 +3,6 @@
 #include "image/exposure.h"
 #include "image/false_color.h"
 #include "image/image.h"
-#include "render/placement.h"
 
 extern const device_source render_kernels;
 
@@ -196,8 +195,7 @@ static lambert_status shade_band(const job *j, const world *w, const shader *s, 
     bool is_pending = true;
     for (uint attempt = 0; is_pending; attempt++) {
         device_launch own = launch;
-        size_t sampled =
-            attempt == 0 ? launch.items / 2 : s->queued->count; /* pixels, at a guess */
+        size_t sampled = attempt == 0 ? launch.items / 2 : s->queued->count; /* a guess */
         own.rays_per_item =
             sample_cost * s->shading.samples * (double)sampled / (double)launch.items;
         LAUNCH_ARGS(&own, VALUE(uint, attempt));
@@ -239,7 +237,6 @@ static void shrink(lambert_image *image, size_t factor) {
 
 lambert_status pass_shade(job *j, const world *w, const render_pass *pass, lambert_image **image) {
     TRY(image_create(pass->camera.width, pass->camera.height, image, j->error));
-
     j->stats->probes = pass->sampled.count + pass->bounce.count;
     TRY(STAGE(j, "pixels", shade_bands(j, w, pass, *image)));
     if (pass->enlargement > 1)

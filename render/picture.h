@@ -33,8 +33,7 @@ typedef struct render_pass {
     irradiance_cache sampled; /* emitters, and lamps that are too many to enumerate */
 } render_pass;
 
-/* Traces the G-buffer and fills the cache of bounced light. The pass needs pass_release even on
- * failure. */
+/* Traces the G-buffer and fills the cache of bounced light. Release the pass on failure too. */
 lambert_status pass_begin(job *j, const world *w, const scene_camera *camera, lambert_show show,
                           render_pass *pass);
 void pass_release(render_pass *pass);
@@ -42,8 +41,7 @@ void pass_release(render_pass *pass);
 /* The gather of bounced light for a pixel sample that the cache does not serve. */
 gather_plan pass_bounce_plan(const world *w, const render_pass *pass);
 
-/* These fill the cache of sampled lights, and shade the pixels. They may be repeated with other
- * lights. */
+/* These fill the cache of sampled lights and shade the pixels, and may be repeated to relight. */
 lambert_status pass_cache_sampled_lights(job *j, const world *w, render_pass *pass);
 lambert_status pass_shade(job *j, const world *w, const render_pass *pass, lambert_image **image);
 

@@ -1,9 +1,10 @@
-#include "render/placement.h"
+/* Fills an irradiance cache adaptively, level by level. Each tile of the picture, from large ones
+ * down to single positions of the G-buffer, gets a record unless the cache serves all of it. */
+#include "render/irradiance_cache.h"
 
 enum { LEAST_BATCHES = 2, MOST_BATCHES = 64 };
 
-/* A few records may seem quiet by chance, so a level spends at least this fraction of its budget.
- */
+/* A few records may seem quiet by chance, so a level spends at least this much of its budget. */
 #define LEAST_SPENT_FRACTION 0.005
 
 /* A record's radius, as a fraction of the harmonic mean distance to its surroundings. Beside a wall
@@ -20,8 +21,7 @@ enum { LEAST_BATCHES = 2, MOST_BATCHES = 64 };
 #define ENOUGH_COVERAGE 2.5F
 /* Sampled lights are cheap and have shadows, so they get this fraction of the tolerance. */
 #define SAMPLED_TOLERANCE_FRACTION 0.125F
-/* Tiles below the usual spacing get a record only for this little coverage, or this relative error.
- */
+/* Tiles below the usual spacing get a record only for this little coverage or this error. */
 #define FINEST_COVERAGE 0.3F
 #define FINEST_TOLERANCE 0.07F
 /* A bounce record with this many times the usual noise is an outlier, and would show as a spot. */
@@ -232,8 +232,7 @@ lambert_status place_bounce_records(job *j, const world *w, const gbuffer *g, ga
                                 tile_of(g, 2 * spacing), 1});
 }
 
-/* Shadows have finer detail than bounced light, and a part too small for a record is cheap to
- * light. */
+/* Shadows have finer detail than bounced light, and parts too small for a record cost little. */
 lambert_status place_sampled_records(job *j, const world *w, const gbuffer *g, gather_plan plan,
                                      const irradiance_cache *bounce, irradiance_cache *sampled) {
     double spacing = greater(min_record_spacing(w, &g->view) / 2, g->view.step);

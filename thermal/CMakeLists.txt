@@ -1,10 +1,9 @@
 lambert_layer(lambert_thermal
   heat/contacts.c heat/elements.c heat/enclosure.c heat/heat.c heat/network.c heat/refine.c
   output/picture.c output/view3d.c output/vtk.c
-  viewfactors/closure.c viewfactors/coplanar.c viewfactors/counts.c viewfactors/factors.c
-  viewfactors/faults.c viewfactors/integrals.c viewfactors/layout.c viewfactors/masks.c
-  viewfactors/matrix.c viewfactors/partition.c viewfactors/polygons.c viewfactors/script_f.c
-  viewfactors/sobol.c)
+  viewfactors/closure.c viewfactors/counts.c viewfactors/factors.c viewfactors/faults.c
+  viewfactors/integrals.c viewfactors/layout.c viewfactors/masks.c viewfactors/matrix.c
+  viewfactors/polygons.c)
 
 # A program of its own, so that neither it nor the lighting waits for the other's kernels.
 set(tracing types.h coplanar.h world.cl maths.cl textures.cl glass.cl trace.cl region.cl surface.cl)

@@ -1,6 +1,6 @@
 #include "bake/light/light.h"
 
-#include "render/placement.h"
+#include "render/irradiance_cache.h"
 
 /* The preset's sample budget is for this many texels, and grows with the root of their number. */
 #define REFERENCE_TEXELS 1e6

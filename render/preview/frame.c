@@ -14,7 +14,7 @@ struct frame_pool {
 lambert_status frame_pool_create(frame_pool **pool, lambert_error *error) {
     *pool = malloc(sizeof **pool);
     if (!*pool)
-        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     atomic_init(&(*pool)->users, 1);
     atomic_init(&(*pool)->spare, NULL);
     return LAMBERT_OK;

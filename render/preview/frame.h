@@ -2,6 +2,7 @@
 #ifndef RENDER_PREVIEW_FRAME_H
 #define RENDER_PREVIEW_FRAME_H
 
+#include "image/scale.h"
 #include "render/preview/framebuffer.h"
 #include "render/preview/live_sensors.h"
 
@@ -36,5 +37,30 @@ lambert_status frame_finish(frame *f, const lambert_image *image, lambert_error 
 
 /* Copies the sensors' readings into the frame, if they are ready to be shown. */
 lambert_status frame_add_readings(frame *f, const live_sensors *sensors, lambert_error *error);
+
+/* ---- Exposure and colours: tone_mapping.c ---- */
+
+/* How the exposure adapts to a new picture. */
+typedef enum adaptation { ADAPT_AT_ONCE, ADAPT_GRADUALLY, ADAPT_NEVER } adaptation;
+
+typedef struct tone_mapper {
+    device_pool pool;
+    device_buffer *codes, *false_colors, *samples;
+    uint32_t legend[LAMBERT_LEGEND_COLORS];
+
+    /* The gain and the scale are 0 until a picture has had light to meter. */
+    double gain; /* of the automatic exposure */
+    color_scale scale;
+    lambert_show scaled_show; /* what the scale was made for */
+} tone_mapper;
+
+/* Release `mapper->pool` on failure too. */
+lambert_status tone_mapper_create(lambert_device *device, tone_mapper *mapper,
+                                  lambert_error *error);
+
+/* Colours a frame from its finished picture if it has one, or else from the framebuffer. */
+lambert_status tone_map_frame(job *j, tone_mapper *mapper, framebuffer *fb,
+                              const scene_camera *camera, lambert_show show, adaptation adapt,
+                              frame *f);
 
 #endif

@@ -2,9 +2,120 @@
 
 #include "render/camera.h"
 #include "scene/changes.h"
+#include "sim/receivers/sensors.h"
+
+/* ---- The link inspector ---- */
+
+/* A frame's depths are too coarse to place a sensor, so the picking ray is cast again. */
+static lambert_status pick_again(const job *j, const geometry *g, const transport *t,
+                                 const lambert_spot *spot, ray_result *found) {
+    vec3 from = vec_load(spot->seen_from);
+    ray picking = {pack(mesh_point(&g->mesh, from)),
+                   pack(vec_unit(vec_sub(vec_load(spot->position), from)))};
+    return query_rays(j, g, t, &picking, 1, found);
+}
+
+static lambert_status inspector_create(const job *j, const transport *t, device_pool *pool,
+                                       inspector *in) {
+    *in = (inspector){.patch = NONE};
+    TRY(BUFFER_CREATE(pool, &in->marks, uint, node_count_of(t), NULL, j->error));
+    return BUFFER_CREATE(pool, &in->ends, link_end, LINKS_PER_ROW, NULL, j->error);
+}
+
+static lambert_status list_links(const job *j, const progressive *light, inspector *in) {
+    const transport *t = &light->simulation.transport;
+    TRY(buffer_clear(in->marks, j->error));
+    device_launch launch = {.kernel = "list_links"};
+    LAUNCH_ARGS(&launch, t->patches, t->points, t->first_members, t->members,
+                light->interactive.solver.exitance, VALUE(uint, t->patch_count),
+                VALUE(uint, (uint)node_count_of(t) - 1), VALUE(uint, in->patch), in->marks,
+                in->ends);
+    TRY(links_run(j, t, &launch));
+
+    link_end ends[LINKS_PER_ROW];
+    TRY(buffer_read(in->ends, 0, LINKS_PER_ROW, ends, j->error));
+    for (const link_end *end = ends; end < ends + LINKS_PER_ROW; end++) {
+        vec3 at = vec_add(unpack(end->position), light->simulation.geometry.mesh.centre);
+        if (end->lux >= 0)
+            in->links[in->link_count++] = (lambert_link){{at.x, at.y, at.z}, end->lux};
+    }
+    return LAMBERT_OK;
+}
+
+lambert_status inspector_update(const job *j, const progressive *light, const lambert_spot *spot,
+                                inspector *in) {
+    ray_result found = {.patch = NONE};
+    if (spot && progressive_is_linked(light))
+        TRY(pick_again(j, &light->simulation.geometry, &light->simulation.transport, spot, &found));
+    in->patch = found.patch;
+    in->link_count = 0;
+    return in->patch == NONE ? LAMBERT_OK : list_links(j, light, in);
+}
+
+lambert_status measure_spot(job *j, const world *w, const lambert_spot *spot, double *lux) {
+    ray_result found;
+    TRY(pick_again(j, w->geometry, w->transport, spot, &found));
+    if (found.point.side == NONE)
+        return LAMBERT_OK;
+    const mesh *m = &w->geometry->mesh;
+    scene_sensor sensor = {.position = vec_add(unpack(found.point.position), m->centre),
+                           .normal = mesh_side_normal(m, found.point.side)};
+    lambert_reading reading;
+    TRY(sensors_measure(j, w, &sensor, 1, &reading));
+    *lux = reading.lux;
+    return LAMBERT_OK;
+}
+
+/* ---- Blending ---- */
+
+static lambert_status blend_create(const job *j, const simulation *s, device_pool *pool, blend *b) {
+    const transport *t = &s->transport;
+    size_t count = t->patch_count;
+    TRY(BUFFER_CREATE(pool, &b->neighbours, uint, NEIGHBOURS * count, NULL, j->error));
+    for (size_t i = 0; i < COUNT_OF(b->blurred); i++)
+        TRY(BUFFER_CREATE(pool, &b->blurred[i], float4, count, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &b->corners, float4, 4 * count, NULL, j->error));
+    device_launch launch = ray_launch(&s->geometry, "find_neighbours", NEIGHBOURS * count, 4);
+    launch_patch_lookup(&launch, t);
+    LAUNCH_ARGS(&launch, t->patches, t->points, VALUE(uint, t->patch_count), b->neighbours);
+    return device_run(j->device, &launch, j->error);
+}
+
+static lambert_status blur(const job *j, const blend *b, const device_buffer *from,
+                           const device_buffer *to) {
+    return RUN_KERNEL(j, "blur_patches", to->count, b->neighbours, from,
+                      VALUE(uint, (uint)to->count), to);
+}
+
+/* Bounced light has the links' noise and no edges, so it is blurred thrice, direct light once. */
+lambert_status blend_update(const job *j, const progressive *light, lambert_show show,
+                            const blend *b) {
+    uint count = light->simulation.transport.patch_count;
+    TRY(blur(j, b, light->interactive.solver.received, b->blurred[0]));
+    TRY(blur(j, b, b->blurred[0], b->blurred[1]));
+    TRY(RUN_KERNEL(j, "combine_light", count, light->sampled_direct,
+                   VALUE(float, show != LAMBERT_SHOW_INDIRECT),
+                   VALUE(float, show != LAMBERT_SHOW_DIRECT), VALUE(uint, count), b->blurred[1]));
+    TRY(blur(j, b, b->blurred[1], b->blurred[0]));
+    return RUN_KERNEL(j, "blend_corners", b->corners->count, b->neighbours, b->blurred[0],
+                      VALUE(uint, count), b->corners);
+}
+
+/* ---- Drawing ---- */
+
+extern const device_source preview_kernels;
 
 /* The first picture has this many pixels, and none has fewer than the least. */
 enum { FIRST_PIXELS = 40000, LEAST_PIXELS = 10000 };
+
+lambert_status prepare_drawing(job *j, preview_solution *m) {
+    simulation *s = &m->light.simulation;
+    world w = simulation_world(s);
+    TRY(device_prepare(j->device, &preview_kernels, s->geometry.features, j->error));
+    TRY(blend_create(j, s, &m->pool, &m->blend));
+    TRY(inspector_create(j, &s->transport, &m->pool, &m->inspector));
+    return upload_normals(j, &w, &m->pool, &m->normals);
+}
 
 static uint shrunk(uint pixels, int coarseness) {
     return (uint)ceil(pixels * exp2(-coarseness / 3.0));
@@ -36,8 +147,7 @@ static lambert_status reserve(framebuffer *f, size_t pixels, lambert_error *erro
         return LAMBERT_OK;
     pool_release(&f->pool);
     f->capacity = 0;
-    size_t thinned =
-        min_size(pixels, (size_t)2 * MOVING_PIXEL_INFOS); /* with room for rounding up */
+    size_t thinned = min_size(pixels, (size_t)2 * MOVING_PIXEL_INFOS); /* room to round up */
     TRY(BUFFER_CREATE(&f->pool, &f->pixels, xyz, pixels, NULL, error));
     TRY(BUFFER_CREATE(&f->pool, &f->pixel_infos, pixel_info, pixels, NULL, error));
     TRY(BUFFER_CREATE(&f->pool, &f->thinned, pixel_info, thinned, NULL, error));

@@ -2,8 +2,34 @@
 #ifndef RENDER_PREVIEW_FRAMEBUFFER_H
 #define RENDER_PREVIEW_FRAMEBUFFER_H
 
-#include "render/preview/blend.h"
-#include "render/preview/inspector.h"
+#include "render/kernels/types.h"
+#include "sim/relight/progressive.h"
+
+/* The patches' light, smoothed over their neighbours, for pictures with no time for a gather. */
+typedef struct blend {
+    device_buffer *neighbours, *blurred[2];
+    device_buffer *corners; /* four for each patch, between which a pixel interpolates */
+} blend;
+
+/* Queues the work that blends the light that `show` has, but for that of the enumerated lights. */
+lambert_status blend_update(const job *j, const progressive *light, lambert_show show,
+                            const blend *b);
+
+/* The link inspector: where the patch that a user has picked gathers its light from. */
+typedef struct inspector {
+    uint patch;           /* or NONE */
+    device_buffer *marks; /* by node: 1 where a link of the patch ends */
+    device_buffer *ends;
+    size_t link_count;
+    lambert_link links[LINKS_PER_ROW];
+} inspector;
+
+/* Lists the links of the patch at a point: none if `spot` is NULL, or before they are cast. */
+lambert_status inspector_update(const job *j, const progressive *light, const lambert_spot *spot,
+                                inspector *in);
+
+/* Measures a solved world at a picked point. Leaves `lux` alone if the surface there is gone. */
+lambert_status measure_spot(job *j, const world *w, const lambert_spot *spot, double *lux);
 
 /* A moving frame fetches about this many pixel_infos at most. On a GPU, fetching one for every
  * pixel would take longer than the picture. */
@@ -18,6 +44,9 @@ typedef struct preview_solution {
     device_buffer *normals;
     lights drawn; /* the enumerated lights and the sky of the last picture */
 } preview_solution;
+
+/* Builds the kernels, and all of a solution that follows its `light`. */
+lambert_status prepare_drawing(job *j, preview_solution *m);
 
 /* Start from {.pool = {.device = device}}, and release the pool. */
 typedef struct framebuffer {

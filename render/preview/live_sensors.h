@@ -3,8 +3,38 @@
 #ifndef RENDER_PREVIEW_LIVE_SENSORS_H
 #define RENDER_PREVIEW_LIVE_SENSORS_H
 
-#include "render/preview/sensor_direct.h"
-#include "render/preview/sensor_indirect.h"
+#include "sim/receivers/gather.h"
+#include "sim/relight/progressive.h"
+
+/* One sensor's light from an entry's unit source. */
+typedef struct unit_reading {
+    xyz lux;
+    xyz prior; /* stands in for the samples that are still to come */
+} unit_reading;
+
+typedef struct entry_readings {
+    uint64_t version; /* of the basis entry that they follow */
+    uint samples, next_sample;
+    double flux_lm;
+    bool has_prior;
+    unit_reading *values; /* by sensor; NULL until the entry is first lit */
+} entry_readings;
+
+/* The light from lamps, sun and emitters, by entry of the per-light basis, so that only a source
+ * that moved takes rays. Start from zero, but for the count and the receivers. */
+typedef struct direct_readings {
+    size_t count;
+    const receiver *receivers;
+    entry_readings entries[BASIS_SIZE]; /* the sky's stays empty */
+} direct_readings;
+
+typedef struct indirect_readings {
+    size_t count;    /* of gather points */
+    size_t stride;   /* cells between those of a grid */
+    size_t *sensors; /* the index of each */
+    bool had_sky;    /* when the rays were cast, so that they are guided to its portals */
+    stored_rays stored;
+} indirect_readings;
 
 /* Zeroed, it reads nothing. */
 typedef struct live_sensors {

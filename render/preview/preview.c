@@ -11,8 +11,6 @@
 
 #include <stdlib.h>
 
-extern const device_source preview_kernels;
-
 #define USUAL_FRAME_SECONDS 0.045
 /* The light's part of a quick frame. The picture has the rest, and at least as much. */
 #define LIGHT_FRACTION 0.4
@@ -43,21 +41,12 @@ static void destroy_solution(lambert_preview *p, preview_solution **doomed) {
     *doomed = NULL;
 }
 
-static lambert_status prepare_drawing(job *j, preview_solution *m) {
-    simulation *s = &m->light.simulation;
-    world w = simulation_world(s);
-    TRY(device_prepare(j->device, &preview_kernels, s->geometry.features, j->error));
-    TRY(blend_create(j, s, &m->pool, &m->blend));
-    TRY(inspector_create(j, &s->transport, &m->pool, &m->inspector));
-    return upload_normals(j, &w, &m->pool, &m->normals);
-}
-
 /* A failure leaves `*created` NULL. */
 static lambert_status create_solution(job *j, lambert_preview *p, const lambert_scene *scene,
                                       preview_solution **created) {
     preview_solution *m = *created = calloc(1, sizeof *m);
     if (!m)
-        return FAIL(j->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(j->error);
     m->pool.device = j->device;
     lambert_status status = progressive_create(j, scene, &m->light);
     if (status == LAMBERT_OK)
@@ -67,8 +56,7 @@ static lambert_status create_solution(job *j, lambert_preview *p, const lambert_
     return status;
 }
 
-/* The light's steps cannot be cancelled, and only the casting of links lasts long enough to report.
- */
+/* The light's steps cannot be cancelled, and only casting links lasts long enough to report. */
 static lambert_status advance_light(lambert_preview *p, progressive *light, double seconds,
                                     bool *improved, lambert_error *error) {
     job j = interactive_job(p, error);
@@ -129,8 +117,7 @@ static lambert_status update_scene(lambert_preview *p, const lambert_scene *scen
         framebuffer_forget(&p->framebuffer);
         live_sensors_update(&p->sensors, NULL);
         job meshing = cancellable_job(p, error);
-        meshing.listener.cancelled =
-            NULL; /* a moving mouse would cancel the first solution for ever */
+        meshing.listener.cancelled = NULL; /* a moving mouse would cancel it for ever */
         TRY(create_solution(&meshing, p, scene, &p->current));
     }
     p->is_meshed &= scene->sensors == p->current->light.simulation.scene->sensors;
@@ -327,7 +314,7 @@ lambert_status lambert_preview_create(lambert_device *device, const lambert_list
         return FAIL(error, LAMBERT_BAD_INPUT, "a crew cannot share a preview");
     *preview = malloc(sizeof **preview);
     if (!*preview)
-        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     **preview = (lambert_preview){.device = device,
                                   .listener = listener ? *listener : (lambert_listener){0},
                                   .framebuffer = {.pool = {.device = device}}};

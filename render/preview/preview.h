@@ -2,7 +2,7 @@
 #ifndef RENDER_PREVIEW_PREVIEW_H
 #define RENDER_PREVIEW_PREVIEW_H
 
-#include "render/preview/tone_mapping.h"
+#include "render/preview/frame.h"
 
 enum { SHOW_COUNT = LAMBERT_SHOW_LUMINANCE + 1 };
 
@@ -20,8 +20,7 @@ struct lambert_preview {
     lambert_stats stats;
 
     preview_solution *current;
-    preview_solution
-        *next; /* meshed for a later view: built at rest, it takes over once it has converged */
+    preview_solution *next; /* meshed at rest for a later view; takes over once it has converged */
     framebuffer framebuffer;
     tone_mapper tone_mapper;
     frame_pool *frames;

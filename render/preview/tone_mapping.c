@@ -1,4 +1,5 @@
-#include "render/preview/tone_mapping.h"
+/* Automatic exposure, tone mapping and false colour for a preview's frames. */
+#include "render/preview/frame.h"
 
 #include <string.h>
 
@@ -68,8 +69,7 @@ static void meter_readings(const lambert_frame *shown, meter *m) {
     sort_doubles(m->lit, m->lit_count);
 }
 
-/* Updates the false-colour scale. The scale is held while the view moves, since its rounded ends
- * would jump. */
+/* The false-colour scale is held while the view moves, since its rounded ends would jump. */
 static void adapt_scale(tone_mapper *mapper, const meter *m, lambert_show show, adaptation adapt) {
     if (show != mapper->scaled_show || (m->lit_count > 0 && adapt == ADAPT_AT_ONCE))
         mapper->scale = (color_scale){0};

@@ -1,7 +1,7 @@
 /* The contour integral against closed forms, and the sum over a closed solid. */
 #include "tests/engine/fixture.h"
 #include "tests/factors/forms.h"
-#include "thermal/viewfactors/integrals.h"
+#include "thermal/viewfactors/matrix.h"
 
 static const double sizes[] = {1e-5, 1e-3, 0.05, 1, 7, 1000};
 

@@ -1,4 +1,6 @@
-#include "thermal/heat/contacts.h"
+/* Contacts between a polygon and other faces: the lines on which walls stand, found by slicing, and
+ * what lies against its back, found by test rays. Points are relative to the mesh's centre. */
+#include "thermal/heat/elements.h"
 
 #include "sim/geometry/surroundings.h"
 
@@ -22,9 +24,7 @@ typedef struct contact_search {
 } contact_search;
 
 static lambert_status add_contact(const contact_search *f, contact found) {
-    TRY(RESERVE(f->owner, f->list->contacts, f->list->count + 1, f->error));
-    f->list->contacts[f->list->count++] = found;
-    return LAMBERT_OK;
+    return APPEND(f->owner, f->list->contacts, f->list->count, f->error, found);
 }
 
 static lambert_status slice_wall(const contact_search *f, const convex *wall, half_space level,
@@ -71,9 +71,7 @@ lambert_status contacts_find(const scene_geometry *geometry, const convex *shape
                              contact_list *list, arena *owner, lambert_error *error) {
     double margin = CONTACT_MARGIN * ray_offset;
     half_space plane = convex_plane(shape);
-    box3 box = convex_bounds(shape);
-    volume slab = {.bounds = {vec_madd(box.min, (vec3){1, 1, 1}, -margin),
-                              vec_madd(box.max, (vec3){1, 1, 1}, margin)}};
+    volume slab = {.bounds = box_grow(convex_bounds(shape), margin)};
     slab.sides[slab.side_count++] = inset(plane, -SLICE_HEIGHT * ray_offset);
     slab.sides[slab.side_count++] = inset(other_half(plane), -SLICE_HEIGHT * ray_offset);
     for (int i = 0; i < shape->count; i++)
@@ -97,9 +95,8 @@ typedef struct test_rays {
     uint back[TEST_RAYS]; /* the triangle whose back is at the hit, even if hidden; or NONE */
 } test_rays;
 
-/* A front may be that of a solid which reaches into the one around the ray's origin. If the ray
- * goes on to leave more solids than it has entered, returns the back at which it does; else the
- * hit. */
+/* A front may be that of a solid which reaches into the one around the ray's origin. Returns the
+ * back at which the ray has left more solids than it entered, or else the first hit. */
 static host_hit skip_intruding_solids(const host_bvh *host, vec3 origin, host_hit first) {
     const int max_crossings = 8;
     host_hit hit = first;
@@ -165,8 +162,7 @@ static uint object_around(const scene_geometry *geometry, const test_rays *rays)
 
 /* Tells contact from a two-sided sheet. The floor under a box sees only the box's backs ahead, and
  * the box's bottom sees them behind. A solid that others touch all round shows no backs, like a
- * room of two-sided sheets, but each of its faces and the opposite face lie inside each other's
- * object. */
+ * room of two-sided sheets, but each face and its opposite lie inside each other's object. */
 static back_class classify_back_at(const scene_geometry *geometry, vec3 point, vec3 normal,
                                    double ray_offset) {
     const host_bvh *host = &geometry->host;
@@ -190,8 +186,7 @@ static back_class classify_back_at(const scene_geometry *geometry, vec3 point, v
     return is_in_contact ? BACK_IN_CONTACT : BACK_TWO_SIDED;
 }
 
-/* A shape that was too small to subdivide may be only partly in contact, and must then stay
- * exposed. */
+/* A shape too small to subdivide may be only partly in contact, and must then stay exposed. */
 back_class classify_back(const scene_geometry *geometry, const convex *shape, double ray_offset) {
     const double reach = 0.8;
     vec3 middle = convex_centre(shape), normal = convex_plane(shape).normal;

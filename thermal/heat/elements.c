@@ -8,7 +8,6 @@
 #include "base/deduplicate.h"
 #include "base/morton.h"
 #include "base/sampling.h"
-#include "thermal/heat/contacts.h"
 
 /* A piece is cut along a contact that spans LONG_CONTACT of its width. Until then the piece is
  * halved, but not below MIN_PIECE of its target size. */
@@ -24,13 +23,6 @@
 /* A piece narrower than this many ray offsets is not cut into strips. */
 #define MIN_STRIP_WIDTH 8
 
-static convex shape_of(const element *e, vec3 origin) {
-    convex shape = {.count = e->polygon.corner_count};
-    for (int i = 0; i < shape.count; i++)
-        shape.corner[i] = vec_sub(e->polygon.corner[i], origin);
-    return shape;
-}
-
 static int longest_edge(const convex *shape) {
     int longest = 0;
     for (int i = 1; i < shape->count; i++)
@@ -40,12 +32,12 @@ static int longest_edge(const convex *shape) {
 }
 
 vec3 element_centre(const element *e) {
-    convex shape = shape_of(e, (vec3){0});
+    convex shape = polygon_shape(&e->polygon, (vec3){0});
     return convex_centre(&shape);
 }
 
 double element_longest_edge(const element *e) {
-    convex shape = shape_of(e, (vec3){0});
+    convex shape = polygon_shape(&e->polygon, (vec3){0});
     return vec_length(convex_edge(&shape, longest_edge(&shape)));
 }
 
@@ -88,9 +80,7 @@ static lambert_status add_element(const subdivision *c, const convex *shape, ele
             e.is_at_wall[i] |= distance_to(*line, vec_sub(e.polygon.corner[i], centre)) <
                                CONTACT_MARGIN * c->ray_offset;
     }
-    TRY(RESERVE(c->owner, c->cut->items, c->cut->count + 1, c->error));
-    c->cut->items[c->cut->count++] = e;
-    return LAMBERT_OK;
+    return APPEND(c->owner, c->cut->items, c->cut->count, c->error, e);
 }
 
 static lambert_status keep_piece(const subdivision *c, const convex *shape, size_t contact_count) {
@@ -271,7 +261,7 @@ static lambert_status cut_piece(const subdivision *c, const convex *shape, size_
 
 static lambert_status subdivide_element(subdivision *c, const element *whole, arena *scratch) {
     const mesh *m = c->geometry->host.mesh;
-    convex shape = shape_of(whole, m->centre);
+    convex shape = polygon_shape(&whole->polygon, m->centre);
     double rounding = greater(c->geometry->scene->triangles[whole->polygon.triangle].rounding_m,
                               FLT_EPSILON * vec_largest(shape.corner[0]));
     c->whole = whole;
@@ -284,18 +274,15 @@ static lambert_status subdivide_element(subdivision *c, const element *whole, ar
 }
 
 lambert_status elements_subdivide(const scene_geometry *geometry, const element_list *whole,
-                                  bool adds_backs, element_list *cut, arena *owner,
+                                  bool adds_backs, element_list *cut, arena *owner, arena *scratch,
                                   lambert_error *error) {
     *cut = (element_list){0};
     subdivision c = {
         .geometry = geometry, .adds_backs = adds_backs, .cut = cut, .owner = owner, .error = error};
-    arena scratch = {0};
-    lambert_status status = LAMBERT_OK;
-    for (size_t i = 0; i < whole->count && status == LAMBERT_OK; i++)
+    for (size_t i = 0; i < whole->count; i++)
         if (!is_shield_back(&whole->items[i]))
-            status = subdivide_element(&c, &whole->items[i], &scratch);
-    arena_release(&scratch);
-    return status;
+            TRY(subdivide_element(&c, &whole->items[i], scratch));
+    return LAMBERT_OK;
 }
 
 /* ---- Patches ---- */
@@ -346,9 +333,8 @@ static void unite(uint *parents, uint a, uint b) {
     parents[a > b ? a : b] = a > b ? b : a;
 }
 
-/* A fine mesh has more faces than the matrix has room for. Connected elements in one voxel that
- * face about the same way then share a patch, by union-find. A shield's backs are joined as its
- * fronts are. */
+/* A fine mesh has more faces than the matrix has room for, so union-find joins connected elements
+ * in one voxel that face about the same way. A shield's backs are joined as its fronts are. */
 static lambert_status join_small(const lambert_scene *scene, const element_list *list,
                                  uint *parents, arena *scratch, lambert_error *error) {
     uint64_t *tags;
@@ -384,8 +370,8 @@ static void number_patches(element_list *list, uint *parents, bool exposed) {
     }
 }
 
-static lambert_status assign_patches(const lambert_scene *scene, element_list *list,
-                                     size_t max_patches, arena *scratch, lambert_error *error) {
+lambert_status elements_assign_patches(const lambert_scene *scene, element_list *list,
+                                       size_t max_patches, arena *scratch, lambert_error *error) {
     uint *parents;
     TRY(ALLOCATE(scratch, parents, list->count, error));
     for (uint i = 0; i < list->count; i++) {
@@ -402,12 +388,4 @@ static lambert_status assign_patches(const lambert_scene *scene, element_list *l
     list->exposed_count = list->patch_count;
     number_patches(list, parents, false);
     return LAMBERT_OK;
-}
-
-lambert_status elements_assign_patches(const lambert_scene *scene, element_list *list,
-                                       size_t max_patches, lambert_error *error) {
-    arena scratch = {0};
-    lambert_status status = assign_patches(scene, list, max_patches, &scratch, error);
-    arena_release(&scratch);
-    return status;
 }

@@ -3,7 +3,6 @@
 #ifndef THERMAL_HEAT_ELEMENTS_H
 #define THERMAL_HEAT_ELEMENTS_H
 
-#include "thermal/viewfactors/coplanar.h"
 #include "thermal/viewfactors/polygons.h"
 
 typedef enum element_kind {
@@ -55,7 +54,7 @@ static inline const element *shield_other_side(const element *e) {
 }
 
 static inline double element_area(const element *e) {
-    return vec_length(polygon_area_vector(&e->polygon));
+    return polygon_area(&e->polygon);
 }
 
 static inline vec3 element_normal(const element *e) {
@@ -72,12 +71,12 @@ double element_longest_edge(const element *e);
 /* Subdivides elements along the walls that stand on them, and down to their sizes and strips. A
  * shield's back is cut as its front is. */
 lambert_status elements_subdivide(const scene_geometry *geometry, const element_list *whole,
-                                  bool adds_backs, element_list *cut, arena *owner,
+                                  bool adds_backs, element_list *cut, arena *owner, arena *scratch,
                                   lambert_error *error);
 
 /* Numbers the patches. If there are over `max_patches` elements, small neighbours share a patch. */
 lambert_status elements_assign_patches(const lambert_scene *scene, element_list *list,
-                                       size_t max_patches, lambert_error *error);
+                                       size_t max_patches, arena *scratch, lambert_error *error);
 
 /* Welds corners, of which corner k of element i is number 4 i + k. For each, finds the first at the
  * same position whose element has the same material and kind, about the same normal and, unless
@@ -85,5 +84,34 @@ lambert_status elements_assign_patches(const lambert_scene *scene, element_list 
 lambert_status elements_weld(const lambert_scene *scene, const element_list *list,
                              const uint64_t *tags, uint **first, arena *owner,
                              lambert_error *error);
+
+/* ---- Contacts: contacts.c ---- */
+
+/* A segment in a polygon's plane on which a wall stands, or where a face on its back ends. */
+typedef struct contact {
+    vec3 from, to;
+    bool is_behind;
+} contact;
+
+typedef struct contact_list {
+    size_t count;
+    contact *contacts;
+} contact_list;
+
+/* A contact within this many ray offsets of an edge runs along that edge. */
+#define CONTACT_MARGIN 16
+
+/* Finds a shape's contacts. Replaces the list's contents, and reuses the list's memory. */
+lambert_status contacts_find(const scene_geometry *geometry, const convex *shape, double ray_offset,
+                             contact_list *list, arena *owner, lambert_error *error);
+
+/* What lies against the back of a shape, at its centre. */
+typedef enum back_class {
+    BACK_BARE,
+    BACK_TWO_SIDED,  /* an opposite face, as on a sheet with two sides */
+    BACK_IN_CONTACT, /* an opposite face where a solid touches something */
+} back_class;
+
+back_class classify_back(const scene_geometry *geometry, const convex *shape, double ray_offset);
 
 #endif

@@ -1,6 +1,6 @@
 #include "thermal/heat/enclosure.h"
 
-#include "thermal/viewfactors/faults.h"
+#include "thermal/viewfactors/factors.h"
 
 #define STEFAN_BOLTZMANN 5.670374419e-8
 
@@ -106,8 +106,7 @@ lambert_status enclosure_check_closed(enclosure *enc, double ray_offset_m, lambe
     double allowed = MAX_TOTAL_LEAK + seam_leak_fraction(&enc->elements, ray_offset_m);
     bool is_tight =
         escaped_fraction(&all) <= allowed && escaped_fraction(worst) <= MAX_MATERIAL_LEAK;
-    /* A pinhole counts if the surroundings are given, but must not be the only fixed
-     * temperature. */
+    /* A pinhole counts if the surroundings are given, unless no other temperature is fixed. */
     enc->is_closed = is_tight && (scene->surroundings_k < 0 || !has_fixed_temperature(scene));
     if (is_tight || scene->surroundings_k >= 0)
         return LAMBERT_OK;
@@ -145,8 +144,7 @@ lambert_status enclosure_solve(job *j, enclosure *enc, double tolerance) {
  * up to this fraction. */
 #define MIN_SHIELD_REFLECTANCE 2e-4
 
-/* Of each pair's two view factors the greater counts, so that a wide sheet notices a small front.
- */
+/* The greater of a pair's two view factors counts, so that a wide sheet notices a small front. */
 static bool sees_fronts(const enclosure *enc, size_t index) {
     const factor_matrix *m = &enc->matrix;
     double view = 0;
@@ -167,8 +165,7 @@ void enclosure_mark_shields(const enclosure *enc) {
             e[-1].is_shield = e->is_shield = sees_fronts(enc, element_patch(e));
 }
 
-/* The surface resistances of the two sides lie in series, with the shield's emissive power between
- * them. */
+/* The two sides' surface resistances lie in series, with the shield's emissive power between. */
 lambert_status enclosure_link_shields(enclosure *enc, lambert_error *error) {
     size_t count = 0;
     keyed *entries;
@@ -195,8 +192,7 @@ lambert_status enclosure_link_shields(enclosure *enc, lambert_error *error) {
 /* An emissive power below 0 by this fraction of the greatest radiosity is no rounding error. */
 #define BELOW_ZERO 1e-7
 
-/* A surface with a boundary condition is taken for reversed if over this fraction of its view is
- * back sides. */
+/* A surface with a condition is taken for reversed if over this fraction of its view is backs. */
 #define MOSTLY_BACKS 0.95
 
 enum { MAX_WARNINGS = 10 };
@@ -299,9 +295,8 @@ static lambert_status check_material(const evaluation *v, size_t index) {
     point_text point = format_point(element_centre(total->coldest), total->area_m2);
     return FAIL(
         v->job->error, LAMBERT_BAD_INPUT,
-        "%s: \"%.100s\" would have to be below 0 K to take in %g W/m2: too little radiation "
-        "reaches it, least near %s; raise its heat_flux, or give it a "
-        "temperature",
+        "%s: \"%.100s\" would have to be below 0 K to take in %g W/m2: too little "
+        "radiation reaches it, least near %s; raise its heat_flux, or give it a temperature",
         scene->path, own->name, -flux, point.text);
 }
 

@@ -4,7 +4,33 @@
 #define THERMAL_HEAT_ENCLOSURE_H
 
 #include "thermal/heat/elements.h"
-#include "thermal/heat/network.h"
+#include "thermal/viewfactors/matrix.h"
+
+/* ---- The radiation network (Oppenheim 1956): network.c ----
+ * Conductances in m2 between nodes whose potentials are radiosities in W/m2. */
+
+typedef struct network_node {
+    double emissive_power; /* of a black body at the node's temperature */
+    double surface_m2;     /* conductance to that power */
+    double ambient_m2;     /* conductance to the surroundings */
+    double source_w;
+
+    /* The solution */
+    bool is_floating; /* no path leads to a fixed potential, so the radiosity is undefined */
+    double radiosity;
+    double outflow_w; /* to other patches and the surroundings */
+} network_node;
+
+typedef struct network {
+    const factor_matrix *matrix;
+    network_node *nodes;
+    double surroundings; /* their emissive power, W/m2 */
+} network;
+
+/* Solves until the residuals sum to `tolerance` of all flows, in stages of its own. */
+lambert_status network_solve(job *j, network *net, double tolerance);
+
+/* ---- The enclosure: enclosure.c ---- */
 
 typedef struct enclosure {
     const lambert_scene *scene;

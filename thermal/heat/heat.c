@@ -6,8 +6,6 @@
 #include "base/options.h"
 #include "thermal/heat/refine.h"
 #include "thermal/viewfactors/factors.h"
-#include "thermal/viewfactors/faults.h"
-#include "thermal/viewfactors/masks.h"
 
 static const struct heat_preset {
     double promised_error; /* of a material's flow */
@@ -34,8 +32,7 @@ enum { FIRST_PATCHES = 150, GROWTH = 4, MAX_PASSES = 16, MAX_PATCHES = 1000000 }
 /* The fraction of a pass's patches that are spread uniformly over the fronts. */
 #define UNIFORM_FRACTION 0.35
 
-/* Sweeps cost little beside view factors, and a cryogenic stage's flows may be a millionth of the
- * others. */
+/* Sweeps cost little, and a cryogenic stage's flows may be a millionth of the others. */
 #define TOLERANCE 1e-9
 #define COARSE_TOLERANCE 1e-4
 
@@ -63,7 +60,7 @@ static lambert_status add_polygons(heat_solver *s) {
         face_role role = scene_face_of(heat->scene, heat->scene->triangles[p->triangle].face).role;
         element_kind kind = role == FACE_RADIATES ? ELEMENT_FRONT : ELEMENT_OBSTRUCTION;
         list->items[list->count++] = (element){*p, i, .kind = kind};
-        s->area_m2 += vec_length(polygon_area_vector(p));
+        s->area_m2 += polygon_area(p);
     }
     for (size_t i = 0; i < heat->polygons.count; i++)
         if (list->items[i].kind == ELEMENT_OBSTRUCTION && list->items[i].polygon.surface != NONE) {
@@ -94,12 +91,13 @@ static lambert_status prepare(heat_solver *s) {
 static lambert_status subdivide(heat_solver *s, bool adds_backs, double patches) {
     enclosure *enc = &s->enc, last = *enc;
     *enc = (enclosure){.scene = s->heat->scene, .is_closed = last.is_closed};
-    lambert_status status = elements_subdivide(&s->geometry, &last.elements, adds_backs,
-                                               &enc->elements, &enc->memory, s->job->error);
+    lambert_status status =
+        elements_subdivide(&s->geometry, &last.elements, adds_backs, &enc->elements, &enc->memory,
+                           &s->job->scratch.host, s->job->error);
     arena_release(&last.memory);
     TRY(status);
     TRY(elements_assign_patches(s->heat->scene, &enc->elements, (size_t)(2 * patches),
-                                s->job->error));
+                                &s->job->scratch.host, s->job->error));
     TRY(ALLOCATE(&enc->memory, enc->first_elements, enc->elements.patch_count, s->job->error));
     for (size_t i = enc->elements.count; i-- > 0;)
         enc->first_elements[element_patch(&enc->elements.items[i])] = &enc->elements.items[i];
@@ -112,11 +110,10 @@ static lambert_status find_factors(heat_solver *s, factor_settings rays) {
     polygon_list exposed = {.surface_count = enc->elements.exposed_count};
     polygon_list masked = {.surface_count = enc->elements.patch_count};
     TRY(ALLOCATE(&enc->memory, exposed.items, enc->elements.count, s->job->error));
-    for (const element *e = enc->elements.items; e < enc->elements.items + enc->elements.count;
-         e++) {
+    for (size_t i = 0; i < enc->elements.count; i++) {
+        const element *e = &enc->elements.items[i];
         if (e->kind == ELEMENT_MASKED) {
-            TRY(RESERVE(&enc->memory, masked.items, masked.count + 1, s->job->error));
-            masked.items[masked.count++] = e->polygon;
+            TRY(APPEND(&enc->memory, masked.items, masked.count, s->job->error, e->polygon));
         } else {
             exposed.items[exposed.count] = e->polygon;
             exposed.items[exposed.count++].surface = is_exposed(e) ? element_patch(e) : NONE;
@@ -203,14 +200,14 @@ static lambert_status refine(heat_solver *s, struct heat_preset preset) {
         double count = (double)m->count, links = (double)m->starts[m->count];
         double limit = lesser(preset.max_patches, count * MAX_COARSE_LINKS / (links + 1));
         bool is_accurate = errors.error <= ACCEPTED_FRACTION * preset.promised_error;
-        bool is_full =
+        bool has_enough =
             patches == preset.patches || count > (follows_flows ? 1 : GROWTH) * preset.patches;
-        if (is_accurate ? is_full : 1.2 * count > limit || pass >= MAX_PASSES) {
+        if (is_accurate ? has_enough : 1.2 * count > limit || pass >= MAX_PASSES) {
             if (errors.error > preset.promised_error)
                 warn_of_error(s, &errors);
             return LAMBERT_OK;
         }
-        if (!is_accurate && (is_full || errors.patches_for_unit_error > goal * preset.patches)) {
+        if (!is_accurate && (has_enough || errors.patches_for_unit_error > goal * preset.patches)) {
             refine_for_flows(&s->enc, &errors, goal, lesser(GROWTH * count, limit));
             follows_flows = true;
             continue;
@@ -280,7 +277,7 @@ lambert_status lambert_solve_heat(lambert_device *device, const lambert_scene *s
     TRY(TAKE_OPTIONS(&given, options, error));
     *heat = malloc(sizeof **heat);
     if (!*heat)
-        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     **heat = (lambert_heat){.scene = scene_retain(scene), .has_only_sky_view = given.only_sky_view};
     job j = job_on(device, given.listener, &(*heat)->stats, error);
     heat_solver s = {&j, .heat = *heat};
@@ -341,13 +338,13 @@ static lambert_status list_surfaces(const lambert_heat *heat, lambert_grouping b
     TRY(ALLOCATE(scratch, known_m2, list.surface_count, error));
     *surfaces = calloc(list.surface_count + 1, sizeof **surfaces);
     if (!*surfaces)
-        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     *count = list.surface_count;
     for (size_t i = 0; i < *count; i++)
         (*surfaces)[i] = (lambert_heat_surface){groups[i].name, groups[i].face, groups[i].area_m2,
                                                 .temperature_k = NAN};
-    for (const element *e = heat->elements.items; e < heat->elements.items + heat->elements.count;
-         e++) {
+    for (size_t i = 0; i < heat->elements.count; i++) {
+        const element *e = &heat->elements.items[i];
         uint surface = list.items[e->source].surface;
         if (has_condition(e))
             add_element(&(*surfaces)[surface], &known_m2[surface], heat, e);

@@ -1,6 +1,5 @@
 /* Radiant heat between grey, diffuse surfaces, by adaptive refinement. Each pass subdivides the
- * elements, finds their view factors and solves for radiosities, which show where to refine next.
- */
+ * elements, finds their view factors and solves for radiosities, which guide the next pass. */
 #ifndef THERMAL_HEAT_HEAT_H
 #define THERMAL_HEAT_HEAT_H
 

@@ -1,9 +1,9 @@
-/* Jacobi sweeps alone need thousands of passes where walls are insulated or of low emissivity, but
- * the matrix is symmetric, so they can precondition conjugate gradients. The device sweeps
+/* Solves the radiation network by conjugate gradients, preconditioned by Jacobi sweeps, which alone
+ * need thousands of passes where walls are insulated or of low emissivity. The device sweeps
  * corrections, in single precision and scaled to 1. The host keeps the radiosities in double
  * precision and restarts from their true residual (iterative refinement), so that a millikelvin
  * beside 1000 K is not lost. */
-#include "thermal/heat/network.h"
+#include "thermal/heat/enclosure.h"
 
 #include "base/threads.h"
 
@@ -13,8 +13,7 @@ extern const device_source heat_kernels;
  * multiplies the correction by the matrix. */
 enum { CYCLE_SWEEPS = 3, MAX_SWEEPS = 9000 };
 
-/* The iteration restarts once the residual has shrunk by this factor, near the limit of single
- * precision. */
+/* The iteration restarts once the residual has shrunk by this factor, near the limit of floats. */
 #define RESTART_REDUCTION 1e-5
 
 /* A residual of this fraction of all radiation is the rounding error of double precision. */
@@ -60,8 +59,7 @@ static lambert_status find_floating(const cg_solver *s) {
     return LAMBERT_OK;
 }
 
-/* Starts from the mean of the fixed potentials, which is the solution if they are all equal. Also
- * finds the diagonal. */
+/* Finds the diagonal, and starts from the mean fixed potential: the solution if all are equal. */
 static void set_initial_guess(const cg_solver *s) {
     const factor_matrix *m = s->net->matrix;
     double mean = 0, weight = 0;
@@ -150,8 +148,7 @@ static void find_residual(const cg_solver *s) {
     }
 }
 
-/* A weighted sum of the residuals. A nearly black patch absorbs most of its own residual, which
- * therefore weighs less. */
+/* Sums the residuals. That of a nearly black patch, which absorbs most of it, weighs less. */
 static double residual_norm(const cg_solver *s) {
     double sum = 0;
     for (size_t i = 0; i < s->count; i++)
@@ -160,8 +157,8 @@ static double residual_norm(const cg_solver *s) {
     return sum;
 }
 
-/* Applies the preconditioner: sweeps a correction for the residual, at an arbitrary scale. */
-static lambert_status sweep_batch(cg_solver *s) {
+/* Sweeps a correction for the residual, at an arbitrary scale. */
+static lambert_status precondition(cg_solver *s) {
     lambert_device *device = s->job->device;
     double largest = 0;
     for (size_t i = 0; i < s->count; i++)
@@ -223,7 +220,7 @@ static lambert_status iterate(cg_solver *s, double tolerance) {
             break;
         goal_w = greater(goal_w / 2, RESTART_REDUCTION * norm_w);
         for (double curvature = 0; residual_norm(s) > goal_w && stats->sweeps < MAX_SWEEPS;) {
-            TRY(sweep_batch(s));
+            TRY(precondition(s));
             curvature = cg_step(s, curvature);
         }
     }

@@ -74,7 +74,7 @@ static lambert_status solve_adjoints(job *j, estimator *s, const double *flows_w
 /* Radiosities are stored less that of the surroundings, so that an escaping ray brings 0. */
 static lambert_status solve_fields(job *j, estimator *s) {
     const enclosure *enc = s->enc;
-    double *flows_w, energy = 0, rounding_w = 0, total_w = 0, flowing = 0;
+    double *flows_w, energy = 0, rounding_w = 0, total_w = 0, flow_count = 0;
     TRY(ALLOCATE(&s->enc->memory, flows_w, enc->scene->material_count, j->error));
     for (size_t i = 0; i < enc->matrix.count; i++) {
         const network_node *node = &enc->net.nodes[i];
@@ -88,11 +88,11 @@ static lambert_status solve_fields(job *j, estimator *s) {
     }
     for (size_t i = 0; i < enc->scene->material_count; i++) {
         total_w += fabs(flows_w[i]);
-        flowing += flows_w[i] != 0;
+        flow_count += flows_w[i] != 0;
     }
     s->scale[s->field_count++] = energy > 0 ? 1 / energy : 0;
     return total_w > rounding_w
-               ? solve_adjoints(j, s, flows_w, MIN_FLOW_FRACTION * total_w / flowing)
+               ? solve_adjoints(j, s, flows_w, MIN_FLOW_FRACTION * total_w / flow_count)
                : LAMBERT_OK;
 }
 
@@ -141,7 +141,7 @@ static vec3 spiral_direction(vec3 normal, size_t seed, int half, int index, int 
 static patch_samples *patch_at(const estimator *s, host_hit hit, patch_samples *source) {
     if (hit.side == NONE)
         return s->enc->is_closed ? source : NULL;
-    uint index = s->layout.list->items[s->layout.polygon_of[hit.side / 2]].surface;
+    uint index = layout_polygon(&s->layout, hit.side / 2)->surface;
     return hit.side & 1 || index == NONE || s->enc->net.nodes[index].is_floating
                ? source
                : &s->samples[index];
@@ -170,7 +170,7 @@ static void fit_gradient(const patch_samples *own, const element *e, const doubl
     }
     bool is_linear = explained > 0 && own->element_count == 1;
     fit->gradient = is_linear ? vec_scale(gradient, 1 / most) : (vec3){0};
-    fit->cross_rise = is_linear ? least / most : 1;
+    fit->cross_slope = is_linear ? least / most : 1;
 }
 
 /* All points use the same directions, so that their differences have little noise. A covariance
@@ -292,14 +292,15 @@ lambert_status refine_estimate(job *j, enclosure *enc, error_estimate *errors) {
 
 /* ---- Choosing sizes ---- */
 
-/* The parts along a patch's steepest edge that minimise the number of pieces plus `price` times the
- * error. The error falls as the square of the parts, and the pieces grow in proportion to them
- * until the other edges need cutting too. */
-static double best_parts(const patch_error *p, double price) {
-    double strips = cbrt(2 * price * p->error);
-    return greater(
-        round(strips * p->cross_rise > 2 ? sqrt(sqrt(price * p->error / p->cross_rise)) : strips),
-        1);
+/* The parts along a patch's steepest edge that minimise the number of pieces plus `multiplier`, a
+ * Lagrange multiplier, times the error. The error falls as the square of the parts, and the pieces
+ * grow in proportion to them until the other edges need cutting too. */
+static double best_parts(const patch_error *p, double multiplier) {
+    double strips = cbrt(2 * multiplier * p->error);
+    return greater(round(strips * p->cross_slope > 2
+                             ? sqrt(sqrt(multiplier * p->error / p->cross_slope))
+                             : strips),
+                   1);
 }
 
 /* A shield is cut as its side with the greater error asks. */
@@ -312,20 +313,20 @@ static const patch_error *error_of(const error_estimate *errors, const element *
 
 void refine_for_flows(const enclosure *enc, const error_estimate *errors, double goal,
                       double max_patches) {
-    double price = 1 / errors->error;
+    double multiplier = 1 / errors->error;
     for (double error = HUGE_VAL, count = 0; error > goal && count < max_patches;) {
-        price *= 1.1;
+        multiplier *= 1.1;
         error = count = 0;
         for (size_t i = 0; i < enc->elements.exposed_count; i++) {
             const patch_error *p = error_of(errors, enc->first_elements[i]);
-            error += errors->patches[i].error / pow(best_parts(p, price), 2);
-            double parts = lesser(best_parts(p, price), MAX_PARTS);
-            count += parts * greater(round(parts * p->cross_rise), 1);
+            error += errors->patches[i].error / pow(best_parts(p, multiplier), 2);
+            double parts = lesser(best_parts(p, multiplier), MAX_PARTS);
+            count += parts * greater(round(parts * p->cross_slope), 1);
         }
     }
     for (element *e = enc->elements.items; e < enc->elements.items + enc->elements.count; e++) {
         const patch_error *p = error_of(errors, e);
-        double parts = lesser(best_parts(p, price), MAX_PARTS);
+        double parts = lesser(best_parts(p, multiplier), MAX_PARTS);
         if (parts > 1 && vec_length(p->gradient) > 0)
             e->strips_per_m = vec_scale(p->gradient, parts);
         else if (parts > 1)

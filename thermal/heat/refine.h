@@ -13,7 +13,7 @@ typedef struct patch_error {
     /* The irradiation's gradient, scaled to a rise of 1 along the patch's steepest edge, and the
      * rise along the other edges. Without a clear gradient these are 0 and 1. */
     vec3 gradient;
-    double cross_rise;
+    double cross_slope;
 } patch_error;
 
 typedef struct error_estimate {

@@ -1,14 +1,12 @@
 /* False-colour pictures of temperature, heat flux or sky view factor, by depth-buffer rasterisation
  * on the host. Back faces are culled, so a camera outside an enclosure looks into it. */
 #include "base/options.h"
-#include "base/sort.h"
 #include "image/image.h"
 #include "thermal/heat/heat.h"
 
 enum { SAMPLES = 4, SCALED_PIXELS = 1 << 16 };
 
-/* A crease is drawn between elements whose unit normals differ by more than this: about 30
- * degrees. */
+/* A crease is drawn between elements whose unit normals differ by over this: about 30 degrees. */
 #define CREASE_THRESHOLD 0.55
 #define CREASE_SHADE 0.3F
 
@@ -17,20 +15,16 @@ typedef struct raster_sample {
     float depth_m, value;
 } raster_sample;
 
-typedef struct raster {
-    const scene_camera *camera;
-    double sample_offset[2]; /* the sample's position within each pixel, from 0 to 1 */
-    raster_sample *samples;
-} raster;
-
 typedef struct renderer {
     const lambert_heat *heat;
+    const scene_camera *camera;
     lambert_thermal quantity;
     lambert_image *image;
     arena scratch;
     lambert_error *error;
-    double *values; /* at corner k of element i, index 4 i + k */
-    raster raster;
+    double *values;              /* at corner k of element i, index 4 i + k */
+    const double *sample_offset; /* the sample's x and y within each pixel, from 0 to 1 */
+    raster_sample *samples;
     unsigned char *hits; /* by pixel: how many samples hit an element */
 } renderer;
 
@@ -45,7 +39,7 @@ static double value_of(const renderer *r, const element *e) {
 /* A triangle's bounds are clipped at this fraction of the depth of its farthest corner. */
 #define NEAR_CLIP_FRACTION 1e-9
 
-static void raster_clear(const raster *r) {
+static void raster_clear(const renderer *r) {
     for (size_t i = 0; i < (size_t)r->camera->width * r->camera->height; i++)
         r->samples[i] = (raster_sample){.element = NONE, .depth_m = HUGE_VALF};
 }
@@ -59,7 +53,7 @@ static vec3 to_view_space(const scene_camera *camera, vec3 point) {
 }
 
 /* A triangle's bounding box on the screen, in columns and rows. */
-static box3 bounds_of(const raster *r, convex shape) {
+static box3 bounds_of(const renderer *r, convex shape) {
     const scene_camera *camera = r->camera;
     double farthest = convex_height(&shape, (half_space){{0, 0, 1}, 0});
     convex_clip(&shape, (half_space){{0, 0, -1}, -NEAR_CLIP_FRACTION * fabs(farthest)});
@@ -77,7 +71,7 @@ static box3 bounds_of(const raster *r, convex shape) {
 
 /* Tests each sample's ray against the planes through the edges (homogeneous rasterisation), so that
  * only the bounding box needs clipping. */
-static void draw_triangle(const raster *r, convex shape, uint index, vec3 values) {
+static void draw_triangle(const renderer *r, convex shape, uint index, vec3 values) {
     const scene_camera *camera = r->camera;
     vec3 *c = shape.corner, depths = {c[0].z, c[1].z, c[2].z};
     if (camera->view_height_m > 0)
@@ -105,7 +99,7 @@ static void draw_triangle(const raster *r, convex shape, uint index, vec3 values
 }
 
 /* Draws an element unless it faces away, interpolating the values at its corners. */
-static void raster_draw(const raster *r, const element *e, uint index, const double values[4]) {
+static void raster_draw(const renderer *r, const element *e, uint index, const double values[4]) {
     const vec3 *corner = e->polygon.corner;
     for (int i = 2; i < e->polygon.corner_count; i++) {
         convex shape = {3,
@@ -152,15 +146,14 @@ static bool has_crease_between(const renderer *r, uint a, uint b) {
     const element *own = &r->heat->elements.items[a], *other = &r->heat->elements.items[b];
     vec3 normal = element_normal(own),
          between = vec_unit(vec_sub(element_centre(other), element_centre(own)));
-    /* On a smooth surface, the line between the centres leaves the plane by less than the normals
-     * differ. */
+    /* On a smooth surface, the line between the centres tilts by less than the normals differ. */
     double bend = vec_length(vec_sub(normal, element_normal(other)));
     return bend > CREASE_THRESHOLD || fabs(vec_dot(normal, between)) > bend + 0.02;
 }
 
 static void add_samples(const renderer *r) {
     lambert_image *image = r->image;
-    const raster_sample *samples = r->raster.samples;
+    const raster_sample *samples = r->samples;
     for (size_t i = 0, count = image->width * image->height; i < count; i++) {
         uint own = samples[i].element;
         if (own == NONE)
@@ -180,12 +173,11 @@ static void draw_elements(renderer *r) {
         {0.375, 0.125}, {0.875, 0.375}, {0.125, 0.625}, {0.625, 0.875}};
     const element_list *list = &r->heat->elements;
     for (int sample = 0; sample < SAMPLES; sample++) {
-        r->raster.sample_offset[0] = offsets[sample][0];
-        r->raster.sample_offset[1] = offsets[sample][1];
-        raster_clear(&r->raster);
+        r->sample_offset = offsets[sample];
+        raster_clear(r);
         for (size_t i = 0; i < list->count; i++)
             if (!isnan(r->values[4 * i]))
-                raster_draw(&r->raster, &list->items[i], (uint)i, &r->values[4 * i]);
+                raster_draw(r, &list->items[i], (uint)i, &r->values[4 * i]);
         add_samples(r);
     }
 }
@@ -207,15 +199,14 @@ static lambert_status choose_scale(renderer *r) {
     return LAMBERT_OK;
 }
 
-static lambert_status draw(renderer *r, const scene_camera *camera) {
+static lambert_status draw(renderer *r) {
     static const char *const units[] = {
         [LAMBERT_TEMPERATURE] = "K", [LAMBERT_HEAT_FLUX] = "W/m2", [LAMBERT_SKY_VIEW] = "sky view"};
-    size_t pixels = (size_t)camera->width * camera->height;
-    TRY(image_create(camera->width, camera->height, &r->image, r->error));
+    size_t pixels = (size_t)r->camera->width * r->camera->height;
+    TRY(image_create(r->camera->width, r->camera->height, &r->image, r->error));
     r->image->unit = units[r->quantity];
-    r->raster.camera = camera;
     TRY(ALLOCATE(&r->image->memory, r->image->shading, pixels, r->error));
-    TRY(ALLOCATE(&r->scratch, r->raster.samples, pixels, r->error));
+    TRY(ALLOCATE(&r->scratch, r->samples, pixels, r->error));
     TRY(ALLOCATE(&r->scratch, r->hits, pixels, r->error));
     TRY(blend_corners(r));
     draw_elements(r);
@@ -230,8 +221,8 @@ lambert_status lambert_heat_render(const lambert_heat *heat, size_t camera,
     TRY(scene_check_camera(heat->scene, camera, error));
     if (quantity != LAMBERT_SKY_VIEW)
         TRY(heat_check_solved(heat, error));
-    renderer r = {.heat = heat, .quantity = quantity, .error = error};
-    lambert_status status = draw(&r, &heat->scene->cameras[camera]);
+    renderer r = {heat, &heat->scene->cameras[camera], quantity, .error = error};
+    lambert_status status = draw(&r);
     arena_release(&r.scratch);
     if (status != LAMBERT_OK)
         lambert_image_destroy(&r.image);

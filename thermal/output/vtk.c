@@ -31,8 +31,7 @@ static lambert_status flush_if_full(grid_writer *w, lambert_status status) {
 #define PRINT(w, ...)                                                                              \
     flush_if_full(w, buffer_print(&(w)->memory, &(w)->text, (w)->error, __VA_ARGS__))
 
-/* Leaves out backs, which would hide their fronts, and unknown temperatures, which the text format
- * cannot express. */
+/* Leaves out backs, which would hide their fronts, and NaNs, which the text format lacks. */
 static lambert_status choose_cells(grid_writer *w) {
     const element_list *list = &w->heat->elements;
     TRY(ALLOCATE(&w->memory, w->cells, list->count, w->error));

@@ -1,4 +1,6 @@
-#include "thermal/viewfactors/closure.h"
+/* Closure of view factors: makes each row sum to its area while keeping reciprocity, by weighted
+ * least squares or by diagonal scaling. */
+#include "thermal/viewfactors/matrix.h"
 
 #include "base/threads.h"
 

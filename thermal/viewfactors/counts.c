@@ -1,12 +1,10 @@
-#include "thermal/viewfactors/counts.h"
-
+/* Quasi-Monte Carlo ray casting: counts the columns in which each row's rays end. */
 #include <string.h>
 #include <unistd.h>
 
 #include "base/sampling.h"
 #include "base/threads.h"
-#include "thermal/viewfactors/partition.h"
-#include "thermal/viewfactors/sobol.h"
+#include "thermal/viewfactors/matrix.h"
 
 _Static_assert(TO_SKY == LAMBERT_TO_SKY && TO_GROUND == LAMBERT_TO_GROUND &&
                    TO_BACK == LAMBERT_TO_BACK,
@@ -21,6 +19,70 @@ enum { HISTOGRAMS = 32 };
 
 /* Peak host memory for each column that a row hits: the count, its transpose, and two entries. */
 enum { BYTES_PER_COUNT = 4 * sizeof(column_count) };
+
+/* ---- Sample points ----
+ * Sobol's sequence in four dimensions, reordered so that successive points are neighbours and their
+ * rays traverse the BVH coherently. All coordinates have their bits reversed. */
+
+enum { SOBOL_BITS = 24 };
+
+/* Direction numbers: a point is the exclusive or of one vector for each set bit of its index. */
+typedef struct sobol_net {
+    sobol_point vectors[SOBOL_BITS];
+} sobol_net;
+
+/* The sort order takes this many binary digits of the direction before any of the origin. */
+enum { DIRECTION_DIGITS = 3 };
+
+static void add_point(sobol_point *sum, sobol_point term) {
+    for (int axis = 0; axis < 4; axis++)
+        sum->axis[axis] ^= term.axis[axis];
+}
+
+/* One step of Gaussian elimination over GF(2). Leaves a digit set in only the last of the first
+ * `count` vectors, so that the highest index bit decides it. Returns how many remain unsorted. */
+static int sort_by_digit(sobol_point *vectors, int count, int axis, int digit) {
+    int found = 0;
+    while (found < count && !(vectors[found].axis[axis] >> digit & 1))
+        found++;
+    if (found == count)
+        return count;
+    sobol_point pivot = vectors[found];
+    vectors[found] = vectors[--count];
+    vectors[count] = pivot;
+    for (int i = 0; i < count; i++)
+        if (vectors[i].axis[axis] >> digit & 1)
+            add_point(&vectors[i], pivot);
+    return count;
+}
+
+/* The net of the first 2^bits points. */
+static sobol_net sobol_net_of(int bits) {
+    /* The primitive polynomials are none, x + 1, x^2 + x + 1 and x^3 + x + 1. */
+    sobol_net net = {{{{1, 1, 1, 1}}, {{2, 3, 3, 3}}, {{4, 5, 6, 4}}}};
+    for (int i = 3; i < bits; i++) {
+        const uint *last = net.vectors[i - 1].axis, *second = net.vectors[i - 2].axis,
+                   *third = net.vectors[i - 3].axis;
+        net.vectors[i] = (sobol_point){{last[0] << 1, last[1] ^ last[1] << 1,
+                                        last[2] ^ second[2] ^ second[2] << 2,
+                                        second[3] ^ third[3] ^ third[3] << 3}};
+    }
+    for (int digit = 0, left = bits; left > 0; digit++)
+        for (int axis = 0; axis < (digit < DIRECTION_DIGITS ? 2 : 4); axis++)
+            left =
+                sort_by_digit(net.vectors, left, axis, axis < 2 ? digit : digit - DIRECTION_DIGITS);
+    return net;
+}
+
+static sobol_point sobol_point_of(const sobol_net *net, uint number) {
+    sobol_point point = {{0}};
+    for (int bit = 0; number >> bit; bit++)
+        if (number >> bit & 1)
+            add_point(&point, net->vectors[bit]);
+    return point;
+}
+
+/* ---- Setting up ---- */
 
 /* Hit counts by column, with a two-level bitmap of the nonzero columns, so that reading them in
  * order costs only the row's length. All zero between rows. */
@@ -49,8 +111,6 @@ typedef struct ray_caster {
     uint *columns;
     column_count *hits;
 } ray_caster;
-
-/* ---- Setting up ---- */
 
 /* Uploads, for each size of Sobol net, the points of its first batch. */
 static lambert_status upload_steps(ray_caster *c, device_buffer **buffer) {
@@ -144,8 +204,7 @@ static void count_row(const ray_caster *c, const histogram *h, size_t row) {
     c->rows[row] = drain_histogram(h, l->row_count, c->hits + c->offsets[row]);
 }
 
-/* Moves the counts of a launch's rows to an array of just their size, and adds that size to
- * `total`. */
+/* Moves the counts of a launch's rows to an array of just their size, which `total` gains. */
 static lambert_status keep_counts(ray_caster *c, size_t first, size_t end, double *total) {
     row_counts *rows = c->rows;
     size_t count = 0;
@@ -240,6 +299,29 @@ static lambert_status cast_range(ray_caster *c, index_range range) {
 }
 
 /* ---- All ranks ---- */
+
+lambert_status partition_rows(job *j, const size_t *work_before, size_t row_count,
+                              row_partition *p) {
+    const lambert_crew *ranks = device_ranks(j->device);
+    TRY(ALLOCATE(&j->scratch.host, p->first_rows, (size_t)ranks->size + 1, j->error));
+    TRY(ALLOCATE(&j->scratch.host, p->starts, (size_t)ranks->size + 1, j->error));
+    for (size_t r = 1, row = 0; r < ranks->size; r++) {
+        while (work_before[row] < work_before[row_count] / ranks->size * r)
+            row++;
+        p->first_rows[r] = row;
+    }
+    p->first_rows[ranks->size] = row_count;
+    const size_t *own = p->first_rows + ranks->rank;
+    p->own = (index_range){(uint)own[0], (uint)(own[1] - own[0])};
+    return LAMBERT_OK;
+}
+
+lambert_status partition_all_gather(const job *j, const row_partition *p, const size_t *row_starts,
+                                    void *entries, size_t entry_bytes) {
+    for (size_t r = 0; r <= device_ranks(j->device)->size; r++)
+        p->starts[r] = row_starts[p->first_rows[r]];
+    return all_gather_host(j->device, entries, entry_bytes, p->starts, j->error);
+}
 
 /* `offsets` starts with a zero, and has room for a number for each row after it. */
 static lambert_status all_gather_counts(const ray_caster *c, const row_partition *p,

@@ -4,10 +4,6 @@
 
 #include "base/options.h"
 #include "base/threads.h"
-#include "thermal/viewfactors/closure.h"
-#include "thermal/viewfactors/faults.h"
-#include "thermal/viewfactors/integrals.h"
-#include "thermal/viewfactors/masks.h"
 
 extern const device_source factor_kernels;
 
@@ -185,7 +181,7 @@ lambert_status lambert_view_factors(lambert_device *device, const lambert_scene 
     TRY(options_check_choice("grouping", given.by, LAMBERT_BY_FACE, error));
     *factors = calloc(1, sizeof **factors);
     if (!*factors)
-        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+        return OUT_OF_MEMORY(error);
     (*factors)->scene = scene_retain(scene);
     job j = job_on(device, given.listener, &(*factors)->stats, error);
     arena scratch = {0};

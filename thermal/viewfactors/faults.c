@@ -1,4 +1,6 @@
-#include "thermal/viewfactors/faults.h"
+/* Warnings about an enclosure's holes, reversed faces and visible back sides, which Monte Carlo
+ * test rays locate on the host. */
+#include "thermal/viewfactors/factors.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -135,12 +137,12 @@ static void append_point(const fault_search *s, message_text *p, const char *bef
 }
 
 static const scene_triangle *source_of(const fault_search *s, uint triangle) {
-    return &s->scene->triangles[s->layout->list->items[s->layout->polygon_of[triangle]].triangle];
+    return &s->scene->triangles[layout_polygon(s->layout, triangle)->triangle];
 }
 
 static void append_face(const fault_search *s, message_text *p, uint triangle) {
     const scene_triangle *source = source_of(s, triangle);
-    const polygon *own = &s->layout->list->items[s->layout->polygon_of[triangle]];
+    const polygon *own = layout_polygon(s->layout, triangle);
     const char *name = scene_face_of(s->scene, source->face).name;
     vec3 middle = {0};
     for (int i = 0; i < own->corner_count; i++)
@@ -214,8 +216,7 @@ static bool warn_of_outward_enclosure(const fault_search *s) {
     return false;
 }
 
-/* Bisects along an escaping ray for the hole: the point where fronts cease to fill half the
- * view. */
+/* Bisects along an escaping ray for the hole, where fronts cease to fill half the view. */
 static vec3 find_hole(const fault_search *s, const test_ray *leak) {
     double inside = 0, outside = 4 * sqrt(s->area_m2);
     for (int i = 0; i < BISECTIONS; i++) {

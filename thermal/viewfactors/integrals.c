@@ -1,10 +1,9 @@
-#include "thermal/viewfactors/integrals.h"
-
+/* Exact view factors, by contour integrals, between polygons that see each other in full. Shaft
+ * culling (Haines and Wallace, 1991) shows that nothing lies between two polygons. */
 #include <float.h>
 
-#include "base/sort.h"
 #include "base/threads.h"
-#include "thermal/viewfactors/partition.h"
+#include "thermal/viewfactors/matrix.h"
 
 /* ---- Contour integration ---- */
 
@@ -66,8 +65,7 @@ static double inner_integral(const contour_integral *in, double along_path) {
     return sum;
 }
 
-/* The integrand is singular where the path passes a corner, and where it comes closest to an
- * edge. */
+/* The integrand is singular where the path passes a corner, or comes closest to an edge. */
 static void find_singularities(contour_integral *in) {
     in->singular_count = 0;
     for (const segment *edge = in->edges; edge < in->edges + in->edge_count; edge++) {
@@ -112,8 +110,7 @@ static double outer_integral(const contour_integral *in, double middle, double l
  * inner integral has a closed form. The outer one takes Gauss's rule, on intervals that are halved
  * until they are short beside their distance from the integrand's singular points. */
 double contour_exchange_m2(const convex *a, const convex *b) {
-    /* The terms of a sliver's long edges nearly cancel, so the smaller polygon gets the closed
-     * form. */
+    /* A sliver's long edges have terms that nearly cancel, so the smaller polygon is the inner. */
     double area_a = vec_length(convex_area_vector(a)), area_b = vec_length(convex_area_vector(b));
     const convex *inner = area_a < area_b ? a : b, *outer = area_a < area_b ? b : a;
     contour_integral in;
@@ -203,9 +200,8 @@ static shaft_end shaft_end_of(const layout *l, size_t row) {
 
 /* ---- The matrix ---- */
 
-/* With many polygons, an integral replaces a ray estimate only if it predicts this many rays
- * between the pair. Deciding by the counted rays would favour pairs that chance has raised, and so
- * bias the sums. */
+/* With many polygons, an integral replaces a ray estimate only if it predicts this many rays.
+ * Deciding by the counted rays would favour pairs that chance has raised, and bias the sums. */
 #define MIN_EXPECTED_RAYS 40
 /* Pairs with fewer counted rays than this almost never reach MIN_EXPECTED_RAYS, and are skipped. */
 #define MIN_COUNTED_RAYS 16

@@ -5,8 +5,7 @@
 #include "base/sort.h"
 #include "base/threads.h"
 
-/* Ray origins keep this many ray offsets from a triangle's edges, which a rounded wall may
- * cross. */
+/* Ray origins keep this many ray offsets from a triangle's edges, which a rounded wall may cut. */
 #define EDGE_MARGIN 0.25
 /* The margin is at most this fraction of the triangle's height. */
 #define MAX_MARGIN_FRACTION 0.02
@@ -45,7 +44,7 @@ static lambert_status mesh_polygons(const lambert_scene *scene, layout *l, arena
 static bool begins_parallelogram(const layout *l, size_t triangle) {
     if (triangle + 1 == l->mesh.count || l->polygon_of[triangle + 1] != l->polygon_of[triangle])
         return false;
-    const vec3 *c = l->list->items[l->polygon_of[triangle]].corner;
+    const vec3 *c = layout_polygon(l, triangle)->corner;
     vec3 skew = vec_sub(vec_sub(c[1], c[0]), vec_sub(c[2], c[3]));
     double shortest = lesser(vec_length(vec_sub(c[1], c[0])), vec_length(vec_sub(c[3], c[0])));
     return vec_length(skew) <=
@@ -55,7 +54,7 @@ static bool begins_parallelogram(const layout *l, size_t triangle) {
 /* Assigns triangles to rows, and lists each sampling primitive's row and first triangle. */
 static void assign_rows(layout *l, keyed *primitives) {
     for (size_t i = 0; i < l->mesh.count; i++) {
-        const polygon *p = &l->list->items[l->polygon_of[i]];
+        const polygon *p = layout_polygon(l, i);
         bool is_new = i == 0 || l->polygon_of[i] != l->polygon_of[i - 1];
         l->row_of[i] = p->surface;
         if (p->surface == NONE)
@@ -68,7 +67,7 @@ static void assign_rows(layout *l, keyed *primitives) {
         if (is_new) {
             row->surface = p->surface;
             row->polygon = row->primitive_count == 0 ? l->polygon_of[i] : NONE;
-            row->area_m2 += vec_length(polygon_area_vector(p));
+            row->area_m2 += polygon_area(p);
         }
         if (is_new || !begins_parallelogram(l, i - 1)) {
             primitives[l->primitive_count++] = (keyed){l->row_of[i], (uint)i};
@@ -86,8 +85,7 @@ static primitive make_primitive(const layout *l, uint triangle) {
     double largest = 0;
     for (int i = 0; i < 3; i++)
         largest = greater(largest, vec_largest(mesh_corner(m, triangle, i)));
-    /* A barycentric weight is the distance from an edge, times the edge's length, over twice the
-     * triangle's area. */
+    /* A barycentric weight is the distance from an edge times its length, over twice the area. */
     double margin =
         EDGE_MARGIN * m->attributes[triangle].ray_offset / (2 * m->triangles[triangle].area_m2);
     vec3 min_weights = {lesser(margin * vec_length(b), MAX_MARGIN_FRACTION),
@@ -141,19 +139,15 @@ static lambert_status build_rows(layout *l, arena *owner, arena *scratch, lamber
     return LAMBERT_OK;
 }
 
-static lambert_status build_layout(const lambert_scene *scene, layout *l, arena *owner,
-                                   arena *scratch, lambert_error *error) {
-    TRY(mesh_polygons(scene, l, owner, scratch, error));
-    arena_release(scratch);
-    TRY(bvh_build(&l->mesh, &l->host.tree, owner, error));
-    return build_rows(l, owner, scratch, error);
-}
-
 lambert_status layout_build(const lambert_scene *scene, const polygon_list *list, layout *l,
                             arena *owner, lambert_error *error) {
     *l = (layout){.list = list, .host.mesh = &l->mesh};
     arena scratch = {0};
-    lambert_status status = build_layout(scene, l, owner, &scratch, error);
+    lambert_status status = mesh_polygons(scene, l, owner, &scratch, error);
+    arena_release(&scratch);
+    TRY(status);
+    TRY(bvh_build(&l->mesh, &l->host.tree, owner, error));
+    status = build_rows(l, owner, &scratch, error);
     arena_release(&scratch);
     return status;
 }
@@ -177,8 +171,7 @@ typedef struct row_grouping {
 enum { BY_SURFACE, BY_AREA, BY_MATERIAL, GROUPINGS };
 
 static uint material_of(const lambert_scene *scene, const layout *l, const layout_row *row) {
-    const polygon *first =
-        &l->list->items[l->polygon_of[l->primitives[row->first_primitive].triangle]];
+    const polygon *first = layout_polygon(l, l->primitives[row->first_primitive].triangle);
     return scene->triangles[first->triangle].material;
 }
 
@@ -205,8 +198,7 @@ static lambert_status group_rows(const lambert_scene *scene, const layout *l,
 }
 
 /* With few polygons each factor matters, so all surfaces get equal numbers of rays. With many, sums
- * of factors matter too: a third of the rays go by surface, a third by area and a third by
- * material. */
+ * of factors matter too: a third of the rays each go by surface, area and material. */
 lambert_status layout_assign_rays(const lambert_scene *scene, factor_settings settings,
                                   const bool *is_exact, layout *l, arena *scratch,
                                   lambert_error *error) {

@@ -3,7 +3,6 @@
 #ifndef THERMAL_VIEWFACTORS_LAYOUT_H
 #define THERMAL_VIEWFACTORS_LAYOUT_H
 
-#include "sim/geometry/search.h"
 #include "thermal/viewfactors/polygons.h"
 #include "thermal/viewfactors/types.h"
 
@@ -39,6 +38,10 @@ typedef struct layout {
     layout_row *rows;
     primitive *primitives;
 } layout;
+
+static inline const polygon *layout_polygon(const layout *l, size_t triangle) {
+    return &l->list->items[l->polygon_of[triangle]];
+}
 
 /* Leaves the ray counts at zero. The layout points into itself, and must not be moved. */
 lambert_status layout_build(const lambert_scene *scene, const polygon_list *list, layout *l,

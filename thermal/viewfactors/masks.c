@@ -1,4 +1,6 @@
-#include "thermal/viewfactors/masks.h"
+/* View3D's mask subsurfaces. A mask exchanges radiation only with the part of its base surface that
+ * it covers, so its view factor is known without rays. */
+#include "thermal/viewfactors/factors.h"
 
 #include <string.h>
 
@@ -33,7 +35,7 @@ static lambert_status add_mask_pairs(const lambert_scene *scene, const polygon_l
         uint32_t face = scene->triangles[p->triangle].face;
         if (is_masked(scene, p)) {
             row_of[face] = p->surface;
-            area_m2[face] += vec_length(polygon_area_vector(p));
+            area_m2[face] += polygon_area(p);
         }
     }
     for (uint32_t face = 0; face < scene->described_face_count; face++) {

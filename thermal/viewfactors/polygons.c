@@ -2,9 +2,179 @@
 
 #include <string.h>
 
+#include "base/sampling.h"
 #include "base/threads.h"
+#include "scene/config/config.h"
 #include "sim/geometry/groups.h"
-#include "thermal/viewfactors/coplanar.h"
+
+/* A face covers another only if they overlap by more than this many ray offsets. */
+#define MIN_OVERLAP 0.25
+/* Parts narrower than this many ray offsets are dropped, as the BVH closes such cracks. */
+#define MIN_PART_WIDTH 0.125
+
+static const scene_triangle *source_of(const scene_geometry *s, uint triangle) {
+    return &s->scene->triangles[s->host.mesh->triangles[triangle].source];
+}
+
+convex exact_triangle(const scene_geometry *s, uint triangle) {
+    convex shape = {.count = 3};
+    for (int i = 0; i < 3; i++)
+        shape.corner[i] =
+            mesh_point(s->host.mesh, s->scene->positions[source_of(s, triangle)->vertex[i]]);
+    return shape;
+}
+
+/* A root node has its section's name. A [quad] may have the same name, but only two triangles. */
+bool is_box_or_room(const lambert_scene *scene, size_t triangle) {
+    const scene_part *part = scene_part_of(scene, triangle);
+    const scene_node *node = &scene->nodes[part->node];
+    size_t third = part->first_triangle + 2;
+    return node->parent == NO_PARENT && third < scene->triangle_count &&
+           scene_part_of(scene, third) == part &&
+           (names_find_exact(&scene->config->names[SECTION_BOX], node->name) != NAME_MISSING ||
+            names_find_exact(&scene->config->names[SECTION_ROOM], node->name) != NAME_MISSING);
+}
+
+/* ---- Finding covers ----
+ * Where two fronts coincide, the one with priority covers the other, as a rug covers the floor. */
+
+static bool radiates(const scene_geometry *s, uint triangle) {
+    return scene_face_of(s->scene, source_of(s, triangle)->face).role == FACE_RADIATES;
+}
+
+typedef struct cover_search {
+    const scene_geometry *scene;
+    uint triangle;
+    coplanar_slab slab;
+    volume_search near;
+} cover_search;
+
+static void begin_search(cover_search *c, const scene_geometry *s, uint triangle) {
+    convex shape = exact_triangle(s, triangle);
+    c->scene = s;
+    c->triangle = triangle;
+    c->slab = slab_around(&shape, s->host.mesh->attributes[triangle].ray_offset, MIN_OVERLAP);
+    volume_search_begin(&c->near, &s->host, &c->slab.space);
+}
+
+/* Whether a promoted face overrides the priority of `other`. If both have conditions, one must be
+ * lost: that of a box or a room, or else the earlier. */
+static bool overrides(const scene_geometry *s, uint triangle, uint other) {
+    const scene_triangle *a = source_of(s, triangle), *b = source_of(s, other);
+    if (!s->is_promoted || !s->is_promoted[a->face] || s->is_promoted[b->face] ||
+        a->material == b->material)
+        return false;
+    if (!has_boundary_condition(s->scene, b->material))
+        return true;
+    bool yields = is_box_or_room(s->scene, s->host.mesh->triangles[triangle].source);
+    bool other_yields = is_box_or_room(s->scene, s->host.mesh->triangles[other].source);
+    return yields != other_yields ? other_yields : triangle > other;
+}
+
+/* A radiating face covers a mask or an obstruction, whatever their priorities. */
+static uint next_cover(cover_search *c) {
+    const mesh *m = c->scene->host.mesh;
+    for (uint other; (other = volume_search_next(&c->near)) != NONE;) {
+        bool covers = radiates(c->scene, other);
+        if (covers == radiates(c->scene, c->triangle))
+            covers = overrides(c->scene, other, c->triangle) ||
+                     (mesh_front_hides(m, other, c->triangle) &&
+                      !overrides(c->scene, c->triangle, other));
+        if (covers && lies_in_slab(m, other, &c->slab))
+            return other;
+    }
+    return NONE;
+}
+
+static bool is_covered(const scene_geometry *s, uint triangle) {
+    cover_search search;
+    begin_search(&search, s, triangle);
+    return next_cover(&search) != NONE;
+}
+
+/* ---- Subtracting covers ---- */
+
+typedef struct convex_list {
+    size_t count;
+    convex *shapes;
+} convex_list;
+
+typedef struct cover {
+    half_space border[3];
+} cover;
+
+typedef struct subtraction {
+    double narrowest_m;
+    convex_list *parts;
+    arena *owner;
+    lambert_error *error;
+} subtraction;
+
+/* Moves the covers that overlap a shape to the front, and counts them. */
+static size_t keep_overlapping(const subtraction *c, const convex *shape, cover *covers,
+                               size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        convex common = *shape;
+        cover each = covers[i];
+        for (int edge = 0; edge < 3; edge++)
+            convex_clip(&common, each.border[edge]);
+        if (convex_width(&common) > c->narrowest_m) {
+            covers[i] = covers[kept];
+            covers[kept++] = each;
+        }
+    }
+    return kept;
+}
+
+/* Splits a shape along the edges of one cover, and recurses into the parts outside that cover.
+ * Choosing the cover at random keeps the recursion shallow, as in a randomised BSP tree. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static lambert_status subtract_covers(const subtraction *c, convex shape, cover *covers,
+                                      size_t count) {
+    if (convex_width(&shape) <= c->narrowest_m)
+        return LAMBERT_OK;
+    count = keep_overlapping(c, &shape, covers, count);
+    if (count == 0)
+        return APPEND(c->owner, c->parts->shapes, c->parts->count, c->error, shape);
+    for (; shape.count + 3 > MAX_CORNERS; shape.count--) {
+        convex ear = {
+            3, {shape.corner[0], shape.corner[shape.count - 2], shape.corner[shape.count - 1]}};
+        TRY(subtract_covers(c, ear, covers, count));
+    }
+    size_t chosen = hash_bits(count) % count;
+    cover splitter = covers[chosen];
+    covers[chosen] = covers[--count];
+    covers[count] = splitter;
+    for (int edge = 0; edge < 3; edge++) {
+        convex beyond = shape;
+        convex_clip(&beyond, other_half(splitter.border[edge]));
+        TRY(subtract_covers(c, beyond, covers, count));
+        convex_clip(&shape, splitter.border[edge]);
+    }
+    return LAMBERT_OK;
+}
+
+/* The parts of a triangle that nothing covers. */
+static lambert_status uncovered_parts(const scene_geometry *s, uint triangle, convex_list *parts,
+                                      arena *owner, lambert_error *error) {
+    cover_search search;
+    cover *covers = NULL;
+    size_t count = 0;
+    TRY(RESERVE(owner, covers, 1, error)); /* so that even an empty list is not NULL */
+    begin_search(&search, s, triangle);
+    for (uint other; (other = next_cover(&search)) != NONE; count++) {
+        convex shape = exact_triangle(s, other);
+        TRY(RESERVE(owner, covers, count + 1, error));
+        for (int edge = 0; edge < 3; edge++)
+            covers[count].border[edge] = convex_border(&shape, edge, search.slab.plane.normal);
+    }
+    *parts = (convex_list){0};
+    subtraction c = {MIN_PART_WIDTH * search.slab.ray_offset, parts, owner, error};
+    return subtract_covers(&c, exact_triangle(s, triangle), covers, count);
+}
+
+/* ---- Polygons ---- */
 
 /* Two triangles form a quad only if its corners lie within this many ray offsets of one plane. */
 #define MAX_WARP 0.125
@@ -18,10 +188,10 @@ typedef struct polygon_builder {
 } polygon_builder;
 
 static uint32_t face_of(const polygon_builder *b, size_t triangle) {
-    return b->geometry.scene->triangles[b->geometry.host.mesh->triangles[triangle].source].face;
+    return source_of(&b->geometry, (uint)triangle)->face;
 }
 
-static bool radiates(const polygon_builder *b, size_t triangle) {
+static bool has_surface(const polygon_builder *b, size_t triangle) {
     return scene_face_of(b->geometry.scene, face_of(b, triangle)).role != FACE_OBSTRUCTS;
 }
 
@@ -31,11 +201,10 @@ static lambert_status add_shape(polygon_builder *b, const convex *shape, size_t 
     for (int first = 1; first + 1 < shape->count; first += 2) {
         polygon p = {.corner_count = first + 2 < shape->count ? 4 : 3,
                      .triangle = m->triangles[triangle].source,
-                     .surface = radiates(b, triangle) ? face_of(b, triangle) : NONE};
+                     .surface = has_surface(b, triangle) ? face_of(b, triangle) : NONE};
         for (int i = 0; i < p.corner_count; i++)
             p.corner[i] = vec_add(shape->corner[i ? first + i - 1 : 0], m->centre);
-        TRY(RESERVE(b->owner, b->list->items, b->list->count + 1, b->error));
-        b->list->items[b->list->count++] = p;
+        TRY(APPEND(b->owner, b->list->items, b->list->count, b->error, p));
     }
     return LAMBERT_OK;
 }
@@ -104,7 +273,7 @@ static lambert_status add_triangles(polygon_builder *b) {
 
 static bool has_radiating_face(const polygon_builder *b) {
     for (size_t i = 0; i < b->geometry.host.mesh->count; i++)
-        if (radiates(b, i))
+        if (has_surface(b, i))
             return true;
     return false;
 }
@@ -122,11 +291,11 @@ static bool promote_lost_faces(const polygon_builder *b) {
 }
 
 static lambert_status build_polygons(polygon_builder *b, mesh *m, arena *scratch) {
-    TRY(mesh_build(b->geometry.scene, m, scratch, scratch, b->error));
+    const lambert_scene *scene = b->geometry.scene;
+    TRY(mesh_build(scene, m, scratch, scratch, b->error));
     if (!has_radiating_face(b))
         return FAIL(b->error, LAMBERT_BAD_INPUT, "%s: there are no faces to exchange radiation",
-                    b->geometry.scene->path);
-    const lambert_scene *scene = b->geometry.scene;
+                    scene->path);
     b->list->surface_count = (size_t)scene->triangles[scene->triangle_count - 1].face + 1;
     TRY(bvh_build(m, &b->geometry.host.tree, scratch, b->error));
     TRY(ALLOCATE(scratch, b->covered, m->count, b->error));

@@ -4,7 +4,26 @@
 #define THERMAL_VIEWFACTORS_POLYGONS_H
 
 #include "scene/scene.h"
+#include "sim/geometry/search.h"
 #include "sim/kernels/host_types.h"
+
+/* A scene with its mesh, which numbers the triangles, and BVH. Points count from its centre. */
+typedef struct scene_geometry {
+    const lambert_scene *scene;
+    host_bvh host;
+    bool *is_promoted; /* by face, or NULL: has a condition, and priority alone would hide it all */
+} scene_geometry;
+
+static inline bool has_boundary_condition(const lambert_scene *scene, uint32_t material_index) {
+    scene_thermal own = scene->materials[material_index].thermal;
+    return own.temperature_k >= 0 || own.heat_flux != 0;
+}
+
+/* Whether a triangle of the scene belongs to a [box] or a [room]. */
+bool is_box_or_room(const lambert_scene *scene, size_t triangle);
+
+/* A mesh triangle with the scene's double-precision corners. */
+convex exact_triangle(const scene_geometry *s, uint triangle);
 
 typedef struct polygon {
     vec3 corner[4]; /* in scene coordinates, counter-clockwise from the front */
@@ -23,6 +42,18 @@ static inline vec3 polygon_area_vector(const polygon *p) {
     vec3 last = p->corner[p->corner_count - 1];
     return vec_scale(vec_cross(vec_sub(p->corner[2], p->corner[0]), vec_sub(last, p->corner[1])),
                      0.5);
+}
+
+static inline double polygon_area(const polygon *p) {
+    return vec_length(polygon_area_vector(p));
+}
+
+/* The polygon with its corners relative to `origin`. */
+static inline convex polygon_shape(const polygon *p, vec3 origin) {
+    convex shape = {.count = p->corner_count};
+    for (int i = 0; i < shape.count; i++)
+        shape.corner[i] = vec_sub(p->corner[i], origin);
+    return shape;
 }
 
 /* Builds the polygons, each with its face as its surface. A flat, convex quad stays whole. Where
