@@ -36,12 +36,10 @@ static double geometric_mean_of_lit(const double *lux, size_t count) {
 
 /* Whether the pilots' mean relative difference passes half of a sensor's error, beyond its noise.
  */
-static lambert_status test_for_bias(job *j, const world *w, uint rays, bool *matters) {
+static lambert_status test_for_bias(job *j, const world *w, gather_plan plan, bool *matters) {
     size_t count = w->transport->pilots->count;
     double *read_lux, *traced_lux, sum = 0, squares = 0;
-    gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, rays, STREAM_PILOTS);
-    plan.enumerated = has_enumerated_lights(w->lights);
-    plan.sampled = has_sampled_lights(w->lights) ? rays / 4 : 0;
+
     TRY(gather_at_pilots(j, w, plan, &read_lux));
     plan.flags |= GATHER_COARSE | GATHER_FINE;
     TRY(gather_at_pilots(j, w, plan, &traced_lux));
@@ -58,13 +56,18 @@ static lambert_status test_for_bias(job *j, const world *w, uint rays, bool *mat
     return LAMBERT_OK;
 }
 
-/* With few rays, noisy paths look like bias, so a finding is confirmed with many. */
+/* With few rays, noisy paths look like bias. So a finding is confirmed with many, and beside the
+ * direct light, which may dwarf it. */
 lambert_status fine_geometry_matters(job *j, const world *w, bool *matters) {
     *matters = false;
     if (w->scene->solver.bounces != BOUNCES_UNLIMITED || w->transport->pilots->count < 2)
         return LAMBERT_OK;
-    TRY(test_for_bias(j, w, PILOT_RAYS, matters));
-    return *matters ? test_for_bias(j, w, CONFIRMING_RAYS, matters) : LAMBERT_OK;
+    gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, PILOT_RAYS, STREAM_PILOTS);
+    TRY(test_for_bias(j, w, plan, matters));
+    plan.rays = CONFIRMING_RAYS;
+    plan.enumerated = has_enumerated_lights(w->lights);
+    plan.sampled = has_sampled_lights(w->lights) ? CONFIRMING_RAYS / 4 : 0;
+    return *matters ? test_for_bias(j, w, plan, matters) : LAMBERT_OK;
 }
 
 /* ---- The series ---- */

@@ -191,6 +191,8 @@ static lambert_status converge(const job *j, const world *w, active_set *set,
                                lambert_reading *readings) {
     const quality_preset *preset = &w->preset;
     double tolerance = set->count <= FEW_SENSORS ? preset->few_sensor_error : preset->sensor_error;
+    if (w->radiosity->has_fine_geometry && set->count <= FEW_SENSORS)
+        tolerance /= 2; /* rare bright paths make the replicas' scatter too low an estimate */
     gather_request request = {.receivers = set->receivers,
                               .plan = plan_sensors(w),
                               .batches = REPLICAS * preset->least_batches,
