@@ -165,8 +165,7 @@ __kernel void light_texels(WORLD_ARGS, TEXEL_ARGS, gather_plan plan, OUTPUT(xyz,
     count_rays(&w, item);
 }
 
-/* One work-item a texel in a range: its receiver, for the plan's samples times the texel's
- * `samples`. */
+/* One work-item a texel in a range: its receiver, which takes `samples` times the plan's. */
 __kernel void list_texel_receivers(GEOMETRY_ARGS, TEXEL_ARGS, INPUT(uint, samples),
                                    index_range range, uint seed, OUTPUT(receiver, receivers)) {
     uint item = get_global_id(0), index = range.first + item;

@@ -14,33 +14,37 @@ lambert_status solve_transport(job *j, const lambert_solve_options *options, sim
     return STAGE(j, "links", links_build(j, g, options->cache_folder, &s->transport));
 }
 
+/* Traces the same transport again, in the old one's memory. */
+static lambert_status restore_points(job *j, simulation *s) {
+    transport *t = &s->transport;
+    lambert_focus focus = t->focus;
+    transport_release(t);
+    TRY(STAGE(j, "patches", patches_build(j, s->scene, focus, &s->geometry, t)));
+    TRY(STAGE(j, "links", links_build(j, &s->geometry, NULL, t)));
+    return STAGE(j, "direct", patches_find_reflectance(j, &s->geometry, t));
+}
+
 lambert_status solve_lighting(job *j, bool is_last, simulation *s) {
     world w = simulation_world(s);
     TRY(STAGE(j, "direct", patches_find_reflectance(j, &s->geometry, &s->transport)));
     TRY(STAGE(j, "direct",
               lights_upload(j, s->scene, &s->geometry, lighting_of(s->scene), &s->lights)));
     TRY(STAGE(j, "direct", direct_light(j, &w)));
-    TRY(STAGE(j, "direct", guided_bounces(j, &w, 0)));
-    if (is_last)
-        transport_release_points(&s->transport);
-    TRY(STAGE(j, "sweeps",
-              radiosity_solve(j, goal_for_gather(s->scene), NO_DEADLINE, &s->radiosity)));
-    TRY(STAGE(j, "aims", portals_find_for_receivers(j, &w)));
-
-    bool is_biased;
-    TRY(STAGE(j, "gaps", fine_geometry_matters(j, &w, &is_biased)));
-    if (is_biased && is_last)
-        TRY(STAGE(j, "patches", patches_restore_points(j, &s->geometry, &s->transport)));
-    return is_biased ? solve_through_fine_geometry(j, &w) : LAMBERT_OK;
+    return solve_bounces(j, &w, is_last ? s : NULL);
 }
 
-lambert_status solve_bounces(job *j, const world *w) {
+lambert_status solve_bounces(job *j, const world *w, simulation *lit_once) {
     TRY(STAGE(j, "direct", guided_bounces(j, w, 0)));
+    if (lit_once)
+        transport_release_points(&lit_once->transport);
     TRY(STAGE(j, "sweeps",
               radiosity_solve(j, goal_for_gather(w->scene), NO_DEADLINE, w->radiosity)));
     TRY(STAGE(j, "aims", portals_find_for_receivers(j, w)));
+
     bool is_biased;
     TRY(STAGE(j, "gaps", fine_geometry_matters(j, w, &is_biased)));
+    if (is_biased && lit_once)
+        TRY(restore_points(j, lit_once));
     return is_biased ? solve_through_fine_geometry(j, w) : LAMBERT_OK;
 }
 

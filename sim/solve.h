@@ -29,8 +29,9 @@ lambert_status solve_transport(job *j, const lambert_solve_options *options, sim
  * sample points to make room for the solver, and cannot be lit again. */
 lambert_status solve_lighting(job *j, bool is_last, simulation *s);
 
-/* The second half of solve_lighting, for callers who have filled the world's direct light. */
-lambert_status solve_bounces(job *j, const world *w);
+/* The second half of solve_lighting, for callers who have filled the world's direct light.
+ * `lit_once` is NULL, or the world's simulation if it may give up its sample points. */
+lambert_status solve_bounces(job *j, const world *w, simulation *lit_once);
 
 /* Takes up an edited scene of the same structure, and updates the materials on the device. */
 lambert_status simulation_update(job *j, const lambert_scene *scene, simulation *s);

@@ -26,8 +26,7 @@ static inline uint find_adjacent_patch(world *w, surface_point from, float3 offs
     return find_patch(w, &s, find_cell(w, &s));
 }
 
-/* One work-item a neighbour of a patch: finds the neighbour from the patch's nearest sample
- * point. */
+/* One work-item a neighbour of a patch: finds it from the patch's nearest sample point. */
 __kernel void find_neighbours(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches),
                               INPUT(surface_point, points), uint count, OUTPUT(uint, neighbours)) {
     uint item = get_global_id(0);

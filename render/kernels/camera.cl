@@ -1,5 +1,4 @@
-/* Primary rays of a pinhole or parallel camera, with interpolated normals and texture
- * footprints. */
+/* Primary rays of a pinhole or parallel camera, with smooth normals and texture footprints. */
 
 typedef struct camera_hit {
     surface_hit hit;

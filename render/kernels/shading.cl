@@ -212,8 +212,7 @@ typedef struct corner_summary {
 /* The samples of the enumerated lights for each sample of a pixel in a penumbra. */
 #define PENUMBRA_SAMPLES 4
 
-/* The mean of a pixel's samples, without their deferred light. Returns false if the queue is full.
- */
+/* The mean of a pixel's samples, less their deferred light. Returns false if the queue is full. */
 static inline bool supersample(world *w, const picture *p, uint item, uint x, uint y,
                                const corner_summary *corners, deferred_queue *q, float3 *mean) {
     uint seed = reseed(reseed(p->shading.seed, x), y), count = p->shading.samples;
@@ -305,8 +304,7 @@ static inline corner_summary summarise_corners(const picture *p,
                             tested & ~(agreed.visible | agreed.occluded), agreed};
 }
 
-/* One work-item a pixel in a band of rows. After the first attempt, only pending pixels have work.
- */
+/* One work-item a pixel in a band. After the first attempt, only pending pixels have work. */
 __kernel void shade_pixels(PICTURE_ARGS, INPUT(pixel_corner, corners), __global uint *queue_length,
                            uint capacity, OUTPUT(uint, queued), OUTPUT(receiver, receivers),
                            OUTPUT(xyz, weights), OUTPUT(xyz, pixels), uint attempt) {

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "scene/material/surface.h"
-#include "sim/receivers/buried.h"
 #include "sim/receivers/sensors.h"
 
 /* ---- Direct light ----

@@ -54,8 +54,10 @@ static cl_int create_program(const lambert_device *device, device_program *progr
          file++) {
         if (program->only && file != program->only && file->kernels[0])
             continue;
-        if (RESERVE(&scratch, lines, count + file->line_count, &unused) != LAMBERT_OK)
+        if (RESERVE(&scratch, lines, count + file->line_count, &unused) != LAMBERT_OK) {
+            lines = NULL;
             break;
+        }
         memcpy(lines + count, file->lines, file->line_count * sizeof *lines);
         count += file->line_count;
     }

@@ -1,5 +1,4 @@
-/* The rule for coplanar faces, of which only one is visible. This file compiles as C and as
- * OpenCL C. */
+/* The rule for coplanar faces, of which only one is visible. It compiles as C and OpenCL C. */
 #ifndef SIM_KERNELS_COPLANAR_H
 #define SIM_KERNELS_COPLANAR_H
 

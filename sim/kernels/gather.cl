@@ -63,8 +63,7 @@ __kernel void gather_direct(WORLD_ARGS, RECEIVER_ARGS) {
  * geometry therefore scatters this much of the way back to the surface. */
 #define FINE_OFFSET_REDUCTION 0.75F
 
-/* The paths of a packet. What a path finds is either summed, or stored for any lighting.
- */
+/* The paths of a packet. What a path finds is either summed, or stored for any lighting. */
 typedef struct gather_paths {
     float3 throughput[PACKET_RAYS]; /* lx at the receiver, for 1 cd/m2 along the present ray */
     float3 lux[PACKET_RAYS];
@@ -262,8 +261,7 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(stored_hit, stored),
 
 /* ---- After the gather ---- */
 
-/* One work-item a stored batch: its estimate under any lighting. Without `illuminance`, only the
- * sky counts. */
+/* One work-item a stored batch: its estimate. Without `illuminance`, only the sky counts. */
 __kernel void evaluate_stored_rays(INPUT(light_setup, setup), INPUT(float4, reflectance),
                                    INPUT(float4, illuminance), INPUT(float4, before_last_bounce),
                                    INPUT(float4, direct), INPUT(stored_hit, stored), uint count,

@@ -62,8 +62,7 @@ static inline float table_value(const world *w, __global const lamp *l, float3 d
     return mix(mix(values[0], values[1], outward), mix(next[0], next[1], outward), around);
 }
 
-/* Draws a versine from the table's envelope. `steradians` is the inverse of the sample's
- * density. */
+/* Draws a versine from the table's envelope. `steradians` is the inverse of its density. */
 static inline float draw_versine(const world *w, __global const lamp *l, float u,
                                  float *steradians) {
     __global const float *versines = w->tables + l->table + l->ring_count;

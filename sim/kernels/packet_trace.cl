@@ -56,8 +56,7 @@ static inline void visit_leaf(__global const bvh_leaf *leaves, const traversal *
                      pick(nearest->triangle, entry, is_nearer)};
 }
 
-/* Moves to the nearest child at the top of the stack. Returns 0 if the child lies beyond
- * `limit`. */
+/* Moves to the nearest child at the top of the stack. Returns 0 if it lies beyond `limit`. */
 static inline uint pop_child(__global const bvh_node *nodes, traversal *d, float limit) {
     stack_entry *b = d->stack + d->top;
     int taken = b->least, beyond = (as_int(limit) | 7) + 1;

@@ -44,8 +44,7 @@ static inline float measure_cell(const world *w, const region *r, uint own, floa
     return area;
 }
 
-/* One work-item a cell: 1 if any of its chart lies in the cell. Often a third of the cells are
- * empty. */
+/* One work-item a cell: 1 if any of its chart lies in it. Often a third of the cells are empty. */
 __kernel void find_occupied(GEOMETRY_ARGS, INPUT(chart, charts), INPUT(grid, grids),
                             INPUT(uint, cell_grids), uint count, OUTPUT(uint, occupied)) {
     uint item = get_global_id(0);
@@ -84,8 +83,7 @@ static inline void scatter_points(const world *w, const region *r, uint own, flo
     points->found = (1U << next) - 1;
 }
 
-/* The space above a flat cell: a little wider than the cell, but clear of walls at the chart's
- * rim. */
+/* The space above a flat cell: a little wider than it, but clear of walls at the chart's rim. */
 static inline region clearance_box(region r, __global const chart *c, float top, float height) {
     float3 margin = (float3)(c->ray_offset, c->ray_offset, 0);
     r.low = GREATER(r.low - 0.5F * margin, unpack(c->low) + margin);
@@ -334,8 +332,7 @@ static inline float3 point_reflectance(const world *w, surface_point point, floa
     return own * (is_typical ? filtered_color(w, p, bary, relative) : triangle_color(w, p, seed));
 }
 
-/* One work-item a patch: its mean reflectance, with the largest colour's in the fourth component.
- */
+/* One work-item a patch: its mean reflectance, with the largest colour's as fourth component. */
 __kernel void find_reflectance(GEOMETRY_ARGS, INPUT(material, materials), INPUT(patch, patches),
                                INPUT(surface_point, points), uint count,
                                OUTPUT(float4, reflectance)) {

@@ -17,8 +17,7 @@ static inline float sum16(float16 a) {
     return (four.x + four.y) + (four.z + four.w);
 }
 
-/* Gives each portal a probability, by its weight, its distance and its elevation at a shading
- * point. */
+/* Gives each portal a probability, by its weight, distance and elevation at a shading point. */
 static inline void guiding_at(const world *w, const shading_point *s, uint flags,
                               guiding_distribution *guide) {
     guide->any = false;
@@ -104,8 +103,7 @@ static inline float direction_weight(const world *w, const shading_point *s,
     return 2 * cosine / (cosine * M_1_PI_F + portal_density(w, s, guide, d) + FLT_MIN);
 }
 
-/* Mirrors a direction that points under the surface, as an interpolated normal's hemisphere
- * allows. */
+/* Mirrors a direction that points under the surface, as one about an interpolated normal may. */
 static inline float3 above_surface(const shading_point *s, float3 d) {
     return d + s->geometric_normal * (2 * positive(-dot(d, s->geometric_normal)));
 }

@@ -190,8 +190,7 @@ __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source_ter
     partial[item] = sums;
 }
 
-/* One work-item a patch: Anderson's combination of the last three iterates, or of their
- * residuals. */
+/* One work-item a patch: Anderson's combination of the last three iterates or residuals. */
 __kernel void anderson_mix(INPUT(float4, newest), INPUT(float4, older), INPUT(float4, oldest),
                            float4 a, float4 b, uint count, OUTPUT(float4, mixed)) {
     uint i = get_global_id(0);

@@ -1,5 +1,4 @@
-/* BVH range queries with an oriented box, and Sutherland-Hodgman clipping of the triangles
- * found. */
+/* BVH range queries with an oriented box, and Sutherland-Hodgman clipping of what they find. */
 
 typedef struct region {
     float3 origin, axis[3]; /* orthonormal */

@@ -179,8 +179,7 @@ static inline bool is_stopped(alpha_sample alpha, uint triangle, float opacity) 
     return to_unit(reseed(alpha.seed, triangle) + alpha.stratum) < opacity;
 }
 
-/* Whether a ray with this alpha sample finds the triangle at a point, and not a hole in its
- * mask. */
+/* Whether a ray with this alpha sample meets the triangle at a point, not a hole in its mask. */
 static inline bool is_opaque_at(const world *w, uint triangle, float3 point, alpha_sample alpha) {
     return !has_alpha(w, triangle) || is_stopped(alpha, triangle, opacity_at(w, triangle, point));
 }

@@ -134,8 +134,7 @@ static inline bool hit_stops_ray(any_hit_state *p, hit h, bool any) {
     return p->passed <= 0;
 }
 
-/* Updates `nearest` with a leaf's nearest hit that stops the ray. If `p` is null, every hit
- * does. */
+/* Updates `nearest` with a leaf's nearest hit that stops the ray. If `p` is null, all do. */
 static inline __attribute__((always_inline)) void accept_leaf_hit(__global const bvh_leaf *leaf,
                                                                   int4 keys, any_hit_state *p,
                                                                   bool any, hit *nearest) {
@@ -155,8 +154,7 @@ typedef struct pending_node {
     int key;
 } pending_node;
 
-/* Pushes the children that were hit, except the nearest, in no order. Returns the stack's
- * height. */
+/* Pushes the children that were hit, but the nearest, in no order. Returns the stack's height. */
 static inline int push_far_children(__global const bvh_node *node, int8 keys, int nearest,
                                     pending_node *stack, int height) {
     int key[8];

@@ -306,8 +306,7 @@ typedef struct light_node {
 /* Beyond ENUMERATED_LAMPS, a sensor sums the lamps in batches of this many. */
 #define SUMMED_LAMPS 64
 
-/* Lights known to be fully visible or fully hidden: a bit for each enumerated lamp, then one for
- * the sun. */
+/* Lights known to be fully visible or occluded: a bit for each enumerated lamp, then the sun's. */
 typedef struct shadows {
     uint visible, occluded;
 } shadows;
@@ -379,8 +378,7 @@ typedef struct estimate {
     float back_fraction;    /* fraction of the view that back faces fill */
 } estimate;
 
-/* The rays in a batch that is stored, or that goes into a record of the irradiance cache.
- */
+/* The rays in a batch that is stored, or that goes into a record of the irradiance cache. */
 #define BATCH_SAMPLES 32
 
 /* A stored batch has room for this many entries, since a near-field hit takes two. */

@@ -10,7 +10,6 @@
 
 #include "base/sampling.h"
 #include "sim/geometry/groups.h"
-#include "sim/receivers/covered.h"
 
 enum { DIRECT, DIFFUSE, KINDS };
 enum { SURFACES_PER_PASS = 1 << 12, QUEUE_POINTS = 1 << 17, POINT_RAYS = 32 };

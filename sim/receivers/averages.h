@@ -8,4 +8,9 @@
 lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by,
                                 lambert_surface **surfaces, size_t *count);
 
+/* Finds the points on fronts that other faces keep all light from. Point i lies a ray offset above
+ * the front of the mesh's triangle `triangles[i]`. */
+lambert_status find_covered_points(const job *j, const world *w, const receiver *points,
+                                   const uint *triangles, size_t count, bool *is_covered);
+
 #endif

@@ -2,7 +2,6 @@
  * solid show only backs, where it stands against a wall, or be dark, if its bottom is open. So a
  * sensor is buried if it has a roof and walls, some of the walls are back faces, and it gets far
  * less light than their fronts do. */
-#include "sim/receivers/buried.h"
 
 #include "scene/shape/outline.h"
 #include "sim/geometry/surroundings.h"

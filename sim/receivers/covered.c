@@ -1,7 +1,7 @@
 /* A face may lie under another, as a floor does under a rug. A solid's face may also touch another
  * face, as a cupboard's back touches a wall. A ray skips whatever is coplanar with its start, so
  * the cupboard's back would see through the wall. */
-#include "sim/receivers/covered.h"
+#include "sim/receivers/averages.h"
 
 #include "scene/material/surface.h"
 #include "sim/geometry/surroundings.h"
@@ -41,8 +41,7 @@ static bool is_opaque_front(const world *w, uint side) {
 }
 
 /* Selects the points at which a coplanar face hides the triangle's front or, if `back` is set, at
- * which an opaque front hides the triangle's back. A ray from one ray offset away finds the face.
- */
+ * which an opaque front hides the triangle's back. A ray from one offset away finds the face. */
 static lambert_status select_hidden(const job *j, const world *w, size_t point_count, bool back,
                                     point_set *set) {
     const mesh *m = &w->geometry->mesh;

@@ -34,8 +34,7 @@ static double geometric_mean_of_lit(const double *lux, size_t count) {
     return exp(logs / greater(lit, 1));
 }
 
-/* Whether the pilots' mean relative difference passes half of a sensor's error, beyond its noise.
- */
+/* Whether the pilots' mean relative difference passes half a sensor's error, beyond its noise. */
 static lambert_status test_for_bias(job *j, const world *w, gather_plan plan, bool *matters) {
     size_t count = w->transport->pilots->count;
     double *read_lux, *traced_lux, sum = 0, squares = 0;
@@ -136,16 +135,22 @@ static lambert_status sum_series(job *j, const world *w, series *s) {
     term.radiosity = &s->term;
     TRY(STAGE(j, "gaps", begin_series(j, w, s)));
     TRY(STAGE(j, "gaps", guided_bounces(j, &term, GATHER_COARSE)));
+    double fraction = 1, left = 1;
     for (s->index = 0;; s->index++) {
-        double fraction = 0;
+        double last_fraction = fraction;
         TRY(STAGE(j, "sweeps",
                   radiosity_solve(j, goal_for_gather(w->scene), NO_DEADLINE, &s->term)));
         TRY(add_light(j, w->transport, s->term.illuminance, NULL, 1, w->radiosity->illuminance));
         TRY(STAGE(j, "gaps", estimate_next_term(j, &term, s, &fraction)));
-        if ((s->index > 0 && fraction < w->preset.tolerance) || s->index == MAX_TERMS)
+        left = fraction / greater(1 - fraction / last_fraction, 0.01); /* a geometric series */
+        if ((s->index > 0 && !(left > w->preset.tolerance)) || s->index == MAX_TERMS)
             break;
         TRY(STAGE(j, "gaps", gather_next_term(j, &term, s)));
     }
+    if (left > w->preset.tolerance)
+        report_warning(&j->listener,
+                       "about %.2g %% of the light through narrow gaps is still missing",
+                       100 * left);
     w->radiosity->has_fine_geometry = true;
     TRY(clusters_sum(j, w->transport, w->radiosity->illuminance));
     return STAGE(j, "aims", portals_find_for_receivers(j, w));

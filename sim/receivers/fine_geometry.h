@@ -15,8 +15,7 @@
  * more than the quality allows. Pilot rays read them, and the same rays scatter off them. */
 lambert_status fine_geometry_matters(job *j, const world *w, bool *matters);
 
-/* Solves the world again, by the series. The transport must have its sample points. Runs stages of
- * its own. */
+/* Solves the world again, by the series. It must have its sample points. Runs its own stages. */
 lambert_status solve_through_fine_geometry(job *j, const world *w);
 
 #endif

@@ -47,8 +47,7 @@ typedef struct receiver_set {
     const device_buffer *points; /* NULL for the patches, whose batches are their sample points */
     index_range batches;         /* that each receiver takes */
 
-    /* The outputs, of which any may be NULL. They must start zeroed, unless light is to be added.
-     */
+    /* The outputs, of which any may be NULL. They start zeroed, unless light is to be added. */
     const device_buffer *estimates; /* by batch */
     const device_buffer *patch_lux; /* by patch */
     const device_buffer *pilots;    /* by batch: one of its rays */
@@ -92,8 +91,7 @@ typedef struct stored_rays {
     device_buffer *means; /* by receiver: the estimates of the last evaluation */
 } stored_rays;
 
-/* Stores batches of BATCH_SAMPLES rays, guided by the world's portals. The plan has no direct
- * light. */
+/* Stores batches of BATCH_SAMPLES rays, guided by the world's portals, without direct light. */
 lambert_status gather_store_rays(job *j, const world *w, const gather_request *request,
                                  device_pool *pool, stored_rays *stored);
 

@@ -1,5 +1,4 @@
-/* The patches as receivers: their direct light E, and the first bounces where links would be noisy.
- */
+/* The patches as receivers: their direct light E, and first bounces where links would be noisy. */
 #ifndef SIM_RECEIVERS_PATCH_LIGHT_H
 #define SIM_RECEIVERS_PATCH_LIGHT_H
 
@@ -19,8 +18,7 @@ lambert_status gather_at_patches(const job *j, const world *w, gather_plan plan,
 /* Resets the world's radiosity, and gives it the direct light of the world's lights. */
 lambert_status direct_light(job *j, const world *w);
 
-/* Adds some batches' part of that light to a float4 by patch. Batch 0 also finds the sky's portals.
- */
+/* Adds some batches' part of that light to a float4 by patch. Batch 0 finds the sky's portals. */
 lambert_status direct_light_add(job *j, const world *w, index_range batches,
                                 const device_buffer *lux);
 

@@ -8,7 +8,6 @@
 
 #include "base/sampling.h"
 #include "sim/kernels/coplanar.h"
-#include "sim/receivers/buried.h"
 
 enum { BATCH_RAYS = 64, SENSORS_AT_ONCE = 1 << 14, FEW_SENSORS = 32 };
 enum { MOST_SUMMED_LAMPS = 8192, PENUMBRA_SAMPLES = 8 };

@@ -15,4 +15,9 @@ lambert_status sensors_place(const job *j, const world *w, const scene_sensor *s
 /* A reading of 0 lx. */
 lambert_reading reading_of(const scene_sensor *sensor);
 
+/* Finds the sensors that are inside solids: tests the readings that have `buried` set, and clears
+ * it where the sensor is not in one. `plan` must gather all light. */
+lambert_status confirm_buried(job *j, const world *w, gather_plan plan, lambert_reading *readings,
+                              size_t count);
+
 #endif

@@ -141,7 +141,7 @@ static lambert_status solve_part(job *j, animation *a, animation_part *part, par
 static lambert_status solve_fixed(job *j, animation *a, const world *w) {
     TRY(radiosity_reset(j, w->transport, w->radiosity));
     TRY(copy_fixed_direct(j, a, w));
-    return solve_bounces(j, w);
+    return solve_bounces(j, w, NULL);
 }
 
 lambert_status animation_solve_fixed(job *j, animation *a, const lambert_scene *frame, world *w) {
@@ -152,7 +152,7 @@ static lambert_status solve_whole(job *j, animation *a, const world *w) {
     TRY(STAGE(j, "direct", begin_part(j, w, lighting_of(w->scene))));
     TRY(copy_fixed_direct(j, a, w));
     TRY(add_changing_direct(j, a, w, w->scene, 1));
-    return solve_bounces(j, w);
+    return solve_bounces(j, w, NULL);
 }
 
 lambert_status animation_solve_frame(job *j, animation *a, const lambert_scene *frame, world *w) {

@@ -143,7 +143,7 @@ lambert_status progressive_finish(job *j, progressive *p) {
         return LAMBERT_OK;
     world w = simulation_world(&p->simulation);
     TRY(STAGE(j, "direct", begin_finished(j, p)));
-    TRY(solve_bounces(j, &w));
+    TRY(solve_bounces(j, &w, NULL));
     /* Guided rays have gathered these bounces with less noise than the links. */
     if (p->bounces == BOUNCES_UNLIMITED)
         TRY(radiosity_seed_from(j, w.radiosity, &p->interactive));

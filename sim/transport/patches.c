@@ -201,18 +201,6 @@ lambert_status patches_build(job *j, const lambert_scene *scene, lambert_focus f
     return store_patches(j, g, &cells, t);
 }
 
-lambert_status patches_restore_points(job *j, geometry *g, transport *t) {
-    transport twin;
-    lambert_status status = patches_build(j, t->scene, t->focus, g, &twin);
-    if (status == LAMBERT_OK) {
-        t->points = twin.points;
-        t->point_pool = twin.point_pool;
-        twin.point_pool = (device_pool){.device = j->device};
-    }
-    transport_release(&twin);
-    return status;
-}
-
 lambert_status patches_find_reflectance(const job *j, const geometry *g, transport *t) {
     if (!t->reflectance)
         TRY(BUFFER_CREATE(&t->memory.device, &t->reflectance, float4, node_count_of(t), NULL,

@@ -11,9 +11,6 @@
 lambert_status patches_build(job *j, const lambert_scene *scene, lambert_focus focus, geometry *g,
                              transport *t);
 
-/* Undoes transport_release_points, by meshing again. */
-lambert_status patches_restore_points(job *j, geometry *g, transport *t);
-
 /* The most device memory that a patch takes: for its points, clusters and light, and for its links,
  * which the ranks divide. */
 static inline double bytes_per_patch(double ranks) {
