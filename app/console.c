@@ -80,8 +80,7 @@ void print_text(FILE *stream, const char *text) {
 }
 
 /* Reads a number from the environment. Open MPI's mpirun sets `name`, and PMI launchers set
- * `pmi_name`. PMIx gives no size, so `srun --mpi=pmix` is known by PMIX_RANK, and by `slurm_name`.
- */
+ * `pmi_name`. PMIx gives no size, so `srun --mpi=pmix` is known by PMIX_RANK and `slurm_name`. */
 static long launcher_number(const char *name, const char *pmi_name, const char *slurm_name) {
     const char *text = getenv(name) ? getenv(name) : getenv(pmi_name);
     if (!text && getenv("PMIX_RANK"))

@@ -5,7 +5,7 @@
 #include "bake/baked_texture.h"
 #include "bake/gltf/model.h"
 #include "bake/light/light.h"
-#include "base/options.h"
+#include "base/api.h"
 #include "base/output.h"
 #include "base/paths.h"
 #include "image/exposure.h"

@@ -1,6 +1,6 @@
 lambert_layer(lambert_base
-  api.c child.c convex.c deduplicate.c digest.c error.c file.c locale.c memory.c morton.c names.c
-  numbers.c options.c output.c paths.c sort.c text.c threads.c)
+  api.c child.c convex.c digest.c error.c file.c locale.c memory.c names.c
+  numbers.c output.c paths.c sort.c text.c threads.c)
 target_link_libraries(lambert_base PUBLIC m Threads::Threads PRIVATE PkgConfig::XXHASH)
 set_source_files_properties(api.c PROPERTIES
   COMPILE_DEFINITIONS LAMBERT_VERSION="${PROJECT_VERSION}")

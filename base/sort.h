@@ -1,8 +1,9 @@
-/* Sorting: a parallel radix sort of keyed records, prefix sums, and quantiles. */
+/* Sorting and grouping: radix sort, Morton keys, duplicates, prefix sums and quantiles. */
 #ifndef BASE_SORT_H
 #define BASE_SORT_H
 
 #include "base/memory.h"
+#include "base/vec.h"
 
 #include <stdlib.h>
 
@@ -16,6 +17,14 @@ lambert_status sort_keyed(keyed *items, size_t count, lambert_error *error);
 
 /* As sort_keyed, with `scratch` room for `count` items, which several sorts can reuse. */
 lambert_status sort_keyed_with(keyed *items, size_t count, keyed *scratch, lambert_error *error);
+
+/* The Morton code of the voxel that holds a point. It has 60 bits: points over 2^18 voxels from the
+ * origin share the outermost voxels. */
+uint64_t morton_code(vec3 point, double voxel_size);
+
+/* Sets first[i] to the first record with the same bytes as record i. `size` is a multiple of 4. */
+lambert_status find_duplicates(const void *records, size_t size, size_t count, uint32_t *first,
+                               lambert_error *error);
 
 /* Replaces each count by the sum of those before it, and returns the sum of all. */
 uint32_t exclusive_prefix_sum(uint32_t *counts, size_t count);

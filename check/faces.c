@@ -123,11 +123,12 @@ static bool coincide(const mesh *m, uint own, const coplanar_slab *own_slab, uin
 static void find_overlaps(const inspection *in, uint own, overlap *overlaps) {
     const mesh *m = &in->mesh;
     coplanar_slab slab = slab_of(m, own, MIN_OVERLAP);
-    uint near[MAX_NEIGHBOURS];
-    size_t count = search_box(&in->host, slab.space.bounds, near, MAX_NEIGHBOURS);
-    for (size_t i = 0; i < count; i++)
-        if (near[i] != own && coincide(m, own, &slab, near[i]))
-            note_overlap(m, own, near[i], overlaps);
+    volume box = {.bounds = slab.space.bounds};
+    volume_search search;
+    volume_search_begin(&search, &in->host, &box);
+    for (uint i = 0, near; i < MAX_NEIGHBOURS && (near = volume_search_next(&search)) != NONE; i++)
+        if (near != own && coincide(m, own, &slab, near))
+            note_overlap(m, own, near, overlaps);
 }
 
 static lambert_status check_coincident(inspection *in) {

@@ -35,8 +35,7 @@ typedef struct compression {
     real scale, grey;
 } compression;
 
-/* The compression of a colour whose largest channel is `peak` and whose luminance is `brightness`.
- */
+/* The compression of a colour whose largest channel is `peak`, of luminance `brightness`. */
 static inline compression compression_for(real peak, real brightness, real headroom) {
     real shown = curve(peak, headroom), along = along_shoulder(brightness, headroom);
     real desaturation = along * along * (3 - 2 * along);

@@ -6,8 +6,7 @@
 #include "image/image.h"
 
 /* The colour map: linear sRGB for a fraction from 0 to 1, from dark blue through red to pale
- * yellow. Lightness rises evenly, so equal steps look equal, also in grey and to the colour-blind.
- */
+ * yellow. Lightness rises evenly, so equal steps look equal, in grey and to the colour-blind. */
 vec3 false_color(double fraction);
 
 /* The unit of the quantity shown in false colour, or NULL for a view in the scene's own colours. */

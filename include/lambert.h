@@ -43,8 +43,7 @@ const char *lambert_version(void);
 /* Releases a list or text that the library made. Accepts NULL. */
 void lambert_free(void *memory);
 
-/* Defines a `_defaults` function: all zeros, but for the size that the struct has in the caller's
- * header. */
+/* Defines a `_defaults` function: all zeros, but for the struct's size in the caller's header. */
 #define LAMBERT_DEFAULTS(type, function)                                                           \
     static inline type function(void) {                                                            \
         type options;                                                                              \
@@ -313,8 +312,8 @@ lambert_status lambert_relight(lambert_solution **solution, const lambert_scene 
                                lambert_error *error);
 
 /* Moves an animated scene's solution to a frame; a new solution is at the scene's own frame. What
- * is measured or rendered there does not depend on the frames before. Other scenes are the same at
- * every frame. */
+ * is measured or rendered there does not depend on the frames before. A still scene never changes.
+ */
 lambert_status lambert_solution_seek(lambert_solution *solution, long frame, lambert_error *error);
 
 typedef struct lambert_reading {
@@ -436,8 +435,7 @@ lambert_status lambert_render(lambert_solution *solution, const lambert_render_o
                               lambert_image **image, lambert_error *error);
 void lambert_image_destroy(lambert_image **image);
 
-/* An image's pixels: rows from the top, three floats a pixel, in cd/m2. They live as long as the
- * image. */
+/* An image's pixels: rows from the top, three floats a pixel, in cd/m2. The image owns them. */
 const float *lambert_image_pixels(const lambert_image *image, size_t *width, size_t *height);
 
 /* Saves an image. The extension chooses the format: .png is exposed and tone mapped; .exr, .pfm and
@@ -535,8 +533,7 @@ typedef struct lambert_closure {
 
 lambert_closure lambert_factors_closure(const lambert_factors *factors);
 
-/* In these statistics, `patches` counts the surfaces and `links` the non-zero factors between
- * them. */
+/* In these statistics, `patches` counts the surfaces and `links` their non-zero factors. */
 lambert_stats lambert_factors_stats(const lambert_factors *factors);
 
 /* Writes the text that View3D would. If the scene has a .vs3 file with `encl`, the rows add up to 1

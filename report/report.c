@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/api.h"
 #include "base/locale.h"
-#include "base/options.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "solution/solution.h"

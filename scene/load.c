@@ -3,8 +3,8 @@
 
 #include <errno.h>
 
+#include "base/api.h"
 #include "base/file.h"
-#include "base/options.h"
 #include "base/paths.h"
 #include "scene/material/surface.h"
 

@@ -1,6 +1,6 @@
 #include "solution/solution.h"
 
-#include "base/options.h"
+#include "base/api.h"
 #include "scene/changes.h"
 #include "sim/receivers/averages.h"
 #include "sim/receivers/sensors.h"

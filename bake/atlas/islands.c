@@ -1,7 +1,6 @@
 /* Segments a mesh into UV islands by region growing from the largest faces. An island is nearly
  * planar, and is flattened by projection. */
 #include "bake/atlas/atlas.h"
-#include "base/deduplicate.h"
 #include "base/sort.h"
 #include "sim/kernels/host_types.h"
 

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "base/deduplicate.h"
 #include "base/names.h"
+#include "base/sort.h"
 #include "scene/material/surface.h"
 #include "scene/model/gltf.h"
 

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/deduplicate.h"
 #include "base/sort.h"
 #include "sim/kernels/host_types.h"
 

@@ -18,15 +18,13 @@ static inline unsigned written_set(unsigned set, bool keep_uvs) {
     return set + (set > 0 && !keep_uvs);
 }
 
-/* Takes a material for each face. `keep_uvs` says that the lightmap UVs are the scene's second set.
- */
+/* Takes a material for each face. With `keep_uvs`, the lightmap UVs are the scene's second set. */
 lambert_status meshes_write(glb *g, const lightmap_mesh *lm,
                             const output_material *const *materials, bool keep_uvs);
 
 /* ---- Materials: each function sets `materials[i]` to the material of face i ---- */
 
-/* Writes unlit materials that show the baked texture. `two_sided` is for a mesh without back faces.
- */
+/* Writes unlit materials that show the baked texture. `two_sided` is for a mesh without backs. */
 lambert_status materials_write_unlit(glb *g, const lightmap_mesh *lm, byte_span png, bool two_sided,
                                      const output_material **materials);
 

@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#include "base/morton.h"
 #include "base/sort.h"
 
 /* ---- Blur ----

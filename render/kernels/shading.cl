@@ -1,7 +1,6 @@
 /* Pixels, in cd/m2, with adaptive supersampling (Whitted, 1980). The picture is first shaded at the
  * pixels' corners. A pixel whose corners agree is their mean; the others, at edges and in
- * penumbras, take many samples. A sample that the irradiance caches do not serve is deferred to the
- * final gather. */
+ * penumbras, take many samples. A sample that no cache serves is deferred to the final gather. */
 
 typedef struct picture {
     view view;

@@ -3,8 +3,8 @@
  * needed, the sensors, and the picture of lambert_render. */
 #include "render/preview/preview.h"
 
+#include "base/api.h"
 #include "base/clock.h"
-#include "base/options.h"
 #include "render/picture.h"
 #include "scene/changes.h"
 #include "sim/transport/patches.h"

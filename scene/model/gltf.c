@@ -7,7 +7,6 @@
 #include "base/paths.h"
 #include "scene/model/model.h"
 #include "scene/model/precount.h"
-#include "scene/model/search.h"
 
 #include <stdio.h>
 #include <string.h>

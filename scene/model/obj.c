@@ -5,7 +5,6 @@
 #include "scene/model/source.h"
 
 #include "base/paths.h"
-#include "scene/model/search.h"
 
 #include <float.h>
 #include <stdio.h>

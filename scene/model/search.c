@@ -1,4 +1,5 @@
-#include "scene/model/search.h"
+/* Finds the files that a model names, even if its paths are those of another machine. */
+#include "scene/model/model.h"
 
 #include "base/paths.h"
 #include "base/text.h"

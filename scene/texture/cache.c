@@ -1,7 +1,7 @@
 #include "scene/texture/cache.h"
 
 #include "base/file.h"
-#include "scene/model/search.h"
+#include "scene/model/model.h"
 #include "scene/texture/decode.h"
 
 enum { MAX_WARNINGS = 50 };

@@ -1,5 +1,5 @@
 /* Opening and closing a device: its OpenCL context and its one in-order queue. */
-#include "base/options.h"
+#include "base/api.h"
 #include "sim/device/internal.h"
 #include "sim/kernels/types.h"
 

@@ -2,7 +2,7 @@
  * vertex colours, and the images as mipmaps (Williams, 1983), box-filtered in linear colour. */
 #include "sim/geometry/geometry.h"
 
-#include "base/deduplicate.h"
+#include "base/sort.h"
 #include "scene/material/surface.h"
 
 _Static_assert(MAP_COLOR == COLOR_MAP && MAP_EMISSION == EMISSION_MAP && MAP_OPACITY == OPACITY_MAP,

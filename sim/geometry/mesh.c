@@ -4,7 +4,6 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#include "base/deduplicate.h"
 #include "base/sort.h"
 #include "base/threads.h"
 #include "scene/material/surface.h"

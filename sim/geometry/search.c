@@ -157,16 +157,6 @@ uint volume_search_next(volume_search *s) {
     }
 }
 
-size_t search_box(const host_bvh *host, box3 box, uint *triangles, size_t capacity) {
-    volume space = {.bounds = box};
-    volume_search s;
-    volume_search_begin(&s, host, &space);
-    size_t count = 0;
-    while (count < capacity && (triangles[count] = volume_search_next(&s)) != NONE)
-        count++;
-    return count;
-}
-
 /* ---- Coplanar triangles ---- */
 
 coplanar_slab slab_around(const convex *triangle, double ray_offset, double rim) {

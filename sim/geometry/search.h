@@ -43,9 +43,6 @@ void volume_search_begin(volume_search *s, const host_bvh *host, const volume *s
  * BVH's nodes, so a triangle just outside the box may be returned too. */
 uint volume_search_next(volume_search *s);
 
-/* Lists at most `capacity` triangles in or near a box, and counts them. */
-size_t search_box(const host_bvh *host, box3 box, uint *triangles, size_t capacity);
-
 /* The thin volume in which faces are coplanar with one triangle. */
 typedef struct coplanar_slab {
     volume space; /* sides 0 to 2 stand on the triangle's edges */

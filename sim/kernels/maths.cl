@@ -24,8 +24,7 @@
 #define OUT_OF_LINE static __attribute__((noinline))
 #endif
 
-/* Marks a short loop that is off the hot paths, but inlined often: unrolled, it would only slow a
- * GPU's compiler. */
+/* Marks a cold loop that is inlined often: unrolled, it would only slow a GPU's compiler. */
 #if DEVICE_IS_GPU
 #define UNROLL_ON_CPU _Pragma("unroll 1")
 #else
@@ -167,8 +166,7 @@ static inline uint reverse_bits(uint x) {
 }
 
 /* Point `index` of a rank-1 lattice sequence in the unit square, shifted at random by `seed`. Every
- * aligned run of 2^m points is a lattice too; the generator maximises their spacing up to m =
- * 20. */
+ * aligned run of 2^m points is a lattice too; the generator maximises spacing up to m = 20. */
 static inline float2 lattice(uint index, uint seed) {
     uint x = reverse_bits(index);
     return (float2)(to_unit(x + reseed(seed, 0)), to_unit(x * 554011U + reseed(seed, 1)));

@@ -23,8 +23,7 @@ static inline float fan_area(const polygon *p, int i) {
     return 0.5F * norm(cross(p->corner[i - 1] - p->corner[0], p->corner[i] - p->corner[0]));
 }
 
-/* The area of chart `own` within a column, and its lowest and highest z. Stops early once the area
- * exceeds `enough`. */
+/* The area of chart `own` in a column, and its range of z. Stops once the area exceeds `enough`. */
 static inline float measure_cell(const world *w, const region *r, uint own, float enough,
                                  float2 *heights) {
     float area = 0;

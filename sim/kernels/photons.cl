@@ -2,8 +2,7 @@
  * beam, for shadow rays from their few points; see photon_fraction. */
 
 /* One work-item a photon, spread over its lamp's beam and opening: adds its flux, in fixed point,
- * to the patch that it hits. Glass takes no photons, and nor do alpha masks, whose area is known
- * too roughly. */
+ * to the patch that it hits. Glass takes none, nor do alpha masks, whose area is too uncertain. */
 __kernel void trace_photons(WORLD_ARGS, INPUT(patch, patches), index_range photons, uint seed,
                             __global uint *fixed_flux) {
     uint item = get_global_id(0), index = item / photons.count, count = setup->photons_per_lamp;

@@ -6,8 +6,7 @@
  * largest of rho's. X / B is the mean number of bounces behind a patch's light, and so the factor
  * by which a residual can still grow. */
 
-/* Neighbouring rows read the same values, and only the work-items of one group share a GPU's
- * nearest cache. */
+/* Neighbouring rows read the same values, and only one work-group shares a GPU's L1 cache. */
 #if DEVICE_IS_GPU
 #define WIDE_GROUPS                                                                                \
     __attribute__((reqd_work_group_size(WIDEST_GROUP < 1024 ? WIDEST_GROUP : 1024, 1, 1)))

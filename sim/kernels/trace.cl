@@ -93,8 +93,7 @@ typedef struct any_hit_state {
     float last_pane;                   /* shadow rays: distance to the last pane crossed */
 } any_hit_state;
 
-/* Whether a hit repeats the last one: on a shared edge a ray meets two triangles, but crosses one
- * surface. */
+/* Whether a hit repeats the last one: on an edge a ray meets two triangles of one surface. */
 static inline bool is_same_crossing(const any_hit_state *p, hit h) {
     if (p->last.triangle == NONE)
         return false;

@@ -1,6 +1,5 @@
 #include "sim/lights/tree.h"
 
-#include "base/morton.h"
 #include "base/sort.h"
 
 /* Widens every cone, in radians, for the kernels' single precision. */

@@ -24,9 +24,10 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
     if (bounces == 0)
         flags &= ~GATHER_REFLECTED;
     return (gather_plan){.rays = flags ? rays : 0,
-                         .flags = flags | guiding_flag(w->lights) |
-                                  fine_geometry_flags(w->radiosity) |
-                                  (bounces != 1 ? GATHER_MULTIPLE_BOUNCES : 0),
+                         .flags =
+                             flags | guiding_flag(w->lights) |
+                             (w->radiosity->has_fine_geometry ? GATHER_COARSE | GATHER_FINE : 0) |
+                             (bounces != 1 ? GATHER_MULTIPLE_BOUNCES : 0),
                          .near_field_cells = NEAR_FIELD_CELLS,
                          .seed = stream_seed(w->scene, stream)};
 }

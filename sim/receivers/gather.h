@@ -32,10 +32,6 @@ static inline uint guiding_flag(const lights *l) {
     return l->has_portals ? GATHER_GUIDED : 0;
 }
 
-static inline uint fine_geometry_flags(const radiosity *r) {
-    return r->has_fine_geometry ? GATHER_COARSE | GATHER_FINE : 0;
-}
-
 /* Paths through fine geometry are noisy, so adaptive sampling may then go on for longer. */
 static inline uint ray_limit_factor(const world *w) {
     return w->radiosity->has_fine_geometry ? 4 : 1;

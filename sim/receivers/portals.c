@@ -1,7 +1,7 @@
 #include "sim/receivers/portals.h"
 
-#include "base/morton.h"
 #include "base/sampling.h"
+#include "base/sort.h"
 
 /* ---- Fitting boxes ----
  * The places where bright rays are densest are clustered top-down, as in a binned BVH builder. */
@@ -256,8 +256,8 @@ lambert_status portals_find(job *j, const world *w, uint flags) {
 }
 
 lambert_status portals_find_for_receivers(job *j, const world *w) {
-    return portals_find(j, w,
-                        GATHER_SKY | fine_geometry_flags(w->radiosity) |
-                            (w->scene->solver.bounces != 0 ? GATHER_REFLECTED : 0) |
-                            (w->radiosity->has_fine_geometry ? GATHER_MULTIPLE_BOUNCES : 0));
+    uint flags = GATHER_SKY | (w->scene->solver.bounces != 0 ? GATHER_REFLECTED : 0);
+    if (w->radiosity->has_fine_geometry)
+        flags |= GATHER_COARSE | GATHER_FINE | GATHER_MULTIPLE_BOUNCES;
+    return portals_find(j, w, flags);
 }

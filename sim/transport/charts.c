@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "base/deduplicate.h"
-#include "base/morton.h"
 #include "base/sort.h"
 #include "base/threads.h"
 

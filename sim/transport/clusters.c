@@ -2,7 +2,6 @@
  * and see each other become a cluster. So clusters span charts, but never a wall. */
 #include "sim/transport/transport.h"
 
-#include "base/morton.h"
 #include "base/sort.h"
 #include "base/threads.h"
 

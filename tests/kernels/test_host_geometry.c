@@ -109,15 +109,14 @@ static void volumes_find_each_triangle_once(void **state) {
         volume_search_begin(&search, &scene, &space);
         for (uint triangle; (triangle = volume_search_next(&search)) != NONE; total++)
             in_volume[triangle]++;
-        uint near[TRIANGLES];
-        size_t count = search_box(&scene, space.bounds, near, TRIANGLES);
-        for (size_t k = 0; k < count; k++)
-            in_box[near[k]]++;
+        volume box = {.bounds = space.bounds};
+        volume_search_begin(&search, &scene, &box);
+        for (uint triangle; (triangle = volume_search_next(&search)) != NONE;)
+            in_box[triangle]++;
         for (uint k = 0; k < TRIANGLES; k++) {
             assert_int_equal(in_volume[k], intersects(scene.mesh, k, &space));
             assert_in_range(in_box[k], in_volume[k], 1);
         }
-        assert_int_equal(search_box(&scene, space.bounds, near, count / 2), count / 2);
     }
     assert_true(total > QUERIES);
 }

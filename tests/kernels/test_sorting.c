@@ -2,8 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/deduplicate.h"
-#include "base/morton.h"
 #include "base/sort.h"
 #include "base/threads.h"
 #include "tests/kernels/random.h"

@@ -5,9 +5,8 @@
 #include <float.h>
 #include <string.h>
 
-#include "base/deduplicate.h"
-#include "base/morton.h"
 #include "base/sampling.h"
+#include "base/sort.h"
 
 /* A piece is cut along a contact that spans LONG_CONTACT of its width. Until then the piece is
  * halved, but not below MIN_PIECE of its target size. */

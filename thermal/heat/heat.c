@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/options.h"
+#include "base/api.h"
 #include "thermal/heat/refine.h"
 #include "thermal/viewfactors/factors.h"
 

@@ -1,6 +1,5 @@
 /* Jacobi sweeps of the radiation network. A correction x of the radiosities removes a residual r
- * if, for each patch i, boundary[i] x[i] + the sum over j of exchange[i][j] (x[i] - x[j]) =
- * r[i]. */
+ * if, for each patch i, boundary[i] x[i] + sum over j of exchange[i][j] (x[i] - x[j]) = r[i]. */
 
 /* One work-item updates one patch's correction from `from` to `to`, and writes the flow that the
  * old correction sends to other patches to `outflow`. `scaled_residual` is r times

@@ -1,6 +1,6 @@
 /* False-colour pictures of temperature, heat flux or sky view factor, by depth-buffer rasterisation
  * on the host. Back faces are culled, so a camera outside an enclosure looks into it. */
-#include "base/options.h"
+#include "base/api.h"
 #include "image/image.h"
 #include "thermal/heat/heat.h"
 

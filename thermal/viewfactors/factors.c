@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "base/options.h"
+#include "base/api.h"
 #include "base/threads.h"
 
 extern const device_source factor_kernels;

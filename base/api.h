@@ -1,6 +1,6 @@
-/* Versioned option structs: a caller's may come from an older header, and so be shorter. */
-#ifndef BASE_OPTIONS_H
-#define BASE_OPTIONS_H
+/* What the public functions share. A caller's options may be an older header's, and so shorter. */
+#ifndef BASE_API_H
+#define BASE_API_H
 
 #include "base/error.h"
 
