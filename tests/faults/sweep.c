@@ -168,12 +168,12 @@ void sweep(lambert_device *device, const task *job, fault kind) {
     trial usual;
     const device_program *newest;
     do {
-        newest = device->last_program;
+        newest = device ? device->last_program : NULL;
         begin(&usual, device, job, REPLAY_RECORD);
         act(&usual, false);
         end(&usual);
         MUST(&usual, usual.status);
-    } while (device->last_program != newest);
+    } while (device && device->last_program != newest);
     size_t runs = 0;
     while (run_failing(&usual, kind == FAULT_DEVICE_COPY || runs % RETRY_STRIDE == FIRST_RETRY))
         runs++;
