@@ -43,8 +43,8 @@ static lambert_status fetch_pixel_infos(const job *j, const framebuffer *fb, fra
     if (f->stride == 1)
         return buffer_read(fb->pixel_infos, 0, count, f->pixel_infos, j->error);
     TRY(RUN_KERNEL(j, "downsample_pixel_infos", count, fb->pixel_infos, VALUE(uint, fb->view.width),
-                   VALUE(uint, fb->view.height), VALUE(uint, f->stride), fb->thinned));
-    return buffer_read(fb->thinned, 0, count, f->pixel_infos, j->error);
+                   VALUE(uint, fb->view.height), VALUE(uint, f->stride), fb->downsampled_infos));
+    return buffer_read(fb->downsampled_infos, 0, count, f->pixel_infos, j->error);
 }
 
 lambert_status frame_create(const job *j, frame_pool *pool, const framebuffer *fb,

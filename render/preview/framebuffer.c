@@ -147,10 +147,11 @@ static lambert_status reserve(framebuffer *f, size_t pixels, lambert_error *erro
         return LAMBERT_OK;
     pool_release(&f->pool);
     f->capacity = 0;
-    size_t thinned = min_size(pixels, (size_t)2 * MOVING_PIXEL_INFOS); /* room to round up */
+    size_t downsampled_infos =
+        min_size(pixels, (size_t)2 * MOVING_PIXEL_INFOS); /* room to round up */
     TRY(BUFFER_CREATE(&f->pool, &f->pixels, xyz, pixels, NULL, error));
     TRY(BUFFER_CREATE(&f->pool, &f->pixel_infos, pixel_info, pixels, NULL, error));
-    TRY(BUFFER_CREATE(&f->pool, &f->thinned, pixel_info, thinned, NULL, error));
+    TRY(BUFFER_CREATE(&f->pool, &f->downsampled_infos, pixel_info, downsampled_infos, NULL, error));
     TRY(BUFFER_CREATE(&f->pool, &f->shadows, shadows, pixels, NULL, error));
     TRY(BUFFER_CREATE(&f->pool, &f->colors, uint, pixels, NULL, error));
     f->capacity = pixels;

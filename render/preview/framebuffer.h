@@ -52,7 +52,7 @@ lambert_status prepare_drawing(job *j, preview_solution *m);
 typedef struct framebuffer {
     device_pool pool;
     size_t capacity; /* pixels */
-    device_buffer *pixels, *pixel_infos, *thinned, *shadows, *colors;
+    device_buffer *pixels, *pixel_infos, *downsampled_infos, *shadows, *colors;
 
     /* Of the last picture */
     scene_camera camera;

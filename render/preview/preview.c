@@ -94,8 +94,8 @@ static void update_options(lambert_preview *p, const scene_camera *camera,
     p->camera = *camera;
     p->options = *options;
     if (options->traced) {
-        p->traced = *options->traced;
-        p->options.traced = &p->traced;
+        p->inspected = *options->traced;
+        p->options.traced = &p->inspected;
     }
 }
 

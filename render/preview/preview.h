@@ -28,8 +28,8 @@ struct lambert_preview {
 
     /* What was last asked for */
     scene_camera camera;
-    lambert_preview_options options; /* `traced` is NULL or points at the next field */
-    lambert_spot traced;
+    lambert_preview_options options; /* its `traced` is NULL or points at `inspected` */
+    lambert_spot inspected;          /* the point whose links are shown */
 
     refinement refinement;
     bool is_blended; /* the current solution, with its light and for this show */

@@ -109,9 +109,9 @@ typedef struct texture_map {
 
 /* A thin pane of glass; see scene_glass. */
 typedef struct glazing {
-    float index; /* of refraction; 0 if the material is not glass */
-    xyz depth;   /* optical depth at normal incidence */
-    xyz gain;
+    float index;     /* of refraction; 0 if the material is not glass */
+    xyz depth;       /* optical depth at normal incidence */
+    xyz gain;        /* above 1 if a coating lets more through than bare glass would */
     xyz reflectance; /* the material's diffuse reflectance */
 } glazing;
 

@@ -35,17 +35,18 @@ static double geometric_mean_of_lit(const double *lux, size_t count) {
 }
 
 /* Whether the pilots' mean relative difference passes half a sensor's error, beyond its noise. */
-static lambert_status test_for_bias(job *j, const world *w, gather_plan plan, bool *matters) {
+static lambert_status test_for_bias(job *j, const world *w, uint rays, const double *direct_lux,
+                                    bool *matters) {
     size_t count = w->transport->pilots->count;
     double *read_lux, *traced_lux, sum = 0, squares = 0;
-
+    gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, rays, STREAM_PILOTS);
     TRY(gather_at_pilots(j, w, plan, &read_lux));
     plan.flags |= GATHER_COARSE | GATHER_FINE;
     TRY(gather_at_pilots(j, w, plan, &traced_lux));
     double dark_lux = DARK_FRACTION * geometric_mean_of_lit(read_lux, count);
     for (size_t i = 0; i < count; i++) {
-        double difference =
-            (traced_lux[i] - read_lux[i]) / greater((traced_lux[i] + read_lux[i]) / 2, dark_lux);
+        double lux = direct_lux[i] + (traced_lux[i] + read_lux[i]) / 2;
+        double difference = (traced_lux[i] - read_lux[i]) / greater(lux, dark_lux);
         sum += difference;
         squares += difference * difference;
     }
@@ -55,18 +56,17 @@ static lambert_status test_for_bias(job *j, const world *w, gather_plan plan, bo
     return LAMBERT_OK;
 }
 
-/* With few rays, noisy paths look like bias. So a finding is confirmed with many, and beside the
- * direct light, which may dwarf it. */
+/* With few rays, noisy paths look like bias, so a finding is confirmed with many. */
 lambert_status fine_geometry_matters(job *j, const world *w, bool *matters) {
     *matters = false;
     if (w->scene->solver.bounces != BOUNCES_UNLIMITED || w->transport->pilots->count < 2)
         return LAMBERT_OK;
-    gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, PILOT_RAYS, STREAM_PILOTS);
-    TRY(test_for_bias(j, w, plan, matters));
-    plan.rays = CONFIRMING_RAYS;
-    plan.enumerated = has_enumerated_lights(w->lights);
-    plan.sampled = has_sampled_lights(w->lights) ? CONFIRMING_RAYS / 4 : 0;
-    return *matters ? test_for_bias(j, w, plan, matters) : LAMBERT_OK;
+    double *direct_lux;
+    gather_plan direct = {has_enumerated_lights(w->lights),
+                          .sampled = has_sampled_lights(w->lights)};
+    TRY(gather_at_pilots(j, w, direct, &direct_lux));
+    TRY(test_for_bias(j, w, PILOT_RAYS, direct_lux, matters));
+    return *matters ? test_for_bias(j, w, CONFIRMING_RAYS, direct_lux, matters) : LAMBERT_OK;
 }
 
 /* ---- The series ---- */

@@ -11,7 +11,7 @@ typedef enum element_kind {
     ELEMENT_BACK,        /* a bare back side; insulated, unless it is a shield's */
     /* Rays neither leave nor reach the kinds below. */
     ELEMENT_IN_CONTACT, /* a front where a solid touches something; exchanges nothing */
-    ELEMENT_MASKED,     /* a mask or the part of its base under it; they see only each other */
+    ELEMENT_MASKED,     /* a View3D mask, or its base under it; they see only each other */
 } element_kind;
 
 typedef struct element {

@@ -61,8 +61,8 @@ static void begin_search(cover_search *c, const scene_geometry *s, uint triangle
  * lost: that of a box or a room, or else the earlier. */
 static bool overrides(const scene_geometry *s, uint triangle, uint other) {
     const scene_triangle *a = source_of(s, triangle), *b = source_of(s, other);
-    if (!s->is_promoted || !s->is_promoted[a->face] || s->is_promoted[b->face] ||
-        a->material == b->material)
+    if (!s->overrides_priority || !s->overrides_priority[a->face] ||
+        s->overrides_priority[b->face] || a->material == b->material)
         return false;
     if (!has_boundary_condition(s->scene, b->material))
         return true;
@@ -282,12 +282,13 @@ static bool has_radiating_face(const polygon_builder *b) {
 static bool promote_lost_faces(const polygon_builder *b) {
     const lambert_scene *scene = b->geometry.scene;
     const mesh *m = b->geometry.host.mesh;
-    bool *is_promoted = b->geometry.is_promoted;
+    bool *overrides_priority = b->geometry.overrides_priority;
     for (size_t i = 0; i < m->count; i++)
-        is_promoted[face_of(b, i)] = has_boundary_condition(scene, m->attributes[i].material);
+        overrides_priority[face_of(b, i)] =
+            has_boundary_condition(scene, m->attributes[i].material);
     for (size_t i = 0; i < b->list->count; i++)
-        is_promoted[scene->triangles[b->list->items[i].triangle].face] = false;
-    return memchr(is_promoted, true, b->list->surface_count) != NULL;
+        overrides_priority[scene->triangles[b->list->items[i].triangle].face] = false;
+    return memchr(overrides_priority, true, b->list->surface_count) != NULL;
 }
 
 static lambert_status build_polygons(polygon_builder *b, mesh *m, arena *scratch) {
@@ -300,7 +301,7 @@ static lambert_status build_polygons(polygon_builder *b, mesh *m, arena *scratch
     TRY(bvh_build(m, &b->geometry.host.tree, scratch, b->error));
     TRY(ALLOCATE(scratch, b->covered, m->count, b->error));
     TRY(add_triangles(b));
-    TRY(ALLOCATE(scratch, b->geometry.is_promoted, b->list->surface_count, b->error));
+    TRY(ALLOCATE(scratch, b->geometry.overrides_priority, b->list->surface_count, b->error));
     return promote_lost_faces(b) ? add_triangles(b) : LAMBERT_OK;
 }
 

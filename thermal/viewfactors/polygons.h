@@ -11,7 +11,7 @@
 typedef struct scene_geometry {
     const lambert_scene *scene;
     host_bvh host;
-    bool *is_promoted; /* by face, or NULL: has a condition, and priority alone would hide it all */
+    bool *overrides_priority; /* by face, or NULL: shown for its boundary condition */
 } scene_geometry;
 
 static inline bool has_boundary_condition(const lambert_scene *scene, uint32_t material_index) {
