@@ -56,17 +56,18 @@ static lambert_status test_for_bias(job *j, const world *w, uint rays, const dou
     return LAMBERT_OK;
 }
 
-/* With few rays, noisy paths look like bias, so a finding is confirmed with many. */
+/* With few rays, noisy paths look like bias, so a finding must survive ever more of them. */
 lambert_status fine_geometry_matters(job *j, const world *w, bool *matters) {
-    *matters = false;
-    if (w->scene->solver.bounces != BOUNCES_UNLIMITED || w->transport->pilots->count < 2)
+    *matters = w->scene->solver.bounces == BOUNCES_UNLIMITED && w->transport->pilots->count > 1;
+    if (!*matters)
         return LAMBERT_OK;
     double *direct_lux;
     gather_plan direct = {has_enumerated_lights(w->lights),
                           .sampled = has_sampled_lights(w->lights)};
     TRY(gather_at_pilots(j, w, direct, &direct_lux));
-    TRY(test_for_bias(j, w, PILOT_RAYS, direct_lux, matters));
-    return *matters ? test_for_bias(j, w, CONFIRMING_RAYS, direct_lux, matters) : LAMBERT_OK;
+    for (uint rays = PILOT_RAYS; *matters && rays <= CONFIRMING_RAYS; rays *= 4)
+        TRY(test_for_bias(j, w, rays, direct_lux, matters));
+    return LAMBERT_OK;
 }
 
 /* ---- The series ---- */
