@@ -321,6 +321,10 @@ typedef struct lambert_reading {
     double position[3], normal[3];
     double lux;
     bool buried; /* the sensor is inside a solid, such as a piece of furniture */
+
+    /* The whole error of `lux`, as a bound that holds for 19 readings in 20. It is relative to at
+     * least 1/300 of the mean reading. */
+    float error_percent;
 } lambert_reading;
 
 /* Reads the scene's sensors, in order, into lambert_scene_sensor_count() readings. */

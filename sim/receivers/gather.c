@@ -137,6 +137,10 @@ double replica_error(const double values[REPLICAS]) {
     return sqrt(squares / (REPLICAS * (REPLICAS - 1)));
 }
 
+double error_percent_of(const world *w, double noise) {
+    return 100 * hypot(1.96 * noise, w->radiosity->error_bound);
+}
+
 /* ---- Stored rays ---- */
 
 lambert_status gather_store_rays(job *j, const world *w, const gather_request *request,

@@ -64,6 +64,10 @@ enum { REPLICAS = 8 };
 double replica_mean(const double values[REPLICAS]);
 double replica_error(const double values[REPLICAS]); /* the standard error of that mean */
 
+/* The bound in percent that holds for 19 gathered values in 20, given their relative standard
+ * error. It includes the error of the radiosity. */
+double error_percent_of(const world *w, double noise);
+
 typedef struct gather_request {
     size_t count;
     const receiver *receivers;

@@ -129,12 +129,14 @@ static double accumulate(const active_set *set, size_t sensor, bool is_first,
     return replica_error(own->lux);
 }
 
-static void remove_converged(active_set *set, bool is_first, double tolerance,
+static void remove_converged(const world *w, active_set *set, bool is_first, double tolerance,
                              lambert_reading *readings) {
     size_t kept = 0;
     for (size_t i = 0; i < set->count; i++) {
         lambert_reading *reading = &readings[set->receivers[i].seed];
         double standard_error = accumulate(set, i, is_first, reading);
+        reading->error_percent =
+            (float)error_percent_of(w, standard_error / greater(reading->lux, 1e-30));
         if (standard_error <= tolerance * reading->lux)
             continue;
         set->receivers[kept] = set->receivers[i];
@@ -208,7 +210,7 @@ static lambert_status converge(const job *j, const world *w, active_set *set,
         TRY(gather_estimates(j, w, &request, set->fresh));
         if (has_penumbras)
             TRY(sample_penumbras(j, w, set, request));
-        remove_converged(set, request.first_batch == 0, tolerance, readings);
+        remove_converged(w, set, request.first_batch == 0, tolerance, readings);
         request.first_batch += request.batches;
         request.batches = request.first_batch;
     }
