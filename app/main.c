@@ -23,7 +23,8 @@ const flag camera_flag = {
 const flag quality_flag = {
     .name = "--quality",
     .choices = (const char *const[]){"draft", "normal", "final", NULL},
-    .help = "Trade time for accuracy. Default: the scene's, else normal.",
+    .help = "The error to reach: 3, 1 or 0.3 % in the mean for sensors. Default: the scene's, else "
+            "normal.",
 };
 const flag device_flag = {
     .name = "--device",

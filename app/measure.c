@@ -1,4 +1,5 @@
 /* lambert measure: the illuminance at a scene's sensors or on its surfaces, as CSV. */
+#include <math.h>
 #include <stdlib.h>
 
 #include "app/tables.h"
@@ -44,6 +45,7 @@ typedef struct measurement {
     size_t frame;
     double sky_lux;
     lambert_surface *surfaces; /* NULL unless the rows are surfaces */
+    lambert_surface_detail *details;
     size_t surface_count;
 } measurement;
 
@@ -55,7 +57,7 @@ static void print_header(FILE *stream, const measurement *m) {
         [BY_GRID] = "sensor,points,mean_lux,min_lux,max_lux,uniformity",
         [BY_SURFACE] = "surface,area_m2,mean_lux",
     };
-    fprintf(stream, "%s%s%s\n", m->frames.numbered ? "frame," : "", columns[m->by],
+    fprintf(stream, "%s%s%s,error_percent\n", m->frames.numbered ? "frame," : "", columns[m->by],
             m->has_daylight_factor ? ",daylight_factor_percent" : "");
 }
 
@@ -65,13 +67,12 @@ static void begin_row(FILE *stream, const measurement *m, const char *name) {
     csv_print_name(stream, name);
 }
 
-/* Ends a row with the daylight factor, if that is a column: empty for a negative `lux`. */
-static void end_row(FILE *stream, const measurement *m, double lux) {
+/* Prints the daylight factor, if that is a column: empty for a negative `lux`. */
+static void print_daylight_factor(FILE *stream, const measurement *m, double lux) {
     if (m->has_daylight_factor)
         putc(',', stream);
     if (m->has_daylight_factor && m->sky_lux > 0 && lux >= 0)
         fprintf(stream, "%.7g", 100 * lux / m->sky_lux);
-    putc('\n', stream);
 }
 
 static void print_points(FILE *stream, const measurement *m) {
@@ -83,7 +84,8 @@ static void print_points(FILE *stream, const measurement *m) {
         for (int axis = 0; axis < 3; axis++)
             fprintf(stream, ",%.6g", reading->normal[axis] + 0.0);
         fprintf(stream, ",%.7g,%d", reading->lux, reading->buried);
-        end_row(stream, m, reading->lux);
+        print_daylight_factor(stream, m, reading->lux);
+        csv_end_with_error(stream, reading->error_percent);
     }
 }
 
@@ -97,7 +99,9 @@ static void print_grids(FILE *stream, const measurement *m) {
                     sum.max_lux, sum.uniformity);
         else
             fputs(",0,,,,", stream);
-        end_row(stream, m, sum.points > 0 ? sum.mean_lux : -1);
+        print_daylight_factor(stream, m, sum.points > 0 ? sum.mean_lux : -1);
+        double error_percent = lambert_grid_error_percent(m->task->scene, i, m->readings);
+        csv_end_with_error(stream, sum.points > 0 ? error_percent : NAN);
     }
 }
 
@@ -108,7 +112,8 @@ static void print_surfaces(FILE *stream, const measurement *m) {
         snprintf(number, sizeof number, "%zu", surfaces[i].face);
         begin_row(stream, m, surfaces[i].name ? surfaces[i].name : number);
         fprintf(stream, ",%.7g,%.7g", surfaces[i].area_m2, surfaces[i].mean_lux);
-        end_row(stream, m, surfaces[i].mean_lux);
+        print_daylight_factor(stream, m, surfaces[i].mean_lux);
+        csv_end_with_error(stream, m->details[i].error_percent);
     }
 }
 
@@ -156,6 +161,7 @@ static lambert_status write_report(const measurement *m, lambert_error *error) {
     lambert_report_options options = lambert_report_defaults();
     options.readings = m->readings;
     options.surfaces = m->surfaces;
+    options.surface_details = m->details;
     options.surface_count = m->surface_count;
     options.camera = m->camera;
     return lambert_write_report(solution, &options, path, error);
@@ -191,11 +197,12 @@ static lambert_status write_frame(measurement *m, lambert_error *error) {
 static lambert_status read_frame(measurement *m, lambert_error *error) {
     lambert_solution *solution = m->task->solution;
     TRY(frame_seek(&m->frames, m->frame, solution, error));
-    TRY(m->by == BY_SURFACE ? lambert_measure_surfaces(solution, m->grouping, &m->surfaces,
-                                                       &m->surface_count, error)
+    TRY(m->by == BY_SURFACE ? lambert_measure_surface_details(solution, m->grouping, &m->surfaces,
+                                                              &m->details, &m->surface_count, error)
                             : lambert_measure(solution, m->readings, error));
     lambert_status status = write_frame(m, error);
     lambert_free(m->surfaces);
+    lambert_free(m->details);
     return status;
 }
 

@@ -1,6 +1,7 @@
 #include "app/tables.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,6 +20,13 @@ void csv_print_name(FILE *stream, const char *name) {
         name = print_character(stream, name);
     }
     fputs(quote, stream);
+}
+
+void csv_end_with_error(FILE *stream, double percent) {
+    if (isnan(percent))
+        fputs(",\n", stream);
+    else
+        fprintf(stream, ",%.3g\n", percent);
 }
 
 lambert_status table_open(table *t, bool in_memory, lambert_error *error) {

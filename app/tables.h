@@ -31,4 +31,7 @@ lambert_status table_write(command_task *task, const char *path, table_printer *
 /* Prints a name from the user's files as a CSV cell that a spreadsheet will read as text. */
 void csv_print_name(FILE *stream, const char *name);
 
+/* Ends a row with the cell `error_percent`, which is empty for NaN. */
+void csv_end_with_error(FILE *stream, double percent);
+
 #endif

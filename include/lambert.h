@@ -354,6 +354,11 @@ typedef struct lambert_summary {
 lambert_summary lambert_summarize(const lambert_scene *scene, size_t grid,
                                   const lambert_reading *readings);
 
+/* A bound on the error of that summary's mean: the mean of the readings' errors, weighted by their
+ * light. Neighbours share their bias, so no part of the error is assumed to average out. */
+double lambert_grid_error_percent(const lambert_scene *scene, size_t grid,
+                                  const lambert_reading *readings);
+
 typedef enum lambert_grouping {
     LAMBERT_BY_MATERIAL,
     LAMBERT_BY_OBJECT,
@@ -372,6 +377,17 @@ lambert_status lambert_measure_surfaces(lambert_solution *solution, lambert_grou
                                         lambert_surface **surfaces, size_t *count,
                                         lambert_error *error);
 
+/* Further figures of a lambert_surface. */
+typedef struct lambert_surface_detail {
+    double error_percent; /* of `mean_lux`, as in lambert_reading */
+} lambert_surface_detail;
+
+/* As lambert_measure_surfaces, with a second list of the same length; release both. */
+lambert_status lambert_measure_surface_details(lambert_solution *solution, lambert_grouping by,
+                                               lambert_surface **surfaces,
+                                               lambert_surface_detail **details, size_t *count,
+                                               lambert_error *error);
+
 /* The denominator of daylight factors: the sky's lux on open ground, at the current frame. Negative
  * if anything else gives light. */
 double lambert_solution_sky_lux(const lambert_solution *solution);
@@ -382,6 +398,7 @@ typedef struct lambert_report_options {
     const lambert_surface *surfaces; /* from lambert_measure_surfaces, for a table; or NULL */
     size_t surface_count;
     size_t camera; /* of the picture; from lambert_scene_find_camera */
+    const lambert_surface_detail *surface_details; /* for more columns of that table; or NULL */
 } lambert_report_options;
 
 LAMBERT_DEFAULTS(lambert_report_options, lambert_report_defaults)

@@ -4,7 +4,6 @@
 #include "report/report.h"
 #include "scene/config/config.h"
 #include "scene/material/surface.h"
-#include "scene/preset.h"
 #include "sim/geometry/mesh.h"
 
 enum { MAX_FILES = 30 };
@@ -116,11 +115,14 @@ void write_settings(const report *r) {
               r->scene->maintenance_factor);
     html_fact(out, "Method", "Radiosity, with diffuse surfaces and clear glass");
     if (solver->bounces == BOUNCES_UNLIMITED)
-        html_fact(out, "Reflections", "All, to within %g %%", 100 * preset_for(solver).tolerance);
+        html_fact(out, "Reflections", "All");
     else
         html_fact(out, "Reflections", "%d", solver->bounces);
     html_fact(out, "Quality", "%s, seed %lu", key_specs[SOLVER_QUALITY].keywords[solver->quality],
               (unsigned long)solver->seed);
+    html_fact(out, "Errors",
+              "Bounds that hold for 19 values in 20. They cover the calculation, "
+              "and not how well the model matches the building.");
     html_fact(out, "Model", "%llu triangles, %llu patches", (unsigned long long)stats.triangles,
               (unsigned long long)stats.patches);
     if (solver->patch_size_m > 0)

@@ -8,6 +8,10 @@ static lambert_summary summary_of(const report *r, size_t grid) {
     return lambert_summarize(r->scene, grid, r->contents->readings);
 }
 
+static double error_of(const report *r, size_t grid) {
+    return lambert_grid_error_percent(r->scene, grid, r->contents->readings);
+}
+
 static double daylight_factor(const report *r, double lux) {
     return 100 * lux / r->sky_lux;
 }
@@ -70,8 +74,11 @@ static void write_summary(const report *r, size_t index) {
         html_figure_cell(r->out, 0, false);
     if (r->sky_lux > 0)
         html_figure_cell(r->out, daylight_factor(r, sum.mean_lux), is_known);
+    html_figure_cell(r->out, error_of(r, index), is_known);
     fputs("</tr>\n", r->out);
 }
+
+static const char error_heading[] = "<td>Error of mean<br>%</td>";
 
 static const char *daylight_heading(const report *r) {
     return r->sky_lux > 0 ? "<td>Daylight factor<br>%</td>" : "";
@@ -83,8 +90,8 @@ void write_summaries(const report *r) {
     fprintf(r->out,
             "<section><h2>Results</h2>\n<table><thead><tr><th></th><th>Sensors</th><td>Points</td>"
             "<td>Mean<br>lx</td><td>Minimum<br>lx</td><td>Maximum<br>lx</td>"
-            "<td>Uniformity<br>min / mean</td>%s</tr></thead>\n",
-            daylight_heading(r));
+            "<td>Uniformity<br>min / mean</td>%s%s</tr></thead>\n",
+            daylight_heading(r), error_heading);
     for (size_t i = 0; i < min_size(r->scene->grid_count, MAX_ROWS); i++)
         write_summary(r, i);
     html_end_table(r->out, r->scene->grid_count, MAX_ROWS);
@@ -100,8 +107,8 @@ void write_surfaces(const report *r) {
         return;
     fprintf(r->out,
             "<section><h2>Surfaces</h2>\n<table><thead><tr><th>Surface</th><td>Area<br>m&sup2;</td>"
-            "<td>Mean<br>lx</td>%s</tr></thead>\n",
-            daylight_heading(r));
+            "<td>Mean<br>lx</td>%s%s</tr></thead>\n",
+            daylight_heading(r), c->surface_details ? error_heading : "");
     for (size_t i = 0; i < min_size(c->surface_count, MAX_ROWS); i++) {
         const lambert_surface *surface = &c->surfaces[i];
         fputs("<tr><th>", r->out);
@@ -114,6 +121,8 @@ void write_surfaces(const report *r) {
         html_figure_cell(r->out, surface->mean_lux, true);
         if (r->sky_lux > 0)
             html_figure_cell(r->out, daylight_factor(r, surface->mean_lux), true);
+        if (c->surface_details)
+            html_figure_cell(r->out, c->surface_details[i].error_percent, true);
         fputs("</tr>\n", r->out);
     }
     html_end_table(r->out, c->surface_count, MAX_ROWS);
@@ -124,16 +133,18 @@ void write_surfaces(const report *r) {
 
 static void write_points(const report *r, const scene_grid *list) {
     fputs("<div><table><thead><tr><th>Point</th><td>x, m</td><td>y, m</td><td>z, m</td>"
-          "<td>Facing</td><td>lx</td></tr></thead>\n",
+          "<td>Facing</td><td>lx</td><td>Error, %</td></tr></thead>\n",
           r->out);
     for (size_t i = 0; i < min_size(list->count, MAX_LISTED_POINTS); i++) {
         const lambert_reading *reading = &r->contents->readings[list->first + i];
         const double *at = reading->position, *n = reading->normal;
         fprintf(r->out,
                 "<tr><th>%zu</th><td>%.2f</td><td>%.2f</td><td>%.2f</td><td>%.2g %.2g %.2g</td>"
-                "<td>%s</td></tr>\n",
+                "<td>%s</td>",
                 i + 1, at[0] + 0.0, at[1] + 0.0, at[2] + 0.0, n[0] + 0.0, n[1] + 0.0, n[2] + 0.0,
                 reading->buried ? "buried" : figure(reading->lux).text);
+        html_figure_cell(r->out, reading->error_percent, !reading->buried);
+        fputs("</tr>\n", r->out);
     }
     html_end_table(r->out, list->count, MAX_LISTED_POINTS);
     fputs("</div>\n", r->out);
@@ -157,6 +168,7 @@ static void write_figures(const report *r, size_t index) {
     fputs("<div><dl>\n", out);
     if (sum.points > 0) {
         html_fact(out, "Mean", "<b>%s lx</b>", figure(sum.mean_lux).text);
+        html_fact(out, "Error of mean", "%s %%", figure(error_of(r, index)).text);
         html_fact(out, "Minimum", "%s lx", figure(sum.min_lux).text);
         html_fact(out, "Maximum", "%s lx", figure(sum.max_lux).text);
         html_fact(out, "Uniformity", "<b>%.2f</b>", sum.uniformity);

@@ -138,21 +138,41 @@ lambert_status lambert_measure(lambert_solution *solution, lambert_reading *read
                  sensors_measure(&j, &w, w.scene->sensors, w.scene->sensor_count, readings));
 }
 
-lambert_status lambert_measure_surfaces(lambert_solution *solution, lambert_grouping by,
-                                        lambert_surface **surfaces, size_t *count,
-                                        lambert_error *error) {
-    *surfaces = NULL;
-    *count = 0;
+static lambert_status measure_surfaces(lambert_solution *solution, lambert_grouping by,
+                                       surface_means *means, lambert_error *error) {
     TRY(options_check_choice("grouping", by, LAMBERT_BY_FACE, error));
     job j = solution_job(solution, error);
     world w;
     TRY(solution_world(&j, solution, &w));
-    lambert_status status = STAGE(&j, "surfaces", surfaces_measure(&j, &w, by, surfaces, count));
+    lambert_status status = STAGE(&j, "surfaces", surfaces_measure(&j, &w, by, means));
     if (status != LAMBERT_OK) {
-        free(*surfaces);
-        *surfaces = NULL;
-        *count = 0;
+        free(means->surfaces);
+        free(means->details);
+        *means = (surface_means){0};
     }
+    return status;
+}
+
+lambert_status lambert_measure_surfaces(lambert_solution *solution, lambert_grouping by,
+                                        lambert_surface **surfaces, size_t *count,
+                                        lambert_error *error) {
+    surface_means means = {0};
+    lambert_status status = measure_surfaces(solution, by, &means, error);
+    free(means.details);
+    *surfaces = means.surfaces;
+    *count = means.count;
+    return status;
+}
+
+lambert_status lambert_measure_surface_details(lambert_solution *solution, lambert_grouping by,
+                                               lambert_surface **surfaces,
+                                               lambert_surface_detail **details, size_t *count,
+                                               lambert_error *error) {
+    surface_means means = {0};
+    lambert_status status = measure_surfaces(solution, by, &means, error);
+    *surfaces = means.surfaces;
+    *details = means.details;
+    *count = means.count;
     return status;
 }
 

@@ -248,9 +248,20 @@ static void draw_row(const canvas *screen, rect line, const table_row *row, size
     }
 }
 
-static void draw_footer(const canvas *screen, rect line, const table_layout *l, bool is_measured) {
-    text_draw(screen, (point){line.x, line.y}, line.width, is_measured ? "Measured" : "Estimates",
-              is_measured ? COLOR_FAINT : COLOR_ACCENT);
+short_string table_accuracy(const lambert_frame *frame, size_t first, size_t rows) {
+    if (!frame->is_measured)
+        return string_format("Estimates");
+    double percent = 0;
+    for (size_t i = first; i < first + rows; i++)
+        percent = greater(percent, lambert_grid_error_percent(frame->scene, i, frame->readings));
+    return string_format("Within %.1f %%", ceil(10 * percent) / 10);
+}
+
+static void draw_footer(const canvas *screen, rect line, const table_layout *l,
+                        const lambert_frame *frame) {
+    text_draw(screen, (point){line.x, line.y}, line.width,
+              table_accuracy(frame, l->first, l->rows).text,
+              frame->is_measured ? COLOR_FAINT : COLOR_ACCENT);
     if (l->rows == l->grids)
         return;
     short_string range =
@@ -276,7 +287,7 @@ static void table_draw(const viewer *self) {
         draw_row(&self->screen, line, &row, count_columns(frame), COLOR_TEXT);
     }
     line.y += LINE_DOTS;
-    draw_footer(&self->screen, line, &l, frame->is_measured);
+    draw_footer(&self->screen, line, &l, frame);
 }
 
 /* ---- The whole overlay ---- */

@@ -19,6 +19,9 @@ typedef struct table_row {
 
 table_row table_row_of(const lambert_frame *frame, size_t grid);
 
+/* The table's footer: the largest error of some rows' means, once they are measured. */
+short_string table_accuracy(const lambert_frame *frame, size_t first, size_t rows);
+
 void overlay_draw(const viewer *self);
 
 /* ---- Controls: the buttons, and the selection's panel ---- */

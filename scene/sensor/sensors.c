@@ -194,9 +194,17 @@ bool lambert_scene_grid(const lambert_scene *scene, size_t index, lambert_grid *
     return true;
 }
 
+typedef struct running_summary {
+    lambert_summary summary;
+    double weight;
+    double error_percent, error_weight; /* a mean that is also weighted by light */
+} running_summary;
+
 /* Adds a grid's or list's readings to a summary. A grid's points are weighted by cell area. */
 static void add_readings(const scene_grid *grid, const lambert_reading *readings,
-                         lambert_summary *sum, double *weight) {
+                         running_summary *r) {
+    const double dark_lux = 1e-30; /* gives the errors a weight where all readings are 0 */
+    lambert_summary *sum = &r->summary;
     double area_m2 = vec_length(vec_cross(grid->edge1, grid->edge2));
     double each = area_m2 > 0 ? area_m2 / (double)grid->count : 1;
     for (size_t i = grid->first; i < grid->first + grid->count; i++) {
@@ -205,21 +213,35 @@ static void add_readings(const scene_grid *grid, const lambert_reading *readings
             continue;
         sum->min_lux = sum->points++ ? lesser(sum->min_lux, lux) : lux;
         sum->max_lux = greater(sum->max_lux, lux);
-        *weight += each;
-        sum->mean_lux += (lux - sum->mean_lux) * (each / *weight);
+        r->weight += each;
+        sum->mean_lux += (lux - sum->mean_lux) * (each / r->weight);
+        double light = each * greater(lux, dark_lux);
+        r->error_weight += light;
+        r->error_percent +=
+            (readings[i].error_percent - r->error_percent) * (light / r->error_weight);
     }
+}
+
+static running_summary summarize(const lambert_scene *scene, size_t grid,
+                                 const lambert_reading *readings) {
+    running_summary r = {0};
+    if (grid >= scene->grid_count)
+        return r;
+    const scene_grid *own = &scene->grids[grid];
+    add_readings(own, readings, &r);
+    for (size_t i = 0; i < own->member_count; i++)
+        add_readings(&scene->grids[own->members[i]], readings, &r);
+    return r;
 }
 
 lambert_summary lambert_summarize(const lambert_scene *scene, size_t grid,
                                   const lambert_reading *readings) {
-    lambert_summary sum = {0};
-    if (grid >= scene->grid_count)
-        return sum;
-    const scene_grid *own = &scene->grids[grid];
-    double weight = 0;
-    add_readings(own, readings, &sum, &weight);
-    for (size_t i = 0; i < own->member_count; i++)
-        add_readings(&scene->grids[own->members[i]], readings, &sum, &weight);
+    lambert_summary sum = summarize(scene, grid, readings).summary;
     sum.uniformity = sum.mean_lux > 0 ? sum.min_lux / sum.mean_lux : 0;
     return sum;
+}
+
+double lambert_grid_error_percent(const lambert_scene *scene, size_t grid,
+                                  const lambert_reading *readings) {
+    return summarize(scene, grid, readings).error_percent;
 }

@@ -40,6 +40,7 @@ typedef struct averaging {
     job *job;
     const world *world;
     triangle_groups groups;
+    lambert_surface_detail *details;
     double total_area_m2;
     gather_plan plans[KINDS];
     point_queue queue;
@@ -134,8 +135,13 @@ static lambert_status converge(averaging *a) {
         TRY(refine(a, DIRECT, &has_grown));
         TRY(refine(a, DIFFUSE, &has_grown));
     }
-    for (size_t i = 0; i < a->count; i++)
-        a->groups.surfaces[a->first + i].mean_lux = mean_lux(a->estimates[i]);
+    for (size_t i = 0; i < a->count; i++) {
+        double lux = mean_lux(a->estimates[i]), noise = 0;
+        for (const replica_sums *s = a->estimates[i]; lux > 0 && s < a->estimates[i] + KINDS; s++)
+            noise = hypot(noise, replica_error(s->sum_lux) / greater((double)s->points, 1) / lux);
+        a->groups.surfaces[a->first + i].mean_lux = lux;
+        a->details[a->first + i].error_percent = error_percent_of(a->world, noise);
+    }
     return LAMBERT_OK;
 }
 
@@ -147,8 +153,7 @@ static lambert_status make_queue(point_queue *q, arena *memory, lambert_error *e
     return ALLOCATE(memory, q->is_covered, QUEUE_POINTS, error);
 }
 
-lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by,
-                                lambert_surface **surfaces, size_t *count) {
+lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by, surface_means *means) {
     averaging a = {.job = j, .world = w};
     a.plans[DIRECT] = (gather_plan){.enumerated = has_enumerated_lights(w->lights),
                                     .sampled = has_sampled_lights(w->lights) ? 4 : 0,
@@ -157,7 +162,11 @@ lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by,
     TRY(groups_build(w->scene, &w->geometry->mesh, by, &a.groups, &j->scratch.host, j->error));
     TRY(make_queue(&a.queue, &j->scratch.host, j->error));
     TRY(ALLOCATE(&j->scratch.host, a.estimates, SURFACES_PER_PASS, j->error));
-    size_t total = a.groups.count;
+    size_t total = means->count = a.groups.count;
+    means->surfaces = calloc(total + 1, sizeof *means->surfaces);
+    a.details = means->details = calloc(total + 1, sizeof *means->details);
+    if (!means->surfaces || !means->details)
+        return FAIL(j->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
     for (size_t i = 0; i < total; i++)
         a.total_area_m2 += a.groups.surfaces[i].area_m2;
     for (; a.first < total; a.first += a.count) {
@@ -165,11 +174,6 @@ lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by,
         a.count = min_size(SURFACES_PER_PASS, total - a.first);
         TRY(converge(&a));
     }
-
-    *surfaces = calloc(total + 1, sizeof **surfaces);
-    if (!*surfaces)
-        return FAIL(j->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
-    memcpy(*surfaces, a.groups.surfaces, total * sizeof **surfaces);
-    *count = total;
+    memcpy(means->surfaces, a.groups.surfaces, total * sizeof *means->surfaces);
     return LAMBERT_OK;
 }

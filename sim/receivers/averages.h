@@ -4,9 +4,14 @@
 
 #include "sim/receivers/gather.h"
 
-/* The caller frees `*surfaces`. */
-lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by,
-                                lambert_surface **surfaces, size_t *count);
+typedef struct surface_means {
+    size_t count;
+    lambert_surface *surfaces;
+    lambert_surface_detail *details;
+} surface_means;
+
+/* The caller frees both lists, also on failure. */
+lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by, surface_means *means);
 
 /* Finds the points on fronts that other faces keep all light from. Point i lies a ray offset above
  * the front of the mesh's triangle `triangles[i]`. */

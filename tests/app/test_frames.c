@@ -31,7 +31,7 @@ static void measure_adds_a_frame_column(void **state) {
     (void)state;
     outcome result = RUN_ON_DEVICE("measure", "dawn.ini", "--frames", "-3:14:4");
     assert_status(&result, 0);
-    const char *header = "frame,sensor,x,y,z,nx,ny,nz,lux,buried\n",
+    const char *header = "frame,sensor,x,y,z,nx,ny,nz,lux,buried,error_percent\n",
                *place = ",sensors,0,0,0,0,1,0,";
     assert_memory_equal(result.out, header, strlen(header));
     char *row = result.out + strlen(header);
@@ -39,7 +39,8 @@ static void measure_adds_a_frame_column(void **state) {
         assert_int_equal(strtol(row, &row, 10), frame);
         assert_memory_equal(row, place, strlen(place));
         assert_near(strtod(row + strlen(place), &row), 100 * fmin(fmax(frame, 1), 9), 0.5);
-        row += strlen(",0\n");
+        assert_true(strtod(row + strlen(",0,"), &row) < 3);
+        row += strlen("\n");
     }
     assert_string_equal(row, "");
 }

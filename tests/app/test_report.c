@@ -184,6 +184,8 @@ static void daylight_and_surfaces_need_no_sensors(void **state) {
     const char *row = after(read_page("sky.html"), "roof</bdi></th><td>4.00</td><td>");
     assert_near(strtod(row, NULL), 10000, 100);
     assert_near(number_after(row, "<td>"), 100, 1);
+    assert_true(number_after(after(row, "<td>"), "<td>") < 3); /* the error */
+    assert_null(strstr(row, "to within"));
     after(row, "10000 lx on open ground");
 }
 

@@ -31,12 +31,14 @@ static const char *assert_row(const char *row, const char *start, double lux) {
     assert_memory_equal(row, start, strlen(start));
     char *end;
     assert_near(strtod(row + strlen(start), &end), lux, 0.05 * lux);
-    assert_memory_equal(end, ",0\n", 3);
-    return end + 3;
+    assert_memory_equal(end, ",0,", 3);
+    double error_percent = strtod(end + 3, &end);
+    assert_true(error_percent >= 0 && error_percent < 10 && *end == '\n');
+    return end + 1;
 }
 
 static void assert_table(const char *text, double lux) {
-    const char *header = "sensor,x,y,z,nx,ny,nz,lux,buried\n";
+    const char *header = "sensor,x,y,z,nx,ny,nz,lux,buried,error_percent\n";
     assert_memory_equal(text, header, strlen(header));
     text = assert_row(text + strlen(header), "desk,0.5,0.25,0.125,0,1,0,", lux);
     assert_string_equal(assert_row(text, "desk,0.25,0.5,0.5,-1,0,0,", lux), "");

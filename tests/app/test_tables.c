@@ -25,23 +25,23 @@ static void grids_leave_out_what_is_buried(void **state) {
     outcome result =
         RUN_ON_DEVICE("measure", "block.ini", "--by", "grid", "--set", "sun.direction=0 0 1");
     assert_status(&result, 0);
-    assert_string_equal(result.out, "sensor,points,mean_lux,min_lux,max_lux,uniformity\n"
-                                    "site/roof,4,100000,100000,100000,1\nsite/inside,0,,,,\n"
-                                    "site,4,100000,100000,100000,1\n");
+    assert_contains(result.out, "sensor,points,mean_lux,min_lux,max_lux,uniformity,error_percent\n"
+                                "site/roof,4,100000,100000,100000,1,");
+    assert_contains(result.out, "\nsite/inside,0,,,,,\nsite,4,100000,100000,100000,1,");
     assert_contains(result.err, "4 of 8 sensors");
 }
 
 static void a_sky_alone_gives_daylight_factors(void **state) {
     (void)state;
     outcome result = RUN_ON_DEVICE("measure", "block.ini", "--by", "face", SKY);
-    assert_contains(result.out, "surface,area_m2,mean_lux,daylight_factor_percent\n");
+    assert_contains(result.out, "surface,area_m2,mean_lux,daylight_factor_percent,error_percent\n");
     assert_follows(result.out, "\n6,1,", 10000);
     assert_follows(strstr(result.out, "\n6,1,") + strlen("\n6,1,"), ",", 100);
 
     result = RUN_ON_DEVICE("measure", "block.ini", "--by", "object", SKY, "--set",
                            "sun.direction=0 0 1", "--set", "sun.illuminance@0=0", "--set",
                            "sun.illuminance@1=6000", "--frames", "0:1");
-    assert_contains(result.out, "frame,surface,area_m2,mean_lux\n");
+    assert_contains(result.out, "frame,surface,area_m2,mean_lux,error_percent\n");
     assert_follows(result.out, "\n0,\"'=block\",6,", 5000);
     assert_follows(result.out, "\n1,\"'=block\",6,", 6000);
 }

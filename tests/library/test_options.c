@@ -107,7 +107,7 @@ _Static_assert(ENDS_WITH(lambert_crew, user), "");
 _Static_assert(ENDS_WITH(lambert_arrays, sensors), "");
 _Static_assert(ENDS_WITH(lambert_solve_options, cache_folder), "");
 _Static_assert(ENDS_WITH(lambert_render_options, camera), "");
-_Static_assert(ENDS_WITH(lambert_report_options, camera), "");
+_Static_assert(ENDS_WITH(lambert_report_options, surface_details), "");
 _Static_assert(ENDS_WITH(lambert_bake_options, size), "");
 _Static_assert(ENDS_WITH(lambert_factor_options, listener), "");
 _Static_assert(ENDS_WITH(lambert_heat_options, listener), "");

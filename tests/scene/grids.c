@@ -48,12 +48,16 @@ static void zones_go_by_area_and_leave_out_the_buried(void **state) {
         load(*state, "[sensors top/office/a]\n" SQUARE "spacing = 0.5\n"
                      "[sensors top/Office/b]\ncorner = 0 0 0\nedge1 = 3 0 0\nedge2 = 0 1 0\n"
                      "spacing = 3\n");
-    const lambert_reading readings[] = {
-        {.lux = 100}, {.lux = 200}, {.lux = 300}, {.lux = 1, .buried = true}, {.lux = 500}};
+    const lambert_reading readings[] = {{.lux = 100, .error_percent = 4},
+                                        {.lux = 200, .error_percent = 1},
+                                        {.lux = 300, .error_percent = 2},
+                                        {.lux = 1, .buried = true, .error_percent = 50},
+                                        {.lux = 500}};
     lambert_summary sum = lambert_summarize(scene, 0, readings);
     assert_true(sum.points == 3 && sum.min_lux == 100 && sum.max_lux == 300);
     assert_near(sum.mean_lux, 200, 1e-9);
     assert_near(sum.uniformity, 0.5, 1e-9);
+    assert_near(lambert_grid_error_percent(scene, 0, readings), 100 * (4 + 2 + 6) / 600.0, 1e-9);
 
     assert_int_equal(scene->grid_count, 4);
     assert_string_equal(grid_of(scene, 2).name, "top");

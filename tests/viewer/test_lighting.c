@@ -56,6 +56,7 @@ static void the_table_follows_a_dragged_light(void **state) {
     assert_near(table_value(self, 0, 2), min, 0.01);
     assert_near(table_value(self, 0, 4), min / mean, 0.0051);
     assert_string_equal(table_row_of(self->picture.frame, 0).cells[5].text, "");
+    assert_contains(table_accuracy(self->picture.frame, 0, 1).text, "Within 0.");
 }
 
 static void the_sensor_map_hides_behind_furniture_and_by_key(void **state) {
