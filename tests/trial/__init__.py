@@ -1,0 +1,1 @@
+"""Random scenes on which lambert's true and stated errors are measured."""
