@@ -175,37 +175,14 @@ static void check_cameras(inspection *in) {
     }
 }
 
-/* ---- Luminaires that shine both ways from a surface ----
- * A ray skips whatever is coplanar with its start, so their uplight passes through the ceiling. */
-
-/* Less than about this fraction of the flux is stray light. */
-#define STRAY_FRACTION 0.02
-
-static bool shines_both_ways(const scene_light *light) {
-    const luminaire *l = light->luminaire;
-    return l && luminance(light->intensity) > 0 && luminaire_cosine_at(l, STRAY_FRACTION) > 0 &&
-           luminaire_cosine_at(l, 1 - STRAY_FRACTION) < 0;
-}
-
-static bool lies_in_surface(const inspection *in, const scene_light *light) {
-    const mesh *m = &in->mesh;
-    vec3 point = mesh_point(m, light->position);
-    host_hit hit = search_ray(&in->host, vec_madd(point, light->direction, 8 * m->ray_offset_m),
-                              vec_scale(light->direction, -1));
-    if (!blocks_light(m, hit))
-        return false;
-    const triangle_attributes *f = &m->attributes[hit.side / 2];
-    return fabs(plane_distance(f, point)) < f->ray_offset;
-}
-
-static void check_uplight(inspection *in) {
+static void check_partitions(inspection *in) {
     for (size_t i = 0; i < in->scene->light_count; i++) {
         const scene_light *light = &in->scene->lights[i];
-        if (shines_both_ways(light) && lies_in_surface(in, light))
+        if (light->is_in_partition && luminance(light->intensity) > 0)
             report_finding(in, "lights_in_surfaces",
-                           "What each sends backward passes through. Move it at least "
-                           "1 cm into the room.",
-                           light->position, "light \"%.100s\"", light->name);
+                           "Each lies in a wall with two fronts, and lights both sides. Move it "
+                           "1 cm into its room.",
+                           in->scene->given_lights[i].position, "light \"%.100s\"", light->name);
     }
 }
 
@@ -223,7 +200,7 @@ static void check_setup(inspection *in) {
                        "nothing in the scene gives light");
     check_lights(in);
     check_cameras(in);
-    check_uplight(in);
+    check_partitions(in);
 }
 
 static void describe(const inspection *in) {

@@ -116,7 +116,7 @@ static void draw_sensors(const drawing *d) {
 /* A luminous opening is drawn to scale unless too small. A stroke shows a tilted aim. */
 static void draw_light(const drawing *d, size_t index) {
     const lambert_scene *scene = d->r->scene;
-    const scene_light *light = &scene->lights[index];
+    const scene_light *light = &scene->given_lights[index];
     FILE *out = d->r->out;
     size_t type = d->r->schedule.type_of[index];
     double least =

@@ -60,7 +60,7 @@ lambert_status schedule_build(const lambert_scene *scene, schedule *s, arena *ow
     TRY(ALLOCATE(owner, s->type_of, scene->light_count, error));
     const config_section *section = scene->config->sections;
     for (size_t i = 0; i < scene->light_count; i++) {
-        const scene_light *light = &scene->lights[i];
+        const scene_light *light = &scene->given_lights[i];
         while (section->kind != SECTION_LIGHT || strcmp(section->name, light->name) != 0)
             section++; /* the lights are in the order of their sections */
         light_type own = type_of(scene, section, light);

@@ -3,7 +3,7 @@ lambert_layer(lambert_scene
   template.c
   config/config.c config/datetime.c config/ini.c config/keys.c config/settings.c config/tracks.c
   config/values.c
-  light/daylight.c light/lights.c light/sky.c
+  light/daylight.c light/lights.c light/mounting.c light/sky.c
   material/glass.c material/materials.c material/surface.c
   model/assimp.c model/convert.c model/fbx.c model/glb.c model/gltf.c model/gltf_entities.c
   model/gltf_fixups.c model/import.c model/obj.c model/ply.c model/polygon.c model/precount.c
@@ -11,7 +11,8 @@ lambert_layer(lambert_scene
   photometry/eulumdat.c photometry/ies.c photometry/luminaire.c photometry/reader.c
   photometry/unfold.c
   sensor/points.c sensor/sensors.c
-  shape/geometry.c shape/hierarchy.c shape/outline.c shape/shapes.c shape/units.c
+  shape/geometry.c shape/hierarchy.c shape/outline.c shape/shapes.c shape/triangle_tree.c
+  shape/units.c
   texture/bitmap.c texture/cache.c texture/decode.c texture/jpeg.c texture/png.c
   view3d/parse.c view3d/surfaces.c view3d/vs3.c
   voxels/chunks.c voxels/heightmap.c voxels/rectangles.c voxels/vox.c)

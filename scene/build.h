@@ -162,7 +162,7 @@ static inline vec3 emission_when_new(const lambert_scene *scene, const scene_mat
     return vec_scale(aged->emission, 1 / scene->maintenance_factor);
 }
 
-/* ---- light/lights.c ---- */
+/* ---- light/lights.c and light/mounting.c ---- */
 
 /* Reads the files that lights name, before the lights are first built. */
 lambert_status luminaires_load(scene_builder *builder);
@@ -172,6 +172,9 @@ lambert_status groups_check(scene_builder *builder);
 
 lambert_status lights_count(const scene_config *config, size_t *count, lambert_error *error);
 lambert_status lights_build(scene_builder *builder);
+
+/* Makes each light that lies in a surface shine on one side of it. Needs the materials. */
+lambert_status lights_mount(scene_builder *builder);
 
 /* ---- light/daylight.c ---- */
 

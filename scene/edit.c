@@ -31,6 +31,7 @@ static lambert_status apply_edits(scene_config *config, const char *const *edits
 static lambert_status build_animated(scene_builder *builder) {
     TRY(daylight_build(builder));
     TRY(lights_build(builder));
+    TRY(lights_mount(builder));
     return cameras_build(builder);
 }
 

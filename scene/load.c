@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 #include "scene/material/surface.h"
+#include "scene/shape/triangle_tree.h"
 
 /* A bare model is a config of one section. */
 static lambert_status describe_bare_model(scene_config *config, lambert_error *error) {
@@ -151,6 +152,8 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(lights_build(builder));
     TRY(groups_check(builder));
     TRY(materials_finish(builder));
+    TRY(triangle_tree_build(scene, &builder->scratch, builder->error));
+    TRY(lights_mount(builder));
     TRY(list_files(builder));
     TRY(cameras_build(builder));
     cameras_check_names(builder);

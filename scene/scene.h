@@ -44,6 +44,13 @@ typedef struct scene_triangle {
     float rounding_m; /* how far reading the file in single precision may have moved a corner */
 } scene_triangle;
 
+/* A ray offset is at least this fraction of the scene's size, for files with only six digits. */
+#define RAY_OFFSET_PER_SIZE 2e-5
+/* The scene's size raises a ray offset only this far, so that a large site keeps small details. */
+#define MAX_RAY_OFFSET_BY_SIZE_M 2.5e-4
+/* A ray offset is also at least this many times the rounding error of its triangle's corners. */
+#define RAY_OFFSET_PER_ROUNDING 8
+
 /* What a face does in view factors and heat. Only .vs3 files give other roles than the first. */
 typedef enum face_role {
     FACE_RADIATES,
@@ -88,8 +95,9 @@ typedef struct scene_light {
     /* The radius of a disc facing the lit point, which only softens shadows. A point of the disc
      * that lies beyond a surface is moved back to half that surface's distance. */
     double radius_m;
-    double full_cd; /* `intensity` when new and undimmed */
-    double watts;   /* undimmed; 0 if unknown */
+    double full_cd;       /* `intensity` when new and undimmed */
+    double watts;         /* undimmed; 0 if unknown */
+    bool is_in_partition; /* it lies between two fronts and aims at neither, so it lights both */
 
     /* The remaining fields are zero unless the light is photometric. */
     const luminaire *luminaire;
@@ -185,6 +193,7 @@ struct lambert_scene {
     struct entity_table *entities;
     struct luminaire_cache *luminaires;
     struct scene_outline *outline;
+    struct triangle_tree *triangle_tree;
 
     bool is_from_arrays; /* `path` then names no file */
     const char *path;
@@ -226,7 +235,8 @@ struct lambert_scene {
     scene_material *materials;
 
     size_t light_count;
-    scene_light *lights;
+    scene_light *lights;             /* as they shine, once mounted in surfaces */
+    const scene_light *given_lights; /* the same, as their keys describe them */
     scene_sun sun;
     scene_sky sky;
     double surroundings_k; /* the temperature of the surroundings; negative if not given */
@@ -255,6 +265,9 @@ static inline const scene_part *scene_part_of(const lambert_scene *scene, size_t
 
 /* Lumens for each candela of a light's intensity. */
 double light_steradians(const scene_light *light);
+
+/* The direction that a light points in; zero for a point light. */
+vec3 light_aim(const scene_light *light);
 
 /* Fails unless there is a camera of that number. */
 lambert_status scene_check_camera(const lambert_scene *scene, size_t camera, lambert_error *error);

@@ -316,7 +316,7 @@ lambert_status lights_build(scene_builder *builder) {
 bool lambert_scene_light(const lambert_scene *scene, size_t index, lambert_light *light) {
     if (index >= scene->light_count)
         return false;
-    const scene_light *own = &scene->lights[index];
+    const scene_light *own = &scene->given_lights[index];
     *light = (lambert_light){
         .name = own->name, .group = own->group, .cone_degrees = acos(own->cos_outer) / PI * 360};
     vec_store(own->position, light->position);

@@ -98,6 +98,45 @@ static uint64_t digest_of(const luminaire *l) {
     return sum.low;
 }
 
+/* Finds all that follows from a normalised table. */
+static lambert_status integrate(const photometry_reader *in, luminaire *l) {
+    size_t rings = l->table.rings.count;
+    l->steradians = l->reach_degrees = 0;
+    TRY(ALLOCATE(in->owner, l->envelope, rings, in->error));
+    TRY(ALLOCATE(in->owner, l->most_beyond, rings, in->error));
+    for (size_t ring = 0; ring + 1 < rings; ring++)
+        add_band(l, ring);
+    for (size_t ring = rings - 1; ring-- > 0;)
+        l->most_beyond[ring] = greater(l->most_beyond[ring], l->most_beyond[ring + 1]);
+    l->digest = digest_of(l);
+    return LAMBERT_OK;
+}
+
+static lambert_status add_front_half(const photometry_reader *in, luminaire *l) {
+    const intensity_table *whole = &l->table;
+    if (l->reach_degrees <= 90 || whole->rings.degrees[0] >= 90)
+        return LAMBERT_OK;
+    size_t rings = 1;
+    while (whole->rings.degrees[rings - 1] < 90)
+        rings++;
+    luminaire *half;
+    TRY(ALLOCATE(in->owner, half, 1, in->error));
+    *half = *l;
+    intensity_table *table = &half->table;
+    table->rings.count = rings;
+    TRY(ALLOCATE(in->owner, table->rings.degrees, rings, in->error));
+    TRY(ALLOCATE(in->owner, table->values, rings * whole->planes.count, in->error));
+    for (size_t ring = 0; ring < rings; ring++) {
+        table->rings.degrees[ring] = lesser(whole->rings.degrees[ring], 90);
+        bracket at = locate(whole->rings.degrees, whole->rings.count, table->rings.degrees[ring]);
+        for (size_t plane = 0; plane < whole->planes.count; plane++)
+            table->values[plane * rings + ring] =
+                value_in(whole->values + plane * whole->rings.count, at);
+    }
+    l->front_half = half;
+    return integrate(in, half);
+}
+
 /* `factor` turns the table's values into candela. */
 static lambert_status normalize_and_integrate(photometry_reader *in, luminaire *l, double factor) {
     intensity_table *table = &l->table;
@@ -112,15 +151,8 @@ static lambert_status normalize_and_integrate(photometry_reader *in, luminaire *
         return READ_FAIL(in, "its peak is past the limit of %g cd", MAX_PHOTOMETRIC_NUMBER);
     for (size_t i = 0; i < count; i++)
         table->values[i] /= peak;
-
-    TRY(ALLOCATE(in->owner, l->envelope, table->rings.count, in->error));
-    TRY(ALLOCATE(in->owner, l->most_beyond, table->rings.count, in->error));
-    for (size_t ring = 0; ring + 1 < table->rings.count; ring++)
-        add_band(l, ring);
-    for (size_t ring = table->rings.count - 1; ring-- > 0;)
-        l->most_beyond[ring] = greater(l->most_beyond[ring], l->most_beyond[ring + 1]);
-    l->digest = digest_of(l);
-    return LAMBERT_OK;
+    TRY(integrate(in, l));
+    return add_front_half(in, l);
 }
 
 /* A comma that was taken as a separator may have been meant as part of a number. */

@@ -41,6 +41,9 @@ typedef struct luminaire {
      * each band between two rings weighted by its largest value. */
     double *envelope;
     double *most_beyond; /* by ring: the largest value on it or farther from the axis */
+
+    /* The same luminaire without its light beyond 90 degrees; NULL unless it shines both ways. */
+    struct luminaire *front_half;
 } luminaire;
 
 /* Reads a photometric file, in the format that its extension names. */

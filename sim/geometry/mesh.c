@@ -8,13 +8,6 @@
 #include "base/threads.h"
 #include "scene/material/surface.h"
 
-/* A ray offset is at least this fraction of the scene's size, for files with only six digits. */
-#define OFFSET_PER_SIZE 2e-5
-/* The scene's size raises a ray offset only this far, so that a large site keeps small details. */
-#define MAX_OFFSET_BY_SIZE_M 2.5e-4
-/* A ray offset is also at least this many times the rounding error of its triangle's corners. */
-#define OFFSET_PER_ROUNDING 8
-
 enum { SAMPLED_VERTICES = 1023 };
 
 /* The bounds of the middle 80 % of the corners on each axis, which leave out a wide ground. */
@@ -85,7 +78,7 @@ static void add_triangle(mesh *m, const scene_triangle *from, size_t source, con
     m->attributes[source] = (triangle_attributes){
         .normal = normal,
         .offset = (float)vec_dot(unpack(normal), corner[0]),
-        .ray_offset = (float)greater(m->ray_offset_m, OFFSET_PER_ROUNDING * rounding),
+        .ray_offset = (float)greater(m->ray_offset_m, RAY_OFFSET_PER_ROUNDING * rounding),
         .material = from->material};
 }
 
@@ -179,8 +172,8 @@ lambert_status mesh_build(const lambert_scene *scene, mesh *m, arena *kept, aren
                           lambert_error *error) {
     box3 core = find_core_bounds(scene);
     *m = (mesh){.centre = find_centre(scene, core),
-                .ray_offset_m =
-                    lesser(OFFSET_PER_SIZE * vec_largest(box_size(core)), MAX_OFFSET_BY_SIZE_M),
+                .ray_offset_m = lesser(RAY_OFFSET_PER_SIZE * vec_largest(box_size(core)),
+                                       MAX_RAY_OFFSET_BY_SIZE_M),
                 .vertex_count = scene->vertex_count};
     uint *welded;
     TRY(ALLOCATE_UNSET(kept, m->positions, m->vertex_count, error));
@@ -209,6 +202,6 @@ vec3 mesh_point_on(const mesh *m, size_t triangle, double u, double v) {
 vec3 mesh_sensor_point(const mesh *m, const scene_sensor *sensor) {
     vec3 point = mesh_point(m, sensor->position);
     double ray_offset =
-        greater(m->ray_offset_m, OFFSET_PER_ROUNDING * FLT_EPSILON * vec_largest(point));
+        greater(m->ray_offset_m, RAY_OFFSET_PER_ROUNDING * FLT_EPSILON * vec_largest(point));
     return vec_madd(point, sensor->normal, ray_offset);
 }

@@ -162,12 +162,18 @@ static void rooms_are_not_solids(void **state) {
     assert_clean(BOX("furnace", "0 0 0", "0.5 0.5 0.5") LAMP("0.2 0.2 0.2") CAMERA("0.4 0.4 0.4"));
 }
 
-static void finds_uplight_that_passes_the_ceiling(void **state) {
+static void finds_lamps_that_light_both_sides_of_a_wall(void **state) {
     (void)state;
 #define LUMINAIRES(height)                                                                         \
     "[light row]\nfile = l.ies\ncount = 2 1 1\nspacing = 2 0 0\nposition = 2 " height " 2\n"
     write_text("l.ies", IES("2 1 1 2 0 0 0", "0 180\n0\n100 100\n"));
-    assert_findings(ROOM LUMINAIRES("3"), 1, "lights_in_surfaces 2: light \"row\"");
+#define NEIGHBOUR "[room next]\nmin = 0 0 4\nmax = 6 3 8\n"
+    assert_findings(ROOM NEIGHBOUR
+                    "[light row]\nfile = l.ies\ncount = 2 1 1\nspacing = 2 0 0\nposition = 2 2 4\n",
+                    1, "lights_in_surfaces 2: light \"row\"");
+    assert_findings(ROOM NEIGHBOUR LAMP("2 2 4"), 1, "lights_in_surfaces 1");
+    assert_clean(ROOM NEIGHBOUR LAMP("2 2 4") "direction = 0 -1 1\n");
+    assert_clean(ROOM LUMINAIRES("3"));
     assert_clean(ROOM LUMINAIRES("2.99"));
     assert_clean(LUMINAIRES("3"));
     write_text("l.ies", IES("2 1 1 2 0 0 0", "0 90\n0\n100 100\n"));
@@ -219,7 +225,7 @@ int main(void) {
         cmocka_unit_test(finds_what_is_inside_solids),
         cmocka_unit_test(finds_lamps_in_furniture_that_touches_the_room),
         cmocka_unit_test(rooms_are_not_solids),
-        cmocka_unit_test(finds_uplight_that_passes_the_ceiling),
+        cmocka_unit_test(finds_lamps_that_light_both_sides_of_a_wall),
         cmocka_unit_test(finds_no_light),
         cmocka_unit_test(inspects_alpha_masks),
         cmocka_unit_test(names_stay_text),

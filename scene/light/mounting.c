@@ -1,0 +1,138 @@
+/* Mounts the lamps that lie in surfaces. Rays cannot tell which side of a surface such a lamp is
+ * on, so it would light both. Here it gets a side, and then either loses the half of its beam that
+ * points into the surface, as a recessed lamp does, or is moved just clear of the surface. */
+#include "scene/build.h"
+
+#include <float.h>
+
+#include "base/threads.h"
+#include "scene/shape/outline.h"
+#include "scene/shape/triangle_tree.h"
+
+enum { MAX_PLANES = 12 };
+
+/* A lamp is recessed up to this depth, which is less in a scene under a metre wide. */
+#define MAX_RECESS_M 0.01
+#define MAX_RECESS_PER_SIZE 0.01
+/* A space behind a surface is a slab or a plenum up to this depth, and beyond it a room. */
+#define MAX_PLENUM_M 1.25
+
+/* The cosines between a lamp's aim and a surface's normal, above which the aim chooses the side,
+ * the lamp counts as recessed, and a beam that ends at 90 degrees stays in front. */
+#define AIMED_COSINE 0.1
+#define RECESSED_COSINE 0.5
+#define ALIGNED_COSINE (1 - 5e-9)
+
+/* Less than about this fraction of the flux is stray light. */
+#define STRAY_FRACTION 0.02
+
+static bool is_pure_uplight(const scene_light *light) {
+    return light->luminaire && luminaire_cosine_at(light->luminaire, STRAY_FRACTION) <= 0;
+}
+
+vec3 light_aim(const scene_light *light) {
+    bool is_point = !light->luminaire && light->cos_inner <= -1;
+    return vec_scale(light->direction, is_point ? 0 : is_pure_uplight(light) ? -1 : 1);
+}
+
+/* Where a lamp shines from: the surface, if the lamp aims at its back from just behind it. */
+static vec3 recessed_position(const lambert_scene *scene, const scene_light *light) {
+    vec3 aim = light_aim(light), at = light->position;
+    double size_m = vec_largest(box_size(scene->outline->bounds));
+    double depth_m = lesser(MAX_RECESS_M, MAX_RECESS_PER_SIZE * size_m);
+    near_plane planes[MAX_PLANES];
+    size_t count = vec_length(aim) > 0
+                       ? find_near_planes(scene, at, (1 + 1e-6) * depth_m, planes, MAX_PLANES)
+                       : 0;
+    const near_plane *back = NULL;
+    double front_m = INFINITY; /* the distance to a front ahead, which the lamp is meant to light */
+    for (const near_plane *p = planes; p < planes + count; p++) {
+        double cosine = vec_dot(aim, p->normal);
+        if (cosine < -RECESSED_COSINE && p->height_m > p->tolerance_m)
+            front_m = lesser(front_m, p->height_m - p->tolerance_m);
+        if (cosine > RECESSED_COSINE && p->height_m < -p->tolerance_m &&
+            (!back || p->height_m > back->height_m))
+            back = p;
+    }
+    if (!back || front_m < -back->height_m)
+        return at;
+    vec3 behind = vec_scale(back->normal, -1);
+    bool is_in_room = ray_is_blocked(scene, at, behind, DBL_MAX) &&
+                      !ray_is_blocked(scene, at, behind, MAX_PLENUM_M);
+    return is_in_room ? at : vec_madd(at, behind, back->height_m);
+}
+
+/* The normal of the side of a plane on which a lamp shines, or zero for both. Faces may be flipped,
+ * so a side with nothing on it needs more in its favour than the aim alone or the front alone. */
+static vec3 choose_side(const lambert_scene *scene, const scene_light *light, vec3 normal,
+                        bool has_two_fronts) {
+    double aimed = vec_dot(light_aim(light), normal), down = -vec_dot(scene->up, normal);
+    bool has_aim = fabs(aimed) > AIMED_COSINE;
+    if (has_two_fronts && !has_aim)
+        return vec_scale(normal, fabs(down) > RECESSED_COSINE ? copysign(1, down) : 0);
+    vec3 side = vec_scale(normal, has_aim ? copysign(1, aimed) : 1);
+    bool is_sure = has_aim && (has_two_fronts || aimed > 0);
+    return is_sure || ray_is_blocked(scene, light->position, side, DBL_MAX) ? side : (vec3){0};
+}
+
+/* Ends a point light's or a recessed luminaire's beam at 90 degrees. */
+static void cut_off_back_half(scene_light *light, vec3 side) {
+    const luminaire *l = light->luminaire;
+    if (vec_length(light_aim(light)) == 0) {
+        light->direction = side;
+        light->cos_inner = light->cos_outer = 0;
+    } else if (l && l->front_half && !is_pure_uplight(light) &&
+               vec_dot(light->direction, side) > RECESSED_COSINE) {
+        light->luminaire = l->front_half;
+        light->table_digest = l->front_half->digest;
+        light->cos_inner = light->cos_outer = 0;
+    }
+}
+
+static bool stays_in_front(const scene_light *light, vec3 side) {
+    return vec_dot(light->direction, side) > ALIGNED_COSINE && light->cos_outer > -DBL_EPSILON;
+}
+
+/* The height from which shadow rays see a surface behind a lamp. Far from the scene's middle, it
+ * grows with the rounding of positions. */
+static double clear_height(const lambert_scene *scene, vec3 at, const near_plane *p) {
+    double distance_m = vec_largest(vec_sub(at, box_centre(scene->outline->bounds)));
+    return 2 * greater(p->tolerance_m, 4 * RAY_OFFSET_PER_ROUNDING * FLT_EPSILON * distance_m);
+}
+
+static void mount(const lambert_scene *scene, scene_light *light) {
+    light->position = recessed_position(scene, light);
+    const scene_light placed = *light;
+    near_plane planes[MAX_PLANES];
+    size_t count = find_near_planes(scene, placed.position, 0, planes, MAX_PLANES);
+    for (size_t i = 0; i < count; i++) {
+        const near_plane *p = &planes[i];
+        size_t opposite = 0;
+        while (opposite < count &&
+               vec_dot(planes[opposite].normal, p->normal) > -SAME_NORMAL_COSINE)
+            opposite++;
+        if (opposite < i)
+            continue;
+        vec3 side = choose_side(scene, &placed, p->normal, opposite < count);
+        light->is_in_partition |= vec_length(side) == 0 && opposite < count;
+        if (vec_length(side) == 0)
+            continue;
+        cut_off_back_half(light, side);
+        double height_m = stays_in_front(light, side) ? 0 : clear_height(scene, placed.position, p);
+        light->position =
+            vec_madd(light->position, side, height_m - p->height_m * vec_dot(side, p->normal));
+    }
+}
+
+lambert_status lights_mount(scene_builder *builder) {
+    lambert_scene *scene = builder->scene;
+    scene_light *given;
+    TRY(ALLOCATE_UNSET(&scene->memory, given, scene->light_count, builder->error));
+    scene->given_lights = given;
+    IN_PARALLEL(64 * scene->light_count)
+    for (size_t i = 0; i < scene->light_count; i++) {
+        given[i] = scene->lights[i];
+        mount(scene, &scene->lights[i]);
+    }
+    return LAMBERT_OK;
+}
