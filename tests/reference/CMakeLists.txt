@@ -5,7 +5,8 @@ add_library(ray_oracle STATIC oracle.c)
 target_compile_definitions(ray_oracle PRIVATE EMBREE_MAJOR=${EMBREE_MAJOR})
 target_link_libraries(ray_oracle PRIVATE lambert_embree)
 
-add_library(reference_tracer STATIC lights.c path.c photon.c reference.c sampler.c world.c)
+add_library(reference_tracer STATIC heat.c importance.c lights.c measure.c path.c photon.c portal.c
+  render.c sampler.c tasks.c world.c)
 target_link_libraries(reference_tracer PUBLIC ray_oracle PRIVATE Threads::Threads m)
 
 add_library(factor_reference STATIC factors.c)

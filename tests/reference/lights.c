@@ -78,6 +78,11 @@ vec3 lamp_visibility(const world *w, const scene_light *lamp, receiver at, pair 
                                random.u);
 }
 
+vec3 sample_triangle(const world *w, uint32_t triangle, pair random) {
+    double root = sqrt(random.u);
+    return world_point(w, triangle, root * (1 - random.v), root * random.v);
+}
+
 static double emitted_cd(const world *w) {
     return w->cumulative_cd[w->emitter_count - 1];
 }
@@ -91,10 +96,7 @@ emitter_sample sample_emitters(const world *w, pair choice, pair random) {
         else
             low = middle + 1;
     }
-    uint32_t triangle = w->emitters[low];
-    double root = sqrt(random.u);
-    return (emitter_sample){triangle,
-                            world_point(w, triangle, root * (1 - random.v), root * random.v)};
+    return (emitter_sample){w->emitters[low], sample_triangle(w, w->emitters[low], random)};
 }
 
 double emitter_pdf(const world *w, uint32_t triangle) {

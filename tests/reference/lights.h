@@ -19,6 +19,9 @@ vec3 sample_opening(const scene_light *lamp, pair random);
 /* The transmittance from a receiver to a random point of a lamp's disc or opening. */
 vec3 lamp_visibility(const world *w, const scene_light *lamp, receiver at, pair random);
 
+/* A uniform point of a triangle. */
+vec3 sample_triangle(const world *w, uint32_t triangle, pair random);
+
 typedef struct emitter_sample {
     uint32_t triangle;
     vec3 position;

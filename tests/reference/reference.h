@@ -23,11 +23,42 @@ typedef struct reference_reading {
 lambert_status reference_measure(const lambert_scene *scene, uint32_t samples,
                                  reference_reading *readings, lambert_error *error);
 
-/* As reference_measure, but `photons` from each kind of light carry the reflected light, and paths
+/* As reference_measure, but `photons` carry the reflected light, and paths
  * only the direct light and the near field. The time grows with photons times sensors. */
 lambert_status reference_measure_with_photons(const lambert_scene *scene, uint32_t samples,
                                               uint32_t photons, reference_reading *readings,
                                               lambert_error *error);
+
+/* An error is relative to at least this fraction of the mean reading. */
+#define REFERENCE_DARKNESS (1.0 / 300)
+
+enum { REFERENCE_MAX_PORTALS = 16 };
+
+/* A parallelogram that light passes along edge1 x edge2, such as a window or the gap of a door. */
+typedef struct reference_portal {
+    double corner[3], edge1[3], edge2[3];
+} reference_portal;
+
+/* When to stop. A run that the time stops is the only kind whose result depends on the machine. */
+typedef struct reference_goal {
+    double relative_error; /* the standard error of a typical reading */
+    double processor_seconds;
+    const reference_portal *portals; /* photons are aimed at these, which only lowers the noise */
+    size_t portal_count;
+} reference_goal;
+
+/* As reference_measure_with_photons, but chooses the numbers of samples itself. */
+lambert_status reference_measure_to_goal(const lambert_scene *scene, const reference_goal *goal,
+                                         reference_reading *readings, lambert_error *error);
+
+typedef struct reference_flow {
+    double watts; /* lost */
+    double standard_error_w;
+} reference_flow;
+
+/* Fills a flow for each of the scene's materials; 0 for those without a temperature. */
+lambert_status reference_heat(const lambert_scene *scene, const reference_goal *goal,
+                              reference_flow *flows, lambert_error *error);
 
 /* The camera's column or row that a picture with a stride holds at `index`. */
 static inline size_t reference_pixel(size_t index, size_t stride) {

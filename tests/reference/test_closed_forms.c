@@ -3,6 +3,7 @@
 
 #include "base/vec.h"
 #include "image/image.h"
+#include "scene/scene.h"
 #include "tests/cases/cases.h"
 #include "tests/reference/reference.h"
 #include "tests/test.h"
@@ -273,6 +274,64 @@ static void case_limits_override_the_defaults(void **state) {
     case_release(&furnace);
 }
 
+static reference_reading measure_to_goal(const char *sections, const char *sensor,
+                                         const reference_portal *portals, size_t portal_count) {
+    lambert_error error;
+    reference_reading reading;
+    reference_goal goal = {0.002, HUGE_VAL, portals, portal_count};
+    lambert_scene *scene = load(sections, sensor);
+    assert_ok(reference_measure_to_goal(scene, &goal, &reading, &error));
+    lambert_scene_destroy(&scene);
+    assert_near(reading.standard_error_lux, 0, 1.1 * goal.relative_error * reading.lux);
+    return reading;
+}
+
+/* The portals are of no use, and some overlap, face the wrong way or reach out of the scene. */
+static void portals_leave_the_mean_alone(void **state) {
+    (void)state;
+    const reference_portal portals[] = {{{-1, -1, 0.5}, {0, 1, 0}, {1.5, 0, 0}},
+                                        {{-0.5, -0.5, 0.2}, {0, 1, 0.2}, {1, 0, 0}},
+                                        {{0, 0, 0.6}, {1, 0, 0}, {0, 1, 0}},
+                                        {{-4, -4, 9}, {0, 5, 0}, {8, 0, 0}}};
+    double rug = 0.8 * roof_lux() / (100 * PI);
+    const struct {
+        const char *sections, *sensor;
+        double lux;
+    } cases[] = {
+        {FURNACE, "0 0 1 0 0 -1", 200 * PI},
+        {"[quad]\n" RUG PALE NOON, "0 0 1 0 0 -1", 1000 * rug},
+        {"[quad]\n" RUG PALE "[sky]\nilluminance = 700\n", "0 0 1 0 0 -1",
+         700 * (rug + 0.2 * (1 - rug / 0.8))},
+        {LAMP_OVER_FLOOR, "0 0 2 0 0 -1", 2 * 0.8 * 100 / (5 * 2 * 2)},
+    };
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        reference_reading reading = measure_to_goal(cases[i].sections, cases[i].sensor, portals, 4);
+        assert_near(reading.lux, cases[i].lux, 4 * reading.standard_error_lux);
+    }
+}
+
+/* Between wide plates, a flux is sigma (T1^4 - T2^4) / (1 / e1 + 1 / e2 - 1). The insulated rim
+ * is too low to matter. */
+static void walks_carry_heat_between_plates(void **state) {
+    (void)state;
+    lambert_error error;
+    reference_flow flows[3];
+    reference_goal goal = {.relative_error = 0.001, .processor_seconds = HUGE_VAL};
+    lambert_scene *scene =
+        load("[material hot]\nemissivity = 0.6\ntemperature = 1000\n"
+             "[material cold]\nemissivity = 0.3\ntemperature = 500\n[material rim]\n"
+             "[room]\nmin = 0 0 0\nmax = 1 1 0.0002\nfloor = hot\nwalls = rim\nceiling = cold\n",
+             "0 0 0 0 0 1");
+    assert_int_equal(scene->material_count, 3);
+    assert_ok(reference_heat(scene, &goal, flows, &error));
+    double watts = 5.670374e-8 * (pow(1000, 4) - pow(500, 4)) / (1 / 0.6 + 1 / 0.3 - 1);
+    for (size_t i = 0; i < 3; i++) {
+        double kelvin = scene->materials[i].thermal.temperature_k;
+        assert_near(flows[i].watts, kelvin < 0 ? 0 : copysign(watts, kelvin - 750), 0.004 * watts);
+    }
+    lambert_scene_destroy(&scene);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(lamps_follow_distance_and_cone),
@@ -287,6 +346,8 @@ int main(void) {
         cmocka_unit_test(photons_fill_a_furnace),
         cmocka_unit_test(photons_carry_sun_and_sky),
         cmocka_unit_test(photons_carry_lamps),
+        cmocka_unit_test(portals_leave_the_mean_alone),
+        cmocka_unit_test(walks_carry_heat_between_plates),
         cmocka_unit_test(photons_obey_the_rules_of_paths),
         cmocka_unit_test(a_stride_keeps_the_middle_pixels),
         cmocka_unit_test(a_run_repeats_and_a_seed_changes_it),

@@ -34,10 +34,14 @@ static triangle_attributes measure_triangle(const world *built, size_t triangle)
     const lambert_scene *scene = built->scene;
     const vec3 *corner = corners_of(built, triangle);
     vec3 cross = vec_cross(vec_sub(corner[1], corner[0]), vec_sub(corner[2], corner[0]));
-    return (triangle_attributes){.normal = vec_unit(cross),
-                                 .area_m2 = vec_length(cross) / 2,
-                                 .material =
-                                     &scene->materials[scene->triangles[triangle].material]};
+    double reach_m =
+        greater(vec_largest(corner[0]), greater(vec_largest(corner[1]), vec_largest(corner[2])));
+    double offset_m = 2 * scene->triangles[triangle].rounding_m + 32 * FLT_EPSILON * reach_m;
+    return (triangle_attributes){
+        .ray_offset_m = clamp(offset_m, built->ray_offset_m / 64, built->ray_offset_m),
+        .normal = vec_unit(cross),
+        .area_m2 = vec_length(cross) / 2,
+        .material = &scene->materials[scene->triangles[triangle].material]};
 }
 
 static void measure_faces(world *built) {
@@ -95,8 +99,12 @@ vec3 world_offset(const world *w, vec3 position, vec3 normal) {
     return vec_madd(position, normal, w->ray_offset_m);
 }
 
-vec3 world_step_past(const world *w, const world_hit *hit) {
-    return world_offset(w, hit->position, vec_scale(hit->normal, -1));
+receiver world_receiver(const world_hit *hit) {
+    return (receiver){vec_madd(hit->position, hit->normal, hit->ray_offset_m), hit->normal};
+}
+
+vec3 world_step_past(const world_hit *hit) {
+    return vec_madd(hit->position, hit->normal, -hit->ray_offset_m);
 }
 
 vec3 world_point(const world *w, uint32_t triangle, double u, double v) {
@@ -132,7 +140,8 @@ typedef struct coplanar_search {
     vec3 position;
     double alpha_seed;
     vec3 side; /* the normal towards the ray */
-    uint32_t best;
+    uint32_t first, best;
+    bool has_others;
 } coplanar_search;
 
 /* Coplanar priority, in order: opaque over glass, front over back, emitter over none, the smaller
@@ -156,8 +165,10 @@ static bool has_priority(const coplanar_search *search, uint32_t triangle) {
 
 static void consider_coplanar(void *user, uint32_t triangle) {
     coplanar_search *search = user;
-    if (fabs(vec_dot(search->w->attributes[triangle].normal, search->side)) > PARALLEL_COSINE &&
-        has_priority(search, triangle) &&
+    if (fabs(vec_dot(search->w->attributes[triangle].normal, search->side)) <= PARALLEL_COSINE)
+        return;
+    search->has_others |= triangle != search->first;
+    if (has_priority(search, triangle) &&
         is_opaque_at(search->w, triangle, search->position, search->alpha_seed))
         search->best = triangle;
 }
@@ -175,13 +186,23 @@ static bool intersect_next(const world *w, vec3 origin, vec3 direction, double a
     vec3 side = vec_dot(front, direction) < 0 ? front : vec_scale(front, -1);
 
     /* A short ray through the surface finds the coplanar faces. */
-    coplanar_search search = {w, position, alpha_seed, side,
+    coplanar_search search = {w,
+                              position,
+                              alpha_seed,
+                              side,
+                              first.triangle,
                               is_opaque_at(w, first.triangle, position, alpha_seed) ? first.triangle
-                                                                                    : NO_TRIANGLE};
+                                                                                    : NO_TRIANGLE,
+                              false};
     oracle_ray crossing = {world_offset(w, position, side), vec_scale(side, -1),
                            2 * w->ray_offset_m};
     oracle_visit_all(&w->rays, crossing, consider_coplanar, &search);
-    *hit = (world_hit){.triangle = search.best, .position = position, .normal = side};
+    *hit =
+        (world_hit){.triangle = search.best,
+                    .position = position,
+                    .normal = side,
+                    .ray_offset_m = search.has_others ? w->ray_offset_m
+                                                      : w->attributes[first.triangle].ray_offset_m};
     return true;
 }
 
@@ -189,7 +210,7 @@ bool world_cast(const world *w, vec3 origin, vec3 direction, double alpha_seed, 
     do {
         if (!intersect_next(w, origin, direction, alpha_seed, hit))
             return false;
-        origin = world_step_past(w, hit);
+        origin = world_step_past(hit);
     } while (hit->triangle == NO_TRIANGLE);
     hit->is_front = vec_dot(w->attributes[hit->triangle].normal, hit->normal) > 0;
     hit->surface = sample_surface(w, hit->triangle, hit->position);
@@ -212,7 +233,7 @@ static bool is_unoccluded(const world *w, oracle_ray ray, double alpha_seed) {
         return false;
     double left = ray.length - first.distance;
     return left * fabs(vec_dot(ray.direction, w->attributes[first.triangle].normal)) <=
-           w->ray_offset_m;
+           w->attributes[first.triangle].ray_offset_m;
 }
 
 vec3 world_shading_normal(const world *w, const world_hit *hit) {
@@ -296,7 +317,7 @@ vec3 world_reflectance(const world *w, const world_hit *hit, vec3 direction) {
 
 bool world_cast_through_glass(const world *w, vec3 origin, vec3 direction, double alpha_seed,
                               sampler *rng, vec3 *weight, world_hit *hit) {
-    for (; world_cast(w, origin, direction, alpha_seed, hit); origin = world_step_past(w, hit)) {
+    for (; world_cast(w, origin, direction, alpha_seed, hit); origin = world_step_past(hit)) {
         if (!is_glass(w, hit))
             return true;
         pane_response pane = pane_at(w, hit, direction);
@@ -319,7 +340,7 @@ vec3 world_transmittance(const world *w, oracle_ray ray, double alpha_seed) {
             return BLACK;
         fraction = multiply(fraction, pane_at(w, &hit, ray.direction).transmitted);
         ray.length -= vec_length(vec_sub(hit.position, ray.origin));
-        ray.origin = world_step_past(w, &hit);
+        ray.origin = world_step_past(&hit);
     }
     return fraction;
 }

@@ -17,6 +17,7 @@ typedef struct triangle_attributes {
     vec3 normal; /* of the front; zero without area */
     double area_m2;
     double face_area_m2; /* of the polygon that it was cut from */
+    double ray_offset_m; /* enough for this triangle alone; at most the world's */
     const scene_material *material;
 } triangle_attributes;
 
@@ -40,6 +41,7 @@ typedef struct world_hit {
     uint32_t triangle;
     vec3 position;
     vec3 normal; /* of the side that was hit */
+    double ray_offset_m;
     bool is_front;
     surface_sample surface;
 } world_hit;
@@ -57,8 +59,12 @@ void world_release(world *built);
 /* The origin for rays that leave a point on the side of `normal`, clear of all faces there. */
 vec3 world_offset(const world *w, vec3 position, vec3 normal);
 
+/* The receiver at a hit. Its offset is the least that the faces there need: that of wide ground
+ * would bias the light between slats. */
+receiver world_receiver(const world_hit *hit);
+
 /* The origin for a ray that continues behind a hit. */
-vec3 world_step_past(const world *w, const world_hit *hit);
+vec3 world_step_past(const world_hit *hit);
 
 /* Finds the first surface along a unit direction; of coplanar faces, the one with priority.
  * A partly opaque face is hit at random, as `alpha_seed` and the ray decide. */

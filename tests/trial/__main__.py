@@ -11,9 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .families import FAMILIES, family_of, generate
-from .score import FAILED, HEADER, PROMISES, SILENT, Trial, compare, summary
+from .score import FAILED, HEADER, HEAT_PROMISE, PROMISES, SILENT, Trial, compare, summary
 
-REFERENCE_FLAGS = ["--samples", "32768", "--photons", "524288"]
+# The reference's standard error in percent: a quarter of what normal quality promises.
+LIGHT_FLAGS = ["--error", "0.25", "--seconds", "50"]
+HEAT_FLAGS = ["--error", "0.1", "--seconds", "50", "--heat"]
 
 
 def seed_range(text: str) -> range:
@@ -46,11 +48,12 @@ def parse_arguments() -> argparse.Namespace:
 
 def expected_values(files: dict[str, str], folder: Path, options: argparse.Namespace) -> str:
     """The reference's CSV, from the cache if the scene's files and the flags are the same."""
-    flags = REFERENCE_FLAGS
+    flags = LIGHT_FLAGS if "points.pts" in files else HEAT_FLAGS
     digest = hashlib.sha256(repr((sorted(files.items()), flags)).encode()).hexdigest()
     cached: Path = options.cache / f"{digest[:24]}.csv"
     if not cached.exists():
-        text = subprocess.run([options.reference, folder / "scene.ini", *flags],
+        portals = ["--portals", str(folder / "portals.txt")] if "portals.txt" in files else []
+        text = subprocess.run([options.reference, folder / "scene.ini", *flags, *portals],
                               capture_output=True, text=True, check=True).stdout
         options.cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=options.cache) as scratch:
@@ -66,14 +69,16 @@ def run_trial(seed: int, folder: Path, options: argparse.Namespace) -> Trial:
         (folder / name).write_text(text)
     table = expected_values(files, folder, options)
     (folder / "expected.csv").write_text(table)
-    expected = [(float(row[-2]), float(row[-1])) for row in csv.reader(table.splitlines()[1:])]
-    identity = seed, family_of(seed), PROMISES[options.quality]
+    truths = list(csv.reader(table.splitlines()[1:]))
+    expected = [(float(row[-2]), float(row[-1])) for row in truths]
+    is_heat, promise = "points.pts" not in files, PROMISES[options.quality]
+    identity = seed, family_of(seed), (HEAT_PROMISE * promise[0],) * 2 if is_heat else promise
     if options.references_only:
         exact = compare([value for value, _ in expected], [None] * len(expected), expected)
         return Trial(*identity, exact, 0, False)
 
-    command = [options.program, "measure", folder / "scene.ini", "--quality", options.quality,
-               *(["--device", options.device] if options.device else [])]
+    command = [options.program, "heat" if is_heat else "measure", folder / "scene.ini",
+               "--quality", options.quality, *(["--device", options.device] if options.device else [])]
     start = time.monotonic()
     try:
         run = subprocess.run(command, capture_output=True, text=True, timeout=options.timeout)
@@ -82,11 +87,14 @@ def run_trial(seed: int, folder: Path, options: argparse.Namespace) -> Trial:
     seconds = time.monotonic() - start
     (folder / "measured.csv").write_text(run.stdout)
     rows = list(csv.DictReader(run.stdout.splitlines()))
+    if is_heat:
+        rows = [row for name, _, _ in truths for row in rows if row["surface"] == name]
     if run.returncode or len(rows) != len(expected):
         last_line = run.stderr.strip().rpartition("\n")[2]
         return Trial(*identity, [], seconds, False, f"status {run.returncode}: {last_line}")
     stated = [float(row["error_percent"]) if row.get("error_percent") else None for row in rows]
-    readings = compare([float(row["lux"]) for row in rows], stated, expected)
+    readings = compare([float(row["heat_flow_w" if is_heat else "lux"]) for row in rows], stated,
+                       expected)
     return Trial(*identity, readings, seconds, "promised error" in run.stderr)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from .parts import (WALL, ceiling_grid, daylight, electric_light, finishes, furnish, lamp, opening,
                     outdoors, paint, pane, panel, place_sensors, room, section_of, skylight, slats,
                     tube, window)
-from .scene import DOWN, UP, X, Y, Box, Scene, add, cross, polar, scale
+from .scene import DOWN, UP, X, Y, Box, Scene, Vector, add, cross, polar, scale
 
 
 def furnished(s: Scene) -> None:
@@ -179,9 +179,8 @@ def door(s: Scene, before: Box, after: Box, degrees: float) -> None:
     hinge, leaf = hole.at(0, 1, 0), scale(polar(degrees), width)
     s.quad(hinge, leaf, scale(UP, height), paint(s, 0.3, 0.8))
     s.obstacles.append(Box(hinge, add(hinge, (width, leaf[1], height))))
-    if degrees > 40:
-        s.portal(*section_of(hole, 1, 1, 1))
-    else:  # light passes beside the leaf and over it
+    s.portal(*section_of(hole, 1, 0.99, 1))
+    if degrees < 40:  # light passes beside the leaf and over it
         gap = add(leaf, X, -width)
         s.portal(hole.at(1, 1, 0), gap, scale(UP, height))
         s.portal(hole.at(0, 1, 1), scale(X, width), scale(Y, leaf[1]))
@@ -237,13 +236,13 @@ def shafts(s: Scene) -> None:
     place_sensors(s, measured)
 
 
-def tree(s: Scene, x: float, y: float, radius: float) -> None:
+def tree(s: Scene, x: float, y: float, radius: float, clear_height: float) -> None:
     """A trunk, and leaves in clumps whose area is 1 to 4 times that of the ground below."""
-    centre, size = (x, y, radius + s.uniform(2.1, 2.6)), s.uniform(0.06, 0.2)
+    centre, size = (x, y, radius + clear_height), s.uniform(0.06, 0.2)
     s.solid(Box((x - 0.12, y - 0.12, -WALL), (x + 0.12, y + 0.12, centre[2])), paint(s, 0.1, 0.3))
     green = s.section("material", reflectance=f"0.08 {s.uniform(0.15, 0.35):.3f} 0.05")
 
-    def anywhere() -> tuple[float, float, float]:
+    def anywhere() -> Vector:
         return polar(s.uniform(0, 360), math.degrees(math.asin(s.uniform(-1, 1))))
 
     clumps = [add(centre, anywhere(), 0.75 * radius * s.uniform(0, 1) ** (1 / 3))
@@ -263,14 +262,16 @@ def foliage(s: Scene) -> None:
     if s.variant % 2 == 0:
         measured = room(s)
         hole = window(s, measured, pane(s) if s.chance(0.3) else None)
-        tree(s, hole.at(s.uniform(0, 1), 0, 0)[0], -1.1 * radius - s.uniform(0.5, 1.5), radius)
+        tree(s, hole.at(s.uniform(0, 1), 0, 0)[0], -1.1 * radius - s.uniform(0.5, 1.5), radius,
+             s.uniform(0.2, 1.5))
         outdoors(s, [measured])
         furnish(s, measured, 4)
     else:
         measured, reach = Box((0, 0, 0), (2.5 * radius, 2.5 * radius, 2.5)), s.log_uniform(8, 100)
         s.quad((-reach, -reach, 0), scale(X, 2 * reach), scale(Y, 2 * reach), paint(s, 0.15, 0.5))
         for _ in range(s.random.randint(1, 2)):
-            tree(s, *measured.at(s.uniform(0.2, 0.8), s.uniform(0.1, 0.6), 0)[:2], radius)
+            tree(s, *measured.at(s.uniform(0.2, 0.8), s.uniform(0.1, 0.6), 0)[:2], radius,
+                 s.uniform(2.1, 2.6))
     daylight(s, sunny=0.75, lowest_sun=25)
     place_sensors(s, [measured])
 
@@ -343,9 +344,59 @@ def hall(s: Scene) -> None:
     place_sensors(s, [inside])
 
 
+# ---- Heat. Solids are closed and sheets are seen from the front alone, so none is a shield. ----
+
+def surface(s: Scene, kelvin: float | None = None) -> str:
+    """A material at a temperature, or an insulated one."""
+    keys = {"temperature": kelvin} if kelvin else {}
+    return s.section("material", emissivity=s.uniform(0.5, 1), **keys)
+
+
+def slot(s: Scene, hot: str, gap: float) -> None:
+    """An insulated slot between a hot end and a cold one, straight or with a bend."""
+    length, width, wall = gap * s.log_uniform(4, 40), gap * s.log_uniform(3, 50), surface(s)
+    cold, is_bent = surface(s, s.uniform(250, 400)), s.chance(0.4)
+    rise = s.space(Box((0, 0, 0), (width, gap, length / (1 + is_bent))), hot, wall,
+                   wall if is_bent else cold)
+    if is_bent:
+        run = s.space(Box(add(rise.at(0, 1, 1), DOWN, gap), add(rise.high, Y, length / 2)),
+                      wall, wall, wall)
+        s.space(Box(add(run.at(0, 1, 1), Y, -gap), add(run.high, UP, gap)), wall, wall, cold)
+
+
+def plates(s: Scene, hot: str, gap: float) -> None:
+    """A hot plate and a colder or an insulated one, a narrow gap apart."""
+    size = (gap * s.log_uniform(10, 200), gap * s.log_uniform(10, 200), gap * s.uniform(1, 5))
+    lower = Box((0, 0, 0), size)
+    corner = add(lower.at(s.uniform(0, 0.4), s.uniform(0, 0.4), 1), UP, gap)
+    s.solid(lower, hot)
+    s.solid(Box(corner, add(corner, size)), surface(s, s.random.choice([None, 300, 400])))
+
+
+def fins(s: Scene, hot: str, gap: float) -> None:
+    """A stack of hot plates and insulated ones."""
+    size = (gap * s.uniform(0.2, 1), gap * s.log_uniform(5, 60), gap * s.log_uniform(5, 30))
+    insulated = surface(s)
+    for i in range(s.random.randint(3, 20)):
+        corner = scale(X, i * (gap + size[0]))
+        s.solid(Box(corner, add(corner, size)), insulated if i % 2 else hot)
+
+
+def over_ground(s: Scene, hot: str, gap: float) -> None:
+    """A hot box just above wide, insulated ground, beside an insulated wall."""
+    body = Box((0, 0, 10 * gap), (s.uniform(0.3, 2), s.uniform(0.3, 2), s.uniform(0.5, 2)))
+    reach, corner = s.log_uniform(10, 300), add(body.at(1, 0, 0), X, s.log_uniform(gap, 0.5))
+    s.solid(body, hot)
+    s.solid(Box(corner, add(corner, (0.05, s.uniform(1, 3), s.uniform(1, 3)))), surface(s))
+    s.quad((-reach, -reach, 0), scale(X, 2 * reach), scale(Y, 2 * reach), surface(s))
+
+
 def gaps(s: Scene) -> None:
-    """Reserves its seeds for heat; a plain room until heat has a reference."""
-    furnished(s)
+    """Radiant heat in gaps of 2 to 30 mm."""
+    build = [slot, plates, fins, over_ground][s.variant % 4]
+    build(s, surface(s, s.uniform(600, 1400)), s.log_uniform(0.002, 0.03))
+    if build is not slot:
+        s.section("sky", temperature=s.uniform(250, 320))
 
 
 FAMILIES: dict[str, Callable[[Scene], None]] = {

@@ -65,13 +65,13 @@ def window(s: Scene, inside: Box, glass: str | None = None, side: int = 1,
     return hole
 
 
-def skylight(s: Scene, inside: Box, width: float, depth: float, is_portal: bool = True) -> Box:
+def skylight(s: Scene, inside: Box, width: float, depth: float) -> Box:
     """A shaft that rises `depth` from the ceiling."""
     low = add(inside.at(s.uniform(0.35, 0.65), s.uniform(0.35, 0.65), 1), (1, 1, 0), -width / 2)
     hole = opening(s, Box(low, add(low, (width, width * s.uniform(0.7, 1), depth))),
                    paint(s, 0.6, 0.9, coloured=0))
-    if is_portal:
-        s.portal(*section_of(hole, 2, 1, -1))
+    for end in 0, 1:
+        s.portal(*section_of(hole, 2, end, -1))
     return hole
 
 

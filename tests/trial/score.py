@@ -6,6 +6,7 @@ from statistics import NormalDist, fmean
 
 # The mean and the worst error of sensors, in percent.
 PROMISES = {"draft": (3.0, 10.0), "normal": (1.0, 3.0), "final": (0.3, 1.0)}
+HEAT_PROMISE = 0.5  # for every flow, over the mean error promised for sensors
 DARKNESS = 1 / 300  # of the mean reading: the least value to which an error is relative
 Z_95 = NormalDist().inv_cdf(0.975)
 
