@@ -78,7 +78,9 @@ def run_trial(seed: int, folder: Path, options: argparse.Namespace) -> Trial:
         return Trial(*identity, exact, 0, False)
 
     command = [options.program, "heat" if is_heat else "measure", folder / "scene.ini",
-               "--quality", options.quality, *(["--device", options.device] if options.device else [])]
+               "--quality", options.quality]
+    if options.device:
+        command += ["--device", options.device]
     start = time.monotonic()
     try:
         run = subprocess.run(command, capture_output=True, text=True, timeout=options.timeout)
@@ -100,13 +102,14 @@ def run_trial(seed: int, folder: Path, options: argparse.Namespace) -> Trial:
 
 def run_all(options: argparse.Namespace) -> int:
     trials = []
-    print(HEADER, flush=True)
+    print("seed family ref" if options.references_only else HEADER, flush=True)
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(options.jobs) as pool:
         root = options.keep or Path(scratch)
         for trial in pool.map(lambda seed: run_trial(seed, root / str(seed), options),
                               options.seeds):
             trials.append(trial)
-            print(trial.line(), flush=True)
+            print(f"{trial.seed} {trial.family} {trial.noise:.2f}" if options.references_only
+                  else trial.line(), flush=True)
     if not options.references_only:
         print("\n".join(summary(trials)))
     return int(any(trial.verdict in (SILENT, FAILED) for trial in trials))
