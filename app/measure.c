@@ -12,8 +12,8 @@ typedef enum row_kind { BY_POINT, BY_GRID, BY_SURFACE } row_kind;
 static const flag by_flag = {
     .name = "--by",
     .choices = (const char *const[]){"point", "grid", "material", "object", "face", NULL},
-    .help = "What a row stands for: a sensor (the default), a [sensors] section, or the front "
-            "sides of a material, an object or a face.",
+    .help = "What a row stands for: a sensor (the default), a [sensors] section, or "
+            "a material, an object or a face.",
 };
 static const flag output_flag = {
     .name = "--output",
@@ -38,7 +38,7 @@ typedef struct measurement {
     lambert_reading *readings; /* of one frame */
     const char *report;        /* the report's path, or NULL */
     size_t camera;
-    bool has_daylight_factor, warned_of_buried;
+    bool has_daylight_factor, has_names, warned_of_buried;
 
     /* The frame that is being printed. */
     table rows;
@@ -57,8 +57,11 @@ static void print_header(FILE *stream, const measurement *m) {
         [BY_GRID] = "sensor,points,mean_lux,min_lux,max_lux,uniformity",
         [BY_SURFACE] = "surface,area_m2,mean_lux",
     };
-    fprintf(stream, "%s%s%s,error_percent\n", m->frames.numbered ? "frame," : "", columns[m->by],
-            m->has_daylight_factor ? ",daylight_factor_percent" : "");
+    fprintf(stream, "%s%s%s%s,error_percent\n", m->frames.numbered ? "frame," : "", columns[m->by],
+            m->has_daylight_factor ? ",daylight_factor_percent" : "",
+            m->by == BY_SURFACE ? ",back_mean_lux"
+            : m->has_names      ? ",name"
+                                : "");
 }
 
 static void begin_row(FILE *stream, const measurement *m, const char *name) {
@@ -85,6 +88,10 @@ static void print_points(FILE *stream, const measurement *m) {
             fprintf(stream, ",%.6g", reading->normal[axis] + 0.0);
         fprintf(stream, ",%.7g,%d", reading->lux, reading->buried);
         print_daylight_factor(stream, m, reading->lux);
+        const char *name = lambert_scene_sensor_name(m->task->scene, i);
+        if (m->has_names)
+            putc(',', stream);
+        csv_print_name(stream, name ? name : "");
         csv_end_with_error(stream, reading->error_percent);
     }
 }
@@ -113,6 +120,7 @@ static void print_surfaces(FILE *stream, const measurement *m) {
         begin_row(stream, m, surfaces[i].name ? surfaces[i].name : number);
         fprintf(stream, ",%.7g,%.7g", surfaces[i].area_m2, surfaces[i].mean_lux);
         print_daylight_factor(stream, m, surfaces[i].mean_lux);
+        fprintf(stream, ",%.7g", m->details[i].back_mean_lux);
         csv_end_with_error(stream, m->details[i].error_percent);
     }
 }
@@ -260,6 +268,8 @@ static lambert_status measure(command_task *task, lambert_error *error) {
                     "%s: there are no sensors to read; add a [sensors] section with a grid or a "
                     "file of points, or measure --by material, object or face",
                     task->args->operands[0]);
+    for (size_t i = 0; i < sensors && m.by == BY_POINT; i++)
+        m.has_names |= lambert_scene_sensor_name(task->scene, i) != NULL;
     m.readings = calloc(sensors + 1, sizeof *m.readings);
     if (!m.readings)
         return OUT_OF_MEMORY(error);

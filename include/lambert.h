@@ -123,6 +123,9 @@ lambert_status lambert_scene_create(const lambert_arrays *arrays,
 
 size_t lambert_scene_sensor_count(const lambert_scene *scene);
 
+/* A sensor's cell in the column `name` of its list, which lives as long as the scene; or NULL. */
+const char *lambert_scene_sensor_name(const lambert_scene *scene, size_t index);
+
 /* The path of each model, .mtl, buffer, image, luminaire and sensor list; NULL past the last. */
 const char *lambert_scene_file(const lambert_scene *scene, size_t index);
 
@@ -372,13 +375,15 @@ typedef struct lambert_surface {
 } lambert_surface;
 
 /* Lists the surfaces that have some area, in the scene's order; release the list with lambert_free.
- * Solve with LAMBERT_FOCUS_SURFACES. */
+ * Solve with LAMBERT_FOCUS_SURFACES. A mean that misses the quality's promised error gets a
+ * warning. */
 lambert_status lambert_measure_surfaces(lambert_solution *solution, lambert_grouping by,
                                         lambert_surface **surfaces, size_t *count,
                                         lambert_error *error);
 
 /* Further figures of a lambert_surface. */
 typedef struct lambert_surface_detail {
+    double back_mean_lux; /* of its back, over the same area */
     double error_percent; /* of `mean_lux`, as in lambert_reading */
 } lambert_surface_detail;
 

@@ -78,8 +78,6 @@ static void write_summary(const report *r, size_t index) {
     fputs("</tr>\n", r->out);
 }
 
-static const char error_heading[] = "<td>Error of mean<br>%</td>";
-
 static const char *daylight_heading(const report *r) {
     return r->sky_lux > 0 ? "<td>Daylight factor<br>%</td>" : "";
 }
@@ -90,8 +88,8 @@ void write_summaries(const report *r) {
     fprintf(r->out,
             "<section><h2>Results</h2>\n<table><thead><tr><th></th><th>Sensors</th><td>Points</td>"
             "<td>Mean<br>lx</td><td>Minimum<br>lx</td><td>Maximum<br>lx</td>"
-            "<td>Uniformity<br>min / mean</td>%s%s</tr></thead>\n",
-            daylight_heading(r), error_heading);
+            "<td>Uniformity<br>min / mean</td>%s<td>Error of mean<br>%%</td></tr></thead>\n",
+            daylight_heading(r));
     for (size_t i = 0; i < min_size(r->scene->grid_count, MAX_ROWS); i++)
         write_summary(r, i);
     html_end_table(r->out, r->scene->grid_count, MAX_ROWS);
@@ -108,7 +106,8 @@ void write_surfaces(const report *r) {
     fprintf(r->out,
             "<section><h2>Surfaces</h2>\n<table><thead><tr><th>Surface</th><td>Area<br>m&sup2;</td>"
             "<td>Mean<br>lx</td>%s%s</tr></thead>\n",
-            daylight_heading(r), c->surface_details ? error_heading : "");
+            daylight_heading(r),
+            c->surface_details ? "<td>Error of mean<br>%</td><td>Back<br>lx</td>" : "");
     for (size_t i = 0; i < min_size(c->surface_count, MAX_ROWS); i++) {
         const lambert_surface *surface = &c->surfaces[i];
         fputs("<tr><th>", r->out);
@@ -121,8 +120,10 @@ void write_surfaces(const report *r) {
         html_figure_cell(r->out, surface->mean_lux, true);
         if (r->sky_lux > 0)
             html_figure_cell(r->out, daylight_factor(r, surface->mean_lux), true);
-        if (c->surface_details)
+        if (c->surface_details) {
             html_figure_cell(r->out, c->surface_details[i].error_percent, true);
+            html_figure_cell(r->out, c->surface_details[i].back_mean_lux, true);
+        }
         fputs("</tr>\n", r->out);
     }
     html_end_table(r->out, c->surface_count, MAX_ROWS);
@@ -138,10 +139,16 @@ static void write_points(const report *r, const scene_grid *list) {
     for (size_t i = 0; i < min_size(list->count, MAX_LISTED_POINTS); i++) {
         const lambert_reading *reading = &r->contents->readings[list->first + i];
         const double *at = reading->position, *n = reading->normal;
+        const char *label = r->scene->sensors[list->first + i].label;
+        fputs("<tr><th>", r->out);
+        if (label && *label)
+            html_name(r->out, label);
+        else
+            fprintf(r->out, "%zu", i + 1);
         fprintf(r->out,
-                "<tr><th>%zu</th><td>%.2f</td><td>%.2f</td><td>%.2f</td><td>%.2g %.2g %.2g</td>"
+                "</th><td>%.2f</td><td>%.2f</td><td>%.2f</td><td>%.2g %.2g %.2g</td>"
                 "<td>%s</td>",
-                i + 1, at[0] + 0.0, at[1] + 0.0, at[2] + 0.0, n[0] + 0.0, n[1] + 0.0, n[2] + 0.0,
+                at[0] + 0.0, at[1] + 0.0, at[2] + 0.0, n[0] + 0.0, n[1] + 0.0, n[2] + 0.0,
                 reading->buried ? "buried" : figure(reading->lux).text);
         html_figure_cell(r->out, reading->error_percent, !reading->buried);
         fputs("</tr>\n", r->out);

@@ -175,7 +175,7 @@ static lambert_status copy_sensor(const double numbers[6], size_t index, scene_s
     if (!is_in_range(position) || !is_in_range(normal))
         return FAIL_IN_ARRAYS(error, "sensor %zu has a NaN, or a number past %g", index,
                               MAX_MAGNITUDE);
-    *sensor = (scene_sensor){position, vec_unit(normal), ARRAYS_NAME};
+    *sensor = (scene_sensor){position, vec_unit(normal), .name = ARRAYS_NAME};
     return vec_length(sensor->normal) > 0
                ? LAMBERT_OK
                : FAIL_IN_ARRAYS(error, "the direction of sensor %zu is zero", index);

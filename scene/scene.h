@@ -141,7 +141,8 @@ static inline double camera_span(const scene_camera *camera) {
 
 typedef struct scene_sensor {
     vec3 position, normal;
-    const char *name; /* of its section */
+    const char *name;  /* of its section */
+    const char *label; /* from its list's column "name"; or NULL */
 } scene_sensor;
 
 /* A [sensors] section, or a zone of grids. */

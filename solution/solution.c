@@ -139,12 +139,13 @@ lambert_status lambert_measure(lambert_solution *solution, lambert_reading *read
 }
 
 static lambert_status measure_surfaces(lambert_solution *solution, lambert_grouping by,
-                                       surface_means *means, lambert_error *error) {
+                                       bool with_backs, surface_means *means,
+                                       lambert_error *error) {
     TRY(options_check_choice("grouping", by, LAMBERT_BY_FACE, error));
     job j = solution_job(solution, error);
     world w;
     TRY(solution_world(&j, solution, &w));
-    lambert_status status = STAGE(&j, "surfaces", surfaces_measure(&j, &w, by, means));
+    lambert_status status = STAGE(&j, "surfaces", surfaces_measure(&j, &w, by, with_backs, means));
     if (status != LAMBERT_OK) {
         free(means->surfaces);
         free(means->details);
@@ -157,7 +158,7 @@ lambert_status lambert_measure_surfaces(lambert_solution *solution, lambert_grou
                                         lambert_surface **surfaces, size_t *count,
                                         lambert_error *error) {
     surface_means means = {0};
-    lambert_status status = measure_surfaces(solution, by, &means, error);
+    lambert_status status = measure_surfaces(solution, by, false, &means, error);
     free(means.details);
     *surfaces = means.surfaces;
     *count = means.count;
@@ -169,7 +170,7 @@ lambert_status lambert_measure_surface_details(lambert_solution *solution, lambe
                                                lambert_surface_detail **details, size_t *count,
                                                lambert_error *error) {
     surface_means means = {0};
-    lambert_status status = measure_surfaces(solution, by, &means, error);
+    lambert_status status = measure_surfaces(solution, by, true, &means, error);
     *surfaces = means.surfaces;
     *details = means.details;
     *count = means.count;

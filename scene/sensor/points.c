@@ -19,6 +19,7 @@ typedef struct point_header {
     size_t cell_count;          /* up to the last that is not empty */
     size_t cell[POINT_COLUMNS]; /* of x, y, z, nx, ny and nz; NO_CELL if it is not named */
     size_t named;               /* the number of `cell` that are named */
+    size_t label_cell;          /* of the column "name", or NO_CELL */
     const char *unit;           /* of the positions, if it is given and is not the metre */
 } point_header;
 
@@ -138,7 +139,7 @@ static const char *unit_from(const unit_hints *hints, size_t named) {
 
 /* Parses any line as a header. A title names no column. */
 static point_header header_read(char *line) {
-    point_header header = {.separator = separator_of(line)};
+    point_header header = {.separator = separator_of(line), .label_cell = NO_CELL};
     for (size_t i = 0; i < POINT_COLUMNS; i++)
         header.cell[i] = NO_CELL;
     unit_hints hints = {0};
@@ -147,6 +148,8 @@ static point_header header_read(char *line) {
         bool is_empty = !*cell, is_bracketed = *cell == '(' || *cell == '[';
         cell_words words = read_cell_words(cell);
         bool is_unit = !*words.name;
+        if (header.label_cell == NO_CELL && text_equal_nocase(cell, "name"))
+            header.label_cell = index;
         size_t column = column_named(words);
         note_cell(&hints, cell, words, column);
         if (column != NO_CELL && header.cell[column] == NO_CELL) {
@@ -175,10 +178,11 @@ typedef struct point_list {
 typedef struct point_row {
     number_field fields[POINT_COLUMNS];
     size_t count;
+    const char *label; /* in the line; or NULL */
 } point_row;
 
-static const point_header default_header = {.cell_count = POINT_COLUMNS,
-                                            .cell = {0, 1, 2, 3, 4, 5}};
+static const point_header default_header = {
+    .cell_count = POINT_COLUMNS, .cell = {0, 1, 2, 3, 4, 5}, .label_cell = NO_CELL};
 
 #define LIST_FAIL(list, ...) FAIL_ON_LINE((list)->error, (list)->lines, __VA_ARGS__)
 
@@ -339,6 +343,7 @@ static lambert_status split_cells(const point_list *list, char *line, point_row 
         if (index == 0 && text_in_list(cell, summaries))
             return LIST_FAIL(list, "a row \"%s\" is no point; remove or rename it", cell);
         cell_count = *cell ? index + 1 : cell_count;
+        row->label = index == header->label_cell ? cell : row->label;
         for (size_t i = 0; i < POINT_COLUMNS; i++) {
             if (header->cell[i] == index) {
                 cut_comment(cell);
@@ -390,11 +395,12 @@ static lambert_status read_point(point_list *list, char *line, scene_sensor *sen
         *header = header_in_sentence(*header);
     list->has_points = list->has_header_points = true;
 
-    point_row row;
+    point_row row = {0};
     TRY(header->cell_count > POINT_COLUMNS ? split_cells(list, line, &row)
                                            : split_numbers(list, line, &row));
     TRY(check_numbers(list, &row, has_semicolons));
     const number_field *f = row.fields;
+    sensor->label = row.label;
     sensor->position = (vec3){f[0].value, f[1].value, f[2].value};
     vec3 normal = {f[3].value, f[4].value, f[5].value};
     if (list->has_unknown_header && !list->has_plain_header && fabs(vec_length(normal) - 1) > 0.02)
@@ -443,6 +449,7 @@ lambert_status points_read(lambert_scene *scene, line_reader *lines, const char 
             return fail_too_many(lines->path, error);
         scene_sensor sensor = {.name = name};
         TRY(read_point(&list, line, &sensor));
+        TRY(text_own(&scene->memory, &sensor.label, error));
         TRY(APPEND(&scene->memory, scene->sensors, scene->sensor_count, error, sensor));
     }
     if (!list.has_points)

@@ -66,7 +66,8 @@ static void grid_fill(const scene_grid *grid, scene_sensor *sensors) {
         vec3 start = vec_madd(grid->corner, grid->edge2, ((double)row + 0.5) / (double)grid->rows);
         for (size_t column = 0; column < grid->columns; column++) {
             double along = ((double)column + 0.5) / (double)grid->columns;
-            *sensors++ = (scene_sensor){vec_madd(start, grid->edge1, along), normal, grid->name};
+            *sensors++ =
+                (scene_sensor){vec_madd(start, grid->edge1, along), normal, .name = grid->name};
         }
     }
 }
@@ -175,6 +176,10 @@ lambert_status sensors_build(scene_builder *builder) {
 
 size_t lambert_scene_sensor_count(const lambert_scene *scene) {
     return scene->sensor_count;
+}
+
+const char *lambert_scene_sensor_name(const lambert_scene *scene, size_t index) {
+    return index < scene->sensor_count ? scene->sensors[index].label : NULL;
 }
 
 /* ---- Summaries ---- */

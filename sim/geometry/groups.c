@@ -62,8 +62,8 @@ lambert_status groups_build(const lambert_scene *scene, const mesh *m, lambert_g
     return LAMBERT_OK;
 }
 
-surface_point group_point(const triangle_groups *groups, const mesh *m, size_t group, double u,
-                          double v) {
+group_point group_point_at(const triangle_groups *groups, const mesh *m, size_t group, double u,
+                           double v) {
     double area_m2 = u * groups->surfaces[group].area_m2;
     size_t low = groups->starts[group], high = groups->starts[group + 1] - 1;
     while (low < high) {
@@ -75,5 +75,5 @@ surface_point group_point(const triangle_groups *groups, const mesh *m, size_t g
     }
     uint triangle = groups->members[low].value;
     double within = (groups->cumulative_area_m2[low] - area_m2) / m->triangles[triangle].area_m2;
-    return (surface_point){pack(mesh_point_on(m, triangle, clamp(within, 0, 1), v)), 2 * triangle};
+    return (group_point){low, clamp(within, 0, 1), v};
 }

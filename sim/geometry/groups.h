@@ -17,8 +17,14 @@ typedef struct triangle_groups {
 lambert_status groups_build(const lambert_scene *scene, const mesh *m, lambert_grouping by,
                             triangle_groups *groups, arena *owner, lambert_error *error);
 
-/* A point one ray offset above a group's front; uniform by area for uniform `u`, `v` in [0, 1]. */
-surface_point group_point(const triangle_groups *groups, const mesh *m, size_t group, double u,
-                          double v);
+/* A point of a member's triangle, with `u` and `v` as mesh_point_on takes them. */
+typedef struct group_point {
+    size_t member;
+    double u, v;
+} group_point;
+
+/* A point of a group; uniform by area for uniform `u` and `v` in [0, 1]. */
+group_point group_point_at(const triangle_groups *groups, const mesh *m, size_t group, double u,
+                           double v);
 
 #endif

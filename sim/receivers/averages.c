@@ -1,147 +1,320 @@
 /* The mean illuminance of materials, objects and faces, by randomised quasi-Monte Carlo. Patches
  * ignore the borders of these surfaces, so the light is gathered at points spread evenly over each.
  *
- * Direct light is cheap and may be sharp; diffuse light is costly and smooth. Each has several
- * independent estimates (replicas), whose points double until they agree. */
+ * Direct light is cheap and may be sharp; diffuse light is costly and smooth. The direct light in
+ * hot spots is a third term. Each has several independent estimates (replicas), whose points double
+ * until the error of the sum is within the quality's promise. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/receivers/averages.h"
 
 #include "base/sampling.h"
-#include "sim/geometry/groups.h"
+#include "sim/receivers/hot_spots.h"
 
-enum { DIRECT, DIFFUSE, KINDS };
-enum { SURFACES_PER_PASS = 1 << 12, QUEUE_POINTS = 1 << 17, POINT_RAYS = 32 };
+enum { DIRECT, HOT, DIFFUSE, TERMS };
+enum { SURFACES_PER_PASS = 1 << 12, QUEUE_POINTS = 1 << 17, POINT_RAYS = 32, MAX_WARNINGS = 10 };
+
+static const double promised_errors[] = {
+    [QUALITY_DRAFT] = 0.03, [QUALITY_NORMAL] = 0.01, [QUALITY_FINAL] = 0.003};
+
+/* An error is relative to at least this fraction of the mean over the fronts. */
+#define MIN_LUX_FRACTION (1.0 / 300)
+
+/* A mean is done when its standard error is this fraction of the promise, which leaves the rest to
+ * the radiosity. Where that needs more, sampling goes on to half of this. */
+#define NOISE_FRACTION 0.3
+
+/* Student's t over the normal quantile, for 19 in 20: a few replicas only estimate their scatter.
+ */
+#define STUDENT_FACTOR (2.36 / 1.96)
 
 /* A replica's points per batch: BASE_POINTS on every surface, plus AREA_POINTS divided among the
- * surfaces by area and again equally. The extra points find a narrow beam on a wide floor. */
-static const double BASE_POINTS[KINDS] = {32, 2}, AREA_POINTS[KINDS] = {4096, 64};
+ * surfaces by area and again equally. The extra points find a patch of sun on a wide floor. */
+static const double BASE_POINTS[TERMS] = {32, 32, 2}, AREA_POINTS[TERMS] = {4096, 0, 64};
 
-/* Direct and diffuse light may each have this fraction of the error that a sensor is allowed. */
-#define ERROR_FRACTION 0.6
+/* Surfaces that need more than the preset's most batches share this many rays for each of those. */
+#define SPARE_RAYS_PER_BATCH 0x1p20
+
+/* Most backs are dark, so a first look at them takes a fraction of the points and rays. */
+enum { PILOT_DIVISOR = 4, PILOT_RAYS = 4 };
 
 typedef struct replica_sums {
     size_t points;            /* of each replica */
     double sum_lux[REPLICAS]; /* over the points */
+    double earlier_error_lux; /* the standard error at half as many points */
 } replica_sums;
+
+typedef struct surface_sums {
+    replica_sums terms[TERMS];
+    bool is_done;
+} surface_sums;
 
 /* Points that wait for their light. */
 typedef struct point_queue {
     size_t count;
     receiver *receivers;
     uint *triangles;
-    double **sums; /* to which each point's illuminance is added */
+    double **sums; /* to which each point's illuminance is added, times its weight */
+    double *weights;
     estimate *light;
     bool *is_covered;
 } point_queue;
 
+typedef struct side_mean {
+    double lux, error_lux; /* the standard error */
+} side_mean;
+
 typedef struct averaging {
     job *job;
     const world *world;
+    const mesh *mesh;
     triangle_groups groups;
-    lambert_surface_detail *details;
-    double total_area_m2;
-    gather_plan plans[KINDS];
+    double total_area_m2, promise;
+    hot_spots *hot_spots;
+    gather_plan plans[TERMS];
     point_queue queue;
+
+    bool is_back;
+    double spare_rays;
+    double floor_lux;    /* grows as the fronts are measured */
     size_t first, count; /* the surfaces of this pass */
-    replica_sums (*estimates)[KINDS];
+    surface_sums *sums;
 } averaging;
 
 /* ---- Points ---- */
 
-static lambert_status flush(averaging *a, int kind) {
+static lambert_status flush(averaging *a, gather_plan plan) {
     point_queue *q = &a->queue;
-    TRY(find_covered_points(a->job, a->world, q->receivers, q->triangles, q->count, q->is_covered));
-    gather_request request = {q->count, q->receivers, a->plans[kind], .batches = 1};
+    TRY(find_covered_points(a->job, a->world, q->receivers, q->triangles, q->count, a->is_back,
+                            q->is_covered));
+    for (size_t i = 0; i < q->count && a->is_back; i++) {
+        const triangle_attributes *f = &a->mesh->attributes[q->triangles[i]];
+        vec3 normal = vec_scale(unpack(f->normal), -1);
+        vec3 position = vec_madd(unpack(q->receivers[i].point.position), normal, 2 * f->ray_offset);
+        q->receivers[i] = receiver_at(pack(position), pack(normal), q->receivers[i].seed);
+    }
+    gather_request request = {q->count, q->receivers, plan, .batches = 1};
     TRY(gather_estimates(a->job, a->world, &request, q->light));
     for (size_t i = 0; i < q->count; i++)
         if (!q->is_covered[i])
-            *q->sums[i] += luminance(unpack(q->light[i].lux));
+            *q->sums[i] += q->weights[i] * luminance(unpack(q->light[i].lux));
     q->count = 0;
     return LAMBERT_OK;
 }
 
-/* The kernels' rank-1 lattice: its first 2^n points are spread evenly over the unit square. */
-static surface_point lattice_point(const averaging *a, size_t surface, size_t index,
-                                   uint64_t shift) {
+static hot_spots hot_spots_of(const averaging *a, size_t surface) {
+    return a->hot_spots[2 * surface + a->is_back];
+}
+
+/* Point `index` of a term, from the kernels' rank-1 lattice: its first 2^n points are spread evenly
+ * over the unit square. */
+static group_point draw_point(const averaging *a, size_t surface, int term, size_t index,
+                              uint64_t shift, double *weight) {
     uint32_t x = 0;
     for (uint32_t bit = 1U << 31; index; index >>= 1, bit >>= 1)
         x |= index & 1 ? bit : 0;
-    uint32_t u = x + (uint32_t)shift, v = x * 554011U + (uint32_t)(shift >> 32);
-    return group_point(&a->groups, &a->world->geometry->mesh, surface, u * 0x1p-32, v * 0x1p-32);
+    double u = (x + (uint32_t)shift) * 0x1p-32;
+    double v = (x * 554011U + (uint32_t)(shift >> 32)) * 0x1p-32;
+    hot_spots spots = hot_spots_of(a, surface);
+    if (term == HOT)
+        return draw_in_hot_spots(spots, &a->groups, a->mesh, surface, u, weight);
+    group_point point = group_point_at(&a->groups, a->mesh, surface, u, v);
+    *weight = term == DIFFUSE || !is_in_hot_spot(spots, &a->groups, a->mesh, surface, point);
+    return point;
 }
 
-static lambert_status add_points(averaging *a, size_t surface, int kind, size_t points) {
-    replica_sums *s = &a->estimates[surface - a->first][kind];
+static double standard_error(const replica_sums *s) {
+    return s->points > 0 ? replica_error(s->sum_lux) / (double)s->points : 0;
+}
+
+static lambert_status add_points(averaging *a, size_t surface, int term, gather_plan plan,
+                                 size_t points) {
+    replica_sums *s = &a->sums[surface - a->first].terms[term];
     point_queue *q = &a->queue;
+    s->earlier_error_lux = standard_error(s);
     for (size_t replica = 0; replica < REPLICAS; replica++) {
-        uint64_t shift = hash_bits(hash_bits(a->plans[kind].seed) + surface * REPLICAS + replica);
+        uint64_t shift = hash_bits(hash_bits(plan.seed) + surface * REPLICAS + replica);
         for (size_t i = s->points; i < points; i++) {
-            surface_point point = lattice_point(a, surface, i, shift);
-            xyz normal = a->world->geometry->mesh.attributes[point.side / 2].normal;
+            group_point point = draw_point(a, surface, term, i, shift, &q->weights[q->count]);
+            uint triangle = a->groups.members[point.member].value;
             q->receivers[q->count] =
-                receiver_at(point.position, normal, (uint)hash_bits(shift + i));
-            q->triangles[q->count] = point.side / 2;
+                receiver_at(pack(mesh_point_on(a->mesh, triangle, point.u, point.v)),
+                            a->mesh->attributes[triangle].normal, (uint)hash_bits(shift + i));
+            q->triangles[q->count] = triangle;
             q->sums[q->count++] = &s->sum_lux[replica];
             if (q->count == QUEUE_POINTS)
-                TRY(flush(a, kind));
+                TRY(flush(a, plan));
         }
     }
     s->points = points;
     return LAMBERT_OK;
 }
 
-/* ---- Surfaces ---- */
+/* ---- One side of some surfaces ---- */
 
-static double mean_lux(const replica_sums kinds[KINDS]) {
-    double lux = 0;
-    for (const replica_sums *s = kinds; s < kinds + KINDS; s++)
-        lux += s->points > 0 ? replica_mean(s->sum_lux) / (double)s->points : 0;
-    return lux;
+/* Sampling stops when the scatter is low, which may be by chance. Twice the points cannot be
+ * expected to do more than halve the error. */
+static double term_error(const replica_sums *s) {
+    return greater(standard_error(s), s->earlier_error_lux / 2);
 }
 
-/* The number of points that each replica of a surface should have next. */
-static size_t points_wanted(const averaging *a, size_t surface, int kind) {
-    const quality_preset *preset = &a->world->preset;
-    const replica_sums *kinds = a->estimates[surface - a->first], *s = &kinds[kind];
+static side_mean mean_of(const surface_sums *sums) {
+    side_mean mean = {0};
+    for (const replica_sums *s = sums->terms; s < sums->terms + TERMS; s++) {
+        mean.lux += s->points > 0 ? replica_mean(s->sum_lux) / (double)s->points : 0;
+        mean.error_lux = hypot(mean.error_lux, term_error(s));
+    }
+    return mean;
+}
+
+static double relative_noise(const averaging *a, side_mean mean) {
+    return mean.error_lux > 0 ? mean.error_lux / greater(mean.lux, a->floor_lux) : 0;
+}
+
+static double error_percent_of_mean(const averaging *a, side_mean mean) {
+    return error_percent_of(a->world, STUDENT_FACTOR * relative_noise(a, mean));
+}
+
+/* 0 if the term brings the surface no light. */
+static size_t points_per_batch(const averaging *a, size_t surface, int term) {
+    const gather_plan *plan = &a->plans[term];
+    if ((!plan->enumerated && !plan->sampled && !plan->rays) ||
+        (term == HOT && hot_spots_of(a, surface).count == 0))
+        return 0;
     double fraction =
         a->groups.surfaces[surface].area_m2 / a->total_area_m2 + 1 / (double)a->groups.count;
-    double per_batch = exp2(round(log2(BASE_POINTS[kind] + fraction * AREA_POINTS[kind])));
-    if (s->points == 0)
-        return (size_t)per_batch * preset->least_batches;
-    double error_lux = replica_error(s->sum_lux) / (double)s->points;
-    bool is_done = error_lux <= ERROR_FRACTION * preset->sensor_error * mean_lux(kinds) ||
-                   s->points >= (size_t)per_batch * preset->most_batches;
-    return is_done ? s->points : 2 * s->points;
+    double extra = term == HOT ? (double)hot_spots_of(a, surface).count / REPLICAS
+                               : fraction * AREA_POINTS[term];
+    return (size_t)exp2(round(log2(BASE_POINTS[term] + extra)));
 }
 
-static lambert_status refine(averaging *a, int kind, bool *has_grown) {
-    const gather_plan *plan = &a->plans[kind];
-    if (!plan->enumerated && !plan->sampled && !plan->rays)
-        return LAMBERT_OK;
-    for (size_t i = a->first; i < a->first + a->count; i++) {
-        size_t points = points_wanted(a, i, kind);
-        *has_grown |= points > a->estimates[i - a->first][kind].points;
-        TRY(add_points(a, i, kind, points));
+static lambert_status take_first_points(averaging *a, bool is_pilot) {
+    for (int term = 0; term < TERMS; term++) {
+        gather_plan plan = a->plans[term];
+        plan.rays = is_pilot && plan.rays ? PILOT_RAYS : plan.rays;
+        for (size_t i = a->first; i < a->first + a->count; i++) {
+            size_t batch = points_per_batch(a, i, term);
+            size_t points =
+                is_pilot ? divide_up(batch, PILOT_DIVISOR) : batch * a->world->preset.least_batches;
+            if (!a->sums[i - a->first].is_done)
+                TRY(add_points(a, i, term, plan, points));
+        }
+        TRY(flush(a, plan));
     }
-    return flush(a, kind);
+    return LAMBERT_OK;
 }
 
-static lambert_status converge(averaging *a) {
-    memset(a->estimates, 0, a->count * sizeof *a->estimates);
+/* Whether to double a term's points: if the surface needs it, and the term has a fair part of the
+ * variance. Past the preset's limit, this takes spare rays. */
+static bool takes_more_points(averaging *a, size_t surface, int term) {
+    const surface_sums *sums = &a->sums[surface - a->first];
+    const replica_sums *s = &sums->terms[term];
+    side_mean mean = mean_of(sums);
+    double goal = NOISE_FRACTION * a->promise, noise = relative_noise(a, mean);
+    if (sums->is_done || noise <= goal / 2 ||
+        (noise <= goal && error_percent_of_mean(a, mean) <= 100 * a->promise) ||
+        term_error(s) < mean.error_lux / 2)
+        return false;
+    if (s->points < points_per_batch(a, surface, term) * a->world->preset.most_batches)
+        return true;
+    double rays = (double)(REPLICAS * s->points) * plan_cost(a->world, &a->plans[term]);
+    if (rays > a->spare_rays)
+        return false;
+    a->spare_rays -= rays;
+    return true;
+}
+
+static lambert_status refine(averaging *a, bool *has_grown) {
+    *has_grown = false;
+    for (int term = 0; term < TERMS; term++) {
+        for (size_t i = a->first; i < a->first + a->count; i++) {
+            if (!takes_more_points(a, i, term))
+                continue;
+            *has_grown = true;
+            size_t points = 2 * a->sums[i - a->first].terms[term].points;
+            TRY(add_points(a, i, term, a->plans[term], points));
+        }
+        TRY(flush(a, a->plans[term]));
+    }
+    return LAMBERT_OK;
+}
+
+/* Backs on which a first look finds next to no light are done. The others start afresh. */
+static lambert_status find_dark_backs(averaging *a) {
+    TRY(take_first_points(a, true));
+    for (surface_sums *sums = a->sums; sums < a->sums + a->count; sums++) {
+        if (mean_of(sums).lux <= NOISE_FRACTION * a->promise * a->floor_lux)
+            sums->is_done = true;
+        else
+            *sums = (surface_sums){0};
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status converge(averaging *a, side_mean *means) {
+    memset(a->sums, 0, a->count * sizeof *a->sums);
+    if (a->is_back)
+        TRY(find_dark_backs(a));
+    TRY(take_first_points(a, false));
+    double earlier_floor_lux = a->floor_lux;
     for (bool has_grown = true; has_grown;) {
-        has_grown = false;
-        TRY(refine(a, DIRECT, &has_grown));
-        TRY(refine(a, DIFFUSE, &has_grown));
+        a->floor_lux = earlier_floor_lux;
+        for (size_t i = 0; i < a->count && !a->is_back; i++)
+            a->floor_lux += MIN_LUX_FRACTION * mean_of(&a->sums[i]).lux / (double)a->groups.count;
+        TRY(refine(a, &has_grown));
     }
-    for (size_t i = 0; i < a->count; i++) {
-        double lux = mean_lux(a->estimates[i]), noise = 0;
-        for (const replica_sums *s = a->estimates[i]; lux > 0 && s < a->estimates[i] + KINDS; s++)
-            noise = hypot(noise, replica_error(s->sum_lux) / greater((double)s->points, 1) / lux);
-        a->groups.surfaces[a->first + i].mean_lux = lux;
-        a->details[a->first + i].error_percent = error_percent_of(a->world, noise);
+    for (size_t i = 0; i < a->count; i++)
+        means[a->first + i] = mean_of(&a->sums[i]);
+    return LAMBERT_OK;
+}
+
+/* ---- All surfaces ---- */
+
+static void warn_of_errors(const averaging *a, const side_mean *means) {
+    const char *path = a->world->scene->path, *side = a->is_back ? "the back of " : "";
+    size_t missed = 0;
+    double worst = 0;
+    for (size_t i = 0; i < a->groups.count; i++) {
+        const lambert_surface *surface = &a->groups.surfaces[i];
+        double percent = error_percent_of_mean(a, means[i]);
+        if (percent <= 100 * a->promise)
+            continue;
+        if (missed++ >= MAX_WARNINGS) {
+            worst = greater(worst, percent);
+            continue;
+        }
+        char name[104];
+        if (surface->name)
+            snprintf(name, sizeof name, "\"%.100s\"", surface->name);
+        else
+            snprintf(name, sizeof name, "face %zu", surface->face);
+        report_warning(&a->job->listener,
+                       "%s: the mean of %s%s misses the promised error of %g %%: the limit of work "
+                       "leaves %.3g %%",
+                       path, side, name, 100 * a->promise, percent);
     }
+    if (missed > MAX_WARNINGS)
+        report_warning(&a->job->listener,
+                       "%s: the means of %s%zu more surfaces miss the promised error, and are off "
+                       "by up to %.3g %%",
+                       path, side, missed - MAX_WARNINGS, worst);
+}
+
+/* Each pass adds its part of the spare rays to what the earlier ones left. */
+static lambert_status measure_side(averaging *a, bool is_back, side_mean *means) {
+    double total = (double)a->groups.count;
+    a->is_back = is_back;
+    a->spare_rays = 0;
+    for (a->first = 0; a->first < a->groups.count; a->first += a->count) {
+        job_progress(a->job, 0.8 * is_back + (is_back ? 0.2 : 0.8) * (double)a->first / total);
+        a->count = min_size(SURFACES_PER_PASS, a->groups.count - a->first);
+        a->spare_rays +=
+            SPARE_RAYS_PER_BATCH * a->world->preset.most_batches * (double)a->count / total;
+        TRY(converge(a, means));
+    }
+    warn_of_errors(a, means);
     return LAMBERT_OK;
 }
 
@@ -149,31 +322,49 @@ static lambert_status make_queue(point_queue *q, arena *memory, lambert_error *e
     TRY(ALLOCATE(memory, q->receivers, QUEUE_POINTS, error));
     TRY(ALLOCATE(memory, q->triangles, QUEUE_POINTS, error));
     TRY(ALLOCATE(memory, q->sums, QUEUE_POINTS, error)); /* NOLINT(bugprone-sizeof-expression) */
+    TRY(ALLOCATE(memory, q->weights, QUEUE_POINTS, error));
     TRY(ALLOCATE(memory, q->light, QUEUE_POINTS, error));
     return ALLOCATE(memory, q->is_covered, QUEUE_POINTS, error);
 }
 
-lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by, surface_means *means) {
-    averaging a = {.job = j, .world = w};
-    a.plans[DIRECT] = (gather_plan){.enumerated = has_enumerated_lights(w->lights),
-                                    .sampled = has_sampled_lights(w->lights) ? 4 : 0,
-                                    .seed = stream_seed(w->scene, STREAM_SAMPLED_LIGHTS)};
-    a.plans[DIFFUSE] = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, POINT_RAYS, STREAM_SENSORS);
-    TRY(groups_build(w->scene, &w->geometry->mesh, by, &a.groups, &j->scratch.host, j->error));
-    TRY(make_queue(&a.queue, &j->scratch.host, j->error));
-    TRY(ALLOCATE(&j->scratch.host, a.estimates, SURFACES_PER_PASS, j->error));
-    size_t total = means->count = a.groups.count;
-    means->surfaces = calloc(total + 1, sizeof *means->surfaces);
-    a.details = means->details = calloc(total + 1, sizeof *means->details);
+static lambert_status prepare(averaging *a, lambert_grouping by) {
+    job *j = a->job;
+    const world *w = a->world;
+    a->promise = promised_errors[w->scene->solver.quality];
+    a->plans[DIRECT] = (gather_plan){.enumerated = has_enumerated_lights(w->lights),
+                                     .sampled = has_sampled_lights(w->lights) ? 4 : 0,
+                                     .seed = stream_seed(w->scene, STREAM_SAMPLED_LIGHTS)};
+    a->plans[HOT] = a->plans[DIRECT];
+    a->plans[HOT].seed = stream_seed(w->scene, STREAM_DIRECT);
+    a->plans[DIFFUSE] = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, POINT_RAYS, STREAM_SENSORS);
+    TRY(groups_build(w->scene, a->mesh, by, &a->groups, &j->scratch.host, j->error));
+    for (size_t i = 0; i < a->groups.count; i++)
+        a->total_area_m2 += a->groups.surfaces[i].area_m2;
+    TRY(hot_spots_find(j, w, &a->groups, &a->hot_spots));
+    TRY(make_queue(&a->queue, &j->scratch.host, j->error));
+    return ALLOCATE(&j->scratch.host, a->sums, SURFACES_PER_PASS, j->error);
+}
+
+lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by, bool with_backs,
+                                surface_means *means) {
+    averaging a = {j, w, .mesh = &w->geometry->mesh};
+    TRY(prepare(&a, by));
+    size_t count = means->count = a.groups.count;
+    means->surfaces = calloc(count + 1, sizeof *means->surfaces);
+    means->details = calloc(count + 1, sizeof *means->details);
     if (!means->surfaces || !means->details)
-        return FAIL(j->error, LAMBERT_OUT_OF_MEMORY, "out of memory");
-    for (size_t i = 0; i < total; i++)
-        a.total_area_m2 += a.groups.surfaces[i].area_m2;
-    for (; a.first < total; a.first += a.count) {
-        job_progress(j, (double)a.first / (double)total);
-        a.count = min_size(SURFACES_PER_PASS, total - a.first);
-        TRY(converge(&a));
+        return OUT_OF_MEMORY(j->error);
+    side_mean *fronts, *backs;
+    TRY(ALLOCATE(&j->scratch.host, fronts, count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, backs, count, j->error));
+    TRY(measure_side(&a, false, fronts));
+    if (with_backs)
+        TRY(measure_side(&a, true, backs));
+    for (size_t i = 0; i < count; i++) {
+        means->surfaces[i] = a.groups.surfaces[i];
+        means->surfaces[i].mean_lux = fronts[i].lux;
+        means->details[i] =
+            (lambert_surface_detail){backs[i].lux, error_percent_of_mean(&a, fronts[i])};
     }
-    memcpy(means->surfaces, a.groups.surfaces, total * sizeof *means->surfaces);
     return LAMBERT_OK;
 }

@@ -11,11 +11,13 @@ typedef struct surface_means {
 } surface_means;
 
 /* The caller frees both lists, also on failure. */
-lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by, surface_means *means);
+lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by, bool with_backs,
+                                surface_means *means);
 
-/* Finds the points on fronts that other faces keep all light from. Point i lies a ray offset above
- * the front of the mesh's triangle `triangles[i]`. */
+/* Finds the points on fronts, or on backs, that other faces keep all light from. Point i lies a ray
+ * offset above the front of the mesh's triangle `triangles[i]`. */
 lambert_status find_covered_points(const job *j, const world *w, const receiver *points,
-                                   const uint *triangles, size_t count, bool *is_covered);
+                                   const uint *triangles, size_t count, bool is_back,
+                                   bool *is_covered);
 
 #endif

@@ -70,13 +70,15 @@ static lambert_status select_hidden(const job *j, const world *w, size_t point_c
 }
 
 static lambert_status mark_covered(const job *j, const world *w, point_set *set, size_t count,
-                                   bool *is_covered, arena *scratch) {
+                                   bool is_back, bool *is_covered, arena *scratch) {
     TRY(ALLOCATE_UNSET(scratch, set->indices, count, j->error));
     TRY(ALLOCATE_UNSET(scratch, set->rays, count * INWARD_RAYS, j->error));
     TRY(ALLOCATE_UNSET(scratch, set->results, count * INWARD_RAYS, j->error));
-    TRY(select_hidden(j, w, count, false, set));
+    TRY(select_hidden(j, w, count, is_back, set));
     for (size_t i = 0; i < set->count; i++)
         is_covered[set->indices[i]] = true;
+    if (is_back)
+        return LAMBERT_OK;
 
     TRY(select_hidden(j, w, count, true, set));
     for (size_t i = 0; i < set->count; i++)
@@ -93,12 +95,13 @@ static lambert_status mark_covered(const job *j, const world *w, point_set *set,
 }
 
 lambert_status find_covered_points(const job *j, const world *w, const receiver *points,
-                                   const uint *triangles, size_t count, bool *is_covered) {
+                                   const uint *triangles, size_t count, bool is_back,
+                                   bool *is_covered) {
     for (size_t i = 0; i < count; i++)
         is_covered[i] = false;
     arena scratch = {0};
     point_set set = {points, .triangles = triangles};
-    lambert_status status = mark_covered(j, w, &set, count, is_covered, &scratch);
+    lambert_status status = mark_covered(j, w, &set, count, is_back, is_covered, &scratch);
     arena_release(&scratch);
     return status;
 }

@@ -34,14 +34,16 @@ static void grids_leave_out_what_is_buried(void **state) {
 static void a_sky_alone_gives_daylight_factors(void **state) {
     (void)state;
     outcome result = RUN_ON_DEVICE("measure", "block.ini", "--by", "face", SKY);
-    assert_contains(result.out, "surface,area_m2,mean_lux,daylight_factor_percent,error_percent\n");
+    assert_contains(
+        result.out,
+        "surface,area_m2,mean_lux,daylight_factor_percent,back_mean_lux,error_percent\n");
     assert_follows(result.out, "\n6,1,", 10000);
     assert_follows(strstr(result.out, "\n6,1,") + strlen("\n6,1,"), ",", 100);
 
     result = RUN_ON_DEVICE("measure", "block.ini", "--by", "object", SKY, "--set",
                            "sun.direction=0 0 1", "--set", "sun.illuminance@0=0", "--set",
                            "sun.illuminance@1=6000", "--frames", "0:1");
-    assert_contains(result.out, "frame,surface,area_m2,mean_lux,error_percent\n");
+    assert_contains(result.out, "frame,surface,area_m2,mean_lux,back_mean_lux,error_percent\n");
     assert_follows(result.out, "\n0,\"'=block\",6,", 5000);
     assert_follows(result.out, "\n1,\"'=block\",6,", 6000);
 }
@@ -56,10 +58,51 @@ static void facades_follow_the_sun(void **state) {
     assert_follows(result.out, "\n1,2,1,", 0);
 }
 
+static void a_list_keeps_its_names(void **state) {
+    (void)state;
+    write_text("desks.csv", "x,y,z,nx,ny,nz,Name,seats\n0.5,0.5,2,0,0,1,\"Ada, left\",2\n"
+                            "0.5,0.5,3,0,0,1,=b,1\n");
+    outcome result = RUN_ON_DEVICE("measure", "block.ini", "--set", "sun.direction=0 0 1", "--set",
+                                   "sensors desks.file=desks.csv");
+    assert_status(&result, 0);
+    assert_contains(result.out,
+                    ",lux,buried,name,error_percent\nsite/roof,0.25,0.25,1,0,0,1,100000,0,,");
+    assert_contains(result.out, "\ndesks,0.5,0.5,2,0,0,1,100000,0,\"Ada, left\",");
+    assert_contains(result.out, "\ndesks,0.5,0.5,3,0,0,1,100000,0,\"'=b\",");
+}
+
+/* The sun shines through a hole on 1/250,000 of a black floor, so the mean is 0.4 lx. */
+static void a_mean_finds_a_sunbeam(void **state) {
+    (void)state;
+    write_text("hole.ini", "[scene]\nup = z\n[solver]\nbounces = 0\npatch_size = 2\n"
+                           "[sun]\ndirection = 0 0 1\n[material soot]\nreflectance = 0\n"
+                           "[room]\nmin = 0 0 0\nmax = 10 10 1\nfloor = soot\n"
+                           "[opening]\nmin = 3 3 1\nmax = 3.02 3.02 1\n");
+    outcome result = RUN_ON_DEVICE("measure", "hole.ini", "--by", "material");
+    assert_follows(result.out, "\nsoot,100,", 0.4);
+    assert_null(strstr(result.err, "promised error"));
+}
+
+/* Sky rays find a pinhole too seldom for any number of them. */
+static void a_mean_warns_if_it_misses_its_promise(void **state) {
+    (void)state;
+    write_text("pinhole.ini",
+               "[scene]\nup = z\n[solver]\nquality = draft\nbounces = 0\npatch_size = 2\n[sky]\n"
+               "[material soot]\nreflectance = 0\n"
+               "[room]\nmin = 0 0 0\nmax = 10 10 1\nfloor = soot\n"
+               "[opening]\nmin = 3 3 1\nmax = 3.1 3.1 1\n");
+    outcome result = RUN_ON_DEVICE("measure", "pinhole.ini", "--by", "material");
+    assert_status(&result, 0);
+    assert_contains(result.err, "misses the promised error of 3 %");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grids_leave_out_what_is_buried),
         cmocka_unit_test(a_sky_alone_gives_daylight_factors),
+        cmocka_unit_test(a_list_keeps_its_names),
+        cmocka_unit_test(a_mean_finds_a_sunbeam),
+        cmocka_unit_test(a_mean_warns_if_it_misses_its_promise),
         cmocka_unit_test(facades_follow_the_sun),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);

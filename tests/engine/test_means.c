@@ -18,19 +18,24 @@ enum { MOST_SURFACES = 16 };
 
 typedef struct table {
     lambert_surface rows[MOST_SURFACES];
+    lambert_surface_detail details[MOST_SURFACES];
 } table;
 
 static table measure_by(fixture *f, lambert_grouping by, size_t expected_count) {
     if (!f->solution)
         solve(f, LAMBERT_FOCUS_SURFACES);
     lambert_surface *surfaces;
+    lambert_surface_detail *details;
     size_t count;
     lambert_error error;
-    assert_ok(lambert_measure_surfaces(f->solution, by, &surfaces, &count, &error));
+    assert_ok(
+        lambert_measure_surface_details(f->solution, by, &surfaces, &details, &count, &error));
     assert_int_equal(count, expected_count);
     table found = {0};
     memcpy(found.rows, surfaces, count * sizeof *surfaces);
+    memcpy(found.details, details, count * sizeof *details);
     lambert_free(surfaces);
+    lambert_free(details);
     return found;
 }
 
@@ -64,6 +69,36 @@ static void narrow_beams_and_near_lamps_count_in_full(void **state) {
                  100 * 4 * asin(1 / (1 + 0.02 * 0.02)), 1);
 }
 
+/* The beams cover a ten-millionth of the field. The second passes a pane, and falls on its back. */
+static void a_pencil_beam_on_a_field_counts_in_full(void **state) {
+#define FIELD "[quad]\ncorner = -50 -50 0\nedge1 = 100 0 0\nedge2 = 0 100 0\n"
+#define PENCIL "flux = 100\ncone_angle = 0.7\nsoftness = 0\n"
+    load(*state, NULL,
+         "[solver]\npatch_size = 5\nbounces = 0\n" FIELD "[light]\nposition = 1 2 3\n" PENCIL
+         "[light up]\nposition = 7 2 -3\ndirection = 0 0 1\n" PENCIL
+         "[quad pane]\ncorner = 6 1 -2\nedge1 = 2 0 0\nedge2 = 0 2 0\nmaterial = pane\n"
+         "[material pane]\ntransmittance = 0.5\n");
+    table objects = measure_by(*state, LAMBERT_BY_OBJECT, 2);
+    assert_close(flux_on(objects.rows[0]), 100, 1);
+    assert_true(objects.details[0].error_percent > 0 && objects.details[0].error_percent < 1);
+    assert_close(objects.details[0].back_mean_lux * 1e4, 50, 1);
+}
+
+/* The ground reflects a fifth of the sky's light, and a floor hides the back of the ceiling below.
+ */
+static void backs_have_their_own_light(void **state) {
+    load(*state, NULL,
+         COARSE
+         "[sky]\nmodel = uniform\nilluminance = 1000\nground_reflectance = 0.2\n[quad]\n" RUG);
+    table rug = measure_by(*state, LAMBERT_BY_OBJECT, 1);
+    assert_close(rug.rows[0].mean_lux, 1000, 1);
+    assert_close(rug.details[0].back_mean_lux, 200, 1);
+    load(*state, NULL,
+         QUICK "[room]\nmin = 0 0 0\nmax = 2 2 2\n[room above]\nmin = 0 0 2\nmax = 2 2 4\n"
+               "[light]\nposition = 1 1 3\nflux = 1200\n");
+    assert_near(measure_by(*state, LAMBERT_BY_OBJECT, 2).details[0].back_mean_lux, 0, 0.01);
+}
+
 static void a_tiny_face_sees_an_emitter(void **state) {
     load(*state, NULL,
          COARSE "[quad speck]\ncorner = 0 0 0\nedge1 = 0.002 0 0\nedge2 = 0 0.002 0\n"
@@ -80,6 +115,8 @@ static void light_falls_once_and_on_fronts(void **state) {
     assert_close(objects.rows[0].mean_lux, 960, 0.5);
     assert_close(objects.rows[1].mean_lux, 1000, EXACT);
     assert_close(objects.rows[2].mean_lux, 0, EXACT);
+    assert_close(objects.details[2].back_mean_lux, 1000, EXACT);
+    assert_close(objects.details[0].back_mean_lux, 0, EXACT);
 }
 
 /* From outside, a cupboard's back has coplanar priority over the wall that it stands against. */
@@ -201,6 +238,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_room_receives_all_of_its_lamp),
         cmocka_unit_test(narrow_beams_and_near_lamps_count_in_full),
+        cmocka_unit_test(a_pencil_beam_on_a_field_counts_in_full),
+        cmocka_unit_test(backs_have_their_own_light),
         cmocka_unit_test(a_tiny_face_sees_an_emitter),
         cmocka_unit_test(light_falls_once_and_on_fronts),
         cmocka_unit_test(furniture_gets_no_light_through_walls),
