@@ -5,4 +5,6 @@ lambert_layer(lambert_bake
   light/filter.c light/light.c light/texels.c)
 target_link_libraries(lambert_bake PRIVATE PkgConfig::CJSON)
 lambert_embed(lambert_bake bake_kernels ${LAMBERT_KERNEL_LIBRARY}
-  render/kernels/types.h render/kernels/camera.cl bake/types.h bake/texels.cl)
+  render/kernels/types.h render/kernels/camera.cl render/kernels/shaft.cl
+  render/kernels/shadows.cl bake/types.h
+  bake/texels.cl)

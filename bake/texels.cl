@@ -129,39 +129,76 @@ static inline shading_point point_within(world *w, __global const texel_face *f,
     return s;
 }
 
-/* One work-item a texel: adds the mean light of the enumerated lights. The texel's corners test the
- * corners of a square around each light's disc, and only a penumbra gets more rays. */
-__kernel void light_texels(WORLD_ARGS, TEXEL_ARGS, gather_plan plan, OUTPUT(xyz, lux)) {
+/* The samples of a texel without the edge of a shadow. */
+#define SMOOTH_TEXEL_SAMPLES 4
+
+/* A light counts as seen if the corners of a texel this near in the atlas see it. */
+#define SEEN_REACH 2
+
+static inline uint lights_seen_near(__global const texel_corners *corners, uint item, uint size) {
+    uint2 at = (uint2)(item % size, item / size), low = sub_sat(at, (uint2)(SEEN_REACH));
+    uint seen = 0;
+    for (uint y = low.y; y <= at.y + SEEN_REACH && y < size; y++)
+        for (uint x = low.x; x <= at.x + SEEN_REACH && x < size; x++)
+            seen |= corners[y * size + x].seen;
+    return seen;
+}
+
+/* The lights whose shadows may change within a texel. */
+static inline uint unresolved_lights(const world *w, const footprint *area, texel_corners c) {
+    for (uint left = lights_in(c.agreed); left; left &= left - 1) {
+        uint index = lowest_bit(left);
+        shaft bundle = shaft_to_light(w, area, enumerated_lamp(w, index));
+        c.lights ^= (uint)is_coherent(w, &bundle, c.agreed.occluded >> index & 1) << index;
+    }
+    return c.lights;
+}
+
+/* One work-item a texel. A first run, `at_corners`, fills `corners`. A second adds the mean light
+ * of the enumerated lights to the other light in `lux`, within a relative standard error of
+ * `noise`. The runs share a kernel, so that a GPU inlines their rays only once. */
+__kernel void light_texels(WORLD_ARGS, TEXEL_ARGS, uint edge_samples, float noise, uint seed,
+                           OUTPUT(texel_corners, corners), OUTPUT(xyz, lux), uint at_corners) {
     uint item = get_global_id(0);
     if (item >= size * size || lightmap[item].face == NONE)
         return;
     world w = {WORLD};
     __global const texel_face *f = faces + lightmap[item].face;
     shading_point middle = texel_shading_point(&w, faces, lightmap[item]);
-    shadows agreed = {~0U, ~0U};
-    uint tested = 0;
-    bool open = true;
-    for (uint i = 0; i < 4; i++) {
-        float2 corner = (float2)(i % 2, i / 2);
-        shadows found = {0, 0};
-        bool clear = false;
-        shading_point s = point_within(&w, f, middle, corner, &clear);
-        enumerated_light(&w, &s, 2 * corner - 1, &found);
-        agreed = (shadows){agreed.visible & found.visible, agreed.occluded & found.occluded};
-        tested |= found.visible | found.occluded;
-        open &= clear;
+    texel_corners c = {ALL_SHADOWS, .are_clear = true};
+    shadow_plan plan = {~0U};
+    if (!at_corners) {
+        c = corners[item];
+        footprint area = {{middle.position, {0.5F * unpack(f->right), 0.5F * unpack(f->down)}},
+                          middle.position,
+                          middle.geometric_normal};
+        uint unresolved = unresolved_lights(&w, &area, c);
+        plan = plan_shadows(&w, &area, unresolved,
+                            unresolved ? lights_seen_near(corners, item, size) : 0,
+                            noise * (c.lux + largest(unpack(lux[item]))), edge_samples);
     }
-    bool no_penumbra = !(tested & ~(agreed.visible | agreed.occluded));
-    uint count = no_penumbra ? 4 : plan.enumerated, seed = reseed(plan.seed, item);
-    float3 sum = 0;
-    for (uint i = 0; i < count; i++) {
-        float2 within = (float2)((i + 0.5F) / count, fraction(i * GOLDEN_FRACTION + 0.5F / count));
-        shadows known = agreed;
-        bool clear = open && no_penumbra;
+    seed = reseed(seed, item);
+    uint count = at_corners ? 4 : plan.needs_samples ? edge_samples : SMOOTH_TEXEL_SAMPLES;
+    float2 shift = plan.unresolved ? random2(~seed) : (float2)(0.5F, 0.5F / count);
+    float3 mean = 0;
+    for (uint i = 0; i < count + plan.penumbra_samples; i++) {
+        area_sample sample = area_sample_at(i, count, shift, plan, c.agreed);
+        float2 within = at_corners ? (float2)(i % 2, i / 2) : sample.position;
+        float2 disc =
+            at_corners ? in_quadrant(i, seed + i + 1) : in_disc(lattice(sample.index, seed));
+        bool clear = c.are_clear && !plan.unresolved;
         shading_point s = point_within(&w, f, middle, within, &clear);
-        sum += enumerated_light(&w, &s, in_disc(lattice(i, seed).yx), &known);
+        mean += enumerated_light(&w, &s, disc, &sample.known) / (float)sample.count;
+        if (at_corners)
+            c = (texel_corners){intersect_shadows(c.agreed, sample.known),
+                                c.lights | lights_in(sample.known),
+                                c.seen | sample.known.visible | sample.known.filtered,
+                                largest(mean), c.are_clear && clear};
     }
-    lux[item] = pack(unpack(lux[item]) + sum / (float)count);
+    if (at_corners)
+        corners[item] = c;
+    else
+        lux[item] = pack(unpack(lux[item]) + mean);
     count_rays(&w, item);
 }
 

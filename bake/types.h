@@ -34,6 +34,15 @@ typedef struct texel_info {
     uint covered; /* another surface lies just above the texel */
 } texel_info;
 
+/* What the shadow rays from a texel's corners have found. */
+typedef struct texel_corners {
+    shadows agreed;
+    uint lights;    /* that reach any corner, but for shadows */
+    uint seen;      /* the lights that any corner sees */
+    float lux;      /* the corners' mean, in the brightest colour */
+    uint are_clear; /* of obstacles on the way from the texel's middle */
+} texel_corners;
+
 /* A triangle side's place among the sides that are coplanar with it at one point. */
 typedef struct coplanar_order {
     uint hidden; /* another side has priority */

@@ -6,7 +6,9 @@ lambert_layer(lambert_render
 set(shared ${LAMBERT_KERNEL_LIBRARY} render/kernels/types.h render/kernels/camera.cl)
 lambert_embed(lambert_render render_kernels ${shared}
   render/kernels/irradiance_cache.cl render/kernels/upsampling.cl render/kernels/glass_reflection.cl
-  render/kernels/placement.cl render/kernels/shading.cl)
+  render/kernels/placement.cl render/kernels/shaft.cl
+  render/kernels/shadows.cl render/kernels/edges.cl
+  render/kernels/shading.cl)
 lambert_embed(lambert_render preview_kernels ${shared} image/curve.h
   render/kernels/blend.cl render/kernels/framebuffer.cl render/kernels/inspector.cl
   render/kernels/tone_mapping.cl)

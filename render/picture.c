@@ -24,7 +24,7 @@ enum { TINY_PICTURE = 1 << 15, MOST_ENLARGEMENT = 4 };
 /* A band's deferred samples are gathered so many at a time: enough to keep a GPU busy, in 10 MB. */
 enum { DEFERRED_SAMPLES = 1 << 17 };
 
-/* The samples of a pixel whose corners disagree. */
+/* The samples of a pixel that may hold an edge. */
 static uint pixel_samples(const world *w, const render_pass *pass) {
     bool is_small = (size_t)pass->camera.width * pass->camera.height < SMALL_PICTURE;
     return w->preset.edge_samples * (is_small ? 2 : 1);
@@ -97,7 +97,7 @@ typedef struct shader {
     const render_pass *pass;
     shading shading;
     gather_plan deferred; /* for one sample that the caches do not serve */
-    device_buffer *upsampling, *corners, *pixels;
+    device_buffer *upsampling, *corners, *edges, *pixels;
     device_buffer *queue_length, *queued, *receivers, *weights, *estimates; /* see deferred_queue */
 } shader;
 
@@ -125,6 +125,10 @@ static lambert_status fill_upsampling_grid(job *j, const world *w, shader *s) {
     return run_on_ranks(&launch, s->upsampling, j->error);
 }
 
+static size_t edge_tiles(size_t width, size_t rows) {
+    return divide_up(width, EDGE_TILE) * divide_up(rows, EDGE_TILE);
+}
+
 static lambert_status create_shader(job *j, const world *w, const render_pass *pass,
                                     size_t band_rows, shader *s) {
     uint samples = pixel_samples(w, pass);
@@ -145,6 +149,7 @@ static lambert_status create_shader(job *j, const world *w, const render_pass *p
     size_t slots = min_size(DEFERRED_SAMPLES, width * band_rows * samples);
     TRY(BUFFER_CREATE(pool, &s->corners, pixel_corner, (width + 1) * (band_rows + 1), NULL,
                       j->error));
+    TRY(BUFFER_CREATE(pool, &s->edges, tile_edges, edge_tiles(width, band_rows), NULL, j->error));
     TRY(BUFFER_CREATE(pool, &s->pixels, xyz, width * band_rows, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &s->queue_length, uint, 1, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &s->queued, uint, slots / samples, NULL, j->error));
@@ -188,9 +193,16 @@ static lambert_status shade_band(const job *j, const world *w, const shader *s, 
                 VALUE(shading, s->shading), VALUE(index_range, band), s->corners);
     TRY(run_on_ranks(&launch, s->corners, j->error));
 
+    device_launch edges = world_launch(w, "find_edges", edge_tiles(width, band.count),
+                                       EDGE_TILE * EDGE_TILE * sample_cost);
+    LAUNCH_ARGS(&edges, s->corners, VALUE(view, pass->gbuffer.view), VALUE(index_range, band),
+                VALUE(uint, s->shading.samples), VALUE(float, (float)w->preset.record_tolerance),
+                s->edges);
+    TRY(run_on_ranks(&edges, s->edges, j->error));
+
     launch.kernel = "shade_pixels";
     launch.items = width * band.count;
-    LAUNCH_ARGS(&launch, s->queue_length, VALUE(uint, (uint)s->queued->count), s->queued,
+    LAUNCH_ARGS(&launch, s->edges, s->queue_length, VALUE(uint, (uint)s->queued->count), s->queued,
                 s->receivers, s->weights, s->pixels);
     bool is_pending = true;
     for (uint attempt = 0; is_pending; attempt++) {

@@ -147,15 +147,21 @@ static lambert_status add_sampled_lights(const light_pass *l, xyz *lux) {
 
 static lambert_status add_enumerated_lights(const light_pass *l, xyz *lux) {
     const world *w = l->map->world;
-    gather_plan plan = {.enumerated = 4 * w->preset.edge_samples,
-                        .seed = stream_seed(w->scene, STREAM_DIRECT)};
     device_launch launch = world_launch(w, "light_texels", l->map->count,
                                         8 * plan_cost(w, &(gather_plan){.enumerated = 1}));
-    device_buffer *device_lux;
+    device_buffer *device_lux, *corners;
     TRY(BUFFER_CREATE(&l->job->scratch.device, &device_lux, xyz, l->map->count, lux,
                       l->job->error));
+    TRY(BUFFER_CREATE(&l->job->scratch.device, &corners, texel_corners, l->map->count, NULL,
+                      l->job->error));
     launch_texels(&launch, l->map);
-    LAUNCH_ARGS(&launch, VALUE(gather_plan, plan), device_lux);
+    LAUNCH_ARGS(&launch, VALUE(uint, w->preset.edge_samples),
+                VALUE(float, (float)w->preset.record_tolerance),
+                VALUE(uint, stream_seed(w->scene, STREAM_DIRECT)), corners, device_lux);
+    device_launch at_corners = launch;
+    LAUNCH_ARGS(&at_corners, VALUE(uint, true));
+    TRY(run_on_ranks(&at_corners, corners, l->job->error));
+    LAUNCH_ARGS(&launch, VALUE(uint, false));
     TRY(run_on_ranks(&launch, device_lux, l->job->error));
     return buffer_read(device_lux, 0, l->map->count, lux, l->job->error);
 }

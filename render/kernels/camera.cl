@@ -59,7 +59,71 @@ static inline float pixel_scale_at(const view *v, float depth) {
 
 /* Stratifies the alpha test over a pixel's samples, by their horizontal position. */
 static inline alpha_sample alpha_sample_in_pixel(float2 at) {
-    return (alpha_sample){reseed((uint)at.x, (uint)at.y), (uint)(fraction(at.x) * 0x1p32F)};
+    uint seed = reseed((uint)at.x, (uint)at.y);
+    return (alpha_sample){seed, hash_bits(seed) + (uint)(fraction(at.x) * 0x1p32F)};
+}
+
+/* At this hole in alpha masks, as in foliage, a ray skips ahead to whatever stops it. */
+#define MAX_ORDERED_HOLES 2
+
+/* An alpha mask or a pane on a ray, with the faces that are coplanar with it. */
+typedef struct layer {
+    float end; /* the distance behind them */
+    hit pane;  /* its glass, if any */
+    hit stop;  /* what stops the ray, in the layer or beyond */
+} layer;
+
+/* The layer at the hit `first` or, if the ray `skips`, at the first face that stops it. */
+static inline layer cross_layer(world *w, float3 origin, float3 direction, alpha_sample alpha,
+                                hit first, bool skips) {
+    layer l = {first.distance + coplanar_distance(w, first.triangle, direction, first.distance),
+               is_glass(w, first.triangle) ? first : (hit){0, NONE}};
+    for (;; l.pane = l.stop, skips = false) {
+        l.stop = trace_non_opaque(w, origin, direction, alpha, l.pane.triangle == NONE ? 0 : l.end);
+        if (l.stop.triangle == NONE) {
+            l.end = skips ? INFINITY : l.end;
+            return l;
+        }
+        if (skips)
+            l.end =
+                l.stop.distance + coplanar_distance(w, l.stop.triangle, direction, l.stop.distance);
+        if (l.stop.distance > l.end || !is_glass(w, l.stop.triangle))
+            return l;
+    }
+}
+
+/* As cast_with_sample for a ray that glass never stops, but alpha masks are met in order and share
+ * one number: a mask that lets the ray pass rescales it to the unit interval. A stack of masks is
+ * then as well stratified as one. Faces coplanar with a mask keep numbers of their own. */
+static inline surface_hit cast_through_layers(world *w, float3 origin, float3 direction,
+                                              alpha_sample alpha) {
+    float3 weight = 1;
+    float u = to_unit(alpha.stratum), travelled = 0;
+    hit h;
+    for (uint holes = 0, layers = 1;; layers++) {
+        h = trace(w, origin, direction, INFINITY);
+        if (h.triangle == NONE || !(has_alpha(w, h.triangle) || is_glass(w, h.triangle)))
+            break;
+        bool is_mask = !is_glass(w, h.triangle);
+        float opacity = is_mask ? opacity_at(w, h.triangle, origin + direction * h.distance) : 0;
+        alpha.stratum = (uint)(u * 0x1p32F) - reseed(alpha.seed, h.triangle); /* see is_stopped */
+        layer l = cross_layer(w, origin, direction, alpha, h,
+                              is_mask && opacity == 0 && ++holes >= MAX_ORDERED_HOLES);
+        h = l.stop;
+        if (h.distance <= l.end || layers == MAX_PANES)
+            break;
+        if (l.pane.triangle != NONE)
+            weight *= pane_response_at(w, l.pane.triangle, direction).passed;
+        u = LESSER(positive(u - opacity) / GREATER(1 - opacity, FLT_MIN), BELOW_ONE);
+        origin += direction * l.end;
+        travelled += l.end;
+    }
+    surface_hit s = {origin, direction, INFINITY, NONE};
+    if (h.triangle != NONE)
+        s = surface_hit_of(w, origin, direction, h, alpha);
+    s.distance += travelled;
+    s.weight = weight;
+    return s;
 }
 
 OUT_OF_LINE camera_hit trace_camera_ray(world *w, const view *v,
@@ -67,8 +131,10 @@ OUT_OF_LINE camera_hit trace_camera_ray(world *w, const view *v,
     camera_ray primary = camera_ray_at(v, at);
     float3 forward = primary.forward;
     camera_hit s = {.direction = unit(forward)};
-    s.hit = cast_with_sample(w, primary.eye + forward * v->near, s.direction,
-                             alpha_sample_in_pixel(at));
+    float3 origin = primary.eye + forward * v->near;
+    s.hit = HAS(FEATURE_ALPHA)
+                ? cast_through_layers(w, origin, s.direction, alpha_sample_in_pixel(at))
+                : cast_with_sample(w, origin, s.direction, alpha_sample_in_pixel(at));
     if (s.hit.side == NONE)
         return s;
     s.point = (shading_point){s.hit.position, s.hit.normal, s.hit.normal, 0};

@@ -19,23 +19,27 @@ static inline float3 pane_illuminance(world *w, const surface_hit *s) {
     return sum.w > 0 ? sum.xyz / sum.w : 0;
 }
 
-/* The luminance that the panes before `limit` reflect along the camera ray through `at`. */
+/* The luminance that the panes before `limit` reflect along the camera ray through `at`, which has
+ * passed any alpha masks on its way there. */
 OUT_OF_LINE float3 glass_reflection(world *w, const view *v, float2 at, float limit) {
     camera_ray primary = camera_ray_at(v, at);
     float3 direction = unit(primary.forward);
     float3 origin = primary.eye + primary.forward * v->near, sum = 0, throughput = 1;
-    float behind = 0;
     for (int i = 0; i < MAX_PANES; i++) {
-        hit h = trace_non_opaque(w, origin, direction, alpha_sample_in_pixel(at), behind);
-        if (h.triangle == NONE || !is_glass(w, h.triangle))
+        hit h = trace_non_opaque(w, origin, direction, alpha_sample_in_pixel(at), 0);
+        if (h.triangle == NONE)
             break;
-        behind = h.distance + coplanar_distance(w, h.triangle, direction, h.distance);
+        float behind = h.distance + coplanar_distance(w, h.triangle, direction, h.distance);
         if (behind >= limit)
             break;
-        pane_response pane = pane_response_at(w, h.triangle, direction);
-        surface_hit s = surface_hit_of(w, origin, direction, h, alpha_sample_in_pixel(at));
-        sum += throughput * pane.reflected * pane_illuminance(w, &s);
-        throughput *= pane.passed;
+        if (is_glass(w, h.triangle)) {
+            pane_response pane = pane_response_at(w, h.triangle, direction);
+            surface_hit s = surface_hit_of(w, origin, direction, h, alpha_sample_in_pixel(at));
+            sum += throughput * pane.reflected * pane_illuminance(w, &s);
+            throughput *= pane.passed;
+        }
+        origin += direction * behind;
+        limit -= behind;
     }
     return sum * M_1_PI_F;
 }

@@ -1,6 +1,7 @@
 /* Pixels, in cd/m2, with adaptive supersampling (Whitted, 1980). The picture is first shaded at the
- * pixels' corners. A pixel whose corners agree is their mean; the others, at edges and in
- * penumbras, take many samples. A sample that no cache serves is deferred to the final gather. */
+ * pixels' corners. A pixel whose corners agree is their mean, if edges.cl finds nothing between
+ * them; the others take many samples. A sample that no cache serves is deferred to the final
+ * gather. */
 
 typedef struct picture {
     view view;
@@ -35,25 +36,25 @@ typedef struct cached_light {
 static inline cached_light read_caches(const picture *p, const camera_hit *s, uint surface,
                                        float2 at) {
     cached_light found = {(float3)(0), false, false};
-    if (p->shading.has_bounce &&
-        !upsample(p->upsampling, p->shading.upsampling, at, surface, s->point.normal, &found.lux)) {
-        cache_fit f = interpolate(p->bounce, &p->view, at, &s->point, s->pixel_size);
-        found.misses_bounce = f.interpolation_weight < MIN_CACHE_WEIGHT;
-        found.lux = found.misses_bounce ? 0 : f.lux;
-    }
-    if (p->shading.has_sampled) {
-        cache_fit f = interpolate(p->sampled, &p->view, at, &s->point, s->pixel_size);
-        found.misses_sampled = f.interpolation_weight < MIN_CACHE_WEIGHT ||
-                               f.residual > SHARP_RESIDUAL * largest(found.lux + f.lux);
-        found.lux += found.misses_sampled ? 0 : f.lux;
+    bool reads_bounce = p->shading.has_bounce && !upsample(p->upsampling, p->shading.upsampling, at,
+                                                           surface, s->point.normal, &found.lux);
+    found.lux = reads_bounce ? 0 : found.lux;
+    for (uint is_sampled = !reads_bounce; is_sampled <= p->shading.has_sampled; is_sampled++) {
+        cache_fit f = interpolate(is_sampled ? p->sampled : p->bounce, &p->view, at, &s->point,
+                                  s->pixel_size);
+        bool misses = f.interpolation_weight < MIN_CACHE_WEIGHT ||
+                      (is_sampled && f.residual > SHARP_RESIDUAL * largest(found.lux + f.lux));
+        found.misses_sampled |= misses && is_sampled;
+        found.misses_bounce |= misses && !is_sampled;
+        found.lux += misses ? 0 : f.lux;
     }
     return found;
 }
 
 /* The radiosity of the patch at a hit, which is black without one. */
-static inline float3 patch_light(world *w, const camera_hit *s, uint *found) {
-    *found = find_patch(w, &s->hit, find_cell(w, &s->hit));
-    return *found == NONE ? 0 : w->illuminance[*found].xyz;
+static inline float3 patch_light(world *w, const camera_hit *s) {
+    uint found = find_patch(w, &s->hit, find_cell(w, &s->hit));
+    return found == NONE ? 0 : w->illuminance[found].xyz;
 }
 
 /* ---- From that light to the camera ---- */
@@ -86,31 +87,43 @@ static inline float3 through_glass(world *w, const picture *p, const camera_hit 
 
 /* ---- Corners ---- */
 
-/* The four corners of any pixel test the four corners of a square around each light's disc. So they
- * disagree wherever the pixel lies in a penumbra, at one shadow ray each. Textures are left to the
- * pixels, since light is smooth where a texture is not. */
+/* A corner whose light would take more rays, which the pixels around it cast instead. */
+#define UNKNOWN_CORNER ((pixel_corner){.surface = NONE, .side = NONE})
+
+/* The four corners of any pixel test the four quadrants of each light.
+ * Textures are left to the pixels, since light is smooth where a texture is not. */
 static inline pixel_corner light_corner(world *w, const picture *p, const camera_hit *s, uint x,
                                         uint y) {
     uint side = s->hit.side;
     if (side == NONE)
-        return (pixel_corner){pack(background_luminance(w, p, s->direction)), SKY_SURFACE};
+        return (pixel_corner){pack(background_luminance(w, p, s->direction)), SKY_SURFACE,
+                              .side = NONE};
     uint surface = surface_id(w, side);
-    shadows found = {0, 0};
+    shadows found = {0};
     float3 lux;
     if (p->shading.patches) {
-        lux = patch_light(w, s, &surface);
+        surface = w->cells[find_cell(w, &s->hit).index];
+        if (surface & CELL_SPLIT)
+            return UNKNOWN_CORNER;
+        lux = w->illuminance[surface].xyz;
     } else {
         cached_light cached = read_caches(p, s, surface, (float2)(x, y));
         if (cached.misses_sampled || cached.misses_bounce)
-            return (pixel_corner){{0, 0, 0}, NONE};
+            return UNKNOWN_CORNER;
         lux = cached.lux;
         if (p->shading.direct)
-            lux += enumerated_light(w, &s->point, (float2)(x & 1 ? 1 : -1, y & 1 ? 1 : -1), &found);
+            lux += enumerated_light(w, &s->point,
+                                    in_quadrant(x % 2 + y % 2 * 2, reseed(p->shading.seed + x, y)),
+                                    &found);
     }
-    if (is_textured(w->attributes + side / 2))
-        return (pixel_corner){pack(lux), surface, found, 1 + side};
-    return (pixel_corner){pack(luminance_under(response_of(w, p, side, 0, 0), lux)), surface,
-                          found};
+    float3 shown = is_textured(w->attributes + side / 2)
+                       ? lux
+                       : luminance_under(response_of(w, p, side, 0, 0), lux);
+    return (pixel_corner){pack(shown), surface, found, largest(lux), pack(s->point.position), side};
+}
+
+static inline bool is_textured_corner(const world *w, const pixel_corner *c) {
+    return c->side != NONE && is_textured(w->attributes + c->side / 2);
 }
 
 /* One work-item a corner in a band of rows. The pixels around it must be sampled if it met an alpha
@@ -123,7 +136,7 @@ __kernel void shade_corners(PICTURE_ARGS, OUTPUT(pixel_corner, corners)) {
     picture p = {PICTURE};
     camera_hit s = trace_camera_ray(&w, &v, smooth, (float2)(x, y));
     pixel_corner corner = light_corner(&w, &p, &s, x, y);
-    if (corner.textured_side && is_behind_glass(&p, &s))
+    if (is_textured_corner(&w, &corner) && is_behind_glass(&p, &s))
         corner.surface = NONE;
     else
         corner.luminance =
@@ -200,57 +213,50 @@ static inline cached_light read_caches_once(const world *w, const picture *p, co
     return fresh->light;
 }
 
-/* What a pixel's corners tell of it. */
-typedef struct corner_summary {
-    float3 mean;
-    bool agree;
-    bool in_penumbra;
-    shadows known; /* all over the pixel */
-} corner_summary;
-
-/* The samples of the enumerated lights for each sample of a pixel in a penumbra. */
-#define PENUMBRA_SAMPLES 4
-
-/* The mean of a pixel's samples, less their deferred light. Returns false if the queue is full. */
+/* The mean of a pixel's samples, less their deferred light. `corner` is the shadows at any of its
+ * corners. Returns false if the queue is full. */
 static inline bool supersample(world *w, const picture *p, uint item, uint x, uint y,
-                               const corner_summary *corners, deferred_queue *q, float3 *mean) {
+                               shadow_plan plan, shadows corner, deferred_queue *q, float3 *mean) {
     uint seed = reseed(reseed(p->shading.seed, x), y), count = p->shading.samples;
-    uint light_samples = !p->shading.direct ? 0 : corners->in_penumbra ? PENUMBRA_SAMPLES : 1;
+    float2 shift = random2(~seed);
     memoized_light memo[MEMOIZED_SURFACES];
     uint memo_count = 0;
-    float3 sum = 0;
-    for (uint i = 0; i < count; i++) {
-        float2 at = (float2)(x, y) +
-                    (float2)((i + 0.5F) / count, fraction(i * GOLDEN_FRACTION + 0.5F / count));
+    *mean = 0;
+    for (uint i = 0; i < count + plan.penumbra_samples; i++) {
+        area_sample sample = area_sample_at(i, count, shift, plan, corner);
+        float2 at = (float2)(x, y) + sample.position;
         camera_hit s = trace_camera_ray(w, &p->view, p->smooth, at);
         float3 shown;
         if (s.hit.side == NONE) {
             shown = background_luminance(w, p, s.direction);
         } else {
-            surface_response response = response_of(w, p, s.hit.side, at, rsqrt((float)count));
-            cached_light light = {(float3)(0), false, false};
-            uint unused;
-            if (p->shading.patches) {
-                light.lux = patch_light(w, &s, &unused);
-            } else {
-                light = read_caches_once(w, p, &s, (float2)(x, y) + 0.5F, memo, &memo_count);
-                light.lux +=
-                    sample_enumerated_lights(w, &s.point, i, light_samples, seed, corners->known);
+            surface_response response =
+                response_of(w, p, s.hit.side, at, rsqrt((float)sample.count));
+            float3 lux = sample_enumerated_lights(w, &s.point, sample.index,
+                                                  p->shading.direct && !p->shading.patches, seed,
+                                                  sample.known);
+            float3 per_lux = response.per_lux * (is_behind_glass(p, &s) ? s.hit.weight : 1);
+            if (sample.is_penumbra) {
+                *mean += per_lux * lux / (float)sample.count;
+                continue;
             }
+            cached_light light =
+                p->shading.patches
+                    ? (cached_light){patch_light(w, &s)}
+                    : read_caches_once(w, p, &s, (float2)(x, y) + 0.5F, memo, &memo_count);
             if (light.misses_sampled || light.misses_bounce) {
                 if (!enqueue_pixel(q, item, count))
                     return false;
-                float3 passed = is_behind_glass(p, &s) ? s.hit.weight : 1;
                 q->receivers[q->place * count + i] =
                     (receiver){oriented_point_of(&s.point), seed, i, light.misses_sampled,
                                light.misses_bounce};
-                q->weights[q->place * count + i] = pack(passed * response.per_lux / (float)count);
+                q->weights[q->place * count + i] = pack(per_lux / (float)count);
             }
-            shown = luminance_under(response, light.lux);
+            shown = luminance_under(response, light.lux + lux);
         }
-        sum += through_glass(w, p, &s, at, shown);
+        if (!sample.is_penumbra)
+            *mean += through_glass(w, p, &s, at, shown) / (float)count;
     }
-    *mean = sum / (float)count;
     return true;
 }
 
@@ -268,11 +274,11 @@ static inline pixel_corner corner_of(const picture *p, __global const pixel_corn
 static inline bool apply_texture(const world *w, const picture *p,
                                  __global const pixel_corner *first, float2 middle, float3 *value) {
     float3 sum = 0, low = INFINITY, high = 0, shown = 0;
-    for (uint i = 0, last = 0; i < 4; i++) {
-        uint textured_side = corner_of(p, first, i).textured_side;
-        if (textured_side != last)
-            shown = luminance_under(response_of(w, p, textured_side - 1, middle, 1), *value);
-        last = textured_side;
+    for (uint i = 0, last = NONE; i < 4; i++) {
+        uint side = corner_of(p, first, i).side;
+        if (side != last)
+            shown = luminance_under(response_of(w, p, side, middle, 1), *value);
+        last = side;
         sum += shown;
         low = LESSER(low, shown);
         high = GREATER(high, shown);
@@ -281,32 +287,31 @@ static inline bool apply_texture(const world *w, const picture *p,
     return values_agree(low, high);
 }
 
-static inline corner_summary summarise_corners(const picture *p,
+/* What a pixel's corners tell of it. */
+typedef struct corner_summary {
+    float3 mean;
+    bool agree, is_textured;
+} corner_summary;
+
+static inline corner_summary summarise_corners(const world *w, const picture *p,
                                                __global const pixel_corner *first) {
     float3 sum = 0, low = INFINITY, high = 0;
-    bool is_one_surface = first->surface != NONE;
-    shadows agreed = first->shadows;
-    uint tested = 0;
+    uint textured = 0;
     for (uint i = 0; i < 4; i++) {
         pixel_corner c = corner_of(p, first, i);
-        is_one_surface &= c.surface == first->surface && !c.textured_side == !first->textured_side;
-        agreed =
-            (shadows){agreed.visible & c.shadows.visible, agreed.occluded & c.shadows.occluded};
-        tested |= c.shadows.visible | c.shadows.occluded;
+        textured += is_textured_corner(w, &c);
         sum += unpack(c.luminance);
         low = LESSER(low, unpack(c.luminance));
         high = GREATER(high, unpack(c.luminance));
     }
-    if (!is_one_surface)
-        return (corner_summary){sum / 4};
-    return (corner_summary){sum / 4, values_agree(low, high),
-                            tested & ~(agreed.visible | agreed.occluded), agreed};
+    return (corner_summary){sum / 4, textured % 4 == 0 && values_agree(low, high), textured > 0};
 }
 
 /* One work-item a pixel in a band. After the first attempt, only pending pixels have work. */
-__kernel void shade_pixels(PICTURE_ARGS, INPUT(pixel_corner, corners), __global uint *queue_length,
-                           uint capacity, OUTPUT(uint, queued), OUTPUT(receiver, receivers),
-                           OUTPUT(xyz, weights), OUTPUT(xyz, pixels), uint attempt) {
+__kernel void shade_pixels(PICTURE_ARGS, INPUT(pixel_corner, corners), INPUT(tile_edges, tiles),
+                           __global uint *queue_length, uint capacity, OUTPUT(uint, queued),
+                           OUTPUT(receiver, receivers), OUTPUT(xyz, weights), OUTPUT(xyz, pixels),
+                           uint attempt) {
     uint item = get_global_id(0), x = item % v.width, y = item / v.width;
     if (y >= band.count)
         return;
@@ -316,17 +321,20 @@ __kernel void shade_pixels(PICTURE_ARGS, INPUT(pixel_corner, corners), __global 
         return;
     picture p = {PICTURE};
     __global const pixel_corner *first = corners + y * (v.width + 1) + x;
-    corner_summary summary = summarise_corners(&p, first);
+    uint tile = y / EDGE_TILE * ((v.width + EDGE_TILE - 1) / EDGE_TILE) + x / EDGE_TILE;
+    world w = {WORLD};
+    corner_summary summary = summarise_corners(&w, &p, first);
+    shadow_plan needs = tiles[tile].pixels[y % EDGE_TILE * EDGE_TILE + x % EDGE_TILE];
+    summary.agree &= !needs.needs_samples;
     float3 value = summary.mean;
-    if (summary.agree && !first->textured_side) {
+    if (summary.agree && !summary.is_textured) {
         pixels[item] = pack(value);
         return;
     }
-    world w = {WORLD};
     y += band.first;
     bool is_done = HAS(FEATURE_TEXTURES) && summary.agree &&
                    apply_texture(&w, &p, first, (float2)(x, y) + 0.5F, &value);
-    if (is_done || supersample(&w, &p, item, x, y, &summary, &queue, &value)) {
+    if (is_done || supersample(&w, &p, item, x, y, needs, first->shadows, &queue, &value)) {
         pixels[item] = pack(value);
         count_rays(&w, item);
     } else {

@@ -71,7 +71,7 @@ typedef struct shading {
     uint direct;                  /* emission, the visible sky, and enumerated lights */
     uint patches;                 /* the solver's values instead of the irradiance cache's */
     uint incident;                /* the illuminance, in lx, instead of the luminance */
-    uint samples;                 /* in a pixel whose corners disagree */
+    uint samples;                 /* in a pixel that may hold an edge */
     uint has_sampled, has_bounce; /* whether each cache is read */
     uint seed;
     upsampling_grid upsampling;
@@ -82,8 +82,30 @@ typedef struct pixel_corner {
     xyz luminance; /* or, on a textured triangle, the illuminance */
     uint surface;  /* equal on one smooth surface; NONE if the pixel must be sampled */
     shadows shadows;
-    uint textured_side; /* 1 + the visible side, if textured; else 0 */
+    float lux;    /* in the brightest colour */
+    xyz position; /* of the shading point */
+    uint side;    /* NONE for the sky */
 } pixel_corner;
+
+/* What may change within a pixel: the surface, or the shadow of a light with a bit in `shadows`. */
+#define UNRESOLVED_SURFACE (1U << 31)
+
+/* The samples that a pixel or texel needs; see shadows.cl. */
+typedef struct shadow_plan {
+    uint unresolved;
+    uint penumbras, penumbra_samples; /* the lights that get samples of their own, and how many */
+    uint needs_samples;               /* whether what is unresolved may exceed the allowed error */
+} shadow_plan;
+
+/* A penumbra takes at most this many times the samples of an edge. */
+#define MAX_PENUMBRA_FACTOR 16
+
+/* Edges are sought in square tiles, this many pixels wide. */
+#define EDGE_TILE 8
+
+typedef struct tile_edges {
+    shadow_plan pixels[EDGE_TILE * EDGE_TILE];
+} tile_edges;
 
 /* ---- Previews ---- */
 

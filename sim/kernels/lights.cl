@@ -202,10 +202,14 @@ static inline float3 trace_emitter_ray(world *w, const shading_point *s, float2 
 
 /* ---- All sources ---- */
 
+static inline uint enumerated_lamp_count(const world *w) {
+    return w->setup->lamp_count <= ENUMERATED_LAMPS ? w->setup->lamp_count : 0;
+}
+
 /* Illuminance from the sun and the enumerated lamps, each with one shadow ray towards `disc`. Skips
  * the rays whose result is in `known`, and adds new results to `known`. */
 OUT_OF_LINE float3 enumerated_light(world *w, const shading_point *s, float2 disc, shadows *known) {
-    uint enumerated = w->setup->lamp_count <= ENUMERATED_LAMPS ? w->setup->lamp_count : 0;
+    uint enumerated = enumerated_lamp_count(w);
     float3 sum = 0;
     for (uint i = 0; i <= enumerated; i++) {
         uint bit = 1U << i;
@@ -219,6 +223,7 @@ OUT_OF_LINE float3 enumerated_light(world *w, const shading_point *s, float2 dis
         float3 visibility = is_visible ? (float3)(1) : light_visibility(w, s, &sample);
         known->occluded |= largest(visibility) == 0 ? bit : 0;
         known->visible |= largest(1 - visibility) == 0 ? bit : 0;
+        known->filtered |= HAS(NON_OPAQUE_FEATURES) ? bit & ~(known->occluded | known->visible) : 0;
         sum += sample.lux * visibility;
     }
     return sum;

@@ -306,9 +306,10 @@ typedef struct light_node {
 /* Beyond ENUMERATED_LAMPS, a sensor sums the lamps in batches of this many. */
 #define SUMMED_LAMPS 64
 
-/* Lights known to be fully visible or occluded: a bit for each enumerated lamp, then the sun's. */
+/* What shadow rays have found: a bit for each enumerated lamp, then the sun's. */
 typedef struct shadows {
     uint visible, occluded;
+    uint filtered; /* partly visible, through glass or an alpha mask */
 } shadows;
 
 /* A sky_pattern: (1 + a exp(b / cos Z)) (base + c exp(d X) + e cos^2 X). */

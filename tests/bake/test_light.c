@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "tests/bake/reader.h"
+#include "tests/engine/shadow_scenes.h"
 
 #define CASES SOURCE_DIR "/tests/cases/"
 
@@ -196,6 +197,41 @@ static void winding_and_round_models_fill_the_atlas(void **state) {
     }
 }
 
+/* The strip is narrower than a texel. Each section is a tenth of a metre of its shadow. */
+static void a_thin_shadow_or_line_of_light_is_even(void **state) {
+    static const char *const scenes[] = {NOON STRIP("4"), HIGH_LAMP STRIP("1"), NOON SLIT("1")};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+        load(*state, NULL, DIRECT_ON_RUG "%s", scenes[i]);
+        baked b = bake_and_read(*state, LIGHTMAP(.size = 512));
+        double mean = 0;
+        for (int section = -5; section < 5; section++) {
+            double width = 0;
+            for (int column = 0; column < 50; column++) {
+                double x = 0.1 * section + 0.002 * column;
+                double beside = baked_lux(&b, (vec3){x, 0.3 * x + 0.05, 0}, UP);
+                for (int row = -50; row < 50; row++)
+                    width += (baked_lux(&b, (vec3){x, 0.3 * x + 0.001 * row, 0}, UP) - beside) /
+                             1000 * 0.001 / 50;
+            }
+            assert_close(fabs(width), STRIP_WIDTH, 20);
+            mean += fabs(width) / 10;
+        }
+        assert_close(mean, STRIP_WIDTH, 3);
+        baked_release(&b);
+    }
+}
+
+static void a_wide_penumbra_has_no_spots(void **state) {
+    for (int is_slot = 0; is_slot < 2; is_slot++) {
+        load(*state, NULL, DIRECT_ON_RUG WIDE_LAMP "%s", is_slot ? SLOT : BAR);
+        baked b = bake_and_read(*state, LIGHTMAP(.size = 256));
+        for (int i = -60; i <= 60; i++)
+            assert_near(baked_lux(&b, (vec3){0.01 * i, 0, 0}, UP), wide_lamp_lux(0.01 * i, is_slot),
+                        50);
+        baked_release(&b);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(office_agrees_with_sensors),
@@ -205,6 +241,8 @@ int main(void) {
         cmocka_unit_test(a_wide_ground_is_fine_near_the_rest),
         cmocka_unit_test(glass_passes_light_and_stays_clear),
         cmocka_unit_test(winding_and_round_models_fill_the_atlas),
+        cmocka_unit_test(a_thin_shadow_or_line_of_light_is_even),
+        cmocka_unit_test(a_wide_penumbra_has_no_spots),
     };
     return RUN_WITH_FIXTURE(tests);
 }

@@ -10,6 +10,8 @@ foreach(subject animation cases gaps means plans properties)
 endforeach()
 lambert_test(engine_textures SOURCES test_textures.c ../images.c
   LINK engine_fixture PkgConfig::STB SLOW)
+lambert_test(engine_shadows SOURCES test_shadows.c ../images.c
+  LINK engine_fixture PkgConfig::STB SLOW)
 lambert_test(engine_cie_daylight SOURCES test_cie_daylight.c LINK engine_fixture SLOW)
 lambert_test(engine_luminaires SOURCES test_luminaires.c LINK engine_fixture SLOW)
 lambert_test(engine_glass SOURCES test_glass.c LINK engine_fixture SLOW)
