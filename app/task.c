@@ -79,6 +79,9 @@ static lambert_status write_stats(const command_task *task, const char *path,
     bool complete = json_add_text(document, "device", stats->device.name) &&
                     add_totals(document, &stats->solver) &&
                     add_stages(document, task, &stats->solver);
+    double error_percent = task->solution ? lambert_solution_error_percent(task->solution) : NAN;
+    if (complete && !isnan(error_percent))
+        complete = cJSON_AddNumberToObject(document, "error_percent", error_percent);
     if (complete && stats->has_frames)
         complete = cJSON_AddNumberToObject(document, "frames_per_second", stats->frames_per_second);
     if (complete && stats->has_closure)

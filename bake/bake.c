@@ -147,11 +147,12 @@ static lambert_status build_atlas(bake_job *b) {
     return accept_split(b, &split) ? pack_and_map(b) : LAMBERT_OK;
 }
 
-static lambert_status light_atlas(bake_job *b, xyz **lux) {
+static lambert_status light_atlas(bake_job *b, xyz **lux, double *error_percent) {
     TRY(build_atlas(b));
     TRY(ALLOCATE(&b->memory, *lux, b->map.count, b->job.error));
-    TRY(STAGE(&b->job, "texels",
-              texels_light(&b->job, &b->map, b->options.show == LAMBERT_SHOW_LIT, *lux)));
+    TRY(STAGE(
+        &b->job, "texels",
+        texels_light(&b->job, &b->map, b->options.show == LAMBERT_SHOW_LIT, *lux, error_percent)));
     workspace_release(&b->map.memory);
     return LAMBERT_OK;
 }
@@ -210,7 +211,7 @@ static lambert_status bake(bake_job *b, lambert_solution *solution) {
         TRY(choose_size(b));
     }
     xyz *lux;
-    TRY(light_atlas(b, &lux));
+    TRY(light_atlas(b, &lux, &solution->error_percent));
     if (!is_first_rank(j->device))
         return LAMBERT_OK;
     texture.lux = lux;

@@ -133,7 +133,7 @@ static inline shading_point point_within(world *w, __global const texel_face *f,
 #define SMOOTH_TEXEL_SAMPLES 4
 
 /* A light counts as seen if the corners of a texel this near in the atlas see it. */
-#define SEEN_REACH 2
+#define SEEN_REACH 4
 
 static inline uint lights_seen_near(__global const texel_corners *corners, uint item, uint size) {
     uint2 at = (uint2)(item % size, item / size), low = sub_sat(at, (uint2)(SEEN_REACH));

@@ -17,6 +17,7 @@ struct lambert_image {
     const char *unit;      /* static; if not NULL, the image is shown in false colour */
     color_scale scale;     /* of the false colours */
     float *shading;        /* by pixel, or NULL: a factor on the false colour, 0 for background */
+    double error_percent;  /* of a rendered picture; see lambert_solution_error_percent */
     arena memory;
 };
 

@@ -436,6 +436,10 @@ typedef struct lambert_stats {
 /* The work done so far: solving, and any measuring and rendering since. */
 lambert_stats lambert_solution_stats(const lambert_solution *solution);
 
+/* The estimated error of the last picture or bake, or NaN before the first: a bound in percent that
+ * holds for 19 in 20 pixels or texels of average noise. */
+double lambert_solution_error_percent(const lambert_solution *solution);
+
 /* ---- Pictures ---- */
 
 typedef struct lambert_image lambert_image;

@@ -100,6 +100,18 @@ static lambert_status needs_paths_in_gaps(job *j, animation *a, const world *cha
     return LAMBERT_OK;
 }
 
+/* The errors of the two pictures are independent, and count by their light. */
+static void add_image(lambert_image *to, const lambert_image *other) {
+    double own = 0, added = 0;
+    for (size_t i = 0; i < 3 * other->width * other->height; i++) {
+        own += to->pixels[i];
+        added += other->pixels[i];
+        to->pixels[i] += other->pixels[i];
+    }
+    to->error_percent =
+        hypot(own * to->error_percent, added * other->error_percent) / greater(own + added, 1e-30);
+}
+
 static lambert_status render_fixed_camera(job *j, frame_cache *cache, animation *a,
                                           const lambert_scene *frame, lambert_image **image) {
     if (!cache->has_view || !same_view(&cache->view, &frame->cameras[cache->options.camera]))
@@ -117,8 +129,8 @@ static lambert_status render_fixed_camera(job *j, frame_cache *cache, animation 
     } else {
         TRY(image_create(cache->view.width, cache->view.height, image, j->error));
     }
-    for (size_t i = 0; cache->fixed && i < 3 * cache->fixed->width * cache->fixed->height; i++)
-        (*image)->pixels[i] += cache->fixed->pixels[i];
+    if (cache->fixed)
+        add_image(*image, cache->fixed);
     return LAMBERT_OK;
 }
 

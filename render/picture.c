@@ -97,7 +97,7 @@ typedef struct shader {
     const render_pass *pass;
     shading shading;
     gather_plan deferred; /* for one sample that the caches do not serve */
-    device_buffer *upsampling, *corners, *edges, *pixels;
+    device_buffer *upsampling, *corners, *edges, *pixels, *noise;
     device_buffer *queue_length, *queued, *receivers, *weights, *estimates; /* see deferred_queue */
 } shader;
 
@@ -151,6 +151,7 @@ static lambert_status create_shader(job *j, const world *w, const render_pass *p
                       j->error));
     TRY(BUFFER_CREATE(pool, &s->edges, tile_edges, edge_tiles(width, band_rows), NULL, j->error));
     TRY(BUFFER_CREATE(pool, &s->pixels, xyz, width * band_rows, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &s->noise, row_noise, band_rows, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &s->queue_length, uint, 1, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &s->queued, uint, slots / samples, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &s->receivers, receiver, slots, NULL, j->error));
@@ -217,11 +218,26 @@ static lambert_status shade_band(const job *j, const world *w, const shader *s, 
     return all_gather_output(&launch, s->pixels, 1, NULL, j->error);
 }
 
+/* Adds the noise of the band that was last shaded to `total`. */
+static lambert_status add_noise(job *j, const shader *s, uint rows, row_noise *total) {
+    row_noise *found;
+    TRY(ALLOCATE(&j->scratch.host, found, rows, j->error));
+    TRY(RUN_KERNEL(j, "estimate_noise", rows, s->corners, s->edges,
+                   VALUE(view, s->pass->gbuffer.view), VALUE(uint, rows),
+                   VALUE(uint, s->shading.samples), VALUE(float, 1 / sqrtf(UNCACHED_SAMPLES)),
+                   s->noise));
+    TRY(buffer_read(s->noise, 0, rows, found, j->error));
+    for (uint i = 0; i < rows; i++)
+        *total = (row_noise){total->sum + found[i].sum, total->count + found[i].count};
+    return LAMBERT_OK;
+}
+
 static lambert_status shade_bands(job *j, const world *w, const render_pass *pass,
                                   lambert_image *image) {
     size_t width = image->width, height = image->height,
            rows = min_size(BAND_PIXELS / width, height);
     shader s;
+    row_noise noise = {0};
     TRY(create_shader(j, w, pass, rows, &s));
     for (size_t top = 0; top < height; top += rows) {
         job_progress(j, (double)top / (double)height);
@@ -229,7 +245,9 @@ static lambert_status shade_bands(job *j, const world *w, const render_pass *pas
         TRY(shade_band(j, w, &s, band));
         TRY(buffer_read(s.pixels, 0, width * band.count, image->pixels + 3 * width * top,
                         j->error));
+        TRY(add_noise(j, &s, band.count, &noise));
     }
+    image->error_percent = error_percent_of(w, noise.sum / greater(noise.count, 1));
     return LAMBERT_OK;
 }
 

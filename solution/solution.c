@@ -48,6 +48,7 @@ lambert_status lambert_solve(lambert_device *device, const lambert_scene *scene,
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
     (*solution)->device = device;
     (*solution)->options = chosen;
+    (*solution)->error_percent = NAN;
     lambert_status status = solve(*solution, scene, error);
     if (status != LAMBERT_OK)
         lambert_solution_destroy(solution);
@@ -125,6 +126,10 @@ lambert_stats lambert_solution_stats(const lambert_solution *solution) {
     return simulation_stats(&solution->simulation, solution->device, solution->stats);
 }
 
+double lambert_solution_error_percent(const lambert_solution *solution) {
+    return solution->error_percent;
+}
+
 double lambert_solution_sky_lux(const lambert_solution *solution) {
     return scene_sky_lux(solution_scene(solution));
 }
@@ -185,9 +190,13 @@ lambert_status lambert_render(lambert_solution *solution, const lambert_render_o
     TRY(options_check_choice("show", chosen.show, LAMBERT_SHOW_LUMINANCE, error));
     TRY(scene_check_camera(solution_scene(solution), chosen.camera, error));
     job j = solution_job(solution, error);
-    if (solution->frame)
-        return render_frame(&j, &solution->pictures, &solution->animation, solution->frame, chosen,
-                            image);
-    world w = simulation_world(&solution->simulation);
-    return render_still(&j, &w, chosen, image);
+    if (solution->frame) {
+        TRY(render_frame(&j, &solution->pictures, &solution->animation, solution->frame, chosen,
+                         image));
+    } else {
+        world w = simulation_world(&solution->simulation);
+        TRY(render_still(&j, &w, chosen, image));
+    }
+    solution->error_percent = (*image)->error_percent;
+    return LAMBERT_OK;
 }

@@ -7,7 +7,8 @@
 struct lambert_solution {
     lambert_device *device;
     lambert_solve_options options;
-    lambert_stats stats; /* of the work so far */
+    lambert_stats stats;  /* of the work so far */
+    double error_percent; /* of the last picture or bake, or NaN */
     simulation simulation;
 
     /* Only for an animated scene */

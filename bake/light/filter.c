@@ -86,6 +86,8 @@ typedef struct denoiser {
     xyz *sharper;     /* the light before the last blur */
     xyz *changes;     /* the last blur's squared changes: to the light in x, to the noise in y */
     float *remaining; /* the weight that is left for wider blurs */
+    float *sharper_noise; /* the luminance of the noise before the last blur */
+    float *kept_noise;    /* lx: the noise that goes into the result, as the light does */
 } denoiser;
 
 static double squared_change(xyz before, xyz after, xyz light) {
@@ -99,6 +101,8 @@ static void widen(const denoiser *d, double factor, xyz *lux) {
     size_t count = d->diffusion.map->count;
     memcpy(d->sharper, d->light, count * sizeof *d->light);
     memcpy(d->changes, d->noise, count * sizeof *d->noise);
+    for (size_t i = 0; i < count; i++)
+        d->sharper_noise[i] = (float)luminance(unpack(d->noise[i]));
     blur(&d->diffusion, sqrt(3) * factor, d->light);
     blur(&d->diffusion, sqrt(3) * factor, d->noise);
     for (size_t i = 0; i < count; i++)
@@ -109,6 +113,7 @@ static void widen(const denoiser *d, double factor, xyz *lux) {
         double detail = 1 - NOISE_MARGIN * d->changes[i].y / (d->changes[i].x + 1e-30);
         float weight = d->remaining[i] * (float)clamp(detail, 0, 1);
         lux[i] = add_scaled(lux[i], d->sharper[i], weight, 1);
+        d->kept_noise[i] += weight * d->sharper_noise[i];
         d->remaining[i] -= weight;
     }
 }
@@ -119,6 +124,7 @@ static lambert_status denoise(denoiser *d, const float *widths, xyz *lux, lamber
     TRY(ALLOCATE(&d->diffusion.memory, d->sharper, count, error));
     TRY(ALLOCATE(&d->diffusion.memory, d->changes, count, error));
     TRY(ALLOCATE(&d->diffusion.memory, d->remaining, count, error));
+    TRY(ALLOCATE(&d->diffusion.memory, d->sharper_noise, count, error));
     for (size_t i = 0; i < count; i++) {
         xyz first = d->light[i], second = d->noise[i];
         d->light[i] = add_scaled(first, second, 1, 0.5F);
@@ -129,14 +135,18 @@ static lambert_status denoise(denoiser *d, const float *widths, xyz *lux, lamber
     blur(&d->diffusion, 1, d->noise);
     for (int i = 0; i < WIDER_BLURS; i++)
         widen(d, 1 << i, lux);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         lux[i] = add_scaled(lux[i], d->light[i], d->remaining[i], 1);
+        d->kept_noise[i] += d->remaining[i] * (float)luminance(unpack(d->noise[i]));
+    }
     return LAMBERT_OK;
 }
 
 lambert_status texels_add_denoised(const texel_map *map, const float *widths,
-                                   xyz *const estimates[2], xyz *lux, lambert_error *error) {
+                                   xyz *const estimates[2], xyz *lux, float *noise,
+                                   lambert_error *error) {
     denoiser d = {{.map = map}, .light = estimates[0], .noise = estimates[1]};
+    d.kept_noise = noise;
     lambert_status status = denoise(&d, widths, lux, error);
     arena_release(&d.diffusion.memory);
     return status;

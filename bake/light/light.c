@@ -24,6 +24,7 @@ typedef struct light_pass {
     job *job;
     const texel_map *map;
     float *widths;
+    float *noise; /* lx: a sample of the noise that the filters leave */
     uint *samples;
     xyz *estimates[2]; /* independent estimates */
     device_buffer *device_samples;
@@ -111,7 +112,7 @@ static lambert_status add_gathered(const light_pass *l, gather_plan plan, double
     TRY(gather_texels(l, plan, l->estimates[0]));
     plan.seed = ~plan.seed;
     TRY(gather_texels(l, plan, l->estimates[1]));
-    return texels_add_denoised(map, l->widths, l->estimates, lux, l->job->error);
+    return texels_add_denoised(map, l->widths, l->estimates, lux, l->noise, l->job->error);
 }
 
 static void set_widths(const light_pass *l, double width) {
@@ -166,11 +167,26 @@ static lambert_status add_enumerated_lights(const light_pass *l, xyz *lux) {
     return buffer_read(device_lux, 0, l->map->count, lux, l->job->error);
 }
 
-lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux) {
+/* The mean relative standard error of the lit texels, if their noise is normal. */
+static double mean_noise(const light_pass *l, const xyz *lux) {
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < l->map->count; i++) {
+        double light = luminance(unpack(lux[i]));
+        if (light > 0 && !l->map->info[i].covered) {
+            sum += fabsf(l->noise[i]) / light;
+            count++;
+        }
+    }
+    return sqrt(PI / 2) * sum / greater(count, 1);
+}
+
+lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux,
+                            double *error_percent) {
     light_pass pass = {.job = j, .map = map}, *l = &pass;
     const world *w = map->world;
     size_t count = map->count;
     TRY(ALLOCATE(&j->scratch.host, l->widths, count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, l->noise, count, j->error));
     TRY(ALLOCATE(&j->scratch.host, l->samples, count, j->error));
     TRY(ALLOCATE(&j->scratch.host, l->estimates[0], count, j->error));
     TRY(ALLOCATE(&j->scratch.host, l->estimates[1], count, j->error));
@@ -191,5 +207,6 @@ lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux)
     job_progress(j, 0.75);
     if (direct && has_enumerated_lights(w->lights))
         TRY(add_enumerated_lights(l, lux));
+    *error_percent = error_percent_of(w, mean_noise(l, lux));
     return texels_fix_leaks(map, lux, &j->scratch.host, j->error);
 }

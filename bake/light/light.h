@@ -8,7 +8,8 @@
 
 /* Fills `lux`, which starts zeroed, ready for bilinear filtering. Without `direct`, only reflected
  * light counts. */
-lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux);
+lambert_status texels_light(job *j, const texel_map *map, bool direct, xyz *lux,
+                            double *error_percent);
 
 /* A few samples of every kind of light: enough to tell a lit place from a dark one. */
 gather_plan plan_pilot(const world *w);
@@ -19,9 +20,11 @@ lambert_status texels_blur(const texel_map *map, const float *widths, xyz *value
                            lambert_error *error);
 
 /* Adds the mean of two independent estimates to `lux`, blurred over the widths, and further
- * wherever that removes more noise than detail. Overwrites the estimates. */
+ * wherever that removes more noise than detail. Adds half their difference, filtered alike, to
+ * `noise`. Overwrites the estimates. */
 lambert_status texels_add_denoised(const texel_map *map, const float *widths,
-                                   xyz *const estimates[2], xyz *lux, lambert_error *error);
+                                   xyz *const estimates[2], xyz *lux, float *noise,
+                                   lambert_error *error);
 
 /* A blur sees only one side of a seam between islands, and leaves a faint step there. Brings the
  * two sides to their mean, and fades the correction over about `widths`. */

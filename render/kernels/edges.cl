@@ -105,12 +105,14 @@ static inline uint resolve_block(const world *w, const view *v, const block *b,
     return unresolved;
 }
 
-/* The lights that any corner of a block sees. */
-static inline uint lights_seen(const block *b) {
+/* The lights that any corner of the band sees, in a tile or the eight around it. */
+static inline uint lights_seen_near(const block *band, uint2 tile) {
+    uint2 low = sub_sat(tile, (uint2)(EDGE_TILE)), high = min(tile + 2 * EDGE_TILE, band->size);
     uint seen = 0;
-    for (uint y = 0; y <= b->size.y; y++)
-        for (uint x = 0; x <= b->size.x; x++)
-            seen |= corner_at(b, x, y)->shadows.visible | corner_at(b, x, y)->shadows.filtered;
+    for (uint y = low.y; y <= high.y; y++)
+        for (uint x = low.x; x <= high.x; x++)
+            seen |=
+                corner_at(band, x, y)->shadows.visible | corner_at(band, x, y)->shadows.filtered;
     return seen;
 }
 
@@ -127,9 +129,9 @@ __kernel void find_edges(WORLD_ARGS, INPUT(pixel_corner, corners), view v, index
         return;
     world w = {WORLD};
     block whole = {corners, v.width + 1, (uint2)(0, band.first), (uint2)(v.width, band.count)};
-    block tile =
-        block_within(&whole, (uint2)(item % columns, item / columns) * EDGE_TILE, EDGE_TILE);
-    uint seen = lights_seen(&tile);
+    uint2 first = (uint2)(item % columns, item / columns) * EDGE_TILE;
+    block tile = block_within(&whole, first, EDGE_TILE);
+    uint seen = lights_seen_near(&whole, first);
     __global shadow_plan *plans = tiles[item].pixels;
     for (uint i = 0; i < EDGE_TILE * EDGE_TILE; i++)
         plans[i] = (shadow_plan){~0U, .needs_samples = true};

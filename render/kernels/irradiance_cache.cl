@@ -39,11 +39,13 @@ typedef struct cache_fit {
     float interpolation_weight; /* summed over the records */
     float coverage;             /* the sum, discounting records that heavier ones outweigh */
     float residual; /* lx: RMS residual of the fit beyond the noise, in the worst colour */
+    float variance; /* lx2: of `lux`, from the records' noise and that residual */
 } cache_fit;
 
 /* Weighted sums of the records' picture offsets and values. */
 typedef struct moments {
     float interpolation_weight, weight, weight2, support, variance;
+    float squared_weights, squared_variance; /* weighted by the weights' squares */
     float2 offset;
     float3 covariance; /* xx, xy, yy */
     float3 value, value_x, value_y, squares;
@@ -58,6 +60,8 @@ static inline void add_record(moments *m, __global const cache_record *p, float2
     m->weight2 += weight * p->weight;
     m->support += weight * p->support;
     m->variance += weight * p->variance;
+    m->squared_weights += square(weight);
+    m->squared_variance += square(weight) * p->variance;
     m->offset += weight * d;
     m->covariance += weight * d.xxy * d.xyy;
     m->value += weight * value;
@@ -85,8 +89,11 @@ static inline cache_fit fit_plane(const moments *m) {
     float3 explained =
         slope_x * (with_x + damping * slope_x) + slope_y * (with_y + damping * slope_y);
     float excess = largest(m->squares * scale - mean * mean - explained) - m->variance * scale;
+    float leverage =
+        1 + dot(covariance.zyx * (float3)(1, -2, 1), centre.xxy * centre.xyy) / determinant;
+    float noise = m->squared_variance + m->squared_weights * positive(excess);
     return (cache_fit){value, m->interpolation_weight, square(m->weight) / m->weight2,
-                       sqrt(positive(excess))};
+                       sqrt(positive(excess)), leverage * noise * square(scale)};
 }
 
 OUT_OF_LINE cache_fit interpolate(irradiance_cache f, const view *v, float2 at,

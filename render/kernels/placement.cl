@@ -107,7 +107,7 @@ __kernel void fill_upsampling_grid(INPUT(gbuffer_sample, gbuffer), CACHE_ARGS(ow
     if (sample.surface != NONE)
         f = interpolate(CACHE(own), &v, at, &s, sample.pixel_size);
     upsampling[item] =
-        (upsampling_node){pack(f.lux), sample.point.normal,
+        (upsampling_node){pack(f.lux), sample.point.normal, f.variance,
                           f.interpolation_weight < MIN_CACHE_WEIGHT ? NONE : sample.surface};
 }
 

@@ -31,14 +31,17 @@ typedef struct picture {
 typedef struct cached_light {
     float3 lux;
     bool misses_sampled, misses_bounce;
+    float variance; /* lx2 */
 } cached_light;
 
 static inline cached_light read_caches(const picture *p, const camera_hit *s, uint surface,
                                        float2 at) {
     cached_light found = {(float3)(0), false, false};
-    bool reads_bounce = p->shading.has_bounce && !upsample(p->upsampling, p->shading.upsampling, at,
-                                                           surface, s->point.normal, &found.lux);
+    bool reads_bounce =
+        p->shading.has_bounce && !upsample(p->upsampling, p->shading.upsampling, at, surface,
+                                           s->point.normal, &found.lux, &found.variance);
     found.lux = reads_bounce ? 0 : found.lux;
+    found.variance = reads_bounce ? 0 : found.variance;
     for (uint is_sampled = !reads_bounce; is_sampled <= p->shading.has_sampled; is_sampled++) {
         cache_fit f = interpolate(is_sampled ? p->sampled : p->bounce, &p->view, at, &s->point,
                                   s->pixel_size);
@@ -47,6 +50,7 @@ static inline cached_light read_caches(const picture *p, const camera_hit *s, ui
         found.misses_sampled |= misses && is_sampled;
         found.misses_bounce |= misses && !is_sampled;
         found.lux += misses ? 0 : f.lux;
+        found.variance += f.variance;
     }
     return found;
 }
@@ -101,6 +105,7 @@ static inline pixel_corner light_corner(world *w, const picture *p, const camera
     uint surface = surface_id(w, side);
     shadows found = {0};
     float3 lux;
+    float variance = 0;
     if (p->shading.patches) {
         surface = w->cells[find_cell(w, &s->hit).index];
         if (surface & CELL_SPLIT)
@@ -111,6 +116,7 @@ static inline pixel_corner light_corner(world *w, const picture *p, const camera
         if (cached.misses_sampled || cached.misses_bounce)
             return UNKNOWN_CORNER;
         lux = cached.lux;
+        variance = cached.variance;
         if (p->shading.direct)
             lux += enumerated_light(w, &s->point,
                                     in_quadrant(x % 2 + y % 2 * 2, reseed(p->shading.seed + x, y)),
@@ -119,7 +125,13 @@ static inline pixel_corner light_corner(world *w, const picture *p, const camera
     float3 shown = is_textured(w->attributes + side / 2)
                        ? lux
                        : luminance_under(response_of(w, p, side, 0, 0), lux);
-    return (pixel_corner){pack(shown), surface, found, largest(lux), pack(s->point.position), side};
+    return (pixel_corner){pack(shown),
+                          surface,
+                          found,
+                          largest(lux),
+                          sqrt(variance) / (largest(lux) + FLT_MIN),
+                          pack(s->point.position),
+                          side};
 }
 
 static inline bool is_textured_corner(const world *w, const pixel_corner *c) {
@@ -307,6 +319,13 @@ static inline corner_summary summarise_corners(const world *w, const picture *p,
     return (corner_summary){sum / 4, textured % 4 == 0 && values_agree(low, high), textured > 0};
 }
 
+/* `y` counts from the top of the band. */
+static inline shadow_plan plan_of_pixel(__global const tile_edges *tiles, const view *v, uint x,
+                                        uint y) {
+    uint tile = y / EDGE_TILE * ((v->width + EDGE_TILE - 1) / EDGE_TILE) + x / EDGE_TILE;
+    return tiles[tile].pixels[y % EDGE_TILE * EDGE_TILE + x % EDGE_TILE];
+}
+
 /* One work-item a pixel in a band. After the first attempt, only pending pixels have work. */
 __kernel void shade_pixels(PICTURE_ARGS, INPUT(pixel_corner, corners), INPUT(tile_edges, tiles),
                            __global uint *queue_length, uint capacity, OUTPUT(uint, queued),
@@ -321,10 +340,9 @@ __kernel void shade_pixels(PICTURE_ARGS, INPUT(pixel_corner, corners), INPUT(til
         return;
     picture p = {PICTURE};
     __global const pixel_corner *first = corners + y * (v.width + 1) + x;
-    uint tile = y / EDGE_TILE * ((v.width + EDGE_TILE - 1) / EDGE_TILE) + x / EDGE_TILE;
     world w = {WORLD};
     corner_summary summary = summarise_corners(&w, &p, first);
-    shadow_plan needs = tiles[tile].pixels[y % EDGE_TILE * EDGE_TILE + x % EDGE_TILE];
+    shadow_plan needs = plan_of_pixel(tiles, &v, x, y);
     summary.agree &= !needs.needs_samples;
     float3 value = summary.mean;
     if (summary.agree && !summary.is_textured) {
@@ -340,4 +358,37 @@ __kernel void shade_pixels(PICTURE_ARGS, INPUT(pixel_corner, corners), INPUT(til
     } else {
         pixels[item] = PENDING_PIXEL;
     }
+}
+
+/* One work-item a row of a band: estimates its pixels' noise from their corners. The samples of a
+ * pixel add that of an edge as strong as the corners' range; see plan_shadows. A corner that the
+ * caches do not serve stands for `deferred_noise`. */
+__kernel void estimate_noise(INPUT(pixel_corner, corners), INPUT(tile_edges, tiles), view v,
+                             uint rows, uint samples, float deferred_noise,
+                             OUTPUT(row_noise, noise)) {
+    uint y = get_global_id(0);
+    if (y >= rows)
+        return;
+    row_noise row = {0, 0};
+    for (uint x = 0; x < v.width; x++) {
+        float cached = 0, low = INFINITY, high = 0, mean = 0;
+        for (uint i = 0; i < 4; i++) {
+            __global const pixel_corner *c = corners + (y + i / 2) * (v.width + 1) + x + i % 2;
+            bool is_unknown = c->side == NONE && c->surface == NONE;
+            cached += (is_unknown ? deferred_noise : c->noise) / 4;
+            if (c->side != NONE) {
+                low = LESSER(low, c->lux);
+                high = GREATER(high, c->lux);
+                mean += c->lux / 4;
+            }
+        }
+        if (cached == 0 && mean == 0)
+            continue;
+        shadow_plan plan = plan_of_pixel(tiles, &v, x, y);
+        float rays = max(samples, plan.penumbra_samples);
+        float edge = plan.needs_samples && mean > 0 ? square((high - low) / mean / 2) : 0;
+        row.sum += sqrt(square(cached) + edge / (rays * sqrt(rays)));
+        row.count++;
+    }
+    noise[y] = row;
 }

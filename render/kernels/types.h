@@ -58,7 +58,8 @@ typedef struct coverage_goal {
 /* The cache's illuminance at one node of the upsampling grid. */
 typedef struct upsampling_node {
     xyz lux, normal;
-    uint surface; /* NONE where the cache has no value */
+    float variance; /* lx2 */
+    uint surface;   /* NONE where the cache has no value */
 } upsampling_node;
 
 typedef struct upsampling_grid {
@@ -83,6 +84,7 @@ typedef struct pixel_corner {
     uint surface;  /* equal on one smooth surface; NONE if the pixel must be sampled */
     shadows shadows;
     float lux;    /* in the brightest colour */
+    float noise;  /* the caches' standard error, relative to `lux` */
     xyz position; /* of the shading point */
     uint side;    /* NONE for the sky */
 } pixel_corner;
@@ -106,6 +108,12 @@ typedef struct shadow_plan {
 typedef struct tile_edges {
     shadow_plan pixels[EDGE_TILE * EDGE_TILE];
 } tile_edges;
+
+/* The relative standard errors of a row's pixels that show a lit surface. */
+typedef struct row_noise {
+    float sum;
+    uint count;
+} row_noise;
 
 /* ---- Previews ---- */
 

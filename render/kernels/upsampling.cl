@@ -8,7 +8,7 @@
 
 /* Interpolates `lux` at a point. Returns false unless the four nodes around it are similar. */
 static inline bool upsample(__global const upsampling_node *upsampling, upsampling_grid layout,
-                            float2 at, uint surface, float3 normal, float3 *lux) {
+                            float2 at, uint surface, float3 normal, float3 *lux, float *variance) {
     if (layout.step == 0)
         return false;
     float2 in_steps = at / (float)layout.step,
@@ -17,6 +17,7 @@ static inline bool upsample(__global const upsampling_node *upsampling, upsampli
         upsampling + (uint)in_steps.y * layout.columns + (uint)in_steps.x;
     float3 low = INFINITY, high = 0;
     *lux = 0;
+    *variance = first->variance;
     for (int i = 0; i < 4; i++) {
         __global const upsampling_node *node = first + i / 2 * layout.columns + i % 2;
         if (node->surface != surface || dot(unpack(node->normal), normal) < UPSAMPLING_COSINE)

@@ -140,8 +140,9 @@ static void stats_count_the_work(void **state) {
     assert_true(cJSON_IsString(cJSON_GetObjectItem(stats, "device")));
     assert_near(number_in(stats, "triangles"), 12, 0);
     assert_true(number_in(stats, "residual") < 0.05);
-    const char *counts[] = {"patches",     "links", "sweeps", "probes", "interactions_per_second",
-                            "device_bytes"};
+    const char *counts[] = {
+        "patches",      "links",        "sweeps", "probes", "interactions_per_second",
+        "device_bytes", "error_percent"};
     for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
         assert_true(number_in(stats, counts[i]) > 0);
     const cJSON *seconds = cJSON_GetObjectItem(stats, "seconds");

@@ -232,6 +232,25 @@ static void a_wide_penumbra_has_no_spots(void **state) {
     }
 }
 
+/* Two bakes of normal noise differ by 2 / sqrt(pi) standard errors on average. */
+static void a_bake_knows_its_noise(void **state) {
+    fixture *f = *state;
+    load_file(f, CASES "office-sun/scene.ini", SETTINGS("solver.seed=1"));
+    baked a = bake_and_read(f, LIGHTMAP(.size = 256));
+    load_file(f, CASES "office-sun/scene.ini", SETTINGS("solver.seed=2"));
+    baked b = bake_and_read(f, LIGHTMAP(.size = 256));
+    double sum = 0, count = 0;
+    for (size_t i = 0; i < 4 * a.size * a.size; i += 4) {
+        double mean = (a.texels[i + 1] + b.texels[i + 1]) / 2;
+        sum += mean > 0 ? fabsf(a.texels[i + 1] - b.texels[i + 1]) / mean : 0;
+        count += mean > 0;
+    }
+    assert_close(lambert_solution_error_percent(f->solution),
+                 100 * 1.96 * sqrt(PI) / 2 * sum / count, 35);
+    baked_release(&a);
+    baked_release(&b);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(office_agrees_with_sensors),
@@ -243,6 +262,7 @@ int main(void) {
         cmocka_unit_test(winding_and_round_models_fill_the_atlas),
         cmocka_unit_test(a_thin_shadow_or_line_of_light_is_even),
         cmocka_unit_test(a_wide_penumbra_has_no_spots),
+        cmocka_unit_test(a_bake_knows_its_noise),
     };
     return RUN_WITH_FIXTURE(tests);
 }
