@@ -15,14 +15,18 @@ static const flag output_flag = {
     .is_output = true,
 };
 
+typedef struct heat_table {
+    size_t count;
+    lambert_heat_surface *surfaces;
+    double *error_percents;
+} heat_table;
+
 /* An undetermined temperature, which is NaN, leaves its cell empty. */
 static lambert_status print_surfaces(FILE *stream, const void *subject, lambert_error *error) {
-    const command_task *task = subject;
-    lambert_heat_surface *surfaces;
-    size_t count;
-    TRY(lambert_heat_surfaces(task->heat, chosen_grouping(task), &surfaces, &count, error));
-    fputs("surface,area_m2,temperature_k,heat_flow_w\n", stream);
-    for (const lambert_heat_surface *each = surfaces; each < surfaces + count; each++) {
+    (void)error;
+    const heat_table *t = subject;
+    fputs("surface,area_m2,temperature_k,heat_flow_w,error_percent\n", stream);
+    for (const lambert_heat_surface *each = t->surfaces; each < t->surfaces + t->count; each++) {
         if (each->area_m2 == 0)
             continue;
         if (each->name)
@@ -32,10 +36,24 @@ static lambert_status print_surfaces(FILE *stream, const void *subject, lambert_
         fprintf(stream, ",%.10g,", each->area_m2);
         if (!isnan(each->temperature_k))
             fprintf(stream, "%.9g", each->temperature_k);
-        fprintf(stream, ",%.9g\n", each->heat_flow_w);
+        fprintf(stream, ",%.9g", each->heat_flow_w);
+        csv_end_with_error(stream, t->error_percents[each - t->surfaces]);
     }
-    lambert_free(surfaces);
     return LAMBERT_OK;
+}
+
+static lambert_status write_table(command_task *task, const char *path, lambert_error *error) {
+    lambert_grouping by = chosen_grouping(task);
+    lambert_listener listener = console_listener(&task->terminal);
+    heat_table t = {0};
+    lambert_status status = lambert_heat_surfaces(task->heat, by, &t.surfaces, &t.count, error);
+    if (status == LAMBERT_OK)
+        status = lambert_heat_errors(task->heat, by, &listener, &t.error_percents, error);
+    if (status == LAMBERT_OK)
+        status = table_write(task, path, print_surfaces, &t, error);
+    lambert_free(t.surfaces);
+    lambert_free(t.error_percents);
+    return status;
 }
 
 /* A name without an extension, such as /dev/stdout, takes CSV. */
@@ -50,7 +68,7 @@ static lambert_status write_output(command_task *task, const char *path, lambert
     if (is_secondary_rank())
         return LAMBERT_OK;
     if (!path || !path_has_extension(path, ".vtk"))
-        return table_write(task, path, print_surfaces, task, error);
+        return write_table(task, path, error);
     double start = now_s();
     TRY(lambert_heat_save_vtk(task->heat, path, error));
     task->write_seconds += now_s() - start;

@@ -3,7 +3,7 @@
 #define CHECK_CHECK_H
 
 #include "scene/material/surface.h"
-#include "sim/geometry/search.h"
+#include "sim/geometry/placement.h"
 
 typedef struct inspection {
     const lambert_scene *scene;
@@ -11,13 +11,9 @@ typedef struct inspection {
     host_bvh host;
     arena kept, scratch;
     lambert_checkup *checkup;
+    finding_list findings; /* the checkup's */
     lambert_error *error;
 } inspection;
-
-/* Adds a finding with a count of 1, or counts one more if the last finding is of the same kind.
- * `kind` must be static. */
-lambert_finding *report_finding(inspection *in, const char *kind, const char *advice, vec3 position,
-                                const char *where, ...) PRINTF_LIKE(5, 6);
 
 lambert_status check_faces(inspection *in);
 

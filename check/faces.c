@@ -44,7 +44,7 @@ static void report_faces(inspection *in, face_count faces, const char *kind, con
     vec3 sum = {0};
     for (int i = 0; i < 3; i++)
         sum = vec_add(sum, scene->positions[scene->triangles[faces.first].vertex[i]]);
-    report_finding(in, kind, advice, vec_scale(sum, 1.0 / 3), "%s%s%s",
+    report_finding(&in->findings, kind, advice, vec_scale(sum, 1.0 / 3), "%s%s%s",
                    label_of(scene, faces.first).text, *partner ? " and " : "", partner)
         ->count = faces.count;
 }

@@ -302,7 +302,8 @@ typedef struct lambert_solve_options {
 
 LAMBERT_DEFAULTS(lambert_solve_options, lambert_solve_defaults)
 
-/* Finds the light on every surface. The device must outlive the solution. */
+/* Finds the light on every surface, and warns of misplaced lights, cameras and grids as
+ * lambert_check would. The device must outlive the solution. */
 lambert_status lambert_solve(lambert_device *device, const lambert_scene *scene,
                              const lambert_solve_options *options, lambert_solution **solution,
                              lambert_error *error);
@@ -603,6 +604,13 @@ typedef struct lambert_heat_surface {
 lambert_status lambert_heat_surfaces(const lambert_heat *heat, lambert_grouping by,
                                      lambert_heat_surface **surfaces, size_t *count,
                                      lambert_error *error);
+
+/* Lists the error of each of those surfaces' flows, as in lambert_reading; release the list with
+ * lambert_free. The solve has warned if a material misses the quality's promised error. `listener`,
+ * which may be NULL, is warned of objects and faces that do. */
+lambert_status lambert_heat_errors(const lambert_heat *heat, lambert_grouping by,
+                                   const lambert_listener *listener, double **percents,
+                                   lambert_error *error);
 
 /* The energy balance. lost_w - gained_w - to_surroundings_w is the solver's residual. */
 typedef struct lambert_balance {

@@ -3,7 +3,7 @@ add_subdirectory(device)
 lambert_layer(lambert_sim
   solve.c
   geometry/bvh.c geometry/geometry.c geometry/groups.c geometry/materials.c geometry/mesh.c
-  geometry/search.c geometry/surroundings.c
+  geometry/placement.c geometry/search.c geometry/surroundings.c
   lights/emitters.c lights/lights.c lights/tree.c
   radiosity/radiosity.c
   receivers/averages.c receivers/buried.c receivers/covered.c receivers/fine_geometry.c

@@ -2,6 +2,7 @@
 
 #include "base/api.h"
 #include "scene/changes.h"
+#include "scene/shape/units.h"
 #include "sim/receivers/averages.h"
 #include "sim/receivers/sensors.h"
 #include "sim/transport/patches.h"
@@ -46,11 +47,15 @@ lambert_status lambert_solve(lambert_device *device, const lambert_scene *scene,
     *solution = calloc(1, sizeof **solution);
     if (!*solution)
         return FAIL(error, LAMBERT_OUT_OF_MEMORY, "out of memory");
+    warn_of_units(scene, &chosen.listener);
     (*solution)->device = device;
     (*solution)->options = chosen;
     (*solution)->error_percent = NAN;
     lambert_status status = solve(*solution, scene, error);
-    if (status != LAMBERT_OK)
+    if (status == LAMBERT_OK)
+        warn_of_placement(scene, &(*solution)->simulation.geometry.findings, chosen.focus,
+                          &chosen.listener);
+    else
         lambert_solution_destroy(solution);
     return status;
 }

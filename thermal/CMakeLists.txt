@@ -1,5 +1,5 @@
 lambert_layer(lambert_thermal
-  heat/contacts.c heat/elements.c heat/enclosure.c heat/heat.c heat/network.c heat/refine.c
+  heat/contacts.c heat/elements.c heat/enclosure.c heat/heat.c heat/network.c heat/refine.c heat/surfaces.c
   output/picture.c output/view3d.c output/vtk.c
   viewfactors/closure.c viewfactors/counts.c viewfactors/factors.c viewfactors/faults.c
   viewfactors/integrals.c viewfactors/layout.c viewfactors/masks.c viewfactors/matrix.c

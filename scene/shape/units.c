@@ -88,3 +88,10 @@ bool units_look_wrong(const lambert_scene *scene, units_warning *warning) {
         advise_on_model(object, too_large, warning);
     return true;
 }
+
+void warn_of_units(const lambert_scene *scene, const lambert_listener *listener) {
+    units_warning warning;
+    if (units_look_wrong(scene, &warning))
+        report_warning(listener, "%s: wrong_units: %s. %s", scene->path, warning.reason,
+                       warning.advice);
+}

@@ -20,4 +20,6 @@ typedef struct units_warning {
 /* Fills `warning` if the scene's size suggests wrong units. */
 bool units_look_wrong(const lambert_scene *scene, units_warning *warning);
 
+void warn_of_units(const lambert_scene *scene, const lambert_listener *listener);
+
 #endif

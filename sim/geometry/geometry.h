@@ -3,13 +3,14 @@
 #define SIM_GEOMETRY_GEOMETRY_H
 
 #include "sim/device/job.h"
-#include "sim/geometry/mesh.h"
+#include "sim/geometry/placement.h"
 
 typedef struct geometry {
     workspace memory;
     mesh mesh;
     unsigned features; /* that kernels need for this scene: FEATURE_TEXTURES and the like */
     device_buffer *nodes, *leaves, *attributes;
+    finding_list findings; /* of the scene that it was built for, while the host had the BVH */
 
     device_pool material_pool; /* owns the rest, which an edit of the materials replaces */
     device_buffer *materials, *textures; /* by material */

@@ -1,5 +1,7 @@
 #include "sim/geometry/groups.h"
 
+#include <stdio.h>
+
 #include "base/names.h"
 
 /* An object's key is the first node with its name. An unnamed node takes the key of its root. */
@@ -60,6 +62,15 @@ lambert_status groups_build(const lambert_scene *scene, const mesh *m, lambert_g
         }
     }
     return LAMBERT_OK;
+}
+
+surface_label surface_label_of(const char *name, size_t face) {
+    surface_label label;
+    if (name)
+        snprintf(label.text, sizeof label.text, "\"%.100s\"", name);
+    else
+        snprintf(label.text, sizeof label.text, "face %zu", face);
+    return label;
 }
 
 group_point group_point_at(const triangle_groups *groups, const mesh *m, size_t group, double u,

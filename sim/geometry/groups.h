@@ -17,6 +17,13 @@ typedef struct triangle_groups {
 lambert_status groups_build(const lambert_scene *scene, const mesh *m, lambert_grouping by,
                             triangle_groups *groups, arena *owner, lambert_error *error);
 
+typedef struct surface_label {
+    char text[104];
+} surface_label;
+
+/* Names a surface in a message: by its name in quotes, or else by its face's number. */
+surface_label surface_label_of(const char *name, size_t face);
+
 /* A point of a member's triangle, with `u` and `v` as mesh_point_on takes them. */
 typedef struct group_point {
     size_t member;

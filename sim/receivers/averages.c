@@ -4,7 +4,6 @@
  * Direct light is cheap and may be sharp; diffuse light is costly and smooth. The direct light in
  * hot spots is a third term. Each has several independent estimates (replicas), whose points double
  * until the error of the sum is within the quality's promise. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -285,15 +284,11 @@ static void warn_of_errors(const averaging *a, const side_mean *means) {
             worst = greater(worst, percent);
             continue;
         }
-        char name[104];
-        if (surface->name)
-            snprintf(name, sizeof name, "\"%.100s\"", surface->name);
-        else
-            snprintf(name, sizeof name, "face %zu", surface->face);
         report_warning(&a->job->listener,
                        "%s: the mean of %s%s misses the promised error of %g %%: the limit of work "
                        "leaves %.3g %%",
-                       path, side, name, 100 * a->promise, percent);
+                       path, side, surface_label_of(surface->name, surface->face).text,
+                       100 * a->promise, percent);
     }
     if (missed > MAX_WARNINGS)
         report_warning(&a->job->listener,

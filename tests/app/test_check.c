@@ -182,6 +182,31 @@ static void finds_lamps_that_light_both_sides_of_a_wall(void **state) {
     assert_clean(ROOM LUMINAIRES("0"));
 }
 
+static void finds_a_luminaire_that_points_into_its_pole(void **state) {
+    (void)state;
+    write_text("l.ies", IES("2 1 1 2 0 0 0", "0 90\n0\n100 100\n"));
+#define POLE GROUND BOX("pole", "0 0 0", "0.12 8 0.12") "[light head]\nfile = l.ies\n"
+    assert_findings(POLE "position = 0.06 8 0.06\n", 1, "lights_inside_solids 1: light \"head\"");
+    assert_clean(POLE "position = 0.5 8 0.06\n");
+    assert_clean(POLE "position = 0.06 8 0.06\ndirection = 0 1 0\n");
+}
+
+static void finds_grids_that_face_into_surfaces(void **state) {
+    (void)state;
+#define GRID(corner, edges) "[sensors wall]\ncorner = " corner "\n" edges
+#define INTO_WALL "edge1 = 0 2 0\nedge2 = 2 0 0\n"
+#define FROM_WALL "edge1 = 2 0 0\nedge2 = 0 2 0\n"
+    assert_findings(LIT_ROOM GRID("1 0 0", INTO_WALL), 1, "grids_facing_surfaces 1: grid \"wall\"");
+    assert_findings(LIT_ROOM GRID("1 0 0.01", INTO_WALL), 1, "grids_facing");
+    assert_findings(THICK_WALLS "[sky]\n" LAMP("3 2 2") GRID("1 0 0", INTO_WALL), 1,
+                    "grids_facing");
+    assert_clean(LIT_ROOM GRID("1 0 0", FROM_WALL));
+    assert_clean(LIT_ROOM GRID("1 0 1", INTO_WALL));
+    assert_clean(LIT_ROOM "[sky]\n" GRID("1 0 0", INTO_WALL)); /* a facade */
+    assert_clean(BOX("flipped", "0 0 0", "6 3 4") LAMP("3 2 2") GRID("1 0 0", FROM_WALL));
+    assert_clean(LIT_ROOM NEIGHBOUR GRID("1 0 4", FROM_WALL));
+}
+
 static void finds_no_light(void **state) {
     (void)state;
     assert_findings(LIT_ROOM "dim = 0\n", 1, "no_light");
@@ -226,6 +251,8 @@ int main(void) {
         cmocka_unit_test(finds_lamps_in_furniture_that_touches_the_room),
         cmocka_unit_test(rooms_are_not_solids),
         cmocka_unit_test(finds_lamps_that_light_both_sides_of_a_wall),
+        cmocka_unit_test(finds_a_luminaire_that_points_into_its_pole),
+        cmocka_unit_test(finds_grids_that_face_into_surfaces),
         cmocka_unit_test(finds_no_light),
         cmocka_unit_test(inspects_alpha_masks),
         cmocka_unit_test(names_stay_text),

@@ -18,7 +18,8 @@ static void heat_prints_a_table_and_its_balance(void **state) {
                                    "--output", "/dev/stdout", "--output", "pair.VTK");
     assert_status(&result, 0);
     /* Sigma T^4 (1 - F^2), and T times the fourth root of F, with F = 0.1998249. */
-    assert_contains(result.out, "surface,area_m2,temperature_k,heat_flow_w\nlow,1,1000,54439.5");
+    assert_contains(result.out,
+                    "surface,area_m2,temperature_k,heat_flow_w,error_percent\nlow,1,1000,54439.5");
     assert_contains(result.out, "\n\"'=high\",1,668.593");
     assert_contains(result.err, "energy balance: surfaces lose 54439.5");
     assert_null(strstr(result.err, "warning"));
@@ -56,8 +57,23 @@ static void pictures_and_faults(void **state) {
     assert_failure(RUN("heat", "pair.vs3", "--output", "pair.vtu"), 2, "written as .csv or .vtk");
 }
 
+/* The chest's underside has little of its flow, and the patches under it are wide. */
+static void a_face_that_misses_the_promise_is_named(void **state) {
+    (void)state;
+    write_text("chest.ini", "[scene]\nup = z\n[room]\nmin = 0 0 0\nmax = 4 3 2.5\n"
+                            "[box stove]\nmin = 0.3 0.3 0.1\nmax = 0.9 0.8 1\n"
+                            "[box chest]\nmin = 1.1 0.2 0.05\nmax = 2.2 0.9 0.7\n"
+                            "[material stove]\ntemperature = 500\nemissivity = 0.6\n"
+                            "[material chest]\ntemperature = 295\nemissivity = 0.3\n"
+                            "[material room]\ntemperature = 290\nemissivity = 0.5\n");
+    outcome result = RUN_ON_DEVICE("heat", "chest.ini", "--quality", "draft", "--by", "face");
+    assert_status(&result, 0);
+    assert_contains(result.err, "miss the promised error of 1.5 %, most of all face 17");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_face_that_misses_the_promise_is_named),
         cmocka_unit_test(heat_prints_a_table_and_its_balance),
         cmocka_unit_test(a_vs3_file_gives_its_faces_and_view3ds_layout),
         cmocka_unit_test(pictures_and_faults),

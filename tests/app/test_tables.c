@@ -58,6 +58,20 @@ static void facades_follow_the_sun(void **state) {
     assert_follows(result.out, "\n1,2,1,", 0);
 }
 
+static void a_run_warns_of_the_findings_that_change_it(void **state) {
+    (void)state;
+#define FAULTS                                                                                     \
+    "--set", "light shut.position=0.5 0.5 0.5", "--set", "sensors site/roof.edge2=0 -1 0",         \
+        "--set", "sensors site/roof.corner=0 1 1.001", "--set", "camera.position=0.5 0.5 0.2",     \
+        "--set", "box yard.min=-9 -9 -1", "--set", "box yard.max=9 9 0", "--set",                  \
+        "solver.patch_size=4"
+    outcome result = RUN_ON_DEVICE("measure", "block.ini", FAULTS, "--set", "light shut.flux=9");
+    assert_status(&result, 0);
+    assert_contains(result.err, "lights_inside_solids: light \"shut\"");
+    assert_contains(result.err, "grids_facing_surfaces: grid \"site/roof\"");
+    assert_null(strstr(result.err, "cameras_inside_solids"));
+}
+
 static void a_list_keeps_its_names(void **state) {
     (void)state;
     write_text("desks.csv", "x,y,z,nx,ny,nz,Name,seats\n0.5,0.5,2,0,0,1,\"Ada, left\",2\n"
@@ -100,6 +114,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(grids_leave_out_what_is_buried),
         cmocka_unit_test(a_sky_alone_gives_daylight_factors),
+        cmocka_unit_test(a_run_warns_of_the_findings_that_change_it),
         cmocka_unit_test(a_list_keeps_its_names),
         cmocka_unit_test(a_mean_finds_a_sunbeam),
         cmocka_unit_test(a_mean_warns_if_it_misses_its_promise),

@@ -22,6 +22,10 @@ heat_table find_heat(const fixture *f) {
     assert_in_range(count, 1, MAX_SURFACES);
     memcpy(table.surfaces, surfaces, count * sizeof *surfaces);
     lambert_free(surfaces);
+    double *percents;
+    assert_ok(lambert_heat_errors(heat, LAMBERT_BY_MATERIAL, NULL, &percents, &error));
+    memcpy(table.error_percents, percents, count * sizeof *percents);
+    lambert_free(percents);
     table.stats = lambert_heat_stats(heat);
     lambert_balance balance = lambert_heat_balance(heat);
     lambert_heat_destroy(&heat);

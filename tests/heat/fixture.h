@@ -30,6 +30,7 @@ enum { MAX_SURFACES = 8 };
 
 typedef struct heat_table {
     lambert_heat_surface surfaces[MAX_SURFACES]; /* by material */
+    double error_percents[MAX_SURFACES];
     lambert_stats stats;
     char warnings[1024];
 } heat_table;

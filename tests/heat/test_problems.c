@@ -173,10 +173,23 @@ static void heat_along_a_narrow_gap(void **state) {
     assert_string_equal(t.warnings, "");
 }
 
+/* Patches that are longer than the gap is high pass too much heat. */
+static void the_stated_error_covers_a_coarse_mesh(void **state) {
+    save_slot(0.5, 0.5, 0.01);
+    load(*state, NULL, MESHED "patch_size = 0.025\n[model]\nfile = slot.obj\n" SLOT_ENDS);
+    heat_table t = find_heat(*state);
+    double true_percent = 100 * fabs(20.82 / t.surfaces[0].heat_flow_w - 1);
+    assert_true(true_percent < t.error_percents[0] && t.error_percents[0] < 3 * true_percent);
+    assert_near(t.error_percents[2], 0, 0);
+    assert_says(t.warnings, "promised error");
+}
+
 static void a_gap_too_narrow_for_the_quality_gets_a_warning(void **state) {
     save_slot(0.5, 0.5, 0.0004);
     load(*state, NULL, MESHED "[model]\nfile = slot.obj\n" SLOT_ENDS);
     heat_table t = find_heat(*state);
+    assert_says(t.warnings, "promised error");
+    assert_true(t.error_percents[0] > 1.5);
     assert_says(t.warnings, "heat flows may still be off by about");
     assert_says(t.warnings, "\"side\" near (");
 }
@@ -205,6 +218,7 @@ int main(void) {
         cmocka_unit_test(a_dewar_with_shiny_walls),
         cmocka_unit_test(the_kiln_of_the_examples),
         cmocka_unit_test(heat_along_a_narrow_gap),
+        cmocka_unit_test(the_stated_error_covers_a_coarse_mesh),
         cmocka_unit_test(a_gap_too_narrow_for_the_quality_gets_a_warning),
         cmocka_unit_test(small_boxes_over_wide_ground),
     };

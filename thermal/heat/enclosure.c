@@ -14,7 +14,7 @@
 #define MAX_TOTAL_LEAK 5e-5
 #define MAX_MATERIAL_LEAK 2e-3
 
-static double black_body(double temperature_k) {
+double black_body(double temperature_k) {
     return STEFAN_BOLTZMANN * pow(temperature_k, 4);
 }
 

@@ -43,11 +43,20 @@ typedef struct enclosure {
     bool is_closed; /* escaping radiation counts as rounding error, and stays at its source */
 } enclosure;
 
+enum { ERROR_REPLICAS = 4 };
+
 typedef struct heat_patch {
     double temperature_k; /* NAN if undetermined */
     double heat_flux;     /* net W/m2 that leave */
     double sky_view;      /* the view factor to the sky */
+
+    /* Samples of the flux's error. Summed over any patches, their mean estimates the bias of the
+     * mesh, and their scatter the noise of the rays and of that estimate. */
+    float flux_errors[ERROR_REPLICAS];
 } heat_patch;
+
+/* The emissive power in W/m2. */
+double black_body(double temperature_k);
 
 /* Fails unless some temperature is known. */
 lambert_status check_boundary_conditions(const lambert_scene *scene, lambert_error *error);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/api.h"
+#include "scene/shape/units.h"
 #include "thermal/heat/refine.h"
 #include "thermal/viewfactors/factors.h"
 
@@ -17,8 +18,8 @@ static const struct heat_preset {
 
 /* Refinement aims at the first fraction of the promised error, and accepts the second. The rest is
  * for noise, and for the estimate's own error. */
-#define GOAL_FRACTION 0.5
-#define ACCEPTED_FRACTION 0.7
+#define GOAL_FRACTION 0.45
+#define ACCEPTED_FRACTION 0.6
 
 /* The limit of a coarse pass, which bounds the memory of the last. */
 #define MAX_COARSE_LINKS 8e6
@@ -174,18 +175,6 @@ static lambert_status run_first_pass(heat_solver *s) {
     return LAMBERT_OK;
 }
 
-static void warn_of_error(const heat_solver *s, const error_estimate *errors) {
-    const element *worst = s->enc.first_elements[errors->worst_patch];
-    const lambert_scene *scene = s->heat->scene;
-    report_warning(
-        &s->job->listener,
-        "%s: refinement stopped at %zu patches, and heat flows may still be off by about "
-        "%.2g %%, most of all because of \"%.100s\" near %s",
-        scene->path, s->enc.matrix.count, 100 * errors->error,
-        scene->materials[element_material(scene, worst)].name,
-        format_point(element_centre(worst), element_area(worst)).text);
-}
-
 /* Sets the elements' sizes for the last pass. Flows come first if they need more patches than
  * pictures get, since strips cut from wide elements are fewer. */
 static lambert_status refine(heat_solver *s, struct heat_preset preset) {
@@ -202,11 +191,8 @@ static lambert_status refine(heat_solver *s, struct heat_preset preset) {
         bool is_accurate = errors.error <= ACCEPTED_FRACTION * preset.promised_error;
         bool has_enough =
             patches == preset.patches || count > (follows_flows ? 1 : GROWTH) * preset.patches;
-        if (is_accurate ? has_enough : 1.2 * count > limit || pass >= MAX_PASSES) {
-            if (errors.error > preset.promised_error)
-                warn_of_error(s, &errors);
+        if (is_accurate ? has_enough : 1.2 * count > limit || pass >= MAX_PASSES)
             return LAMBERT_OK;
-        }
         if (!is_accurate && (has_enough || errors.patches_for_unit_error > goal * preset.patches)) {
             refine_for_flows(&s->enc, &errors, goal, lesser(GROWTH * count, limit));
             follows_flows = true;
@@ -221,6 +207,10 @@ static lambert_status refine(heat_solver *s, struct heat_preset preset) {
     }
 }
 
+static factor_settings last_rays(const heat_solver *s) {
+    return (factor_settings){s->heat->scene->solver.quality, .ray_shift = LAST_RAY_SHIFT};
+}
+
 static lambert_status run_passes(heat_solver *s) {
     const scene_solver *settings = &s->heat->scene->solver;
     double patches = presets[settings->quality].patches, given_m = settings->patch_size_m;
@@ -231,8 +221,7 @@ static lambert_status run_passes(heat_solver *s) {
     } else {
         TRY(refine(s, presets[settings->quality]));
     }
-    factor_settings rays = {settings->quality, .ray_shift = LAST_RAY_SHIFT};
-    TRY(begin_pass(s, false, patches, rays));
+    TRY(begin_pass(s, false, patches, last_rays(s)));
     return solve_pass(s, settings->tolerance > 0 ? settings->tolerance : TOLERANCE);
 }
 
@@ -258,13 +247,39 @@ static lambert_status keep_results(heat_solver *s) {
                : enclosure_evaluate(s->job, &s->enc, heat->patches, &heat->balance);
 }
 
+/* Estimates the errors, and warns if a material misses the promise. */
+static lambert_status check_errors(heat_solver *s) {
+    const lambert_scene *scene = s->heat->scene;
+    size_t index;
+    flow_errors errors;
+    TRY(estimate_flux_errors(s->job, &s->enc, last_rays(s), s->heat->patches, &index));
+    TRY(flow_errors_find(s->heat, LAMBERT_BY_MATERIAL, &errors, &s->memory, s->job->error));
+    if (errors.missed == 0)
+        return LAMBERT_OK;
+    const element *worst = s->enc.first_elements[index];
+    report_warning(
+        &s->job->listener,
+        "%s: the promised error of %g %% is missed with %zu patches%s: heat flows may still be off "
+        "by about "
+        "%.2g %%, that of \"%.100s\" most, and most of all because of \"%.100s\" near %s",
+        scene->path, 100 * s->heat->promised_error, s->enc.matrix.count,
+        scene->solver.patch_size_m > 0 ? " of the given patch_size" : "",
+        errors.percents[errors.worst], errors.surfaces[errors.worst].name,
+        scene->materials[element_material(scene, worst)].name,
+        format_point(element_centre(worst), element_area(worst)).text);
+    return LAMBERT_OK;
+}
+
 static lambert_status solve(job *j, heat_solver *s) {
-    if (!s->heat->has_only_sky_view)
+    if (!s->heat->has_only_sky_view) {
         TRY(check_boundary_conditions(s->heat->scene, j->error));
+        warn_of_units(s->heat->scene, &j->listener);
+    }
     TRY(factors_prepare(j, s->heat->scene));
     TRY(STAGE(j, "panels", prepare(s)));
     TRY(run_passes(s));
-    return keep_results(s);
+    TRY(keep_results(s));
+    return s->heat->has_only_sky_view ? LAMBERT_OK : check_errors(s);
 }
 
 /* ---- The public interface ---- */
@@ -278,7 +293,9 @@ lambert_status lambert_solve_heat(lambert_device *device, const lambert_scene *s
     *heat = malloc(sizeof **heat);
     if (!*heat)
         return OUT_OF_MEMORY(error);
-    **heat = (lambert_heat){.scene = scene_retain(scene), .has_only_sky_view = given.only_sky_view};
+    **heat = (lambert_heat){.scene = scene_retain(scene),
+                            .has_only_sky_view = given.only_sky_view,
+                            .promised_error = presets[scene->solver.quality].promised_error};
     job j = job_on(device, given.listener, &(*heat)->stats, error);
     heat_solver s = {&j, .heat = *heat};
     lambert_status status = solve(&j, &s);
@@ -310,57 +327,4 @@ lambert_status heat_check_solved(const lambert_heat *heat, lambert_error *error)
     return heat->has_only_sky_view ? FAIL(error, LAMBERT_BAD_INPUT,
                                           "%s: only the sky view was solved for", heat->scene->path)
                                    : LAMBERT_OK;
-}
-
-/* ---- Results by material, object or face ---- */
-
-/* The temperature is a running mean, which stays exact for an isothermal surface. */
-static void add_element(lambert_heat_surface *surface, double *known_m2, const lambert_heat *heat,
-                        const element *e) {
-    const heat_patch *values = &heat->patches[element_patch(e)];
-    double area_m2 = element_area(e), mean_k = *known_m2 > 0 ? surface->temperature_k : 0;
-    surface->heat_flow_w += area_m2 * values->heat_flux;
-    if (isnan(values->temperature_k) || area_m2 == 0)
-        return;
-    *known_m2 += area_m2;
-    surface->temperature_k = mean_k + (values->temperature_k - mean_k) * (area_m2 / *known_m2);
-}
-
-static lambert_status list_surfaces(const lambert_heat *heat, lambert_grouping by,
-                                    lambert_heat_surface **surfaces, size_t *count, arena *scratch,
-                                    lambert_error *error) {
-    polygon_list list = heat->polygons;
-    lambert_radiator *groups;
-    double *known_m2;
-    TRY(ALLOCATE(scratch, list.items, list.count, error));
-    memcpy(list.items, heat->polygons.items, list.count * sizeof *list.items);
-    TRY(polygons_group(heat->scene, by, &list, &groups, scratch, error));
-    TRY(ALLOCATE(scratch, known_m2, list.surface_count, error));
-    *surfaces = calloc(list.surface_count + 1, sizeof **surfaces);
-    if (!*surfaces)
-        return OUT_OF_MEMORY(error);
-    *count = list.surface_count;
-    for (size_t i = 0; i < *count; i++)
-        (*surfaces)[i] = (lambert_heat_surface){groups[i].name, groups[i].face, groups[i].area_m2,
-                                                .temperature_k = NAN};
-    for (size_t i = 0; i < heat->elements.count; i++) {
-        const element *e = &heat->elements.items[i];
-        uint surface = list.items[e->source].surface;
-        if (has_condition(e))
-            add_element(&(*surfaces)[surface], &known_m2[surface], heat, e);
-    }
-    return LAMBERT_OK;
-}
-
-lambert_status lambert_heat_surfaces(const lambert_heat *heat, lambert_grouping by,
-                                     lambert_heat_surface **surfaces, size_t *count,
-                                     lambert_error *error) {
-    arena scratch = {0};
-    *surfaces = NULL;
-    *count = 0;
-    TRY(options_check_choice("grouping", by, LAMBERT_BY_FACE, error));
-    TRY(heat_check_solved(heat, error));
-    lambert_status status = list_surfaces(heat, by, surfaces, count, &scratch, error);
-    arena_release(&scratch);
-    return status;
 }

@@ -12,8 +12,6 @@
 enum { MAX_FIELDS = 9 };
 #define ADJOINT_TOLERANCE 1e-3
 
-/* An error is relative to at least this fraction of the materials' mean flow. */
-#define MIN_FLOW_FRACTION (1.0 / 300)
 /* Differences below this fraction of a radiosity are rounding error. */
 #define ROUNDING 1e-10
 
@@ -34,6 +32,12 @@ typedef struct patch_samples {
     double radiosity[MAX_FIELDS], irradiation[MAX_FIELDS];
     double covariance[MAX_FIELDS]; /* of the solution with each field, times the area */
 } patch_samples;
+
+/* What one patch's rays found, for each half of the directions. */
+typedef struct ray_record {
+    uint seen[2][MAX_DIRECTIONS / 2 * POINTS]; /* patches; NONE for the surroundings */
+    double deviation[2][POINTS];               /* of the irradiation from its mean */
+} ray_record;
 
 typedef struct estimator {
     enclosure *enc;
@@ -174,8 +178,9 @@ static void fit_gradient(const patch_samples *own, const element *e, const doubl
 }
 
 /* All points use the same directions, so that their differences have little noise. A covariance
- * multiplies two independent halves of the directions, so that noise does not raise it. */
-static void sample_patch(const estimator *s, size_t index) {
+ * multiplies two independent halves of the directions, so that noise does not raise it. `record`
+ * may be NULL. */
+static void sample_patch(const estimator *s, size_t index, ray_record *record) {
     patch_samples *own = &s->samples[index];
     double sums[2][MAX_FIELDS][POINTS] = {0}, deviation[POINTS];
     int count = s->directions / 2;
@@ -185,6 +190,8 @@ static void sample_patch(const estimator *s, size_t index) {
             vec3 direction = spiral_direction(own->normal[point], index, half, i / POINTS, count);
             const patch_samples *seen =
                 patch_at(s, search_ray(&s->layout.host, own->point[point], direction), own);
+            if (record)
+                record->seen[half][i] = seen ? (uint)(seen - s->samples) : NONE;
             for (int k = 0; seen && k < s->field_count; k++)
                 sums[half][k][point] += seen->radiosity[k] / count;
         }
@@ -200,11 +207,31 @@ static void sample_patch(const estimator *s, size_t index) {
         }
     for (int i = 0; i < POINTS; i++) {
         deviation[i] = (sums[0][0][i] + sums[1][0][i]) / 2;
+        for (int half = 0; record && half < 2; half++)
+            record->deviation[half][i] = sums[half][0][i];
         for (int k = 0; k < s->field_count; k++)
             own->covariance[k] +=
                 weight * (sums[0][0][i] * sums[1][k][i] + sums[1][0][i] * sums[0][k][i]);
     }
     fit_gradient(own, s->enc->first_elements[index], deviation, &s->patches[index]);
+}
+
+/* An insulated patch re-radiates all that it receives, as if its reflectance were 1. */
+static double reflectance_of(const enclosure *enc, size_t index) {
+    double area_m2 = enc->matrix.area_m2[index];
+    return area_m2 > 0 ? area_m2 / (area_m2 + enc->net.nodes[index].surface_m2) : 0;
+}
+
+/* The patch that a small patch's ray number `i` hits, if that is wide and near; else NULL. */
+static patch_samples *find_wide_patch(const estimator *s, size_t index, int i, host_hit *hit) {
+    const double *area_m2 = s->enc->matrix.area_m2;
+    patch_samples *own = &s->samples[index];
+    vec3 direction = spiral_direction(own->normal[CORNERS], index, 0, i, s->directions);
+    *hit = search_ray(&s->layout.host, own->point[CORNERS], direction);
+    patch_samples *wide = patch_at(s, *hit, own);
+    double least_m2 =
+        MAX_PARTS * MAX_PARTS * greater(area_m2[index], hit->distance * hit->distance);
+    return wide && area_m2[wide - s->samples] >= least_m2 ? wide : NULL;
 }
 
 /* The points of a wide patch miss what a small one nearby sends to it. So rays from the small
@@ -214,12 +241,9 @@ static void sample_near_field(const estimator *s, size_t index) {
     patch_samples *own = &s->samples[index];
     uint64_t random = hash_bits(~index);
     for (int i = 0; i < s->directions; i++) {
-        vec3 direction = spiral_direction(own->normal[CORNERS], index, 0, i, s->directions);
-        host_hit hit = search_ray(&s->layout.host, own->point[CORNERS], direction);
-        patch_samples *wide = patch_at(s, hit, own);
-        if (!wide ||
-            area_m2[wide - s->samples] <
-                MAX_PARTS * MAX_PARTS * greater(area_m2[index], hit.distance * hit.distance))
+        host_hit hit;
+        patch_samples *wide = find_wide_patch(s, index, i, &hit);
+        if (!wide)
             continue;
         hit = search_ray(&s->layout.host, hit.position, draw_cosine(hit.normal, &random));
         const patch_samples *seen = patch_at(s, hit, wide);
@@ -232,15 +256,12 @@ static void sample_near_field(const estimator *s, size_t index) {
 
 /* ---- The estimate ---- */
 
-/* An insulated patch re-radiates all that it receives, as if its reflectance were 1. */
 static void sum_errors(const estimator *s, error_estimate *errors) {
     const enclosure *enc = s->enc;
     double by_field[MAX_FIELDS] = {0}, sum = 0, root_sum = 0;
     for (size_t i = 0; i < enc->elements.exposed_count; i++) {
-        double area_m2 = enc->matrix.area_m2[i];
-        double reflectance = area_m2 > 0 ? area_m2 / (area_m2 + enc->net.nodes[i].surface_m2) : 0;
         for (int k = 0; k < s->field_count; k++) {
-            double error = reflectance * s->samples[i].covariance[k] * s->scale[k];
+            double error = reflectance_of(enc, i) * s->samples[i].covariance[k] * s->scale[k];
             by_field[k] += error;
             s->patches[i].error = greater(s->patches[i].error, fabs(error));
         }
@@ -262,17 +283,24 @@ static bool is_sampled(const enclosure *enc, size_t index) {
     return enc->matrix.area_m2[index] > 0 && !enc->net.nodes[index].is_floating;
 }
 
-static lambert_status sample_patches(estimator *s, lambert_error *error) {
+static lambert_status place_all_points(estimator *s, lambert_error *error) {
     enclosure *enc = s->enc;
     size_t count = enc->elements.exposed_count;
     TRY(layout_build(enc->scene, &enc->exposed, &s->layout, &enc->memory, error));
     s->directions = (int)clamp(ALL_DIRECTIONS / (double)count, MIN_DIRECTIONS, MAX_DIRECTIONS);
     for (size_t i = 0; i < enc->elements.count; i++)
         place_points(s, &enc->elements.items[i]);
+    return LAMBERT_OK;
+}
+
+static lambert_status sample_patches(estimator *s, lambert_error *error) {
+    const enclosure *enc = s->enc;
+    size_t count = enc->elements.exposed_count;
+    TRY(place_all_points(s, error));
     IN_PARALLEL(64 * count * (size_t)s->directions)
     for (size_t i = 0; i < count; i++)
         if (is_sampled(enc, i))
-            sample_patch(s, i);
+            sample_patch(s, i, NULL);
     for (size_t i = 0; i < count; i++)
         if (is_sampled(enc, i))
             sample_near_field(s, i);
@@ -287,6 +315,188 @@ lambert_status refine_estimate(job *j, enclosure *enc, error_estimate *errors) {
     TRY(STAGE(j, "patches", sample_patches(&s, j->error)));
     *errors = (error_estimate){.patches = s.patches};
     sum_errors(&s, errors);
+    return LAMBERT_OK;
+}
+
+/* ---- The error of every patch's flux ----
+ * Adjoints serve a few flows. For all at once, the radiation that the solution misplaces becomes a
+ * source in the network, whose response is the error. */
+
+/* Beyond this many patches, a random part of them is sampled. */
+enum { MAX_SAMPLED_PATCHES = 1 << 13, BLOCK_PATCHES = 1 << 9 };
+
+/* The scatter of Sobol's points, relative to that of random ones; measured, and rounded up. */
+#define QUASI_RANDOM_SCATTER 0.5
+
+typedef struct error_sources {
+    double power_w[ERROR_REPLICAS];
+} error_sources;
+
+/* The replicas alternate between the halves of the samples. */
+static void add_source(error_sources *sources, uint index, int half, double power_w) {
+    for (int replica = half; index != NONE && replica < ERROR_REPLICAS; replica += 2)
+        sources[index].power_w[replica] += power_w;
+}
+
+/* A patch truly sends more than its mean from the points that receive more. */
+static void add_variation(const estimator *s, size_t index, const ray_record *record, double weight,
+                          error_sources *sources) {
+    int rays = s->directions / 2 * POINTS;
+    weight *= reflectance_of(s->enc, index) * VARIANCE_RATIO * s->enc->matrix.area_m2[index] / rays;
+    for (int half = 0; half < 2; half++)
+        for (int i = 0; i < rays; i++)
+            add_source(sources, record->seen[half][i], half,
+                       weight * record->deviation[1 - half][i % POINTS]);
+}
+
+static uint patch_seen(const estimator *s, patch_samples *from, vec3 point, vec3 direction) {
+    const patch_samples *seen = patch_at(s, search_ray(&s->layout.host, point, direction), from);
+    return seen ? (uint)(seen - s->samples) : NONE;
+}
+
+/* A wide patch truly reflects a small one's radiation where it arrives, and not from all over. */
+static void add_near_field(const estimator *s, size_t index, double weight,
+                           error_sources *sources) {
+    const enclosure *enc = s->enc;
+    uint64_t random = hash_bits(~index);
+    for (int i = 0; i < s->directions; i++) {
+        host_hit hit;
+        patch_samples *wide = find_wide_patch(s, index, i, &hit);
+        if (!wide)
+            continue;
+        size_t at = (size_t)(wide - s->samples);
+        const network_node *node = &enc->net.nodes[at];
+        double irradiation = node->radiosity - node->outflow_w / enc->matrix.area_m2[at];
+        double sent_w = 2 * weight * reflectance_of(enc, at) * enc->matrix.area_m2[index] /
+                        s->directions * (enc->net.nodes[index].radiosity - irradiation);
+        int point = (int)(POINTS * next_random(&random));
+        uint64_t same = random;
+        vec3 truly = draw_cosine(hit.normal, &random),
+             solved = draw_cosine(wide->normal[point], &same);
+        add_source(sources, patch_seen(s, wide, hit.position, truly), i & 1, sent_w);
+        add_source(sources, patch_seen(s, wide, wide->point[point], solved), i & 1, -sent_w);
+    }
+}
+
+/* Small patches are many, so a patch's chance to be sampled grows with its area. */
+static double sampling_chance(const enclosure *enc, size_t index, double area_m2) {
+    double fraction =
+        enc->matrix.area_m2[index] / area_m2 + 1 / (double)enc->elements.exposed_count;
+    double chance = lesser(MAX_SAMPLED_PATCHES * fraction, 1);
+    uint64_t random = hash_bits(index) ^ enc->scene->solver.seed;
+    return is_sampled(enc, index) && next_random(&random) < chance ? chance : 0;
+}
+
+static lambert_status add_mesh_errors(job *j, estimator *s, error_sources *sources) {
+    const enclosure *enc = s->enc;
+    size_t count = enc->elements.exposed_count;
+    double area_m2 = 0;
+    ray_record *records;
+    TRY(ALLOCATE_UNSET(&j->scratch.host, records, BLOCK_PATCHES, j->error));
+    TRY(place_all_points(s, j->error));
+    for (size_t i = 0; i < count; i++)
+        area_m2 += enc->matrix.area_m2[i];
+    for (size_t first = 0; first < count; first += BLOCK_PATCHES) {
+        size_t end = min_size(first + BLOCK_PATCHES, count);
+        IN_PARALLEL(64 * (end - first) * (size_t)s->directions)
+        for (size_t i = first; i < end; i++)
+            if (sampling_chance(enc, i, area_m2) > 0)
+                sample_patch(s, i, &records[i - first]);
+        for (size_t i = first; i < end; i++) {
+            double chance = sampling_chance(enc, i, area_m2);
+            if (chance == 0)
+                continue;
+            add_variation(s, i, &records[i - first], 1 / chance, sources);
+            add_near_field(s, i, 1 / chance, sources);
+        }
+    }
+    return LAMBERT_OK;
+}
+
+/* Adds the flow through a link's standard error, with signs that are the bits of `signs`. */
+static void add_noise(error_sources *own, double variance_m4, double drop, uint64_t signs) {
+    double power_w = QUASI_RANDOM_SCATTER * sqrt(greater(variance_m4, 0)) * drop;
+    for (int replica = 0; replica < ERROR_REPLICAS; replica++)
+        own->power_w[replica] += signs >> replica & 1 ? power_w : -power_w;
+}
+
+/* A link is a count of rays, whose variance is that count. Links that were integrated have none,
+ * but are not told apart. */
+static lambert_status add_ray_noise(job *j, estimator *s, factor_settings rays,
+                                    error_sources *sources) {
+    const enclosure *enc = s->enc;
+    const factor_matrix *m = &enc->matrix;
+    bool *is_exact;
+    double *density; /* in rays/m2 */
+    TRY(ALLOCATE(&j->scratch.host, is_exact, s->layout.row_count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, density, m->count, j->error));
+    TRY(layout_assign_rays(enc->scene, rays, is_exact, &s->layout, &j->scratch.host, j->error));
+    for (const layout_row *row = s->layout.rows; row < s->layout.rows + s->layout.row_count; row++)
+        if (row->rays > 0)
+            density[row->surface] += row->rays / m->area_m2[row->surface];
+    IN_PARALLEL(m->starts[m->count])
+    for (uint64_t i = 0; i < m->count; i++) {
+        const element *e = enc->first_elements[i];
+        const network_node *node = &enc->net.nodes[i];
+        if (density[i] == 0 || node->is_floating)
+            continue;
+        add_noise(&sources[i],
+                  node->ambient_m2 * (1 - node->ambient_m2 / m->area_m2[i]) / density[i],
+                  node->radiosity - enc->net.surroundings, hash_bits(~i));
+        uint other_side = e->is_shield ? element_patch(shield_other_side(e)) : NONE;
+        for (size_t link = m->starts[i]; link < m->starts[i + 1]; link++) {
+            uint64_t k = m->columns[link];
+            if (k != other_side && density[k] > 0)
+                add_noise(&sources[i], m->exchange_m2[link] / (density[i] + density[k]),
+                          node->radiosity - enc->net.nodes[k].radiosity,
+                          hash_bits(i < k ? i << 32 | k : k << 32 | i));
+        }
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status solve_response(job *j, const enclosure *enc, const error_sources *sources,
+                                     int replica, network *response, heat_patch *patches) {
+    for (size_t i = 0; i < enc->matrix.count; i++) {
+        const network_node *node = &enc->net.nodes[i];
+        response->nodes[i] = (network_node){.surface_m2 = node->surface_m2,
+                                            .ambient_m2 = node->ambient_m2,
+                                            .source_w = sources[i].power_w[replica]};
+    }
+    TRY(network_solve(j, response, ADJOINT_TOLERANCE));
+    for (size_t i = 0; i < enc->matrix.count; i++) {
+        const network_node *node = &response->nodes[i];
+        if (node->surface_m2 > 0)
+            patches[i].flux_errors[replica] =
+                (float)((node->outflow_w - node->source_w) / enc->matrix.area_m2[i]);
+    }
+    return LAMBERT_OK;
+}
+
+lambert_status estimate_flux_errors(job *j, enclosure *enc, factor_settings rays,
+                                    heat_patch *patches, size_t *worst_patch) {
+    size_t count = enc->matrix.count;
+    estimator s = {.enc = enc, .field_count = 1, .scale = {1}};
+    network response = {.matrix = &enc->matrix};
+    error_sources *sources;
+    TRY(ALLOCATE(&enc->memory, s.samples, count, j->error));
+    TRY(ALLOCATE(&enc->memory, s.patches, count, j->error));
+    TRY(ALLOCATE(&enc->memory, response.nodes, count, j->error));
+    TRY(ALLOCATE(&enc->memory, sources, count, j->error));
+    for (size_t i = 0; i < count; i++)
+        s.samples[i].radiosity[0] = enc->net.nodes[i].radiosity - enc->net.surroundings;
+    TRY(STAGE(j, "patches", add_mesh_errors(j, &s, sources)));
+    TRY(STAGE(j, "patches", add_ray_noise(j, &s, rays, sources)));
+    error_estimate errors = {.patches = s.patches};
+    sum_errors(&s, &errors);
+    *worst_patch = errors.worst_patch;
+
+    lambert_stats solved = *j->stats;
+    for (int replica = 0; replica < ERROR_REPLICAS; replica++)
+        TRY(solve_response(j, enc, sources, replica, &response, patches));
+    j->stats->sweeps = solved.sweeps;
+    j->stats->residual = solved.residual;
+    j->stats->interactions_per_second = solved.interactions_per_second;
     return LAMBERT_OK;
 }
 

@@ -6,6 +6,9 @@
 
 #include "thermal/heat/enclosure.h"
 
+/* An error is relative to at least this fraction of the mean flow. */
+#define MIN_FLOW_FRACTION (1.0 / 300)
+
 typedef struct patch_error {
     double error;     /* the patch's part of the whole `error` */
     double variation; /* the integral of the irradiation's squared deviation from its mean */
@@ -25,6 +28,11 @@ typedef struct error_estimate {
 
 /* Estimates the error of a solved enclosure, in whose memory the estimate lives. */
 lambert_status refine_estimate(job *j, enclosure *enc, error_estimate *errors);
+
+/* Sets the patches' `flux_errors`, for an enclosure that was solved with view factors from `rays`.
+ * `worst_patch` is where the irradiation is least resolved. */
+lambert_status estimate_flux_errors(job *j, enclosure *enc, factor_settings rays,
+                                    heat_patch *patches, size_t *worst_patch);
 
 /* Sets the elements' sizes so that the error falls to `goal`, or as far as `max_patches` allow. */
 void refine_for_flows(const enclosure *enc, const error_estimate *errors, double goal,
