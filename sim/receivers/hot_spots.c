@@ -133,7 +133,9 @@ static lambert_status shoot_from_emitters(photon_map *p) {
     for (size_t i = 0; i < m->count && total > 0; i++) {
         owed +=
             CLASS_PHOTONS * emission[m->attributes[i].material] * m->triangles[i].area_m2 / total;
-        for (; owed >= 1; owed--) {
+        size_t count = (size_t)owed;
+        owed -= (double)count;
+        for (size_t k = 0; k < count; k++) {
             double u = next_random(&p->random);
             vec3 origin = mesh_point_on(m, i, u, next_random(&p->random));
             TRY(add_photon(p, origin, draw_cosine(unpack(m->attributes[i].normal), &p->random),

@@ -209,7 +209,7 @@ static lambert_status iterate(cg_solver *s, double tolerance) {
         double flows_w = 0, rounding_w = 0, norm_w = residual_norm(s);
         for (size_t i = 0; i < s->count; i++) {
             const network_node *node = &s->net->nodes[i];
-            flows_w += fabs(node->outflow_w);
+            flows_w += greater(fabs(node->outflow_w), node->is_floating ? 0 : fabs(node->source_w));
             rounding_w += ROUNDING * s->net->matrix->area_m2[i] * fabs(node->radiosity);
         }
         double goal_w = greater(tolerance * flows_w, rounding_w);
