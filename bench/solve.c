@@ -12,7 +12,8 @@ typedef struct layout {
 lambert_status lay_patches(job *j, const lambert_scene *scene, simulation *s) {
     TRY(STAGE(j, "bvh", geometry_build(j, scene, &s->geometry)));
     return STAGE(j, "patches",
-                 patches_build(j, scene, LAMBERT_FOCUS_CAMERAS, &s->geometry, &s->transport));
+                 patches_build(j, scene, &(mesh_request){LAMBERT_FOCUS_CAMERAS, .scale = 1},
+                               &s->geometry, &s->transport));
 }
 
 static lambert_status count_patches(lambert_device *device, const lambert_scene *scene,

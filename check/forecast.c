@@ -76,7 +76,8 @@ static lambert_status forecast(inspection *in, lambert_focus focus, double other
     grid_set grids;
     arena_release(&in->scratch);
     TRY(sample_importance(in, focus, &importance));
-    TRY(patches_plan(in->scene, &in->mesh, &importance, &charts, &grids, &in->scratch, in->error));
+    TRY(patches_plan(in->scene, preset_for(&in->scene->solver).patches, &in->mesh, &importance,
+                     &charts, &grids, &in->scratch, in->error));
     double patches = round(count_patches(&charts, &grids));
     *cost = (lambert_cost){patches, round(other_bytes + patches * bytes_per_patch(1))};
     return LAMBERT_OK;

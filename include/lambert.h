@@ -292,7 +292,7 @@ typedef enum lambert_focus {
 typedef struct lambert_solve_options {
     size_t struct_size;
     lambert_focus focus;
-    bool lit_once; /* saves a fifth of the memory, but lambert_relight must then start afresh */
+    bool lit_once; /* the solution keeps a fifth less memory, but lambert_relight starts afresh */
     lambert_listener listener; /* kept by the solution, for measuring and rendering too */
     /* A folder that keeps the links (form factors) between runs; or NULL. It is created if need be,
      * and may be shared by several processes. Results are the same without it, so a failure to

@@ -2,7 +2,7 @@
 
 #include "image/exposure.h"
 #include "scene/changes.h"
-#include "sim/receivers/fine_geometry.h"
+#include "sim/receivers/verification.h"
 
 /* For the exposure, so many keyed frames are tried until one is not black. Then the ends of the
  * animation's quarters are, the middle first: a day may be keyed at two midnights. */
@@ -87,16 +87,22 @@ static lambert_status render_alone(job *j, frame_cache *cache, animation *a,
     return render_pixels(j, &w, &frame->cameras[cache->options.camera], cache->options.show, image);
 }
 
-/* Stored rays read fine patches. If that biases the changing light, the whole frame's light tells
- * whether it matters. */
-static lambert_status needs_paths_in_gaps(job *j, animation *a, const world *changing,
-                                          bool *needs) {
-    TRY(STAGE(j, "gaps", fine_geometry_matters(j, changing, needs)));
+enum { BRIEF_CHECK_DIVISOR = 32 };
+
+/* Stored rays read the patches, and the changing light has no correction. If a brief check finds it
+ * biased, the whole frame's light tells whether that matters. */
+static lambert_status needs_correction(job *j, animation *a, world changing, bool *needs) {
+    changing.preset.verifying_walks /= BRIEF_CHECK_DIVISOR;
+    *needs = changing.scene->solver.bounces > 0;
+    if (changing.scene->solver.bounces == BOUNCES_UNLIMITED) {
+        TRY(STAGE(j, "verify", verify(j, &changing)));
+        *needs = changing.radiosity->verdict.link_bias != LINKS_UNBIASED;
+    }
     if (!*needs)
         return LAMBERT_OK;
     world whole;
-    TRY(animation_solve_frame(j, a, changing->scene, &whole));
-    *needs = whole.radiosity->has_fine_geometry;
+    TRY(animation_solve_frame(j, a, changing.scene, &whole));
+    *needs = whole.radiosity->link_bias != LINKS_UNBIASED;
     return LAMBERT_OK;
 }
 
@@ -120,7 +126,7 @@ static lambert_status render_fixed_camera(job *j, frame_cache *cache, animation 
         world w;
         TRY(animation_solve_changing(j, a, frame, &w));
         bool needs_paths;
-        TRY(needs_paths_in_gaps(j, a, &w, &needs_paths));
+        TRY(needs_correction(j, a, w, &needs_paths));
         if (needs_paths)
             return render_alone(j, cache, a, frame, image);
         TRY(STAGE(j, "probes", relight_records(j, &w, cache)));

@@ -3,14 +3,16 @@
 #include "base/sampling.h"
 
 static const quality_preset presets[] = {
-    [QUALITY_DRAFT] = {.patches = 6000,
+    [QUALITY_DRAFT] = {.sensor_promise = 0.03,
+                       .picture_promise = 0.06,
+                       .worst_promise = 0.1,
+                       .patches = 6000,
                        .walks = 1 << 14,
                        .point_rays = 2,
-                       .pilots = 1024,
-                       .guided_bounces = 1,
+                       .pilots = 512,
+                       .verifying_walks = 1 << 15,
                        .tolerance = 1e-2,
                        .sensor_error = 1e-2,
-                       .few_sensor_error = 1e-2,
                        .least_batches = 1,
                        .most_batches = 32,
                        .picture_positions = 250000,
@@ -20,14 +22,16 @@ static const quality_preset presets[] = {
                        .record_tolerance = 0.04,
                        .edge_samples = 4,
                        .texel_samples = 5e6},
-    [QUALITY_NORMAL] = {.patches = 25000,
+    [QUALITY_NORMAL] = {.sensor_promise = 0.01,
+                        .picture_promise = 0.02,
+                        .worst_promise = 0.03,
+                        .patches = 25000,
                         .walks = 1 << 15,
                         .point_rays = 4,
-                        .pilots = 2048,
-                        .guided_bounces = 3,
+                        .pilots = 1024,
+                        .verifying_walks = 1 << 17,
                         .tolerance = 2e-3,
                         .sensor_error = 6e-3,
-                        .few_sensor_error = 6e-3,
                         .least_batches = 2,
                         .most_batches = 128,
                         .picture_positions = 1000000,
@@ -37,14 +41,16 @@ static const quality_preset presets[] = {
                         .record_tolerance = 0.02,
                         .edge_samples = 16,
                         .texel_samples = 20e6},
-    [QUALITY_FINAL] = {.patches = 70000,
+    [QUALITY_FINAL] = {.sensor_promise = 0.003,
+                       .picture_promise = 0.006,
+                       .worst_promise = 0.01,
+                       .patches = 70000,
                        .walks = 1 << 16,
                        .point_rays = 4,
-                       .pilots = 4096,
-                       .guided_bounces = 6,
+                       .pilots = 2048,
+                       .verifying_walks = 3 << 16,
                        .tolerance = 5e-4,
                        .sensor_error = 2e-3,
-                       .few_sensor_error = 7e-4,
                        .least_batches = 8,
                        .most_batches = 1024,
                        .picture_positions = 2200000,
@@ -61,6 +67,14 @@ quality_preset preset_for(const scene_solver *settings) {
     if (settings->tolerance > 0)
         chosen.tolerance = settings->tolerance;
     return chosen;
+}
+
+quality_preset preset_scaled(const scene_solver *settings, double scale) {
+    quality_preset scaled = preset_for(settings);
+    size_t *counts[] = {&scaled.patches, &scaled.walks, &scaled.pilots};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *counts[i] = (size_t)((double)*counts[i] * scale);
+    return scaled;
 }
 
 uint32_t stream_seed(const lambert_scene *scene, random_stream stream) {

@@ -1,20 +1,23 @@
-/* What a scene's solver settings mean: the work that each quality spends, which is the same for
- * every scene and device, and the seeds of random numbers. */
+/* What a scene's solver settings mean: the error that each quality promises, the work that it
+ * starts with on any device, and the seeds of random numbers. */
 #ifndef SCENE_PRESET_H
 #define SCENE_PRESET_H
 
 #include "scene/scene.h"
 
 typedef struct quality_preset {
-    size_t patches;          /* the budget, unless the scene gives a patch size */
-    size_t walks;            /* random walks that sample importance */
-    unsigned point_rays;     /* from each of a patch's points, for each kind of direct light */
-    unsigned pilots;         /* pilot samples that look for portals */
-    unsigned guided_bounces; /* the most that guided rays gather instead of links */
-    double tolerance;        /* of the sweeps, relative */
+    /* The relative errors that the quality promises: on average, and for the worst sensor */
+    double sensor_promise, picture_promise, worst_promise;
 
-    double sensor_error;     /* relative standard error at which a sensor is done */
-    double few_sensor_error; /* the same, where so few are read that more rays cost little */
+    /* The first three grow with the scene; see preset_scaled. */
+    size_t patches;         /* the budget, unless the scene gives a patch size */
+    size_t walks;           /* random walks that sample importance */
+    size_t pilots;          /* pilot samples that look for portals */
+    size_t verifying_walks; /* the most that check a solution */
+    unsigned point_rays;    /* from each of a patch's points, for each kind of direct light */
+    double tolerance;       /* of the sweeps, relative */
+
+    double sensor_error;                  /* relative standard error at which a sensor is done */
     unsigned least_batches, most_batches; /* for each of a sensor's replicas */
 
     /* The irradiance cache */
@@ -22,13 +25,19 @@ typedef struct quality_preset {
     size_t picture_records;   /* sets the least distance between records */
     double level_samples;     /* the most that one level of records may take */
     double record_noise;      /* relative; below it a level takes no more samples */
-    double record_tolerance;  /* relative; records that disagree by more get others between */
-    unsigned edge_samples;    /* in a pixel whose corners disagree; a power of two */
+    double record_tolerance;  /* relative; of the records between others, and of a penumbra */
+    unsigned edge_samples;    /* the least in a pixel with an edge; a power of two */
 
     double texel_samples; /* of bounced light, for a lightmap of a million texels */
 } quality_preset;
 
+/* An error is relative to at least this fraction of the mean reading. */
+#define DARKNESS_FRACTION (1.0 / 300)
+
 quality_preset preset_for(const scene_solver *settings);
+
+/* The preset for a job that needs `scale` times the patches of one room. */
+quality_preset preset_scaled(const scene_solver *settings, double scale);
 
 /* Each use of random numbers has a stream of its own. */
 typedef enum random_stream {
@@ -39,11 +48,12 @@ typedef enum random_stream {
     STREAM_PHOTONS,
     STREAM_PILOTS,
     STREAM_SKY,
-    STREAM_GUIDED_BOUNCES,
+    STREAM_CORRECTIONS,
     STREAM_SENSORS,
     STREAM_SAMPLED_LIGHTS,
     STREAM_BOUNCED_LIGHT,
-    STREAM_FINE_GEOMETRY,
+    STREAM_VERIFICATION,
+    STREAM_SPACES,
 } random_stream;
 
 uint32_t stream_seed(const lambert_scene *scene, random_stream stream);

@@ -6,19 +6,19 @@ lambert_layer(lambert_sim
   geometry/placement.c geometry/search.c geometry/surroundings.c
   lights/emitters.c lights/lights.c lights/tree.c
   radiosity/radiosity.c
-  receivers/averages.c receivers/buried.c receivers/covered.c receivers/fine_geometry.c
+  receivers/averages.c receivers/buried.c receivers/covered.c
   receivers/gather.c receivers/patch_light.c receivers/portals.c
-  receivers/hot_spots.c receivers/sensors.c
+  receivers/hot_spots.c receivers/sensors.c receivers/verification.c
   relight/animation.c relight/basis.c relight/progressive.c
   transport/charts.c transport/clusters.c transport/grids.c transport/importance.c transport/links.c
-  transport/patches.c transport/transport.c)
+  transport/patches.c transport/spaces.c transport/transport.c)
 target_link_libraries(lambert_sim PRIVATE lambert_embree)
 
 # The files without kernels, which any program that casts rays starts with.
 set(shared types.h coplanar.h world.cl maths.cl textures.cl glass.cl trace.cl packet_trace.cl
   region.cl surface.cl packet.cl luminaires.cl light_tree.cl lights.cl portals.cl receivers.cl)
 set(stages geometry.cl patches.cl links.cl photons.cl gather.cl radiosity.cl many_lamps.cl
-  queries.cl)
+  queries.cl spaces.cl)
 list(TRANSFORM shared PREPEND sim/kernels/)
 list(TRANSFORM stages PREPEND sim/kernels/)
 set(LAMBERT_KERNEL_LIBRARY ${shared} PARENT_SCOPE)

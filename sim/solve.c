@@ -1,51 +1,165 @@
 #include "sim/solve.h"
 
 #include "scene/changes.h"
-#include "sim/receivers/fine_geometry.h"
 #include "sim/receivers/patch_light.h"
 #include "sim/receivers/portals.h"
+#include "sim/receivers/verification.h"
 #include "sim/transport/patches.h"
 
 /* The stages' names are those of `--stats`. */
-lambert_status solve_transport(job *j, const lambert_solve_options *options, simulation *s) {
-    geometry *g = &s->geometry;
-    TRY(STAGE(j, "bvh", geometry_build(j, s->scene, g)));
-    TRY(STAGE(j, "patches", patches_build(j, s->scene, options->focus, g, &s->transport)));
-    return STAGE(j, "links", links_build(j, g, options->cache_folder, &s->transport));
+
+/* ---- The method ---- */
+
+static lambert_status solve_transport(job *j, const mesh_request *request, const char *cache_folder,
+                                      simulation *s) {
+    TRY(STAGE(j, "patches", patches_build(j, s->scene, request, &s->geometry, &s->transport)));
+    TRY(STAGE(j, "links", links_build(j, &s->geometry, cache_folder, &s->transport)));
+    return STAGE(j, "aims", spaces_build(j, &s->geometry, &s->transport));
 }
 
-/* Traces the same transport again, in the old one's memory. */
-static lambert_status restore_points(job *j, simulation *s) {
-    transport *t = &s->transport;
-    lambert_focus focus = t->focus;
-    transport_release(t);
-    TRY(STAGE(j, "patches", patches_build(j, s->scene, focus, &s->geometry, t)));
-    TRY(STAGE(j, "links", links_build(j, &s->geometry, NULL, t)));
-    return STAGE(j, "direct", patches_find_reflectance(j, &s->geometry, t));
+static lambert_status solve_direct_light(job *j, simulation *s, const world *w) {
+    TRY(patches_find_reflectance(j, &s->geometry, &s->transport));
+    TRY(lights_upload(j, w->scene, w->geometry, w->transport, lighting_of(w->scene), w->lights));
+    return direct_light(j, w);
 }
 
-lambert_status solve_lighting(job *j, bool is_last, simulation *s) {
-    world w = simulation_world(s);
-    TRY(STAGE(j, "direct", patches_find_reflectance(j, &s->geometry, &s->transport)));
-    TRY(STAGE(j, "direct",
-              lights_upload(j, s->scene, &s->geometry, lighting_of(s->scene), &s->lights)));
-    TRY(STAGE(j, "direct", direct_light(j, &w)));
-    return solve_bounces(j, &w, is_last ? s : NULL);
+static void release_light(simulation *s) {
+    radiosity_release(&s->radiosity);
+    lights_release(&s->lights);
 }
 
-lambert_status solve_bounces(job *j, const world *w, simulation *lit_once) {
-    TRY(STAGE(j, "direct", guided_bounces(j, w, 0)));
-    if (lit_once)
-        transport_release_points(&lit_once->transport);
-    TRY(STAGE(j, "sweeps",
-              radiosity_solve(j, goal_for_gather(w->scene), NO_DEADLINE, w->radiosity)));
-    TRY(STAGE(j, "aims", portals_find_for_receivers(j, w)));
+/* The old transport and light go first, but for the verdict into which `finer` points. */
+static lambert_status remesh(job *j, const mesh_request *finer, const char *cache_folder,
+                             simulation *s) {
+    arena verdict_memory = s->radiosity.memory;
+    s->radiosity.memory = (arena){0};
+    release_light(s);
+    transport_release(&s->transport);
+    lambert_status status = solve_transport(j, finer, cache_folder, s);
+    arena_release(&verdict_memory);
+    return status;
+}
 
-    bool is_biased;
-    TRY(STAGE(j, "gaps", fine_geometry_matters(j, w, &is_biased)));
-    if (is_biased && lit_once)
-        TRY(restore_points(j, lit_once));
-    return is_biased ? solve_through_fine_geometry(j, w) : LAMBERT_OK;
+lambert_status solve_lighting(job *j, const lambert_scene *frame, const char *cache_folder,
+                              simulation *s) {
+    for (link_bias known = LINKS_UNBIASED;;) {
+        world w = simulation_world(s);
+        w.scene = frame;
+        TRY(STAGE(j, "direct", solve_direct_light(j, s, &w)));
+        TRY(solve_bounces(j, &w, known));
+        mesh_request finer;
+        if (!needs_finer_mesh(j, &w, &finer)) {
+            warn_of_bias(j, &w);
+            return LAMBERT_OK;
+        }
+        known = s->radiosity.link_bias;
+        TRY(remesh(j, &finer, cache_folder, s));
+    }
+}
+
+/* An animation's frames light themselves. Its middle one decides how fine the patches are. */
+lambert_status solve_scene(job *j, const lambert_solve_options *options, simulation *s) {
+    const char *cache_folder = options->cache_folder;
+    TRY(STAGE(j, "bvh", geometry_build(j, s->scene, &s->geometry)));
+    TRY(solve_transport(j, &(mesh_request){options->focus, .scale = 1}, cache_folder, s));
+    if (!s->scene->is_animated)
+        return solve_lighting(j, s->scene, cache_folder, s);
+    lambert_scene *middle;
+    TRY(scene_at_frame(s->scene, sampled_frame(s->scene, 1, 3), &middle, j->error));
+    lambert_status status = solve_lighting(j, middle, cache_folder, s);
+    lambert_scene_destroy(&middle);
+    release_light(s);
+    return status;
+}
+
+/* ---- Bounces ---- */
+
+static lambert_status sweep(job *j, const world *w, solver_goal goal) {
+    return STAGE(j, "sweeps", radiosity_solve(j, goal, NO_DEADLINE, w->radiosity));
+}
+
+static lambert_status sweep_to_end(job *j, const world *w, solver_goal goal) {
+    TRY(sweep(j, w, goal));
+    radiosity_release_solver(w->radiosity);
+    return LAMBERT_OK;
+}
+
+/* Whether that many guided rays from each point of a patch have less noise than its links. */
+static bool is_less_noisy(const world *w, uint rays) {
+    return GUIDED_VARIANCE / (rays * CELL_POINTS) < w->lights->unguided_variance / LINKS_PER_ROW;
+}
+
+/* Corrects the links if they are known to be biased, or if guided rays have less noise. Where they
+ * are far off, a cheap correction comes first, or their error would be noise in the full one. */
+static lambert_status correct_if_needed(job *j, const world *w) {
+    solver_goal rough = {w->scene, BOUNCES_UNLIMITED, .tolerance = 0.2, .max_cycles = 3};
+    bool is_biased = w->radiosity->link_bias != LINKS_UNBIASED;
+    uint usual = w->preset.point_rays, rays = patch_point_rays(w);
+    TRY(sweep(j, w, rough));
+    TRY(STAGE(j, "aims", portals_find(j, w, GATHER_REFLECTED)));
+    if (is_biased || is_less_noisy(w, 1)) {
+        TRY(STAGE(j, "direct", correct_links(j, w, is_biased ? usual : 1, 0)));
+        rough.max_cycles--; /* it starts nearer */
+        TRY(sweep(j, w, rough));
+        TRY(STAGE(j, "aims", portals_find(j, w, GATHER_REFLECTED)));
+    } else if (!is_less_noisy(w, rays)) {
+        return LAMBERT_OK;
+    }
+    if (is_biased)
+        rays *= rays > usual ? 2 : 4;
+    return STAGE(j, "direct", correct_links(j, w, rays, 1));
+}
+
+lambert_status solve_radiosity(job *j, const world *w, bool may_correct) {
+    if (may_correct && w->scene->solver.bounces == BOUNCES_UNLIMITED)
+        TRY(correct_if_needed(j, w));
+    return sweep_to_end(j, w, goal_for_gather(w->scene));
+}
+
+/* A correction cannot count bounces. So the links are verified with all bounces, and if they fail,
+ * the final gather traces whole paths. */
+static lambert_status solve_limited_bounces(job *j, const world *w) {
+    radiosity *r = w->radiosity;
+    if (w->scene->solver.bounces > 0) {
+        TRY(sweep_to_end(
+            j, w,
+            (solver_goal){w->scene, BOUNCES_UNLIMITED, w->preset.tolerance, .max_cycles = 16}));
+        TRY(STAGE(j, "aims", portals_find_for_receivers(j, w)));
+        TRY(STAGE(j, "verify", verify(j, w)));
+    }
+    if (r->verdict.excess > 1) {
+        r->link_bias = LINKS_LEAK;
+        r->verdict = (verdict){0};
+    }
+    TRY(solve_radiosity(j, w, false));
+    return STAGE(j, "aims", portals_find_for_receivers(j, w));
+}
+
+lambert_status solve_bounces(job *j, const world *w, link_bias known) {
+    radiosity *r = w->radiosity;
+    if (w->scene->solver.bounces != BOUNCES_UNLIMITED)
+        return solve_limited_bounces(j, w);
+    do {
+        r->link_bias = known;
+        TRY(solve_radiosity(j, w, true));
+        if (has_sky(w->lights)) /* else the portals of the reflected light will do */
+            TRY(STAGE(j, "aims", portals_find_for_receivers(j, w)));
+        TRY(STAGE(j, "verify", verify(j, w)));
+        known = r->verdict.link_bias;
+    } while (known > r->link_bias);
+    return LAMBERT_OK;
+}
+
+enum { MAX_REFINEMENTS = 2 };
+
+/* The error's sources draw the new patches, so their number need not grow in proportion to it. */
+bool needs_finer_mesh(const job *j, const world *w, mesh_request *request) {
+    const transport *t = w->transport;
+    const verdict *found = &w->radiosity->verdict;
+    double scale = lesser(t->scale * clamp(found->excess, 1.5, 3), largest_scale(j, w->scene));
+    *request = (mesh_request){t->focus, scale, t->refinements + 1, .sources = found->sources};
+    return found->excess > 1 && w->scene->solver.patch_size_m == 0 && scale > t->scale &&
+           t->refinements < MAX_REFINEMENTS;
 }
 
 /* ---- The simulation ---- */
@@ -57,8 +171,7 @@ lambert_status simulation_begin(const job *j, const lambert_scene *scene, simula
 }
 
 void simulation_release(simulation *s) {
-    radiosity_release(&s->radiosity);
-    lights_release(&s->lights);
+    release_light(s);
     transport_release(&s->transport);
     geometry_release(&s->geometry);
     scene_release(&s->scene);
@@ -77,7 +190,7 @@ lambert_status simulation_update(job *j, const lambert_scene *scene, simulation 
 }
 
 world simulation_world(simulation *s) {
-    return (world){s->scene,     preset_for(&s->scene->solver),
+    return (world){s->scene,     preset_scaled(&s->scene->solver, s->transport.scale),
                    &s->geometry, &s->transport,
                    &s->lights,   &s->radiosity};
 }

@@ -9,6 +9,7 @@
 #define SIM_SOLVE_H
 
 #include "sim/receivers/gather.h"
+#include "sim/transport/patches.h"
 
 typedef struct simulation {
     const lambert_scene *scene; /* retained */
@@ -22,16 +23,25 @@ typedef struct simulation {
 lambert_status simulation_begin(const job *j, const lambert_scene *scene, simulation *s);
 void simulation_release(simulation *s);
 
-/* Traces the scene: the part of the work that holds no light. */
-lambert_status solve_transport(job *j, const lambert_solve_options *options, simulation *s);
+/* Runs the method. An animated scene is left with its transport alone. */
+lambert_status solve_scene(job *j, const lambert_solve_options *options, simulation *s);
 
-/* Finds the light of the scene's sources on every patch. If `is_last`, the transport gives up its
- * sample points to make room for the solver, and cannot be lit again. */
-lambert_status solve_lighting(job *j, bool is_last, simulation *s);
+/* Finds the light of a frame's sources on every patch. While that misses the promised error, the
+ * transport is traced again with finer patches. `cache_folder` may be NULL. */
+lambert_status solve_lighting(job *j, const lambert_scene *frame, const char *cache_folder,
+                              simulation *s);
 
-/* The second half of solve_lighting, for callers who have filled the world's direct light.
- * `lit_once` is NULL, or the world's simulation if it may give up its sample points. */
-lambert_status solve_bounces(job *j, const world *w, simulation *lit_once);
+/* For a world that has its direct light: adds the bounces, verifies them, and removes the bias that
+ * can be removed without new patches. The world is then ready for the final gather. */
+lambert_status solve_bounces(job *j, const world *w, link_bias known);
+
+/* The first part of that alone: the sweeps and, if it may, a correction of noisy or biased links.
+ */
+lambert_status solve_radiosity(job *j, const world *w, bool may_correct);
+
+/* Whether a verified world misses its promise, and new patches are allowed. The request points into
+ * the world's radiosity. */
+bool needs_finer_mesh(const job *j, const world *w, mesh_request *request);
 
 /* Takes up an edited scene of the same structure, and updates the materials on the device. */
 lambert_status simulation_update(job *j, const lambert_scene *scene, simulation *s);

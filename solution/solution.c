@@ -29,10 +29,12 @@ lambert_status solution_world(job *j, lambert_solution *solution, world *w) {
 static lambert_status solve(lambert_solution *s, const lambert_scene *scene, lambert_error *error) {
     job j = solution_job(s, error);
     TRY(simulation_begin(&j, scene, &s->simulation));
-    TRY(solve_transport(&j, &s->options, &s->simulation));
-    s->options.cache_folder = NULL; /* it was only borrowed */
-    if (!scene->is_animated)
-        return solve_lighting(&j, s->options.lit_once, &s->simulation);
+    TRY(solve_scene(&j, &s->options, &s->simulation));
+    if (!scene->is_animated) {
+        if (s->options.lit_once)
+            transport_release_points(&s->simulation.transport);
+        return LAMBERT_OK;
+    }
     s->frame = scene_retain(scene);
     return STAGE(&j, "direct", animation_create(&j, &s->simulation, &s->animation));
 }
@@ -52,6 +54,7 @@ lambert_status lambert_solve(lambert_device *device, const lambert_scene *scene,
     (*solution)->options = chosen;
     (*solution)->error_percent = NAN;
     lambert_status status = solve(*solution, scene, error);
+    (*solution)->options.cache_folder = NULL; /* it was only borrowed */
     if (status == LAMBERT_OK)
         warn_of_placement(scene, &(*solution)->simulation.geometry.findings, chosen.focus,
                           &chosen.listener);
@@ -85,7 +88,7 @@ static lambert_status relight(lambert_solution *solution, const lambert_scene *s
         return LAMBERT_OK;
     bool is_same_light = same_radiosity(scene, s->scene);
     TRY(simulation_update(&j, scene, s));
-    return is_same_light ? LAMBERT_OK : solve_lighting(&j, false, s);
+    return is_same_light ? LAMBERT_OK : solve_lighting(&j, scene, NULL, s);
 }
 
 /* The old solution goes first, so that a scene that fitted the device still does. */

@@ -193,7 +193,7 @@ lambert_status framebuffer_draw(job *j, framebuffer *f, preview_solution *m,
                             .known = is_fixed ? unmoved_lights(&shown, &f->lights) : 0};
     framebuffer_forget(f);
     TRY(reserve(f, (size_t)camera->width * camera->height, j->error));
-    TRY(lights_upload(j, w.scene, w.geometry,
+    TRY(lights_upload(j, w.scene, w.geometry, w.transport,
                       (lighting){shown.lamps, shown.lamp_count, shown.sun, w.scene->sky, false},
                       w.lights));
 

@@ -299,7 +299,7 @@ static lambert_status attach(job *j, live_sensors *s, progressive *light) {
 
 /* Makes the readings, with a rough verdict on which are buried. */
 static lambert_status start_readings(job *j, live_sensors *s, const world *w) {
-    TRY(lights_upload(j, w->scene, w->geometry, lighting_of(w->scene), w->lights));
+    TRY(lights_upload(j, w->scene, w->geometry, w->transport, lighting_of(w->scene), w->lights));
     gather_request request = {
         s->direct.count, s->direct.receivers,
         plan_rays(w, GATHER_SKY | GATHER_REFLECTED, BURIAL_RAYS, STREAM_SENSORS), .batches = 1};
@@ -334,7 +334,8 @@ static const device_buffer *light_before_gather(const progressive *light) {
 
 static lambert_status take_estimates(job *j, live_sensors *s, progressive *light) {
     world w = progressive_world(light, &s->sky);
-    TRY(lights_upload(j, w.scene, w.geometry, (lighting){.sky = w.scene->sky}, &s->sky));
+    TRY(lights_upload(j, w.scene, w.geometry, w.transport, (lighting){.sky = w.scene->sky},
+                      &s->sky));
     if (!s->is_attached || (has_sky(&s->sky) && !s->indirect.had_sky))
         TRY(attach(j, s, light));
     if (!s->readings) {

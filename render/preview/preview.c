@@ -7,13 +7,15 @@
 #include "base/clock.h"
 #include "render/picture.h"
 #include "scene/changes.h"
-#include "sim/transport/patches.h"
+#include "sim/receivers/verification.h"
 
 #include <stdlib.h>
 
 #define USUAL_FRAME_SECONDS 0.045
 /* The light's part of a quick frame. The picture has the rest, and at least as much. */
 #define LIGHT_FRACTION 0.4
+
+static const mesh_request FIRST_MESH = {LAMBERT_FOCUS_ALL, .scale = 1, .is_provisional = true};
 
 /* For the steps at rest, which report progress and can be cancelled. */
 static job cancellable_job(lambert_preview *p, lambert_error *error) {
@@ -43,12 +45,12 @@ static void destroy_solution(lambert_preview *p, preview_solution **doomed) {
 
 /* A failure leaves `*created` NULL. */
 static lambert_status create_solution(job *j, lambert_preview *p, const lambert_scene *scene,
-                                      preview_solution **created) {
+                                      const mesh_request *request, preview_solution **created) {
     preview_solution *m = *created = calloc(1, sizeof *m);
     if (!m)
         return OUT_OF_MEMORY(j->error);
     m->pool.device = j->device;
-    lambert_status status = progressive_create(j, scene, &m->light);
+    lambert_status status = progressive_create(j, scene, request, &m->light);
     if (status == LAMBERT_OK)
         status = STAGE(j, "patches", prepare_drawing(j, m));
     if (status != LAMBERT_OK)
@@ -118,7 +120,7 @@ static lambert_status update_scene(lambert_preview *p, const lambert_scene *scen
         live_sensors_update(&p->sensors, NULL);
         job meshing = cancellable_job(p, error);
         meshing.listener.cancelled = NULL; /* a moving mouse would cancel it for ever */
-        TRY(create_solution(&meshing, p, scene, &p->current));
+        TRY(create_solution(&meshing, p, scene, &FIRST_MESH, &p->current));
     }
     p->is_meshed &= scene->sensors == p->current->light.simulation.scene->sensors;
     job j = interactive_job(p, error);
@@ -204,9 +206,27 @@ static lambert_status check_mesh(job *j, lambert_preview *p) {
     simulation *s = &p->current->light.simulation;
     bool needs;
     TRY(transport_needs_remeshing(j, s->scene, &s->geometry, &s->transport, &needs));
-    lambert_status status = needs ? create_solution(j, p, s->scene, &p->next) : LAMBERT_OK;
+    lambert_status status =
+        needs ? create_solution(j, p, s->scene, &FIRST_MESH, &p->next) : LAMBERT_OK;
     p->is_meshed = status == LAMBERT_OUT_OF_MEMORY || !needs;
     return p->is_meshed ? LAMBERT_OK : status;
+}
+
+/* Finishes the light, and starts on finer patches if it misses its promise. */
+static lambert_status finish_light(job *j, lambert_preview *p) {
+    progressive *light = &p->current->light;
+    TRY(progressive_finish(j, light));
+    world w = simulation_world(&light->simulation);
+    mesh_request finer;
+    lambert_status status = needs_finer_mesh(j, &w, &finer)
+                                ? create_solution(j, p, w.scene, &finer, &p->next)
+                                : LAMBERT_OK;
+    if (status != LAMBERT_OUT_OF_MEMORY)
+        TRY(status);
+    if (!p->next)
+        warn_of_bias(j, &w);
+    p->is_blended = false;
+    return draw_full_resolution(j, p);
 }
 
 static lambert_status advance_next(job *j, lambert_preview *p) {
@@ -240,11 +260,8 @@ static lambert_status refine(job *j, lambert_preview *p) {
         return advance_next(j, p);
     if (!p->is_meshed)
         return check_mesh(j, p);
-    if (!light->is_finished) {
-        TRY(progressive_finish(j, light));
-        p->is_blended = false;
-        return draw_full_resolution(j, p);
-    }
+    if (!light->is_finished)
+        return finish_light(j, p);
     world w = simulation_world(&light->simulation);
     if (live_sensors_need_measuring(&p->sensors)) {
         TRY(STAGE(j, "sensors", live_sensors_measure(j, &p->sensors, &w)));

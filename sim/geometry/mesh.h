@@ -65,6 +65,10 @@ static inline vec3 mesh_side_normal(const mesh *m, uint side) {
     return vec_scale(unpack(m->attributes[side / 2].normal), side & 1 ? -1 : 1);
 }
 
+static inline receiver receiver_on(const mesh *m, surface_point at, uint seed) {
+    return receiver_at(at.position, pack(mesh_side_normal(m, at.side)), seed);
+}
+
 /* A point of the scene, relative to the mesh's centre. */
 static inline vec3 mesh_point(const mesh *m, vec3 point) {
     return vec_sub(point, m->centre);

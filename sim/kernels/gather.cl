@@ -17,7 +17,7 @@ static inline float3 sample_many_lights(world *w, const shading_point *s, const 
     float3 lux = 0;
     for (uint i = batch * plan->sampled; i < (batch + 1) * plan->sampled; i++) {
         float2 u = lattice(i, seed), lamp_u = u;
-        light_subtree lamps = WHOLE_TREE;
+        light_subtree lamps = whole_tree(w->own_lamps);
         if (has_cut) {
             lamps = cut[i % LIGHTCUT_SIZE];
             lamps.fraction *= LIGHTCUT_SIZE;
@@ -35,6 +35,7 @@ __kernel void gather_direct(WORLD_ARGS, RECEIVER_ARGS) {
         return;
     world w = {WORLD};
     gather_task task = GATHER_TASK(item);
+    enter_space(&w, task.space);
     float3 lux = 0;
     for (uint batch = task.batches.first; batch < task.batches.first + task.batches.count;
          batch++) {
@@ -69,6 +70,7 @@ typedef struct gather_paths {
     float3 lux[PACKET_RAYS];
     float distance[PACKET_RAYS];      /* to the first hit */
     lane_mask backs;                  /* whose first hit is a back side */
+    lane_mask has_read;               /* that ended by reading a node */
     lane_mask has_sky;                /* whose last hit has had the sky's light already */
     __global stored_hit *next_stored; /* the next free entry; NULL if the light is summed */
     uint spare_entries;
@@ -113,11 +115,9 @@ static inline bool is_in_fine_cell(const world *w, __global const patch *patches
 static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
                                        const gather_plan *plan, bool is_first, gather_paths *p) {
     lane_mask distant = 0, fine = 0;
-    uint ways = plan->flags & (GATHER_COARSE | GATHER_FINE);
     find_cells(w, b, hits);
-    FOR_LANES (i, ways ? hits : 0)
-        fine |= is_in_fine_cell(w, p->patches, b->cell[i]) << i;
-    hits &= ways == GATHER_COARSE ? ~fine : ways == GATHER_FINE && is_first ? fine : ~0U;
+    FOR_LANES (i, plan->flags & GATHER_PAST_FINE ? hits : 0)
+        fine |= (plan->path_bounces || is_in_fine_cell(w, p->patches, b->cell[i])) << i;
     FOR_LANES (i, hits & ~fine)
         distant |= (b->hit[i].distance >= is_first * plan->near_field_cells * b->cell[i].size) << i;
     lane_mask ended = find_nodes(w, b, p->next_stored ? hits : distant, plan->cluster_angle);
@@ -129,6 +129,7 @@ static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
     FOR_LANES (i, p->next_stored ? 0 : ended)
         p->lux[i] +=
             p->throughput[i] * (is_first ? w->illuminance : w->before_last_bounce)[b->node[i]].xyz;
+    p->has_read |= ended;
     return hits & ~ended;
 }
 
@@ -136,7 +137,7 @@ static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
 static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint seed,
                            gather_paths *p) {
     shading_point s = {b->hit[i].position, b->hit[i].normal, b->hit[i].normal, 0};
-    if (flags & GATHER_FINE) {
+    if (flags & GATHER_PAST_FINE) {
         if (largest(p->throughput[i]) < MIN_FINE_THROUGHPUT)
             return false;
         s.position = mix(s.position, b->origin[i] + b->direction[i] * b->hit[i].distance,
@@ -144,8 +145,8 @@ static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint see
         flags &= ~GATHER_GUIDED; /* the weights of many guided bounces would multiply into noise */
     }
     float2 u = random2(seed);
-    if (!(flags & GATHER_HIGHER_ORDER) && !p->next_stored)
-        p->lux[i] += p->throughput[i] * sample_sources(w, &s, ~0U, u, WHOLE_TREE, u);
+    if (!p->next_stored)
+        p->lux[i] += p->throughput[i] * sample_sources(w, &s, ~0U, u, whole_tree(w->own_lamps), u);
     guiding_distribution guide;
     float weight;
     guiding_at(w, &s, flags, &guide);
@@ -157,8 +158,9 @@ static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint see
 
 static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const gather_plan *plan,
                                 uint seed, gather_paths *p) {
-    uint flags = plan->flags, max_depth = flags & GATHER_FINE ? MAX_FINE_DEPTH : MAX_GATHER_DEPTH;
-    p->backs = p->has_sky = 0;
+    uint flags = plan->flags,
+         max_depth = flags & GATHER_PAST_FINE ? MAX_FINE_DEPTH : MAX_GATHER_DEPTH;
+    p->backs = p->has_read = p->has_sky = 0;
     for (uint depth = 0; depth < max_depth && live; depth++) {
         lane_mask hits = cast_packet(w, b, live, gather_glass_stop_scale(flags));
         FOR_LANES (i, depth == 0 ? live : 0) {
@@ -171,8 +173,9 @@ static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const g
         live = flags & GATHER_REFLECTED ? read_radiosity(w, b, hits, plan, depth == 0, p) : 0;
         FOR_LANES (i, live)
             live ^= !scatter(w, b, i, flags, reseed(seed + i, depth), p) << i;
-        flags |= flags & GATHER_HIGHER_ORDER ? 0 : GATHER_SKY;
-        flags &= flags & GATHER_MULTIPLE_BOUNCES ? ~0U : ~GATHER_REFLECTED;
+        flags |= GATHER_SKY;
+        if (!(flags & GATHER_MULTIPLE_BOUNCES) || depth + 1 == plan->path_bounces)
+            flags &= ~GATHER_REFLECTED;
     }
 }
 
@@ -211,6 +214,7 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(stored_hit, stored),
     if (rays == 0)
         return;
     world w = {WORLD};
+    enter_space(&w, task.space);
     gather_paths paths;
     paths.next_stored = stored ? stored + (size_t)item * BATCH_ENTRIES : 0;
     paths.patches = patches;
@@ -244,9 +248,13 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(stored_hit, stored),
             backs += weights[i] * (paths.backs >> i & 1);
             if (pilots && to_unit(hash_bits(reseed(~seed, first + i))) * luminance(lux) <
                               luminance(paths.lux[i]))
-                pilots[item] =
-                    (pilot_sample){pack(s.position), pack(directions[i]), paths.distance[i],
-                                   luminance(paths.lux[i]) / weights[i]};
+                pilots[item] = (pilot_sample){pack(s.position),
+                                              pack(directions[i]),
+                                              paths.distance[i],
+                                              luminance(paths.lux[i]) / weights[i],
+                                              {{pack(b.hit[i].position), b.hit[i].side},
+                                               paths.has_read >> i & 1 ? b.node[i] : NONE},
+                                              pack(paths.throughput[i] / luminance(paths.lux[i]))};
         }
     }
     add_batches(item, lux / (float)rays, estimates, patch_lux);
@@ -254,8 +262,10 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, OUTPUT(stored_hit, stored),
         estimates[item].inverse_distance = inverse_distance * M_1_PI_F / rays;
         estimates[item].back_fraction = backs * M_1_PI_F / rays;
     }
-    if (pilots && luminance(lux) > 0)
+    if (pilots && luminance(lux) > 0) {
         pilots[item].contrast *= M_PI_F * rays / luminance(lux);
+        pilots[item].weight = pack(unpack(pilots[item].weight) * (luminance(lux) / rays));
+    }
     count_rays(&w, item);
 }
 

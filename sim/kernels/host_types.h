@@ -13,6 +13,10 @@ static inline vec3 unpack(xyz a) {
     return (vec3){a.x, a.y, a.z};
 }
 
+static inline vec3 rgb_of(float4 a) {
+    return (vec3){a.x, a.y, a.z};
+}
+
 static inline receiver receiver_of(oriented_point point, uint seed) {
     return (receiver){point, seed, .sample_factor = 1, .ray_factor = 1};
 }

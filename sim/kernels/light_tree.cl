@@ -41,37 +41,54 @@ static inline float importance(__global const light_node *node, const shading_po
     return node->intensity * positive(sent) * positive(taken) / distance2;
 }
 
-/* The probability of descending to a node's first child; NaN if neither child can give light. */
-static inline float first_child_probability(__global const light_node *tree, uint node,
-                                            const shading_point *s, bool emitters) {
-    float first = importance(tree + node + 1, s, emitters);
-    return first / (first + importance(tree + tree[node].second, s, emitters));
+/* A subtree from which one light is drawn. Importance knows nothing of walls, so some draws go
+ * straight to the lights of the shading point's own space: a defensive mixture. */
+typedef struct light_subtree {
+    uint node;
+    float fraction;     /* of the subtree's light that the draw represents */
+    uint own;           /* the node with the space's lights; at most `node` unless it lies below */
+    float own_fraction; /* of the draws, that go straight there */
+} light_subtree;
+
+static inline light_subtree whole_tree(uint own) {
+    return (light_subtree){0, 1, own, 0.5F};
 }
 
-/* Draws a light below a node, or NONE. Rescales `u` to 0..1 for the caller to reuse. */
-static inline uint draw_light(__global const light_node *tree, uint node, const shading_point *s,
-                              bool emitters, float *u, float *probability) {
+/* The probability of descending to the first child; NaN if neither child can give light. */
+static inline float first_child_probability(__global const light_node *tree, light_subtree at,
+                                            const shading_point *s, bool emitters) {
+    uint second = tree[at.node].second;
+    float first = importance(tree + at.node + 1, s, emitters);
+    float p = first / (first + importance(tree + second, s, emitters));
+    bool is_mixed = at.own > at.node && p > 0 && p < 1;
+    return is_mixed ? mix(p, (float)(at.own < second), at.own_fraction) : p;
+}
+
+/* Moves to a child, which is taken with that probability. */
+static inline void descend(__global const light_node *tree, bool first, float probability,
+                           light_subtree *at) {
+    uint second = tree[at->node].second;
+    at->own = first == (at->own < second) ? at->own : 0;
+    at->own_fraction = LESSER(at->own_fraction / probability, BELOW_ONE);
+    at->node = first ? at->node + 1 : second;
+}
+
+/* Draws a light, or NONE. Rescales `u` to 0..1 for the caller to reuse. */
+static inline uint draw_light(__global const light_node *tree, light_subtree at,
+                              const shading_point *s, bool emitters, float *u, float *probability) {
     *probability = 1;
-    while (tree[node].second != NONE) {
-        float p = first_child_probability(tree, node, s, emitters);
+    while (tree[at.node].second != NONE) {
+        float p = first_child_probability(tree, at, s, emitters);
         if (!(p >= 0))
             return NONE;
         bool first = *u < p;
         float taken = first ? p : 1 - p;
         *u = LESSER((first ? *u : *u - p) / taken, BELOW_ONE);
         *probability *= taken;
-        node = first ? node + 1 : tree[node].second;
+        descend(tree, first, taken, &at);
     }
-    return tree[node].light;
+    return tree[at.node].light;
 }
-
-/* A subtree from which one light is drawn. */
-typedef struct light_subtree {
-    uint node;
-    float fraction; /* of the subtree's light that the draw represents */
-} light_subtree;
-
-#define WHOLE_TREE ((light_subtree){0, 1})
 
 #define LIGHTCUT_SIZE 32
 
@@ -89,7 +106,7 @@ static inline float split_priority(const world *w, const shading_point *s, uint 
 static inline void build_lightcut(const world *w, const shading_point *s, light_subtree *cut) {
     float priority[LIGHTCUT_SIZE];
     uint count = 1;
-    cut[0] = WHOLE_TREE;
+    cut[0] = whole_tree(w->own_lamps);
     priority[0] = 1;
     while (count < LIGHTCUT_SIZE) {
         uint top = 0;
@@ -101,8 +118,10 @@ static inline void build_lightcut(const world *w, const shading_point *s, light_
         __global const light_node *node = w->lamp_tree + a.node;
         float priority_a = 0, priority_b = 0;
         if (node->second != NONE) {
-            priority_a = split_priority(w, s, ++a.node);
-            priority_b = split_priority(w, s, b.node = node->second);
+            descend(w->lamp_tree, true, 1, &a);
+            descend(w->lamp_tree, false, 1, &b);
+            priority_a = split_priority(w, s, a.node);
+            priority_b = split_priority(w, s, b.node);
         } else if (has_size(w->lamps + node->light)) {
             a.fraction = b.fraction = a.fraction / 2;
             priority_a = priority_b = priority[top] / 2;

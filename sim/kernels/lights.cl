@@ -107,7 +107,7 @@ static inline light_sample sample_lamp(world *w, const shading_point *s, __globa
 static inline light_sample draw_lamp_sample(world *w, const shading_point *s, light_subtree from,
                                             float2 u, uint *drawn) {
     float choice = u.x, probability;
-    *drawn = draw_light(w->lamp_tree, from.node, s, false, &choice, &probability);
+    *drawn = draw_light(w->lamp_tree, from, s, false, &choice, &probability);
     if (*drawn == NONE)
         return NO_LIGHT_SAMPLE;
     light_sample sample =
@@ -122,7 +122,8 @@ static inline light_sample draw_lamp_sample(world *w, const shading_point *s, li
 
 static inline light_sample draw_emitter_sample(world *w, const shading_point *s, float2 u) {
     float choice = u.x, probability;
-    uint drawn = draw_light(w->emitter_tree, 0, s, true, &choice, &probability);
+    uint drawn =
+        draw_light(w->emitter_tree, whole_tree(w->own_emitters), s, true, &choice, &probability);
     if (drawn == NONE)
         return NO_LIGHT_SAMPLE;
     __global const emitter *e = w->emitters + drawn;
@@ -150,11 +151,11 @@ static inline light_sample draw_emitter_sample(world *w, const shading_point *s,
 /* The probability that draw_light reaches `leaf` of the emitters' tree. */
 static inline float emitter_probability(const world *w, const shading_point *s, uint leaf) {
     float probability = 1;
-    for (uint node = 0; node != leaf;) {
-        float p = first_child_probability(w->emitter_tree, node, s, true);
-        uint second = w->emitter_tree[node].second;
-        probability *= leaf < second ? p : 1 - p;
-        node = leaf < second ? node + 1 : second;
+    for (light_subtree at = whole_tree(w->own_emitters); at.node != leaf;) {
+        float p = first_child_probability(w->emitter_tree, at, s, true);
+        bool first = leaf < w->emitter_tree[at.node].second;
+        probability *= first ? p : 1 - p;
+        descend(w->emitter_tree, first, first ? p : 1 - p, &at);
     }
     return probability >= 0 ? probability : 0;
 }

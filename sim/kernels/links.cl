@@ -42,7 +42,6 @@ __kernel void cast_links(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches)
         unresolved = hit_lanes & ~find_nodes(&w, &packet, hit_lanes, cluster_angle);
     }
     FOR_LANES (i, all)
-        links[4 * (first_quad(row + i) + link / 4 * INTERLEAVE) + link % 4] =
-            unresolved >> i & 1 ? self + i : packet.node[i];
+        links[link_index(row + i, link)] = unresolved >> i & 1 ? self + i : packet.node[i];
     count_rays(&w, item);
 }

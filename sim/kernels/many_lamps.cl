@@ -29,13 +29,14 @@ __kernel void sample_penumbras(WORLD_ARGS, RECEIVER_ARGS) {
         return;
     world w = {WORLD};
     gather_task task = GATHER_TASK(item);
+    enter_space(&w, task.space);
     shading_point s = shading_point_of(task.receiver->point);
     float3 sum = 0;
     for (uint i = task.batches.first * plan.sampled; i < (task.batches.first + 1) * plan.sampled;
          i++) {
         uint drawn;
-        light_sample sample =
-            draw_lamp_sample(&w, &s, WHOLE_TREE, lattice(i, reseed(task.plan.seed, 3)), &drawn);
+        light_sample sample = draw_lamp_sample(&w, &s, whole_tree(w.own_lamps),
+                                               lattice(i, reseed(task.plan.seed, 3)), &drawn);
         if (largest(sample.lux) <= 0 || !has_size(lamps + drawn))
             continue;
         light_sample centre = sample_lamp_centre(&s, lamps + drawn, sample.lux);

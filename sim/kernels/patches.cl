@@ -271,7 +271,7 @@ __kernel void store_patches(INPUT(uint, slots), INPUT(cell_samples, samples),
                                  : rows[node];
     for (uint i = 0; i < sub_count; i++) {
         uint row = rows[node + i], point_count = s->sub[i].point_count;
-        patches[row] = (patch){point, point_count, s->is_fine, s->area_per_point * point_count};
+        patches[row] = (patch){point, point_count, s->is_fine, 0, s->area_per_point * point_count};
         point += point_count;
         if (s->is_split)
             sub_patches[first_subs[slot] + i] = (sub_patch){s->sub[i].visibility_point, row};
@@ -345,12 +345,4 @@ __kernel void find_reflectance(GEOMETRY_ARGS, INPUT(material, materials), INPUT(
     for (uint i = p.first_point; i < p.first_point + p.point_count; i++)
         sum += point_reflectance(&w, points[i], width, i);
     reflectance[item] = (float4)(sum, largest(sum)) / (float)p.point_count;
-}
-
-/* One work-item a patch: its reflectance, or none if it is fine. */
-__kernel void blacken_fine_patches(INPUT(patch, patches), INPUT(float4, reflectance), uint count,
-                                   OUTPUT(float4, coarse)) {
-    uint item = get_global_id(0);
-    if (item < count)
-        coarse[item] = patches[item].is_fine ? (float4)(0) : reflectance[item];
 }

@@ -18,6 +18,12 @@ static inline float mean_color(float4 color) {
     return (color.x + color.y + color.z) * (1.0F / 3);
 }
 
+/* A corrected source term can be negative, and noise can take a patch's whole light below 0. */
+static inline float4 total_light(float4 source_term, float4 received) {
+    float4 sum = source_term + received;
+    return sum < 0 ? (float4)(0) : sum;
+}
+
 /* The fourth component counts bounces. */
 static inline float4 reflected(float4 reflectance, float4 received) {
     float4 exitance = reflectance * received;
@@ -154,27 +160,25 @@ __kernel void reflect(INPUT(float4, reflectance), INPUT(float4, source_term),
                       INPUT(float4, received), uint count, OUTPUT(float4, exitance)) {
     uint i = get_global_id(0);
     if (i < count)
-        exitance[i] = reflected(reflectance[i], source_term[i] + received[i]);
+        exitance[i] = reflected(reflectance[i], total_light(source_term[i], received[i]));
 }
 
-/* One work-item every `stride`th patch: stores the iterate and its residual, and sums what the host
- * needs for the error bound and for Anderson acceleration. The sums are relative to each patch's
- * mean exitance plus `exitance_floor`. */
+/* One work-item every `stride`th patch: sums what the host needs for the error bound and for
+ * Anderson acceleration. The sums are relative to each patch's mean exitance plus `exitance_floor`.
+ */
 __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source_term),
-                            INPUT(float4, received), INPUT(float4, iterate), OUTPUT(float4, kept),
-                            OUTPUT(float4, residual), INPUT(float4, older), INPUT(float4, oldest),
-                            uint count, uint stride, float exitance_floor,
+                            INPUT(float4, received), INPUT(float4, iterate), INPUT(float4, older),
+                            INPUT(float4, oldest), uint count, uint stride, float exitance_floor,
                             OUTPUT(iterate_sums, partial)) {
     uint item = get_global_id(0);
     if (item >= stride)
         return;
     iterate_sums sums = {0};
     for (uint i = item; i < count; i += stride) {
-        float4 next = reflected(reflectance[i], source_term[i] + received[i]);
-        float scale = 1 / (mean_color(next) + exitance_floor);
-        kept[i] = iterate[i];
-        residual[i] = next - iterate[i];
-        float4 r = residual[i] * scale, a = r - older[i] * scale,
+        float4 next = reflected(reflectance[i], total_light(source_term[i], received[i]));
+        float4 size = reflectance[i] * (fabs(source_term[i]) + received[i]);
+        float scale = 1 / (mean_color(size) + exitance_floor);
+        float4 r = (next - iterate[i]) * scale, a = r - older[i] * scale,
                b = (older[i] - oldest[i]) * scale;
         sums.aa += a * a;
         sums.ab += a * b;
@@ -189,12 +193,47 @@ __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source_ter
     partial[item] = sums;
 }
 
-/* One work-item a patch: Anderson's combination of the last three iterates or residuals. */
-__kernel void anderson_mix(INPUT(float4, newest), INPUT(float4, older), INPUT(float4, oldest),
-                           float4 a, float4 b, uint count, OUTPUT(float4, mixed)) {
+/* Anderson's combination of three values. The newest then takes the oldest one's place. */
+static inline float4 mix_history(float4 newest, float4 older, __global float4 *oldest, float4 a,
+                                 float4 b) {
+    float4 mixed = newest - a * (newest - older) - b * (older - *oldest);
+    *oldest = newest;
+    return mixed;
+}
+
+/* One work-item a patch: mixes the last three iterates, and leaves their mixed residual in place of
+ * the received light. */
+__kernel void anderson_mix(INPUT(float4, reflectance), INPUT(float4, source_term),
+                           OUTPUT(float4, received), OUTPUT(float4, iterate),
+                           INPUT(float4, older_iterate), OUTPUT(float4, oldest_iterate),
+                           INPUT(float4, older_residual), OUTPUT(float4, oldest_residual), float4 a,
+                           float4 b, uint count) {
+    uint i = get_global_id(0);
+    if (i >= count)
+        return;
+    float4 residual =
+        reflected(reflectance[i], total_light(source_term[i], received[i])) - iterate[i];
+    received[i] = mix_history(residual, older_residual[i], oldest_residual + i, a, b);
+    iterate[i] = mix_history(iterate[i], older_iterate[i], oldest_iterate + i, a, b);
+}
+
+/* One work-item a patch: its illuminance. */
+__kernel void sum_light(INPUT(float4, source_term), INPUT(float4, received), uint count,
+                        OUTPUT(float4, lux)) {
     uint i = get_global_id(0);
     if (i < count)
-        mixed[i] = newest[i] - a * (newest[i] - older[i]) - b * (older[i] - oldest[i]);
+        lux[i] = (float4)(total_light(source_term[i], received[i]).xyz, 0);
+}
+
+/* One work-item a patch: turns the light that rays have gathered for it into its source term,
+ * which is its direct light plus what the links miss of that. */
+__kernel void correct_source(INPUT(patch, patches), uint skips_fine, INPUT(float4, direct),
+                             INPUT(float4, received), uint count, OUTPUT(float4, source_term)) {
+    uint i = get_global_id(0);
+    if (i >= count)
+        return;
+    bool is_skipped = skips_fine && patches[i].is_fine;
+    source_term[i].xyz = direct[i].xyz + (is_skipped ? 0 : source_term[i].xyz - received[i].xyz);
 }
 
 /* One work-item a patch: adds light whose three components count units of three colours. */

@@ -2,38 +2,44 @@
  *
  * A receiver's samples come in batches. The batches of one seed interleave in a lattice, so their
  * mean is as even as one large batch. A work-item takes one batch of one receiver. Without
- * `receivers`, it takes all batches of one patch, each from another of the patch's points. */
+ * `receivers`, it takes all batches of one patch, each from another of the patch's points.
+ * A receiver is in the space of the patch `behind` it. */
 
 #define RECEIVER_ARGS                                                                              \
-    INPUT(receiver, receivers), INPUT(patch, patches), INPUT(surface_point, points), uint count,   \
-        index_range batches, gather_plan plan, OUTPUT(estimate, estimates),                        \
-        OUTPUT(float4, patch_lux)
+    INPUT(receiver, receivers), INPUT(ray_result, behind), INPUT(patch, patches),                  \
+        INPUT(surface_point, points), uint count, index_range batches, gather_plan plan,           \
+        OUTPUT(estimate, estimates), OUTPUT(float4, patch_lux)
 
 /* One work-item's part of a gather. */
 typedef struct gather_task {
     __global const receiver *receiver; /* NULL for a patch */
     __global const surface_point *points;
     patch patch;
+    uint space;
     index_range batches;
     gather_plan plan; /* with the receiver's own seed and numbers of samples */
 } gather_task;
 
 #define HAS_GATHER_TASK(item) ((item) < (receivers ? count * batches.count : count))
-#define GATHER_TASK(item) gather_task_of(item, receivers, patches, points, batches, plan)
+#define GATHER_TASK(item) gather_task_of(item, receivers, behind, patches, points, batches, plan)
 
 static inline gather_task gather_task_of(uint item, __global const receiver *receivers,
+                                         __global const ray_result *behind,
                                          __global const patch *patches,
                                          __global const surface_point *points, index_range batches,
                                          gather_plan plan) {
     gather_task task = {.points = points, .batches = batches, .plan = plan};
     if (!receivers) {
         task.patch = patches[item];
+        task.space = task.patch.space;
         task.plan.seed = reseed(plan.seed, item);
-        if (plan.flags & GATHER_FINE && task.patch.is_fine) /* its light is only for display */
-            task.plan.rays = min(plan.rays, 1U);
+        if (plan.flags & GATHER_PAST_FINE && task.patch.is_fine) /* no ray will read it */
+            task.plan.rays = 0;
         return task;
     }
     task.receiver = receivers + item / batches.count;
+    uint backdrop = behind ? behind[item / batches.count].patch : NONE;
+    task.space = backdrop == NONE ? 0 : patches[backdrop].space;
     task.batches =
         (index_range){batches.first + task.receiver->first_batch + item % batches.count, 1};
     task.plan.seed = reseed(plan.seed, task.receiver->seed);

@@ -183,9 +183,10 @@ typedef struct cell_samples {
 
 typedef struct patch {
     uint first_point;
-    unsigned short point_count;
-    unsigned short is_fine; /* it lies in a gap that it is too wide to resolve */
-    float area;             /* m2 */
+    unsigned char point_count;
+    unsigned char is_fine; /* it lies in a gap that it is too wide to resolve */
+    unsigned short space;  /* see sim/transport/spaces.c */
+    float area;            /* m2 */
 } patch;
 
 /* A node's parent in the cluster hierarchy. Arrays over the hierarchy hold one value a node: first
@@ -323,7 +324,7 @@ typedef struct light_setup {
     sky_shape sky;
     xyz sun_direction, sun_illuminance;
     float sun_radius; /* at a distance of 1 */
-    uint lamp_count, emitter_count;
+    uint lamp_count, emitter_count, space_count;
     uint photons_per_lamp;
     float units_per_lumen; /* photons add fixed-point flux, so their order does not matter */
 } light_setup;
@@ -332,7 +333,7 @@ typedef struct light_setup {
 
 #define PORTAL_COUNT 16
 
-/* Boxes through which much of the light arrives, such as windows and sun patches. */
+/* Boxes through which much of the light of one space arrives, such as windows and sun patches. */
 typedef struct portal_set {
     float16 low[3], high[3];
     float16 weight; /* 0 where there is no box */
@@ -342,12 +343,8 @@ typedef struct portal_set {
 #define GATHER_REFLECTED 2U        /* rays that hit bring the surface's reflected light */
 #define GATHER_GUIDED 4U           /* every other ray goes to a portal */
 #define GATHER_MULTIPLE_BOUNCES 8U /* a near-field hit's extra ray brings reflected light too */
-#define GATHER_HIGHER_ORDER 16U /* the nodes hold a second or later bounce: add no direct light */
-#define GATHER_NO_LAMPS 32U     /* sample emitters only */
-
-/* With these, rays do not read fine patches; see sim/receivers/fine_geometry.h. */
-#define GATHER_COARSE 64U /* the light of rays that first hit a coarse patch */
-#define GATHER_FINE 128U  /* the light of rays that first hit a fine patch, and scatter there */
+#define GATHER_NO_LAMPS 16U        /* sample emitters only */
+#define GATHER_PAST_FINE 32U       /* rays scatter off fine patches instead of reading them */
 
 /* What one batch of samples includes. Counts are powers of two, or 0. */
 typedef struct gather_plan {
@@ -358,6 +355,7 @@ typedef struct gather_plan {
     float near_field_cells; /* a hit nearer than this many cell widths is near-field */
     float cluster_angle;    /* the most width over distance of a cluster that a hit reads */
     uint seed;
+    uint path_bounces; /* if not 0, rays read no patch, and scatter that many times */
 } gather_plan;
 
 typedef struct oriented_point {
@@ -398,11 +396,13 @@ typedef struct stored_hit {
     unsigned short weight[3]; /* bfloat16 */
 } stored_hit;
 
-/* One of a receiver's rays, drawn in proportion to its contribution, for placing portals. */
+/* One of a receiver's rays, drawn in proportion to its contribution. */
 typedef struct pilot_sample {
     xyz origin, direction;
     float distance; /* infinite for the sky */
-    float contrast; /* the ray's luminance over the mean */
+    float contrast; /* the ray's luminance over the mean; 0 if no ray brought light */
+    ray_result end; /* where the ray's path read a node; the patch is NONE if it read none */
+    xyz weight;     /* the receiver's lx for each lx there, over the probability of the draw */
 } pilot_sample;
 
 #endif

@@ -30,7 +30,9 @@ typedef struct world {
     __global const emitter *emitters;
     __global const light_node *emitter_tree;
     __global const uint *emitter_leaves; /* see EMITTER_SUBDIVIDED */
-    __global const portal_set *portals;
+    __global const uint2 *own_lights;    /* by space: its nodes in the lamps' and emitters' trees */
+    __global const portal_set *portals;  /* by space */
+    uint own_lamps, own_emitters;        /* see enter_space */
 
     __global const float4 *illuminance;        /* lx, by node of the cluster hierarchy */
     __global const float4 *before_last_bounce; /* the illuminance less its last bounce */
@@ -54,11 +56,12 @@ typedef struct world {
 #define LIGHT_ARGS                                                                                 \
     INPUT(light_setup, setup), INPUT(material, materials), INPUT(lamp, lamps),                     \
         INPUT(float, tables), INPUT(light_node, lamp_tree), INPUT(emitter, emitters),              \
-        INPUT(light_node, emitter_tree), INPUT(uint, emitter_leaves), INPUT(portal_set, portals)
+        INPUT(light_node, emitter_tree), INPUT(uint, emitter_leaves), INPUT(uint2, own_lights),    \
+        INPUT(portal_set, portals)
 #define LIGHT                                                                                      \
     .setup = setup, .materials = materials, .lamps = lamps, .tables = tables,                      \
     .lamp_tree = lamp_tree, .emitters = emitters, .emitter_tree = emitter_tree,                    \
-    .emitter_leaves = emitter_leaves, .portals = portals
+    .emitter_leaves = emitter_leaves, .own_lights = own_lights, .portals = portals
 
 #define WORLD_ARGS                                                                                 \
     GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, LIGHT_ARGS, INPUT(float4, illuminance),                      \
@@ -67,12 +70,24 @@ typedef struct world {
     GEOMETRY, PATCH_LOOKUP, LIGHT, .illuminance = illuminance,                                     \
                                    .before_last_bounce = before_last_bounce
 
+/* Picks the portals and lights of one space. Lights may be older than the spaces. */
+static inline void enter_space(world *w, uint space) {
+    space = space < w->setup->space_count ? space : 0;
+    w->portals += space;
+    w->own_lamps = w->own_lights[space].x;
+    w->own_emitters = w->own_lights[space].y;
+}
+
 /* Links are stored in quads of four. A row's quads lie INTERLEAVE apart, from first_quad on. */
 #define INTERLEAVE (DEVICE_IS_GPU ? TILE_ROWS : 1)
 #define QUADS_PER_ROW (LINKS_PER_ROW / 4)
 
 static inline size_t first_quad(uint row) {
     return (size_t)(row / INTERLEAVE) * (INTERLEAVE * QUADS_PER_ROW) + row % INTERLEAVE;
+}
+
+static inline size_t link_index(uint row, uint link) {
+    return 4 * (first_quad(row) + link / 4 * INTERLEAVE) + link % 4;
 }
 
 /* Adds a work-item's rays to the statistics. A kernel that casts rays calls this last. */

@@ -2,6 +2,8 @@
  * its own, so that the light tree leads to the bright parts. */
 #include "sim/lights/lights.h"
 
+#include <string.h>
+
 #include "scene/changes.h"
 #include "scene/material/surface.h"
 #include "sim/lights/tree.h"
@@ -159,29 +161,33 @@ static lambert_status list_emitters(emitter_list *list, arena *scratch, lambert_
 
 void emitters_release(emitter_set *set) {
     pool_release(&set->pool);
+    arena_release(&set->memory);
     scene_release(&set->scene);
     set->leaves = NULL;
 }
 
-lambert_status emitters_upload(job *j, const lambert_scene *scene, const mesh *m,
-                               emitter_set *set) {
-    if (set->leaves &&
+lambert_status emitters_upload(job *j, const lambert_scene *scene, const geometry *g,
+                               const transport *t, emitter_set *set) {
+    if (set->leaves && set->space_count == t->space_count &&
         (scene && set->scene ? same_emission(scene, set->scene) : scene == set->scene))
         return LAMBERT_OK;
     emitters_release(set);
-    *set = (emitter_set){.pool = {.device = j->device}, .scene = scene_retain(scene)};
+    *set = (emitter_set){
+        .pool = {.device = j->device}, .scene = scene_retain(scene), .space_count = t->space_count};
 
-    emitter_list list = {scene, m, .division_scale = 1};
-    light_node *tree;
+    emitter_list list = {scene, &g->mesh, .division_scale = 1};
+    light_tree tree;
     if (scene)
         TRY(list_emitters(&list, &j->scratch.host, j->error));
-    TRY(light_tree_build(list.bounds, list.count, &tree, &j->scratch.host, j->error));
+    TRY(light_tree_build(j, g, t, list.bounds, list.count, &tree));
+    TRY(ALLOCATE_UNSET(&set->memory, set->own_nodes, t->space_count, j->error));
+    memcpy(set->own_nodes, tree.own_nodes, t->space_count * sizeof(uint));
     size_t nodes = light_tree_size(list.count);
     for (uint i = 0; i < nodes; i++)
-        if (tree[i].second == NONE)
-            list.leaves[list.slots[tree[i].light]] = i;
+        if (tree.nodes[i].second == NONE)
+            list.leaves[list.slots[tree.nodes[i].light]] = i;
 
     TRY(BUFFER_CREATE(&set->pool, &set->triangles, emitter, list.count, list.emitters, j->error));
-    TRY(BUFFER_CREATE(&set->pool, &set->tree, light_node, nodes, tree, j->error));
+    TRY(BUFFER_CREATE(&set->pool, &set->tree, light_node, nodes, tree.nodes, j->error));
     return BUFFER_CREATE(&set->pool, &set->leaves, uint, list.leaf_count, list.leaves, j->error);
 }

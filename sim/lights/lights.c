@@ -129,8 +129,8 @@ static void plan_photons(light_setup *setup, double flux_lm, size_t patch_budget
 }
 
 /* Creates the lamps' buffers of `l`, and fills in what its header says of lamps and photons. */
-static lambert_status upload_lamps(job *j, const lambert_scene *scene, const mesh *m,
-                                   lighting sources, lights *l) {
+static lambert_status upload_lamps(job *j, const lambert_scene *scene, const geometry *g,
+                                   const transport *t, lighting sources, lights *l) {
     arena *scratch = &j->scratch.host;
     lamp *lamps;
     light_bounds *bounds;
@@ -144,7 +144,7 @@ static lambert_status upload_lamps(job *j, const lambert_scene *scene, const mes
         if (luminance(light->intensity) <= 0)
             continue;
         lamp *packed = &lamps[lit];
-        *packed = lamp_of(m, light);
+        *packed = lamp_of(&g->mesh, light);
         if (light->luminaire) {
             l->features |= FEATURE_LUMINAIRES;
             TRY(make_photometric(&store, light, packed, j->error));
@@ -153,13 +153,19 @@ static lambert_status upload_lamps(job *j, const lambert_scene *scene, const mes
         max_flux_lm += vec_largest(light->intensity) * packed->steradians;
     }
     l->header.lamp_count = lit;
-    plan_photons(&l->header, max_flux_lm, preset_for(&scene->solver).patches);
+    plan_photons(&l->header, max_flux_lm, preset_scaled(&scene->solver, t->scale).patches);
 
-    light_node *tree;
-    TRY(light_tree_build(bounds, lit, &tree, scratch, j->error));
+    light_tree tree;
+    uint2 *own;
+    TRY(light_tree_build(j, g, t, bounds, lit, &tree));
+    TRY(ALLOCATE_UNSET(scratch, own, t->space_count, j->error));
+    for (size_t i = 0; i < t->space_count; i++)
+        own[i] = (uint2){tree.own_nodes[i], l->emitters.own_nodes[i]};
+    TRY(BUFFER_CREATE(&l->pool, &l->own_lights, uint2, t->space_count, own, j->error));
     TRY(BUFFER_CREATE(&l->pool, &l->lamps, lamp, lit, lamps, j->error));
     TRY(BUFFER_CREATE(&l->pool, &l->tables, float, store.number_count, store.numbers, j->error));
-    return BUFFER_CREATE(&l->pool, &l->lamp_tree, light_node, light_tree_size(lit), tree, j->error);
+    return BUFFER_CREATE(&l->pool, &l->lamp_tree, light_node, light_tree_size(lit), tree.nodes,
+                         j->error);
 }
 
 /* ---- All sources ---- */
@@ -182,10 +188,10 @@ static sky_shape shape_of(const sky_pattern *p) {
 }
 
 lambert_status lights_upload(job *j, const lambert_scene *scene, const geometry *g,
-                             lighting sources, lights *l) {
+                             const transport *t, lighting sources, lights *l) {
     pool_release(&l->pool);
     *l = (lights){.pool = {.device = j->device}, .emitters = l->emitters};
-    TRY(emitters_upload(j, sources.has_emitters ? scene : NULL, &g->mesh, &l->emitters));
+    TRY(emitters_upload(j, sources.has_emitters ? scene : NULL, g, t, &l->emitters));
     l->header = (light_setup){.up = pack(scene->up),
                               .sky_zenith = pack(sources.sky.zenith),
                               .sky_horizon = pack(sources.sky.horizon),
@@ -194,9 +200,10 @@ lambert_status lights_upload(job *j, const lambert_scene *scene, const geometry 
                               .sun_direction = pack(sources.sun.direction),
                               .sun_illuminance = pack(sources.sun.illuminance),
                               .sun_radius = (float)tan(radians(SUN_WIDTH_DEGREES / 2)),
-                              .emitter_count = (uint)l->emitters.triangles->count};
-    TRY(upload_lamps(j, scene, &g->mesh, sources, l));
-    TRY(BUFFER_CREATE(&l->pool, &l->portals, portal_set, 1, &(portal_set){0}, j->error));
+                              .emitter_count = (uint)l->emitters.triangles->count,
+                              .space_count = t->space_count};
+    TRY(upload_lamps(j, scene, g, t, sources, l));
+    TRY(BUFFER_CREATE(&l->pool, &l->portals, portal_set, t->space_count, NULL, j->error));
     return BUFFER_CREATE(&l->pool, &l->setup, light_setup, 1, &l->header, j->error);
 }
 
@@ -208,7 +215,8 @@ void lights_release(lights *l) {
 void launch_lights(device_launch *launch, const geometry *g, const lights *l) {
     launch->features |= l->features;
     LAUNCH_ARGS(launch, l->setup, g->materials, l->lamps, l->tables, l->lamp_tree,
-                l->emitters.triangles, l->emitters.tree, l->emitters.leaves, l->portals);
+                l->emitters.triangles, l->emitters.tree, l->emitters.leaves, l->own_lights,
+                l->portals);
 }
 
 static bool shines(xyz color) {

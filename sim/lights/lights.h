@@ -3,7 +3,7 @@
 #ifndef SIM_LIGHTS_LIGHTS_H
 #define SIM_LIGHTS_LIGHTS_H
 
-#include "sim/geometry/geometry.h"
+#include "sim/transport/transport.h"
 
 /* Any choice of light sources, on the host. */
 typedef struct lighting {
@@ -21,13 +21,16 @@ lighting lighting_of(const lambert_scene *scene);
 typedef struct emitter_set {
     device_pool pool;
     const lambert_scene *scene; /* retained: the one whose emitters these are, or NULL */
+    arena memory;
+    uint space_count, *own_nodes; /* see light_tree */
     device_buffer *triangles, *tree;
     device_buffer *leaves; /* see EMITTER_SUBDIVIDED; NULL until the upload is complete */
 } emitter_set;
 
 /* Replaces the set by a scene's emitters, or by none if `scene` is NULL. A set that already has the
  * same emission is kept, since its tree is slow to build. */
-lambert_status emitters_upload(job *j, const lambert_scene *scene, const mesh *m, emitter_set *set);
+lambert_status emitters_upload(job *j, const lambert_scene *scene, const geometry *g,
+                               const transport *t, emitter_set *set);
 void emitters_release(emitter_set *set);
 
 /* Zeroed, it is empty and ready for lights_upload. */
@@ -38,15 +41,17 @@ typedef struct lights {
     device_buffer *setup; /* the device's copy of the header */
     device_buffer *lamps, *tables, *lamp_tree;
     emitter_set emitters;
+    device_buffer *own_lights; /* by space: its nodes in the two trees */
 
-    /* Boxes through which much of this light arrives; see sim/receivers/portals.h */
+    /* By space: boxes through which much of this light arrives; see sim/receivers/portals.h */
     device_buffer *portals;
     bool has_portals;
+    double unguided_variance; /* of one ray, relative, in the space that needs its portals most */
 } lights;
 
 /* Replaces the lights, and forgets their portals. Lamps that are off are left out. */
 lambert_status lights_upload(job *j, const lambert_scene *scene, const geometry *g,
-                             lighting sources, lights *l);
+                             const transport *t, lighting sources, lights *l);
 void lights_release(lights *l);
 
 /* Appends the arguments that LIGHT_ARGS declares. */

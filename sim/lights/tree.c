@@ -53,35 +53,59 @@ static size_t find_split(const keyed *order, size_t count) {
     return split;
 }
 
+/* A key has the light's space above this many bits of its Morton code. */
+enum { MORTON_BITS = 48 };
+
 /* Recurses once for each bit of the keys and of the count, at most. */
 static light_bounds build_subtree(const light_bounds *bounds, // NOLINT(misc-no-recursion)
-                                  const keyed *order, size_t count, light_node *nodes, size_t at) {
-    if (count == 1) {
-        nodes[at] = node_of(&bounds[order->value], NONE, order->value);
-        return bounds[order->value];
+                                  const keyed *order, size_t count, const light_tree *tree,
+                                  size_t at) {
+    light_bounds all = bounds[order->value];
+    size_t second = NONE;
+    if (count > 1) {
+        size_t split = find_split(order, count);
+        second = at + 2 * split;
+        light_bounds a = build_subtree(bounds, order, split, tree, at + 1);
+        light_bounds b = build_subtree(bounds, order + split, count - split, tree, second);
+        all = bounds_union(&a, &b);
     }
-    size_t split = find_split(order, count), second = at + 2 * split;
-    light_bounds a = build_subtree(bounds, order, split, nodes, at + 1);
-    light_bounds b = build_subtree(bounds, order + split, count - split, nodes, second);
-    light_bounds both = bounds_union(&a, &b);
-    nodes[at] = node_of(&both, (uint)second, NONE);
-    return both;
+    tree->nodes[at] = node_of(&all, (uint)second, count > 1 ? NONE : order->value);
+    uint64_t space = order->key >> MORTON_BITS;
+    if (space == order[count - 1].key >> MORTON_BITS)
+        tree->own_nodes[space] = (uint)at; /* the highest such node comes last */
+    return all;
 }
 
-lambert_status light_tree_build(const light_bounds *bounds, size_t count, light_node **nodes,
-                                arena *memory, lambert_error *error) {
+static lambert_status find_spaces(job *j, const geometry *g, const transport *t,
+                                  const light_bounds *bounds, size_t count, uint **spaces) {
+    ray *rays;
+    TRY(ALLOCATE_UNSET(&j->scratch.host, rays, count, j->error));
+    for (size_t i = 0; i < count; i++)
+        rays[i] = (ray){
+            pack(vec_madd(box_centre(bounds[i].box), bounds[i].axis, 2 * g->mesh.ray_offset_m)),
+            pack(bounds[i].axis)};
+    return spaces_hit_by(j, g, t, rays, count, spaces);
+}
+
+lambert_status light_tree_build(job *j, const geometry *g, const transport *t,
+                                const light_bounds *bounds, size_t count, light_tree *tree) {
     keyed *order;
-    TRY(ALLOCATE(memory, order, count, error));
-    TRY(ALLOCATE(memory, *nodes, light_tree_size(count), error));
+    uint *spaces;
+    TRY(ALLOCATE(&j->scratch.host, order, count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, tree->nodes, light_tree_size(count), j->error));
+    TRY(ALLOCATE(&j->scratch.host, tree->own_nodes, t->space_count, j->error));
+    TRY(find_spaces(j, g, t, bounds, count, &spaces));
     box3 all = box_empty();
     for (size_t i = 0; i < count; i++)
         all = box_join(all, bounds[i].box);
     double voxel = greater(vec_largest(box_size(all)) / (1 << 18), 1e-9);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        uint64_t code = morton_code(vec_sub(box_centre(bounds[i].box), all.min), voxel);
         order[i] =
-            (keyed){morton_code(vec_sub(box_centre(bounds[i].box), all.min), voxel), (uint)i};
-    TRY(sort_keyed(order, count, error));
+            (keyed){(uint64_t)spaces[i] << MORTON_BITS | code >> (60 - MORTON_BITS), (uint)i};
+    }
+    TRY(sort_keyed(order, count, j->error));
     if (count > 0)
-        build_subtree(bounds, order, count, *nodes, 0);
+        build_subtree(bounds, order, count, tree, 0);
     return LAMBERT_OK;
 }

@@ -1,10 +1,9 @@
-/* A light tree (Conty Estevez and Kulla, 2018), built in Morton order: a BVH from which kernels
- * draw a light by its power, distance and direction. */
+/* A light tree (Conty Estevez and Kulla, 2018), built by space and then in Morton order: a BVH from
+ * which kernels draw a light by its power, distance and direction. */
 #ifndef SIM_LIGHTS_TREE_H
 #define SIM_LIGHTS_TREE_H
 
-#include "base/memory.h"
-#include "sim/kernels/host_types.h"
+#include "sim/transport/transport.h"
 
 typedef struct light_bounds {
     box3 box;
@@ -20,8 +19,13 @@ static inline size_t light_tree_size(size_t light_count) {
     return light_count ? 2 * light_count - 1 : 0;
 }
 
-/* Allocates light_tree_size(count) nodes. A leaf's `light` is an index into `bounds`. */
-lambert_status light_tree_build(const light_bounds *bounds, size_t count, light_node **nodes,
-                                arena *memory, lambert_error *error);
+typedef struct light_tree {
+    light_node *nodes; /* light_tree_size of them; a leaf's `light` is an index into the bounds */
+    uint *own_nodes;   /* by space: the node that has its lights, or 0 */
+} light_tree;
+
+/* A light is in the space at which its axis points. The tree lies in scratch memory. */
+lambert_status light_tree_build(job *j, const geometry *g, const transport *t,
+                                const light_bounds *bounds, size_t count, light_tree *tree);
 
 #endif

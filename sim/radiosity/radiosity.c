@@ -13,10 +13,7 @@
 
 #include <string.h>
 
-enum { CYCLE_SWEEPS = 7, MAX_SWEEPS = 4000, PARTIAL_SUMS = 4096 };
-
-/* Stops an interactive solver, since the bounces of a light that is switched off fade for ever. */
-enum { MAX_INTERACTIVE_CYCLES = 12 };
+enum { CYCLE_SWEEPS = 7, MAX_SWEEPS = 4000, PARTIAL_SUMS = 2048 };
 
 /* Patches with less than this fraction of the brightest one's light need not converge. */
 #define EXITANCE_FLOOR 1e-9
@@ -36,21 +33,27 @@ lambert_status radiosity_reset(const job *j, const transport *t, radiosity *r) {
         TRY(BUFFER_CREATE(&r->pool, &r->direct, float4, t->patch_count, NULL, j->error));
         TRY(BUFFER_CREATE(&r->pool, &r->illuminance, float4, node_count_of(t), NULL, j->error));
     }
-    r->gathered = r->source_term = r->direct;
+    r->source_term = r->direct;
+    arena_release(&r->memory);
+    r->verdict = (verdict){0};
     r->steps = 0;
-    r->is_solved = r->has_fine_geometry = r->has_before_last_bounce = false;
+    r->link_bias = LINKS_UNBIASED;
+    r->is_solved = r->has_before_last_bounce = false;
     return buffer_clear(r->direct, j->error);
 }
 
-static void release_solver(radiosity *r) {
+void radiosity_release_solver(radiosity *r) {
     workspace_release(&r->solver.memory);
     r->solver = (solver){.memory = r->solver.memory};
-    r->gathered = r->source_term = r->direct;
+    r->steps = 0;
+    r->source_term = r->direct;
 }
 
 void radiosity_release(radiosity *r) {
-    release_solver(r);
+    radiosity_release_solver(r);
     pool_release(&r->pool);
+    arena_release(&r->memory);
+    *r = (radiosity){0};
 }
 
 lambert_status add_light(const job *j, const transport *t, const device_buffer *more,
@@ -63,33 +66,12 @@ lambert_status add_light(const job *j, const transport *t, const device_buffer *
         VALUE(xyz, pack(vec_scale(colors[2], factor))), VALUE(uint, t->patch_count), lux);
 }
 
-/* Sets a value by node to the sum of two by patch. The second may be NULL. */
-static lambert_status sum_to_nodes(const job *j, const transport *t, const device_buffer *first,
-                                   const device_buffer *second, device_buffer *by_node) {
-    TRY(buffer_copy(by_node, first, t->patch_count, j->error));
-    if (second)
-        TRY(add_light(j, t, second, NULL, 1, by_node));
-    return clusters_sum(j, t, by_node);
-}
-
-lambert_status radiosity_publish_source_term(const job *j, const radiosity *r) {
-    return sum_to_nodes(j, r->transport, r->source_term, NULL, r->illuminance);
-}
-
-lambert_status radiosity_add_bounce(const job *j, const device_buffer *bounce, radiosity *r) {
-    size_t count = r->transport->patch_count;
-    solver *s = &r->solver;
-    if (!s->last_guided) {
-        TRY(BUFFER_CREATE(&s->memory.device, &s->all_guided, float4, count, NULL, j->error));
-        TRY(BUFFER_CREATE(&s->memory.device, &s->last_guided, float4, count, NULL, j->error));
-    }
-    if (r->source_term == r->direct) {
-        r->gathered = s->all_guided;
-        r->source_term = s->last_guided;
-        TRY(buffer_copy(r->gathered, r->direct, count, j->error));
-    }
-    TRY(buffer_copy(r->source_term, bounce, count, j->error));
-    return add_light(j, r->transport, bounce, NULL, 1, r->gathered);
+/* Sets a value by node to the light found so far. */
+static lambert_status sum_light(const job *j, const radiosity *r, const device_buffer *by_node) {
+    uint count = r->transport->patch_count;
+    TRY(RUN_KERNEL(j, "sum_light", count, r->source_term, r->solver.received, VALUE(uint, count),
+                   by_node));
+    return clusters_sum(j, r->transport, by_node);
 }
 
 lambert_status radiosity_seed_from(const job *j, const radiosity *better, radiosity *r) {
@@ -153,9 +135,9 @@ static lambert_status add_one_bounce(const job *j, radiosity *r) {
     return multiply_links(j, r);
 }
 
-/* The place in the rings of the iterate that is `age` steps old. */
+/* The place in the rings of the iterate that is `age` steps older than this step's. */
 static size_t slot(const radiosity *r, int age) {
-    return (size_t)(r->steps + SOLVER_HISTORY - age) % SOLVER_HISTORY;
+    return (size_t)(r->steps + age) % SOLVER_HISTORY;
 }
 
 static void add_colors(double total[4], float4 colors) {
@@ -191,14 +173,13 @@ static double most_bounces(const lambert_scene *scene) {
     return rho < 1 ? 1 + log(EXITANCE_FLOOR / 3 * (1 - rho) * (1 - rho)) / log(rho) : HUGE_VAL;
 }
 
-/* Records the iterate and its residual, and bounds its error. Only here does the host wait. */
+/* Bounds the iterate's error by its residual. Only here does the host wait. */
 static lambert_status find_residual(const job *j, const lambert_scene *scene, radiosity *r) {
     solver *s = &r->solver;
     iterate_totals *t = &s->totals;
     uint stride = (uint)s->partial_sums->count;
     TRY(RUN_KERNEL(j, "find_residual", stride, r->transport->reflectance, r->source_term,
-                   s->received, s->exitance, s->iterates[slot(r, 0)], s->residuals[slot(r, 0)],
-                   s->residuals[slot(r, 1)], s->residuals[slot(r, 2)],
+                   s->received, s->exitance, s->residuals[slot(r, 1)], s->residuals[slot(r, 2)],
                    VALUE(uint, r->transport->patch_count), VALUE(uint, stride),
                    VALUE(float, s->exitance_floor), s->partial_sums));
     TRY(buffer_read(s->partial_sums, 0, stride, s->host_sums, j->error));
@@ -207,7 +188,9 @@ static lambert_status find_residual(const job *j, const lambert_scene *scene, ra
         return FAIL(j->error, LAMBERT_BAD_INPUT, "%s: the light is too strong for single precision",
                     scene->path);
     double bounces = greater(t->bounces, 1) / greater(1 - t->bounce_residual, 1e-9);
-    r->error_bound = t->residual * lesser(bounces, most_bounces(scene));
+    if (r->source_term == r->direct) /* a corrected source has patches of next to no light */
+        s->bounces = lesser(bounces, most_bounces(scene));
+    r->error_bound = t->residual * s->bounces;
     return LAMBERT_OK;
 }
 
@@ -275,15 +258,17 @@ static lambert_status start(job *j, solver_goal goal, radiosity *r) {
     solver *s = &r->solver;
     if (!s->partial_sums)
         TRY(radiosity_create_solver(j, r));
-    r->sweeps = 0;
     r->error_bound = 0;
-    TRY(time_in_sweeps(j, &s->device_s));
-    bool is_warm = goal.is_interactive && goal.bounces == BOUNCES_UNLIMITED;
-    TRY(is_warm ? warm_start(j, r) : buffer_clear(s->received, j->error));
+    if (r->source_term == r->direct) { /* else a corrected solution goes on */
+        r->sweeps = 0;
+        s->exitance_floor = 1e-34F;
+        TRY(time_in_sweeps(j, &s->device_s));
+        bool is_warm = goal.is_interactive && goal.bounces == BOUNCES_UNLIMITED;
+        TRY(is_warm ? warm_start(j, r) : buffer_clear(s->received, j->error));
+    }
     if (goal.bounces != BOUNCES_UNLIMITED)
         return LAMBERT_OK;
 
-    s->exitance_floor = 1e-34F;
     for (size_t i = 0; i < SOLVER_HISTORY; i++) {
         TRY(buffer_clear(s->iterates[i], j->error));
         TRY(buffer_clear(s->residuals[i], j->error));
@@ -309,22 +294,16 @@ static void fit_mix(const iterate_totals *t, int older_iterates, float4 mix[2]) 
     memcpy(mix, fitted, sizeof fitted);
 }
 
-static lambert_status anderson_mix(const job *j, const radiosity *r,
-                                   device_buffer *const ring[SOLVER_HISTORY], const float4 mix[2],
-                                   const device_buffer *mixed) {
-    uint count = r->transport->patch_count;
-    return RUN_KERNEL(j, "anderson_mix", count, ring[slot(r, 1)], ring[slot(r, 2)],
-                      ring[slot(r, 3)], VALUE(float4, mix[0]), VALUE(float4, mix[1]),
-                      VALUE(uint, count), mixed);
-}
-
 /* The mixed residual borrows `received`, which multiply_links then writes anew. */
 static lambert_status refine(const job *j, const lambert_scene *scene, radiosity *r) {
     solver *s = &r->solver;
     float4 mix[2];
     fit_mix(&s->totals, r->steps - 1, mix);
-    TRY(anderson_mix(j, r, s->iterates, mix, s->exitance));
-    TRY(anderson_mix(j, r, s->residuals, mix, s->received));
+    uint count = r->transport->patch_count;
+    TRY(RUN_KERNEL(j, "anderson_mix", count, r->transport->reflectance, r->source_term, s->received,
+                   s->exitance, s->iterates[slot(r, 2)], s->iterates[slot(r, 3)],
+                   s->residuals[slot(r, 2)], s->residuals[slot(r, 3)], VALUE(float4, mix[0]),
+                   VALUE(float4, mix[1]), VALUE(uint, count)));
     TRY(jacobi_start(j, &s->sweeps, s->received));
     for (int i = 0; i < CYCLE_SWEEPS; i++, r->sweeps++)
         TRY(jacobi_sweep(j, &s->sweeps));
@@ -342,8 +321,7 @@ static lambert_status add_limited_bounces(const job *j, int bounces, radiosity *
             if (!r->before_last_bounce)
                 TRY(BUFFER_CREATE(&r->pool, &r->before_last_bounce, float4, r->illuminance->count,
                                   NULL, j->error));
-            TRY(sum_to_nodes(j, r->transport, r->gathered, r->solver.received,
-                             r->before_last_bounce));
+            TRY(sum_light(j, r, r->before_last_bounce));
             r->has_before_last_bounce = true;
         }
         TRY(add_one_bounce(j, r));
@@ -364,7 +342,7 @@ static lambert_status take_step(job *j, solver_goal goal, radiosity *r) {
         r->step_seconds = now_s() - started_s;
 
     bool gives_up =
-        goal.is_interactive ? r->steps > MAX_INTERACTIVE_CYCLES : r->sweeps >= MAX_SWEEPS;
+        r->steps > (goal.max_cycles ? goal.max_cycles : MAX_SWEEPS / (CYCLE_SWEEPS + 1));
     r->is_solved =
         is_limited ? (int)r->sweeps == goal.bounces : r->error_bound <= goal.tolerance || gives_up;
     return LAMBERT_OK;
@@ -382,18 +360,36 @@ static lambert_status update_stats(const job *j, const radiosity *r) {
 }
 
 lambert_status radiosity_solve(job *j, solver_goal goal, double deadline_s, radiosity *r) {
-    do
+    bool is_met = r->steps > 0 && !goal.is_interactive && r->error_bound <= goal.tolerance;
+    while (!is_met) {
         TRY(take_step(j, goal, r));
-    while (!r->is_solved && now_s() + r->step_seconds < deadline_s);
+        is_met = r->is_solved || now_s() + r->step_seconds >= deadline_s;
+    }
     TRY(update_stats(j, r));
-    TRY(sum_to_nodes(j, r->transport, r->gathered, r->solver.received, r->illuminance));
-    if (!r->is_solved || goal.is_interactive)
-        return LAMBERT_OK;
-    if (r->error_bound > goal.tolerance)
+    TRY(sum_light(j, r, r->illuminance));
+    if (r->is_solved && !goal.max_cycles && r->error_bound > goal.tolerance)
         report_warning(&j->listener,
                        "after %d sweeps the light may still be off by %.2g %%: at these "
                        "reflectances, single precision cannot reach the tolerance",
                        MAX_SWEEPS, 100 * r->error_bound);
-    release_solver(r);
     return LAMBERT_OK;
+}
+
+lambert_status radiosity_begin_correction(const job *j, radiosity *r) {
+    solver *s = &r->solver;
+    uint count = r->transport->patch_count;
+    if (!s->corrected)
+        TRY(BUFFER_CREATE(&s->memory.device, &s->corrected, float4, count, NULL, j->error));
+    TRY(add_one_bounce(j, r));
+    r->source_term = s->corrected;
+    r->steps = 0;
+    return buffer_clear(s->corrected, j->error);
+}
+
+lambert_status radiosity_end_correction(const job *j, const radiosity *r) {
+    const solver *s = &r->solver;
+    uint count = r->transport->patch_count;
+    return RUN_KERNEL(j, "correct_source", count, r->transport->patches,
+                      VALUE(uint, r->link_bias == LINKS_LEAK), r->direct, s->received,
+                      VALUE(uint, count), s->corrected);
 }

@@ -3,6 +3,7 @@
 #ifndef SIM_RADIOSITY_RADIOSITY_H
 #define SIM_RADIOSITY_RADIOSITY_H
 
+#include "sim/transport/importance.h"
 #include "sim/transport/transport.h"
 
 #define NO_DEADLINE HUGE_VAL
@@ -13,9 +14,8 @@ typedef struct solver_goal {
     int bounces;                /* to add to the patches, or BOUNCES_UNLIMITED */
     double tolerance;           /* relative, for unlimited bounces */
 
-    /* The solver keeps its memory, starts from the last lighting's bounces, and gives up on the
-     * tolerance early and without a warning. */
-    bool is_interactive;
+    bool is_interactive; /* the solver starts from the last lighting's bounces */
+    int max_cycles;      /* if not 0, it gives up after that many, without a warning */
 } solver_goal;
 
 /* The goal for patches that a final gather will read. That gather adds the last bounce. */
@@ -36,7 +36,7 @@ lambert_status jacobi_start(const job *j, const jacobi *it, const device_buffer 
 lambert_status jacobi_sweep(const job *j, jacobi *it);
 lambert_status jacobi_apply(const job *j, const jacobi *it, const device_buffer *iterate);
 
-enum { SOLVER_HISTORY = 3 };
+enum { SOLVER_HISTORY = 2 }; /* iterates before the present one */
 
 /* An iterate's sums over all patches; see iterate_sums. The arrays go by colour. */
 typedef struct iterate_totals {
@@ -44,35 +44,54 @@ typedef struct iterate_totals {
     double residual, bounces, bounce_residual, peak;
 } iterate_totals;
 
-/* The solver's working state. Its memory is released when a goal that is not interactive is met. */
+/* The solver's working state. */
 typedef struct solver {
     workspace memory;
-    device_buffer *exitance; /* by node, lm/m2: the iterate */
-    device_buffer *received; /* by patch, lx: what the links bring from the iterate */
-    device_buffer *all_guided, *last_guided; /* storage for `gathered` and `source_term` */
+    device_buffer *exitance;  /* by node, lm/m2: the iterate */
+    device_buffer *received;  /* by patch, lx: what the links bring from the iterate */
+    device_buffer *corrected; /* by patch: storage for a corrected source term */
     jacobi sweeps;
     device_buffer *iterates[SOLVER_HISTORY], *residuals[SOLVER_HISTORY]; /* rings */
     device_buffer *partial_sums;
     iterate_sums *host_sums; /* a copy of `partial_sums` */
     iterate_totals totals;
+    double bounces;       /* the factor from the largest residual to the largest error */
     float exitance_floor; /* lm/m2: errors are relative to at least this exitance */
     vec3 flux_lm;         /* that the patches reflected of the last source term */
     double device_s;      /* the device's total time in sweeps before this lighting */
 } solver;
 
+/* What is known of the links under one lighting. Biased ones need a defect correction. */
+typedef enum link_bias {
+    LINKS_UNBIASED,
+    LINKS_BIASED, /* as by coloured glass */
+    LINKS_LEAK,   /* through fine patches, which no gather may read either */
+} link_bias;
+
+/* What an independent check found of a solution; see sim/receivers/verification.h. Biases are
+ * relative root mean squares. */
+typedef struct verdict {
+    double excess;       /* the error that is certain, over what the quality allows */
+    link_bias link_bias; /* that could explain such an excess */
+    double bias;         /* over all viewpoints */
+    double shared_bias;  /* the part of that which whole spaces share, and means keep */
+    float *biases;       /* by viewpoint */
+    uint worst_viewpoint;
+    importance_list sources; /* where the error arises, if it is in excess */
+} verdict;
+
 /* Zeroed, it is ready for radiosity_reset. All light is in lx. */
 typedef struct radiosity {
     const transport *transport;
     device_pool pool;
+    arena memory;                      /* of the verdict */
     device_buffer *direct;             /* by patch: the caller fills it */
     device_buffer *illuminance;        /* by node: the result */
     device_buffer *before_last_bounce; /* by node: the result less its last bounce */
     bool has_before_last_bounce;       /* whether that buffer is in use */
-    bool has_fine_geometry;            /* a gather must not read its fine patches */
-
-    /* By patch. Both are `direct`, unless the first bounces were gathered with rays. */
-    device_buffer *gathered;    /* direct light and those bounces */
-    device_buffer *source_term; /* the last of them, from which the sweeps start */
+    link_bias link_bias;
+    device_buffer *source_term; /* by patch: `direct`, or that with a defect correction */
+    verdict verdict;
 
     solver solver;
     int steps; /* for this lighting: a start, and then cycles of sweeps */
@@ -94,16 +113,18 @@ void radiosity_release(radiosity *r);
 /* The first step of solving does this too. Until then the solver has received no light. */
 lambert_status radiosity_create_solver(const job *j, radiosity *r);
 
-/* Takes at least one step, and more until the goal is met or the next would end after the deadline,
+/* Takes steps until the goal is met or the next would end after the deadline,
  * which is on the clock of now_s. Then `illuminance` holds all the light found so far. */
 lambert_status radiosity_solve(job *j, solver_goal goal, double deadline_s, radiosity *r);
 
-/* Before solving: sets `illuminance` to the source term, for rays to read. */
-lambert_status radiosity_publish_source_term(const job *j, const radiosity *r);
+/* Defect correction. Between these two, the caller adds to `source_term` the light that rays bring
+ * from `illuminance`. That term then becomes the direct light plus what the links miss of that
+ * light, and the solver is ready to go on. */
+lambert_status radiosity_begin_correction(const job *j, radiosity *r);
+lambert_status radiosity_end_correction(const job *j, const radiosity *r);
 
-/* Before solving: adds a bounce that rays have gathered from the source term. The bounce then takes
- * that term's place, so that the sweeps count each bounce once. */
-lambert_status radiosity_add_bounce(const job *j, const device_buffer *bounce, radiosity *r);
+/* Frees the solver's memory. The result stays, and a further solve starts from the direct light. */
+void radiosity_release_solver(radiosity *r);
 
 /* Gives an interactive radiosity the bounces of a better solution of the same lighting. */
 lambert_status radiosity_seed_from(const job *j, const radiosity *better, radiosity *r);

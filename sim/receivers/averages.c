@@ -15,12 +15,6 @@
 enum { DIRECT, HOT, DIFFUSE, TERMS };
 enum { SURFACES_PER_PASS = 1 << 12, QUEUE_POINTS = 1 << 17, POINT_RAYS = 32, MAX_WARNINGS = 10 };
 
-static const double promised_errors[] = {
-    [QUALITY_DRAFT] = 0.03, [QUALITY_NORMAL] = 0.01, [QUALITY_FINAL] = 0.003};
-
-/* An error is relative to at least this fraction of the mean over the fronts. */
-#define MIN_LUX_FRACTION (1.0 / 300)
-
 /* A mean is done when its standard error is this fraction of the promise, which leaves the rest to
  * the radiosity. Where that needs more, sampling goes on to half of this. */
 #define NOISE_FRACTION 0.3
@@ -173,7 +167,8 @@ static double relative_noise(const averaging *a, side_mean mean) {
 }
 
 static double error_percent_of_mean(const averaging *a, side_mean mean) {
-    return error_percent_of(a->world, STUDENT_FACTOR * relative_noise(a, mean));
+    return error_percent(STUDENT_FACTOR * relative_noise(a, mean),
+                         a->world->radiosity->verdict.shared_bias);
 }
 
 /* 0 if the term brings the surface no light. */
@@ -261,7 +256,7 @@ static lambert_status converge(averaging *a, side_mean *means) {
     for (bool has_grown = true; has_grown;) {
         a->floor_lux = earlier_floor_lux;
         for (size_t i = 0; i < a->count && !a->is_back; i++)
-            a->floor_lux += MIN_LUX_FRACTION * mean_of(&a->sums[i]).lux / (double)a->groups.count;
+            a->floor_lux += DARKNESS_FRACTION * mean_of(&a->sums[i]).lux / (double)a->groups.count;
         TRY(refine(a, &has_grown));
     }
     for (size_t i = 0; i < a->count; i++)
@@ -325,7 +320,7 @@ static lambert_status make_queue(point_queue *q, arena *memory, lambert_error *e
 static lambert_status prepare(averaging *a, lambert_grouping by) {
     job *j = a->job;
     const world *w = a->world;
-    a->promise = promised_errors[w->scene->solver.quality];
+    a->promise = w->preset.sensor_promise;
     a->plans[DIRECT] = (gather_plan){.enumerated = has_enumerated_lights(w->lights),
                                      .sampled = has_sampled_lights(w->lights) ? 4 : 0,
                                      .seed = stream_seed(w->scene, STREAM_SAMPLED_LIGHTS)};

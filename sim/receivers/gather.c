@@ -19,38 +19,39 @@ device_launch world_launch(const world *w, const char *kernel, size_t items, dou
 
 gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream stream) {
     int bounces = w->scene->solver.bounces;
+    bool leaks = w->radiosity->link_bias == LINKS_LEAK;
     if (!has_sky(w->lights))
         flags &= ~GATHER_SKY;
     if (bounces == 0)
         flags &= ~GATHER_REFLECTED;
     return (gather_plan){.rays = flags ? rays : 0,
-                         .flags =
-                             flags | guiding_flag(w->lights) |
-                             (w->radiosity->has_fine_geometry ? GATHER_COARSE | GATHER_FINE : 0) |
-                             (bounces != 1 ? GATHER_MULTIPLE_BOUNCES : 0),
+                         .flags = flags | guiding_flag(w->lights) | (leaks ? GATHER_PAST_FINE : 0) |
+                                  (bounces != 1 ? GATHER_MULTIPLE_BOUNCES : 0),
                          .near_field_cells = NEAR_FIELD_CELLS,
-                         .seed = stream_seed(w->scene, stream)};
+                         .seed = stream_seed(w->scene, stream),
+                         .path_bounces = leaks && bounces > 0 ? (uint)bounces : 0};
 }
 
 double plan_cost(const world *w, const gather_plan *plan) {
     double lamps = lesser(w->lights->header.lamp_count, ENUMERATED_LAMPS);
     return plan->enumerated * (1 + lamps) + 4.0 * plan->sampled +
-           (plan->flags & GATHER_FINE ? 12.0 : 3.0) * plan->rays + 1;
+           (plan->flags & GATHER_PAST_FINE ? 12.0 : 3.0) * plan->rays + 1;
 }
 
 /* ---- The gather ---- */
 
 /* A launch of a kernel that takes RECEIVER_ARGS. */
 static device_launch launch_over(const world *w, const char *kernel, const receiver_set *r,
-                                 gather_plan plan) {
+                                 const device_buffer *behind, gather_plan plan) {
     size_t batches_each = r->points ? 1 : r->batches.count;
     double rays = plan_cost(w, &plan) * (double)batches_each * greater(r->mean_factor, 1);
     device_launch launch =
         world_launch(w, kernel, r->count * r->batches.count / batches_each, rays);
-    LAUNCH_ARGS(&launch, OPTIONAL(receiver, r->points), w->transport->patches,
-                OPTIONAL(surface_point, w->transport->points), VALUE(uint, (uint)r->count),
-                VALUE(index_range, r->batches), VALUE(gather_plan, plan),
-                OPTIONAL(estimate, r->estimates), OPTIONAL(float4, r->patch_lux));
+    LAUNCH_ARGS(&launch, OPTIONAL(receiver, r->points), OPTIONAL(ray_result, behind),
+                w->transport->patches, OPTIONAL(surface_point, w->transport->points),
+                VALUE(uint, (uint)r->count), VALUE(index_range, r->batches),
+                VALUE(gather_plan, plan), OPTIONAL(estimate, r->estimates),
+                OPTIONAL(float4, r->patch_lux));
     return launch;
 }
 
@@ -58,15 +59,29 @@ static lambert_status run(const job *j, const receiver_set *r, const device_laun
     return (r->is_local ? device_run : run_rank_part)(j->device, launch, j->error);
 }
 
-lambert_status gather(const job *j, const world *w, const receiver_set *r, gather_plan plan) {
+/* Finds the patch behind each receiver, which tells its space. */
+static lambert_status find_behind(const job *j, const world *w, const receiver_set *r,
+                                  device_pool *pool, device_buffer **behind) {
+    device_buffer *rays;
+    TRY(BUFFER_CREATE(pool, &rays, ray, r->count, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, behind, ray_result, r->count, NULL, j->error));
+    TRY(RUN_KERNEL(j, "make_rays_behind", r->count, r->points, VALUE(uint, (uint)r->count), rays));
+    return query_device_rays(j, w->geometry, w->transport, rays, *behind);
+}
+
+static lambert_status gather_in(device_pool *pool, const job *j, const world *w,
+                                const receiver_set *r, gather_plan plan) {
+    device_buffer *behind = NULL;
+    if (r->points && w->transport->space_count > 1 && (plan.flags & GATHER_GUIDED || plan.sampled))
+        TRY(find_behind(j, w, r, pool, &behind));
     gather_plan lights_alone = plan, rays_alone = plan;
     lights_alone.rays = rays_alone.enumerated = rays_alone.sampled = 0;
-    device_launch launch =
-        launch_over(w, r->direct_kernel ? r->direct_kernel : "gather_direct", r, lights_alone);
+    device_launch launch = launch_over(w, r->direct_kernel ? r->direct_kernel : "gather_direct", r,
+                                       behind, lights_alone);
     if (plan.enumerated || plan.sampled)
         TRY(run(j, r, &launch));
     if (plan.rays) {
-        launch = launch_over(w, "gather_rays", r, rays_alone);
+        launch = launch_over(w, "gather_rays", r, behind, rays_alone);
         LAUNCH_ARGS(&launch, OPTIONAL(stored_hit, r->stored), OPTIONAL(pilot_sample, r->pilots));
         TRY(run(j, r, &launch));
     }
@@ -76,6 +91,13 @@ lambert_status gather(const job *j, const world *w, const receiver_set *r, gathe
             TRY(all_gather_output(&launch, outputs[i], outputs[i] == r->stored ? BATCH_ENTRIES : 1,
                                   NULL, j->error));
     return LAMBERT_OK;
+}
+
+lambert_status gather(const job *j, const world *w, const receiver_set *r, gather_plan plan) {
+    device_pool pool = {.device = j->device};
+    lambert_status status = gather_in(&pool, j, w, r, plan);
+    pool_release(&pool);
+    return status;
 }
 
 static lambert_status average_batches(const job *j, const device_buffer *batches, size_t count,
@@ -123,6 +145,31 @@ lambert_status gather_estimates(const job *j, const world *w, const gather_reque
     return LAMBERT_OK;
 }
 
+static lambert_status gather_pilots_in(device_pool *pool, const job *j, const world *w,
+                                       gather_plan plan, const receiver *receivers, size_t count,
+                                       estimate *estimates, pilot_sample *samples) {
+    device_buffer *points, *found = NULL, *drawn;
+    TRY(BUFFER_CREATE(pool, &points, receiver, count, receivers, j->error));
+    if (estimates)
+        TRY(BUFFER_CREATE(pool, &found, estimate, count, NULL, j->error));
+    TRY(BUFFER_CREATE(pool, &drawn, pilot_sample, count, NULL, j->error));
+    TRY(gather(j, w, &(receiver_set){count, points, {0, 1}, .estimates = found, .pilots = drawn},
+               plan));
+    if (estimates)
+        TRY(buffer_read(found, 0, count, estimates, j->error));
+    return buffer_read(drawn, 0, count, samples, j->error);
+}
+
+lambert_status gather_pilots(const job *j, const world *w, gather_plan plan,
+                             const receiver *receivers, size_t count, estimate *estimates,
+                             pilot_sample *samples) {
+    device_pool pool = {.device = j->device};
+    lambert_status status =
+        gather_pilots_in(&pool, j, w, plan, receivers, count, estimates, samples);
+    pool_release(&pool);
+    return status;
+}
+
 double replica_mean(const double values[REPLICAS]) {
     double mean = 0;
     for (size_t i = 0; i < REPLICAS; i++)
@@ -137,8 +184,12 @@ double replica_error(const double values[REPLICAS]) {
     return sqrt(squares / (REPLICAS * (REPLICAS - 1)));
 }
 
+double error_percent(double noise, double bias) {
+    return 196 * hypot(noise, bias);
+}
+
 double error_percent_of(const world *w, double noise) {
-    return 100 * hypot(1.96 * noise, w->radiosity->error_bound);
+    return error_percent(noise, w->radiosity->verdict.bias);
 }
 
 /* ---- Stored rays ---- */

@@ -34,7 +34,7 @@ static inline uint guiding_flag(const lights *l) {
 
 /* Paths through fine geometry are noisy, so adaptive sampling may then go on for longer. */
 static inline uint ray_limit_factor(const world *w) {
-    return w->radiosity->has_fine_geometry ? 4 : 1;
+    return w->radiosity->link_bias == LINKS_LEAK ? 4 : 1;
 }
 
 /* Receivers on the device, and where their light goes. */
@@ -68,6 +68,9 @@ double replica_error(const double values[REPLICAS]); /* the standard error of th
  * error. It includes the error of the radiosity. */
 double error_percent_of(const world *w, double noise);
 
+/* The same with a known relative root mean square of the radiosity's error. */
+double error_percent(double noise, double bias);
+
 typedef struct gather_request {
     size_t count;
     const receiver *receivers;
@@ -80,6 +83,11 @@ typedef struct gather_request {
 /* Gives each receiver the mean of its batches. */
 lambert_status gather_estimates(const job *j, const world *w, const gather_request *request,
                                 estimate *estimates);
+
+/* Gives each receiver the estimate of one batch, and one of that batch's rays. */
+lambert_status gather_pilots(const job *j, const world *w, gather_plan plan,
+                             const receiver *receivers, size_t count, estimate *estimates,
+                             pilot_sample *samples);
 
 /* ---- Stored rays ---- */
 

@@ -4,14 +4,23 @@
 
 enum { MOST_RAY_FACTOR = 8 };
 
-/* The noise of a few large patches does not average out, so a
- * mesh with fewer patches than the preset's gets more rays for each. */
-uint patch_point_rays(const world *w) {
+/* A room with this fraction of the preset's patches needs no more rays for each. */
+#define AMPLE_RESOLUTION 0.3
+
+/* The noise of a few large patches does not average out, so a small mesh gets more rays for each.
+ */
+static uint point_rays_for(const world *w, double shortfall) {
+    shortfall = greater(shortfall, (double)w->preset.patches / w->transport->patch_count / 2);
     uint factor = 1;
-    while (factor < MOST_RAY_FACTOR &&
-           (size_t)2 * factor * w->transport->patch_count <= w->preset.patches / 2)
+    while (factor < MOST_RAY_FACTOR && 2 * factor <= shortfall)
         factor *= 2;
     return factor * w->preset.point_rays;
+}
+
+/* A building has few patches in each room. Rays that find the light by chance feel that most. */
+uint patch_point_rays(const world *w) {
+    return point_rays_for(w,
+                          lesser(w->transport->scale, AMPLE_RESOLUTION / w->transport->resolution));
 }
 
 lambert_status gather_at_patches(const job *j, const world *w, gather_plan plan,
@@ -51,7 +60,7 @@ static lambert_status add_sky(job *j, const world *w, index_range batches,
 lambert_status direct_light_add(job *j, const world *w, index_range batches,
                                 const device_buffer *lux) {
     gather_plan plan = {.enumerated = has_enumerated_lights(w->lights),
-                        .sampled = has_sampled_lights(w->lights) ? patch_point_rays(w) / 2 : 0,
+                        .sampled = has_sampled_lights(w->lights) ? point_rays_for(w, 1) / 2 : 0,
                         .seed = stream_seed(w->scene, STREAM_DIRECT)};
     TRY(gather_at_patches(j, w, plan, batches, lux));
     if (w->lights->header.lamp_count > 0)
@@ -64,29 +73,12 @@ lambert_status direct_light(job *j, const world *w) {
     return direct_light_add(j, w, ALL_BATCHES, w->radiosity->direct);
 }
 
-/* Bounces are gathered for as long as the light stays in a tiny place, such as a lamp's housing.
- * Where it passes narrow gaps, a few patches pass on all of it, so their noise is the whole room's:
- * they get twice the rays, and if the pilots miss the gap, the last portals are used again. */
-lambert_status guided_bounces(job *j, const world *w, uint only) {
-    if (w->scene->solver.bounces != BOUNCES_UNLIMITED)
-        return LAMBERT_OK;
-    bool has_gaps = w->transport->has_narrow_gaps;
-    device_buffer *bounce;
-    TRY(BUFFER_CREATE(&j->scratch.device, &bounce, float4, w->transport->patch_count, NULL,
-                      j->error));
-    for (uint i = 0; i < w->preset.guided_bounces; i++) {
-        uint flags =
-            only | GATHER_REFLECTED | (i > 0 ? GATHER_HIGHER_ORDER | GATHER_MULTIPLE_BOUNCES : 0);
-        TRY(radiosity_publish_source_term(j, w->radiosity));
-        TRY(portals_find(j, w, flags));
-        if (!w->lights->has_portals && !has_gaps)
-            break;
-        gather_plan plan = {.rays = patch_point_rays(w) * (has_gaps ? 2 : 1),
-                            .flags = flags | GATHER_GUIDED,
-                            .seed = stream_seed(w->scene, STREAM_GUIDED_BOUNCES) + i};
-        TRY(buffer_clear(bounce, j->error));
-        TRY(gather_at_patches(j, w, plan, ALL_BATCHES, bounce));
-        TRY(radiosity_add_bounce(j, bounce, w->radiosity));
-    }
-    return LAMBERT_OK;
+lambert_status correct_links(const job *j, const world *w, uint rays, uint pass) {
+    gather_plan plan = plan_rays(w, GATHER_REFLECTED, rays, STREAM_CORRECTIONS);
+    plan.seed += pass;
+    plan.near_field_cells = 0;
+
+    TRY(radiosity_begin_correction(j, w->radiosity));
+    TRY(gather_at_patches(j, w, plan, ALL_BATCHES, w->radiosity->source_term));
+    return radiosity_end_correction(j, w->radiosity);
 }

@@ -1,4 +1,4 @@
-/* The patches as receivers: their direct light E, and first bounces where links would be noisy. */
+/* The patches as receivers: their direct light E, and the correction of what links bring. */
 #ifndef SIM_RECEIVERS_PATCH_LIGHT_H
 #define SIM_RECEIVERS_PATCH_LIGHT_H
 
@@ -22,8 +22,10 @@ lambert_status direct_light(job *j, const world *w);
 lambert_status direct_light_add(job *j, const world *w, index_range batches,
                                 const device_buffer *lux);
 
-/* Links would seldom hit a sun patch or a lamp's hot spot. Where the direct light has such spots,
- * guided rays gather the next bounces instead. `only` is GATHER_COARSE, or 0 for all rays. */
-lambert_status guided_bounces(job *j, const world *w, uint only);
+/* Defect correction of a solved world (Stetter, 1978). Links seldom hit a small bright spot, pass
+ * glass as white light does, and read fine patches. So the final gather, with `rays` from each of a
+ * patch's points, takes their place for the light found so far, and the sweeps then only need to
+ * carry the difference. `pass` numbers the corrections of one lighting. */
+lambert_status correct_links(const job *j, const world *w, uint rays, uint pass);
 
 #endif

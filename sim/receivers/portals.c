@@ -6,17 +6,28 @@
 /* ---- Fitting boxes ----
  * The places where bright rays are densest are clustered top-down, as in a binned BVH builder. */
 
-enum { VOXELS_PER_PATH = 6, MAX_STEPS = 96, COUNTERS = 1 << 18, SPLIT_BINS = 16 };
+enum {
+    VOXELS_PER_PATH = 6,
+    MAX_STEPS = 96,
+    COUNTERS_PER_RAY = 128,
+    SPLIT_BINS = 16,
+    MIN_BOX_POINTS = 4
+};
 
 /* A ray's end counts double, since the surface there leaves half of the voxel empty. */
 #define END_WEIGHT 2
 
+/* In log-likelihood. Smaller gains come by chance, and would leave holes between the boxes. */
+#define MIN_SPLIT_GAIN 10
+
 typedef struct dense_point {
-    vec3 position, origin;
+    vec3 position;
+    const pilot_sample *ray; /* on which it lies */
 } dense_point;
 
 typedef struct density_grid {
     double voxel_m;
+    size_t count;
     uint *counters; /* of rays, by a hash of the voxel */
 } density_grid;
 
@@ -32,11 +43,11 @@ static vec3 point_at(const density_grid *density, const pilot_sample *r, int ste
 }
 
 static uint *counter_at(const density_grid *density, vec3 point) {
-    return &density->counters[hash_bits(morton_code(point, density->voxel_m)) % COUNTERS];
+    return &density->counters[hash_bits(morton_code(point, density->voxel_m)) % density->count];
 }
 
 static dense_point densest_point(const density_grid *density, const pilot_sample *r) {
-    dense_point best = {.origin = unpack(r->origin)};
+    dense_point best = {.ray = r};
     uint max_rays = 0;
     for (int step = 0, steps = count_steps(density, r); step < steps; step++) {
         vec3 point = point_at(density, r, step);
@@ -59,14 +70,16 @@ typedef struct point_cluster {
     double gain;
 } point_cluster;
 
-static box3 pad(box3 box, double margin_m) {
-    vec3 margin = vec_madd((vec3){margin_m, margin_m, margin_m}, box_size(box), 0.03);
+/* The bounds of `count` points fall short of the region that they came from. */
+static box3 pad(box3 box, size_t count, double margin_m) {
+    vec3 margin =
+        vec_madd((vec3){margin_m, margin_m, margin_m}, box_size(box), 0.02 + 2 / (double)count);
     return (box3){vec_sub(box.min, margin), vec_add(box.max, margin)};
 }
 
 /* The negative log-likelihood of rays that cross a box evenly. */
 static double cost(box3 box, size_t count, double margin_m) {
-    vec3 size = box_size(pad(box, margin_m));
+    vec3 size = box_size(pad(box, count, margin_m));
     double area = size.x * size.y + size.y * size.z + size.z * size.x;
     return (double)count * log(area / (double)count);
 }
@@ -93,7 +106,7 @@ static void try_axis(point_cluster *c, int axis, double margin_m) {
         below = box_join(below, bins[i]);
         double gain = cost(c->box, c->count, margin_m) - cost(below, count, margin_m) -
                       cost(above[i + 1], c->count - count, margin_m);
-        if (gain > c->gain) {
+        if (gain > c->gain && min_size(count, c->count - count) >= MIN_BOX_POINTS) {
             c->gain = gain;
             c->axis = axis;
             c->bin = i;
@@ -129,7 +142,7 @@ static point_cluster split_cluster(point_cluster *c, double margin_m) {
 static double weight_of(const point_cluster *c, box3 box) {
     double radius2 = vec_dot(box_size(box), box_size(box)) / 4, sum = 0;
     for (size_t i = 0; i < c->count; i++) {
-        vec3 offset = vec_sub(c->points[i].origin, box_centre(box));
+        vec3 offset = vec_sub(unpack(c->points[i].ray->origin), box_centre(box));
         sum += log(vec_dot(offset, offset) + radius2);
     }
     return (double)c->count * exp(sum / (double)c->count);
@@ -143,121 +156,277 @@ static void store_portal(portal_set *portals, size_t index, box3 box, double wei
     portals->weight.s[index] = (float)weight;
 }
 
-static void fit_boxes(dense_point *points, size_t count, double margin_m, portal_set *portals) {
-    point_cluster clusters[PORTAL_COUNT] = {cluster_of(points, count, margin_m)};
+/* Slides a cluster's points along their rays towards its centre, in the metric of its own spread.
+ * They gather at the rays' waist, which may be far narrower than a voxel. */
+static void focus_cluster(const point_cluster *c) {
+    vec3 mean = {0}, spread = {0};
+    for (size_t i = 0; i < c->count; i++)
+        mean = vec_madd(mean, c->points[i].position, 1 / (double)c->count);
+    for (size_t i = 0; i < c->count; i++) {
+        vec3 offset = vec_sub(c->points[i].position, mean);
+        spread = vec_madd(spread, vec_mul(offset, offset), 1 / (double)c->count);
+    }
+    double least = 0.03 * vec_largest(spread) + 1e-30;
+    vec3 metric = {1 / (spread.x + least), 1 / (spread.y + least), 1 / (spread.z + least)};
+    for (dense_point *p = c->points; p < c->points + c->count; p++) {
+        vec3 origin = unpack(p->ray->origin), direction = unpack(p->ray->direction);
+        vec3 weighted = vec_mul(direction, metric);
+        double along = vec_dot(vec_sub(mean, origin), weighted) / vec_dot(direction, weighted);
+        p->position = vec_madd(origin, direction, clamp(along, 0, p->ray->distance));
+    }
+}
+
+static size_t split_points(dense_point *points, size_t count, double margin_m, size_t most,
+                           point_cluster *clusters) {
+    clusters[0] = cluster_of(points, count, margin_m);
     size_t used = 1;
-    while (used < PORTAL_COUNT) {
+    while (used < most) {
         point_cluster *best = clusters;
         for (size_t i = 1; i < used; i++)
             best = clusters[i].gain > best->gain ? &clusters[i] : best;
-        if (best->gain <= 0)
+        if (best->gain <= MIN_SPLIT_GAIN)
             break;
         clusters[used++] = split_cluster(best, margin_m);
     }
-    for (size_t i = 0; i < PORTAL_COUNT; i++) {
-        box3 box = pad(clusters[i < used ? i : 0].box, margin_m);
-        store_portal(portals, i, box, i < used ? weight_of(&clusters[i], box) : 0);
+    return used;
+}
+
+/* A bright ray that misses all boxes has a huge weight. So a few wide boxes take some of the rays,
+ * around the tight ones that take the rest. */
+enum { WIDE_BOXES = 4, TIGHT_BOXES = PORTAL_COUNT - WIDE_BOXES, FOCUS_ROUNDS = 3, FOCUS_STEPS = 6 };
+#define WIDE_FRACTION 0.2
+
+static void store_boxes(const point_cluster *clusters, size_t used, index_range slots,
+                        double margin_m, double fraction, portal_set *portals) {
+    for (size_t i = 0; i < slots.count; i++) {
+        const point_cluster *c = &clusters[i < used ? i : 0];
+        box3 box = pad(c->box, c->count, margin_m);
+        store_portal(portals, slots.first + i, box, i < used ? fraction * weight_of(c, box) : 0);
     }
 }
 
-/* `count` is at least 1. Ray density is measured on the scale of the mean free path, and no box is
- * thinner than a fraction of a cell. */
-static lambert_status portals_fit(const pilot_sample *rays, size_t count, double mean_free_path_m,
-                                  double cell_size_m, portal_set *portals, arena *scratch,
-                                  lambert_error *error) {
-    density_grid density = {.voxel_m = mean_free_path_m / VOXELS_PER_PATH};
-    dense_point *points;
-    TRY(ALLOCATE(scratch, density.counters, COUNTERS, error));
-    TRY(ALLOCATE(scratch, points, count, error));
+static void fit_boxes(dense_point *points, size_t count, double margin_m, portal_set *portals) {
+    point_cluster clusters[TIGHT_BOXES];
+    size_t used = split_points(points, count, margin_m, WIDE_BOXES, clusters);
+    store_boxes(clusters, used, (index_range){TIGHT_BOXES, WIDE_BOXES}, 4 * margin_m, WIDE_FRACTION,
+                portals);
+    used = split_points(points, count, margin_m, TIGHT_BOXES, clusters);
+    for (int round = 0; round < FOCUS_ROUNDS; round++) {
+        for (size_t i = 0; i < FOCUS_STEPS * used; i++)
+            focus_cluster(&clusters[i % used]);
+        used = split_points(points, count, margin_m, TIGHT_BOXES, clusters);
+    }
+    store_boxes(clusters, used, (index_range){0, TIGHT_BOXES}, margin_m, 1 - WIDE_FRACTION,
+                portals);
+}
+
+/* Counts the rays in each voxel, on the scale of the mean free path. */
+static lambert_status measure_density(job *j, const transport *t, const pilot_sample *rays,
+                                      size_t count, density_grid *density) {
+    *density = (density_grid){t->mean_free_path_m / VOXELS_PER_PATH,
+                              .count = COUNTERS_PER_RAY * count + 1};
+    TRY(ALLOCATE(&j->scratch.host, density->counters, density->count, j->error));
     for (size_t i = 0; i < count; i++)
-        for (int step = 0, steps = count_steps(&density, &rays[i]); step < steps; step++)
-            ++*counter_at(&density, point_at(&density, &rays[i], step));
-    for (size_t i = 0; i < count; i++)
-        points[i] = densest_point(&density, &rays[i]);
-    fit_boxes(points, count, cell_size_m / 4, portals);
+        for (int step = 0, steps = count_steps(density, &rays[i]); step < steps; step++)
+            ++*counter_at(density, point_at(density, &rays[i], step));
     return LAMBERT_OK;
 }
 
-/* ---- Pilot rays ---- */
+/* ---- Bright rays ---- */
 
-enum { PILOT_RAYS = 64 };
+enum { PILOT_RAYS = 64, REVERSE_RAYS_PER_PILOT = 4, MOST_COPIES = 4, MIN_PILOTS = 16 };
 
 /* A ray is bright at this many times the mean luminance that its pilot sees. */
 #define BRIGHT_CONTRAST 4
-/* Another pass over all patches is slow, so after the first bounce only what links would miss
- * counts: this contrast, in this fraction of the light. */
-#define HIGHER_ORDER_CONTRAST 100
-#define HIGHER_ORDER_FRACTION 0.01
-/* Guiding takes half the rays. It pays once bright rays bring this fraction of the light, and add
- * this much to the relative variance of a ray. A pass for bounced light alone needs more. */
+
+typedef struct space_tally {
+    size_t lit_pilots, viewed_pilots, patches;
+    size_t bright_rays;
+    double contrasts; /* of those rays */
+    double flux_lm;   /* that the patches reflect */
+} space_tally;
+
+/* The bright rays of one round. Each stands for the light of one pilot. */
+typedef struct bright_rays {
+    size_t count;
+    pilot_sample *rays;
+    keyed *order; /* the key is the ray's space */
+    space_tally *tallies;
+} bright_rays;
+
+static lambert_status add_bright_ray(job *j, uint space, pilot_sample sample, bright_rays *b) {
+    TRY(RESERVE(&j->scratch.host, b->order, b->count + 1, j->error));
+    b->order[b->count] = (keyed){space, (uint)b->count};
+    b->tallies[space].bright_rays++;
+    b->tallies[space].contrasts += sample.contrast;
+    return APPEND(&j->scratch.host, b->rays, b->count, j->error, sample);
+}
+
+static lambert_status trace_from_pilots(job *j, const world *w, gather_plan plan, bright_rays *b) {
+    const transport *t = w->transport;
+    const uint *spaces = t->pilot_spaces;
+    pilot_sample *samples;
+    *b = (bright_rays){0};
+    TRY(ALLOCATE(&j->scratch.host, b->tallies, t->space_count, j->error));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, samples, t->pilot_count, j->error));
+    TRY(gather_pilots(j, w, plan, t->pilots, t->pilot_count, NULL, samples));
+    for (size_t i = 0; i < t->pilot_count; i++) {
+        b->tallies[spaces[i]].lit_pilots += samples[i].contrast > 0;
+        b->tallies[spaces[i]].viewed_pilots += i < t->viewed_pilots;
+        if (samples[i].contrast > BRIGHT_CONTRAST)
+            TRY(add_bright_ray(j, spaces[i], samples[i], b));
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- Rays from the bright end ----
+ * Pilots hit a small bright surface only by luck. So rays also leave the patches, in proportion to
+ * their flux within each space, and count in reverse where they land on a far darker patch. */
+
+typedef struct patch_light {
+    double lux, exitance;
+} patch_light;
+
+static lambert_status read_patch_light(job *j, const world *w, patch_light **light) {
+    size_t count = w->transport->patch_count;
+    float4 *lux, *reflectance;
+    TRY(ALLOCATE_UNSET(&j->scratch.host, lux, count, j->error));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, reflectance, count, j->error));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, *light, count, j->error));
+    TRY(buffer_read(w->radiosity->illuminance, 0, count, lux, j->error));
+    TRY(buffer_read(w->transport->reflectance, 0, count, reflectance, j->error));
+    for (size_t i = 0; i < count; i++)
+        (*light)[i] = (patch_light){luminance(rgb_of(lux[i])),
+                                    luminance(vec_mul(rgb_of(lux[i]), rgb_of(reflectance[i])))};
+    return LAMBERT_OK;
+}
+
+/* Systematic sampling: each space gets `each` sources, or none if it is dark. */
+static size_t draw_sources(const transport *t, const patch_light *light, size_t each,
+                           space_tally *tallies, uint *sources) {
+    for (size_t i = 0; i < t->patch_count; i++) {
+        tallies[t->host_patches[i].space].flux_lm += light[i].exitance * t->host_patches[i].area;
+        tallies[t->host_patches[i].space].patches++;
+    }
+    size_t count = 0;
+    double due = 0.5;
+    for (uint i = 0; i < t->patch_count; i++) {
+        const patch *own = &t->host_patches[i];
+        if (light[i].exitance > 0)
+            due += (double)each * light[i].exitance * own->area / tallies[own->space].flux_lm;
+        for (; due >= 1 && count < each * t->space_count; due--)
+            sources[count++] = i;
+    }
+    return count;
+}
+
+static lambert_status trace_sources(job *j, const world *w, const uint *sources, size_t count,
+                                    ray *rays, ray_result *ends) {
+    surface_point *points;
+    uint64_t random = (uint64_t)stream_seed(w->scene, STREAM_PILOTS) << 32;
+    TRY(draw_patch_points(j, w->transport, sources, count, &points));
+    for (size_t i = 0; i < count; i++)
+        rays[i] =
+            (ray){points[i].position,
+                  pack(draw_cosine(mesh_side_normal(&w->geometry->mesh, points[i].side), &random))};
+    return query_rays(j, w->geometry, w->transport, rays, count, ends);
+}
+
+static lambert_status trace_from_patches(job *j, const world *w, bright_rays *b) {
+    const transport *t = w->transport;
+    size_t each = divide_up((size_t)REVERSE_RAYS_PER_PILOT * t->pilot_count, t->space_count);
+    patch_light *light;
+    uint *sources;
+    ray *rays;
+    ray_result *ends;
+    TRY(read_patch_light(j, w, &light));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, sources, each * t->space_count, j->error));
+    size_t count = draw_sources(t, light, each, b->tallies, sources);
+    TRY(ALLOCATE_UNSET(&j->scratch.host, rays, count, j->error));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, ends, count, j->error));
+    TRY(trace_sources(j, w, sources, count, rays, ends));
+    double due = 0.5;
+    for (size_t i = 0; i < count; i++) {
+        uint from = sources[i], to = ends[i].patch;
+        if (to == NONE || !(light[from].exitance > BRIGHT_CONTRAST * light[to].lux))
+            continue;
+        const patch *lit = &t->host_patches[to];
+        const space_tally *there = &b->tallies[lit->space];
+        double flux_lm = b->tallies[t->host_patches[from].space].flux_lm / (double)each;
+        double fraction = flux_lm / (lit->area * light[to].lux + 1e-30) / (double)there->patches;
+        vec3 back = vec_sub(unpack(rays[i].origin), unpack(ends[i].point.position));
+        pilot_sample reversed = {ends[i].point.position, pack(vec_unit(back)),
+                                 .distance = (float)vec_length(back)};
+        for (due += lesser(fraction * (double)there->lit_pilots, MOST_COPIES); due >= 1; due--)
+            TRY(add_bright_ray(j, lit->space, reversed, b));
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- The search ---- */
+
+/* Guiding takes half the rays. It pays once bright rays bring this fraction of the light, and a
+ * ray's relative variance is above what guiding leaves. */
 #define WORTHWHILE_FRACTION 0.08
-#define WORTHWHILE_VARIANCE 1.5
-#define BOUNCE_VARIANCE 4
 /* Unguided pilots usually miss a small bright spot, so this fraction earns a guided round. */
 #define FIRST_ROUND_FRACTION 0.003
 
 /* Pilot samples are drawn by their light, so the mean of their contrasts is a ray's variance. */
-static bool is_worth_guiding(const pilot_sample *bright, size_t count, size_t lit, uint flags) {
+static bool is_worth_guiding(const space_tally *s, uint flags) {
+    double bright = (double)s->bright_rays, lit = (double)s->lit_pilots;
     if (!(flags & GATHER_GUIDED))
-        return (double)count > FIRST_ROUND_FRACTION * (double)lit;
-    if (flags & GATHER_HIGHER_ORDER)
-        return (double)count > HIGHER_ORDER_FRACTION * (double)lit;
-    double contrasts = 0, variance = flags & GATHER_SKY ? WORTHWHILE_VARIANCE : BOUNCE_VARIANCE;
-    for (size_t i = 0; i < count; i++)
-        contrasts += bright[i].contrast;
-    return (double)count > WORTHWHILE_FRACTION * (double)lit && contrasts > variance * (double)lit;
+        return bright > FIRST_ROUND_FRACTION * lit;
+    return bright > WORTHWHILE_FRACTION * lit && s->contrasts > GUIDED_VARIANCE * lit;
 }
 
-static lambert_status draw_pilot_samples(job *j, const world *w, gather_plan plan,
-                                         pilot_sample *samples) {
-    const device_buffer *pilots = w->transport->pilots;
-    device_buffer *drawn;
-    TRY(BUFFER_CREATE(&j->scratch.device, &drawn, pilot_sample, pilots->count, NULL, j->error));
-    TRY(gather(j, w, &(receiver_set){pilots->count, pilots, {0, 1}, .pilots = drawn}, plan));
-    return buffer_read(drawn, 0, pilots->count, samples, j->error);
-}
-
-static lambert_status find_in_one_round(job *j, const world *w, gather_plan plan) {
+/* No box is thinner than a fraction of a cell. */
+static lambert_status fit_portals(job *j, const world *w, uint flags, const bright_rays *b) {
     const transport *t = w->transport;
-    pilot_sample *samples;
-    TRY(ALLOCATE(&j->scratch.host, samples, t->pilots->count, j->error));
-    TRY(draw_pilot_samples(j, w, plan, samples));
-
-    size_t lit = 0, bright = 0;
-    bool is_higher_order = plan.flags & GATHER_GUIDED && plan.flags & GATHER_HIGHER_ORDER;
-    for (size_t i = 0; i < t->pilots->count; i++) {
-        lit += samples[i].contrast > 0;
-        if (samples[i].contrast > (is_higher_order ? HIGHER_ORDER_CONTRAST : BRIGHT_CONTRAST))
-            samples[bright++] = samples[i];
+    density_grid density;
+    dense_point *points;
+    portal_set *portals;
+    TRY(measure_density(j, t, b->rays, b->count, &density));
+    TRY(sort_keyed(b->order, b->count, j->error));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, points, b->count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, portals, t->space_count, j->error));
+    for (size_t i = 0; i < b->count; i++)
+        points[i] = densest_point(&density, &b->rays[b->order[i].value]);
+    w->lights->has_portals = false;
+    w->lights->unguided_variance = 0;
+    for (size_t space = 0; space < t->space_count; points += b->tallies[space++].bright_rays) {
+        if (!is_worth_guiding(&b->tallies[space], flags))
+            continue;
+        fit_boxes(points, b->tallies[space].bright_rays, t->cell_size_m / 4, &portals[space]);
+        w->lights->has_portals = true;
+        if (b->tallies[space].viewed_pilots >= MIN_PILOTS)
+            w->lights->unguided_variance =
+                greater(b->tallies[space].contrasts / (double)b->tallies[space].lit_pilots,
+                        w->lights->unguided_variance);
     }
-    w->lights->has_portals = is_worth_guiding(samples, bright, lit, plan.flags);
-    if (!w->lights->has_portals)
-        return LAMBERT_OK;
-    portal_set portals;
-    TRY(portals_fit(samples, bright, t->mean_free_path_m, t->cell_size_m, &portals,
-                    &j->scratch.host, j->error));
-    return buffer_write(w->lights->portals, 0, 1, &portals, j->error);
+    return buffer_write(w->lights->portals, 0, t->space_count, portals, j->error);
 }
 
-/* The first round reads clusters, in which even the smallest bright spot is wide enough to be hit.
- * The second is guided by what the first found, and reads patches. */
+/* The first round reads clusters, in which a small bright spot is wider. The second is guided by
+ * what the first found, and reads patches. */
 lambert_status portals_find(job *j, const world *w, uint flags) {
     gather_plan plan = {.rays = PILOT_RAYS,
                         .flags = flags,
                         .cluster_angle = LINK_CLUSTER_ANGLE,
                         .seed = stream_seed(w->scene, STREAM_PILOTS)};
-    TRY(find_in_one_round(j, w, plan));
+    bright_rays bright;
+    TRY(trace_from_pilots(j, w, plan, &bright));
+    if (flags & GATHER_REFLECTED)
+        TRY(trace_from_patches(j, w, &bright));
+    TRY(fit_portals(j, w, plan.flags, &bright));
     if (!w->lights->has_portals)
         return LAMBERT_OK;
     plan.flags |= GATHER_GUIDED;
     plan.cluster_angle = 0;
     plan.seed++;
-    return find_in_one_round(j, w, plan);
+    TRY(trace_from_pilots(j, w, plan, &bright));
+    return fit_portals(j, w, plan.flags, &bright);
 }
 
 lambert_status portals_find_for_receivers(job *j, const world *w) {
-    uint flags = GATHER_SKY | (w->scene->solver.bounces != 0 ? GATHER_REFLECTED : 0);
-    if (w->radiosity->has_fine_geometry)
-        flags |= GATHER_COARSE | GATHER_FINE | GATHER_MULTIPLE_BOUNCES;
-    return portals_find(j, w, flags);
+    return portals_find(j, w, GATHER_SKY | (w->scene->solver.bounces != 0 ? GATHER_REFLECTED : 0));
 }

@@ -8,8 +8,9 @@
 
 #include "base/sampling.h"
 #include "sim/kernels/coplanar.h"
+#include "sim/receivers/verification.h"
 
-enum { BATCH_RAYS = 64, SENSORS_AT_ONCE = 1 << 14, FEW_SENSORS = 32 };
+enum { BATCH_RAYS = 64, SENSORS_AT_ONCE = 1 << 14, MANY_SENSORS = 256 };
 enum { MOST_SUMMED_LAMPS = 8192, PENUMBRA_SAMPLES = 8 };
 
 /* A sensor may be buried if back sides take this fraction of its view, or if it is dark: just under
@@ -100,6 +101,7 @@ lambert_status sensors_place(const job *j, const world *w, const scene_sensor *s
 typedef struct accumulator {
     double lamp_lux;      /* of the summed lamps */
     double lux[REPLICAS]; /* of all other light */
+    double error_lux;     /* the standard error */
 } accumulator;
 
 /* The sensors that still need samples. A receiver's seed is the index of its reading. */
@@ -108,12 +110,13 @@ typedef struct active_set {
     receiver *receivers;
     accumulator *accumulators;
     estimate *fresh, *penumbras; /* REPLICAS for each sensor */
+    double dark_lux;             /* errors are relative to at least this */
 } active_set;
 
 /* Appends a sensor's fresh replicas to its earlier ones, and averages neighbours in that row.
- * Returns the standard error. */
-static double accumulate(const active_set *set, size_t sensor, bool is_first,
-                         lambert_reading *reading) {
+ */
+static void accumulate(const active_set *set, size_t sensor, bool is_first,
+                       lambert_reading *reading) {
     accumulator *own = &set->accumulators[sensor];
     double row[2 * REPLICAS], backs = 0;
     for (size_t i = 0, at = REPLICAS * sensor; i < REPLICAS; i++, at++) {
@@ -126,18 +129,29 @@ static double accumulate(const active_set *set, size_t sensor, bool is_first,
         own->lux[i] = is_first ? row[REPLICAS + i] : (row[2 * i] + row[2 * i + 1]) / 2;
     reading->lux = greater(own->lamp_lux + replica_mean(own->lux), 0);
     reading->buried = backs > BURIED_BACK_FRACTION || reading->lux == 0;
-    return replica_error(own->lux);
+    own->error_lux = replica_error(own->lux);
 }
 
-static void remove_converged(const world *w, active_set *set, bool is_first, double tolerance,
+static void accumulate_all(active_set *set, bool is_first, lambert_reading *readings) {
+    double sum_lux = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        accumulate(set, i, is_first, &readings[set->receivers[i].seed]);
+        sum_lux += readings[set->receivers[i].seed].lux;
+    }
+    if (is_first)
+        set->dark_lux = DARKNESS_FRACTION * sum_lux / (double)set->count;
+}
+
+static void remove_converged(const world *w, active_set *set, double tolerance,
                              lambert_reading *readings) {
     size_t kept = 0;
     for (size_t i = 0; i < set->count; i++) {
-        lambert_reading *reading = &readings[set->receivers[i].seed];
-        double standard_error = accumulate(set, i, is_first, reading);
-        reading->error_percent =
-            (float)error_percent_of(w, standard_error / greater(reading->lux, 1e-30));
-        if (standard_error <= tolerance * reading->lux)
+        uint index = set->receivers[i].seed;
+        double lux = readings[index].lux;
+        double noise = set->accumulators[i].error_lux / greater(greater(lux, set->dark_lux), 1e-30);
+        readings[index].error_percent =
+            lux > 0 ? (float)error_percent(noise, sensor_bias(w, index)) : 0;
+        if (noise <= tolerance)
             continue;
         set->receivers[kept] = set->receivers[i];
         set->accumulators[kept++] = set->accumulators[i];
@@ -188,38 +202,89 @@ static gather_plan plan_sensors(const world *w) {
     return plan;
 }
 
+/* The batches that each replica starts with. Few replicas may agree by chance, or all miss a rare
+ * bright path, so the sensors together get at least an eighth as many rays as the links. */
+static uint first_batches(const world *w) {
+    double rays = (double)w->transport->patch_count * LINKS_PER_ROW / 8 /
+                  (double)max_size(w->scene->sensor_count, 1);
+    uint batches = w->preset.least_batches;
+    while (4 * batches <= w->preset.most_batches && 2.0 * batches * REPLICAS * BATCH_RAYS <= rays)
+        batches *= 2;
+    return batches;
+}
+
+/* Past the preset's batches, only sensors whose standard error is above this fraction of the
+ * promise go on, with up to this many times the batches. A round then costs at most as much as that
+ * many sensors at the preset's limit. */
+#define LATE_TOLERANCE 0.7
+enum { LATE_BATCH_FACTOR = 64, LATE_SENSORS = 1024 };
+
+static bool is_affordable(const world *w, const active_set *set, size_t batches) {
+    size_t usual = (size_t)REPLICAS * w->preset.most_batches;
+    return batches < usual ||
+           (batches < LATE_BATCH_FACTOR * usual && set->count * batches <= LATE_SENSORS * usual);
+}
+
 static lambert_status converge(const job *j, const world *w, active_set *set,
                                lambert_reading *readings) {
     const quality_preset *preset = &w->preset;
-    double tolerance = set->count <= FEW_SENSORS ? preset->few_sensor_error : preset->sensor_error;
-    if (w->radiosity->has_fine_geometry && set->count <= FEW_SENSORS)
-        tolerance /= 2; /* rare bright paths make the replicas' scatter too low an estimate */
+    /* More rays cost little for a few sensors, whose mean error is also more likely to stray. */
+    double strictness = clamp(sqrt((double)w->scene->sensor_count / MANY_SENSORS), 0.35, 1);
+    double tolerance = strictness * preset->sensor_error;
+
     gather_request request = {.receivers = set->receivers,
                               .plan = plan_sensors(w),
-                              .batches = REPLICAS * preset->least_batches,
+                              .batches = REPLICAS * first_batches(w),
                               .in_replicas = true};
     if (sums_lamps(w)) {
         TRY(sum_lamps(j, w, set));
         request.plan.flags |= GATHER_NO_LAMPS;
         request.plan.sampled *= w->lights->header.emitter_count > 0;
     }
-    uint most_batches = preset->most_batches * ray_limit_factor(w);
+
     bool has_penumbras = sums_lamps(w) && has_wide_lamps(w->scene);
-    while (set->count > 0 && request.first_batch < REPLICAS * most_batches) {
+    while (set->count > 0 && is_affordable(w, set, request.first_batch)) {
         request.count = set->count;
         TRY(gather_estimates(j, w, &request, set->fresh));
         if (has_penumbras)
             TRY(sample_penumbras(j, w, set, request));
-        remove_converged(w, set, request.first_batch == 0, tolerance, readings);
+        accumulate_all(set, request.first_batch == 0, readings);
         request.first_batch += request.batches;
+        if (request.first_batch >= REPLICAS * preset->most_batches)
+            tolerance = greater(tolerance, strictness * LATE_TOLERANCE * preset->sensor_promise);
+        remove_converged(w, set, tolerance, readings);
         request.batches = request.first_batch;
     }
     return LAMBERT_OK;
 }
 
+/* The mean size of a normal error, over its bound for 19 in 20. */
+#define MEAN_OVER_BOUND 0.41
+
+static void warn_of_errors(const job *j, const world *w, const lambert_reading *readings,
+                           size_t count) {
+    const lambert_reading *worst = NULL;
+    double sum = 0, counted = 0, promise = 100 * w->preset.sensor_promise;
+    for (const lambert_reading *r = readings; r < readings + count; r++) {
+        if (r->buried)
+            continue;
+        worst = !worst || r->error_percent > worst->error_percent ? r : worst;
+        sum += MEAN_OVER_BOUND * r->error_percent;
+        counted++;
+    }
+    if (worst && (sum > promise * counted || worst->error_percent > 100 * w->preset.worst_promise))
+        report_warning(
+            &j->listener,
+            "%s: the limit of work came before the promised error of %g %% on average and "
+            "%g %% at worst: the sensors are about %.2g %% off, and up to %.2g %% at "
+            "%.6g %.6g %.6g",
+            w->scene->path, promise, 100 * w->preset.worst_promise, sum / counted,
+            worst->error_percent, worst->position[0], worst->position[1], worst->position[2]);
+}
+
 lambert_status sensors_measure(job *j, const world *w, const scene_sensor *sensors, size_t count,
                                lambert_reading *readings) {
-    active_set set;
+    active_set set = {0};
     size_t most = min_size(count, SENSORS_AT_ONCE);
     TRY(ALLOCATE(&j->scratch.host, set.receivers, most, j->error));
     TRY(ALLOCATE(&j->scratch.host, set.accumulators, most, j->error));
@@ -235,5 +300,7 @@ lambert_status sensors_measure(job *j, const world *w, const scene_sensor *senso
         }
         TRY(converge(j, w, &set, readings));
     }
-    return confirm_buried(j, w, plan_sensors(w), readings, count);
+    TRY(confirm_buried(j, w, plan_sensors(w), readings, count));
+    warn_of_errors(j, w, readings, count);
+    return LAMBERT_OK;
 }

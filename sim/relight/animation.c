@@ -53,7 +53,8 @@ lambert_status animation_create(job *j, simulation *s, animation *a) {
     TRY(find_changes(a, j->error));
 
     const lights *fixed = &a->fixed.lights;
-    TRY(lights_upload(j, s->scene, &s->geometry, sources_of(a, s->scene, false), &a->fixed.lights));
+    TRY(lights_upload(j, s->scene, &s->geometry, &s->transport, sources_of(a, s->scene, false),
+                      &a->fixed.lights));
     a->has_fixed = has_sky(fixed) || has_enumerated_lights(fixed) || has_sampled_lights(fixed) ||
                    !a->has_changing;
     TRY(BUFFER_CREATE(&a->memory.device, &a->sum, float4, s->transport.patch_count, NULL,
@@ -75,7 +76,7 @@ void animation_release(animation *a) {
 /* ---- Direct light ---- */
 
 static lambert_status begin_part(job *j, const world *w, lighting sources) {
-    TRY(lights_upload(j, w->scene, w->geometry, sources, w->lights));
+    TRY(lights_upload(j, w->scene, w->geometry, w->transport, sources, w->lights));
     return radiosity_reset(j, w->transport, w->radiosity);
 }
 
@@ -111,19 +112,17 @@ static lambert_status add_changing_direct(job *j, animation *a, const world *w,
 
 /* ---- The parts ---- */
 
-/* Changing light is paid for in every frame, so only light in narrow gaps gets guided bounces. */
+/* Changing light is paid for in every frame, so only light in narrow gaps gets a correction. */
 static lambert_status bounce_changing(job *j, const world *w) {
-    if (w->transport->has_narrow_gaps)
-        TRY(STAGE(j, "direct", guided_bounces(j, w, 0)));
+    TRY(solve_radiosity(j, w, w->transport->has_narrow_gaps));
     w->lights->has_portals = false;
-    return STAGE(j, "sweeps",
-                 radiosity_solve(j, goal_for_gather(w->scene), NO_DEADLINE, w->radiosity));
+    return LAMBERT_OK;
 }
 
 typedef lambert_status part_solver(job *j, animation *a, const world *w);
 
 /* Gives a part's world, and solves it unless the part already holds the frame's light. */
-static lambert_status solve_part(job *j, animation *a, animation_part *part, part_solver *solve,
+static lambert_status solve_part(job *j, animation *a, animation_part *part, part_solver *find,
                                  const lambert_scene *frame, world *w) {
     *w = simulation_world(a->simulation);
     w->scene = frame;
@@ -133,7 +132,7 @@ static lambert_status solve_part(job *j, animation *a, animation_part *part, par
     if (part->frame && (serves_all_frames || same_lighting(part->frame, frame)))
         return LAMBERT_OK;
     scene_release(&part->frame);
-    TRY(solve(j, a, w));
+    TRY(find(j, a, w));
     part->frame = scene_retain(frame);
     return LAMBERT_OK;
 }
@@ -141,7 +140,7 @@ static lambert_status solve_part(job *j, animation *a, animation_part *part, par
 static lambert_status solve_fixed(job *j, animation *a, const world *w) {
     TRY(radiosity_reset(j, w->transport, w->radiosity));
     TRY(copy_fixed_direct(j, a, w));
-    return solve_bounces(j, w, NULL);
+    return solve_bounces(j, w, LINKS_UNBIASED);
 }
 
 lambert_status animation_solve_fixed(job *j, animation *a, const lambert_scene *frame, world *w) {
@@ -152,7 +151,7 @@ static lambert_status solve_whole(job *j, animation *a, const world *w) {
     TRY(STAGE(j, "direct", begin_part(j, w, lighting_of(w->scene))));
     TRY(copy_fixed_direct(j, a, w));
     TRY(add_changing_direct(j, a, w, w->scene, 1));
-    return solve_bounces(j, w, NULL);
+    return solve_bounces(j, w, LINKS_UNBIASED);
 }
 
 lambert_status animation_solve_frame(job *j, animation *a, const lambert_scene *frame, world *w) {
@@ -186,7 +185,7 @@ static lambert_status solve_mean(job *j, animation *a, const world *w) {
         mean.sky.horizon = vec_madd(mean.sky.horizon, sky.horizon, 1.0 / MEAN_FRAMES);
         mean.sky.ground = vec_madd(mean.sky.ground, sky.ground, 1.0 / MEAN_FRAMES);
     }
-    TRY(STAGE(j, "direct", lights_upload(j, w->scene, w->geometry, mean, w->lights)));
+    TRY(STAGE(j, "direct", lights_upload(j, w->scene, w->geometry, w->transport, mean, w->lights)));
     TRY(bounce_changing(j, w));
     return STAGE(j, "aims", portals_find_for_receivers(j, w));
 }

@@ -22,6 +22,11 @@ void basis_release(basis *b) {
     workspace_release(&b->memory);
 }
 
+void basis_forget(basis *b) {
+    for (size_t i = 0; i < BASIS_SIZE; i++)
+        b->entries[i].batches = 0;
+}
+
 /* ---- Taking up a lighting ---- */
 
 /* Gives a lamp the next entry. If a later entry already holds the lamp's beam, the two swap. */
@@ -136,8 +141,8 @@ static lambert_status restart_entry(job *j, const world *w, basis *b, size_t ind
                    : BUFFER_CREATE(&b->memory.device, &entry->lux, float4,
                                    w->transport->patch_count, NULL, j->error));
     scene_light unit_lamp;
-    return lights_upload(j, w->scene, w->geometry, unit_lighting(b, index, &unit_lamp),
-                         &entry->unit);
+    return lights_upload(j, w->scene, w->geometry, w->transport,
+                         unit_lighting(b, index, &unit_lamp), &entry->unit);
 }
 
 static lambert_status cast_batches(job *j, world w, basis *b, size_t index, index_range batches) {

@@ -43,6 +43,9 @@ typedef struct basis {
 
 void basis_release(basis *b);
 
+/* Has all entries cast again. */
+void basis_forget(basis *b);
+
 /* Takes up a lighting, and keeps what it can. `before` is the last one, or NULL. */
 lambert_status basis_update(basis *b, const lighting *now, const lighting *before,
                             lambert_error *error);

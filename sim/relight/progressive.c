@@ -10,6 +10,8 @@ enum { FIRST_BATCHES = 4 };
 enum { LEAST_TILES = 8 };
 
 #define INTERACTIVE_TOLERANCE 0.005
+/* Stops the solver, since the bounces of a light that is switched off fade for ever. */
+enum { MAX_INTERACTIVE_CYCLES = 12 };
 
 static lambert_status allocate(job *j, progressive *p) {
     transport *t = &p->simulation.transport;
@@ -21,14 +23,14 @@ static lambert_status allocate(job *j, progressive *p) {
                          j->error);
 }
 
-lambert_status progressive_create(job *j, const lambert_scene *scene, progressive *p) {
+lambert_status progressive_create(job *j, const lambert_scene *scene, const mesh_request *request,
+                                  progressive *p) {
     simulation *s = &p->simulation;
     lighting sources = lighting_of(scene);
     p->bounces = scene->solver.bounces;
     TRY(simulation_begin(j, scene, s));
     TRY(STAGE(j, "bvh", geometry_build(j, scene, &s->geometry)));
-    TRY(STAGE(j, "patches",
-              patches_build(j, scene, LAMBERT_FOCUS_ALL, &s->geometry, &s->transport)));
+    TRY(STAGE(j, "patches", patches_build(j, scene, request, &s->geometry, &s->transport)));
     TRY(STAGE(j, "patches", allocate(j, p)));
     return basis_update(&p->basis, &sources, NULL, j->error);
 }
@@ -85,7 +87,7 @@ static lambert_status sum_basis(const job *j, progressive *p) {
 }
 
 static lambert_status cast_some_links(job *j, double seconds, progressive *p) {
-    const transport *t = &p->simulation.transport;
+    transport *t = &p->simulation.transport;
     double affordable = p->row_seconds > 0 ? seconds / p->row_seconds : 0;
     size_t tiles = (size_t)clamp(affordable / TILE_ROWS, LEAST_TILES, t->patch_count);
     index_range rows = {p->linked_rows,
@@ -93,6 +95,11 @@ static lambert_status cast_some_links(job *j, double seconds, progressive *p) {
     TRY(STAGE(j, "links", links_cast(j, &p->simulation.geometry, t, rows)));
     p->linked_rows += rows.count;
     p->row_seconds = j->stage_seconds / rows.count;
+    if (!progressive_is_linked(p))
+        return LAMBERT_OK;
+    TRY(STAGE(j, "aims", spaces_build(j, &p->simulation.geometry, t)));
+    if (t->space_count > 2) /* light that was cast without them is noisy */
+        basis_forget(&p->basis);
     return LAMBERT_OK;
 }
 
@@ -101,7 +108,7 @@ static lambert_status cast_some_links(job *j, double seconds, progressive *p) {
 static lambert_status bounce(job *j, double deadline_s, double seconds, progressive *p) {
     radiosity *r = &p->interactive;
     solver_goal goal = {p->simulation.scene, p->bounces, INTERACTIVE_TOLERANCE,
-                        .is_interactive = true};
+                        .is_interactive = true, MAX_INTERACTIVE_CYCLES};
     TRY(radiosity_solve(j, goal, deadline_s, r));
     if (r->steps == 1 && !r->is_solved && now_s() + r->step_seconds < deadline_s + seconds)
         TRY(radiosity_solve(j, goal, deadline_s, r));
@@ -132,7 +139,7 @@ lambert_status progressive_advance(job *j, double seconds, progressive *p, bool 
 
 static lambert_status begin_finished(job *j, progressive *p) {
     simulation *s = &p->simulation;
-    TRY(lights_upload(j, s->scene, &s->geometry, lighting_of(s->scene), &s->lights));
+    TRY(lights_upload(j, s->scene, &s->geometry, &s->transport, lighting_of(s->scene), &s->lights));
     TRY(radiosity_reset(j, &s->transport, &s->radiosity));
     return buffer_copy(s->radiosity.direct, p->interactive.direct, s->transport.patch_count,
                        j->error);
@@ -143,7 +150,7 @@ lambert_status progressive_finish(job *j, progressive *p) {
         return LAMBERT_OK;
     world w = simulation_world(&p->simulation);
     TRY(STAGE(j, "direct", begin_finished(j, p)));
-    TRY(solve_bounces(j, &w, NULL));
+    TRY(solve_bounces(j, &w, LINKS_UNBIASED));
     /* Guided rays have gathered these bounces with less noise than the links. */
     if (p->bounces == BOUNCES_UNLIMITED)
         TRY(radiosity_seed_from(j, w.radiosity, &p->interactive));

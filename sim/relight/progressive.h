@@ -21,7 +21,8 @@ typedef struct progressive {
 
 /* Lays out the patches. `p` must be zeroed and stay where it is, and needs progressive_release even
  * on failure. All these functions run stages of their own. */
-lambert_status progressive_create(job *j, const lambert_scene *scene, progressive *p);
+lambert_status progressive_create(job *j, const lambert_scene *scene, const mesh_request *request,
+                                  progressive *p);
 void progressive_release(progressive *p);
 
 /* Takes up a scene of the same structure. `changed` tells whether the light will differ. */

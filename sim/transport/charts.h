@@ -41,8 +41,8 @@ typedef struct grid_set {
 
 /* Adaptive meshing: a k-d tree on each side of every chart, with a uniform grid of cells in each
  * leaf. Cells are fine where importance samples are dense, and coarse elsewhere. */
-lambert_status grids_lay(const lambert_scene *scene, const mesh *m, const chart_set *charts,
-                         const importance_list *importance, grid_set *laid, arena *memory,
-                         lambert_error *error);
+lambert_status grids_lay(const lambert_scene *scene, size_t budget, const mesh *m,
+                         const chart_set *charts, const importance_list *importance, grid_set *laid,
+                         arena *memory, lambert_error *error);
 
 #endif

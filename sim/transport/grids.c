@@ -5,7 +5,6 @@
 
 #include "base/sort.h"
 #include "base/threads.h"
-#include "scene/preset.h"
 
 /* A node is split only if it holds this many samples. */
 #define MIN_SPLIT_SAMPLES 256
@@ -221,14 +220,14 @@ static grid grid_of(const kd_node *node, sizing rule, double *cell_count) {
                   .cell_size = {(float)(node->size[0] / columns), (float)(node->size[1] / rows)}};
 }
 
-lambert_status grids_lay(const lambert_scene *scene, const mesh *m, const chart_set *charts,
-                         const importance_list *importance, grid_set *laid, arena *memory,
-                         lambert_error *error) {
+lambert_status grids_lay(const lambert_scene *scene, size_t budget, const mesh *m,
+                         const chart_set *charts, const importance_list *importance, grid_set *laid,
+                         arena *memory, lambert_error *error) {
     kd_tree tree;
     TRY(build_trees(m, charts, importance, &tree, memory, error));
     double typical = typical_coarseness(&tree), set_size = scene->solver.patch_size_m;
     sizing rule = set_size > 0 ? (sizing){set_size / (MAX_COARSENESS_RATIO * typical), set_size}
-                               : fit_budget(&tree, (double)preset_for(&scene->solver).patches);
+                               : fit_budget(&tree, (double)budget);
     *laid = (grid_set){.count = tree.count, .cell_size_m = greater(rule.scale * typical, set_size)};
     TRY(ALLOCATE(memory, laid->grids, tree.count, error));
     for (size_t i = 0; i < tree.count; i++)

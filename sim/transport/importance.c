@@ -64,12 +64,16 @@ static void start_on_triangles(const mesh *m, double power, ray *starts, size_t 
     }
 }
 
+static size_t walks_from_sensors(const lambert_scene *scene, lambert_focus focus, size_t count) {
+    return scene->sensor_count == 0         ? 0
+           : focus == LAMBERT_FOCUS_SENSORS ? count
+           : focus == LAMBERT_FOCUS_ALL     ? count / 2
+                                            : 0;
+}
+
 lambert_status start_at_viewpoints(const lambert_scene *scene, lambert_focus focus, const mesh *m,
                                    ray *starts, size_t count, lambert_error *error) {
-    size_t from_sensors = scene->sensor_count == 0         ? 0
-                          : focus == LAMBERT_FOCUS_SENSORS ? count
-                          : focus == LAMBERT_FOCUS_ALL     ? count / 2
-                                                           : 0;
+    size_t from_sensors = walks_from_sensors(scene, focus, count);
     uint64_t random = (uint64_t)stream_seed(scene, STREAM_WALKS) << 32;
     if (focus == LAMBERT_FOCUS_SURFACES && m->count > 0) {
         /* By area alone, a wide ground would leave no rays for the building on it. */
@@ -344,12 +348,11 @@ static lambert_status sample_later_frames(job *j, const walks *w) {
 }
 
 lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
-                                       const geometry *g, importance_list *list) {
-    size_t count = preset_for(&scene->solver).walks;
+                                       size_t count, const geometry *g, importance_list *list) {
     walks w = {scene, g, list, .count = count, .point_count = count * WALK_STEPS};
     arena *scratch = &j->scratch.host;
     *list = (importance_list){0};
-    TRY(ALLOCATE_UNSET(scratch, list->samples, w.point_count, j->error));
+    TRY(RESERVE(scratch, list->samples, w.point_count, j->error));
     TRY(ALLOCATE_UNSET(scratch, w.viewpoints, count, j->error));
     TRY(ALLOCATE_UNSET(scratch, w.starts, count, j->error));
     TRY(ALLOCATE(scratch, w.points, w.point_count, j->error));
@@ -361,6 +364,28 @@ lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambe
     TRY(walk_from_viewpoints(j, &w, scene));
     list->mean_free_path_m = mean_free_path(&w);
     w.view_gap_weight = add_view_samples(&w);
+    TRY(ALLOCATE_UNSET(scratch, list->viewed_points, count, j->error));
+    for (size_t i = walks_from_sensors(scene, focus, count); i < count; i++)
+        if (w.points[i * WALK_STEPS].side != NONE)
+            list->viewed_points[list->viewed_point_count++] = w.points[i * WALK_STEPS];
     TRY(sample_lighting(j, &w, scene));
     return scene->is_animated ? sample_later_frames(j, &w) : LAMBERT_OK;
+}
+
+static double total_weight(const importance_list *list) {
+    double sum = 0;
+    for (size_t i = 0; i < list->count; i++)
+        sum += list->samples[i].weight;
+    return sum;
+}
+
+lambert_status importance_add(importance_list *list, const importance_list *more, arena *memory,
+                              lambert_error *error) {
+    if (more->count == 0)
+        return LAMBERT_OK;
+    double factor = total_weight(list) / (total_weight(more) + 1e-30);
+    TRY(RESERVE(memory, list->samples, list->count + more->count, error));
+    for (const importance_sample *s = more->samples; s < more->samples + more->count; s++)
+        list->samples[list->count++] = (importance_sample){s->point, (float)(factor * s->weight)};
+    return LAMBERT_OK;
 }

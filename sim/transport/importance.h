@@ -15,12 +15,18 @@ typedef struct importance_list {
     size_t count;
     size_t viewed_count; /* the first samples, from the viewpoints; the rest lie in narrow gaps */
     importance_sample *samples;
+    size_t viewed_point_count;
+    surface_point *viewed_points; /* the first hits of the walks that start at no sensor */
     double mean_free_path_m; /* of the walks from the viewpoints; 1 if none took a second step */
 } importance_list;
 
 /* The list lies in the job's scratch memory. */
 lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
-                                       const geometry *g, importance_list *list);
+                                       size_t count, const geometry *g, importance_list *list);
+
+/* Appends more samples, scaled to weigh as much as those that the list has. */
+lambert_status importance_add(importance_list *list, const importance_list *more, arena *memory,
+                              lambert_error *error);
 
 /* Draws the walks' first rays from the cameras, sensors or surfaces that `focus` names. */
 lambert_status start_at_viewpoints(const lambert_scene *scene, lambert_focus focus, const mesh *m,

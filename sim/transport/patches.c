@@ -13,14 +13,14 @@
 
 /* A trial grid shows the usual size of a cell, and how many charts are worth keeping apart. A rough
  * voxel world has millions, so the trial's memory is released at once. */
-static lambert_status plan_joining(const lambert_scene *scene, const mesh *m,
+static lambert_status plan_joining(const lambert_scene *scene, size_t budget, const mesh *m,
                                    const chart_set *charts, const importance_list *importance,
                                    double *size_m, double *most_charts, lambert_error *error) {
     arena memory = {0};
     grid_set trial = {0};
-    lambert_status status = grids_lay(scene, m, charts, importance, &trial, &memory, error);
+    lambert_status status = grids_lay(scene, budget, m, charts, importance, &trial, &memory, error);
     arena_release(&memory);
-    double patches = (double)preset_for(&scene->solver).patches;
+    double patches = (double)budget;
     double uncounted = greater(2 * (double)charts->count - MOST_COUNTED_SIDES * patches, 0);
     *size_m = trial.cell_size_m;
     *most_charts = greater(patches, (trial.cell_count - uncounted) / 4) / 2;
@@ -28,41 +28,124 @@ static lambert_status plan_joining(const lambert_scene *scene, const mesh *m,
 }
 
 /* Charts smaller than a cell are joined, and larger ones too while they exceed the budget. */
-lambert_status patches_plan(const lambert_scene *scene, mesh *m, const importance_list *importance,
-                            chart_set *charts, grid_set *grids, arena *memory,
-                            lambert_error *error) {
+lambert_status patches_plan(const lambert_scene *scene, size_t budget, mesh *m,
+                            const importance_list *importance, chart_set *charts, grid_set *grids,
+                            arena *memory, lambert_error *error) {
     double size_m, most_charts;
     TRY(charts_grow(m, charts, memory, error));
-    TRY(plan_joining(scene, m, charts, importance, &size_m, &most_charts, error));
+    TRY(plan_joining(scene, budget, m, charts, importance, &size_m, &most_charts, error));
     do {
         TRY(charts_join_small(m, charts, size_m, memory, error));
         size_m *= 1.5;
     } while ((double)charts->count > most_charts);
-    return grids_lay(scene, m, charts, importance, grids, memory, error);
+    return grids_lay(scene, budget, m, charts, importance, grids, memory, error);
 }
 
-static lambert_status choose_pilots(job *j, const mesh *m, const importance_list *importance,
-                                    transport *t) {
-    size_t viewed = importance->viewed_count,
-           count = min_size(preset_for(&t->scene->solver).pilots, viewed);
-    receiver *pilots;
-    TRY(ALLOCATE(&j->scratch.host, pilots, count, j->error));
-    for (uint i = 0; i < count; i++) {
-        /* Without the jitter, all pilots could be the same step of their walks. */
-        size_t chosen = i * viewed / count + hash_bits(i) % (viewed / count);
-        surface_point at = importance->samples[chosen].point;
-        pilots[i] = receiver_at(at.position, pack(mesh_side_normal(m, at.side)), i);
+/* One of `count` things from each of `chosen` equal runs. Without the jitter, all could be the same
+ * step of their walks, or the same column of a grid. */
+static size_t stratified_index(size_t i, size_t chosen, size_t count) {
+    return i * count / chosen + hash_bits(i) % (count / chosen);
+}
+
+static lambert_status choose_pilots(const job *j, const mesh *m, const importance_list *importance,
+                                    size_t wanted, transport *t) {
+    uint count = t->pilot_count = t->viewed_pilots =
+        (uint)min_size(wanted, importance->viewed_count);
+    TRY(ALLOCATE(&t->memory.host, t->pilots, count, j->error));
+    TRY(ALLOCATE(&t->memory.host, t->pilot_spaces, count, j->error));
+    for (uint i = 0; i < count; i++)
+        t->pilots[i] = receiver_on(
+            m, importance->samples[stratified_index(i, count, importance->viewed_count)].point, i);
+    return LAMBERT_OK;
+}
+
+static lambert_status choose_viewpoints(const job *j, const mesh *m,
+                                        const importance_list *importance, size_t wanted,
+                                        transport *t) {
+    const lambert_scene *scene = t->scene;
+    bool has_sensors = t->focus == LAMBERT_FOCUS_SENSORS || t->focus == LAMBERT_FOCUS_ALL;
+    uint sensors = t->sensor_viewpoints =
+        has_sensors ? (uint)min_size(wanted, scene->sensor_count) : 0;
+    uint others = (uint)min_size(sensors ? sensors : wanted, importance->viewed_point_count);
+    t->viewpoint_count = sensors + others;
+    TRY(ALLOCATE(&t->memory.host, t->viewpoints, t->viewpoint_count, j->error));
+    for (uint i = 0; i < sensors; i++) {
+        const scene_sensor *sensor =
+            &scene->sensors[stratified_index(i, sensors, scene->sensor_count)];
+        t->viewpoints[i] = receiver_at(pack(mesh_sensor_point(m, sensor)), pack(sensor->normal), i);
     }
-    return BUFFER_CREATE(&t->memory.device, &t->pilots, receiver, count, pilots, j->error);
+    for (uint i = 0; i < others; i++)
+        t->viewpoints[sensors + i] = receiver_on(
+            m,
+            importance->viewed_points[stratified_index(i, others, importance->viewed_point_count)],
+            sensors + i);
+    return LAMBERT_OK;
 }
 
-static lambert_status lay_grids(job *j, geometry *g, grid_set *grids, transport *t) {
+static lambert_status plan_grids(job *j, geometry *g, const transport *t,
+                                 const importance_list *sources, importance_list *importance,
+                                 chart_set *charts, grid_set *grids) {
+    quality_preset preset = preset_scaled(&t->scene->solver, t->scale);
+    arena_release(&j->scratch.host);
+    TRY(importance_sample_scene(j, t->scene, t->focus, preset.walks, g, importance));
+    TRY(importance_add(importance, sources, &j->scratch.host, j->error));
+    return patches_plan(t->scene, preset.patches, &g->mesh, importance, charts, grids,
+                        &j->scratch.host, j->error);
+}
+
+enum { PILOTS_PER_VIEWPOINT = 4 };
+
+/* A building shares the budget among its rooms. Its scale grows until a room has about this
+ * fraction of the preset's patches. */
+#define MIN_RESOLUTION 0.07
+/* A bare room's area, in squares of its mean free path. */
+#define ROOM_AREA 26
+
+/* The cells that a bare room would have at this resolution, as a fraction of the preset's. */
+static double resolution_of(const transport *t, const importance_list *importance,
+                            const grid_set *grids) {
+    return ROOM_AREA * pow(importance->mean_free_path_m / grids->cell_size_m, 2) /
+           (double)preset_for(&t->scene->solver).patches;
+}
+
+#define MAX_SCALE 128
+
+double largest_scale(const job *j, const lambert_scene *scene) {
+    device_memory memory = device_memory_use(j->device);
+    double patches = (double)(memory.used_bytes + memory.free_bytes) / 2 / bytes_per_patch(1);
+    double by_buffer = (double)memory.max_buffer_bytes / (CELL_POINTS * sizeof(surface_point)) / 2;
+    return lesser(lesser(patches, by_buffer) / (double)preset_for(&scene->solver).patches,
+                  MAX_SCALE);
+}
+
+/* A building's sensors need the resolution at once. Its surfaces may do with less, so they approach
+ * it only as the solution fails. What a camera sees is no guide: it may be a whole city. */
+static double allowed_growth(const lambert_scene *scene, const mesh_request *request) {
+    if (request->is_provisional || scene->solver.patch_size_m > 0)
+        return 1;
+    if (request->focus == LAMBERT_FOCUS_SURFACES)
+        return request->refinements > 0 ? 3 : 1;
+    return request->focus != LAMBERT_FOCUS_CAMERAS && scene->sensor_count > 0 ? MAX_SCALE : 1;
+}
+
+static lambert_status lay_grids(job *j, geometry *g, const mesh_request *request, grid_set *grids,
+                                transport *t) {
+    const importance_list *sources = &request->sources;
     importance_list importance;
     chart_set charts;
-    TRY(importance_sample_scene(j, t->scene, t->focus, g, &importance));
-    TRY(choose_pilots(j, &g->mesh, &importance, t));
-    TRY(patches_plan(t->scene, &g->mesh, &importance, &charts, grids, &j->scratch.host, j->error));
-    t->has_narrow_gaps = importance.count > importance.viewed_count;
+    TRY(plan_grids(j, g, t, sources, &importance, &charts, grids));
+    double growth = lesser(MIN_RESOLUTION / resolution_of(t, &importance, grids),
+                           allowed_growth(t->scene, request));
+    double scale = lesser(t->scale * growth, largest_scale(j, t->scene));
+    if (scale > 1.5 * t->scale) {
+        t->scale = scale;
+        TRY(plan_grids(j, g, t, sources, &importance, &charts, grids));
+    }
+    size_t pilots = preset_scaled(&t->scene->solver, t->scale).pilots;
+    TRY(choose_pilots(j, &g->mesh, &importance, pilots, t));
+    TRY(choose_viewpoints(j, &g->mesh, &importance, divide_up(pilots, PILOTS_PER_VIEWPOINT), t));
+    t->resolution = resolution_of(t, &importance, grids);
+    t->has_narrow_gaps = importance.count > importance.viewed_count + sources->count;
     t->mean_free_path_m = importance.mean_free_path_m;
     t->cell_size_m = grids->cell_size_m;
 
@@ -181,20 +264,25 @@ static lambert_status store_patches(job *j, const geometry *g, const cell_set *c
     TRY(BUFFER_CREATE(pool, &t->cells, uint, cells->count, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &t->sub_patches, sub_patch, cells->sub_patch_count, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &t->patches, patch, t->patch_count, NULL, j->error));
-    return RUN_KERNEL(j, "store_patches", cells->count, cells->slots, cells->samples,
-                      cells->first_nodes, cells->first_sub_patches, rows, VALUE(uint, cells->count),
-                      t->cells, t->sub_patches, t->patches);
+    TRY(RUN_KERNEL(j, "store_patches", cells->count, cells->slots, cells->samples,
+                   cells->first_nodes, cells->first_sub_patches, rows, VALUE(uint, cells->count),
+                   t->cells, t->sub_patches, t->patches));
+    TRY(ALLOCATE_UNSET(&t->memory.host, t->host_patches, t->patch_count, j->error));
+    return buffer_read(t->patches, 0, t->patch_count, t->host_patches, j->error);
 }
 
-lambert_status patches_build(job *j, const lambert_scene *scene, lambert_focus focus, geometry *g,
-                             transport *t) {
+lambert_status patches_build(job *j, const lambert_scene *scene, const mesh_request *request,
+                             geometry *g, transport *t) {
     *t = (transport){.memory = workspace_on(j->device),
                      .scene = scene_retain(scene),
-                     .focus = focus,
+                     .focus = request->focus,
+                     .scale = request->scale,
+                     .refinements = request->refinements,
+                     .space_count = 1,
                      .point_pool = {.device = j->device}};
     grid_set grids;
     cell_set cells;
-    TRY(lay_grids(j, g, &grids, t));
+    TRY(lay_grids(j, g, request, &grids, t));
     TRY(find_occupied(j, g, t, &grids, &cells));
     TRY(sample_cells(j, g, &cells, t));
     arena_release(&j->scratch.host);
@@ -224,7 +312,8 @@ static lambert_status sum_importance(job *j, const lambert_scene *scene, const g
     importance_list list;
     ray *rays;
     ray_result *results;
-    TRY(importance_sample_scene(j, scene, t->focus, g, &list));
+    TRY(importance_sample_scene(j, scene, t->focus, preset_scaled(&scene->solver, t->scale).walks,
+                                g, &list));
     TRY(ALLOCATE(&j->scratch.host, rays, list.count, j->error));
     TRY(ALLOCATE(&j->scratch.host, results, list.count, j->error));
     for (size_t i = 0; i < list.count; i++) {
@@ -245,11 +334,9 @@ static lambert_status find_error_ratio(job *j, const lambert_scene *scene, const
                                        const transport *t, double *ratio) {
     size_t count = t->patch_count;
     double *weights, sum = 0, roots = 0;
-    patch *patches;
+    const patch *patches = t->host_patches;
     TRY(ALLOCATE(&j->scratch.host, weights, count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, patches, count, j->error));
     TRY(sum_importance(j, scene, g, t, weights));
-    TRY(buffer_read(t->patches, 0, count, patches, j->error));
     for (size_t i = 0; i < count; i++) {
         sum += weights[i] * sqrt((double)patches[i].area);
         roots += cbrt(weights[i] * weights[i] * patches[i].area);

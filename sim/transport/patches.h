@@ -6,10 +6,22 @@
 #include "sim/transport/charts.h"
 #include "sim/transport/transport.h"
 
-/* Fills a zeroed transport but for its links, and labels the geometry's triangles with their
- * charts. The transport needs transport_release even on failure. */
-lambert_status patches_build(job *j, const lambert_scene *scene, lambert_focus focus, geometry *g,
-                             transport *t);
+/* The most that a transport's scale may grow: a limit of work, and of half the device's memory. */
+double largest_scale(const job *j, const lambert_scene *scene);
+
+/* What the patches are laid out for. */
+typedef struct mesh_request {
+    lambert_focus focus;
+    double scale;            /* the least that the transport will have */
+    int refinements;         /* meshes before this one that missed their promise */
+    bool is_provisional;     /* for a first look: the scale does not grow for a building */
+    importance_list sources; /* of the last solution's error, or none: they get half the weight */
+} mesh_request;
+
+/* Fills a zeroed transport but for its links and spaces, and labels the geometry's triangles with
+ * their charts. The transport needs transport_release even on failure. */
+lambert_status patches_build(job *j, const lambert_scene *scene, const mesh_request *request,
+                             geometry *g, transport *t);
 
 /* The most device memory that a patch takes: for its points, clusters and light, and for its links,
  * which the ranks divide. */
@@ -21,9 +33,9 @@ static inline double bytes_per_patch(double ranks) {
 lambert_status patches_find_reflectance(const job *j, const geometry *g, transport *t);
 
 /* The part of patches_build that needs no device: the charts, and the grids of cells over them. */
-lambert_status patches_plan(const lambert_scene *scene, mesh *m, const importance_list *importance,
-                            chart_set *charts, grid_set *grids, arena *memory,
-                            lambert_error *error);
+lambert_status patches_plan(const lambert_scene *scene, size_t budget, mesh *m,
+                            const importance_list *importance, chart_set *charts, grid_set *grids,
+                            arena *memory, lambert_error *error);
 
 /* Whether patches laid out for `scene`, which has the same structure, would be clearly better. Runs
  * stages of its own. */

@@ -22,14 +22,27 @@ typedef struct transport {
     /* What the patches were laid out for */
     const lambert_scene *scene; /* retained */
     lambert_focus focus;
+    double scale;            /* of the preset's counts; see preset_scaled */
+    int refinements;         /* see mesh_request */
+    double resolution;       /* patches that a room has, as a fraction of the preset's */
     double mesh_error;       /* for that scene; 0 until transport_needs_remeshing needs it */
     double mean_free_path_m; /* of rays around the viewpoints */
     double cell_size_m;      /* the typical size there */
     bool has_narrow_gaps;    /* through which much of the light has to bounce */
-    device_buffer *pilots;   /* receivers around the viewpoints, whose rays find the portals */
+
+    /* Points at which the light is checked: some of the sensors, then surfaces in view */
+    uint viewpoint_count, sensor_viewpoints;
+    receiver *viewpoints;
+
+    /* Points whose rays find the portals: some around the viewpoints, then some in every space */
+    uint pilot_count, viewed_pilots;
+    receiver *pilots;
+    uint *pilot_spaces;
 
     /* Patches */
     uint patch_count;
+    uint space_count; /* space 0 has what belongs to no other */
+    patch *host_patches;
     device_buffer *patches;
     device_buffer *reflectance;                          /* rho, by node */
     device_buffer *charts, *grids, *cells, *sub_patches; /* lead from a hit to its patch */
@@ -68,6 +81,14 @@ void launch_patch_lookup(device_launch *launch, const transport *t);
 lambert_status query_rays(const job *j, const geometry *g, const transport *t, const ray *rays,
                           size_t count, ray_result *results);
 
+/* Queues the same for rays on the device. */
+lambert_status query_device_rays(const job *j, const geometry *g, const transport *t,
+                                 const device_buffer *rays, const device_buffer *results);
+
+/* Draws a point on each of the chosen patches. The list lies in scratch memory. */
+lambert_status draw_patch_points(job *j, const transport *t, const uint *chosen, size_t count,
+                                 surface_point **points);
+
 /* ---- clusters.c ---- */
 
 /* Builds the transport's clusters from a hierarchy_node for each patch. `rows` is scratch memory
@@ -97,5 +118,19 @@ lambert_status links_cast(const job *j, const geometry *g, const transport *t, i
 /* Queues a kernel, one work-item a row, for each of this rank's blocks. The block's links and rows
  * are appended to the arguments of `start`. */
 lambert_status links_run(const job *j, const transport *t, const device_launch *start);
+
+/* ---- spaces.c ---- */
+
+/* Divides the patches into spaces, by their links, and gives each its pilots. Until then all are in
+ * space 0. */
+lambert_status spaces_build(job *j, const geometry *g, transport *t);
+
+/* Finds the space in which each ray ends. The list lies in scratch memory. */
+lambert_status spaces_hit_by(job *j, const geometry *g, const transport *t, const ray *rays,
+                             size_t count, uint **spaces);
+
+/* A receiver is in the space of the surface  behind it. */
+lambert_status spaces_of_receivers(job *j, const geometry *g, const transport *t,
+                                   const receiver *receivers, size_t count, uint **spaces);
 
 #endif

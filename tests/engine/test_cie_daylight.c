@@ -160,8 +160,9 @@ static const lambert_reading *under_sky(fixture *f, int sky) {
     assert_ok(lambert_scene_edit(f->scene, SETTINGS(setting), 1, &edited, &error));
     job j = solution_job(f->solution, &error);
     simulation *s = &f->solution->simulation;
-    assert_ok(STAGE(&j, "direct",
-                    lights_upload(&j, edited, &s->geometry, lighting_of(edited), &s->lights)));
+    assert_ok(STAGE(
+        &j, "direct",
+        lights_upload(&j, edited, &s->geometry, &s->transport, lighting_of(edited), &s->lights)));
     lambert_scene_destroy(&edited);
     return read_sensors(f);
 }

@@ -21,7 +21,6 @@ static void matches_the_traced_photons(void **state) {
     assert_like_photons(*state, NULL, false);
 }
 
-/* Such a solution has given up its sample points before it finds that it needs them. */
 static void matches_when_lit_once(void **state) {
     assert_like_photons(*state, NULL, true);
 }

@@ -15,24 +15,24 @@ __kernel void expose_trace(GEOMETRY_ARGS, INPUT(ray, rays), INPUT(float, limits)
 }
 
 __kernel void expose_emitter_probability(INPUT(light_node, emitter_tree), INPUT(emitter, emitters),
-                                         INPUT(uint, emitter_leaves), oriented_point at,
+                                         INPUT(uint, emitter_leaves), oriented_point at, uint own,
                                          OUTPUT(float, probabilities), uint count) {
     uint i = get_global_id(0);
-    world w = {.emitter_tree = emitter_tree};
+    world w = {.emitter_tree = emitter_tree, .own_emitters = own};
     shading_point s = shading_point_of(at);
     if (i < count)
         probabilities[i] = emitter_probability(&w, &s, emitter_leaves[emitters[i].triangle]);
 }
 
 /* Draws with evenly spaced numbers. */
-__kernel void expose_draw_light(INPUT(light_node, tree), oriented_point at, OUTPUT(uint, lights),
-                                OUTPUT(float, probabilities), uint count) {
+__kernel void expose_draw_light(INPUT(light_node, tree), oriented_point at, uint own,
+                                OUTPUT(uint, lights), OUTPUT(float, probabilities), uint count) {
     uint i = get_global_id(0);
     if (i >= count)
         return;
     shading_point s = shading_point_of(at);
     float u = (i + 0.5F) / count, probability;
-    lights[i] = draw_light(tree, 0, &s, true, &u, &probability);
+    lights[i] = draw_light(tree, whole_tree(own), &s, true, &u, &probability);
     probabilities[i] = probability;
 }
 

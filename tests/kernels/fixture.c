@@ -58,15 +58,16 @@ simulation *solve_text(fixture *f, const char *format, ...) {
     assert_ok(lambert_scene_load("scene.ini", NULL, &f->scene, &error));
     lambert_solve_options options = lambert_solve_defaults();
     fixture_check(f, simulation_begin(&f->job, f->scene, &f->simulation));
-    fixture_check(f, solve_transport(&f->job, &options, &f->simulation));
-    fixture_check(f, solve_lighting(&f->job, false, &f->simulation));
+    fixture_check(f, solve_scene(&f->job, &options, &f->simulation));
     return &f->simulation;
 }
 
 static simulation *upload_scene(fixture *f, const lambert_scene *scene) {
     simulation *s = &f->simulation;
+    s->transport.scale = s->transport.space_count = 1;
     assert_stage(f, geometry_build(&f->job, scene, &s->geometry));
-    assert_stage(f, lights_upload(&f->job, scene, &s->geometry, lighting_of(scene), &s->lights));
+    assert_stage(f, lights_upload(&f->job, scene, &s->geometry, &s->transport, lighting_of(scene),
+                                  &s->lights));
     return s;
 }
 

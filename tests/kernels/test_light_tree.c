@@ -3,23 +3,24 @@
 
 enum { DRAWS = 1 << 16, SHADING_POINTS = 12 };
 
-static const float *find_probabilities(fixture *f, oriented_point at) {
+static const float *find_probabilities(fixture *f, oriented_point at, uint own) {
     const emitter_set *s = &f->simulation.lights.emitters;
     size_t count = s->triangles->count;
     device_buffer *probabilities = UPLOAD(f, float, count, NULL);
     device_launch launch = {.kernel = "expose_emitter_probability", .items = count};
     LAUNCH_ARGS(&launch, s->tree, s->triangles, s->leaves, VALUE(oriented_point, at),
-                probabilities);
+                VALUE(uint, own), probabilities);
     run_exposed(f, &launch);
     return DOWNLOAD(f, float, count, probabilities);
 }
 
 /* Returns the fraction of draws that found no emitter. */
-static double assert_draws_match(fixture *f, oriented_point at, const float *probabilities) {
+static double assert_draws_match(fixture *f, oriented_point at, uint own,
+                                 const float *probabilities) {
     device_buffer *chosen = UPLOAD(f, uint, DRAWS, NULL), *claims = UPLOAD(f, float, DRAWS, NULL);
     device_launch launch = {.kernel = "expose_draw_light", .items = DRAWS};
-    LAUNCH_ARGS(&launch, f->simulation.lights.emitters.tree, VALUE(oriented_point, at), chosen,
-                claims);
+    LAUNCH_ARGS(&launch, f->simulation.lights.emitters.tree, VALUE(oriented_point, at),
+                VALUE(uint, own), chosen, claims);
     run_exposed(f, &launch);
 
     const uint *drawn = DOWNLOAD(f, uint, DRAWS, chosen);
@@ -39,6 +40,12 @@ static double assert_draws_match(fixture *f, oriented_point at, const float *pro
     for (size_t i = 0; i < count; i++)
         assert_near(times[i], probabilities[i] * DRAWS, 1.1);
     return dead_ends / DRAWS;
+}
+
+/* Every other point favours the lights of some node, as those of its own space. */
+static uint own_node(const fixture *f, rng *d, int point) {
+    return point % 2 ? (uint)random_uniform(d, 0, (double)f->simulation.lights.emitters.tree->count)
+                     : 0;
 }
 
 static double sum_of(const float *values, size_t count) {
@@ -71,9 +78,10 @@ static void probabilities_sum_to_one_under_a_ceiling_of_emitters(void **state) {
         for (int point = 0; point < SHADING_POINTS; point++) {
             vec3 below = vec_add(random_point(&d, 2), (vec3){0, 0, -3.1});
             oriented_point at = {pack(mesh_point(m, below)), {0, 0, 1}, {0, 0, 1}};
-            const float *probabilities = find_probabilities(f, at);
+            uint own = own_node(f, &d, point);
+            const float *probabilities = find_probabilities(f, at, own);
             assert_near(sum_of(probabilities, counts[c]), 1, 1e-5);
-            assert_near(assert_draws_match(f, at, probabilities), 0, 0);
+            assert_near(assert_draws_match(f, at, own, probabilities), 0, 0);
         }
     }
 }
@@ -89,8 +97,9 @@ static void probabilities_and_dead_ends_sum_to_one(void **state) {
     for (int point = 0; point < 4 * SHADING_POINTS; point++) {
         xyz position = pack(random_point(&d, 1.5)), normal = pack(random_direction(&d));
         oriented_point at = {position, normal, normal};
-        const float *probabilities = find_probabilities(f, at);
-        double dead_ends = assert_draws_match(f, at, probabilities);
+        uint own = own_node(f, &d, point);
+        const float *probabilities = find_probabilities(f, at, own);
+        double dead_ends = assert_draws_match(f, at, own, probabilities);
         assert_near(sum_of(probabilities, count) + dead_ends, 1, sqrt((double)count) * 2 / DRAWS);
         for (size_t i = 0; i < count; i++)
             assert_true(probabilities[i] > 0 || !gives_light(&emitters[i], at));

@@ -123,10 +123,9 @@ static vec3 *solve_for_reflected_light(fixture *f) {
     size_t count = r->transport->patch_count;
     const float4 *direct = DOWNLOAD(f, float4, count, r->direct);
     fixture_check(f, radiosity_reset(&f->job, r->transport, r));
-    r->source_term = UPLOAD(f, float4, count, direct);
-    assert_stage(f, radiosity_solve(&f->job, goal_for_gather(f->scene), NO_DEADLINE, r));
     fixture_check(f, buffer_write(r->direct, 0, count, direct, &f->error));
-    return read_colors(f, r->illuminance, count);
+    assert_stage(f, radiosity_solve(&f->job, goal_for_gather(f->scene), NO_DEADLINE, r));
+    return read_colors(f, r->solver.received, count);
 }
 
 /* ---- Tests ---- */
@@ -240,7 +239,8 @@ static void an_abandoned_lighting_keeps_no_more_memory(void **state) {
     uint64_t used_bytes[2];
     for (size_t i = 0; i < COUNT_OF(used_bytes); i++) {
         fixture_check(f, radiosity_reset(&f->job, t, r));
-        fixture_check(f, radiosity_add_bounce(&f->job, r->direct, r));
+        assert_stage(f, radiosity_solve(&f->job, goal_for_gather(f->scene), NO_DEADLINE, r));
+        fixture_check(f, radiosity_begin_correction(&f->job, r));
         used_bytes[i] = device_memory_use(f->job.device).used_bytes;
     }
     assert_int_equal(used_bytes[1], used_bytes[0]);

@@ -26,13 +26,15 @@ static digest build_patches(fixture *f, int threads) {
     geometry *g = &f->simulation.geometry;
     transport *t = &f->simulation.transport;
     assert_stage(f, geometry_build(&f->job, f->scene, g));
-    assert_stage(f, patches_build(&f->job, f->scene, LAMBERT_FOCUS_ALL, g, t));
+    assert_stage(
+        f, patches_build(&f->job, f->scene, &(mesh_request){LAMBERT_FOCUS_ALL, .scale = 1}, g, t));
     assert_true(3 * g->mesh.count > PARALLEL_ITEMS && t->patch_count > PARALLEL_ITEMS);
     device_launch launch = ray_launch(g, "cast_links", 0, 0);
     launch_patch_lookup(&launch, t);
-    LAUNCH_ARGS(&launch, t->patches, t->points, t->first_members, t->members, t->pilots);
+    LAUNCH_ARGS(&launch, t->patches, t->points, t->first_members, t->members);
     digest sum;
     assert_ok(launch_fingerprint(f->device, &launch, &f->memory.host, &sum, &error));
+    digest_add(&sum, t->pilots, t->pilot_count * sizeof *t->pilots);
     return sum;
 }
 

@@ -4,7 +4,8 @@
 
 #include "render/kernels/types.h"
 #include "sim/device/internal.h"
-#include "sim/receivers/fine_geometry.h"
+
+#include "sim/receivers/patch_light.h"
 #include "solution/solution.h"
 #include "tests/images.h"
 #include "tests/preview/fixture.h"
@@ -28,7 +29,7 @@ static void visit_still(void **state) {
     assert_true(mean_luminance(f, LAMBERT_SHOW_LIT) > 0);
 }
 
-/* So few pilots never find a bias, so the series is run without asking them. */
+/* So few walks never find a bias, so the links are declared to leak. */
 static void visit_gaps(void **state) {
     fixture *f = *state;
     lambert_error error;
@@ -36,7 +37,8 @@ static void visit_gaps(void **state) {
     solve(f, LAMBERT_FOCUS_ALL);
     job j = solution_job(f->solution, &error);
     world w = simulation_world(&f->solution->simulation);
-    assert_ok(solve_through_fine_geometry(&j, &w));
+    assert_ok(STAGE(&j, "direct", direct_light(&j, &w)));
+    assert_ok(solve_bounces(&j, &w, LINKS_LEAK));
     assert_true(read_sensors(f)[0].lux > 0);
 }
 

@@ -126,7 +126,11 @@ void assert_same_scene(const lambert_scene *a, const lambert_scene *b) {
     assert_same_named(a, b, materials, material_count);
     assert_same_named(a, b, lights, light_count);
     assert_same_named(a, b, cameras, camera_count);
-    assert_same_named(a, b, sensors, sensor_count);
+    assert_int_equal(a->sensor_count, b->sensor_count);
+    for (size_t i = 0; i < a->sensor_count; i++) { /* only some variants have labels */
+        assert_string_equal(a->sensors[i].name, b->sensors[i].name);
+        assert_memory_equal(&a->sensors[i], &b->sensors[i], offsetof(scene_sensor, name));
+    }
     assert_memory_equal(&a->up, &b->up, sizeof a->up);
     assert_memory_equal(&a->sun, &b->sun, sizeof a->sun);
     assert_memory_equal(&a->sky, &b->sky, sizeof a->sky);

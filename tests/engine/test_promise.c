@@ -1,0 +1,138 @@
+/* The promised error at default quality, where links alone would miss it, and the check behind it.
+ */
+#include "sim/receivers/verification.h"
+#include "solution/solution.h"
+#include "tests/engine/fixture.h"
+#include "tests/reference/reference.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static void case_holds(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    test_case expected;
+    assert_ok(case_load(f->subject, &expected, &error));
+    load_file(f, expected.scene_path, NULL);
+    solve(f, LAMBERT_FOCUS_SENSORS);
+    const lambert_reading *readings = read_sensors(f);
+    bool keeps_limits = keeps_lux_limits(&expected, readings);
+    case_release(&expected);
+    assert_true(keeps_limits);
+    for (size_t i = 0; i < lambert_scene_sensor_count(f->scene); i++)
+        assert_true(readings[i].error_percent > 0 && readings[i].error_percent < 3);
+}
+
+/* ---- A building ---- */
+
+enum { ROOMS = 30 };
+
+/* Rooms in a row, each with an uplight at one end and a sensor at the other. Every second lamp is a
+ * thousand times as bright. */
+static void load_rooms(fixture *f, int count) {
+    char points[32 * ROOMS] = "", rooms[256 * ROOMS] = "";
+    for (int i = 0; i < count; i++) {
+        snprintf(points + strlen(points), sizeof points - strlen(points), "%d 5 0.8 0 0 1\n",
+                 4 * i + 1);
+        snprintf(rooms + strlen(rooms), sizeof rooms - strlen(rooms),
+                 "[room r%d]\nmin = %d 0 0\nmax = %d.8 6 2.7\n[light l%d]\nposition = %d 1 2.1\n"
+                 "direction = 0 0 1\ncone_angle = 140\nflux = %d\n",
+                 i, 4 * i, 4 * i + 3, i, 4 * i + 2, i % 2 ? 100000 : 100);
+    }
+    load(f, points, "%s", rooms);
+}
+
+static void every_room_of_a_building_is_as_right_as_one(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    reference_reading one;
+    load_rooms(f, 1);
+    assert_ok(reference_measure_with_photons(f->scene, 1 << 16, 1 << 20, &one, &error));
+    assert_true(one.standard_error_lux < 0.003 * one.lux);
+
+    load_rooms(f, ROOMS);
+    solve(f, LAMBERT_FOCUS_SENSORS);
+    assert_in_range(f->solution->simulation.transport.space_count, ROOMS + 1, 2 * ROOMS);
+    const lambert_reading *readings = read_sensors(f);
+    double sum = 0;
+    for (size_t i = 0; i < ROOMS; i++) {
+        double expected = one.lux * (i % 2 ? 1000 : 1);
+        assert_close(readings[i].lux, expected, 3);
+        sum += fabs(readings[i].lux / expected - 1);
+    }
+    assert_true(sum / ROOMS < 0.01);
+}
+
+/* ---- Limited bounces ---- */
+
+static void limited_bounces_pass_louvres(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    reference_reading traced[MAX_SENSORS];
+    load_file(f, SOURCE_DIR "/tests/engine/gaps/louvre/scene.ini", SETTINGS("solver.bounces=2"));
+    assert_ok(reference_measure_with_photons(f->scene, 1 << 14, 1 << 21, traced, &error));
+    solve(f, LAMBERT_FOCUS_SENSORS);
+    const lambert_reading *readings = read_sensors(f);
+    for (size_t i = 0; i < lambert_scene_sensor_count(f->scene); i++)
+        assert_close(readings[i].lux, traced[i].lux, 3);
+}
+
+/* ---- The check ---- */
+
+/* All the light at this sensor is reflected, so it is off by as much as the patches are. */
+static void the_check_measures_a_planted_error(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    load_rooms(f, 1);
+    solve(f, LAMBERT_FOCUS_SENSORS);
+    job j = solution_job(f->solution, &error);
+    world w = simulation_world(&f->solution->simulation);
+    assert_true(w.radiosity->verdict.excess <= 1 && sensor_bias(&w, 0) < 0.007);
+
+    double right_lux = read_sensors(f)->lux;
+    const device_buffer *lux = w.radiosity->illuminance;
+    device_buffer *copy;
+    assert_ok(BUFFER_CREATE(&w.radiosity->pool, &copy, float4, lux->count, NULL, &error));
+    assert_ok(buffer_copy(copy, lux, lux->count, &error));
+    assert_ok(add_light(&j, w.transport, copy, NULL, 0.1, lux));
+    assert_ok(STAGE(&j, "verify", verify(&j, &w)));
+    assert_true(w.radiosity->verdict.excess > 1);
+    assert_close(read_sensors(f)->lux, 1.1 * right_lux, 1);
+    assert_near(sensor_bias(&w, 0), 1 - 1 / 1.1, 0.015);
+    assert_true(f->readings->error_percent > 9);
+}
+
+static void note_warning(void *user, const char *message) {
+    *(bool *)user |= strstr(message, "promised error") != NULL;
+}
+
+static void patches_too_coarse_for_the_promise_get_a_warning(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    bool has_warned = false;
+    load_file(f, SOURCE_DIR "/tests/cases/door-ajar/scene.ini",
+              SETTINGS("solver.patch_size=4", "solver.quality=final"));
+    lambert_solve_options options = lambert_solve_defaults();
+    options.focus = LAMBERT_FOCUS_SENSORS;
+    options.listener = (lambert_listener){.warning = note_warning, .user = &has_warned};
+    assert_ok(lambert_solve(f->device, f->scene, &options, &f->solution, &error));
+    read_sensors(f);
+    assert_true(has_warned);
+}
+
+#define CASE(name) TEST_WITH(name, case_holds, name)
+#define TEST(test) TEST_WITH(#test, test, NULL)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        CASE("glass-red"),
+        CASE("door-ajar"),
+        CASE("dim-store-mean"),
+        CASE("downlight-can"),
+        TEST(every_room_of_a_building_is_as_right_as_one),
+        TEST(limited_bounces_pass_louvres),
+        TEST(the_check_measures_a_planted_error),
+        TEST(patches_too_coarse_for_the_promise_get_a_warning),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
