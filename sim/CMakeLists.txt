@@ -4,7 +4,7 @@ lambert_layer(lambert_sim
   solve.c
   geometry/bvh.c geometry/geometry.c geometry/groups.c geometry/materials.c geometry/mesh.c
   geometry/placement.c geometry/search.c geometry/surroundings.c
-  lights/emitters.c lights/lights.c lights/tree.c
+  lights/emitters.c lights/enumeration.c lights/lights.c lights/tree.c
   radiosity/radiosity.c
   receivers/averages.c receivers/buried.c receivers/covered.c
   receivers/gather.c receivers/patch_light.c receivers/portals.c

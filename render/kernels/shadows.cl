@@ -18,7 +18,7 @@ static inline uint lights_in(shadows s) {
 
 /* The lamp that has bit `index` in `shadows`, or null for the sun. */
 static inline __global const lamp *enumerated_lamp(const world *w, uint index) {
-    return index < enumerated_lamp_count(w) ? w->lamps + index : 0;
+    return index < w->setup->enumerated_count ? w->lamps + index : 0;
 }
 
 /* The target of a corner's shadow rays: a random point in one of the unit disc's quadrants. */

@@ -194,7 +194,7 @@ lambert_status framebuffer_draw(job *j, framebuffer *f, preview_solution *m,
     framebuffer_forget(f);
     TRY(reserve(f, (size_t)camera->width * camera->height, j->error));
     TRY(lights_upload(j, w.scene, w.geometry, w.transport,
-                      (lighting){shown.lamps, shown.lamp_count, shown.sun, w.scene->sky, false},
+                      (lighting){shown.lamps, shown.lamp_count, shown.sun, .sky = w.scene->sky},
                       w.lights));
 
     device_launch launch =

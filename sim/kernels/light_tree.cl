@@ -54,6 +54,12 @@ static inline light_subtree whole_tree(uint own) {
     return (light_subtree){0, 1, own, 0.5F};
 }
 
+static inline light_subtree sampled_lamps(const world *w) {
+    light_subtree lamps = whole_tree(w->own_lamps);
+    lamps.node = w->setup->sampled_node;
+    return lamps;
+}
+
 /* The probability of descending to the first child; NaN if neither child can give light. */
 static inline float first_child_probability(__global const light_node *tree, light_subtree at,
                                             const shading_point *s, bool emitters) {
@@ -106,7 +112,7 @@ static inline float split_priority(const world *w, const shading_point *s, uint 
 static inline void build_lightcut(const world *w, const shading_point *s, light_subtree *cut) {
     float priority[LIGHTCUT_SIZE];
     uint count = 1;
-    cut[0] = whole_tree(w->own_lamps);
+    cut[0] = sampled_lamps(w);
     priority[0] = 1;
     while (count < LIGHTCUT_SIZE) {
         uint top = 0;

@@ -203,14 +203,10 @@ static inline float3 trace_emitter_ray(world *w, const shading_point *s, float2 
 
 /* ---- All sources ---- */
 
-static inline uint enumerated_lamp_count(const world *w) {
-    return w->setup->lamp_count <= ENUMERATED_LAMPS ? w->setup->lamp_count : 0;
-}
-
 /* Illuminance from the sun and the enumerated lamps, each with one shadow ray towards `disc`. Skips
  * the rays whose result is in `known`, and adds new results to `known`. */
 OUT_OF_LINE float3 enumerated_light(world *w, const shading_point *s, float2 disc, shadows *known) {
-    uint enumerated = enumerated_lamp_count(w);
+    uint enumerated = w->setup->enumerated_count;
     float3 sum = 0;
     for (uint i = 0; i <= enumerated; i++) {
         uint bit = 1U << i;

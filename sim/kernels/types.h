@@ -301,10 +301,10 @@ typedef struct light_node {
     unsigned char profile[PROFILE_STEPS];
 } light_node;
 
-/* Up to this many lamps are enumerated and cast sharp shadows; more are sampled. */
+/* Up to this many lamps are enumerated and cast sharp shadows; the others are sampled. */
 #define ENUMERATED_LAMPS 16
 
-/* Beyond ENUMERATED_LAMPS, a sensor sums the lamps in batches of this many. */
+/* Beyond ENUMERATED_LAMPS, a sensor sums all lamps in batches of this many. */
 #define SUMMED_LAMPS 64
 
 /* What shadow rays have found: a bit for each enumerated lamp, then the sun's. */
@@ -325,6 +325,8 @@ typedef struct light_setup {
     xyz sun_direction, sun_illuminance;
     float sun_radius; /* at a distance of 1 */
     uint lamp_count, emitter_count, space_count;
+    uint enumerated_count; /* the first lamps */
+    uint sampled_node;     /* of the lamps' tree, with all the others */
     uint photons_per_lamp;
     float units_per_lumen; /* photons add fixed-point flux, so their order does not matter */
 } light_setup;
@@ -343,7 +345,7 @@ typedef struct portal_set {
 #define GATHER_REFLECTED 2U        /* rays that hit bring the surface's reflected light */
 #define GATHER_GUIDED 4U           /* every other ray goes to a portal */
 #define GATHER_MULTIPLE_BOUNCES 8U /* a near-field hit's extra ray brings reflected light too */
-#define GATHER_NO_LAMPS 16U        /* sample emitters only */
+#define GATHER_NO_LAMPS 16U        /* direct light comes from the sun and the emitters only */
 #define GATHER_PAST_FINE 32U       /* rays scatter off fine patches instead of reading them */
 
 /* What one batch of samples includes. Counts are powers of two, or 0. */

@@ -179,7 +179,8 @@ lambert_status emitters_upload(job *j, const lambert_scene *scene, const geometr
     light_tree tree;
     if (scene)
         TRY(list_emitters(&list, &j->scratch.host, j->error));
-    TRY(light_tree_build(j, g, t, list.bounds, list.count, &tree));
+    TRY(find_light_spaces(j, g, t, list.bounds, list.count));
+    TRY(light_tree_build(j, t, list.bounds, list.count, &tree));
     TRY(ALLOCATE_UNSET(&set->memory, set->own_nodes, t->space_count, j->error));
     memcpy(set->own_nodes, tree.own_nodes, t->space_count * sizeof(uint));
     size_t nodes = light_tree_size(list.count);

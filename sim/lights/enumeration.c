@@ -11,12 +11,12 @@ enum { MOST_VIEWPOINTS = 64 };
  * error that a picture may have. */
 #define MIN_FRACTION_TO_PROMISE 2
 
-static double unshadowed_lux(const light_bounds *lamp, oriented_point at) {
-    vec3 offset = vec_sub(unpack(at.position), box_centre(lamp->box));
-    double distance = vec_length(offset) + 1e-9, off_axis = vec_dot(offset, lamp->axis) / distance;
+static double unshadowed_lux(const light_bounds *own, oriented_point at) {
+    vec3 offset = vec_sub(unpack(at.position), box_centre(own->box));
+    double distance = vec_length(offset) + 1e-9, off_axis = vec_dot(offset, own->axis) / distance;
     double cosine = greater(-vec_dot(offset, unpack(at.normal)) / distance, 0);
     size_t step = (size_t)clamp((1 - off_axis) * PROFILE_STEPS, 0, PROFILE_STEPS - 1);
-    return lamp->intensity * lamp->profile[step] * cosine / (distance * distance);
+    return own->intensity * own->profile[step] * cosine / (distance * distance);
 }
 
 static void add_squared_fractions(const light_bounds *lamps, size_t count, oriented_point at,

@@ -128,6 +128,21 @@ static void plan_photons(light_setup *setup, double flux_lm, size_t patch_budget
     setup->units_per_lumen = (float)(0x1p31 / greater(flux_lm, 1e-20));
 }
 
+static uint move_enumerated_first(lamp *lamps, light_bounds *bounds, uint count) {
+    uint moved = 0;
+    for (uint i = 0; i < count; i++) {
+        if (!bounds[i].is_enumerated)
+            continue;
+        lamp own = lamps[i];
+        light_bounds own_bounds = bounds[i];
+        lamps[i] = lamps[moved];
+        bounds[i] = bounds[moved];
+        lamps[moved] = own;
+        bounds[moved++] = own_bounds;
+    }
+    return moved;
+}
+
 /* Creates the lamps' buffers of `l`, and fills in what its header says of lamps and photons. */
 static lambert_status upload_lamps(job *j, const lambert_scene *scene, const geometry *g,
                                    const transport *t, lighting sources, lights *l) {
@@ -157,7 +172,13 @@ static lambert_status upload_lamps(job *j, const lambert_scene *scene, const geo
 
     light_tree tree;
     uint2 *own;
-    TRY(light_tree_build(j, g, t, bounds, lit, &tree));
+    TRY(find_light_spaces(j, g, t, bounds, lit));
+    if (lit > ENUMERATED_LAMPS && !sources.is_for_patches)
+        TRY(choose_enumerated_lamps(j, g, t, bounds, lit));
+    l->header.enumerated_count =
+        lit <= ENUMERATED_LAMPS ? lit : move_enumerated_first(lamps, bounds, lit);
+    TRY(light_tree_build(j, t, bounds, lit, &tree));
+    l->header.sampled_node = tree.sampled_node;
     TRY(ALLOCATE_UNSET(scratch, own, t->space_count, j->error));
     for (size_t i = 0; i < t->space_count; i++)
         own[i] = (uint2){tree.own_nodes[i], l->emitters.own_nodes[i]};
@@ -174,7 +195,8 @@ lighting lighting_of(const lambert_scene *scene) {
     bool emits = false;
     for (size_t i = 0; i < scene->material_count; i++)
         emits |= vec_largest(scene->materials[i].emission) > 0;
-    return (lighting){scene->lights, scene->light_count, scene->sun, scene->sky, emits};
+    return (lighting){scene->lights, scene->light_count, scene->sun, scene->sky,
+                      .has_emitters = emits};
 }
 
 static sky_shape shape_of(const sky_pattern *p) {
@@ -229,10 +251,9 @@ bool has_sky(const lights *l) {
 }
 
 bool has_enumerated_lights(const lights *l) {
-    uint lamps = l->header.lamp_count;
-    return shines(l->header.sun_illuminance) || (lamps > 0 && lamps <= ENUMERATED_LAMPS);
+    return shines(l->header.sun_illuminance) || l->header.enumerated_count > 0;
 }
 
 bool has_sampled_lights(const lights *l) {
-    return l->header.emitter_count > 0 || l->header.lamp_count > ENUMERATED_LAMPS;
+    return l->header.emitter_count > 0 || l->header.lamp_count > l->header.enumerated_count;
 }

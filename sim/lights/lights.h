@@ -11,7 +11,8 @@ typedef struct lighting {
     size_t lamp_count;
     scene_sun sun;
     scene_sky sky;
-    bool has_emitters; /* whether the scene's emitting materials shine */
+    bool has_emitters;   /* whether the scene's emitting materials shine */
+    bool is_for_patches; /* alone, which need no sharp shadows */
 } lighting;
 
 /* All of a scene's sources. */
@@ -59,10 +60,10 @@ void launch_lights(device_launch *launch, const geometry *g, const lights *l);
 
 bool has_sky(const lights *l);
 
-/* Whether there is a sun, or lamps that are few enough to be evaluated one by one. */
+/* Whether there is a sun, or lamps that are evaluated one by one. */
 bool has_enumerated_lights(const lights *l);
 
-/* Whether there are emitting surfaces, or so many lamps that they are drawn at random. */
+/* Whether there are emitting surfaces, or lamps that are drawn at random. */
 bool has_sampled_lights(const lights *l);
 
 #endif

@@ -53,8 +53,10 @@ static size_t find_split(const keyed *order, size_t count) {
     return split;
 }
 
-/* A key has the light's space above this many bits of its Morton code. */
-enum { MORTON_BITS = 48 };
+/* From the top, a key has a bit for lights that are sampled, the light's space, and this many bits
+ * of its Morton code. */
+enum { MORTON_BITS = 45 };
+#define SAMPLED_BIT (1ULL << 63)
 
 /* Recurses once for each bit of the keys and of the count, at most. */
 static light_bounds build_subtree(const light_bounds *bounds, // NOLINT(misc-no-recursion)
@@ -70,31 +72,35 @@ static light_bounds build_subtree(const light_bounds *bounds, // NOLINT(misc-no-
         all = bounds_union(&a, &b);
     }
     tree->nodes[at] = node_of(&all, (uint)second, count > 1 ? NONE : order->value);
-    uint64_t space = order->key >> MORTON_BITS;
-    if (space == order[count - 1].key >> MORTON_BITS)
-        tree->own_nodes[space] = (uint)at; /* the highest such node comes last */
+    if (order->key >> MORTON_BITS == order[count - 1].key >> MORTON_BITS)
+        tree->own_nodes[bounds[order->value].space] = (uint)at; /* the highest comes last */
     return all;
 }
 
-static lambert_status find_spaces(job *j, const geometry *g, const transport *t,
-                                  const light_bounds *bounds, size_t count, uint **spaces) {
+lambert_status find_light_spaces(job *j, const geometry *g, const transport *t,
+                                 light_bounds *bounds, size_t count) {
+    if (count < 2) /* there is nothing to choose from */
+        return LAMBERT_OK;
     ray *rays;
+    uint *spaces;
     TRY(ALLOCATE_UNSET(&j->scratch.host, rays, count, j->error));
     for (size_t i = 0; i < count; i++)
         rays[i] = (ray){
             pack(vec_madd(box_centre(bounds[i].box), bounds[i].axis, 2 * g->mesh.ray_offset_m)),
             pack(bounds[i].axis)};
-    return spaces_hit_by(j, g, t, rays, count, spaces);
+    TRY(spaces_hit_by(j, g, t, rays, count, &spaces));
+    for (size_t i = 0; i < count; i++)
+        bounds[i].space = spaces[i];
+    return LAMBERT_OK;
 }
 
-lambert_status light_tree_build(job *j, const geometry *g, const transport *t,
-                                const light_bounds *bounds, size_t count, light_tree *tree) {
+lambert_status light_tree_build(job *j, const transport *t, const light_bounds *bounds,
+                                size_t count, light_tree *tree) {
     keyed *order;
-    uint *spaces;
     TRY(ALLOCATE(&j->scratch.host, order, count, j->error));
     TRY(ALLOCATE(&j->scratch.host, tree->nodes, light_tree_size(count), j->error));
     TRY(ALLOCATE(&j->scratch.host, tree->own_nodes, t->space_count, j->error));
-    TRY(find_spaces(j, g, t, bounds, count, &spaces));
+
     box3 all = box_empty();
     for (size_t i = 0; i < count; i++)
         all = box_join(all, bounds[i].box);
@@ -102,10 +108,14 @@ lambert_status light_tree_build(job *j, const geometry *g, const transport *t,
     for (size_t i = 0; i < count; i++) {
         uint64_t code = morton_code(vec_sub(box_centre(bounds[i].box), all.min), voxel);
         order[i] =
-            (keyed){(uint64_t)spaces[i] << MORTON_BITS | code >> (60 - MORTON_BITS), (uint)i};
+            (keyed){(bounds[i].is_enumerated ? 0 : SAMPLED_BIT) |
+                        (uint64_t)bounds[i].space << MORTON_BITS | code >> (60 - MORTON_BITS),
+                    (uint)i};
     }
     TRY(sort_keyed(order, count, j->error));
     if (count > 0)
         build_subtree(bounds, order, count, tree, 0);
+    bool is_mixed = count > 0 && (order[0].key ^ order[count - 1].key) & SAMPLED_BIT;
+    tree->sampled_node = is_mixed ? tree->nodes[0].second : 0;
     return LAMBERT_OK;
 }

@@ -33,7 +33,7 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
 }
 
 double plan_cost(const world *w, const gather_plan *plan) {
-    double lamps = lesser(w->lights->header.lamp_count, ENUMERATED_LAMPS);
+    double lamps = w->lights->header.enumerated_count;
     return plan->enumerated * (1 + lamps) + 4.0 * plan->sampled +
            (plan->flags & GATHER_PAST_FINE ? 12.0 : 3.0) * plan->rays + 1;
 }

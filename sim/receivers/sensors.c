@@ -239,6 +239,7 @@ static lambert_status converge(const job *j, const world *w, active_set *set,
     if (sums_lamps(w)) {
         TRY(sum_lamps(j, w, set));
         request.plan.flags |= GATHER_NO_LAMPS;
+        request.plan.enumerated *= luminance(w->scene->sun.illuminance) > 0;
         request.plan.sampled *= w->lights->header.emitter_count > 0;
     }
 

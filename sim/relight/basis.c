@@ -123,7 +123,8 @@ static lighting unit_lighting(const basis *b, size_t index, scene_light *unit_la
     case BASIS_EMITTERS:
         return (lighting){.has_emitters = true};
     case BASIS_REMAINING_LAMPS:
-        return (lighting){.lamps = b->remaining, .lamp_count = b->remaining_count};
+        return (lighting){
+            .lamps = b->remaining, .lamp_count = b->remaining_count, .is_for_patches = true};
     case BASIS_SUN:
         return (lighting){.sun = {b->entries[index].lamp.direction, white}};
     default:
