@@ -211,7 +211,9 @@ static lambert_status bake(bake_job *b, lambert_solution *solution) {
         TRY(choose_size(b));
     }
     xyz *lux;
-    TRY(light_atlas(b, &lux, &solution->error_percent));
+    double error_percent;
+    TRY(light_atlas(b, &lux, &error_percent));
+    solution_set_error(solution, error_percent);
     if (!is_first_rank(j->device))
         return LAMBERT_OK;
     texture.lux = lux;

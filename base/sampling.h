@@ -20,6 +20,12 @@ static inline double next_random(uint64_t *state) {
     return (double)(hash_bits(++*state) >> 11) * 0x1p-53;
 }
 
+/* One of `count` things from run `i` of `runs` equal ones. Without the jitter, all could be the
+ * same step of their walks, or the same column of a grid. */
+static inline size_t stratified_index(size_t i, size_t runs, size_t count) {
+    return i * count / runs + hash_bits(i) % (count / runs);
+}
+
 /* A unit vector at right angles to a unit normal. */
 static inline vec3 tangent_of(vec3 normal) {
     return vec_unit(vec_cross(normal, fabs(normal.x) < 0.5 ? (vec3){1, 0, 0} : (vec3){0, 1, 0}));

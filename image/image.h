@@ -18,6 +18,7 @@ struct lambert_image {
     color_scale scale;     /* of the false colours */
     float *shading;        /* by pixel, or NULL: a factor on the false colour, 0 for background */
     double error_percent;  /* of a rendered picture; see lambert_solution_error_percent */
+    double lit_error_percent; /* the same, with the pixels weighted by their light */
     arena memory;
 };
 

@@ -2,7 +2,6 @@
 
 #include "image/exposure.h"
 #include "scene/changes.h"
-#include "sim/receivers/verification.h"
 
 /* For the exposure, so many keyed frames are tried until one is not black. Then the ends of the
  * animation's quarters are, the middle first: a day may be keyed at two midnights. */
@@ -87,26 +86,20 @@ static lambert_status render_alone(job *j, frame_cache *cache, animation *a,
     return render_pixels(j, &w, &frame->cameras[cache->options.camera], cache->options.show, image);
 }
 
-enum { BRIEF_CHECK_DIVISOR = 32 };
-
-/* Stored rays read the patches, and the changing light has no correction. If a brief check finds it
- * biased, the whole frame's light tells whether that matters. */
-static lambert_status needs_correction(job *j, animation *a, world changing, bool *needs) {
-    changing.preset.verifying_walks /= BRIEF_CHECK_DIVISOR;
-    *needs = changing.scene->solver.bounces > 0;
-    if (changing.scene->solver.bounces == BOUNCES_UNLIMITED) {
-        TRY(STAGE(j, "verify", verify(j, &changing)));
-        *needs = changing.radiosity->verdict.link_bias != LINKS_UNBIASED;
-    }
+/* Stored rays read the patches, and the changing light is seldom corrected. If its brief check has
+ * found it biased, the whole frame's light tells whether that matters. */
+static lambert_status needs_correction(job *j, animation *a, const world *changing, bool *needs) {
+    *needs = changing->radiosity->verdict.link_bias != LINKS_UNBIASED;
     if (!*needs)
         return LAMBERT_OK;
     world whole;
-    TRY(animation_solve_frame(j, a, changing.scene, &whole));
+    TRY(animation_solve_frame(j, a, changing->scene, &whole));
     *needs = whole.radiosity->link_bias != LINKS_UNBIASED;
     return LAMBERT_OK;
 }
 
-/* The errors of the two pictures are independent, and count by their light. */
+/* The errors of the two pictures are independent, and count by their light. The dimmer one's
+ * dark pixels vanish in the other's light. */
 static void add_image(lambert_image *to, const lambert_image *other) {
     double own = 0, added = 0;
     for (size_t i = 0; i < 3 * other->width * other->height; i++) {
@@ -114,19 +107,23 @@ static void add_image(lambert_image *to, const lambert_image *other) {
         added += other->pixels[i];
         to->pixels[i] += other->pixels[i];
     }
+    double own_percent = own < added ? to->lit_error_percent : to->error_percent;
+    double added_percent = own < added ? other->error_percent : other->lit_error_percent;
     to->error_percent =
-        hypot(own * to->error_percent, added * other->error_percent) / greater(own + added, 1e-30);
+        hypot(own * own_percent, added * added_percent) / greater(own + added, 1e-30);
 }
 
 static lambert_status render_fixed_camera(job *j, frame_cache *cache, animation *a,
                                           const lambert_scene *frame, lambert_image **image) {
+    if (a->has_changing && a->simulation->known_bias != LINKS_UNBIASED)
+        return render_alone(j, cache, a, frame, image);
     if (!cache->has_view || !same_view(&cache->view, &frame->cameras[cache->options.camera]))
         TRY(cache_view(j, cache, a, frame));
     if (a->has_changing) {
         world w;
         TRY(animation_solve_changing(j, a, frame, &w));
         bool needs_paths;
-        TRY(needs_correction(j, a, w, &needs_paths));
+        TRY(needs_correction(j, a, &w, &needs_paths));
         if (needs_paths)
             return render_alone(j, cache, a, frame, image);
         TRY(STAGE(j, "probes", relight_records(j, &w, cache)));

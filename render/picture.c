@@ -228,7 +228,8 @@ static lambert_status add_noise(job *j, const shader *s, uint rows, row_noise *t
                    s->noise));
     TRY(buffer_read(s->noise, 0, rows, found, j->error));
     for (uint i = 0; i < rows; i++)
-        *total = (row_noise){total->sum + found[i].sum, total->count + found[i].count};
+        *total = (row_noise){total->sum + found[i].sum, total->count + found[i].count,
+                             total->noise_lux + found[i].noise_lux, total->lux + found[i].lux};
     return LAMBERT_OK;
 }
 
@@ -248,6 +249,7 @@ static lambert_status shade_bands(job *j, const world *w, const render_pass *pas
         TRY(add_noise(j, &s, band.count, &noise));
     }
     image->error_percent = error_percent_of(w, noise.sum / greater(noise.count, 1));
+    image->lit_error_percent = error_percent_of(w, noise.noise_lux / greater(noise.lux, 1e-30));
     return LAMBERT_OK;
 }
 

@@ -55,7 +55,7 @@ typedef struct level {
 gather_plan plan_for_records(gather_plan bounce) {
     bounce.rays = BATCH_SAMPLES;
     bounce.cluster_angle = RECORD_CLUSTER_ANGLE;
-    bounce.near_field_cells /= 2; /* records are averaged with their neighbours, unlike sensors */
+    bounce.near_field_cells *= PICTURE_NEAR_FIELD_FACTOR;
     return bounce;
 }
 
@@ -137,6 +137,9 @@ static double level_noise(const level *l) {
     return sqrt(PI / 2) * sum / (double)l->count; /* the standard deviation, if it is normal */
 }
 
+/* Paths through fine geometry may spend more, since their rare bright ones show as spots. */
+#define FINE_BUDGET_FACTOR 4
+
 /* Doubles the samples until the level is quiet or has spent its budget. All its records get the
  * same number: letting each decide would favour those that missed something bright. */
 static lambert_status gather_level(job *j, const placement *p, level *l) {
@@ -156,8 +159,8 @@ static lambert_status gather_level(job *j, const placement *p, level *l) {
         l->noise = level_noise(l);
         double spent = (double)l->batches * BATCH_SAMPLES * (double)l->count;
         bool is_quiet = l->noise <= l->noise_goal && spent > LEAST_SPENT_FRACTION * l->budget;
-        if (is_quiet || l->batches == MOST_BATCHES ||
-            2 * spent > l->budget * ray_limit_factor(p->world))
+        double overrun = p->plan.flags & GATHER_PAST_FINE ? FINE_BUDGET_FACTOR : 1;
+        if (is_quiet || l->batches == MOST_BATCHES || 2 * spent > overrun * l->budget)
             return LAMBERT_OK;
         for (size_t i = 0; i < l->count; i++)
             l->halves[0][i] = mean_of(l, i);
@@ -182,6 +185,7 @@ static cache_record record_of(const placement *p, const level *l, size_t index) 
 
     double noise = noise_of(l, index), usual_noise = l->noise * vec_largest(unpack(e.lux));
     double outlier = OUTLIER_NOISE * greater(l->noise, 0.02) * vec_largest(unpack(e.lux));
+    double variance = 0.65 * (noise * noise + usual_noise * usual_noise);
     double trust = e.inverse_distance > 0 ? 1 / (1 + pow(noise / (outlier + 1e-30), 4)) : 1;
     return (cache_record){.x = middle_of(position % v->columns, v->step, v->width),
                           .y = middle_of(position / v->columns, v->step, v->height),
@@ -191,8 +195,10 @@ static cache_record record_of(const placement *p, const level *l, size_t index) 
                           .weight = (float)(trust * l->batches * pow(p->spacing / support, 2)),
                           .point = l->surfaces[index].point,
                           .lux = e.lux,
-                          .variance = (float)(0.65 * (noise * noise + usual_noise * usual_noise)),
-                          .batches = l->batches};
+                          .variance = (float)variance,
+                          .batches = l->batches,
+                          .relative_variance =
+                              (float)(variance / (pow(vec_largest(unpack(e.lux)), 2) + 1e-30))};
 }
 
 /* ---- Levels ---- */

@@ -46,7 +46,7 @@ lambert_status solve_lighting(job *j, const lambert_scene *frame, const char *ca
         world w = simulation_world(s);
         w.scene = frame;
         TRY(STAGE(j, "direct", solve_direct_light(j, s, &w)));
-        TRY(solve_bounces(j, &w, known));
+        TRY(solve_bounces(j, &w, known, true));
         mesh_request finer;
         if (!needs_finer_mesh(j, &w, &finer)) {
             warn_of_bias(j, &w);
@@ -68,8 +68,39 @@ lambert_status solve_scene(job *j, const lambert_solve_options *options, simulat
     TRY(scene_at_frame(s->scene, sampled_frame(s->scene, 1, 3), &middle, j->error));
     lambert_status status = solve_lighting(j, middle, cache_folder, s);
     lambert_scene_destroy(&middle);
+    s->known_bias = s->radiosity.link_bias;
+    s->known_error = general_error(&s->radiosity.verdict)->bias;
     release_light(s);
     return status;
+}
+
+/* ---- Refinement ---- */
+
+/* The limits of work. */
+enum { MAX_REFINEMENTS = 2, MAX_SCALE = 128 };
+
+/* Usually the error's sources draw the new patches, so their number need not grow much. But a
+ * building's rooms all lack them, until each has about this fraction of the preset's. */
+#define MAX_GROWTH 3
+#define MIN_RESOLUTION 0.07
+
+static bool lacks_resolution(const world *w) {
+    return MAX_GROWTH * w->transport->resolution < MIN_RESOLUTION &&
+           w->radiosity->verdict.excess > 2;
+}
+
+bool needs_finer_mesh(const job *j, const world *w, mesh_request *request) {
+    const transport *t = w->transport;
+    double excess = w->radiosity->verdict.excess, growth = clamp(excess, 1.5, MAX_GROWTH);
+    *request = (mesh_request){t->focus, .refinements = t->refinements + 1};
+    if (lacks_resolution(w))
+        growth = lesser(MIN_RESOLUTION / t->resolution, pow(excess, 4));
+    else
+        request->sources = w->radiosity->verdict.sources;
+    growth = lesser(growth, room_for_patches(j, t) / 2 / t->patch_count);
+    request->scale = lesser(t->scale * growth, MAX_SCALE);
+    return excess > 1 && w->scene->solver.patch_size_m == 0 && request->scale > 1.2 * t->scale &&
+           t->refinements < MAX_REFINEMENTS;
 }
 
 /* ---- Bounces ---- */
@@ -135,8 +166,10 @@ static lambert_status solve_limited_bounces(job *j, const world *w) {
     return STAGE(j, "aims", portals_find_for_receivers(j, w));
 }
 
-lambert_status solve_bounces(job *j, const world *w, link_bias known) {
+/* Rooms with far too few patches look biased too, but need the patches first. */
+lambert_status solve_bounces(job *j, const world *w, link_bias known, bool may_remesh) {
     radiosity *r = w->radiosity;
+    mesh_request finer;
     if (w->scene->solver.bounces != BOUNCES_UNLIMITED)
         return solve_limited_bounces(j, w);
     do {
@@ -146,20 +179,9 @@ lambert_status solve_bounces(job *j, const world *w, link_bias known) {
             TRY(STAGE(j, "aims", portals_find_for_receivers(j, w)));
         TRY(STAGE(j, "verify", verify(j, w)));
         known = r->verdict.link_bias;
-    } while (known > r->link_bias);
+    } while (known > r->link_bias &&
+             !(may_remesh && lacks_resolution(w) && needs_finer_mesh(j, w, &finer)));
     return LAMBERT_OK;
-}
-
-enum { MAX_REFINEMENTS = 2 };
-
-/* The error's sources draw the new patches, so their number need not grow in proportion to it. */
-bool needs_finer_mesh(const job *j, const world *w, mesh_request *request) {
-    const transport *t = w->transport;
-    const verdict *found = &w->radiosity->verdict;
-    double scale = lesser(t->scale * clamp(found->excess, 1.5, 3), largest_scale(j, w->scene));
-    *request = (mesh_request){t->focus, scale, t->refinements + 1, .sources = found->sources};
-    return found->excess > 1 && w->scene->solver.patch_size_m == 0 && scale > t->scale &&
-           t->refinements < MAX_REFINEMENTS;
 }
 
 /* ---- The simulation ---- */

@@ -17,6 +17,10 @@ typedef struct simulation {
     transport transport;
     lights lights;
     radiosity radiosity;
+
+    /* What the check found in an animation's middle frame */
+    link_bias known_bias;
+    double known_error;
 } simulation;
 
 /* Starts a zeroed simulation. It needs simulation_release even if this or a later step fails. */
@@ -32,8 +36,9 @@ lambert_status solve_lighting(job *j, const lambert_scene *frame, const char *ca
                               simulation *s);
 
 /* For a world that has its direct light: adds the bounces, verifies them, and removes the bias that
- * can be removed without new patches. The world is then ready for the final gather. */
-lambert_status solve_bounces(job *j, const world *w, link_bias known);
+ * can be removed without new patches. The world is then ready for the final gather, unless the
+ * caller `may_remesh` and needs_finer_mesh tells it to. */
+lambert_status solve_bounces(job *j, const world *w, link_bias known, bool may_remesh);
 
 /* The first part of that alone: the sweeps and, if it may, a correction of noisy or biased links.
  */

@@ -86,7 +86,7 @@ static lambert_status relight(lambert_solution *solution, const lambert_scene *s
         TRY(transport_needs_remeshing(&j, scene, &s->geometry, &s->transport, needs_transport));
     if (*needs_transport)
         return LAMBERT_OK;
-    bool is_same_light = same_radiosity(scene, s->scene);
+    bool is_same_light = same_radiosity(scene, s->scene) && scene->sensors == s->scene->sensors;
     TRY(simulation_update(&j, scene, s));
     return is_same_light ? LAMBERT_OK : solve_lighting(&j, scene, NULL, s);
 }
@@ -134,6 +134,21 @@ lambert_stats lambert_solution_stats(const lambert_solution *solution) {
     return simulation_stats(&solution->simulation, solution->device, solution->stats);
 }
 
+/* Of an animation's frames, only the first to miss it warns. */
+void solution_set_error(lambert_solution *solution, double error_percent) {
+    const lambert_scene *scene = solution_scene(solution);
+    double promise = 100 * preset_for(&scene->solver).picture_promise,
+           mean = MEAN_OVER_BOUND * error_percent;
+    solution->error_percent = error_percent;
+    if (!(mean > promise) || (solution->frame && solution->animation.has_warned))
+        return;
+    solution->animation.has_warned = true;
+    report_warning(&solution->options.listener,
+                   "%s: the limit of work came before the promised error of %g %%: the picture is "
+                   "about %.2g %% off on average",
+                   scene->path, promise, mean);
+}
+
 double lambert_solution_error_percent(const lambert_solution *solution) {
     return solution->error_percent;
 }
@@ -147,8 +162,10 @@ lambert_status lambert_measure(lambert_solution *solution, lambert_reading *read
     job j = solution_job(solution, error);
     world w;
     TRY(solution_world(&j, solution, &w));
-    return STAGE(&j, "sensors",
-                 sensors_measure(&j, &w, w.scene->sensors, w.scene->sensor_count, readings));
+    TRY(STAGE(&j, "sensors",
+              sensors_measure(&j, &w, w.scene->sensors, w.scene->sensor_count, readings)));
+    warn_of_readings(&j, &w, readings, w.scene->sensor_count);
+    return LAMBERT_OK;
 }
 
 static lambert_status measure_surfaces(lambert_solution *solution, lambert_grouping by,
@@ -205,6 +222,6 @@ lambert_status lambert_render(lambert_solution *solution, const lambert_render_o
         world w = simulation_world(&solution->simulation);
         TRY(render_still(&j, &w, chosen, image));
     }
-    solution->error_percent = (*image)->error_percent;
+    solution_set_error(solution, (*image)->error_percent);
     return LAMBERT_OK;
 }

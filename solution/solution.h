@@ -26,4 +26,7 @@ const lambert_scene *solution_scene(const lambert_solution *solution);
 /* The lit world at the current frame, which is solved now if it has not been. */
 lambert_status solution_world(job *j, lambert_solution *solution, world *w);
 
+/* Keeps the error of a picture or bake, and warns if its noise misses the promise. */
+void solution_set_error(lambert_solution *solution, double error_percent);
+
 #endif

@@ -115,6 +115,9 @@ __kernel void fill_upsampling_grid(INPUT(gbuffer_sample, gbuffer), CACHE_ARGS(ow
 __kernel void set_record_light(INPUT(estimate, estimates), index_range range,
                                OUTPUT(cache_record, records)) {
     uint i = get_global_id(0);
-    if (i < range.count)
-        records[range.first + i].lux = estimates[i].lux;
+    if (i >= range.count)
+        return;
+    __global cache_record *own = records + range.first + i;
+    own->lux = estimates[i].lux;
+    own->variance = own->relative_variance * square(largest(unpack(own->lux)));
 }

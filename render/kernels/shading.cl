@@ -369,7 +369,7 @@ __kernel void estimate_noise(INPUT(pixel_corner, corners), INPUT(tile_edges, til
     uint y = get_global_id(0);
     if (y >= rows)
         return;
-    row_noise row = {0, 0};
+    row_noise row = {0};
     for (uint x = 0; x < v.width; x++) {
         float cached = 0, low = INFINITY, high = 0, mean = 0;
         for (uint i = 0; i < 4; i++) {
@@ -387,7 +387,10 @@ __kernel void estimate_noise(INPUT(pixel_corner, corners), INPUT(tile_edges, til
         shadow_plan plan = plan_of_pixel(tiles, &v, x, y);
         float rays = max(samples, plan.penumbra_samples);
         float edge = plan.needs_samples && mean > 0 ? square((high - low) / mean / 2) : 0;
-        row.sum += sqrt(square(cached) + edge / (rays * sqrt(rays)));
+        float relative = sqrt(square(cached) + edge / (rays * sqrt(rays)));
+        row.sum += relative;
+        row.noise_lux += relative * mean;
+        row.lux += mean;
         row.count++;
     }
     noise[y] = row;

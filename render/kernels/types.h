@@ -44,8 +44,9 @@ typedef struct cache_record {
     float weight;
     oriented_point point;
     xyz lux;
-    float variance; /* of the luminance of `lux` */
-    uint batches;   /* of samples taken */
+    float variance;          /* of the luminance of `lux` */
+    uint batches;            /* of samples taken */
+    float relative_variance; /* as the record was gathered, for when it is relit */
 } cache_record;
 
 /* A position needs no new record if the records near it give this much coverage, and agree within
@@ -113,6 +114,7 @@ typedef struct tile_edges {
 typedef struct row_noise {
     float sum;
     uint count;
+    float noise_lux, lux; /* sums of the absolute noise, and of the light */
 } row_noise;
 
 /* ---- Previews ---- */

@@ -61,7 +61,9 @@ lambert_status measure_spot(job *j, const world *w, const lambert_spot *spot, do
     scene_sensor sensor = {.position = vec_add(unpack(found.point.position), m->centre),
                            .normal = mesh_side_normal(m, found.point.side)};
     lambert_reading reading;
-    TRY(sensors_measure(j, w, &sensor, 1, &reading));
+    world brief = *w; /* since this cannot be cancelled */
+    brief.preset.most_batches = (uint)max_size(w->preset.most_batches / LATE_BATCH_FACTOR, 1);
+    TRY(sensors_measure(j, &brief, &sensor, 1, &reading));
     *lux = reading.lux;
     return LAMBERT_OK;
 }

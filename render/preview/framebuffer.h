@@ -42,7 +42,9 @@ typedef struct preview_solution {
     blend blend;
     inspector inspector;
     device_buffer *normals;
-    lights drawn; /* the enumerated lights and the sky of the last picture */
+    lights drawn;    /* the enumerated lights and the sky of the last picture */
+    bool is_judged;  /* whether its finished light will do, or has had its warning */
+    bool lacks_room; /* for a second solution beside it */
 } preview_solution;
 
 /* Builds the kernels, and all of a solution that follows its `light`. */

@@ -15,7 +15,7 @@
 /* The light's part of a quick frame. The picture has the rest, and at least as much. */
 #define LIGHT_FRACTION 0.4
 
-static const mesh_request FIRST_MESH = {LAMBERT_FOCUS_ALL, .scale = 1, .is_provisional = true};
+static const mesh_request FIRST_MESH = {LAMBERT_FOCUS_ALL, .scale = 1};
 
 /* For the steps at rest, which report progress and can be cancelled. */
 static job cancellable_job(lambert_preview *p, lambert_error *error) {
@@ -212,21 +212,18 @@ static lambert_status check_mesh(job *j, lambert_preview *p) {
     return p->is_meshed ? LAMBERT_OK : status;
 }
 
-/* Finishes the light, and starts on finer patches if it misses its promise. */
-static lambert_status finish_light(job *j, lambert_preview *p) {
-    progressive *light = &p->current->light;
-    TRY(progressive_finish(j, light));
-    world w = simulation_world(&light->simulation);
+/* Starts on finer patches if the finished light misses its promise, and there may be any. */
+static lambert_status judge_light(job *j, lambert_preview *p) {
+    world w = simulation_world(&p->current->light.simulation);
     mesh_request finer;
-    lambert_status status = needs_finer_mesh(j, &w, &finer)
-                                ? create_solution(j, p, w.scene, &finer, &p->next)
-                                : LAMBERT_OK;
-    if (status != LAMBERT_OUT_OF_MEMORY)
-        TRY(status);
-    if (!p->next)
-        warn_of_bias(j, &w);
-    p->is_blended = false;
-    return draw_full_resolution(j, p);
+    if (!p->current->lacks_room && needs_finer_mesh(j, &w, &finer)) {
+        lambert_status status = create_solution(j, p, w.scene, &finer, &p->next);
+        if (status != LAMBERT_OUT_OF_MEMORY)
+            return status;
+    }
+    warn_of_bias(j, &w);
+    p->current->is_judged = true;
+    return LAMBERT_OK;
 }
 
 static lambert_status advance_next(job *j, lambert_preview *p) {
@@ -248,6 +245,7 @@ static lambert_status advance_next(job *j, lambert_preview *p) {
         return draw_full_resolution(j, p);
     }
     p->is_meshed |= status == LAMBERT_OUT_OF_MEMORY;
+    p->current->lacks_room |= status == LAMBERT_OUT_OF_MEMORY;
     return status == LAMBERT_OUT_OF_MEMORY ? LAMBERT_OK : status;
 }
 
@@ -260,8 +258,13 @@ static lambert_status refine(job *j, lambert_preview *p) {
         return advance_next(j, p);
     if (!p->is_meshed)
         return check_mesh(j, p);
-    if (!light->is_finished)
-        return finish_light(j, p);
+    if (!light->is_finished) {
+        TRY(progressive_finish(j, light));
+        p->is_blended = p->current->is_judged = false;
+        return draw_full_resolution(j, p);
+    }
+    if (!p->current->is_judged)
+        return judge_light(j, p);
     world w = simulation_world(&light->simulation);
     if (live_sensors_need_measuring(&p->sensors)) {
         TRY(STAGE(j, "sensors", live_sensors_measure(j, &p->sensors, &w)));

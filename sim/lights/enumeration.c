@@ -5,7 +5,7 @@
 
 #include "scene/preset.h"
 
-enum { MOST_VIEWPOINTS = 64 };
+enum { MOST_POINTS = 64 };
 
 /* A lamp is worth its shadow rays if the root mean square of its fraction is this many times the
  * error that a picture may have. */
@@ -30,8 +30,8 @@ static void add_squared_fractions(const light_bounds *lamps, size_t count, orien
 
 lambert_status choose_enumerated_lamps(job *j, const geometry *g, const transport *t,
                                        light_bounds *lamps, size_t count) {
-    const receiver *viewed = t->viewpoints + t->sensor_viewpoints;
-    size_t all = t->viewpoint_count - t->sensor_viewpoints, used = min_size(all, MOST_VIEWPOINTS);
+    const receiver *viewed = t->viewed_points;
+    size_t all = t->viewed_point_count, used = min_size(all, MOST_POINTS);
     if (used == 0)
         return LAMBERT_OK;
     uint *spaces;

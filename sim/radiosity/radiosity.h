@@ -68,17 +68,33 @@ typedef enum link_bias {
     LINKS_LEAK,   /* through fine patches, which no gather may read either */
 } link_bias;
 
-/* What an independent check found of a solution; see sim/receivers/verification.h. Biases are
- * relative root mean squares. */
+/* The error of a solution at one check point. Biases are relative root mean squares. */
+typedef struct point_error {
+    float lux;
+    float whole, shared; /* the bias, and the part of it that the point's whole space has */
+} point_error;
+
+typedef struct error_estimate {
+    uint count;
+    point_error *points;
+    double bias, sum_bias; /* the points' mean, and that of their summed light */
+    double excess;         /* the error that the check has shown, over what the quality allows */
+    double dark_lux;       /* errors are relative to at least this */
+    uint worst_point;
+} error_estimate;
+
+/* What an independent check found of a solution; see sim/receivers/verification.h. */
 typedef struct verdict {
-    double excess;       /* the error that is certain, over what the quality allows */
-    link_bias link_bias; /* that could explain such an excess */
-    double bias;         /* over all viewpoints */
-    double shared_bias;  /* the part of that which whole spaces share, and means keep */
-    float *biases;       /* by viewpoint */
-    uint worst_viewpoint;
-    importance_list sources; /* where the error arises, if it is in excess */
+    error_estimate sensors, view; /* either has no points if the focus lacks it */
+    double excess;                /* the larger of theirs */
+    link_bias link_bias;          /* that could explain an excess */
+    importance_list sources;      /* where the error in excess arises */
 } verdict;
+
+/* The estimate for pictures, bakes and surfaces, and for sensors that were not checked. */
+static inline const error_estimate *general_error(const verdict *v) {
+    return v->view.count > 0 ? &v->view : &v->sensors;
+}
 
 /* Zeroed, it is ready for radiosity_reset. All light is in lx. */
 typedef struct radiosity {

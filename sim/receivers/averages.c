@@ -11,6 +11,7 @@
 
 #include "base/sampling.h"
 #include "sim/receivers/hot_spots.h"
+#include "sim/receivers/verification.h"
 
 enum { DIRECT, HOT, DIFFUSE, TERMS };
 enum { SURFACES_PER_PASS = 1 << 12, QUEUE_POINTS = 1 << 17, POINT_RAYS = 32, MAX_WARNINGS = 10 };
@@ -162,13 +163,21 @@ static side_mean mean_of(const surface_sums *sums) {
     return mean;
 }
 
+/* Backs are a by-product, and mostly all but dark, so their errors have this much higher a floor.
+ */
+#define BACK_FLOOR_FACTOR 30
+
+static double scale_lux(const averaging *a, side_mean mean) {
+    return greater(mean.lux, (a->is_back ? BACK_FLOOR_FACTOR : 1) * a->floor_lux) + 1e-30;
+}
+
 static double relative_noise(const averaging *a, side_mean mean) {
-    return mean.error_lux > 0 ? mean.error_lux / greater(mean.lux, a->floor_lux) : 0;
+    return mean.error_lux / scale_lux(a, mean);
 }
 
 static double error_percent_of_mean(const averaging *a, side_mean mean) {
-    return error_percent(STUDENT_FACTOR * relative_noise(a, mean),
-                         a->world->radiosity->verdict.shared_bias);
+    double bias_lux = surface_bias(a->world, mean.lux) * greater(mean.lux, a->floor_lux);
+    return error_percent(STUDENT_FACTOR * relative_noise(a, mean), bias_lux / scale_lux(a, mean));
 }
 
 /* 0 if the term brings the surface no light. */
@@ -296,6 +305,7 @@ static void warn_of_errors(const averaging *a, const side_mean *means) {
 static lambert_status measure_side(averaging *a, bool is_back, side_mean *means) {
     double total = (double)a->groups.count;
     a->is_back = is_back;
+    a->promise = is_back ? a->world->preset.worst_promise : a->world->preset.sensor_promise;
     a->spare_rays = 0;
     for (a->first = 0; a->first < a->groups.count; a->first += a->count) {
         job_progress(a->job, 0.8 * is_back + (is_back ? 0.2 : 0.8) * (double)a->first / total);
@@ -320,7 +330,7 @@ static lambert_status make_queue(point_queue *q, arena *memory, lambert_error *e
 static lambert_status prepare(averaging *a, lambert_grouping by) {
     job *j = a->job;
     const world *w = a->world;
-    a->promise = w->preset.sensor_promise;
+
     a->plans[DIRECT] = (gather_plan){.enumerated = has_enumerated_lights(w->lights),
                                      .sampled = has_sampled_lights(w->lights) ? 4 : 0,
                                      .seed = stream_seed(w->scene, STREAM_SAMPLED_LIGHTS)};
@@ -350,6 +360,7 @@ lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by, boo
     TRY(measure_side(&a, false, fronts));
     if (with_backs)
         TRY(measure_side(&a, true, backs));
+    a.is_back = false;
     for (size_t i = 0; i < count; i++) {
         means->surfaces[i] = a.groups.surfaces[i];
         means->surfaces[i].mean_lux = fronts[i].lux;

@@ -189,7 +189,7 @@ double error_percent(double noise, double bias) {
 }
 
 double error_percent_of(const world *w, double noise) {
-    return error_percent(noise, w->radiosity->verdict.bias);
+    return error_percent(noise, general_error(&w->radiosity->verdict)->bias);
 }
 
 /* ---- Stored rays ---- */

@@ -25,16 +25,14 @@ device_launch world_launch(const world *w, const char *kernel, size_t items, dou
  * GATHER_REFLECTED, as far as the world has it and its bounces allow. It may have no rays. */
 gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream stream);
 
+/* A picture's records are averaged with their neighbours, so they have a smaller near field. */
+#define PICTURE_NEAR_FIELD_FACTOR 0.5F
+
 /* About the number of rays in one batch of a plan. */
 double plan_cost(const world *w, const gather_plan *plan);
 
 static inline uint guiding_flag(const lights *l) {
     return l->has_portals ? GATHER_GUIDED : 0;
-}
-
-/* Paths through fine geometry are noisy, so adaptive sampling may then go on for longer. */
-static inline uint ray_limit_factor(const world *w) {
-    return w->radiosity->link_bias == LINKS_LEAK ? 4 : 1;
 }
 
 /* Receivers on the device, and where their light goes. */
@@ -70,6 +68,9 @@ double error_percent_of(const world *w, double noise);
 
 /* The same with a known relative root mean square of the radiosity's error. */
 double error_percent(double noise, double bias);
+
+/* The mean size of a normal error, over that bound. */
+#define MEAN_OVER_BOUND 0.41
 
 typedef struct gather_request {
     size_t count;

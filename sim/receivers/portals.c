@@ -283,11 +283,11 @@ static lambert_status trace_from_pilots(job *j, const world *w, gather_plan plan
  * Pilots hit a small bright surface only by luck. So rays also leave the patches, in proportion to
  * their flux within each space, and count in reverse where they land on a far darker patch. */
 
-typedef struct patch_light {
+typedef struct patch_levels {
     double lux, exitance;
-} patch_light;
+} patch_levels;
 
-static lambert_status read_patch_light(job *j, const world *w, patch_light **light) {
+static lambert_status read_patch_light(job *j, const world *w, patch_levels **light) {
     size_t count = w->transport->patch_count;
     float4 *lux, *reflectance;
     TRY(ALLOCATE_UNSET(&j->scratch.host, lux, count, j->error));
@@ -296,13 +296,13 @@ static lambert_status read_patch_light(job *j, const world *w, patch_light **lig
     TRY(buffer_read(w->radiosity->illuminance, 0, count, lux, j->error));
     TRY(buffer_read(w->transport->reflectance, 0, count, reflectance, j->error));
     for (size_t i = 0; i < count; i++)
-        (*light)[i] = (patch_light){luminance(rgb_of(lux[i])),
-                                    luminance(vec_mul(rgb_of(lux[i]), rgb_of(reflectance[i])))};
+        (*light)[i] = (patch_levels){luminance(rgb_of(lux[i])),
+                                     luminance(vec_mul(rgb_of(lux[i]), rgb_of(reflectance[i])))};
     return LAMBERT_OK;
 }
 
 /* Systematic sampling: each space gets `each` sources, or none if it is dark. */
-static size_t draw_sources(const transport *t, const patch_light *light, size_t each,
+static size_t draw_sources(const transport *t, const patch_levels *light, size_t each,
                            space_tally *tallies, uint *sources) {
     for (size_t i = 0; i < t->patch_count; i++) {
         tallies[t->host_patches[i].space].flux_lm += light[i].exitance * t->host_patches[i].area;
@@ -335,7 +335,7 @@ static lambert_status trace_sources(job *j, const world *w, const uint *sources,
 static lambert_status trace_from_patches(job *j, const world *w, bright_rays *b) {
     const transport *t = w->transport;
     size_t each = divide_up((size_t)REVERSE_RAYS_PER_PILOT * t->pilot_count, t->space_count);
-    patch_light *light;
+    patch_levels *light;
     uint *sources;
     ray *rays;
     ray_result *ends;

@@ -132,14 +132,18 @@ static void accumulate(const active_set *set, size_t sensor, bool is_first,
     own->error_lux = replica_error(own->lux);
 }
 
-static void accumulate_all(active_set *set, bool is_first, lambert_reading *readings) {
+static void accumulate_all(const world *w, active_set *set, bool is_first,
+                           lambert_reading *readings) {
     double sum_lux = 0;
     for (size_t i = 0; i < set->count; i++) {
         accumulate(set, i, is_first, &readings[set->receivers[i].seed]);
         sum_lux += readings[set->receivers[i].seed].lux;
     }
+    double known_lux = w->radiosity->verdict.sensors.dark_lux; /* from a sample of all sensors */
     if (is_first)
-        set->dark_lux = DARKNESS_FRACTION * sum_lux / (double)set->count;
+        set->dark_lux = known_lux > 0 && set->count < w->scene->sensor_count
+                            ? known_lux
+                            : DARKNESS_FRACTION * sum_lux / (double)set->count;
 }
 
 static void remove_converged(const world *w, active_set *set, double tolerance,
@@ -214,10 +218,10 @@ static uint first_batches(const world *w) {
 }
 
 /* Past the preset's batches, only sensors whose standard error is above this fraction of the
- * promise go on, with up to this many times the batches. A round then costs at most as much as that
- * many sensors at the preset's limit. */
+ * promise go on, with up to LATE_BATCH_FACTOR times the batches. A round then costs at most as much
+ * as that many sensors at the preset's limit. */
 #define LATE_TOLERANCE 0.7
-enum { LATE_BATCH_FACTOR = 64, LATE_SENSORS = 1024 };
+enum { LATE_SENSORS = 1024 };
 
 static bool is_affordable(const world *w, const active_set *set, size_t batches) {
     size_t usual = (size_t)REPLICAS * w->preset.most_batches;
@@ -249,7 +253,7 @@ static lambert_status converge(const job *j, const world *w, active_set *set,
         TRY(gather_estimates(j, w, &request, set->fresh));
         if (has_penumbras)
             TRY(sample_penumbras(j, w, set, request));
-        accumulate_all(set, request.first_batch == 0, readings);
+        accumulate_all(w, set, request.first_batch == 0, readings);
         request.first_batch += request.batches;
         if (request.first_batch >= REPLICAS * preset->most_batches)
             tolerance = greater(tolerance, strictness * LATE_TOLERANCE * preset->sensor_promise);
@@ -259,11 +263,7 @@ static lambert_status converge(const job *j, const world *w, active_set *set,
     return LAMBERT_OK;
 }
 
-/* The mean size of a normal error, over its bound for 19 in 20. */
-#define MEAN_OVER_BOUND 0.41
-
-static void warn_of_errors(const job *j, const world *w, const lambert_reading *readings,
-                           size_t count) {
+void warn_of_readings(const job *j, const world *w, const lambert_reading *readings, size_t count) {
     const lambert_reading *worst = NULL;
     double sum = 0, counted = 0, promise = 100 * w->preset.sensor_promise;
     for (const lambert_reading *r = readings; r < readings + count; r++) {
@@ -301,7 +301,5 @@ lambert_status sensors_measure(job *j, const world *w, const scene_sensor *senso
         }
         TRY(converge(j, w, &set, readings));
     }
-    TRY(confirm_buried(j, w, plan_sensors(w), readings, count));
-    warn_of_errors(j, w, readings, count);
-    return LAMBERT_OK;
+    return confirm_buried(j, w, plan_sensors(w), readings, count);
 }

@@ -4,8 +4,14 @@
 
 #include "sim/receivers/gather.h"
 
+/* The most that a noisy sensor may pass the preset's limit of batches. */
+enum { LATE_BATCH_FACTOR = 64 };
+
 lambert_status sensors_measure(job *j, const world *w, const scene_sensor *sensors, size_t count,
                                lambert_reading *readings);
+
+/* Warns if the readings' errors miss the promise. */
+void warn_of_readings(const job *j, const world *w, const lambert_reading *readings, size_t count);
 
 /* Sets where each sensor's rays start: just clear of a surface on which it lies, and in front of a
  * wall in which it stands. The seeds count up from `first_seed`. */

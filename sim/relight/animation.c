@@ -3,9 +3,9 @@
 #include "scene/changes.h"
 #include "sim/receivers/patch_light.h"
 #include "sim/receivers/portals.h"
-#include "sim/transport/patches.h"
+#include "sim/receivers/verification.h"
 
-enum { MEAN_FRAMES = 6 };
+enum { MEAN_FRAMES = 6, BRIEF_CHECK_DIVISOR = 64 };
 
 /* ---- Fixed and changing sources ---- */
 
@@ -119,6 +119,12 @@ static lambert_status bounce_changing(job *j, const world *w) {
     return LAMBERT_OK;
 }
 
+static lambert_status bounce_and_verify(job *j, animation *a, const world *w) {
+    TRY(solve_bounces(j, w, a->simulation->known_bias, false));
+    a->has_warned = a->has_warned || warn_of_bias(j, w);
+    return LAMBERT_OK;
+}
+
 typedef lambert_status part_solver(job *j, animation *a, const world *w);
 
 /* Gives a part's world, and solves it unless the part already holds the frame's light. */
@@ -140,7 +146,7 @@ static lambert_status solve_part(job *j, animation *a, animation_part *part, par
 static lambert_status solve_fixed(job *j, animation *a, const world *w) {
     TRY(radiosity_reset(j, w->transport, w->radiosity));
     TRY(copy_fixed_direct(j, a, w));
-    return solve_bounces(j, w, LINKS_UNBIASED);
+    return bounce_and_verify(j, a, w);
 }
 
 lambert_status animation_solve_fixed(job *j, animation *a, const lambert_scene *frame, world *w) {
@@ -151,7 +157,7 @@ static lambert_status solve_whole(job *j, animation *a, const world *w) {
     TRY(STAGE(j, "direct", begin_part(j, w, lighting_of(w->scene))));
     TRY(copy_fixed_direct(j, a, w));
     TRY(add_changing_direct(j, a, w, w->scene, 1));
-    return solve_bounces(j, w, LINKS_UNBIASED);
+    return bounce_and_verify(j, a, w);
 }
 
 lambert_status animation_solve_frame(job *j, animation *a, const lambert_scene *frame, world *w) {
@@ -163,7 +169,15 @@ lambert_status animation_solve_frame(job *j, animation *a, const lambert_scene *
 static lambert_status solve_changing(job *j, animation *a, const world *w) {
     TRY(STAGE(j, "direct", begin_part(j, w, sources_of(a, w->scene, true))));
     TRY(add_changing_direct(j, a, w, w->scene, 1));
-    return bounce_changing(j, w);
+    TRY(bounce_changing(j, w));
+    world brief = *w;
+    brief.preset.verifying_walks /= BRIEF_CHECK_DIVISOR;
+    if (w->scene->solver.bounces == BOUNCES_UNLIMITED)
+        TRY(STAGE(j, "verify", verify(j, &brief)));
+    verdict *found =
+        &w->radiosity->verdict; /* which can show a gross bias, but not size an error */
+    found->view.bias = found->sensors.bias = a->simulation->known_error;
+    return LAMBERT_OK;
 }
 
 lambert_status animation_solve_changing(job *j, animation *a, const lambert_scene *frame,

@@ -20,6 +20,7 @@ typedef struct animation {
     bool has_fixed, has_changing; /* sources */
     scene_light *lamps;           /* room for those of one part */
 
+    bool has_warned;             /* of a missed promise */
     basis basis;                 /* of the changing sources */
     device_buffer *fixed_direct; /* by patch, lx; NULL until it is needed */
     device_buffer *sum;          /* by patch, for working */

@@ -65,7 +65,7 @@ lambert_status progressive_update(job *j, const lambert_scene *scene, int bounce
                                   bool *changed) {
     const lambert_scene *before = scene_retain(p->simulation.scene);
     *changed = !same_radiosity(scene, before);
-    p->is_finished &= !*changed;
+    p->is_finished &= !*changed && scene->sensors == before->sensors;
     p->has_direct &= bounces == p->bounces && same_reflectance(scene, before) &&
                      same_emission(scene, before) && same_lighting(scene, before);
     p->bounces = bounces;
@@ -150,7 +150,7 @@ lambert_status progressive_finish(job *j, progressive *p) {
         return LAMBERT_OK;
     world w = simulation_world(&p->simulation);
     TRY(STAGE(j, "direct", begin_finished(j, p)));
-    TRY(solve_bounces(j, &w, LINKS_UNBIASED));
+    TRY(solve_bounces(j, &w, LINKS_UNBIASED, true));
     /* Guided rays have gathered these bounces with less noise than the links. */
     if (p->bounces == BOUNCES_UNLIMITED)
         TRY(radiosity_seed_from(j, w.radiosity, &p->interactive));

@@ -383,7 +383,7 @@ lambert_status importance_add(importance_list *list, const importance_list *more
                               lambert_error *error) {
     if (more->count == 0)
         return LAMBERT_OK;
-    double factor = total_weight(list) / (total_weight(more) + 1e-30);
+    double factor = list->count > 0 ? total_weight(list) / (total_weight(more) + 1e-30) : 1;
     TRY(RESERVE(memory, list->samples, list->count + more->count, error));
     for (const importance_sample *s = more->samples; s < more->samples + more->count; s++)
         list->samples[list->count++] = (importance_sample){s->point, (float)(factor * s->weight)};

@@ -24,7 +24,7 @@ typedef struct importance_list {
 lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
                                        size_t count, const geometry *g, importance_list *list);
 
-/* Appends more samples, scaled to weigh as much as those that the list has. */
+/* Appends more samples, scaled to weigh as much as any that the list has. */
 lambert_status importance_add(importance_list *list, const importance_list *more, arena *memory,
                               lambert_error *error);
 

@@ -41,12 +41,6 @@ lambert_status patches_plan(const lambert_scene *scene, size_t budget, mesh *m,
     return grids_lay(scene, budget, m, charts, importance, grids, memory, error);
 }
 
-/* One of `count` things from each of `chosen` equal runs. Without the jitter, all could be the same
- * step of their walks, or the same column of a grid. */
-static size_t stratified_index(size_t i, size_t chosen, size_t count) {
-    return i * count / chosen + hash_bits(i) % (count / chosen);
-}
-
 static lambert_status choose_pilots(const job *j, const mesh *m, const importance_list *importance,
                                     size_t wanted, transport *t) {
     uint count = t->pilot_count = t->viewed_pilots =
@@ -59,93 +53,38 @@ static lambert_status choose_pilots(const job *j, const mesh *m, const importanc
     return LAMBERT_OK;
 }
 
-static lambert_status choose_viewpoints(const job *j, const mesh *m,
-                                        const importance_list *importance, size_t wanted,
-                                        transport *t) {
-    const lambert_scene *scene = t->scene;
-    bool has_sensors = t->focus == LAMBERT_FOCUS_SENSORS || t->focus == LAMBERT_FOCUS_ALL;
-    uint sensors = t->sensor_viewpoints =
-        has_sensors ? (uint)min_size(wanted, scene->sensor_count) : 0;
-    uint others = (uint)min_size(sensors ? sensors : wanted, importance->viewed_point_count);
-    t->viewpoint_count = sensors + others;
-    TRY(ALLOCATE(&t->memory.host, t->viewpoints, t->viewpoint_count, j->error));
-    for (uint i = 0; i < sensors; i++) {
-        const scene_sensor *sensor =
-            &scene->sensors[stratified_index(i, sensors, scene->sensor_count)];
-        t->viewpoints[i] = receiver_at(pack(mesh_sensor_point(m, sensor)), pack(sensor->normal), i);
-    }
-    for (uint i = 0; i < others; i++)
-        t->viewpoints[sensors + i] = receiver_on(
-            m,
-            importance->viewed_points[stratified_index(i, others, importance->viewed_point_count)],
-            sensors + i);
+enum { MAX_VIEWED_POINTS = 256 };
+
+static lambert_status choose_viewed_points(const job *j, const mesh *m,
+                                           const importance_list *importance, transport *t) {
+    size_t seen = importance->viewed_point_count, count = min_size(MAX_VIEWED_POINTS, seen);
+    if (!t->viewed_points)
+        TRY(ALLOCATE(&t->memory.host, t->viewed_points, MAX_VIEWED_POINTS, j->error));
+    t->viewed_point_count = (uint)count;
+    for (uint i = 0; i < count; i++)
+        t->viewed_points[i] =
+            receiver_on(m, importance->viewed_points[stratified_index(i, count, seen)], i);
     return LAMBERT_OK;
 }
 
-static lambert_status plan_grids(job *j, geometry *g, const transport *t,
-                                 const importance_list *sources, importance_list *importance,
-                                 chart_set *charts, grid_set *grids) {
-    quality_preset preset = preset_scaled(&t->scene->solver, t->scale);
-    arena_release(&j->scratch.host);
-    TRY(importance_sample_scene(j, t->scene, t->focus, preset.walks, g, importance));
-    TRY(importance_add(importance, sources, &j->scratch.host, j->error));
-    return patches_plan(t->scene, preset.patches, &g->mesh, importance, charts, grids,
-                        &j->scratch.host, j->error);
-}
-
-enum { PILOTS_PER_VIEWPOINT = 4 };
-
-/* A building shares the budget among its rooms. Its scale grows until a room has about this
- * fraction of the preset's patches. */
-#define MIN_RESOLUTION 0.07
 /* A bare room's area, in squares of its mean free path. */
 #define ROOM_AREA 26
 
-/* The cells that a bare room would have at this resolution, as a fraction of the preset's. */
-static double resolution_of(const transport *t, const importance_list *importance,
-                            const grid_set *grids) {
-    return ROOM_AREA * pow(importance->mean_free_path_m / grids->cell_size_m, 2) /
-           (double)preset_for(&t->scene->solver).patches;
-}
-
-#define MAX_SCALE 128
-
-double largest_scale(const job *j, const lambert_scene *scene) {
-    device_memory memory = device_memory_use(j->device);
-    double patches = (double)(memory.used_bytes + memory.free_bytes) / 2 / bytes_per_patch(1);
-    double by_buffer = (double)memory.max_buffer_bytes / (CELL_POINTS * sizeof(surface_point)) / 2;
-    return lesser(lesser(patches, by_buffer) / (double)preset_for(&scene->solver).patches,
-                  MAX_SCALE);
-}
-
-/* A building's sensors need the resolution at once. Its surfaces may do with less, so they approach
- * it only as the solution fails. What a camera sees is no guide: it may be a whole city. */
-static double allowed_growth(const lambert_scene *scene, const mesh_request *request) {
-    if (request->is_provisional || scene->solver.patch_size_m > 0)
-        return 1;
-    if (request->focus == LAMBERT_FOCUS_SURFACES)
-        return request->refinements > 0 ? 3 : 1;
-    return request->focus != LAMBERT_FOCUS_CAMERAS && scene->sensor_count > 0 ? MAX_SCALE : 1;
-}
-
-static lambert_status lay_grids(job *j, geometry *g, const mesh_request *request, grid_set *grids,
-                                transport *t) {
-    const importance_list *sources = &request->sources;
+static lambert_status lay_grids(job *j, geometry *g, const importance_list *sources,
+                                grid_set *grids, transport *t) {
+    quality_preset preset = preset_scaled(&t->scene->solver, t->scale);
     importance_list importance;
     chart_set charts;
-    TRY(plan_grids(j, g, t, sources, &importance, &charts, grids));
-    double growth = lesser(MIN_RESOLUTION / resolution_of(t, &importance, grids),
-                           allowed_growth(t->scene, request));
-    double scale = lesser(t->scale * growth, largest_scale(j, t->scene));
-    if (scale > 1.5 * t->scale) {
-        t->scale = scale;
-        TRY(plan_grids(j, g, t, sources, &importance, &charts, grids));
-    }
-    size_t pilots = preset_scaled(&t->scene->solver, t->scale).pilots;
-    TRY(choose_pilots(j, &g->mesh, &importance, pilots, t));
-    TRY(choose_viewpoints(j, &g->mesh, &importance, divide_up(pilots, PILOTS_PER_VIEWPOINT), t));
-    t->resolution = resolution_of(t, &importance, grids);
-    t->has_narrow_gaps = importance.count > importance.viewed_count + sources->count;
+    TRY(importance_sample_scene(j, t->scene, t->focus, preset.walks, g, &importance));
+    t->has_narrow_gaps = importance.count > importance.viewed_count;
+    TRY(importance_add(&importance, sources, &j->scratch.host, j->error));
+    TRY(choose_pilots(j, &g->mesh, &importance, preset.pilots, t));
+    TRY(choose_viewed_points(j, &g->mesh, &importance, t));
+    TRY(patches_plan(t->scene, preset.patches, &g->mesh, &importance, &charts, grids,
+                     &j->scratch.host, j->error));
+    t->resolution = ROOM_AREA * pow(importance.mean_free_path_m / grids->cell_size_m, 2) /
+                    (double)preset_for(&t->scene->solver).patches;
+
     t->mean_free_path_m = importance.mean_free_path_m;
     t->cell_size_m = grids->cell_size_m;
 
@@ -180,6 +119,12 @@ static double most_occupied_cells(const job *j) {
     device_memory memory = device_memory_use(j->device);
     double by_buffer = (double)memory.max_buffer_bytes / (CELL_POINTS * sizeof(surface_point));
     return lesser(lesser((double)memory.free_bytes / bytes_per_cell(j), by_buffer), MAX_CELLS);
+}
+
+double room_for_patches(const job *j, const transport *t) {
+    device_memory memory = device_memory_use(j->device);
+    double by_buffer = (double)memory.max_buffer_bytes / (CELL_POINTS * sizeof(surface_point));
+    return lesser((double)memory.free_bytes / bytes_per_cell(j) + t->patch_count, by_buffer);
 }
 
 static lambert_status refuse(const job *j, double count, double most, double cell_size_m) {
@@ -282,7 +227,7 @@ lambert_status patches_build(job *j, const lambert_scene *scene, const mesh_requ
                      .point_pool = {.device = j->device}};
     grid_set grids;
     cell_set cells;
-    TRY(lay_grids(j, g, request, &grids, t));
+    TRY(lay_grids(j, g, &request->sources, &grids, t));
     TRY(find_occupied(j, g, t, &grids, &cells));
     TRY(sample_cells(j, g, &cells, t));
     arena_release(&j->scratch.host);
@@ -306,14 +251,15 @@ lambert_status patches_find_reflectance(const job *j, const geometry *g, transpo
 /* Remeshing is due when the mesh error ratio has grown by this factor. */
 #define MOST_ERROR_GROWTH 1.25
 
-/* Adds the weight of each importance sample to its patch. */
+/* Adds the weight of each importance sample to its patch, and takes up the points in view. */
 static lambert_status sum_importance(job *j, const lambert_scene *scene, const geometry *g,
-                                     const transport *t, double *weights) {
+                                     transport *t, double *weights) {
     importance_list list;
     ray *rays;
     ray_result *results;
     TRY(importance_sample_scene(j, scene, t->focus, preset_scaled(&scene->solver, t->scale).walks,
                                 g, &list));
+    TRY(choose_viewed_points(j, &g->mesh, &list, t));
     TRY(ALLOCATE(&j->scratch.host, rays, list.count, j->error));
     TRY(ALLOCATE(&j->scratch.host, results, list.count, j->error));
     for (size_t i = 0; i < list.count; i++) {
@@ -331,7 +277,7 @@ static lambert_status sum_importance(job *j, const lambert_scene *scene, const g
  * patches could give: S^(3/2) / sqrt(N), where S is the sum of the cube roots of importance^2 times
  * area. The ratio is above 1 even for fresh patches. */
 static lambert_status find_error_ratio(job *j, const lambert_scene *scene, const geometry *g,
-                                       const transport *t, double *ratio) {
+                                       transport *t, double *ratio) {
     size_t count = t->patch_count;
     double *weights, sum = 0, roots = 0;
     const patch *patches = t->host_patches;

@@ -6,15 +6,15 @@
 #include "sim/transport/charts.h"
 #include "sim/transport/transport.h"
 
-/* The most that a transport's scale may grow: a limit of work, and of half the device's memory. */
-double largest_scale(const job *j, const lambert_scene *scene);
+/* How many patches would fit on the device in place of the transport's. */
+double room_for_patches(const job *j, const transport *t);
 
 /* What the patches are laid out for. */
 typedef struct mesh_request {
     lambert_focus focus;
-    double scale;            /* the least that the transport will have */
-    int refinements;         /* meshes before this one that missed their promise */
-    bool is_provisional;     /* for a first look: the scale does not grow for a building */
+    double scale;    /* of the preset's counts; see preset_scaled */
+    int refinements; /* meshes before this one that missed their promise */
+
     importance_list sources; /* of the last solution's error, or none: they get half the weight */
 } mesh_request;
 
@@ -37,8 +37,8 @@ lambert_status patches_plan(const lambert_scene *scene, size_t budget, mesh *m,
                             const importance_list *importance, chart_set *charts, grid_set *grids,
                             arena *memory, lambert_error *error);
 
-/* Whether patches laid out for `scene`, which has the same structure, would be clearly better. Runs
- * stages of its own. */
+/* Whether patches laid out for `scene`, which has the same structure, would be clearly better.
+ * Takes up the points that it has in view. Runs stages of its own. */
 lambert_status transport_needs_remeshing(job *j, const lambert_scene *scene, const geometry *g,
                                          transport *t, bool *needs);
 

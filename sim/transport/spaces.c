@@ -106,7 +106,7 @@ static lambert_status assign_spaces(job *j, transport *t) {
  * Few walks from the viewpoints reach a shaft or the next room, although all light may come that
  * way. So every space gets pilots of its own. */
 
-enum { PATCHES_PER_PILOT = 24, MIN_PATCHES_PER_PILOT = 8, ENOUGH_PILOTS = 128 };
+enum { MIN_PATCHES_PER_PILOT = 8, ENOUGH_PILOTS = 128 };
 
 static lambert_status choose_patches(job *j, const transport *t, uint **chosen, size_t *count) {
     uint *sizes, *due;
@@ -115,11 +115,12 @@ static lambert_status choose_patches(job *j, const transport *t, uint **chosen, 
     TRY(ALLOCATE_UNSET(&j->scratch.host, *chosen, t->patch_count, j->error));
     for (size_t i = 0; i < t->patch_count; i++)
         sizes[t->host_patches[i].space]++;
+    size_t all = preset_scaled(&t->scene->solver, t->scale).pilots;
     *count = 0;
     for (uint i = 0; i < t->patch_count; i++) {
         uint space = t->host_patches[i].space;
         size_t least = min_size(sizes[space] / MIN_PATCHES_PER_PILOT, ENOUGH_PILOTS);
-        due[space] += (uint)max_size(space ? sizes[space] / PATCHES_PER_PILOT : 0, least);
+        due[space] += (uint)max_size(space ? sizes[space] * all / t->patch_count : 0, least);
         if (due[space] >= sizes[space]) {
             due[space] %= sizes[space];
             (*chosen)[(*count)++] = i;

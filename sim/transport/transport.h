@@ -30,9 +30,9 @@ typedef struct transport {
     double cell_size_m;      /* the typical size there */
     bool has_narrow_gaps;    /* through which much of the light has to bounce */
 
-    /* Points at which the light is checked: some of the sensors, then surfaces in view */
-    uint viewpoint_count, sensor_viewpoints;
-    receiver *viewpoints;
+    /* Points that the cameras see, or on the surfaces, if the focus has those */
+    uint viewed_point_count;
+    receiver *viewed_points;
 
     /* Points whose rays find the portals: some around the viewpoints, then some in every space */
     uint pilot_count, viewed_pilots;
@@ -129,7 +129,7 @@ lambert_status spaces_build(job *j, const geometry *g, transport *t);
 lambert_status spaces_hit_by(job *j, const geometry *g, const transport *t, const ray *rays,
                              size_t count, uint **spaces);
 
-/* A receiver is in the space of the surface  behind it. */
+/* A receiver is in the space of the surface behind it. */
 lambert_status spaces_of_receivers(job *j, const geometry *g, const transport *t,
                                    const receiver *receivers, size_t count, uint **spaces);
 

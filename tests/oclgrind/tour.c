@@ -38,7 +38,7 @@ static void visit_gaps(void **state) {
     job j = solution_job(f->solution, &error);
     world w = simulation_world(&f->solution->simulation);
     assert_ok(STAGE(&j, "direct", direct_light(&j, &w)));
-    assert_ok(solve_bounces(&j, &w, LINKS_LEAK));
+    assert_ok(solve_bounces(&j, &w, LINKS_LEAK, false));
     assert_true(read_sensors(f)[0].lux > 0);
 }
 
