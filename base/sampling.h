@@ -20,10 +20,10 @@ static inline double next_random(uint64_t *state) {
     return (double)(hash_bits(++*state) >> 11) * 0x1p-53;
 }
 
-/* One of `count` things from run `i` of `runs` equal ones. Without the jitter, all could be the
+/* One of `all` things from run `i` of `runs` equal ones. Without the jitter, all could be the
  * same step of their walks, or the same column of a grid. */
-static inline size_t stratified_index(size_t i, size_t runs, size_t count) {
-    return i * count / runs + hash_bits(i) % (count / runs);
+static inline size_t stratified_index(size_t i, size_t runs, size_t all) {
+    return i * all / runs + hash_bits(i) % (all / runs);
 }
 
 /* A unit vector at right angles to a unit normal. */

@@ -314,7 +314,7 @@ static size_t draw_sources(const transport *t, const patch_levels *light, size_t
         const patch *own = &t->host_patches[i];
         if (light[i].exitance > 0)
             due += (double)each * light[i].exitance * own->area / tallies[own->space].flux_lm;
-        for (; due >= 1 && count < each * t->space_count; due--)
+        while (count < min_size((size_t)due, each * t->space_count))
             sources[count++] = i;
     }
     return count;
@@ -346,6 +346,7 @@ static lambert_status trace_from_patches(job *j, const world *w, bright_rays *b)
     TRY(ALLOCATE_UNSET(&j->scratch.host, ends, count, j->error));
     TRY(trace_sources(j, w, sources, count, rays, ends));
     double due = 0.5;
+    size_t added = 0;
     for (size_t i = 0; i < count; i++) {
         uint from = sources[i], to = ends[i].patch;
         if (to == NONE || !(light[from].exitance > BRIGHT_CONTRAST * light[to].lux))
@@ -357,7 +358,8 @@ static lambert_status trace_from_patches(job *j, const world *w, bright_rays *b)
         vec3 back = vec_sub(unpack(rays[i].origin), unpack(ends[i].point.position));
         pilot_sample reversed = {ends[i].point.position, pack(vec_unit(back)),
                                  .distance = (float)vec_length(back)};
-        for (due += lesser(fraction * (double)there->lit_pilots, MOST_COPIES); due >= 1; due--)
+        due += lesser(fraction * (double)there->lit_pilots, MOST_COPIES);
+        for (; added < (size_t)due; added++)
             TRY(add_bright_ray(j, lit->space, reversed, b));
     }
     return LAMBERT_OK;

@@ -1,197 +1,18 @@
 #include "sim/receivers/verification.h"
 
-#include <string.h>
-
 #include "base/sampling.h"
-#include "base/sort.h"
+#include "sim/receivers/residuals.h"
 #include "sim/receivers/sensors.h"
 
-/* ---- The walks ---- */
-
-enum { STEP_RAYS = 16, STEP_LIGHT_SAMPLES = 4, MAX_STEPS = 10 };
-
-/* Russian roulette keeps a walk at this fraction of its point's light, or more. */
-#define MIN_WALK_WEIGHT 0.25
-
-/* Sums in lx over a point's walks. */
-typedef struct tally {
-    double lux;
-    double residuals, squares;        /* of each walk's sum */
-    double products, product_squares; /* of two walks' residuals on one patch; see add_products */
-} tally;
-
-typedef struct walk {
-    uint index;    /* those of a point follow each other */
-    ray_result at; /* the present point */
-    vec3 weight;   /* lx at the point for each lx at the walk's present point */
-    vec3 read;     /* lx that the last step read for that point */
-} walk;
-
+/* The check of one kind of point: sensors, or points in view. */
 typedef struct verification {
-    const world *world;
-    const receiver *points; /* at which the walks start */
-    uint point_count;
-    double promise;          /* for the points' mean error */
-    double sum_promise;      /* for the error of their summed light */
-    double least_weight;     /* of a group that must keep the worst promised error */
-    float near_field_factor; /* of the points' own gather */
+    residual_walks walks;
+    uint *spaces;        /* by point */
+    double promise;      /* for the points' mean error */
+    double sum_promise;  /* for the error of their summed light */
+    double least_weight; /* of a group that must keep the worst promised error */
     link_bias suspected;
-    float4 *illuminance;   /* by patch */
-    tally *tallies;        /* by point */
-    uint *spaces;          /* by point */
-    uint walks_each;       /* of a point, so far */
-    double pairs;          /* of those walks, within rounds */
-    double dark_lux;       /* errors are relative to at least this */
-    double fine_weight;    /* the sum of the walks' weights on fine patches */
-    importance_list steps; /* each weighs the size of its relative residual */
-    uint seed; /* differs in each check of a scene, so that a false alarm does not repeat */
-    uint64_t random;
 } verification;
-
-/* The walks of one round. The arrays but `residuals` hold those that go on. */
-typedef struct walk_set {
-    uint each, count;
-    walk *walks;
-    receiver *points;
-    estimate *gathered;
-    pilot_sample *drawn;
-    double *residuals; /* by index, lx */
-    size_t step_count;
-    keyed *steps; /* of all walks: the point and patch, and the residual's bits as a float */
-} walk_set;
-
-static lambert_status start_walks(job *j, const verification *v, uint each, walk_set *set) {
-    *set = (walk_set){each, .count = each * v->point_count};
-    TRY(ALLOCATE_UNSET(&j->scratch.host, set->walks, set->count, j->error));
-    TRY(ALLOCATE_UNSET(&j->scratch.host, set->points, set->count, j->error));
-    TRY(ALLOCATE_UNSET(&j->scratch.host, set->gathered, set->count, j->error));
-    TRY(ALLOCATE_UNSET(&j->scratch.host, set->drawn, set->count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, set->residuals, set->count, j->error));
-    for (uint i = 0; i < set->count; i++) {
-        set->walks[i] = (walk){i, .weight = {1, 1, 1}};
-        set->points[i] = v->points[i / each];
-        set->points[i].first_batch = v->walks_each + i % each;
-    }
-    return LAMBERT_OK;
-}
-
-/* The first step is the receivers' own gather. Later ones may read near patches, which the next
- * step then checks. */
-static lambert_status gather_step(const job *j, const verification *v, uint step,
-                                  const walk_set *set) {
-    const world *w = v->world;
-    gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, STEP_RAYS, STREAM_VERIFICATION);
-    plan.seed = v->seed;
-    plan.flags |= GATHER_MULTIPLE_BOUNCES; /* even if the scene limits them */
-    plan.enumerated = has_enumerated_lights(w->lights);
-    plan.sampled = has_sampled_lights(w->lights) ? STEP_LIGHT_SAMPLES : 0;
-    plan.near_field_cells *= step > 0 ? 0 : v->near_field_factor;
-    return gather_pilots(j, w, plan, set->points, set->count, set->gathered, set->drawn);
-}
-
-static double point_lux(const verification *v, size_t point) {
-    return greater(v->tallies[point].lux / v->walks_each, v->dark_lux);
-}
-
-static void add_point_light(verification *v, const walk_set *set) {
-    size_t count = v->point_count;
-    for (uint i = 0; i < set->count; i++)
-        v->tallies[i / set->each].lux += luminance(unpack(set->gathered[i].lux));
-    v->walks_each += set->each;
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += v->tallies[i].lux / v->walks_each;
-    v->dark_lux = greater(DARKNESS_FRACTION * sum / (double)count, 1e-30);
-}
-
-/* Moves each walk to where its ray read a patch. Returns the sum of the walks' weights there, each
- * as a fraction of its point's light. */
-static double advance_walks(verification *v, walk_set *set) {
-    const world *w = v->world;
-    double total = 0;
-    uint kept = 0;
-    for (uint i = 0; i < set->count; i++) {
-        const pilot_sample *drawn = &set->drawn[i];
-        if (!(drawn->contrast > 0) || drawn->end.patch == NONE)
-            continue;
-        walk next = {set->walks[i].index, drawn->end,
-                     vec_mul(set->walks[i].weight, unpack(drawn->weight)),
-                     rgb_of(v->illuminance[drawn->end.patch])};
-        double weight =
-            luminance(vec_mul(next.weight, next.read)) / point_lux(v, next.index / set->each);
-        total += weight;
-        v->fine_weight += w->transport->host_patches[drawn->end.patch].is_fine ? weight : 0;
-        double survival = lesser(weight / MIN_WALK_WEIGHT, 1);
-        if (!(next_random(&v->random) < survival))
-            continue;
-        next.weight = vec_scale(next.weight, 1 / survival);
-        set->walks[kept] = next;
-        set->points[kept++] =
-            receiver_on(&w->geometry->mesh, drawn->end.point, (uint)hash_bits(v->random));
-    }
-    set->count = kept;
-    return total;
-}
-
-static lambert_status add_residuals(job *j, verification *v, walk_set *set) {
-    TRY(RESERVE(&j->scratch.host, v->steps.samples, v->steps.count + set->count, j->error));
-    TRY(RESERVE(&j->scratch.host, set->steps, set->step_count + set->count, j->error));
-    for (uint i = 0; i < set->count; i++) {
-        const walk *own = &set->walks[i];
-        float lux = (float)luminance(
-            vec_mul(own->weight, vec_sub(unpack(set->gathered[i].lux), own->read)));
-        set->residuals[own->index] += lux;
-        v->steps.samples[v->steps.count++] = (importance_sample){
-            own->at.point, fabsf(lux) / (float)point_lux(v, own->index / set->each)};
-        keyed *step = &set->steps[set->step_count++];
-        step->key = (uint64_t)(own->index / set->each) << 32 | own->at.patch;
-        memcpy(&step->value, &lux, sizeof lux);
-    }
-    return LAMBERT_OK;
-}
-
-/* The patches' errors are mostly independent, so their variance at a point is the sum of their
- * squares. Two walks' residuals on one patch multiply to an estimate of its square, free of the
- * walks' own noise. Far fewer walks give that variance than the error itself. */
-static lambert_status add_products(const job *j, verification *v, const walk_set *set,
-                                   double series) {
-    TRY(sort_keyed(set->steps, set->step_count, j->error));
-    double earlier_lux = 0;
-    for (const keyed *step = set->steps; step < set->steps + set->step_count; step++) {
-        float lux;
-        memcpy(&lux, &step->value, sizeof lux);
-        earlier_lux = step > set->steps && step->key == step[-1].key ? earlier_lux : 0;
-        double product = series * series * earlier_lux * lux;
-        v->tallies[step->key >> 32].products += product;
-        v->tallies[step->key >> 32].product_squares += product * product;
-        earlier_lux += lux;
-    }
-    v->pairs += set->each * (set->each - 1.0) / 2;
-    return LAMBERT_OK;
-}
-
-/* Runs `each` more walks from every point. The weight that is left after the last step would
- * meet the like of those steps again, which makes a geometric series. */
-static lambert_status run_walks(job *j, verification *v, uint each) {
-    walk_set set;
-    TRY(start_walks(j, v, each, &set));
-    uint started = set.count;
-    TRY(gather_step(j, v, 0, &set));
-    add_point_light(v, &set);
-    double first_weight = advance_walks(v, &set), weight_left = first_weight;
-    for (uint step = 1; step <= MAX_STEPS && set.count > 0; step++) {
-        TRY(gather_step(j, v, step, &set));
-        TRY(add_residuals(j, v, &set));
-        weight_left = advance_walks(v, &set);
-    }
-    double series = set.count > 0 ? 1 / greater(1 - weight_left / first_weight, 0.01) : 1;
-    for (uint i = 0; i < started; i++) {
-        double residual = series * set.residuals[i];
-        v->tallies[i / each].residuals += residual;
-        v->tallies[i / each].squares += residual * residual;
-    }
-    return add_products(j, v, &set, series);
-}
 
 /* ---- Statistics ----
  * One point's walks are too few to show an error of a percent, so the points are also
@@ -221,10 +42,10 @@ typedef struct group {
 } group;
 
 static group measure_point(const verification *v, size_t point) {
-    const tally *own = &v->tallies[point];
-    double n = v->walks_each, lux = point_lux(v, point), mean = own->residuals / n;
-    double unit = v->pairs * lux * lux;
-    return (group){1.0 / v->point_count,
+    const tally *own = &v->walks.tallies[point];
+    double n = v->walks.walks_each, lux = point_lux(&v->walks, point), mean = own->residuals / n;
+    double unit = v->walks.pairs * lux * lux;
+    return (group){1.0 / v->walks.point_count,
                    {mean / lux, greater(own->squares / n - mean * mean, 0) / (n - 1) / (lux * lux)},
                    {own->products / unit, own->product_squares / (unit * unit)}};
 }
@@ -258,20 +79,20 @@ typedef struct statistics {
 } statistics;
 
 static lambert_status find_statistics(job *j, const verification *v, statistics *s) {
-    const transport *t = v->world->transport;
+    const transport *t = v->walks.world->transport;
     *s = (statistics){0};
     TRY(ALLOCATE(&j->scratch.host, s->spaces, t->space_count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, s->points, v->point_count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, s->points, v->walks.point_count, j->error));
     double sum_lux = 0;
-    for (size_t i = 0; i < v->point_count; i++) {
+    for (size_t i = 0; i < v->walks.point_count; i++) {
         s->points[i] = measure_point(v, i);
-        sum_lux += point_lux(v, i);
-        s->sum_error = blend(s->sum_error, s->points[i].error, point_lux(v, i) / sum_lux);
+        sum_lux += point_lux(&v->walks, i);
+        s->sum_error = blend(s->sum_error, s->points[i].error, point_lux(&v->walks, i) / sum_lux);
         pool(&s->spaces[v->spaces[i]], s->points[i]);
         pool(&s->all, s->points[i]);
     }
     s->space_square = mean_square(s->spaces, t->space_count);
-    s->point_square = mean_square(s->points, v->point_count);
+    s->point_square = mean_square(s->points, v->walks.point_count);
     return LAMBERT_OK;
 }
 
@@ -324,7 +145,7 @@ static void examine_groups(const group *groups, size_t count, const group *all, 
 
 static void judge(verification *v, const statistics *s, bool is_last, error_estimate *found) {
     double significance = is_last ? LAST_SIGNIFICANCE : MEAN_SIGNIFICANCE;
-    const transport *t = v->world->transport;
+    const transport *t = v->walks.world->transport;
     measurement common = {fabs(s->all.error.mean), s->all.error.variance};
     measurement sum = {fabs(s->sum_error.mean), s->sum_error.variance};
     double shared = greater(lower_bound(common, significance),
@@ -335,12 +156,12 @@ static void judge(verification *v, const statistics *s, bool is_last, error_esti
         greater(shared, MEAN_TO_ROOT_SQUARE * root(square)),
         root(is_last ? expected_square(s->all.noise) : lower_bound(s->all.noise, significance))};
     examine_groups(s->spaces, t->space_count, &s->all, v->least_weight, &shown);
-    examine_groups(s->points, v->point_count, &s->all, v->least_weight, &shown);
+    examine_groups(s->points, v->walks.point_count, &s->all, v->least_weight, &shown);
     found->excess = greater(shown.bias, shown.noise) / (PATCH_FRACTION * v->promise);
     if (found->excess > 1) /* the remedy should fit the likely size, and not just the least */
         found->excess = greater(found->excess, greater(common.mean, root(s->all.noise.mean)) /
                                                    (PATCH_FRACTION * v->promise));
-    double fine_fraction = v->fine_weight / v->walks_each / v->point_count;
+    double fine_fraction = v->walks.fine_weight / v->walks.walks_each / v->walks.point_count;
     v->suspected = found->excess <= 1 || shown.bias <= shown.noise ? LINKS_UNBIASED
                    : fine_fraction > shown.bias                    ? LINKS_LEAK
                                                                    : LINKS_BIASED;
@@ -386,7 +207,7 @@ static double root_mean_square(measurement m) {
 /* A point's error is one that all share, one of its space and one of its own. The variance of
  * the first is at least that of the solver's tolerance, and that of the last the patches' noise. */
 static void estimate_biases(const verification *v, const statistics *s, error_estimate *found) {
-    const world *w = v->world;
+    const world *w = v->walks.world;
     double least = w->preset.tolerance * w->preset.tolerance;
     double common = greater(mean_square(&s->all, 1).mean, least);
     double explained = common + greater(s->all.noise.mean, 0);
@@ -394,10 +215,10 @@ static void estimate_biases(const verification *v, const statistics *s, error_es
     double within = lower_bound(s->point_square, 1) - explained - between;
     measurement shared = posterior((measurement){0, common}, s->all.error);
     double sum = 0, largest = 0;
-    for (uint i = 0; i < v->point_count; i++) {
+    for (uint i = 0; i < v->walks.point_count; i++) {
         measurement b = posterior(widened(shared, between), s->spaces[v->spaces[i]].error);
         point_error *own = &found->points[i];
-        own->lux = (float)point_lux(v, i);
+        own->lux = (float)point_lux(&v->walks, i);
         own->shared = (float)root_mean_square(b);
         b = posterior(widened(widened(b, within), noise_at(s, v->spaces[i], i)),
                       s->points[i].error);
@@ -410,7 +231,7 @@ static void estimate_biases(const verification *v, const statistics *s, error_es
         (measurement){
             0, greater(s->sum_error.mean * s->sum_error.mean - s->sum_error.variance, least)},
         s->sum_error));
-    found->bias = sum / v->point_count;
+    found->bias = sum / v->walks.point_count;
 }
 
 /* The walks double from a small part of the budget, which grows with a building's rooms. An excess
@@ -420,16 +241,18 @@ enum { SCALE_PER_BUDGET = 4, FIRST_DIVISOR = 64, CONFIRMING_DIVISOR = 16, MIN_WA
 
 static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
                                          error_estimate *found) {
-    const transport *t = v->world->transport;
-    size_t budget = v->world->preset.verifying_walks * (size_t)ceil(t->scale / SCALE_PER_BUDGET);
-    uint most = (uint)divide_up(budget, v->point_count);
-    for (uint each = (uint)max_size(most / FIRST_DIVISOR, MIN_WALKS_EACH);; each = v->walks_each) {
-        TRY(run_walks(j, v, each));
+    const transport *t = v->walks.world->transport;
+    size_t budget =
+        v->walks.world->preset.verifying_walks * (size_t)ceil(t->scale / SCALE_PER_BUDGET);
+    uint most = (uint)divide_up(budget, v->walks.point_count);
+    for (uint each = (uint)max_size(most / FIRST_DIVISOR, MIN_WALKS_EACH);;
+         each = v->walks.walks_each) {
+        TRY(run_walks(j, &v->walks, each));
         TRY(find_statistics(j, v, s));
-        bool is_last = 2 * v->walks_each > most || v->steps.count > budget;
+        bool is_last = 2 * v->walks.walks_each > most || v->walks.steps.count > budget;
         judge(v, s, is_last, found);
-        bool is_long = 8 * v->walks_each > most || 4 * v->steps.count > budget;
-        bool is_decided = found->excess > 1 ? 2 * v->walks_each > most / CONFIRMING_DIVISOR
+        bool is_long = 8 * v->walks.walks_each > most || 4 * v->walks.steps.count > budget;
+        bool is_decided = found->excess > 1 ? 2 * v->walks.walks_each > most / CONFIRMING_DIVISOR
                                             : !(is_long ? is_suspect(v, s) : is_undecided(v, s));
         if (is_decided || is_last)
             return LAMBERT_OK;
@@ -437,40 +260,42 @@ static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
 }
 
 static lambert_status check_points(job *j, verification *v, error_estimate *found) {
-    const world *w = v->world;
+    const world *w = v->walks.world;
     radiosity *r = w->radiosity;
-    if (v->point_count == 0)
+    if (v->walks.point_count == 0)
         return LAMBERT_OK;
     statistics s;
-    TRY(ALLOCATE(&j->scratch.host, v->tallies, v->point_count, j->error));
-    TRY(spaces_of_receivers(j, w->geometry, w->transport, v->points, v->point_count, &v->spaces));
+    TRY(ALLOCATE(&j->scratch.host, v->walks.tallies, v->walks.point_count, j->error));
+    TRY(spaces_of_receivers(j, w->geometry, w->transport, v->walks.points, v->walks.point_count,
+                            &v->spaces));
     TRY(walk_until_decided(j, v, &s, found));
-    TRY(ALLOCATE_UNSET(&r->memory, found->points, v->point_count, j->error));
-    found->count = v->point_count;
-    found->dark_lux = v->dark_lux;
+    TRY(ALLOCATE_UNSET(&r->memory, found->points, v->walks.point_count, j->error));
+    found->count = v->walks.point_count;
+    found->dark_lux = v->walks.dark_lux;
     estimate_biases(v, &s, found);
     r->verdict.excess = greater(found->excess, r->verdict.excess);
     r->verdict.link_bias =
         v->suspected > r->verdict.link_bias ? v->suspected : r->verdict.link_bias;
-    return found->excess > 1 ? importance_add(&r->verdict.sources, &v->steps, &r->memory, j->error)
-                             : LAMBERT_OK;
+    return found->excess > 1
+               ? importance_add(&r->verdict.sources, &v->walks.steps, &r->memory, j->error)
+               : LAMBERT_OK;
 }
 
 /* A sample of the sensors, which grows with the patches. */
 enum { MAX_SENSOR_POINTS = 256 };
 
 static lambert_status check_sensors(job *j, verification v) {
-    const world *w = v.world;
+    const world *w = v.walks.world;
     size_t all = w->scene->sensor_count;
     scene_sensor *sensors;
     receiver *points;
-    v.point_count = (uint)min_size((size_t)(MAX_SENSOR_POINTS * w->transport->scale), all);
-    TRY(ALLOCATE_UNSET(&j->scratch.host, sensors, v.point_count, j->error));
-    TRY(ALLOCATE_UNSET(&j->scratch.host, points, v.point_count, j->error));
-    for (size_t i = 0; i < v.point_count; i++)
-        sensors[i] = w->scene->sensors[stratified_index(i, v.point_count, all)];
-    TRY(sensors_place(j, w, sensors, v.point_count, 0, points));
-    v.points = points;
+    v.walks.point_count = (uint)min_size((size_t)(MAX_SENSOR_POINTS * w->transport->scale), all);
+    TRY(ALLOCATE_UNSET(&j->scratch.host, sensors, v.walks.point_count, j->error));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, points, v.walks.point_count, j->error));
+    for (size_t i = 0; i < v.walks.point_count; i++)
+        sensors[i] = w->scene->sensors[stratified_index(i, v.walks.point_count, all)];
+    TRY(sensors_place(j, w, sensors, v.walks.point_count, 0, points));
+    v.walks.points = points;
     v.promise = v.sum_promise = w->preset.sensor_promise;
     return check_points(j, &v, &w->radiosity->verdict.sensors);
 }
@@ -479,27 +304,30 @@ static lambert_status check_sensors(job *j, verification v) {
 #define MEAN_PROMISE_FRACTION 0.6
 
 static lambert_status check_view(job *j, verification v) {
-    const world *w = v.world;
+    const world *w = v.walks.world;
     bool has_means = w->transport->focus == LAMBERT_FOCUS_SURFACES;
-    v.points = w->transport->viewed_points;
-    v.point_count = w->transport->viewed_point_count;
+    v.walks.points = w->transport->viewed_points;
+    v.walks.point_count = w->transport->viewed_point_count;
     v.promise = w->preset.picture_promise;
     v.least_weight = 0.05; /* the promise is for the 95th percentile */
     v.sum_promise = has_means ? MEAN_PROMISE_FRACTION * w->preset.sensor_promise : v.promise;
-    v.near_field_factor = has_means ? 1 : PICTURE_NEAR_FIELD_FACTOR;
+    v.walks.near_field_factor = has_means ? 1 : PICTURE_NEAR_FIELD_FACTOR;
     return check_points(j, &v, &w->radiosity->verdict.view);
 }
 
+/* Each check of a scene has its own seed, so that a false alarm does not repeat. */
 lambert_status verify(job *j, const world *w) {
     const transport *t = w->transport;
     radiosity *r = w->radiosity;
     uint seed =
         stream_seed(w->scene, STREAM_VERIFICATION) + 4 * (uint)t->refinements + r->link_bias;
-    verification v = {w, .near_field_factor = 1, .seed = seed, .random = (uint64_t)seed << 32};
+    float4 *illuminance;
     arena_release(&r->memory);
     r->verdict = (verdict){0};
-    TRY(ALLOCATE_UNSET(&j->scratch.host, v.illuminance, t->patch_count, j->error));
-    TRY(buffer_read(r->illuminance, 0, t->patch_count, v.illuminance, j->error));
+    TRY(ALLOCATE_UNSET(&j->scratch.host, illuminance, t->patch_count, j->error));
+    TRY(buffer_read(r->illuminance, 0, t->patch_count, illuminance, j->error));
+    verification v = {
+        .walks = {w, illuminance, .near_field_factor = 1, seed, (uint64_t)seed << 32}};
     if (t->focus == LAMBERT_FOCUS_SENSORS || t->focus == LAMBERT_FOCUS_ALL)
         TRY(check_sensors(j, v));
     return check_view(j, v);

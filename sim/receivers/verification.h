@@ -1,10 +1,5 @@
-/* An independent check of a solution, by dual-weighted residuals (Becker and Rannacher, 2001).
- *
- * A random walk starts at a sensor, or a point in view. It gathers the light there, and moves along
- * one of the gather's rays, drawn by its light. At the point where that ray read a patch it gathers
- * again; the difference from what was read is the residual. The residuals' weighted sum along the
- * walk has the reading's error as its mean, whatever the patches hold. The solution only steers the
- * walks, and cancels most of their noise. */
+/* An independent check of a solution. Walks measure its error at sensors and at points in view (see
+ * residuals.h), until a sequential test can tell whether it keeps the quality's promise. */
 #ifndef SIM_RECEIVERS_VERIFICATION_H
 #define SIM_RECEIVERS_VERIFICATION_H
 
