@@ -69,14 +69,6 @@ quality_preset preset_for(const scene_solver *settings) {
     return chosen;
 }
 
-quality_preset preset_scaled(const scene_solver *settings, double scale) {
-    quality_preset scaled = preset_for(settings);
-    size_t *counts[] = {&scaled.patches, &scaled.walks, &scaled.pilots};
-    for (size_t i = 0; i < COUNT_OF(counts); i++)
-        *counts[i] = (size_t)((double)*counts[i] * scale);
-    return scaled;
-}
-
 uint32_t stream_seed(const lambert_scene *scene, random_stream stream) {
     return (uint32_t)hash_bits((uint64_t)scene->solver.seed << 8 | (stream + 1U));
 }

@@ -37,7 +37,13 @@ typedef struct quality_preset {
 quality_preset preset_for(const scene_solver *settings);
 
 /* The preset for a job that needs `scale` times the patches of one room. */
-quality_preset preset_scaled(const scene_solver *settings, double scale);
+static inline quality_preset preset_scaled(const scene_solver *settings, double scale) {
+    quality_preset preset = preset_for(settings);
+    preset.patches = (size_t)((double)preset.patches * scale);
+    preset.walks = (size_t)((double)preset.walks * scale);
+    preset.pilots = (size_t)((double)preset.pilots * scale);
+    return preset;
+}
 
 /* Each use of random numbers has a stream of its own. */
 typedef enum random_stream {

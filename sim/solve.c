@@ -85,8 +85,7 @@ enum { MAX_REFINEMENTS = 2, MAX_SCALE = 128 };
 #define MIN_RESOLUTION 0.07
 
 static bool lacks_resolution(const world *w) {
-    return MAX_GROWTH * w->transport->resolution < MIN_RESOLUTION &&
-           w->radiosity->verdict.excess > 2;
+    return MAX_GROWTH * w->transport->resolution < MIN_RESOLUTION;
 }
 
 bool needs_finer_mesh(const job *j, const world *w, mesh_request *request) {
@@ -94,7 +93,7 @@ bool needs_finer_mesh(const job *j, const world *w, mesh_request *request) {
     double excess = w->radiosity->verdict.excess, growth = clamp(excess, 1.5, MAX_GROWTH);
     *request = (mesh_request){t->focus, .refinements = t->refinements + 1};
     if (lacks_resolution(w))
-        growth = lesser(MIN_RESOLUTION / t->resolution, pow(excess, 4));
+        growth = lesser(MIN_RESOLUTION / t->resolution, MAX_GROWTH * pow(excess, 4));
     else
         request->sources = w->radiosity->verdict.sources;
     growth = lesser(growth, room_for_patches(j, t) / 2 / t->patch_count);

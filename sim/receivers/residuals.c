@@ -85,7 +85,8 @@ static double advance_walks(residual_walks *v, walk_set *set) {
         double weight =
             luminance(vec_mul(next.weight, next.read)) / point_lux(v, next.index / set->each);
         total += weight;
-        v->fine_weight += w->transport->host_patches[drawn->end.patch].is_fine ? weight : 0;
+        if (w->transport->host_patches[drawn->end.patch].is_fine)
+            v->tallies[next.index / set->each].fine_weight += weight;
         double survival = lesser(weight / MIN_WALK_WEIGHT, 1);
         if (!(next_random(&v->random) < survival))
             continue;

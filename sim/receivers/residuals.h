@@ -10,11 +10,12 @@
 
 #include "sim/receivers/gather.h"
 
-/* Sums in lx over a check point's walks. */
+/* Sums, mostly in lx, over a check point's walks. */
 typedef struct tally {
     double lux;
     double residuals, squares;        /* of each walk's sum */
     double products, product_squares; /* of two walks' residuals on one patch; see add_products */
+    double fine_weight;               /* on fine patches, as fractions of the point's light */
 } tally;
 
 typedef struct residual_walks {
@@ -27,11 +28,11 @@ typedef struct residual_walks {
     uint64_t random;
 
     /* What the walks so far have found */
-    tally *tallies;        /* by check point; they start zeroed */
-    uint walks_each;       /* of a check point */
-    double pairs;          /* of those walks, within rounds */
-    double dark_lux;       /* errors are relative to at least this */
-    double fine_weight;    /* the sum of the walks' weights on fine patches */
+    tally *tallies;  /* by check point; they start zeroed */
+    uint walks_each; /* of a check point */
+    double pairs;    /* of those walks, within rounds */
+    double dark_lux; /* errors are relative to at least this */
+
     importance_list steps; /* in scratch memory; each weighs the size of its relative residual */
 } residual_walks;
 

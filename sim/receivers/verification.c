@@ -113,6 +113,9 @@ static lambert_status find_statistics(job *j, const verification *v, statistics 
 #define LAST_SIGNIFICANCE 1
 #define WORST_SIGNIFICANCE 4
 
+/* This many walks have met the rare residuals too. */
+#define AMPLE_WALKS 1000
+
 static double root(double square) {
     return sqrt(greater(square, 0));
 }
@@ -129,18 +132,25 @@ typedef struct findings {
 
 /* One group may have the worst error that the promise allows, but not the noise that would risk it.
  * Residuals are skewed: a group that has met no rare, bright one has too low a mean and too small a
- * variance. So the variance that all groups suggest is added to its own. */
-static void examine_groups(const group *groups, size_t count, const group *all, double least_weight,
-                           findings *found) {
+ * variance. So the variance that all groups suggest is added to its own, until it has many walks.
+ */
+static void examine_groups(const verification *v, const group *groups, size_t count,
+                           const group *all, findings *found) {
     for (const group *g = groups; g < groups + count; g++) {
-        if (g->weight <= least_weight)
+        if (g->weight <= v->least_weight)
             continue;
+        double walks = g->weight * v->walks.point_count * v->walks.walks_each;
         measurement size = {fabs(g->error.mean),
-                            g->error.variance + all->error.variance / g->weight};
+                            g->error.variance +
+                                lesser(AMPLE_WALKS / walks, 1) * all->error.variance / g->weight};
         found->bias = greater(found->bias, lower_bound(size, WORST_SIGNIFICANCE) / WORST_TO_MEAN);
         found->noise = greater(found->noise,
                                root(lower_bound(g->noise, WORST_SIGNIFICANCE)) * 2 / WORST_TO_MEAN);
     }
+}
+
+static double fine_fraction(const verification *v, size_t point) {
+    return v->walks.tallies[point].fine_weight / v->walks.walks_each;
 }
 
 static void judge(verification *v, const statistics *s, bool is_last, error_estimate *found) {
@@ -155,22 +165,40 @@ static void judge(verification *v, const statistics *s, bool is_last, error_esti
     findings shown = {
         greater(shared, MEAN_TO_ROOT_SQUARE * root(square)),
         root(is_last ? expected_square(s->all.noise) : lower_bound(s->all.noise, significance))};
-    examine_groups(s->spaces, t->space_count, &s->all, v->least_weight, &shown);
-    examine_groups(s->points, v->walks.point_count, &s->all, v->least_weight, &shown);
+    examine_groups(v, s->spaces, t->space_count, &s->all, &shown);
+    examine_groups(v, s->points, v->walks.point_count, &s->all, &shown);
     found->excess = greater(shown.bias, shown.noise) / (PATCH_FRACTION * v->promise);
     if (found->excess > 1) /* the remedy should fit the likely size, and not just the least */
         found->excess = greater(found->excess, greater(common.mean, root(s->all.noise.mean)) /
                                                    (PATCH_FRACTION * v->promise));
-    double fine_fraction = v->walks.fine_weight / v->walks.walks_each / v->walks.point_count;
+    double mean_fine = 0, most_fine = 0;
+    for (size_t i = 0; i < v->walks.point_count; i++) {
+        mean_fine += fine_fraction(v, i) / v->walks.point_count;
+        most_fine = greater(fine_fraction(v, i), most_fine);
+    }
+    double fine = greater(mean_fine, v->least_weight > 0 ? 0 : most_fine / WORST_TO_MEAN);
     v->suspected = found->excess <= 1 || shown.bias <= shown.noise ? LINKS_UNBIASED
-                   : fine_fraction > shown.bias                    ? LINKS_LEAK
+                   : fine > shown.bias                             ? LINKS_LEAK
                                                                    : LINKS_BIASED;
+}
+
+/* Fine patches can bias one sensor beside them, which pooling hides. Tells whether a sensor has
+ * that much light from them, and an error that is too large by this many standard errors. */
+static bool may_leak_locally(const verification *v, const statistics *s, double significance) {
+    double limit = PATCH_FRACTION * WORST_TO_MEAN * v->promise;
+    for (size_t i = 0; i < v->walks.point_count && v->least_weight == 0; i++) {
+        measurement size = {fabs(s->points[i].error.mean), s->points[i].error.variance};
+        if (fine_fraction(v, i) > 4 * limit && lower_bound(size, significance) > limit)
+            return true;
+    }
+    return false;
 }
 
 /* Whether an error that breaks the promise could still hide in the walks' noise. */
 static bool is_undecided(const verification *v, const statistics *s) {
     double promise = v->promise;
-    return fabs(s->all.error.mean) + 1.5 * sqrt(s->all.error.variance) > promise ||
+    return may_leak_locally(v, s, -1) ||
+           fabs(s->all.error.mean) + 1.5 * sqrt(s->all.error.variance) > promise ||
            fabs(s->sum_error.mean) + sqrt(s->sum_error.variance) > v->sum_promise ||
            root(lower_bound(s->space_square, -1)) > 1.5 * promise ||
            root(lower_bound(s->all.noise, -1)) > PATCH_FRACTION * promise;
@@ -179,7 +207,7 @@ static bool is_undecided(const verification *v, const statistics *s) {
 /* Whether the estimates themselves come near that, or are too rough to say anything. */
 static bool is_suspect(const verification *v, const statistics *s) {
     double limit = PATCH_FRACTION * v->promise;
-    return is_undecided(v, s) && (fabs(s->all.error.mean) > limit ||
+    return is_undecided(v, s) && (may_leak_locally(v, s, 1) || fabs(s->all.error.mean) > limit ||
                                   fabs(s->sum_error.mean) > PATCH_FRACTION * v->sum_promise ||
                                   root(lower_bound(s->space_square, 1)) > limit ||
                                   root(sqrt(s->space_square.variance)) > 2 * v->promise ||
@@ -245,8 +273,8 @@ static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
     size_t budget =
         v->walks.world->preset.verifying_walks * (size_t)ceil(t->scale / SCALE_PER_BUDGET);
     uint most = (uint)divide_up(budget, v->walks.point_count);
-    for (uint each = (uint)max_size(most / FIRST_DIVISOR, MIN_WALKS_EACH);;
-         each = v->walks.walks_each) {
+    uint first = (uint)max_size(most / FIRST_DIVISOR, min_size(most + 1, MIN_WALKS_EACH));
+    for (uint each = first;; each = v->walks.walks_each) {
         TRY(run_walks(j, &v->walks, each));
         TRY(find_statistics(j, v, s));
         bool is_last = 2 * v->walks.walks_each > most || v->walks.steps.count > budget;

@@ -57,7 +57,9 @@ enum { MAX_VIEWED_POINTS = 256 };
 
 static lambert_status choose_viewed_points(const job *j, const mesh *m,
                                            const importance_list *importance, transport *t) {
-    size_t seen = importance->viewed_point_count, count = min_size(MAX_VIEWED_POINTS, seen);
+    size_t seen = importance->viewed_point_count;
+    size_t count =
+        min_size(min_size(MAX_VIEWED_POINTS, preset_for(&t->scene->solver).pilots), seen);
     if (!t->viewed_points)
         TRY(ALLOCATE(&t->memory.host, t->viewed_points, MAX_VIEWED_POINTS, j->error));
     t->viewed_point_count = (uint)count;
