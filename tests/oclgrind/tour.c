@@ -39,6 +39,7 @@ static void visit_gaps(void **state) {
     world w = simulation_world(&f->solution->simulation);
     assert_ok(STAGE(&j, "direct", direct_light(&j, &w)));
     assert_ok(solve_bounces(&j, &w, LINKS_LEAK, false));
+    f->solution->simulation.transport.space_count = 2; /* so few patches never form a space */
     assert_true(read_sensors(f)[0].lux > 0);
 }
 
