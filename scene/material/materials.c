@@ -37,7 +37,9 @@ static bool same_texturing(const model_material *a, const model_material *b) {
 static bool same_material(const model_material *a, const model_material *b) {
     return same_texturing(a, b) && a->has_color == b->has_color &&
            same_vec(a->reflectance, b->reflectance) && same_vec(a->emission, b->emission) &&
-           same_vec(a->transmittance, b->transmittance) && a->emissivity == b->emissivity;
+           a->transmission == b->transmission && a->metallic == b->metallic &&
+           a->is_single_sided == b->is_single_sided && a->emits_both_sides == b->emits_both_sides &&
+           a->emissivity == b->emissivity;
 }
 
 /* Two models may give one name different colours; each then keeps its own. */
@@ -258,8 +260,9 @@ static lambert_status set_glass(const material_resolver *resolver, const model_m
                                 const config_section *section, scene_material *material) {
     const config_entry *given = config_given(section, MATERIAL_TRANSMITTANCE);
     bool emits = vec_largest(material->emission) > 0;
-    color4 map_mean = !own->gltf_number ? OPAQUE_WHITE : material_map_mean(material, MAP_COLOR);
-    vec3 t = emits ? (vec3){0} : own->transmittance;
+    color4 map_mean = material_map_mean(material, MAP_COLOR);
+    double fraction = emits ? 0 : own->transmission * (1 - own->metallic);
+    vec3 t = vec_scale(own->reflectance, fraction / greater(vec_largest(own->reflectance), 1));
     material->glass =
         glass_of(given ? given->value.numbers
                        : (vec3){t.x * map_mean.r, t.y * map_mean.g, t.z * map_mean.b});
@@ -310,7 +313,8 @@ static lambert_status add_material(material_resolver *resolver, const model_mate
                                                         : own_reflectance(resolver, own, material);
     material->has_vertex_colors = own->has_vertex_colors;
     material->has_vertex_alpha = own->has_vertex_alpha;
-    material->transparency = own->transparency;
+    bool is_replaced = config_given(section, MATERIAL_TRANSMITTANCE) && own->cutoff == 0;
+    material->transparency = is_replaced ? 0 : own->transparency;
     material->cutoff = own->cutoff;
     material->thermal = thermal_of(own, section);
     if (section)

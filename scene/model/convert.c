@@ -138,17 +138,6 @@ static bool is_color(vec3 color) {
     return vec_length(color) <= MAX_COLOR && color.x >= 0 && color.y >= 0 && color.z >= 0;
 }
 
-/* The transmittance of glass. An MTL material with an opacity map is alpha-masked instead. */
-static vec3 transmittance_of(model_format format, const imported_material *from,
-                             const model_material *own) {
-    bool dissolves = format == FORMAT_OBJ && !own->maps[MAP_OPACITY].source;
-    double clear = dissolves ? 1 - clamp(from->opacity, 0, 1) : 0;
-    vec3 fraction =
-        vec_scale(own->reflectance, format == FORMAT_GLTF ? clamp(from->transmission, 0, 1) : 0);
-    return (vec3){clamp(fraction.x, clear, 1), clamp(fraction.y, clear, 1),
-                  clamp(fraction.z, clear, 1)};
-}
-
 static lambert_status convert_material(const material_reader *r, const imported_material *from,
                                        model_material *to) {
     const model_source *source = r->source;
@@ -165,7 +154,9 @@ static lambert_status convert_material(const material_reader *r, const imported_
     if (!is_color(to->reflectance) || !is_color(to->emission))
         return FAIL_IN(source, "a colour of material \"%.100s\" is negative, huge or NaN",
                        to->name);
-    to->transmittance = transmittance_of(format, from, to);
+    if (format == FORMAT_OBJ && !to->maps[MAP_OPACITY].source)
+        to->transparency = 1 - clamp(from->opacity, 0, 1);
+    to->transmission = format == FORMAT_GLTF ? clamp(from->transmission, 0, 1) : 0;
 
     /* Only in glTF does a black factor turn its map off. */
     if (format != FORMAT_GLTF && to->maps[MAP_COLOR].source && vec_largest(to->reflectance) == 0)

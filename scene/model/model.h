@@ -23,9 +23,22 @@ typedef struct model_material {
     bool map_replaces_color; /* the reflectance only stands in for a missing colour map */
     bool ignores_alpha;      /* of its colour map */
     bool has_vertex_colors, has_vertex_alpha;
-    vec3 transmittance;          /* of glass, from 0 to 1; a colour map multiplies it in glTF */
-    double transparency, cutoff; /* as in scene_material */
-    double emissivity;           /* 0 if the file gives none */
+    bool is_single_sided;  /* cameras see through its back: glTF's default, and no other's */
+    bool emits_both_sides; /* else from the front only */
+
+    /* Partial opacity, such as glTF's alpha, MTL's d and Tr, or FBX's opacity: this fraction of the
+     * light passes untinted at every angle, and the rest meets the surface. From 0 to 1. */
+    double transparency;
+    double cutoff; /* as in scene_material */
+
+    /* glTF's factors, from 0 to 1, as the file gives them. The fraction transmission * (1 -
+     * metallic) of the surface is glass, tinted by the reflectance and colour map. The red of
+     * `transmission_map` and the blue of `metallic_map` multiply the factors. Those images are read
+     * only if `transmission` is above 0. */
+    double transmission, metallic;
+    model_map transmission_map, metallic_map;
+
+    double emissivity; /* 0 if the file gives none */
 } model_material;
 
 typedef struct model_triangle {

@@ -9,15 +9,15 @@ static const scene_material *from_mtl(fixture *f, const char *library,
     return load_file(f, "pane.obj", settings)->materials;
 }
 
-static void an_mtl_dissolve_makes_glass(void **state) {
+static void an_mtl_dissolve_is_partial_opacity(void **state) {
     fixture *f = *state;
-    assert_vec(from_mtl(f, "newmtl a\nKd 1 1 1\n  d 0.25 # pane\n", NULL)->glass.transmittance,
-               0.75, 0.75, 0.75, 0);
+    assert_near(from_mtl(f, "newmtl a\nKd .5 .5 .5\n  d 0.25 # pane\n", NULL)->transparency, 0.75,
+                0);
     assert_int_equal(f->warning_count, 0);
-    assert_true(material_is_glass(from_mtl(f, "newmtl a\nd -halo 0.5\n", NULL)));
-    assert_false(material_is_glass(from_mtl(f, "newmtl a\nd 1\nTr 1\n", NULL)));
+    assert_near(from_mtl(f, "newmtl a\nd -halo 0.5\n", NULL)->transparency, 0.5, 0);
+    assert_false(material_passes_light(from_mtl(f, "newmtl a\nd 1\nTr 1\n", NULL)));
     assert_false(material_is_glass(from_mtl(f, "newmtl a\nd 0.5\nKe 5 5 5\n", NULL)));
-    assert_false(material_is_glass(
+    assert_false(material_passes_light(
         from_mtl(f, "newmtl a\nd 0.5\n", SETTINGS("material a.transmittance=0"))));
 }
 
@@ -29,7 +29,8 @@ static void gltf_transmission_makes_tinted_glass(void **state) {
         "{\"asset\":{\"version\":\"2.0\"},\"extensionsUsed\":[\"KHR_materials_transmission\"],"
         "\"scene\":0,\"scenes\":[{\"nodes\":[0]}],\"nodes\":[{\"mesh\":0}],"
         "\"meshes\":[{\"primitives\":[{\"attributes\":{\"POSITION\":0},\"material\":0}]}],"
-        "\"materials\":[{\"pbrMetallicRoughness\":{\"baseColorFactor\":[1,0.5,0.25,1]},"
+        "\"materials\":[{\"pbrMetallicRoughness\":{\"baseColorFactor\":[1,0.5,0.25,1],"
+        "\"metallicFactor\":0},"
         "\"extensions\":{\"KHR_materials_transmission\":{\"transmissionFactor\":0.5}}}],"
         "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}],"
         "\"bufferViews\":[{\"buffer\":0,\"byteLength\":36}],"
@@ -51,7 +52,7 @@ static void a_transmittance_is_checked_and_can_be_edited(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(an_mtl_dissolve_makes_glass),
+        cmocka_unit_test(an_mtl_dissolve_is_partial_opacity),
         cmocka_unit_test(gltf_transmission_makes_tinted_glass),
         cmocka_unit_test(a_transmittance_is_checked_and_can_be_edited),
     };
