@@ -5,9 +5,9 @@ lambert_layer(lambert_scene
   config/values.c
   light/daylight.c light/lights.c light/mounting.c light/sky.c
   material/glass.c material/materials.c material/surface.c
-  model/assimp.c model/convert.c model/fbx.c model/glb.c model/gltf.c model/gltf_entities.c
-  model/gltf_fixups.c model/import.c model/obj.c model/ply.c model/polygon.c model/precount.c
-  model/search.c model/source.c model/stl.c model/subprocess.c
+  model/assimp.c model/builder.c model/convert.c model/fbx.c model/glb.c model/gltf.c
+  model/gltf_entities.c model/gltf_fixups.c model/import.c model/obj.c model/ply.c model/polygon.c
+  model/precount.c model/search.c model/source.c model/stl.c model/subprocess.c
   photometry/eulumdat.c photometry/ies.c photometry/luminaire.c photometry/reader.c
   photometry/unfold.c
   sensor/points.c sensor/sensors.c

@@ -3,7 +3,7 @@
 
 #include "base/paths.h"
 #include "base/srgb.h"
-#include "scene/model/model.h"
+#include "scene/model/builder.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -181,18 +181,14 @@ static lambert_status convert_materials(const model_source *source, const import
 /* ---- Texture coordinates and vertex colours ---- */
 
 /* Assimp counts v from the bottom of the image, whatever the format does. */
-static lambert_status convert_uvs(const model_source *source, const imported_mesh *from,
-                                  const uint32_t *numbers, model_mesh *to) {
-    for (size_t set = 0; set < UV_SETS; set++) {
-        const imported_vector *given = from->uvs[set];
-        if (given)
-            TRY(ALLOCATE(source->owner, to->uvs[set], to->vertex_count, source->error));
-        for (size_t i = 0; given && i < from->vertex_count; i++)
-            if (numbers[i] > 0)
-                to->uvs[set][numbers[i] - 1] = isfinite(given[i].x + given[i].y)
-                                                   ? (texcoord){given[i].x, 1 - given[i].y}
-                                                   : NO_UV;
-    }
+static lambert_status convert_uvs(const model_source *source, const imported_vector *given,
+                                  size_t count, const texcoord **to) {
+    texcoord *uvs = NULL;
+    if (given)
+        TRY(ALLOCATE(source->memory, uvs, count, source->error));
+    for (size_t i = 0; given && i < count; i++)
+        uvs[i] = (texcoord){given[i].x, 1 - given[i].y};
+    *to = uvs;
     return LAMBERT_OK;
 }
 
@@ -211,7 +207,7 @@ static color4 color_of(color4 given, float full, bool is_srgb) {
 /* Only glTF's vertex colours are linear, and only glTF's alpha means opacity; Assimp sets a missing
  * alpha to 0. Text formats may count to 255. */
 static lambert_status convert_colors(const model_source *source, const imported_mesh *from,
-                                     const uint32_t *numbers, model_mesh *to) {
+                                     polygon_mesh *to) {
     const color4 *given = from->colors;
     if (!given)
         return LAMBERT_OK;
@@ -223,11 +219,9 @@ static lambert_status convert_colors(const model_source *source, const imported_
     bool is_gltf = source->format == FORMAT_GLTF;
     bool is_text = source->format == FORMAT_OBJ || source->format == FORMAT_PLY;
     color4 *colors;
-    TRY(ALLOCATE(source->owner, colors, to->vertex_count, source->error));
+    TRY(ALLOCATE(source->memory, colors, to->vertex_count, source->error));
     for (size_t i = 0; i < from->vertex_count; i++) {
-        if (numbers[i] == 0)
-            continue;
-        color4 *color = &colors[numbers[i] - 1];
+        color4 *color = &colors[i];
         *color = color_of(given[i], is_text && brightest > 2 ? 255 : 1, !is_gltf);
         color->a = is_gltf && most_opaque > 0 ? color->a : 1;
         if (given[i].r >= 0)
@@ -236,150 +230,43 @@ static lambert_status convert_colors(const model_source *source, const imported_
     return LAMBERT_OK;
 }
 
-/* Reads a mesh's texture coordinates and colours, and tells its material of the colours. `numbers`
- * has each vertex's number in `to`, from 1, or 0 if no face uses it. */
-static lambert_status convert_attributes(const model_source *source, const imported_mesh *from,
-                                         const uint32_t *numbers, model_mesh *to,
-                                         model_material *material) {
-    TRY(convert_uvs(source, from, numbers, to));
-    TRY(convert_colors(source, from, numbers, to));
-    material->has_vertex_colors |= to->colors != NULL;
-    for (size_t i = 0;
-         to->colors && material->name && !material->ignores_alpha && i < to->vertex_count; i++)
-        material->has_vertex_alpha |= to->colors[i].a < 1;
-    return LAMBERT_OK;
-}
-
-/* ---- Meshes ---- */
+/* ---- Meshes and nodes ---- */
 
 typedef struct converter {
     const model_source *source;
     const imported_scene *scene;
     model *result;
-    model_mesh *meshes;
-    triangulator ears;
+    model_builder builder;
+    const model_mesh **meshes;
 } converter;
 
-static vec3 vec_of(imported_vector v) {
-    return (vec3){v.x, v.y, v.z};
-}
-
-static bool is_finite(vec3 v) {
-    return isfinite(v.x + v.y + v.z);
-}
-
-static lambert_status count_triangles(const converter *c, const imported_mesh *from,
-                                      model_mesh *to) {
-    size_t corners = 0;
-    for (; to->face_count < from->face_count && from->face_sizes[to->face_count] >= 3;)
-        corners += from->face_sizes[to->face_count++];
-    if (to->face_count < from->face_count || corners != from->corner_count)
-        return FAIL_IN(c->source, "cannot be read: its faces are garbled");
-    to->triangle_count = corners - 2 * to->face_count;
+static lambert_status convert_vectors(const model_source *source, const imported_vector *given,
+                                      size_t count, vec3 shift, const vec3 **to) {
+    vec3 *vectors = NULL;
+    if (given)
+        TRY(ALLOCATE(source->memory, vectors, count, source->error));
+    for (size_t i = 0; given && i < count; i++)
+        vectors[i] = vec_add((vec3){given[i].x, given[i].y, given[i].z}, shift);
+    *to = vectors;
     return LAMBERT_OK;
 }
 
-/* Numbers from 1 the vertices that the faces use. */
-static lambert_status number_vertices(const converter *c, const imported_mesh *from,
-                                      uint32_t *numbers, model_mesh *to) {
-    for (size_t i = 0; i < from->corner_count; i++) {
-        uint32_t vertex = from->corners[i];
-        if (vertex >= from->vertex_count)
-            return FAIL_IN(c->source, "a face uses vertex %u, but there are only %zu", vertex,
-                           from->vertex_count);
-        if (numbers[vertex] == 0)
-            numbers[vertex] = (uint32_t)++to->vertex_count;
-        from->corners[i] = numbers[vertex] - 1;
-    }
-    return LAMBERT_OK;
-}
-
-static lambert_status convert_vertices(const converter *c, const imported_mesh *from,
-                                       const uint32_t *numbers, model_mesh *to) {
+static lambert_status convert_mesh(converter *c, const imported_mesh *from,
+                                   const model_mesh **mesh) {
     const model_source *source = c->source;
-    TRY(ALLOCATE(source->owner, to->positions, to->vertex_count, source->error));
-    if (from->normals)
-        TRY(ALLOCATE(source->owner, to->normals, to->vertex_count, source->error));
-    for (size_t i = 0; i < from->vertex_count; i++) {
-        if (numbers[i] == 0)
-            continue;
-        if (!is_finite(vec_of(from->positions[i])))
-            return FAIL_IN(source, "a vertex has a coordinate that is NaN or infinite");
-        to->positions[numbers[i] - 1] = vec_add(vec_of(from->positions[i]), source->local_origin);
-        if (from->normals && is_finite(vec_of(from->normals[i])))
-            to->normals[numbers[i] - 1] = vec_of(from->normals[i]);
-    }
-    return LAMBERT_OK;
-}
-
-static lambert_status convert_faces(converter *c, const imported_mesh *from, model_mesh *to) {
-    lambert_error *error = c->source->error;
-    TRY(ALLOCATE(c->source->owner, to->triangles, to->triangle_count, error));
-    model_triangle *triangle = to->triangles;
-    const uint32_t *corners = from->corners;
-    for (uint32_t face = 0; face < from->face_count; face++) {
-        size_t size = from->face_sizes[face];
-        TRY(polygon_triangulate(&c->ears, to->positions, corners, size, triangle, error));
-        for (size_t k = 2; k < size; k++)
-            triangle++->face = face;
-        corners += size;
-    }
-    return LAMBERT_OK;
-}
-
-static lambert_status convert_mesh(converter *c, const imported_mesh *from, model_mesh *to) {
-    uint32_t *numbers;
-    TRY(ALLOCATE(c->source->memory, numbers, from->vertex_count, c->source->error));
-    to->material = min_size(from->material, c->scene->material_count);
-    TRY(number_vertices(c, from, numbers, to));
-    TRY(convert_vertices(c, from, numbers, to));
-    TRY(convert_attributes(c->source, from, numbers, to, &c->result->materials[to->material]));
-    return convert_faces(c, from, to);
-}
-
-/* ---- Nodes ---- */
-
-static lambert_status add_instance(const converter *c, model_instance instance, unsigned mesh) {
-    model *result = c->result;
-    if (mesh >= c->scene->mesh_count)
-        return FAIL_IN(c->source, "a node uses a mesh that is not there");
-    instance.mesh = &c->meshes[mesh];
-    if (instance.mesh->triangle_count == 0)
-        return LAMBERT_OK;
-    result->triangle_count += instance.mesh->triangle_count;
-    if (result->triangle_count > MAX_TRIANGLES)
-        return FAIL_TOO_LARGE(c->source);
-    return APPEND(c->source->owner, result->instances, result->instance_count, c->source->error,
-                  instance);
-}
-
-/* Adds a node to the model, unless Assimp generated it: the root, except a glTF scene's only one,
- * or an empty object of an OBJ file. */
-static lambert_status list_node(const converter *c, const imported_node *node, model_node listed,
-                                size_t *number) {
-    model *result = c->result;
-    bool is_stub = c->source->format == FORMAT_OBJ && node->mesh_count == 0;
-    if (is_stub || (node == c->scene->nodes && !c->source->has_one_root))
-        return LAMBERT_OK;
-    TRY(APPEND(c->source->owner, result->nodes, result->node_count, c->source->error, listed));
-    *number = result->node_count;
-    return LAMBERT_OK;
-}
-
-/* Adds a node and its instances. `own` receives what those instances share. */
-static lambert_status add_node(const converter *c, const imported_node *node, transform local,
-                               const model_instance *parent, model_instance *own) {
-    if (!is_finite(vec_add(vec_add(local.x, local.y), vec_add(local.z, local.origin))))
-        return FAIL_IN(c->source, "node \"%.100s\" has a transform that is NaN or infinite",
-                       node->name ? node->name : "");
-    double shift = vec_largest(local.origin) * transform_stretch(&parent->to_file);
-    *own = (model_instance){.to_file = transform_then(local, parent->to_file),
-                            .largest_shift = greater(shift, parent->largest_shift)};
-    TRY(convert_name(c->source, node->name, &own->object));
-    TRY(list_node(c, node, (model_node){own->object, parent->node, local}, &own->node));
-    for (size_t i = 0; i < node->mesh_count; i++)
-        TRY(add_instance(c, *own, node->meshes[i]));
-    return LAMBERT_OK;
+    size_t count = from->vertex_count;
+    polygon_mesh to = {.vertex_count = count,
+                       .corner_count = from->corner_count,
+                       .face_count = from->face_count,
+                       .corners = from->corners,
+                       .face_sizes = from->face_sizes,
+                       .material = min_size(from->material, c->scene->material_count)};
+    TRY(convert_vectors(source, from->positions, count, source->local_origin, &to.positions));
+    TRY(convert_vectors(source, from->normals, count, (vec3){0}, &to.normals));
+    for (int set = 0; set < UV_SETS; set++)
+        TRY(convert_uvs(source, from->uvs[set], count, &to.uvs[set]));
+    TRY(convert_colors(source, from, &to));
+    return model_add_mesh(&c->builder, &to, mesh);
 }
 
 /* Assimp puts its own axes and scale into the root of a 3DS file and, in some versions, of an FBX
@@ -388,15 +275,27 @@ static bool root_is_generated(model_format format) {
     return format == FORMAT_3DS || format == FORMAT_FBX;
 }
 
-static lambert_status add_nodes(const converter *c) {
-    const model_instance file = {.to_file = transform_identity()};
-    model_instance *shared;
-    TRY(ALLOCATE(c->source->memory, shared, c->scene->node_count, c->source->error));
+/* Whether Assimp made a node up: the root, except a glTF scene's only one, or an empty object of an
+ * OBJ file. */
+static bool is_generated(const converter *c, const imported_node *node) {
+    return (c->source->format == FORMAT_OBJ && node->mesh_count == 0) ||
+           (node == c->scene->nodes && !c->source->has_one_root);
+}
+
+static lambert_status add_nodes(converter *c) {
+    size_t *numbers;
+    TRY(ALLOCATE(c->source->memory, numbers, c->scene->node_count, c->source->error));
     for (size_t i = 0; i < c->scene->node_count; i++) {
         const imported_node *node = &c->scene->nodes[i];
-        bool stays = i == 0 && root_is_generated(c->source->format);
-        TRY(add_node(c, node, stays ? file.to_file : node->to_parent,
-                     node->parent < i ? &shared[node->parent] : &file, &shared[i]));
+        model_node own = {NULL, node->parent < i ? numbers[node->parent] : 0, node->to_parent};
+        TRY(convert_name(c->source, node->name, &own.name));
+        if (!is_generated(c, node))
+            TRY(model_add_node(&c->builder, own, &numbers[i]));
+        for (size_t k = 0; k < node->mesh_count; k++) {
+            if (node->meshes[k] >= c->scene->mesh_count)
+                return FAIL_IN(c->source, "a node uses a mesh that is not there");
+            TRY(model_add_instance(&c->builder, c->meshes[node->meshes[k]], numbers[i], NULL));
+        }
     }
     return LAMBERT_OK;
 }
@@ -427,28 +326,21 @@ static lambert_status convert_frame(const converter *c) {
     return LAMBERT_OK;
 }
 
-/* The instances are counted before any mesh is copied. */
 lambert_status model_convert(const model_source *source, const imported_scene *scene,
                              model *result) {
-    converter c = {source, scene, result, .ears.memory = source->memory};
+    converter c = {source, scene, result, .builder = {source, result, .has_float_shifts = true}};
     *result = (model){.entities = source->entities,
                       .dependencies = source->dependencies,
                       .local_origin = source->local_origin};
     TRY(convert_frame(&c));
     TRY(convert_materials(source, scene, result));
-    TRY(ALLOCATE(source->owner, c.meshes, scene->mesh_count, source->error));
-    for (size_t i = 0; i < scene->mesh_count; i++)
-        TRY(count_triangles(&c, &scene->meshes[i], &c.meshes[i]));
-    TRY(add_nodes(&c));
+    TRY(ALLOCATE(source->memory, c.meshes, scene->mesh_count, source->error));
     for (size_t i = 0; i < scene->mesh_count; i++)
         TRY(convert_mesh(&c, &scene->meshes[i], &c.meshes[i]));
-    for (size_t i = 0; i < result->instance_count; i++) {
-        result->vertex_count += result->instances[i].mesh->vertex_count;
-        result->has_normals |= result->instances[i].mesh->normals != NULL;
-    }
+    TRY(add_nodes(&c));
     if (result->triangle_count < source->expected_triangles)
         return FAIL_IN(source,
                        "only %zu of its %zu triangles can be read; are its indices in range?",
                        result->triangle_count, source->expected_triangles);
-    return result->triangle_count > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
+    return model_finish(&c.builder);
 }

@@ -35,6 +35,7 @@ typedef struct model_source {
     const char *path;
     const lambert_listener *listener;
     lambert_error *error;
+    struct import_batch *batch; /* the models that wait for Assimp */
 
     model_format format;
     buffer bytes;
@@ -51,6 +52,9 @@ typedef struct model_source {
     path_list dependencies;
     vec3 local_origin; /* OBJ and STL: subtracted from the positions in `bytes` */
 } model_source;
+
+/* Reads the file at the source's path into `result`, which starts empty and in metres. */
+typedef lambert_status model_reader(const model_source *source, model *result);
 
 /* The readers of the formats: each fills `bytes` from the file at `path`. */
 lambert_status source_read_obj(model_source *source);
