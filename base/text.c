@@ -128,14 +128,35 @@ char *text_unquote(char *text) {
     return text;
 }
 
+/* The digits that follow a typographic hyphen or dash at the start of a text, or NULL. */
+static const char *after_dash(const char *text) {
+    static const char *const dashes[] = {"\u2010", "\u2011", "\u2012", "\u2013",
+                                         "\u2014", "\uFE63", "\uFF0D"};
+    for (size_t i = 0; i < COUNT_OF(dashes); i++) {
+        const char *rest = text_after(text, dashes[i]);
+        if (rest && is_digit(rest[*rest == '.']))
+            return rest;
+    }
+    return NULL;
+}
+
+/* Whether a number or its exponent may have its sign after the first `length` bytes of a text. */
+static bool may_precede_sign(const char *text, size_t length) {
+    if (length >= 2 && lower_case(text[length - 1]) == 'e')
+        return is_digit(text[length - 2]) || text[length - 2] == '.';
+    return length == 0 || strchr(BLANKS ",;=:([\"", text[length - 1]);
+}
+
 void text_normalise(char *text) {
-    for (const char *from = text; (*text = *from); text++) {
+    char *to = text;
+    for (const char *from = text; (*to = *from); to++) {
         const char *rest = NULL;
         if ((unsigned char)*from >= 0x80) {
             if ((rest = text_after(from, "\u00A0")) || (rest = text_after(from, "\u202F")))
-                *text = ' ';
-            else if ((rest = text_after(from, "\u2212")))
-                *text = '-';
+                *to = ' ';
+            else if ((rest = text_after(from, "\u2212")) ||
+                     (may_precede_sign(text, (size_t)(to - text)) && (rest = after_dash(from))))
+                *to = '-';
         }
         from = rest ? rest : from + 1;
     }

@@ -57,7 +57,8 @@ char *text_take_word(char **text);
 /* Trims, and drops a pair of quotes around the whole, straight or curly. Works in place. */
 char *text_unquote(char *text);
 
-/* Replaces the no-break spaces and typographic minus signs of pasted text, in place. */
+/* Replaces the no-break spaces and typographic minus signs of pasted text, in place. A dash counts
+ * as a minus only where it is the sign of a number, since names have dashes too. */
 void text_normalise(char *text);
 
 /* Decodes one UTF-8 character of a text that is not empty, and advances past it. A byte that is not

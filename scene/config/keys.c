@@ -137,7 +137,7 @@ const key_spec key_specs[KEY_COUNT] = {
     KEY(LIGHT, FILE, "file", PATH,
         .help = "a luminaire's .ies or .ldt file, which gives its output unless flux does"),
     KEY(LIGHT, C0, "c0", DIRECTION,
-        .help = "towards the file's 0 degree plane; by default +x, or up for a beam along x"),
+        .help = "towards the file's 0 degree plane; by default +x, but up for IES types A and B"),
     KEY(LIGHT, WATTS, "watts", NUMBER, FROM(0),
         .help = "the power that each light takes; by default as in its file"),
 

@@ -71,6 +71,9 @@ lambert_status luminaires_load(scene_builder *builder) {
         TRY(blame(file->place,
                   luminaire_read(&scene->memory, file->value.text, &cache->items[count], error),
                   error));
+        const char *tilt_path = cache->items[count].tilt.path;
+        if (tilt_path)
+            TRY(path_list_add(&builder->scratch, &builder->dependencies, tilt_path, error));
         TRY(names_add(&scene->memory, &cache->paths, file->value.text, count++, error));
     }
     return LAMBERT_OK;
@@ -102,12 +105,14 @@ static void apply_luminaire(const config_section *section, const luminaire *l, s
 static lambert_status orient_c0(const scene_builder *builder, const config_section *section,
                                 scene_light *light) {
     const config_entry *given = config_given(section, LIGHT_C0);
-    vec3 wanted = given ? vec_unit(given->value.numbers) : (vec3){1, 0, 0};
+    vec3 x = {1, 0, 0}, up = builder->scene->up;
+    bool hangs_level = light->luminaire->hangs_level;
+    vec3 wanted = given ? vec_unit(given->value.numbers) : hangs_level ? up : x;
     if (vec_length(perpendicular_part(wanted, light->direction)) < PARALLEL) {
         if (given)
             return FAIL_AT(builder->error, given->place,
                            "c0 lies along the beam; it must point to a side of it");
-        wanted = builder->scene->up;
+        wanted = hangs_level ? x : up;
     }
     light->c0 = vec_unit(perpendicular_part(wanted, light->direction));
     return LAMBERT_OK;
@@ -124,10 +129,10 @@ static lambert_status find_peak_intensity(const scene_builder *builder,
     if (on_axis && axis_value < 1 / MAX_MAGNITUDE)
         return FAIL_AT(builder->error, on_axis->place,
                        "this luminaire sends no light along its axis; give flux, not intensity");
-    double tilt = degrees(acos(clamp(-vec_dot(light->direction, builder->scene->up), -1, 1)));
+    double tilt_factor = luminaire_tilt_factor(l, light->direction, light->c0, builder->scene->up);
     *peak_cd = flux      ? flux->value.numbers.x / l->steradians
                : on_axis ? on_axis->value.numbers.x / axis_value
-                         : l->peak_cd * luminaire_tilt_factor(l, tilt);
+                         : l->peak_cd * tilt_factor;
     return LAMBERT_OK;
 }
 

@@ -97,7 +97,7 @@ static lambert_status keep_stored_planes(photometry_reader *in, size_t symmetry,
     const angle_list all = *planes;
     size_t start = symmetry == SYMMETRY_C90_C270 ? 3 * all.count / 4 : 0;
     planes->count = all.count / (symmetry == SYMMETRY_BOTH ? 4 : 2) + 1;
-    TRY(ALLOCATE(&in->scratch, planes->degrees, planes->count, in->error));
+    TRY(ALLOCATE(in->scratch, planes->degrees, planes->count, in->error));
     for (size_t i = 0; i < planes->count; i++)
         planes->degrees[i] = all.degrees[(start + i) % all.count];
 
@@ -116,6 +116,12 @@ static lambert_status read_table(photometry_reader *in, size_t symmetry, intensi
                                        [SYMMETRY_C90_C270] = MIRROR_C90_C270,
                                        [SYMMETRY_BOTH] = MIRROR_C0_C180 | MIRROR_C90_C270};
     TRY(read_angles(in, "C angles", 0, 360, &table->planes));
+    /* Some programs store every plane, whatever the symmetry. */
+    size_t left;
+    TRY(peek_numbers(in, NULL, 0, &left));
+    if (left == table->rings.count * (table->planes.count + 1) &&
+        (table->planes.count == 1 || last_angle(&table->planes) > 180))
+        symmetry = SYMMETRY_NONE;
     TRY(keep_stored_planes(in, symmetry, &table->planes));
     TRY(read_angles(in, "gamma angles", 0, 180, &table->rings));
     TRY(read_intensities(in, table));

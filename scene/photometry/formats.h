@@ -10,7 +10,7 @@
 enum { MAX_ANGLES = 10000 };
 
 typedef struct photometry_reader {
-    arena *owner, scratch;
+    arena *owner, *scratch;
     lambert_error *error;
     line_reader lines;
     char *rest; /* of the current line; NULL if it is used up */
@@ -41,6 +41,9 @@ lambert_status read_number_line(photometry_reader *in, const char *what);
 /* Cuts off what follows #, ! or //, or a semicolon that no number follows. */
 void cut_comment(char *line);
 
+/* Makes the rest of the current line the next numbers. */
+void start_numbers(photometry_reader *in, char *line);
+
 /* A copy that is safe to show: UTF-8 without controls. Other bytes are taken for Latin-1. */
 lambert_status keep_text(photometry_reader *in, const char *text, const char **clean_copy);
 
@@ -54,6 +57,11 @@ lambert_status read_angles(photometry_reader *in, const char *what, double least
 lambert_status read_amounts(photometry_reader *in, const char *what, size_t count, arena *owner,
                             double **amounts);
 
+/* Counts the numbers from here to the next word or the end, and copies the first `capacity`. The
+ * reader does not move. */
+lambert_status peek_numbers(const photometry_reader *in, double *numbers, size_t capacity,
+                            size_t *count);
+
 /* Reads the intensities of a table whose angles are set. No number may follow them. */
 lambert_status read_intensities(photometry_reader *in, intensity_table *table);
 
@@ -64,8 +72,12 @@ enum { MIRROR_C0_C180 = 1, MIRROR_C90_C270 = 2 };
 /* The planes may come in any order, from -360 to 360. */
 lambert_status unfold_type_c(photometry_reader *in, unsigned mirrors, intensity_table *table);
 
-/* The rings of a type B table are its vertical angles, and the planes its horizontal ones. */
-lambert_status unfold_type_b(photometry_reader *in, intensity_table *table);
+/* As LM-63 numbers them. */
+typedef enum photometric_type { TYPE_C = 1, TYPE_B, TYPE_A } photometric_type;
+
+/* The rings of a type A or B table are its vertical angles, and the planes its horizontal ones. */
+lambert_status unfold_type_a_or_b(photometry_reader *in, photometric_type type,
+                                  intensity_table *table);
 
 /* ---- ies.c and eulumdat.c ---- `factor` turns the table's values into candela. */
 

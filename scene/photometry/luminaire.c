@@ -40,13 +40,20 @@ double table_value(const intensity_table *table, double c_degrees, double gamma_
                  value_in(table->values + plane.high * rings->count, ring), plane.fraction);
 }
 
-/* Factors that end at the horizontal are mirrored there. */
-double luminaire_tilt_factor(const luminaire *l, double tilt_degrees) {
-    if (l->tilts.count == 0)
+/* A lamp across the beam tilts by its slope, and past 90 degrees if the beam points up. Factors
+ * that end at 90 degrees are mirrored there. */
+double luminaire_tilt_factor(const luminaire *l, vec3 direction, vec3 c0, vec3 up) {
+    const tilt_table *tilt = &l->tilt;
+    if (tilt->angles.count == 0)
         return 1;
-    if (last_angle(&l->tilts) <= 90)
-        tilt_degrees = lesser(tilt_degrees, 180 - tilt_degrees);
-    return value_in(l->tilt_factors, locate(l->tilts.degrees, l->tilts.count, tilt_degrees));
+    double rise = vec_dot(direction, up);
+    vec3 across = tilt->axis == LAMP_ALONG_C0 ? c0 : vec_cross(c0, direction);
+    double angle =
+        degrees(tilt->axis == LAMP_ALONG_BEAM ? acos(lesser(fabs(rise), 1))
+                                              : asin(lesser(fabs(vec_dot(across, up)), 1)));
+    if (rise > 0 && last_angle(&tilt->angles) > 90)
+        angle = 180 - angle;
+    return value_in(tilt->factors, locate(tilt->angles.degrees, tilt->angles.count, angle));
 }
 
 double luminaire_cosine_at(const luminaire *l, double fraction) {
@@ -182,9 +189,10 @@ static lambert_status read_file(photometry_reader *in, const char *path, luminai
 
 lambert_status luminaire_read(arena *owner, const char *path, luminaire *read,
                               lambert_error *error) {
-    photometry_reader in = {.owner = owner, .error = error};
+    arena scratch = {0};
+    photometry_reader in = {owner, &scratch, .error = error};
     *read = (luminaire){.maker = "", .product = ""};
     lambert_status status = read_file(&in, path, read);
-    arena_release(&in.scratch);
+    arena_release(&scratch);
     return status;
 }

@@ -23,13 +23,24 @@ typedef struct luminous_opening {
     double length_m, width_m; /* along the planes C0 and C90 */
 } luminous_opening;
 
+/* The line along which a lamp lies in its luminaire, numbered as in LM-63. */
+typedef enum lamp_axis { LAMP_ALONG_BEAM = 1, LAMP_ALONG_C90, LAMP_ALONG_C0 } lamp_axis;
+
+/* Factors on the output of a lamp whose flux depends on its burning position. */
+typedef struct tilt_table {
+    angle_list angles; /* of the lamp, from its position in a downlight; may be empty */
+    double *factors;
+    lamp_axis axis;
+    const char *path; /* of the table's own file, or NULL */
+} tilt_table;
+
 typedef struct luminaire {
     const char *maker, *product; /* UTF-8 without control characters; may be empty */
     double watts;
     luminous_opening opening;
     bool is_round;
-    angle_list tilts; /* of the axis from straight down; may be empty */
-    double *tilt_factors;
+    bool hangs_level; /* of type A or B: C0 is the top of the beam */
+    tilt_table tilt;
 
     intensity_table table; /* as fractions of the peak */
     double peak_cd;
@@ -53,8 +64,8 @@ lambert_status luminaire_read(arena *owner, const char *path, luminaire *read,
 /* The table's value at any gamma, and at C from 0 to 360. */
 double table_value(const intensity_table *table, double c_degrees, double gamma_degrees);
 
-/* The factor on the output when the axis is that far from straight down. */
-double luminaire_tilt_factor(const luminaire *l, double tilt_degrees);
+/* The factor on the output of a luminaire with that beam and C0 direction. */
+double luminaire_tilt_factor(const luminaire *l, vec3 direction, vec3 c0, vec3 up);
 
 /* The cosine of gamma within which that fraction of the envelope lies. */
 double luminaire_cosine_at(const luminaire *l, double fraction);

@@ -10,6 +10,9 @@ enum { MAX_BYTES = 64 << 20, MAX_TEXT_BYTES = 1000 };
 /* In kernels, angles that are closer than this many degrees would be one. */
 #define MIN_ANGLE_STEP 1e-4
 
+/* Subtracting stray light leaves some readings below 0, by up to this fraction of the peak. */
+#define NOISE_FRACTION 0.01
+
 lambert_status reader_open(photometry_reader *in, const char *path) {
     size_t size, nuls = 0;
     TRY(file_size(path, &size, in->error));
@@ -17,7 +20,7 @@ lambert_status reader_open(photometry_reader *in, const char *path) {
     if (size > MAX_BYTES)
         return READ_FAIL(in, "past the limit of %d MiB for a luminaire", MAX_BYTES >> 20);
     buffer file;
-    TRY(file_read(&in->scratch, path, MAX_BYTES, &file, in->error));
+    TRY(file_read(in->scratch, path, MAX_BYTES, &file, in->error));
     while (file.size > 0 && file.bytes[file.size - 1] == '\0')
         file.size--;
     /* Some programs pad names with NULs. In UTF-16 every other byte is one. */
@@ -70,7 +73,7 @@ static const char *gaps_of(const photometry_reader *in) {
     return in->has_decimal_commas ? BLANKS ";\"" : BLANKS ";\",";
 }
 
-static void start_numbers(photometry_reader *in, char *line) {
+void start_numbers(photometry_reader *in, char *line) {
     text_normalise(line);
     cut_comment(line);
     in->rest = text_trim(line + strspn(line, gaps_of(in)));
@@ -150,6 +153,22 @@ lambert_status read_whole(photometry_reader *in, const char *what, size_t least,
 
 /* ---- Lists ---- */
 
+lambert_status peek_numbers(const photometry_reader *in, double *numbers, size_t capacity,
+                            size_t *count) {
+    photometry_reader ahead = *in;
+    TRY(text_copy(in->scratch, in->lines.rest, &ahead.lines.rest, in->error));
+    TRY(text_copy(in->scratch, in->rest ? in->rest : "", &ahead.rest, in->error));
+    *count = 0;
+    for (const char *word; (word = next_word(&ahead)); ++*count) {
+        number_field field = parse_word(&ahead, word);
+        if (field.kind != FIELD_NUMBER)
+            break;
+        if (*count < capacity)
+            numbers[*count] = field.value;
+    }
+    return LAMBERT_OK;
+}
+
 static lambert_status read_item(photometry_reader *in, const char *what, size_t index, size_t count,
                                 double *number) {
     const char *word = next_word(in);
@@ -181,20 +200,26 @@ lambert_status read_angles(photometry_reader *in, const char *what, double least
 lambert_status read_amounts(photometry_reader *in, const char *what, size_t count, arena *owner,
                             double **amounts) {
     *amounts = NULL;
+    double least = 0, most = 0;
+    size_t least_line = 0;
     for (size_t i = 0; i < count; i++) {
         double amount;
         TRY(read_item(in, what, i, count, &amount));
-        if (amount < 0)
-            return READ_FAIL(in, "%s cannot be negative, as %g is", what, amount);
         TRY(RESERVE(owner, *amounts, i + 1, in->error));
-        (*amounts)[i] = amount;
+        (*amounts)[i] = greater(amount, 0);
+        least_line = amount < least ? in->lines.number : least_line;
+        least = lesser(least, amount);
+        most = greater(most, amount);
     }
-    return LAMBERT_OK;
+    if (-least <= NOISE_FRACTION * most)
+        return LAMBERT_OK;
+    in->lines.number = least_line;
+    return READ_FAIL(in, "%s cannot be negative, as %g is", what, least);
 }
 
 lambert_status read_intensities(photometry_reader *in, intensity_table *table) {
     size_t count = table->planes.count * table->rings.count;
-    TRY(read_amounts(in, "intensities", count, &in->scratch, &table->values));
+    TRY(read_amounts(in, "intensities", count, in->scratch, &table->values));
     const char *word = next_word(in);
     if (word && parse_word(in, word).kind == FIELD_NUMBER)
         return READ_FAIL(in, "numbers go on after the %zu x %zu intensities: a count is wrong",

@@ -1,4 +1,4 @@
-/* Expands symmetric type C tables, and resamples type B ones, into full type C tables. */
+/* Expands symmetric type C tables, and resamples types A and B, into full type C tables. */
 #include "scene/photometry/formats.h"
 
 #include <stdlib.h>
@@ -55,7 +55,7 @@ lambert_status unfold_type_c(photometry_reader *in, unsigned mirrors, intensity_
     if (table->planes.count == 1)
         return copy_planes(in, &(mirrored_plane){0}, 1, table);
     mirrored_plane *mirrored;
-    TRY(ALLOCATE(&in->scratch, mirrored, 4 * table->planes.count + 2, in->error));
+    TRY(ALLOCATE(in->scratch, mirrored, 4 * table->planes.count + 2, in->error));
     mirrored++;
     size_t count = list_mirrored_planes(&table->planes, mirrors, mirrored);
     mirrored_plane first = mirrored[0], last = mirrored[count - 1];
@@ -68,21 +68,26 @@ lambert_status unfold_type_c(photometry_reader *in, unsigned mirrors, intensity_
     return copy_planes(in, mirrored, count, table);
 }
 
-/* ---- Type B ----
- * The planes hinge on the luminaire's width. The vertical angle turns a plane from the axis towards
- * C0, and the horizontal angle leads within the plane towards C270. */
+/* ---- Types A and B ----
+ * Both measure from the beam's axis: vertical angles towards C0, and horizontal ones towards C270.
+ * Type A has its poles on the C0 line, so the horizontal angle is a longitude and the vertical one
+ * a latitude. Type B has them on the C90 line, and the roles are swapped. */
 
-enum { B_RINGS = 361, B_PLANES = 361 };
+enum { RESAMPLED_RINGS = 361, RESAMPLED_PLANES = 361 };
 
-/* Angles that start at 0 stand for both sides. */
+/* Angles that start at 0 stand for both sides, unless they go on round. */
 static double folded(const angle_list *angles, double angle) {
+    if (last_angle(angles) > 180)
+        return angle < 0 ? angle + 360 : angle;
     return angles->degrees[0] == 0 ? fabs(angle) : angle;
 }
 
-static double type_b_value(const intensity_table *given, double c, double gamma) {
-    double aside = sin(gamma);
-    double vertical = degrees(atan2(aside * cos(c), cos(gamma)));
-    double horizontal = folded(&given->planes, degrees(asin(-aside * sin(c))));
+static double value_towards(const intensity_table *given, photometric_type type, double c,
+                            double gamma) {
+    double ahead = cos(gamma), up = sin(gamma) * cos(c), right = -sin(gamma) * sin(c);
+    double vertical = degrees(type == TYPE_A ? asin(up) : atan2(up, ahead));
+    double horizontal = degrees(type == TYPE_A ? atan2(right, ahead) : asin(right));
+    horizontal = folded(&given->planes, horizontal);
     if (horizontal < given->planes.degrees[0] || horizontal > last_angle(&given->planes))
         return 0;
     return table_value(given, horizontal, folded(&given->rings, vertical));
@@ -101,16 +106,18 @@ static lambert_status space_evenly(photometry_reader *in, size_t count, double l
     return LAMBERT_OK;
 }
 
-lambert_status unfold_type_b(photometry_reader *in, intensity_table *table) {
+lambert_status unfold_type_a_or_b(photometry_reader *in, photometric_type type,
+                                  intensity_table *table) {
     const intensity_table given = *table;
-    double corner = acos(cos(radians(widest(&given.rings))) * cos(radians(widest(&given.planes))));
-    TRY(space_evenly(in, B_RINGS, greater(degrees(corner), widest(&given.rings)), &table->rings));
-    TRY(space_evenly(in, B_PLANES, 360, &table->planes));
-    TRY(ALLOCATE(in->owner, table->values, (size_t)B_PLANES * B_RINGS, in->error));
+    double high = widest(&given.rings), wide = lesser(widest(&given.planes), 180);
+    double corner = degrees(acos(cos(radians(high)) * cos(radians(wide))));
+    TRY(space_evenly(in, RESAMPLED_RINGS, greater(corner, greater(high, wide)), &table->rings));
+    TRY(space_evenly(in, RESAMPLED_PLANES, 360, &table->planes));
+    TRY(ALLOCATE(in->owner, table->values, (size_t)RESAMPLED_PLANES * RESAMPLED_RINGS, in->error));
     double *value = table->values;
-    for (size_t plane = 0; plane < B_PLANES; plane++)
-        for (size_t ring = 0; ring < B_RINGS; ring++)
-            *value++ = type_b_value(&given, radians(table->planes.degrees[plane]),
-                                    radians(table->rings.degrees[ring]));
+    for (size_t plane = 0; plane < RESAMPLED_PLANES; plane++)
+        for (size_t ring = 0; ring < RESAMPLED_RINGS; ring++)
+            *value++ = value_towards(&given, type, radians(table->planes.degrees[plane]),
+                                     radians(table->rings.degrees[ring]));
     return LAMBERT_OK;
 }

@@ -137,8 +137,8 @@ static void warn_once(const parser *p, bool *warned, const char *cause) {
 
 /* Most controls steer View3D's own integration and its log, and mean nothing here. */
 static void set_control(parser *p, const char *name, double value) {
-    static const char *const known[] = {"encl", "emit", "eps", "maxU", "maxO", "minO",
-                                        "row",  "col",  "out", "list", "prjD", "maxV"};
+    static const char *const known[] = {"encl", "emit", "eps", "epsU", "epsO", "maxU", "maxO",
+                                        "minO", "row",  "col", "out",  "list", "prjD", "maxV"};
     if (text_equal_nocase(name, "encl"))
         p->file->is_enclosure = value != 0;
     if (text_equal_nocase(name, "emit"))
@@ -315,6 +315,9 @@ static lambert_status on_this_line(const parser *p, lambert_status status) {
 static lambert_status read_surface(parser *p, char kind) {
     TRY(on_this_line(p, add_surface(p, kind)));
     vs3_surface *surface = &p->file->surfaces[p->file->surface_count - 1];
+    /* Files from before form 3a had its name declare form 3, and differ by the shape's letter. */
+    int shape = lower_case(*p->words.rest);
+    p->is_form_3a |= p->vertex_count == 0 && (shape == 'r' || shape == 'q' || shape == 't');
     lambert_status status =
         p->is_form_3a ? read_in_plane(p, surface) : read_by_vertices(p, surface);
     if (status == LAMBERT_BAD_INPUT) {

@@ -32,12 +32,13 @@ void fuzz_read_luminaire(arena *memory, const char *path) {
     REQUIRE(is_amount(l.opening.length_m) && is_amount(l.opening.width_m));
     REQUIRE(is_amount(l.peak_cd));
     REQUIRE(is_amount(l.steradians) && l.steradians > 0);
-    require_ascending(l.tilts);
+    require_ascending(l.tilt.angles);
     require_valid_table(&l.table);
     for (int step = 0; step <= 8; step++) {
         double fraction = step / 8.0;
         REQUIRE(is_amount(table_value(&l.table, 360 * fraction, 180 * fraction)));
-        REQUIRE(is_amount(luminaire_tilt_factor(&l, 180 * fraction)));
+        vec3 beam = {sin(PI * fraction), 0, -cos(PI * fraction)}, c0 = {-beam.z, 0, beam.x};
+        REQUIRE(is_amount(luminaire_tilt_factor(&l, beam, c0, (vec3){0, 0, 1})));
         REQUIRE(fabs(luminaire_cosine_at(&l, fraction)) <= 1 + 1e-9);
     }
 }

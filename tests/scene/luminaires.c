@@ -71,6 +71,82 @@ static void tilt_factors_follow_the_aim(void **state) {
     assert_near(flux_of(load(*state, IES_LIGHT "direction = 0 1 0\nflux = 7\n")->lights), 7, 1e-9);
 }
 
+#define AFTER_TILT "1 -1 1 2 1 1 2 0 0 0 1 1 0\n" HALF_TABLE
+
+static void tilt_factors_follow_the_lamps_slope(void **state) {
+    static const struct {
+        const char *aim;
+        double cd[3]; /* by lamp geometry */
+    } cases[] = {
+        {"", {100, 100, 100}},
+        {"direction = 1 0 -1\n", {85, 100, 85}},
+        {"direction = 0 1 -1\n", {85, 85, 100}},
+        {"direction = 0 1 -1\nc0 = 0 0 1\n", {85, 100, 85}},
+        {"direction = 1 0 1\n", {70, 50, 70}},
+    };
+    write_text("l.ies", "IESNA:LM-63-2002\nTILT=C:\\Data\\My Lamp.TLT\n" AFTER_TILT);
+    for (int axis = 0; axis < 3; axis++) {
+        char text[] = "0\r\n4\r\n0 60 90 180\r\n1 .8 .9 .5\r\n", ini[200];
+        text[0] = (char)('1' + axis);
+        write_text("my lamp.tlt", text);
+        for (size_t i = 0; i < COUNT_OF(cases); i++) {
+            stpcpy(stpcpy(ini, IES_LIGHT), cases[i].aim);
+            assert_near(peak_of(load(*state, ini)->lights), cases[i].cd[axis], 1e-6);
+        }
+    }
+    assert_contains(lambert_scene_file(load(*state, IES_LIGHT), 1), "my lamp.tlt");
+    write_text("my lamp.tlt", "1\n2\n0 90\n1\n");
+    refuse(*state, IES_LIGHT, "my lamp.tlt:4: the file ends after 1 of 2 tilt factors");
+}
+
+static void odd_spellings_and_wrong_counts_give_the_same_flux(void **state) {
+    static const char *const files[] = {
+        "tilt = \"none\"\n" AFTER_TILT,
+        "TILT=<NONE>\n" AFTER_TILT,
+        "TILT: None\n" AFTER_TILT,
+        "TILT NONE\n" AFTER_TILT,
+        "TILT=\n" AFTER_TILT,
+        "TILT=NONE " AFTER_TILT,
+        "TILT=INCLUDE 1 1 0 1\n" AFTER_TILT,
+        "TILT=NONE\n1 \u20131 1 2 1 1 2 0 0 0\n0 0 0\n" HALF_TABLE,
+        IES("3 1 1 2 0 0 0", HALF_TABLE),
+        IES("3 5 1 2 0 0 0", "0 45 90\n0\n100 100 100\n"),
+        IES("2 1 1 2 0 0 0", "0 90\n0 90\n100 100\n100 100\n"),
+        IES("2 3 1 2 0 0 0", "0 45 90\n0 180\n100 100 100\n100 100 100\n"),
+        IES("2 2 1 2 0 0 0", "0 90\n180 360\n100 100\n100 100\n"),
+        IES("4 1 1 2 0 0 0", "0 90 90.0002 180\n0\n100 100 0 -0.3\n"),
+        IES("2 1 2 2 0 0 0", HALF_TABLE),
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        assert_near(flux_of(load_ies(*state, files[i])), 200 * PI, 0.002);
+    const char *all_planes = LDT("1", "4", LAMP_SET, FOUR_PLANES, "9\n9\n9\n9\n9\n9\n9\n9\n");
+    assert_near(flux_of(load_ldt(*state, all_planes)), 18 * PI, 1e-9);
+}
+
+/* In type A the vertical angle is a latitude, so a field of 2 a by 2 b has 4 a sin b steradians. */
+static void type_a_has_its_poles_above_and_below(void **state) {
+    assert_near(flux_of(load_ies(*state, IES("2 2 3 2 0 0 0", "-30 30 -45 45 1 1 1 1"))), PI / 2,
+                0.002 * PI / 2);
+    assert_near(flux_of(load_ies(*state, IES("2 2 3 2 0 0 0", "-30 30 0 360 1 1 1 1"))), 2 * PI,
+                0.004 * PI);
+    const char *of_1986 = "TILT=NONE\n1 -1 1 2 2 1 2 0 0 0 1 1 0\n-30 30 0 45 1 1 1 1";
+    assert_near(flux_of(load_ies(*state, of_1986)), PI / 2, 0.002 * PI / 2);
+}
+
+static void floodlights_hang_level(void **state) {
+    static const char *const files[] = {IES("2 2 2 2 0 0 0", "-30 30 -45 45 1 1 1 1"),
+                                        IES("2 2 3 2 0 0 0", "-30 30 -45 45 1 1 1 1")};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        assert_vec(load_ies(*state, files[i])->c0, 1, 0, 0, 0);
+        vec3 c0 = load(*state, IES_LIGHT "target = -9 12 -20\n")->lights->c0;
+        assert_vec(c0, -0.48, 0.64, 0.6, 1e-12);
+        c0 = load(*state, "[light]\nposition = 0 0 0\nfile = l.ies\ntarget = 0 -4 3\n")->lights->c0;
+        assert_vec(c0, 0, 0.6, 0.8, 1e-12);
+        c0 = load(*state, IES_LIGHT "target = 0 3 -4\nc0 = 1 0 0\n")->lights->c0;
+        assert_vec(c0, 1, 0, 0, 1e-12);
+    }
+}
+
 static void check_opening(const scene_light *light, double length, double width, bool is_round) {
     assert_near(light->opening.length_m, length, 1e-12);
     assert_near(light->opening.width_m, width, 1e-12);
@@ -110,17 +186,19 @@ static void lines_may_end_in_two_returns(void **state) {
 
 static void faults_get_file_line_and_cause(void **state) {
     static const char *const ies[][2] = {
-        {IES("2 1 3 2 0 0 0", HALF_TABLE), "l.ies:4: type A photometry"},
+        {IES("2 1 4 2 0 0 0", HALF_TABLE), "l.ies:4: the photometric type must be"},
         {IES("2 1 1 2 0 0 0", "0 90\n0\n100\n"), "l.ies:8: the file ends after 1 of 2 intensities"},
         {IES("2 1 1 2 0 0 0", "90 0\n0\n1 1\n"), "l.ies:6: vertical angles must ascend"},
-        {IES("3 1 1 2 0 0 0", HALF_TABLE), "l.ies:7: vertical angles must ascend"},
+        {IES("3 1 1 2 0 0 0", HALF_TABLE "5\n"), "l.ies:7: vertical angles must ascend"},
+        {IES("2 3 1 2 0 0 0", "0 90\n0 90 180\n1 1\n1\n"),
+         "the file ends after 3 of 6 intensities"},
         {IES("2 1 1 2 0 0 0", HALF_TABLE "5\n"), "l.ies:9: numbers go on after the 1 x 2"},
         {IES("2 2 1 2 0 0 0", "0 90\n0 45\n1 1 1 1\n"), "l.ies:7: horizontal angles from 0 to 45"},
         {IES("2 1 1 2 0 0 0", "0 90\n0\n1 -1\n"), "l.ies:8: intensities cannot be negative"},
         {IES("2 1 1 2 0 0 0", "0 90\n0\n1 nan\n"), "l.ies:8: intensities: \"nan\" is not a finite"},
         {IES("2 1 1 2 0 0 0", "0 90\n0\n0 0\n"), "all intensities are 0"},
         {IES("2 1e9 1 2 0 0 0", HALF_TABLE), "l.ies:4: the number of horizontal angles must be"},
-        {"TILT=lamp.tlt\n", "l.ies:1: TILT must be NONE or INCLUDE"},
+        {"TILT=lamp.tlt\n", "l.ies:1: the tilt file \"lamp.tlt\" is missing"},
         {"IESNA91\n1 -1 1\n", "the line TILT="},
         {HALF_LDT, "l.ies: it is an EULUMDAT file, so its name must end in .ldt"},
         {IES("2 1 1 2 0.5 0 0", "0 90\n0\n1,250.5 1\n"), "the comma on line 8 was taken to part"},
@@ -149,6 +227,12 @@ static void faults_get_file_line_and_cause(void **state) {
 static void every_cut_is_refused(void **state) {
     for (size_t size = 0; size <= sizeof HALF_IES - 5; size++) {
         write_bytes("l.ies", HALF_IES, size);
+        refuse(*state, IES_LIGHT, "l.ies:");
+    }
+    static const char planes[] =
+        IES("2 5 1 2 0 0 0", "0 90\n0 90 180 270 360\n1 1 1 1 1 1 1 1 1 1");
+    for (size_t size = 0; size <= sizeof planes - 2; size++) {
+        write_bytes("l.ies", planes, size);
         refuse(*state, IES_LIGHT, "l.ies:");
     }
     for (size_t size = 0; size <= sizeof HALF_LDT - 5; size++) {
@@ -244,6 +328,10 @@ int main(void) {
         cmocka_unit_test(factors_follow_the_edition),
         cmocka_unit_test(the_first_lamp_set_is_fitted),
         cmocka_unit_test(tilt_factors_follow_the_aim),
+        cmocka_unit_test(tilt_factors_follow_the_lamps_slope),
+        cmocka_unit_test(odd_spellings_and_wrong_counts_give_the_same_flux),
+        cmocka_unit_test(type_a_has_its_poles_above_and_below),
+        cmocka_unit_test(floodlights_hang_level),
         cmocka_unit_test(openings_have_their_shape_and_unit),
         cmocka_unit_test(any_bytes_in_a_name_become_safe_text),
         cmocka_unit_test(a_label_may_look_like_the_tilt_line),

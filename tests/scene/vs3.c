@@ -50,6 +50,17 @@ static void planes_of_form_3a_face_their_azimuth_and_tilt(void **state) {
     assert_int_equal(scene_face_of(scene, 2).role, FACE_OBSTRUCTS);
 }
 
+/* View3D's manual has no-break hyphens, older controls, and planes under "F 3". */
+static void examples_pasted_from_the_manual_load(void **state) {
+    fixture *f = *state;
+    const lambert_scene *scene =
+        load_vs3(f, "C epsu=1.e\u20114 epso=1e\u20134\nF 3\nS 1 R 0 0 0.9 srf\u20111\n"
+                    "\u20135 \u2010.5 2e\u20111  90 90  3 2\n");
+    assert_null(strstr(f->warnings, "control"));
+    assert_vec(scene->positions[0], -5, -0.5, 0.2, 1e-12);
+    assert_string_equal(scene_face_of(scene, 0).name, "srf\u20111");
+}
+
 static void subsurfaces_masks_and_nulls_are_cut_from_their_base(void **state) {
     const lambert_scene *scene = load_vs3(*state, FLOOR "S 2 5 6 7 8 1 0 0.9 rug\n"
                                                         "M 3 5 11 6 0 2 0 0.9 book\n"
@@ -182,6 +193,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(surfaces_have_names_emissivities_and_the_files_axes),
         cmocka_unit_test(planes_of_form_3a_face_their_azimuth_and_tilt),
+        cmocka_unit_test(examples_pasted_from_the_manual_load),
         cmocka_unit_test(subsurfaces_masks_and_nulls_are_cut_from_their_base),
         cmocka_unit_test(a_wall_of_many_windows_is_cut_into_few_pieces),
         cmocka_unit_test(faces_keep_their_numbers_in_a_larger_scene),
