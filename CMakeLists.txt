@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(lambert VERSION 1.0.0 LANGUAGES C
+project(lambert VERSION 1.0.0 LANGUAGES C CXX
   DESCRIPTION "Radiosity engine for light and radiant heat")
 
 # Inside another project, lambert builds no more than it must and leaves the settings alone.
@@ -18,6 +18,8 @@ endif()
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17) # for the one file that calls Draco
+set(CMAKE_CXX_EXTENSIONS OFF)
 
 # POSIX 2008. Asked for that alone, macOS hides the rest, such as the size of its memory.
 add_compile_definitions(_XOPEN_SOURCE=700 $<$<PLATFORM_ID:Darwin>:_DARWIN_C_SOURCE>)

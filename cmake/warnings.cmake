@@ -1,6 +1,6 @@
 if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
-  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes
-                      -Wmissing-prototypes -Wformat=2 -Wvla -Wundef -Wwrite-strings)
+  add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wvla -Wundef
+    -Wwrite-strings "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
   if(LAMBERT_WERROR)
     add_compile_options(-Werror)
   endif()

@@ -5,16 +5,20 @@ lambert_layer(lambert_scene
   config/values.c
   light/daylight.c light/lights.c light/mounting.c light/sky.c
   material/glass.c material/materials.c material/surface.c
-  model/assimp.c model/builder.c model/convert.c model/fbx.c model/glb.c model/gltf.c
-  model/gltf_entities.c model/gltf_fixups.c model/import.c model/obj.c model/ply.c model/polygon.c
-  model/precount.c model/search.c model/source.c model/stl.c model/subprocess.c
+  model/assimp.c model/builder.c model/convert.c model/fbx.c model/import.c model/obj.c model/ply.c
+  model/polygon.c model/precount.c model/search.c model/source.c model/stl.c model/subprocess.c
+  model/gltf/accessors.c model/gltf/document.c model/gltf/entities.c model/gltf/extensions.c
+  model/gltf/materials.c model/gltf/meshes.c model/gltf/meshopt.c model/gltf/nodes.c
   photometry/eulumdat.c photometry/ies.c photometry/luminaire.c photometry/reader.c
   photometry/unfold.c
   sensor/points.c sensor/sensors.c
   shape/geometry.c shape/hierarchy.c shape/outline.c shape/shapes.c shape/triangle_tree.c
   shape/units.c
-  texture/bitmap.c texture/cache.c texture/decode.c texture/jpeg.c texture/png.c
+  texture/bitmap.c texture/cache.c texture/decode.c texture/jpeg.c texture/png.c texture/webp.c
   view3d/parse.c view3d/surfaces.c view3d/vs3.c
   voxels/chunks.c voxels/heightmap.c voxels/rectangles.c voxels/vox.c)
 target_link_libraries(lambert_scene PRIVATE PkgConfig::ASSIMP PkgConfig::CJSON PkgConfig::INIH
   PkgConfig::JPEG PkgConfig::PNG PkgConfig::STB PkgConfig::ZLIB)
+target_link_libraries(lambert_scene PRIVATE PkgConfig::DRACO PkgConfig::WEBP
+  meshoptimizer::meshoptimizer)
+target_sources(lambert_scene PRIVATE model/gltf/draco.cpp)

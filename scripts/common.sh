@@ -54,9 +54,10 @@ run_tests() (
 
 # install_and_build [TARGET...] builds those targets, or all.
 install_and_build() {
-    install_missing gcc:cc make:make cmake:cmake pkg-config:pkg-config libc6-dev \
+    install_missing gcc:cc g++:c++ make:make cmake:cmake pkg-config:pkg-config libc6-dev \
         ocl-icd-opencl-dev libassimp-dev libcjson-dev libcmocka-dev libembree-dev libinih-dev \
-        libjpeg-dev libpng-dev libsdl2-dev libstb-dev libtinyexr-dev libxxhash-dev zlib1g-dev
+        libjpeg-dev libpng-dev libsdl2-dev libstb-dev libtinyexr-dev libxxhash-dev zlib1g-dev \
+        libdraco-dev libmeshoptimizer-dev libwebp-dev
     cmake -S . -B build
     cmake --build build --parallel "$cores" --target "${@:-all}"
     # A driver's files prove nothing: it may be there without its hardware.

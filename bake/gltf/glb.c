@@ -3,8 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "scene/model/gltf.h"
-
 cJSON *glb_put(glb *g, cJSON *parent, const char *name, cJSON *item) {
     if (name ? cJSON_AddItemToObject(parent, name, item) : cJSON_AddItemToArray(parent, item))
         return item;
@@ -63,13 +61,21 @@ cJSON *glb_append(glb *g, glb_table table, cJSON *item, size_t *index) {
     return glb_put(g, glb_array(g, g->root, names[table]), NULL, item);
 }
 
-void glb_uses(glb *g, const char *extension) {
-    cJSON *used = glb_array(g, g->root, "extensionsUsed"), *item;
+static void list_once(glb *g, const char *list, const char *extension) {
+    cJSON *used = glb_array(g, g->root, list), *item;
     cJSON_ArrayForEach(item, used) {
         if (strcmp(item->valuestring, extension) == 0)
             return;
     }
     glb_text(g, used, NULL, extension);
+}
+
+void glb_uses(glb *g, const char *extension) {
+    list_once(g, "extensionsUsed", extension);
+}
+
+void glb_requires(glb *g, const char *extension) {
+    list_once(g, "extensionsRequired", extension);
 }
 
 cJSON *glb_extension(glb *g, cJSON *parent, const char *extension) {
@@ -90,17 +96,19 @@ size_t glb_view(glb *g, const void *bytes, size_t size, int target) {
     return index;
 }
 
-const char *glb_media_type(byte_span file) {
+const glb_image_format *glb_format_of(byte_span file) {
     static const struct {
         size_t offset;
-        const char *signature, *type;
-    } known[] = {{1, "PNG", "image/png"},
-                 {0, "\xFF\xD8\xFF", "image/jpeg"},
-                 {8, "WEB", "image/webp"},
-                 {1, "KTX", "image/ktx2"}};
+        const char *signature;
+        glb_image_format format;
+    } known[] = {{1, "PNG", {"image/png", NULL}},
+                 {0, "\xFF\xD8\xFF", {"image/jpeg", NULL}},
+                 {8, "WEBP", {"image/webp", "EXT_texture_webp"}},
+                 {1, "KTX 20", {"image/ktx2", "KHR_texture_basisu"}}};
     for (size_t i = 0; i < COUNT_OF(known) && file.size >= 12; i++)
-        if (memcmp(file.bytes + known[i].offset, known[i].signature, 3) == 0)
-            return known[i].type;
+        if (memcmp(file.bytes + known[i].offset, known[i].signature, strlen(known[i].signature)) ==
+            0)
+            return &known[i].format;
     return NULL;
 }
 
@@ -108,7 +116,7 @@ size_t glb_image(glb *g, byte_span file, const char *name) {
     size_t index;
     cJSON *image = glb_append(g, GLB_IMAGES, cJSON_CreateObject(), &index);
     glb_text(g, image, "name", name);
-    glb_text(g, image, "mimeType", glb_media_type(file));
+    glb_text(g, image, "mimeType", glb_format_of(file)->media_type);
     glb_index(g, image, "bufferView", glb_view(g, file.bytes, file.size, 0));
     return index;
 }
@@ -123,6 +131,19 @@ glb glb_begin(arena *memory, lambert_error *error) {
     return g;
 }
 
+static void append_word(glb *g, buffer *to, size_t word) {
+    unsigned char bytes[4];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (unsigned char)(word >> 8 * i);
+    append(g, to, bytes, sizeof bytes);
+}
+
+static void append_chunk(glb *g, buffer *to, const char type[4], buffer content) {
+    append_word(g, to, content.size);
+    append(g, to, type, 4);
+    append(g, to, content.bytes, content.size);
+}
+
 static lambert_status assemble(glb *g, byte_span *file) {
     size_t index;
     glb_index(g, glb_append(g, GLB_BUFFERS, cJSON_CreateObject(), &index), "byteLength",
@@ -132,11 +153,17 @@ static lambert_status assemble(glb *g, byte_span *file) {
     g->failed |= !printed;
     append_json(g, &json, printed ? printed : "");
     cJSON_free(printed);
+    append(g, &json, "   ", -json.size % 4);
+    size_t size = GLB_HEADER_BYTES + 2 * GLB_CHUNK_HEADER_BYTES + json.size + g->binary.size;
+    if (size > UINT32_MAX)
+        return FAIL(g->error, LAMBERT_BAD_INPUT, "the model takes more than a GLB's 4 GiB");
+    append(g, &whole, "glTF", 4);
+    append_word(g, &whole, 2);
+    append_word(g, &whole, size);
+    append_chunk(g, &whole, "JSON", json);
+    append_chunk(g, &whole, "BIN", g->binary);
     if (g->failed)
         return FAIL(g->error, LAMBERT_OUT_OF_MEMORY, "out of memory while making the GLB");
-    TRY(glb_start_file(g->memory, &whole, json, GLB_CHUNK_HEADER_BYTES + g->binary.size, g->error));
-    TRY(glb_start_chunk(g->memory, &whole, "BIN", g->binary.size, g->error));
-    TRY(buffer_append(g->memory, &whole, g->binary.bytes, g->binary.size, g->error));
     *file = (byte_span){(unsigned char *)whole.bytes, whole.size};
     return LAMBERT_OK;
 }

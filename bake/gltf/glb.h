@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "image/formats.h"
+#include "scene/model/gltf/constants.h"
 
 typedef enum glb_table {
     GLB_SCENES,
@@ -21,19 +22,6 @@ typedef enum glb_table {
     GLB_BUFFERS,
     GLB_TABLES,
 } glb_table;
-
-/* The constants that glTF takes from OpenGL. */
-enum {
-    GL_UNSIGNED_INT = 5125,
-    GL_FLOAT = 5126,
-    GL_NEAREST = 9728,
-    GL_LINEAR = 9729,
-    GL_REPEAT = 10497,
-    GL_CLAMP_TO_EDGE = 33071,
-    GL_MIRRORED_REPEAT = 33648,
-    GL_ARRAY_BUFFER = 34962,
-    GL_ELEMENT_ARRAY_BUFFER = 34963,
-};
 
 typedef struct glb {
     arena *memory;
@@ -66,8 +54,9 @@ void glb_text(glb *g, cJSON *parent, const char *name, const char *text);
 /* Appends an item to a table, and gives its index. */
 cJSON *glb_append(glb *g, glb_table table, cJSON *item, size_t *index);
 
-/* Lists an extension as used, once. */
+/* List an extension as used, or as required, once. */
 void glb_uses(glb *g, const char *extension);
+void glb_requires(glb *g, const char *extension);
 
 /* The object for an extension within `parent`. */
 cJSON *glb_extension(glb *g, cJSON *parent, const char *extension);
@@ -75,10 +64,15 @@ cJSON *glb_extension(glb *g, cJSON *parent, const char *extension);
 /* Stores bytes and gives their buffer view. `target` may be 0. */
 size_t glb_view(glb *g, const void *bytes, size_t size, int target);
 
-/* The media type of an image file that glTF or an extension of it allows; else NULL. */
-const char *glb_media_type(byte_span file);
+typedef struct glb_image_format {
+    const char *media_type;
+    const char *extension; /* that a texture needs for such an image; NULL for PNG and JPEG */
+} glb_image_format;
 
-/* Stores an image file that has a media type, and returns the image's index. */
+/* The format of an image file that glTF or an extension of it allows; else NULL. */
+const glb_image_format *glb_format_of(byte_span file);
+
+/* Stores an image file of such a format, and returns the image's index. */
 size_t glb_image(glb *g, byte_span file, const char *name);
 
 #endif

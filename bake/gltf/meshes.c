@@ -11,6 +11,7 @@
 typedef struct vertex {
     xyz position, normal;
     color4 color;
+    float tangent[4]; /* along u, and the sign of the bitangent */
     texcoord uvs[UV_SETS + 1];
 } vertex;
 
@@ -41,8 +42,33 @@ static color4 interpolate_colors(const color4 *colors, const uint32_t corners[3]
         rgb[i] = (vec3){c.r, c.g, c.b};
         alpha[i] = (vec3){c.a, 0, 0};
     }
-    xyz color = pack(interpolate(rgb, bary));
-    return (color4){color.x, color.y, color.z, (float)interpolate(alpha, bary).x};
+    vec3 c = interpolate(rgb, bary);
+    return (color4){(float)clamp(c.x, 0, 1), (float)clamp(c.y, 0, 1), (float)clamp(c.z, 0, 1),
+                    (float)clamp(interpolate(alpha, bary).x, 0, 1)};
+}
+
+/* Sets the tangent along u of the first UV set, or along any line if the face has no such
+ * direction. glTF's bitangent points up the image, against v. */
+static void set_tangent(const lambert_scene *scene, const uint32_t corners[3],
+                        const transform *to_node, vertex *v) {
+    vec3 edges[2], normal = unpack(v->normal);
+    texcoord steps[2], start = interpolate_uvs(scene->uvs[0], corners, (vec3){1, 0, 0});
+    for (int i = 0; i < 2; i++) {
+        texcoord end = interpolate_uvs(scene->uvs[0], corners, (vec3){0, 1 - i, i});
+        steps[i] = (texcoord){end.u - start.u, end.v - start.v};
+        edges[i] = transform_vector(
+            to_node, vec_sub(scene->positions[corners[i + 1]], scene->positions[corners[0]]));
+    }
+    double area = steps[0].u * steps[1].v - steps[1].u * steps[0].v;
+    vec3 along_u =
+        vec_scale(vec_madd(vec_scale(edges[0], steps[1].v), edges[1], -steps[0].v), area);
+    vec3 along_v =
+        vec_scale(vec_madd(vec_scale(edges[1], steps[0].u), edges[0], -steps[1].u), area);
+    if (vec_parallel(along_u, normal))
+        along_u = vec_main_axis(normal) == 0 ? (vec3){0, 1, 0} : (vec3){1, 0, 0};
+    xyz tangent = pack(vec_unit(perpendicular_part(along_u, normal)));
+    float sign = vec_dot(vec_cross(normal, along_u), along_v) > 0 ? -1 : 1;
+    memcpy(v->tangent, (float[]){tangent.x, tangent.y, tangent.z, sign}, sizeof v->tangent);
 }
 
 static vertex make_vertex(const mesh_writer *w, const face *f, int corner,
@@ -59,6 +85,8 @@ static vertex make_vertex(const mesh_writer *w, const face *f, int corner,
         vec3 normal = transform_vector(&for_normals, face_shading_normal(lm, f, bary));
         v.normal = pack(vec_unit(vec_scale(normal, transform_determinant(to_node) < 0 ? -1 : 1)));
     }
+    if (out->tangents)
+        set_tangent(lm->scene, corners, to_node, &v);
     if (out->colors)
         v.color = interpolate_colors(lm->scene->colors, corners, bary);
     for (unsigned set = 0; set < out->uv_sets; set++)
@@ -122,6 +150,8 @@ static void write_attributes(const mesh_writer *w, cJSON *to, size_t count,
                  count);
     if (out->normals)
         write_attribute(w, to, "NORMAL", count, offsetof(vertex, normal), 3);
+    if (out->tangents)
+        write_attribute(w, to, "TANGENT", count, offsetof(vertex, tangent), 4);
     if (out->colors)
         write_attribute(w, to, "COLOR_0", count, offsetof(vertex, color), 4);
     size_t last = out->uv_sets ? max_size(written_set(out->uv_sets - 1, w->keep_uvs), 1) : 0;

@@ -8,7 +8,7 @@
 /* A material in the file, and the vertex attributes it needs besides the lightmap UVs. */
 typedef struct output_material {
     size_t index;
-    bool normals, colors;
+    bool normals, tangents, colors;
     unsigned uv_sets; /* the number of the scene's UV sets */
 } output_material;
 

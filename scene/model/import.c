@@ -57,8 +57,6 @@ READ_BY_ASSIMP(obj_read, FORMAT_OBJ, "(model).obj", source_read_obj)
 READ_BY_ASSIMP(ply_read, FORMAT_PLY, "(model).ply", source_read_ply)
 READ_BY_ASSIMP(stl_read, FORMAT_STL, "(model).stl", source_read_stl)
 
-READ_BY_ASSIMP(read_gltf, FORMAT_GLTF, NULL, source_read_gltf)
-
 READ_BY_ASSIMP(read_fbx, FORMAT_FBX, "(model).fbx", source_read_fbx)
 READ_BY_ASSIMP(read_3ds, FORMAT_3DS, "(model).3ds", read_unchanged)
 
@@ -78,8 +76,8 @@ typedef struct format_spec {
 
 static const format_spec formats[] = {
     {".obj", precount_obj, obj_read},   {".ply", precount_ply, ply_read},
-    {".stl", precount_stl, stl_read},   {".gltf", precount_gltf, read_gltf},
-    {".glb", precount_gltf, read_gltf}, {".vox", NULL, vox_read},
+    {".stl", precount_stl, stl_read},   {".gltf", precount_gltf, gltf_read},
+    {".glb", precount_gltf, gltf_read}, {".vox", NULL, vox_read},
     {".vs3", precount_vs3, vs3_read},   {".fbx", precount_fbx, read_fbx},
     {".3ds", precount_3ds, read_3ds},
 };

@@ -56,9 +56,10 @@ typedef struct model_source {
 /* Reads the file at the source's path into `result`, which starts empty and in metres. */
 typedef lambert_status model_reader(const model_source *source, model *result);
 
+model_reader gltf_read;
+
 /* The readers of the formats: each fills `bytes` from the file at `path`. */
 lambert_status source_read_obj(model_source *source);
-lambert_status source_read_gltf(model_source *source);
 lambert_status source_read_fbx(model_source *source);
 lambert_status source_read_ply(model_source *source);
 lambert_status source_read_stl(model_source *source);

@@ -85,6 +85,9 @@ static lambert_status find_file(image_cache *a, const image_source *source,
 lambert_status image_cache_load(image_cache *images, const image_source *source,
                                 const scene_image **image) {
     buffer key = {0};
+    *image = NULL;
+    if (!source->name)
+        return LAMBERT_OK;
     TRY(buffer_print(images->scratch, &key, images->error, "%p %s\n%s", source->embedded,
                      source->referenced_by ? source->referenced_by : "", source->name));
     if (look_up(images, key.bytes, image))
@@ -95,7 +98,7 @@ lambert_status image_cache_load(image_cache *images, const image_source *source,
 
 lambert_status image_cache_list_unused(const image_cache *images, const image_source *source) {
     char *found = NULL;
-    if (source && !source->embedded)
+    if (source && source->name && !source->embedded)
         TRY(locate(images, source, &found));
     return found ? path_list_add(images->owner, images->files, found, images->error) : LAMBERT_OK;
 }

@@ -8,7 +8,7 @@
 
 /* An image as a model or a scene file gives it. */
 typedef struct image_source {
-    const char *name;
+    const char *name; /* NULL for an image that the model's reader has left out, and warned of */
     const char *referenced_by; /* the file that `name` is relative to, or NULL */
     const char *model;         /* another file beside which to search, or NULL */
     const void *embedded;      /* the encoded bytes; NULL for a separate file */

@@ -13,8 +13,8 @@ static bool starts_with(const scene_image *image, const char *signature) {
 
 const char *image_unsupported_format(const scene_image *image) {
     static const char *const formats[][2] = {
-        {"DDS ", "DDS"}, {"\xABKTX", "KTX"}, {"RIFF", "WebP"}, {"II*", "TIFF"},     {"MM", "TIFF"},
-        {"GIF8", "GIF"}, {"8BPS", "PSD"},    {"v/1", "EXR"},   {"#?R", "Radiance"},
+        {"DDS ", "DDS"}, {"\xABKTX", "KTX"}, {"II*", "TIFF"}, {"MM", "TIFF"},
+        {"GIF8", "GIF"}, {"8BPS", "PSD"},    {"v/1", "EXR"},  {"#?R", "Radiance"},
     };
     for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (starts_with(image, formats[i][0]))
@@ -49,9 +49,11 @@ static lambert_status decode_any(arena *owner, const scene_image *image, raster 
         return raster_from_png(owner, &file, SAMPLES_RGBA, result);
     if (starts_with(image, "\xFF\xD8"))
         return raster_from_jpeg(owner, &file, result);
+    if (starts_with(image, "RIFF"))
+        return raster_from_webp(owner, &file, result);
     if (starts_with(image, "BM") || path_has_extension(image->name, ".tga"))
         return raster_from_bitmap(owner, &file, result);
-    return FAIL_IN_IMAGE(&file, "it is no PNG, JPEG, BMP or TGA image");
+    return FAIL_IN_IMAGE(&file, "it is no PNG, JPEG, WebP, BMP or TGA image");
 }
 
 static void take_means(scene_image *image) {

@@ -34,10 +34,11 @@ typedef enum sample_format {
     SAMPLES_16_BIT, /* grey or RGB in 16 bits, the high byte first */
 } sample_format;
 
-/* The decoders apply no gamma or colour profile. JPEG and bitmaps give RGBA. */
+/* The decoders apply no gamma or colour profile. All but PNG give RGBA. */
 lambert_status raster_from_png(arena *owner, const image_file *file, sample_format form,
                                raster *result);
 lambert_status raster_from_jpeg(arena *owner, const image_file *file, raster *result);
+lambert_status raster_from_webp(arena *owner, const image_file *file, raster *result);
 lambert_status raster_from_bitmap(arena *owner, const image_file *file, raster *result);
 
 /* Checks the limits, and that the file has the `least_bytes` which that size needs. */

@@ -28,7 +28,7 @@ typedef struct image_texel {
 
 typedef struct scene_image {
     const char *name;          /* its path, or its place in a model */
-    const unsigned char *file; /* as it was stored: PNG, JPEG, BMP or TGA */
+    const unsigned char *file; /* as it was stored: PNG, JPEG, WebP, BMP or TGA */
     size_t file_size;
     uint32_t width, height;
     image_texel *texels; /* the top row first */

@@ -13,20 +13,8 @@ set_tests_properties(library_locale_made PROPERTIES FIXTURES_SETUP with-comma)
 set_tests_properties(library_locale PROPERTIES
   FIXTURES_REQUIRED with-comma ENVIRONMENT LOCPATH=${locales})
 
-# lambert itself needs no C++ compiler. One that is installed later is still found.
-if(NOT CMAKE_CXX_COMPILER)
-  unset(CMAKE_CXX_COMPILER CACHE)
-  include(CheckLanguage)
-  check_language(CXX)
-endif()
-if(CMAKE_CXX_COMPILER)
-  enable_language(CXX)
-  lambert_test(library_cxx SOURCES test_cxx.cpp LINK liblambert)
-  set_target_properties(test_library_cxx PROPERTIES CXX_STANDARD 11 CXX_EXTENSIONS OFF)
-  get_target_property(flags test_library_cxx COMPILE_OPTIONS)
-  list(FILTER flags EXCLUDE REGEX prototypes) # those warnings are for C alone
-  set_target_properties(test_library_cxx PROPERTIES COMPILE_OPTIONS "${flags}")
-endif()
+lambert_test(library_cxx SOURCES test_cxx.cpp LINK liblambert)
+set_target_properties(test_library_cxx PROPERTIES CXX_STANDARD 11)
 
 add_executable(example_relight ${PROJECT_SOURCE_DIR}/examples/relight.c)
 target_link_libraries(example_relight PRIVATE lambert::lambert)

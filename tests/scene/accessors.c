@@ -1,4 +1,4 @@
-/* The parts of glTF's meshes that Assimp takes on trust. */
+/* glTF's accessors, sound and damaged. */
 #include "tests/scene/fixture.h"
 
 #include <stdio.h>
@@ -31,6 +31,8 @@ static void refuse_model(fixture *f, const char *accessor, const char *view, con
 static void a_sparse_accessor_moves_a_corner(void **state) {
     write_model(SOUND_SPARSE, "", "", "");
     assert_near(total_area(load_file(*state, "model.gltf", NULL)), 1, 1e-12);
+    write_model(SOUND_SPARSE, ",'byteStride':16", "", ""); /* (-1 0 0), (0 0 0), (0 0 -1) */
+    assert_vec(area_vector(load_file(*state, "model.gltf", NULL), 0), 0, 0.5, 0, 1e-12);
 }
 
 static void a_sparse_accessor_must_lie_in_its_views(void **state) {
@@ -43,12 +45,14 @@ static void a_sparse_accessor_must_lie_in_its_views(void **state) {
     };
     for (size_t i = 0; i < COUNT_OF(damaged); i++)
         refuse_model(*state, damaged[i], "", "model.gltf: sparse accessor 0 lacks");
-    refuse_model(*state, SOUND_SPARSE, ",'byteStride':16", "both sparse and interleaved");
 }
 
-static void positions_must_be_three_floats(void **state) {
-    refuse_model(*state, "'componentType':5126,'type':'VEC2'", "", "not three floats");
-    refuse_model(*state, "'componentType':5123,'type':'VEC3'", "", "not three floats");
+static void positions_must_have_three_components_in_their_view(void **state) {
+    refuse_model(*state, "'componentType':5126,'type':'VEC2'", "", "but POSITION needs 3");
+    refuse_model(*state, "'componentType':5000,'type':'VEC3'", "", "accessor 0 has no usable");
+    refuse_model(*state, FLOATS ",'byteOffset':20", "", "accessor 0 does not fit");
+    refuse_model(*state, FLOATS, ",'byteStride':8", "accessor 0 does not fit");
+    refuse_model(*state, FLOATS, ",'byteOffset':4", "buffer view 0 ends past its buffer");
 }
 
 static void skins_and_animations_leave_the_rest_pose(void **state) {
@@ -62,7 +66,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sparse_accessor_moves_a_corner),
         cmocka_unit_test(a_sparse_accessor_must_lie_in_its_views),
-        cmocka_unit_test(positions_must_be_three_floats),
+        cmocka_unit_test(positions_must_have_three_components_in_their_view),
         cmocka_unit_test(skins_and_animations_leave_the_rest_pose),
     };
     return RUN_WITH_FIXTURE(tests);

@@ -70,7 +70,7 @@ static void gltf_nodes_place_their_instances(void **state) {
     assert_vec(bounds_of(scene).max, 1000002.015625, 0, 3, 0); /* no float holds this */
     assert_vec(area_vector(scene, 0), 0, -3, 0, 0);
     assert_vec(area_vector(scene, 2), 0, -3, 0, 0);
-    assert_near(scene->triangles[0].rounding_m, FLT_EPSILON / 2 * 1e6, 1e-6);
+    assert_near(scene->triangles[0].rounding_m, FLT_EPSILON / 2 * 3, 1e-12);
     assert_string_equal(material_of(scene, 0)->name, "far");
     assert_string_equal(material_of(scene, 2)->name, "model");
     assert_vec(material_of(scene, 0)->reflectance, 0.5, 0.5, 0.5, 0);
@@ -93,7 +93,7 @@ static void gltf_emission_has_its_strength_but_needs_its_texture(void **state) {
 
 static void gltf_faults_are_errors(void **state) {
     write_gltf("{'mesh':0}", NULL, 3);
-    refuse_file(*state, "model.gltf", NULL, "only 1 of its 2 triangles can be read");
+    refuse_file(*state, "model.gltf", NULL, "a face uses vertex 3, but POSITION has only 3");
     write_gltf("{'children':[1,1]},{'mesh':0}", NULL, 2);
     refuse_file(*state, "model.gltf", NULL, "node 1 is missing or has two parents");
     write_gltf("{'mesh':0}", NULL, 2);

@@ -131,13 +131,14 @@ static void gltf_with_a_malformed_transform_is_refused(void **state) {
     }
 }
 
-static void gltf_with_a_malformed_media_type_is_refused(void **state) {
-    static const char *const images[] = {"'bufferView':1,'mimeType':'png'",
-                                         "'uri':'data:png;base64,AAA/'"};
-    for (size_t i = 0; i < COUNT_OF(images); i++) {
-        write_gltf("", "'emissiveTexture':{'index':2}", images[i]);
-        refuse_file(*state, "model.gltf", NULL, "the type of image 1 is \"png\"");
-    }
+static void gltf_images_go_by_their_signature_not_their_media_type(void **state) {
+    write_gltf("", "'pbrMetallicRoughness':{'baseColorTexture':{'index':2}}",
+               "'bufferView':1,'mimeType':'jpg'");
+    assert_near(surface_at(load_file(*state, "model.gltf", NULL), 0, 0, 0).reflectance.x, GREY_128,
+                1e-6);
+    write_gltf("", "'pbrMetallicRoughness':{'baseColorTexture':{'index':2}}",
+               "'uri':'data:png;base64,AAA/'");
+    refuse_file(*state, "model.gltf", NULL, "model.gltf: image 1: it is no PNG");
 }
 
 static void gltf_tells_a_file_from_an_embedded_namesake(void **state) {
@@ -195,7 +196,7 @@ static void without_coordinates_a_texture_gives_its_mean(void **state) {
         load_obj(f, "map_Ke a.png\n", CORNERS "vn 0 0 1\nusemtl a\nf 1/7/1 2/8/1 3/9/1\n");
     assert_vec(surface_at(scene, 0, 0, 0).emission, 0.5, 0.5, 0.5, 1e-6);
     assert_contains(f->warnings, "no texture coordinates");
-    load_gltf(f, ",'TEXCOORD_2':5,'TEXCOORD_3':1", "'emissiveTexture':{'index':0,'texCoord':2}");
+    load_gltf(f, ",'TEXCOORD_3':5", "'emissiveTexture':{'index':0,'texCoord':2}");
     assert_contains(f->warnings, "no texture coordinates");
 }
 
@@ -265,7 +266,7 @@ int main(void) {
         cmocka_unit_test(gltf_transforms_a_chosen_set_of_coordinates),
         cmocka_unit_test(gltf_samplers_clamp_mirror_and_keep_texels_square),
         cmocka_unit_test(gltf_with_a_malformed_transform_is_refused),
-        cmocka_unit_test(gltf_with_a_malformed_media_type_is_refused),
+        cmocka_unit_test(gltf_images_go_by_their_signature_not_their_media_type),
         cmocka_unit_test(gltf_tells_a_file_from_an_embedded_namesake),
         cmocka_unit_test(alpha_counts_as_the_format_says),
         cmocka_unit_test(vertex_colors_are_srgb_but_in_gltf),

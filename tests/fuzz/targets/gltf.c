@@ -1,9 +1,8 @@
-/* Fuzzes glTF and GLB. An input is the file, then the bytes for the mock of Assimp. A file that
- * loads also has its images copied, as by a bake. */
-#include "scene/model/gltf.h"
+/* Fuzzes glTF and GLB. A file that loads also has its images copied, as by a bake. */
+#include "scene/model/gltf/document.h"
 #include "tests/fuzz/scenes.h"
 
-static void copy_images(arena *memory, const gltf_document *document) {
+static void copy_images(arena *memory, gltf_document *document) {
     for (size_t i = 0; i < document->images.count; i++) {
         buffer file, copy = {0};
         if (fuzz_succeeded(gltf_read_image(document, document->images.items[i], &file)) &&
@@ -14,12 +13,11 @@ static void copy_images(arena *memory, const gltf_document *document) {
 
 void fuzz_one(arena *memory, fuzz_input input) {
     const char *path = fuzz_write(memory, "model.gltf", fuzz_take_part(&input));
-    if (!fuzz_load_model(path, input))
+    if (!fuzz_load(path))
         return;
-    gltf_document document = {
-        .source = {
-            .memory = memory, .path = path, .listener = &fuzz_listener, .error = &fuzz_error}};
-    REQUIRE(fuzz_succeeded(gltf_open(&document)));
+    model_source source = {memory, memory, path, &fuzz_listener, .error = &fuzz_error};
+    gltf_document document;
+    REQUIRE(fuzz_succeeded(gltf_open(&source, &document)));
     copy_images(memory, &document);
     gltf_close(&document);
 }

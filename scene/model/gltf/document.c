@@ -1,0 +1,260 @@
+#include "scene/model/gltf/document.h"
+
+#include "base/file.h"
+#include "base/paths.h"
+
+/* ---- JSON ---- */
+
+bool read_numbers(const cJSON *array, double *numbers, int count) {
+    const cJSON *item;
+    if (cJSON_GetArraySize(array) != count)
+        return false;
+    cJSON_ArrayForEach(item, array) {
+        *numbers++ = number_or(item, NAN);
+    }
+    return true;
+}
+
+lambert_status gltf_index(const gltf_document *document, const json_table *table,
+                          const cJSON *number, size_t *index) {
+    if (!cJSON_IsNumber(number))
+        return FAIL_IN(document->source, "the number of a %s is missing", table->noun);
+    if (!item_for(table, number))
+        return FAIL_IN(document->source, "it uses %s %d, which is not there", table->noun,
+                       number->valueint);
+    *index = (size_t)number->valuedouble;
+    return LAMBERT_OK;
+}
+
+lambert_status gltf_read_name(const gltf_document *document, const cJSON *object,
+                              const char **name) {
+    const char *own = text_member(object, "name");
+    char *copy;
+    TRY(text_copy(document->source->owner, own ? own : "", &copy, document->source->error));
+    for (char *c = copy; *c; c++)
+        if ((unsigned char)*c < ' ')
+            *c = ' ';
+    copy = text_trim(copy);
+    *name = *copy ? copy : NULL;
+    return LAMBERT_OK;
+}
+
+/* ---- Opening ---- */
+
+#define FAIL_VERSION(source, format, version)                                                      \
+    FAIL_IN(source, "it is glTF " format "; only glTF 2 is read, so convert it", version)
+
+/* Reads the JSON, and of a GLB nothing after it. */
+static lambert_status read_json(gltf_document *document, arena *memory, buffer *json) {
+    const model_source *source = document->source;
+    const size_t start = GLB_HEADER_BYTES + GLB_CHUNK_HEADER_BYTES;
+    size_t size;
+    buffer head;
+    TRY(file_size(source->path, &size, source->error));
+    TRY(file_read(memory, source->path, start, &head, source->error));
+    if (strncmp(head.bytes, "glTF", 4) != 0)
+        return file_read(memory, source->path, SIZE_MAX, json, source->error);
+    if (head.size < start || little_endian(head.bytes + 8) > size)
+        return FAIL_IN(source, "it is cut short");
+    if (little_endian(head.bytes + 4) != 2)
+        return FAIL_VERSION(source, "%u.0", little_endian(head.bytes + 4));
+
+    size_t length = little_endian(head.bytes + GLB_HEADER_BYTES);
+    TRY(file_read(memory, source->path, start + length, json, source->error));
+    if (json->size < start || json->size - start < length)
+        return FAIL_IN(source, "it is cut short");
+    *json = (buffer){json->bytes + start, length};
+    document->binary_start = start + length + GLB_CHUNK_HEADER_BYTES;
+    return LAMBERT_OK;
+}
+
+static lambert_status parse(gltf_document *document, arena *memory) {
+    buffer json;
+    TRY(read_json(document, memory, &json));
+    const char *end = NULL;
+    document->root = cJSON_ParseWithLengthOpts(json.bytes, json.size, &end, false);
+    if (document->root)
+        return LAMBERT_OK;
+    size_t line = 1;
+    for (const char *c = json.bytes; end && c < end; c++)
+        line += *c == '\n';
+    return FAIL_IN_FILE(document->source->error, document->source->path, line,
+                        "its JSON is broken or cut short");
+}
+
+/* Before 2.0, the version could be a number, or absent. */
+static lambert_status check_version(const gltf_document *document) {
+    const cJSON *version = member(member(document->root, "asset"), "version");
+    const char *text = cJSON_GetStringValue(version);
+    if (text)
+        return text[0] == '2' ? LAMBERT_OK : FAIL_VERSION(document->source, "%.20s", text);
+    if (!cJSON_IsNumber(version) && !cJSON_IsObject(member(document->root, "meshes")))
+        return FAIL_IN(document->source, "it is not glTF 2: its JSON has no asset.version");
+    double number = number_or(version, 1);
+    return floor(number) == 2 ? LAMBERT_OK : FAIL_VERSION(document->source, "%.1f", number);
+}
+
+static lambert_status index_array(const model_source *source, const cJSON *array,
+                                  json_table *table) {
+    const cJSON *item;
+    TRY(ALLOCATE(source->memory, table->items, (size_t)cJSON_GetArraySize(array), source->error));
+    cJSON_ArrayForEach(item, array) {
+        table->items[table->count++] = item;
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status index_tables(gltf_document *d) {
+    const struct {
+        json_table *table;
+        const char *name, *noun;
+    } tables[] = {
+        {&d->scenes, "scenes", "scene"},       {&d->nodes, "nodes", "node"},
+        {&d->meshes, "meshes", "mesh"},        {&d->skins, "skins", "skin"},
+        {&d->cameras, "cameras", "camera"},    {&d->accessors, "accessors", "accessor"},
+        {&d->buffers, "buffers", "buffer"},    {&d->views, "bufferViews", "buffer view"},
+        {&d->images, "images", "image"},       {&d->materials, "materials", "material"},
+        {&d->textures, "textures", "texture"}, {&d->samplers, "samplers", "sampler"},
+    };
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        tables[i].table->noun = tables[i].noun;
+        TRY(index_array(d->source, member(d->root, tables[i].name), tables[i].table));
+    }
+    d->lights.noun = "light";
+    return index_array(d->source, member(extension_of(d->root, LIGHTS_EXTENSION), "lights"),
+                       &d->lights);
+}
+
+lambert_status gltf_open(const model_source *source, gltf_document *document) {
+    *document = (gltf_document){.source = source};
+    arena text = {0};
+    lambert_status status = parse(document, &text);
+    arena_release(&text);
+    TRY(status);
+    TRY(check_version(document));
+    TRY(index_tables(document));
+    TRY(ALLOCATE(source->memory, document->view_bytes, document->views.count, source->error));
+    return ALLOCATE(source->memory, document->buffer_bytes, document->buffers.count, source->error);
+}
+
+void gltf_close(gltf_document *document) {
+    cJSON_Delete(document->root);
+    document->root = NULL;
+}
+
+/* ---- Buffers ---- */
+
+/* Decodes the base64 of a data URI. Padding and line breaks are skipped. */
+static lambert_status decode_data_uri(const model_source *source, const char *uri, buffer *bytes) {
+    const char *mark = strstr(uri, ";base64,");
+    if (!mark)
+        return FAIL_IN(source, "the data URI \"%.40s\" is not in base64", uri);
+    unsigned char values[256] = {0}; /* of the digits, + 1 */
+    for (unsigned char i = 0; i < 64; i++)
+        values[(unsigned char)BASE64_DIGITS[i]] = i + 1;
+    const char *text = mark + strlen(";base64,");
+    char *decoded;
+    size_t size = 0;
+    TRY(ALLOCATE(source->memory, decoded, strlen(text) / 4 * 3 + 3, source->error));
+    for (size_t count = 0, bits = 0; *text; text++) {
+        if (values[(unsigned char)*text] == 0)
+            continue;
+        bits = bits << 6 | (values[(unsigned char)*text] - 1U);
+        if (count % 4 > 0)
+            decoded[size++] = (char)(bits >> (6 - 2 * (count % 4)));
+        count++;
+    }
+    *bytes = (buffer){decoded, size};
+    return LAMBERT_OK;
+}
+
+/* Reads a buffer's file once, however many buffers name it. */
+static lambert_status read_buffer_file(gltf_document *document, const char *uri, size_t index) {
+    const model_source *source = document->source;
+    char *path, *name;
+    TRY(search_beside(source->memory, source->path, uri, &path, source->error));
+    if (!path) {
+        TRY(text_copy(source->memory, uri, &name, source->error));
+        decode_uri(name);
+        TRY(path_resolve(source->memory, source->path, name, &path, source->error));
+    }
+    size_t earlier = names_find_exact(&document->paths, path);
+    if (earlier != NAME_MISSING) {
+        document->buffer_bytes[index] = document->buffer_bytes[earlier];
+        return LAMBERT_OK;
+    }
+    TRY(names_add(source->memory, &document->paths, path, index, source->error));
+    TRY(path_list_add(source->owner, &document->files, path, source->error));
+    lambert_status status =
+        file_read(source->memory, path, SIZE_MAX, &document->buffer_bytes[index], source->error);
+    if (status != LAMBERT_OK)
+        error_locate(source->error, source->path, 0);
+    return status;
+}
+
+static lambert_status read_buffer(gltf_document *document, size_t index) {
+    const model_source *source = document->source;
+    buffer *bytes = &document->buffer_bytes[index];
+    const char *uri = text_member(document->buffers.items[index], "uri");
+    if (uri)
+        return is_data_uri(uri) ? decode_data_uri(source, uri, bytes)
+                                : read_buffer_file(document, uri, index);
+    if (index > 0 || document->binary_start == 0)
+        return FAIL_IN(source, "buffer %zu has no URI", index);
+    TRY(file_read(source->memory, source->path, SIZE_MAX, bytes, source->error));
+    size_t start = min_size(document->binary_start, bytes->size);
+    *bytes = (buffer){bytes->bytes + start, bytes->size - start};
+    return LAMBERT_OK;
+}
+
+/* Gives the bytes that an object's "buffer", "byteOffset" and "byteLength" describe. */
+static lambert_status read_range(gltf_document *document, const cJSON *range, size_t view,
+                                 buffer *bytes) {
+    size_t index;
+    TRY(gltf_index(document, &document->buffers, member(range, "buffer"), &index));
+    const buffer *whole = &document->buffer_bytes[index];
+    if (!whole->bytes)
+        TRY(read_buffer(document, index));
+    uint64_t offset = size_member(range, "byteOffset"), length = size_member(range, "byteLength");
+    if (offset + length <= whole->size) {
+        *bytes = (buffer){whole->bytes + offset, (size_t)length};
+        return LAMBERT_OK;
+    }
+    const cJSON *described = document->buffers.items[index];
+    const char *uri = text_member(described, "uri");
+    if (whole->size >= size_member(described, "byteLength"))
+        return FAIL_IN(document->source, "buffer view %zu ends past its buffer", view);
+    return uri && !is_data_uri(uri)
+               ? FAIL_IN(document->source, "its buffer \"%.200s\" is cut short", uri)
+               : FAIL_IN(document->source, "its buffer %zu is cut short", index);
+}
+
+lambert_status gltf_read_view(gltf_document *document, const cJSON *object, buffer *bytes) {
+    size_t index;
+    TRY(gltf_index(document, &document->views, member(object, "bufferView"), &index));
+    const cJSON *view = document->views.items[index];
+    const cJSON *meshopt = extension_of(view, "KHR_meshopt_compression");
+    meshopt = meshopt ? meshopt : extension_of(view, "EXT_meshopt_compression");
+    if (!meshopt)
+        return read_range(document, view, index, bytes);
+    buffer *decoded = &document->view_bytes[index];
+    if (!decoded->bytes) {
+        TRY(read_range(document, meshopt, index, bytes));
+        TRY(meshopt_read_view(document->source, meshopt, index, *bytes, decoded));
+    }
+    *bytes = *decoded;
+    return LAMBERT_OK;
+}
+
+lambert_status gltf_read_image(gltf_document *document, const cJSON *image, buffer *file) {
+    const model_source *source = document->source;
+    const char *uri = text_member(image, "uri");
+    if (!uri)
+        return gltf_read_view(document, image, file);
+    if (is_data_uri(uri))
+        return decode_data_uri(source, uri, file);
+    char *path;
+    *file = (buffer){0};
+    TRY(search_beside(source->memory, source->path, uri, &path, source->error));
+    return path ? file_read(source->memory, path, SIZE_MAX, file, source->error) : LAMBERT_OK;
+}

@@ -1,0 +1,130 @@
+/* A glTF 2.0 file as it is stored: its JSON, and the bytes of its buffer views and images. */
+#ifndef SCENE_MODEL_GLTF_DOCUMENT_H
+#define SCENE_MODEL_GLTF_DOCUMENT_H
+
+#include "scene/model/gltf/constants.h"
+#include "scene/model/source.h"
+
+#include <cJSON.h>
+#include <string.h>
+
+/* ---- JSON: any object may be NULL ---- */
+
+static inline cJSON *member(const cJSON *object, const char *name) {
+    return cJSON_GetObjectItemCaseSensitive(object, name);
+}
+
+static inline cJSON *extension_of(const cJSON *object, const char *name) {
+    return member(member(object, "extensions"), name);
+}
+
+/* NULL unless the member is a string. */
+static inline char *text_member(const cJSON *object, const char *name) {
+    return cJSON_GetStringValue(member(object, name));
+}
+
+static inline bool has_text(const cJSON *object, const char *name, const char *text) {
+    const char *own = text_member(object, name);
+    return own && strcmp(own, text) == 0;
+}
+
+static inline double number_or(const cJSON *item, double fallback) {
+    return cJSON_IsNumber(item) ? item->valuedouble : fallback;
+}
+
+/* A count, offset or length; 0 if absent. An absurd one gives a size that nothing can hold, but
+ * whose product with an element's size cannot overflow. */
+static inline uint64_t size_member(const cJSON *object, const char *name) {
+    double size = number_or(member(object, name), 0);
+    return (uint64_t)(size >= 0 && size < 0x1p48 ? size : 0x1p48);
+}
+
+/* Reads an array of exactly `count` items, with NaN for any that is no number. Otherwise returns
+ * false and leaves `numbers` alone. */
+bool read_numbers(const cJSON *array, double *numbers, int count);
+
+static inline vec3 vector_or(const cJSON *array, vec3 fallback) {
+    double v[3] = {0};
+    return read_numbers(array, v, 3) ? vec_load(v) : fallback;
+}
+
+/* An indexed JSON array, since cJSON's arrays are linked lists. */
+typedef struct json_table {
+    const char *noun; /* what an item is called in messages */
+    const cJSON **items;
+    size_t count;
+} json_table;
+
+/* The item at an index, or NULL if there is none. */
+static inline const cJSON *item_at(const json_table *table, double index) {
+    return index >= 0 && index < (double)table->count ? table->items[(size_t)index] : NULL;
+}
+
+/* The item that a JSON number refers to, or NULL. */
+static inline const cJSON *item_for(const json_table *table, const cJSON *index) {
+    return item_at(table, number_or(index, -1));
+}
+
+/* ---- The document ---- */
+
+#define LIGHTS_EXTENSION "KHR_lights_punctual"
+#define TRANSFORM_EXTENSION "KHR_texture_transform"
+
+typedef struct gltf_document {
+    const model_source *source;
+    cJSON *root;
+    json_table scenes, nodes, meshes, skins, cameras, lights, accessors, views, buffers;
+    json_table materials, textures, samplers, images;
+
+    size_t binary_start;               /* where a GLB's own buffer starts in the file; else 0 */
+    buffer *buffer_bytes, *view_bytes; /* each read when first needed */
+    name_table paths;                  /* of the files read so far, to indices of buffers */
+    path_list files;                   /* the same paths, in the source's `owner` */
+} gltf_document;
+
+/* Parses the JSON, and reads no buffer yet. Close the document on failure too. */
+lambert_status gltf_open(const model_source *source, gltf_document *document);
+void gltf_close(gltf_document *document);
+
+/* Gives the index that a JSON number holds, and fails unless the table has such an item. */
+lambert_status gltf_index(const gltf_document *document, const json_table *table,
+                          const cJSON *number, size_t *index);
+
+/* A copy of an object's name without control characters or outer blanks; NULL if nothing is left.
+ */
+lambert_status gltf_read_name(const gltf_document *document, const cJSON *object,
+                              const char **name);
+
+/* Gives the bytes of the buffer view that an object refers to, decompressed if need be. */
+lambert_status gltf_read_view(gltf_document *document, const cJSON *object, buffer *bytes);
+
+static inline bool is_data_uri(const char *uri) {
+    return text_after(uri, "data:") != NULL;
+}
+
+/* Reads an image's encoded bytes from wherever they are stored; NULL if its file is missing. */
+lambert_status gltf_read_image(gltf_document *document, const cJSON *image, buffer *file);
+
+/* Decodes buffer view `index`, which has a meshopt extension, from that extension's bytes. */
+lambert_status meshopt_read_view(const model_source *source, const cJSON *extension, size_t index,
+                                 buffer encoded, buffer *decoded);
+
+/* ---- Texture coordinates ---- */
+
+/* The file's set of coordinates that each of the scene's UV sets holds for one material. A set
+ * keeps its number if that is below UV_SETS, and else takes one that the material does not use. */
+typedef struct gltf_uv_sets {
+    unsigned in_file[UV_SETS];
+} gltf_uv_sets;
+
+gltf_uv_sets gltf_choose_uv_sets(const cJSON *material);
+
+/* The scene's set for a reference to a texture, or UV_SETS if none was left. */
+unsigned gltf_uv_set_of(const gltf_uv_sets *sets, const cJSON *reference);
+
+/* In glTF and its extensions, every reference to a texture has "Texture" in its name. */
+static inline bool is_texture_reference(const cJSON *item) {
+    return cJSON_IsObject(item) && item->string && strstr(item->string, "Texture");
+}
+
+#endif

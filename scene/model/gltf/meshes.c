@@ -1,0 +1,360 @@
+/* Reads glTF's primitives as triangle meshes, deformed by their morph targets and skin. */
+#include "scene/model/gltf/draco.h"
+#include "scene/model/gltf/reader.h"
+
+#include <stdio.h>
+
+/* A vertex has four joints in each of JOINTS_0, JOINTS_1 and so on. */
+enum { MAX_JOINT_SETS = 8 };
+
+typedef struct primitive_reader {
+    gltf_reader *reader;
+    const model_source *source;
+    arena scratch;
+    const cJSON *json, *draco_ids;
+    const gltf_pose *pose;
+    draco_mesh draco;
+    polygon_mesh mesh;
+
+    /* The mesh's vertices are the file's from `first_vertex` on, or those listed in `picked`. */
+    size_t first_vertex, last_vertex;
+    const uint32_t *picked;
+} primitive_reader;
+
+static double mode_of(const cJSON *primitive) {
+    return number_or(member(primitive, "mode"), GL_TRIANGLES);
+}
+
+static const cJSON *attribute_of(const cJSON *primitive, const char *name) {
+    return member(member(primitive, "attributes"), name);
+}
+
+uint64_t gltf_count_triangles(const gltf_document *document, const cJSON *primitive) {
+    const cJSON *positions = attribute_of(primitive, "POSITION");
+    const cJSON *indices = member(primitive, "indices");
+    uint64_t corners = gltf_accessor_count(document, indices ? indices : positions);
+    double mode = mode_of(primitive);
+    if (!positions || corners < 3)
+        return 0;
+    if (mode == GL_TRIANGLE_STRIP || mode == GL_TRIANGLE_FAN)
+        return corners - 2;
+    return mode == GL_TRIANGLES ? corners / 3 : 0;
+}
+
+/* ---- Triangles ---- */
+
+/* The place in the list of indices of a triangle's corner. Every other triangle of a strip is
+ * reversed. */
+static size_t place_of_corner(double mode, size_t corner) {
+    size_t triangle = corner / 3, k = corner % 3;
+    if (mode == GL_TRIANGLE_STRIP)
+        return triangle + (triangle % 2 == 1 && k > 0 ? 3 - k : k);
+    if (mode == GL_TRIANGLE_FAN)
+        return k == 2 ? 0 : triangle + 1 + k;
+    return corner;
+}
+
+static lambert_status read_corners(primitive_reader *p, size_t triangles, uint32_t **corners) {
+    const cJSON *number = member(p->json, "indices");
+    gltf_accessor indices = {0};
+    if (number)
+        TRY(gltf_open_accessor(p->reader, number, 1, &indices));
+    p->mesh.corner_count = 3 * triangles;
+    TRY(ALLOCATE(&p->scratch, *corners, p->mesh.corner_count, p->source->error));
+    double mode = mode_of(p->json);
+    for (size_t i = 0; i < p->mesh.corner_count; i++) {
+        size_t place = place_of_corner(mode, i);
+        double vertex = (double)place;
+        if (number)
+            accessor_read(&indices, place, &vertex, 1);
+        (*corners)[i] = vertex >= 0 && vertex < UINT32_MAX ? (uint32_t)vertex : UINT32_MAX;
+    }
+    return LAMBERT_OK;
+}
+
+/* Exporters' accessors can be a little off, so the stream may have up to three times the triangles
+ * that were counted against the limit. */
+static lambert_status decompress(primitive_reader *p, const cJSON *extension, size_t triangles,
+                                 uint32_t **corners) {
+    buffer encoded;
+    lambert_error cause;
+    TRY(gltf_read_view(&p->reader->document, extension, &encoded));
+    size_t most = min_size(3 * triangles + 16, MAX_TRIANGLES);
+    lambert_status status =
+        draco_decode(&p->scratch, encoded.bytes, encoded.size, most, &p->draco, &cause);
+    if (status != LAMBERT_OK)
+        return FAIL(p->source->error, status,
+                    "%s: the Draco mesh in buffer view %d cannot be read: %.200s", p->source->path,
+                    member(extension, "bufferView")->valueint, cause.message);
+    p->draco_ids = member(extension, "attributes");
+    p->mesh.corner_count = p->draco.corner_count;
+    *corners = p->draco.corners;
+    return LAMBERT_OK;
+}
+
+/* Chooses no more vertices than there are corners, since many primitives may share one accessor. */
+static void choose_vertices(primitive_reader *p, uint32_t *corners) {
+    polygon_mesh *mesh = &p->mesh;
+    mesh->face_count = mesh->corner_count / 3;
+    p->first_vertex = UINT32_MAX;
+    for (size_t i = 0; i < mesh->corner_count; i++) {
+        p->first_vertex = min_size(p->first_vertex, corners[i]);
+        p->last_vertex = max_size(p->last_vertex, corners[i]);
+    }
+    mesh->vertex_count = min_size(p->last_vertex - p->first_vertex + 1, mesh->corner_count);
+    if (p->last_vertex - p->first_vertex >= mesh->corner_count) {
+        p->picked = corners;
+        return;
+    }
+    for (size_t i = 0; i < mesh->corner_count; i++)
+        corners[i] -= (uint32_t)p->first_vertex;
+    mesh->corners = corners;
+}
+
+/* ---- Attributes ---- */
+
+typedef struct morph_term {
+    gltf_accessor displacements;
+    double weight;
+} morph_term;
+
+typedef struct vertex_attribute {
+    gltf_accessor base; /* its width is 0 if the primitive has no such attribute */
+    size_t target_count;
+    morph_term *targets;
+} vertex_attribute;
+
+static lambert_status open_compressed(const primitive_reader *p, const cJSON *id, int width,
+                                      gltf_accessor *accessor) {
+    const cJSON *json = item_for(&p->reader->document.accessors, attribute_of(p->json, id->string));
+    for (size_t i = 0; i < p->draco.attribute_count; i++) {
+        const draco_attribute *found = &p->draco.attributes[i];
+        if (found->id != number_or(id, -1) || found->type == 0 || found->width < width)
+            continue;
+        size_t stride = component_size(found->type) * (size_t)found->width;
+        *accessor = (gltf_accessor){.count = p->draco.vertex_count,
+                                    .width = found->width,
+                                    .is_normalized = cJSON_IsTrue(member(json, "normalized")),
+                                    .dense = {found->values, stride, found->type}};
+        return LAMBERT_OK;
+    }
+    return FAIL_IN(p->source, "a Draco mesh lacks its attribute %s", id->string);
+}
+
+static lambert_status check_count(const primitive_reader *p, const char *name,
+                                  const gltf_accessor *accessor) {
+    if (p->last_vertex >= accessor->count)
+        return FAIL_IN(p->source, "a face uses vertex %zu, but %s has only %zu", p->last_vertex,
+                       name, accessor->count);
+    return LAMBERT_OK;
+}
+
+static lambert_status open_attribute(primitive_reader *p, const char *name, int width,
+                                     vertex_attribute *attribute) {
+    const cJSON *number = attribute_of(p->json, name), *id = member(p->draco_ids, name);
+    *attribute = (vertex_attribute){0};
+    if (!number)
+        return LAMBERT_OK;
+    TRY(id ? open_compressed(p, id, width, &attribute->base)
+           : gltf_open_accessor(p->reader, number, width, &attribute->base));
+    TRY(check_count(p, name, &attribute->base));
+
+    const cJSON *targets = member(p->json, "targets"), *target = targets ? targets->child : NULL;
+    const cJSON *weight = p->pose->weights ? p->pose->weights->child : NULL;
+    for (; target && weight; target = target->next, weight = weight->next) {
+        morph_term term = {.weight = number_or(weight, 0)};
+        if (term.weight == 0 || !member(target, name))
+            continue;
+        TRY(gltf_open_accessor(p->reader, member(target, name), width, &term.displacements));
+        TRY(check_count(p, name, &term.displacements));
+        TRY(APPEND(&p->scratch, attribute->targets, attribute->target_count, p->source->error,
+                   term));
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status open_numbered(primitive_reader *p, const char *prefix, unsigned number,
+                                    int width, vertex_attribute *attribute) {
+    char name[32];
+    snprintf(name, sizeof name, "%s_%u", prefix, number);
+    return open_attribute(p, name, width, attribute);
+}
+
+/* Reads an attribute at one of the mesh's vertices. Components that it lacks are left alone. */
+static void read_vertex(const primitive_reader *p, const vertex_attribute *attribute, size_t vertex,
+                        double values[4]) {
+    size_t index = p->picked ? p->picked[vertex] : p->first_vertex + vertex;
+    accessor_read(&attribute->base, index, values, 4);
+    for (size_t i = 0; i < attribute->target_count; i++) {
+        double displacement[4] = {0};
+        accessor_read(&attribute->targets[i].displacements, index, displacement, 4);
+        for (int k = 0; k < 4; k++)
+            values[k] += attribute->targets[i].weight * displacement[k];
+    }
+}
+
+static lambert_status read_vectors(primitive_reader *p, const char *name, vec3 **vectors) {
+    vertex_attribute attribute;
+    TRY(open_attribute(p, name, 3, &attribute));
+    if (attribute.base.width == 0)
+        return LAMBERT_OK;
+    TRY(ALLOCATE(&p->scratch, *vectors, p->mesh.vertex_count, p->source->error));
+    for (size_t i = 0; i < p->mesh.vertex_count; i++) {
+        double values[4] = {0};
+        read_vertex(p, &attribute, i, values);
+        (*vectors)[i] = vec_load(values);
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status read_uvs(primitive_reader *p, size_t set) {
+    vertex_attribute attribute;
+    texcoord *uvs;
+    TRY(open_numbered(p, "TEXCOORD", p->reader->uv_sets[p->mesh.material].in_file[set], 2,
+                      &attribute));
+    if (attribute.base.width == 0)
+        return LAMBERT_OK;
+    TRY(ALLOCATE(&p->scratch, uvs, p->mesh.vertex_count, p->source->error));
+    for (size_t i = 0; i < p->mesh.vertex_count; i++) {
+        double values[4] = {0};
+        read_vertex(p, &attribute, i, values);
+        uvs[i] = (texcoord){(float)values[0], (float)values[1]};
+    }
+    p->mesh.uvs[set] = uvs;
+    return LAMBERT_OK;
+}
+
+/* Integer colours are normalized even where an exporter forgets to say so. */
+static lambert_status read_colors(primitive_reader *p) {
+    vertex_attribute attribute;
+    color4 *colors;
+    TRY(open_attribute(p, "COLOR_0", 3, &attribute));
+    if (attribute.base.width == 0)
+        return LAMBERT_OK;
+    attribute.base.is_normalized = true;
+    TRY(ALLOCATE(&p->scratch, colors, p->mesh.vertex_count, p->source->error));
+    for (size_t i = 0; i < p->mesh.vertex_count; i++) {
+        double v[4] = {1, 1, 1, 1};
+        read_vertex(p, &attribute, i, v);
+        for (int k = 0; k < 4; k++)
+            v[k] = isnan(v[k]) ? 1 : clamp(v[k], 0, 1);
+        colors[i] = (color4){(float)v[0], (float)v[1], (float)v[2], (float)v[3]};
+    }
+    p->mesh.colors = colors;
+    return LAMBERT_OK;
+}
+
+/* ---- Linear blend skinning ---- */
+
+typedef struct joint_set {
+    vertex_attribute joints, weights;
+} joint_set;
+
+static transform transform_madd(transform a, const transform *b, double factor) {
+    return (transform){vec_madd(a.x, b->x, factor), vec_madd(a.y, b->y, factor),
+                       vec_madd(a.z, b->z, factor), vec_madd(a.origin, b->origin, factor)};
+}
+
+/* Weights are divided by their sum, which quantization moves off 1. A vertex without any stays. */
+static lambert_status blend_joints(const primitive_reader *p, const joint_set *sets, size_t count,
+                                   size_t vertex, transform *blend) {
+    transform sum = {0};
+    double total = 0;
+    for (const joint_set *set = sets; set < sets + count; set++) {
+        double joints[4] = {0}, weights[4] = {0};
+        read_vertex(p, &set->joints, vertex, joints);
+        read_vertex(p, &set->weights, vertex, weights);
+        for (int k = 0; k < 4; k++) {
+            if (!(weights[k] > 0))
+                continue;
+            if (!(joints[k] >= 0 && joints[k] < (double)p->pose->joint_count))
+                return FAIL_IN(p->source, "a vertex uses joint %g, but its skin has only %zu",
+                               joints[k], p->pose->joint_count);
+            sum = transform_madd(sum, &p->pose->joints[(size_t)joints[k]], weights[k]);
+            total += weights[k];
+        }
+    }
+    *blend = total > 0 ? transform_madd((transform){0}, &sum, 1 / total) : transform_identity();
+    return LAMBERT_OK;
+}
+
+static lambert_status apply_skin(primitive_reader *p, vec3 *positions, vec3 *normals) {
+    joint_set sets[MAX_JOINT_SETS];
+    unsigned count = 0;
+    for (; count < MAX_JOINT_SETS; count++) {
+        TRY(open_numbered(p, "JOINTS", count, 1, &sets[count].joints));
+        TRY(open_numbered(p, "WEIGHTS", count, 1, &sets[count].weights));
+        if (sets[count].joints.base.width == 0 || sets[count].weights.base.width == 0)
+            break;
+        sets[count].joints.base.is_normalized = false;
+        sets[count].weights.base.is_normalized = true;
+    }
+    for (size_t i = 0; i < p->mesh.vertex_count; i++) {
+        transform blend;
+        TRY(blend_joints(p, sets, count, i, &blend));
+        positions[i] = transform_point(&blend, positions[i]);
+        transform for_normals = transform_cofactors(&blend);
+        if (normals)
+            normals[i] = transform_vector(&for_normals, normals[i]);
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- Primitives ---- */
+
+static lambert_status read_vertices(primitive_reader *p) {
+    vec3 *positions = NULL, *normals = NULL;
+    TRY(read_vectors(p, "POSITION", &positions));
+    TRY(read_vectors(p, "NORMAL", &normals));
+    if (positions && p->pose->joints)
+        TRY(apply_skin(p, positions, normals));
+    p->mesh.positions = positions;
+    p->mesh.normals = normals;
+    for (size_t set = 0; set < UV_SETS; set++)
+        TRY(read_uvs(p, set));
+    return read_colors(p);
+}
+
+/* Whether an accessor is all zeros for lack of a buffer view, so that its triangles collapse. */
+static bool lacks_data(const gltf_document *document, const cJSON *number) {
+    const cJSON *accessor = item_for(&document->accessors, number);
+    return accessor && !member(accessor, "bufferView") && !member(accessor, "sparse");
+}
+
+static lambert_status read_primitive(primitive_reader *p, const model_mesh **mesh) {
+    const gltf_document *document = &p->reader->document;
+    const cJSON *positions = attribute_of(p->json, "POSITION"),
+                *indices = member(p->json, "indices");
+    const cJSON *draco = extension_of(p->json, "KHR_draco_mesh_compression");
+    size_t triangles = (size_t)gltf_count_triangles(document, p->json), index;
+    if (!positions)
+        return LAMBERT_OK;
+    if (mode_of(p->json) < GL_TRIANGLES)
+        return gltf_leave_out(p->reader, "points and lines");
+    TRY(gltf_index(document, &document->accessors, indices ? indices : positions, &index));
+    if (triangles == 0)
+        return LAMBERT_OK;
+    if (!draco && (lacks_data(document, positions) || lacks_data(document, indices)))
+        return gltf_leave_out(p->reader, "meshes whose accessors have no data");
+
+    p->mesh.material = document->materials.count;
+    if (number_or(member(p->json, "material"), -1) >= 0)
+        TRY(gltf_index(document, &document->materials, member(p->json, "material"),
+                       &p->mesh.material));
+    uint32_t *corners;
+    TRY(draco ? decompress(p, draco, triangles, &corners) : read_corners(p, triangles, &corners));
+    if (p->mesh.corner_count == 0)
+        return LAMBERT_OK;
+    choose_vertices(p, corners);
+    TRY(read_vertices(p));
+    return model_add_mesh(&p->reader->builder, &p->mesh, mesh);
+}
+
+lambert_status gltf_read_primitive(gltf_reader *reader, const cJSON *primitive,
+                                   const gltf_pose *pose, const model_mesh **mesh) {
+    primitive_reader p = {reader, reader->source, .json = primitive, .pose = pose};
+    *mesh = NULL;
+    lambert_status status = read_primitive(&p, mesh);
+    arena_release(&p.scratch);
+    return status;
+}
