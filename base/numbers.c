@@ -100,32 +100,59 @@ static field_kind read_number(char *text, size_t room, double *value) {
     return !isfinite(*value) ? FIELD_NOT_FINITE : may_be_thousands ? FIELD_AMBIGUOUS : FIELD_NUMBER;
 }
 
-/* The fast path (Clinger 1990) for a plain decimal such as -12.345. Up to DBL_DIG digits and their
- * power of ten are both exact, so one division rounds as strtod would. */
-static bool read_plain_decimal(const char *text, size_t length, double *value) {
-    const char *end = text + length, *point = NULL, *first = text + (*text == '-');
-    uint64_t digits = 0, divisor = 1;
-    if (end - first > DBL_DIG || !is_digit(*first))
+/* Reads a run of digits on to the end of `*digits`. */
+static const char *take_digits(const char *text, uint64_t *digits) {
+    for (; is_digit(*text); text++)
+        *digits = 10 * *digits + (uint64_t)(*text - '0');
+    return text;
+}
+
+/* Clinger's fast path (1990): where the digits and their power of ten are both exact, one operation
+ * rounds as strtod would. More digits than a double holds get a long double, whose result counts
+ * unless it lies too near the middle between two doubles. */
+static bool scale_exactly(uint64_t digits, long exponent, double *value) {
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    if (labs(exponent) >= (long)COUNT_OF(powers))
         return false;
-    for (const char *c = first; c < end; c++) {
-        if (is_digit(*c)) {
-            digits = 10 * digits + (uint64_t)(*c - '0');
-            divisor *= point ? 10 : 1;
-        } else if (*c == '.' && !point) {
-            point = c;
-        } else {
-            return false;
-        }
+    double power = powers[labs(exponent)];
+    if (digits >> DBL_MANT_DIG == 0) {
+        *value = exponent < 0 ? (double)digits / power : (double)digits * power;
+        return true;
     }
-    *value = (*text == '-' ? -(double)digits : (double)digits) / (double)divisor;
-    return true;
+    long double wide = exponent < 0 ? (long double)digits / power : (long double)digits * power;
+    *value = (double)(wide * (1 - 2 * LDBL_EPSILON));
+    return *value == (double)(wide * (1 + 2 * LDBL_EPSILON));
+}
+
+size_t number_read_plain(const char *text, double *value) {
+    enum { MAX_DIGITS = 19 }; /* that fit 64 bits */
+    const char *first = text + (*text == '-');
+    uint64_t digits = 0, power = 0;
+    const char *point = take_digits(first, &digits);
+    const char *end = *point == '.' ? take_digits(point + 1, &digits) : point;
+    long exponent = end > point ? point + 1 - end : 0;
+    if (point == first || point - first - (*first == '0') - exponent > MAX_DIGITS)
+        return 0;
+    if (*end == 'e' || *end == 'E') {
+        const char *start = end + 1 + (end[1] == '-' || end[1] == '+');
+        end = take_digits(start, &power);
+        if (end == start || end - start > 3)
+            return 0;
+        exponent += start[-1] == '-' ? -(long)power : (long)power;
+    }
+    if (!scale_exactly(digits, exponent, value))
+        return 0;
+    *value = first > text ? -*value : *value;
+    return (size_t)(end - text);
 }
 
 static number_field read_field(const char *text, size_t length) {
     number_field field = {.kind = FIELD_NUMBER, .text = text, .length = length};
-    if (read_plain_decimal(text, length, &field.value))
+    if (length > 0 && number_read_plain(text, &field.value) == length)
         return field;
-    field.kind = FIELD_WORD;
+    field = (number_field){.kind = FIELD_WORD, .text = text, .length = length};
     char copy[MAX_NUMBER_LENGTH + sizeof "e-99999"] = "";
     if (length <= MAX_NUMBER_LENGTH) {
         memcpy(copy, text, length);
@@ -152,7 +179,27 @@ static void include_marks(const char *row, bool in_quotes, const char **start, c
     }
 }
 
+/* The fast path for a row of plain numbers between spaces. Gives 0 for any other row. */
+static size_t split_plain(const char *row, number_field *fields, size_t capacity) {
+    for (size_t count = 0; count < capacity; count++) {
+        number_field field = {.kind = FIELD_NUMBER, .text = row};
+        field.length = number_read_plain(row, &field.value);
+        row += field.length;
+        if (field.length == 0 || (*row && *row != ' '))
+            break;
+        fields[count] = field;
+        while (*row == ' ')
+            row++;
+        if (!*row)
+            return count + 1;
+    }
+    return 0;
+}
+
 size_t numbers_split(const char *row, number_field *fields, size_t capacity) {
+    size_t plain_count = split_plain(row, fields, capacity);
+    if (plain_count > 0)
+        return plain_count;
     comma_role commas = role_of_commas(row);
     bool in_quotes = false;
     const char *end = row;

@@ -27,6 +27,10 @@ size_t numbers_split(const char *row, number_field *fields, size_t capacity);
 /* Parses a whole text as one field, which is a word if the text holds no field or several. */
 number_field number_parse(const char *text);
 
+/* The fast path for bulk data. Reads a number such as -12.345 or 1.5e-3 from the start of a text,
+ * and gives its length. Gives 0 for the rarer forms, which number_parse reads. */
+size_t number_read_plain(const char *text, double *value);
+
 /* Whether commas may be the decimal marks of a text: it has no point, and no run such as 1,2,3. */
 bool numbers_may_have_decimal_commas(const char *text);
 

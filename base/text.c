@@ -36,18 +36,51 @@ static char *skip_byte_order_mark(char *text) {
     return text_after(text, mark) ? text + strlen(mark) : text;
 }
 
-lambert_status lines_open(arena *owner, const char *path, line_reader *lines,
-                          lambert_error *error) {
-    buffer file;
-    TRY(file_read(owner, path, SIZE_MAX, &file, error));
+/* Converts UTF-16 that starts with its byte order mark to UTF-8. */
+static lambert_status convert_utf16(arena *owner, buffer *text, lambert_error *error) {
+    static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
+    const unsigned char *from = (unsigned char *)text->bytes, *end = from + text->size / 2 * 2;
+    bool is_little_endian = *from == 0xFF;
+    TRY(ALLOCATE(owner, text->bytes, text->size / 2 * 3 + 1, error));
+    text->size = 0;
+    for (uint32_t high = 0; from < end; from += 2) {
+        uint32_t code = (uint32_t)from[is_little_endian] << 8 | from[!is_little_endian];
+        if (high && code >> 10 == 0xDC00 >> 10)
+            code = 0x10000 + ((high & 0x3FF) << 10 | (code & 0x3FF));
+        high = code >> 10 == 0xD800 >> 10 ? code : 0;
+        int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+        for (int i = more; i >= 0 && !high; i--)
+            text->bytes[text->size++] =
+                (char)(i == more ? leads[more] | code >> 6 * i : 0x80 | (code >> 6 * i & 0x3F));
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status start_lines(const char *path, buffer file, line_reader *lines,
+                                  lambert_error *error) {
     /* Some programs end their text with a NUL. An earlier NUL would hide the rest. */
     while (file.size > 0 && file.bytes[file.size - 1] == '\0')
         file.size--;
     if (strlen(file.bytes) != file.size)
-        return FAIL(error, LAMBERT_BAD_INPUT,
-                    "%.1000s: cannot be read: it is binary or UTF-16; save it as UTF-8 text", path);
+        return FAIL_IN_FILE(error, path, 0, NOT_UTF8);
     *lines = (line_reader){.path = path, .rest = skip_byte_order_mark(file.bytes)};
     return LAMBERT_OK;
+}
+
+lambert_status lines_open(arena *owner, const char *path, line_reader *lines,
+                          lambert_error *error) {
+    buffer file;
+    TRY(file_read(owner, path, SIZE_MAX, &file, error));
+    return start_lines(path, file, lines, error);
+}
+
+lambert_status lines_open_unicode(arena *owner, const char *path, line_reader *lines,
+                                  lambert_error *error) {
+    buffer file;
+    TRY(file_read(owner, path, SIZE_MAX, &file, error));
+    if (text_is_utf16(file.bytes))
+        TRY(convert_utf16(owner, &file, error));
+    return start_lines(path, file, lines, error);
 }
 
 /* CR CR LF is what Windows makes of a CR LF that a program writes as text. */

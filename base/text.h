@@ -28,6 +28,17 @@ typedef struct line_reader {
 
 lambert_status lines_open(arena *owner, const char *path, line_reader *lines, lambert_error *error);
 
+/* As lines_open, but also reads UTF-16 that has its byte order mark. */
+lambert_status lines_open_unicode(arena *owner, const char *path, line_reader *lines,
+                                  lambert_error *error);
+
+/* Whether some bytes, which a NUL follows, start with UTF-16's byte order mark. */
+static inline bool text_is_utf16(const char *text) {
+    return (text[0] == '\xFF' && text[1] == '\xFE') || (text[0] == '\xFE' && text[1] == '\xFF');
+}
+
+#define NOT_UTF8 "cannot be read: it is binary or UTF-16; save it as UTF-8 text"
+
 /* The next line, trimmed and free to be changed; NULL after the last. */
 char *lines_next(line_reader *lines);
 

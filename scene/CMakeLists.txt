@@ -5,8 +5,9 @@ lambert_layer(lambert_scene
   config/values.c
   light/daylight.c light/lights.c light/mounting.c light/sky.c
   material/glass.c material/materials.c material/surface.c
-  model/assimp.c model/builder.c model/convert.c model/fbx.c model/import.c model/obj.c model/ply.c
-  model/polygon.c model/precount.c model/search.c model/source.c model/stl.c model/subprocess.c
+  model/assimp.c model/builder.c model/convert.c model/fbx.c model/import.c model/mtl.c model/obj.c
+  model/ply.c model/polygon.c model/precount.c model/search.c model/source.c model/stl.c
+  model/subprocess.c
   model/gltf/accessors.c model/gltf/document.c model/gltf/entities.c model/gltf/extensions.c
   model/gltf/materials.c model/gltf/meshes.c model/gltf/meshopt.c model/gltf/nodes.c
   photometry/eulumdat.c photometry/ies.c photometry/luminaire.c photometry/reader.c

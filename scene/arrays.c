@@ -138,19 +138,6 @@ static lambert_status copy_meshes(copier *c) {
     return LAMBERT_OK;
 }
 
-/* The centre of the positions, or zero if they all fit single precision: such positions may already
- * have been rounded relative to the true origin. */
-static vec3 find_local_origin(const model_mesh *all) {
-    box3 bounds = box_empty();
-    bool fits_floats = true;
-    for (size_t i = 0; i < all->vertex_count; i++) {
-        vec3 p = all->positions[i];
-        bounds = box_include(bounds, p);
-        fits_floats &= p.x == (float)p.x && p.y == (float)p.y && p.z == (float)p.z;
-    }
-    return fits_floats ? (vec3){0} : box_centre(bounds);
-}
-
 lambert_status arrays_to_model(arena *owner, const lambert_arrays *arrays, model *result,
                                lambert_error *error) {
     TRY(check_counts(arrays, error));
@@ -158,13 +145,12 @@ lambert_status arrays_to_model(arena *owner, const lambert_arrays *arrays, model
         TRY(check_triangle(arrays, i, error));
     *result = (model){.triangle_count = arrays->triangle_count,
                       .has_normals = arrays->normals != NULL,
+                      .has_double_positions = true,
                       .unit_m = 1};
     copier c = {.owner = owner, .from = arrays, .to = result, .error = error};
     TRY(copy_materials(&c));
     TRY(allocate_mesh(&c));
-    TRY(copy_meshes(&c));
-    result->local_origin = find_local_origin(&c.all);
-    return LAMBERT_OK;
+    return copy_meshes(&c);
 }
 
 /* ---- Sensors ---- */

@@ -1,121 +1,140 @@
 #include "scene/model/builder.h"
 
+#include "base/srgb.h"
+
+#include <string.h>
+
 static bool is_finite(vec3 v) {
     return isfinite(v.x + v.y + v.z);
 }
 
+/* ---- Faces ---- */
+
+/* Stands for a missing sRGB colour, until the colours' range is known. */
+#define NO_COLOR ((color4){-1, -1, -1, 1})
+
+/* Whether a vertex has the attribute that a corner gives, or lacks it too. */
+#define HAS_ATTRIBUTE(array, vertex, given, none)                                                  \
+    ((array) ? memcmp(&(array)[vertex], (given) ? (given) : &(none), sizeof(none)) == 0 : !(given))
+
+/* Sets an attribute of a mesh's next vertex. The array starts with the first vertex to have one. */
+#define SET_ATTRIBUTE(source, array, vertex, given, none)                                          \
+    do {                                                                                           \
+        size_t set_ = (array) ? (vertex) : 0;                                                      \
+        if (!(array) && !(given))                                                                  \
+            break;                                                                                 \
+        TRY(RESERVE((source)->owner, array, (vertex) + 1, (source)->error));                       \
+        while (set_ < (vertex))                                                                    \
+            (array)[set_++] = (none);                                                              \
+        (array)[vertex] = (given) ? *(given) : (none);                                             \
+    } while (0)
+
+static const vec3 no_normal;
+
+static bool is_vertex_of(const model_mesh *mesh, size_t vertex, const face_corner *corner) {
+    if (vertex >= mesh->vertex_count ||
+        !HAS_ATTRIBUTE(mesh->positions, vertex, corner->position, no_normal))
+        return false;
+    for (int set = 0; set < UV_SETS; set++)
+        if (!HAS_ATTRIBUTE(mesh->uvs[set], vertex, corner->uvs[set], NO_UV))
+            return false;
+    return HAS_ATTRIBUTE(mesh->normals, vertex, corner->normal, no_normal) &&
+           HAS_ATTRIBUTE(mesh->colors, vertex, corner->color, NO_COLOR);
+}
+
+static lambert_status add_vertex(const model_source *source, model_mesh *mesh,
+                                 const face_corner *corner) {
+    if (!is_finite(*corner->position))
+        return FAIL_IN(source, "a vertex has a coordinate that is NaN or infinite");
+    SET_ATTRIBUTE(source, mesh->normals, mesh->vertex_count, corner->normal, no_normal);
+    for (int set = 0; set < UV_SETS; set++)
+        SET_ATTRIBUTE(source, mesh->uvs[set], mesh->vertex_count, corner->uvs[set], NO_UV);
+    SET_ATTRIBUTE(source, mesh->colors, mesh->vertex_count, corner->color, NO_COLOR);
+    return APPEND(source->owner, mesh->positions, mesh->vertex_count, source->error,
+                  *corner->position);
+}
+
+/* A key's latest vertex may be that of an earlier mesh, which the comparison then rejects. */
+lambert_status model_add_corner(model_builder *b, const face_corner *corner) {
+    const model_source *source = b->source;
+    if (corner->key >= b->key_count) {
+        TRY(RESERVE(source->memory, b->latest, corner->key + 1, source->error));
+        while (b->key_count <= corner->key)
+            b->latest[b->key_count++] = 0;
+    }
+    uint32_t *vertex = &b->latest[corner->key];
+    if (!is_vertex_of(b->mesh, *vertex, corner)) {
+        *vertex = (uint32_t)b->mesh->vertex_count;
+        TRY(add_vertex(source, b->mesh, corner));
+    }
+    return APPEND(source->memory, b->corners, b->corner_count, source->error, *vertex);
+}
+
+lambert_status model_end_face(model_builder *b) {
+    const model_source *source = b->source;
+    model_mesh *mesh = b->mesh;
+    size_t count = mesh->triangle_count + b->corner_count - 2;
+    if (b->result->triangle_count + count > MAX_TRIANGLES)
+        return FAIL_TOO_LARGE(source);
+    TRY(source_poll(source, b->face_count++));
+    TRY(RESERVE(source->owner, mesh->triangles, count, source->error));
+    TRY(polygon_triangulate(&b->ears, mesh->positions, b->corners, b->corner_count,
+                            &mesh->triangles[mesh->triangle_count], source->error));
+    while (mesh->triangle_count < count)
+        mesh->triangles[mesh->triangle_count++].face = (uint32_t)mesh->face_count;
+    mesh->face_count++;
+    b->corner_count = 0;
+    return LAMBERT_OK;
+}
+
 /* ---- Meshes ---- */
 
-static size_t corner_of(const polygon_mesh *mesh, size_t index) {
-    return mesh->corners ? mesh->corners[index] : index;
-}
-
-static size_t size_of_face(const polygon_mesh *mesh, size_t face) {
-    return mesh->face_sizes ? mesh->face_sizes[face] : 3;
-}
-
-static lambert_status count_triangles(const model_source *source, const polygon_mesh *from,
-                                      model_mesh *to) {
-    size_t corners = 0;
-    while (to->face_count < from->face_count && size_of_face(from, to->face_count) >= 3)
-        corners += size_of_face(from, to->face_count++);
-    if (to->face_count < from->face_count || corners != from->corner_count)
-        return FAIL_IN(source, "cannot be read: its faces are garbled");
-    to->triangle_count = corners - 2 * to->face_count;
-    return to->triangle_count > MAX_TRIANGLES ? FAIL_TOO_LARGE(source) : LAMBERT_OK;
-}
-
-/* Numbers the vertices in the order in which the faces use them. */
-static lambert_status number_vertices(model_builder *b, const polygon_mesh *from, model_mesh *to) {
-    if (b->number_count < from->vertex_count) {
-        b->number_count = max_size(from->vertex_count, 2 * b->number_count);
-        TRY(ALLOCATE(b->source->memory, b->numbers, b->number_count, b->source->error));
-    }
-    for (size_t i = 0; i < from->corner_count; i++) {
-        size_t vertex = corner_of(from, i);
-        if (vertex >= from->vertex_count)
-            return FAIL_IN(b->source, "a face uses vertex %zu, but there are only %zu", vertex,
-                           from->vertex_count);
-        if (b->numbers[vertex] == 0)
-            b->numbers[vertex] = (uint32_t)++to->vertex_count;
-    }
-    return LAMBERT_OK;
-}
-
-static lambert_status allocate_mesh(const model_source *source, const polygon_mesh *from,
-                                    model_mesh *to) {
-    if (from->normals)
-        TRY(ALLOCATE(source->owner, to->normals, to->vertex_count, source->error));
-    for (int set = 0; set < UV_SETS; set++)
-        if (from->uvs[set])
-            TRY(ALLOCATE(source->owner, to->uvs[set], to->vertex_count, source->error));
-    if (from->colors)
-        TRY(ALLOCATE(source->owner, to->colors, to->vertex_count, source->error));
-    TRY(ALLOCATE(source->owner, to->positions, to->vertex_count, source->error));
-    return ALLOCATE(source->owner, to->triangles, to->triangle_count, source->error);
-}
-
-static lambert_status copy_vertices(const model_builder *b, const polygon_mesh *from,
-                                    model_mesh *to) {
-    for (size_t corner = 0, count = 0; count < to->vertex_count; corner++) {
-        size_t i = corner_of(from, corner);
-        if (b->numbers[i] <= count)
-            continue;
-        if (!is_finite(from->positions[i]))
-            return FAIL_IN(b->source, "a vertex has a coordinate that is NaN or infinite");
-        to->positions[count] = from->positions[i];
-        if (from->normals && is_finite(from->normals[i]))
-            to->normals[count] = from->normals[i];
-        for (int set = 0; set < UV_SETS; set++) {
-            const texcoord *uv = from->uvs[set];
-            if (uv)
-                to->uvs[set][count] = isfinite(uv[i].u + uv[i].v) ? uv[i] : NO_UV;
-        }
-        if (from->colors)
-            to->colors[count] = from->colors[i];
-        count++;
-    }
-    return LAMBERT_OK;
-}
-
-static lambert_status copy_faces(model_builder *b, const polygon_mesh *from, model_mesh *to) {
-    lambert_error *error = b->source->error;
-    model_triangle *triangle = to->triangles;
-    uint32_t *vertices = NULL;
+static lambert_status begin_mesh(model_builder *b, size_t material) {
+    TRY(ALLOCATE(b->source->owner, b->mesh, 1, b->source->error));
+    b->mesh->material = material;
     b->ears.memory = b->source->memory;
-    for (size_t face = 0, corner = 0; face < from->face_count; face++) {
-        size_t size = size_of_face(from, face);
-        TRY(RESERVE(b->source->memory, vertices, size, error));
-        for (size_t k = 0; k < size; k++)
-            vertices[k] = b->numbers[corner_of(from, corner++)] - 1;
-        TRY(polygon_triangulate(&b->ears, to->positions, vertices, size, triangle, error));
-        for (size_t k = 2; k < size; k++)
-            triangle++->face = (uint32_t)face;
-    }
     return LAMBERT_OK;
 }
 
-static void note_vertex_colors(const model_mesh *mesh, model_material *material) {
+/* Clears the attributes that are not finite, and tells the material of vertex colours. */
+static void end_mesh(model_mesh *mesh, model_material *material) {
+    for (size_t i = 0; mesh->normals && i < mesh->vertex_count; i++)
+        if (!is_finite(mesh->normals[i]))
+            mesh->normals[i] = no_normal;
+    for (int set = 0; set < UV_SETS; set++)
+        for (size_t i = 0; mesh->uvs[set] && i < mesh->vertex_count; i++)
+            if (!isfinite(mesh->uvs[set][i].u + mesh->uvs[set][i].v))
+                mesh->uvs[set][i] = NO_UV;
     material->has_vertex_colors |= mesh->colors != NULL;
     for (size_t i = 0; mesh->colors && !material->ignores_alpha && i < mesh->vertex_count; i++)
         material->has_vertex_alpha |= material->name && mesh->colors[i].a < 1;
 }
 
-lambert_status model_add_mesh(model_builder *builder, const polygon_mesh *from,
-                              const model_mesh **mesh) {
-    const model_source *source = builder->source;
-    model_mesh *to;
-    TRY(ALLOCATE(source->owner, to, 1, source->error));
-    *mesh = to;
-    to->material = from->material;
-    TRY(count_triangles(source, from, to));
-    TRY(number_vertices(builder, from, to));
-    TRY(allocate_mesh(source, from, to));
-    TRY(copy_vertices(builder, from, to));
-    TRY(copy_faces(builder, from, to));
-    for (size_t i = 0; i < from->corner_count; i++)
-        builder->numbers[corner_of(from, i)] = 0;
-    note_vertex_colors(to, &builder->result->materials[to->material]);
+static lambert_status copy_corner(model_builder *b, const polygon_mesh *from, size_t index) {
+    size_t vertex = from->corners ? from->corners[index] : index;
+    if (vertex >= from->vertex_count)
+        return FAIL_IN(b->source, "a face uses vertex %zu, but there are only %zu", vertex,
+                       from->vertex_count);
+    face_corner corner = {vertex, &from->positions[vertex],
+                          from->normals ? &from->normals[vertex] : NULL,
+                          .color = from->colors ? &from->colors[vertex] : NULL};
+    for (int set = 0; set < UV_SETS; set++)
+        corner.uvs[set] = from->uvs[set] ? &from->uvs[set][vertex] : NULL;
+    return model_add_corner(b, &corner);
+}
+
+lambert_status model_add_mesh(model_builder *b, const polygon_mesh *from, const model_mesh **mesh) {
+    TRY(begin_mesh(b, from->material));
+    *mesh = b->mesh;
+    for (size_t face = 0, corner = 0; face < from->face_count; face++) {
+        size_t size = from->face_sizes ? from->face_sizes[face] : 3;
+        if (size < 3 || size > from->corner_count - corner)
+            return FAIL_IN(b->source, "cannot be read: its faces are garbled");
+        while (size-- > 0)
+            TRY(copy_corner(b, from, corner++));
+        TRY(model_end_face(b));
+    }
+    end_mesh(b->mesh, &b->result->materials[from->material]);
     return LAMBERT_OK;
 }
 
@@ -170,7 +189,60 @@ lambert_status model_add_instance(model_builder *builder, const model_mesh *mesh
                   instance);
 }
 
-lambert_status model_finish(const model_builder *builder) {
-    return builder->result->triangle_count > 0 ? LAMBERT_OK
-                                               : FAIL_IN(builder->source, "it has no faces");
+/* ---- Parts ---- */
+
+static lambert_status end_part(model_builder *b) {
+    if (!b->is_part)
+        return LAMBERT_OK;
+    end_mesh(b->mesh, &b->result->materials[b->mesh->material]);
+    return model_add_instance(b, b->mesh, b->part_node, NULL);
+}
+
+lambert_status model_begin_part(model_builder *b, size_t node, size_t material) {
+    if (b->is_part && node == b->part_node && material == b->mesh->material)
+        return LAMBERT_OK;
+    TRY(end_part(b));
+    b->is_part = true;
+    b->part_node = node;
+    return begin_mesh(b, material);
+}
+
+/* ---- Vertex colours in sRGB ---- */
+
+/* Files rarely say what stands for white, so the brightest colour decides. */
+static double find_white(const model *result) {
+    double brightest = 0;
+    for (size_t k = 0; k < result->instance_count; k++) {
+        const model_mesh *mesh = result->instances[k].mesh;
+        for (size_t i = 0; mesh->colors && i < mesh->vertex_count; i++) {
+            color4 c = mesh->colors[i];
+            brightest = greater(greater(c.r, greater(c.g, c.b)), brightest);
+        }
+    }
+    return brightest <= 2 ? 1 : brightest <= UINT8_MAX ? UINT8_MAX : UINT16_MAX;
+}
+
+/* A colour that is negative or NaN counts as none. */
+static color4 decode_color(color4 given, double white) {
+    if (!(given.r >= 0 && given.g >= 0 && given.b >= 0))
+        return OPAQUE_WHITE;
+    return (color4){(float)srgb_to_linear(lesser(given.r / white, 1)),
+                    (float)srgb_to_linear(lesser(given.g / white, 1)),
+                    (float)srgb_to_linear(lesser(given.b / white, 1)), 1};
+}
+
+static void decode_colors(const model *result) {
+    double white = find_white(result);
+    for (size_t k = 0; k < result->instance_count; k++) {
+        const model_mesh *mesh = result->instances[k].mesh;
+        for (size_t i = 0; mesh->colors && i < mesh->vertex_count; i++)
+            mesh->colors[i] = decode_color(mesh->colors[i], white);
+    }
+}
+
+lambert_status model_finish(model_builder *b) {
+    TRY(end_part(b));
+    if (b->is_part)
+        decode_colors(b->result);
+    return b->result->triangle_count > 0 ? LAMBERT_OK : FAIL_IN(b->source, "it has no faces");
 }

@@ -13,10 +13,17 @@ typedef struct model_builder {
     bool has_float_shifts; /* the nodes' translations were rounded to single precision */
 
     model_instance *placed; /* for each node, what its instances share */
-    uint32_t *numbers;      /* each given vertex's number in its mesh, from 1; 0 between meshes */
-    size_t number_count;
+    model_mesh *mesh;       /* the one that faces are added to */
+    bool is_part;           /* `mesh` is still to be placed, at `part_node` */
+    size_t part_node;
+    uint32_t *latest; /* for each key of a corner, the vertex that it had last */
+    size_t key_count;
+    uint32_t *corners; /* the vertices of the open face */
+    size_t corner_count, face_count;
     triangulator ears;
 } model_builder;
+
+/* ---- Whole meshes, which nodes may share ---- */
 
 /* A mesh as a file gives it, unchecked. Attributes that it lacks are NULL. */
 typedef struct polygon_mesh {
@@ -42,7 +49,25 @@ lambert_status model_add_node(model_builder *builder, model_node node, size_t *n
 lambert_status model_add_instance(model_builder *builder, const model_mesh *mesh, size_t node,
                                   const transform *to_node);
 
-/* Fails if no instance has been added. */
-lambert_status model_finish(const model_builder *builder);
+/* ---- Instead of whole meshes: parts, which are built face by face and placed once ---- */
+
+/* Attributes that a corner lacks are NULL. */
+typedef struct face_corner {
+    size_t key; /* corners with the same key and attributes may share a vertex; keep it small */
+    const vec3 *position, *normal;
+    const texcoord *uvs[UV_SETS];
+    const color4 *color; /* of a part: opaque sRGB, in which white is 1, 255 or 65535 */
+} face_corner;
+
+/* Makes the faces that follow part of a node, or of 0, with a material that the result has. */
+lambert_status model_begin_part(model_builder *builder, size_t node, size_t material);
+
+lambert_status model_add_corner(model_builder *builder, const face_corner *corner);
+
+/* Makes a face of the corners since the last face, which must be at least 3. */
+lambert_status model_end_face(model_builder *builder);
+
+/* Completes the model. Fails if it has no faces. */
+lambert_status model_finish(model_builder *builder);
 
 #endif

@@ -329,9 +329,7 @@ static lambert_status convert_frame(const converter *c) {
 lambert_status model_convert(const model_source *source, const imported_scene *scene,
                              model *result) {
     converter c = {source, scene, result, .builder = {source, result, .has_float_shifts = true}};
-    *result = (model){.entities = source->entities,
-                      .dependencies = source->dependencies,
-                      .local_origin = source->local_origin};
+    *result = (model){.entities = source->entities, .dependencies = source->dependencies};
     TRY(convert_frame(&c));
     TRY(convert_materials(source, scene, result));
     TRY(ALLOCATE(source->memory, c.meshes, scene->mesh_count, source->error));

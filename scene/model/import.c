@@ -53,10 +53,6 @@ static lambert_status add_to_batch(model_source source, model_format format, con
         return add_to_batch(*source, __VA_ARGS__);                                                 \
     }
 
-READ_BY_ASSIMP(obj_read, FORMAT_OBJ, "(model).obj", source_read_obj)
-READ_BY_ASSIMP(ply_read, FORMAT_PLY, "(model).ply", source_read_ply)
-READ_BY_ASSIMP(stl_read, FORMAT_STL, "(model).stl", source_read_stl)
-
 READ_BY_ASSIMP(read_fbx, FORMAT_FBX, "(model).fbx", source_read_fbx)
 READ_BY_ASSIMP(read_3ds, FORMAT_3DS, "(model).3ds", read_unchanged)
 

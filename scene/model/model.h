@@ -115,7 +115,7 @@ typedef struct model {
 
     size_t vertex_count, triangle_count; /* over all instances */
     bool has_normals;
-    vec3 local_origin; /* positions have single precision relative to this point */
+    bool has_double_positions; /* the file can hold more digits than single precision */
 
     /* Face names and roles, and View3D's controls; zero except for a .vs3 file. */
     size_t face_count;

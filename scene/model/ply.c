@@ -1,287 +1,567 @@
-/* Checks that a PLY file holds what its header declares; otherwise Assimp hangs, aborts or invents
- * faces. Assimp gets the header without comments, and text without empty lines. */
-#include "base/file.h"
+/* Reads PLY (Turk 1994), binary or text. A header declares elements and their properties, and the
+ * body has a row of those properties for each element. */
+#include "scene/model/builder.h"
 #include "scene/model/precount.h"
 
+#include "base/file.h"
+
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { MAX_HEADER_BYTES = 1 << 20 };
 
-/* Assimp may take a binary body's first byte for part of a line's end, and each of its releases
- * does so differently. So the body gets a first byte of its own, which Assimp has no use for. */
-#define LEAD_ELEMENT "element edge 1\nproperty uchar lead\n"
-#define LEAD_BYTE "x"
+typedef struct ply_type {
+    const char *name, *other_name;
+    size_t bytes;
+    enum { UNSIGNED, SIGNED, REAL } kind;
+} ply_type;
+
+/* What a property means to this reader. Lists come last. */
+typedef enum ply_role {
+    X,
+    Y,
+    Z,
+    NORMAL_X,
+    NORMAL_Y,
+    NORMAL_Z,
+    U,
+    V,
+    RED,
+    GREEN,
+    BLUE,
+    MATERIAL,
+    TEXTURE,
+    CORNERS,
+    CORNER_UVS,
+    UNUSED
+} ply_role;
 
 typedef struct ply_property {
-    size_t bytes;
-    size_t length_bytes; /* of the count before a list; 0 for a single value */
-    bool lists_corners;
+    const ply_type *type;
+    const ply_type *length_type; /* of the count before a list; NULL for a single value */
+    ply_role role;
 } ply_property;
+
+/* In the order of reading, since each kind refers to the earlier ones. */
+typedef enum element_kind { MATERIAL_TABLE, VERTEX, FACE, STRIPS, OTHER } element_kind;
 
 typedef struct ply_element {
     const char *name;
+    element_kind kind;
     size_t count, property_count;
     ply_property *properties;
+    bool has[UNUSED + 1];
 } ply_element;
 
+typedef struct ply_list {
+    double *values;
+    size_t count;
+} ply_list;
+
 typedef struct ply_file {
-    model_source *source;
-    line_reader lines;
-    bool is_text, is_big_endian;
+    const model_source *source;
+    scanner *s;
+    model_builder builder;
+
+    line_reader header;
+    size_t header_bytes;
+    bool is_text, is_big_endian, has_floats;
     ply_element *elements;
     size_t element_count;
-    size_t header_bytes;
+    const char **images;
+    size_t image_count;
+
+    /* The current row */
+    const ply_element *element;
+    size_t row;
+    double values[CORNERS];
+    ply_list corners, uvs;
+    size_t skipped; /* the triangles in the rows that were passed over */
+
+    size_t vertex_count, material_count;
+    vec3 *positions, *normals;
+    texcoord *vertex_uvs;
+    color4 *colors, *material_colors;
 } ply_file;
 
 /* ---- The header ---- */
 
-static size_t type_bytes(const char *type) {
-    static const struct {
-        const char *name, *other_name;
-        size_t bytes;
-    } types[] = {{"char", "int8", 1},     {"uchar", "uint8", 1},   {"short", "int16", 2},
-                 {"ushort", "uint16", 2}, {"int", "int32", 4},     {"uint", "uint32", 4},
-                 {"float", "float32", 4}, {"double", "float64", 8}};
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (strcmp(type, types[i].name) == 0 || strcmp(type, types[i].other_name) == 0)
-            return types[i].bytes;
-    return 0;
+static const ply_type *find_type(const char *name) {
+    static const ply_type types[] = {
+        {"char", "int8", 1, SIGNED},   {"uchar", "uint8", 1, UNSIGNED},
+        {"short", "int16", 2, SIGNED}, {"ushort", "uint16", 2, UNSIGNED},
+        {"int", "int32", 4, SIGNED},   {"uint", "uint32", 4, UNSIGNED},
+        {"int64", "int64", 8, SIGNED}, {"uint64", "uint64", 8, UNSIGNED},
+        {"float", "float32", 4, REAL}, {"double", "float64", 8, REAL}};
+    for (const ply_type *type = types; type < types + COUNT_OF(types); type++)
+        if (text_equal_nocase(name, type->name) || text_equal_nocase(name, type->other_name))
+            return type;
+    return NULL;
+}
+
+static ply_role find_role(const char *name, bool is_list) {
+    static const char *const names[UNUSED][5] = {
+        [X] = {"x"},
+        [Y] = {"y"},
+        [Z] = {"z"},
+        [NORMAL_X] = {"nx", "normal_x"},
+        [NORMAL_Y] = {"ny", "normal_y"},
+        [NORMAL_Z] = {"nz", "normal_z"},
+        [U] = {"u", "s", "texture_u", "texture_s"},
+        [V] = {"v", "t", "texture_v", "texture_t"},
+        [RED] = {"red", "r", "diffuse_red", "diffuse_r"},
+        [GREEN] = {"green", "g", "diffuse_green", "diffuse_g"},
+        [BLUE] = {"blue", "b", "diffuse_blue", "diffuse_b"},
+        [MATERIAL] = {"material_index"},
+        [TEXTURE] = {"texnumber"},
+        [CORNERS] = {"vertex_indices", "vertex_index"},
+        [CORNER_UVS] = {"texcoord"}};
+    for (ply_role role = 0; role < UNUSED; role++)
+        if (is_list == (role >= CORNERS) && text_in_list(name, names[role]))
+            return role;
+    return UNUSED;
 }
 
 static lambert_status read_format(ply_file *file, char *rest) {
     const char *format = text_take_word(&rest);
-    file->is_text = strcmp(format, "ascii") == 0;
-    file->is_big_endian = strcmp(format, "binary_big_endian") == 0;
-    if (!file->is_text && !file->is_big_endian && strcmp(format, "binary_little_endian") != 0)
-        return FAIL_ON_LINE(file->source->error, &file->lines, "unknown format \"%.60s\"", format);
-    return LAMBERT_OK;
+    file->is_text = text_equal_nocase(format, "ascii");
+    file->is_big_endian = text_equal_nocase(format, "binary_big_endian");
+    if (file->is_text || file->is_big_endian || text_equal_nocase(format, "binary_little_endian"))
+        return LAMBERT_OK;
+    return FAIL_ON_LINE(file->source->error, &file->header, "unknown format \"%.60s\"", format);
 }
 
 static lambert_status read_element(ply_file *file, char *rest) {
-    model_source *source = file->source;
+    static const char *const names[OTHER] = {"material", "vertex", "face", "tristrips"};
+    const model_source *source = file->source;
     ply_element element = {.name = text_take_word(&rest)};
+    while (element.kind < OTHER && !text_equal_nocase(element.name, names[element.kind]))
+        element.kind++;
     char *end;
     element.count = strtoull(rest, &end, 10);
-    if (!is_digit(*rest) || *end)
-        return FAIL_ON_LINE(source->error, &file->lines, "an element needs a name and a count");
+    if (!is_digit(*rest) || (*end && !is_blank(*end)))
+        return FAIL_ON_LINE(source->error, &file->header, "an element needs a name and a count");
     return APPEND(source->memory, file->elements, file->element_count, source->error, element);
 }
 
 static lambert_status read_property(ply_file *file, char *rest) {
-    model_source *source = file->source;
+    const model_source *source = file->source;
     const char *type = text_take_word(&rest);
-    bool is_list = strcmp(type, "list") == 0;
-    ply_property property = {.length_bytes = is_list ? type_bytes(text_take_word(&rest)) : 0};
-    property.bytes = type_bytes(is_list ? text_take_word(&rest) : type);
-    if (file->element_count == 0 || !property.bytes || (is_list && !property.length_bytes) ||
-        !*rest)
-        return FAIL_ON_LINE(source->error, &file->lines,
+    bool is_list = text_equal_nocase(type, "list");
+    ply_property property = {.length_type = is_list ? find_type(text_take_word(&rest)) : NULL};
+    property.type = find_type(is_list ? text_take_word(&rest) : type);
+    if (file->element_count == 0 || !property.type || (is_list && !property.length_type) || !*rest)
+        return FAIL_ON_LINE(source->error, &file->header,
                             "a property needs an element above it, a known type and a name");
     ply_element *element = &file->elements[file->element_count - 1];
-    property.lists_corners = is_list && strcmp(element->name, "face") == 0 &&
-                             strncmp(rest, "vertex_ind", strlen("vertex_ind")) == 0;
+    property.role = find_role(text_take_word(&rest), is_list);
+    property.role = element->has[property.role] ? UNUSED : property.role;
+    element->has[property.role] = true;
+    if (property.role == X && element->kind == VERTEX)
+        file->has_floats = property.type == find_type("float");
     return APPEND(source->memory, element->properties, element->property_count, source->error,
                   property);
 }
 
-/* MeshLab names a scan's image in a comment. */
-static lambert_status read_comment(model_source *source, char *rest) {
+/* MeshLab names a scan's images in comments. */
+static lambert_status read_comment(ply_file *file, char *rest) {
     if (!text_equal_nocase(text_take_word(&rest), "TextureFile") || !*rest)
         return LAMBERT_OK;
-    model_map *maps;
-    TRY(source_maps_of(source, SOURCE_UNNAMED, &maps));
-    maps[MAP_COLOR].layout = PLAIN_TEXTURE;
-    return source_add_image(source, source->path, rest, &maps[MAP_COLOR].source);
+    return APPEND(file->source->memory, file->images, file->image_count, file->source->error,
+                  text_unquote(rest));
 }
 
-static lambert_status copy_declaration(ply_file *file, const char *keyword, char *rest) {
-    if (strcmp(keyword, "comment") == 0)
-        return read_comment(file->source, rest);
-    lambert_status (*read)(ply_file *, char *) = strcmp(keyword, "format") == 0     ? read_format
-                                                 : strcmp(keyword, "element") == 0  ? read_element
-                                                 : strcmp(keyword, "property") == 0 ? read_property
-                                                                                    : NULL;
-    if (!read)
-        return LAMBERT_OK;
-    TRY(source_put_line(file->source, &file->source->bytes, keyword, rest));
-    TRY(read(file, rest));
-    return read == read_format && !file->is_text
-               ? source_put(file->source, &file->source->bytes, LEAD_ELEMENT)
-               : LAMBERT_OK;
-}
-
-static lambert_status copy_header(ply_file *file) {
-    model_source *source = file->source;
+static lambert_status read_header(ply_file *file) {
+    static const struct {
+        const char *keyword;
+        lambert_status (*read)(ply_file *file, char *rest);
+    } statements[] = {{"format", read_format},
+                      {"element", read_element},
+                      {"property", read_property},
+                      {"comment", read_comment}};
+    const model_source *source = file->source;
     buffer head;
     TRY(file_read(source->memory, source->path, MAX_HEADER_BYTES, &head, source->error));
-    file->lines = (line_reader){.path = source->path, .rest = head.bytes};
-    char *rest = lines_next(&file->lines);
+    file->header = (line_reader){.path = source->path, .rest = head.bytes};
+    char *rest = lines_next(&file->header);
+    while (rest && !*rest)
+        rest = lines_next(&file->header);
     if (!rest || !text_equal_nocase(rest, "ply"))
-        return FAIL_IN(source, "it does not start with \"ply\"");
-    TRY(source_put(source, &source->bytes, "ply\n"));
-    while ((rest = lines_next(&file->lines))) {
+        return FAIL_IN(source, "%s",
+                       text_is_utf16(head.bytes) ? NOT_UTF8 : "it does not start with \"ply\"");
+    while ((rest = lines_next(&file->header))) {
         const char *keyword = text_take_word(&rest);
-        if (strcmp(keyword, "end_header") == 0) {
-            file->header_bytes = (size_t)(file->lines.rest - head.bytes);
-            return source_put(source, &source->bytes,
-                              file->is_text ? "end_header\n" : "end_header\n" LEAD_BYTE);
-        }
-        TRY(copy_declaration(file, keyword, rest));
+        file->header_bytes = (size_t)(file->header.rest - head.bytes);
+        if (text_equal_nocase(keyword, "end_header"))
+            return LAMBERT_OK;
+        for (size_t i = 0; i < COUNT_OF(statements); i++)
+            if (text_equal_nocase(keyword, statements[i].keyword))
+                TRY(statements[i].read(file, rest));
     }
     return FAIL_IN(source, "it is cut short: \"end_header\" is missing");
 }
 
-/* ---- The body ---- */
+static lambert_status check_elements(const ply_file *file) {
+    bool has[OTHER + 1] = {0};
+    for (const ply_element *e = file->elements; e < file->elements + file->element_count; e++) {
+        const char *lacks = e->property_count == 0                           ? "properties"
+                            : e->kind == VERTEX && !(e->has[X] && e->has[Y]) ? "x y z"
+                            : (e->kind == FACE || e->kind == STRIPS) && !e->has[CORNERS]
+                                ? "list \"vertex_indices\""
+                                : NULL;
+        if (lacks && e->count > 0)
+            return FAIL_IN(file->source, "element \"%.60s\" has no %s", e->name, lacks);
+        if (has[VERTEX] && e->kind == VERTEX)
+            return FAIL_IN(file->source, "it has two elements \"vertex\"");
+        has[e->kind] |= e->count > 0;
+    }
+    if (has[VERTEX] && !has[FACE] && !has[STRIPS])
+        return FAIL_IN(file->source,
+                       "it has no faces: it is a point cloud; make a mesh of it first");
+    return has[VERTEX] ? LAMBERT_OK : FAIL_IN(file->source, "it has no faces");
+}
 
-typedef struct ply_body {
-    const unsigned char *next;
-    size_t left;
-} ply_body;
+/* ---- Values and rows ---- */
 
-static bool skip(ply_body *body, size_t count, size_t bytes) {
-    if (count > body->left / bytes)
+/* Writes "path:line: cause" for a text, else "path: cause". */
+#define FAIL_IN_ROW(file, ...)                                                                     \
+    FAIL_IN_FILE((file)->source->error, (file)->source->path,                                      \
+                 (file)->is_text ? (file)->s->line : 0, __VA_ARGS__)
+
+static lambert_status fail_cut(const ply_file *file) {
+    return FAIL_IN(file->source, "it is cut short at %.60s %zu of %zu", file->element->name,
+                   file->row + 1, file->element->count);
+}
+
+static inline lambert_status read_binary_value(ply_file *file, const ply_type *type,
+                                               double *value) {
+    scanner *s = file->s;
+    const unsigned char *bytes = (const unsigned char *)scan_ahead(s);
+    if (s->filled - s->next < type->bytes)
+        return fail_cut(file);
+    s->next += type->bytes;
+    uint64_t bits = 0, sign = (uint64_t)1 << (8 * type->bytes - 1);
+    for (size_t i = 0; i < type->bytes; i++)
+        bits = bits << 8 | bytes[file->is_big_endian ? i : type->bytes - 1 - i];
+    float single;
+    if (type->kind != REAL) {
+        *value = (double)(int64_t)(type->kind == SIGNED ? (bits ^ sign) - sign : bits);
+    } else if (type->bytes == sizeof single) {
+        memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
+        *value = single;
+    } else {
+        memcpy(value, &bits, sizeof *value);
+    }
+    return LAMBERT_OK;
+}
+
+/* Reads any word but a plain number. Where a value hardly matters, anything may stand for NaN. */
+static lambert_status read_odd_word(ply_file *file, ply_role role, double *value) {
+    char word[128] = "";
+    const char *text = scan_ahead(file->s);
+    size_t length = strcspn(text, BLANKS "\r\n");
+    if (length == 0)
+        return FAIL_IN_ROW(file, "too few numbers for a %.60s", file->element->name);
+    file->s->next += length;
+    text_normalise(memcpy(word, text, min_size(length, sizeof word - 1)));
+    number_field field = number_parse(word);
+    *value = field.kind <= FIELD_AMBIGUOUS ? field.value : NAN;
+    if (field.kind == FIELD_WORD && (role <= Z || role == CORNERS))
+        return FAIL_IN_ROW(file, "\"%.*s\" %s", FIELD_TEXT(field), number_fault(&field));
+    return LAMBERT_OK;
+}
+
+static inline lambert_status read_value(ply_file *file, const ply_type *type, ply_role role,
+                                        double *value) {
+    if (!file->is_text)
+        return read_binary_value(file, type, value);
+    scanner *s = file->s;
+    while (is_blank(*scan_ahead(s)))
+        s->next++;
+    const char *text = s->block + s->next;
+    size_t length = number_read_plain(text, value);
+    if (length == 0 || (unsigned char)text[length] > ' ')
+        return read_odd_word(file, role, value);
+    s->next += length;
+    return LAMBERT_OK;
+}
+
+static lambert_status read_length(ply_file *file, const ply_property *property, size_t *length) {
+    double value;
+    TRY(read_value(file, property->length_type, CORNERS, &value));
+    if (!(value >= 0 && value <= UINT32_MAX))
+        return FAIL_IN_ROW(file, "a list of a %.60s has the length %g", file->element->name, value);
+    *length = (size_t)value;
+    return LAMBERT_OK;
+}
+
+static lambert_status read_list(ply_file *file, const ply_property *property) {
+    ply_list *list = property->role == CORNERS      ? &file->corners
+                     : property->role == CORNER_UVS ? &file->uvs
+                                                    : NULL;
+    size_t length;
+    TRY(read_length(file, property, &length));
+    for (double value; length > 0; length--) {
+        TRY(read_value(file, property->type, property->role, &value));
+        if (list)
+            TRY(APPEND(file->source->memory, list->values, list->count, file->source->error,
+                       value));
+    }
+    return LAMBERT_OK;
+}
+
+/* A colour's byte counts to 255, even if it is declared as signed. */
+static lambert_status read_row(ply_file *file) {
+    const ply_element *element = file->element;
+    file->corners.count = file->uvs.count = 0;
+    for (size_t i = 0; i < element->property_count; i++) {
+        const ply_property *p = &element->properties[i];
+        double unused, *value = p->role < CORNERS ? &file->values[p->role] : &unused;
+        TRY(p->length_type ? read_list(file, p) : read_value(file, p->type, p->role, value));
+        if (p->role >= RED && p->role <= BLUE && p->type->bytes == 1)
+            *value = (*value < 0 ? *value + 256 : *value) / 255;
+    }
+    return LAMBERT_OK;
+}
+
+/* Calls `visit` at the start of each row of an element. */
+static lambert_status visit_rows(ply_file *file, const ply_element *element,
+                                 lambert_status (*visit)(ply_file *file)) {
+    file->element = element;
+    memset(file->values, 0, sizeof file->values);
+    for (file->row = 0; file->row < element->count; file->row++) {
+        if (file->is_text && !scan_next_line(file->s))
+            return fail_cut(file);
+        TRY(visit(file));
+    }
+    return LAMBERT_OK;
+}
+
+/* A text's rows each start by going to the next line, so its body starts a line early. */
+static void seek_body(ply_file *file) {
+    scan_seek(file->s, file->header_bytes - (file->is_text && file->header_bytes > 0));
+    file->s->line = file->header.number;
+}
+
+/* ---- Vertices and materials ---- */
+
+static float to_float(double value) {
+    return fabs(value) <= FLT_MAX ? (float)value : NAN;
+}
+
+static texcoord uv_of(const double values[2]) {
+    return (texcoord){to_float(values[0]), to_float(1 - values[1])};
+}
+
+/* The row's own colour, else that of its material. False if it has neither. */
+static bool find_color(const ply_file *file, color4 *color) {
+    const bool *has = file->element->has;
+    const double *values = file->values;
+    *color = (color4){to_float(values[RED]), to_float(values[GREEN]), to_float(values[BLUE]), 1};
+    if (has[RED] && has[GREEN] && has[BLUE])
+        return true;
+    *color = OPAQUE_WHITE;
+    if (!has[MATERIAL] || file->material_count == 0)
         return false;
-    body->next += count * bytes;
-    body->left -= count * bytes;
+    if (values[MATERIAL] >= 0 && values[MATERIAL] < (double)file->material_count)
+        *color = file->material_colors[(size_t)values[MATERIAL]];
     return true;
 }
 
-static bool skip_binary_row(const ply_file *file, const ply_element *element, ply_body *body) {
-    for (size_t i = 0; i < element->property_count; i++) {
+static lambert_status read_material(ply_file *file) {
+    color4 color;
+    TRY(read_row(file));
+    if (!find_color(file, &color))
+        return LAMBERT_OK;
+    return APPEND(file->source->memory, file->material_colors, file->material_count,
+                  file->source->error, color);
+}
+
+static lambert_status read_vertex(ply_file *file) {
+    arena *memory = file->source->memory;
+    lambert_error *error = file->source->error;
+    size_t count[3] = {file->row, file->row, file->row};
+    color4 color;
+    TRY(read_row(file));
+    if (file->element->has[NORMAL_X])
+        TRY(APPEND(memory, file->normals, count[0], error, vec_load(&file->values[NORMAL_X])));
+    if (file->element->has[U] && file->element->has[V])
+        TRY(APPEND(memory, file->vertex_uvs, count[1], error, uv_of(&file->values[U])));
+    if (find_color(file, &color))
+        TRY(APPEND(memory, file->colors, count[2], error, color));
+    return APPEND(memory, file->positions, file->vertex_count, error, vec_load(&file->values[X]));
+}
+
+/* ---- Faces ---- */
+
+/* Adds a corner of the row's list. A vertex's colour overrides the face's. */
+static lambert_status add_corner(ply_file *file, size_t index, const color4 *face_color) {
+    double number = file->corners.values[index];
+    if (!(number >= 0 && number < (double)file->vertex_count))
+        return FAIL_IN_ROW(file, "a face uses vertex %.0f, but there are only %zu", number,
+                           file->vertex_count);
+    size_t vertex = (size_t)number;
+    face_corner corner = {vertex,
+                          &file->positions[vertex],
+                          file->normals ? &file->normals[vertex] : NULL,
+                          {file->vertex_uvs ? &file->vertex_uvs[vertex] : NULL},
+                          file->colors ? &file->colors[vertex] : face_color};
+    texcoord own;
+    if (file->uvs.count == 2 * file->corners.count) {
+        own = uv_of(&file->uvs.values[2 * index]);
+        corner.uvs[0] = &own;
+    }
+    return model_add_corner(&file->builder, &corner);
+}
+
+/* Each image has its material, and a last one has no image. */
+static lambert_status begin_faces(ply_file *file) {
+    double image = file->values[TEXTURE];
+    bool has_image = image >= 0 && image < (double)file->image_count;
+    return model_begin_part(&file->builder, 0, has_image ? (size_t)image : file->image_count);
+}
+
+/* Faces of one or two corners are points and edges. */
+static lambert_status read_face(ply_file *file) {
+    TRY(read_row(file));
+    if (file->corners.count < 3)
+        return LAMBERT_OK;
+    color4 color;
+    bool has_color = find_color(file, &color);
+    TRY(begin_faces(file));
+    for (size_t i = 0; i < file->corners.count; i++)
+        TRY(add_corner(file, i, has_color ? &color : NULL));
+    return model_end_face(&file->builder);
+}
+
+/* Whether three vertices in a row of strips are a triangle. -1 separates strips, and a repeated
+ * vertex joins them. */
+static bool is_strip_triangle(const double v[3]) {
+    return v[0] >= 0 && v[1] >= 0 && v[2] >= 0 && v[0] != v[1] && v[1] != v[2] && v[0] != v[2];
+}
+
+/* Every other triangle of a strip runs clockwise. */
+static lambert_status read_strips(ply_file *file) {
+    TRY(read_row(file));
+    color4 color;
+    bool has_color = find_color(file, &color);
+    TRY(begin_faces(file));
+    for (size_t i = 0, start = 0; i + 2 < file->corners.count; i++) {
+        start = file->corners.values[i] < 0 ? i + 1 : start;
+        if (!is_strip_triangle(&file->corners.values[i]))
+            continue;
+        size_t odd = (i - start) % 2, order[3] = {i + odd, i + 1 - odd, i + 2};
+        for (int k = 0; k < 3; k++)
+            TRY(add_corner(file, order[k], has_color ? &color : NULL));
+        TRY(model_end_face(&file->builder));
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- Skipping and counting ---- */
+
+static lambert_status skip_values(ply_file *file, const ply_type *type, size_t count) {
+    for (double unused; file->is_text && count > 0; count--)
+        TRY(read_value(file, type, UNUSED, &unused));
+    scanner *s = file->s;
+    uint64_t end = scan_offset(s) + count * type->bytes;
+    scan_seek(s, end);
+    return end <= s->size ? LAMBERT_OK : fail_cut(file);
+}
+
+static lambert_status count_strips(ply_file *file, const ply_type *type, size_t length) {
+    for (double last[3] = {-1, -1, -1}; length > 0 && file->skipped <= MAX_TRIANGLES; length--) {
+        last[0] = last[1];
+        last[1] = last[2];
+        TRY(read_value(file, type, CORNERS, &last[2]));
+        file->skipped += is_strip_triangle(last);
+    }
+    return LAMBERT_OK;
+}
+
+/* Passes over a row, and counts its triangles. The rest of a text's line needs no reading. */
+static lambert_status skip_row(ply_file *file) {
+    const ply_element *element = file->element;
+    bool is_left = element->kind == FACE || element->kind == STRIPS;
+    for (size_t i = 0; i < element->property_count && (is_left || !file->is_text); i++) {
         const ply_property *property = &element->properties[i];
-        const unsigned char *length = body->next;
-        size_t bytes = property->length_bytes, count = bytes > 0 ? 0 : 1;
-        if (!skip(body, bytes, 1))
-            return false;
-        for (size_t k = 0; k < bytes; k++)
-            count = count << 8 | length[file->is_big_endian ? k : bytes - 1 - k];
-        if (!skip(body, count, property->bytes))
-            return false;
-    }
-    return true;
-}
-
-static bool is_whole_text_row(const ply_element *element, const char *row) {
-    for (size_t i = 0; i < element->property_count; i++) {
-        size_t listed = element->properties[i].length_bytes > 0 ? strtoul(row, NULL, 10) : 0;
-        for (size_t k = 0; k <= listed; k++) {
-            if (!*row)
-                return false;
-            row += strcspn(row, BLANKS);
-            row += strspn(row, BLANKS);
+        size_t length = 1;
+        if (property->length_type)
+            TRY(read_length(file, property, &length));
+        if (!is_left || property->role != CORNERS) {
+            TRY(skip_values(file, property->type, length));
+            continue;
         }
-    }
-    return true;
-}
-
-static lambert_status fail_cut(const ply_file *file, const ply_element *element, size_t row) {
-    return FAIL_IN(file->source, "it is cut short at %.60s %zu of %zu", element->name, row + 1,
-                   element->count);
-}
-
-static lambert_status copy_text_row(ply_file *file, const ply_element *element, size_t index) {
-    const char *row = "";
-    while (row && !*row)
-        row = lines_next(&file->lines);
-    if (!row)
-        return fail_cut(file, element, index);
-    if (!is_whole_text_row(element, row))
-        return FAIL_ON_LINE(file->source->error, &file->lines, "too few numbers for a %.60s",
-                            element->name);
-    TRY(source_put(file->source, &file->source->bytes, row));
-    return source_put(file->source, &file->source->bytes, "\n");
-}
-
-static lambert_status copy_body(ply_file *file, buffer body) {
-    ply_body binary = {(const unsigned char *)body.bytes, body.size};
-    file->lines.rest = body.bytes;
-    for (size_t i = 0; i < file->element_count; i++) {
-        const ply_element *element = &file->elements[i];
-        if (element->count > 0 && element->property_count == 0)
-            return FAIL_IN(file->source, "element \"%.60s\" has no properties", element->name);
-        for (size_t row = 0; row < element->count; row++) {
-            if (file->is_text)
-                TRY(copy_text_row(file, element, row));
-            else if (!skip_binary_row(file, element, &binary))
-                return fail_cut(file, element, row);
+        is_left = false;
+        if (element->kind == STRIPS) {
+            TRY(count_strips(file, property->type, length));
+            continue;
         }
+        if (file->is_text)
+            length = min_size(length, scan_count_numbers(file->s));
+        else
+            TRY(skip_values(file, property->type, length));
+        file->skipped += triangles_of_face(length);
     }
-    model_source *source = file->source;
-    return buffer_append(source->memory, &source->bytes, body.bytes, file->is_text ? 0 : body.size,
-                         source->error);
-}
-
-static size_t count_of(const ply_file *file, const char *name) {
-    for (size_t i = 0; i < file->element_count; i++)
-        if (strcmp(file->elements[i].name, name) == 0)
-            return file->elements[i].count;
-    return 0;
-}
-
-lambert_status source_read_ply(model_source *source) {
-    ply_file file = {.source = source};
-    TRY(copy_header(&file));
-    if (!count_of(&file, "vertex") || (!count_of(&file, "face") && !count_of(&file, "tristrips")))
-        return FAIL_IN(source, "it has no faces");
-    buffer whole;
-    TRY(file_read(source->memory, source->path, SIZE_MAX, &whole, source->error));
-    size_t start = min_size(file.header_bytes, whole.size);
-    return copy_body(&file, (buffer){whole.bytes + start, whole.size - start});
-}
-
-/* ---- Counting ---- */
-
-static size_t scan_length(const ply_file *file, const ply_property *property, scanner *s) {
-    char word[SCAN_WORD_BYTES];
-    if (file->is_text)
-        return scan_word(s, word) ? strtoul(word, NULL, 10) : 0;
-    if (!file->is_big_endian)
-        return scan_uint(s, property->length_bytes);
-    size_t length = 0;
-    for (size_t i = 0; i < property->length_bytes; i++)
-        length = length << 8 | scan_byte(s);
-    return length;
-}
-
-/* Gives the triangles of a row, and none if it is cut short. */
-static size_t scan_row(const ply_file *file, const ply_element *element, scanner *s) {
-    size_t corners = 0;
-    char word[SCAN_WORD_BYTES];
-    for (size_t i = 0; i < element->property_count; i++) {
-        const ply_property *property = &element->properties[i];
-        size_t length = property->length_bytes > 0 ? scan_length(file, property, s) : 1;
-        corners = property->lists_corners ? length : corners;
-        if (file->is_text && property->lists_corners) {
-            corners = min_size(corners, scan_count_numbers(s));
-            break;
-        }
-        while (file->is_text && length > 0 && scan_word(s, word))
-            length--;
-        uint64_t end = scan_offset(s) + (file->is_text ? 0 : length * property->bytes);
-        corners = end > s->size ? 0 : corners;
-        scan_seek(s, end);
-    }
-    return triangles_of_face(corners);
+    return file->skipped > MAX_TRIANGLES ? FAIL_TOO_LARGE(file->source) : LAMBERT_OK;
 }
 
 size_t precount_ply(model_source *source, scanner *s) {
-    ply_file file = {.source = source};
-    if (copy_header(&file) != LAMBERT_OK)
-        return 0;
-    /* A face takes at least 4 bytes. */
-    if (min_size(count_of(&file, "face"), s->size / 4) > MAX_TRIANGLES)
-        return count_of(&file, "face");
-    scan_seek(s, file.header_bytes);
-    size_t triangles = 0;
-    for (size_t i = 0; i < file.element_count; i++) {
-        const ply_element *element = &file.elements[i];
-        bool skips_lines = file.is_text && strcmp(element->name, "face") != 0;
-        for (size_t row = 0; row < element->count && element->property_count > 0; row++) {
-            triangles += skips_lines ? 0 : scan_row(&file, element, s);
-            if (triangles > MAX_TRIANGLES || !(file.is_text ? scan_next_line(s) : scan_has_more(s)))
-                return triangles;
+    ply_file file = {.source = source, .s = s};
+    lambert_status status = read_header(&file);
+    status = status == LAMBERT_OK ? check_elements(&file) : status;
+    seek_body(&file);
+    for (size_t i = 0; i < file.element_count && status == LAMBERT_OK; i++)
+        status = visit_rows(&file, &file.elements[i], skip_row);
+    return file.skipped;
+}
+
+/* ---- The whole file ---- */
+
+/* Reads the elements kind by kind. Going back is needed only if the file has another order. */
+static lambert_status read_body(ply_file *file) {
+    static lambert_status (*const readers[OTHER])(ply_file *) = {read_material, read_vertex,
+                                                                 read_face, read_strips};
+    size_t next = SIZE_MAX;
+    for (element_kind kind = 0; kind < OTHER; kind++) {
+        for (size_t i = 0; i < file->element_count; i++) {
+            if (file->elements[i].kind != kind)
+                continue;
+            if (next > i) {
+                seek_body(file);
+                next = file->skipped = 0;
+            }
+            while (next < i)
+                TRY(visit_rows(file, &file->elements[next++], skip_row));
+            TRY(visit_rows(file, &file->elements[next++], readers[kind]));
         }
     }
-    return triangles;
+    return LAMBERT_OK;
+}
+
+static lambert_status add_materials(const ply_file *file, model *result) {
+    const model_source *source = file->source;
+    result->material_count = file->image_count + 1;
+    TRY(ALLOCATE(source->owner, result->materials, result->material_count, source->error));
+    for (size_t i = 0; i < file->image_count; i++) {
+        model_map *map = &result->materials[i].maps[MAP_COLOR];
+        map->layout = PLAIN_TEXTURE;
+        TRY(source_add_image(source, source->path, file->images[i], &map->source));
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status read_file(const model_source *source, scanner *s, model *result) {
+    ply_file file = {source, s, .builder = {source, .result = result}};
+    TRY(read_header(&file));
+    TRY(check_elements(&file));
+    TRY(add_materials(&file, result));
+    result->has_double_positions = file.is_text || !file.has_floats;
+    TRY(read_body(&file));
+    return model_finish(&file.builder);
+}
+
+lambert_status ply_read(const model_source *source, model *result) {
+    return scan_file(source, result, read_file);
 }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 
+#include <errno.h>
 #include <string.h>
 
 static void empty(scanner *s, uint64_t offset) {
@@ -15,13 +16,29 @@ void scanner_open(scanner *s, const char *path) {
     size_t size = 0;
     lambert_error ignored;
     s->stream = file_size(path, &size, &ignored) == LAMBERT_OK ? fopen(path, "rb") : NULL;
+    s->fault = s->stream ? 0 : errno;
     s->size = s->stream ? size : 0;
+    s->line = 1;
     empty(s, 0);
 }
 
 void scanner_close(scanner *s) {
     if (s->stream)
         fclose(s->stream);
+}
+
+lambert_status scan_file(const model_source *source, model *result,
+                         lambert_status (*read)(const model_source *, scanner *, model *)) {
+    size_t size;
+    TRY(file_size(source->path, &size, source->error));
+    scanner s;
+    scanner_open(&s, source->path);
+    lambert_status status = read(source, &s, result);
+    scanner_close(&s);
+    if (!s.fault)
+        return status;
+    errno = s.fault; /* for check_out_of_memory */
+    return FAIL_IN(source, "cannot be read: %s", strerror(s.fault));
 }
 
 bool scanner_refill(scanner *s) {
@@ -32,6 +49,8 @@ bool scanner_refill(scanner *s) {
     s->filled = kept;
     if (s->block_offset + kept < s->size)
         s->filled += fread(s->block + kept, 1, sizeof s->block - 1 - kept, s->stream);
+    if (s->stream && ferror(s->stream) && !s->fault)
+        s->fault = errno;
     s->block[s->filled] = '\0';
     return s->filled > 0;
 }
@@ -52,13 +71,6 @@ uint64_t scan_uint(scanner *s, size_t bytes) {
     return value;
 }
 
-/* The text that comes next, with at least a line of usual length before its NUL. */
-static inline const char *ahead(scanner *s) {
-    if (s->filled - s->next < 256)
-        scanner_refill(s);
-    return s->block + s->next;
-}
-
 /* Moves to `to`. False if the block ended there and was refilled, so that scanning must go on. */
 static inline bool advance(scanner *s, const char *to) {
     s->next = (size_t)(to - s->block);
@@ -71,7 +83,7 @@ static inline bool is_gap(char c) {
 
 /* A semicolon at the start of a line begins a comment, and is returned as a word. */
 bool scan_word(scanner *s, char word[SCAN_WORD_BYTES]) {
-    const char *c = ahead(s);
+    const char *c = scan_ahead(s);
     while (is_blank(*c))
         c++;
     size_t length = 0;
@@ -106,10 +118,14 @@ bool scan_next_line(scanner *s) {
         c = s->block + s->next;
         c += *c == '\n' ? 0 : strcspn(c, "\r\n");
     } while (!advance(s, c));
+    size_t feeds = 0, returns = 0;
     do {
-        for (c = s->block + s->next; *c == '\n' || *c == '\r';)
-            c++;
+        for (c = s->block + s->next; *c == '\n' || *c == '\r' || is_blank(*c); c++) {
+            feeds += *c == '\n';
+            returns += *c == '\r';
+        }
     } while (!advance(s, c));
+    s->line += feeds ? feeds : returns;
     return s->block[s->next] != '\0';
 }
 

@@ -12,12 +12,18 @@ typedef struct scanner {
     FILE *stream;
     uint64_t size, block_offset;
     size_t next, filled;
+    size_t line; /* of a text, from 1 */
+    int fault;   /* the errno of a failure to read, after which the file seems to end */
     char block[(1 << 15) + 1];
 } scanner;
 
 /* A file that cannot be read counts as empty. */
 void scanner_open(scanner *s, const char *path);
 void scanner_close(scanner *s);
+
+/* Runs a reader on the source's file. A failure to read the file overrides the reader's result. */
+lambert_status scan_file(const model_source *source, model *result,
+                         lambert_status (*read)(const model_source *, scanner *, model *));
 
 /* Refills the block, keeping its unread bytes. False at the end of the file. */
 bool scanner_refill(scanner *s);
@@ -28,6 +34,15 @@ static inline bool scan_has_more(scanner *s) {
 
 static inline uint64_t scan_offset(const scanner *s) {
     return s->block_offset + s->next;
+}
+
+enum { SCAN_AHEAD_BYTES = 1 << 12 };
+
+/* What comes next: at least SCAN_AHEAD_BYTES, or all that is left, and then a NUL. */
+static inline char *scan_ahead(scanner *s) {
+    if (s->filled - s->next < SCAN_AHEAD_BYTES && s->block_offset + s->filled < s->size)
+        scanner_refill(s);
+    return s->block + s->next;
 }
 
 /* ---- Binary files: reading past the end gives zeros ---- */
@@ -51,7 +66,7 @@ bool scan_word(scanner *s, char word[SCAN_WORD_BYTES]);
 /* Takes the words that come next in this line and start like whole numbers, and counts them. */
 size_t scan_count_numbers(scanner *s);
 
-/* Goes to the next line that is not empty, if there is one. */
+/* Goes to the first word of the next line that has one. False if there is none. */
 bool scan_next_line(scanner *s);
 
 /* ---- Triangle counts ---- */

@@ -59,39 +59,28 @@ typedef lambert_status model_reader(const model_source *source, model *result);
 model_reader gltf_read;
 
 /* The readers of the formats: each fills `bytes` from the file at `path`. */
-lambert_status source_read_obj(model_source *source);
 lambert_status source_read_fbx(model_source *source);
-lambert_status source_read_ply(model_source *source);
-lambert_status source_read_stl(model_source *source);
 
 /* The two formats that bypass Assimp. The first reads the source's path, the second its bytes. */
 lambert_status vs3_read(const model_source *source, model *result);
 lambert_status vox_convert(const model_source *source, model *result);
 
-/* Gives a material's maps, which start empty. They move when another material's are added. */
-lambert_status source_maps_of(model_source *source, const char *material, model_map **maps);
+model_reader obj_read, ply_read, stl_read;
 
 /* Describes the image that the file `path` calls `name`. */
 lambert_status source_add_image(const model_source *source, const char *path, const char *name,
                                 const image_source **image);
 
-/* For the text formats: reads three numbers, or for a colour one that stands for all. */
+/* Reads three numbers, or for a colour one that stands for all: from a text, or from its fields. */
 lambert_status source_read_triple(const line_reader *lines, const char *text, bool is_color,
-                                  number_field fields[3], lambert_error *error);
+                                  vec3 *triple, lambert_error *error);
+lambert_status source_take_triple(const line_reader *lines, const number_field *fields,
+                                  size_t count, bool is_color, vec3 *triple, lambert_error *error);
 
-/* Append text, a line "keyword rest", and a line "keyword x y z". */
-lambert_status source_put(model_source *source, buffer *to, const char *text);
-lambert_status source_put_line(model_source *source, buffer *to, const char *keyword,
-                               const char *rest);
-lambert_status source_put_numbers(model_source *source, buffer *to, const char *keyword,
-                                  const number_field fields[3]);
-
-/* Sets the local origin if all lines "keyword x y z" of a text lie far from the true one. */
-void source_find_origin(model_source *source, const char *text, const char *keyword);
-
-/* Appends a line "keyword x y z" to `bytes`, relative to the local origin. */
-lambert_status source_put_position(model_source *source, const char *keyword,
-                                   const number_field fields[3]);
+/* Lets the listener cancel a long loop, at its first step and then now and again. */
+static inline lambert_status source_poll(const model_source *source, size_t step) {
+    return step % (1 << 18) ? LAMBERT_OK : check_cancelled(source->listener, source->error);
+}
 
 /* Writes "path: cause" and yields LAMBERT_BAD_INPUT. */
 #define FAIL_IN(source, ...) FAIL_IN_FILE((source)->error, (source)->path, 0, __VA_ARGS__)

@@ -1,96 +1,229 @@
-/* Checks that an STL file is complete. Assimp reads truncated text as a smaller model, refuses
- * binary files with trailing padding, and knows only lower-case keywords. */
-#include "base/file.h"
+/* Reads STL, binary or text. The facets' normals are ignored: the order of the corners says which
+ * side is the front. */
+#include "scene/model/builder.h"
 #include "scene/model/precount.h"
 
 #include <string.h>
 
-enum { COUNT_OFFSET = 80, HEADER_BYTES = 84, TRIANGLE_BYTES = 50 };
+enum { TITLE_BYTES = 80, HEADER_BYTES = 84, NORMAL_BYTES = 12, FACET_BYTES = 50 };
 
-static lambert_status read_binary(model_source *source, const buffer *head, size_t size) {
-    size_t count = head->size < HEADER_BYTES ? 0 : little_endian(head->bytes + COUNT_OFFSET);
-    size_t needed = HEADER_BYTES + TRIANGLE_BYTES * count;
-    if (size < needed)
-        return FAIL_IN(source, "it is cut short: it has %zu bytes of %zu", size, needed);
-    if (count == 0)
-        return FAIL_IN(source, "it has no faces");
-    return file_read(source->memory, source->path, needed, &source->bytes, source->error);
+typedef struct stl_file {
+    const model_source *source;
+    scanner *s;
+    model_builder builder;
+    size_t key_count; /* a power of two */
+} stl_file;
+
+/* STL repeats a vertex in each of its facets, so a hash of the position finds it again. */
+static lambert_status add_corner(stl_file *file, vec3 position, const color4 *color) {
+    uint64_t bits[3], hash = 0;
+    memcpy(bits, &position, sizeof bits);
+    for (int i = 0; i < 3; i++)
+        hash = (hash ^ bits[i] ^ (hash ^ bits[i]) >> 32) * 0x9E3779B97F4A7C15U;
+    size_t key = (size_t)(hash >> 32) & (file->key_count - 1);
+    return model_add_corner(&file->builder, &(face_corner){key, &position, .color = color});
 }
 
-typedef struct stl_text {
-    model_source *source;
-    line_reader lines;
-    size_t corners; /* of the open facet */
-    bool in_solid;
-} stl_text;
-
-/* The facets' normals are left out: the order of the corners says which side is the front. */
-static lambert_status copy_statement(stl_text *file, char *rest) {
-    model_source *source = file->source;
-    const char *keyword = text_take_word(&rest);
-    if (text_equal_nocase(keyword, "solid") || text_equal_nocase(keyword, "endsolid")) {
-        file->in_solid = text_equal_nocase(keyword, "solid");
-        for (char *blank = rest; (blank = strpbrk(blank, BLANKS));)
-            *blank = SOURCE_BLANK;
-        return source_put_line(source, &source->bytes, file->in_solid ? "solid" : "endsolid",
-                               file->in_solid && *rest ? rest : SOURCE_UNNAMED);
-    }
-    if (text_equal_nocase(keyword, "vertex")) {
-        number_field position[3];
-        TRY(source_read_triple(&file->lines, rest, false, position, source->error));
-        if (file->corners++ == 0)
-            TRY(source_put(source, &source->bytes, "facet normal 0 0 0\n"));
-        return source_put_position(source, "vertex", position);
-    }
-    if (!text_equal_nocase(keyword, "endloop"))
-        return LAMBERT_OK;
-    if (file->corners != 3)
-        return FAIL_ON_LINE(source->error, &file->lines, "a facet needs 3 corners, but has %zu",
-                            file->corners);
-    file->corners = 0;
-    source->expected_triangles++;
-    return LAMBERT_OK;
+/* The first occurrence of a word within some bytes, or NULL. */
+static const char *find_word(const char *bytes, size_t size, const char *word) {
+    for (size_t i = 0; i + strlen(word) <= size; i++)
+        if (text_after(bytes + i, word))
+            return bytes + i;
+    return NULL;
 }
 
-static lambert_status read_text(model_source *source) {
-    stl_text file = {.source = source};
-    TRY(lines_open(source->memory, source->path, &file.lines, source->error));
-    source_find_origin(source, file.lines.rest, "vertex");
-    for (char *line; (line = lines_next(&file.lines));)
-        TRY(copy_statement(&file, line));
-    if (file.in_solid)
-        return FAIL_ON_LINE(source->error, &file.lines, "it is cut short: \"endsolid\" is missing");
-    return source->expected_triangles > 0 ? LAMBERT_OK : FAIL_IN(source, "it has no faces");
-}
-
-/* Binary files may start with "solid" too, but their triangle count holds a control character. */
-static bool is_text(const buffer *head) {
-    for (size_t i = 0; i < head->size; i++)
-        if ((unsigned char)head->bytes[i] < '\t')
+/* Binary files may start with "solid" too, but their count of facets holds a control character. So
+ * may the name of a text's solid. */
+static bool is_text(scanner *s) {
+    const char *head = scan_ahead(s);
+    if (s->filled > HEADER_BYTES &&
+        find_word(head + HEADER_BYTES, min_size(s->filled, 512) - HEADER_BYTES, "vertex "))
+        return true;
+    for (size_t i = 0; i < min_size(s->filled, HEADER_BYTES); i++)
+        if ((unsigned char)head[i] < '\t')
             return false;
     return true;
 }
 
-size_t precount_stl(model_source *source, scanner *s) {
-    (void)source;
-    if (!scan_has_more(s))
+/* ---- Binary ---- */
+
+/* The count in the header, unless the file's size is exactly that of another: programs that write
+ * as they go leave the count at 0, or at that of their first part. */
+static size_t count_facets(scanner *s) {
+    if (s->size < HEADER_BYTES + FACET_BYTES)
         return 0;
-    if (!is_text(&(buffer){s->block, min_size(s->filled, HEADER_BYTES)})) {
-        scan_seek(s, COUNT_OFFSET);
-        return min_size(scan_uint(s, 4), s->size / TRIANGLE_BYTES);
-    }
-    size_t triangles = 0;
-    char word[SCAN_WORD_BYTES];
-    do {
-        triangles += scan_word(s, word) && strcmp(word, "endloop") == 0;
-    } while (triangles <= MAX_TRIANGLES && scan_next_line(s));
-    return triangles;
+    size_t stated = little_endian(s->block + TITLE_BYTES), body = s->size - HEADER_BYTES;
+    return body % FACET_BYTES == 0 || stated == 0 ? body / FACET_BYTES : stated;
 }
 
-lambert_status source_read_stl(model_source *source) {
-    size_t size;
-    buffer head;
-    TRY(file_size(source->path, &size, source->error));
-    TRY(file_read(source->memory, source->path, HEADER_BYTES, &head, source->error));
-    return is_text(&head) ? read_text(source) : read_binary(source, &head, size);
+/* A facet ends in 16 bits, which two conventions use for a colour of 5 bits a channel. */
+typedef struct stl_palette {
+    bool is_magics; /* Materialise Magics: red is lowest, and a clear top bit marks a colour */
+    color4 whole;   /* Magics: the colour of the other facets */
+} stl_palette;
+
+static stl_palette read_palette(const char *title) {
+    const char *tag = find_word(title, TITLE_BYTES - 3, "COLOR=");
+    if (!tag)
+        return (stl_palette){0};
+    const unsigned char *rgb = (const unsigned char *)tag + strlen("COLOR=");
+    return (stl_palette){true, {(float)rgb[0] / 255, (float)rgb[1] / 255, (float)rgb[2] / 255, 1}};
+}
+
+/* VisCAM's convention has blue lowest, and a set top bit marks a colour. Bits that are all clear or
+ * all set are mere filling. */
+static bool read_color(const stl_palette *palette, unsigned bits, color4 *color) {
+    float low = (float)(bits & 31) / 31, high = (float)(bits >> 10 & 31) / 31;
+    float green = (float)(bits >> 5 & 31) / 31;
+    if (!palette->is_magics) {
+        *color = (color4){high, green, low, 1};
+        return bits >> 15 && bits != UINT16_MAX;
+    }
+    *color = bits >> 15 || bits == 0 ? palette->whole : (color4){low, green, high, 1};
+    return true;
+}
+
+static double float_at(const char *bytes) {
+    uint32_t bits = little_endian(bytes);
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static lambert_status read_binary(stl_file *file) {
+    const model_source *source = file->source;
+    scanner *s = file->s;
+    if (text_is_utf16(s->block))
+        return FAIL_IN(source, NOT_UTF8);
+    size_t stated = s->size < HEADER_BYTES ? 0 : little_endian(s->block + TITLE_BYTES);
+    size_t count = count_facets(s), needed = HEADER_BYTES + FACET_BYTES * (count ? count : stated);
+    if (s->size < needed)
+        return FAIL_IN(source, "it is cut short: it has %zu bytes of %zu", (size_t)s->size, needed);
+    if (stated > count)
+        report_warning(source->listener, "%s: it has %zu facets of %zu, and may be cut short",
+                       source->path, count, stated);
+    stl_palette palette = read_palette(s->block);
+    scan_seek(s, HEADER_BYTES);
+    for (size_t i = 0; i < count; i++) {
+        const char *facet = scan_ahead(s);
+        if (s->filled - s->next < FACET_BYTES)
+            return FAIL_IN(source, "it is cut short at facet %zu of %zu", i + 1, count);
+        color4 color;
+        bool has_color = read_color(&palette, little_endian(facet + FACET_BYTES - 4) >> 16, &color);
+        for (const char *at = facet + NORMAL_BYTES; at + 12 < facet + FACET_BYTES; at += 12)
+            TRY(add_corner(file, (vec3){float_at(at), float_at(at + 4), float_at(at + 8)},
+                           has_color ? &color : NULL));
+        TRY(model_end_face(&file->builder));
+        s->next += FACET_BYTES;
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- Text ---- */
+
+/* Copies the rest of the line, up to a word that starts with `next`: a file may be one line. */
+static void take_text(scanner *s, const char *next, char text[SCAN_AHEAD_BYTES]) {
+    const char *start = scan_ahead(s), *end = start;
+    for (; end < start + SCAN_AHEAD_BYTES - 1 && *end && *end != '\n' && *end != '\r'; end++)
+        if (is_letter(*end) && (end == start || is_blank(end[-1])) &&
+            (text_after(end, next) || text_after(end, "endloop")))
+            break;
+    memcpy(text, start, (size_t)(end - start));
+    text[end - start] = '\0';
+    s->next += (size_t)(end - start);
+}
+
+static lambert_status read_solid(stl_file *file) {
+    char text[SCAN_AHEAD_BYTES];
+    take_text(file->s, "facet normal", text);
+    const char *name = text_trim(text);
+    size_t node;
+    TRY(model_add_node(&file->builder, (model_node){*name ? name : NULL, 0, transform_identity()},
+                       &node));
+    return model_begin_part(&file->builder, node, 0);
+}
+
+static lambert_status read_vertex(stl_file *file) {
+    char text[SCAN_AHEAD_BYTES];
+    take_text(file->s, "vertex", text);
+    text_normalise(text);
+    vec3 position;
+    TRY(source_read_triple(&(line_reader){file->source->path, .number = file->s->line}, text, false,
+                           &position, file->source->error));
+    return add_corner(file, position, NULL);
+}
+
+static lambert_status end_facet(stl_file *file) {
+    size_t corners = file->builder.corner_count;
+    if (corners == 1 || corners == 2)
+        return FAIL_IN_FILE(file->source->error, file->source->path, file->s->line,
+                            "a facet needs 3 corners, but has %zu", corners);
+    return corners > 0 ? model_end_face(&file->builder) : LAMBERT_OK;
+}
+
+/* Takes the next word of any line. A NUL in a solid's name does not end the text. */
+static bool next_word(scanner *s, char word[SCAN_WORD_BYTES]) {
+    while (!scan_word(s, word)) {
+        if (!scan_next_line(s) && !scan_has_more(s))
+            return false;
+        s->next += s->block[s->next] == '\0';
+    }
+    return true;
+}
+
+/* Any word after its vertices ends a facet, however "endloop" is spelt. */
+static lambert_status read_text(stl_file *file) {
+    scanner *s = file->s;
+    bool in_solid = false, follows_end = false;
+    scan_seek(s, text_after(s->block, "\uFEFF") ? strlen("\uFEFF") : 0);
+    file->builder.result->has_double_positions = true;
+    for (char word[SCAN_WORD_BYTES]; next_word(s, word); follows_end = strcmp(word, "end") == 0) {
+        if (strcmp(word, "vertex") == 0) {
+            TRY(read_vertex(file));
+            continue;
+        }
+        TRY(end_facet(file));
+        const char *solid = text_after(word, "end");
+        bool ends = solid || follows_end;
+        if (strcmp(solid ? solid + (*solid == '_') : word, "solid") != 0)
+            continue;
+        in_solid = !ends;
+        if (ends)
+            scan_next_line(s);
+        else
+            TRY(read_solid(file));
+    }
+    if (in_solid)
+        return FAIL_IN_FILE(file->source->error, file->source->path, s->line,
+                            "it is cut short: \"endsolid\" is missing");
+    return end_facet(file);
+}
+
+/* ---- Both ---- */
+
+size_t precount_stl(model_source *source, scanner *s) {
+    (void)source;
+    if (!is_text(s))
+        return min_size(count_facets(s), s->size / FACET_BYTES);
+    size_t vertices = 0;
+    char word[SCAN_WORD_BYTES];
+    do {
+        vertices += scan_word(s, word) && strcmp(word, "vertex") == 0;
+    } while (vertices / 3 <= MAX_TRIANGLES && scan_next_line(s));
+    return vertices / 3;
+}
+
+static lambert_status read_file(const model_source *source, scanner *s, model *result) {
+    stl_file file = {source, s, {source, .result = result}, .key_count = 1};
+    bool text = is_text(s);
+    while (file.key_count < s->size / (text ? 4 * FACET_BYTES : FACET_BYTES))
+        file.key_count *= 2;
+    TRY(ALLOCATE(source->owner, result->materials, ++result->material_count, source->error));
+    TRY(model_begin_part(&file.builder, 0, 0));
+    TRY(text ? read_text(&file) : read_binary(&file));
+    return model_finish(&file.builder);
+}
+
+lambert_status stl_read(const model_source *source, model *result) {
+    return scan_file(source, result, read_file);
 }

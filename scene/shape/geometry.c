@@ -112,7 +112,7 @@ typedef struct source_list {
 typedef struct placement {
     const config_section *section;
     transform to_scene;
-    vec3 local_origin; /* the model's */
+    vec3 local_origin; /* the model's positions have single precision relative to this point */
     bool smooth, flip;
 } placement;
 
@@ -140,6 +140,35 @@ static transform file_to_scene(const config_section *section, const model *sourc
         map = transform_then(map, transform_rotation(axis, vec_axis(degrees, axis)));
     map.origin = config_vector(section, matching_key(section, MODEL_POSITION));
     return map;
+}
+
+/* From here on, floats lie far enough apart to be recognised in six decimals. */
+#define MIN_FAR_COORDINATE 64
+
+/* Zero, or for a model far from there its nearest point. That needs positions which have kept their
+ * digits: if all are floats, and not merely round numbers, they were rounded before being saved. */
+static vec3 find_local_origin(const model *source) {
+    box3 bounds = box_empty();
+    bool fits_floats = true, has_decimals = false;
+    for (size_t k = 0; source->has_double_positions && k < source->instance_count; k++) {
+        const model_mesh *mesh = source->instances[k].mesh;
+        for (size_t i = 0; i < 3 * mesh->vertex_count; i++) {
+            double value = vec_axis(mesh->positions[i / 3], (int)(i % 3));
+            if (fabs(value) < MIN_FAR_COORDINATE || fabs(value) > FLT_MAX || !fits_floats)
+                continue;
+            fits_floats = fabs(value - (float)value) <= 1e-6;
+            has_decimals = has_decimals || fabs(value - round(value * 1000) / 1000) > 1e-6;
+        }
+        for (size_t i = 0; i < mesh->vertex_count; i++)
+            bounds = box_include(bounds, mesh->positions[i]);
+    }
+    double origin[3] = {0};
+    for (int axis = 0; axis < 3 && source->has_double_positions; axis++) {
+        double nearest = clamp(0, vec_axis(bounds.min, axis), vec_axis(bounds.max, axis));
+        if (fabs(nearest) >= MIN_FAR_COORDINATE && !(fits_floats && has_decimals))
+            origin[axis] = nearest;
+    }
+    return vec_load(origin);
 }
 
 static bool mirrors(const transform *map) {
@@ -231,7 +260,7 @@ static lambert_status add_model(scene_builder *builder, const config_section *se
     TRY(nodes_add(builder, section, map, source));
     TRY(faces_add_info(builder, source));
     placement where = {.section = section,
-                       .local_origin = source->local_origin,
+                       .local_origin = find_local_origin(source),
                        .smooth = config_choice(section, MODEL_SMOOTH),
                        .flip = config_choice(section, MODEL_FLIP)};
 

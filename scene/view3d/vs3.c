@@ -82,14 +82,6 @@ static lambert_status add_instance(assembler *a, const vs3_surface *surface, mod
     return LAMBERT_OK;
 }
 
-static vec3 middle_of(const model_mesh *meshes, size_t count) {
-    box3 bounds = box_empty();
-    for (const model_mesh *mesh = meshes; mesh < meshes + count; mesh++)
-        for (size_t i = 0; i < mesh->vertex_count; i++)
-            bounds = box_include(bounds, mesh->positions[i]);
-    return box_centre(bounds);
-}
-
 /* Appends a surface for the part of its base that a mask covers, combined with that base. */
 static lambert_status add_covered_piece(vs3_file *file, size_t mask_index) {
     const model_source *source = file->source;
@@ -128,7 +120,6 @@ static lambert_status assemble(assembler *a) {
     if (result->instance_count == 0)
         return FAIL_IN(a->file.source, "it has no faces");
     meshes[result->instance_count - 1].face_count += count - a->meshed_faces;
-    result->local_origin = middle_of(meshes, result->instance_count);
     return LAMBERT_OK;
 }
 
@@ -140,7 +131,8 @@ lambert_status vs3_read(const model_source *source, model *result) {
     for (size_t i = 0, count = a.file.surface_count; i < count; i++)
         if (a.file.surfaces[i].kind == 'm')
             TRY(add_covered_piece(&a.file, i));
-    *result = (model){.unit_m = 1,
+    *result = (model){.has_double_positions = true,
+                      .unit_m = 1,
                       .knows_up = true,
                       .to_y_up = transform_rotation(0, -90),
                       .is_enclosure = a.file.is_enclosure,

@@ -247,7 +247,9 @@ static void ambiguous_input_is_refused(void **state) {
         write_sample(doubt->which, &(form){0});
     }
     for (format which = 0; which < FORMATS; which++) {
-        write_bytes(samples[which].path, "\xFF\xFEv\0 \0\x31\0 \0\x32\0 \0\x33\0\r\0\n\0", 20);
+        static const char wide[] = "\xFF\xFEv\0 \0\x31\0 \0\x32\0 \0\x33\0\r\0\n\0";
+        size_t start = which == OBJ || which == MTL ? 2 : 0; /* with its mark, they read it */
+        write_bytes(samples[which].path, &wide[start], 20 - start);
         refuse_file(*state, "scene.ini", NULL, "UTF-16; save it as UTF-8");
         write_sample(which, &(form){0});
     }

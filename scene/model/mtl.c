@@ -1,0 +1,326 @@
+/* Reads Wavefront MTL files (Ramey, Rose and Tyerman 1995), with the habits of their exporters. */
+#include "scene/model/wavefront.h"
+
+#include "base/paths.h"
+
+/* A material's statements. The numbers are negative where it has none. */
+typedef struct mtl_entry {
+    size_t material;
+    double dissolve, tr, illum; /* d, Tr and illum */
+    vec3 filter;                /* Tf */
+    double gains[MAP_KINDS];
+} mtl_entry;
+
+typedef struct mtl_file {
+    mtl_libraries *libraries;
+    line_reader lines;
+    mtl_entry *entries;
+    size_t entry_count;
+} mtl_file;
+
+/* ---- Texture maps: options, then a file name that may have blanks ---- */
+
+/* Cuts up to three numbers off the text, but never its last word. */
+static texcoord take_numbers(char **text, texcoord fallback) {
+    float values[3] = {fallback.u, fallback.v};
+    for (size_t i = 0; i < COUNT_OF(values); i++) {
+        size_t length = strcspn(*text, BLANKS);
+        char *end = *text + length, separator = *end;
+        *end = '\0';
+        number_field field = number_parse(*text);
+        *end = separator;
+        if (field.kind > FIELD_AMBIGUOUS || !separator)
+            break;
+        values[i] = (float)clamp(field.value, -1e30, 1e30);
+        text_take_word(text);
+    }
+    return (texcoord){values[0], values[1]};
+}
+
+/* Parses a map's options, and leaves the file name in `*text`. Of "-mm base gain", which gives a
+ * texel the value base + gain * its own, `*gain` gets the value of white. */
+static scene_texture take_options(char **text, double *gain) {
+    static const char *const of_numbers[] = {"-bm", "-boost", "-t", "-texres", NULL};
+    static const char *const of_words[] = {"-blendu",  "-blendv", "-cc", "-colorspace",
+                                           "-imfchan", "-type",   NULL};
+    scene_texture layout = PLAIN_TEXTURE;
+    texcoord shift = {0, 0}, scale = {1, 1}, range = {0, 1};
+    while (**text == '-' && strpbrk(*text, BLANKS)) {
+        char *start = *text, *blank = strpbrk(start, BLANKS), separator = *blank;
+        const char *option = text_take_word(text);
+        if (text_equal_nocase(option, "-o")) {
+            shift = take_numbers(text, shift);
+        } else if (text_equal_nocase(option, "-s")) {
+            scale = take_numbers(text, scale);
+        } else if (text_equal_nocase(option, "-mm")) {
+            range = take_numbers(text, range);
+        } else if (text_equal_nocase(option, "-clamp")) {
+            bool clamps = text_equal_nocase(text_take_word(text), "on");
+            layout.wrap[0] = layout.wrap[1] = clamps ? WRAP_CLAMP : WRAP_REPEAT;
+        } else if (text_in_list(option, of_numbers)) {
+            take_numbers(text, shift);
+        } else if (text_in_list(option, of_words)) {
+            text_take_word(text);
+        } else { /* the file's name starts with a dash */
+            *blank = separator;
+            *text = start;
+            break;
+        }
+    }
+    texture_set_bottom_up_transform(&layout, shift, scale);
+    *gain = clamp(range.u + range.v, 0, 1e6);
+    return layout;
+}
+
+/* Blender writes a dot for an image that has no file. */
+static lambert_status read_map(const mtl_file *file, char *text, model_map *map, double *gain) {
+    map->layout = take_options(&text, gain);
+    text = text_unquote(text);
+    if (!*text || strcmp(text, ".") == 0)
+        return LAMBERT_OK;
+    return source_add_image(file->libraries->source, file->lines.path, text, &map->source);
+}
+
+/* ---- Statements ---- */
+
+#define MAX_COLOR 1e12
+
+/* Reads "r g b", a grey level, or "xyz x y z". A spectrum, which lies in a file, reads as grey. */
+static lambert_status read_color(const mtl_file *file, const obj_statement *s, vec3 *color) {
+    const model_source *source = file->libraries->source;
+    const char *text = statement_numbers(s), *xyz = text_after(text, "xyz");
+    if (text_after(text, "spectral")) {
+        report_warning(source->listener, "%s:%zu: a spectrum is not read; it counts as grey",
+                       file->lines.path, file->lines.number);
+        text = "0.5";
+    }
+    vec3 c;
+    TRY(source_read_triple(&file->lines, xyz ? xyz : text, true, &c, source->error));
+    if (vec_largest(c) > MAX_COLOR)
+        return FAIL_ON_LINE(source->error, &file->lines, "a colour cannot be above %g", MAX_COLOR);
+    *color = !xyz ? c
+                  : (vec3){greater(vec_dot(c, (vec3){3.2406, -1.5372, -0.4986}), 0),
+                           greater(vec_dot(c, (vec3){-0.9689, 1.8758, 0.0415}), 0),
+                           greater(vec_dot(c, (vec3){0.0557, -0.2040, 1.0570}), 0)};
+    return LAMBERT_OK;
+}
+
+/* A halo makes the opacity rise towards grazing angles; the value is that of a head-on view. */
+static lambert_status read_fraction(const mtl_file *file, const obj_statement *s, double *value) {
+    const char *text = statement_numbers(s), *halo = text_after(text, "-halo");
+    vec3 given;
+    TRY(source_read_triple(&file->lines, halo ? halo : text, true, &given,
+                           file->libraries->source->error));
+    *value = lesser(given.x, 1);
+    return LAMBERT_OK;
+}
+
+/* A misspelt "newmtl" gives one material's colour to the previous one. */
+static void warn_of_second_color(const mtl_file *file, const char *material) {
+    if (!file->libraries->warned_of_second_color)
+        report_warning(file->libraries->source->listener,
+                       "%s:%zu: material \"%.100s\" gets a second Kd; is a \"newmtl\" missing?",
+                       file->lines.path, file->lines.number, material);
+    file->libraries->warned_of_second_color = true;
+}
+
+static lambert_status read_statement(const mtl_file *file, const obj_statement *s, mtl_entry *e) {
+    static const char *const map_keywords[MAP_KINDS] = {
+        [MAP_COLOR] = "map_kd", [MAP_EMISSION] = "map_ke", [MAP_OPACITY] = "map_d"};
+    model_material *material = &file->libraries->result->materials[e->material];
+    if (statement_is(s, "kd")) {
+        if (material->has_color)
+            warn_of_second_color(file, material->name);
+        material->has_color = true;
+        return read_color(file, s, &material->reflectance);
+    }
+    if (statement_is(s, "ke"))
+        return read_color(file, s, &material->emission);
+    if (statement_is(s, "d") && *s->rest)
+        return read_fraction(file, s, &e->dissolve);
+    for (int kind = 0; kind < MAP_KINDS; kind++)
+        if (strcmp(s->keyword, map_keywords[kind]) == 0)
+            return read_map(file, statement_text(s), &material->maps[kind], &e->gains[kind]);
+
+    /* The rest mostly repeat d, so one that cannot be read is no error. */
+    lambert_error ignored;
+    vec3 value;
+    if (source_read_triple(&file->lines, statement_numbers(s), true, &value, &ignored) !=
+        LAMBERT_OK)
+        return LAMBERT_OK;
+    if (statement_is(s, "tr"))
+        e->tr = lesser(value.x, 1);
+    else if (statement_is(s, "illum"))
+        e->illum = value.x;
+    else if (statement_is(s, "tf"))
+        e->filter = (vec3){lesser(value.x, 1), lesser(value.y, 1), lesser(value.z, 1)};
+    return LAMBERT_OK;
+}
+
+/* ---- Materials ---- */
+
+/* Tr is a transparency to most exporters, but an opacity to MeshLab, CloudCompare and OpenMVS of
+ * many years. Those write it for every material, and mostly as 1, which would else be invisible. */
+static bool tr_is_opacity(const mtl_file *file) {
+    bool has_one = false;
+    for (const mtl_entry *e = file->entries; e < file->entries + file->entry_count; e++) {
+        if (e->tr <= 0)
+            return false;
+        has_one |= e->tr == 1;
+    }
+    return has_one;
+}
+
+/* Where there is a d, Tr and Tf repeat it in either sense. Maya writes only Tf, as an opacity, and
+ * always "illum 4". An opacity map overrides all three. */
+static double transparency_of(const mtl_entry *e, const model_material *material,
+                              bool is_inverted) {
+    if (material->maps[MAP_OPACITY].source)
+        return 0;
+    if (e->dissolve >= 0)
+        return 1 - e->dissolve;
+    if (e->tr >= 0)
+        return is_inverted ? 1 - e->tr : e->tr;
+    bool is_maya = e->illum == 4 && e->filter.x >= 0;
+    return is_maya ? 1 - (e->filter.x + e->filter.y + e->filter.z) / 3 : 0;
+}
+
+/* A missing or black colour counts as white under a map. */
+static vec3 factor_of_map(const model_map *map, vec3 color, double gain) {
+    return !map->source ? color : vec_scale(vec_largest(color) > 0 ? color : (vec3){1, 1, 1}, gain);
+}
+
+static void finish_material(const mtl_entry *e, model_material *to, bool is_inverted) {
+    to->transparency = transparency_of(e, to, is_inverted);
+    to->emission = factor_of_map(&to->maps[MAP_EMISSION], to->emission, e->gains[MAP_EMISSION]);
+    if (to->maps[MAP_COLOR].source)
+        to->has_color = vec_largest(to->reflectance) > 0 || e->gains[MAP_COLOR] != 1;
+    if (to->has_color)
+        to->reflectance = factor_of_map(&to->maps[MAP_COLOR], to->reflectance, e->gains[MAP_COLOR]);
+
+    /* These illumination models are glass, through which Tf of the light passes. */
+    bool is_glass = e->illum == 6 || e->illum == 7 || e->illum == 9;
+    if (is_glass && to->transparency == 0 && e->filter.x + e->filter.y + e->filter.z > 0) {
+        to->has_color = true;
+        to->reflectance = e->filter;
+        to->transmission = 1;
+    }
+}
+
+static lambert_status add_material(mtl_libraries *libraries, const char *name, size_t *index) {
+    const model_source *source = libraries->source;
+    model *result = libraries->result;
+    *index = result->material_count;
+    TRY(text_own(source->owner, &name, source->error));
+    TRY(names_add(source->memory, &libraries->materials, name, *index, source->error));
+    return APPEND(source->owner, result->materials, result->material_count, source->error,
+                  (model_material){.name = name});
+}
+
+/* Starts a material. The first definition counts, so a repeated name gives a NULL `*entry`. */
+static lambert_status begin_entry(mtl_file *file, const char *name, mtl_entry **entry) {
+    mtl_libraries *libraries = file->libraries;
+    const model_source *source = libraries->source;
+    *entry = NULL;
+    if (!*name)
+        return LAMBERT_OK;
+    if (names_find_exact(&libraries->materials, name) != NAME_MISSING) {
+        if (!libraries->warned_of_repeat)
+            report_warning(source->listener,
+                           "%s:%zu: material \"%.100s\" is defined again; the first one counts",
+                           file->lines.path, file->lines.number, name);
+        libraries->warned_of_repeat = true;
+        return LAMBERT_OK;
+    }
+    mtl_entry fresh = {.dissolve = -1, .tr = -1, .illum = -1, .filter = {-1, -1, -1}};
+    TRY(add_material(libraries, name, &fresh.material));
+    TRY(APPEND(source->memory, file->entries, file->entry_count, source->error, fresh));
+    *entry = &file->entries[file->entry_count - 1];
+    return LAMBERT_OK;
+}
+
+/* ---- Libraries ---- */
+
+static lambert_status read_library(mtl_libraries *libraries, const char *path) {
+    const model_source *source = libraries->source;
+    model *result = libraries->result;
+    if (names_find_exact(&libraries->paths, path) != NAME_MISSING)
+        return LAMBERT_OK;
+    TRY(names_add(source->memory, &libraries->paths, path, 0, source->error));
+    mtl_file file = {.libraries = libraries};
+    TRY(lines_open_unicode(source->memory, path, &file.lines, source->error));
+    TRY(path_list_add(source->owner, &result->dependencies, path, source->error));
+    mtl_entry *entry = NULL;
+    for (obj_statement s; statement_next(&file.lines, &s);) {
+        if (statement_is(&s, "newmtl"))
+            TRY(begin_entry(&file, statement_name(&s), &entry));
+        else if (entry)
+            TRY(read_statement(&file, &s, entry));
+    }
+    libraries->defined_count = result->material_count;
+    bool is_inverted = tr_is_opacity(&file);
+    for (const mtl_entry *e = file.entries; e < file.entries + file.entry_count; e++)
+        finish_material(e, &result->materials[e->material], is_inverted);
+    return LAMBERT_OK;
+}
+
+static lambert_status add_library(mtl_libraries *libraries, const char *name, size_t line) {
+    const model_source *source = libraries->source;
+    if (names_find_exact(&libraries->named, name) != NAME_MISSING)
+        return LAMBERT_OK;
+    TRY(names_add(source->memory, &libraries->named, name, 0, source->error));
+    char *path, *fallback;
+    TRY(search_beside(source->memory, source->path, name, &path, source->error));
+    if (path)
+        return read_library(libraries, path);
+
+    /* A model renamed with its library still names the old one, so try the model's own name. */
+    TRY(text_copy(source->memory, source->path, &fallback, source->error));
+    memcpy(fallback + strlen(fallback) - strlen("mtl"), "mtl", sizeof "mtl");
+    bool has_fallback = path_correct_case(fallback);
+    libraries->warned_of_grey |= !has_fallback;
+    report_warning(source->listener, "%s:%zu: \"%.200s\" is missing; %s%s", source->path, line,
+                   name, has_fallback ? "using " : "its materials are grey and give no light",
+                   has_fallback ? fallback : "");
+    return has_fallback ? read_library(libraries, fallback) : LAMBERT_OK;
+}
+
+#define LIBRARY_GAPS BLANKS "\"',;"
+
+/* The end of a library's name. Blanks both separate libraries and occur in names, so a name runs to
+ * a double quote, or to the end of the first word that ends in .mtl. */
+static char *end_of_name(char *name) {
+    for (; *name && *name != '"'; name++) {
+        const char *rest = text_after(name, ".mtl");
+        if (rest && strchr(LIBRARY_GAPS, *rest))
+            return name + strlen(".mtl");
+    }
+    return name;
+}
+
+lambert_status mtl_add_libraries(mtl_libraries *libraries, char *names, size_t line) {
+    while (*(names += strspn(names, LIBRARY_GAPS)) && (*names != '#' || is_digit(names[1]))) {
+        char *name = names, *end = end_of_name(name);
+        names = end + (*end != '\0');
+        *end = '\0';
+        TRY(add_library(libraries, name, line));
+    }
+    return LAMBERT_OK;
+}
+
+/* A file without a library leaves its materials to the config, so that is worth no warning. */
+lambert_status mtl_find(mtl_libraries *libraries, const char *name, size_t line, size_t *material) {
+    const model_source *source = libraries->source;
+    size_t similar = names_find(&libraries->materials, name);
+    *material = !*name ? 0
+                : similar < libraries->defined_count
+                    ? similar
+                    : names_find_exact(&libraries->materials, name);
+    if (*material != NAME_MISSING)
+        return LAMBERT_OK;
+    if (libraries->named.count > 0 && !libraries->warned_of_grey)
+        report_warning(source->listener, "%s:%zu: no .mtl file defines material \"%.100s\"",
+                       source->path, line, name);
+    libraries->warned_of_grey = true;
+    return add_material(libraries, name, material);
+}
