@@ -4,6 +4,7 @@
 #include "sim/transport/transport.h"
 
 #include "base/sort.h"
+#include "base/union_find.h"
 #include "scene/preset.h"
 
 /* ---- Labels ---- */
@@ -40,38 +41,33 @@ enum { MERGING_ROUNDS = 4, MIN_SPACE_PATCHES = 128 };
 /* A group joins another that fills this fraction of its view. A doorway fills far less. */
 #define MERGING_FRACTION 0.15
 
-/* Disjoint sets of labels. */
-typedef struct label_set {
-    uint parent, patches;
-    uint space; /* 0 until it has one */
-} label_set;
-
-static uint find_set(label_set *sets, uint label) {
-    while (sets[label].parent != label)
-        label = sets[label].parent = sets[sets[label].parent].parent;
-    return label;
-}
+/* Disjoint sets of labels. A root's entries count for its set. */
+typedef struct label_sets {
+    uint *parents, *patches;
+    uint *spaces; /* 0 until the set has one */
+} label_sets;
 
 /* No set outgrows the patches of one room, so a wide hall stays divided. */
 static lambert_status merge_sets(const job *j, const transport *t, const uint *labels,
-                                 const uint *seen, keyed *pairs, label_set *sets) {
+                                 const uint *seen, keyed *pairs, label_sets sets) {
     size_t count = 0, most = 2 * preset_for(&t->scene->solver).patches;
     for (size_t i = 0; i < t->patch_count; i++) {
-        uint own = find_set(sets, labels[i]),
-             other = seen[i] == NONE ? own : find_set(sets, seen[i]);
+        uint own = find_root(sets.parents, labels[i]),
+             other = seen[i] == NONE ? own : find_root(sets.parents, seen[i]);
         if (own != other)
-            pairs[count++] = (keyed){(uint64_t)own << 32 | other, sets[own].patches};
+            pairs[count++] = (keyed){(uint64_t)own << 32 | other, sets.patches[own]};
     }
     TRY(sort_keyed(pairs, count, j->error));
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && pairs[end].key == pairs[first].key)
             end++;
-        uint own = (uint)(pairs[first].key >> 32), other = find_set(sets, (uint)pairs[first].key);
-        bool is_unchanged = sets[own].parent == own && sets[own].patches == pairs[first].value;
-        if (is_unchanged && own != other && sets[own].patches + sets[other].patches <= most &&
-            (double)(end - first) >= MERGING_FRACTION * sets[own].patches) {
-            sets[own].parent = other;
-            sets[other].patches += sets[own].patches;
+        uint own = (uint)(pairs[first].key >> 32),
+             other = find_root(sets.parents, (uint)pairs[first].key);
+        bool is_unchanged = sets.parents[own] == own && sets.patches[own] == pairs[first].value;
+        if (is_unchanged && own != other && sets.patches[own] + sets.patches[other] <= most &&
+            (double)(end - first) >= MERGING_FRACTION * sets.patches[own]) {
+            sets.parents[own] = other;
+            sets.patches[other] += sets.patches[own];
         }
     }
     return LAMBERT_OK;
@@ -80,24 +76,27 @@ static lambert_status merge_sets(const job *j, const transport *t, const uint *l
 /* The spaces' numbers follow the rows, and so their space-filling curve. */
 static lambert_status assign_spaces(job *j, transport *t) {
     uint *labels, *seen;
-    label_set *sets;
+    label_sets sets;
     keyed *pairs;
     TRY(ALLOCATE_UNSET(&j->scratch.host, labels, t->patch_count, j->error));
     TRY(ALLOCATE_UNSET(&j->scratch.host, seen, t->patch_count, j->error));
     TRY(ALLOCATE_UNSET(&j->scratch.host, pairs, t->patch_count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, sets, node_count_of(t), j->error));
+    TRY(ALLOCATE(&j->scratch.host, sets.parents, node_count_of(t), j->error));
+    TRY(ALLOCATE(&j->scratch.host, sets.patches, node_count_of(t), j->error));
+    TRY(ALLOCATE(&j->scratch.host, sets.spaces, node_count_of(t), j->error));
     TRY(find_labels(j, t, labels, seen));
     for (size_t i = 0; i < t->patch_count; i++) {
-        sets[labels[i]].parent = labels[i];
-        sets[labels[i]].patches++;
+        sets.parents[labels[i]] = labels[i];
+        sets.patches[labels[i]]++;
     }
     for (int round = 0; round < MERGING_ROUNDS; round++)
         TRY(merge_sets(j, t, labels, seen, pairs, sets));
     for (size_t i = 0; i < t->patch_count; i++) {
-        label_set *own = &sets[find_set(sets, labels[i])];
-        if (!own->space && own->patches >= MIN_SPACE_PATCHES && t->space_count <= UINT16_MAX)
-            own->space = t->space_count++;
-        t->host_patches[i].space = (uint16_t)own->space;
+        uint own = find_root(sets.parents, labels[i]);
+        if (!sets.spaces[own] && sets.patches[own] >= MIN_SPACE_PATCHES &&
+            t->space_count <= UINT16_MAX)
+            sets.spaces[own] = t->space_count++;
+        t->host_patches[i].space = (uint16_t)sets.spaces[own];
     }
     return buffer_write(t->patches, 0, t->patch_count, t->host_patches, j->error);
 }

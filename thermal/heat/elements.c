@@ -7,6 +7,7 @@
 
 #include "base/sampling.h"
 #include "base/sort.h"
+#include "base/union_find.h"
 
 /* A piece is cut along a contact that spans LONG_CONTACT of its width. Until then the piece is
  * halved, but not below MIN_PIECE of its target size. */
@@ -318,18 +319,6 @@ lambert_status elements_weld(const lambert_scene *scene, const element_list *lis
         }
     }
     return find_duplicates(keys, sizeof *keys, 4 * list->count, *first, error);
-}
-
-static uint find_root(uint *parents, uint item) {
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
-static void unite(uint *parents, uint a, uint b) {
-    a = find_root(parents, a);
-    b = find_root(parents, b);
-    parents[a > b ? a : b] = a > b ? b : a;
 }
 
 /* A fine mesh has more faces than the matrix has room for, so union-find joins connected elements
