@@ -86,10 +86,18 @@ static lambert_status choose_size(bake_job *b) {
     return b->options.keep_uvs ? LAMBERT_OK : pack_check_size(lm, b->job.error);
 }
 
+/* Whether the bake has a face for each side that can be seen, and so need not choose one. */
+static bool has_both_sides(const bake_job *b) {
+    return !b->options.lightmap && !b->options.keep_uvs;
+}
+
+/* A check has no world, and leaves the faces as they are. */
 static lambert_status unwrap(bake_job *b, const lambert_scene *scene) {
     TRY(check_options(&b->options, b->job.error));
     b->mesh = (lightmap_mesh){.scene = scene, .memory = &b->memory};
     TRY(lightmap_mesh_init(&b->mesh, b->job.error));
+    if (b->world.geometry && !has_both_sides(b))
+        TRY(faces_orient(&b->job, &b->world, &b->mesh));
     TRY(b->options.keep_uvs ? existing_uvs_read(&b->mesh, b->job.error)
                             : islands_grow(&b->mesh, !b->options.lightmap, b->job.error));
     return choose_size(b);
@@ -198,14 +206,14 @@ static lambert_status write_files(bake_job *b, const baked_texture *texture, xyz
 
 static lambert_status bake(bake_job *b, lambert_solution *solution) {
     job *j = &b->job;
-    TRY(STAGE(j, "atlas", unwrap(b, solution_scene(solution))));
     TRY(solution_world(j, solution, &b->world));
+    TRY(STAGE(j, "atlas", unwrap(b, solution_scene(solution))));
     TRY(STAGE(j, "compile",
               device_prepare(j->device, &bake_kernels, b->world.geometry->features, j->error)));
     baked_texture texture = {.mesh = &b->mesh, .emission = b->options.show == LAMBERT_SHOW_LIT};
     if (!b->options.lightmap)
         TRY(find_exposure(b, &texture.tone));
-    if (!b->options.lightmap && !b->options.keep_uvs) {
+    if (has_both_sides(b)) {
         TRY(STAGE(j, "atlas",
                   sides_add(j, &b->world, PI * BLACK_INPUT / texture.tone.gain, &b->mesh)));
         TRY(choose_size(b));

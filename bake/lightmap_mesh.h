@@ -60,6 +60,11 @@ static inline const scene_part *face_part(const lightmap_mesh *lm, const face *f
     return scene_part_of(lm->scene, f->triangle);
 }
 
+/* The other side of a face, without its place in the atlas. */
+static inline face face_reversed(const face *f) {
+    return (face){f->triangle, f->island, !f->back, .bary = {f->bary[0], f->bary[2], f->bary[1]}};
+}
+
 double face_area(const lightmap_mesh *lm, const face *f);
 
 /* The geometric normal on the face's side of its triangle. */

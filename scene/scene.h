@@ -280,6 +280,10 @@ lambert_status scene_at_frame(const lambert_scene *scene, long frame, lambert_sc
 
 #define ANY_LIGHT "a [light], a [sun] above the horizon, a [sky] or a material's emission"
 
+static inline bool scene_has_daylight(const lambert_scene *scene) {
+    return luminance(scene->sun.illuminance) + luminance(scene->sky.zenith) > 0;
+}
+
 /* Whether anything gives light, or may at some frame. */
 bool scene_has_light(const lambert_scene *scene);
 

@@ -11,6 +11,11 @@ struct texel_map;
  * filtering reads the texels within 1. */
 #define PADDING_REACH 1.2
 
+/* ---- orientation.c ---- */
+
+/* Reverses the faces whose front looks into a solid, or out of the room that they enclose. */
+lambert_status faces_orient(job *j, const world *w, lightmap_mesh *lm);
+
 /* ---- existing_uvs.c ---- */
 
 /* Makes all faces one island, with the scene's second UV set as an atlas of size 1. Fails unless

@@ -26,7 +26,7 @@ static lambert_status read_face(const lightmap_mesh *lm, face *f, lambert_error 
             return FAIL(error, LAMBERT_BAD_INPUT,
                         "%s: the second UV set of \"%.100s\" reaches %g %g, outside 0 to 1" ADVICE,
                         lm->scene->path, name_of(lm, f), at.u, at.v);
-        f->uv[i] = (point2){at.u, at.v};
+        f->uv[f->back ? (3 - i) % 3 : i] = (point2){at.u, at.v};
     }
     return LAMBERT_OK;
 }

@@ -145,9 +145,10 @@ static lambert_status add_backs(const side_finder *sf) {
             (island){lm->face_count, front->count, vec_scale(front->normal, -1),
                      back->lit ? 1 : DARK_DENSITY, layer_offset(back)};
         for (const face *f = &lm->faces[front->first]; f < &lm->faces[front->first + front->count];
-             f++)
-            lm->faces[lm->face_count++] = (face){f->triangle, (uint32_t)lm->island_count, true,
-                                                 .bary = {f->bary[0], f->bary[2], f->bary[1]}};
+             f++) {
+            lm->faces[lm->face_count] = face_reversed(f);
+            lm->faces[lm->face_count++].island = (uint32_t)lm->island_count;
+        }
         lm->island_count++;
     }
     return LAMBERT_OK;

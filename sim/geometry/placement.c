@@ -44,17 +44,10 @@ typedef struct placement_check {
 enum { DOME_RAYS = 12, RING_RAYS = 4, POINT_RAYS = DOME_RAYS + RING_RAYS };
 enum { HIT_RAYS = 12, ROOF_RAYS = 32, MAX_LAYERS = 4 };
 
-/* In a small scene, a room's mean free path need only be this fraction of the bounding box's. */
-#define ROOM_PATH_FRACTION 0.7
-
 typedef struct cavity {
     box3 bounds;
     double mean_free_path_m, back_fraction;
 } cavity;
-
-static bool blocks_light(const mesh *m, host_hit hit) {
-    return hit.side != NONE && !m->triangles[hit.side / 2].non_opaque;
-}
 
 /* Adds the view from one hit. Returns false if light gets out there, or if the view has only
  * fronts, as in the room that a lamp on a wall shines into. */
@@ -111,10 +104,7 @@ static bool is_indoors(const placement_check *in, vec3 point) {
 }
 
 static bool is_room(const placement_check *in, vec3 point, const cavity *space) {
-    vec3 size = box_size(in->scene->outline->bounds);
-    double scene_path_m = 2 / (1 / size.x + 1 / size.y + 1 / size.z);
-    return space->mean_free_path_m >= lesser(ROOM_PATH_M, ROOM_PATH_FRACTION * scene_path_m) &&
-           !is_indoors(in, point);
+    return space->mean_free_path_m >= room_path(in->scene) && !is_indoors(in, point);
 }
 
 static bool box_contains(box3 box, vec3 point, double margin) {
@@ -211,10 +201,8 @@ static bool sees_nothing(const placement_check *in, vec3 beyond, host_hit front)
     if (search_ray(in->host, beyond, normal).side != NONE)
         return is_in_cavity(in, beyond, &space) && !is_room(in, beyond, &space);
     uint behind = search_ray(in->host, front.position, front.normal).side;
-    bool has_daylight =
-        luminance(in->scene->sun.illuminance) + luminance(in->scene->sky.zenith) > 0;
     return behind != NONE && !is_back(behind) &&
-           (!has_daylight || vec_dot(normal, in->scene->up) < -0.5);
+           (!scene_has_daylight(in->scene) || vec_dot(normal, in->scene->up) < -0.5);
 }
 
 static bool faces_into_surface(const placement_check *in, const scene_sensor *sensor) {

@@ -1,12 +1,19 @@
 #include "sim/geometry/surroundings.h"
 
 #include "base/sampling.h"
+#include "scene/shape/outline.h"
 
 /* The ring rises just enough to clear a surface that the origin stands on. */
 #define RING_COSINE 1e-4
 
 /* Keeps the ring's rays off the model's axes and diagonals, along which its edges tend to lie. */
 #define RING_PHASE 0.3
+
+/* In a small scene, a room's mean free path need only be this fraction of the bounding box's. */
+#define ROOM_PATH_FRACTION 0.7
+
+/* At most this fraction of a room's surface is open or glazed. */
+#define MAX_OPEN_FRACTION 0.25
 
 static vec3 direction_of(hemisphere h, int index) {
     if (index < h.dome_rays)
@@ -51,6 +58,28 @@ surroundings surroundings_of(hemisphere h, const ray_result *results) {
     for (int i = 0; i < h.dome_rays + h.ring_rays; i++)
         add_hit(&s, h, i, results[i].point.side, unpack(results[i].point.position));
     return s;
+}
+
+double room_path(const lambert_scene *scene) {
+    vec3 size = box_size(scene->outline->bounds);
+    return lesser(ROOM_PATH_M, ROOM_PATH_FRACTION * 2 / (1 / size.x + 1 / size.y + 1 / size.z));
+}
+
+bool walk_step(const host_bvh *host, host_hit *at, uint64_t *random, walk_totals *totals) {
+    *at = search_ray(host, at->position, draw_cosine(at->normal, random));
+    totals->rays++;
+    if (!blocks_light(host->mesh, *at)) {
+        totals->escapes++;
+        return false;
+    }
+    totals->backs += back_at_hit(host, *at) != NONE;
+    totals->length_m += at->distance;
+    return true;
+}
+
+bool walks_show_room(const lambert_scene *scene, const walk_totals *totals) {
+    return totals->escapes < MAX_OPEN_FRACTION * totals->rays &&
+           mean_free_path(totals) >= room_path(scene);
 }
 
 uint opposite_triangle(const host_bvh *host, vec3 point, vec3 normal, double ray_offset) {

@@ -47,6 +47,32 @@ static inline bool is_back(uint side) {
     return side != NONE && side & 1;
 }
 
+static inline bool blocks_light(const mesh *m, host_hit hit) {
+    return hit.side != NONE && !m->triangles[hit.side / 2].non_opaque;
+}
+
+/* The mean free path from which a space in this scene is a room. */
+double room_path(const lambert_scene *scene);
+
+/* ---- Random walks, which also explore a space that has windows ---- */
+
+typedef struct walk_totals {
+    double rays, escapes, backs, length_m;
+} walk_totals;
+
+/* Moves `at` along a cosine-distributed ray. Returns false if the ray escapes, or hits a face that
+ * light passes. */
+bool walk_step(const host_bvh *host, host_hit *at, uint64_t *random, walk_totals *totals);
+
+static inline double mean_free_path(const walk_totals *totals) {
+    return totals->length_m / greater(totals->rays - totals->escapes, 1);
+}
+
+/* Whether the walks were in a space that is mostly closed, and larger than furniture. */
+bool walks_show_room(const lambert_scene *scene, const walk_totals *totals);
+
+/* ---- Faces back to back ---- */
+
 /* The triangle that lies back to back with a front at `point`, or NONE. */
 uint opposite_triangle(const host_bvh *host, vec3 point, vec3 normal, double ray_offset);
 
