@@ -101,8 +101,10 @@ static void render_pixel(const texture_renderer *r, size_t index) {
     surface_sample surface = mean_surface(r, r->face_of[index], centre);
     vec3 lux = bilinear_lux(t, t->size == t->mesh->size ? centre : nearest_point(f->uv, centre));
     vec3 reflected = vec_mul(lux, surface.reflectance);
-    vec3 leaving =
-        vec_madd(vec_scale(reflected, 1 / PI), surface.emission, t->emission && !f->back);
+    bool emits = t->emission && f->back < material_emitting_sides(face_material(t->mesh, f));
+    vec3 leaving = vec_madd(vec_scale(reflected, 1 / PI), surface.emission, emits);
+    if (scene_exit_sides(t->mesh->scene, f->triangle) >> f->back & 1)
+        surface.opacity = 0;
     xyz shown = pack(tone_apply(t->tone, leaving));
     memcpy(&r->image.pixels[3 * index], &shown, sizeof shown);
     if (r->alpha)

@@ -4,7 +4,7 @@ lambert_layer(lambert_scene
   config/config.c config/datetime.c config/ini.c config/keys.c config/settings.c config/tracks.c
   config/values.c
   light/daylight.c light/lights.c light/mounting.c light/sky.c
-  material/glass.c material/materials.c material/surface.c
+  material/glass.c material/materials.c material/surface.c material/transmission.c
   model/assimp.c model/builder.c model/convert.c model/fbx.c model/import.c model/mtl.c model/obj.c
   model/ply.c model/polygon.c model/precount.c model/search.c model/source.c model/stl.c
   model/subprocess.c
@@ -13,8 +13,8 @@ lambert_layer(lambert_scene
   photometry/eulumdat.c photometry/ies.c photometry/luminaire.c photometry/reader.c
   photometry/unfold.c
   sensor/points.c sensor/sensors.c
-  shape/geometry.c shape/hierarchy.c shape/outline.c shape/shapes.c shape/triangle_tree.c
-  shape/units.c
+  shape/geometry.c shape/hierarchy.c shape/hulls.c shape/outline.c shape/shapes.c shape/solids.c
+  shape/triangle_tree.c shape/units.c
   texture/bitmap.c texture/cache.c texture/decode.c texture/jpeg.c texture/png.c texture/webp.c
   view3d/parse.c view3d/surfaces.c view3d/vs3.c
   voxels/chunks.c voxels/heightmap.c voxels/rectangles.c voxels/vox.c)

@@ -3,6 +3,7 @@
 #define SCENE_BUILD_H
 
 #include "scene/config/config.h"
+#include "scene/material/transmission.h"
 #include "scene/model/model.h"
 
 /* A rectangle in a side of a box. Sides 0 to 5 lie at the min and max of x, then y, then z. */
@@ -120,6 +121,14 @@ lambert_status faces_add_info(scene_builder *builder, const model *source);
 lambert_status part_begin(scene_builder *builder, const config_section *section, size_t node,
                           size_t gltf_number);
 
+/* ---- shape/hulls.c and shape/solids.c ---- */
+
+/* Removes the triangles of outline hulls. Needs the outline's bounds, and slots for materials. */
+lambert_status hulls_remove(scene_builder *builder);
+
+/* Sets the scene's `exit_sides`. Needs the materials, the tree, and the lights and sensors. */
+lambert_status solids_find(scene_builder *builder);
+
 /* ---- material/materials.c ---- */
 
 typedef struct material_slot {
@@ -127,6 +136,7 @@ typedef struct material_slot {
     const config_entry *reference; /* the key that names the material; NULL if `own` defines it */
     bool used;                     /* by some triangle */
     uint32_t index;                /* among the scene's materials, if used */
+    transmission_sums transmission;
 } material_slot;
 
 /* The materials that the geometry defines or names, before [material] sections are applied. Edits

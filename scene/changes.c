@@ -21,7 +21,10 @@ static bool same_material_textures(const scene_material *a, const scene_material
             return false;
     return a->has_vertex_colors == b->has_vertex_colors &&
            a->has_vertex_alpha == b->has_vertex_alpha && a->transparency == b->transparency &&
-           a->cutoff == b->cutoff && same_vec(a->glass.transmittance, b->glass.transmittance);
+           a->cutoff == b->cutoff && a->is_single_sided == b->is_single_sided &&
+           same_vec(a->glass.transmittance, b->glass.transmittance) &&
+           a->glass.clear_fraction == b->glass.clear_fraction &&
+           same_vec(a->glass.opaque_reflectance, b->glass.opaque_reflectance);
 }
 
 /* The scenes must have equally many materials and vertices. */
@@ -43,7 +46,7 @@ bool same_structure(const lambert_scene *a, const lambert_scene *b) {
            same_bytes(a->positions, b->positions, a->vertex_count * sizeof *a->positions) &&
            same_bytes(a->normals, b->normals, a->vertex_count * sizeof *a->normals) &&
            same_bytes(a->triangles, b->triangles, a->triangle_count * sizeof *a->triangles) &&
-           same_texturing(a, b);
+           same_bytes(a->exit_sides, b->exit_sides, a->triangle_count) && same_texturing(a, b);
 }
 
 bool same_reflectance(const lambert_scene *a, const lambert_scene *b) {
@@ -55,15 +58,16 @@ bool same_reflectance(const lambert_scene *a, const lambert_scene *b) {
 
 bool same_texel_limits(const lambert_scene *a, const lambert_scene *b) {
     for (size_t i = 0; i < a->material_count; i++)
-        if (material_texel_limit(&a->materials[i], MAP_COLOR) !=
-            material_texel_limit(&b->materials[i], MAP_COLOR))
+        if (!same_vec(material_texel_limit(&a->materials[i], MAP_COLOR),
+                      material_texel_limit(&b->materials[i], MAP_COLOR)))
             return false;
     return true;
 }
 
 bool same_emission(const lambert_scene *a, const lambert_scene *b) {
     for (size_t i = 0; i < a->material_count; i++)
-        if (!same_vec(a->materials[i].emission, b->materials[i].emission))
+        if (!same_vec(a->materials[i].emission, b->materials[i].emission) ||
+            a->materials[i].emits_both_sides != b->materials[i].emits_both_sides)
             return false;
     return true;
 }

@@ -46,7 +46,8 @@ static lambert_status rebuild(scene_builder *builder, const scene_config *config
     TRY(animation_build(builder));
     solver_build(builder);
     TRY(materials_rebuild(builder));
-    return build_animated(builder);
+    TRY(build_animated(builder));
+    return solids_find(builder);
 }
 
 /* Evaluates a scene at a frame. The tracks are shared, so their length adds almost no cost. */

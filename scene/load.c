@@ -146,6 +146,7 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(materials_begin(builder));
     TRY(triangles_build(builder));
     TRY(outline_build(builder));
+    TRY(hulls_remove(builder));
     TRY(complete_config(builder, bare, &deferred));
     TRY(animation_build(builder));
     TRY(luminaires_load(builder));
@@ -154,6 +155,7 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(materials_finish(builder));
     TRY(triangle_tree_build(scene, &builder->scratch, builder->error));
     TRY(lights_mount(builder));
+    TRY(solids_find(builder));
     TRY(list_files(builder));
     TRY(cameras_build(builder));
     cameras_check_names(builder);

@@ -25,8 +25,10 @@ typedef struct scene_thermal {
 /* A material. Maps and vertex colours multiply its values; see scene/material/surface.h. */
 typedef struct scene_material {
     const char *name;
-    vec3 reflectance; /* from 0 to below 1; up to 1 with a colour map or vertex colours */
-    vec3 emission;    /* cd/m2, from the front */
+    vec3 reflectance;      /* from 0 to below 1; up to 1 with a colour map or vertex colours */
+    vec3 emission;         /* cd/m2, from the front */
+    bool emits_both_sides; /* the back emits as the front does */
+    bool is_single_sided;  /* camera rays pass its back; light does not. Never true of glass. */
     scene_texture maps[MAP_KINDS];
     bool has_vertex_colors, has_vertex_alpha;
     double transparency; /* 1 - opacity */
@@ -222,6 +224,9 @@ struct lambert_scene {
 
     size_t triangle_count; /* may be 0 */
     scene_triangle *triangles;
+    /* By triangle, the sides that rays pass untouched, so that a clear solid counts once: bit 0 for
+     * the front, bit 1 for the back. NULL if there are none; see scene/shape/solids.c. */
+    uint8_t *exit_sides;
 
     /* The faces up to the last of a .vs3 file, if there is one; see scene_face_of. */
     size_t described_face_count;
@@ -254,6 +259,36 @@ struct lambert_scene {
 static inline scene_face scene_face_of(const lambert_scene *scene, uint32_t face) {
     return face < scene->described_face_count ? scene->faces[face]
                                               : (scene_face){.joins = face, .partner = face};
+}
+
+static inline vec3 scene_corner(const lambert_scene *scene, size_t triangle, int corner) {
+    return scene->positions[scene->triangles[triangle].vertex[corner]];
+}
+
+/* A triangle's normal, as long as its area. */
+static inline vec3 scene_area_vector(const lambert_scene *scene, size_t triangle) {
+    vec3 first = scene_corner(scene, triangle, 0);
+    return vec_scale(vec_cross(vec_sub(scene_corner(scene, triangle, 1), first),
+                               vec_sub(scene_corner(scene, triangle, 2), first)),
+                     0.5);
+}
+
+/* The point of a triangle at which its corners 1 and 2 have these weights. */
+static inline vec3 scene_point_on(const lambert_scene *scene, size_t triangle, double weight1,
+                                  double weight2) {
+    vec3 first = scene_corner(scene, triangle, 0);
+    vec3 point = vec_madd(first, vec_sub(scene_corner(scene, triangle, 1), first), weight1);
+    return vec_madd(point, vec_sub(scene_corner(scene, triangle, 2), first), weight2);
+}
+
+static inline unsigned scene_exit_sides(const lambert_scene *scene, size_t triangle) {
+    return scene->exit_sides ? scene->exit_sides[triangle] : 0;
+}
+
+/* Whether camera rays pass a triangle's back. Of a solid they must meet one face, however wound. */
+static inline bool scene_is_single_sided(const lambert_scene *scene, size_t triangle) {
+    return scene->materials[scene->triangles[triangle].material].is_single_sided &&
+           !(scene_exit_sides(scene, triangle) & 1);
 }
 
 static inline const scene_part *scene_part_of(const lambert_scene *scene, size_t triangle) {

@@ -77,7 +77,9 @@ typedef struct layer {
 static inline layer cross_layer(world *w, float3 origin, float3 direction, alpha_sample alpha,
                                 hit first, bool skips) {
     layer l = {first.distance + coplanar_distance(w, first.triangle, direction, first.distance),
-               is_glass(w, first.triangle) ? first : (hit){0, NONE}};
+               is_glass(w, first.triangle) && !is_exit(w, first.triangle, direction)
+                   ? first
+                   : (hit){0, NONE}};
     for (;; l.pane = l.stop, skips = false) {
         l.stop = trace_non_opaque(w, origin, direction, alpha, l.pane.triangle == NONE ? 0 : l.end);
         if (l.stop.triangle == NONE) {
@@ -104,7 +106,7 @@ static inline surface_hit cast_through_layers(world *w, float3 origin, float3 di
         h = trace(w, origin, direction, INFINITY);
         if (h.triangle == NONE || !(has_alpha(w, h.triangle) || is_glass(w, h.triangle)))
             break;
-        bool is_mask = !is_glass(w, h.triangle);
+        bool is_mask = !is_glass(w, h.triangle) && !is_exit(w, h.triangle, direction);
         float opacity = is_mask ? opacity_at(w, h.triangle, origin + direction * h.distance) : 0;
         alpha.stratum = (uint)(u * 0x1p32F) - reseed(alpha.seed, h.triangle); /* see is_stopped */
         layer l = cross_layer(w, origin, direction, alpha, h,
@@ -126,15 +128,32 @@ static inline surface_hit cast_through_layers(world *w, float3 origin, float3 di
     return s;
 }
 
+/* Casts a camera ray, which passes the backs of single-sided faces. */
+static inline surface_hit cast_with_culling(world *w, float3 origin, float3 direction,
+                                            alpha_sample alpha) {
+    float3 weight = 1;
+    float travelled = 0;
+    for (int culls = 0;; culls++) {
+        surface_hit s = HAS(FEATURE_ALPHA) ? cast_through_layers(w, origin, direction, alpha)
+                                           : cast_with_sample(w, origin, direction, alpha);
+        weight *= s.weight;
+        if (!is_culled(w, s.side) || culls == MAX_PANES)
+            return (surface_hit){s.position, s.normal, travelled + s.distance, s.side, weight};
+        float past = distance_past(w, &s, direction);
+        origin += direction * past;
+        travelled += past;
+        if (HAS(FEATURE_ALPHA) && w->hit_alpha) /* the masks so far have used up the number */
+            alpha.stratum = hash_bits(alpha.stratum);
+    }
+}
+
 OUT_OF_LINE camera_hit trace_camera_ray(world *w, const view *v,
                                         __global const smooth_triangle *smooth, float2 at) {
     camera_ray primary = camera_ray_at(v, at);
     float3 forward = primary.forward;
     camera_hit s = {.direction = unit(forward)};
     float3 origin = primary.eye + forward * v->near;
-    s.hit = HAS(FEATURE_ALPHA)
-                ? cast_through_layers(w, origin, s.direction, alpha_sample_in_pixel(at))
-                : cast_with_sample(w, origin, s.direction, alpha_sample_in_pixel(at));
+    s.hit = cast_with_culling(w, origin, s.direction, alpha_sample_in_pixel(at));
     if (s.hit.side == NONE)
         return s;
     s.point = (shading_point){s.hit.position, s.hit.normal, s.hit.normal, 0};
@@ -171,8 +190,9 @@ OUT_OF_LINE colors textured_colors(const world *w, const view *v,
     float2 bary = barycentrics_of(p, primary.eye + forward * depth);
     float2 a = barycentric_step(p, right - forward * (dot(normal, right) / slope)) * width;
     float2 b = barycentric_step(p, down - forward * (dot(normal, down) / slope)) * width;
-    own.reflectance *=
-        vertex_color_at(p, bary).xyz * sample_map_anisotropic(w, p, COLOR_MAP, bary, a, b);
+    own.reflectance =
+        final_reflectance(own.reflectance, vertex_color_at(p, bary).xyz *
+                                               sample_map_anisotropic(w, p, COLOR_MAP, bary, a, b));
     if (largest(own.emission) > 0)
         own.emission *= sample_map_anisotropic(w, p, EMISSION_MAP, bary, a, b);
     return own;
@@ -188,7 +208,7 @@ static inline surface_response response_in(const world *w, const view *v, uint s
                                            float pixels, bool emits) {
     __global const triangle_attributes *f = w->attributes + side / 2;
     __global const material *m = w->materials + f->material;
-    colors c = {unpack(m->reflectance), emits && !(side & 1) ? unpack(m->emission) : 0};
+    colors c = {unpack(m->reflectance), emits ? unpack(m->emission[side & 1]) : 0};
     if (is_textured(f))
         c = textured_colors(w, v, f, c, middle, pixels);
     return (surface_response){c.reflectance * M_1_PI_F, c.emission};

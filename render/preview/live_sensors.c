@@ -41,13 +41,11 @@ static bool is_complete(const direct_readings *d, const basis *b, size_t index) 
 static double sampled_flux_lm(const progressive *light, size_t index) {
     const basis *b = &light->basis;
     const mesh *m = &light->simulation.geometry.mesh;
-    const scene_material *materials = light->simulation.scene->materials;
     double flux = 0;
     for (size_t i = 0; index == BASIS_REMAINING_LAMPS && i < b->remaining_count; i++)
         flux += luminance(b->remaining[i].intensity) * light_steradians(&b->remaining[i]);
-    for (size_t i = 0; index == BASIS_EMITTERS && i < m->count; i++)
-        flux += PI * m->triangles[i].area_m2 *
-                luminance(material_mean_emission(&materials[m->attributes[i].material]));
+    for (uint side = 0; index == BASIS_EMITTERS && side < 2 * m->count; side++)
+        flux += mesh_side_flux(light->simulation.scene, m, side);
     return flux;
 }
 

@@ -98,7 +98,7 @@ const key_spec key_specs[KEY_COUNT] = {
     KEY(MATERIAL, TEXTURE, "texture", PATH,
         .help = "a PNG, JPEG, TGA or BMP image that multiplies the reflectance; alpha cuts out"),
     KEY(MATERIAL, TRANSMITTANCE, "transmittance", COLOR, FROM(0), TO(1), .fallback = "0",
-        .help = "makes it clear glass: the share that passes each face at normal incidence"),
+        .help = "makes it clear glass: the share that passes a pane at normal incidence"),
     KEY(MATERIAL, EMISSIVITY, "emissivity", NUMBER, ABOVE(0), TO(1), .fallback = "0.9",
         .help = "for heat: the share of a black body's radiation that the front gives off"),
     KEY(MATERIAL, TEMPERATURE, "temperature", NUMBER, FROM(0), TO(1e6), .alternative = "heat_flux",

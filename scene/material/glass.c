@@ -43,18 +43,22 @@ static channel channel_of(double transmittance) {
     return c;
 }
 
-scene_glass glass_of(vec3 transmittance) {
+scene_glass glass_of(vec3 transmittance, double clear_fraction, vec3 opaque_reflectance) {
     if (vec_largest(transmittance) == 0)
         return (scene_glass){0};
     channel r = channel_of(transmittance.x), g = channel_of(transmittance.y),
             b = channel_of(transmittance.z);
+    vec3 reflected = {r.diffuse.reflected, g.diffuse.reflected, b.diffuse.reflected};
     return (scene_glass){
-        .transmittance = transmittance,
+        .transmittance = vec_scale(transmittance, clear_fraction),
+        .clear_fraction = clear_fraction,
+        .opaque_reflectance = opaque_reflectance,
         .internal_transmittance = {r.internal_transmittance, g.internal_transmittance,
                                    b.internal_transmittance},
         .gain = {r.gain, g.gain, b.gain},
-        .reflectance = {r.diffuse.reflected, g.diffuse.reflected, b.diffuse.reflected},
-        .stopped = 1 - luminance((vec3){r.diffuse.transmitted, g.diffuse.transmitted,
-                                        b.diffuse.transmitted}),
+        .reflectance = vec_madd(opaque_reflectance, reflected, clear_fraction),
+        .stopped =
+            1 - clear_fraction * luminance((vec3){r.diffuse.transmitted, g.diffuse.transmitted,
+                                                  b.diffuse.transmitted}),
     };
 }

@@ -22,11 +22,15 @@ static lambert_status add_slot(scene_builder *builder, material_slot slot, uint3
     return APPEND(&builder->scene->memory, slots->items, slots->count, builder->error, slot);
 }
 
-/* Whether two materials have the same maps and alpha. Maps of different models never match. */
+/* Maps of different models never match. */
+static bool same_map(const model_map *a, const model_map *b) {
+    return a->source == b->source && same_layout(&a->layout, &b->layout);
+}
+
+/* Whether two materials have the same maps and alpha. */
 static bool same_texturing(const model_material *a, const model_material *b) {
     for (int kind = 0; kind < MAP_KINDS; kind++)
-        if (a->maps[kind].source != b->maps[kind].source ||
-            !same_layout(&a->maps[kind].layout, &b->maps[kind].layout))
+        if (!same_map(&a->maps[kind], &b->maps[kind]))
             return false;
     return a->has_vertex_colors == b->has_vertex_colors &&
            a->has_vertex_alpha == b->has_vertex_alpha && a->transparency == b->transparency &&
@@ -34,12 +38,18 @@ static bool same_texturing(const model_material *a, const model_material *b) {
            (!a->maps[MAP_COLOR].source || a->ignores_alpha == b->ignores_alpha);
 }
 
+static bool same_transmission(const model_material *a, const model_material *b) {
+    return a->transmission == b->transmission &&
+           (a->transmission == 0 ||
+            (a->metallic == b->metallic && same_map(&a->metallic_map, &b->metallic_map) &&
+             same_map(&a->transmission_map, &b->transmission_map)));
+}
+
 static bool same_material(const model_material *a, const model_material *b) {
     return same_texturing(a, b) && a->has_color == b->has_color &&
            same_vec(a->reflectance, b->reflectance) && same_vec(a->emission, b->emission) &&
-           a->transmission == b->transmission && a->metallic == b->metallic &&
-           a->is_single_sided == b->is_single_sided && a->emits_both_sides == b->emits_both_sides &&
-           a->emissivity == b->emissivity;
+           same_transmission(a, b) && a->is_single_sided == b->is_single_sided &&
+           a->emits_both_sides == b->emits_both_sides && a->emissivity == b->emissivity;
 }
 
 /* Two models may give one name different colours; each then keeps its own. */
@@ -226,7 +236,7 @@ static lambert_status find_override(const material_resolver *resolver, const cha
 }
 
 /* The reflectance that a model gives, limited to below 1. With a map or vertex colours it is only a
- * factor and may be white; see material_texel_limit. A white factor of a missing map becomes
+ * factor and may be white; see material_reflectance_limit. A white factor of a missing map becomes
  * grey. */
 static vec3 own_reflectance(material_resolver *resolver, const model_material *own,
                             const scene_material *textured) {
@@ -244,7 +254,7 @@ static vec3 own_reflectance(material_resolver *resolver, const model_material *o
                       own->reflectance.z / largest};
     if (had_map)
         return vec_scale(own->reflectance, resolver->grey.x / largest);
-    if (resolver->limited_count++ == 0)
+    if (own->transparency < 1 && resolver->limited_count++ == 0)
         resolver->first_limited = own->name;
     return vec_scale(own->reflectance, LIMITED_REFLECTANCE / largest);
 }
@@ -255,17 +265,18 @@ static vec3 own_emission(const model_material *own, const scene_material *textur
     return lost_map ? (vec3){0} : own->emission;
 }
 
-/* A model's glass that emits, such as a bulb, becomes an opaque emitter. */
-static lambert_status set_glass(const material_resolver *resolver, const model_material *own,
-                                const config_section *section, scene_material *material) {
+/* Sets a material's glass, and adapts `own` to it. A section's transmittance replaces the model's
+ * transmission and its partial opacity. */
+static lambert_status set_glass(const material_resolver *resolver, const transmission_sums *sums,
+                                const config_section *section, model_material *own,
+                                scene_material *material) {
     const config_entry *given = config_given(section, MATERIAL_TRANSMITTANCE);
-    bool emits = vec_largest(material->emission) > 0;
-    color4 map_mean = material_map_mean(material, MAP_COLOR);
-    double fraction = emits ? 0 : own->transmission * (1 - own->metallic);
-    vec3 t = vec_scale(own->reflectance, fraction / greater(vec_largest(own->reflectance), 1));
+    const config_entry *emission = config_given(section, MATERIAL_EMISSION);
+    bool emits = vec_largest(emission ? emission->value.numbers : own_emission(own, material)) > 0;
     material->glass =
-        glass_of(given ? given->value.numbers
-                       : (vec3){t.x * map_mean.r, t.y * map_mean.g, t.z * map_mean.b});
+        given ? glass_of(given->value.numbers, 1, (vec3){0}) : transmission_mix(sums, emits, own);
+    if (given && own->cutoff == 0)
+        own->transparency = 0;
     if (given && emits && material_is_glass(material))
         return FAIL_AT(resolver->error, given->place,
                        "glass cannot emit; give \"%.100s\" emission = 0, or no transmittance",
@@ -276,9 +287,7 @@ static lambert_status set_glass(const material_resolver *resolver, const model_m
 /* The reflectance of the light that glass does not transmit. Glass that absorbs nothing would reach
  * 1, at which the solver's error bound fails. */
 static vec3 glass_reflectance(const scene_glass *glass) {
-    const double most = 0.99;
-    vec3 fraction = vec_scale(glass->reflectance, 1 / glass->stopped);
-    return (vec3){lesser(fraction.x, most), lesser(fraction.y, most), lesser(fraction.z, most)};
+    return color_limited(vec_scale(glass->reflectance, 1 / glass->stopped), 0.99);
 }
 
 static scene_thermal thermal_of(const model_material *own, const config_section *section) {
@@ -291,8 +300,9 @@ static scene_thermal thermal_of(const model_material *own, const config_section 
     };
 }
 
-static lambert_status add_material(material_resolver *resolver, const model_material *own,
+static lambert_status add_material(material_resolver *resolver, const material_slot *slot,
                                    size_t index, scene_material **added) {
+    model_material mixed = slot->own, *own = &mixed;
     lambert_scene *scene = resolver->scene;
     const config_section *section = index == NAME_MISSING ? NULL : &scene->config->sections[index];
     size_t number = scene->material_count++;
@@ -304,17 +314,18 @@ static lambert_status add_material(material_resolver *resolver, const model_mate
 
     const config_entry *reflectance = config_given(section, MATERIAL_REFLECTANCE);
     const config_entry *emission = config_given(section, MATERIAL_EMISSION);
+    TRY(set_glass(resolver, &slot->transmission, section, own, material));
     material->name = own->name;
     material->emission = emission ? emission->value.numbers : own_emission(own, material);
     material->emission = vec_scale(material->emission, scene->maintenance_factor);
-    TRY(set_glass(resolver, own, section, material));
+    material->emits_both_sides = own->emits_both_sides && vec_largest(own->emission) > 0;
+    material->is_single_sided = own->is_single_sided && !material_is_glass(material);
     material->reflectance = material_is_glass(material) ? glass_reflectance(&material->glass)
                             : reflectance               ? reflectance->value.numbers
                                                         : own_reflectance(resolver, own, material);
     material->has_vertex_colors = own->has_vertex_colors;
     material->has_vertex_alpha = own->has_vertex_alpha;
-    bool is_replaced = config_given(section, MATERIAL_TRANSMITTANCE) && own->cutoff == 0;
-    material->transparency = is_replaced ? 0 : own->transparency;
+    material->transparency = own->transparency;
     material->cutoff = own->cutoff;
     material->thermal = thermal_of(own, section);
     if (section)
@@ -325,10 +336,10 @@ static lambert_status add_material(material_resolver *resolver, const model_mate
 static lambert_status resolve_defined(material_resolver *resolver, size_t slot) {
     if (resolver->by_slot[slot])
         return LAMBERT_OK;
-    const model_material *own = &resolver->scene->slots->items[slot].own;
+    const material_slot *defined = &resolver->scene->slots->items[slot];
     size_t section;
-    TRY(find_override(resolver, own->name, &section));
-    return add_material(resolver, own, section, &resolver->by_slot[slot]);
+    TRY(find_override(resolver, defined->own.name, &section));
+    return add_material(resolver, defined, section, &resolver->by_slot[slot]);
 }
 
 /* Resolves a name to a model's material, or else to one that only a section defines. */
@@ -349,7 +360,7 @@ static lambert_status resolve_reference(material_resolver *resolver, size_t slot
     if (section >= NAME_AMBIGUOUS)
         return fail_ambiguous(resolver, reference->place, name);
     if (!resolver->by_section[section])
-        return add_material(resolver, &(model_material){.name = config->sections[section].name},
+        return add_material(resolver, &(material_slot){.own.name = config->sections[section].name},
                             section, &resolver->by_slot[slot]);
     resolver->by_slot[slot] = resolver->by_section[section];
     return LAMBERT_OK;
@@ -401,6 +412,37 @@ static void warn_of_limited(const material_resolver *resolver, const lambert_lis
                        resolver->scene->path, resolver->first_limited, others, LIMITED_REFLECTANCE);
 }
 
+static lambert_status load_transmission_maps(scene_builder *builder, const model_material *own,
+                                             transmission_maps *maps) {
+    const scene_config *config = builder->scene->config;
+    size_t index = find_section(config, own->name);
+    scene_material bound = {0};
+    TRY(bind_textures(builder, own, index < NAME_AMBIGUOUS ? &config->sections[index] : NULL,
+                      &bound));
+    *maps = (transmission_maps){.color = bound.maps[MAP_COLOR], .opacity = bound.maps[MAP_OPACITY]};
+    TRY(load_map(builder, &own->transmission_map, &maps->transmission));
+    return load_map(builder, &own->metallic_map, &maps->metallic);
+}
+
+/* Fills the `transmission` of each slot, while the triangles still name slots. */
+static lambert_status sum_transmission(scene_builder *builder) {
+    const lambert_scene *scene = builder->scene;
+    transmission_maps **maps;
+    TRY(ALLOCATE(&builder->scratch, maps, scene->slots->count, builder->error));
+    for (size_t i = 0; i < scene->triangle_count; i++) {
+        uint32_t index = scene->triangles[i].material;
+        material_slot *slot = &scene->slots->items[index];
+        if (slot->own.transmission == 0)
+            continue;
+        if (!maps[index]) {
+            TRY(ALLOCATE(&builder->scratch, maps[index], 1, builder->error));
+            TRY(load_transmission_maps(builder, &slot->own, maps[index]));
+        }
+        transmission_add_triangle(scene, i, &slot->own, maps[index], &slot->transmission);
+    }
+    return LAMBERT_OK;
+}
+
 lambert_status materials_finish(scene_builder *builder) {
     lambert_scene *scene = builder->scene;
     material_slots *slots = scene->slots;
@@ -412,6 +454,7 @@ lambert_status materials_finish(scene_builder *builder) {
         slots->items[slot].used = true;
     }
     material_resolver resolver;
+    TRY(sum_transmission(builder));
     TRY(resolve_all(builder, &resolver));
     for (const uint32_t *slot = slots->used; slot < slots->used + slots->used_count; slot++)
         slots->items[*slot].index = (uint32_t)(resolver.by_slot[*slot] - scene->materials);

@@ -9,13 +9,9 @@ static color4 add_weighted(color4 sum, color4 more, double weight) {
     return (color4){sum.r + w * more.r, sum.g + w * more.g, sum.b + w * more.b, sum.a + w * more.a};
 }
 
-static color4 clamp_color(color4 color, float ceiling) {
-    return (color4){(float)lesser(color.r, ceiling), (float)lesser(color.g, ceiling),
-                    (float)lesser(color.b, ceiling), color.a};
-}
-
-static vec3 times(vec3 color, color4 factor) {
-    return (vec3){color.x * factor.r, color.y * factor.g, color.z * factor.b};
+static color4 clamp_color(color4 color, vec3 limit) {
+    return (color4){(float)lesser(color.r, limit.x), (float)lesser(color.g, limit.y),
+                    (float)lesser(color.b, limit.z), color.a};
 }
 
 static size_t wrapped(int64_t index, int64_t size, texture_wrap wrap) {
@@ -26,7 +22,7 @@ static size_t wrapped(int64_t index, int64_t size, texture_wrap wrap) {
     return (size_t)(index < size ? index : period - 1 - index);
 }
 
-static color4 texture_at(const scene_texture *texture, double u, double v, float ceiling) {
+static color4 texture_at(const scene_texture *texture, double u, double v, vec3 limit) {
     const scene_image *image = texture->image;
     double x = u * image->width, y = v * image->height;
     x = texture->is_nearest ? floor(x) : x - 0.5;
@@ -38,7 +34,7 @@ static color4 texture_at(const scene_texture *texture, double u, double v, float
         size_t row = wrapped((int64_t)top + i / 2, image->height, texture->wrap[1]);
         double weight = (i % 2 ? x - left : 1 - (x - left)) * (i / 2 ? y - top : 1 - (y - top));
         color4 value = texel_value(image, image->texels[row * image->width + column]);
-        sum = add_weighted(sum, clamp_color(value, ceiling), weight);
+        sum = add_weighted(sum, clamp_color(value, limit), weight);
     }
     return sum;
 }
@@ -56,63 +52,72 @@ bool surface_corners(const lambert_scene *scene, size_t triangle, const scene_te
     return true;
 }
 
-color4 surface_vertex_color(const lambert_scene *scene, const scene_material *m, uint32_t vertex) {
-    color4 vertex_color = scene->colors ? scene->colors[vertex] : OPAQUE_WHITE;
-    if (!m->has_vertex_colors)
-        vertex_color = (color4){1, 1, 1, vertex_color.a};
-    if (!m->has_vertex_alpha)
-        vertex_color.a = 1;
-    return m->maps[MAP_COLOR].image ? vertex_color
-                                    : clamp_color(vertex_color, material_texel_limit(m, MAP_COLOR));
-}
-
-color4 material_map_mean(const scene_material *m, map_kind kind) {
-    const scene_image *image = m->maps[kind].image;
-    return clamp_color(image ? image->mean : OPAQUE_WHITE, material_texel_limit(m, kind));
-}
-
-static color4 map_at(const lambert_scene *scene, size_t triangle, map_kind kind,
-                     const double weights[3]) {
-    const scene_material *m = &scene->materials[scene->triangles[triangle].material];
-    const scene_texture *texture = &m->maps[kind];
+color4 surface_texel(const lambert_scene *scene, size_t triangle, const scene_texture *texture,
+                     const double weights[3], vec3 limit) {
     texcoord corners[3];
     if (!texture->image)
         return OPAQUE_WHITE;
     if (!surface_corners(scene, triangle, texture, corners))
-        return material_map_mean(m, kind);
+        return clamp_color(texture->image->mean, limit);
     double u = 0, v = 0;
     for (int i = 0; i < 3; i++) {
         u += weights[i] * corners[i].u;
         v += weights[i] * corners[i].v;
     }
-    return texture_at(texture, u, v, material_texel_limit(m, kind));
+    return texture_at(texture, u, v, limit);
+}
+
+color4 surface_vertex_color_at(const lambert_scene *scene, size_t triangle, bool uses_color,
+                               bool uses_alpha, const double weights[3]) {
+    if (!scene->colors)
+        return OPAQUE_WHITE;
+    color4 sum = {0};
+    for (int i = 0; i < 3; i++)
+        sum = add_weighted(sum, scene->colors[scene->triangles[triangle].vertex[i]], weights[i]);
+    float alpha = uses_alpha ? sum.a : 1;
+    return uses_color ? (color4){sum.r, sum.g, sum.b, alpha} : (color4){1, 1, 1, alpha};
+}
+
+vec3 material_texel_limit(const scene_material *m, map_kind kind) {
+    if (kind != MAP_COLOR || m->has_vertex_colors)
+        return NO_LIMIT;
+    double limit = material_reflectance_limit(m);
+    vec3 own = m->reflectance;
+    return (vec3){limit / greater(own.x, limit), limit / greater(own.y, limit),
+                  limit / greater(own.z, limit)};
+}
+
+color4 material_map_mean(const scene_material *m, map_kind kind) {
+    const scene_image *image = m->maps[kind].image;
+    return image ? clamp_color(image->mean, material_texel_limit(m, kind)) : OPAQUE_WHITE;
 }
 
 surface_sample surface_at(const lambert_scene *scene, size_t triangle, double weight1,
                           double weight2) {
-    const scene_triangle *t = &scene->triangles[triangle];
-    const scene_material *m = &scene->materials[t->material];
+    const scene_material *m = &scene->materials[scene->triangles[triangle].material];
     if (!material_is_textured(m))
         return (surface_sample){m->reflectance, m->emission, 1 - luminance(m->glass.transmittance)};
     const double weights[3] = {1 - weight1 - weight2, weight1, weight2};
-    color4 vertex_color = {0};
-    for (int i = 0; i < 3; i++)
-        vertex_color =
-            add_weighted(vertex_color, surface_vertex_color(scene, m, t->vertex[i]), weights[i]);
-    double opacity =
-        (1 - m->transparency) * vertex_color.a * map_at(scene, triangle, MAP_OPACITY, weights).a;
-    return (surface_sample){
-        times(times(m->reflectance, vertex_color), map_at(scene, triangle, MAP_COLOR, weights)),
-        times(m->emission, map_at(scene, triangle, MAP_EMISSION, weights)),
-        m->cutoff > 0 ? opacity >= m->cutoff : opacity};
+    color4 texels[MAP_KINDS];
+    for (map_kind kind = 0; kind < MAP_KINDS; kind++)
+        texels[kind] =
+            surface_texel(scene, triangle, &m->maps[kind], weights, material_texel_limit(m, kind));
+    color4 vertex = surface_vertex_color_at(scene, triangle, m->has_vertex_colors,
+                                            m->has_vertex_alpha, weights);
+    vec3 color = color_times(color_times(m->reflectance, vertex), texels[MAP_COLOR]);
+    double opacity = (1 - m->transparency) * vertex.a * texels[MAP_OPACITY].a;
+    return (surface_sample){color_limited(color, material_reflectance_limit(m)),
+                            color_times(m->emission, texels[MAP_EMISSION]),
+                            m->cutoff > 0 ? opacity >= m->cutoff : opacity};
 }
 
 vec3 material_mean_reflectance(const scene_material *m) {
     if (material_is_glass(m))
         return m->glass.reflectance;
-    return times(m->reflectance, material_map_mean(m, MAP_COLOR));
+    return color_limited(color_times(m->reflectance, material_map_mean(m, MAP_COLOR)),
+                         material_reflectance_limit(m));
 }
 
 vec3 material_mean_emission(const scene_material *m) {
-    return times(m->emission, material_map_mean(m, MAP_EMISSION));
+    return color_times(m->emission, material_map_mean(m, MAP_EMISSION));
 }

@@ -6,7 +6,7 @@
 
 typedef struct surface_sample {
     vec3 reflectance; /* from 0 to below 1 */
-    vec3 emission;    /* cd/m2, from the front */
+    vec3 emission;    /* cd/m2, from each side that emits */
     double opacity;   /* the fraction of light stopped; the other two apply to that */
 } surface_sample;
 
@@ -19,8 +19,24 @@ surface_sample surface_at(const lambert_scene *scene, size_t triangle, double we
 bool surface_corners(const lambert_scene *scene, size_t triangle, const scene_texture *texture,
                      texcoord corners[3]);
 
-/* The factor that a vertex's colour contributes to a material. */
-color4 surface_vertex_color(const lambert_scene *scene, const scene_material *m, uint32_t vertex);
+#define NO_LIMIT ((vec3){1, 1, 1})
+
+/* A texture's value at the point with these barycentric weights, with each texel clamped to
+ * `limit`; white without an image. */
+color4 surface_texel(const lambert_scene *scene, size_t triangle, const scene_texture *texture,
+                     const double weights[3], vec3 limit);
+
+/* The vertex colour at such a point, of a material that may use its colour, its alpha or both. */
+color4 surface_vertex_color_at(const lambert_scene *scene, size_t triangle, bool uses_color,
+                               bool uses_alpha, const double weights[3]);
+
+static inline vec3 color_times(vec3 color, color4 factor) {
+    return (vec3){color.x * factor.r, color.y * factor.g, color.z * factor.b};
+}
+
+static inline vec3 color_limited(vec3 color, double limit) {
+    return (vec3){lesser(color.x, limit), lesser(color.y, limit), lesser(color.z, limit)};
+}
 
 /* The mean of one of a material's maps; white without an image. */
 color4 material_map_mean(const scene_material *m, map_kind kind);
@@ -49,10 +65,19 @@ static inline bool material_is_textured(const scene_material *m) {
                                      m->has_vertex_colors || material_has_alpha(m));
 }
 
-/* The upper limit on any channel of a map's texels. */
-static inline float material_texel_limit(const scene_material *m, map_kind kind) {
-    bool is_white = kind == MAP_COLOR && vec_largest(m->reflectance) >= 1;
-    return is_white ? (float)LIMITED_REFLECTANCE : 1;
+/* The number of sides that emit, if any does: the front, and then the back. */
+static inline unsigned material_emitting_sides(const scene_material *m) {
+    return m->emits_both_sides ? 2 : 1;
 }
+
+/* The upper limit on each channel of the final colour: factor times texture times vertex colour.
+ * sim/kernels/textures.cl repeats it. */
+static inline double material_reflectance_limit(const scene_material *m) {
+    return vec_largest(m->reflectance) >= 1 ? LIMITED_REFLECTANCE : 1;
+}
+
+/* The same limit on a map's texels, so that it holds before they are filtered. With vertex colours
+ * it differs from point to point, and only the product is limited. */
+vec3 material_texel_limit(const scene_material *m, map_kind kind);
 
 #endif

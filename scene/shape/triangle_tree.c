@@ -8,21 +8,22 @@
 
 enum { LEAF_TRIANGLES = 32 };
 
-/* The file's order may leave all boxes large, and each query then tests every triangle. Up to this
- * many lights, that is still cheaper than sorting. */
-enum { MAX_LIGHTS_UNSORTED = 16 };
+/* The file's order may leave all boxes large, and each query then tests every triangle. So a tree
+ * is sorted for more than this many lights, or if many leaves are this many times as wide as their
+ * widest triangle. */
+enum { MAX_LIGHTS_UNSORTED = 16, SCATTERED_WIDTH = 32 };
 
 /* Node i has the children 2 i and 2 i + 1. The root is 1, and the leaves start at `leaf_count`. */
-typedef struct triangle_tree {
+struct triangle_tree {
+    size_t count;      /* of triangles */
     size_t leaf_count; /* a power of two */
     box3 *boxes;
-    uint32_t *order;        /* of the triangles in the leaves; NULL for the file's */
+    const uint32_t *order;  /* of the triangles in the leaves; NULL for the file's */
     double min_tolerance_m; /* from the scene's size */
-} triangle_tree;
+};
 
-static const scene_triangle *triangle_at(const lambert_scene *scene, size_t index) {
-    const uint32_t *order = scene->triangle_tree->order;
-    return &scene->triangles[order ? order[index] : index];
+static uint32_t triangle_at(const triangle_tree *tree, size_t index) {
+    return tree->order ? tree->order[index] : (uint32_t)index;
 }
 
 static box3 bounds_of(const lambert_scene *scene, const scene_triangle *t) {
@@ -33,70 +34,86 @@ static box3 bounds_of(const lambert_scene *scene, const scene_triangle *t) {
 }
 
 /* Two and a half of the mesh's ray offsets, since shadow rays stop two short of a lamp. */
-static double tolerance_of(const lambert_scene *scene, const scene_triangle *t, box3 bounds) {
+static double tolerance_of(const triangle_tree *tree, const scene_triangle *t, box3 bounds) {
     double rounding_m = greater(t->rounding_m, FLT_EPSILON * vec_largest(box_size(bounds)));
-    return greater(scene->triangle_tree->min_tolerance_m,
-                   2.5 * RAY_OFFSET_PER_ROUNDING * rounding_m);
+    return greater(tree->min_tolerance_m, 2.5 * RAY_OFFSET_PER_ROUNDING * rounding_m);
 }
 
 /* ---- Building ---- */
 
-static lambert_status sort_triangles(lambert_scene *scene, arena *scratch, lambert_error *error) {
+static lambert_status sort_triangles(const lambert_scene *scene, triangle_tree *tree, arena *owner,
+                                     arena *scratch, lambert_error *error) {
     box3 bounds = scene->outline->bounds;
     double voxel_m = greater(vec_largest(box_size(bounds)), FLT_MIN) / (1 << 17);
-    size_t count = scene->triangle_count;
     keyed *keys;
-    TRY(ALLOCATE_UNSET(scratch, keys, count, error));
-    for (size_t i = 0; i < count; i++) {
-        vec3 corner = vec_sub(scene->positions[scene->triangles[i].vertex[0]], bounds.min);
-        keys[i] = (keyed){morton_code(corner, voxel_m), (uint32_t)i};
+    uint32_t *order;
+    TRY(ALLOCATE_UNSET(scratch, keys, tree->count, error));
+    for (size_t i = 0; i < tree->count; i++) {
+        vec3 corner = vec_sub(scene_corner(scene, triangle_at(tree, i), 0), bounds.min);
+        keys[i] = (keyed){morton_code(corner, voxel_m), triangle_at(tree, i)};
     }
-    TRY(sort_keyed(keys, count, error));
-    TRY(ALLOCATE_UNSET(&scene->memory, scene->triangle_tree->order, count, error));
-    for (size_t i = 0; i < count; i++)
-        scene->triangle_tree->order[i] = keys[i].value;
+    TRY(sort_keyed(keys, tree->count, error));
+    TRY(ALLOCATE_UNSET(owner, order, tree->count, error));
+    for (size_t i = 0; i < tree->count; i++)
+        order[i] = keys[i].value;
+    tree->order = order;
+    return LAMBERT_OK;
+}
+
+/* Sets the boxes. Returns the number of leaves whose triangles are scattered. */
+static size_t fit_boxes(const lambert_scene *scene, const triangle_tree *tree) {
+    size_t scattered = 0;
+    for (size_t leaf = 0; leaf < tree->leaf_count; leaf++) {
+        box3 all = box_empty();
+        double widest_m = 0;
+        size_t first = leaf * LEAF_TRIANGLES, end = min_size(first + LEAF_TRIANGLES, tree->count);
+        for (size_t i = first; i < end; i++) {
+            const scene_triangle *t = &scene->triangles[triangle_at(tree, i)];
+            box3 box = bounds_of(scene, t);
+            widest_m = greater(widest_m, vec_largest(box_size(box)));
+            all = box_join(all, box_grow(box, tolerance_of(tree, t, box)));
+        }
+        tree->boxes[tree->leaf_count + leaf] = all;
+        scattered += first < end && vec_largest(box_size(all)) > SCATTERED_WIDTH * widest_m;
+    }
+    for (size_t i = tree->leaf_count; --i > 0;)
+        tree->boxes[i] = box_join(tree->boxes[2 * i], tree->boxes[2 * i + 1]);
+    return scattered;
+}
+
+/* The tree has its `count` and `order`. */
+static lambert_status build(const lambert_scene *scene, triangle_tree *tree, bool must_sort,
+                            arena *owner, arena *scratch, lambert_error *error) {
+    double size_m = vec_largest(box_size(scene->outline->bounds));
+    tree->min_tolerance_m = 2.5 * lesser(RAY_OFFSET_PER_SIZE * size_m, MAX_RAY_OFFSET_BY_SIZE_M);
+    for (tree->leaf_count = 1; tree->leaf_count * LEAF_TRIANGLES < tree->count;)
+        tree->leaf_count *= 2;
+    TRY(ALLOCATE_UNSET(owner, tree->boxes, 2 * tree->leaf_count, error));
+    if (!must_sort && fit_boxes(scene, tree) <= tree->leaf_count / 4)
+        return LAMBERT_OK;
+    TRY(sort_triangles(scene, tree, owner, scratch, error));
+    fit_boxes(scene, tree);
     return LAMBERT_OK;
 }
 
 lambert_status triangle_tree_build(lambert_scene *scene, arena *scratch, lambert_error *error) {
     TRY(ALLOCATE(&scene->memory, scene->triangle_tree, 1, error));
-    triangle_tree *tree = scene->triangle_tree;
-    double size_m = vec_largest(box_size(scene->outline->bounds));
-    tree->min_tolerance_m = 2.5 * lesser(RAY_OFFSET_PER_SIZE * size_m, MAX_RAY_OFFSET_BY_SIZE_M);
-    if (scene->light_count > MAX_LIGHTS_UNSORTED)
-        TRY(sort_triangles(scene, scratch, error));
-    for (tree->leaf_count = 1; tree->leaf_count * LEAF_TRIANGLES < scene->triangle_count;)
-        tree->leaf_count *= 2;
-    TRY(ALLOCATE_UNSET(&scene->memory, tree->boxes, 2 * tree->leaf_count, error));
-    box3 *leaves = tree->boxes + tree->leaf_count;
-    for (size_t i = 0; i < tree->leaf_count; i++)
-        leaves[i] = box_empty();
-    for (size_t i = 0; i < scene->triangle_count; i++) {
-        const scene_triangle *t = triangle_at(scene, i);
-        box3 box = bounds_of(scene, t), *leaf = &leaves[i / LEAF_TRIANGLES];
-        *leaf = box_join(*leaf, box_grow(box, tolerance_of(scene, t, box)));
-    }
-    for (size_t i = tree->leaf_count; --i > 0;)
-        tree->boxes[i] = box_join(tree->boxes[2 * i], tree->boxes[2 * i + 1]);
-    return LAMBERT_OK;
+    scene->triangle_tree->count = scene->triangle_count;
+    return build(scene, scene->triangle_tree, scene->light_count > MAX_LIGHTS_UNSORTED,
+                 &scene->memory, scratch, error);
+}
+
+lambert_status triangle_tree_of(const lambert_scene *scene, const uint32_t *triangles, size_t count,
+                                arena *scratch, triangle_tree **tree, lambert_error *error) {
+    TRY(ALLOCATE(scratch, *tree, 1, error));
+    **tree = (triangle_tree){count, .order = triangles};
+    return build(scene, *tree, triangles != NULL, scratch, scratch, error);
 }
 
 /* ---- Searching ---- */
 
-/* A walk over the opaque triangles whose boxes come within `reach_m` of a segment. */
-typedef struct tree_search {
-    const lambert_scene *scene;
-    vec3 origin, direction;
-    double length_m, reach_m;
-    size_t node;      /* the next to test; 0 after the last */
-    size_t next, end; /* the rest of the current leaf */
-
-    /* The current triangle */
-    vec3 corners[3]; /* relative to the origin */
-    near_plane plane;
-} tree_search;
-
-static bool meets_box(const tree_search *s, box3 box) {
+static bool meets_box(tree_search *s, box3 box) {
+    s->tests++;
     double enter = 0, leave = s->length_m;
     for (int axis = 0; axis < 3; axis++) {
         double low = vec_axis(box.min, axis) - s->reach_m - vec_axis(s->origin, axis);
@@ -113,7 +130,7 @@ static bool meets_box(const tree_search *s, box3 box) {
 }
 
 static bool enter_next_leaf(tree_search *s) {
-    const triangle_tree *tree = s->scene->triangle_tree;
+    const triangle_tree *tree = s->tree;
     while (s->node > 0 && s->next >= s->end) {
         bool meets = meets_box(s, tree->boxes[s->node]);
         if (meets && s->node < tree->leaf_count) {
@@ -122,7 +139,7 @@ static bool enter_next_leaf(tree_search *s) {
         }
         if (meets) {
             s->next = (s->node - tree->leaf_count) * LEAF_TRIANGLES;
-            s->end = min_size(s->next + LEAF_TRIANGLES, s->scene->triangle_count);
+            s->end = min_size(s->next + LEAF_TRIANGLES, tree->count);
         }
         while (s->node & 1)
             s->node /= 2;
@@ -133,11 +150,11 @@ static bool enter_next_leaf(tree_search *s) {
 
 static bool next_triangle(tree_search *s) {
     while (enter_next_leaf(s)) {
-        const scene_triangle *t = triangle_at(s->scene, s->next++);
+        s->triangle = triangle_at(s->tree, s->next++);
+        const scene_triangle *t = &s->scene->triangles[s->triangle];
         box3 box = bounds_of(s->scene, t);
-        double tolerance_m = tolerance_of(s->scene, t, box);
-        if (!meets_box(s, box_grow(box, tolerance_m)) ||
-            material_passes_light(&s->scene->materials[t->material]))
+        double tolerance_m = tolerance_of(s->tree, t, box);
+        if (!meets_box(s, box_grow(box, tolerance_m)))
             continue;
         vec3 *c = s->corners;
         for (int i = 0; i < 3; i++)
@@ -162,12 +179,31 @@ static bool is_over_triangle(const tree_search *s, vec3 point) {
     return true;
 }
 
+bool next_crossing(tree_search *s) {
+    while (next_triangle(s)) {
+        double approach = -vec_dot(s->plane.normal, s->direction), height_m = s->plane.height_m;
+        bool is_in_plane = fabs(height_m) <= s->plane.tolerance_m;
+        if (!is_in_plane && approach * height_m <= 0)
+            continue;
+        s->distance_m = is_in_plane ? 0 : height_m / approach;
+        if (s->distance_m <= s->length_m &&
+            is_over_triangle(s, vec_scale(s->direction, s->distance_m)))
+            return true;
+    }
+    return false;
+}
+
+static bool is_opaque(const tree_search *s) {
+    return !material_passes_light(&s->scene->materials[s->scene->triangles[s->triangle].material]);
+}
+
 size_t find_near_planes(const lambert_scene *scene, vec3 point, double reach_m, near_plane *planes,
                         size_t capacity) {
-    tree_search s = {scene, point, .reach_m = reach_m, .node = 1};
+    tree_search s = {scene, scene->triangle_tree, point, .reach_m = reach_m, .node = 1};
     size_t count = 0;
     while (count < capacity && next_triangle(&s)) {
-        bool is_new = fabs(s.plane.height_m) <= greater(reach_m, s.plane.tolerance_m) &&
+        bool is_new = is_opaque(&s) &&
+                      fabs(s.plane.height_m) <= greater(reach_m, s.plane.tolerance_m) &&
                       is_over_triangle(&s, (vec3){0});
         for (const near_plane *known = planes; is_new && known < planes + count; known++)
             is_new = vec_dot(known->normal, s.plane.normal) < SAME_NORMAL_COSINE ||
@@ -179,13 +215,9 @@ size_t find_near_planes(const lambert_scene *scene, vec3 point, double reach_m, 
 }
 
 bool ray_is_blocked(const lambert_scene *scene, vec3 origin, vec3 direction, double length_m) {
-    tree_search s = {scene, origin, direction, length_m, .node = 1};
-    while (next_triangle(&s)) {
-        double approach = -vec_dot(s.plane.normal, direction), height_m = s.plane.height_m;
-        if (fabs(height_m) > s.plane.tolerance_m && approach * height_m > 0 &&
-            height_m / approach <= length_m &&
-            is_over_triangle(&s, vec_scale(direction, height_m / approach)))
+    tree_search s = search_along(scene, scene->triangle_tree, origin, direction, length_m);
+    while (next_crossing(&s))
+        if (s.distance_m > 0 && is_opaque(&s))
             return true;
-    }
     return false;
 }

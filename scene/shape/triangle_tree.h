@@ -1,11 +1,13 @@
-/* An implicit BVH over the scene's triangles, for the few queries that place lamps in surfaces. It
- * takes one pass and a few bytes a triangle to build; the mesh's BVH is for rays in number. */
+/* An implicit BVH over the scene's triangles, for the few queries of loading a scene. It takes one
+ * pass and a few bytes a triangle to build; the mesh's BVH is for rays in number. */
 #ifndef SCENE_SHAPE_TRIANGLE_TREE_H
 #define SCENE_SHAPE_TRIANGLE_TREE_H
 
 #include "scene/scene.h"
 
-/* An opaque triangle's plane, as seen from a point. */
+typedef struct triangle_tree triangle_tree;
+
+/* A triangle's plane, as seen from a point. */
 typedef struct near_plane {
     vec3 normal;
     double height_m;    /* of the point, above the front */
@@ -14,6 +16,43 @@ typedef struct near_plane {
 
 /* Fills the scene's `triangle_tree`. Needs the outline and the number of lights. */
 lambert_status triangle_tree_build(lambert_scene *scene, arena *scratch, lambert_error *error);
+
+/* Builds another tree in `scratch`: of the listed triangles, or of the first `count` if the list is
+ * NULL. Needs the outline's bounds. */
+lambert_status triangle_tree_of(const lambert_scene *scene, const uint32_t *triangles, size_t count,
+                                arena *scratch, triangle_tree **tree, lambert_error *error);
+
+/* A walk over the triangles whose boxes come within `reach_m` of a segment, in no order. */
+typedef struct tree_search {
+    const lambert_scene *scene;
+    const triangle_tree *tree;
+    vec3 origin, direction;
+    double length_m; /* may be shortened on the way */
+    double reach_m;
+    size_t node;      /* the next to test; 0 after the last */
+    size_t next, end; /* the rest of the current leaf */
+    size_t tests;     /* of boxes, so far */
+
+    /* The current triangle */
+    uint32_t triangle;
+    vec3 corners[3]; /* relative to the origin */
+    near_plane plane;
+    double distance_m; /* of a crossing; 0 if the origin lies in the triangle */
+} tree_search;
+
+static inline tree_search search_along(const lambert_scene *scene, const triangle_tree *tree,
+                                       vec3 origin, vec3 direction, double length_m) {
+    return (tree_search){scene, tree, origin, direction, length_m, .node = 1};
+}
+
+/* Moves to the next triangle that the segment crosses or starts in; false after the last. */
+bool next_crossing(tree_search *s);
+
+/* The box tests that searches may take for each triangle of a scene, and in any scene. Piles of
+ * overlapping triangles would otherwise take quadratic time. */
+static inline size_t search_budget(size_t triangle_count) {
+    return 20000000 + 500 * triangle_count;
+}
 
 /* Lists the distinct planes of the opaque triangles that a point is in, or at most `reach_m` above
  * or below. Returns their number, which is at most `capacity`. */

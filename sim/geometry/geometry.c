@@ -46,7 +46,7 @@ static lambert_status mark_coplanar(job *j, geometry *g) {
     TRY(device_run(j->device, &launch, j->error));
     TRY(buffer_read(found, 0, m->count, losses, j->error));
     for (size_t i = 0; i < m->count; i++)
-        m->attributes[i].hidden_sides = losses[i];
+        m->attributes[i].hidden_sides = (uint16_t)losses[i];
     return geometry_update_attributes(j, g);
 }
 

@@ -18,7 +18,7 @@ _Static_assert(MAX_IMAGE_SIDE == 1 << (TEXTURE_LEVELS - 1), "the last level is o
 typedef struct mipmap {
     const scene_image *image;
     bool is_opacity;
-    float limit;        /* the largest value of a colour channel */
+    vec3 limit;         /* the largest value of each channel */
     texture_map stored; /* the size and levels on the device */
 } mipmap;
 
@@ -52,13 +52,14 @@ static vec3 decode_texel(uint texel) {
 
 static void fill_finest(const mipmap *mip, uint *texels) {
     const scene_image *image = mip->image;
-    uint encoded[COUNT_OF(image->linear)];
-    for (size_t code = 0; code < COUNT_OF(encoded); code++)
-        encoded[code] = encode_channel(lesser(image->linear[code], mip->limit));
+    uint encoded[3][COUNT_OF(image->linear)];
+    for (int k = 0; k < 3; k++)
+        for (size_t code = 0; code < COUNT_OF(image->linear); code++)
+            encoded[k][code] = encode_channel(lesser(image->linear[code], vec_axis(mip->limit, k)));
     for (size_t i = 0; i < (size_t)image->width * image->height; i++) {
         image_texel t = image->texels[i];
         texels[i] = mip->is_opacity ? encode_channel(texel_value(image, t).a)
-                                    : pack_texel(encoded[t.r], encoded[t.g], encoded[t.b]);
+                                    : pack_texel(encoded[0][t.r], encoded[1][t.g], encoded[2][t.b]);
     }
 }
 
@@ -156,9 +157,8 @@ static texture_map texture_map_of(const mipmap *mip, const scene_material *m, ma
 
 /* A key that is equal for maps which can share a mipmap. The struct has no padding. */
 typedef struct mipmap_key {
-    uint64_t image;
-    uint32_t is_opacity;
-    float limit;
+    uint64_t image, is_opacity;
+    vec3 limit;
 } mipmap_key;
 
 static lambert_status list_mipmaps(const lambert_scene *scene, mipmap_list *list, arena *scratch,
@@ -245,10 +245,12 @@ static void set_texcoords(const lambert_scene *scene, uint source, map_kind kind
 }
 
 static void set_vertex_colors(const lambert_scene *scene, uint source, texture_mapping *mapping) {
+    const scene_material *m = &scene->materials[mapping->material];
     unsigned short *to = mapping->vertex_colors;
     for (int i = 0; i < 3; i++) {
-        color4 color = surface_vertex_color(scene, &scene->materials[mapping->material],
-                                            scene->triangles[source].vertex[i]);
+        const double weights[] = {i == 0, i == 1, i == 2};
+        color4 color = surface_vertex_color_at(scene, source, m->has_vertex_colors,
+                                               m->has_vertex_alpha, weights);
         const float channels[] = {color.r, color.g, color.b, color.a};
         for (size_t k = 0; k < COUNT_OF(channels); k++)
             *to++ = (unsigned short)lroundf(channels[k] * VERTEX_COLOR_STEPS);
@@ -278,7 +280,9 @@ static glazing glazing_of(const scene_material *m) {
     return (glazing){.index = (float)GLASS_INDEX,
                      .depth = pack((vec3){-log(t.x), -log(t.y), -log(t.z)}),
                      .gain = pack(m->glass.gain),
-                     .reflectance = pack(m->reflectance)};
+                     .reflectance = pack(m->reflectance),
+                     .clear_fraction = (float)m->glass.clear_fraction,
+                     .opaque_reflectance = pack(m->glass.opaque_reflectance)};
 }
 
 static lambert_status upload_textures(job *j, const lambert_scene *scene, geometry *g) {
@@ -298,9 +302,12 @@ static lambert_status upload_textures(job *j, const lambert_scene *scene, geomet
 lambert_status materials_update_colors(job *j, const lambert_scene *scene, const geometry *g) {
     material *materials;
     TRY(ALLOCATE(&j->scratch.host, materials, scene->material_count, j->error));
-    for (size_t i = 0; i < scene->material_count; i++)
-        materials[i] =
-            (material){pack(scene->materials[i].reflectance), pack(scene->materials[i].emission)};
+    for (size_t i = 0; i < scene->material_count; i++) {
+        const scene_material *m = &scene->materials[i];
+        materials[i].reflectance = pack(m->reflectance);
+        for (unsigned side = 0; side < material_emitting_sides(m); side++)
+            materials[i].emission[side] = pack(m->emission);
+    }
     return buffer_write(g->materials, 0, scene->material_count, materials, j->error);
 }
 

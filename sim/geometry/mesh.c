@@ -151,11 +151,13 @@ static void set_priorities(const lambert_scene *scene, mesh *m) {
     }
 }
 
-static void number_mappings(const lambert_scene *scene, mesh *m) {
+static void apply_materials(const lambert_scene *scene, mesh *m) {
     for (size_t i = 0; i < m->count; i++) {
         const scene_material *own = &scene->materials[m->attributes[i].material];
         m->attributes[i].mapping = material_is_textured(own) ? (uint)m->mapping_count++ : NONE;
         m->triangles[i].non_opaque = material_passes_light(own);
+        m->attributes[i].exit_sides = (uint8_t)scene_exit_sides(scene, m->triangles[i].source);
+        m->attributes[i].is_single_sided = scene_is_single_sided(scene, m->triangles[i].source);
     }
 }
 
@@ -185,7 +187,7 @@ lambert_status mesh_build(const lambert_scene *scene, mesh *m, arena *kept, aren
     TRY(add_triangles(scene, m, welded, scratch, error));
     TRY(find_open_edges(m, scratch, error));
     set_priorities(scene, m);
-    number_mappings(scene, m);
+    apply_materials(scene, m);
     m->ray_offset_m = typical_ray_offset(m);
     return LAMBERT_OK;
 }
@@ -197,6 +199,19 @@ vec3 mesh_point_on(const mesh *m, size_t triangle, double u, double v) {
     point = vec_madd(point, mesh_corner(m, triangle, 2), root * v);
     return vec_madd(point, unpack(m->attributes[triangle].normal),
                     m->attributes[triangle].ray_offset);
+}
+
+vec3 mesh_point_on_side(const mesh *m, uint side, double u, double v) {
+    const triangle_attributes *f = &m->attributes[side / 2];
+    return vec_madd(mesh_point_on(m, side / 2, u, v), unpack(f->normal),
+                    side & 1 ? -2 * f->ray_offset : 0);
+}
+
+double mesh_side_flux(const lambert_scene *scene, const mesh *m, uint side) {
+    const scene_material *own = &scene->materials[m->attributes[side / 2].material];
+    if (side % 2 >= material_emitting_sides(own) || vec_largest(own->emission) == 0)
+        return 0;
+    return luminance(material_mean_emission(own)) * PI * m->triangles[side / 2].area_m2;
 }
 
 vec3 mesh_sensor_point(const mesh *m, const scene_sensor *sensor) {

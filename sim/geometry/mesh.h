@@ -77,6 +77,12 @@ static inline vec3 mesh_point(const mesh *m, vec3 point) {
 /* A point one ray offset above the front; uniform by area for uniform `u` and `v` in [0, 1]. */
 vec3 mesh_point_on(const mesh *m, size_t triangle, double u, double v);
 
+/* The same for either side. */
+vec3 mesh_point_on_side(const mesh *m, uint side, double u, double v);
+
+/* The lumens that a side emits, by its material's mean. */
+double mesh_side_flux(const lambert_scene *scene, const mesh *m, uint side);
+
 /* The origin of a sensor's rays, offset from any surface on which the sensor lies. */
 vec3 mesh_sensor_point(const mesh *m, const scene_sensor *sensor);
 

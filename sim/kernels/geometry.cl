@@ -56,9 +56,10 @@ __kernel void find_coplanar(GEOMETRY_ARGS, uint count, OUTPUT(uint, hidden_sides
 }
 
 /* One work-item a random walk: stores each step's hit, and the cosine to the sun there times the
- * sun's visibility. `sun` may be zero. */
-__kernel void trace_random_walks(GEOMETRY_ARGS, INPUT(ray, starts), uint count, uint steps, xyz sun,
-                                 uint seed, OUTPUT(surface_point, points), OUTPUT(float, sunlit)) {
+ * sun's visibility. `sun` may be zero. The walks from `first_camera` on start as camera rays. */
+__kernel void trace_random_walks(GEOMETRY_ARGS, INPUT(ray, starts), uint count, uint first_camera,
+                                 uint steps, xyz sun, uint seed, OUTPUT(surface_point, points),
+                                 OUTPUT(float, sunlit)) {
     uint item = get_global_id(0);
     if (item >= count)
         return;
@@ -66,8 +67,13 @@ __kernel void trace_random_walks(GEOMETRY_ARGS, INPUT(ray, starts), uint count, 
     surface_hit s = {unpack(starts[item].origin), (float3)(0), 0, 0};
     float3 direction = unpack(starts[item].direction);
     for (uint i = item * steps; i < (item + 1) * steps; i++) {
-        if (s.side != NONE)
-            s = cast(&w, s.position, direction);
+        uint culls = i == item * steps && item >= first_camera ? MAX_PANES : 0;
+        for (float3 origin = s.position; s.side != NONE;
+             origin += direction * distance_past(&w, &s, direction)) {
+            s = cast(&w, origin, direction);
+            if (culls-- == 0 || !is_culled(&w, s.side))
+                break;
+        }
         points[i] = (surface_point){pack(s.position), s.side};
         float cosine = s.side == NONE ? 0 : dot(s.normal, unpack(sun));
         sunlit[i] =

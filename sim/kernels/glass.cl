@@ -9,6 +9,13 @@ static inline bool is_glass(const world *w, uint triangle) {
     return HAS(FEATURE_GLASS) && glazing_of(w, triangle)->index > 0;
 }
 
+/* Whether a ray leaves a clear solid here. The face by which it entered stood for the whole pane.
+ */
+static inline bool is_exit(const world *w, uint triangle, float3 direction) {
+    __global const triangle_attributes *f = w->attributes + triangle;
+    return f->exit_sides >> (dot(unpack(f->normal), direction) > 0) & 1;
+}
+
 typedef struct pane_response {
     float3 passed, reflected;
 } pane_response;
@@ -26,7 +33,9 @@ OUT_OF_LINE pane_response pane_response_at(const world *w, uint triangle, float3
     float3 passed_p = square(1 - p) * t / (1 - square(p) * t * t);
     float3 passed = LESSER(0.5F * unpack(g->gain) * (passed_s + passed_p), (float3)(1));
     float3 reflected = 0.5F * (s + p + t * (s * passed_s + p * passed_p));
-    return (pane_response){passed, LESSER(reflected, 1 - passed)};
+    return (pane_response){g->clear_fraction * passed,
+                           g->clear_fraction * LESSER(reflected, 1 - passed) +
+                               unpack(g->opaque_reflectance)};
 }
 
 /* How far beyond a hit, in lengths of `direction`, another surface still counts as coplanar. */

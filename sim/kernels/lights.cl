@@ -129,20 +129,20 @@ static inline light_sample draw_emitter_sample(world *w, const shading_point *s,
     __global const emitter *e = w->emitters + drawn;
     float3 point = unpack(e->corner) +
                    in_triangle(unpack(e->edge[0]), unpack(e->edge[1]), (float2)(choice, u.y));
-    float3 offset = point - s->position, normal = side_normal(w, 2 * e->triangle);
+    float3 offset = point - s->position, normal = side_normal(w, e->side);
     float geometry = positive(dot(offset, s->normal)) * positive(-dot(offset, normal)) /
                      square(dot(offset, offset));
     if (!(geometry > 0))
         return NO_LIGHT_SAMPLE;
-    float3 emitted = emission_at(w, 2 * e->triangle, point);
-    if (has_alpha(w, e->triangle))
-        emitted *= opacity_at(w, e->triangle, point);
+    float3 emitted = emission_at(w, e->side, point);
+    if (has_alpha(w, e->side / 2))
+        emitted *= opacity_at(w, e->side / 2, point);
     if (largest(emitted) <= 0 ||
-        visible_side(w, point, 2 * e->triangle, alpha_sample_of(point, offset)) != 2 * e->triangle)
+        visible_side(w, point, e->side, alpha_sample_of(point, offset)) != e->side)
         return NO_LIGHT_SAMPLE;
     /* The shadow ray ends where faces stop being coplanar, so any face in front either has priority
      * or blocks it. */
-    float3 target = point + normal * (COPLANAR_GAP * w->attributes[e->triangle].ray_offset);
+    float3 target = point + normal * (COPLANAR_GAP * w->attributes[e->side / 2].ray_offset);
     float pdf_ratio = geometry * e->area / (M_PI_F * probability);
     return (light_sample){emitted * (M_PI_F / (pdf_ratio + 1 / pdf_ratio)), target - s->position,
                           1};
@@ -160,14 +160,14 @@ static inline float emitter_probability(const world *w, const shading_point *s, 
     return probability >= 0 ? probability : 0;
 }
 
-/* The leaf of the emitters' tree at a point of a triangle. */
-static inline uint emitter_leaf(const world *w, uint triangle, float3 point) {
-    uint entry = w->emitter_leaves[triangle];
+/* The leaf of the emitters' tree at a point of a side. */
+static inline uint emitter_leaf(const world *w, uint side, float3 point) {
+    uint entry = w->emitter_leaves[side];
     if (entry < EMITTER_SUBDIVIDED)
         return entry;
     __global const uint *table = w->emitter_leaves + (entry - EMITTER_SUBDIVIDED);
     uint cuts = table[0];
-    float2 at = barycentrics_of(w->mappings + w->attributes[triangle].mapping, point) * (float)cuts;
+    float2 at = barycentrics_of(w->mappings + w->attributes[side / 2].mapping, point) * (float)cuts;
     uint y = min((uint)positive(at.y), cuts - 1), x = min((uint)positive(at.x), cuts - 1 - y);
     bool is_upside_down = x + y + 1 < cuts && at.x + at.y > x + y + 1;
     return table[1 + 2 * (y * cuts + x) + is_upside_down];
@@ -192,7 +192,7 @@ static inline float3 trace_emitter_ray(world *w, const shading_point *s, float2 
     float3 emitted = found.weight * emission_at(w, found.side, point);
     if (largest(emitted) <= 0)
         return 0;
-    uint leaf = emitter_leaf(w, found.side / 2, point);
+    uint leaf = emitter_leaf(w, found.side, point);
     float geometry =
         dot(direction, s->normal) * -dot(direction, found.normal) / square(found.distance);
     float area = w->emitters[w->emitter_tree[leaf].light].area;

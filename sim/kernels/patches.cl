@@ -328,7 +328,8 @@ static inline float3 point_reflectance(const world *w, surface_point point, floa
     float2 bary = barycentrics_of(p, unpack(point.position));
     float relative = relative_width(p, width);
     bool is_typical = relative < M_SQRT1_2_F && opacity_in(w, p, bary) > 0;
-    return own * (is_typical ? filtered_color(w, p, bary, relative) : triangle_color(w, p, seed));
+    return final_reflectance(own, is_typical ? filtered_color(w, p, bary, relative)
+                                             : triangle_color(w, p, seed));
 }
 
 /* One work-item a patch: its mean reflectance, with the largest colour's as fourth component. */

@@ -78,7 +78,7 @@ static inline surface_hit surface_hit_of(const world *w, float3 origin, float3 d
                          h.distance, side};
 }
 
-/* The most panes that one ray passes. */
+/* The most panes, or backs of single-sided faces, that one ray passes. */
 #define MAX_PANES 64
 
 /* Continues a ray from hit `h` through glass, with Russian roulette at each pane, and updates its
@@ -134,6 +134,16 @@ static inline surface_hit cast_through(world *w, float3 origin, float3 direction
 /* Casts an unweighted ray: glass stops it as often as glass stops white light. */
 static inline surface_hit cast(world *w, float3 origin, float3 direction) {
     return cast_through(w, origin, direction, 1);
+}
+
+/* Whether a camera ray goes on through a side: the back of a single-sided face. */
+static inline bool is_culled(const world *w, uint side) {
+    return side != NONE && side & w->attributes[side / 2].is_single_sided;
+}
+
+/* The distance along a ray to just behind its hit, and behind what is coplanar with that. */
+static inline float distance_past(const world *w, const surface_hit *s, float3 direction) {
+    return s->distance + coplanar_distance(w, s->side / 2, direction, s->distance);
 }
 
 /* Far more light comes through a window than from it, so few gather rays stop at glass. */

@@ -195,6 +195,11 @@ static inline float relative_width(__global const texture_mapping *p, float widt
     return width * sqrt(norm(cross(unpack(p->gradient[0]), unpack(p->gradient[1]))));
 }
 
+/* Multiplies a material's reflectance by a textured colour; see material_reflectance_limit. */
+static inline float3 final_reflectance(float3 factor, float3 color) {
+    return LESSER(factor * color, (float3)(largest(factor) >= 1 ? 0.9F : 1));
+}
+
 OUT_OF_LINE float3 filtered_color(const world *w, __global const texture_mapping *p, float2 bary,
                                   float width) {
     return vertex_color_at(p, bary).xyz *
@@ -208,12 +213,13 @@ static inline float3 reflectance_at(const world *w, uint side, float3 point, flo
     if (!is_textured(f))
         return own;
     __global const texture_mapping *p = w->mappings + f->mapping;
-    return own * filtered_color(w, p, barycentrics_of(p, point), relative_width(p, width));
+    return final_reflectance(
+        own, filtered_color(w, p, barycentrics_of(p, point), relative_width(p, width)));
 }
 
 static inline float3 emission_at(const world *w, uint side, float3 point) {
     __global const triangle_attributes *f = w->attributes + side / 2;
-    float3 own = side & 1 ? 0 : unpack(w->materials[f->material].emission);
+    float3 own = unpack(w->materials[f->material].emission[side & 1]);
     if (!is_textured(f) || largest(own) <= 0)
         return own;
     __global const texture_mapping *p = w->mappings + f->mapping;

@@ -119,6 +119,8 @@ static inline bool glass_stops_ray(any_hit_state *p, hit h, bool any) {
 
 /* The any-hit filter for a triangle that is not opaque. */
 static inline bool hit_stops_ray(any_hit_state *p, hit h, bool any) {
+    if (is_exit(p->world, h.triangle, p->direction))
+        return false;
     if (!HAS(FEATURE_ALPHA) || is_glass(p->world, h.triangle))
         return glass_stops_ray(p, h, any);
     float opacity = opacity_at(p->world, h.triangle, p->origin + p->direction * h.distance);

@@ -66,9 +66,12 @@ typedef struct triangle_attributes {
     float offset;     /* of the plane: normal . point */
     float ray_offset; /* m; rays start this far above the triangle */
     uint material, chart;
-    uint priority;     /* among coplanar faces; see coplanar.h */
-    uint hidden_sides; /* bit 0: a coplanar face hides part of the front; bit 1: of the back */
-    uint mapping;      /* index of the texture_mapping, or NONE if untextured */
+    uint priority; /* among coplanar faces; see coplanar.h */
+    /* Bit 0: a coplanar face hides part of the front; bit 1: of the back. */
+    unsigned short hidden_sides;
+    unsigned char exit_sides; /* the same bits, for the sides by which rays leave a clear solid */
+    unsigned char is_single_sided; /* camera rays pass its back */
+    uint mapping;                  /* index of the texture_mapping, or NONE if untextured */
 } triangle_attributes;
 
 typedef struct surface_point {
@@ -113,6 +116,8 @@ typedef struct glazing {
     xyz depth;       /* optical depth at normal incidence */
     xyz gain;        /* above 1 if a coating lets more through than bare glass would */
     xyz reflectance; /* the material's diffuse reflectance */
+    float clear_fraction;
+    xyz opaque_reflectance;
 } glazing;
 
 /* The maps and factors that multiply a material's constant values. */
@@ -250,7 +255,8 @@ typedef struct iterate_sums {
 /* ---- Lights ---- */
 
 typedef struct material {
-    xyz reflectance, emission;
+    xyz reflectance;
+    xyz emission[2]; /* of the front and the back */
 } material;
 
 /* Angles from the axis are versines, 1 - cos, which stay precise in a narrow beam. */
@@ -272,7 +278,7 @@ typedef struct lamp {
     uint is_round;
 } lamp;
 
-/* An emitting triangle's entry in `emitter_leaves` is its node in the light BVH or, if it is
+/* An emitting side's entry in `emitter_leaves` is its node in the light BVH or, if it is
  * subdivided, EMITTER_SUBDIVIDED + the index of a table: the number of divisions n, then two nodes
  * for each of n x n squares of barycentric coordinates. */
 #define EMITTER_SUBDIVIDED 0x80000000U
@@ -280,7 +286,7 @@ typedef struct lamp {
 typedef struct emitter {
     xyz corner, edge[2];
     float area;
-    uint triangle;
+    uint side;
 } emitter;
 
 #define PROFILE_STEPS 8

@@ -47,9 +47,11 @@ static double texels_in(const emitter_list *list, size_t triangle) {
     return fabs(twice_area) / 2 * map->image->width * map->image->height;
 }
 
-/* The number of divisions of a triangle's edges; 0 if the triangle does not emit. */
-static uint divisions_of(const emitter_list *list, size_t triangle) {
-    if (mean_luminance(list, triangle) <= 0)
+/* The number of divisions of a side's edges; 0 if the side does not emit. */
+static uint divisions_of(const emitter_list *list, size_t side) {
+    size_t triangle = side / 2;
+    if (side % 2 >= material_emitting_sides(material_of(list, triangle)) ||
+        mean_luminance(list, triangle) <= 0)
         return 0;
     double wanted = lesser(ceil(2 * sqrt(texels_in(list, triangle))), MAX_DIVISIONS);
     return (uint)greater(wanted * list->division_scale, 1);
@@ -57,8 +59,8 @@ static uint divisions_of(const emitter_list *list, size_t triangle) {
 
 static void count_emitters(emitter_list *list) {
     list->count = 0;
-    list->leaf_count = list->mesh->count;
-    for (size_t i = 0; i < list->mesh->count; i++) {
+    list->leaf_count = 2 * list->mesh->count;
+    for (size_t i = 0; i < 2 * list->mesh->count; i++) {
         uint divisions = divisions_of(list, i);
         list->count += divisions * divisions;
         list->leaf_count += divisions > 1 ? 1 + 2 * divisions * divisions : 0;
@@ -99,33 +101,34 @@ static double sub_triangle_luminance(const emitter_list *list, uint triangle, su
     return greater(sum / (double)samples, MIN_LUMINANCE_FRACTION * mean);
 }
 
-static void add_emitter(emitter_list *list, uint triangle, sub_triangle p, uint divisions,
+static void add_emitter(emitter_list *list, uint side, sub_triangle p, uint divisions,
                         size_t slot) {
     const mesh *m = list->mesh;
+    uint triangle = side / 2;
     vec3 a = mesh_corner(m, triangle, 0);
     vec3 b = vec_sub(mesh_corner(m, triangle, 1), a), c = vec_sub(mesh_corner(m, triangle, 2), a);
     a = vec_madd(vec_madd(a, b, p.x), c, p.y);
     b = vec_scale(b, p.size);
     c = vec_scale(c, p.size);
     float area = m->triangles[triangle].area_m2 / (float)(divisions * divisions);
-    list->emitters[list->count] = (emitter){pack(a), {pack(b), pack(c)}, area, triangle};
+    list->emitters[list->count] = (emitter){pack(a), {pack(b), pack(c)}, area, side};
     list->bounds[list->count] =
         (light_bounds){box_include(box_include((box3){a, a}, vec_add(a, b)), vec_add(a, c)),
-                       unpack(m->attributes[triangle].normal), 0,
+                       mesh_side_normal(m, side), 0,
                        .intensity = sub_triangle_luminance(list, triangle, p, divisions) * area};
     list->slots[list->count++] = slot;
 }
 
-static void add_subdivided(emitter_list *list, uint triangle, uint divisions) {
-    list->leaves[triangle] = EMITTER_SUBDIVIDED + (uint)list->leaf_count;
+static void add_subdivided(emitter_list *list, uint side, uint divisions) {
+    list->leaves[side] = EMITTER_SUBDIVIDED + (uint)list->leaf_count;
     list->leaves[list->leaf_count++] = divisions;
     double size = 1.0 / divisions;
     for (uint y = 0; y < divisions; y++) {
         for (uint x = 0; x + y < divisions; x++) {
             size_t slot = list->leaf_count + 2 * (size_t)(y * divisions + x);
-            add_emitter(list, triangle, (sub_triangle){x * size, y * size, size}, divisions, slot);
+            add_emitter(list, side, (sub_triangle){x * size, y * size, size}, divisions, slot);
             if (x + y + 1 < divisions)
-                add_emitter(list, triangle, (sub_triangle){(x + 1) * size, (y + 1) * size, -size},
+                add_emitter(list, side, (sub_triangle){(x + 1) * size, (y + 1) * size, -size},
                             divisions, slot + 1);
         }
     }
@@ -148,8 +151,8 @@ static lambert_status list_emitters(emitter_list *list, arena *scratch, lambert_
     TRY(ALLOCATE(scratch, list->slots, list->count, error));
     TRY(ALLOCATE(scratch, list->leaves, list->leaf_count, error));
     list->count = 0;
-    list->leaf_count = list->mesh->count;
-    for (uint i = 0; i < list->mesh->count; i++) {
+    list->leaf_count = 2 * list->mesh->count;
+    for (uint i = 0; i < 2 * list->mesh->count; i++) {
         uint divisions = divisions_of(list, i);
         if (divisions == 1)
             add_emitter(list, i, (sub_triangle){0, 0, 1}, 1, i);

@@ -168,8 +168,8 @@ static iterate_totals add_up(const iterate_sums *sums, size_t count) {
 static double most_bounces(const lambert_scene *scene) {
     double rho = 0.5;
     for (size_t i = 0; i < scene->material_count; i++)
-        rho = greater(rho, vec_largest(scene->materials[i].reflectance) *
-                               material_texel_limit(&scene->materials[i], MAP_COLOR));
+        rho = greater(rho, lesser(vec_largest(scene->materials[i].reflectance),
+                                  material_reflectance_limit(&scene->materials[i])));
     return rho < 1 ? 1 + log(EXITANCE_FLOOR / 3 * (1 - rho) * (1 - rho)) / log(rho) : HUGE_VAL;
 }
 

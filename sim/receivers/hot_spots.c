@@ -124,22 +124,18 @@ static lambert_status shoot_from_lamps(photon_map *p) {
 static lambert_status shoot_from_emitters(photon_map *p) {
     const lambert_scene *scene = p->world->scene;
     const mesh *m = &p->world->geometry->mesh;
-    double *emission, total = 0, owed = 0.5;
-    TRY(ALLOCATE(&p->job->scratch.host, emission, scene->material_count, p->job->error));
-    for (size_t i = 0; i < scene->material_count; i++)
-        emission[i] = luminance(material_mean_emission(&scene->materials[i]));
-    for (size_t i = 0; i < m->count; i++)
-        total += emission[m->attributes[i].material] * m->triangles[i].area_m2;
-    for (size_t i = 0; i < m->count && total > 0; i++) {
-        owed +=
-            CLASS_PHOTONS * emission[m->attributes[i].material] * m->triangles[i].area_m2 / total;
+    double total = 0, owed = 0.5;
+    for (uint side = 0; side < 2 * m->count; side++)
+        total += mesh_side_flux(scene, m, side);
+    for (uint side = 0; side < 2 * m->count && total > 0; side++) {
+        owed += CLASS_PHOTONS * mesh_side_flux(scene, m, side) / total;
         size_t count = (size_t)owed;
         owed -= (double)count;
         for (size_t k = 0; k < count; k++) {
             double u = next_random(&p->random);
-            vec3 origin = mesh_point_on(m, i, u, next_random(&p->random));
-            TRY(add_photon(p, origin, draw_cosine(unpack(m->attributes[i].normal), &p->random),
-                           sqrt(PI), 0));
+            vec3 origin = mesh_point_on_side(m, side, u, next_random(&p->random));
+            TRY(add_photon(p, origin, draw_cosine(mesh_side_normal(m, side), &p->random), sqrt(PI),
+                           0));
         }
     }
     return LAMBERT_OK;

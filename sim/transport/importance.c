@@ -17,10 +17,9 @@ static ray ray_from_surface(vec3 point, vec3 normal, uint64_t *random) {
     return (ray){pack(point), pack(draw_cosine(normal, random))};
 }
 
-static ray ray_from_triangle(const mesh *m, size_t triangle, uint64_t *random) {
+static ray ray_from_side(const mesh *m, uint side, uint64_t *random) {
     double u = next_random(random), v = next_random(random);
-    return ray_from_surface(mesh_point_on(m, triangle, u, v),
-                            unpack(m->attributes[triangle].normal), random);
+    return ray_from_surface(mesh_point_on_side(m, side, u, v), mesh_side_normal(m, side), random);
 }
 
 static ray ray_from_camera(const mesh *m, const scene_camera *camera, uint64_t *random) {
@@ -60,7 +59,7 @@ static void start_on_triangles(const mesh *m, double power, ray *starts, size_t 
     for (size_t i = 0, next = 0; i < m->count; i++) {
         cumulative += pow(m->triangles[i].area_m2, power);
         while (next < count && ((double)next + 0.5) / (double)count * total <= cumulative)
-            starts[next++] = ray_from_triangle(m, i, random);
+            starts[next++] = ray_from_side(m, 2 * (uint)i, random);
     }
 }
 
@@ -102,13 +101,11 @@ static vec3 draw_lamp_direction(const scene_light *light, uint64_t *random) {
                         luminaire_cosine_at(light->luminaire, next_random(random)), random);
 }
 
-/* Sources are the scene's lamps, then the mesh's triangles. */
+/* Sources are the scene's lamps, then the sides of the mesh's triangles. */
 static double source_flux(const lambert_scene *scene, const mesh *m, size_t source) {
     if (source < scene->light_count)
         return lamp_flux(&scene->lights[source]);
-    size_t triangle = source - scene->light_count;
-    vec3 emission = material_mean_emission(&scene->materials[m->attributes[triangle].material]);
-    return luminance(emission) * PI * m->triangles[triangle].area_m2;
+    return mesh_side_flux(scene, m, (uint)(source - scene->light_count));
 }
 
 static ray ray_from_source(const lambert_scene *scene, const mesh *m, size_t source,
@@ -119,12 +116,12 @@ static ray ray_from_source(const lambert_scene *scene, const mesh *m, size_t sou
         return (ray){pack(vec_madd(mesh_point(m, light->position), direction, m->ray_offset_m)),
                      pack(direction)};
     }
-    return ray_from_triangle(m, source - scene->light_count, random);
+    return ray_from_side(m, (uint)(source - scene->light_count), random);
 }
 
 /* Draws rays from the lamps and emitting triangles, by their flux; false if there are none. */
 static bool start_at_lights(const lambert_scene *scene, const mesh *m, ray *starts, size_t count) {
-    size_t source_count = scene->light_count + m->count, next = 0;
+    size_t source_count = scene->light_count + 2 * m->count, next = 0;
     double total = 0, cumulative = 0;
     for (size_t i = 0; i < source_count; i++)
         total += source_flux(scene, m, i);
@@ -164,6 +161,7 @@ typedef struct walks {
     importance_list *list;  /* that receives the samples */
     double view_gap_weight; /* the mean, over the walks from the viewpoints */
     size_t count, point_count;
+    size_t first_camera;      /* of the viewpoints; the earlier ones are not cameras */
     ray *viewpoints, *starts; /* the first rays from the viewpoints, and of the present walks */
 
     /* By point, WALK_STEPS a walk */
@@ -181,15 +179,15 @@ static double step_to(const walks *w, size_t point) {
     return vec_length(vec_sub(unpack(w->points[point].position), unpack(from)));
 }
 
-static lambert_status run_walks(job *j, const walks *w, vec3 sun) {
+static lambert_status run_walks(job *j, const walks *w, size_t first_camera, vec3 sun) {
     device_buffer *starts, *points, *sunlit;
     TRY(BUFFER_CREATE(&j->scratch.device, &starts, ray, w->count, w->starts, j->error));
     TRY(BUFFER_CREATE(&j->scratch.device, &points, surface_point, w->point_count, NULL, j->error));
     TRY(BUFFER_CREATE(&j->scratch.device, &sunlit, float, w->point_count, NULL, j->error));
     device_launch launch = ray_launch(w->geometry, "trace_random_walks", w->count, 2 * WALK_STEPS);
-    LAUNCH_ARGS(&launch, starts, VALUE(uint, (uint)w->count), VALUE(uint, WALK_STEPS),
-                VALUE(xyz, pack(sun)), VALUE(uint, stream_seed(w->scene, STREAM_WALKS)), points,
-                sunlit);
+    LAUNCH_ARGS(&launch, starts, VALUE(uint, (uint)w->count), VALUE(uint, (uint)first_camera),
+                VALUE(uint, WALK_STEPS), VALUE(xyz, pack(sun)),
+                VALUE(uint, stream_seed(w->scene, STREAM_WALKS)), points, sunlit);
     TRY(run_rank_part(j->device, &launch, j->error));
     TRY(all_gather_output(&launch, points, WALK_STEPS, NULL, j->error));
     TRY(all_gather_output(&launch, sunlit, WALK_STEPS, NULL, j->error));
@@ -319,7 +317,7 @@ static lambert_status add_gap_samples(job *j, const walks *w) {
 static lambert_status walk_from_viewpoints(job *j, const walks *w, const lambert_scene *frame) {
     memcpy(w->starts, w->viewpoints, w->count * sizeof *w->starts);
     bool has_sun = luminance(frame->sun.illuminance) > 0;
-    return run_walks(j, w, has_sun ? frame->sun.direction : (vec3){0});
+    return run_walks(j, w, w->first_camera, has_sun ? frame->sun.direction : (vec3){0});
 }
 
 /* `w` must hold the walks from the viewpoints, under this frame's sun. */
@@ -328,7 +326,7 @@ static lambert_status sample_lighting(job *j, const walks *w, const lambert_scen
     TRY(add_gap_samples(j, w));
     if (!start_at_lights(frame, &w->geometry->mesh, w->starts, w->count))
         return LAMBERT_OK;
-    TRY(run_walks(j, w, (vec3){0}));
+    TRY(run_walks(j, w, w->count, (vec3){0}));
     propagate_lamplight(w);
     return add_gap_samples(j, w);
 }
@@ -350,6 +348,8 @@ static lambert_status sample_later_frames(job *j, const walks *w) {
 lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
                                        size_t count, const geometry *g, importance_list *list) {
     walks w = {scene, g, list, .count = count, .point_count = count * WALK_STEPS};
+    w.first_camera =
+        focus == LAMBERT_FOCUS_SURFACES ? count : walks_from_sensors(scene, focus, count);
     arena *scratch = &j->scratch.host;
     *list = (importance_list){0};
     TRY(RESERVE(scratch, list->samples, w.point_count, j->error));

@@ -69,9 +69,8 @@ static double emitter_pdf_ratio(const world *w, receiver at, uint32_t triangle, 
 /* RGB cd/m2 that a receiver sees of a point on an emitter. */
 static vec3 visible_emission(const world *w, receiver at, emitter_sample source,
                              double alpha_seed) {
-    const triangle_attributes *emitter = &w->attributes[source.triangle];
     vec3 direction = vec_unit(vec_sub(source.position, at.origin));
-    if (vec_dot(direction, at.normal) <= 0 || vec_dot(direction, emitter->normal) >= 0)
+    if (vec_dot(direction, at.normal) <= 0)
         return BLACK;
     /* Another face may stand in the way, or have coplanar priority. */
     world_hit hit;
@@ -115,8 +114,7 @@ vec3 path_direct_illuminance(const world *w, receiver at, sampler *rng) {
 
 /* The light of an emitter that the cosine ray has hit, with its weight by the power heuristic. */
 static vec3 hit_emitter_light(const world *w, receiver at, const world_hit *hit) {
-    const triangle_attributes *emitter = &w->attributes[hit->triangle];
-    if (!hit->is_front || luminance(emitter->material->emission) <= 0)
+    if (luminance(hit->surface.emission) <= 0)
         return BLACK;
     double pdf_ratio = emitter_pdf_ratio(w, at, hit->triangle, hit->position);
     return vec_scale(hit->surface.emission, PI / (1 + pdf_ratio * pdf_ratio));
@@ -187,14 +185,16 @@ vec3 path_remainder(const world *w, const portal_choice *outward, receiver at, d
 vec3 path_luminance(const world *w, vec3 eye, vec3 direction, sampler *rng) {
     world_hit hit;
     vec3 weight = {1, 1, 1};
-    if (!world_cast_through_glass(w, world_offset(w, eye, direction), direction, direction.x, rng,
-                                  &weight, &hit))
-        return multiply(weight, sky_luminance(w->scene, direction));
+    for (vec3 origin = world_offset(w, eye, direction);; origin = world_step_past(&hit)) {
+        if (!world_cast_through_glass(w, origin, direction, direction.x, rng, &weight, &hit))
+            return multiply(weight, sky_luminance(w->scene, direction));
+        if (hit.is_front || !scene_is_single_sided(w->scene, hit.triangle))
+            break;
+    }
     /* Rays that a tilted normal sends below the face meet the face itself and take its light, so
      * a smooth shape still vanishes in a furnace. */
     receiver at = {world_receiver(&hit).origin, world_shading_normal(w, &hit)};
     vec3 reflected =
         multiply(world_reflectance(w, &hit, direction), path_illuminance(w, at, HUGE_VAL, rng));
-    return multiply(weight,
-                    vec_madd(hit.is_front ? hit.surface.emission : BLACK, reflected, 1 / PI));
+    return multiply(weight, vec_madd(hit.surface.emission, reflected, 1 / PI));
 }

@@ -170,7 +170,7 @@ static double follow_lamp_ray(const walk *k, const scene_light *lamp, pair on_la
         vec3 visible = lamp_visibility(k->w, lamp, at, on_lamp);
         score += arrive(k, &hit, (photon){multiply(flux, visible), 0, 1});
         const scene_material *material = k->w->attributes[hit.triangle].material;
-        if (lamp->radius_m == 0 && !lamp->luminaire && !material_is_glass(material))
+        if (lamp->radius_m == 0 && !lamp->luminaire && !material_passes_light(material))
             break;
     }
     return score;
@@ -201,13 +201,16 @@ static double emit_from_emitter(const walk *k, const photon_source *source) {
     uint32_t triangle = (uint32_t)source->index;
     const triangle_attributes *emitter = &k->w->attributes[triangle];
     pair random = sampler_next(k->rng);
-    vec3 origin = world_offset(k->w, sample_triangle(k->w, triangle, random), emitter->normal);
+    unsigned sides = material_emitting_sides(emitter->material);
+    vec3 normal = vec_scale(emitter->normal, sides > 1 && sampler_next(k->rng).u < 0.5 ? -1 : 1);
+    vec3 origin = world_offset(k->w, sample_triangle(k->w, triangle, random), normal);
     /* The point emits only if it passes the alpha test and has coplanar priority. */
     world_hit hit;
-    if (!world_cast(k->w, origin, vec_scale(emitter->normal, -1), random.v, &hit) ||
+    if (!world_cast(k->w, origin, vec_scale(normal, -1), random.v, &hit) ||
         hit.triangle != triangle)
         return 0;
-    vec3 flux = vec_scale(hit.surface.emission, PI * emitter->area_m2 / source->probability);
+    vec3 flux =
+        vec_scale(hit.surface.emission, sides * PI * emitter->area_m2 / source->probability);
     return leave(k, &hit, (photon){flux, 0, 1}, true);
 }
 

@@ -122,8 +122,14 @@ static surface_sample sample_surface(const world *w, uint32_t triangle, vec3 poi
                       vec_dot(vec_cross(vec_sub(corner[1], corner[0]), offset), scaled));
 }
 
-/* A stochastic alpha test. The sample is a hash of the point and the seed, so it repeats. */
-static bool is_opaque_at(const world *w, uint32_t triangle, vec3 point, double alpha_seed) {
+/* A stochastic alpha test, of the side whose normal is `side`. The sample is a hash of the point
+ * and the seed, so it repeats. The side by which a ray leaves a clear solid always fails. */
+static bool is_opaque_at(const world *w, uint32_t triangle, vec3 point, vec3 side,
+                         double alpha_seed) {
+    if (scene_exit_sides(w->scene, triangle) >>
+            (vec_dot(w->attributes[triangle].normal, side) < 0) &
+        1)
+        return false;
     if (!material_has_alpha(w->attributes[triangle].material))
         return true;
     uint64_t bits;
@@ -169,7 +175,7 @@ static void consider_coplanar(void *user, uint32_t triangle) {
         return;
     search->has_others |= triangle != search->first;
     if (has_priority(search, triangle) &&
-        is_opaque_at(search->w, triangle, search->position, search->alpha_seed))
+        is_opaque_at(search->w, triangle, search->position, search->side, search->alpha_seed))
         search->best = triangle;
 }
 
@@ -186,14 +192,14 @@ static bool intersect_next(const world *w, vec3 origin, vec3 direction, double a
     vec3 side = vec_dot(front, direction) < 0 ? front : vec_scale(front, -1);
 
     /* A short ray through the surface finds the coplanar faces. */
-    coplanar_search search = {w,
-                              position,
-                              alpha_seed,
-                              side,
-                              first.triangle,
-                              is_opaque_at(w, first.triangle, position, alpha_seed) ? first.triangle
-                                                                                    : NO_TRIANGLE,
-                              false};
+    coplanar_search search = {
+        w,
+        position,
+        alpha_seed,
+        side,
+        first.triangle,
+        is_opaque_at(w, first.triangle, position, side, alpha_seed) ? first.triangle : NO_TRIANGLE,
+        false};
     oracle_ray crossing = {world_offset(w, position, side), vec_scale(side, -1),
                            2 * w->ray_offset_m};
     oracle_visit_all(&w->rays, crossing, consider_coplanar, &search);
@@ -214,6 +220,8 @@ bool world_cast(const world *w, vec3 origin, vec3 direction, double alpha_seed, 
     } while (hit->triangle == NO_TRIANGLE);
     hit->is_front = vec_dot(w->attributes[hit->triangle].normal, hit->normal) > 0;
     hit->surface = sample_surface(w, hit->triangle, hit->position);
+    if (!hit->is_front && !w->attributes[hit->triangle].material->emits_both_sides)
+        hit->surface.emission = BLACK;
     return true;
 }
 
@@ -222,7 +230,8 @@ static bool is_unoccluded(const world *w, oracle_ray ray, double alpha_seed) {
     oracle_hit first;
     if (!oracle_closest(&w->rays, ray, &first))
         return true;
-    if (material_has_alpha(w->attributes[first.triangle].material)) {
+    if (material_has_alpha(w->attributes[first.triangle].material) ||
+        scene_exit_sides(w->scene, first.triangle)) {
         world_hit stop;
         if (!world_cast(w, ray.origin, ray.direction, alpha_seed, &stop))
             return true;
@@ -297,14 +306,17 @@ static scalar_response channel_response(double transmittance, double in, double 
 }
 
 static pane_response pane_at(const world *w, const world_hit *hit, vec3 direction) {
-    vec3 transmittance = w->attributes[hit->triangle].material->glass.transmittance;
+    const scene_glass *glass = &w->attributes[hit->triangle].material->glass;
+    vec3 transmittance = vec_scale(glass->transmittance, 1 / glass->clear_fraction);
     double cosine = fabs(vec_dot(direction, hit->normal));
     double in = acos(lesser(cosine, 1 - 1e-12)), refracted = asin(sin(in) / REFRACTIVE_INDEX);
     scalar_response r = channel_response(transmittance.x, in, refracted),
                     g = channel_response(transmittance.y, in, refracted),
                     b = channel_response(transmittance.z, in, refracted);
-    return (pane_response){{r.transmitted, g.transmitted, b.transmitted},
-                           {r.reflected, g.reflected, b.reflected}};
+    return (pane_response){
+        vec_scale((vec3){r.transmitted, g.transmitted, b.transmitted}, glass->clear_fraction),
+        vec_madd(glass->opaque_reflectance, (vec3){r.reflected, g.reflected, b.reflected},
+                 glass->clear_fraction)};
 }
 
 static bool is_glass(const world *w, const world_hit *hit) {

@@ -43,7 +43,7 @@ typedef struct world_hit {
     vec3 normal; /* of the side that was hit */
     double ray_offset_m;
     bool is_front;
-    surface_sample surface;
+    surface_sample surface; /* with the emission of the side that was hit */
 } world_hit;
 
 /* A point that receives light. */

@@ -182,7 +182,7 @@ static void vertex_colors_are_srgb_but_in_gltf(void **state) {
                             "property list uchar int vertex_indices\nend_header\n"
                             "0 0 0 128 0 255\n1 0 0 0 0 0\n0 1 0 0 0 0\n3 0 1 2\n");
     assert_vec(surface_at(load_file(f, "model.ply", NULL), 0, 0.5, 0).reflectance, GREY_128 / 2, 0,
-               0.45, 1e-6);
+               0.5, 1e-6);
     static const char *const objs[] = {"v 0 0 0\nv 1 0 0 .50196078 0 1\nv 0 1 0\nf 1 2 3\n",
                                        "v 0 0 0\nv 1 0 0 128 0 255\nv 0 1 0 1\nf 1 2 3\n"};
     for (size_t i = 0; i < COUNT_OF(objs); i++)

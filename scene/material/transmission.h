@@ -1,0 +1,28 @@
+/* glTF's transmission: a mix of thin glass and an opaque surface. Glass has no textures, so the mix
+ * takes the means of the material's maps over its triangles. */
+#ifndef SCENE_MATERIAL_TRANSMISSION_H
+#define SCENE_MATERIAL_TRANSMISSION_H
+
+#include "scene/model/model.h"
+
+/* The maps of a model's material, once loaded. */
+typedef struct transmission_maps {
+    scene_texture color, opacity, transmission, metallic;
+} transmission_maps;
+
+/* Integrals over a material's triangles, in m2. Each but the first is weighted by opacity. */
+typedef struct transmission_sums {
+    double area, opaque, glass;
+    vec3 glass_color, surface_color; /* over the glass, and over the rest */
+    bool is_textured;
+} transmission_sums;
+
+void transmission_add_triangle(const lambert_scene *scene, size_t triangle,
+                               const model_material *own, const transmission_maps *maps,
+                               transmission_sums *sums);
+
+/* Gives a material's glass. A material that glass cannot show, since it `emits` or is mostly a
+ * textured surface, gets none: `own` then gains a partial opacity that passes as much light. */
+scene_glass transmission_mix(const transmission_sums *sums, bool emits, model_material *own);
+
+#endif

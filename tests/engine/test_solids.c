@@ -1,0 +1,159 @@
+/* A closed solid of glass, or of a partly opaque material, counts as one pane. */
+#include "tests/engine/fixture.h"
+#include "tests/engine/scene_text.h"
+#include "tests/reference/reference.h"
+
+#include <stdio.h>
+
+#define DIRECT "[solver]\nquality = draft\nbounces = 0\n" NOON
+#define UNDER "0.1 0.2 0 0 0 1\n"
+#define MODEL "[model]\nfile = pane.obj\n"
+#define GLASS "[material a]\ntransmittance = 0.8\n"
+#define BOX(min, max) "[box]\nmin = " min "\nmax = " max "\nmaterial = a\n"
+
+/* The corners of a pane 6 mm thick, then two points on its edges, and its faces, wound outward. */
+#define CORNERS                                                                                    \
+    "v -1 -1 1\nv 1 -1 1\nv 1 1 1\nv -1 1 1\nv -1 -1 1.006\nv 1 -1 1.006\nv 1 1 1.006\n"           \
+    "v -1 1 1.006\nv 0.3 -1 1.006\nv 0.3 1 1.006\n"
+#define BOTTOM "f 4 3 2 1\n"
+#define TOP "f 5 6 7 8\n"
+#define RIM "f 1 2 6 5\nf 2 3 7 6\nf 3 4 8 7\nf 4 1 5 8\n"
+#define FLIPPED_BOTTOM "f 1 2 3 4\n"
+#define FLIPPED_TOP "f 8 7 6 5\n"
+#define FLIPPED_RIM "f 5 6 2 1\nf 6 7 3 2\nf 7 8 4 3\nf 8 5 1 4\n"
+
+/* The materials "a" and "b" pass 0.8, and "frame" nothing. */
+static void write_pane(const char *faces) {
+    FILE *library = fopen("pane.mtl", "w"), *model = fopen("pane.obj", "w");
+    assert_true(library && model);
+    fputs("newmtl a\nKd 0.7\nd 0.2\nnewmtl b\nKd 0.7\nd 0.2\nnewmtl frame\nKd 0.5\n", library);
+    fprintf(model, "mtllib pane.mtl\n" CORNERS "usemtl a\n%s", faces);
+    assert_true(fclose(library) == 0 && fclose(model) == 0);
+}
+
+static void a_solid_counts_once_however_it_is_built(void **state) {
+    const char *const solids[] = {
+        BOTTOM TOP RIM,
+        BOTTOM FLIPPED_TOP RIM,
+        BOTTOM "f 5 9 10 8\nf 9 6 7 10\n" RIM,
+        FLIPPED_BOTTOM "f 5 9 10 8\nf 10 7 6 9\n" FLIPPED_RIM,
+        BOTTOM TOP RIM BOTTOM TOP RIM,
+        BOTTOM TOP RIM FLIPPED_BOTTOM FLIPPED_TOP FLIPPED_RIM,
+        BOTTOM "o second\nusemtl b\n" TOP "o third\n" RIM,
+        BOTTOM TOP "usemtl frame\n" RIM,
+        TOP FLIPPED_TOP,
+    };
+    for (size_t i = 0; i < sizeof solids / sizeof *solids; i++) {
+        write_pane(solids[i]);
+        for (int is_glass = 0; is_glass < 2; is_glass++)
+            assert_close(
+                MEASURE(*state, UNDER, DIRECT MODEL "rotation = 0 0 31\n%s", is_glass ? GLASS : "")
+                    ->lux,
+                800, EXACT);
+    }
+}
+
+static void two_sheets_count_twice(void **state) {
+    const char *const sheets[] = {
+        BOTTOM TOP, BOTTOM TOP FLIPPED_BOTTOM FLIPPED_TOP,
+        BOTTOM TOP "f 1 2 6 5\nf 3 4 8 7\n",     /* a flat tube */
+        BOTTOM TOP "usemtl frame\n" FLIPPED_RIM, /* in the reveal of an opening */
+    };
+    for (size_t i = 0; i < sizeof sheets / sizeof *sheets; i++) {
+        write_pane(sheets[i]);
+        for (int is_glass = 0; is_glass < 2; is_glass++)
+            assert_close(MEASURE(*state, UNDER, DIRECT MODEL "%s", is_glass ? GLASS : "")->lux, 640,
+                         EXACT);
+    }
+}
+
+static void a_solid_may_be_tilted_and_far_away(void **state) {
+    write_pane(BOTTOM "f 5 9 10 8\nf 9 6 7 10\n" RIM);
+    assert_close(MEASURE(*state, "500000 4000000 0 0 0 1\n",
+                         DIRECT MODEL "rotation = 17 -11 31\nposition = 500000 4000000 0\n")
+                     ->lux,
+                 800, EXACT);
+}
+
+static void a_box_that_holds_something_is_no_solid(void **state) {
+#define CASE DIRECT GLASS BOX("-1 -1 1", "1 1 2")
+    assert_close(MEASURE(*state, UNDER, CASE)->lux, 800, EXACT);
+    assert_close(
+        MEASURE(*state, UNDER, CASE "[box ring]\nmin = -0.9 -0.9 1.2\nmax = -0.8 -0.8 1.3\n")->lux,
+        640, EXACT);
+    const lambert_reading *r = MEASURE(*state, UNDER "0 0 1.5 0 0 1\n", CASE);
+    assert_close(r[0].lux, 640, EXACT);
+    assert_close(r[1].lux, 800, EXACT);
+    assert_close(MEASURE(*state, UNDER, DIRECT GLASS BOX("-50 -50 0", "50 50 4"))->lux, 800, EXACT);
+}
+
+static void a_pane_may_reach_into_its_frame_or_lie_on_a_table(void **state) {
+    assert_close(MEASURE(*state, UNDER,
+                         DIRECT GLASS BOX(
+                             "-1 -1 1",
+                             "1 1 1.02") "[box bar]\nmin = -0.9 -0.9 1.005\nmax = -0.8 0.9 1.015\n")
+                     ->lux,
+                 800, EXACT);
+    assert_close(
+        MEASURE(*state, UNDER, DIRECT GLASS BOX("-1 -1 0", "1 1 0.01") "[quad]\n" FLOOR)->lux, 800,
+        EXACT);
+}
+
+/* Light reflects once too: over a black floor, a wide pane returns its opacity times its colour. */
+static void a_solid_reflects_as_a_sheet_does(void **state) {
+    fixture *f = *state;
+    write_pane(BOTTOM TOP RIM);
+    const lambert_reading *r =
+        MEASURE(f, UNDER "0 0 1.1 0 0 -1\n", SOLVER NOON MODEL "scale = 20 20 1\n");
+    reference_reading traced[2];
+    lambert_error error;
+    assert_ok(reference_measure(f->scene, 1 << 14, traced, &error));
+    for (size_t i = 0; i < 2; i++) {
+        assert_close(r[i].lux, i ? 140 : 800, SAMPLED);
+        assert_close(traced[i].lux, i ? 140 : 800, 3);
+    }
+}
+
+static void a_picture_shows_a_solid_as_one_pane(void **state) {
+    write_pane(BOTTOM FLIPPED_TOP RIM);
+    const char *const materials[] = {
+        GLASS, "[material a]\nreflectance = 0\n",
+        GLASS "[model veil]\nfile = pane.obj\nposition = 9 0 0\nmaterial = b\n"};
+    for (size_t i = 0; i < 3; i++) {
+        load(*state, UNDER,
+             "[solver]\nquality = draft\n[camera]\nposition = 0 -0.01 2\ntarget = 0 0 -9\n"
+             "fov = 0.2\nwidth = 24\nheight = 24\n"
+             "[quad lamp]\ncorner = -0.1 -0.1 -9\nedge1 = 0.2 0 0\nedge2 = 0 0.2 0\n" GLOW MODEL
+             "%s",
+             materials[i]);
+        solve(*state, LAMBERT_FOCUS_CAMERAS);
+        assert_close(mean_luminance(*state, LAMBERT_SHOW_LIT), 80, SAMPLED);
+    }
+}
+
+static void an_edit_may_turn_a_box_into_a_pane(void **state) {
+    fixture *f = *state;
+    load(f, UNDER, DIRECT BOX("-1 -1 1", "1 1 1.01") "[material a]\n");
+    lambert_scene *edited;
+    lambert_error error;
+    assert_ok(
+        lambert_scene_edit(f->scene, SETTINGS("material a.transmittance=0.7"), 1, &edited, &error));
+    lambert_scene_destroy(&f->scene);
+    f->scene = edited;
+    solve(f, LAMBERT_FOCUS_ALL);
+    assert_close(read_sensors(f)->lux, 700, EXACT);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_solid_counts_once_however_it_is_built),
+        cmocka_unit_test(two_sheets_count_twice),
+        cmocka_unit_test(a_solid_may_be_tilted_and_far_away),
+        cmocka_unit_test(a_box_that_holds_something_is_no_solid),
+        cmocka_unit_test(a_pane_may_reach_into_its_frame_or_lie_on_a_table),
+        cmocka_unit_test(a_solid_reflects_as_a_sheet_does),
+        cmocka_unit_test(a_picture_shows_a_solid_as_one_pane),
+        cmocka_unit_test(an_edit_may_turn_a_box_into_a_pane),
+    };
+    return RUN_WITH_FIXTURE(tests);
+}
