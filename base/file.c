@@ -40,14 +40,20 @@ bool file_exists(const char *path) {
 
 lambert_status file_read(arena *owner, const char *path, size_t max_bytes, buffer *file,
                          lambert_error *error) {
+    return file_read_part(owner, path, 0, max_bytes, file, error);
+}
+
+lambert_status file_read_part(arena *owner, const char *path, size_t offset, size_t max_bytes,
+                              buffer *file, lambert_error *error) {
     TRY(file_size(path, &file->size, error));
-    file->size = min_size(file->size, max_bytes);
+    file->size = min_size(file->size - min_size(offset, file->size), max_bytes);
     TRY(ALLOCATE(owner, file->bytes, file->size + 1, error));
     FILE *stream = fopen(path, "rb");
     if (!stream)
         return fail_unreadable(path, strerror(errno), error);
-    file->size = fread(file->bytes, 1, file->size, stream);
-    int cause = ferror(stream) ? errno : 0;
+    bool is_placed = offset == 0 || fseeko(stream, (off_t)offset, SEEK_SET) == 0;
+    file->size = is_placed ? fread(file->bytes, 1, file->size, stream) : 0;
+    int cause = !is_placed || ferror(stream) ? errno : 0;
     fclose(stream);
     return cause ? fail_unreadable(path, strerror(cause), error) : LAMBERT_OK;
 }

@@ -12,6 +12,10 @@ bool file_exists(const char *path);
 lambert_status file_read(arena *owner, const char *path, size_t max_bytes, buffer *file,
                          lambert_error *error);
 
+/* As file_read, from an offset on. */
+lambert_status file_read_part(arena *owner, const char *path, size_t offset, size_t max_bytes,
+                              buffer *file, lambert_error *error);
+
 /* A memory-mapped file. Pages load on demand, so refusing a huge file for its header is cheap. */
 typedef struct mapped_file {
     const char *path;           /* borrowed, for messages */

@@ -236,7 +236,7 @@ typedef struct gltf_sources {
 static lambert_status copy_image(gltf_source *o, const cJSON *image, int number,
                                  copied_item *copy) {
     buffer bytes = {0};
-    lambert_status status = gltf_read_image(&o->document, image, &bytes);
+    lambert_status status = gltf_read_image(&o->document, image, o->source.memory, &bytes);
     if (status == LAMBERT_OUT_OF_MEMORY)
         return status;
     byte_span file = {(unsigned char *)bytes.bytes, status == LAMBERT_OK ? bytes.size : 0};

@@ -8,6 +8,12 @@ static bool is_finite(vec3 v) {
     return isfinite(v.x + v.y + v.z);
 }
 
+static lambert_status check_position(const model_source *source, vec3 position) {
+    return is_finite(position)
+               ? LAMBERT_OK
+               : FAIL_IN(source, "a vertex has a coordinate that is NaN or infinite");
+}
+
 /* ---- Faces ---- */
 
 /* Stands for a missing sRGB colour, until the colours' range is known. */
@@ -44,8 +50,7 @@ static bool is_vertex_of(const model_mesh *mesh, size_t vertex, const face_corne
 
 static lambert_status add_vertex(const model_source *source, model_mesh *mesh,
                                  const face_corner *corner) {
-    if (!is_finite(*corner->position))
-        return FAIL_IN(source, "a vertex has a coordinate that is NaN or infinite");
+    TRY(check_position(source, *corner->position));
     SET_ATTRIBUTE(source, mesh->normals, mesh->vertex_count, corner->normal, no_normal);
     for (int set = 0; set < UV_SETS; set++)
         SET_ATTRIBUTE(source, mesh->uvs[set], mesh->vertex_count, corner->uvs[set], NO_UV);
@@ -135,6 +140,13 @@ lambert_status model_add_mesh(model_builder *b, const polygon_mesh *from, const 
         TRY(model_end_face(b));
     }
     end_mesh(b->mesh, &b->result->materials[from->material]);
+    return LAMBERT_OK;
+}
+
+lambert_status model_check_mesh(const model_builder *b, model_mesh *mesh) {
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        TRY(check_position(b->source, mesh->positions[i]));
+    end_mesh(mesh, &b->result->materials[mesh->material]);
     return LAMBERT_OK;
 }
 

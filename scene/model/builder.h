@@ -41,6 +41,9 @@ typedef struct polygon_mesh {
 lambert_status model_add_mesh(model_builder *builder, const polygon_mesh *from,
                               const model_mesh **mesh);
 
+/* Does the same checks on a mesh that a reader has filled itself, without unused vertices. */
+lambert_status model_check_mesh(const model_builder *builder, model_mesh *mesh);
+
 /* Adds a node below an earlier one, or below 0, and gives its number. Its name is copied. */
 lambert_status model_add_node(model_builder *builder, model_node node, size_t *number);
 

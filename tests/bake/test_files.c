@@ -131,6 +131,39 @@ static void gltf_keeps_its_nodes_and_materials(void **state) {
     baked_release(&b);
 }
 
+#define MODEL(name) SUNLIT "[model]\nfile = " SOURCE_DIR "/tests/cases/models/" name "\n"
+
+static void anisotropy_gets_its_tangents(void **state) {
+    load(*state, NULL, MODEL("anisotropy.gltf"));
+    baked b = bake_and_read(*state, LIGHTMAP(.size = 32));
+    const cJSON *accessor =
+        baked_item(&b, "accessors", json_at(b.json, "meshes/0/primitives/0/attributes/TANGENT"));
+    const cJSON *view = baked_item(&b, "bufferViews", json_at(accessor, "bufferView"));
+    float tangent[4];
+    memcpy(tangent, b.binary + (size_t)number_at(view, "byteOffset"), sizeof tangent);
+    assert_string_equal(text_at(accessor, "type"), "VEC4");
+    assert_true(tangent[0] == 1 && tangent[1] == 0 && tangent[2] == 0 && tangent[3] == 1);
+    baked_release(&b);
+}
+
+static void a_texture_in_webp_alone_requires_its_extension(void **state) {
+    load(*state, NULL, MODEL("webp.gltf"));
+    baked b = bake_and_read(*state, LIGHTMAP(.size = 32));
+    assert_string_equal(text_at(b.json, "extensionsUsed/0"), "EXT_texture_webp");
+    assert_string_equal(text_at(b.json, "extensionsRequired/0"), "EXT_texture_webp");
+    assert_near(number_at(b.json, "textures/0/extensions/EXT_texture_webp/source"), 0, 0);
+    assert_null(json_at(b.json, "textures/0/source"));
+    baked_release(&b);
+}
+
+static void a_skinned_mesh_is_baked_where_it_is_lit(void **state) {
+    load(*state, NULL, MODEL("skinned.gltf"));
+    baked b = bake_and_read(*state, LIGHTMAP(.size = 32));
+    assert_null(json_at(b.json, "skins"));
+    assert_close(baked_lux(&b, (vec3){0.4, 0.3, 1}, UP), 1000, 0.1);
+    baked_release(&b);
+}
+
 static void a_second_uv_set_is_kept_if_it_serves(void **state) {
     const lambert_bake_options keep = LIGHTMAP(.size = 32, .keep_uvs = true);
     write_gltf("{'name':'only','mesh':0}", 0.5F);
@@ -237,6 +270,9 @@ static void fine_textures_are_averaged_and_holes_stay(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gltf_keeps_its_nodes_and_materials),
+        cmocka_unit_test(anisotropy_gets_its_tangents),
+        cmocka_unit_test(a_texture_in_webp_alone_requires_its_extension),
+        cmocka_unit_test(a_skinned_mesh_is_baked_where_it_is_lit),
         cmocka_unit_test(a_second_uv_set_is_kept_if_it_serves),
         cmocka_unit_test(options_are_checked),
         cmocka_unit_test(vertex_normals_shade_a_lightmap),

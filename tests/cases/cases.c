@@ -112,6 +112,8 @@ lux_errors case_lux_errors(const test_case *expected, const lambert_reading *rea
     for (size_t i = 0; i < expected->sensor_count; i++)
         mean_lux += expected->lux[i] / (double)expected->sensor_count;
 
+    mean_lux = mean_lux > 0 ? mean_lux : 100;
+
     double lit_sum = 0, lit_count = 0, worst = 0;
     for (size_t i = 0; i < expected->sensor_count; i++) {
         double lux = expected->lux[i];
@@ -122,5 +124,5 @@ lux_errors case_lux_errors(const test_case *expected, const lambert_reading *rea
             lit_count++;
         }
     }
-    return (lux_errors){lit_sum / lit_count, worst};
+    return (lux_errors){lit_sum / fmax(lit_count, 1), worst};
 }

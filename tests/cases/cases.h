@@ -35,7 +35,8 @@ typedef struct lux_errors {
 } lux_errors;
 
 /* Where no light can arrive, 0.01 % of the mean expected reading counts as an error of 3 %.
- * A reading that is not finite makes the worst error infinite. */
+ * If all is dark, that mean is taken as 100 lx. A reading that is not finite makes the worst error
+ * infinite. */
 lux_errors case_lux_errors(const test_case *expected, const lambert_reading *readings);
 
 #endif

@@ -199,6 +199,8 @@ static void comparing_lacks_memory(void **state) {
     sweep(NULL, &(task){load_checker, compare, .input = "a.png"}, FAULT_HOST_MEMORY);
 }
 
+#define MODELS SOURCE_DIR "/tests/cases/models/"
+
 #define TEST_ON(function, file)                                                                    \
     {                                                                                              \
 #function " " file, function, .initial_state = (char[]) {                                  \
@@ -212,6 +214,9 @@ int main(void) {
         TEST_ON(loading_lacks_memory, "hills.ini"),
         TEST_ON(loading_lacks_memory, "model.obj"),
         TEST_ON(loading_lacks_memory, "model.gltf"),
+        TEST_ON(loading_lacks_memory, MODELS "draco-32-bit.glb"),
+        TEST_ON(loading_lacks_memory, MODELS "skinned.gltf"),
+        TEST_ON(loading_lacks_memory, MODELS "webp.gltf"),
         TEST_ON(loading_lacks_memory, "model.stl"),
         TEST_ON(loading_lacks_memory, "model.ply"),
         TEST_ON(loading_lacks_memory, "model.fbx"),

@@ -13,4 +13,7 @@ foreach(subject images textures)
     LINK lambert_scene lambert_base PkgConfig::STB)
 endforeach()
 
+lambert_test(scene_gltf SOURCES gltf.c fixture.c ../images.c
+  LINK lambert_scene lambert_base PkgConfig::STB meshoptimizer::meshoptimizer)
+
 lambert_test(scene_child SOURCES child.c LINK lambert_base)

@@ -95,7 +95,7 @@ static void gltf_faults_are_errors(void **state) {
     write_gltf("{'mesh':0}", NULL, 3);
     refuse_file(*state, "model.gltf", NULL, "a face uses vertex 3, but POSITION has only 3");
     write_gltf("{'children':[1,1]},{'mesh':0}", NULL, 2);
-    refuse_file(*state, "model.gltf", NULL, "node 1 is missing or has two parents");
+    refuse_file(*state, "model.gltf", NULL, "node 1 is missing, or listed twice");
     write_gltf("{'mesh':0}", NULL, 2);
     remove("my data.bin");
     refuse_file(*state, "model.gltf", NULL, "data.bin: cannot be read");

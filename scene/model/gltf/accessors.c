@@ -2,6 +2,7 @@
 #include "scene/model/gltf/reader.h"
 
 enum { MAX_STRIDE = 1 << 15 }; /* far above the specification's 252 */
+enum { MAX_ELEMENTS = 3 * MAX_TRIANGLES + 2 };
 
 size_t component_size(int type) {
     static const size_t sizes[] = {1, 1, 2, 2, 4, 4, 4};
@@ -60,6 +61,15 @@ void accessor_read(const gltf_accessor *accessor, size_t index, double *values, 
     }
 }
 
+uint32_t accessor_index(const gltf_accessor *accessor, size_t index) {
+    double value = 0;
+    if (accessor->sparse_count == 0 && accessor->dense.bytes)
+        value = component_at(&accessor->dense, index, 0);
+    else
+        accessor_read(accessor, index, &value, 1);
+    return value >= 0 && value < UINT32_MAX ? (uint32_t)value : UINT32_MAX;
+}
+
 /* ---- Opening ---- */
 
 /* The components of an element. The smaller matrices, which may be padded, are of no use here. */
@@ -76,8 +86,8 @@ static int component_type_of(const cJSON *object) {
 }
 
 /* Finds `count` elements in an object's view. The array's bytes stay NULL unless all lie in it. */
-static lambert_status locate(gltf_document *document, const cJSON *object, uint64_t count,
-                             int width, strided_array *array) {
+static lambert_status locate(gltf_document *document, arena *scratch, const cJSON *object,
+                             uint64_t count, int width, strided_array *array) {
     const cJSON *view = item_for(&document->views, member(object, "bufferView"));
     uint64_t size = component_size(array->type) * (size_t)width;
     uint64_t offset = size_member(object, "byteOffset"), stride = size_member(view, "byteStride");
@@ -85,58 +95,54 @@ static lambert_status locate(gltf_document *document, const cJSON *object, uint6
     if (!view || size == 0 || stride < size || stride > MAX_STRIDE)
         return LAMBERT_OK;
     buffer bytes;
-    TRY(gltf_read_view(document, object, &bytes));
+    TRY(gltf_read_view(document, object, scratch, &bytes));
     if (offset + (count > 0 ? (count - 1) * stride + size : 0) <= bytes.size)
         *array = (strided_array){bytes.bytes + offset, (size_t)stride, array->type};
     return LAMBERT_OK;
 }
 
-static lambert_status open_sparse(gltf_document *document, const cJSON *sparse, size_t index,
-                                  gltf_accessor *a) {
+static lambert_status open_sparse(gltf_reader *reader, arena *scratch, const cJSON *sparse,
+                                  size_t index, gltf_accessor *a) {
+    gltf_document *document = &reader->document;
     uint64_t count = size_member(sparse, "count");
     a->sparse_indices.type = component_type_of(member(sparse, "indices"));
     a->sparse_values.type = a->dense.type;
-    TRY(locate(document, member(sparse, "indices"), count, 1, &a->sparse_indices));
-    TRY(locate(document, member(sparse, "values"), count, a->width, &a->sparse_values));
+    TRY(locate(document, scratch, member(sparse, "indices"), count, 1, &a->sparse_indices));
+    TRY(locate(document, scratch, member(sparse, "values"), count, a->width, &a->sparse_values));
     if (!a->sparse_indices.bytes || !a->sparse_values.bytes)
         return FAIL_IN(document->source, "sparse accessor %zu lacks some of its indices or values",
                        index);
     a->sparse_count = (size_t)count;
-    for (size_t i = 1; i < a->sparse_count; i++)
+    for (size_t i = 1; i < a->sparse_count && !reader->is_sorted[index]; i++)
         if (component_at(&a->sparse_indices, i, 0) < component_at(&a->sparse_indices, i - 1, 0))
             return FAIL_IN(document->source, "the indices of sparse accessor %zu are out of order",
                            index);
+    reader->is_sorted[index] = true;
     return LAMBERT_OK;
 }
 
-static lambert_status open_accessor(gltf_document *document, size_t index, gltf_accessor *a) {
+lambert_status gltf_open_accessor(gltf_reader *reader, const cJSON *number, int width,
+                                  arena *scratch, gltf_accessor *a) {
+    gltf_document *document = &reader->document;
+    size_t index;
+    TRY(gltf_index(document, &document->accessors, number, &index));
     const cJSON *json = document->accessors.items[index];
     uint64_t count = size_member(json, "count");
     *a = (gltf_accessor){.count = (size_t)count,
                          .width = width_of(json),
                          .is_normalized = cJSON_IsTrue(member(json, "normalized")),
                          .dense.type = component_type_of(json)};
-    if (a->width == 0 || component_size(a->dense.type) == 0 || count > UINT32_MAX)
+    if (a->width == 0 || component_size(a->dense.type) == 0 || count > MAX_ELEMENTS)
         return FAIL_IN(document->source, "accessor %zu has no usable type, componentType or count",
                        index);
-    TRY(locate(document, json, count, a->width, &a->dense));
+    if (a->width < width)
+        return FAIL_IN(reader->source, "accessor %zu has %d components, but %.60s needs %d", index,
+                       a->width, number->string, width);
+    TRY(locate(document, scratch, json, count, a->width, &a->dense));
     if (member(json, "bufferView") && !a->dense.bytes)
         return FAIL_IN(document->source, "accessor %zu does not fit in its buffer view", index);
     const cJSON *sparse = member(json, "sparse");
-    return sparse ? open_sparse(document, sparse, index, a) : LAMBERT_OK;
-}
-
-lambert_status gltf_open_accessor(gltf_reader *reader, const cJSON *number, int width,
-                                  gltf_accessor *accessor) {
-    size_t index;
-    TRY(gltf_index(&reader->document, &reader->document.accessors, number, &index));
-    if (reader->accessors[index].width == 0)
-        TRY(open_accessor(&reader->document, index, &reader->accessors[index]));
-    *accessor = reader->accessors[index];
-    if (accessor->width < width)
-        return FAIL_IN(reader->source, "accessor %zu has %d components, but %.60s needs %d", index,
-                       accessor->width, number->string ? number->string : "it", width);
-    return LAMBERT_OK;
+    return sparse ? open_sparse(reader, scratch, sparse, index, a) : LAMBERT_OK;
 }
 
 uint64_t gltf_accessor_count(const gltf_document *document, const cJSON *number) {

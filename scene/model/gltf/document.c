@@ -75,6 +75,9 @@ static lambert_status parse(gltf_document *document, arena *memory) {
     document->root = cJSON_ParseWithLengthOpts(json.bytes, json.size, &end, false);
     if (document->root)
         return LAMBERT_OK;
+    if (!memchr(json.bytes, '{', json.size) && json.size > 0)
+        return FAIL_IN(document->source, "it is neither glTF's JSON nor a GLB%s",
+                       strstr(json.bytes, "git-lfs") ? ", but a Git LFS pointer" : "");
     size_t line = 1;
     for (const char *c = json.bytes; end && c < end; c++)
         line += *c == '\n';
@@ -133,8 +136,8 @@ lambert_status gltf_open(const model_source *source, gltf_document *document) {
     TRY(status);
     TRY(check_version(document));
     TRY(index_tables(document));
-    TRY(ALLOCATE(source->memory, document->view_bytes, document->views.count, source->error));
-    return ALLOCATE(source->memory, document->buffer_bytes, document->buffers.count, source->error);
+    TRY(ALLOCATE(source->memory, document->decoded, document->views.count, source->error));
+    return ALLOCATE(source->memory, document->opened, document->buffers.count, source->error);
 }
 
 void gltf_close(gltf_document *document) {
@@ -145,7 +148,8 @@ void gltf_close(gltf_document *document) {
 /* ---- Buffers ---- */
 
 /* Decodes the base64 of a data URI. Padding and line breaks are skipped. */
-static lambert_status decode_data_uri(const model_source *source, const char *uri, buffer *bytes) {
+static lambert_status decode_data_uri(const model_source *source, const char *uri, arena *owner,
+                                      buffer *bytes) {
     const char *mark = strstr(uri, ";base64,");
     if (!mark)
         return FAIL_IN(source, "the data URI \"%.40s\" is not in base64", uri);
@@ -155,7 +159,7 @@ static lambert_status decode_data_uri(const model_source *source, const char *ur
     const char *text = mark + strlen(";base64,");
     char *decoded;
     size_t size = 0;
-    TRY(ALLOCATE(source->memory, decoded, strlen(text) / 4 * 3 + 3, source->error));
+    TRY(ALLOCATE(owner, decoded, strlen(text) / 4 * 3 + 3, source->error));
     for (size_t count = 0, bits = 0; *text; text++) {
         if (values[(unsigned char)*text] == 0)
             continue;
@@ -168,8 +172,8 @@ static lambert_status decode_data_uri(const model_source *source, const char *ur
     return LAMBERT_OK;
 }
 
-/* Reads a buffer's file once, however many buffers name it. */
-static lambert_status read_buffer_file(gltf_document *document, const char *uri, size_t index) {
+/* Buffers that name the same file share what has been read of it. */
+static lambert_status open_buffer_file(gltf_document *document, const char *uri, size_t index) {
     const model_source *source = document->source;
     char *path, *name;
     TRY(search_beside(source->memory, source->path, uri, &path, source->error));
@@ -180,81 +184,112 @@ static lambert_status read_buffer_file(gltf_document *document, const char *uri,
     }
     size_t earlier = names_find_exact(&document->paths, path);
     if (earlier != NAME_MISSING) {
-        document->buffer_bytes[index] = document->buffer_bytes[earlier];
+        document->opened[index] = document->opened[earlier];
         return LAMBERT_OK;
     }
     TRY(names_add(source->memory, &document->paths, path, index, source->error));
     TRY(path_list_add(source->owner, &document->files, path, source->error));
-    lambert_status status =
-        file_read(source->memory, path, SIZE_MAX, &document->buffer_bytes[index], source->error);
+    document->opened[index]->path = path;
+    lambert_status status = file_size(path, &document->opened[index]->size, source->error);
     if (status != LAMBERT_OK)
         error_locate(source->error, source->path, 0);
     return status;
 }
 
-static lambert_status read_buffer(gltf_document *document, size_t index) {
+static lambert_status open_buffer(gltf_document *document, size_t index) {
     const model_source *source = document->source;
-    buffer *bytes = &document->buffer_bytes[index];
-    const char *uri = text_member(document->buffers.items[index], "uri");
-    if (uri)
-        return is_data_uri(uri) ? decode_data_uri(source, uri, bytes)
-                                : read_buffer_file(document, uri, index);
+    cJSON *json = (cJSON *)document->buffers.items[index];
+    const char *uri = text_member(json, "uri");
+    TRY(ALLOCATE(source->memory, document->opened[index], 1, source->error));
+    gltf_buffer *to = document->opened[index];
+    if (uri && !is_data_uri(uri))
+        return open_buffer_file(document, uri, index);
+    if (uri) {
+        buffer bytes;
+        TRY(decode_data_uri(source, uri, source->memory, &bytes));
+        *to = (gltf_buffer){.size = bytes.size, .bytes = bytes.bytes};
+        cJSON_DeleteItemFromObjectCaseSensitive(json, "uri"); /* to free its text */
+        return LAMBERT_OK;
+    }
     if (index > 0 || document->binary_start == 0)
         return FAIL_IN(source, "buffer %zu has no URI", index);
-    TRY(file_read(source->memory, source->path, SIZE_MAX, bytes, source->error));
-    size_t start = min_size(document->binary_start, bytes->size);
-    *bytes = (buffer){bytes->bytes + start, bytes->size - start};
+    size_t size;
+    TRY(file_size(source->path, &size, source->error));
+    size_t start = min_size(document->binary_start, size);
+    *to = (gltf_buffer){.path = source->path, .start = start, .size = size - start};
     return LAMBERT_OK;
 }
 
-/* Gives the bytes that an object's "buffer", "byteOffset" and "byteLength" describe. */
-static lambert_status read_range(gltf_document *document, const cJSON *range, size_t view,
-                                 buffer *bytes) {
-    size_t index;
-    TRY(gltf_index(document, &document->buffers, member(range, "buffer"), &index));
-    const buffer *whole = &document->buffer_bytes[index];
-    if (!whole->bytes)
-        TRY(read_buffer(document, index));
-    uint64_t offset = size_member(range, "byteOffset"), length = size_member(range, "byteLength");
-    if (offset + length <= whole->size) {
-        *bytes = (buffer){whole->bytes + offset, (size_t)length};
-        return LAMBERT_OK;
-    }
-    const cJSON *described = document->buffers.items[index];
-    const char *uri = text_member(described, "uri");
-    if (whole->size >= size_member(described, "byteLength"))
+static lambert_status fail_range(const gltf_document *document, size_t index, size_t view) {
+    const cJSON *json = document->buffers.items[index];
+    const char *uri = text_member(json, "uri");
+    if (document->opened[index]->size >= size_member(json, "byteLength"))
         return FAIL_IN(document->source, "buffer view %zu ends past its buffer", view);
     return uri && !is_data_uri(uri)
                ? FAIL_IN(document->source, "its buffer \"%.200s\" is cut short", uri)
                : FAIL_IN(document->source, "its buffer %zu is cut short", index);
 }
 
-lambert_status gltf_read_view(gltf_document *document, const cJSON *object, buffer *bytes) {
+static lambert_status read_exactly(const model_source *source, const gltf_buffer *from,
+                                   size_t offset, size_t size, arena *owner, char **bytes) {
+    buffer part;
+    TRY(file_read_part(owner, from->path, from->start + offset, size, &part, source->error));
+    if (part.size < size)
+        return FAIL_IN(source, "it changed while it was read");
+    *bytes = part.bytes;
+    return LAMBERT_OK;
+}
+
+/* Gives the bytes that an object's "buffer", "byteOffset" and "byteLength" describe. */
+static lambert_status read_range(gltf_document *document, const cJSON *range, size_t view,
+                                 arena *scratch, buffer *bytes) {
+    const model_source *source = document->source;
+    size_t index;
+    TRY(gltf_index(document, &document->buffers, member(range, "buffer"), &index));
+    if (!document->opened[index])
+        TRY(open_buffer(document, index));
+    gltf_buffer *from = document->opened[index];
+    uint64_t offset = size_member(range, "byteOffset"), length = size_member(range, "byteLength");
+    if (offset + length > from->size || from->size == 0)
+        return fail_range(document, index, view);
+    bytes->size = (size_t)length;
+    from->bytes_read += bytes->size;
+    if (!from->bytes && from->bytes_read <= from->size)
+        return read_exactly(source, from, (size_t)offset, bytes->size, scratch, &bytes->bytes);
+    if (!from->bytes)
+        TRY(read_exactly(source, from, 0, from->size, source->memory, &from->bytes));
+    bytes->bytes = from->bytes + offset;
+    return LAMBERT_OK;
+}
+
+lambert_status gltf_read_view(gltf_document *document, const cJSON *object, arena *scratch,
+                              buffer *bytes) {
     size_t index;
     TRY(gltf_index(document, &document->views, member(object, "bufferView"), &index));
     const cJSON *view = document->views.items[index];
     const cJSON *meshopt = extension_of(view, "KHR_meshopt_compression");
     meshopt = meshopt ? meshopt : extension_of(view, "EXT_meshopt_compression");
     if (!meshopt)
-        return read_range(document, view, index, bytes);
-    buffer *decoded = &document->view_bytes[index];
+        return read_range(document, view, index, scratch, bytes);
+    buffer *decoded = &document->decoded[index];
     if (!decoded->bytes) {
-        TRY(read_range(document, meshopt, index, bytes));
+        TRY(read_range(document, meshopt, index, scratch, bytes));
         TRY(meshopt_read_view(document->source, meshopt, index, *bytes, decoded));
     }
     *bytes = *decoded;
     return LAMBERT_OK;
 }
 
-lambert_status gltf_read_image(gltf_document *document, const cJSON *image, buffer *file) {
+lambert_status gltf_read_image(gltf_document *document, const cJSON *image, arena *scratch,
+                               buffer *file) {
     const model_source *source = document->source;
     const char *uri = text_member(image, "uri");
     if (!uri)
-        return gltf_read_view(document, image, file);
+        return gltf_read_view(document, image, scratch, file);
     if (is_data_uri(uri))
-        return decode_data_uri(source, uri, file);
+        return decode_data_uri(source, uri, scratch, file);
     char *path;
     *file = (buffer){0};
     TRY(search_beside(source->memory, source->path, uri, &path, source->error));
-    return path ? file_read(source->memory, path, SIZE_MAX, file, source->error) : LAMBERT_OK;
+    return path ? file_read(scratch, path, SIZE_MAX, file, source->error) : LAMBERT_OK;
 }

@@ -70,16 +70,26 @@ static inline const cJSON *item_for(const json_table *table, const cJSON *index)
 #define LIGHTS_EXTENSION "KHR_lights_punctual"
 #define TRANSFORM_EXTENSION "KHR_texture_transform"
 
+/* A buffer's file is read range by range, so that no more than one attribute is in memory. Once as
+ * many bytes have been read as the file has, its views are shared, and it is read whole. */
+typedef struct gltf_buffer {
+    const char *path;   /* NULL for a data URI */
+    size_t start, size; /* within the file */
+    size_t bytes_read;
+    char *bytes; /* NULL unless all are in memory */
+} gltf_buffer;
+
 typedef struct gltf_document {
     const model_source *source;
     cJSON *root;
     json_table scenes, nodes, meshes, skins, cameras, lights, accessors, views, buffers;
     json_table materials, textures, samplers, images;
 
-    size_t binary_start;               /* where a GLB's own buffer starts in the file; else 0 */
-    buffer *buffer_bytes, *view_bytes; /* each read when first needed */
-    name_table paths;                  /* of the files read so far, to indices of buffers */
-    path_list files;                   /* the same paths, in the source's `owner` */
+    size_t binary_start;  /* where a GLB's own buffer starts in the file; else 0 */
+    gltf_buffer **opened; /* by buffer; NULL until it is needed */
+    buffer *decoded;      /* by compressed view; likewise */
+    name_table paths;     /* of the opened files, to indices of buffers */
+    path_list files;      /* the same paths, in the source's `owner` */
 } gltf_document;
 
 /* Parses the JSON, and reads no buffer yet. Close the document on failure too. */
@@ -95,15 +105,18 @@ lambert_status gltf_index(const gltf_document *document, const json_table *table
 lambert_status gltf_read_name(const gltf_document *document, const cJSON *object,
                               const char **name);
 
-/* Gives the bytes of the buffer view that an object refers to, decompressed if need be. */
-lambert_status gltf_read_view(gltf_document *document, const cJSON *object, buffer *bytes);
+/* Gives the bytes of the buffer view that an object refers to, decompressed if need be. They
+ * last at least as long as `scratch` and the document. */
+lambert_status gltf_read_view(gltf_document *document, const cJSON *object, arena *scratch,
+                              buffer *bytes);
 
 static inline bool is_data_uri(const char *uri) {
     return text_after(uri, "data:") != NULL;
 }
 
 /* Reads an image's encoded bytes from wherever they are stored; NULL if its file is missing. */
-lambert_status gltf_read_image(gltf_document *document, const cJSON *image, buffer *file);
+lambert_status gltf_read_image(gltf_document *document, const cJSON *image, arena *scratch,
+                               buffer *file);
 
 /* Decodes buffer view `index`, which has a meshopt extension, from that extension's bytes. */
 lambert_status meshopt_read_view(const model_source *source, const cJSON *extension, size_t index,

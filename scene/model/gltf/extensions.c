@@ -4,6 +4,7 @@
 enum { MAX_NAMED_OMISSIONS = 24 };
 
 static const char *const supported[] = {
+    "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
     "EXT_meshopt_compression",
     "EXT_texture_webp",
@@ -32,6 +33,7 @@ static const char *const irrelevant[] = {
     "EXT_mesh_primitive_restart",
     "EXT_structural_metadata",
     "FB_geometry_metadata",
+    "FB_ngon_encoding",
     "GODOT_single_root",
     "GRIFFEL_bim_data",
     "KHR_animation_pointer",

@@ -69,9 +69,13 @@ static lambert_status read_image(gltf_reader *reader, const cJSON *number,
     if (uri && !is_data_uri(uri))
         return text_own(source->owner, &image->name, source->error);
 
+    arena scratch = {0};
     buffer file, copy = {0}, numbered = {0};
-    TRY(gltf_read_image(&reader->document, json, &file));
-    TRY(buffer_append(source->owner, &copy, file.bytes, file.size, source->error));
+    lambert_status status = gltf_read_image(&reader->document, json, &scratch, &file);
+    if (status == LAMBERT_OK)
+        status = buffer_append(source->owner, &copy, file.bytes, file.size, source->error);
+    arena_release(&scratch);
+    TRY(status);
     TRY(buffer_print(source->owner, &numbered, source->error, "%zu", index));
     TRY(gltf_read_name(&reader->document, json, &image->name));
     image->name = image->name ? image->name : numbered.bytes;

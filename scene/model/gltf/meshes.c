@@ -11,14 +11,14 @@ typedef struct primitive_reader {
     gltf_reader *reader;
     const model_source *source;
     arena scratch;
+    arena views; /* for the bytes of the attribute being read */
     const cJSON *json, *draco_ids;
     const gltf_pose *pose;
     draco_mesh draco;
-    polygon_mesh mesh;
-
-    /* The mesh's vertices are the file's from `first_vertex` on, or those listed in `picked`. */
-    size_t first_vertex, last_vertex;
-    const uint32_t *picked;
+    model_mesh *mesh;
+    uint32_t
+        *picked; /* the file's index of each of the mesh's vertices; NULL if they are the same */
+    size_t last_vertex; /* the largest of those indices */
 } primitive_reader;
 
 static double mode_of(const cJSON *primitive) {
@@ -45,40 +45,47 @@ uint64_t gltf_count_triangles(const gltf_document *document, const cJSON *primit
 
 /* The place in the list of indices of a triangle's corner. Every other triangle of a strip is
  * reversed. */
-static size_t place_of_corner(double mode, size_t corner) {
-    size_t triangle = corner / 3, k = corner % 3;
+static size_t place_of_corner(double mode, size_t triangle, size_t k) {
     if (mode == GL_TRIANGLE_STRIP)
         return triangle + (triangle % 2 == 1 && k > 0 ? 3 - k : k);
     if (mode == GL_TRIANGLE_FAN)
         return k == 2 ? 0 : triangle + 1 + k;
-    return corner;
+    return 3 * triangle + k;
 }
 
-static lambert_status read_corners(primitive_reader *p, size_t triangles, uint32_t **corners) {
-    const cJSON *number = member(p->json, "indices");
-    gltf_accessor indices = {0};
-    if (number)
-        TRY(gltf_open_accessor(p->reader, number, 1, &indices));
-    p->mesh.corner_count = 3 * triangles;
-    TRY(ALLOCATE(&p->scratch, *corners, p->mesh.corner_count, p->source->error));
-    double mode = mode_of(p->json);
-    for (size_t i = 0; i < p->mesh.corner_count; i++) {
-        size_t place = place_of_corner(mode, i);
-        double vertex = (double)place;
-        if (number)
-            accessor_read(&indices, place, &vertex, 1);
-        (*corners)[i] = vertex >= 0 && vertex < UINT32_MAX ? (uint32_t)vertex : UINT32_MAX;
+/* Reads the triangles, with the file's indices of their vertices. `indices` may be NULL. */
+static lambert_status read_triangles(primitive_reader *p, const gltf_accessor *indices, double mode,
+                                     size_t count) {
+    model_mesh *mesh = p->mesh;
+    mesh->triangle_count = mesh->face_count = count;
+    TRY(ALLOCATE(p->source->owner, mesh->triangles, count, p->source->error));
+    for (size_t i = 0; i < count; i++) {
+        TRY(source_poll(p->source, i));
+        mesh->triangles[i].face = (uint32_t)i;
+        for (size_t k = 0; k < 3; k++) {
+            size_t place = place_of_corner(mode, i, k);
+            uint32_t vertex = indices ? accessor_index(indices, place) : (uint32_t)place;
+            mesh->triangles[i].vertex[k] = vertex;
+            p->last_vertex = max_size(p->last_vertex, vertex);
+        }
     }
     return LAMBERT_OK;
 }
 
+static lambert_status read_uncompressed(primitive_reader *p, size_t triangles) {
+    const cJSON *number = member(p->json, "indices");
+    gltf_accessor indices;
+    if (number)
+        TRY(gltf_open_accessor(p->reader, number, 1, &p->views, &indices));
+    return read_triangles(p, number ? &indices : NULL, mode_of(p->json), triangles);
+}
+
 /* Exporters' accessors can be a little off, so the stream may have up to three times the triangles
  * that were counted against the limit. */
-static lambert_status decompress(primitive_reader *p, const cJSON *extension, size_t triangles,
-                                 uint32_t **corners) {
+static lambert_status decompress(primitive_reader *p, const cJSON *extension, size_t triangles) {
     buffer encoded;
     lambert_error cause;
-    TRY(gltf_read_view(&p->reader->document, extension, &encoded));
+    TRY(gltf_read_view(&p->reader->document, extension, &p->views, &encoded));
     size_t most = min_size(3 * triangles + 16, MAX_TRIANGLES);
     lambert_status status =
         draco_decode(&p->scratch, encoded.bytes, encoded.size, most, &p->draco, &cause);
@@ -87,28 +94,35 @@ static lambert_status decompress(primitive_reader *p, const cJSON *extension, si
                     "%s: the Draco mesh in buffer view %d cannot be read: %.200s", p->source->path,
                     member(extension, "bufferView")->valueint, cause.message);
     p->draco_ids = member(extension, "attributes");
-    p->mesh.corner_count = p->draco.corner_count;
-    *corners = p->draco.corners;
-    return LAMBERT_OK;
+    gltf_accessor indices = {
+        .count = p->draco.corner_count,
+        .width = 1,
+        .dense = {(const char *)p->draco.corners, sizeof(uint32_t), GL_UNSIGNED_INT}};
+    return read_triangles(p, &indices, GL_TRIANGLES, indices.count / 3);
 }
 
-/* Chooses no more vertices than there are corners, since many primitives may share one accessor. */
-static void choose_vertices(primitive_reader *p, uint32_t *corners) {
-    polygon_mesh *mesh = &p->mesh;
-    mesh->face_count = mesh->corner_count / 3;
-    p->first_vertex = UINT32_MAX;
-    for (size_t i = 0; i < mesh->corner_count; i++) {
-        p->first_vertex = min_size(p->first_vertex, corners[i]);
-        p->last_vertex = max_size(p->last_vertex, corners[i]);
+/* Numbers the vertices that the triangles use. Many primitives may share one large accessor, so the
+ * table of numbers outlives this one, and only its used entries are cleared. */
+static lambert_status pick_vertices(primitive_reader *p) {
+    gltf_reader *r = p->reader;
+    model_mesh *mesh = p->mesh;
+    if (r->number_count <= p->last_vertex) {
+        r->number_count = max_size(p->last_vertex + 1, 2 * r->number_count);
+        TRY(ALLOCATE(p->source->memory, r->numbers, r->number_count, p->source->error));
     }
-    mesh->vertex_count = min_size(p->last_vertex - p->first_vertex + 1, mesh->corner_count);
-    if (p->last_vertex - p->first_vertex >= mesh->corner_count) {
-        p->picked = corners;
-        return;
+    TRY(ALLOCATE(&p->scratch, p->picked, min_size(p->last_vertex + 1, 3 * mesh->triangle_count),
+                 p->source->error));
+    for (size_t i = 0; i < 3 * mesh->triangle_count; i++) {
+        uint32_t *vertex = &mesh->triangles[i / 3].vertex[i % 3];
+        if (r->numbers[*vertex] == 0) {
+            p->picked[mesh->vertex_count++] = *vertex;
+            r->numbers[*vertex] = (uint32_t)mesh->vertex_count;
+        }
+        *vertex = r->numbers[*vertex] - 1;
     }
-    for (size_t i = 0; i < mesh->corner_count; i++)
-        corners[i] -= (uint32_t)p->first_vertex;
-    mesh->corners = corners;
+    for (size_t i = 0; i < mesh->vertex_count; i++)
+        r->numbers[p->picked[i]] = 0;
+    return LAMBERT_OK;
 }
 
 /* ---- Attributes ---- */
@@ -156,7 +170,7 @@ static lambert_status open_attribute(primitive_reader *p, const char *name, int 
     if (!number)
         return LAMBERT_OK;
     TRY(id ? open_compressed(p, id, width, &attribute->base)
-           : gltf_open_accessor(p->reader, number, width, &attribute->base));
+           : gltf_open_accessor(p->reader, number, width, &p->views, &attribute->base));
     TRY(check_count(p, name, &attribute->base));
 
     const cJSON *targets = member(p->json, "targets"), *target = targets ? targets->child : NULL;
@@ -165,7 +179,8 @@ static lambert_status open_attribute(primitive_reader *p, const char *name, int 
         morph_term term = {.weight = number_or(weight, 0)};
         if (term.weight == 0 || !member(target, name))
             continue;
-        TRY(gltf_open_accessor(p->reader, member(target, name), width, &term.displacements));
+        TRY(gltf_open_accessor(p->reader, member(target, name), width, &p->views,
+                               &term.displacements));
         TRY(check_count(p, name, &term.displacements));
         TRY(APPEND(&p->scratch, attribute->targets, attribute->target_count, p->source->error,
                    term));
@@ -183,7 +198,7 @@ static lambert_status open_numbered(primitive_reader *p, const char *prefix, uns
 /* Reads an attribute at one of the mesh's vertices. Components that it lacks are left alone. */
 static void read_vertex(const primitive_reader *p, const vertex_attribute *attribute, size_t vertex,
                         double values[4]) {
-    size_t index = p->picked ? p->picked[vertex] : p->first_vertex + vertex;
+    size_t index = p->picked ? p->picked[vertex] : vertex;
     accessor_read(&attribute->base, index, values, 4);
     for (size_t i = 0; i < attribute->target_count; i++) {
         double displacement[4] = {0};
@@ -193,54 +208,53 @@ static void read_vertex(const primitive_reader *p, const vertex_attribute *attri
     }
 }
 
-static lambert_status read_vectors(primitive_reader *p, const char *name, vec3 **vectors) {
-    vertex_attribute attribute;
-    TRY(open_attribute(p, name, 3, &attribute));
-    if (attribute.base.width == 0)
+static lambert_status read_vectors(primitive_reader *p, const vertex_attribute *attribute,
+                                   vec3 **vectors) {
+    if (attribute->base.width == 0)
         return LAMBERT_OK;
-    TRY(ALLOCATE(&p->scratch, *vectors, p->mesh.vertex_count, p->source->error));
-    for (size_t i = 0; i < p->mesh.vertex_count; i++) {
+    TRY(ALLOCATE(p->source->owner, *vectors, p->mesh->vertex_count, p->source->error));
+    for (size_t i = 0; i < p->mesh->vertex_count; i++) {
         double values[4] = {0};
-        read_vertex(p, &attribute, i, values);
+        read_vertex(p, attribute, i, values);
         (*vectors)[i] = vec_load(values);
     }
+    arena_release(&p->views);
     return LAMBERT_OK;
 }
 
 static lambert_status read_uvs(primitive_reader *p, size_t set) {
+    model_mesh *mesh = p->mesh;
     vertex_attribute attribute;
-    texcoord *uvs;
-    TRY(open_numbered(p, "TEXCOORD", p->reader->uv_sets[p->mesh.material].in_file[set], 2,
+    TRY(open_numbered(p, "TEXCOORD", p->reader->uv_sets[mesh->material].in_file[set], 2,
                       &attribute));
     if (attribute.base.width == 0)
         return LAMBERT_OK;
-    TRY(ALLOCATE(&p->scratch, uvs, p->mesh.vertex_count, p->source->error));
-    for (size_t i = 0; i < p->mesh.vertex_count; i++) {
+    TRY(ALLOCATE(p->source->owner, mesh->uvs[set], mesh->vertex_count, p->source->error));
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
         double values[4] = {0};
         read_vertex(p, &attribute, i, values);
-        uvs[i] = (texcoord){(float)values[0], (float)values[1]};
+        mesh->uvs[set][i] = (texcoord){(float)values[0], (float)values[1]};
     }
-    p->mesh.uvs[set] = uvs;
+    arena_release(&p->views);
     return LAMBERT_OK;
 }
 
 /* Integer colours are normalized even where an exporter forgets to say so. */
 static lambert_status read_colors(primitive_reader *p) {
+    model_mesh *mesh = p->mesh;
     vertex_attribute attribute;
-    color4 *colors;
     TRY(open_attribute(p, "COLOR_0", 3, &attribute));
     if (attribute.base.width == 0)
         return LAMBERT_OK;
     attribute.base.is_normalized = true;
-    TRY(ALLOCATE(&p->scratch, colors, p->mesh.vertex_count, p->source->error));
-    for (size_t i = 0; i < p->mesh.vertex_count; i++) {
+    TRY(ALLOCATE(p->source->owner, mesh->colors, mesh->vertex_count, p->source->error));
+    for (size_t i = 0; i < mesh->vertex_count; i++) {
         double v[4] = {1, 1, 1, 1};
         read_vertex(p, &attribute, i, v);
         for (int k = 0; k < 4; k++)
             v[k] = isnan(v[k]) ? 1 : clamp(v[k], 0, 1);
-        colors[i] = (color4){(float)v[0], (float)v[1], (float)v[2], (float)v[3]};
+        mesh->colors[i] = (color4){(float)v[0], (float)v[1], (float)v[2], (float)v[3]};
     }
-    p->mesh.colors = colors;
     return LAMBERT_OK;
 }
 
@@ -278,7 +292,8 @@ static lambert_status blend_joints(const primitive_reader *p, const joint_set *s
     return LAMBERT_OK;
 }
 
-static lambert_status apply_skin(primitive_reader *p, vec3 *positions, vec3 *normals) {
+static lambert_status apply_skin(primitive_reader *p) {
+    vec3 *positions = p->mesh->positions, *normals = p->mesh->normals;
     joint_set sets[MAX_JOINT_SETS];
     unsigned count = 0;
     for (; count < MAX_JOINT_SETS; count++) {
@@ -289,7 +304,7 @@ static lambert_status apply_skin(primitive_reader *p, vec3 *positions, vec3 *nor
         sets[count].joints.base.is_normalized = false;
         sets[count].weights.base.is_normalized = true;
     }
-    for (size_t i = 0; i < p->mesh.vertex_count; i++) {
+    for (size_t i = 0; i < p->mesh->vertex_count; i++) {
         transform blend;
         TRY(blend_joints(p, sets, count, i, &blend));
         positions[i] = transform_point(&blend, positions[i]);
@@ -302,14 +317,20 @@ static lambert_status apply_skin(primitive_reader *p, vec3 *positions, vec3 *nor
 
 /* ---- Primitives ---- */
 
-static lambert_status read_vertices(primitive_reader *p) {
-    vec3 *positions = NULL, *normals = NULL;
-    TRY(read_vectors(p, "POSITION", &positions));
-    TRY(read_vectors(p, "NORMAL", &normals));
-    if (positions && p->pose->joints)
-        TRY(apply_skin(p, positions, normals));
-    p->mesh.positions = positions;
-    p->mesh.normals = normals;
+/* The positions are opened first, which proves that the file has a vertex for every index. */
+static lambert_status read_vertices(primitive_reader *p, bool is_indexed) {
+    vertex_attribute positions, normals;
+    arena_release(&p->views);
+    TRY(open_attribute(p, "POSITION", 3, &positions));
+    if (is_indexed)
+        TRY(pick_vertices(p));
+    else
+        p->mesh->vertex_count = p->last_vertex + 1;
+    TRY(read_vectors(p, &positions, &p->mesh->positions));
+    TRY(open_attribute(p, "NORMAL", 3, &normals));
+    TRY(read_vectors(p, &normals, &p->mesh->normals));
+    if (p->pose->joints)
+        TRY(apply_skin(p));
     for (size_t set = 0; set < UV_SETS; set++)
         TRY(read_uvs(p, set));
     return read_colors(p);
@@ -337,17 +358,17 @@ static lambert_status read_primitive(primitive_reader *p, const model_mesh **mes
     if (!draco && (lacks_data(document, positions) || lacks_data(document, indices)))
         return gltf_leave_out(p->reader, "meshes whose accessors have no data");
 
-    p->mesh.material = document->materials.count;
+    TRY(ALLOCATE(p->source->owner, p->mesh, 1, p->source->error));
+    p->mesh->material = document->materials.count;
     if (number_or(member(p->json, "material"), -1) >= 0)
         TRY(gltf_index(document, &document->materials, member(p->json, "material"),
-                       &p->mesh.material));
-    uint32_t *corners;
-    TRY(draco ? decompress(p, draco, triangles, &corners) : read_corners(p, triangles, &corners));
-    if (p->mesh.corner_count == 0)
+                       &p->mesh->material));
+    TRY(draco ? decompress(p, draco, triangles) : read_uncompressed(p, triangles));
+    if (p->mesh->triangle_count == 0)
         return LAMBERT_OK;
-    choose_vertices(p, corners);
-    TRY(read_vertices(p));
-    return model_add_mesh(&p->reader->builder, &p->mesh, mesh);
+    TRY(read_vertices(p, draco || indices));
+    *mesh = p->mesh;
+    return model_check_mesh(&p->reader->builder, p->mesh);
 }
 
 lambert_status gltf_read_primitive(gltf_reader *reader, const cJSON *primitive,
@@ -356,5 +377,6 @@ lambert_status gltf_read_primitive(gltf_reader *reader, const cJSON *primitive,
     *mesh = NULL;
     lambert_status status = read_primitive(&p, mesh);
     arena_release(&p.scratch);
+    arena_release(&p.views);
     return status;
 }

@@ -7,11 +7,21 @@ enum { MAX_NODE_DEPTH = 1000 };
 
 #define NO_NODE SIZE_MAX
 
+/* Some exporters give a node several parents, against the specification. Each use is a copy. */
+enum { MAX_NODE_COPIES = 1000000 };
+
 typedef struct node_state {
-    size_t parent; /* or NO_NODE */
-    size_t number; /* in the model */
-    bool is_listed, is_visible;
+    size_t parent;    /* or NO_NODE */
+    size_t listed_by; /* 1 + the number of the parent that listed the node last; else 0 */
+    bool is_root;     /* of the scene */
 } node_state;
+
+/* One use of a node in the scene. Its place in the list, from 1, is its number in the model. */
+typedef struct listed_node {
+    const cJSON *json;
+    size_t parent; /* a number, or 0 */
+    bool is_visible;
+} listed_node;
 
 /* The primitives of a mesh that have triangles. */
 typedef struct primitive_list {
@@ -33,9 +43,11 @@ typedef struct scene_reader {
     const model_source *source;
     const gltf_document *document;
     node_state *nodes;
-    size_t *order, listed_count; /* the scene's nodes, depth first */
-    primitive_list *meshes;      /* in their default pose */
+    listed_node *listed; /* depth first */
+    size_t listed_count;
+    primitive_list *meshes; /* in their default pose */
     skin_pose *skins;
+    arena views; /* for the bytes of one node's skin and instances */
 } scene_reader;
 
 /* ---- Transforms ---- */
@@ -66,6 +78,13 @@ static transform transform_of(const cJSON *node) {
                       vector_or(member(node, "scale"), (vec3){1, 1, 1}));
 }
 
+/* CESIUM_RTC shifts the whole scene, by a centre whose z is up. */
+static vec3 scene_centre(const gltf_document *document) {
+    vec3 centre =
+        vector_or(member(extension_of(document->root, "CESIUM_RTC"), "center"), (vec3){0});
+    return (vec3){centre.x, centre.z, -centre.y};
+}
+
 /* ---- The hierarchy ---- */
 
 /* Notes the parents of all nodes, since a joint may lie outside the scene. */
@@ -85,34 +104,43 @@ static lambert_status find_parents(scene_reader *s) {
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion) */
-static lambert_status list_tree(scene_reader *s, double number, size_t parent, int depth) {
-    const cJSON *json = item_at(&s->document->nodes, number);
+static lambert_status list_tree(scene_reader *s, double index, size_t parent, int depth) {
+    const cJSON *json = item_at(&s->document->nodes, index);
     if (depth > MAX_NODE_DEPTH)
-        return FAIL_IN(s->source, "its nodes are nested more than %d deep", MAX_NODE_DEPTH);
-    if (!json || s->nodes[(size_t)number].is_listed)
-        return FAIL_IN(s->source, "node %g is missing or has two parents", number);
-    size_t index = s->order[s->listed_count++] = (size_t)number;
+        return FAIL_IN(s->source, "its nodes are nested more than %d deep, or in a circle",
+                       MAX_NODE_DEPTH);
+    if (!json || s->nodes[(size_t)index].listed_by == parent + 1)
+        return FAIL_IN(s->source, "node %g is missing, or listed twice by its parent", index);
+    if (s->listed_count == s->document->nodes.count + MAX_NODE_COPIES)
+        return FAIL_IN(s->source, "past the limit of %d copies of shared nodes", MAX_NODE_COPIES);
+    s->nodes[(size_t)index].listed_by = parent + 1;
     bool hides = cJSON_IsFalse(member(extension_of(json, "KHR_node_visibility"), "visible"));
-    s->nodes[index] =
-        (node_state){.parent = parent,
-                     .is_listed = true,
-                     .is_visible = !hides && (parent == NO_NODE || s->nodes[parent].is_visible)};
+    listed_node node = {json, parent, !hides && (parent == 0 || s->listed[parent - 1].is_visible)};
+    TRY(APPEND(s->source->memory, s->listed, s->listed_count, s->source->error, node));
+    size_t number = s->listed_count;
     const cJSON *children = member(json, "children"), *child;
     cJSON_ArrayForEach(child, children) {
-        TRY(list_tree(s, number_or(child, -1), index, depth + 1));
+        TRY(list_tree(s, number_or(child, -1), number, depth + 1));
     }
     return LAMBERT_OK;
+}
+
+/* Some exporters list children among the scene's roots as well. */
+static bool is_child_of_root(const scene_reader *s, const cJSON *root) {
+    if (!item_for(&s->document->nodes, root))
+        return false;
+    size_t parent = s->nodes[(size_t)root->valuedouble].parent;
+    return parent != NO_NODE && s->nodes[parent].is_root;
 }
 
 /* Lists the default scene, else the first. A file without scenes shows all its trees of nodes. */
 static lambert_status list_nodes(scene_reader *s) {
     const gltf_document *document = s->document;
     TRY(find_parents(s));
-    TRY(ALLOCATE(s->source->memory, s->order, document->nodes.count, s->source->error));
     if (document->scenes.count == 0) {
         for (size_t i = 0; i < document->nodes.count; i++)
             if (s->nodes[i].parent == NO_NODE)
-                TRY(list_tree(s, (double)i, NO_NODE, 1));
+                TRY(list_tree(s, (double)i, 0, 1));
         return LAMBERT_OK;
     }
     size_t scene = 0;
@@ -120,7 +148,12 @@ static lambert_status list_nodes(scene_reader *s) {
         TRY(gltf_index(document, &document->scenes, member(document->root, "scene"), &scene));
     const cJSON *roots = member(document->scenes.items[scene], "nodes"), *root;
     cJSON_ArrayForEach(root, roots) {
-        TRY(list_tree(s, number_or(root, -1), NO_NODE, 1));
+        if (item_for(&document->nodes, root))
+            s->nodes[(size_t)root->valuedouble].is_root = true;
+    }
+    cJSON_ArrayForEach(root, roots) {
+        if (!is_child_of_root(s, root))
+            TRY(list_tree(s, number_or(root, -1), 0, 1));
     }
     return LAMBERT_OK;
 }
@@ -148,9 +181,9 @@ static lambert_status count_triangles(const scene_reader *s, double *total) {
             by_mesh[i] += (double)gltf_count_triangles(document, primitive);
         }
     }
-    for (size_t i = 0; i < document->nodes.count; i++) {
-        const cJSON *node = document->nodes.items[i], *mesh = member(node, "mesh");
-        if (s->nodes[i].is_visible && item_for(&document->meshes, mesh))
+    for (size_t i = 0; i < s->listed_count; i++) {
+        const cJSON *node = s->listed[i].json, *mesh = member(node, "mesh");
+        if (s->listed[i].is_visible && item_for(&document->meshes, mesh))
             *total += by_mesh[(size_t)mesh->valuedouble] * (double)count_instances(document, node);
     }
     return LAMBERT_OK;
@@ -182,6 +215,7 @@ static transform node_to_file(const scene_reader *s, size_t node) {
         map = transform_then(map, transform_of(s->document->nodes.items[node]));
         node = s->nodes[node].parent;
     }
+    map.origin = vec_add(map.origin, scene_centre(s->document));
     return map;
 }
 
@@ -191,7 +225,7 @@ static lambert_status read_skin(scene_reader *s, const cJSON *json, skin_pose *s
     size_t count = (size_t)cJSON_GetArraySize(joints);
     gltf_accessor matrices = {0};
     if (number)
-        TRY(gltf_open_accessor(&s->reader, number, 16, &matrices));
+        TRY(gltf_open_accessor(&s->reader, number, 16, &s->views, &matrices));
     if (number && matrices.count < count)
         return FAIL_IN(s->source, "a skin has %zu joints, but only %zu inverse bind matrices",
                        count, matrices.count);
@@ -271,7 +305,7 @@ static lambert_status add_instances(scene_reader *s, const cJSON *json, const pr
     for (size_t k = 0; k < COUNT_OF(names); k++) {
         const cJSON *number = member(instancing_of(json), names[k]);
         if (number)
-            TRY(gltf_open_accessor(&s->reader, number, widths[k], &parts[k]));
+            TRY(gltf_open_accessor(&s->reader, number, widths[k], &s->views, &parts[k]));
         if (number && parts[k].count < count)
             return FAIL_IN(s->source, "a node has %zu instances, but its %s has only %zu",
                            (size_t)count, names[k], parts[k].count);
@@ -303,18 +337,19 @@ static lambert_status place_mesh(scene_reader *s, const cJSON *json, size_t node
 
 /* ---- The scene ---- */
 
-static lambert_status add_node(scene_reader *s, size_t index) {
-    const cJSON *json = s->document->nodes.items[index];
+static lambert_status add_node(scene_reader *s, const listed_node *from) {
     model_builder *builder = &s->reader.builder;
-    node_state *state = &s->nodes[index];
-    model_node node = {.parent = state->parent == NO_NODE ? 0 : s->nodes[state->parent].number,
-                       .to_parent = transform_of(json)};
-    TRY(gltf_read_name(s->document, json, &node.name));
-    TRY(model_add_node(builder, node, &state->number));
-    TRY(gltf_read_entities(&s->reader, json, &builder->placed[state->number - 1],
-                           state->is_visible));
-    return state->is_visible && member(json, "mesh") ? place_mesh(s, json, state->number)
-                                                     : LAMBERT_OK;
+    model_node node = {.parent = from->parent, .to_parent = transform_of(from->json)};
+    size_t number;
+    arena_release(&s->views);
+    TRY(source_poll(s->source, builder->result->node_count));
+    if (from->parent == 0)
+        node.to_parent.origin = vec_add(node.to_parent.origin, scene_centre(s->document));
+    TRY(gltf_read_name(s->document, from->json, &node.name));
+    TRY(model_add_node(builder, node, &number));
+    TRY(gltf_read_entities(&s->reader, from->json, &builder->placed[number - 1], from->is_visible));
+    return from->is_visible && member(from->json, "mesh") ? place_mesh(s, from->json, number)
+                                                          : LAMBERT_OK;
 }
 
 static lambert_status allocate_tables(scene_reader *s) {
@@ -322,7 +357,7 @@ static lambert_status allocate_tables(scene_reader *s) {
     lambert_error *error = s->source->error;
     TRY(ALLOCATE(memory, s->meshes, s->document->meshes.count, error));
     TRY(ALLOCATE(memory, s->skins, s->document->skins.count, error));
-    TRY(ALLOCATE(memory, s->reader.accessors, s->document->accessors.count, error));
+    TRY(ALLOCATE(memory, s->reader.is_sorted, s->document->accessors.count, error));
     TRY(ALLOCATE(memory, s->reader.light_users, s->document->lights.count, error));
     return ALLOCATE(memory, s->reader.camera_users, s->document->cameras.count, error);
 }
@@ -338,7 +373,7 @@ static lambert_status read_scene(const model_source *source, scene_reader *s, mo
     TRY(allocate_tables(s));
     TRY(gltf_read_materials(reader));
     for (size_t i = 0; i < s->listed_count; i++)
-        TRY(add_node(s, s->order[i]));
+        TRY(add_node(s, &s->listed[i]));
     result->dependencies = s->document->files;
     result->knows_up = true;
     result->to_y_up = transform_identity();
@@ -356,6 +391,7 @@ static lambert_status read_scene(const model_source *source, scene_reader *s, mo
 lambert_status gltf_read(const model_source *source, model *result) {
     scene_reader s;
     lambert_status status = read_scene(source, &s, result);
+    arena_release(&s.views);
     gltf_close(&s.reader.document);
     return status;
 }

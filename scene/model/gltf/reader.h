@@ -17,7 +17,7 @@ typedef struct strided_array {
 /* An accessor whose elements have been checked to lie in their buffers. */
 typedef struct gltf_accessor {
     size_t count, sparse_count;
-    int width; /* the components of an element; 0 until the accessor is opened */
+    int width; /* the components of an element */
     bool is_normalized;
     strided_array dense, sparse_indices, sparse_values;
 } gltf_accessor;
@@ -26,7 +26,9 @@ typedef struct gltf_reader {
     const model_source *source;
     gltf_document document;
     model_builder builder;
-    gltf_accessor *accessors;
+    bool *is_sorted;   /* by accessor: its sparse indices have been checked */
+    uint32_t *numbers; /* by index: a vertex's number in its mesh, from 1; 0 between meshes */
+    size_t number_count;
     gltf_uv_sets *uv_sets;              /* by material */
     image_source *images;               /* each filled when first needed */
     size_t *light_users, *camera_users; /* by definition: the number of its last entity, or 0 */
@@ -34,9 +36,9 @@ typedef struct gltf_reader {
     buffer warning;
 } gltf_reader;
 
-/* Opens an accessor that needs at least `width` components. */
+/* Opens an accessor that needs at least `width` components. It lasts as long as `scratch`. */
 lambert_status gltf_open_accessor(gltf_reader *reader, const cJSON *number, int width,
-                                  gltf_accessor *accessor);
+                                  arena *scratch, gltf_accessor *accessor);
 
 /* The count that an accessor declares, without opening it; 0 if there is no such accessor. */
 uint64_t gltf_accessor_count(const gltf_document *document, const cJSON *number);
@@ -46,6 +48,9 @@ size_t component_size(int type);
 
 /* Reads an element, up to `width` components of it. Any that the accessor lacks are left alone. */
 void accessor_read(const gltf_accessor *accessor, size_t index, double *values, int width);
+
+/* Reads an element as an index; UINT32_MAX if it can be none. */
+uint32_t accessor_index(const gltf_accessor *accessor, size_t index);
 
 /* ---- extensions.c ---- */
 

@@ -1,5 +1,5 @@
-/* Fuzzes PNG, JPEG, BMP and TGA files, as textures and as height maps. Libraries decode them, but
- * the checks around those are lambert's. */
+/* Fuzzes PNG, JPEG, WebP, BMP and TGA files, as textures and as height maps. Libraries decode them,
+ * but the checks around those are lambert's. */
 #include "scene/model/model.h"
 #include "scene/texture/decode.h"
 #include "tests/fuzz/harness.h"
