@@ -1,8 +1,11 @@
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise
 #include "base/memory.h"
 
 #include <math.h>
 #include <stdalign.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 typedef struct arena_block {
     alignas(max_align_t) struct arena_block *previous;
@@ -70,4 +73,10 @@ void arena_release(arena *owner) {
         owner->last = block->previous;
         free(block);
     }
+}
+
+void memory_discard(void *start, size_t bytes) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), before = -(uintptr_t)start % page;
+    if (bytes >= before + page)
+        madvise((char *)start + before, (bytes - before) / page * page, MADV_DONTNEED);
 }

@@ -40,6 +40,9 @@ void *arena_allocate_unset(arena *owner, size_t count, size_t size, lambert_erro
 void *arena_reserve(arena *owner, void *array, size_t count, size_t size, lambert_error *error);
 void arena_release(arena *owner);
 
+/* Returns to the system the whole pages within some bytes that will not be read again. */
+void memory_discard(void *start, size_t bytes);
+
 static inline size_t min_size(size_t a, size_t b) {
     return a < b ? a : b;
 }

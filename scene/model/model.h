@@ -46,7 +46,7 @@ typedef struct model_triangle {
     uint32_t face; /* within the mesh */
 } model_triangle;
 
-/* Every vertex is finite, and a corner of some triangle. */
+/* Every vertex is finite, and a corner of some triangle. No two meshes share elements. */
 typedef struct model_mesh {
     size_t vertex_count, triangle_count, face_count;
     vec3 *positions;
@@ -172,8 +172,8 @@ lambert_status heightmap_read(arena *owner, const char *path, heightmap_options 
                               model *result, lambert_error *error);
 
 /* Sets `*found` to the file that the file `path` calls `name`, or to NULL. The name may have
- * backslashes, URI escapes, and another letter case if only one file fits. Failing that, ever
- * shorter suffixes of the name are tried, also in a folder "textures". */
+ * backslashes, URI escapes, Latin-1, and another letter case if only one file fits. Failing that,
+ * ever shorter suffixes of the name are tried, also in a folder "textures". */
 lambert_status search_beside(arena *owner, const char *path, const char *name, char **found,
                              lambert_error *error);
 

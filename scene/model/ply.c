@@ -4,6 +4,7 @@
 #include "scene/model/precount.h"
 
 #include "base/file.h"
+#include "base/paths.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -164,12 +165,19 @@ static lambert_status read_property(ply_file *file, char *rest) {
                   property);
 }
 
-/* MeshLab names a scan's images in comments. */
+/* MeshLab names a scan's images in comments, where <this> stands for the model's own name. */
 static lambert_status read_comment(ply_file *file, char *rest) {
+    const model_source *source = file->source;
     if (!text_equal_nocase(text_take_word(&rest), "TextureFile") || !*rest)
         return LAMBERT_OK;
-    return APPEND(file->source->memory, file->images, file->image_count, file->source->error,
-                  text_unquote(rest));
+    const char *name = text_unquote(rest), *suffix = text_after(name, "<this>");
+    const char *own = path_leaf(source->path);
+    buffer whole = {0};
+    if (suffix)
+        TRY(buffer_print(source->memory, &whole, source->error, "%.*s%s",
+                         (int)(strlen(own) - strlen(".ply")), own, suffix));
+    return APPEND(source->memory, file->images, file->image_count, source->error,
+                  suffix ? whole.bytes : name);
 }
 
 static lambert_status read_header(ply_file *file) {
@@ -191,6 +199,8 @@ static lambert_status read_header(ply_file *file) {
         return FAIL_IN(source, "%s",
                        text_is_utf16(head.bytes) ? NOT_UTF8 : "it does not start with \"ply\"");
     while ((rest = lines_next(&file->header))) {
+        if (!text_after(rest, "comment"))
+            text_normalise(rest);
         const char *keyword = text_take_word(&rest);
         file->header_bytes = (size_t)(file->header.rest - head.bytes);
         if (text_equal_nocase(keyword, "end_header"))
@@ -260,7 +270,9 @@ static inline lambert_status read_binary_value(ply_file *file, const ply_type *t
 static lambert_status read_odd_word(ply_file *file, ply_role role, double *value) {
     char word[128] = "";
     const char *text = scan_ahead(file->s);
-    size_t length = strcspn(text, BLANKS "\r\n");
+    size_t length = 0;
+    while ((unsigned char)text[length] > ' ' && !blank_length(text + length))
+        length++;
     if (length == 0)
         return FAIL_IN_ROW(file, "too few numbers for a %.60s", file->element->name);
     file->s->next += length;
@@ -277,9 +289,7 @@ static inline lambert_status read_value(ply_file *file, const ply_type *type, pl
     if (!file->is_text)
         return read_binary_value(file, type, value);
     scanner *s = file->s;
-    while (is_blank(*scan_ahead(s)))
-        s->next++;
-    const char *text = s->block + s->next;
+    const char *text = scan_blanks(s);
     size_t length = number_read_plain(text, value);
     if (length == 0 || (unsigned char)text[length] > ' ')
         return read_odd_word(file, role, value);
@@ -325,13 +335,22 @@ static lambert_status read_row(ply_file *file) {
     return LAMBERT_OK;
 }
 
+/* Goes to the next line of a text that is no comment. False if there is none. */
+static bool find_row(scanner *s) {
+    while (scan_next_line(s))
+        if (is_digit(s->block[s->next]) ||
+            (*scan_ahead(s) != '#' && !text_after(scan_ahead(s), "comment")))
+            return true;
+    return false;
+}
+
 /* Calls `visit` at the start of each row of an element. */
 static lambert_status visit_rows(ply_file *file, const ply_element *element,
                                  lambert_status (*visit)(ply_file *file)) {
     file->element = element;
     memset(file->values, 0, sizeof file->values);
     for (file->row = 0; file->row < element->count; file->row++) {
-        if (file->is_text && !scan_next_line(file->s))
+        if (file->is_text && !find_row(file->s))
             return fail_cut(file);
         TRY(visit(file));
     }

@@ -62,6 +62,7 @@ void scan_seek(scanner *s, uint64_t offset) {
     }
     bool is_there = offset < s->size && fseeko(s->stream, (off_t)offset, SEEK_SET) == 0;
     empty(s, is_there ? offset : s->size);
+    scanner_refill(s);
 }
 
 uint64_t scan_uint(scanner *s, size_t bytes) {
@@ -83,11 +84,9 @@ static inline bool is_gap(char c) {
 
 /* A semicolon at the start of a line begins a comment, and is returned as a word. */
 bool scan_word(scanner *s, char word[SCAN_WORD_BYTES]) {
-    const char *c = scan_ahead(s);
-    while (is_blank(*c))
-        c++;
+    const char *c = scan_blanks(s);
     size_t length = 0;
-    for (; (unsigned char)*c > ' ' && (length == 0 || !is_gap(*c)); c++)
+    for (; (unsigned char)*c > ' ' && (length == 0 || !(is_gap(*c) || blank_length(c))); c++)
         if (length + 1 < SCAN_WORD_BYTES)
             word[length++] = (char)lower_case(*c);
     word[length] = '\0';

@@ -60,6 +60,18 @@ uint64_t scan_uint(scanner *s, size_t bytes);
 
 enum { SCAN_WORD_BYTES = 24 };
 
+/* The length of the blank or no-break space that a text starts with, or 0. */
+static inline size_t blank_length(const char *text) {
+    return text[0] == '\xC2' && text[1] == '\xA0' ? 2 : is_blank(*text);
+}
+
+/* Skips blanks, and gives what comes next. */
+static inline const char *scan_blanks(scanner *s) {
+    for (size_t length; (length = blank_length(scan_ahead(s))) > 0;)
+        s->next += length;
+    return s->block + s->next;
+}
+
 /* Takes the next word of this line, and keeps its start in lower case. False if there is none. */
 bool scan_word(scanner *s, char word[SCAN_WORD_BYTES]);
 

@@ -43,10 +43,14 @@ lambert_status search_beside(arena *owner, const char *path, const char *name, c
         return LAMBERT_OK;
     name += strncmp(name, "file://", strlen("file://")) == 0 ? strlen("file://") : 0;
     TRY(try_suffixes(owner, path, name, found, error));
-    if (*found || !strchr(name, '%'))
+    if (*found)
         return LAMBERT_OK;
+
+    /* Unpacking an archive turns a Latin-1 name into UTF-8, but not the file that mentions it. */
     char *decoded;
-    TRY(text_copy(owner, name, &decoded, error));
+    TRY(ALLOCATE(owner, decoded, 2 * strlen(name) + 1, error));
+    text_sanitise(name, decoded, 2 * strlen(name) + 1);
     decode_uri(decoded);
-    return try_suffixes(owner, path, decoded, found, error);
+    return strcmp(decoded, name) == 0 ? LAMBERT_OK
+                                      : try_suffixes(owner, path, decoded, found, error);
 }

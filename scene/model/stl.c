@@ -123,7 +123,7 @@ static lambert_status read_binary(stl_file *file) {
 
 /* Copies the rest of the line, up to a word that starts with `next`: a file may be one line. */
 static void take_text(scanner *s, const char *next, char text[SCAN_AHEAD_BYTES]) {
-    const char *start = scan_ahead(s), *end = start;
+    const char *start = scan_blanks(s), *end = start;
     for (; end < start + SCAN_AHEAD_BYTES - 1 && *end && *end != '\n' && *end != '\r'; end++)
         if (is_letter(*end) && (end == start || is_blank(end[-1])) &&
             (text_after(end, next) || text_after(end, "endloop")))
@@ -133,9 +133,12 @@ static void take_text(scanner *s, const char *next, char text[SCAN_AHEAD_BYTES])
     s->next += (size_t)(end - start);
 }
 
-static lambert_status read_solid(stl_file *file) {
+/* Reads the name after "solid", or passes over that after "endsolid". */
+static lambert_status read_solid(stl_file *file, bool begins) {
     char text[SCAN_AHEAD_BYTES];
     take_text(file->s, "facet normal", text);
+    if (!begins)
+        return LAMBERT_OK;
     const char *name = text_trim(text);
     size_t node;
     TRY(model_add_node(&file->builder, (model_node){*name ? name : NULL, 0, transform_identity()},
@@ -184,14 +187,10 @@ static lambert_status read_text(stl_file *file) {
         }
         TRY(end_facet(file));
         const char *solid = text_after(word, "end");
-        bool ends = solid || follows_end;
         if (strcmp(solid ? solid + (*solid == '_') : word, "solid") != 0)
             continue;
-        in_solid = !ends;
-        if (ends)
-            scan_next_line(s);
-        else
-            TRY(read_solid(file));
+        in_solid = !solid && !follows_end;
+        TRY(read_solid(file, in_solid));
     }
     if (in_solid)
         return FAIL_IN_FILE(file->source->error, file->source->path, s->line,

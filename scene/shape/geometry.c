@@ -114,6 +114,7 @@ typedef struct placement {
     transform to_scene;
     vec3 local_origin; /* the model's positions have single precision relative to this point */
     bool smooth, flip;
+    bool is_last_use; /* of the mesh, whose memory is then given up as it is copied */
 } placement;
 
 /* The section's key that is named like a key of [model]. A [heightmap] is placed by the keys that
@@ -175,6 +176,16 @@ static bool mirrors(const transform *map) {
     return transform_determinant(map) < 0;
 }
 
+/* A large mesh is given up in steps of this many elements, so that it is never in memory twice. */
+enum { DISCARD_STEP = 1 << 16 };
+
+/* Discards the step of a mesh's array that ends with element `i`, if one does. */
+#define DISCARD_UP_TO(where, array, i)                                                             \
+    do {                                                                                           \
+        if ((where)->is_last_use && (array) && ((i) + 1) % DISCARD_STEP == 0)                      \
+            memory_discard(&(array)[(i) + 1 - DISCARD_STEP], DISCARD_STEP * sizeof *(array));      \
+    } while (0)
+
 static lambert_status add_vertices(scene_builder *builder, const model_mesh *mesh,
                                    const placement *where) {
     lambert_scene *scene = builder->scene;
@@ -197,15 +208,17 @@ static lambert_status add_vertices(scene_builder *builder, const model_mesh *mes
         if (mesh->colors)
             scene->colors[scene->vertex_count] = mesh->colors[i];
         scene->positions[scene->vertex_count++] = position;
+        DISCARD_UP_TO(where, mesh->positions, i);
+        DISCARD_UP_TO(where, mesh->normals, i);
     }
     return LAMBERT_OK;
 }
 
-/* Adds a mesh's triangles, after its vertices, and undoes a mirror's change of winding. */
+/* Adds a mesh's triangles, before its vertices, and undoes a mirror's change of winding. */
 static void add_triangles(scene_builder *builder, const model_mesh *mesh, const placement *where,
                           uint32_t material, double largest_shift_m) {
     lambert_scene *scene = builder->scene;
-    uint32_t first = (uint32_t)(scene->vertex_count - mesh->vertex_count);
+    uint32_t first = (uint32_t)scene->vertex_count;
     bool reverse = mirrors(&where->to_scene) != where->flip;
     double stretch = transform_stretch(&where->to_scene);
     for (size_t i = 0; i < mesh->triangle_count; i++) {
@@ -221,6 +234,7 @@ static void add_triangles(scene_builder *builder, const model_mesh *mesh, const 
             .face = builder->face_count + mesh->triangles[i].face,
             .rounding_m = (float)(FLT_EPSILON / 2 * largest_m),
         };
+        DISCARD_UP_TO(where, mesh->triangles, i);
     }
     builder->face_count += (uint32_t)mesh->face_count;
 }
@@ -249,8 +263,22 @@ static lambert_status define_unnamed(scene_builder *builder, const model *source
     return material_define(builder, &material, slot);
 }
 
-static lambert_status add_model(scene_builder *builder, const config_section *section,
-                                const model *source) {
+/* Whether no later instance, in the list's first section or a later one, has an instance's mesh. */
+static bool is_last_use(source_list rest, size_t instance) {
+    const model *source = rest.items->source;
+    for (size_t i = 1; i < rest.count; i++)
+        if (rest.items[i].source == source)
+            return false;
+    for (size_t i = instance + 1; i < source->instance_count; i++)
+        if (source->instances[i].mesh == source->instances[instance].mesh)
+            return false;
+    return true;
+}
+
+/* Adds the first of the sources that are left. */
+static lambert_status add_model(scene_builder *builder, source_list rest) {
+    const config_section *section = rest.items->section;
+    const model *source = rest.items->source;
     uint32_t *slots;
     TRY(ALLOCATE(&builder->scratch, slots, source->material_count, builder->error));
     TRY(define_materials(builder, section, source, slots));
@@ -279,9 +307,10 @@ static lambert_status add_model(scene_builder *builder, const config_section *se
                            ? 0
                            : source->materials[mesh->material].gltf_number));
         where.to_scene = transform_then(instance->to_file, map);
-        TRY(add_vertices(builder, mesh, &where));
+        where.is_last_use = mesh->triangle_count >= DISCARD_STEP && is_last_use(rest, i);
         add_triangles(builder, mesh, &where, material,
                       instance->largest_shift * transform_stretch(&map));
+        TRY(add_vertices(builder, mesh, &where));
     }
     return LAMBERT_OK;
 }
@@ -372,9 +401,10 @@ lambert_status triangles_build(scene_builder *builder) {
     TRY(openings_cut(builder));
     TRY(list_sources(builder, &list));
     TRY(allocate_geometry(builder, list));
-    for (const geometry_source *m = list.items; m < list.items + list.count; m++) {
+    for (; list.count > 0; list.items++, list.count--) {
+        const geometry_source *m = list.items;
         size_t first_vertex = builder->scene->vertex_count;
-        TRY(m->source ? add_model(builder, m->section, m->source) : shape_add(builder, m->section));
+        TRY(m->source ? add_model(builder, list) : shape_add(builder, m->section));
         update_main_object(builder->scene, m->section, m->source, first_vertex);
     }
     return LAMBERT_OK;

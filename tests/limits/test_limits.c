@@ -172,6 +172,18 @@ static void quads_in_binary_ply(void **state) {
     assert_model_refused("many.ply");
 }
 
+static void a_strip_in_ply(void **state) {
+    (void)state;
+    FILE *file =
+        begin("many.ply", "ply\nformat binary_little_endian 1.0\nelement vertex 3\n"
+                          "property uchar x\nproperty uchar y\nelement tristrips 1\n"
+                          "property list int uchar vertex_indices\nend_header\n\1\1\2\1\1\2");
+    put_uint(file, TRIANGLES + 3, 4);
+    repeat(file, "\0\1\2", 3, TRIANGLES / 3 + 1);
+    end(file, "");
+    assert_model_refused("many.ply");
+}
+
 static void binary_stl(void **state) {
     (void)state;
     FILE *file = begin("many.stl", "");
@@ -304,6 +316,7 @@ int main(void) {
         cmocka_unit_test(sections_that_add_up),
         cmocka_unit_test(quads_in_text_ply),
         cmocka_unit_test(quads_in_binary_ply),
+        cmocka_unit_test(a_strip_in_ply),
         cmocka_unit_test(binary_stl),
         cmocka_unit_test(instances_in_gltf),
         cmocka_unit_test(instances_in_text_fbx),

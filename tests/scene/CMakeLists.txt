@@ -15,5 +15,9 @@ endforeach()
 
 lambert_test(scene_gltf SOURCES gltf.c fixture.c ../images.c
   LINK lambert_scene lambert_base PkgConfig::STB meshoptimizer::meshoptimizer)
+foreach(subject mtl ply stl)
+  lambert_test(scene_${subject} SOURCES ${subject}.c fixture.c ../images.c
+    LINK lambert_scene lambert_base PkgConfig::STB)
+endforeach()
 
 lambert_test(scene_child SOURCES child.c LINK lambert_base)

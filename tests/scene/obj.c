@@ -1,4 +1,4 @@
-/* OBJ and MTL, above all where Assimp alone would misread them. */
+/* OBJ and MTL as people type them, their names and their faults. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -92,7 +92,7 @@ static void decimals_of_any_length_read_as_in_the_c_library(void **state) {
     (void)state;
     for (int i = 0; i < 20000; i++) {
         char text[64];
-        snprintf(text, sizeof text, "%.*f", i % 19, sin(i) * pow(10, i % 17 - 4));
+        snprintf(text, sizeof text, i % 2 ? "%.*f" : "%.*e", i % 19, sin(i) * pow(10, i % 17 - 4));
         double expected = strtod(text, NULL);
         number_field field;
         assert_int_equal(numbers_split(text, &field, 1), 1);
@@ -122,6 +122,27 @@ static void a_maps_coordinates_keep_their_digits(void **state) {
     assert_near(bounds_of(scene).min.x, 0.001, 1e-9);
 }
 
+static void a_face_may_come_before_its_vertices(void **state) {
+    const lambert_scene *scene = load_obj(
+        *state, "f 1/1/1 2/1/1 3/9/9\nv 0 0 0 1\nv 1 0 0 255 0 0 255\nv 0 1 0\nvt 1 1\nvn 0 0 1\n");
+    assert_vec(area_vector(scene, 0), 0, 0, 0.5, 0);
+    assert_true(scene->uvs[0][0].u == 1 && isnan(scene->uvs[0][2].u));
+    assert_true(scene->colors[0].g == 1 && scene->colors[1].g == 0 && scene->colors[2].g == 1);
+}
+
+/* A mesh this large gives up its memory as it is placed, but only for the last time. */
+static void a_large_model_may_be_placed_twice(void **state) {
+    enum { FACES = 70000 };
+    FILE *file = fopen("model.obj", "w");
+    assert_non_null(file);
+    for (int i = 0; i < FACES; i++)
+        fprintf(file, "v %d 0 0\nv %d 0 1\nv %d 2 0\nf -3 -2 -1\n", i, i, i);
+    assert_false(fclose(file));
+    const lambert_scene *scene =
+        load(*state, "[model a]\nfile = model.obj\n[model b]\nfile = model.obj\n");
+    assert_near(total_area(scene), 2 * FACES, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_files_as_people_type_them),
@@ -129,6 +150,8 @@ int main(void) {
         cmocka_unit_test(what_a_library_lacks_is_grey),
         cmocka_unit_test(no_normals_are_invented),
         cmocka_unit_test(a_maps_coordinates_keep_their_digits),
+        cmocka_unit_test(a_face_may_come_before_its_vertices),
+        cmocka_unit_test(a_large_model_may_be_placed_twice),
         cmocka_unit_test(faults_name_their_line),
         cmocka_unit_test(decimals_of_any_length_read_as_in_the_c_library),
     };
