@@ -38,8 +38,8 @@ static bool gather(void *user, void *elements, size_t element_bytes, const size_
 static bool start(lambert_crew *crew) {
     int provided, rank, size, local_rank;
     MPI_Comm host;
-    /* Importers and PoCL's linker run in child processes. Unless RDMA libraries are told before
-     * they start, a fork can corrupt their buffers, and libfabric's EFA provider aborts. */
+    /* PoCL's linker runs in a child process. Unless RDMA libraries are told before they start,
+     * a fork can corrupt their buffers, and libfabric's EFA provider aborts. */
     setenv("RDMAV_FORK_SAFE", "1", 0);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);

@@ -1,8 +1,9 @@
 lambert_layer(lambert_base
   api.c child.c convex.c digest.c error.c file.c locale.c memory.c names.c
   numbers.c output.c paths.c sort.c text.c threads.c)
-target_link_libraries(lambert_base PUBLIC m Threads::Threads PRIVATE PkgConfig::XXHASH)
-set_source_files_properties(api.c PROPERTIES
+target_link_libraries(lambert_base PUBLIC m Threads::Threads PRIVATE PkgConfig::XXHASH
+  ${CMAKE_DL_LIBS})
+set_source_files_properties(api.c child.c PROPERTIES
   COMPILE_DEFINITIONS LAMBERT_VERSION="${PROJECT_VERSION}")
 
 # The program's copy of this layer, which the library does not export. It leaves out the files that
@@ -18,5 +19,5 @@ include(CheckSymbolExists)
 set(CMAKE_REQUIRED_DEFINITIONS -D_DEFAULT_SOURCE)
 check_symbol_exists(closefrom unistd.h LAMBERT_HAS_CLOSEFROM)
 if(LAMBERT_HAS_CLOSEFROM)
-  set_source_files_properties(child.c PROPERTIES COMPILE_DEFINITIONS HAS_CLOSEFROM)
+  set_property(SOURCE child.c APPEND PROPERTY COMPILE_DEFINITIONS HAS_CLOSEFROM)
 endif()

@@ -1,323 +1,326 @@
-/* The child is forked without exec, so that the library needs no helper program. It relies on
- * malloc and threads, which the C libraries of Linux, macOS and the BSDs keep usable after a fork.
- * Any other lock held at the fork stays held in the child, so a deadlocked child is replaced. */
-#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for closefrom
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for dladdr and closefrom
 #include "base/child.h"
 
 #include "base/clock.h"
+#include "base/file.h"
+#include "base/paths.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 /* How often the child checks its limits, and the parent checks for cancellation. */
 enum { TICK_MS = 20 };
 
-/* The child's exit statuses. */
-enum { EXIT_CRASHED = 70, EXIT_CPU_LIMIT, EXIT_IDLE_LIMIT, EXIT_MEMORY_LIMIT, EXIT_NO_RESOURCES };
+/* The child's exit statuses. The last is the system's, for a program that it cannot load. */
+enum { EXIT_CPU_LIMIT = 70, EXIT_MEMORY_LIMIT, EXIT_NO_MEMORY, EXIT_VERSION, EXIT_NOT_RUN = 127 };
 
-enum { CHILD_PIPE = STDERR_FILENO + 1 };
+enum { CHILD_SOCKET = STDERR_FILENO + 1 };
 
-/* How long the first child may be idle, and the factor by which that grows with each retry. */
-#define FIRST_IDLE_LIMIT_S 0.1
-#define IDLE_LIMIT_GROWTH 1.5
+typedef struct request_head {
+    child_limits limits;
+    size_t size;
+} request_head;
 
-struct child_channel {
-    const child_job *job;
-    lambert_error *error;
-    int descriptor;
-    size_t rounds_left;
-    double idle_limit_s;
+/* ---- Finding and starting the program ---- */
 
-    pid_t parent;
-    FILE *out; /* NULL in the parent */
+/* The file that holds this code. Its path may be relative to the working directory, so it is
+ * resolved on loading, before the program can leave that directory. */
+static char library_path[PATH_MAX];
 
-    pid_t child;     /* 0 once the child is known to have ended */
-    int wait_status; /* stays 0 if the program reaps children itself, or ignores them */
-    bool ended_early;
-    const lambert_listener *listener;
-    double next_cancel_check_s;
-    size_t bytes_left;
-};
-
-/* ---- The child ---- */
-
-static void exit_crashed(void) {
-    _exit(EXIT_CRASHED);
+__attribute__((constructor)) static void find_library(void) {
+    Dl_info info;
+    if (!dladdr(library_path, &info) || !strchr(info.dli_fname, '/') ||
+        !realpath(info.dli_fname, library_path))
+        *library_path = '\0';
 }
 
-static void on_crash(int signal) {
-    (void)signal;
-    exit_crashed();
+static bool is_beside(const char *file, const char *folder, char path[PATH_MAX]) {
+    int length = (int)(path_basename(file) - file);
+    return length > 0 &&
+           snprintf(path, PATH_MAX, "%.*s%s" CHILD_PROGRAM, length, file, folder) < PATH_MAX &&
+           file_exists(path);
 }
 
-/* Turns a crash into a plain exit, with no handler of the program's and no core dump. All other
- * signals stay blocked. */
-static void catch_crashes(stack_t signal_stack) {
-    static const int crashes[] = {SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
-    struct sigaction action = {.sa_handler = on_crash, .sa_flags = SA_ONSTACK};
-    sigemptyset(&action.sa_mask);
-    for (size_t i = 0; i < COUNT_OF(crashes); i++) {
-        sigaction(crashes[i], &action, NULL);
-        sigaddset(&action.sa_mask, crashes[i]);
+static bool find_program(char path[PATH_MAX]) {
+    char own[PATH_MAX] = "";
+    return is_beside(library_path, "lambert/", path) || is_beside(library_path, "", path) ||
+           (readlink("/proc/self/exe", own, sizeof own - 1) > 0 && is_beside(own, "", path));
+}
+
+/* Returns 0 or an errno value. All signals are blocked, so that a terminal's reach only the parent,
+ * which decides what they mean. */
+static int spawn(child_process *child, char *path, int socket) {
+    extern char **environ; // NOLINT(readability-redundant-declaration): only glibc declares it
+    char version[] = LAMBERT_VERSION, *arguments[] = {path, (char *)child->job, version, NULL};
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t settings;
+    sigset_t all;
+    sigfillset(&all);
+    int cause = posix_spawn_file_actions_init(&files);
+    if (cause)
+        return cause;
+    cause = posix_spawn_file_actions_adddup2(&files, socket, CHILD_SOCKET);
+    for (int stream = 0; stream < CHILD_SOCKET && !cause; stream++)
+        cause = posix_spawn_file_actions_addopen(&files, stream, "/dev/null", O_RDWR, 0);
+    if (!cause && !(cause = posix_spawnattr_init(&settings))) {
+        posix_spawnattr_setsigmask(&settings, &all);
+        posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETSIGMASK);
+        cause = posix_spawn(&child->id, path, &files, &settings, arguments, environ);
+        posix_spawnattr_destroy(&settings);
     }
-    sigaltstack(&signal_stack, NULL);
-    pthread_sigmask(SIG_UNBLOCK, &action.sa_mask, NULL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    posix_spawn_file_actions_destroy(&files);
+    return cause;
 }
 
-/* Closes every inherited descriptor, so that the program's pipes, sockets and locks close when it
- * closes them. */
-static void keep_only_pipe(int descriptor) {
-    dup2(descriptor, CHILD_PIPE);
-    for (int stream = 0; stream < CHILD_PIPE; stream++)
-        close(stream);
-#ifdef HAS_CLOSEFROM
-    closefrom(CHILD_PIPE + 1);
-#else
-    for (int other = CHILD_PIPE + 1; other < 1 << 16; other++)
-        close(other);
-#endif
-}
-
-static size_t peak_bytes(void) {
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-#ifdef __APPLE__
-    return (size_t)usage.ru_maxrss;
-#else
-    return (size_t)usage.ru_maxrss << 10;
-#endif
-}
-
-static bool waits_for_parent(const child_channel *channel) {
-    return poll(&(struct pollfd){.fd = channel->descriptor, .events = POLLOUT}, 1, 0) == 0;
-}
-
-typedef struct watchdog {
-    const child_channel *channel;
-    size_t inherited_bytes;
-} watchdog;
-
-/* The watchdog thread. Idle time is counted in ticks, so that time in a stopped process does not
- * count. The idle limit grows with the CPU time that a retry would lose. */
-static void *run_watchdog(void *argument) {
-    const watchdog *w = argument;
-    const child_job *job = w->channel->job;
-    double idle_s = 0, idle_since_cpu_s = 0;
-    while (getppid() == w->channel->parent) {
-        poll(NULL, 0, TICK_MS);
-        double cpu_s = clock_s(CLOCK_PROCESS_CPUTIME_ID) - clock_s(CLOCK_THREAD_CPUTIME_ID);
-        idle_s += TICK_MS * 1e-3;
-        if (cpu_s > idle_since_cpu_s + 1e-3 || waits_for_parent(w->channel)) {
-            idle_s = 0;
-            idle_since_cpu_s = cpu_s;
-        }
-        if (cpu_s > job->max_cpu_s)
-            _exit(EXIT_CPU_LIMIT);
-        if (idle_s > w->channel->idle_limit_s + cpu_s)
-            _exit(EXIT_IDLE_LIMIT);
-        if (peak_bytes() - w->inherited_bytes > job->max_bytes)
-            _exit(EXIT_MEMORY_LIMIT);
+static lambert_status start(child_process *child) {
+    char path[PATH_MAX];
+    if (!find_program(path))
+        return FAIL(child->error, LAMBERT_BAD_INPUT,
+                    "the program " CHILD_PROGRAM " is missing. It belongs beside %.1000s, or in a "
+                    "folder \"lambert\" there",
+                    *library_path ? library_path : "liblambert");
+    int ends[2], cause = socketpair(AF_UNIX, SOCK_STREAM, 0, ends) ? errno : 0;
+    if (!cause) {
+        fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+        cause = spawn(child, path, ends[1]);
+        close(ends[1]);
+        if (cause)
+            close(ends[0]);
     }
-    _exit(EXIT_CRASHED);
-}
-
-/* Transfers a round's status, then its result or its error. Runs in both processes. */
-static lambert_status transfer_result(child_channel *channel, unsigned status) {
-    TRY(child_transfer(channel, &status, sizeof status));
-    if (status == LAMBERT_OK)
-        return channel->job->transfer(channel, channel->job->data);
-    TRY(child_transfer(channel, channel->error->message, sizeof channel->error->message));
-    channel->error->message[sizeof channel->error->message - 1] = '\0';
-    return status == LAMBERT_OUT_OF_MEMORY ? LAMBERT_OUT_OF_MEMORY : LAMBERT_BAD_INPUT;
-}
-
-static _Noreturn void run_child(child_channel *channel, int descriptor) {
-    char signal_stack[1 << 15]; /* for on_crash, after endless recursion */
-    keep_only_pipe(descriptor);
-    channel->descriptor = CHILD_PIPE;
-    channel->error = &(lambert_error){0};
-    catch_crashes((stack_t){.ss_sp = signal_stack, .ss_size = sizeof signal_stack});
-    watchdog limits = {channel, peak_bytes()};
-    pthread_t thread;
-    if (pthread_create(&thread, NULL, run_watchdog, &limits) || atexit(exit_crashed) ||
-        !(channel->out = fdopen(channel->descriptor, "wb")))
-        _exit(EXIT_NO_RESOURCES);
-    lambert_status status = LAMBERT_OK;
-    for (; channel->rounds_left > 0 && status == LAMBERT_OK; channel->rounds_left--) {
-        status = transfer_result(channel, channel->job->work(channel->job->data, channel->error));
-        fflush(channel->out);
-    }
-    _exit(0);
+    if (cause)
+        return FAIL(child->error,
+                    cause == EACCES || cause == ENOEXEC ? LAMBERT_BAD_INPUT : LAMBERT_OUT_OF_MEMORY,
+                    "%.1000s cannot be started: %s", path, strerror(cause));
+    child->socket = ends[0];
+    child->is_started = true;
+    return LAMBERT_OK;
 }
 
 /* ---- The parent ---- */
 
-static bool has_ended(child_channel *channel) {
-    if (channel->child && waitpid(channel->child, &channel->wait_status, WNOHANG) != 0)
-        channel->child = 0;
-    return !channel->child;
+/* The wait status stays 0 if the program reaps children itself, or ignores them. */
+static bool has_ended(child_process *child, int wait_options) {
+    while (child->id) {
+        pid_t ended = waitpid(child->id, &child->wait_status, wait_options);
+        if (ended == 0)
+            return false;
+        if (ended > 0 || errno != EINTR)
+            child->id = 0;
+    }
+    return true;
 }
 
-static void reap(child_channel *channel) {
-    while (channel->child && waitpid(channel->child, &channel->wait_status, 0) < 0 &&
-           errno == EINTR)
-        continue;
-    channel->child = 0;
-}
-
-static int exit_status_of(const child_channel *channel) {
-    return WIFEXITED(channel->wait_status) ? WEXITSTATUS(channel->wait_status) : EXIT_CRASHED;
-}
-
-static lambert_status fail_ended(child_channel *channel) {
-    reap(channel);
-    channel->ended_early = true;
-    const child_job *job = channel->job;
-    int code = exit_status_of(channel);
-    bool was_killed =
-        WIFSIGNALED(channel->wait_status) && WTERMSIG(channel->wait_status) == SIGKILL;
-    if (was_killed || code == EXIT_NO_RESOURCES)
-        return FAIL(channel->error, LAMBERT_OUT_OF_MEMORY, "%s ran out of memory%s", job->name,
+static lambert_status fail_ended(child_process *child) {
+    has_ended(child, 0);
+    int code = WIFEXITED(child->wait_status) ? WEXITSTATUS(child->wait_status) : 0;
+    bool was_killed = WIFSIGNALED(child->wait_status) && WTERMSIG(child->wait_status) == SIGKILL;
+    if (was_killed || code == EXIT_NO_MEMORY)
+        return FAIL(child->error, LAMBERT_OUT_OF_MEMORY, "%s ran out of memory%s", child->name,
                     was_killed ? ", or was killed" : "");
+    if (code == EXIT_NOT_RUN || code == EXIT_VERSION)
+        return FAIL(child->error, LAMBERT_BAD_INPUT, "the program " CHILD_PROGRAM " %s",
+                    code == EXIT_VERSION ? "is not that of lambert " LAMBERT_VERSION
+                                         : "cannot load the libraries that it needs");
     if (code == EXIT_MEMORY_LIMIT)
-        return FAIL(channel->error, LAMBERT_BAD_INPUT, "%s took more than %zu MiB", job->name,
-                    job->max_bytes >> 20);
-    return FAIL(channel->error, LAMBERT_BAD_INPUT, "%s %s", job->name,
-                code == EXIT_CPU_LIMIT || code == EXIT_IDLE_LIMIT ? "came to no end" : "crashed");
+        return FAIL(child->error, LAMBERT_BAD_INPUT, "%s took more than %zu MiB", child->name,
+                    child->max_bytes >> 20);
+    return FAIL(child->error, LAMBERT_BAD_INPUT, "%s %s", child->name,
+                code == EXIT_CPU_LIMIT ? "came to no end" : "crashed");
 }
 
-static lambert_status poll_cancelled(child_channel *channel) {
-    if (now_s() < channel->next_cancel_check_s)
+static lambert_status poll_cancelled(child_process *child) {
+    if (now_s() < child->next_cancel_check_s)
         return LAMBERT_OK;
-    channel->next_cancel_check_s = now_s() + TICK_MS * 1e-3;
-    return check_cancelled(channel->listener, channel->error);
+    child->next_cancel_check_s = now_s() + TICK_MS * 1e-3;
+    return check_cancelled(child->listener, child->error);
 }
 
-/* Reads from the child. The pipe may stay open after the child ends, since a fork of the program's
- * own may have copied it. */
-static lambert_status receive(child_channel *channel, char *to, size_t size) {
+/* Receives for POLLIN, and sends for POLLOUT. The socket may stay open after the child ends, since
+ * another thread's child may have inherited it. */
+static lambert_status transfer(child_process *child, short direction, char *bytes, size_t size) {
     while (size > 0) {
-        TRY(poll_cancelled(channel));
-        ssize_t count = read(channel->descriptor, to, min_size(size, 1 << 20));
+        TRY(poll_cancelled(child));
+        ssize_t count = direction == POLLIN
+                            ? recv(child->socket, bytes, size, MSG_DONTWAIT)
+                            : send(child->socket, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
         if (count > 0) {
-            to += count;
+            bytes += count;
             size -= (size_t)count;
-        } else if (count == 0 || !channel->child) {
-            return fail_ended(channel);
-        } else if (!has_ended(channel)) {
-            poll(&(struct pollfd){.fd = channel->descriptor, .events = POLLIN}, 1, TICK_MS);
+        } else if (count == 0 || !child->id) {
+            return fail_ended(child);
+        } else if (!has_ended(child, WNOHANG)) {
+            poll(&(struct pollfd){.fd = child->socket, .events = direction}, 1, TICK_MS);
         }
     }
     return LAMBERT_OK;
 }
 
-/* Forks the child. Returns only in the parent, with 0 or an errno value. */
-static int start_child(child_channel *channel) {
-    int ends[2];
-    if (pipe(ends))
-        return errno;
-    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    channel->child = fork();
-    if (channel->child == 0)
-        run_child(channel, ends[1]);
-    int cause = channel->child < 0 ? errno : 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    close(ends[1]);
-    if (cause)
-        close(ends[0]);
-    channel->descriptor = ends[0];
-    return cause;
+lambert_status child_receive(child_process *child, void *bytes, size_t size) {
+    return transfer(child, POLLIN, bytes, size);
 }
 
-/* Whether the child is worth retrying. If the program reaps children itself, the exit status is
- * lost, and an early end gets a few retries. */
-static bool was_stuck(const child_channel *channel) {
-    return exit_status_of(channel) == EXIT_IDLE_LIMIT ||
-           (channel->ended_early && channel->wait_status == 0 && channel->idle_limit_s < 1);
+lambert_status child_request(child_process *child, const void *bytes, size_t size,
+                             child_limits limits) {
+    if (!child->is_started)
+        TRY(start(child));
+    child->max_bytes = limits.bytes < (double)(SIZE_MAX / 2) ? (size_t)limits.bytes : SIZE_MAX / 2;
+    child->bytes_left = child->max_bytes;
+    request_head head = {limits, size};
+    unsigned status;
+    TRY(transfer(child, POLLOUT, (char *)&head, sizeof head));
+    TRY(transfer(child, POLLOUT, (char *)bytes, size));
+    TRY(child_receive(child, &status, sizeof status));
+    if (status == LAMBERT_OK)
+        return LAMBERT_OK;
+    TRY(child_receive(child, child->error->message, sizeof child->error->message));
+    child->error->message[sizeof child->error->message - 1] = '\0';
+    return status == LAMBERT_OUT_OF_MEMORY ? LAMBERT_OUT_OF_MEMORY : LAMBERT_BAD_INPUT;
 }
 
-static lambert_status run_attempt(child_channel *channel) {
-    int cause = start_child(channel);
-    if (cause)
-        return FAIL(channel->error, LAMBERT_OUT_OF_MEMORY, "no room for a process to run %s in: %s",
-                    channel->job->name, strerror(cause));
-    lambert_status status = LAMBERT_OK;
-    while (channel->rounds_left > 0 &&
-           (status = transfer_result(channel, LAMBERT_OK)) == LAMBERT_OK)
-        channel->rounds_left--;
-    if (!has_ended(channel))
-        kill(channel->child, SIGKILL);
-    reap(channel);
-    close(channel->descriptor);
-    return status;
+lambert_status child_receive_array(child_process *child, arena *owner, void *pointer, size_t count,
+                                   size_t size) {
+    if (count > child->bytes_left / size)
+        return FAIL_GARBLED(child);
+    child->bytes_left -= count * size;
+    void *array = arena_allocate(owner, count + 1, size, child->error);
+    memcpy(pointer, &array, sizeof array);
+    return array ? child_receive(child, array, count * size) : LAMBERT_OUT_OF_MEMORY;
 }
 
-lambert_status child_run(const child_job *job, const lambert_listener *listener,
-                         lambert_error *error) {
-    child_channel channel = {job,
-                             error,
-                             .rounds_left = job->round_count,
-                             .idle_limit_s = FIRST_IDLE_LIMIT_S,
-                             .parent = getpid(),
-                             .listener = listener,
-                             .bytes_left = job->max_bytes};
-    for (;;) {
-        channel.wait_status = 0;
-        channel.ended_early = false;
-        lambert_status status = run_attempt(&channel);
-        channel.idle_limit_s *= IDLE_LIMIT_GROWTH;
-        if (status != LAMBERT_BAD_INPUT || !was_stuck(&channel) ||
-            channel.idle_limit_s > job->max_idle_s)
-            return status;
+lambert_status child_receive_text(child_process *child, arena *owner, const char **text) {
+    size_t length;
+    *text = NULL;
+    TRY(child_receive(child, &length, sizeof length));
+    return length > 0 ? RECEIVE_ARRAY(child, owner, *text, length) : LAMBERT_OK;
+}
+
+void child_stop(child_process *child) {
+    if (!child->is_started)
+        return;
+    if (!has_ended(child, WNOHANG))
+        kill(child->id, SIGKILL);
+    has_ended(child, 0);
+    close(child->socket);
+    child->is_started = false;
+}
+
+/* ---- The child ---- */
+
+/* One for the process, since a signal handler reads it. */
+static struct {
+    pid_t parent;
+    volatile child_limits ends_at;
+    FILE *reply;
+    bool has_replied;
+} server;
+
+/* The processor time so far, and the peak of resident memory. */
+static child_limits usage(void) {
+    struct rusage own;
+    getrusage(RUSAGE_SELF, &own);
+#ifndef __APPLE__
+    own.ru_maxrss *= 1024;
+#endif
+    return (child_limits){clock_s(CLOCK_PROCESS_CPUTIME_ID), (double)own.ru_maxrss};
+}
+
+/* Runs while the child computes. One that waits for its parent sees the socket close instead. */
+static void check_limits(int signal) {
+    (void)signal;
+    child_limits used = usage();
+    if (used.cpu_s > server.ends_at.cpu_s || getppid() != server.parent)
+        _exit(EXIT_CPU_LIMIT);
+    if (used.bytes > server.ends_at.bytes)
+        _exit(EXIT_MEMORY_LIMIT);
+}
+
+static void start_timer(void) {
+    struct sigaction action = {.sa_handler = check_limits, .sa_flags = SA_RESTART};
+    struct timeval tick = {.tv_usec = TICK_MS * 1000L};
+    sigemptyset(&action.sa_mask);
+    sigaddset(&action.sa_mask, SIGPROF);
+    sigaction(SIGPROF, &action, NULL);
+    sigprocmask(SIG_UNBLOCK, &action.sa_mask, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){tick, tick}, NULL);
+}
+
+/* The parent's pipes, sockets and locks must close when the parent closes them. */
+static void close_inherited_files(void) {
+#ifdef HAS_CLOSEFROM
+    closefrom(CHILD_SOCKET + 1);
+#else
+    for (int other = CHILD_SOCKET + 1; other < 1 << 16; other++)
+        close(other);
+#endif
+}
+
+static void put(const void *bytes, size_t size) {
+    if (size > 0 && fwrite(bytes, 1, size, server.reply) < size)
+        _exit(0);
+}
+
+void child_send(const void *bytes, size_t size) {
+    if (!server.has_replied)
+        put(&(unsigned){LAMBERT_OK}, sizeof(unsigned));
+    server.has_replied = true;
+    put(bytes, size);
+}
+
+void child_send_text(const char *text) {
+    size_t length = text ? strlen(text) : 0;
+    child_send(&length, sizeof length);
+    child_send(text, length);
+}
+
+static void answer(FILE *requests, request_head head, child_handler *handle) {
+    child_limits used = usage();
+    server.ends_at.cpu_s = used.cpu_s + head.limits.cpu_s;
+    server.ends_at.bytes = used.bytes + head.limits.bytes;
+    server.has_replied = false;
+    arena memory = {0};
+    lambert_error error = {0};
+    buffer request = {.size = head.size};
+    if (ALLOCATE(&memory, request.bytes, head.size + 1, &error) != LAMBERT_OK)
+        _exit(EXIT_NO_MEMORY);
+    if (fread(request.bytes, 1, head.size, requests) < head.size)
+        _exit(0);
+    unsigned status = handle(request, &memory, &error);
+    if (status != LAMBERT_OK && server.has_replied)
+        _exit(EXIT_NO_MEMORY);
+    if (status != LAMBERT_OK) {
+        put(&status, sizeof status);
+        put(error.message, sizeof error.message);
     }
+    fflush(server.reply);
+    arena_release(&memory);
 }
 
-/* ---- Both ---- */
-
-lambert_status child_transfer(child_channel *channel, void *bytes, size_t size) {
-    if (!channel->out)
-        return receive(channel, bytes, size);
-    if (fwrite(bytes, 1, size, channel->out) < size)
-        exit_crashed();
-    return LAMBERT_OK;
-}
-
-lambert_status child_transfer_array(child_channel *channel, arena *owner, void *pointer,
-                                    size_t count, size_t size) {
-    void *array;
-    memcpy(&array, pointer, sizeof array);
-    char is_present = (char)(array != NULL);
-    TRY(child_transfer(channel, &is_present, sizeof is_present));
-    if (!channel->out) {
-        if (is_present && count > channel->bytes_left / size)
-            return FAIL(channel->error, LAMBERT_BAD_INPUT, "%s gave a garbled result",
-                        channel->job->name);
-        channel->bytes_left -= is_present ? count * size : 0;
-        array = is_present ? arena_allocate(owner, count + 1, size, channel->error) : NULL;
-        memcpy(pointer, &array, sizeof array);
-        if (is_present && !array)
-            return LAMBERT_OUT_OF_MEMORY;
-    }
-    return is_present ? child_transfer(channel, array, count * size) : LAMBERT_OK;
-}
-
-lambert_status child_transfer_text(child_channel *channel, arena *owner, const char **text) {
-    size_t length = channel->out && *text ? strlen(*text) : 0;
-    TRY(child_transfer(channel, &length, sizeof length));
-    return TRANSFER_ARRAY(channel, owner, *text, length);
+void child_serve(const char *version, child_handler *handle) {
+    if (strcmp(version, LAMBERT_VERSION) != 0)
+        _exit(EXIT_VERSION);
+    close_inherited_files();
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    server.parent = getppid();
+    server.ends_at = (child_limits){INFINITY, INFINITY};
+    server.reply = fdopen(CHILD_SOCKET, "wb");
+    FILE *requests = fdopen(CHILD_SOCKET, "rb");
+    if (!server.reply || !requests)
+        _exit(EXIT_NO_MEMORY);
+    start_timer();
+    for (request_head head; fread(&head, sizeof head, 1, requests) == 1;)
+        answer(requests, head, handle);
+    _exit(0);
 }

@@ -1,45 +1,64 @@
-/* Crash isolation: runs work that may crash, hang or exhaust memory in a forked subprocess with a
- * watchdog. The child prints nothing, runs none of the program's signal or exit handlers, keeps
- * none of its files, and ends when its parent does. */
+/* Crash isolation: libraries that a damaged file can make abort, loop or overwrite memory run in
+ * the program lambert-import. This file holds both ends of the connection to that child process.
+ * The child prints nothing, keeps none of its parent's files, and ends when its parent does. */
 #ifndef BASE_CHILD_H
 #define BASE_CHILD_H
 
-#include "base/memory.h"
+#include "base/text.h"
 
-/* Either end of the pipe from the child to its parent. */
-typedef struct child_channel child_channel;
+#define CHILD_PROGRAM "lambert-import"
 
-typedef struct child_job {
-    const char *name; /* starts the messages about this work */
+/* ---- The parent, which must accept any bytes, since the child's memory may be corrupt ---- */
 
-    /* In each round, `work` runs in the child. Then `transfer` serialises the result: it runs in
-     * both processes, and makes the same calls to child_transfer in each. Nothing else that the
-     * child changes reaches the parent. */
-    lambert_status (*work)(void *data, lambert_error *error);
-    lambert_status (*transfer)(child_channel *channel, void *data);
-    void *data;
-    size_t round_count;
+/* Set the first four members, and zero the rest. The first request starts the process. */
+typedef struct child_process {
+    const char *job;                  /* the child's argument */
+    const char *name;                 /* starts the messages about the job */
+    const lambert_listener *listener; /* may cancel; may be NULL */
+    lambert_error *error;
 
-    double max_cpu_s;
-    double max_idle_s; /* without using the CPU, as in a deadlock */
-    size_t max_bytes;  /* of memory, beyond the parent's */
-} child_job;
+    bool is_started;
+    int id, socket; /* the id is 0 once the process is known to have ended */
+    int wait_status;
+    double next_cancel_check_s;
+    size_t max_bytes, bytes_left; /* of the current request */
+} child_process;
 
-/* Runs the work, which the listener may cancel. A crash or an exceeded limit is bad input. */
-lambert_status child_run(const child_job *job, const lambert_listener *listener,
-                         lambert_error *error);
+typedef struct child_limits {
+    double cpu_s, bytes;
+} child_limits;
 
-/* Transfers bytes from the child to the parent. The parent must accept any values, since the
- * child's memory may be corrupt. */
-lambert_status child_transfer(child_channel *channel, void *bytes, size_t size);
+/* Sends a request, and yields the status of the reply. A crash or an exceeded limit is bad input,
+ * here and in the functions that then receive the reply's content. */
+lambert_status child_request(child_process *child, const void *bytes, size_t size,
+                             child_limits limits);
+lambert_status child_receive(child_process *child, void *bytes, size_t size);
 
-/* Transfers `count` elements, unless the pointer is NULL in the child. The parent's pointer then
- * points into `owner`, with a zeroed element after the last. */
-#define TRANSFER_ARRAY(channel, owner, pointer, count)                                             \
-    child_transfer_array(channel, owner, &(pointer), count, sizeof *(pointer))
+/* Points `pointer` at `count` received elements in `owner`, with a zeroed one after the last. */
+#define RECEIVE_ARRAY(child, owner, pointer, count)                                                \
+    child_receive_array(child, owner, &(pointer), count, sizeof *(pointer))
 
-lambert_status child_transfer_array(child_channel *channel, arena *owner, void *pointer,
-                                    size_t count, size_t size);
-lambert_status child_transfer_text(child_channel *channel, arena *owner, const char **text);
+lambert_status child_receive_array(child_process *child, arena *owner, void *pointer, size_t count,
+                                   size_t size);
+
+/* Receives a text into `owner`. An empty one becomes NULL. */
+lambert_status child_receive_text(child_process *child, arena *owner, const char **text);
+
+#define FAIL_GARBLED(child)                                                                        \
+    FAIL((child)->error, LAMBERT_BAD_INPUT, "%s gave a garbled result", (child)->name)
+
+/* Ends the process, if it was started. */
+void child_stop(child_process *child);
+
+/* ---- The child ---- */
+
+/* Answers a request with child_send. Once it has sent anything, only memory may fail it. */
+typedef lambert_status child_handler(buffer request, arena *memory, lambert_error *error);
+
+/* Answers requests until the parent has no more. `version` is the child's second argument. */
+_Noreturn void child_serve(const char *version, child_handler *handle);
+
+void child_send(const void *bytes, size_t size);
+void child_send_text(const char *text); /* NULL counts as empty */
 
 #endif

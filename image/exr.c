@@ -1,142 +1,35 @@
-/* OpenEXR. Files are read by tinyexr in a child process, because it aborts on some damaged files,
- * and are written here, with blocks compressed in parallel. */
+/* OpenEXR. Files are read in a child process, because tinyexr aborts on some damaged files, and are
+ * written here, with blocks compressed in parallel. */
 #include "image/formats.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include <tinyexr.h>
 #include <zlib.h>
 
 #include "base/child.h"
-#include "base/vec.h"
 
 /* ---- Reading ---- */
 
-/* Limits of the child process. The largest image may compress to a few bytes, so the limits do not
- * follow the file's size. */
+/* The largest image may compress to a few bytes, so the limits do not follow the file's size. */
 #define MAX_CPU_S 300.0
-#define MAX_IDLE_S 20.0
-#define MAX_BYTES_PER_PIXEL 64.0
+#define MAX_BYTES (64.0 * IMAGE_MAX_SIDE * IMAGE_MAX_SIDE)
 
-/* Takes over tinyexr's message, which may be NULL. */
-static lambert_status unreadable(const char *message, lambert_error *error) {
-    const char *cause = message ? message : "no valid header";
-    error_format(error, "not a whole EXR picture: %.*s", (int)strcspn(cause, "\n"), cause);
-    FreeEXRErrorMessage(message);
-    return LAMBERT_BAD_INPUT;
-}
-
-static size_t pixels_between(int first, int last) {
-    return last < first ? 0 : (size_t)((int64_t)last - first + 1);
-}
-
-/* The only channel of a grey picture stands for all three. */
-static lambert_status find_channels(EXRHeader *header, int channels[3], lambert_error *error) {
-    static const char *const names[3] = {"R", "G", "B"};
-    for (int color = 0; color < 3; color++) {
-        int found = -1;
-        for (int i = 0; i < header->num_channels; i++)
-            if (header->num_channels == 1 || strcmp(header->channels[i].name, names[color]) == 0)
-                found = i;
-        if (found < 0 || header->pixel_types[found] == TINYEXR_PIXELTYPE_UINT)
-            return FAIL(error, LAMBERT_BAD_INPUT, "the EXR picture has no channel %s of floats",
-                        names[color]);
-        header->requested_pixel_types[found] = TINYEXR_PIXELTYPE_FLOAT;
-        channels[color] = found;
-    }
-    return LAMBERT_OK;
-}
-
-/* `width` and `height` are the size of a whole tile, which may overhang the image. */
-static void copy_tile(const EXRTile *tile, size_t width, size_t height, const int channels[3],
-                      lambert_image *image) {
-    size_t left = (size_t)tile->offset_x * width, top = (size_t)tile->offset_y * height;
-    for (size_t color = 0; color < 3; color++) {
-        const float *plane = (const float *)tile->images[channels[color]];
-        for (size_t y = top; y < min_size(top + height, image->height); y++)
-            for (size_t x = left; x < min_size(left + width, image->width); x++)
-                image->pixels[3 * (y * image->width + x) + color] =
-                    plane[(y - top) * width + (x - left)];
-    }
-}
-
-static lambert_status read_pixels(byte_span file, EXRHeader *header, lambert_image **image,
-                                  lambert_error *error) {
-    int channels[3];
-    TRY(find_channels(header, channels, error));
-    EXRBox2i window = header->data_window;
-    size_t width = pixels_between(window.min_x, window.max_x);
-    size_t height = pixels_between(window.min_y, window.max_y);
-    TRY(image_create(width, height, image, error));
-
-    /* On failure tinyexr frees this many planes, before it has set the number itself. */
-    EXRImage exr = {.num_channels = header->num_channels};
-    const char *message = NULL;
-    if (LoadEXRImageFromMemory(&exr, header, file.bytes, file.size, &message))
-        return unreadable(message, error);
-    if (exr.images)
-        copy_tile(&(EXRTile){.images = exr.images}, width, height, channels, *image);
-    for (int i = 0; i < exr.num_tiles; i++)
-        copy_tile(&exr.tiles[i], (size_t)header->tile_size_x, (size_t)header->tile_size_y, channels,
-                  *image);
-    FreeEXRImage(&exr);
-    return LAMBERT_OK;
-}
-
-/* Reads in steps, because LoadEXRFromMemory accepts any size, and leaks when it fails. */
-static lambert_status read_file(byte_span file, lambert_image **image, lambert_error *error) {
-    EXRVersion version;
-    if (ParseEXRVersionFromMemory(&version, file.bytes, file.size))
-        return unreadable(NULL, error);
-    if (version.multipart || version.non_image)
-        return FAIL(error, LAMBERT_BAD_INPUT, "deep and multi-part EXR files are not supported");
-    EXRHeader header = {0};
-    const char *message = NULL;
-    lambert_status status;
-    if (ParseEXRHeaderFromMemory(&header, &version, file.bytes, file.size, &message))
-        status = unreadable(message, error);
-    else
-        status = read_pixels(file, &header, image, error);
-    FreeEXRHeader(&header);
-    return status;
-}
-
-typedef struct exr_job {
-    byte_span file;
-    lambert_image **image;
-    lambert_error *error;
-} exr_job;
-
-static lambert_status read_in_child(void *data, lambert_error *error) {
-    const exr_job *job = data;
-    return read_file(job->file, job->image, error);
-}
-
-static lambert_status transfer_image(child_channel *channel, void *data) {
-    const exr_job *job = data;
-    size_t sides[2] = {0};
-    if (*job->image)
-        memcpy(sides, (size_t[]){(*job->image)->width, (*job->image)->height}, sizeof sides);
-    TRY(child_transfer(channel, sides, sizeof sides));
-    if (!*job->image)
-        TRY(image_create(sides[0], sides[1], job->image, job->error));
-    lambert_image *image = *job->image;
-    return child_transfer(channel, image->pixels,
-                          3 * image->width * image->height * sizeof *image->pixels);
+static lambert_status request_image(child_process *child, byte_span file, lambert_image **image) {
+    size_t sides[2];
+    TRY(child_request(child, file.bytes, file.size, (child_limits){MAX_CPU_S, MAX_BYTES}));
+    TRY(child_receive(child, sides, sizeof sides));
+    TRY(image_create(sides[0], sides[1], image, child->error));
+    return child_receive(child, (*image)->pixels, sides[0] * sides[1] * sizeof(float[3]));
 }
 
 lambert_status decode_exr(byte_span file, arena *scratch, lambert_image **image,
                           lambert_error *error) {
     (void)scratch;
-    *image = NULL;
-    double max_bytes = MAX_BYTES_PER_PIXEL * IMAGE_MAX_SIDE * IMAGE_MAX_SIDE;
-    child_job job = {
-        "the EXR reader",         read_in_child,
-        transfer_image,           &(exr_job){file, image, error},
-        .round_count = 1,         .max_cpu_s = MAX_CPU_S,
-        .max_idle_s = MAX_IDLE_S, .max_bytes = (size_t)lesser(max_bytes, (double)(SIZE_MAX / 2))};
-    return child_run(&job, &(lambert_listener){0}, error);
+    child_process child = {"exr", "the EXR reader", .error = error};
+    lambert_status status = request_image(&child, file, image);
+    child_stop(&child);
+    return status;
 }
 
 /* ---- Writing ----

@@ -92,8 +92,8 @@ typedef struct lambert_scene_options {
 
 LAMBERT_DEFAULTS(lambert_scene_options, lambert_scene_defaults)
 
-/* Reads an .ini scene or a bare model. Models are imported in a forked process, so the program may
- * see SIGCHLD and run its fork handlers. */
+/* Reads an .ini scene or a bare model. FBX, 3DS and Collada are read by the child process
+ * lambert-import, so the program may see SIGCHLD. */
 lambert_status lambert_scene_load(const char *path, const lambert_scene_options *options,
                                   lambert_scene **scene, lambert_error *error);
 void lambert_scene_destroy(lambert_scene **scene);
@@ -475,7 +475,7 @@ const float *lambert_image_pixels(const lambert_image *image, size_t *width, siz
 lambert_status lambert_image_save(const lambert_image *image, const char *path,
                                   lambert_error *error);
 
-/* Loads an image. An .exr is read in a forked process, as models are. */
+/* Loads an image. An .exr is read by the child process lambert-import. */
 lambert_status lambert_image_load(const char *path, lambert_image **image, lambert_error *error);
 
 /* Fails if lambert_image_save would not know the format: a check to make before a long render. */

@@ -12,6 +12,7 @@ endfunction()
 
 # The library. It is shared, so its users need not find what it links.
 install(TARGETS liblambert EXPORT lambert INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS lambert-import DESTINATION ${CMAKE_INSTALL_LIBDIR}/lambert)
 install(FILES ../include/lambert.h TYPE INCLUDE)
 
 set(cmake_dir ${CMAKE_INSTALL_LIBDIR}/cmake/lambert)

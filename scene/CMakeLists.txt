@@ -5,9 +5,8 @@ lambert_layer(lambert_scene
   config/values.c
   light/daylight.c light/lights.c light/mounting.c light/sky.c
   material/glass.c material/materials.c material/surface.c material/transmission.c
-  model/assimp.c model/builder.c model/convert.c model/fbx.c model/import.c model/mtl.c model/obj.c
+  model/builder.c model/external.c model/fbx.c model/import.c model/mtl.c model/obj.c
   model/ply.c model/polygon.c model/precount.c model/search.c model/source.c model/stl.c
-  model/subprocess.c
   model/gltf/accessors.c model/gltf/document.c model/gltf/entities.c model/gltf/extensions.c
   model/gltf/materials.c model/gltf/meshes.c model/gltf/meshopt.c model/gltf/nodes.c
   photometry/eulumdat.c photometry/ies.c photometry/luminaire.c photometry/reader.c
@@ -18,7 +17,7 @@ lambert_layer(lambert_scene
   texture/bitmap.c texture/cache.c texture/decode.c texture/jpeg.c texture/png.c texture/webp.c
   view3d/parse.c view3d/surfaces.c view3d/vs3.c
   voxels/chunks.c voxels/heightmap.c voxels/rectangles.c voxels/vox.c)
-target_link_libraries(lambert_scene PRIVATE PkgConfig::ASSIMP PkgConfig::CJSON PkgConfig::INIH
+target_link_libraries(lambert_scene PRIVATE PkgConfig::CJSON PkgConfig::INIH
   PkgConfig::JPEG PkgConfig::PNG PkgConfig::STB PkgConfig::ZLIB)
 target_link_libraries(lambert_scene PRIVATE PkgConfig::DRACO PkgConfig::WEBP
   meshoptimizer::meshoptimizer)

@@ -41,3 +41,10 @@ add_subdirectory(limits)
 add_subdirectory(faults)
 add_subdirectory(fuzz)
 add_subdirectory(oclgrind)
+
+# A program that holds the library's code looks for lambert-import beside itself.
+get_directory_property(folders SUBDIRECTORIES)
+foreach(folder IN LISTS folders)
+  get_directory_property(programs DIRECTORY ${folder} BINARY_DIR)
+  file(CREATE_LINK ${PROJECT_BINARY_DIR}/lambert-import ${programs}/lambert-import SYMBOLIC)
+endforeach()

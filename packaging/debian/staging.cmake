@@ -14,11 +14,12 @@ endif()
 
 # CPack's own call of dpkg-shlibdeps would make everyone install MPI, which only mpirun needs.
 file(GLOB_RECURSE library ${root}/liblambert.so.${CPACK_PACKAGE_VERSION})
+file(GLOB_RECURSE importer ${root}/lambert-import)
 file(GLOB_RECURSE module ${root}/lambert-mpi.so)
 file(COPY ${CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA} DESTINATION ${root}/DEBIAN)
 file(WRITE ${root}/debian/control "") # it expects a source package around it
 execute_process(COMMAND dpkg-shlibdeps -O -xlambert --warnings=0
-                        ${root}/usr/bin/lambert ${library} -dSuggests ${module}
+                        ${root}/usr/bin/lambert ${library} ${importer} -dSuggests ${module}
   WORKING_DIRECTORY ${root} OUTPUT_VARIABLE needs COMMAND_ERROR_IS_FATAL ANY)
 file(REMOVE_RECURSE ${root}/DEBIAN ${root}/debian)
 if(needs MATCHES "shlibs:Depends=([^\n]+)")

@@ -1,220 +1,254 @@
-/* Checks and pre-counts FBX files, in text or binary form. */
-#include "scene/model/precount.h"
+#include "scene/model/fbx.h"
 
 #include "base/file.h"
+#include "scene/model/precount.h"
 
 #include <stdlib.h>
 #include <string.h>
+#define ZLIB_CONST
 #include <zlib.h>
 
-/* ---- Embedded images: Assimp aborts on base64 that it cannot decode ---- */
+/* ---- The binary form ----
+ * A record holds its end offset, the number and size of its values, its name, its values and nested
+ * records. A value starts with its type. */
 
-#define SPACE BLANKS "\r\n"
+#define SIGNATURE "Kaydara FBX Binary"
 
-/* Skips from after an opening quote to after the closing one; NULL if the text is not base64. */
-static char *skip_base64(char *text) {
-    size_t digits = strspn(text, BASE64_DIGITS), padding = strspn(text + digits, "=");
-    char *end = text + digits;
-    if (padding == 4 && end[padding] == '"') { /* Assimp's own exporter pads what needs none */
-        memset(end, ' ', padding + 1);
-        *end = '"';
-        padding = 0;
-    }
-    return end[padding] == '"' && padding <= 2 && (digits + padding) % 4 == 0 ? end + padding + 1
-                                                                              : NULL;
+enum { BYTE_ORDER_OFFSET = 22, HEADER_BYTES = 27, FIRST_WIDE_VERSION = 7500 };
+
+static uint64_t unsigned_at(const char *bytes, size_t size) {
+    uint64_t value = 0;
+    while (size > 0)
+        value = value << 8 | (unsigned char)bytes[--size];
+    return value;
 }
 
-lambert_status source_read_fbx(model_source *source) {
-    TRY(file_read(source->memory, source->path, SIZE_MAX, &source->bytes, source->error));
-    char *text = source->bytes.bytes; /* a binary file's text ends after its signature */
-    while (*(text += strspn(text, SPACE))) {
-        if (strncmp(text, "Content:", strlen("Content:")) != 0) {
-            text += strcspn(text, "\r\n");
+static void set_name(fbx_reader *r, const char *name, size_t length) {
+    length = min_size(length, sizeof r->name - 1);
+    memcpy(r->name, name, length);
+    r->name[length] = '\0';
+}
+
+static bool next_binary_record(fbx_reader *r) {
+    size_t head_bytes = 3 * r->width + 1, size = (size_t)(r->end - r->start);
+    for (const char *head = r->values_end; (size_t)(r->end - head) >= head_bytes;) {
+        while (r->open_count > 0 && head >= r->ends[r->open_count - 1])
+            r->open_count--;
+        uint64_t end = unsigned_at(head, r->width), length = unsigned_at(head + head_bytes - 1, 1);
+        uint64_t value_bytes = unsigned_at(head + 2 * r->width, r->width);
+        uint64_t values = (size_t)(head - r->start) + head_bytes + length;
+        if (end == 0 && r->open_count > 0) { /* a null record closes a list */
+            head += head_bytes;
             continue;
         }
-        for (text += strlen("Content:"); *(text += strspn(text, SPACE ",")) == '"';) {
-            text = skip_base64(text + 1);
-            if (!text)
-                return FAIL_IN(source, "an embedded image is cut short, or not in base64");
-        }
+        if (end > size || end < values || value_bytes > end - values)
+            break;
+        set_name(r, head + head_bytes, length);
+        r->next = r->start + values;
+        r->depth = r->open_count + 1;
+        bool enters = r->open_count < FBX_MAX_DEPTH;
+        r->values_end = enters ? r->next + value_bytes : r->start + end;
+        if (enters)
+            r->ends[r->open_count++] = r->start + end;
+        return true;
     }
-    return LAMBERT_OK;
+    return false;
+}
+
+static fbx_value next_binary_value(fbx_reader *r) {
+    size_t left = (size_t)(r->values_end - r->next);
+    char type = left > 0 ? *r->next : '\0';
+    bool is_array = type >= 'a';
+    size_t head_bytes = is_array ? 13 : type == 'S' || type == 'R' ? 5 : 1;
+    if (left < head_bytes)
+        return (fbx_value){0};
+    fbx_value value = {type, r->next + head_bytes,
+                       .count = is_array ? unsigned_at(r->next + 1, 4) : 0,
+                       .is_deflated = is_array && unsigned_at(r->next + 5, 4)};
+    value.size = head_bytes > 1               ? unsigned_at(value.bytes - 4, 4)
+                 : type == 'D' || type == 'L' ? 8
+                 : type == 'F' || type == 'I' ? 4
+                 : type == 'Y'                ? 2
+                                              : 1;
+    if (value.size > left - head_bytes)
+        return (fbx_value){0};
+    r->next = value.bytes + value.size;
+    return value;
+}
+
+/* ---- The text form: `Name: value, "value" { nested records }`, and comments after semicolons ----
+ */
+
+static const char *skip_to(const fbx_reader *r, const char *from, char mark) {
+    const char *found = memchr(from, mark, (size_t)(r->end - from));
+    return found ? found : r->end;
+}
+
+static bool is_gap(char c) {
+    return (unsigned char)c <= ' ' || c == ',';
+}
+
+/* Stops before a brace, or before the next record's name. */
+static fbx_value next_text_value(fbx_reader *r) {
+    while (r->next < r->end && (is_gap(*r->next) || *r->next == ';'))
+        r->next = *r->next == ';' ? skip_to(r, r->next, '\n') : r->next + 1;
+    const char *start = r->next, *end = start;
+    if (start < r->end && *start == '"') {
+        end = skip_to(r, ++start, '"');
+        r->next = end + (end < r->end);
+        return (fbx_value){'S', start, .size = (size_t)(end - start)};
+    }
+    while (end < r->end && !is_gap(*end) && *end != ':' && *end != '{' && *end != '}')
+        end++;
+    if (end == start || (end < r->end && *end == ':'))
+        return (fbx_value){0};
+    r->next = end;
+    return (fbx_value){'T', start, .size = (size_t)(end - start)};
+}
+
+static bool next_text_record(fbx_reader *r) {
+    if (strcmp(r->name, "a") == 0) /* an array, which may be long */
+        r->next = skip_to(r, r->next, '}');
+    for (;; r->next++) {
+        while (next_text_value(r).type)
+            continue;
+        if (r->next == r->end)
+            return false;
+        if (*r->next == '{')
+            r->open_count++;
+        else if (*r->next == '}')
+            r->open_count -= r->open_count > 0;
+        else
+            break;
+    }
+    const char *colon = skip_to(r, r->next, ':');
+    set_name(r, r->next, (size_t)(colon - r->next));
+    r->next = colon + 1;
+    r->depth = r->open_count + 1;
+    return true;
+}
+
+/* ---- Either form ---- */
+
+fbx_reader fbx_open(const char *bytes, size_t size) {
+    fbx_reader r = {bytes, bytes, .end = bytes + size};
+    if (size < HEADER_BYTES || memcmp(bytes, SIGNATURE, strlen(SIGNATURE)) != 0)
+        return r;
+    r.is_big_endian = bytes[BYTE_ORDER_OFFSET] == 1;
+    r.version = (uint32_t)unsigned_at(bytes + BYTE_ORDER_OFFSET + 1, 4);
+    r.width = r.version < FIRST_WIDE_VERSION ? 4 : 8;
+    r.next = r.values_end = r.is_big_endian ? r.end : bytes + HEADER_BYTES;
+    return r;
+}
+
+bool fbx_next_record(fbx_reader *r) {
+    return r->width ? next_binary_record(r) : next_text_record(r);
+}
+
+fbx_value fbx_next_value(fbx_reader *r) {
+    return r->width ? next_binary_value(r) : next_text_value(r);
+}
+
+bool fbx_enter_array(fbx_reader *r) {
+    return r->width || (next_text_record(r) && strcmp(r->name, "a") == 0);
+}
+
+bool fbx_is_record(const fbx_reader *r, size_t depth, const char *name) {
+    return r->depth == depth && strcmp(r->name, name) == 0;
+}
+
+bool fbx_is_text(fbx_value value, const char *text) {
+    return value.type == 'S' && value.size == strlen(text) &&
+           memcmp(value.bytes, text, value.size) == 0;
+}
+
+int64_t fbx_integer(fbx_value value) {
+    if (value.type == 'T') {
+        char text[24] = "";
+        return strtoll(memcpy(text, value.bytes, min_size(value.size, sizeof text - 1)), NULL, 10);
+    }
+    if (value.type == 'I')
+        return (int32_t)unsigned_at(value.bytes, value.size);
+    return value.type && strchr("LYC", value.type) ? (int64_t)unsigned_at(value.bytes, value.size)
+                                                   : 0;
 }
 
 /* ---- Counting triangles ----
  * Each geometry lists its corners, with the last of a face negative. Connections then tie a
  * geometry to each model that shows it. */
 
-#define SIGNATURE "Kaydara FBX Binary"
-
-enum { VERSION_OFFSET = 23, FIRST_WIDE_VERSION = 7500 };
-
 typedef struct geometry {
-    uint64_t id;
-    size_t triangles;
+    int64_t id;
+    size_t triangles, open_corners;
 } geometry;
 
-typedef struct fbx_counter {
-    model_source *source;
-    scanner *s;
-    geometry *geometries;
-    size_t count, sorted_count;
-    size_t open_corners; /* of the face being read */
-    size_t triangles;
-} fbx_counter;
-
-static void add_geometry(fbx_counter *c, uint64_t id) {
-    if (RESERVE(c->source->memory, c->geometries, c->count + 1, c->source->error) == LAMBERT_OK)
-        c->geometries[c->count++] = (geometry){id, 0};
-    else
-        c->count = 0;
-    c->open_corners = 0;
+static void add_corner(geometry *g, bool is_last) {
+    g->triangles += g->open_corners >= 2;
+    g->open_corners = is_last ? 0 : g->open_corners + 1;
 }
 
-static void add_corner(fbx_counter *c, bool is_last) {
-    c->geometries[c->count - 1].triangles += c->open_corners >= 2;
-    c->open_corners = is_last ? 0 : c->open_corners + 1;
+/* The sign of a 32-bit corner is in its last byte. */
+static void add_corners(geometry *g, const char *bytes, size_t size) {
+    for (size_t i = 3; i < size && g->triangles <= MAX_TRIANGLES; i += 4)
+        add_corner(g, bytes[i] & 0x80);
 }
 
-static int compare_geometries(const void *a, const void *b) {
-    uint64_t one = ((const geometry *)a)->id, other = ((const geometry *)b)->id;
-    return (one > other) - (one < other);
-}
-
-/* Counts an instance. The first connection sorts the geometries, and later ones are not counted. */
-static void add_connection(fbx_counter *c, uint64_t id) {
-    if (c->count == 0)
-        return;
-    if (c->sorted_count == 0)
-        qsort(c->geometries, c->sorted_count = c->count, sizeof(geometry), compare_geometries);
-    const geometry *found =
-        bsearch(&(geometry){.id = id}, c->geometries, min_size(c->sorted_count, c->count),
-                sizeof(geometry), compare_geometries);
-    c->triangles += found ? found->triangles : 0;
-}
-
-/* ---- Text ---- */
-
-static uint64_t scan_id(scanner *s) {
-    char word[SCAN_WORD_BYTES];
-    scan_word(s, word);
-    return (uint64_t)strtoll(word, NULL, 10);
-}
-
-static void count_text_corners(fbx_counter *c) {
-    while (scan_has_more(c->s) && scan_byte(c->s) != '{')
-        continue;
-    bool is_negative = false, in_number = false;
-    for (char next; (next = (char)scan_byte(c->s)) && next != '}';) {
-        if (is_digit(next) && !in_number)
-            add_corner(c, is_negative);
-        in_number = is_digit(next);
-        is_negative = next == '-';
-    }
-}
-
-static void count_text(fbx_counter *c) {
-    char word[SCAN_WORD_BYTES];
-    do {
-        scan_word(c->s, word);
-        if (strcmp(word, "geometry:") == 0)
-            add_geometry(c, scan_id(c->s));
-        else if (strcmp(word, "polygonvertexindex:") == 0 && c->count > 0)
-            count_text_corners(c);
-        else if (strcmp(word, "c:") == 0 && scan_word(c->s, word) && strcmp(word, "\"oo\"") == 0)
-            add_connection(c, scan_id(c->s));
-    } while (scan_next_line(c->s));
-}
-
-/* ---- Binary ---- */
-
-/* Counts in a stretch of an array of 32-bit corners, which starts `done` bytes into the array. */
-static void add_corners(fbx_counter *c, const unsigned char *bytes, size_t size, size_t done) {
-    size_t open = c->open_corners, triangles = 0;
-    for (size_t i = 3 - done % 4; i < size; i += 4) {
-        triangles += open >= 2;
-        open = bytes[i] & 0x80 ? 0 : open + 1;
-    }
-    c->open_corners = open;
-    c->geometries[c->count - 1].triangles += triangles;
-}
-
-static void count_compressed_corners(fbx_counter *c) {
-    scanner *s = c->s;
-    unsigned char plain[1 << 15];
-    z_stream z = {0};
-    for (int state = inflateInit(&z); state == Z_OK && scan_has_more(s) &&
-                                      c->geometries[c->count - 1].triangles <= MAX_TRIANGLES;) {
-        size_t done = z.total_out;
-        z.next_in = (unsigned char *)s->block + s->next;
-        z.avail_in = (unsigned)(s->filled - s->next);
-        z.next_out = plain;
+static void add_deflated_corners(geometry *g, fbx_value array) {
+    char plain[1 << 15];
+    z_stream z = {.next_in = (const Bytef *)array.bytes, .avail_in = (uInt)array.size};
+    for (int state = inflateInit(&z); state == Z_OK && g->triangles <= MAX_TRIANGLES;) {
+        z.next_out = (Bytef *)plain;
         z.avail_out = sizeof plain;
         state = inflate(&z, Z_NO_FLUSH);
-        s->next = s->filled - z.avail_in;
-        add_corners(c, plain, z.total_out - done, done);
+        add_corners(g, plain, sizeof plain - z.avail_out);
     }
     inflateEnd(&z);
 }
 
-static void count_binary_corners(fbx_counter *c, uint64_t end) {
-    scanner *s = c->s;
-    scan_uint(s, 4); /* the number of corners */
-    bool is_compressed = scan_uint(s, 4);
-    size_t size = min_size(scan_uint(s, 4), end - min_size(scan_offset(s), end));
-    if (is_compressed)
-        count_compressed_corners(c);
-    for (size_t done = 0, part; !is_compressed && done < size && scan_has_more(s); done += part) {
-        part = min_size(s->filled - s->next, size - done);
-        add_corners(c, (unsigned char *)s->block + s->next, part, done);
-        s->next += part;
+static void count_corners(geometry *g, fbx_reader *r) {
+    for (fbx_value v; g->triangles <= MAX_TRIANGLES && (v = fbx_next_value(r)).type;)
+        if (v.type == 'T')
+            add_corner(g, *v.bytes == '-');
+        else if (v.type == 'i')
+            v.is_deflated ? add_deflated_corners(g, v) : add_corners(g, v.bytes, v.size);
+}
+
+static int compare_geometries(const void *a, const void *b) {
+    int64_t one = ((const geometry *)a)->id, other = ((const geometry *)b)->id;
+    return (one > other) - (one < other);
+}
+
+static size_t count_triangles(const model_source *source, fbx_reader *r) {
+    geometry *all = NULL;
+    size_t count = 0, triangles = 0;
+    while (fbx_next_record(r) && !fbx_is_record(r, 1, "Connections")) {
+        if (fbx_is_record(r, 2, "Geometry") &&
+            APPEND(source->memory, all, count, source->error,
+                   (geometry){.id = fbx_integer(fbx_next_value(r))}) != LAMBERT_OK)
+            return 0;
+        if (count > 0 && fbx_is_record(r, 3, "PolygonVertexIndex") && fbx_enter_array(r))
+            count_corners(&all[count - 1], r);
     }
-}
-
-static bool scan_match(scanner *s, const char *text, size_t size) {
-    for (size_t i = 0; i < size; i++)
-        if (scan_byte(s) != (unsigned char)text[i])
-            return false;
-    return true;
-}
-
-/* A record holds its end offset, the number and size of its values, its name, its values and nested
- * records. Returns the offset of the next record to read, nested or following. */
-static uint64_t count_record(fbx_counter *c, size_t width) {
-    static const char between_objects[] = "S\2\0\0\0OOL";
-    scanner *s = c->s;
-    uint64_t end = scan_uint(s, width);
-    scan_uint(s, width);
-    uint64_t value_bytes = scan_uint(s, width);
-    char name[256] = "";
-    for (size_t i = 0, length = scan_byte(s); i < length; i++)
-        name[i] = (char)scan_byte(s);
-    uint64_t values = scan_offset(s);
-    if (end == 0) /* a null record closes a list */
-        return values;
-    if (end < values || value_bytes > end - values)
-        return s->size;
-    bool is_geometry = strcmp(name, "Geometry") == 0 && scan_byte(s) == 'L';
-    if (is_geometry)
-        add_geometry(c, scan_uint(s, 8));
-    else if (strcmp(name, "PolygonVertexIndex") == 0 && c->count > 0 && scan_byte(s) == 'i')
-        count_binary_corners(c, end);
-    else if (strcmp(name, "C") == 0 && scan_match(s, between_objects, sizeof between_objects - 1))
-        add_connection(c, scan_uint(s, 8));
-    bool enters = is_geometry || strcmp(name, "Objects") == 0 || strcmp(name, "Connections") == 0;
-    return enters ? values + value_bytes : end;
+    if (count == 0)
+        return 0;
+    qsort(all, count, sizeof *all, compare_geometries);
+    while (triangles <= MAX_TRIANGLES && fbx_next_record(r)) {
+        if (!fbx_is_record(r, 2, "C") || !fbx_is_text(fbx_next_value(r), "OO"))
+            continue;
+        const geometry *found = bsearch(&(geometry){.id = fbx_integer(fbx_next_value(r))}, all,
+                                        count, sizeof *all, compare_geometries);
+        triangles += found ? found->triangles : 0;
+    }
+    return triangles;
 }
 
 size_t precount_fbx(model_source *source, scanner *s) {
-    fbx_counter c = {.source = source, .s = s};
-    bool is_binary = scan_match(s, SIGNATURE, strlen(SIGNATURE));
-    scan_seek(s, is_binary ? VERSION_OFFSET : 0);
-    if (!is_binary) {
-        count_text(&c);
-        return c.triangles;
-    }
-    size_t width = scan_uint(s, 4) < FIRST_WIDE_VERSION ? 4 : 8;
-    while (scan_has_more(s))
-        scan_seek(s, count_record(&c, width));
-    return c.triangles;
+    (void)s;
+    mapped_file file;
+    if (file_map(source->path, &file, source->error) != LAMBERT_OK)
+        return 0;
+    fbx_reader r = fbx_open((const char *)file.bytes, file.size);
+    size_t triangles = count_triangles(source, &r);
+    file_unmap(&file);
+    return triangles;
 }

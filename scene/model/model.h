@@ -5,7 +5,7 @@
 #include "scene/scene.h"
 #include "scene/texture/cache.h"
 
-#define MODEL_EXTENSIONS ".obj, .gltf, .glb, .ply, .stl, .fbx, .3ds, .vox or .vs3"
+#define MODEL_EXTENSIONS ".obj, .gltf, .glb, .ply, .stl, .fbx, .3ds, .dae, .vox or .vs3"
 
 enum { MAX_TRIANGLES = 50000000 };
 
@@ -143,7 +143,7 @@ typedef struct model_request {
 lambert_status models_read(arena *owner, model_request *requests, size_t count,
                            const lambert_listener *listener, size_t *failed, lambert_error *error);
 
-/* ---- Triangulation, since Assimp's overshoots some concave polygons ---- */
+/* ---- Triangulation ---- */
 
 /* Working memory, kept from one polygon to the next. Start with all but `memory` zero. */
 typedef struct triangulator {

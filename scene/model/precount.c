@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void empty(scanner *s, uint64_t offset) {
@@ -128,7 +129,7 @@ bool scan_next_line(scanner *s) {
     return s->block[s->next] != '\0';
 }
 
-/* ---- OBJ, VS3 and 3DS ---- */
+/* ---- OBJ, VS3, 3DS and Collada ---- */
 
 size_t precount_obj(model_source *source, scanner *s) {
     (void)source;
@@ -178,4 +179,24 @@ size_t precount_3ds(model_source *source, scanner *s) {
             scan_seek(s, end);
     }
     return triangles;
+}
+
+/* Each list of faces states their number, which is believed as far as the file could hold them.
+ * Instances are left to the reader, which shares their meshes. */
+size_t precount_collada(model_source *source, scanner *s) {
+    (void)source;
+    size_t triangles = 0;
+    while (triangles <= MAX_TRIANGLES && scan_has_more(s)) {
+        const char *tag = memchr(s->block + s->next, '<', s->filled - s->next);
+        s->next = tag ? (size_t)(tag + 1 - s->block) : s->filled;
+        if (!tag || !(text_after(scan_ahead(s), "triangles") || text_after(scan_ahead(s), "poly")))
+            continue;
+        char word[SCAN_WORD_BYTES];
+        while (scan_word(s, word) && !text_after(word, "count=") && !strchr(word, '>'))
+            continue;
+        const char *count = text_after(word, "count=");
+        if (count && is_quote(*count))
+            triangles += min_size(strtoul(count + 1, NULL, 10), MAX_TRIANGLES + 1);
+    }
+    return min_size(triangles, s->size / strlen("0 1 2 "));
 }

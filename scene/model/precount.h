@@ -87,7 +87,7 @@ bool scan_next_line(scanner *s);
 typedef size_t precount_function(model_source *source, scanner *s);
 
 precount_function precount_obj, precount_gltf, precount_ply, precount_stl, precount_fbx,
-    precount_3ds, precount_vs3;
+    precount_3ds, precount_collada, precount_vs3;
 
 static inline size_t triangles_of_face(size_t corners) {
     return corners > 2 ? corners - 2 : 0;

@@ -1,6 +1,7 @@
 /* Parses a .vox file: a header and a MAIN chunk, whose children are all the other chunks. */
 #include "scene/voxels/vox.h"
 
+#include "base/file.h"
 #include "base/srgb.h"
 
 #include <string.h>
@@ -350,8 +351,9 @@ static lambert_status read_xyzi(vox_file *file, cursor *content) {
     return LAMBERT_OK;
 }
 
-static lambert_status take_chunk(const model_source *source, cursor *from, chunk *taken) {
-    *taken = (chunk){.offset = (size_t)(from->next - source->bytes.bytes)};
+static lambert_status take_chunk(const vox_file *file, cursor *from, chunk *taken) {
+    const model_source *source = file->source;
+    *taken = (chunk){.offset = (size_t)(from->next - file->bytes.bytes)};
     cursor id = take_bytes(from, ID_SIZE);
     size_t content_size = take_uint32(from), children_size = take_uint32(from), left = from->left;
     if (from->overrun)
@@ -389,15 +391,17 @@ static lambert_status read_chunk(vox_file *file, chunk *c) {
     return status;
 }
 
-static lambert_status take_main_chunk(const model_source *source, chunk *main_chunk) {
-    cursor all = {.next = source->bytes.bytes, .left = source->bytes.size};
+static lambert_status take_main_chunk(vox_file *file, chunk *main_chunk) {
+    const model_source *source = file->source;
+    TRY(file_read(source->memory, source->path, SIZE_MAX, &file->bytes, source->error));
+    cursor all = {.next = file->bytes.bytes, .left = file->bytes.size};
     if (strncmp(all.next, "VOX ", ID_SIZE) != 0)
         return FAIL_IN(source, "it does not start with \"VOX \", so it is no MagicaVoxel file");
     take_bytes(&all, ID_SIZE);
     uint32_t version = take_uint32(&all);
     if (!all.overrun && version != 150 && version != 200)
         return FAIL_IN(source, "it is of version %u; only 150 and 200 can be read", version);
-    TRY(take_chunk(source, &all, main_chunk));
+    TRY(take_chunk(file, &all, main_chunk));
     if (strcmp(main_chunk->id, "MAIN") != 0)
         return FAIL_IN(source, "its first chunk is %s, not MAIN", main_chunk->id);
     if (all.left > 0)
@@ -411,9 +415,9 @@ lambert_status chunks_read(vox_file *file) {
     file->palette = palette_default();
     chunk main_chunk, child;
     size_t declared_blocks = 0;
-    TRY(take_main_chunk(source, &main_chunk));
+    TRY(take_main_chunk(file, &main_chunk));
     while (main_chunk.children.left > 0) {
-        TRY(take_chunk(source, &main_chunk.children, &child));
+        TRY(take_chunk(file, &main_chunk.children, &child));
         if (strcmp(child.id, "PACK") == 0)
             declared_blocks = take_uint32(&child.content);
         TRY(read_chunk(file, &child));

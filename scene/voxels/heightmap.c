@@ -38,10 +38,11 @@ static lambert_status check_limits(const image_file *file, size_t width, size_t 
     return LAMBERT_OK;
 }
 
-static lambert_status read_height_image(model_source *source, height_image *map) {
-    TRY(file_read(source->memory, source->path, SIZE_MAX, &source->bytes, source->error));
-    image_file file = {source->path, (const unsigned char *)source->bytes.bytes, source->bytes.size,
-                       source->error, check_limits};
+static lambert_status read_height_image(const model_source *source, height_image *map) {
+    buffer png;
+    TRY(file_read(source->memory, source->path, SIZE_MAX, &png, source->error));
+    image_file file = {source->path, (const unsigned char *)png.bytes, png.size, source->error,
+                       check_limits};
     raster image;
     TRY(raster_from_png(source->memory, &file, SAMPLES_16_BIT, &image));
 
@@ -196,8 +197,8 @@ static void finish_vertices(const terrain *t, heightmap_options options) {
     }
 }
 
-static lambert_status build_mesh(arena *owner, model_source *source, heightmap_options options,
-                                 model_mesh *mesh) {
+static lambert_status build_mesh(arena *owner, const model_source *source,
+                                 heightmap_options options, model_mesh *mesh) {
     terrain t = {.smooth = options.smooth};
     TRY(read_height_image(source, &t.map));
     emit_quads(&t);

@@ -284,7 +284,7 @@ static lambert_status add_default_root(vox_file *file) {
     return LAMBERT_OK;
 }
 
-lambert_status vox_convert(const model_source *source, model *result) {
+lambert_status vox_read(const model_source *source, model *result) {
     *result = (model){.unit_m = VOXEL_M, .knows_up = true, .to_y_up = transform_rotation(0, -90)};
     graph g = {.owner = source->owner, .result = result, .file.source = source};
     TRY(chunks_read(&g.file));

@@ -48,6 +48,7 @@ typedef struct vox_palette {
 
 typedef struct vox_file {
     const model_source *source;
+    buffer bytes;
     vox_palette palette;
     size_t block_count, node_count, hidden_layer_count;
     size_t colorless_count; /* of voxels */
@@ -56,7 +57,7 @@ typedef struct vox_file {
     uint32_t *hidden_layers;
 } vox_file;
 
-/* Parses the source's bytes into a `file` whose other members are zero. */
+/* Reads the source into a `file` whose other members are zero. */
 lambert_status chunks_read(vox_file *file);
 
 /* Makes material i from entry i of the palette. */

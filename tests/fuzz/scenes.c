@@ -107,8 +107,3 @@ bool fuzz_load(const char *path) {
     lambert_scene_destroy(&scene);
     return loaded;
 }
-
-bool fuzz_load_model(const char *path, fuzz_input assimp_output) {
-    fuzz_assimp_output = assimp_output;
-    return fuzz_load(path);
-}

@@ -14,8 +14,4 @@ void require_valid_scene(const lambert_scene *scene);
 /* Loads a scene, checks it and destroys it. False if it is refused. */
 bool fuzz_load(const char *path);
 
-/* As fuzz_load, for a model that would go to Assimp. The mock draws its output from these bytes. */
-bool fuzz_load_model(const char *path, fuzz_input assimp_output);
-extern fuzz_input fuzz_assimp_output;
-
 #endif

@@ -294,6 +294,17 @@ static void objects_in_3ds(void **state) {
     assert_model_refused("many.3ds");
 }
 
+static void faces_in_collada(void **state) {
+    (void)state;
+    enum { LISTS = 51 };
+    FILE *file = begin("many.dae", "<COLLADA><library_geometries><geometry><mesh>");
+    for (int i = 0; i < LISTS; i++)
+        fputs("<triangles material=\"a\" count=\"1000000\"><p>0 1 2</p></triangles>\n", file);
+    fseek(file, 6000000L * LISTS, SEEK_CUR); /* the file must be able to hold what it counts */
+    end(file, "</mesh>");
+    assert_model_refused("many.dae");
+}
+
 static void surfaces_in_vs3(void **state) {
     (void)state;
     write_lines("part.vs3", "F 3\nV 1 0 0 0\nV 2 1 0 0\nV 3 1 1 0\nV 4 0 1 0\n",
@@ -322,6 +333,7 @@ int main(void) {
         cmocka_unit_test(instances_in_text_fbx),
         cmocka_unit_test(packed_instances_in_binary_fbx),
         cmocka_unit_test(objects_in_3ds),
+        cmocka_unit_test(faces_in_collada),
         cmocka_unit_test(surfaces_in_vs3),
         cmocka_unit_test(a_section_for_each_light),
     };

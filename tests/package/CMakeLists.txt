@@ -1,4 +1,4 @@
-# lambert as its users get it. Each test is a script, and all but the first two need a device.
+# lambert as its users get it. Each test is a script, and all but the first three need a device.
 function(package_test name)
   add_test(NAME package_${name} COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/${name}.sh
     ${PROJECT_BINARY_DIR} ${PROJECT_VERSION})
@@ -18,6 +18,7 @@ package_test(exports)
 
 # A plain program cannot load a library that has sanitizers. Installing writes to the build folder.
 if(NOT LAMBERT_SANITIZE)
+  package_test(importer)
   package_test(manual RESOURCE_LOCK installing)
   package_test(install LABELS slow RESOURCE_LOCK installing)
   package_test(deb LABELS slow RESOURCE_LOCK installing)

@@ -37,12 +37,21 @@ expect_furnace() {
         fail "$* gives $(cat lux.csv), not 628 lx"
 }
 
+# Writes triangle.ini, with one sensor and a model that only lambert-import can read.
+write_fbx_scene() {
+    cp "$here/triangle.fbx" .
+    printf '[model]\nfile = triangle.fbx\n[sensors]\nfile = triangle.pts\n' >triangle.ini
+    echo '0 1 0 0 1 0' >triangle.pts
+}
+
 # expect_working PREFIX: the program there uses its own library, solves, and reads the examples.
 expect_working() {
     ldd "$1/bin/lambert" | grep -qF "liblambert.so.${version%%.*} => $1/" ||
         fail "the program does not use the library in $1"
     expect_same "the version" "$("$1/bin/lambert" --version)" "lambert $version"
     expect_furnace "$1/bin/lambert" measure
+    write_fbx_scene
+    "$1/bin/lambert" check triangle.ini >/dev/null
     for scene in "$checkout"/configs/*.ini; do
         "$1/bin/lambert" check "$1/share/lambert/examples/configs/${scene##*/}" >installed.txt 2>&1
         "$1/bin/lambert" check "$scene" >original.txt 2>&1

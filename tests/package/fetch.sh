@@ -13,10 +13,13 @@ git -C origin -c user.name=test -c user.email= commit --quiet --message "The wor
 build_consumer -DLAMBERT_URL="file://$work/origin"
 "$CMAKE" --install consumer/build --prefix "$work/installed" >/dev/null
 [ -n "$(find installed -name 'liblambert.so.*')" ] || fail "the library is not installed with it"
+[ -n "$(find installed -name lambert-import)" ] || fail "lambert-import is not installed with it"
 [ ! -e installed/bin ] || fail "the program is installed with it"
 
 rm -rf origin consumer/build/_deps/lambert-src
 expect_furnace consumer/build/consumer
+write_fbx_scene
+consumer/build/consumer triangle.ini
 expect_furnace consumer/build/_deps/lambert-build/lambert measure
 
 for unwanted in CPackConfig.cmake compile_commands.json _deps/lambert-build/tests; do

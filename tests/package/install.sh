@@ -15,6 +15,7 @@ fi
 build_consumer -DCMAKE_PREFIX_PATH="$prefix"
 grep -qF "lambert_DIR:PATH=$prefix/" consumer/build/CMakeCache.txt
 expect_furnace consumer/build/consumer
+consumer/build/consumer triangle.ini
 
 export PKG_CONFIG_PATH="$prefix/$LIBDIR/pkgconfig"
 expect_same "pkg-config's version" "$(pkg-config --modversion lambert)" "$version"

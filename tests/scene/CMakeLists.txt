@@ -21,3 +21,11 @@ foreach(subject mtl ply stl)
 endforeach()
 
 lambert_test(scene_child SOURCES child.c LINK lambert_base)
+set_target_properties(test_scene_child PROPERTIES RUNTIME_OUTPUT_DIRECTORY child)
+add_custom_command(TARGET test_scene_child POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink test_scene_child child/lambert-import)
+
+foreach(subject collada fbx 3ds)
+  lambert_test(scene_${subject} SOURCES ${subject}.c fixture.c ../images.c
+    LINK lambert_scene lambert_base PkgConfig::STB PkgConfig::ZLIB)
+endforeach()

@@ -1,11 +1,11 @@
-/* Work in a child process: whatever happens to it, the program that asked goes on unharmed. */
+/* Work in a child process: whatever happens to it, the program that asked goes on unharmed. This
+ * program is its own lambert-import, and a request names what the child does before it replies. */
 #include "base/child.h"
 #include "tests/test.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,161 +14,135 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NUMBER_COUNT = 100000 }; /* more than a pipe holds */
-
-typedef struct child_case {
-    void (*act)(void);
-    arena memory;
-    size_t count, *numbers;
-    const char *text;
-    lambert_listener listener;
-    lambert_error error;
-    double max_idle_s; /* 0 for plenty */
-} child_case;
-
-static lambert_status work(void *data, lambert_error *error) {
-    child_case *t = data;
-    if (t->act)
-        t->act();
-    t->count = NUMBER_COUNT;
-    t->text = "done";
-    TRY(ALLOCATE(&t->memory, t->numbers, t->count, error));
-    for (size_t i = 0; i < t->count; i++)
-        t->numbers[i] = i * i;
-    return LAMBERT_OK;
-}
-
-static lambert_status transfer(child_channel *channel, void *data) {
-    child_case *t = data;
-    TRY(child_transfer(channel, &t->count, sizeof t->count));
-    TRY(TRANSFER_ARRAY(channel, &t->memory, t->numbers, t->count));
-    return child_transfer_text(channel, &t->memory, &t->text);
-}
-
-static child_job job_of(child_case *t) {
-    return (child_job){"it",
-                       work,
-                       transfer,
-                       t,
-                       .round_count = 2,
-                       .max_cpu_s = 1,
-                       .max_bytes = 64 << 20,
-                       .max_idle_s = t->max_idle_s > 0 ? t->max_idle_s : 600};
-}
-
-static void expect_of(const child_job *job, lambert_status status, const char *message) {
-    child_case *t = job->data;
-    assert_int_equal(child_run(job, &t->listener, &t->error), status);
-    if (status == LAMBERT_OK) {
-        assert_int_equal(t->count, NUMBER_COUNT);
-        for (size_t i = 0; i < t->count; i++)
-            assert_int_equal(t->numbers[i], i * i);
-    }
-    assert_string_equal(status == LAMBERT_OK ? t->text : t->error.message, message);
-    arena_release(&t->memory);
-    assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
-}
-
-static void expect(child_case t, lambert_status status, const char *message) {
-    child_job job = job_of(&t);
-    expect_of(&job, status, message);
-}
+enum { NUMBER_COUNT = 100000 }; /* more than a socket holds */
+enum { PROGRAMS_FILE = 100 };
 
 /* ---- What a child may do ---- */
 
-static void spin(void) {
-    for (volatile bool more = true; more;)
+typedef enum act {
+    NOTHING,
+    SPIN,
+    HOLD_FIFO,
+    SLEEP_BRIEFLY,
+    SLEEP_FOREVER,
+    EAT_MEMORY,
+    FAULT,
+    GET_KILLED,
+    INTERRUPT,
+    COMPLAIN_AND_ABORT,
+    LEAVE,
+    LOOK_FOR_FILE,
+    REFUSE,
+    FAIL_MIDWAY,
+    EXAGGERATE,
+} act;
+
+static void eat_memory(arena *memory) {
+    for (;;)
+        memset(arena_allocate_unset(memory, 1, 1 << 20, &(lambert_error){0}), 1, 1 << 20);
+}
+
+static void perform(act what, arena *memory) {
+    for (volatile bool spins = what == SPIN || (what == HOLD_FIFO && open("alive", O_WRONLY) >= 0);
+         spins;)
         continue;
-}
-
-static void sleep_briefly(void) {
-    poll(NULL, 0, 300);
-}
-
-static void sleep_forever(void) {
-    poll(NULL, 0, -1);
-}
-
-static void eat_memory(void) {
-    arena memory = {0};
-    for (int i = 0; i < 256; i++) {
-        char *bytes = arena_allocate_unset(&memory, 1, 1 << 20, &(lambert_error){0});
-        memset(bytes, 1, 1 << 20);
+    if (what == SLEEP_BRIEFLY || what == SLEEP_FOREVER)
+        poll(NULL, 0, what == SLEEP_BRIEFLY ? 300 : -1);
+    if (what == EAT_MEMORY)
+        eat_memory(memory);
+    if (what == FAULT)
+        __builtin_trap();
+    if (what == GET_KILLED || what == INTERRUPT)
+        raise(what == GET_KILLED ? SIGKILL : SIGINT);
+    if (what == COMPLAIN_AND_ABORT ||
+        (what == LOOK_FOR_FILE && fcntl(PROGRAMS_FILE, F_GETFD) >= 0)) {
+        fputs("assertion failed\n", stderr);
+        abort();
     }
-    sleep_forever();
+    if (what == LEAVE)
+        exit(0);
 }
 
-static void fault(void) {
-    raise(SIGSEGV);
+static lambert_status answer(buffer request, arena *memory, lambert_error *error) {
+    act what = (act)*request.bytes;
+    perform(what, memory);
+    if (what != REFUSE)
+        child_send(&(size_t){what == EXAGGERATE ? SIZE_MAX / 2 : NUMBER_COUNT}, sizeof(size_t));
+    if (what == REFUSE || what == FAIL_MIDWAY)
+        return FAIL(error, LAMBERT_OUT_OF_MEMORY, "no room");
+    for (size_t i = 0; i < NUMBER_COUNT; i++)
+        child_send(&(size_t){i * i}, sizeof(size_t));
+    child_send_text("done");
+    return LAMBERT_OK;
 }
 
-static void get_killed(void) {
-    raise(SIGKILL);
+/* ---- The parent ---- */
+
+typedef struct child_case {
+    act what;
+    double cpu_s; /* 0 for one second */
+    lambert_listener listener;
+} child_case;
+
+static lambert_status ask(child_process *child, child_case t, arena *memory, const char **text) {
+    size_t count, *numbers;
+    TRY(child_request(child, &(char){(char)t.what}, 1,
+                      (child_limits){t.cpu_s > 0 ? t.cpu_s : 1, 64 << 20}));
+    TRY(child_receive(child, &count, sizeof count));
+    TRY(RECEIVE_ARRAY(child, memory, numbers, count));
+    assert_int_equal(count, NUMBER_COUNT);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(numbers[i], i * i);
+    return child_receive_text(child, memory, text);
 }
 
-static void complain_and_abort(void) {
-    fputs("assertion failed\n", stderr);
-    abort();
+/* A child that succeeds answers a second request too. */
+static void expect(child_case t, lambert_status status, const char *message) {
+    arena memory = {0};
+    lambert_error error;
+    child_process child = {"test", "it", &t.listener, .error = &error};
+    for (int round = 0; round < (status == LAMBERT_OK ? 2 : 1); round++) {
+        const char *text = NULL;
+        assert_int_equal(ask(&child, t, &memory, &text), status);
+        assert_string_equal(status == LAMBERT_OK ? text : error.message, message);
+    }
+    child_stop(&child);
+    arena_release(&memory);
+    assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
 }
-
-static void leave(void) {
-    exit(0);
-}
-
-/* ---- Tests ---- */
 
 static void results_come_back(void **state) {
     (void)state;
     expect((child_case){0}, LAMBERT_OK, "done");
 }
 
-static lambert_status refuse_work(void *data, lambert_error *error) {
-    (void)data;
-    return FAIL(error, LAMBERT_OUT_OF_MEMORY, "no room");
-}
-
 static void failures_come_back(void **state) {
     (void)state;
-    child_case t = {0};
-    child_job job = job_of(&t);
-    job.work = refuse_work;
-    expect_of(&job, LAMBERT_OUT_OF_MEMORY, "no room");
+    expect((child_case){.what = REFUSE}, LAMBERT_OUT_OF_MEMORY, "no room");
+    expect((child_case){.what = FAIL_MIDWAY}, LAMBERT_OUT_OF_MEMORY, "it ran out of memory");
 }
 
 static void crashes_are_errors(void **state) {
     (void)state;
-    expect((child_case){.act = fault}, LAMBERT_BAD_INPUT, "it crashed");
-    expect((child_case){.act = get_killed}, LAMBERT_OUT_OF_MEMORY,
+    expect((child_case){.what = FAULT}, LAMBERT_BAD_INPUT, "it crashed");
+    expect((child_case){.what = GET_KILLED}, LAMBERT_OUT_OF_MEMORY,
            "it ran out of memory, or was killed");
 }
 
 static void limits_end_the_work(void **state) {
     (void)state;
-    expect((child_case){.act = spin}, LAMBERT_BAD_INPUT, "it came to no end");
-    expect((child_case){sleep_forever, .max_idle_s = 0.2}, LAMBERT_BAD_INPUT, "it came to no end");
-    expect((child_case){.act = eat_memory}, LAMBERT_BAD_INPUT, "it took more than 64 MiB");
+    expect((child_case){.what = SPIN}, LAMBERT_BAD_INPUT, "it came to no end");
+    expect((child_case){EAT_MEMORY, .cpu_s = 10}, LAMBERT_BAD_INPUT, "it took more than 64 MiB");
 }
 
 static void waiting_costs_no_time(void **state) {
     (void)state;
-    child_case t = {.act = sleep_briefly};
-    child_job job = job_of(&t);
-    job.max_cpu_s = 0.25;
-    expect_of(&job, LAMBERT_OK, "done");
-}
-
-static lambert_status transfer_huge_count(child_channel *channel, void *data) {
-    child_case *t = data;
-    TRY(child_transfer(channel, &t->count, sizeof t->count));
-    return TRANSFER_ARRAY(channel, &t->memory, t->numbers, t->text ? t->count : SIZE_MAX / 2);
+    expect((child_case){SLEEP_BRIEFLY, .cpu_s = 0.25}, LAMBERT_OK, "done");
 }
 
 static void huge_counts_are_not_believed(void **state) {
     (void)state;
-    child_case t = {0};
-    child_job job = job_of(&t);
-    job.transfer = transfer_huge_count;
-    expect_of(&job, LAMBERT_BAD_INPUT, "it gave a garbled result");
+    expect((child_case){.what = EXAGGERATE}, LAMBERT_BAD_INPUT, "it gave a garbled result");
 }
 
 static bool third_time(void *user) {
@@ -178,7 +152,7 @@ static bool third_time(void *user) {
 static void the_listener_can_cancel(void **state) {
     (void)state;
     int questions = 0;
-    expect((child_case){sleep_forever, .listener = {.cancelled = third_time, .user = &questions}},
+    expect((child_case){SLEEP_FOREVER, .listener = {.cancelled = third_time, .user = &questions}},
            LAMBERT_CANCELLED, "cancelled");
     assert_int_equal(questions, 3);
 }
@@ -187,17 +161,13 @@ static void the_program_may_ignore_its_children(void **state) {
     (void)state;
     signal(SIGCHLD, SIG_IGN);
     expect((child_case){0}, LAMBERT_OK, "done");
-    expect((child_case){.act = fault}, LAMBERT_BAD_INPUT, "it crashed");
+    expect((child_case){.what = FAULT}, LAMBERT_BAD_INPUT, "it crashed");
     signal(SIGCHLD, SIG_DFL);
 }
 
 static void leave_a_mark(int signal) {
     (void)signal;
     close(open("mark", O_CREAT | O_WRONLY, 0666));
-}
-
-static void interrupt(void) {
-    raise(SIGINT);
 }
 
 static size_t size_of(const char *path) {
@@ -215,9 +185,9 @@ static void the_program_keeps_its_streams_and_handlers(void **state) {
     fputs("once", log);
     signal(SIGABRT, leave_a_mark);
     signal(SIGINT, leave_a_mark);
-    expect((child_case){.act = complain_and_abort}, LAMBERT_BAD_INPUT, "it crashed");
-    expect((child_case){.act = leave}, LAMBERT_BAD_INPUT, "it crashed");
-    expect((child_case){.act = interrupt}, LAMBERT_OK, "done");
+    expect((child_case){.what = COMPLAIN_AND_ABORT}, LAMBERT_BAD_INPUT, "it crashed");
+    expect((child_case){.what = LEAVE}, LAMBERT_BAD_INPUT, "it crashed");
+    expect((child_case){.what = INTERRUPT}, LAMBERT_OK, "done");
     signal(SIGABRT, SIG_DFL);
     signal(SIGINT, SIG_DFL);
     dup2(own_errors, STDERR_FILENO);
@@ -227,9 +197,13 @@ static void the_program_keeps_its_streams_and_handlers(void **state) {
     assert_int_not_equal(access("mark", F_OK), 0);
 }
 
-static void hold_fifo(void) {
-    if (open("alive", O_WRONLY) >= 0)
-        spin();
+static void the_program_may_have_closed_its_input(void **state) {
+    (void)state;
+    int input = dup(STDIN_FILENO);
+    close(STDIN_FILENO);
+    expect((child_case){0}, LAMBERT_OK, "done");
+    dup2(input, STDIN_FILENO);
+    close(input);
 }
 
 /* The FIFO closes when the child has ended. */
@@ -239,10 +213,8 @@ static void the_child_ends_with_its_parent(void **state) {
     assert_false(mkfifo("alive", 0666));
     pid_t parent = fork();
     if (parent == 0) {
-        child_case t = {.act = hold_fifo};
-        child_job job = job_of(&t);
-        job.max_cpu_s = 600;
-        _exit((int)child_run(&job, &t.listener, &t.error));
+        child_process child = {"test", "it", .error = &(lambert_error){""}};
+        _exit((int)child_request(&child, &(char){HOLD_FIFO}, 1, (child_limits){600, 64 << 20}));
     }
     int fifo = open("alive", O_RDONLY);
     assert_true(fifo >= 0 && !kill(parent, SIGKILL) && waitpid(parent, NULL, 0) == parent);
@@ -250,42 +222,16 @@ static void the_child_ends_with_its_parent(void **state) {
     close(fifo);
 }
 
-static int programs_file;
-
-static void crash_if_it_is_open(void) {
-    if (fcntl(programs_file, F_GETFD) >= 0)
-        abort();
-}
-
 static void the_child_keeps_none_of_the_programs_files(void **state) {
     (void)state;
-    programs_file = fcntl(STDERR_FILENO, F_DUPFD, 100);
-    assert_true(programs_file >= 0);
-    expect((child_case){.act = crash_if_it_is_open}, LAMBERT_OK, "done");
-    close(programs_file);
+    assert_int_equal(dup2(STDERR_FILENO, PROGRAMS_FILE), PROGRAMS_FILE);
+    expect((child_case){.what = LOOK_FOR_FILE}, LAMBERT_OK, "done");
+    close(PROGRAMS_FILE);
 }
 
-static pthread_mutex_t programs_lock = PTHREAD_MUTEX_INITIALIZER;
-
-static void pass_lock(void) {
-    pthread_mutex_lock(&programs_lock);
-    pthread_mutex_unlock(&programs_lock);
-}
-
-static bool unlock_once(void *is_locked) {
-    if (*(bool *)is_locked)
-        pthread_mutex_unlock(&programs_lock);
-    return *(bool *)is_locked = false;
-}
-
-static void a_lock_that_was_held_at_the_fork_does_no_harm(void **state) {
-    (void)state;
-    bool is_locked = !pthread_mutex_lock(&programs_lock);
-    expect((child_case){pass_lock, .listener = {.cancelled = unlock_once, .user = &is_locked}},
-           LAMBERT_OK, "done");
-}
-
-int main(void) {
+int main(int count, char **arguments) {
+    if (count == 3)
+        child_serve(arguments[2], answer);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(results_come_back),
         cmocka_unit_test(failures_come_back),
@@ -298,7 +244,7 @@ int main(void) {
         cmocka_unit_test(the_program_keeps_its_streams_and_handlers),
         cmocka_unit_test(the_child_ends_with_its_parent),
         cmocka_unit_test(the_child_keeps_none_of_the_programs_files),
-        cmocka_unit_test(a_lock_that_was_held_at_the_fork_does_no_harm),
+        cmocka_unit_test(the_program_may_have_closed_its_input),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

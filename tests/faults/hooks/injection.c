@@ -7,7 +7,6 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 enum { MAX_FRAMES = 40, MAX_SITES = 1 << 13, MAX_SEGMENTS = 32 };
@@ -31,14 +30,13 @@ static code_segment segments[MAX_SEGMENTS];
 static size_t segment_count;
 static _Thread_local bool is_watched;
 
-/* Shared with the child processes that read models. */
 static struct {
     fault kind;
     unsigned visits, run;
     bool is_armed, has_failed;
     call_stack failed_at;
     call_site sites[MAX_SITES];
-} * plan;
+} storage, *plan;
 
 void find_next(const char *name, void *function) {
     void *found = dlsym(RTLD_NEXT, name);
@@ -47,7 +45,7 @@ void find_next(const char *name, void *function) {
 
 /* ---- Callers ---- */
 
-/* Drivers, Assimp, Embree and tinyexr are left out: C++ does not survive a failed `new`. */
+/* Drivers, Draco and Embree are left out: C++ does not survive a failed `new`. */
 static bool is_checked_library(const char *path) {
     static const char *const names[] = {"/libc.so", "/libasan", "/libcjson", "/libinih",
                                         "/libjpeg", "/libpng",  "/libstb",   "/libz.so"};
@@ -90,9 +88,7 @@ static call_stack stack_from(const void *caller) {
 void hooks_begin(void) {
     if (plan)
         return;
-    plan = mmap(NULL, sizeof *plan, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (plan == MAP_FAILED)
-        abort();
+    plan = &storage;
     dl_iterate_phdr(add_segments, NULL);
     is_watched = true;
 }

@@ -1,7 +1,7 @@
-/* Fuzzes PLY. An input is the file, then the bytes for the mock of Assimp. */
+/* Fuzzes PLY. */
 #include "tests/fuzz/scenes.h"
 
 void fuzz_one(arena *memory, fuzz_input input) {
     const char *path = fuzz_write(memory, "model.ply", fuzz_take_part(&input));
-    fuzz_load_model(path, input);
+    fuzz_load(path);
 }

@@ -1,0 +1,358 @@
+/* Collada: the unit and up axis, transforms and far positions in double precision, hidden nodes,
+ * and the exporters' senses of transparency. Assimp reads a copy of the file in which the name of
+ * each node and geometry starts with a number, which leads back to the notes taken here. */
+#include "importer/importer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SPACE " \t\r\n"
+#define NUMBER_END '\x7F'
+
+/* Assimp gives faces without a material the one whose id sorts first. */
+#define NO_MATERIAL                                                                                \
+    "<library_effects><effect id='!'/></library_effects><library_materials><material id='!' "      \
+    "name='" AI_DEFAULT_MATERIAL_NAME                                                              \
+    "'><instance_effect url='#!'/></material></library_materials>"
+
+/* A node or a geometry. */
+typedef struct element {
+    size_t parent;
+    transform to_parent; /* for a geometry, the shift that its positions have lost */
+    bool is_hidden, has_other_transform;
+    size_t first_instance; /* of a geometry, from 1 */
+} element;
+
+typedef struct notes {
+    element *elements; /* the first stands for any that has no number */
+    size_t count, open;
+    buffer copy;
+    const char *copied_to; /* in the file */
+    bool has_transparency_inverted;
+} notes;
+
+/* ---- XML ---- */
+
+/* A tag is given by the text after its opening bracket. */
+static const char *next_tag(const char *text) {
+    while (text && (text = strchr(text, '<')) && *++text == '!')
+        text = strstr(text, text[1] == '-' ? "-->" : text[1] == '[' ? "]]>" : ">");
+    return text;
+}
+
+static bool is_tag(const char *tag, const char *name) {
+    size_t length = strlen(name);
+    return strncmp(tag, name, length) == 0 && strchr(SPACE "/>", tag[length]);
+}
+
+/* Gives the start of the named attribute's value, or NULL. Without a name, gives the tag's end. */
+static const char *find_attribute(const char *tag, const char *name) {
+    const char *c = tag + strcspn(tag, SPACE ">");
+    for (;;) {
+        const char *own = c + strspn(c, SPACE);
+        c = own + strcspn(own, "\"'>");
+        const char *end = is_quote(*c) ? strchr(c + 1, *c) : NULL;
+        if (!end)
+            return name ? NULL : c;
+        if (name && strcspn(own, SPACE "=") == strlen(name) && text_after(own, name))
+            return c + 1;
+        c = end + 1;
+    }
+}
+
+static int value_length(const char *value) {
+    return (int)(strchr(value, value[-1]) - value);
+}
+
+static const char *content_of(const char *tag) {
+    const char *end = find_attribute(tag, NULL);
+    return end + (*end == '>');
+}
+
+/* Some exporters write decimal commas. */
+static bool take_number(const char **text, double *number) {
+    char word[64] = "", *end;
+    *text += strspn(*text, SPACE);
+    size_t length = strcspn(*text, SPACE "<");
+    char *comma = strchr(memcpy(word, *text, min_size(length, sizeof word - 1)), ',');
+    if (comma)
+        *comma = '.';
+    *number = strtod(word, &end);
+    *text += end > word ? length : 0;
+    return end > word;
+}
+
+static void read_numbers(const char *tag, double *numbers, size_t count) {
+    const char *text = content_of(tag);
+    for (size_t i = 0; i < count; i++)
+        take_number(&text, &numbers[i]);
+}
+
+/* ---- Copying the file ---- */
+
+static lambert_status copy_until(importer *im, const char *end) {
+    notes *n = im->notes;
+    const char *start = n->copied_to;
+    n->copied_to = end;
+    return buffer_append(&im->file_memory, &n->copy, start, (size_t)(end - start), im->error);
+}
+
+#define INSERT(im, ...)                                                                            \
+    buffer_print(&(im)->file_memory, &((notes *)(im)->notes)->copy, (im)->error, __VA_ARGS__)
+
+static lambert_status begin_element(importer *im, const char *tag) {
+    notes *n = im->notes;
+    size_t number = n->count;
+    TRY(APPEND(im->memory, n->elements, n->count, im->error,
+               (element){n->open, .to_parent = transform_identity()}));
+    if (find_attribute(tag, NULL)[-1] != '/')
+        n->open = number;
+    const char *name = find_attribute(tag, "name"), *id = find_attribute(tag, "id");
+    TRY(copy_until(im, name ? name : tag + strcspn(tag, SPACE "/>")));
+    return name ? INSERT(im, "%zu%c", number, NUMBER_END)
+                : INSERT(im, " name=\"%zu%c%.*s\"", number, NUMBER_END, id ? value_length(id) : 0,
+                         id ? id : "");
+}
+
+/* Finds the array of a geometry's positions. Their source comes before the input that names it. */
+static const char *find_positions(const char *geometry) {
+    const char *input = geometry, *source = NULL, *value;
+    while (!source && (input = next_tag(input)) && !is_tag(input, "/geometry") &&
+           !is_tag(input, "geometry"))
+        if ((value = find_attribute(input, "semantic")) && text_after(value, "POSITION"))
+            source = find_attribute(input, "source");
+    bool is_inside = false;
+    for (const char *tag = geometry; source && (tag = next_tag(tag)) < input;) {
+        if (is_tag(tag, "source") && (value = find_attribute(tag, "id")))
+            is_inside = value_length(value) + 1 == value_length(source) &&
+                        strncmp(value, source + 1, (size_t)value_length(value)) == 0;
+        if (is_inside && is_tag(tag, "float_array"))
+            return tag;
+    }
+    return NULL;
+}
+
+/* Moves far positions near the origin, before Assimp rounds them to floats. */
+static lambert_status shift_positions(importer *im, const char *array, vec3 *origin) {
+    notes *n = im->notes;
+    double number, first[3] = {0};
+    read_numbers(array, first, 3);
+    *origin = origin_for(vec_load(first), im->head.unit_m);
+    if (vec_largest(*origin) == 0)
+        return LAMBERT_OK;
+    TRY(copy_until(im, content_of(array)));
+    for (int axis = 0; take_number(&n->copied_to, &number); axis = (axis + 1) % 3)
+        TRY(INSERT(im, "%.9g ", number - vec_axis(*origin, axis)));
+    return LAMBERT_OK;
+}
+
+/* Assimp refuses a colour after a blank, or without its alpha. */
+static lambert_status restate_color(importer *im, const char *tag) {
+    notes *n = im->notes;
+    TRY(copy_until(im, content_of(tag)));
+    for (int i = 0; i < 4; i++) {
+        double number;
+        TRY(INSERT(im, "%.9g ", take_number(&n->copied_to, &number) ? number : 1));
+    }
+    return LAMBERT_OK;
+}
+
+/* Rodrigues' formula. Quarter turns about the axes are exact. */
+static transform rotation_about(vec3 axis, double degrees) {
+    vec3 turned = transform_rotation(2, degrees).x, columns[3];
+    axis = vec_unit(axis);
+    for (int i = 0; i < 3; i++) {
+        vec3 v = {i == 0, i == 1, i == 2};
+        columns[i] = vec_madd(vec_madd(vec_scale(v, turned.x), vec_cross(axis, v), turned.y), axis,
+                              vec_dot(axis, v) * (1 - turned.x));
+    }
+    return vec_length(axis) > 0 ? (transform){columns[0], columns[1], .z = columns[2]}
+                                : transform_identity();
+}
+
+/* A node's last transform is applied first. Maya and 3ds Max mark hidden nodes in extensions. */
+static void read_within_node(const char *tag, element *node) {
+    double m[12] = {0};
+    transform map = transform_identity();
+    read_numbers(tag, m, COUNT_OF(m));
+    if (is_tag(tag, "matrix"))
+        map = (transform){
+            {m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}};
+    else if (is_tag(tag, "translate"))
+        map = translation(vec_load(m));
+    else if (is_tag(tag, "scale"))
+        map = transform_scaling(vec_load(m));
+    else if (is_tag(tag, "rotate"))
+        map = rotation_about(vec_load(m), m[3]);
+    else if (is_tag(tag, "visibility") || is_tag(tag, "visible"))
+        node->is_hidden = is_digit(*content_of(tag)) && m[0] == 0;
+    node->has_other_transform |= is_tag(tag, "lookat");
+    node->to_parent = transform_then(map, node->to_parent);
+}
+
+/* Google's SketchUp wrote transparency for opacity until version 7.1. */
+static bool inverts_transparency(const char *tool) {
+    double version;
+    return (tool = text_after(tool, "Google SketchUp ")) && take_number(&tool, &version) &&
+           version < 7.1;
+}
+
+static lambert_status copy_tags(importer *im, notes *n) {
+    bool has_asset = false, is_in_geometry = false;
+    for (const char *tag = im->file.bytes, *value; (tag = next_tag(tag));) {
+        if (is_tag(tag, "node")) {
+            TRY(begin_element(im, tag));
+        } else if (is_tag(tag, "geometry")) {
+            TRY(begin_element(im, tag));
+            is_in_geometry = n->open == n->count - 1;
+            if (is_in_geometry && (value = find_positions(tag)))
+                TRY(shift_positions(im, value, &n->elements[n->open].to_parent.origin));
+        } else if (is_tag(tag, "/node") || is_tag(tag, "/geometry")) {
+            n->open = n->elements[n->open].parent;
+            is_in_geometry = false;
+        } else if (is_tag(tag, "h") || is_tag(tag, "skew")) {
+            return REFUSE(im, "it has %s",
+                          *tag == 'h'
+                              ? "polygons with holes, which are not read; export it as triangles"
+                              : "a <skew>, which is not read; export its transforms as matrices");
+        } else if (n->open && !is_in_geometry) {
+            read_within_node(tag, &n->elements[n->open]);
+        } else if (!has_asset && is_tag(tag, "unit") && (value = find_attribute(tag, "meter"))) {
+            take_number(&value, &im->head.unit_m);
+        } else if (!has_asset && is_tag(tag, "up_axis")) {
+            value = content_of(tag) + strspn(content_of(tag), SPACE);
+            im->head.to_y_up = *value == 'X' ? transform_rotation(2, 90)
+                                             : transform_rotation(0, *value == 'Z' ? -90 : 0);
+        } else if (is_tag(tag, "color")) {
+            TRY(restate_color(im, tag));
+        } else if (is_tag(tag, "authoring_tool")) {
+            n->has_transparency_inverted |= inverts_transparency(content_of(tag));
+        } else if (is_tag(tag, "/COLLADA")) {
+            TRY(copy_until(im, tag - 1));
+            TRY(INSERT(im, NO_MATERIAL));
+        }
+        has_asset |= is_tag(tag, "/asset");
+    }
+    return copy_until(im, im->file.bytes + im->file.size);
+}
+
+/* Turns UTF-16, which starts with a byte order mark, into ASCII with character references. */
+static lambert_status narrow_utf16(importer *im) {
+    const unsigned char *wide = (unsigned char *)im->file.bytes;
+    if (wide[0] + wide[im->file.size > 0] != 0xFF + 0xFE)
+        return LAMBERT_OK;
+    buffer narrow = {0};
+    TRY(buffer_append(&im->file_memory, &narrow, "", 0, im->error));
+    for (size_t i = 2, high = wide[0] == 0xFF; i + 1 < im->file.size; i += 2) {
+        unsigned code = (unsigned)wide[i + high] << 8 | wide[i + !high];
+        TRY(code < 0x80 ? buffer_append(&im->file_memory, &narrow, &wide[i + !high], 1, im->error)
+                        : buffer_print(&im->file_memory, &narrow, im->error, "&#%u;", code));
+    }
+    im->file = narrow;
+    return LAMBERT_OK;
+}
+
+static lambert_status amend(importer *im) {
+    notes *n;
+    TRY(ALLOCATE(im->memory, n, 1, im->error));
+    TRY(APPEND(im->memory, n->elements, n->count, im->error,
+               (element){.to_parent = transform_identity(), .has_other_transform = true}));
+    TRY(narrow_utf16(im));
+    im->notes = n;
+    im->head.to_y_up = transform_identity();
+    n->copied_to = im->file.bytes;
+    TRY(copy_tags(im, n));
+    im->file = n->copy;
+    return LAMBERT_OK;
+}
+
+/* ---- Correcting Assimp's scene ---- */
+
+static element *element_of(const notes *n, const char *name) {
+    char *end;
+    size_t number = strtoul(name, &end, 10);
+    return &n->elements[*end == NUMBER_END && number < n->count ? number : 0];
+}
+
+static lambert_status correct_nodes(importer *im, bool **is_hidden) {
+    TRY(ALLOCATE(im->memory, *is_hidden, im->head.node_count + 1, im->error));
+    for (size_t i = 1; i <= im->head.node_count; i++) {
+        import_node *node = &im->nodes[i];
+        const element *noted = element_of(im->notes, node->name);
+        const char *number_end = strchr(node->name, NUMBER_END);
+        node->name = number_end ? number_end + 1 : node->name;
+        node->to_parent = noted->has_other_transform ? node->to_parent : noted->to_parent;
+        (*is_hidden)[i] = noted->is_hidden || (*is_hidden)[node->parent];
+    }
+    return LAMBERT_OK;
+}
+
+/* A geometry becomes one mesh for each material. If a later instance binds only some of those anew,
+ * Assimp gives them the wrong faces, so all instances take the meshes of the first. */
+static void correct_instances(importer *im, const bool *is_hidden) {
+    const element *previous = NULL;
+    import_instance *all = im->instances;
+    for (size_t i = 0, twin = 0; i < im->head.instance_count; i++) {
+        element *geometry = element_of(im->notes, im->scene->mMeshes[all[i].mesh]->mName.data);
+        if (!geometry->first_instance)
+            geometry->first_instance = i + 1;
+        size_t first = geometry->first_instance - 1;
+        bool continues =
+            geometry == previous && all[i].node == all[i - 1].node &&
+            all[twin + 1].node == all[first].node &&
+            element_of(im->notes, im->scene->mMeshes[all[twin + 1].mesh]->mName.data) == geometry;
+        twin = continues ? twin + 1 : first;
+        all[i].mesh = all[twin].mesh;
+        all[i].to_node = geometry->to_parent;
+        all[i].is_hidden = is_hidden[all[i].node];
+        previous = geometry;
+    }
+}
+
+/* Several exporters write 0 for opaque. Their files have invisible materials, and none that is
+ * stated to be opaque. */
+static bool looks_inverted(const importer *im) {
+    bool has_invisible = false;
+    for (const import_instance *i = im->instances; i < im->instances + im->head.instance_count;
+         i++) {
+        double opacity;
+        if (!(im->scene->mMeshes[i->mesh]->mPrimitiveTypes &
+              (aiPrimitiveType_TRIANGLE | aiPrimitiveType_POLYGON)) ||
+            im->materials[i->material].map_names[MAP_OPACITY] ||
+            !get_number(im->scene->mMaterials[i->material], AI_MATKEY_OPACITY, &opacity))
+            continue;
+        if (opacity == 1)
+            return false;
+        has_invisible |= opacity == 0;
+    }
+    return has_invisible;
+}
+
+/* An unlit material, as of a scan, has its colour as its emission. */
+static void correct_material(const struct aiMaterial *from, bool is_inverted, import_material *to) {
+    double shading = 0, opacity;
+    if (is_inverted && get_number(from, AI_MATKEY_OPACITY, &opacity))
+        to->record.opacity = 1 - opacity;
+    get_number(from, AI_MATKEY_SHADING_MODEL, &shading);
+    if (shading != aiShadingMode_NoShading || to->map_names[MAP_COLOR] ||
+        !to->map_names[MAP_EMISSION])
+        return;
+    to->record.color = to->record.emission;
+    to->record.emission = (vec3){0};
+    to->record.maps[MAP_COLOR] = to->record.maps[MAP_EMISSION];
+    to->map_names[MAP_COLOR] = to->map_names[MAP_EMISSION];
+    to->map_names[MAP_EMISSION] = NULL;
+}
+
+static lambert_status correct(importer *im) {
+    const notes *n = im->notes;
+    bool *is_hidden, is_inverted = n->has_transparency_inverted || looks_inverted(im);
+    TRY(correct_nodes(im, &is_hidden));
+    correct_instances(im, is_hidden);
+    for (size_t i = 0; i < im->head.material_count; i++)
+        correct_material(im->scene->mMaterials[i], is_inverted, &im->materials[i]);
+    return LAMBERT_OK;
+}
+
+const import_format collada_format = {".dae", amend, correct, 0};

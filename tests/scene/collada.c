@@ -1,0 +1,242 @@
+/* Collada as exporters write it. The geometry's first corners are (0 0 0), (2 0 0), (0 3 0). */
+#include "tests/images.h"
+#include "tests/scene/fixture.h"
+
+#include <stdio.h>
+
+#define INPUT "<input semantic='VERTEX' source='#v' offset='0'/>"
+#define FACES(symbol, corners)                                                                     \
+    "<triangles count='1' material='" symbol "'>" INPUT "<p>" corners "</p></triangles>"
+
+#define BIND(symbol, material) "<instance_material symbol='" symbol "' target='#" material "'/>"
+#define BOUND(bindings)                                                                            \
+    "<instance_geometry url='#g'><bind_material><technique_common>" bindings                       \
+    "</technique_common></bind_material></instance_geometry>"
+#define PLAIN BOUND(BIND("front", "a") BIND("back", "b"))
+#define NODE(content) "<node>" content "</node>"
+
+#define COLOR(grey, alpha) "<color>" #grey " " #grey " " #grey " " #alpha "</color>"
+#define DIFFUSE(grey) "<diffuse>" COLOR(grey, 1) "</diffuse>"
+#define CLEAR(mode, grey, alpha, factor)                                                           \
+    "<transparent " mode ">" COLOR(grey, alpha) "</transparent><transparency><float>" #factor      \
+                                                "</float></transparency>"
+
+/* Each part that is NULL gets a plain default. */
+typedef struct document {
+    const char *asset, *positions, *faces, *effects[2], *libraries, *nodes;
+} document;
+
+static const char *or_else(const char *text, const char *fallback) {
+    return text ? text : fallback;
+}
+
+#define EFFECT(id)                                                                                 \
+    "<library_effects><effect id='e" id "'><profile_COMMON><technique sid='t'><lambert>%s"         \
+    "</lambert></technique></profile_COMMON></effect></library_effects><library_materials>"        \
+    "<material id='" id "'><instance_effect url='#e" id "'/></material></library_materials>"
+
+static const char *write_dae(document d) {
+    static char text[8192];
+    snprintf(
+        text, sizeof text,
+        "<?xml version='1.0'?>\n<!-- <node> --><COLLADA version='1.4.1'><asset>%s</asset>" EFFECT(
+            "a")
+            EFFECT(
+                "b") "<library_geometries><geometry id='g'><mesh><source id='p'>"
+                     "<float_array id='f' count='12'>%s</float_array><technique_common>"
+                     "<accessor source='#f' count='4' stride='3'><param name='X' type='float'/>"
+                     "<param name='Y' type='float'/><param name='Z' type='float'/></accessor>"
+                     "</technique_common></source><vertices id='v'><input semantic='POSITION' "
+                     "source='#p'/>"
+                     "</vertices>%s</mesh></geometry></library_geometries>%s<library_visual_scenes>"
+                     "<visual_scene id='s'>%s</visual_scene></library_visual_scenes>"
+                     "<scene><instance_visual_scene url='#s'/></scene></COLLADA>\n",
+        or_else(d.asset, ""), or_else(d.effects[0], DIFFUSE(0.1)),
+        or_else(d.effects[1], DIFFUSE(0.8)), or_else(d.positions, "0 0 0 2 0 0 0 3 0 0 0 4"),
+        or_else(d.faces, FACES("front", "0 1 2")), or_else(d.libraries, ""),
+        or_else(d.nodes, NODE(PLAIN)));
+    write_text("model.dae", text);
+    return text;
+}
+
+static const lambert_scene *load_dae(fixture *f, document d) {
+    write_dae(d);
+    return load_file(f, "model.dae", NULL);
+}
+
+static vec3 corner(const lambert_scene *scene, size_t triangle, int index) {
+    return scene->positions[scene->triangles[triangle].vertex[index]];
+}
+
+/* ---- Geometry ---- */
+
+static void a_file_has_its_unit_and_up_axis(void **state) {
+    const lambert_scene *scene = load_dae(
+        *state, (document){.asset = "<unit meter='0.0254' name='inch'/><up_axis>Z_UP</up_axis>"});
+    assert_vec(corner(scene, 0, 2), 0, 0, -3 * 0.0254, 1e-15);
+    scene = load_file(*state, "model.dae", SETTINGS("model.units=m", "model.up=y"));
+    assert_vec(corner(scene, 0, 2), 0, 3, 0, 0);
+    scene = load_dae(*state, (document){.asset = "<unit meter='0,5'/><up_axis> X_UP </up_axis>"});
+    assert_vec(corner(scene, 0, 1), 0, 1, 0, 0);
+}
+
+static void library_nodes_are_instanced(void **state) {
+    const lambert_scene *scene = load_dae(
+        *state,
+        (document){
+            .libraries = "<library_nodes><node id='n' name='A &amp; B'><scale>2 2 2</scale>" PLAIN
+                         "</node></library_nodes>",
+            .nodes = NODE(
+                "<translate>10 0 0</translate><rotate>0 0 1 90</rotate><instance_node "
+                "url='#n'/>") "<node id='empty'/>" NODE("<matrix>0 0 1 5 0 1 0 6 -1 0 0 7 0 0 0 "
+                                                        "1</matrix><instance_node url='#n'/>")});
+    assert_int_equal(scene->triangle_count, 2);
+    assert_vec(corner(scene, 0, 1), 10, 4, 0, 0);
+    assert_vec(corner(scene, 1, 1), 5, 6, 3, 0);
+    assert_string_equal(scene->nodes[2].name, "A & B");
+    assert_string_equal(scene->nodes[3].name, "empty");
+}
+
+static void an_instance_may_bind_some_materials_anew(void **state) {
+    const lambert_scene *scene = load_dae(
+        *state, (document){.faces = FACES("front", "0 1 2") FACES("back", "0 1 3"),
+                           .nodes = NODE(PLAIN) NODE(BOUND(BIND("front", "a") BIND("back", "a")))});
+    assert_string_equal(material_of(scene, 1)->name, "b");
+    assert_string_equal(material_of(scene, 3)->name, "a");
+    assert_vec(corner(scene, 3, 2), 0, 0, 4, 0);
+}
+
+static void faces_without_a_material_take_no_other(void **state) {
+    const lambert_scene *scene = load_dae(
+        *state, (document){.nodes = "<node name='slab'><instance_geometry url='#g'/></node>"});
+    assert_string_equal(material_of(scene, 0)->name, "slab");
+}
+
+static void lines_and_hidden_nodes_are_left_out(void **state) {
+    const lambert_scene *scene =
+        load_dae(*state, (document){.faces = "<lines count='1' material='back'>" INPUT
+                                             "<p>0 3</p></lines>" FACES("front", "0 1 2"),
+                                    .nodes = NODE(PLAIN)
+                                        NODE(NODE(PLAIN) "<extra><technique "
+                                                         "profile='FCOLLADA'><visibility>0.000000</"
+                                                         "visibility></technique></extra>")});
+    assert_int_equal(scene->triangle_count, 1);
+    assert_int_equal(scene->vertex_count, 3);
+}
+
+static void far_positions_and_nodes_keep_their_digits(void **state) {
+    static const document far[] = {
+        {.positions =
+             "500000.125 0 5400000.01 500002.125 0 5400000.01 500000.125 3 5400000.01 0 0 0"},
+        {.nodes = NODE("<translate>500000.125 0 5400000.01</translate>" PLAIN)}};
+    for (size_t i = 0; i < COUNT_OF(far); i++) {
+        const lambert_scene *scene = load_dae(*state, far[i]);
+        assert_vec(corner(scene, 0, 1), 500002.125, 0, 5400000.01, 1e-6);
+        assert_true(scene->triangles->rounding_m < 1e-6);
+    }
+}
+
+static void a_file_may_be_in_utf16(void **state) {
+    static char wide[8192] = "\xFF\xFE";
+    const char *text = write_dae((document){.asset = "<unit meter='10'/>"});
+    for (size_t i = 0; text[i]; i++)
+        wide[2 + 2 * i] = text[i];
+    write_bytes("model.dae", wide, 2 + 2 * strlen(text));
+    assert_vec(corner(load_file(*state, "model.dae", NULL), 0, 1), 20, 0, 0, 0);
+}
+
+/* ---- Materials ---- */
+
+#define TOOL(name) "<contributor><authoring_tool>" name "</authoring_tool></contributor>"
+
+static void each_exporter_has_its_transparency(void **state) {
+    static const struct {
+        const char *asset, *effects[2];
+        double transparencies[2];
+    } cases[] = {
+        {NULL, {CLEAR("opaque='A_ONE'", 1, 0.5, 0.6), CLEAR("", 0, 1, 1)}, {0.7, 0}},
+        {NULL,
+         {CLEAR("opaque='RGB_ZERO'", 0.7, 1, 1), CLEAR("opaque='RGB_ZERO'", 1, 1, 0)},
+         {0.7, 0}},
+        {NULL, {CLEAR("", 1, 1, 0.7), CLEAR("", 1, 1, 0)}, {0.7, 0}}, /* inverted */
+        {NULL, {CLEAR("", 1, 1, 0), CLEAR("", 1, 1, 1)}, {1, 0}},
+        {TOOL("Google SketchUp 6.4.112"), {CLEAR("", 1, 1, 0.7), DIFFUSE(0.5)}, {0.7, 0}},
+        {TOOL("Google SketchUp 8.0.4811"), {CLEAR("", 1, 1, 0.3), DIFFUSE(0.5)}, {0.7, 0}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const lambert_scene *scene =
+            load_dae(*state, (document){cases[i].asset,
+                                        .faces = FACES("front", "0 1 2") FACES("back", "0 1 3"),
+                                        .effects = {cases[i].effects[0], cases[i].effects[1]}});
+        for (size_t k = 0; k < 2; k++)
+            assert_near(material_of(scene, k)->transparency, cases[i].transparencies[k], 1e-6);
+    }
+}
+
+static void a_doubled_face_passes_light_once(void **state) {
+    document sides = {.faces = FACES("front", "0 1 2") FACES("back", "1 0 2")};
+    assert_int_equal(load_dae(*state, sides)->triangle_count, 2);
+    sides.effects[0] = sides.effects[1] = CLEAR("", 1, 0.3, 1);
+    const lambert_scene *scene = load_dae(*state, sides);
+    assert_int_equal(scene->triangle_count, 1);
+    assert_string_equal(material_of(scene, 0)->name, "a");
+}
+
+static void a_colour_may_start_with_blanks_and_lack_its_alpha(void **state) {
+    const lambert_scene *scene = load_dae(
+        *state, (document){.effects = {"<diffuse><color>\n 0.25 0.5 0.75</color></diffuse>"}});
+    assert_vec(material_of(scene, 0)->reflectance, 0.25, 0.5, 0.75, 1e-6);
+}
+
+static void an_unlit_texture_is_a_colour(void **state) {
+    write_checker("my scan.png", 2, 0x202020ff, 0xc0c0c0ff);
+    const lambert_scene *scene = load_dae(
+        *state,
+        (document){
+            .effects = {"<constant/><emission><texture texture='i' texcoord='UV'/></emission>"},
+            .libraries = "<library_images><image "
+                         "id='i'><init_from>file:///C:/a/my%20scan.png</init_from></image></"
+                         "library_images>"});
+    assert_non_null(material_of(scene, 0)->maps[MAP_COLOR].image);
+    assert_vec(material_of(scene, 0)->emission, 0, 0, 0, 0);
+}
+
+/* ---- What is not read ---- */
+
+static void what_is_not_read_is_named(void **state) {
+    fixture *f = *state;
+    load_dae(f, (document){
+                    .libraries = "<library_lights><light id='l'><technique_common><point><color>1 "
+                                 "1 1</color></point></technique_common></light></library_lights>",
+                    .nodes = NODE(PLAIN) "<node name='lamp'><instance_light url='#l'/></node>"});
+    assert_contains(f->warnings, "model.dae: its light \"lamp\" is left out");
+    write_dae((document){.faces = "<polygons count='1'>" INPUT
+                                  "<ph><p>0 1 2</p><h>0 1 3</h></ph></polygons>"});
+    refuse_file(f, "model.dae", NULL, "model.dae: it has polygons with holes");
+}
+
+static void every_cut_is_an_error(void **state) {
+    const char *text = write_dae((document){0});
+    refuse_every_cut(*state, "model.dae", text + strlen(text) - 150, 150, 0);
+    write_bytes("model.dae", text, strlen(text) - 20);
+    refuse_file(*state, "model.dae", NULL, "model.dae: cannot be read");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_file_has_its_unit_and_up_axis),
+        cmocka_unit_test(library_nodes_are_instanced),
+        cmocka_unit_test(an_instance_may_bind_some_materials_anew),
+        cmocka_unit_test(faces_without_a_material_take_no_other),
+        cmocka_unit_test(lines_and_hidden_nodes_are_left_out),
+        cmocka_unit_test(far_positions_and_nodes_keep_their_digits),
+        cmocka_unit_test(a_file_may_be_in_utf16),
+        cmocka_unit_test(each_exporter_has_its_transparency),
+        cmocka_unit_test(a_doubled_face_passes_light_once),
+        cmocka_unit_test(a_colour_may_start_with_blanks_and_lack_its_alpha),
+        cmocka_unit_test(an_unlit_texture_is_a_colour),
+        cmocka_unit_test(what_is_not_read_is_named),
+        cmocka_unit_test(every_cut_is_an_error),
+    };
+    return RUN_WITH_FIXTURE(tests);
+}

@@ -1,0 +1,318 @@
+/* FBX as exporters write it. Geometry 1 is the triangle (0 0 0), (2 0 0), (0 3 0), in metres. */
+#include "tests/images.h"
+#include "tests/scene/fixture.h"
+
+#include <stdio.h>
+#include <zlib.h>
+
+#define P(name, type, values) "P: \"" name "\", \"" type "\", \"\", \"A\"," values "\n"
+#define NUMBER(name, value) P(name, "Number", #value)
+#define VECTOR(name, x, y, z) P(name, "Vector3D", #x "," #y "," #z)
+
+#define OBJECT(class, id, name, type, content)                                                     \
+    class ": " #id ", \"" class "::" name "\", \"" type "\" {\n" content "}\n"
+#define PROPERTIES(list) "Properties70: {\n" list "}\n"
+#define MODEL(id, name, list) OBJECT("Model", id, name, "Mesh", PROPERTIES(list))
+#define MATERIAL(id, name, list) OBJECT("Material", id, name, "", PROPERTIES(list))
+#define GEOMETRY(vertices, corners)                                                                \
+    OBJECT("Geometry", 1, "", "Mesh",                                                              \
+           "Vertices: *9 {\na: " vertices "\n}\nPolygonVertexIndex: *3 {\na: " corners "\n}\n"     \
+           "LayerElementMaterial: 0 {\nMappingInformationType: \"AllSame\"\n"                      \
+           "ReferenceInformationType: \"IndexToDirect\"\nMaterials: *1 {\na: 0\n}\n}\n"            \
+           "Layer: 0 {\nLayerElement: {\nType: \"LayerElementMaterial\"\nTypedIndex: 0\n}\n}\n")
+#define TRIANGLE GEOMETRY("0,0,0,2,0,0,0,3,0", "0,1,-3")
+
+#define LINK(from, to) "C: \"OO\"," #from "," #to "\n"
+#define SHOWN(model, parent) LINK(model, parent) LINK(1, model)
+
+static void write_fbx(const char *objects, const char *connections) {
+    char text[4096];
+    snprintf(text, sizeof text,
+             "; FBX 7.4.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7400\n}\n"
+             "GlobalSettings: {\n%s}\nObjects: {\n%s}\nConnections: {\n%s}\n",
+             PROPERTIES(NUMBER("UnitScaleFactor", 100)), objects, connections);
+    write_text("model.fbx", text);
+}
+
+static const lambert_scene *load_fbx(fixture *f, const char *objects, const char *connections) {
+    write_fbx(objects, connections);
+    return load_file(f, "model.fbx", NULL);
+}
+
+static vec3 corner(const lambert_scene *scene, size_t triangle, int index) {
+    return scene->positions[scene->triangles[triangle].vertex[index]];
+}
+
+/* ---- Materials ---- */
+
+static const scene_material *load_material(fixture *f, const char *properties) {
+    char objects[2048];
+    snprintf(objects, sizeof objects, TRIANGLE MODEL(2, "a", "") MATERIAL(3, "m", "%s"),
+             properties);
+    return material_of(load_fbx(f, objects, SHOWN(2, 0) LINK(3, 2)), 0);
+}
+
+#define CLEAR(color, factor)                                                                       \
+    VECTOR("TransparentColor", color, color, color) NUMBER("TransparencyFactor", factor)
+
+static void each_exporter_has_its_opacity(void **state) {
+    static const struct {
+        const char *properties;
+        double transparency;
+    } cases[] = {
+        {CLEAR(0.2, 0.7) NUMBER("Opacity", 0.3), 0.7}, /* Blender: the colour is the base colour */
+        {CLEAR(1, 0.7), 0.7},                          /* 3ds Max */
+        {NUMBER("TransparencyFactor", 0.7), 0.7},      /* its physical material */
+        {CLEAR(0.7, 1), 0.7},                          /* Maya */
+        {CLEAR(0, 1), 0},
+        {NUMBER("TransparencyFactor", 1), 0},
+        {CLEAR(1, 1) NUMBER("Opacity", 1), 0},
+        {VECTOR("TransparentColor", 1, 1, 1), 0},
+        {VECTOR("Maya|transmissionColor", 1, 1, 1) NUMBER("Maya|transmission", 0.7), 0.7},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_near(load_material(*state, cases[i].properties)->transparency, cases[i].transparency,
+                    1e-9);
+}
+
+static void colours_have_factors(void **state) {
+    const scene_material *m =
+        load_material(*state, VECTOR("DiffuseColor", 1, 0.5, 0) NUMBER("DiffuseFactor", 0.8)
+                                  VECTOR("EmissiveColor", 0, 0.5, 1) NUMBER("EmissiveFactor", 40));
+    assert_vec(m->reflectance, 0.8, 0.4, 0, 1e-9);
+    assert_vec(m->emission, 0, 20, 40, 1e-9);
+    m = load_material(*state, VECTOR("EmissiveColor", 1, 1, 1) NUMBER("EmissiveFactor", 0));
+    assert_vec(m->emission, 0, 0, 0, 0);
+}
+
+static void instances_keep_their_own_materials(void **state) {
+    const lambert_scene *scene =
+        load_fbx(*state,
+                 TRIANGLE MODEL(2, "a", "") MODEL(3, "b", "") MODEL(4, "c", "")
+                     MATERIAL(5, "dark", VECTOR("DiffuseColor", 0.1, 0.1, 0.1))
+                         MATERIAL(6, "light", VECTOR("DiffuseColor", 0.8, 0.8, 0.8)),
+                 SHOWN(2, 0) SHOWN(3, 0) SHOWN(4, 0) LINK(5, 2) LINK(6, 3) LINK(5, 4));
+    for (size_t i = 0; i < 3; i++)
+        assert_near(material_of(scene, i)->reflectance.x, i == 1 ? 0.8 : 0.1, 1e-9);
+}
+
+#define TEXTURED(paths)                                                                            \
+    TRIANGLE MODEL(2, "a", "") MATERIAL(3, "m", "") OBJECT("Texture", 4, "t", "", paths)
+
+static void textures_are_found_by_paths_of_another_machine(void **state) {
+    static const char *const objects[] = {
+        TEXTURED("FileName: \"C:\\Users\\a\\oak.png\"\n"),
+        TEXTURED("FileName: \"C:/a/oak.png\"\nRelativeFilename: \"\"\n"),
+        TEXTURED("FileName: \"/home/a/oak.png\"\nRelativeFilename: \"..\\..\\a\\oak.png\"\n")};
+    write_checker("oak.png", 2, 0x202020ff, 0xc0c0c0ff);
+    for (size_t i = 0; i < COUNT_OF(objects); i++) {
+        const lambert_scene *scene =
+            load_fbx(*state, objects[i], SHOWN(2, 0) LINK(3, 2) "C: \"OP\",4,3,\"DiffuseColor\"\n");
+        assert_non_null(material_of(scene, 0)->maps[MAP_COLOR].image);
+    }
+}
+
+/* ---- Nodes ---- */
+
+#define INVISIBLE P("Visibility", "Visibility", "0")
+#define AT(x) P("Lcl Translation", "Lcl Translation", #x ",0,0")
+
+static void hidden_nodes_are_left_out(void **state) {
+    const lambert_scene *scene = load_fbx(
+        *state,
+        TRIANGLE MODEL(2, "a", INVISIBLE) MODEL(3, "inherits", "")
+            MODEL(4, "own", AT(10) P("Visibility Inheritance", "Visibility Inheritance", "0"))
+                MODEL(5, "a", P("Show", "bool", "0")) MODEL(6, "child", AT(20))
+                    MODEL(7, "layered", "")
+                        OBJECT("CollectionExclusive", 8, "layer", "DisplayLayer",
+                               PROPERTIES(P("Show", "bool", "0"))),
+        SHOWN(2, 0) SHOWN(3, 2) SHOWN(4, 2) SHOWN(5, 0) SHOWN(6, 5) SHOWN(7, 0) LINK(7, 8));
+    assert_int_equal(scene->triangle_count, 2);
+    assert_near(corner(scene, 0, 0).x, 10, 0);
+    assert_near(corner(scene, 1, 0).x, 20, 0);
+    write_fbx(TRIANGLE MODEL(2, "a", INVISIBLE), SHOWN(2, 0));
+    refuse_file(*state, "model.fbx", NULL, "model.fbx: all of its objects are hidden");
+}
+
+static void only_the_finest_level_of_detail_is_shown(void **state) {
+    const lambert_scene *scene = load_fbx(*state,
+                                          TRIANGLE OBJECT("Model", 2, "group", "LodGroup", "")
+                                              MODEL(3, "fine", AT(5)) MODEL(4, "coarse", ""),
+                                          LINK(2, 0) SHOWN(3, 2) SHOWN(4, 2));
+    assert_int_equal(scene->triangle_count, 1);
+    assert_near(corner(scene, 0, 0).x, 5, 0);
+}
+
+#define TURNED P("Lcl Rotation", "Lcl Rotation", "0,0,90")
+
+static void pivots_move_children_but_geometric_transforms_do_not(void **state) {
+    const lambert_scene *scene = load_fbx(
+        *state,
+        TRIANGLE MODEL(2, "a",
+                       AT(10) TURNED VECTOR("RotationPivot", 1, 0, 0) VECTOR(
+                           "GeometricTranslation", 0, 0, 5) VECTOR("GeometricScaling", 2, 2, 2))
+            MODEL(3, "b", VECTOR("PreRotation", 90, 0, 0) VECTOR("PostRotation", 0, 0, 90)),
+        SHOWN(2, 0) SHOWN(3, 2));
+    assert_vec(corner(scene, 0, 1), 11, 3, 5, 0);
+    assert_vec(corner(scene, 1, 1), 11, -1, -2, 0);
+    assert_int_equal(scene->node_count, 3);
+}
+
+static void a_node_may_ignore_its_parents_scale(void **state) {
+    const lambert_scene *scene =
+        load_fbx(*state,
+                 TRIANGLE MODEL(2, "a", P("Lcl Scaling", "Lcl Scaling", "4,1,1"))
+                     MODEL(3, "b", AT(1) P("InheritType", "enum", "2"))
+                         MODEL(4, "c", TURNED P("InheritType", "enum", "0")),
+                 LINK(2, 0) SHOWN(3, 2) SHOWN(4, 2));
+    assert_vec(corner(scene, 0, 1), 6, 0, 0, 0);
+    assert_vec(corner(scene, 1, 1), 0, 8, 0, 0);
+}
+
+#define MATRIX(name, x) name ": *16 {\na: 1,0,0,0,0,1,0,0,0,0,1,0," #x ",0,0,1\n}\n"
+
+/* The bone was bound at x = 1, and the file leaves it at x = 5. It holds only the second corner. */
+static void a_skinned_mesh_follows_its_bones(void **state) {
+    const lambert_scene *scene = load_fbx(
+        *state,
+        TRIANGLE MODEL(2, "a", "") OBJECT("Model", 3, "bone", "LimbNode", PROPERTIES(AT(5)))
+            OBJECT("Deformer", 4, "", "Skin", "")
+                OBJECT("Deformer", 5, "", "Cluster",
+                       "Indexes: *1 {\na: 1\n}\nWeights: *1 {\na: 1\n}\n" MATRIX("Transform", -1)
+                           MATRIX("TransformLink", 1)),
+        SHOWN(2, 0) LINK(3, 0) LINK(4, 1) LINK(5, 4) LINK(3, 5));
+    assert_vec(corner(scene, 0, 0), 0, 0, 0, 0);
+    assert_vec(corner(scene, 0, 1), 6, 0, 0, 0);
+}
+
+/* ---- Map coordinates ---- */
+
+#define FAR_CORNERS "500000.125,0,5400000.01,500002.125,0,5400000.01,500000.125,3,5400000.02"
+
+static void assert_far_corners(const fixture *f) {
+    assert_vec(corner(f->scene, 0, 0), 500000.125, 0, 5400000.01, 1e-6);
+    assert_vec(corner(f->scene, 0, 2), 500000.125, 3, 5400000.02, 1e-6);
+    assert_true(f->scene->triangles->rounding_m < 1e-6);
+    assert_int_equal(f->warning_count, 0);
+}
+
+static void far_vertices_and_nodes_keep_their_digits(void **state) {
+    load_fbx(*state, GEOMETRY(FAR_CORNERS, "0,1,-3") MODEL(2, "a", ""), SHOWN(2, 0));
+    assert_far_corners(*state);
+    load_fbx(*state,
+             GEOMETRY("0,0,0,2,0,0,0,3,0.01", "0,1,-3")
+                 MODEL(2, "a", P("Lcl Translation", "Lcl Translation", "500000.125,0,5400000.01")),
+             SHOWN(2, 0));
+    assert_far_corners(*state);
+}
+
+static void put_uint(FILE *file, uint64_t value, size_t size) {
+    for (size_t i = 0; i < size; i++)
+        fputc((int)(value >> 8 * i & 0xFF), file);
+}
+
+/* Returns where the record starts, for end_record. */
+static long begin_record(FILE *file, const char *name, size_t count, const void *values,
+                         size_t size) {
+    long start = ftell(file);
+    put_uint(file, count << 32, 8);
+    put_uint(file, size, 4);
+    fprintf(file, "%c%s", (int)strlen(name), name);
+    fwrite(values, 1, size, file);
+    return start;
+}
+
+static void end_record(FILE *file, long start, bool has_children) {
+    fwrite((char[13]){0}, 1, has_children ? 13 : 0, file);
+    long end = ftell(file);
+    fseek(file, start, SEEK_SET);
+    put_uint(file, (uint64_t)end, 4);
+    fseek(file, end, SEEK_SET);
+}
+
+#define BEGIN(name, count, values) begin_record(file, name, count, values, sizeof(values) - 1)
+#define LEAF(name, count, values) end_record(file, BEGIN(name, count, values), false)
+#define ID(byte) "L" byte "\0\0\0\0\0\0\0"
+
+static void write_binary(bool deflates) {
+    static const double corners[] = {50000012.5, 0,          540000001, 50000212.5, 0,
+                                     540000001,  50000012.5, 300,       540000002};
+    unsigned char array[128] = {'d', COUNT_OF(corners), [5] = deflates};
+    uLongf size = deflates ? sizeof array - 13 : sizeof corners;
+    memcpy(array + 13, corners, sizeof corners);
+    if (deflates)
+        assert_int_equal(compress(array + 13, &size, (const Bytef *)corners, sizeof corners), Z_OK);
+    array[9] = (unsigned char)size;
+
+    FILE *file = fopen("model.fbx", "wb");
+    fputs("Kaydara FBX Binary  ", file);
+    put_uint(file, 0x1A00 | 7400ULL << 24, 7);
+    long section = BEGIN("FBXHeaderExtension", 0, "");
+    LEAF("FBXVersion", 1, "I\xE8\x1C\0\0");
+    end_record(file, section, true);
+    section = BEGIN("Objects", 0, "");
+    long object = BEGIN("Geometry", 3, ID("\1") "S\0\0\0\0S\4\0\0\0Mesh");
+    end_record(file, begin_record(file, "Vertices", 1, array, 13 + size), false);
+    LEAF("PolygonVertexIndex", 1, "i\3\0\0\0\0\0\0\0\14\0\0\0\0\0\0\0\1\0\0\0\xFD\xFF\xFF\xFF");
+    end_record(file, object, true);
+    object = BEGIN("Model", 3, ID("\2") "S\10\0\0\0a\0\1ModelS\4\0\0\0Mesh");
+    LEAF("Version", 1, "I\xE8\0\0\0");
+    end_record(file, object, true);
+    end_record(file, section, true);
+    section = BEGIN("Connections", 0, "");
+    LEAF("C", 3, "S\2\0\0\0OO" ID("\2") ID("\0"));
+    LEAF("C", 3, "S\2\0\0\0OO" ID("\1") ID("\2"));
+    end_record(file, section, true);
+    fwrite((char[13]){0}, 1, 13, file);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void far_vertices_keep_their_digits_in_binary_files(void **state) {
+    for (int deflates = 0; deflates < 2; deflates++) {
+        write_binary(deflates);
+        load_file(*state, "model.fbx", NULL);
+        assert_far_corners(*state);
+    }
+}
+
+/* ---- What is not read ---- */
+
+static void what_is_left_out_is_named(void **state) {
+    fixture *f = *state;
+    load_fbx(f,
+             TRIANGLE MODEL(2, "a", "") MODEL(3, "lamp", "") MODEL(5, "dome", "")
+                 OBJECT("NodeAttribute", 4, "", "Light", PROPERTIES(""))
+                     OBJECT("Geometry", 6, "", "NurbsSurface", ""),
+             SHOWN(2, 0) LINK(3, 0) LINK(4, 3) LINK(5, 0) LINK(6, 5));
+    assert_contains(f->warnings, "model.fbx: its light \"lamp\" is left out");
+    assert_contains(f->warnings, "\"dome\" is a curved surface");
+    write_fbx(GEOMETRY("0,0,0,2,0,0,0,3,0", "0,7,-3") MODEL(2, "a", ""), SHOWN(2, 0));
+    refuse_file(f, "model.fbx", NULL, "\"a\" is a mesh that cannot be read");
+}
+
+static void an_old_version_is_named(void **state) {
+    write_text("model.fbx",
+               "; FBX 6.1.0 project file\nFBXHeaderExtension: {\nFBXVersion: 6100\n}\n");
+    refuse_file(*state, "model.fbx", NULL, "model.fbx: it is FBX version 6.1");
+    write_bytes("model.fbx", "Kaydara FBX Binary  \0\x1A\0\xA8\x16\0\0", 27);
+    refuse_file(*state, "model.fbx", NULL, "model.fbx: it is FBX version 5.8");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_exporter_has_its_opacity),
+        cmocka_unit_test(colours_have_factors),
+        cmocka_unit_test(instances_keep_their_own_materials),
+        cmocka_unit_test(textures_are_found_by_paths_of_another_machine),
+        cmocka_unit_test(hidden_nodes_are_left_out),
+        cmocka_unit_test(only_the_finest_level_of_detail_is_shown),
+        cmocka_unit_test(pivots_move_children_but_geometric_transforms_do_not),
+        cmocka_unit_test(a_node_may_ignore_its_parents_scale),
+        cmocka_unit_test(a_skinned_mesh_follows_its_bones),
+        cmocka_unit_test(far_vertices_and_nodes_keep_their_digits),
+        cmocka_unit_test(far_vertices_keep_their_digits_in_binary_files),
+        cmocka_unit_test(what_is_left_out_is_named),
+        cmocka_unit_test(an_old_version_is_named),
+    };
+    return RUN_WITH_FIXTURE(tests);
+}
