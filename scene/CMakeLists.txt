@@ -17,8 +17,5 @@ lambert_layer(lambert_scene
   texture/bitmap.c texture/cache.c texture/decode.c texture/jpeg.c texture/png.c texture/webp.c
   view3d/parse.c view3d/surfaces.c view3d/vs3.c
   voxels/chunks.c voxels/heightmap.c voxels/rectangles.c voxels/vox.c)
-target_link_libraries(lambert_scene PRIVATE PkgConfig::CJSON PkgConfig::INIH
-  PkgConfig::JPEG PkgConfig::PNG PkgConfig::STB PkgConfig::ZLIB)
-target_link_libraries(lambert_scene PRIVATE PkgConfig::DRACO PkgConfig::WEBP
-  meshoptimizer::meshoptimizer)
-target_sources(lambert_scene PRIVATE model/gltf/draco.cpp)
+target_link_libraries(lambert_scene PRIVATE PkgConfig::CJSON PkgConfig::INIH PkgConfig::JPEG
+  PkgConfig::PNG PkgConfig::STB PkgConfig::WEBP PkgConfig::ZLIB meshoptimizer::meshoptimizer)

@@ -7,6 +7,17 @@
 /* A vertex has four joints in each of JOINTS_0, JOINTS_1 and so on. */
 enum { MAX_JOINT_SETS = 8 };
 
+enum { MAX_DRACO_ATTRIBUTES = 256 };
+
+/* What Draco's decoder may take: many times its usual need. */
+#define DRACO_LIMITS(triangles)                                                                    \
+    ((child_limits){2 + 5e-5 * (triangles), 0x1p27 + 2048.0 * (triangles)})
+
+typedef struct draco_attribute {
+    draco_layout layout;
+    const char *values;
+} draco_attribute;
+
 typedef struct primitive_reader {
     gltf_reader *reader;
     const model_source *source;
@@ -14,7 +25,8 @@ typedef struct primitive_reader {
     arena views; /* for the bytes of the attribute being read */
     const cJSON *json, *draco_ids;
     const gltf_pose *pose;
-    draco_mesh draco;
+    draco_counts draco;
+    draco_attribute *draco_attributes;
     model_mesh *mesh;
     uint32_t
         *picked; /* the file's index of each of the mesh's vertices; NULL if they are the same */
@@ -82,23 +94,42 @@ static lambert_status read_uncompressed(primitive_reader *p, size_t triangles) {
 
 /* Exporters' accessors can be a little off, so the stream may have up to three times the triangles
  * that were counted against the limit. */
-static lambert_status decompress(primitive_reader *p, const cJSON *extension, size_t triangles) {
-    buffer encoded;
-    lambert_error cause;
-    TRY(gltf_read_view(&p->reader->document, extension, &p->views, &encoded));
+static lambert_status request_draco(primitive_reader *p, buffer encoded, size_t triangles) {
+    child_process *child = &p->reader->draco;
     size_t most = min_size(3 * triangles + 16, MAX_TRIANGLES);
-    lambert_status status =
-        draco_decode(&p->scratch, encoded.bytes, encoded.size, most, &p->draco, &cause);
-    if (status != LAMBERT_OK)
-        return FAIL(p->source->error, status,
-                    "%s: the Draco mesh in buffer view %d cannot be read: %.200s", p->source->path,
-                    member(extension, "bufferView")->valueint, cause.message);
+    buffer request = {0};
+    TRY(buffer_append(&p->views, &request, &most, sizeof most, child->error));
+    TRY(buffer_append(&p->views, &request, encoded.bytes, encoded.size, child->error));
+    TRY(child_request(child, request.bytes, request.size, DRACO_LIMITS((double)triangles)));
+    TRY(child_receive(child, &p->draco, sizeof p->draco));
+    if (p->draco.triangles > most || p->draco.attributes > MAX_DRACO_ATTRIBUTES)
+        return FAIL_GARBLED(child);
+
+    gltf_accessor indices = {.width = 1, .dense = {NULL, sizeof(uint32_t), GL_UNSIGNED_INT}};
+    TRY(RECEIVE_ARRAY(child, &p->views, indices.dense.bytes,
+                      sizeof(uint32_t[3]) * p->draco.triangles));
+    TRY(read_triangles(p, &indices, GL_TRIANGLES, p->draco.triangles));
+    arena_release(&p->views);
+    TRY(ALLOCATE(&p->scratch, p->draco_attributes, p->draco.attributes, child->error));
+    for (size_t i = 0; i < p->draco.attributes; i++) {
+        draco_attribute *to = &p->draco_attributes[i];
+        TRY(child_receive(child, &to->layout, sizeof to->layout));
+        size_t stride = component_size(to->layout.type) * to->layout.width;
+        TRY(RECEIVE_ARRAY(child, &p->scratch, to->values, stride * p->draco.vertices));
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status read_draco(primitive_reader *p, const cJSON *extension, size_t triangles) {
+    buffer encoded;
+    TRY(gltf_read_view(&p->reader->document, extension, &p->views, &encoded));
     p->draco_ids = member(extension, "attributes");
-    gltf_accessor indices = {
-        .count = p->draco.corner_count,
-        .width = 1,
-        .dense = {(const char *)p->draco.corners, sizeof(uint32_t), GL_UNSIGNED_INT}};
-    return read_triangles(p, &indices, GL_TRIANGLES, indices.count / 3);
+    lambert_status status = request_draco(p, encoded, triangles);
+    if (status != LAMBERT_BAD_INPUT)
+        return status;
+    lambert_error cause = *p->source->error;
+    return FAIL_IN(p->source, "the Draco mesh in buffer view %d cannot be read: %.1000s",
+                   member(extension, "bufferView")->valueint, cause.message);
 }
 
 /* Numbers the vertices that the triangles use. Many primitives may share one large accessor, so the
@@ -141,15 +172,15 @@ typedef struct vertex_attribute {
 static lambert_status open_compressed(const primitive_reader *p, const cJSON *id, int width,
                                       gltf_accessor *accessor) {
     const cJSON *json = item_for(&p->reader->document.accessors, attribute_of(p->json, id->string));
-    for (size_t i = 0; i < p->draco.attribute_count; i++) {
-        const draco_attribute *found = &p->draco.attributes[i];
-        if (found->id != number_or(id, -1) || found->type == 0 || found->width < width)
+    for (size_t i = 0; i < p->draco.attributes; i++) {
+        draco_layout layout = p->draco_attributes[i].layout;
+        size_t stride = component_size(layout.type) * layout.width;
+        if (layout.id != number_or(id, -1) || stride == 0 || layout.width < width)
             continue;
-        size_t stride = component_size(found->type) * (size_t)found->width;
-        *accessor = (gltf_accessor){.count = p->draco.vertex_count,
-                                    .width = found->width,
+        *accessor = (gltf_accessor){.count = p->draco.vertices,
+                                    .width = layout.width,
                                     .is_normalized = cJSON_IsTrue(member(json, "normalized")),
-                                    .dense = {found->values, stride, found->type}};
+                                    .dense = {p->draco_attributes[i].values, stride, layout.type}};
         return LAMBERT_OK;
     }
     return FAIL_IN(p->source, "a Draco mesh lacks its attribute %s", id->string);
@@ -363,7 +394,7 @@ static lambert_status read_primitive(primitive_reader *p, const model_mesh **mes
     if (number_or(member(p->json, "material"), -1) >= 0)
         TRY(gltf_index(document, &document->materials, member(p->json, "material"),
                        &p->mesh->material));
-    TRY(draco ? decompress(p, draco, triangles) : read_uncompressed(p, triangles));
+    TRY(draco ? read_draco(p, draco, triangles) : read_uncompressed(p, triangles));
     if (p->mesh->triangle_count == 0)
         return LAMBERT_OK;
     TRY(read_vertices(p, draco || indices));

@@ -370,6 +370,8 @@ static lambert_status read_scene(const model_source *source, scene_reader *s, mo
     if (triangles > MAX_TRIANGLES)
         return FAIL_TOO_LARGE(source);
     reader->builder = (model_builder){.source = source, .result = result};
+    reader->draco =
+        (child_process){"draco", "its decoder", source->listener, .error = source->error};
     TRY(allocate_tables(s));
     TRY(gltf_read_materials(reader));
     for (size_t i = 0; i < s->listed_count; i++)
@@ -391,6 +393,7 @@ static lambert_status read_scene(const model_source *source, scene_reader *s, mo
 lambert_status gltf_read(const model_source *source, model *result) {
     scene_reader s;
     lambert_status status = read_scene(source, &s, result);
+    child_stop(&s.reader.draco);
     arena_release(&s.views);
     gltf_close(&s.reader.document);
     return status;

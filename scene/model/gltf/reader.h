@@ -2,6 +2,7 @@
 #ifndef SCENE_MODEL_GLTF_READER_H
 #define SCENE_MODEL_GLTF_READER_H
 
+#include "base/child.h"
 #include "scene/model/builder.h"
 #include "scene/model/gltf/document.h"
 
@@ -26,6 +27,7 @@ typedef struct gltf_reader {
     const model_source *source;
     gltf_document document;
     model_builder builder;
+    child_process draco;
     bool *is_sorted;   /* by accessor: its sparse indices have been checked */
     uint32_t *numbers; /* by index: a vertex's number in its mesh, from 1; 0 between meshes */
     size_t number_count;
