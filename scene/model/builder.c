@@ -23,7 +23,8 @@ static lambert_status check_position(const model_source *source, vec3 position) 
 #define HAS_ATTRIBUTE(array, vertex, given, none)                                                  \
     ((array) ? memcmp(&(array)[vertex], (given) ? (given) : &(none), sizeof(none)) == 0 : !(given))
 
-/* Sets an attribute of a mesh's next vertex. The array starts with the first vertex to have one. */
+/* Sets an attribute of a mesh's next vertex or triangle. The array is made when one first has it.
+ */
 #define SET_ATTRIBUTE(source, array, vertex, given, none)                                          \
     do {                                                                                           \
         size_t set_ = (array) ? (vertex) : 0;                                                      \
@@ -85,8 +86,11 @@ lambert_status model_end_face(model_builder *b) {
     TRY(RESERVE(source->owner, mesh->triangles, count, source->error));
     TRY(polygon_triangulate(&b->ears, mesh->positions, b->corners, b->corner_count,
                             &mesh->triangles[mesh->triangle_count], source->error));
-    while (mesh->triangle_count < count)
-        mesh->triangles[mesh->triangle_count++].face = (uint32_t)mesh->face_count;
+    const uint32_t *own = b->material == mesh->material ? NULL : &b->material;
+    for (; mesh->triangle_count < count; mesh->triangle_count++) {
+        mesh->triangles[mesh->triangle_count].face = (uint32_t)mesh->face_count;
+        SET_ATTRIBUTE(source, mesh->materials, mesh->triangle_count, own, (uint32_t)mesh->material);
+    }
     mesh->face_count++;
     b->corner_count = 0;
     return LAMBERT_OK;
@@ -96,7 +100,7 @@ lambert_status model_end_face(model_builder *b) {
 
 static lambert_status begin_mesh(model_builder *b, size_t material) {
     TRY(ALLOCATE(b->source->owner, b->mesh, 1, b->source->error));
-    b->mesh->material = material;
+    b->mesh->material = b->material = (uint32_t)material;
     b->ears.memory = b->source->memory;
     return LAMBERT_OK;
 }

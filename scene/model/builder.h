@@ -16,7 +16,8 @@ typedef struct model_builder {
     model_mesh *mesh;       /* the one that faces are added to */
     bool is_part;           /* `mesh` is still to be placed, at `part_node` */
     size_t part_node;
-    uint32_t *latest; /* for each key of a corner, the vertex that it had last */
+    uint32_t material; /* of the next face */
+    uint32_t *latest;  /* for each key of a corner, the vertex that it had last */
     size_t key_count;
     uint32_t *corners; /* the vertices of the open face */
     size_t corner_count, face_count;
@@ -64,6 +65,11 @@ typedef struct face_corner {
 
 /* Makes the faces that follow part of a node, or of 0, with a material that the result has. */
 lambert_status model_begin_part(model_builder *builder, size_t node, size_t material);
+
+/* Gives the part's further faces another material. All of its materials must be without a name. */
+static inline void model_use_material(model_builder *builder, size_t material) {
+    builder->material = (uint32_t)material;
+}
 
 lambert_status model_add_corner(model_builder *builder, const face_corner *corner);
 

@@ -55,6 +55,7 @@ typedef struct model_mesh {
     color4 *colors;         /* NULL if the file has none */
     model_triangle *triangles;
     size_t material;
+    uint32_t *materials; /* of each triangle; NULL if all have `material` */
 } model_mesh;
 
 /* Nodes are numbered from 1, each after its parent; 0 stands for the model as a whole. */

@@ -163,10 +163,10 @@ static lambert_status read_statement(const mtl_file *file, const obj_statement *
  * many years. Those write it for every material, and mostly as 1, which would else be invisible. */
 static bool tr_is_opacity(const mtl_file *file) {
     bool has_one = false;
-    for (const mtl_entry *e = file->entries; e < file->entries + file->entry_count; e++) {
-        if (e->tr <= 0)
+    for (size_t i = 0; i < file->entry_count; i++) {
+        if (file->entries[i].tr <= 0)
             return false;
-        has_one |= e->tr == 1;
+        has_one |= file->entries[i].tr == 1;
     }
     return has_one;
 }
@@ -259,8 +259,9 @@ static lambert_status read_library(mtl_libraries *libraries, const char *path) {
     }
     libraries->defined_count = result->material_count;
     bool is_inverted = tr_is_opacity(&file);
-    for (const mtl_entry *e = file.entries; e < file.entries + file.entry_count; e++)
-        finish_material(e, &result->materials[e->material], is_inverted);
+    for (size_t i = 0; i < file.entry_count; i++)
+        finish_material(&file.entries[i], &result->materials[file.entries[i].material],
+                        is_inverted);
     return LAMBERT_OK;
 }
 
@@ -268,6 +269,7 @@ static lambert_status add_library(mtl_libraries *libraries, const char *name, si
     const model_source *source = libraries->source;
     if (names_find_exact(&libraries->named, name) != NAME_MISSING)
         return LAMBERT_OK;
+    TRY(text_own(source->memory, &name, source->error));
     TRY(names_add(source->memory, &libraries->named, name, 0, source->error));
     char *path, *fallback;
     TRY(search_beside(source->memory, source->path, name, &path, source->error));

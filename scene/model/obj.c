@@ -252,6 +252,13 @@ static void skip_statement(obj_file *file, const obj_statement *s) {
                        : "a line that is no statement of OBJ is ignored, here and below");
 }
 
+static lambert_status add_switch(obj_file *file, const char *name, bool is_object) {
+    const model_source *source = file->source;
+    TRY(text_own(source->memory, &name, source->error));
+    return APPEND(source->memory, file->switches, file->switch_count, source->error,
+                  (obj_switch){name, is_object, file->lines.number, file->face_count});
+}
+
 static lambert_status read_statement(obj_file *file, const obj_statement *s) {
     if (statement_is(s, "v"))
         return read_position(file, statement_numbers(s));
@@ -266,10 +273,25 @@ static lambert_status read_statement(obj_file *file, const obj_statement *s) {
     file->has_objects |= statement_is(s, "o");
     bool is_object = file->has_objects ? statement_is(s, "o") : statement_is(s, "g");
     if (is_object || statement_is(s, "usemtl"))
-        return APPEND(
-            file->source->memory, file->switches, file->switch_count, file->source->error,
-            (obj_switch){statement_name(s), is_object, file->lines.number, file->face_count});
+        return add_switch(file, statement_name(s), is_object);
     skip_statement(file, s);
+    return LAMBERT_OK;
+}
+
+static lambert_status read_text(obj_file *file, arena *text) {
+    const model_source *source = file->source;
+    TRY(lines_open_unicode(text, source->path, &file->lines, source->error));
+    obj_statement s;
+    for (size_t count = 0; statement_next(&file->lines, &s); count++) {
+        TRY(source_poll(source, count));
+        TRY(read_statement(file, &s));
+    }
+    if (file->highest_index > file->position_count)
+        return FAIL_IN_FILE(source->error, source->path, file->highest_index_line,
+                            "a face uses vertex %zu, but the file has only %zu",
+                            file->highest_index, file->position_count);
+    if (file->face_count == 0 && file->position_count > 0)
+        return FAIL_IN(source, "it has no faces, only points, lines or curves");
     return LAMBERT_OK;
 }
 
@@ -323,17 +345,14 @@ lambert_status obj_read(const model_source *source, model *result) {
     result->has_double_positions = true;
     TRY(APPEND(source->owner, result->materials, result->material_count, source->error,
                (model_material){0}));
-    TRY(lines_open_unicode(source->memory, source->path, &file.lines, source->error));
-    obj_statement s;
-    for (size_t count = 0; statement_next(&file.lines, &s); count++) {
-        TRY(source_poll(source, count));
-        TRY(read_statement(&file, &s));
-    }
-    if (file.highest_index > file.position_count)
-        return FAIL_IN_FILE(source->error, source->path, file.highest_index_line,
-                            "a face uses vertex %zu, but the file has only %zu", file.highest_index,
-                            file.position_count);
-    if (file.face_count == 0 && file.position_count > 0)
-        return FAIL_IN(source, "it has no faces, only points, lines or curves");
-    return build_faces(&file, &(model_builder){.source = source, .result = result});
+    arena text = {0};
+    lambert_status status = read_text(&file, &text);
+    arena_release(&text);
+    TRY(status);
+    TRY(build_faces(&file, &(model_builder){.source = source, .result = result}));
+
+    /* Rhino writes a black material for a mesh that has vertex colours. */
+    for (model_material *m = result->materials; m < result->materials + result->material_count; m++)
+        m->has_color &= !m->has_vertex_colors || vec_largest(m->reflectance) > 0;
+    return LAMBERT_OK;
 }

@@ -214,7 +214,8 @@ static lambert_status read_header(ply_file *file) {
 
 static lambert_status check_elements(const ply_file *file) {
     bool has[OTHER + 1] = {0};
-    for (const ply_element *e = file->elements; e < file->elements + file->element_count; e++) {
+    for (size_t i = 0; i < file->element_count; i++) {
+        const ply_element *e = &file->elements[i];
         const char *lacks = e->property_count == 0                           ? "properties"
                             : e->kind == VERTEX && !(e->has[X] && e->has[Y]) ? "x y z"
                             : (e->kind == FACE || e->kind == STRIPS) && !e->has[CORNERS]
@@ -435,10 +436,10 @@ static lambert_status add_corner(ply_file *file, size_t index, const color4 *fac
 }
 
 /* Each image has its material, and a last one has no image. */
-static lambert_status begin_faces(ply_file *file) {
+static void choose_material(ply_file *file) {
     double image = file->values[TEXTURE];
     bool has_image = image >= 0 && image < (double)file->image_count;
-    return model_begin_part(&file->builder, 0, has_image ? (size_t)image : file->image_count);
+    model_use_material(&file->builder, has_image ? (size_t)image : file->image_count);
 }
 
 /* Faces of one or two corners are points and edges. */
@@ -448,7 +449,7 @@ static lambert_status read_face(ply_file *file) {
         return LAMBERT_OK;
     color4 color;
     bool has_color = find_color(file, &color);
-    TRY(begin_faces(file));
+    choose_material(file);
     for (size_t i = 0; i < file->corners.count; i++)
         TRY(add_corner(file, i, has_color ? &color : NULL));
     return model_end_face(&file->builder);
@@ -465,7 +466,7 @@ static lambert_status read_strips(ply_file *file) {
     TRY(read_row(file));
     color4 color;
     bool has_color = find_color(file, &color);
-    TRY(begin_faces(file));
+    choose_material(file);
     for (size_t i = 0, start = 0; i + 2 < file->corners.count; i++) {
         start = file->corners.values[i] < 0 ? i + 1 : start;
         if (!is_strip_triangle(&file->corners.values[i]))
@@ -577,6 +578,7 @@ static lambert_status read_file(const model_source *source, scanner *s, model *r
     TRY(check_elements(&file));
     TRY(add_materials(&file, result));
     result->has_double_positions = file.is_text || !file.has_floats;
+    TRY(model_begin_part(&file.builder, 0, 0));
     TRY(read_body(&file));
     return model_finish(&file.builder);
 }

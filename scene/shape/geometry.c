@@ -214,9 +214,19 @@ static lambert_status add_vertices(scene_builder *builder, const model_mesh *mes
     return LAMBERT_OK;
 }
 
+/* The scene's number for one of a model's materials, and the instance that it holds for, from 1. */
+typedef struct material_use {
+    uint32_t slot;
+    size_t instance;
+} material_use;
+
+static size_t material_at(const model_mesh *mesh, size_t triangle) {
+    return mesh->materials ? mesh->materials[triangle] : mesh->material;
+}
+
 /* Adds a mesh's triangles, before its vertices, and undoes a mirror's change of winding. */
 static void add_triangles(scene_builder *builder, const model_mesh *mesh, const placement *where,
-                          uint32_t material, double largest_shift_m) {
+                          const material_use *uses, double largest_shift_m) {
     lambert_scene *scene = builder->scene;
     uint32_t first = (uint32_t)scene->vertex_count;
     bool reverse = mirrors(&where->to_scene) != where->flip;
@@ -230,7 +240,7 @@ static void add_triangles(scene_builder *builder, const model_mesh *mesh, const 
         scene->triangles[scene->triangle_count++] = (scene_triangle){
             .vertex = {first + vertex[0], first + vertex[reverse ? 2 : 1],
                        first + vertex[reverse ? 1 : 2]},
-            .material = material,
+            .material = uses[material_at(mesh, i)].slot,
             .face = builder->face_count + mesh->triangles[i].face,
             .rounding_m = (float)(FLT_EPSILON / 2 * largest_m),
         };
@@ -241,26 +251,40 @@ static void add_triangles(scene_builder *builder, const model_mesh *mesh, const 
 
 /* Defines all of a model's materials, used or not, since any section may name one. */
 static lambert_status define_materials(scene_builder *builder, const config_section *section,
-                                       const model *source, uint32_t *slots) {
+                                       const model *source, material_use *uses) {
     double emission_scale = config_number(section, MODEL_EMISSION_SCALE);
     for (size_t i = 0; i < source->material_count; i++) {
         model_material material = source->materials[i];
         material.emission = vec_scale(material.emission, emission_scale);
         if (material.name)
-            TRY(material_define(builder, &material, &slots[i]));
+            TRY(material_define(builder, &material, &uses[i].slot));
         for (int kind = 0; kind < MAP_KINDS && config_given(section, MODEL_MATERIAL); kind++)
             TRY(image_cache_list_unused(&builder->images, material.maps[kind].source));
     }
     return LAMBERT_OK;
 }
 
-/* Faces without a material get one named after their object. */
-static lambert_status define_unnamed(scene_builder *builder, const model *source,
-                                     const model_mesh *mesh, const char *object, uint32_t *slot) {
-    model_material material = source->materials[mesh->material];
-    material.name = object;
-    material.has_vertex_colors = mesh->colors != NULL;
-    return material_define(builder, &material, slot);
+/* Finds the scene's materials for an instance. Those without a name take that of its object. */
+static lambert_status find_materials(scene_builder *builder, const config_section *section,
+                                     const model *source, size_t index, material_use *uses) {
+    const model_instance *instance = &source->instances[index];
+    const model_mesh *mesh = instance->mesh;
+    key_id key = matching_key(section, MODEL_MATERIAL);
+    for (size_t i = 0; i < (mesh->materials ? mesh->triangle_count : 1); i++) {
+        material_use *use = &uses[material_at(mesh, i)];
+        if (use->instance == index + 1)
+            continue;
+        use->instance = index + 1;
+        model_material own = source->materials[material_at(mesh, i)];
+        if (config_given(section, key)) {
+            TRY(material_reference(builder, section, key, section->name, &use->slot));
+        } else if (!own.name) {
+            own.name = instance->object ? instance->object : section->name;
+            own.has_vertex_colors = mesh->colors != NULL;
+            TRY(material_define(builder, &own, &use->slot));
+        }
+    }
+    return LAMBERT_OK;
 }
 
 /* Whether no later instance, in the list's first section or a later one, has an instance's mesh. */
@@ -279,9 +303,9 @@ static bool is_last_use(source_list rest, size_t instance) {
 static lambert_status add_model(scene_builder *builder, source_list rest) {
     const config_section *section = rest.items->section;
     const model *source = rest.items->source;
-    uint32_t *slots;
-    TRY(ALLOCATE(&builder->scratch, slots, source->material_count, builder->error));
-    TRY(define_materials(builder, section, source, slots));
+    material_use *uses;
+    TRY(ALLOCATE(&builder->scratch, uses, source->material_count, builder->error));
+    TRY(define_materials(builder, section, source, uses));
     transform map = file_to_scene(section, source, builder->scene->up);
     TRY(entities_add(builder, section, &source->entities, &map));
     size_t root = builder->scene->node_count;
@@ -296,19 +320,14 @@ static lambert_status add_model(scene_builder *builder, source_list rest) {
     for (size_t i = 0; i < source->instance_count; i++) {
         const model_instance *instance = &source->instances[i];
         const model_mesh *mesh = instance->mesh;
-        uint32_t material = slots[mesh->material];
-        if (config_given(section, material_key))
-            TRY(material_reference(builder, section, material_key, section->name, &material));
-        else if (!source->materials[mesh->material].name)
-            TRY(define_unnamed(builder, source, mesh,
-                               instance->object ? instance->object : section->name, &material));
+        TRY(find_materials(builder, section, source, i, uses));
         TRY(part_begin(builder, section, root + instance->node,
                        config_given(section, material_key)
                            ? 0
                            : source->materials[mesh->material].gltf_number));
         where.to_scene = transform_then(instance->to_file, map);
         where.is_last_use = mesh->triangle_count >= DISCARD_STEP && is_last_use(rest, i);
-        add_triangles(builder, mesh, &where, material,
+        add_triangles(builder, mesh, &where, uses,
                       instance->largest_shift * transform_stretch(&map));
         TRY(add_vertices(builder, mesh, &where));
     }

@@ -71,6 +71,14 @@ static void a_maps_options_come_before_any_name(void **state) {
     assert_string_equal(f->warnings, "");
 }
 
+static void black_counts_as_white_under_vertex_colours(void **state) {
+    write_text("model.mtl", "newmtl a\nKd 0 0 0\n");
+    write_text("model.obj", "mtllib model.mtl\nusemtl a\n"
+                            "v 0 0 0 128 0 0\nv 1 0 0 128 0 0\nv 0 1 0 128 0 0\nf 1 2 3\n");
+    surface_sample sample = surface_at(load_file(*state, "model.obj", NULL), 0, 0.25, 0.25);
+    assert_vec(sample.reflectance, 0.2158605, 0, 0, 1e-6); /* by the sRGB standard's formula */
+}
+
 static void write_utf16(const char *path, const uint_least16_t *text, bool is_big_endian) {
     unsigned char bytes[512];
     size_t size = 0;
@@ -100,6 +108,7 @@ int main(void) {
         cmocka_unit_test(a_filter_makes_glass_under_the_models_of_glass),
         cmocka_unit_test(colours_may_be_xyz_or_spectra),
         cmocka_unit_test(a_maps_options_come_before_any_name),
+        cmocka_unit_test(black_counts_as_white_under_vertex_colours),
         cmocka_unit_test(names_survive_latin_1_and_utf_16),
     };
     return RUN_WITH_FIXTURE(tests);

@@ -148,14 +148,16 @@ static void faces_keep_their_own_colours_and_images(void **state) {
     const lambert_scene *scene =
         load_ply(*state,
                  "comment TextureFile left wall.png\ncomment TextureFile <this>_1.png\n"
-                 "element vertex 4\n" XYZ "element face 3\n" CORNERS
+                 "element vertex 4\n" XYZ "element face 4\n" CORNERS
                  "property list uchar float texcoord\nproperty int texnumber\n" RGB("uchar"),
                  "f 0 0 0\n1 0 0\n1 1 0\n0 1 0\n"
                  "b 3 i 0 1 2 b 6 f 0 0 1 0 1 1 i 1 b 255 1 1\n"
                  "b 3 i 0 2 3 b 6 f 0.5 0.25 1 1 0 1 i 0 b 0 255 0\n"
-                 "b 3 i 3 2 0 b 0 i -1 b 0 0 255\n");
+                 "b 3 i 3 2 0 b 0 i -1 b 0 0 255\n"
+                 "b 3 i 2 1 0 b 0 i 0 b 0 0 255\n");
     assert_int_equal(material_of(scene, 0)->maps[MAP_COLOR].image->width, 2);
     assert_int_equal(material_of(scene, 1)->maps[MAP_COLOR].image->width, 1);
+    assert_ptr_equal(material_of(scene, 3), material_of(scene, 1));
     assert_null(material_of(scene, 2)->maps[MAP_COLOR].image);
     assert_true(same_texcoord(scene->uvs[0][scene->triangles[0].vertex[0]], (texcoord){0, 1}));
     assert_true(
