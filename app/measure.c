@@ -225,6 +225,17 @@ static lambert_status detect_daylight_factor(measurement *m, lambert_error *erro
     return LAMBERT_OK;
 }
 
+/* The sky's models are "overcast", "uniform", and then the CIE's types from 1, the overcast one. */
+static void warn_of_other_sky(const measurement *m) {
+    enum { OVERCAST, CIE_1 = 2 };
+    double model[3];
+    if (m->has_daylight_factor && lambert_scene_value(m->task->scene, "sky.model", model) &&
+        model[0] != OVERCAST && model[0] != CIE_1)
+        console_warn(&m->task->terminal,
+                     "the daylight factor is defined for the overcast sky, so under this sky the "
+                     "column is only a ratio; set sky.model=overcast");
+}
+
 static lambert_status read_frames(measurement *m, lambert_error *error) {
     command_task *task = m->task;
     const arguments *args = task->args;
@@ -232,6 +243,7 @@ static lambert_status read_frames(measurement *m, lambert_error *error) {
     TRY(task_solve(task, m->by == BY_SURFACE ? LAMBERT_FOCUS_SURFACES : LAMBERT_FOCUS_SENSORS,
                    error));
     TRY(detect_daylight_factor(m, error));
+    warn_of_other_sky(m);
     for (; m->frame < m->frames.count; m->frame++)
         TRY(read_frame(m, error));
 

@@ -1,2 +1,2 @@
 lambert_layer(lambert_check
-  check.c faces.c forecast.c)
+  check.c forecast.c)

@@ -6,7 +6,7 @@
 #include "scene/shape/outline.h"
 #include "scene/shape/units.h"
 
-/* Reports wrong units, a scene without light, and misplaced lights, cameras and sensors. */
+/* Reports wrong units, and a scene without light. */
 static void check_setup(inspection *in) {
     const lambert_scene *scene = in->scene;
     units_warning warning;
@@ -16,7 +16,6 @@ static void check_setup(inspection *in) {
     if (!scene_has_light(scene))
         report_finding(&in->findings, "no_light", "Add " ANY_LIGHT ".",
                        box_centre(scene->outline->bounds), "nothing in the scene gives light");
-    check_placement(scene, &in->host, scene->light_count, &in->findings);
 }
 
 static void describe(const inspection *in) {
@@ -45,7 +44,9 @@ static lambert_status inspect(inspection *in) {
     TRY(bvh_build(&in->mesh, &in->host.tree, &in->kept, in->error));
     describe(in);
     check_setup(in);
-    TRY(check_faces(in));
+    scene_check all = {in->scene, &in->host, .findings = &in->findings};
+    TRY(check_geometry(&all, &in->scratch, in->error));
+    in->checkup->overlays = all.overlays;
     in->checkup->finding_count = in->findings.count;
     return forecast_costs(in);
 }

@@ -3,7 +3,7 @@
 #define CHECK_CHECK_H
 
 #include "scene/material/surface.h"
-#include "sim/geometry/placement.h"
+#include "sim/geometry/findings.h"
 
 typedef struct inspection {
     const lambert_scene *scene;
@@ -14,8 +14,6 @@ typedef struct inspection {
     finding_list findings; /* the checkup's */
     lambert_error *error;
 } inspection;
-
-lambert_status check_faces(inspection *in);
 
 /* Sets the check result's `render` and `measure`. */
 lambert_status forecast_costs(inspection *in);

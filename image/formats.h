@@ -23,6 +23,9 @@ lambert_status encode_png_srgb8(const unsigned char *srgb, size_t width, size_t 
                                 bool has_alpha, arena *scratch, byte_span *file,
                                 lambert_error *error);
 
+/* Radiance's luminous efficacy in lm/W: its pictures hold cd/m2 over this. */
+enum { RADIANCE_EFFICACY = 179 };
+
 image_encoder encode_png, encode_exr, encode_pfm, encode_hdr, encode_jpeg;
 image_decoder decode_png, decode_exr, decode_pfm, decode_hdr;
 

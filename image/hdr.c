@@ -11,7 +11,7 @@ enum { MAX_LINE_BYTES = 64, RUN_FLAG = 128, LONGEST_RUN = 127, EXPONENT_BIAS = 1
 
 typedef struct hdr_header {
     size_t width, height;
-    double exposure; /* the factor by which the stored values were multiplied */
+    double exposure; /* the stored values over cd/m2 */
 } hdr_header;
 
 /* Takes bytes off the front of a file; NULL if it has too few. */
@@ -45,18 +45,30 @@ static double read_factor(const char *text) {
     return numbers_split(text, &field, 1) > 0 && field.kind == FIELD_NUMBER ? field.value : 0;
 }
 
+/* Most programs store cd/m2 or no unit at all. Radiance's own, and those that write for it, store
+ * radiance, and show that by one of these lines. Its filters indent the lines of their input. */
+static bool shows_radiance(char *line) {
+    line += strspn(line, " \t");
+    const char *exposure = after(line, "EXPOSURE=");
+    return after(line, "VIEW=") || after(line, "SOFTWARE= RADIANCE") ||
+           (exposure && read_factor(exposure) == RADIANCE_EFFICACY);
+}
+
 static bool parse_header(byte_span *file, hdr_header *header) {
     char line[MAX_LINE_BYTES];
     if (!take_line(file, line) || !after(line, "#?"))
         return false;
     header->exposure = 1;
+    bool is_radiance = false;
     while (line[0]) {
         if (!take_line(file, line) || after(line, "FORMAT=32-bit_rle_xyze"))
             return false;
         const char *exposure = after(line, "EXPOSURE=");
         if (exposure)
             header->exposure *= read_factor(exposure);
+        is_radiance |= shows_radiance(line);
     }
+    header->exposure /= is_radiance ? RADIANCE_EFFICACY : 1;
     char *next = take_line(file, line) ? after(line, "-Y ") : NULL;
     if (!next)
         return false;

@@ -3,9 +3,18 @@
 #define IMAGE_IMAGE_H
 
 #include "base/memory.h"
+#include "base/vec.h"
 #include "image/scale.h"
 
 enum { IMAGE_MAX_SIDE = 16384 };
+
+/* The camera that took a picture, for the formats that record it. */
+typedef struct image_view {
+    vec3 position, forward, up; /* all zero if there was no camera */
+    double span;                /* the height in view, 1 m ahead */
+    double near_m;
+    bool is_parallel;
+} image_view;
 
 struct lambert_image {
     size_t width, height;
@@ -19,6 +28,7 @@ struct lambert_image {
     float *shading;        /* by pixel, or NULL: a factor on the false colour, 0 for background */
     double error_percent;  /* of a rendered picture; see lambert_solution_error_percent */
     double lit_error_percent; /* the same, with the pixels weighted by their light */
+    image_view view;
     arena memory;
 };
 

@@ -137,7 +137,8 @@ lambert_status lambert_scene_find_camera(const lambert_scene *scene, const char 
  * shares the geometry, so it is quick to make, and either scene may be destroyed first. An edit is
  * a setting, or a minus and a section to remove: "-light desk". A removed section that a later edit
  * of the same call sets again starts empty, in its old place; a model's light starts as the model
- * has it. Names need no quotes. A setting without a frame ends its key's animation. */
+ * has it. Names need no quotes. A setting without a frame ends its key's animation. A material that
+ * the scene does not have is an error. */
 lambert_status lambert_scene_edit(const lambert_scene *scene, const char *const *edits,
                                   size_t edit_count, lambert_scene **edited, lambert_error *error);
 
@@ -302,8 +303,8 @@ typedef struct lambert_solve_options {
 
 LAMBERT_DEFAULTS(lambert_solve_options, lambert_solve_defaults)
 
-/* Finds the light on every surface, and warns of misplaced lights, cameras and grids as
- * lambert_check would. The device must outlive the solution. */
+/* Finds the light on every surface, and warns of those findings of lambert_check that change the
+ * results in focus. The device must outlive the solution. */
 lambert_status lambert_solve(lambert_device *device, const lambert_scene *scene,
                              const lambert_solve_options *options, lambert_solution **solution,
                              lambert_error *error);

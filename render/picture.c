@@ -300,6 +300,7 @@ lambert_status finish_image(const scene_camera *camera, lambert_show show, lambe
     lambert_image *done = *image;
     done->exposure_stops = camera->exposure_stops;
     done->white = camera->white;
+    done->view = camera_view(camera);
     done->unit = false_color_unit(show);
     for (size_t i = 0; done->unit && i < done->width * done->height; i++) {
         float *pixel = &done->pixels[3 * i];

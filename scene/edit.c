@@ -27,6 +27,24 @@ static lambert_status apply_edits(scene_config *config, const char *const *edits
     return removed_any ? config_copy(config->memory, config, config, error) : LAMBERT_OK;
 }
 
+/* A section that an edit adds for no material at all is misspelt. Loading would warn of it, but an
+ * edit has no listener. */
+static lambert_status check_new_materials(const lambert_scene *scene, const scene_config *before,
+                                          lambert_error *error) {
+    FOR_SECTIONS (section, scene->config, SECTION_MATERIAL) {
+        if (names_find_exact(&before->names[SECTION_MATERIAL], section->name) != NAME_MISSING ||
+            names_find(&scene->slots->defined, section->name) != NAME_MISSING ||
+            material_find(scene, section->name))
+            continue;
+        nearest_name nearest = {.wanted = section->name};
+        for (size_t i = 0; i < scene->material_count; i++)
+            nearest_consider(&nearest, scene->materials[i].name);
+        return FAIL_AT(error, section->place, "the scene has no material \"%.100s\"%s",
+                       section->name, nearest.hint);
+    }
+    return LAMBERT_OK;
+}
+
 /* Builds the parts of a scene that may differ from frame to frame. */
 static lambert_status build_animated(scene_builder *builder) {
     TRY(daylight_build(builder));
@@ -46,6 +64,7 @@ static lambert_status rebuild(scene_builder *builder, const scene_config *config
     TRY(animation_build(builder));
     solver_build(builder);
     TRY(materials_rebuild(builder));
+    TRY(check_new_materials(scene, config, builder->error));
     TRY(build_animated(builder));
     return solids_find(builder);
 }

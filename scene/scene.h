@@ -4,6 +4,7 @@
 #define SCENE_SCENE_H
 
 #include "base/digest.h"
+#include "image/image.h"
 #include "scene/light/sky.h"
 #include "scene/material/glass.h"
 #include "scene/model/transform.h"
@@ -139,6 +140,11 @@ typedef struct scene_camera {
 static inline double camera_span(const scene_camera *camera) {
     return camera->view_height_m > 0 ? camera->view_height_m
                                      : 2 * tan(radians(camera->fov_degrees) / 2);
+}
+
+static inline image_view camera_view(const scene_camera *camera) {
+    return (image_view){camera->position,    camera->forward, camera->up,
+                        camera_span(camera), camera->near_m,  camera->view_height_m > 0};
 }
 
 typedef struct scene_sensor {

@@ -2,13 +2,14 @@ add_subdirectory(device)
 
 lambert_layer(lambert_sim
   solve.c
-  geometry/bvh.c geometry/geometry.c geometry/groups.c geometry/materials.c geometry/mesh.c
-  geometry/placement.c geometry/search.c geometry/surroundings.c
+  geometry/bvh.c geometry/faces.c geometry/findings.c geometry/geometry.c geometry/groups.c
+  geometry/materials.c geometry/mesh.c geometry/placement.c geometry/search.c
+  geometry/surroundings.c
   lights/emitters.c lights/enumeration.c lights/lights.c lights/tree.c
   radiosity/radiosity.c
-  receivers/averages.c receivers/buried.c receivers/covered.c
-  receivers/gather.c receivers/patch_light.c receivers/portals.c
-  receivers/hot_spots.c receivers/residuals.c receivers/sensors.c receivers/verification.c
+  receivers/averages.c receivers/buried.c receivers/covered.c receivers/gather.c
+  receivers/hot_spots.c receivers/patch_light.c receivers/portals.c receivers/residuals.c
+  receivers/sensors.c receivers/verification.c
   relight/animation.c relight/basis.c relight/progressive.c
   transport/charts.c transport/clusters.c transport/grids.c transport/importance.c transport/links.c
   transport/patches.c transport/spaces.c transport/transport.c)

@@ -56,8 +56,8 @@ lambert_status lambert_solve(lambert_device *device, const lambert_scene *scene,
     lambert_status status = solve(*solution, scene, error);
     (*solution)->options.cache_folder = NULL; /* it was only borrowed */
     if (status == LAMBERT_OK)
-        warn_of_placement(scene, &(*solution)->simulation.geometry.findings, chosen.focus,
-                          &chosen.listener);
+        warn_of_findings(scene, &(*solution)->simulation.geometry.findings,
+                         results_of(chosen.focus), &chosen.listener);
     else
         lambert_solution_destroy(solution);
     return status;

@@ -87,7 +87,10 @@ static lambert_status poll_worker(viewer *self, lambert_error *error) {
     self->needs_drawing = true;
     if (!knew_device && *output->device.name)
         console_note(self->options.terminal, "device", output->device.name);
-    show_warning(self, output->warning);
+    for (char *line = output->warnings, *end; (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        show_warning(self, line);
+    }
     if (output->frame) {
         lambert_frame_destroy(&self->picture.frame);
         self->picture = (picture){output->frame, output->camera, self->screen.area};

@@ -5,7 +5,8 @@
 static void on_warning(void *user, const char *message) {
     worker *self = user;
     thread_lock(&self->thread);
-    SDL_strlcpy(self->output.warning, message, sizeof self->output.warning);
+    SDL_strlcat(self->output.warnings, message, sizeof self->output.warnings);
+    SDL_strlcat(self->output.warnings, "\n", sizeof self->output.warnings);
     thread_unlock_and_notify(&self->thread);
 }
 
@@ -170,7 +171,7 @@ bool worker_collect(worker *self, worker_output *output) {
     if (has_news) {
         *output = self->output;
         self->output.frame = NULL;
-        self->output.warning[0] = '\0';
+        self->output.warnings[0] = '\0';
         self->thread.has_notified = false;
     }
     thread_unlock(&self->thread);

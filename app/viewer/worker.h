@@ -21,7 +21,7 @@ typedef struct lux_query {
 typedef struct worker_output {
     lambert_frame *frame; /* the newest, if it has not been collected */
     lambert_camera camera;
-    char warning[512]; /* the newest, if it has not been collected */
+    char warnings[4096]; /* a line each, since they were last collected */
 
     lambert_device_info device; /* has no name until the device is open */
     lambert_stats stats;

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "render/picture.h"
 #include "scene/changes.h"
+#include "scene/shape/units.h"
 #include "sim/receivers/verification.h"
 
 #include <stdlib.h>
@@ -110,6 +111,7 @@ static int bounces_shown(const lambert_preview *p, const lambert_scene *scene) {
 
 static lambert_status update_scene(lambert_preview *p, const lambert_scene *scene,
                                    lambert_error *error) {
+    bool is_new = !p->current || scene->triangles != p->current->light.simulation.scene->triangles;
     if (p->current && !same_structure(scene, p->current->light.simulation.scene)) {
         destroy_solution(p, &p->next);
         destroy_solution(p, &p->current);
@@ -121,6 +123,11 @@ static lambert_status update_scene(lambert_preview *p, const lambert_scene *scen
         job meshing = cancellable_job(p, error);
         meshing.listener.cancelled = NULL; /* a moving mouse would cancel it for ever */
         TRY(create_solution(&meshing, p, scene, &FIRST_MESH, &p->current));
+        if (is_new) { /* an edit would only repeat the warnings */
+            warn_of_units(scene, &p->listener);
+            warn_of_findings(scene, &p->current->light.simulation.geometry.findings,
+                             FOR_PICTURES | FOR_SENSORS, &p->listener);
+        }
     }
     p->is_meshed &= scene->sensors == p->current->light.simulation.scene->sensors;
     job j = interactive_job(p, error);

@@ -159,6 +159,7 @@ lambert_status tone_map_frame(job *j, tone_mapper *mapper, framebuffer *fb,
     if (f->image) {
         f->image->exposure_stops = f->shown.exposure_stops;
         f->image->white = camera->white;
+        f->image->view = camera_view(camera);
         return map_finished(f, &j->scratch.host, j->error);
     }
     tone t = tone_for(wanted, f->shown.exposure_stops, camera->white);

@@ -5,8 +5,6 @@
 
 extern const device_source sim_kernels;
 
-enum { MAX_CHECKED_LIGHTS = 1000 };
-
 static unsigned features_of(const lambert_scene *scene) {
     unsigned features = 0;
     for (size_t i = 0; i < scene->material_count; i++) {
@@ -65,8 +63,9 @@ lambert_status geometry_build(job *j, const lambert_scene *scene, geometry *g) {
     bvh tree;
     device_pool *pool = &g->memory.device;
     TRY(bvh_build(m, &tree, scratch, j->error));
-    TRY(ALLOCATE(&g->memory.host, g->findings.items, PLACEMENT_KINDS, j->error));
-    check_placement(scene, &(host_bvh){m, tree}, MAX_CHECKED_LIGHTS, &g->findings);
+    TRY(ALLOCATE(&g->memory.host, g->findings.items, LAMBERT_MAX_FINDINGS, j->error));
+    scene_check brief = {scene, &(host_bvh){m, tree}, &g->findings, .is_brief = true};
+    TRY(check_geometry(&brief, scratch, j->error));
     TRY(BUFFER_CREATE(pool, &g->nodes, bvh_node, tree.node_count, tree.nodes, j->error));
     TRY(BUFFER_CREATE(pool, &g->leaves, bvh_leaf, tree.leaf_count, tree.leaves, j->error));
     TRY(BUFFER_CREATE(pool, &g->attributes, triangle_attributes, m->count, m->attributes,

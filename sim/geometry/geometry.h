@@ -3,7 +3,7 @@
 #define SIM_GEOMETRY_GEOMETRY_H
 
 #include "sim/device/job.h"
-#include "sim/geometry/placement.h"
+#include "sim/geometry/findings.h"
 
 typedef struct geometry {
     workspace memory;

@@ -1,40 +1,11 @@
-#include "sim/geometry/placement.h"
+/* Finds misplaced lights, cameras and grids, and the rooms around them that face outward. */
+#include "sim/geometry/findings.h"
 
 #include <float.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 
-#include "base/locale.h"
 #include "base/sampling.h"
-#include "base/text.h"
 #include "scene/shape/outline.h"
 #include "sim/geometry/surroundings.h"
-
-lambert_finding *report_finding(finding_list *list, const char *kind, const char *advice,
-                                vec3 position, const char *where, ...) {
-    lambert_finding *finding = &list->items[list->count];
-    if (list->count > 0 && strcmp(finding[-1].kind, kind) == 0) {
-        finding[-1].count++;
-        return &finding[-1];
-    }
-    list->count++;
-    *finding = (lambert_finding){.kind = kind, .count = 1};
-    vec_store(position, finding->position);
-    snprintf(finding->advice, sizeof finding->advice, "%s", advice);
-    va_list values;
-    va_start(values, where);
-    plain_vprint(finding->where, sizeof finding->where, where, values);
-    va_end(values);
-    return finding;
-}
-
-typedef struct placement_check {
-    const lambert_scene *scene;
-    const host_bvh *host;
-    const mesh *mesh;
-    finding_list *findings;
-} placement_check;
 
 /* ---- Lights and cameras inside solids ----
  * A point near one face sees little else, so the space around the point is examined from the hits
@@ -42,11 +13,12 @@ typedef struct placement_check {
  * size and by what stands around it. */
 
 enum { DOME_RAYS = 12, RING_RAYS = 4, POINT_RAYS = DOME_RAYS + RING_RAYS };
-enum { HIT_RAYS = 12, ROOF_RAYS = 32, MAX_LAYERS = 4 };
+enum { HIT_RAYS = 12, ROOF_RAYS = 32, MAX_LAYERS = 4, BRIEF_LIGHTS = 1000 };
 
 typedef struct cavity {
     box3 bounds;
     double mean_free_path_m, back_fraction;
+    uint triangle; /* one whose back is seen */
 } cavity;
 
 /* Adds the view from one hit. Returns false if light gets out there, or if the view has only
@@ -64,18 +36,20 @@ static bool add_view(const host_bvh *host, host_hit from, double weight, cavity 
         if (!blocks_light(host->mesh, *hit))
             return false;
         space->bounds = box_include(space->bounds, hit->position);
-        space->back_fraction += weight / HIT_RAYS * (back_at_hit(host, *hit) != NONE);
+        uint back = back_at_hit(host, *hit);
+        space->back_fraction += weight / HIT_RAYS * (back != NONE);
+        space->triangle = back != NONE ? back : space->triangle;
     }
     return true;
 }
 
 /* The ring's rays only look for a way out: they favour a slab's rim, whose view is too long. */
-static bool is_in_cavity(const placement_check *in, vec3 point, cavity *space) {
+static bool is_in_cavity(const scene_check *in, vec3 point, cavity *space) {
     *space = (cavity){.bounds = box_empty()};
     for (int sign = -1; sign <= 1; sign += 2) {
         host_hit hits[POINT_RAYS];
         hemisphere h = {DOME_RAYS, RING_RAYS, point, vec_scale(in->scene->up, sign),
-                        4 * in->mesh->ray_offset_m};
+                        4 * in->host->mesh->ray_offset_m};
         surroundings_trace(in->host, h, hits);
         for (int i = 0; i < POINT_RAYS; i++)
             if (!add_view(in->host, hits[i], i < DOME_RAYS ? 0.5 / DOME_RAYS : 0, space))
@@ -85,8 +59,8 @@ static bool is_in_cavity(const placement_check *in, vec3 point, cavity *space) {
 }
 
 /* Whether nearly all upward rays from a point leave through back faces and then hit a front. */
-static bool is_indoors(const placement_check *in, vec3 point) {
-    const mesh *m = in->mesh;
+static bool is_indoors(const scene_check *in, vec3 point) {
+    const mesh *m = in->host->mesh;
     uint64_t random = 0;
     int fronts = 0;
     for (int i = 0; i < ROOF_RAYS; i++) {
@@ -103,7 +77,7 @@ static bool is_indoors(const placement_check *in, vec3 point) {
     return fronts > 0.9 * ROOF_RAYS;
 }
 
-static bool is_room(const placement_check *in, vec3 point, const cavity *space) {
+static bool is_room(const scene_check *in, vec3 point, const cavity *space) {
     return space->mean_free_path_m >= room_path(in->scene) && !is_indoors(in, point);
 }
 
@@ -114,9 +88,9 @@ static bool box_contains(box3 box, vec3 point, double margin) {
 }
 
 /* The box around all lamps and emitters, in the mesh's coordinates; empty if there are none. */
-static box3 source_bounds(const placement_check *in) {
+static box3 source_bounds(const scene_check *in) {
     const lambert_scene *scene = in->scene;
-    const mesh *m = in->mesh;
+    const mesh *m = in->host->mesh;
     box3 box = box_empty();
     for (size_t i = 0; i < scene->light_count; i++)
         box = box_include(box, mesh_point(m, scene->lights[i].position));
@@ -127,7 +101,7 @@ static box3 source_bounds(const placement_check *in) {
 }
 
 /* A large cavity that daylight alone would have to reach is a hill rather than a room. */
-static bool may_be_lit(const placement_check *in, box3 sources, const cavity *space) {
+static bool may_be_lit(const scene_check *in, box3 sources, const cavity *space) {
     if (sources.min.x > sources.max.x)
         return !scene_has_light(in->scene);
     vec3 middle = box_centre(space->bounds);
@@ -139,30 +113,33 @@ static bool may_be_lit(const placement_check *in, box3 sources, const cavity *sp
 
 /* A lamp that shines only forward is tested from just ahead, since it may lie in the face of a
  * solid that it points into. */
-static void check_lights(const placement_check *in, size_t count) {
+static void check_lights(const scene_check *in, size_t count) {
+    const mesh *m = in->host->mesh;
     for (size_t k = 0; k < count; k++) {
         size_t i = k * in->scene->light_count / count;
         const scene_light *light = &in->scene->lights[i];
-        double ahead_m = light->cos_outer > -DBL_EPSILON ? 16 * in->mesh->ray_offset_m : 0;
-        vec3 point = vec_madd(mesh_point(in->mesh, light->position), light->direction, ahead_m);
+        double ahead_m = light->cos_outer > -DBL_EPSILON ? 16 * m->ray_offset_m : 0;
+        vec3 point = vec_madd(mesh_point(m, light->position), light->direction, ahead_m);
         cavity space;
         if (luminance(light->intensity) == 0 || !is_in_cavity(in, point, &space) ||
             is_room(in, point, &space))
             continue;
         report_finding(in->findings, "lights_inside_solids",
-                       "No light gets out. Move each into the open, or delete the "
-                       "faces around it.",
-                       in->scene->given_lights[i].position, "light \"%.100s\"", light->name);
+                       "The solid swallows all of its light. Move each into the open, or delete "
+                       "the faces around it.",
+                       in->scene->given_lights[i].position, "light \"%.100s\" in \"%.100s\"",
+                       light->name,
+                       in->scene->materials[m->attributes[space.triangle].material].name);
     }
 }
 
 /* A camera's view starts at its `near` distance. */
-static void check_cameras(const placement_check *in) {
+static void check_cameras(const scene_check *in) {
     box3 sources = source_bounds(in);
     for (size_t i = 0; i < in->scene->camera_count; i++) {
         const scene_camera *camera = &in->scene->cameras[i];
         vec3 point =
-            vec_madd(mesh_point(in->mesh, camera->position), camera->forward, camera->near_m);
+            vec_madd(mesh_point(in->host->mesh, camera->position), camera->forward, camera->near_m);
         cavity space;
         if (!is_in_cavity(in, point, &space) ||
             (is_room(in, point, &space) && may_be_lit(in, sources, &space)))
@@ -174,7 +151,7 @@ static void check_cameras(const placement_check *in) {
     }
 }
 
-static void check_partitions(const placement_check *in) {
+static void check_partitions(const scene_check *in) {
     for (size_t i = 0; i < in->scene->light_count; i++) {
         const scene_light *light = &in->scene->lights[i];
         if (light->is_in_partition && luminance(light->intensity) > 0)
@@ -195,7 +172,7 @@ enum { TESTED_SENSORS = 7 };
 
 /* Whether a sensor that lies on a front, and looks through it, sees no room and no sky. Its grid
  * may be right all the same if the faces are flipped, or if it measures a facade. */
-static bool sees_nothing(const placement_check *in, vec3 beyond, host_hit front) {
+static bool sees_nothing(const scene_check *in, vec3 beyond, host_hit front) {
     vec3 normal = vec_scale(front.normal, -1);
     cavity space;
     if (search_ray(in->host, beyond, normal).side != NONE)
@@ -205,17 +182,17 @@ static bool sees_nothing(const placement_check *in, vec3 beyond, host_hit front)
            (!scene_has_daylight(in->scene) || vec_dot(normal, in->scene->up) < -0.5);
 }
 
-static bool faces_into_surface(const placement_check *in, const scene_sensor *sensor) {
+static bool faces_into_surface(const scene_check *in, const scene_sensor *sensor) {
     double size_m = vec_largest(box_size(in->scene->outline->bounds));
-    vec3 point = mesh_point(in->mesh, sensor->position);
-    vec3 origin = mesh_sensor_point(in->mesh, sensor);
+    vec3 point = mesh_point(in->host->mesh, sensor->position);
+    vec3 origin = mesh_sensor_point(in->host->mesh, sensor);
     host_hit ahead = search_ray(in->host, origin, sensor->normal);
-    if (blocks_light(in->mesh, ahead) &&
+    if (blocks_light(in->host->mesh, ahead) &&
         ahead.distance < lesser(MAX_FACING_M, MAX_FACING_PER_SIZE * size_m))
         return true;
     vec3 offset = vec_sub(origin, point);
     host_hit under = search_ray(in->host, origin, vec_scale(sensor->normal, -1));
-    if (!blocks_light(in->mesh, under) || !is_back(under.side) ||
+    if (!blocks_light(in->host->mesh, under) || !is_back(under.side) ||
         under.distance > 2 * vec_length(offset))
         return false;
     host_hit front = {under.side ^ 1, vec_scale(under.normal, -1),
@@ -224,7 +201,7 @@ static bool faces_into_surface(const placement_check *in, const scene_sensor *se
 }
 
 /* Tests a few sensors of each grid, spread by the golden ratio, and goes by most of them. */
-static void check_grids(const placement_check *in) {
+static void check_grids(const scene_check *in) {
     const lambert_scene *scene = in->scene;
     for (const scene_grid *own = scene->grids; own < scene->grids + scene->grid_count; own++) {
         int votes = 0;
@@ -240,25 +217,76 @@ static void check_grids(const placement_check *in) {
     }
 }
 
-/* ---- All findings ---- */
+/* ---- Rooms that face outward ---- */
 
-void check_placement(const lambert_scene *scene, const host_bvh *host, size_t max_lights,
-                     finding_list *findings) {
-    placement_check in = {scene, host, host->mesh, findings};
-    check_lights(&in, min_size(scene->light_count, max_lights));
-    check_cameras(&in);
-    check_partitions(&in);
-    check_grids(&in);
+enum { ROOM_STARTS = 16, ROOM_WALKS = 16, ROOM_WALK_RAYS = 12 };
+
+/* Reports the space ahead of a point, if it is a room of back faces. One that has neither a lamp
+ * nor a window cannot be told from a solid. */
+static bool report_outward_room(const scene_check *in, host_hit start, bool has_lamp) {
+    walk_totals totals = {0};
+    uint64_t random = 0;
+    host_hit back = {.side = NONE};
+    for (int walk = 0; walk < ROOM_WALKS; walk++) {
+        host_hit at = start;
+        for (int i = 0; i < ROOM_WALK_RAYS && walk_step(in->host, &at, &random, &totals); i++)
+            back = back.side == NONE && is_back(at.side) ? at : back;
+    }
+    if (back.side == NONE || !walks_show_room(in->scene, &totals) ||
+        !is_enclosed(totals.backs / (totals.rays - totals.escapes)) ||
+        (!has_lamp && totals.escapes == 0) || is_indoors(in, start.position))
+        return false;
+    const mesh *m = in->host->mesh;
+    report_finding(
+        in->findings, "rooms_facing_outward",
+        "Emission, the means of surfaces, view factors and heat are those of the fronts, "
+        "which look out. Use a [room] for a [box], or give the model flip = true.",
+        vec_add(start.position, m->centre), "the room with material \"%.100s\"",
+        in->scene->materials[m->attributes[back.side / 2].material].name);
+    return true;
 }
 
-void warn_of_placement(const lambert_scene *scene, const finding_list *findings,
-                       lambert_focus focus, const lambert_listener *listener) {
-    for (const lambert_finding *f = findings->items; f < findings->items + findings->count; f++) {
-        lambert_focus needs = text_after(f->kind, "cameras") ? LAMBERT_FOCUS_CAMERAS
-                              : text_after(f->kind, "grids") ? LAMBERT_FOCUS_SENSORS
-                                                             : focus;
-        if (focus == needs || focus == LAMBERT_FOCUS_ALL)
-            report_warning(listener, "%s: %s: %s%s. %s", scene->path, f->kind, f->where,
-                           f->count > 1 ? " and others, which check counts" : "", f->advice);
+/* Starts from a few lamps, cameras, sensors and emitters, and stops at the first such room. */
+static void check_rooms(const scene_check *in) {
+    const lambert_scene *scene = in->scene;
+    const mesh *m = in->host->mesh;
+    for (size_t i = 0, count = min_size(scene->light_count, ROOM_STARTS); i < count; i++) {
+        const scene_light *light = &scene->lights[i * scene->light_count / count];
+        vec3 point =
+            vec_madd(mesh_point(m, light->position), light->direction, 16 * m->ray_offset_m);
+        if (report_outward_room(in, (host_hit){.normal = light->direction, .position = point},
+                                true))
+            return;
     }
+    for (size_t i = 0; i < min_size(scene->camera_count, ROOM_STARTS); i++) {
+        const scene_camera *camera = &scene->cameras[i];
+        vec3 point = vec_madd(mesh_point(m, camera->position), camera->forward, camera->near_m);
+        if (report_outward_room(in, (host_hit){.normal = camera->forward, .position = point},
+                                false))
+            return;
+    }
+    for (size_t i = 0, count = min_size(scene->sensor_count, ROOM_STARTS); i < count; i++) {
+        const scene_sensor *sensor =
+            &scene->sensors[stratified_index(i, count, scene->sensor_count)];
+        host_hit start = {.normal = sensor->normal, .position = mesh_sensor_point(m, sensor)};
+        if (report_outward_room(in, start, false))
+            return;
+    }
+    for (uint i = 0, count = 0; i < m->count && count < ROOM_STARTS; i++) {
+        if (vec_largest(scene->materials[m->attributes[i].material].emission) == 0)
+            continue;
+        host_hit start = {2 * i, mesh_side_normal(m, 2 * i),
+                          .position = mesh_point_on(m, i, 0.5, 0.5)};
+        if (report_outward_room(in, start, true))
+            return;
+        count++;
+    }
+}
+
+void check_placement(const scene_check *in) {
+    check_lights(in, min_size(in->scene->light_count, in->is_brief ? BRIEF_LIGHTS : SIZE_MAX));
+    check_cameras(in);
+    check_partitions(in);
+    check_grids(in);
+    check_rooms(in);
 }

@@ -1,5 +1,5 @@
 # These run the program itself. All but `usage`, `check` and `compare` need an OpenCL device.
-set(subjects usage check compare solving tables cache frames report viewfactors heat)
+set(subjects usage check compare solving tables cache frames report viewfactors heat warnings)
 if(MPI_C_FOUND AND MPI_C_LIBRARY_VERSION_STRING MATCHES "Open MPI") # whose flags the test uses
   list(APPEND subjects ranks)
 endif()

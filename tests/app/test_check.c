@@ -157,9 +157,41 @@ static void rooms_are_not_solids(void **state) {
     assert_clean(THICK_WALLS LAMP("3 3 2") CAMERA("6.1 1 2") "near = 0.5\n");
     assert_clean(THICK_WALLS LAMP("0 3 0") "count = 2 2 2\nspacing = 6 -3 4\n");
     assert_clean(THICK_WALLS LAMP("0 3 0"));
-    assert_clean(GROUND BOX("house", "0 0 0", "3 2.4 3") LAMP("1 2.4 1") CAMERA("2 1 2"));
-    assert_clean(GROUND BOX("house", "0 0 0", "3 2.4 3") LAMP("1 2.3 1") CAMERA("2 1 2"));
-    assert_clean(BOX("furnace", "0 0 0", "0.5 0.5 0.5") LAMP("0.2 0.2 0.2") CAMERA("0.4 0.4 0.4"));
+#define HOUSE GROUND BOX("house", "0 0 0", "3 2.4 3")
+    assert_findings(HOUSE LAMP("1 2.4 1") CAMERA("2 1 2"), 1, "rooms_facing_outward");
+    assert_findings(HOUSE LAMP("1 2.3 1") CAMERA("2 1 2"), 1, "rooms_facing_outward");
+    assert_findings(BOX("furnace", "0 0 0", "0.5 0.5 0.5") LAMP("0.2 0.2 0.2")
+                        CAMERA("0.4 0.4 0.4"),
+                    1, "rooms_facing_outward 1: the room with material \"furnace\"");
+}
+
+/* A room of 6 x 3 x 4 m in millimetres, with a gap below the ceiling in one wall. */
+static void finds_rooms_that_face_outward(void **state) {
+    (void)state;
+    write_text("model.obj", "v 0 0 0\nv 0 0 4e3\nv 6e3 0 4e3\nv 6e3 0 0\nv 0 3e3 0\nv 0 3e3 4e3\n"
+                            "v 6e3 3e3 4e3\nv 6e3 3e3 0\nv 0 1e3 0\nv 6e3 1e3 0\nf 1 2 6 5\n"
+                            "f 2 3 7 6\nf 3 4 8 7\nf 4 1 9 10\nf 5 6 7 8\nf 4 3 2 1\n");
+#define FAR_ROOM MODEL "units = mm\nrotation = 0 20 0\nposition = 500000 0 5400000\n"
+#define INSIDE "[sensors]\ncorner = 500003 1 5400001\nedge1 = 0 0 0.5\nedge2 = 0.5 0 0\n"
+    assert_findings(FAR_ROOM INSIDE, 1, "rooms_facing_outward");
+    assert_findings(FAR_ROOM CAMERA("500003 1 5400001"), 1, "rooms_facing_outward");
+    assert_clean(FAR_ROOM "flip = true\n" INSIDE);
+    assert_clean(FAR_ROOM CAMERA("500030 9 5400001"));
+    assert_findings(
+        HOUSE FLOOR_QUAD("lamp", "1 1 1", "0.2") "[material lamp]\nemission = 9\n" CAMERA("9 2 9"),
+        1, "rooms_facing_outward");
+    assert_clean("[sky]\n" HOUSE CAMERA(
+        "9 2 9") "[sensors]\ncorner = -1 1 -1\nedge1 = 0 0 5\nedge2 = 5 0 0\n");
+}
+
+static void finds_a_model_that_is_wholly_transparent(void **state) {
+    (void)state;
+    write_text("model.obj", "mtllib clear.mtl\n" CORNERS "usemtl a\nf 1 2 3\nusemtl b\nf 1 3 4\n");
+    write_text("clear.mtl", "newmtl a\nKd 0.5 0.5 0.5\nd 0\nnewmtl b\nKd 0.5 0.5 0.5\nd 0\n");
+    assert_findings(GROUND MODEL, 1, "transparent_models 1: model \"model\"");
+    assert_clean(MODEL "[material a]\ntransmittance = 0\n");
+    write_text("clear.mtl", "newmtl a\nKd 0.5 0.5 0.5\nd 0.2\nnewmtl b\nKd 0.5 0.5 0.5\nd 0\n");
+    assert_clean(MODEL);
 }
 
 static void finds_lamps_that_light_both_sides_of_a_wall(void **state) {
@@ -186,7 +218,8 @@ static void finds_a_luminaire_that_points_into_its_pole(void **state) {
     (void)state;
     write_text("l.ies", IES("2 1 1 2 0 0 0", "0 90\n0\n100 100\n"));
 #define POLE GROUND BOX("pole", "0 0 0", "0.12 8 0.12") "[light head]\nfile = l.ies\n"
-    assert_findings(POLE "position = 0.06 8 0.06\n", 1, "lights_inside_solids 1: light \"head\"");
+    assert_findings(POLE "position = 0.06 8 0.06\n", 1,
+                    "lights_inside_solids 1: light \"head\" in \"pole\"");
     assert_clean(POLE "position = 0.5 8 0.06\n");
     assert_clean(POLE "position = 0.06 8 0.06\ndirection = 0 1 0\n");
 }
@@ -203,7 +236,8 @@ static void finds_grids_that_face_into_surfaces(void **state) {
     assert_clean(LIT_ROOM GRID("1 0 0", FROM_WALL));
     assert_clean(LIT_ROOM GRID("1 0 1", INTO_WALL));
     assert_clean(LIT_ROOM "[sky]\n" GRID("1 0 0", INTO_WALL)); /* a facade */
-    assert_clean(BOX("flipped", "0 0 0", "6 3 4") LAMP("3 2 2") GRID("1 0 0", FROM_WALL));
+    assert_findings(BOX("flipped", "0 0 0", "6 3 4") LAMP("3 2 2") GRID("1 0 0", FROM_WALL), 1,
+                    "rooms_facing_outward");
     assert_clean(LIT_ROOM NEIGHBOUR GRID("1 0 4", FROM_WALL));
 }
 
@@ -250,6 +284,8 @@ int main(void) {
         cmocka_unit_test(finds_what_is_inside_solids),
         cmocka_unit_test(finds_lamps_in_furniture_that_touches_the_room),
         cmocka_unit_test(rooms_are_not_solids),
+        cmocka_unit_test(finds_rooms_that_face_outward),
+        cmocka_unit_test(finds_a_model_that_is_wholly_transparent),
         cmocka_unit_test(finds_lamps_that_light_both_sides_of_a_wall),
         cmocka_unit_test(finds_a_luminaire_that_points_into_its_pole),
         cmocka_unit_test(finds_grids_that_face_into_surfaces),

@@ -97,6 +97,25 @@ static void render_writes_every_output(void **state) {
         assert_level(paths[i], 200);
 }
 
+/* At a ratio of 2 to 1, 90 degrees upright are 2 atan 2 across. */
+static void an_hdr_records_radiances_exposure_and_view(void **state) {
+    (void)state;
+    write_text("view.ini", "[scene]\nup = z\n[sky]\n[camera]\nposition = 512345.678 2 3\n"
+                           "target = 512345.678 9 3\nfov = 90\nwidth = 4\nheight = 2\n");
+    char header[TEXT_BYTES];
+    outcome result = RUN_ON_DEVICE("render", "view.ini", "--output", "a.hdr");
+    assert_status(&result, 0);
+    read_text("a.hdr", header);
+    assert_contains(header, "\nEXPOSURE=179\nVIEW= -vtv -vp 512345.678 2 3 -vd 0 1 0 -vu 0 0 1 "
+                            "-vh 126.869898 -vv 90 -vo 0\nFORMAT=32-bit_rle_rgbe\n\n-Y 2 +X 4\n");
+    result = RUN_ON_DEVICE("render", "view.ini", "--output", "a.hdr", "--set",
+                           "camera.view_height=3", "--set", "camera.near=0.5");
+    assert_status(&result, 0);
+    read_text("a.hdr", header);
+    assert_contains(header, "VIEW= -vtl ");
+    assert_contains(header, " -vh 6 -vv 3 -vo 0.5\n");
+}
+
 /* Direct light is the emission and half of it reflected once. */
 static void show_chooses_the_light(void **state) {
     (void)state;
@@ -233,6 +252,7 @@ int main(void) {
         cmocka_unit_test(later_settings_win_and_output_goes_to_its_file),
         cmocka_unit_test(sensor_names_stay_text),
         cmocka_unit_test(render_writes_every_output),
+        cmocka_unit_test(an_hdr_records_radiances_exposure_and_view),
         cmocka_unit_test(show_chooses_the_light),
         cmocka_unit_test(the_default_output_is_a_png_named_after_the_scene),
         cmocka_unit_test(stats_count_the_work),

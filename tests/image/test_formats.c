@@ -101,6 +101,18 @@ static void hdr_undoes_a_recorded_exposure(void **state) {
     assert_values("exposed.hdr", 1, 1, (float[]){64.25F, 32.25F, 0.25F});
 }
 
+static void hdr_is_in_radiances_unit_if_its_header_shows_that(void **state) {
+    (void)state;
+#define ONE_PIXEL "FORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x40\x00\x88"
+    WRITE_LITERAL("old.hdr",
+                  "#?RADIANCE\n# Written by stb_image_write.h\nEXPOSURE= 1.0\n" ONE_PIXEL);
+    assert_values("old.hdr", 1, 1, (float[]){128.5F, 64.5F, 0.5F});
+    WRITE_LITERAL("filtered.hdr", "#?RADIANCE\nEXPOSURE=179\npfilt\nEXPOSURE=2\n" ONE_PIXEL);
+    assert_values("filtered.hdr", 1, 1, (float[]){64.25F, 32.25F, 0.25F});
+    WRITE_LITERAL("rpict.hdr", "#?RADIANCE\nVIEW= -vtv\n" ONE_PIXEL);
+    assert_values("rpict.hdr", 1, 1, (float[]){179 * 128.5F, 179 * 64.5F, 179 * 0.5F});
+}
+
 static void pfm_may_be_grey_commented_and_of_either_byte_order(void **state) {
     (void)state;
     WRITE_LITERAL("big.pfm", "Pf\n# 3 4\n1 2\n1.0\n\x3F\x80\0\0\x40\0\0\0");
@@ -191,6 +203,7 @@ int main(void) {
         cmocka_unit_test(hdr_is_within_half_a_step),
         cmocka_unit_test(hdr_turns_negatives_dark),
         cmocka_unit_test(hdr_undoes_a_recorded_exposure),
+        cmocka_unit_test(hdr_is_in_radiances_unit_if_its_header_shows_that),
         cmocka_unit_test(pfm_may_be_grey_commented_and_of_either_byte_order),
         cmocka_unit_test(png_is_srgb),
         cmocka_unit_test(a_loaded_png_saves_unchanged),

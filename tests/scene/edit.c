@@ -42,7 +42,7 @@ static void an_edit_equals_loading_with_those_settings(void **state) {
                  "light new.position=0 1 0", "material OAK.emission=0", "sun.direction=1 1 0",
                  "material paint.reflectance=0.1 0.2 0.3", "material room.reflectance=0.2",
                  "sky.model=uniform", "camera plan.width=99", "camera plan.exposure=1",
-                 "camera door.target=0 0 0", "solver.bounces=2", "material unused.emission=1");
+                 "camera door.target=0 0 0", "solver.bounces=2");
     load_study(*state);
     lambert_scene *before = take_scene(*state), *edited;
     lambert_error error;
@@ -104,6 +104,7 @@ static void faults_are_named_and_leave_the_scene_alone(void **state) {
         {"-camera", "there are 2 [camera] sections"},
         {"-material paint", "scene.ini:4: material \"paint\" is needed here"},
         {"light spot.dim=1", "[light spot] needs position; the nearest known name is \"spots\""},
+        {"material pain.emission=1", "no material \"pain\"; the nearest known name is \"paint\""},
         {"sun.illuminance=5", "[sun] needs direction"},
         {"camera door.position=2 1 1", "target is where the camera itself is"},
         {"light spots.count=100000 1 1", "past the limit"},

@@ -88,7 +88,13 @@ static void wait_for_the_board(void) {
 
 static void run_tour(void) {
     unlink("stats.json");
-    outcome toured = RUN_ON_DEVICE("view", "room.ini", "--tour=2", "--stats=stats.json", "--quiet");
+    write_text("faulty.ini",
+               ROOM "[solver]\nquality = draft\n[box chest]\nmin = 2 3 0\nmax = 3 5 1\n"
+                    "[sensors wall]\ncorner = 0 1 1\nedge1 = 0 0 1\nedge2 = 0 1 0\n");
+    outcome toured = RUN_ON_DEVICE("view", "faulty.ini", "--tour=1");
+    assert_contains(toured.err, "light \"bulb\" in \"chest\"");
+    assert_contains(toured.err, "grid \"wall\"");
+    toured = RUN_ON_DEVICE("view", "room.ini", "--tour=2", "--stats=stats.json", "--quiet");
     assert_status(&toured, 0);
     assert_null(strstr(toured.err, "device: "));
     static char text[TEXT_BYTES];

@@ -270,9 +270,22 @@ static lambert_status check_errors(heat_solver *s) {
     return LAMBERT_OK;
 }
 
+static void warn_of_ignored(const lambert_scene *scene, const lambert_listener *listener) {
+    if (luminance(scene->sun.illuminance) > 0)
+        report_warning(listener, "%s: heat ignores [sun]; give what it warms a heat_flux",
+                       scene->path);
+    if (scene->light_count > 0)
+        report_warning(listener, "%s: heat ignores [light]; give what it warms a heat_flux",
+                       scene->path);
+    if (scene->sensor_count > 0)
+        report_warning(listener, "%s: heat ignores [sensors]; its results are those of surfaces",
+                       scene->path);
+}
+
 static lambert_status solve(job *j, heat_solver *s) {
     if (!s->heat->has_only_sky_view) {
         TRY(check_boundary_conditions(s->heat->scene, j->error));
+        warn_of_ignored(s->heat->scene, &j->listener);
         warn_of_units(s->heat->scene, &j->listener);
     }
     TRY(factors_prepare(j, s->heat->scene));

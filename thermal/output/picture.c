@@ -205,6 +205,7 @@ static lambert_status draw(renderer *r) {
     size_t pixels = (size_t)r->camera->width * r->camera->height;
     TRY(image_create(r->camera->width, r->camera->height, &r->image, r->error));
     r->image->unit = units[r->quantity];
+    r->image->view = camera_view(r->camera);
     TRY(ALLOCATE(&r->image->memory, r->image->shading, pixels, r->error));
     TRY(ALLOCATE(&r->scratch, r->samples, pixels, r->error));
     TRY(ALLOCATE(&r->scratch, r->hits, pixels, r->error));

@@ -1,7 +1,9 @@
 /* Finds faces that are repeated, have no area, or overlap a coplanar face. */
-#include "check/check.h"
+#include "sim/geometry/findings.h"
 
 #include <stdio.h>
+
+#include "scene/material/surface.h"
 
 /* The most neighbours tested for one triangle. In a fan of thousands, an overlap may be missed. */
 enum { MAX_NEIGHBOURS = 256 };
@@ -13,6 +15,16 @@ enum { ALL_CORNERS = 7 };
 
 /* An overlay has less than this fraction of the area of the face under it. */
 #define OVERLAY_FRACTION 0.99
+
+/* A brief check tests up to this many triangles, which are large in m2 or as a fraction of all. */
+enum { BRIEF_TRIANGLES = 2000 };
+#define LARGE_M2 1.0
+#define LARGE_FRACTION 0.005
+
+/* Reflectances that are nearer than this, and a smaller part of a triangle, hardly change the
+ * light. */
+#define MIN_CONTRAST 0.02
+#define MIN_SHARED_FRACTION 0.2
 
 /* The number of faces with one kind of fault, and a scene triangle of the first. */
 typedef struct face_count {
@@ -36,7 +48,7 @@ static face_label label_of(const lambert_scene *scene, size_t triangle) {
     return label;
 }
 
-static void report_faces(inspection *in, face_count faces, const char *kind, const char *partner,
+static void report_faces(scene_check *in, face_count faces, const char *kind, const char *partner,
                          const char *advice) {
     if (faces.count == 0)
         return;
@@ -44,20 +56,20 @@ static void report_faces(inspection *in, face_count faces, const char *kind, con
     vec3 sum = {0};
     for (int i = 0; i < 3; i++)
         sum = vec_add(sum, scene->positions[scene->triangles[faces.first].vertex[i]]);
-    report_finding(&in->findings, kind, advice, vec_scale(sum, 1.0 / 3), "%s%s%s",
+    report_finding(in->findings, kind, advice, vec_scale(sum, 1.0 / 3), "%s%s%s",
                    label_of(scene, faces.first).text, *partner ? " and " : "", partner)
         ->count = faces.count;
 }
 
 /* A polygon with corners in a line may be cut into some slivers, which is no fault of its own. */
-static void check_dropped(inspection *in) {
+static void check_dropped(scene_check *in) {
     const lambert_scene *scene = in->scene;
     face_count repeated = {0}, empty = {0};
     for (size_t first = 0, end = 0; first < scene->triangle_count; first = end) {
         bool has[TRIANGLE_STATUS_COUNT] = {false};
         uint32_t face = scene->triangles[first].face;
         for (; end < scene->triangle_count && scene->triangles[end].face == face; end++)
-            has[in->mesh.statuses[end]] = true;
+            has[in->host->mesh->statuses[end]] = true;
         if (has[TRIANGLE_REPEATED])
             count_face(&repeated, first);
         else if (!has[TRIANGLE_KEPT])
@@ -119,25 +131,63 @@ static bool coincide(const mesh *m, uint own, const coplanar_slab *own_slab, uin
     return lies_in_slab(m, own, &slab);
 }
 
+static bool look_alike(const scene_material *a, const scene_material *b) {
+    vec3 difference = vec_sub(material_mean_reflectance(a), material_mean_reflectance(b));
+    return vec_length(difference) < MIN_CONTRAST && same_vec(a->emission, b->emission) &&
+           same_vec(a->glass.transmittance, b->glass.transmittance);
+}
+
+/* Whether it matters to the light which of two coincident triangles is used: they differ, and their
+ * overlap is more than a seam. */
+static bool changes_light(const scene_check *in, uint own, uint other) {
+    const mesh *m = in->host->mesh;
+    const scene_material *materials = in->scene->materials;
+    if (look_alike(&materials[m->attributes[own].material],
+                   &materials[m->attributes[other].material]))
+        return false;
+    convex shared;
+    mesh_polygon(m, own, &shared);
+    coplanar_slab slab = slab_of(m, other, 0);
+    for (int edge = 0; edge < 3; edge++)
+        convex_clip(&shared, slab.space.sides[edge]);
+    return vec_length(convex_area_vector(&shared)) >
+           MIN_SHARED_FRACTION * m->triangles[own].area_m2;
+}
+
+/* The area from which a brief check tests a triangle. */
+static double least_tested_area(const mesh *m) {
+    double total_m2 = 0;
+    for (size_t i = 0; i < m->count; i++)
+        total_m2 += m->triangles[i].area_m2;
+    double least_m2 = lesser(LARGE_M2, LARGE_FRACTION * total_m2);
+    size_t count = 0;
+    for (size_t i = 0; i < m->count; i++)
+        count += m->triangles[i].area_m2 >= least_m2;
+    return count > BRIEF_TRIANGLES ? greater(least_m2, total_m2 / BRIEF_TRIANGLES) : least_m2;
+}
+
 /* A pair is noted from both sides, since a large triangle may not find its small partner. */
-static void find_overlaps(const inspection *in, uint own, overlap *overlaps) {
-    const mesh *m = &in->mesh;
+static void find_overlaps(const scene_check *in, uint own, overlap *overlaps) {
+    const mesh *m = in->host->mesh;
     coplanar_slab slab = slab_of(m, own, MIN_OVERLAP);
     volume box = {.bounds = slab.space.bounds};
     volume_search search;
-    volume_search_begin(&search, &in->host, &box);
+    volume_search_begin(&search, in->host, &box);
     for (uint i = 0, near; i < MAX_NEIGHBOURS && (near = volume_search_next(&search)) != NONE; i++)
-        if (near != own && coincide(m, own, &slab, near))
+        if (near != own && coincide(m, own, &slab, near) &&
+            (!in->is_brief || changes_light(in, own, near)))
             note_overlap(m, own, near, overlaps);
 }
 
-static lambert_status check_coincident(inspection *in) {
-    const mesh *m = &in->mesh;
+static lambert_status check_coincident(scene_check *in, arena *scratch, lambert_error *error) {
+    const mesh *m = in->host->mesh;
     const scene_triangle *triangles = in->scene->triangles;
     overlap *overlaps;
-    TRY(ALLOCATE(&in->scratch, overlaps, m->count, in->error));
+    TRY(ALLOCATE(scratch, overlaps, m->count, error));
+    double least_m2 = in->is_brief ? least_tested_area(m) : 0;
     for (uint i = 0; i < m->count; i++)
-        find_overlaps(in, i, overlaps);
+        if (m->triangles[i].area_m2 >= least_m2)
+            find_overlaps(in, i, overlaps);
 
     face_count faces = {0};
     face_label partner = {""};
@@ -149,7 +199,7 @@ static lambert_status check_coincident(inspection *in) {
             wins |= overlaps[end].wins;
             clashing = overlaps[end].clashes ? end : clashing;
         }
-        in->checkup->overlays += wins && clashing == SIZE_MAX;
+        in->overlays += wins && clashing == SIZE_MAX;
         if (clashing == SIZE_MAX)
             continue;
         count_face(&faces, m->triangles[clashing].source);
@@ -162,7 +212,8 @@ static lambert_status check_coincident(inspection *in) {
     return LAMBERT_OK;
 }
 
-lambert_status check_faces(inspection *in) {
-    check_dropped(in);
-    return check_coincident(in);
+lambert_status check_mesh_faces(scene_check *in, arena *scratch, lambert_error *error) {
+    if (!in->is_brief)
+        check_dropped(in);
+    return check_coincident(in, scratch, error);
 }
