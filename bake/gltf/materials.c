@@ -379,11 +379,17 @@ static void clamp_factor(cJSON *factor, double divisor) {
     }
 }
 
-/* Exporters write factors above 1, and emission above 1 without the extension for its strength. */
-static void limit_factors(glb *g, cJSON *material) {
+/* Exporters write a colour without alpha, an unknown alpha mode, factors above 1, and emission
+ * above 1 without the extension for its strength. */
+static void make_valid(glb *g, cJSON *material) {
     static const char *const keys[] = {"baseColorFactor", "metallicFactor", "roughnessFactor"};
+    cJSON *surface = member(material, "pbrMetallicRoughness");
+    if (cJSON_GetArraySize(member(surface, "baseColorFactor")) == 3)
+        glb_number(g, member(surface, "baseColorFactor"), NULL, 1);
+    if (!has_text(material, "alphaMode", "MASK") && !has_text(material, "alphaMode", "BLEND"))
+        cJSON_DeleteItemFromObjectCaseSensitive(material, "alphaMode");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
-        clamp_factor(member(member(material, "pbrMetallicRoughness"), keys[i]), 1);
+        clamp_factor(member(surface, keys[i]), 1);
     double largest = vec_largest(vector_or(member(material, "emissiveFactor"), (vec3){0}));
     if (!(largest > 1))
         return;
@@ -438,7 +444,7 @@ static lambert_status copy_material(gltf_sources *files, const scene_part *part,
     if (!to)
         return LAMBERT_OK;
     TRY(renumber(&(material_copy){o, gltf_choose_uv_sets(from), *out}, to));
-    limit_factors(o->file, to);
+    make_valid(o->file, to);
     (*out)->tangents = needs_tangents(to);
     return LAMBERT_OK;
 }

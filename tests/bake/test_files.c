@@ -156,6 +156,28 @@ static void a_texture_in_webp_alone_requires_its_extension(void **state) {
     baked_release(&b);
 }
 
+static void a_copied_material_is_made_valid(void **state) {
+    write_gltf("{}", 1);
+    write_text(
+        "odd.gltf",
+        "{\"asset\":{\"version\":\"2.0\"},\"nodes\":[{\"mesh\":0}],\"meshes\":[{\"primitives\":"
+        "[{\"attributes\":{\"POSITION\":0},\"material\":0}]}],\"materials\":[{"
+        "\"emissiveFactor\":[4,2,0],\"pbrMetallicRoughness\":{\"baseColorFactor\":[2,1,1]},"
+        "\"extensions\":{\"KHR_xmp_json_ld\":{\"packet\":0}}}],"
+        "\"accessors\":[{\"bufferView\":0,\"componentType\":5126,\"count\":3,\"type\":\"VEC3\"}],"
+        "\"bufferViews\":[{\"buffer\":0,\"byteLength\":36}],\"buffers\":[{\"uri\":\"tile.bin\"}]}");
+    load(*state, NULL, SUNLIT "[model]\nfile = odd.gltf\n");
+    baked b = bake_and_read(*state, LIGHTMAP(.size = 32));
+    const cJSON *material = json_at(b.json, "materials/0");
+    assert_near(number_at(material, "pbrMetallicRoughness/baseColorFactor/0"), 1, 0);
+    assert_near(number_at(material, "pbrMetallicRoughness/baseColorFactor/3"), 1, 0);
+    assert_near(number_at(material, "emissiveFactor/1"), 0.5, 0);
+    assert_near(number_at(material, "extensions/KHR_materials_emissive_strength/emissiveStrength"),
+                4, 0);
+    assert_null(json_at(material, "extensions/KHR_xmp_json_ld"));
+    baked_release(&b);
+}
+
 static void a_skinned_mesh_is_baked_where_it_is_lit(void **state) {
     load(*state, NULL, MODEL("skinned.gltf"));
     baked b = bake_and_read(*state, LIGHTMAP(.size = 32));
@@ -272,6 +294,7 @@ int main(void) {
         cmocka_unit_test(gltf_keeps_its_nodes_and_materials),
         cmocka_unit_test(anisotropy_gets_its_tangents),
         cmocka_unit_test(a_texture_in_webp_alone_requires_its_extension),
+        cmocka_unit_test(a_copied_material_is_made_valid),
         cmocka_unit_test(a_skinned_mesh_is_baked_where_it_is_lit),
         cmocka_unit_test(a_second_uv_set_is_kept_if_it_serves),
         cmocka_unit_test(options_are_checked),
