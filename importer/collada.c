@@ -20,7 +20,7 @@
 typedef struct element {
     size_t parent;
     transform to_parent; /* for a geometry, the shift that its positions have lost */
-    bool is_hidden, has_other_transform;
+    bool is_node, is_in_extra, is_hidden, has_other_transform;
     size_t first_instance; /* of a geometry, from 1 */
 } element;
 
@@ -29,7 +29,9 @@ typedef struct notes {
     size_t count, open;
     buffer copy;
     const char *copied_to; /* in the file */
-    bool has_transparency_inverted;
+    const char *positions; /* the tag of the open geometry's array */
+    const char *image_path;
+    bool has_asset, is_from_google, has_transparency_inverted;
 } notes;
 
 /* ---- XML ---- */
@@ -65,9 +67,19 @@ static int value_length(const char *value) {
     return (int)(strchr(value, value[-1]) - value);
 }
 
-static const char *content_of(const char *tag) {
+/* What follows a tag's closing bracket. */
+static const char *end_of(const char *tag) {
     const char *end = find_attribute(tag, NULL);
     return end + (*end == '>');
+}
+
+static const char *content_of(const char *tag) {
+    const char *end = end_of(tag);
+    return end + strspn(end, SPACE);
+}
+
+static bool is_empty(const char *tag) {
+    return find_attribute(tag, NULL)[-1] == '/';
 }
 
 /* Some exporters write decimal commas. */
@@ -83,8 +95,7 @@ static bool take_number(const char **text, double *number) {
     return end > word;
 }
 
-static void read_numbers(const char *tag, double *numbers, size_t count) {
-    const char *text = content_of(tag);
+static void read_numbers(const char *text, double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++)
         take_number(&text, &numbers[i]);
 }
@@ -105,8 +116,8 @@ static lambert_status begin_element(importer *im, const char *tag) {
     notes *n = im->notes;
     size_t number = n->count;
     TRY(APPEND(im->memory, n->elements, n->count, im->error,
-               (element){n->open, .to_parent = transform_identity()}));
-    if (find_attribute(tag, NULL)[-1] != '/')
+               (element){n->open, transform_identity(), .is_node = is_tag(tag, "node")}));
+    if (!is_empty(tag))
         n->open = number;
     const char *name = find_attribute(tag, "name"), *id = find_attribute(tag, "id");
     TRY(copy_until(im, name ? name : tag + strcspn(tag, SPACE "/>")));
@@ -134,28 +145,31 @@ static const char *find_positions(const char *geometry) {
 }
 
 /* Moves far positions near the origin, before Assimp rounds them to floats. */
-static lambert_status shift_positions(importer *im, const char *array, vec3 *origin) {
+static lambert_status shift_positions(importer *im, vec3 *origin) {
     notes *n = im->notes;
     double number, first[3] = {0};
-    read_numbers(array, first, 3);
+    read_numbers(n->copied_to, first, 3);
     *origin = origin_for(vec_load(first), im->head.unit_m);
-    if (vec_largest(*origin) == 0)
-        return LAMBERT_OK;
-    TRY(copy_until(im, content_of(array)));
-    for (int axis = 0; take_number(&n->copied_to, &number); axis = (axis + 1) % 3)
+    for (int axis = 0; vec_largest(*origin) > 0 && take_number(&n->copied_to, &number);
+         axis = (axis + 1) % 3)
         TRY(INSERT(im, "%.9g ", number - vec_axis(*origin, axis)));
     return LAMBERT_OK;
 }
 
-/* Assimp refuses a colour after a blank, or without its alpha. */
-static lambert_status restate_color(importer *im, const char *tag) {
+/* Assimp refuses a colour without its alpha. */
+static lambert_status restate_color(importer *im) {
     notes *n = im->notes;
-    TRY(copy_until(im, content_of(tag)));
     for (int i = 0; i < 4; i++) {
         double number;
         TRY(INSERT(im, "%.9g ", take_number(&n->copied_to, &number) ? number : 1));
     }
     return LAMBERT_OK;
+}
+
+/* Assimp resamples animations, which are not used, and can fail on them. */
+static void skip_library(notes *n) {
+    const char *end = strstr(n->copied_to, "</library_");
+    n->copied_to = end ? end : strchr(n->copied_to, '\0');
 }
 
 /* Rodrigues' formula. Quarter turns about the axes are exact. */
@@ -175,7 +189,7 @@ static transform rotation_about(vec3 axis, double degrees) {
 static void read_within_node(const char *tag, element *node) {
     double m[12] = {0};
     transform map = transform_identity();
-    read_numbers(tag, m, COUNT_OF(m));
+    read_numbers(content_of(tag), m, COUNT_OF(m));
     if (is_tag(tag, "matrix"))
         map = (transform){
             {m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}};
@@ -188,53 +202,89 @@ static void read_within_node(const char *tag, element *node) {
     else if (is_tag(tag, "visibility") || is_tag(tag, "visible"))
         node->is_hidden = is_digit(*content_of(tag)) && m[0] == 0;
     node->has_other_transform |= is_tag(tag, "lookat");
-    node->to_parent = transform_then(map, node->to_parent);
+    if (is_tag(tag, "extra") || is_tag(tag, "/extra"))
+        node->is_in_extra = *tag != '/' && !is_empty(tag);
+    if (!node->is_in_extra)
+        node->to_parent = transform_then(map, node->to_parent);
 }
 
 /* Google's SketchUp wrote transparency for opacity until version 7.1. */
-static bool inverts_transparency(const char *tool) {
+static void read_tool(notes *n, const char *tool) {
     double version;
-    return (tool = text_after(tool, "Google SketchUp ")) && take_number(&tool, &version) &&
-           version < 7.1;
+    if (!(tool = text_after(tool, "Google SketchUp")))
+        return;
+    n->is_from_google = true;
+    n->has_transparency_inverted = take_number(&tool, &version) && version < 7.1;
 }
 
-static lambert_status copy_tags(importer *im, notes *n) {
-    bool has_asset = false, is_in_geometry = false;
-    for (const char *tag = im->file.bytes, *value; (tag = next_tag(tag));) {
-        if (is_tag(tag, "node")) {
-            TRY(begin_element(im, tag));
-        } else if (is_tag(tag, "geometry")) {
-            TRY(begin_element(im, tag));
-            is_in_geometry = n->open == n->count - 1;
-            if (is_in_geometry && (value = find_positions(tag)))
-                TRY(shift_positions(im, value, &n->elements[n->open].to_parent.origin));
-        } else if (is_tag(tag, "/node") || is_tag(tag, "/geometry")) {
-            n->open = n->elements[n->open].parent;
-            is_in_geometry = false;
-        } else if (is_tag(tag, "h") || is_tag(tag, "skew")) {
-            return REFUSE(im, "it has %s",
-                          *tag == 'h'
-                              ? "polygons with holes, which are not read; export it as triangles"
-                              : "a <skew>, which is not read; export its transforms as matrices");
-        } else if (n->open && !is_in_geometry) {
-            read_within_node(tag, &n->elements[n->open]);
-        } else if (!has_asset && is_tag(tag, "unit") && (value = find_attribute(tag, "meter"))) {
-            take_number(&value, &im->head.unit_m);
-        } else if (!has_asset && is_tag(tag, "up_axis")) {
-            value = content_of(tag) + strspn(content_of(tag), SPACE);
-            im->head.to_y_up = *value == 'X' ? transform_rotation(2, 90)
-                                             : transform_rotation(0, *value == 'Z' ? -90 : 0);
-        } else if (is_tag(tag, "color")) {
-            TRY(restate_color(im, tag));
-        } else if (is_tag(tag, "authoring_tool")) {
-            n->has_transparency_inverted |= inverts_transparency(content_of(tag));
-        } else if (is_tag(tag, "/COLLADA")) {
-            TRY(copy_until(im, tag - 1));
-            TRY(INSERT(im, NO_MATERIAL));
-        }
-        has_asset |= is_tag(tag, "/asset");
+/* Assimp refuses a whole file for one image without a path, and misses the paths of version 1.5
+ * unless their <ref> lies in some other element. */
+static lambert_status end_image(importer *im, const char *tag) {
+    const notes *n = im->notes;
+    const char *path = n->image_path ? n->image_path : "(no file)";
+    int length = (int)strcspn(path, "<\r\n");
+    TRY(copy_until(im, tag - 1));
+    return INSERT(im, "<init_from>%.*s</init_from><extra><ref>%.*s</ref></extra>", length, path,
+                  length, path);
+}
+
+/* Only the file's first asset gives its unit and up axis. */
+static void read_within_asset(importer *im, const char *tag) {
+    notes *n = im->notes;
+    const char *text = content_of(tag), *meter = find_attribute(tag, "meter");
+    double unit_m;
+    if (is_tag(tag, "unit") && meter && take_number(&meter, &unit_m))
+        im->head.unit_m = unit_m;
+    else if (is_tag(tag, "up_axis"))
+        im->head.to_y_up = *text == 'X' ? transform_rotation(2, 90)
+                                        : transform_rotation(0, *text == 'Z' ? -90 : 0);
+    else if (is_tag(tag, "authoring_tool"))
+        read_tool(n, text);
+    n->has_asset = is_tag(tag, "/asset");
+}
+
+static lambert_status take_notes(importer *im, const char *tag) {
+    notes *n = im->notes;
+    element *open = &n->elements[n->open];
+    if (is_tag(tag, "h"))
+        return REFUSE(im, "it has polygons with holes, which are not read; export it as triangles");
+    if (is_tag(tag, "skew"))
+        return REFUSE(im, "it has a <skew>, which is not read; export its transforms as matrices");
+    if (is_tag(tag, "geometry"))
+        n->positions = find_positions(tag);
+    else if (is_tag(tag, "/node") || is_tag(tag, "/geometry"))
+        n->open = open->parent;
+    else if (open->is_node)
+        read_within_node(tag, open);
+    else if (is_tag(tag, "image"))
+        n->image_path = NULL;
+    else if ((is_tag(tag, "init_from") || is_tag(tag, "ref")) && *content_of(tag) != '<')
+        n->image_path = content_of(tag);
+    else if (!n->has_asset)
+        read_within_asset(im, tag);
+    return LAMBERT_OK;
+}
+
+static lambert_status copy_tag(importer *im, const char *tag) {
+    notes *n = im->notes;
+    if (is_tag(tag, "node") || is_tag(tag, "geometry"))
+        TRY(begin_element(im, tag));
+    if (is_tag(tag, "/image"))
+        TRY(end_image(im, tag));
+    if (is_tag(tag, "/COLLADA")) {
+        TRY(copy_until(im, tag - 1));
+        TRY(INSERT(im, NO_MATERIAL));
     }
-    return copy_until(im, im->file.bytes + im->file.size);
+    TRY(copy_until(im, end_of(tag)));
+    n->copied_to = content_of(tag); /* Assimp misreads most content that starts with a blank */
+    if (tag == n->positions)
+        return shift_positions(im, &n->elements[n->open].to_parent.origin);
+    if (is_tag(tag, "color"))
+        return restate_color(im);
+    if ((is_tag(tag, "library_animations") || is_tag(tag, "library_animation_clips")) &&
+        !is_empty(tag))
+        skip_library(n);
+    return LAMBERT_OK;
 }
 
 /* Turns UTF-16, which starts with a byte order mark, into ASCII with character references. */
@@ -262,7 +312,11 @@ static lambert_status amend(importer *im) {
     im->notes = n;
     im->head.to_y_up = transform_identity();
     n->copied_to = im->file.bytes;
-    TRY(copy_tags(im, n));
+    for (const char *tag; (tag = next_tag(n->copied_to));) {
+        TRY(take_notes(im, tag));
+        TRY(copy_tag(im, tag));
+    }
+    TRY(copy_until(im, im->file.bytes + im->file.size));
     im->file = n->copy;
     return LAMBERT_OK;
 }
@@ -336,13 +390,29 @@ static void correct_material(const struct aiMaterial *from, bool is_inverted, im
         to->record.opacity = 1 - opacity;
     get_number(from, AI_MATKEY_SHADING_MODEL, &shading);
     if (shading != aiShadingMode_NoShading || to->map_names[MAP_COLOR] ||
-        !to->map_names[MAP_EMISSION])
+        vec_largest(to->record.emission) == 0)
         return;
     to->record.color = to->record.emission;
     to->record.emission = (vec3){0};
     to->record.maps[MAP_COLOR] = to->record.maps[MAP_EMISSION];
     to->map_names[MAP_COLOR] = to->map_names[MAP_EMISSION];
     to->map_names[MAP_EMISSION] = NULL;
+}
+
+/* Google's SketchUp may wind a triangle's back like its front, and tell them apart only by their
+ * normals. */
+static void wind_by_normals(const struct aiMesh *mesh) {
+    for (size_t i = 0; mesh->mNormals && i < mesh->mNumFaces; i++) {
+        unsigned *corners = mesh->mFaces[i].mIndices;
+        if (mesh->mFaces[i].mNumIndices != 3)
+            continue;
+        unsigned a = corners[0], b = corners[1], c = corners[2];
+        vec3 start = vec_of(mesh->mVertices[a]);
+        vec3 front = vec_cross(vec_sub(vec_of(mesh->mVertices[b]), start),
+                               vec_sub(vec_of(mesh->mVertices[c]), start));
+        if (vec_dot(front, vec_of(mesh->mNormals[a])) < 0)
+            memcpy(corners, (unsigned[]){a, c, b}, sizeof(unsigned[3]));
+    }
 }
 
 static lambert_status correct(importer *im) {
@@ -352,6 +422,8 @@ static lambert_status correct(importer *im) {
     correct_instances(im, is_hidden);
     for (size_t i = 0; i < im->head.material_count; i++)
         correct_material(im->scene->mMaterials[i], is_inverted, &im->materials[i]);
+    for (size_t i = 0; n->is_from_google && i < im->scene->mNumMeshes; i++)
+        wind_by_normals(im->scene->mMeshes[i]);
     return LAMBERT_OK;
 }
 

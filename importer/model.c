@@ -173,25 +173,26 @@ static lambert_status warn_of_lights(importer *im) {
                  : LAMBERT_OK;
 }
 
-/* Judges each instance by its first vertex. Rounding is worth a warning if it comes from the
- * model's distance from the origin, rather than from its size. */
+/* Rounding is worth a warning if it passes a millimetre, and if the model's distance from the
+ * origin costs it two digits. A few vertices of each instance show its place and size. */
 static lambert_status warn_of_rounding(importer *im) {
+    enum { SAMPLES = 16 };
     box3 bounds = box_empty();
     double largest = 0;
     for (size_t i = 0; i < im->head.instance_count; i++) {
         const import_instance *instance = &im->instances[i];
         const struct aiMesh *mesh = im->scene->mMeshes[instance->mesh];
-        if (mesh->mNumVertices == 0)
-            continue;
         transform map = transform_then(instance->to_node, im->nodes[instance->node].to_file);
-        vec3 vertex = vec_of(*mesh->mVertices), placed = transform_point(&map, vertex);
-        bounds = box_include(bounds, placed);
-        largest = greater(largest, im->head.has_float_shifts
-                                       ? vec_largest(placed)
-                                       : vec_largest(vertex) * transform_stretch(&map));
+        for (size_t k = 0; k < mesh->mNumVertices; k += 1 + mesh->mNumVertices / SAMPLES) {
+            vec3 vertex = vec_of(mesh->mVertices[k]), placed = transform_point(&map, vertex);
+            bounds = box_include(bounds, placed);
+            largest = greater(largest, im->head.has_float_shifts
+                                           ? vec_largest(placed)
+                                           : vec_largest(vertex) * transform_stretch(&map));
+        }
     }
     double error_m = FLT_EPSILON / 2 * largest * im->head.unit_m;
-    if (!(error_m > 1e-3 && largest > 4 * vec_largest(box_size(bounds))))
+    if (!(error_m > 1e-3 && largest > 100 * vec_largest(box_size(bounds))))
         return LAMBERT_OK;
     return WARN(im,
                 "it lies %.3g km from its origin in single precision, so a vertex may be off by "

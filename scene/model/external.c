@@ -206,8 +206,7 @@ lambert_status external_read(const model_source *source, model *result) {
     receiver r = {source, source->importer, .builder = {.source = source, .result = result}};
     lambert_status status = receive_model(&r, result);
     arena_release(&r.mesh_memory);
-    bool is_located = strncmp(source->error->message, source->path, strlen(source->path)) == 0;
-    if (status != LAMBERT_OK && !is_located)
+    if (status != LAMBERT_OK && !text_after(source->error->message, source->path))
         error_locate(source->error, source->path, 0);
     return status;
 }

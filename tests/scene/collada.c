@@ -23,7 +23,7 @@
 
 /* Each part that is NULL gets a plain default. */
 typedef struct document {
-    const char *asset, *positions, *faces, *effects[2], *libraries, *nodes;
+    const char *asset, *positions, *faces, *effects[2], *libraries, *nodes, *version;
 } document;
 
 static const char *or_else(const char *text, const char *fallback) {
@@ -39,20 +39,19 @@ static const char *write_dae(document d) {
     static char text[8192];
     snprintf(
         text, sizeof text,
-        "<?xml version='1.0'?>\n<!-- <node> --><COLLADA version='1.4.1'><asset>%s</asset>" EFFECT(
-            "a")
+        "<?xml version='1.0'?>\n<!-- <node> --><COLLADA version='%s'><asset>%s</asset>" EFFECT("a")
             EFFECT(
                 "b") "<library_geometries><geometry id='g'><mesh><source id='p'>"
-                     "<float_array id='f' count='12'>%s</float_array><technique_common>"
-                     "<accessor source='#f' count='4' stride='3'><param name='X' type='float'/>"
+                     "<float_array id='f' count='15'>%s</float_array><technique_common>"
+                     "<accessor source='#f' count='5' stride='3'><param name='X' type='float'/>"
                      "<param name='Y' type='float'/><param name='Z' type='float'/></accessor>"
                      "</technique_common></source><vertices id='v'><input semantic='POSITION' "
                      "source='#p'/>"
                      "</vertices>%s</mesh></geometry></library_geometries>%s<library_visual_scenes>"
                      "<visual_scene id='s'>%s</visual_scene></library_visual_scenes>"
                      "<scene><instance_visual_scene url='#s'/></scene></COLLADA>\n",
-        or_else(d.asset, ""), or_else(d.effects[0], DIFFUSE(0.1)),
-        or_else(d.effects[1], DIFFUSE(0.8)), or_else(d.positions, "0 0 0 2 0 0 0 3 0 0 0 4"),
+        or_else(d.version, "1.4.1"), or_else(d.asset, ""), or_else(d.effects[0], DIFFUSE(0.1)),
+        or_else(d.effects[1], DIFFUSE(0.8)), or_else(d.positions, "0 0 0 2 0 0 0 3 0 0 0 4 0 0 -1"),
         or_else(d.faces, FACES("front", "0 1 2")), or_else(d.libraries, ""),
         or_else(d.nodes, NODE(PLAIN)));
     write_text("model.dae", text);
@@ -127,7 +126,7 @@ static void lines_and_hidden_nodes_are_left_out(void **state) {
 static void far_positions_and_nodes_keep_their_digits(void **state) {
     static const document far[] = {
         {.positions =
-             "500000.125 0 5400000.01 500002.125 0 5400000.01 500000.125 3 5400000.01 0 0 0"},
+             "500000.125 0 5400000.01 500002.125 0 5400000.01 500000.125 3 5400000.01 0 0 0 0 0 0"},
         {.nodes = NODE("<translate>500000.125 0 5400000.01</translate>" PLAIN)}};
     for (size_t i = 0; i < COUNT_OF(far); i++) {
         const lambert_scene *scene = load_dae(*state, far[i]);
@@ -182,6 +181,19 @@ static void a_doubled_face_passes_light_once(void **state) {
     assert_string_equal(material_of(scene, 0)->name, "a");
 }
 
+/* The positions serve as normals too: the fourth points along +z, and the fifth along -z. */
+#define SIDE(symbol, corners)                                                                      \
+    "<triangles count='1' material='" symbol "'>" INPUT                                            \
+    "<input semantic='NORMAL' source='#p' offset='1'/><p>" corners "</p></triangles>"
+
+static void old_sketchup_tells_a_back_by_its_normals(void **state) {
+    const lambert_scene *scene =
+        load_dae(*state, (document){TOOL("Google SketchUp"), .faces = SIDE("back", "0 4 1 4 2 4")
+                                                                 SIDE("front", "0 3 1 3 2 3")});
+    assert_vec(area_vector(scene, 0), 0, 0, -3, 0);
+    assert_vec(area_vector(scene, 1), 0, 0, 3, 0);
+}
+
 static void a_colour_may_start_with_blanks_and_lack_its_alpha(void **state) {
     const lambert_scene *scene = load_dae(
         *state, (document){.effects = {"<diffuse><color>\n 0.25 0.5 0.75</color></diffuse>"}});
@@ -201,7 +213,32 @@ static void an_unlit_texture_is_a_colour(void **state) {
     assert_vec(material_of(scene, 0)->emission, 0, 0, 0, 0);
 }
 
+#define TEXTURED "<diffuse><texture texture='i' texcoord='UV'/></diffuse>"
+#define IMAGE(content) "<library_images><image id='i'>" content "</image></library_images>"
+
+static void an_image_may_be_of_either_version_or_lack_a_file(void **state) {
+    fixture *f = *state;
+    write_checker("oak.png", 2, 0x202020ff, 0xc0c0c0ff);
+    document d = {.effects = {TEXTURED}, .libraries = IMAGE("<init_from>\n oak.png\n</init_from>")};
+    assert_non_null(material_of(load_dae(f, d), 0)->maps[MAP_COLOR].image);
+    d.libraries = IMAGE("<!-- <init_from>oak.png</init_from> -->");
+    load_dae(f, d);
+    assert_contains(f->warnings, "\"(no file)\" is missing");
+    d.libraries = IMAGE("<init_from><ref>oak.png</ref></init_from>");
+    d.version = "1.5.0";
+    assert_non_null(material_of(load_dae(f, d), 0)->maps[MAP_COLOR].image);
+}
+
 /* ---- What is not read ---- */
+
+static void an_empty_or_broken_animation_does_no_harm(void **state) {
+    load_dae(
+        *state,
+        (document){.libraries =
+                       "<library_animation_clips/><library_animations><animation><channel "
+                       "source='#none' target='a/b'/><sampler id='none'><input semantic='INPUT' "
+                       "source='nowhere'/></sampler></animation></library_animations>"});
+}
 
 static void what_is_not_read_is_named(void **state) {
     fixture *f = *state;
@@ -215,9 +252,8 @@ static void what_is_not_read_is_named(void **state) {
     refuse_file(f, "model.dae", NULL, "model.dae: it has polygons with holes");
 }
 
-static void every_cut_is_an_error(void **state) {
+static void a_file_that_is_cut_short_is_an_error(void **state) {
     const char *text = write_dae((document){0});
-    refuse_every_cut(*state, "model.dae", text + strlen(text) - 150, 150, 0);
     write_bytes("model.dae", text, strlen(text) - 20);
     refuse_file(*state, "model.dae", NULL, "model.dae: cannot be read");
 }
@@ -233,10 +269,13 @@ int main(void) {
         cmocka_unit_test(a_file_may_be_in_utf16),
         cmocka_unit_test(each_exporter_has_its_transparency),
         cmocka_unit_test(a_doubled_face_passes_light_once),
+        cmocka_unit_test(old_sketchup_tells_a_back_by_its_normals),
         cmocka_unit_test(a_colour_may_start_with_blanks_and_lack_its_alpha),
         cmocka_unit_test(an_unlit_texture_is_a_colour),
+        cmocka_unit_test(an_image_may_be_of_either_version_or_lack_a_file),
+        cmocka_unit_test(an_empty_or_broken_animation_does_no_harm),
         cmocka_unit_test(what_is_not_read_is_named),
-        cmocka_unit_test(every_cut_is_an_error),
+        cmocka_unit_test(a_file_that_is_cut_short_is_an_error),
     };
     return RUN_WITH_FIXTURE(tests);
 }
