@@ -9,7 +9,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { FIRST_VERSION = 7100 };
+enum { FIRST_VERSION = 7100, MAX_DEFLATE_RATIO = 1032 };
 
 #define WHITE ((vec3){1, 1, 1})
 
@@ -157,7 +157,8 @@ static lambert_status shift_binary(importer *im, fbx_value array, vec3 *origin) 
     Bytef *bytes = (Bytef *)array.bytes, *packed;
     double first[3] = {0}, *numbers;
     uLongf size = array.count * sizeof *numbers, packed_size = array.size;
-    if (array.type != 'd' || array.count < 3 || (!array.is_deflated && size != array.size))
+    if (array.type != 'd' || array.count < 3 ||
+        (array.is_deflated ? size / MAX_DEFLATE_RATIO > array.size : size != array.size))
         return LAMBERT_OK;
     if (array.is_deflated)
         uncompress((Bytef *)first, &(uLongf){sizeof first}, bytes, array.size);

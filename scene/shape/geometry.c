@@ -242,7 +242,7 @@ static void add_triangles(scene_builder *builder, const model_mesh *mesh, const 
                        first + vertex[reverse ? 1 : 2]},
             .material = uses[material_at(mesh, i)].slot,
             .face = builder->face_count + mesh->triangles[i].face,
-            .rounding_m = (float)(FLT_EPSILON / 2 * largest_m),
+            .rounding_m = (float)(FLT_EPSILON / 2 * lesser(largest_m, MAX_MAGNITUDE)),
         };
         DISCARD_UP_TO(where, mesh->triangles, i);
     }
