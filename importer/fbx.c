@@ -143,7 +143,7 @@ static lambert_status shift_text(importer *im, fbx_reader r, vec3 *origin) {
             TRY(buffer_print(&im->file_memory, &text, im->error, "%s%.*g", text.size ? "," : "",
                              digits, number_of(value) - vec_axis(shift, i)));
         size_t room = (size_t)(rest.next - r.next);
-        if (text.size > room)
+        if (!text.bytes || text.size > room)
             continue;
         memcpy(memset((char *)r.next, ' ', room), text.bytes, text.size);
         *origin = shift;

@@ -245,6 +245,7 @@ static lambert_status import(importer *im, const char *path) {
     TRY(file_read(&im->file_memory, path, SIZE_MAX, &im->file, im->error));
     TRY(format->amend(im));
     TRY(run_assimp(im, format));
+    TRY(RESERVE(im->memory, im->instances, 1, im->error));
     TRY(list_nodes(im, im->scene->mRootNode, 0));
     TRY(list_materials(im));
     TRY(format->correct(im));
