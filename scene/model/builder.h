@@ -5,6 +5,24 @@
 
 #include "scene/model/source.h"
 
+/* ---- Triangulation ---- */
+
+/* Working memory, kept from one polygon to the next. Start with all but `memory` zero. */
+typedef struct triangulator {
+    arena *memory;
+    struct polygon_corner *corners;
+    const struct polygon_corner **by_x; /* the corners sorted by x, to find those inside an ear */
+    size_t count;
+} triangulator;
+
+/* Writes the vertices of count - 2 triangles with the polygon's winding. The polygon may be concave
+ * or warped, and may touch itself, as around a hole. A convex quad is split from corner 0 to 2. */
+lambert_status polygon_triangulate(triangulator *ears, const vec3 *positions,
+                                   const uint32_t *vertices, size_t count,
+                                   model_triangle *triangles, lambert_error *error);
+
+/* ---- The builder ---- */
+
 /* Set `source` and `result`, and zero the rest. The reader fills in the result's materials, unit
  * and axes itself. What is built lies in the source's `owner`. */
 typedef struct model_builder {

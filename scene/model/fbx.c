@@ -1,7 +1,7 @@
 #include "scene/model/fbx.h"
 
 #include "base/file.h"
-#include "scene/model/precount.h"
+#include "scene/model/scanner.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -242,7 +242,7 @@ static size_t count_triangles(const model_source *source, fbx_reader *r) {
     return triangles;
 }
 
-size_t precount_fbx(model_source *source, scanner *s) {
+size_t precount_fbx(const model_source *source, scanner *s) {
     (void)s;
     mapped_file file;
     if (file_map(source->path, &file, source->error) != LAMBERT_OK)

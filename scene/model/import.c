@@ -1,7 +1,10 @@
 /* Reads model files, each with the reader that its extension chooses. */
 #include "base/child.h"
+#include "base/file.h"
 #include "base/paths.h"
-#include "scene/model/precount.h"
+#include "scene/model/scanner.h"
+
+#include <string.h>
 
 typedef struct format_spec {
     const char *extension;
@@ -43,12 +46,27 @@ size_t model_precount(const char *path) {
     return min_size(triangles, MAX_TRIANGLES + 1);
 }
 
+/* Replaces a reader's message if the file holds no model at all, as after a failed download. */
+static lambert_status explain_failure(const model_source *source) {
+    buffer head;
+    lambert_error ignored;
+    if (file_read(source->memory, source->path, 64, &head, &ignored) != LAMBERT_OK)
+        return LAMBERT_BAD_INPUT;
+    const char *text = head.bytes + strspn(head.bytes, BLANKS "\r\n");
+    if (text_after(text, "version https://git-lfs"))
+        return FAIL_IN(source, "it is a Git LFS pointer; fetch the model with \"git lfs pull\"");
+    if (text_after(text, "<!DOCTYPE html") || text_after(text, "<html"))
+        return FAIL_IN(source, "it is a web page; download the raw file instead");
+    return head.size == 0 ? FAIL_IN(source, "the file is empty") : LAMBERT_BAD_INPUT;
+}
+
 static lambert_status read_model(const model_source *source, model *result) {
     const format_spec *spec = format_of(source->path);
     if (!spec)
         return FAIL_IN(source, "a model's name must end in " MODEL_EXTENSIONS);
     *result = (model){.unit_m = 1};
-    return spec->read(source, result);
+    lambert_status status = spec->read(source, result);
+    return status == LAMBERT_BAD_INPUT ? explain_failure(source) : status;
 }
 
 lambert_status models_read(arena *owner, model_request *requests, size_t count,

@@ -144,22 +144,6 @@ typedef struct model_request {
 lambert_status models_read(arena *owner, model_request *requests, size_t count,
                            const lambert_listener *listener, size_t *failed, lambert_error *error);
 
-/* ---- Triangulation ---- */
-
-/* Working memory, kept from one polygon to the next. Start with all but `memory` zero. */
-typedef struct triangulator {
-    arena *memory;
-    struct polygon_corner *corners;
-    const struct polygon_corner **by_x; /* the corners sorted by x, to find those inside an ear */
-    size_t count;
-} triangulator;
-
-/* Writes the vertices of count - 2 triangles with the polygon's winding. The polygon may be concave
- * or warped, and may touch itself, as around a hole. A convex quad is split from corner 0 to 2. */
-lambert_status polygon_triangulate(triangulator *ears, const vec3 *positions,
-                                   const uint32_t *vertices, size_t count,
-                                   model_triangle *triangles, lambert_error *error);
-
 /* ---- Terrain from a greyscale PNG image ---- */
 
 typedef struct heightmap_options {
@@ -171,6 +155,8 @@ typedef struct heightmap_options {
  * Messages start with the path. */
 lambert_status heightmap_read(arena *owner, const char *path, heightmap_options options,
                               model *result, lambert_error *error);
+
+/* ---- The files that a model names ---- */
 
 /* Sets `*found` to the file that the file `path` calls `name`, or to NULL. The name may have
  * backslashes, URI escapes, Latin-1, and another letter case if only one file fits. Failing that,

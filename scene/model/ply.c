@@ -1,7 +1,7 @@
 /* Reads PLY (Turk 1994), binary or text. A header declares elements and their properties, and the
  * body has a row of those properties for each element. */
 #include "scene/model/builder.h"
-#include "scene/model/precount.h"
+#include "scene/model/scanner.h"
 
 #include "base/file.h"
 #include "base/paths.h"
@@ -527,7 +527,7 @@ static lambert_status skip_row(ply_file *file) {
     return file->skipped > MAX_TRIANGLES ? FAIL_TOO_LARGE(file->source) : LAMBERT_OK;
 }
 
-size_t precount_ply(model_source *source, scanner *s) {
+size_t precount_ply(const model_source *source, scanner *s) {
     ply_file file = {.source = source, .s = s};
     lambert_status status = read_header(&file);
     status = status == LAMBERT_OK ? check_elements(&file) : status;

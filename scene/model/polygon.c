@@ -1,6 +1,6 @@
 /* Ear clipping, in the plane of the two axes along which the polygon is widest. */
 #include "base/sort.h"
-#include "scene/model/model.h"
+#include "scene/model/builder.h"
 
 #include <stdlib.h>
 

@@ -21,6 +21,21 @@ typedef lambert_status model_reader(const model_source *source, model *result);
 
 model_reader external_read, gltf_read, obj_read, ply_read, stl_read, vox_read, vs3_read;
 
+/* Counts a file's triangles from its start, so that a scene past the limit is refused before it is
+ * read into memory. A count may fall short, and may stop anywhere past the limit. Errors are left
+ * to the reader. */
+struct scanner;
+typedef size_t precount_function(const model_source *source, struct scanner *s);
+
+precount_function precount_3ds, precount_collada, precount_fbx, precount_gltf, precount_obj,
+    precount_ply, precount_stl, precount_vs3;
+
+static inline size_t triangles_of_face(size_t corners) {
+    return corners > 2 ? corners - 2 : 0;
+}
+
+/* ---- For the readers ---- */
+
 /* Describes the image that the file `path` calls `name`. */
 lambert_status source_add_image(const model_source *source, const char *path, const char *name,
                                 const image_source **image);

@@ -1,7 +1,7 @@
 /* Reads STL, binary or text. The facets' normals are ignored: the order of the corners says which
  * side is the front. */
 #include "scene/model/builder.h"
-#include "scene/model/precount.h"
+#include "scene/model/scanner.h"
 
 #include <string.h>
 
@@ -11,17 +11,17 @@ typedef struct stl_file {
     const model_source *source;
     scanner *s;
     model_builder builder;
-    size_t key_count; /* a power of two */
 } stl_file;
 
-/* STL repeats a vertex in each of its facets, so a hash of the position finds it again. */
+/* STL repeats a vertex in each of its facets, so a hash of the position finds it again. Facets that
+ * share one mostly lie close together in the file, so the keys are few enough to stay in the cache.
+ */
 static lambert_status add_corner(stl_file *file, vec3 position, const color4 *color) {
     uint64_t bits[3], hash = 0;
     memcpy(bits, &position, sizeof bits);
     for (int i = 0; i < 3; i++)
         hash = (hash ^ bits[i] ^ (hash ^ bits[i]) >> 32) * 0x9E3779B97F4A7C15U;
-    size_t key = (size_t)(hash >> 32) & (file->key_count - 1);
-    return model_add_corner(&file->builder, &(face_corner){key, &position, .color = color});
+    return model_add_corner(&file->builder, &(face_corner){hash >> 48, &position, .color = color});
 }
 
 /* The first occurrence of a word within some bytes, or NULL. */
@@ -200,7 +200,7 @@ static lambert_status read_text(stl_file *file) {
 
 /* ---- Both ---- */
 
-size_t precount_stl(model_source *source, scanner *s) {
+size_t precount_stl(const model_source *source, scanner *s) {
     (void)source;
     if (!is_text(s))
         return min_size(count_facets(s), s->size / FACET_BYTES);
@@ -213,13 +213,10 @@ size_t precount_stl(model_source *source, scanner *s) {
 }
 
 static lambert_status read_file(const model_source *source, scanner *s, model *result) {
-    stl_file file = {source, s, {source, .result = result}, .key_count = 1};
-    bool text = is_text(s);
-    while (file.key_count < s->size / (text ? 4 * FACET_BYTES : FACET_BYTES))
-        file.key_count *= 2;
+    stl_file file = {source, s, {source, .result = result}};
     TRY(ALLOCATE(source->owner, result->materials, ++result->material_count, source->error));
     TRY(model_begin_part(&file.builder, 0, 0));
-    TRY(text ? read_text(&file) : read_binary(&file));
+    TRY(is_text(s) ? read_text(&file) : read_binary(&file));
     return model_finish(&file.builder);
 }
 

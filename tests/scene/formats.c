@@ -265,6 +265,22 @@ static void z_is_up_in_3ds(void **state) {
     refuse_every_cut(*state, "model.3ds", file.data, file.size, 0);
 }
 
+/* ---- Every format ---- */
+
+static void a_failed_download_is_named(void **state) {
+    static const char *const paths[] = {"a.obj", "a.ply", "a.stl", "a.glb", "a.vox", "a.fbx"};
+    static const char *const texts[][2] = {
+        {"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n", "Git LFS pointer"},
+        {"\n<!DOCTYPE html>\n<html></html>\n", "it is a web page"},
+        {"", "the file is empty"}};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        for (size_t k = 0; k < COUNT_OF(texts); k++) {
+            write_text(paths[i], texts[k][0]);
+            refuse_file(*state, paths[i], NULL, texts[k][1]);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(gltf_nodes_place_their_instances),
@@ -278,6 +294,7 @@ int main(void) {
         cmocka_unit_test(fbx_has_its_own_unit_and_axes),
         cmocka_unit_test(z_is_up_in_3ds),
         cmocka_unit_test(a_sharp_edge_stays_sharp_in_3ds),
+        cmocka_unit_test(a_failed_download_is_named),
     };
     return RUN_WITH_FIXTURE(tests);
 }

@@ -323,7 +323,7 @@ static void other_versions_and_contents_are_named(void **state) {
         {"{\"asset\":{\"version\":0.8}}", "it is glTF 0.8"},
         {"{\"meshes\":{}}", "it is glTF 1.0"},
         {"{\"metadata\":1}", "it is not glTF 2"},
-        {"<html>", "it is neither glTF's JSON nor a GLB"},
+        {"<model>", "it is neither glTF's JSON nor a GLB"},
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         write_text("model.gltf", files[i][0]);

@@ -1,7 +1,7 @@
 /* Triangles must cover a polygon exactly: none turned over, and the right area in all. */
 #include "tests/scene/fixture.h"
 
-#include "scene/model/model.h"
+#include "scene/model/builder.h"
 
 enum { MAX_CORNERS = 64 };
 

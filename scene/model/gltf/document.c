@@ -76,8 +76,7 @@ static lambert_status parse(gltf_document *document, arena *memory) {
     if (document->root)
         return LAMBERT_OK;
     if (!memchr(json.bytes, '{', json.size) && json.size > 0)
-        return FAIL_IN(document->source, "it is neither glTF's JSON nor a GLB%s",
-                       strstr(json.bytes, "git-lfs") ? ", but a Git LFS pointer" : "");
+        return FAIL_IN(document->source, "it is neither glTF's JSON nor a GLB");
     size_t line = 1;
     for (const char *c = json.bytes; end && c < end; c++)
         line += *c == '\n';

@@ -1,7 +1,7 @@
 /* Reads a glTF file's default scene at rest: counts its triangles from the JSON alone, then walks
  * its nodes and places their meshes, lights and cameras. */
 #include "scene/model/gltf/reader.h"
-#include "scene/model/precount.h"
+#include "scene/model/scanner.h"
 
 enum { MAX_NODE_DEPTH = 1000 };
 
@@ -198,7 +198,7 @@ static lambert_status open_and_count(const model_source *source, scene_reader *s
     return count_triangles(s, triangles);
 }
 
-size_t precount_gltf(model_source *source, scanner *unused) {
+size_t precount_gltf(const model_source *source, scanner *unused) {
     (void)unused;
     scene_reader s;
     double triangles = 0;

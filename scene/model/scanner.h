@@ -1,8 +1,6 @@
-/* Counts a file's triangles through a small buffer, so that a scene past the limit is refused
- * before it is read into memory. A count may fall short, and may stop anywhere past the limit.
- * Errors are left to the file's reader. */
-#ifndef SCENE_MODEL_PRECOUNT_H
-#define SCENE_MODEL_PRECOUNT_H
+/* Reads a file through a small buffer, as bytes or as words, so that it need not fit in memory. */
+#ifndef SCENE_MODEL_SCANNER_H
+#define SCENE_MODEL_SCANNER_H
 
 #include "scene/model/source.h"
 
@@ -80,17 +78,5 @@ size_t scan_count_numbers(scanner *s);
 
 /* Goes to the first word of the next line that has one. False if there is none. */
 bool scan_next_line(scanner *s);
-
-/* ---- Triangle counts ---- */
-
-/* Counts one format's triangles, with the scanner at the start of the source's file. */
-typedef size_t precount_function(model_source *source, scanner *s);
-
-precount_function precount_obj, precount_gltf, precount_ply, precount_stl, precount_fbx,
-    precount_3ds, precount_collada, precount_vs3;
-
-static inline size_t triangles_of_face(size_t corners) {
-    return corners > 2 ? corners - 2 : 0;
-}
 
 #endif
