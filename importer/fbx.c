@@ -495,23 +495,17 @@ static void correct_material(const importer *im, const object *from, import_mate
 }
 
 /* A geometry's faces refer to the slots of each model that shows it, but Assimp converts only the
- * materials of the first. This gives the slot of an instance, or one past that model's last. */
-static size_t slot_of(const importer *im, const import_instance *instance, const object *first) {
-    const char *name = im->materials[im->scene->mMeshes[instance->mesh]->mMaterialIndex].name;
-    size_t slot = 0;
-    while (slot < first->material_count &&
-           !(name && strcmp(first->materials[slot]->name, name) == 0))
-        slot++;
-    return slot;
-}
-
+ * materials of the first. Faces that it gives none have the first slot. */
 static lambert_status use_own_material(importer *im, const object *own, import_instance *instance) {
     const object *first = own->geometry->first_use;
-    size_t slot = slot_of(im, instance, first);
+    const char *name = im->materials[instance->material].name;
+    size_t slot = 0;
+    while (name && slot < first->material_count && strcmp(first->materials[slot]->name, name) != 0)
+        slot++;
     if (slot >= own->material_count)
         return LAMBERT_OK;
     object *material = own->materials[slot];
-    if (own == first) {
+    if (own == first && name) {
         material->number = instance->material + 1;
     } else if (!material->number) {
         TRY(APPEND(im->memory, im->materials, im->head.material_count, im->error,

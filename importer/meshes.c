@@ -23,17 +23,16 @@ typedef struct blend {
     double weight;
 } blend;
 
-static lambert_status index_nodes(const importer *im, name_table *nodes) {
-    name_table repeated = {0};
+typedef struct node_names {
+    name_table all, repeated;
+} node_names;
+
+static lambert_status index_nodes(const importer *im, node_names *names) {
     for (size_t i = 1; i <= im->head.node_count; i++) {
         const char *name = im->nodes[i].from->mName.data;
-        TRY(names_add(im->memory, names_find_exact(nodes, name) == NAME_MISSING ? nodes : &repeated,
-                      name, i, im->error));
+        bool is_new = names_find_exact(&names->all, name) == NAME_MISSING;
+        TRY(names_add(im->memory, is_new ? &names->all : &names->repeated, name, i, im->error));
     }
-    *nodes = (name_table){0};
-    for (size_t i = 1; i <= im->head.node_count; i++)
-        if (names_find_exact(&repeated, im->nodes[i].from->mName.data) == NAME_MISSING)
-            TRY(names_add(im->memory, nodes, im->nodes[i].from->mName.data, i, im->error));
     return LAMBERT_OK;
 }
 
@@ -57,7 +56,7 @@ static struct aiVector3D float_vector(vec3 v) {
 
 /* Moves the vertices within the instance's own space. A mesh keeps its bind pose unless each bone
  * names exactly one node. */
-static lambert_status pose(const importer *im, const name_table *nodes,
+static lambert_status pose(const importer *im, const node_names *names,
                            const import_instance *instance) {
     struct aiMesh *mesh = im->scene->mMeshes[instance->mesh];
     size_t bone_count = mesh->mNumBones;
@@ -68,8 +67,9 @@ static lambert_status pose(const importer *im, const name_table *nodes,
     TRY(ALLOCATE(im->memory, sums, mesh->mNumVertices, im->error));
     for (size_t i = 0; i < bone_count; i++) {
         const struct aiBone *bone = mesh->mBones[i];
-        size_t node = names_find_exact(nodes, bone->mName.data);
-        if (node == NAME_MISSING)
+        size_t node = names_find_exact(&names->all, bone->mName.data);
+        if (node == NAME_MISSING ||
+            names_find_exact(&names->repeated, bone->mName.data) != NAME_MISSING)
             return LAMBERT_OK;
         transform to_bone = transform_then(instance->to_node, transform_of(&bone->mOffsetMatrix));
         transform posed = transform_then(to_bone, im->nodes[node].to_file);
@@ -85,7 +85,7 @@ static lambert_status pose(const importer *im, const name_table *nodes,
 }
 
 static lambert_status pose_meshes(const importer *im) {
-    name_table nodes = {0};
+    node_names names = {0};
     bool *is_posed = NULL;
     for (size_t i = 0; i < im->head.instance_count; i++) {
         const import_instance *instance = &im->instances[i];
@@ -93,10 +93,10 @@ static lambert_status pose_meshes(const importer *im) {
             continue;
         if (!is_posed) {
             TRY(ALLOCATE(im->memory, is_posed, im->scene->mNumMeshes, im->error));
-            TRY(index_nodes(im, &nodes));
+            TRY(index_nodes(im, &names));
         }
         if (!is_posed[instance->mesh])
-            TRY(pose(im, &nodes, instance));
+            TRY(pose(im, &names, instance));
         is_posed[instance->mesh] = true;
     }
     return LAMBERT_OK;

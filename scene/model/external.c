@@ -65,7 +65,8 @@ static bool is_color(vec3 color) {
     return vec_length(color) <= MAX_COLOR && color.x >= 0 && color.y >= 0 && color.z >= 0;
 }
 
-/* A black colour does not turn its map off. */
+/* A black colour does not turn its map off. A colour map that is also the opacity map gives only
+ * its alpha, never its grey level. */
 static lambert_status receive_material(const receiver *r, model_material *to) {
     external_material from;
     TRY(receive_named(r, &from, sizeof from, &to->name));
@@ -85,6 +86,9 @@ static lambert_status receive_material(const receiver *r, model_material *to) {
     to->emission = map_emits_alone ? (vec3){1, 1, 1} : from.emission;
     to->emits_both_sides = from.is_two_sided;
     to->transparency = maps[MAP_OPACITY].source ? 0 : clamp(1 - from.opacity, 0, 1);
+    if (maps[MAP_OPACITY].source && maps[MAP_COLOR].source &&
+        strcmp(maps[MAP_OPACITY].source->name, maps[MAP_COLOR].source->name) == 0)
+        to->maps[MAP_OPACITY] = (model_map){0};
     return LAMBERT_OK;
 }
 

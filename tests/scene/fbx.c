@@ -112,6 +112,26 @@ static void textures_are_found_by_paths_of_another_machine(void **state) {
     }
 }
 
+static void a_colour_map_without_alpha_stays_opaque(void **state) {
+    write_checker("oak.jpg", 2, 0x202020ff, 0xc0c0c0ff);
+    const lambert_scene *scene = load_fbx(
+        *state, TEXTURED("RelativeFilename: \"oak.jpg\"\n"),
+        SHOWN(2, 0)
+            LINK(3, 2) "C: \"OP\",4,3,\"DiffuseColor\"\nC: \"OP\",4,3,\"TransparentColor\"\n");
+    assert_non_null(material_of(scene, 0)->maps[MAP_COLOR].image);
+    assert_null(material_of(scene, 0)->maps[MAP_OPACITY].image);
+}
+
+static void a_mesh_without_material_indices_has_the_first(void **state) {
+    const lambert_scene *scene = load_fbx(
+        *state,
+        OBJECT("Geometry", 1, "", "Mesh",
+               "Vertices: *9 {\na: 0,0,0,2,0,0,0,3,0\n}\nPolygonVertexIndex: *3 {\na: 0,1,-3\n}\n")
+            MODEL(2, "a", "") MATERIAL(3, "m", VECTOR("DiffuseColor", 0.1, 0.2, 0.3)),
+        SHOWN(2, 0) LINK(3, 2));
+    assert_vec(material_of(scene, 0)->reflectance, 0.1, 0.2, 0.3, 1e-9);
+}
+
 /* ---- Nodes ---- */
 
 #define INVISIBLE P("Visibility", "Visibility", "0")
@@ -304,6 +324,8 @@ int main(void) {
         cmocka_unit_test(colours_have_factors),
         cmocka_unit_test(instances_keep_their_own_materials),
         cmocka_unit_test(textures_are_found_by_paths_of_another_machine),
+        cmocka_unit_test(a_colour_map_without_alpha_stays_opaque),
+        cmocka_unit_test(a_mesh_without_material_indices_has_the_first),
         cmocka_unit_test(hidden_nodes_are_left_out),
         cmocka_unit_test(only_the_finest_level_of_detail_is_shown),
         cmocka_unit_test(pivots_move_children_but_geometric_transforms_do_not),
