@@ -222,16 +222,33 @@ static double reflectance_of(const enclosure *enc, size_t index) {
     return area_m2 > 0 ? area_m2 / (area_m2 + enc->net.nodes[index].surface_m2) : 0;
 }
 
-/* The patch that a small patch's ray number `i` hits, if that is wide and near; else NULL. */
-static patch_samples *find_wide_patch(const estimator *s, size_t index, int i, host_hit *hit) {
+/* Runs over those rays of a small patch that hit a wide patch nearby. */
+typedef struct near_field_ray {
+    size_t from;
+    int number;
+    uint64_t random; /* for what the caller does at the hits */
+    host_hit hit;
+    patch_samples *wide;
+} near_field_ray;
+
+static near_field_ray near_field_of(size_t index) {
+    return (near_field_ray){index, .number = -1, .random = hash_bits(~index)};
+}
+
+static bool next_near_field_ray(const estimator *s, near_field_ray *r) {
     const double *area_m2 = s->enc->matrix.area_m2;
-    patch_samples *own = &s->samples[index];
-    vec3 direction = spiral_direction(own->normal[CORNERS], index, 0, i, s->directions);
-    *hit = search_ray(&s->layout.host, own->point[CORNERS], direction);
-    patch_samples *wide = patch_at(s, *hit, own);
-    double least_m2 =
-        MAX_PARTS * MAX_PARTS * greater(area_m2[index], hit->distance * hit->distance);
-    return wide && area_m2[wide - s->samples] >= least_m2 ? wide : NULL;
+    patch_samples *own = &s->samples[r->from];
+    while (++r->number < s->directions) {
+        vec3 direction =
+            spiral_direction(own->normal[CORNERS], r->from, 0, r->number, s->directions);
+        r->hit = search_ray(&s->layout.host, own->point[CORNERS], direction);
+        r->wide = patch_at(s, r->hit, own);
+        double least_m2 =
+            MAX_PARTS * MAX_PARTS * greater(area_m2[r->from], r->hit.distance * r->hit.distance);
+        if (r->wide && area_m2[r->wide - s->samples] >= least_m2)
+            return true;
+    }
+    return false;
 }
 
 /* The points of a wide patch miss what a small one nearby sends to it. So rays from the small
@@ -239,13 +256,10 @@ static patch_samples *find_wide_patch(const estimator *s, size_t index, int i, h
 static void sample_near_field(const estimator *s, size_t index) {
     const double *area_m2 = s->enc->matrix.area_m2;
     patch_samples *own = &s->samples[index];
-    uint64_t random = hash_bits(~index);
-    for (int i = 0; i < s->directions; i++) {
-        host_hit hit;
-        patch_samples *wide = find_wide_patch(s, index, i, &hit);
-        if (!wide)
-            continue;
-        hit = search_ray(&s->layout.host, hit.position, draw_cosine(hit.normal, &random));
+    for (near_field_ray r = near_field_of(index); next_near_field_ray(s, &r);) {
+        patch_samples *wide = r.wide;
+        host_hit hit =
+            search_ray(&s->layout.host, r.hit.position, draw_cosine(r.hit.normal, &r.random));
         const patch_samples *seen = patch_at(s, hit, wide);
         double sent_w = area_m2[index] / s->directions * (own->radiosity[0] - wide->irradiation[0]);
         for (int k = 0; k < s->field_count; k++)
@@ -358,23 +372,19 @@ static uint patch_seen(const estimator *s, patch_samples *from, vec3 point, vec3
 static void add_near_field(const estimator *s, size_t index, double weight,
                            error_sources *sources) {
     const enclosure *enc = s->enc;
-    uint64_t random = hash_bits(~index);
-    for (int i = 0; i < s->directions; i++) {
-        host_hit hit;
-        patch_samples *wide = find_wide_patch(s, index, i, &hit);
-        if (!wide)
-            continue;
+    for (near_field_ray r = near_field_of(index); next_near_field_ray(s, &r);) {
+        patch_samples *wide = r.wide;
         size_t at = (size_t)(wide - s->samples);
         const network_node *node = &enc->net.nodes[at];
         double irradiation = node->radiosity - node->outflow_w / enc->matrix.area_m2[at];
         double sent_w = 2 * weight * reflectance_of(enc, at) * enc->matrix.area_m2[index] /
                         s->directions * (enc->net.nodes[index].radiosity - irradiation);
-        int point = (int)(POINTS * next_random(&random));
-        uint64_t same = random;
-        vec3 truly = draw_cosine(hit.normal, &random),
+        int point = (int)(POINTS * next_random(&r.random));
+        uint64_t same = r.random;
+        vec3 truly = draw_cosine(r.hit.normal, &r.random),
              solved = draw_cosine(wide->normal[point], &same);
-        add_source(sources, patch_seen(s, wide, hit.position, truly), i & 1, sent_w);
-        add_source(sources, patch_seen(s, wide, wide->point[point], solved), i & 1, -sent_w);
+        add_source(sources, patch_seen(s, wide, r.hit.position, truly), r.number & 1, sent_w);
+        add_source(sources, patch_seen(s, wide, wide->point[point], solved), r.number & 1, -sent_w);
     }
 }
 
