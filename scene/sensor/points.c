@@ -430,13 +430,37 @@ static bool may_be_numbered_point(const point_list *list, const char *line, cons
     return *line == '#' && is_digit(line[1]) && is_meant_as_point(comment);
 }
 
+/* Whether a line ends within a cell's quotes. A quote elsewhere may stand for inches. */
+static bool ends_in_quotes(const char *line) {
+    bool quoted = false;
+    for (const char *c = strchr(line, '"'); c; c = strchr(c + 1, '"'))
+        quoted = !quoted && (c == line || strchr(",;\t\"", c[-1]));
+    return quoted;
+}
+
+/* The next line, with those that follow it if a spreadsheet's cell has line breaks. */
+static char *next_row(line_reader *lines) {
+    enum { MAX_CELL_BYTES = 256 };
+    char *row = lines_next_untrimmed(lines);
+    if (!row || !ends_in_quotes(row))
+        return row;
+    char *end = memchr(lines->rest, '"', strnlen(lines->rest, MAX_CELL_BYTES));
+    if (!end || !strchr(",;\t\r\n", end[1]) || strchr(",;\t\r\n", end[-1]))
+        return row;
+    while (lines->rest <= end) {
+        char *gap = row + strlen(row);
+        memset(gap, ' ', (size_t)(lines_next_untrimmed(lines) - gap));
+    }
+    return row;
+}
+
 lambert_status points_read(lambert_scene *scene, line_reader *lines, const char *name, size_t limit,
                            lambert_error *error) {
     point_list list = {.lines = lines, .error = error, .header = default_header};
-    for (char *line; (line = lines_next_untrimmed(lines));) {
+    for (char *line; (line = next_row(lines));) {
         text_normalise(line);
         char *comment = comment_in(line);
-        if (!line[strspn(line, BLANKS ",;\"")])
+        if (!line[strspn(line, BLANKS ",;\"`")]) /* empty cells, or Markdown's fence */
             continue;
         if (comment && may_be_numbered_point(&list, line, comment))
             return LIST_FAIL(&list, "this may be a comment, or a point whose name starts with #; "

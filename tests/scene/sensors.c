@@ -11,6 +11,8 @@ static void reads_lists_as_people_save_them(void **state) {
         "sep=;\nx;y;z;nx;ny;nz\n1,500;-2;0,75;0;0;1\n;;;;;\n4;5;6;0;3;4\n",
         "\"1,5\",\"-2\",\"0,75\",\"0\",\"0\",\"1\"\n; 7 8 9 0 0 1\n4, 5, 6, 0, 3, 4 ; last\n",
         "name,NX,NY,NZ,x (m),y (m),z (m),lux\n\"a, b\",0,0,1,1.5,-2,0.75,9\n,0,3,4,4,5,6,\n",
+        "x,y,z,nx,ny,nz,name\r\n1.5,-2,0.75,0,0,1,\"a \"\"b\"\"\r\n\nc\"\r\n4,5,6,0,3,4,d\r\n",
+        "```csv\nx,y,z,nx,ny,nz\n1.5,-2,0.75,0,0,1\n4,5,6,0,3,4\n```\n",
         "id  x  y  z  nx ny nz\n1  1.5 -2 0.75 0 0 1\n2  4 5 6 0 3 4\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
