@@ -311,6 +311,9 @@ double light_steradians(const scene_light *light);
 /* The direction that a light points in; zero for a point light. */
 vec3 light_aim(const scene_light *light);
 
+/* Whether nearly all of a light's flux leaves within 90 degrees of its aim. */
+bool light_shines_forward(const scene_light *light);
+
 /* Fails unless there is a camera of that number. */
 lambert_status scene_check_camera(const lambert_scene *scene, size_t camera, lambert_error *error);
 

@@ -5,7 +5,9 @@
 
 #include <float.h>
 
+#include "base/sampling.h"
 #include "base/threads.h"
+#include "scene/material/surface.h"
 #include "scene/shape/outline.h"
 #include "scene/shape/triangle_tree.h"
 
@@ -25,6 +27,8 @@ enum { MAX_PLANES = 12 };
 
 /* Less than about this fraction of the flux is stray light. */
 #define STRAY_FRACTION 0.02
+/* A luminaire is direct, by the CIE's classes, if this fraction of its flux goes forward. */
+#define FORWARD_FRACTION 0.9
 
 static bool is_pure_uplight(const scene_light *light) {
     return light->luminaire && luminaire_cosine_at(light->luminaire, STRAY_FRACTION) <= 0;
@@ -35,7 +39,66 @@ vec3 light_aim(const scene_light *light) {
     return vec_scale(light->direction, is_point ? 0 : is_pure_uplight(light) ? -1 : 1);
 }
 
-/* Where a lamp shines from: the surface, if the lamp aims at its back from just behind it. */
+bool light_shines_forward(const scene_light *light) {
+    if (!light->luminaire)
+        return light->cos_outer > -DBL_EPSILON;
+    return is_pure_uplight(light) || luminaire_cosine_at(light->luminaire, FORWARD_FRACTION) >= 0;
+}
+
+/* The free distance to the next opaque face. */
+typedef struct clearance {
+    double distance_m; /* infinite if there is no face */
+    bool ends_at_back;
+} clearance;
+
+static clearance clearance_from(const lambert_scene *scene, vec3 origin, vec3 direction) {
+    clearance found = {INFINITY, false};
+    tree_search s = search_along(scene, scene->triangle_tree, origin, direction, DBL_MAX);
+    while (next_crossing(&s)) {
+        const scene_material *m = &scene->materials[scene->triangles[s.triangle].material];
+        if (s.distance_m > 0 && !material_passes_light(m)) {
+            found = (clearance){s.distance_m, s.plane.height_m < 0};
+            s.length_m = s.distance_m;
+        }
+    }
+    return found;
+}
+
+static bool is_room(clearance space) {
+    return space.distance_m > MAX_PLENUM_M && isfinite(space.distance_m);
+}
+
+/* The inside of a pole is as deep as a room, but no slanted ray gets far in it. */
+static bool is_wide(const lambert_scene *scene, vec3 origin, vec3 axis) {
+    for (int i = 0; i < 4; i++)
+        if (!ray_is_blocked(scene, origin, cone_direction(axis, sqrt(0.5), i / 4.0), MAX_PLENUM_M))
+            return true;
+    return false;
+}
+
+/* Whether a lamp near a plane is meant to shine from the plane's far side, whose normal is `side`.
+ */
+static bool is_recessed(const lambert_scene *scene, const scene_light *light, const near_plane *p,
+                        vec3 side) {
+    vec3 at = light->position;
+    double cosine = vec_dot(light_aim(light), side), depth_m = fabs(p->height_m);
+    vec3 on_plane = vec_madd(at, side, depth_m);
+    clearance behind = clearance_from(scene, at, vec_scale(side, -1));
+    clearance beyond = clearance_from(scene, on_plane, side);
+    bool is_at_back =
+        p->height_m < 0 && clearance_from(scene, at, side).distance_m > depth_m - p->tolerance_m;
+    if (is_at_back && cosine > RECESSED_COSINE && !is_room(behind))
+        return true;
+    /* In a solid, even a lamp that aims along the plane would be swallowed. */
+    if (is_at_back && behind.ends_at_back && behind.distance_m <= MAX_PLENUM_M)
+        return beyond.distance_m > MAX_PLENUM_M;
+    /* Nobody means a whole beam to end this near, so the faces may be flipped, doubled or a tile's.
+     */
+    return light_shines_forward(light) && is_room(beyond) && is_wide(scene, on_plane, side) &&
+           cosine > (is_at_back ? AIMED_COSINE : RECESSED_COSINE);
+}
+
+/* Where a lamp shines from: the surface that it is recessed in, and aims at most directly. */
 static vec3 recessed_position(const lambert_scene *scene, const scene_light *light) {
     vec3 aim = light_aim(light), at = light->position;
     double size_m = vec_largest(box_size(scene->outline->bounds));
@@ -44,22 +107,16 @@ static vec3 recessed_position(const lambert_scene *scene, const scene_light *lig
     size_t count = vec_length(aim) > 0
                        ? find_near_planes(scene, at, (1 + 1e-6) * depth_m, planes, MAX_PLANES)
                        : 0;
-    const near_plane *back = NULL;
-    double front_m = INFINITY; /* the distance to a front ahead, which the lamp is meant to light */
+    double best_cosine = -AIMED_COSINE;
     for (const near_plane *p = planes; p < planes + count; p++) {
-        double cosine = vec_dot(aim, p->normal);
-        if (cosine < -RECESSED_COSINE && p->height_m > p->tolerance_m)
-            front_m = lesser(front_m, p->height_m - p->tolerance_m);
-        if (cosine > RECESSED_COSINE && p->height_m < -p->tolerance_m &&
-            (!back || p->height_m > back->height_m))
-            back = p;
+        vec3 side = vec_scale(p->normal, p->height_m < 0 ? 1 : -1);
+        if (fabs(p->height_m) > p->tolerance_m && vec_dot(aim, side) > best_cosine &&
+            is_recessed(scene, light, p, side)) {
+            best_cosine = vec_dot(aim, side);
+            at = vec_madd(light->position, side, fabs(p->height_m));
+        }
     }
-    if (!back || front_m < -back->height_m)
-        return at;
-    vec3 behind = vec_scale(back->normal, -1);
-    bool is_in_room = ray_is_blocked(scene, at, behind, DBL_MAX) &&
-                      !ray_is_blocked(scene, at, behind, MAX_PLENUM_M);
-    return is_in_room ? at : vec_madd(at, behind, back->height_m);
+    return at;
 }
 
 /* The normal of the side of a plane on which a lamp shines, or zero for both. Faces may be flipped,

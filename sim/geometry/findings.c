@@ -12,12 +12,13 @@
 
 lambert_finding *report_finding(finding_list *list, const char *kind, const char *advice,
                                 vec3 position, const char *where, ...) {
-    lambert_finding *finding = &list->items[list->count];
-    if (list->count > 0 && strcmp(finding[-1].kind, kind) == 0) {
-        finding[-1].count++;
-        return &finding[-1];
+    for (lambert_finding *known = list->items; known < list->items + list->count; known++) {
+        if (strcmp(known->kind, kind) == 0) {
+            known->count++;
+            return known;
+        }
     }
-    list->count++;
+    lambert_finding *finding = &list->items[list->count++];
     *finding = (lambert_finding){.kind = kind, .count = 1};
     vec_store(position, finding->position);
     snprintf(finding->advice, sizeof finding->advice, "%s", advice);

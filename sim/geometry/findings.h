@@ -18,7 +18,7 @@ typedef struct scene_check {
     size_t overlays; /* set by check_mesh_faces */
 } scene_check;
 
-/* Adds a finding with a count of 1, or counts one more if the last finding is of the same kind.
+/* Adds a finding with a count of 1, or counts one more if there is one of the same kind.
  * `kind` must be static. */
 lambert_finding *report_finding(finding_list *list, const char *kind, const char *advice,
                                 vec3 position, const char *where, ...) PRINTF_LIKE(5, 6);

@@ -1,8 +1,6 @@
 /* Finds misplaced lights, cameras and grids, and the rooms around them that face outward. */
 #include "sim/geometry/findings.h"
 
-#include <float.h>
-
 #include "base/sampling.h"
 #include "scene/shape/outline.h"
 #include "sim/geometry/surroundings.h"
@@ -111,25 +109,69 @@ static bool may_be_lit(const scene_check *in, box3 sources, const cavity *space)
     return box_contains(space->bounds, nearest, 0.1 * space->mean_free_path_m);
 }
 
+/* A beam is blocked by a back this near, as that of a ceiling below the lamp, or by a front this
+ * near. In a scene under 5 m wide, both shrink with the scene. */
+#define MAX_BLOCKING_BACK_M 0.1
+#define MAX_BLOCKING_FRONT_M 0.025
+#define FULL_SIZE_M 5
+
+static double size_factor(const lambert_scene *scene) {
+    return lesser(vec_largest(box_size(scene->outline->bounds)) / FULL_SIZE_M, 1);
+}
+
+/* A triangle that most of a lamp's beam ends on at once, or NONE. */
+static uint find_blocker(const scene_check *in, const scene_light *light, vec3 point) {
+    if (!light_shines_forward(light))
+        return NONE;
+    const mesh *m = in->host->mesh;
+    host_hit hits[DOME_RAYS];
+    surroundings_trace(in->host, (hemisphere){DOME_RAYS, 0, point, .axis = light_aim(light)}, hits);
+    int blocked = 0;
+    for (const host_hit *hit = hits; hit < hits + DOME_RAYS; hit++) {
+        double limit_m = is_back(hit->side) ? MAX_BLOCKING_BACK_M : MAX_BLOCKING_FRONT_M;
+        double depth_m = fabs(vec_dot(vec_sub(hit->position, point), hit->normal));
+        blocked += blocks_light(m, *hit) && depth_m < limit_m * size_factor(in->scene) &&
+                   vec_dot(hit->normal, light_aim(light)) < -0.5;
+    }
+    return blocks_light(m, hits[0]) && 4 * blocked >= 3 * DOME_RAYS ? hits[0].side / 2 : NONE;
+}
+
+/* A triangle of the solid that a lamp is in, or NONE. */
+static uint find_solid(const scene_check *in, vec3 point) {
+    cavity space;
+    return is_in_cavity(in, point, &space) && !is_room(in, point, &space) ? space.triangle : NONE;
+}
+
 /* A lamp that shines only forward is tested from just ahead, since it may lie in the face of a
  * solid that it points into. */
+static vec3 lamp_point(const mesh *m, const scene_light *light) {
+    double ahead_m = light_shines_forward(light) ? 16 * m->ray_offset_m : 0;
+    return vec_madd(mesh_point(m, light->position), light_aim(light), ahead_m);
+}
+
 static void check_lights(const scene_check *in, size_t count) {
     const mesh *m = in->host->mesh;
     for (size_t k = 0; k < count; k++) {
         size_t i = k * in->scene->light_count / count;
         const scene_light *light = &in->scene->lights[i];
-        double ahead_m = light->cos_outer > -DBL_EPSILON ? 16 * m->ray_offset_m : 0;
-        vec3 point = vec_madd(mesh_point(m, light->position), light->direction, ahead_m);
-        cavity space;
-        if (luminance(light->intensity) == 0 || !is_in_cavity(in, point, &space) ||
-            is_room(in, point, &space))
+        if (luminance(light->intensity) == 0)
             continue;
-        report_finding(in->findings, "lights_inside_solids",
-                       "The solid swallows all of its light. Move each into the open, or delete "
-                       "the faces around it.",
-                       in->scene->given_lights[i].position, "light \"%.100s\" in \"%.100s\"",
-                       light->name,
-                       in->scene->materials[m->attributes[space.triangle].material].name);
+        vec3 point = lamp_point(m, light), given = in->scene->given_lights[i].position;
+        uint solid = find_solid(in, point);
+        uint triangle = solid != NONE ? solid : find_blocker(in, light, point);
+        if (triangle == NONE)
+            continue;
+        const char *name = in->scene->materials[m->attributes[triangle].material].name;
+        if (solid != NONE)
+            report_finding(in->findings, "lights_inside_solids",
+                           "The solid swallows all of its light. Move each into the open, or "
+                           "delete the faces around it.",
+                           given, "light \"%.100s\" in \"%.100s\"", light->name, name);
+        else
+            report_finding(in->findings, "lights_facing_surfaces",
+                           "The surface just ahead swallows its beam. Move each into that surface "
+                           "or past it, or aim it away.",
+                           given, "light \"%.100s\" at \"%.100s\"", light->name, name);
     }
 }
 
@@ -166,9 +208,8 @@ static void check_partitions(const scene_check *in) {
 
 enum { TESTED_SENSORS = 7 };
 
-/* A sensor faces into a surface from this near, or less in a scene under 5 m wide. */
+/* A sensor faces into a surface from this near, or less in a small scene. */
 #define MAX_FACING_M 0.05
-#define MAX_FACING_PER_SIZE 0.01
 
 /* Whether a sensor that lies on a front, and looks through it, sees no room and no sky. Its grid
  * may be right all the same if the faces are flipped, or if it measures a facade. */
@@ -183,12 +224,11 @@ static bool sees_nothing(const scene_check *in, vec3 beyond, host_hit front) {
 }
 
 static bool faces_into_surface(const scene_check *in, const scene_sensor *sensor) {
-    double size_m = vec_largest(box_size(in->scene->outline->bounds));
     vec3 point = mesh_point(in->host->mesh, sensor->position);
     vec3 origin = mesh_sensor_point(in->host->mesh, sensor);
     host_hit ahead = search_ray(in->host, origin, sensor->normal);
     if (blocks_light(in->host->mesh, ahead) &&
-        ahead.distance < lesser(MAX_FACING_M, MAX_FACING_PER_SIZE * size_m))
+        ahead.distance < MAX_FACING_M * size_factor(in->scene))
         return true;
     vec3 offset = vec_sub(origin, point);
     host_hit under = search_ray(in->host, origin, vec_scale(sensor->normal, -1));

@@ -224,6 +224,17 @@ static void finds_a_luminaire_that_points_into_its_pole(void **state) {
     assert_clean(POLE "position = 0.06 8 0.06\ndirection = 0 1 0\n");
 }
 
+static void finds_a_beam_that_ends_at_once(void **state) {
+    (void)state;
+    write_text("l.ies", IES("2 1 1 2 0 0 0", "0 90\n0\n100 100\n"));
+    assert_findings(ROOM LUMINAIRES("3.03"), 1,
+                    "lights_facing_surfaces 2: light \"row\" at \"room\"");
+    assert_findings(POLE "position = 0.06 8.008 0.06\n", 1, "light \"head\" at \"pole\"");
+    assert_clean(ROOM LUMINAIRES("3.005"));
+    assert_clean(ROOM LUMINAIRES("0.05"));
+    assert_clean(ROOM LAMP("3 0.005 2"));
+}
+
 static void finds_grids_that_face_into_surfaces(void **state) {
     (void)state;
 #define GRID(corner, edges) "[sensors wall]\ncorner = " corner "\n" edges
@@ -288,6 +299,7 @@ int main(void) {
         cmocka_unit_test(finds_a_model_that_is_wholly_transparent),
         cmocka_unit_test(finds_lamps_that_light_both_sides_of_a_wall),
         cmocka_unit_test(finds_a_luminaire_that_points_into_its_pole),
+        cmocka_unit_test(finds_a_beam_that_ends_at_once),
         cmocka_unit_test(finds_grids_that_face_into_surfaces),
         cmocka_unit_test(finds_no_light),
         cmocka_unit_test(inspects_alpha_masks),

@@ -72,6 +72,55 @@ static void a_luminaire_just_inside_a_slab_is_recessed(void **state) {
     assert_near(MEASURE(*state, "2 2 0 0 0 1\n", UNDER_SLAB, 2.005, POINT)->lux, 0, 0);
 }
 
+#define FLOOR_BELOW "[quad floor]\ncorner = 0 0 0\nedge1 = 4 0 0\nedge2 = 0 4 0\nmaterial = room\n"
+#define SHEET(edges) "[quad sheet]\ncorner = 0 0 2\n" edges "material = room\n"
+#define FACING_DOWN "edge1 = 0 4 0\nedge2 = 4 0 0\n"
+#define FACING_UP "edge1 = 4 0 0\nedge2 = 0 4 0\n"
+#define HALL "[room]\nmin = -1 -1 0\nmax = 5 5 7\n" SIDES
+
+static void a_downlight_is_recessed_in_any_ceiling(void **state) {
+    static const char *const ceilings[] = {
+        ROOM,
+        ROOM ABOVE,
+        ROOM SHEET(FACING_UP),
+        FLOOR_BELOW SHEET(FACING_UP),
+        HALL SHEET(FACING_DOWN),
+        FLOOR_BELOW "[box tile]\nmin = 0 0 2\nmax = 4 4 2.003\nmaterial = room\n",
+        "[box]\nmin = 0 0 0\nmax = 4 4 2\nmaterial = room\n",
+    };
+    const char *text = IES("2 1 1 2 0 0 0", "0 90\n0\n400 400\n");
+    lambert_error error;
+    assert_ok(lambert_write_file("down.ies", text, strlen(text), &error));
+#define SUNK                                                                                       \
+    DRAFT "%s" BLACK_ROOMS "[light]\nposition = 2 2 2.005\nfile = down.ies\ndirection = %s\n"
+    for (size_t i = 0; i < sizeof ceilings / sizeof *ceilings; i++) {
+        assert_close(MEASURE(*state, "2 2 0 0 0 1\n", SUNK, ceilings[i], "0 0 -1")->lux, 100, 0.1);
+        assert_close(MEASURE(*state, "2 2 0 0 0 1\n", SUNK, ceilings[i], "1 1 -2")->lux, 100, 0.1);
+    }
+    assert_close(MEASURE(*state, "2 2 0 0 0 1\n", SUNK, ROOM, "3 0 -1")->lux, 100, 0.1);
+}
+
+static void a_luminaire_just_inside_a_wall_is_recessed(void **state) {
+    write_globe();
+#define IN_THICK_WALL                                                                              \
+    DRAFT "[box]\nmin = 4 0 0\nmax = 4.2 4 2\n" BLACK "[light]\nposition = 4.005 2 1\n" GLOBE "%s"
+    assert_close(MEASURE(*state, "2 2 1 1 0 0\n", IN_THICK_WALL, "direction = -1 0 0\n")->lux, 100,
+                 0.1);
+    assert_close(MEASURE(*state, "2 2 1 1 0 0\n", IN_THICK_WALL, "")->lux, 100, 0.1);
+}
+
+/* The lamp is 5 mm from the back of a cove's lip, and aims up along it. */
+static void a_lamp_behind_a_sheet_stays_there(void **state) {
+    write_globe();
+    assert_near(
+        MEASURE(*state, "2 2 1.5 1 0 0\n",
+                DRAFT ROOM BLACK_ROOMS
+                "[quad lip]\ncorner = 3.9 0 1.4\nedge1 = 0 0 0.2\nedge2 = 0 4 0\n"
+                "material = room\n[light]\nposition = 3.905 2 1.5\ndirection = 0 0 1\n" GLOBE)
+            ->lux,
+        0, 0);
+}
+
 static void a_lamp_just_before_a_surface_does_not_pass_it(void **state) {
     write_globe();
 #define NEAR_FLOOR "[light]\nposition = 2 2 2.005\n" GLOBE
@@ -137,6 +186,9 @@ int main(void) {
         cmocka_unit_test(the_room_above_stays_dark),
         cmocka_unit_test(a_recessed_luminaire_loses_its_uplight),
         cmocka_unit_test(a_luminaire_just_inside_a_slab_is_recessed),
+        cmocka_unit_test(a_downlight_is_recessed_in_any_ceiling),
+        cmocka_unit_test(a_luminaire_just_inside_a_wall_is_recessed),
+        cmocka_unit_test(a_lamp_behind_a_sheet_stays_there),
         cmocka_unit_test(a_lamp_just_before_a_surface_does_not_pass_it),
         cmocka_unit_test(a_lamp_in_a_wall_lights_its_front),
         cmocka_unit_test(a_room_with_flipped_faces_keeps_its_light),
