@@ -19,12 +19,15 @@ static lambert_status check_position(const model_source *source, vec3 position) 
 /* Stands for a missing sRGB colour, until the colours' range is known. */
 #define NO_COLOR ((color4){-1, -1, -1, 1})
 
-/* Whether a vertex has the attribute that a corner gives, or lacks it too. */
-#define HAS_ATTRIBUTE(array, vertex, given, none)                                                  \
-    ((array) ? memcmp(&(array)[vertex], (given) ? (given) : &(none), sizeof(none)) == 0 : !(given))
+static inline bool same_bits(const void *a, const void *b, size_t size) {
+    return memcmp(a, b, size) == 0;
+}
 
-/* Sets an attribute of a mesh's next vertex or triangle. The array is made when one first has it.
- */
+/* Whether a vertex has the attribute that a corner gives, even a NaN, or lacks it too. */
+#define HAS_ATTRIBUTE(array, vertex, given, none)                                                  \
+    ((array) ? same_bits(&(array)[vertex], (given) ? (given) : &(none), sizeof(none)) : !(given))
+
+/* Sets an attribute of a mesh's next vertex or triangle. The first to have it starts the array. */
 #define SET_ATTRIBUTE(source, array, vertex, given, none)                                          \
     do {                                                                                           \
         size_t set_ = (array) ? (vertex) : 0;                                                      \
@@ -40,7 +43,7 @@ static const vec3 no_normal;
 
 static bool is_vertex_of(const model_mesh *mesh, size_t vertex, const face_corner *corner) {
     if (vertex >= mesh->vertex_count ||
-        !HAS_ATTRIBUTE(mesh->positions, vertex, corner->position, no_normal))
+        !same_bits(&mesh->positions[vertex], corner->position, sizeof(vec3)))
         return false;
     for (int set = 0; set < UV_SETS; set++)
         if (!HAS_ATTRIBUTE(mesh->uvs[set], vertex, corner->uvs[set], NO_UV))

@@ -252,12 +252,14 @@ static inline lambert_status read_binary_value(ply_file *file, const ply_type *t
     if (s->filled - s->next < type->bytes)
         return fail_cut(file);
     s->next += type->bytes;
-    uint64_t bits = 0, sign = (uint64_t)1 << (8 * type->bytes - 1);
+    bool is_negative =
+        type->kind == SIGNED && bytes[file->is_big_endian ? 0 : type->bytes - 1] >> 7;
+    uint64_t bits = is_negative ? UINT64_MAX : 0;
     for (size_t i = 0; i < type->bytes; i++)
         bits = bits << 8 | bytes[file->is_big_endian ? i : type->bytes - 1 - i];
     float single;
     if (type->kind != REAL) {
-        *value = (double)(int64_t)(type->kind == SIGNED ? (bits ^ sign) - sign : bits);
+        *value = (double)(int64_t)bits;
     } else if (type->bytes == sizeof single) {
         memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
         *value = single;

@@ -121,12 +121,12 @@ static lambert_status read_binary(stl_file *file) {
 
 /* ---- Text ---- */
 
-/* Copies the rest of the line, up to a word that starts with `next`: a file may be one line. */
-static void take_text(scanner *s, const char *next, char text[SCAN_AHEAD_BYTES]) {
+/* Copies the rest of the line, up to a word that starts with `stop`: a file may be one line. */
+static void take_text(scanner *s, const char *stop, char text[SCAN_AHEAD_BYTES]) {
     const char *start = scan_blanks(s), *end = start;
     for (; end < start + SCAN_AHEAD_BYTES - 1 && *end && *end != '\n' && *end != '\r'; end++)
         if (is_letter(*end) && (end == start || is_blank(end[-1])) &&
-            (text_after(end, next) || text_after(end, "endloop")))
+            (text_after(end, stop) || text_after(end, "endloop")))
             break;
     memcpy(text, start, (size_t)(end - start));
     text[end - start] = '\0';
