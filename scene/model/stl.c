@@ -130,6 +130,7 @@ static void take_text(scanner *s, const char *stop, char text[SCAN_AHEAD_BYTES])
             break;
     memcpy(text, start, (size_t)(end - start));
     text[end - start] = '\0';
+    text_normalise(text);
     s->next += (size_t)(end - start);
 }
 
@@ -149,7 +150,6 @@ static lambert_status read_solid(stl_file *file, bool begins) {
 static lambert_status read_vertex(stl_file *file) {
     char text[SCAN_AHEAD_BYTES];
     take_text(file->s, "vertex", text);
-    text_normalise(text);
     vec3 position;
     TRY(source_read_triple(&(line_reader){file->source->path, .number = file->s->line}, text, false,
                            &position, file->source->error));

@@ -67,7 +67,7 @@ static void text_has_many_spellings(void **state) {
         "solid a b\n" FACET("") FACET("") "END_SOLID",
         "solid a b\n" FACET("endloop\n") "endsolid solid\nsolid a b\n" FACET(
             "endfacet\n") "endsolid vertex",
-        "\uFEFF  SOLID\u00A0a b\r\n color 1 0 0\r\n" FACET("endloop\r")
+        "\uFEFF  SOLID\u00A0a\u00A0b\r\n color 1 0 0\r\n" FACET("endloop\r")
             FACET("endloop\r\n") "endsolid\x1A",
         "solid a b " IN_ONE_LINE IN_ONE_LINE "endsolid",
         "solid a b\nouter loop\nvertex 0,0 0 0\nvertex 2, 0, 0\nvertex +2.0D0 3 0\nvertex 0 3 "
