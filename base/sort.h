@@ -22,6 +22,13 @@ lambert_status sort_keyed_with(keyed *items, size_t count, keyed *scratch, lambe
  * origin share the outermost voxels. */
 uint64_t morton_code(vec3 point, double voxel_size);
 
+/* One of six directions. The axes' odd weights keep a wall at 45 degrees in one of them. */
+static inline uint64_t normal_bin(vec3 normal) {
+    vec3 weighted = {normal.x, 1.03 * normal.y, 0.97 * normal.z};
+    int axis = vec_main_axis(weighted);
+    return 2U * (unsigned)axis + (vec_axis(weighted, axis) < 0);
+}
+
 /* Sets first[i] to the first record with the same bytes as record i. `size` is a multiple of 4. */
 lambert_status find_duplicates(const void *records, size_t size, size_t count, uint32_t *first,
                                lambert_error *error);

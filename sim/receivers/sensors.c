@@ -7,6 +7,7 @@
 #include "sim/receivers/sensors.h"
 
 #include "base/sampling.h"
+#include "base/sort.h"
 #include "sim/kernels/coplanar.h"
 #include "sim/receivers/verification.h"
 
@@ -96,72 +97,89 @@ lambert_status sensors_place(const job *j, const world *w, const scene_sensor *s
     return status;
 }
 
-/* ---- Measuring ---- */
+/* ---- Estimates and their errors ---- */
 
 typedef struct accumulator {
+    receiver receiver;    /* its seed is the index of its reading */
+    uint batches;         /* so far, over all replicas */
     double lamp_lux;      /* of the summed lamps */
     double lux[REPLICAS]; /* of all other light */
-    double error_lux;     /* the standard error */
+    double variance;      /* of one batch, in lx2 */
+    double noise;         /* the relative standard error; see pool_errors */
 } accumulator;
 
-/* The sensors that still need samples. A receiver's seed is the index of its reading. */
-typedef struct active_set {
+/* The sensors that are measured together, along a space-filling curve. */
+typedef struct sensor_set {
     size_t count;
-    receiver *receivers;
-    accumulator *accumulators;
-    estimate *fresh, *penumbras; /* REPLICAS for each sensor */
-    double dark_lux;             /* errors are relative to at least this */
-} active_set;
+    accumulator *sensors;
+    lambert_reading *readings; /* of all sets */
+    double dark_lux;           /* errors are relative to at least this */
+    double *variance_sums;     /* count + 1 prefix sums of the relative variances */
 
-/* Appends a sensor's fresh replicas to its earlier ones, and averages neighbours in that row.
- */
-static void accumulate(const active_set *set, size_t sensor, bool is_first,
-                       lambert_reading *reading) {
-    accumulator *own = &set->accumulators[sensor];
+    /* The sensors that take samples in one round */
+    size_t active_count;
+    uint *active; /* indices of `sensors` */
+    receiver *receivers;
+    estimate *fresh, *penumbras; /* REPLICAS for each */
+} sensor_set;
+
+/* Appends an active sensor's fresh replicas to its earlier ones, and averages neighbours in that
+ * row. */
+static void accumulate(const sensor_set *set, size_t slot, uint batches) {
+    accumulator *own = &set->sensors[set->active[slot]];
+    lambert_reading *reading = &set->readings[own->receiver.seed];
     double row[2 * REPLICAS], backs = 0;
-    for (size_t i = 0, at = REPLICAS * sensor; i < REPLICAS; i++, at++) {
+    for (size_t i = 0, at = REPLICAS * slot; i < REPLICAS; i++, at++) {
         row[i] = own->lux[i];
         row[REPLICAS + i] =
             luminance(vec_add(unpack(set->fresh[at].lux), unpack(set->penumbras[at].lux)));
         backs += set->fresh[at].back_fraction / REPLICAS;
     }
     for (size_t i = 0; i < REPLICAS; i++)
-        own->lux[i] = is_first ? row[REPLICAS + i] : (row[2 * i] + row[2 * i + 1]) / 2;
+        own->lux[i] = own->batches == 0 ? row[REPLICAS + i] : (row[2 * i] + row[2 * i + 1]) / 2;
+    own->batches += batches;
+    own->variance = pow(replica_error(own->lux), 2) * own->batches;
     reading->lux = greater(own->lamp_lux + replica_mean(own->lux), 0);
     reading->buried = backs > BURIED_BACK_FRACTION || reading->lux == 0;
-    own->error_lux = replica_error(own->lux);
 }
 
-static void accumulate_all(const world *w, active_set *set, bool is_first,
-                           lambert_reading *readings) {
-    double sum_lux = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        accumulate(set, i, is_first, &readings[set->receivers[i].seed]);
-        sum_lux += readings[set->receivers[i].seed].lux;
-    }
+static double lux_of(const sensor_set *set, size_t sensor) {
+    return set->readings[set->sensors[sensor].receiver.seed].lux;
+}
+
+static double find_dark_lux(const world *w, const sensor_set *set) {
     double known_lux = w->radiosity->verdict.sensors.dark_lux; /* from a sample of all sensors */
-    if (is_first)
-        set->dark_lux = known_lux > 0 && set->count < w->scene->sensor_count
-                            ? known_lux
-                            : DARKNESS_FRACTION * sum_lux / (double)set->count;
+    if (known_lux > 0 && set->count < w->scene->sensor_count)
+        return known_lux;
+    double sum_lux = 0;
+    for (size_t i = 0; i < set->count; i++)
+        sum_lux += lux_of(set, i);
+    return greater(DARKNESS_FRACTION * sum_lux / (double)set->count, 1e-30);
 }
 
-static void remove_converged(const world *w, active_set *set, double tolerance,
-                             lambert_reading *readings) {
-    size_t kept = 0;
+/* Among thousands of sensors, some have replicas that agree by chance, or that all miss a rare
+ * bright path. So a sensor's variance counts as at least the mean of its neighbours', in windows of
+ * these half-widths. Each window can at most add the work that the sensors need by themselves. */
+static const size_t POOLING_REACH[] = {0, 4, 32};
+
+static void pool_errors(const sensor_set *set) {
+    double *sums = set->variance_sums;
+    for (size_t i = 0; i < set->count; i++)
+        sums[i + 1] =
+            sums[i] + set->sensors[i].variance / pow(greater(lux_of(set, i), set->dark_lux), 2);
     for (size_t i = 0; i < set->count; i++) {
-        uint index = set->receivers[i].seed;
-        double lux = readings[index].lux;
-        double noise = set->accumulators[i].error_lux / greater(greater(lux, set->dark_lux), 1e-30);
-        readings[index].error_percent =
-            lux > 0 ? (float)error_percent(noise, sensor_bias(w, index)) : 0;
-        if (noise <= tolerance)
-            continue;
-        set->receivers[kept] = set->receivers[i];
-        set->accumulators[kept++] = set->accumulators[i];
+        double variance = 0;
+        for (size_t k = 0; k < COUNT_OF(POOLING_REACH); k++) {
+            size_t first = i - min_size(POOLING_REACH[k], i);
+            size_t end = min_size(i + POOLING_REACH[k] + 1, set->count);
+            variance =
+                greater((sums[end] - sums[first]) / (double)(2 * POOLING_REACH[k] + 1), variance);
+        }
+        set->sensors[i].noise = sqrt(variance / set->sensors[i].batches);
     }
-    set->count = kept;
 }
+
+/* ---- Sampling ---- */
 
 static bool has_wide_lamps(const lambert_scene *scene) {
     bool found = false;
@@ -176,24 +194,17 @@ static bool sums_lamps(const world *w) {
     return count > ENUMERATED_LAMPS && count <= MOST_SUMMED_LAMPS;
 }
 
-static lambert_status sum_lamps(const job *j, const world *w, const active_set *set) {
-    gather_request request = {set->count,
+static lambert_status sum_lamps(const job *j, const world *w, const sensor_set *set) {
+    gather_request request = {set->active_count,
                               set->receivers,
                               {.sampled = SUMMED_LAMPS / 2},
                               .batches =
                                   (uint)divide_up(w->lights->header.lamp_count, SUMMED_LAMPS),
                               .kernel = "sum_lamps"};
     TRY(gather_estimates(j, w, &request, set->fresh));
-    for (size_t i = 0; i < set->count; i++)
-        set->accumulators[i].lamp_lux = luminance(unpack(set->fresh[i].lux));
+    for (size_t i = 0; i < set->active_count; i++)
+        set->sensors[set->active[i]].lamp_lux = luminance(unpack(set->fresh[i].lux));
     return LAMBERT_OK;
-}
-
-static lambert_status sample_penumbras(const job *j, const world *w, const active_set *set,
-                                       gather_request request) {
-    request.kernel = "sample_penumbras";
-    request.plan = (gather_plan){.sampled = PENUMBRA_SAMPLES, .seed = request.plan.seed};
-    return gather_estimates(j, w, &request, set->penumbras);
 }
 
 static gather_plan plan_sensors(const world *w) {
@@ -206,7 +217,28 @@ static gather_plan plan_sensors(const world *w) {
     return plan;
 }
 
-/* The batches that each replica starts with. Few replicas may agree by chance, or all miss a rare
+/* Gives the active sensors more batches, after the `done` that each has. */
+static lambert_status add_batches(const job *j, const world *w, const sensor_set *set, uint done,
+                                  uint batches) {
+    gather_request request = {set->active_count, set->receivers,     plan_sensors(w), done,
+                              batches,           .in_replicas = true};
+    if (sums_lamps(w)) {
+        request.plan.flags |= GATHER_NO_LAMPS;
+        request.plan.enumerated *= luminance(w->scene->sun.illuminance) > 0;
+        request.plan.sampled *= w->lights->header.emitter_count > 0;
+    }
+    TRY(gather_estimates(j, w, &request, set->fresh));
+    if (sums_lamps(w) && has_wide_lamps(w->scene)) {
+        request.kernel = "sample_penumbras";
+        request.plan = (gather_plan){.sampled = PENUMBRA_SAMPLES, .seed = request.plan.seed};
+        TRY(gather_estimates(j, w, &request, set->penumbras));
+    }
+    for (size_t i = 0; i < set->active_count; i++)
+        accumulate(set, i, batches);
+    return LAMBERT_OK;
+}
+
+/* The batches that each replica starts with. A few sensors have no neighbours to show them a rare
  * bright path, so the sensors together get at least an eighth as many rays as the links. */
 static uint first_batches(const world *w) {
     double rays = (double)w->transport->patch_count * LINKS_PER_ROW / 8 /
@@ -223,44 +255,105 @@ static uint first_batches(const world *w) {
 #define LATE_TOLERANCE 0.7
 enum { LATE_SENSORS = 1024 };
 
-static bool is_affordable(const world *w, const active_set *set, size_t batches) {
-    size_t usual = (size_t)REPLICAS * w->preset.most_batches;
-    return batches < usual ||
-           (batches < LATE_BATCH_FACTOR * usual && set->count * batches <= LATE_SENSORS * usual);
+/* Noise may take this fraction of the worst promised error. */
+#define WORST_NOISE_FRACTION 0.8
+
+/* The relative standard error at which a sensor with that many batches is done. */
+static double tolerance_after(const world *w, uint batches) {
+    const quality_preset *preset = &w->preset;
+    double count = (double)max_size(w->scene->sensor_count, 1);
+    double usual = batches < REPLICAS * preset->most_batches
+                       ? preset->sensor_error
+                       : greater(preset->sensor_error, LATE_TOLERANCE * preset->sensor_promise);
+    /* More rays cost little for a few sensors, whose mean error is also more likely to stray. */
+    double strictness = clamp(sqrt(count / MANY_SENSORS), 0.35, 1);
+    /* In standard errors: in 19 runs of 20, the worst of all the sensors is below this. */
+    double worst = sqrt(2 * log(20 * count));
+    return lesser(strictness * usual, WORST_NOISE_FRACTION * preset->worst_promise / worst);
 }
 
-static lambert_status converge(const job *j, const world *w, active_set *set,
-                               lambert_reading *readings) {
-    const quality_preset *preset = &w->preset;
-    /* More rays cost little for a few sensors, whose mean error is also more likely to stray. */
-    double strictness = clamp(sqrt((double)w->scene->sensor_count / MANY_SENSORS), 0.35, 1);
-    double tolerance = strictness * preset->sensor_error;
-
-    gather_request request = {.receivers = set->receivers,
-                              .plan = plan_sensors(w),
-                              .batches = REPLICAS * first_batches(w),
-                              .in_replicas = true};
-    if (sums_lamps(w)) {
-        TRY(sum_lamps(j, w, set));
-        request.plan.flags |= GATHER_NO_LAMPS;
-        request.plan.enumerated *= luminance(w->scene->sun.illuminance) > 0;
-        request.plan.sampled *= w->lights->header.emitter_count > 0;
+static void activate(sensor_set *set, uint batches, double tolerance) {
+    set->active_count = 0;
+    for (uint i = 0; i < set->count; i++) {
+        if (set->sensors[i].batches != batches || set->sensors[i].noise <= tolerance)
+            continue;
+        set->active[set->active_count] = i;
+        set->receivers[set->active_count++] = set->sensors[i].receiver;
     }
+}
 
-    bool has_penumbras = sums_lamps(w) && has_wide_lamps(w->scene);
-    while (set->count > 0 && is_affordable(w, set, request.first_batch)) {
-        request.count = set->count;
-        TRY(gather_estimates(j, w, &request, set->fresh));
-        if (has_penumbras)
-            TRY(sample_penumbras(j, w, set, request));
-        accumulate_all(w, set, request.first_batch == 0, readings);
-        request.first_batch += request.batches;
-        if (request.first_batch >= REPLICAS * preset->most_batches)
-            tolerance = greater(tolerance, strictness * LATE_TOLERANCE * preset->sensor_promise);
-        remove_converged(w, set, tolerance, readings);
-        request.batches = request.first_batch;
+/* Doubles the batches of the sensors that need it, from the fewest upward. What they find can make
+ * their neighbours need more too, so this repeats until `*has_grown` is false. */
+static lambert_status double_batches(const job *j, const world *w, sensor_set *set,
+                                     bool *has_grown) {
+    size_t usual = (size_t)REPLICAS * w->preset.most_batches;
+    *has_grown = false;
+    for (uint done = REPLICAS * first_batches(w); done < LATE_BATCH_FACTOR * usual; done *= 2) {
+        activate(set, done, tolerance_after(w, done));
+        if (set->active_count == 0 ||
+            (done >= usual && set->active_count * done > LATE_SENSORS * usual))
+            continue;
+        TRY(add_batches(j, w, set, done, done));
+        pool_errors(set);
+        *has_grown = true;
     }
     return LAMBERT_OK;
+}
+
+static lambert_status converge(const job *j, const world *w, sensor_set *set) {
+    activate(set, 0, 0);
+    if (sums_lamps(w))
+        TRY(sum_lamps(j, w, set));
+    TRY(add_batches(j, w, set, 0, REPLICAS * first_batches(w)));
+    set->dark_lux = find_dark_lux(w, set);
+    pool_errors(set);
+    for (bool has_grown = true; has_grown;)
+        TRY(double_batches(j, w, set, &has_grown));
+    for (const accumulator *own = set->sensors; own < set->sensors + set->count; own++) {
+        lambert_reading *reading = &set->readings[own->receiver.seed];
+        double bias = sensor_bias(w, own->receiver.seed);
+        reading->error_percent = reading->lux > 0 ? (float)error_percent(own->noise, bias) : 0;
+    }
+    return LAMBERT_OK;
+}
+
+/* Sensors are neighbours if they face about the same way and lie near each other. */
+static lambert_status order_sensors(const job *j, const world *w, const sensor_set *set,
+                                    keyed *order) {
+    double voxel_m = w->transport->cell_size_m / 16 + 1e-30;
+    for (uint i = 0; i < set->count; i++) {
+        const receiver *r = &set->receivers[i];
+        uint64_t facing = normal_bin(unpack(r->point.normal));
+        order[i] = (keyed){facing << 60 | morton_code(unpack(r->point.position), voxel_m), i};
+    }
+    TRY(sort_keyed(order, set->count, j->error));
+    for (size_t i = 0; i < set->count; i++)
+        set->sensors[i] = (accumulator){set->receivers[order[i].value], .noise = INFINITY};
+    return LAMBERT_OK;
+}
+
+lambert_status sensors_measure(job *j, const world *w, const scene_sensor *sensors, size_t count,
+                               lambert_reading *readings) {
+    sensor_set set = {.readings = readings};
+    keyed *order;
+    size_t most = min_size(count, SENSORS_AT_ONCE);
+    TRY(ALLOCATE(&j->scratch.host, order, most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.sensors, most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.variance_sums, most + 1, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.active, most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.receivers, most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.fresh, REPLICAS * most, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.penumbras, REPLICAS * most, j->error));
+    for (size_t first = 0; first < count; first += most) {
+        job_progress(j, (double)first / (double)count);
+        set.count = min_size(most, count - first);
+        for (size_t i = first; i < first + set.count; i++)
+            readings[i] = reading_of(&sensors[i]);
+        TRY(sensors_place(j, w, sensors + first, set.count, (uint)first, set.receivers));
+        TRY(order_sensors(j, w, &set, order));
+        TRY(converge(j, w, &set));
+    }
+    return confirm_buried(j, w, plan_sensors(w), readings, count);
 }
 
 void warn_of_readings(const job *j, const world *w, const lambert_reading *readings, size_t count) {
@@ -281,25 +374,4 @@ void warn_of_readings(const job *j, const world *w, const lambert_reading *readi
             "%.6g %.6g %.6g",
             w->scene->path, promise, 100 * w->preset.worst_promise, sum / counted,
             worst->error_percent, worst->position[0], worst->position[1], worst->position[2]);
-}
-
-lambert_status sensors_measure(job *j, const world *w, const scene_sensor *sensors, size_t count,
-                               lambert_reading *readings) {
-    active_set set = {0};
-    size_t most = min_size(count, SENSORS_AT_ONCE);
-    TRY(ALLOCATE(&j->scratch.host, set.receivers, most, j->error));
-    TRY(ALLOCATE(&j->scratch.host, set.accumulators, most, j->error));
-    TRY(ALLOCATE(&j->scratch.host, set.fresh, REPLICAS * most, j->error));
-    TRY(ALLOCATE(&j->scratch.host, set.penumbras, REPLICAS * most, j->error));
-    for (size_t first = 0; first < count; first += most) {
-        job_progress(j, (double)first / (double)count);
-        set.count = min_size(most, count - first);
-        TRY(sensors_place(j, w, sensors + first, set.count, (uint)first, set.receivers));
-        for (size_t i = 0; i < set.count; i++) {
-            set.accumulators[i] = (accumulator){0};
-            readings[first + i] = reading_of(&sensors[first + i]);
-        }
-        TRY(converge(j, w, &set, readings));
-    }
-    return confirm_buried(j, w, plan_sensors(w), readings, count);
 }

@@ -54,13 +54,6 @@ static lambert_status builder_init(cluster_builder *b, workspace *scratch, lambe
     return BUFFER_CREATE(&scratch->device, &b->device_representatives, uint, count, NULL, error);
 }
 
-/* One of six directions. The axes' odd weights keep a wall at 45 degrees in one of them. */
-static uint64_t normal_bin(xyz normal) {
-    vec3 weighted = {normal.x, 1.03 * normal.y, 0.97 * normal.z};
-    int axis = vec_main_axis(weighted);
-    return 2U * (unsigned)axis + (vec_axis(weighted, axis) < 0);
-}
-
 static bool starts_run(const keyed *order, size_t i) {
     return i == 0 || order[i].key != order[i - 1].key ||
            (order[i].key & UNCLUSTERED) == UNCLUSTERED;
@@ -73,7 +66,7 @@ static lambert_status sort_roots(cluster_builder *b, double width_m, lambert_err
         const hierarchy_node *node = &b->nodes[b->roots[i]];
         bool fits = node->width <= MAX_MEMBER_WIDTH * width_m &&
                     width_m * node->inverse_distance <= MAX_WIDTH_TO_DISTANCE;
-        uint64_t bin = fits ? normal_bin(node->normal) : UNCLUSTERED;
+        uint64_t bin = fits ? normal_bin(unpack(node->normal)) : UNCLUSTERED;
         b->order[i] = (keyed){
             morton_code(unpack(node->visibility_point), width_m) << NORMAL_BITS | bin, b->roots[i]};
     }
