@@ -55,7 +55,7 @@ typedef struct level {
 gather_plan plan_for_records(gather_plan bounce) {
     bounce.rays = BATCH_SAMPLES;
     bounce.cluster_angle = RECORD_CLUSTER_ANGLE;
-    bounce.near_field_cells *= PICTURE_NEAR_FIELD_FACTOR;
+    bounce.near = PICTURE_NEAR_FIELD;
     return bounce;
 }
 

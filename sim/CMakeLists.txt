@@ -8,8 +8,8 @@ lambert_layer(lambert_sim
   lights/emitters.c lights/enumeration.c lights/lights.c lights/tree.c
   radiosity/radiosity.c
   receivers/averages.c receivers/buried.c receivers/covered.c receivers/gather.c
-  receivers/hot_spots.c receivers/patch_light.c receivers/portals.c receivers/residuals.c
-  receivers/sensors.c receivers/verification.c
+  receivers/hot_spots.c receivers/patch_light.c receivers/pilot_photons.c receivers/portals.c
+  receivers/residuals.c receivers/sensors.c receivers/sunbeams.c receivers/verification.c
   relight/animation.c relight/basis.c relight/progressive.c
   transport/charts.c transport/clusters.c transport/grids.c transport/importance.c transport/links.c
   transport/patches.c transport/spaces.c transport/transport.c)

@@ -115,13 +115,17 @@ static inline bool is_in_fine_cell(const world *w, __global const patch *patches
 
 /* Reads the radiosity at the hits, and applies their reflectance. Returns the paths that go on. */
 static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
-                                       const gather_plan *plan, bool is_first, gather_paths *p) {
+                                       const gather_plan *plan, uint depth, gather_paths *p) {
+    bool is_first = depth == 0;
+    float near_cells = depth < plan->near.hits ? plan->near.cells : 0;
     lane_mask distant = 0, fine = 0;
     find_cells(w, b, hits);
     FOR_LANES (i, plan->flags & GATHER_PAST_FINE ? hits : 0)
         fine |= (plan->path_bounces || is_in_fine_cell(w, p->patches, b->cell[i])) << i;
     FOR_LANES (i, hits & ~fine)
-        distant |= (b->hit[i].distance >= is_first * plan->near_field_cells * b->cell[i].size) << i;
+        distant |=
+            (b->hit[i].distance + (is_first ? 0 : p->distance[i]) >= near_cells * b->cell[i].size)
+            << i;
     lane_mask ended = find_nodes(w, b, p->next_stored ? hits : distant, plan->cluster_angle);
     if (p->next_stored)
         ended = store_hits(b, ended, distant, is_first, p);
@@ -172,7 +176,7 @@ static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const g
         FOR_LANES (i, live)
             p->throughput[i] *= b->hit[i].weight;
         add_sky(w, b, flags & GATHER_SKY ? live & ~hits : 0, p);
-        live = flags & GATHER_REFLECTED ? read_radiosity(w, b, hits, plan, depth == 0, p) : 0;
+        live = flags & GATHER_REFLECTED ? read_radiosity(w, b, hits, plan, depth, p) : 0;
         FOR_LANES (i, live)
             live ^= !scatter(w, b, i, flags, reseed(seed + i, depth), p) << i;
         flags |= GATHER_SKY;

@@ -354,14 +354,21 @@ typedef struct portal_set {
 #define GATHER_NO_LAMPS 16U        /* direct light comes from the sun and the emitters only */
 #define GATHER_PAST_FINE 32U       /* rays scatter off fine patches instead of reading them */
 
+/* Where patches are too coarse to stand for the surface: at a path's first `hits`, while it is
+ * shorter than so many widths of the cell that it hits. At most two hits. */
+typedef struct near_field {
+    float cells;
+    uint hits;
+} near_field;
+
 /* What one batch of samples includes. Counts are powers of two, or 0. */
 typedef struct gather_plan {
     uint enumerated; /* samples of the sun and the enumerated lamps */
     uint sampled;    /* samples of emitters and sampled lamps */
     uint rays;
     uint flags;
-    float near_field_cells; /* a hit nearer than this many cell widths is near-field */
-    float cluster_angle;    /* the most width over distance of a cluster that a hit reads */
+    near_field near;
+    float cluster_angle; /* the most width over distance of a cluster that a hit reads */
     uint seed;
     uint path_bounces; /* if not 0, rays read no patch, and scatter that many times */
 } gather_plan;

@@ -1,9 +1,5 @@
 #include "sim/receivers/gather.h"
 
-/* A hit that is nearer than this many of its cells is in the near field, where patches are too
- * coarse to stand for the surface. */
-#define NEAR_FIELD_CELLS 2
-
 /* Bounds the buffer of batches. */
 enum { MAX_BATCHES_AT_ONCE = 1 << 22 };
 
@@ -27,7 +23,7 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
     return (gather_plan){.rays = flags ? rays : 0,
                          .flags = flags | guiding_flag(w->lights) | (leaks ? GATHER_PAST_FINE : 0) |
                                   (bounces != 1 ? GATHER_MULTIPLE_BOUNCES : 0),
-                         .near_field_cells = NEAR_FIELD_CELLS,
+                         .near = USUAL_NEAR_FIELD,
                          .seed = stream_seed(w->scene, stream),
                          .path_bounces = leaks && bounces > 0 ? (uint)bounces : 0};
 }

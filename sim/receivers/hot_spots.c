@@ -1,15 +1,7 @@
 #include "sim/receivers/hot_spots.h"
 
 #include "base/sampling.h"
-#include "scene/material/surface.h"
-#include "scene/shape/outline.h"
-
-/* The narrow lamps share this many photons, and so do the wide lamps and the emitters. The sun has
- * as many. */
-enum { CLASS_PHOTONS = 1 << 14, MAX_LAMP_PHOTONS = 1 << 12, MIN_NARROW_PHOTONS = 64 };
-#define NARROW_STERADIANS 0.1
-
-enum { MAX_PANES = 4, EDGE_OCTAVES = 10 };
+#include "sim/receivers/pilot_photons.h"
 
 /* The spans between neighbouring photons are hot where a run of RUN_PHOTONS is HOT_DENSITY times as
  * dense as on its whole surface. */
@@ -65,13 +57,7 @@ group_point draw_in_hot_spots(hot_spots spots, const triangle_groups *groups, co
                        span.from + (span.to - span.from) * (scaled - floor(scaled)));
 }
 
-/* ---- Photons ---- */
-
-typedef struct photon {
-    vec3 origin, direction;
-    double width;  /* the angle of its source's beam */
-    double near_m; /* a hit that is nearer does not count */
-} photon;
+/* ---- Photons on the curve ---- */
 
 typedef struct photon_map {
     job *job;
@@ -79,91 +65,10 @@ typedef struct photon_map {
     const triangle_groups *groups;
     uint64_t random;
 
-    size_t photon_count;
-    photon *photons;
-
     uint *member_of, *group_of; /* by triangle */
     size_t hit_count;
     keyed *hits; /* a key is a position on the curve, times 2^53; a value is a group's side */
 } photon_map;
-
-static lambert_status add_photon(photon_map *p, vec3 origin, vec3 direction, double width,
-                                 double near_m) {
-    return APPEND(&p->job->scratch.host, p->photons, p->photon_count, p->job->error,
-                  (photon){origin, direction, width, near_m});
-}
-
-static bool is_narrow(const scene_light *light) {
-    return light_steradians(light) < NARROW_STERADIANS;
-}
-
-static lambert_status shoot_from_lamps(photon_map *p) {
-    const lambert_scene *scene = p->world->scene;
-    const scene_light *end = scene->lights + scene->light_count;
-    const mesh *m = &p->world->geometry->mesh;
-    size_t counts[2] = {0};
-    for (const scene_light *light = scene->lights; light < end; light++)
-        counts[is_narrow(light)] += luminance(light->intensity) > 0;
-    for (const scene_light *light = scene->lights; light < end; light++) {
-        if (luminance(light->intensity) <= 0)
-            continue;
-        size_t count = min_size(CLASS_PHOTONS / counts[is_narrow(light)], MAX_LAMP_PHOTONS);
-        count = is_narrow(light) ? max_size(count, MIN_NARROW_PHOTONS) : count;
-        for (size_t i = 0; i < count; i++) {
-            double u = ((double)i + 0.5) / (double)count;
-            double cosine = light->luminaire ? luminaire_cosine_at(light->luminaire, u)
-                                             : 1 - u * (1 - light->cos_outer);
-            vec3 direction = cone_direction(light->direction, cosine, (double)i * GOLDEN_TURN);
-            TRY(add_photon(p, vec_madd(mesh_point(m, light->position), direction, m->ray_offset_m),
-                           direction, sqrt(light_steradians(light)), 0));
-        }
-    }
-    return LAMBERT_OK;
-}
-
-static lambert_status shoot_from_emitters(photon_map *p) {
-    const lambert_scene *scene = p->world->scene;
-    const mesh *m = &p->world->geometry->mesh;
-    double total = 0, owed = 0.5;
-    for (uint side = 0; side < 2 * m->count; side++)
-        total += mesh_side_flux(scene, m, side);
-    for (uint side = 0; side < 2 * m->count && total > 0; side++) {
-        owed += CLASS_PHOTONS * mesh_side_flux(scene, m, side) / total;
-        size_t count = (size_t)owed;
-        owed -= (double)count;
-        for (size_t k = 0; k < count; k++) {
-            double u = next_random(&p->random);
-            vec3 origin = mesh_point_on_side(m, side, u, next_random(&p->random));
-            TRY(add_photon(p, origin, draw_cosine(mesh_side_normal(m, side), &p->random), sqrt(PI),
-                           0));
-        }
-    }
-    return LAMBERT_OK;
-}
-
-/* A narrow sunbeam comes through a small gap, and a small gap lies beside edges. So the sun's
- * photons pass random edges, each as likely as any other, at distances of every scale. They count
- * only well past the edge. */
-static lambert_status shoot_from_sun(photon_map *p) {
-    const lambert_scene *scene = p->world->scene;
-    const mesh *m = &p->world->geometry->mesh;
-    if (luminance(scene->sun.illuminance) <= 0 || m->count == 0)
-        return LAMBERT_OK;
-    double reach_m = vec_length(box_size(scene->outline->bounds));
-    for (size_t i = 0; i < CLASS_PHOTONS; i++) {
-        size_t edge =
-            (size_t)(((double)i + next_random(&p->random)) / CLASS_PHOTONS * 3 * (double)m->count);
-        vec3 from = mesh_corner(m, edge / 3, (int)(edge % 3));
-        vec3 along = vec_sub(mesh_corner(m, edge / 3, (int)((edge + 1) % 3)), from);
-        vec3 point = vec_madd(from, along, next_random(&p->random));
-        double aside_m = vec_length(along) * exp2(-EDGE_OCTAVES * next_random(&p->random));
-        point = vec_madd(point, draw_on_cone(scene->sun.direction, 0, &p->random), aside_m);
-        TRY(add_photon(p, vec_madd(point, scene->sun.direction, reach_m),
-                       vec_scale(scene->sun.direction, -1), radians(SUN_WIDTH_DEGREES),
-                       reach_m + 4 * aside_m + m->ray_offset_m));
-    }
-    return LAMBERT_OK;
-}
 
 /* Records a point on a side, unless it lies beside the triangle. This inverts mesh_point_on. */
 static lambert_status add_hit(photon_map *p, uint side, vec3 position) {
@@ -185,41 +90,13 @@ static lambert_status add_hit(photon_map *p, uint side, vec3 position) {
 
 /* Each hit gets a copy, scattered by up to a few widths of its beam. The hot spots then reach past
  * a beam's edge, and leave no sliver of it to the evenly spread points. */
-static lambert_status add_hit_and_copy(photon_map *p, const photon *from, surface_point hit) {
-    vec3 position = unpack(hit.position);
-    vec3 normal = mesh_side_normal(&p->world->geometry->mesh, hit.side);
-    double length_m = vec_length(vec_sub(position, from->origin));
-    if (length_m < from->near_m)
-        return LAMBERT_OK;
-    double distance_m = from->width * length_m * exp2(2 - 7 * next_random(&p->random));
-    TRY(add_hit(p, hit.side, position));
-    return add_hit(p, hit.side,
-                   vec_madd(position, draw_on_cone(normal, 0, &p->random), distance_m));
-}
-
-/* Traces the photons, and keeps those that go on through glass. */
-static lambert_status trace_photons(photon_map *p, ray *rays, ray_result *results) {
-    const world *w = p->world;
-    const mesh *m = &w->geometry->mesh;
-    for (size_t i = 0; i < p->photon_count; i++)
-        rays[i] = (ray){pack(p->photons[i].origin), pack(p->photons[i].direction)};
-    TRY(query_rays(p->job, w->geometry, w->transport, rays, p->photon_count, results));
-    size_t kept = 0;
-    for (size_t i = 0; i < p->photon_count; i++) {
-        surface_point hit = results[i].point;
-        if (hit.side == NONE)
-            continue;
-        TRY(add_hit_and_copy(p, &p->photons[i], hit));
-        const triangle_attributes *f = &m->attributes[hit.side / 2];
-        if (!material_is_glass(&w->scene->materials[f->material]))
-            continue;
-        vec3 beyond =
-            vec_madd(unpack(hit.position), mesh_side_normal(m, hit.side), -2 * f->ray_offset);
-        p->photons[kept++] =
-            (photon){beyond, p->photons[i].direction, .width = p->photons[i].width};
-    }
-    p->photon_count = kept;
-    return LAMBERT_OK;
+static lambert_status add_hit_and_copy(photon_map *p, const photon_hit *hit) {
+    uint side = hit->at.point.side;
+    vec3 position = unpack(hit->at.point.position);
+    vec3 normal = mesh_side_normal(&p->world->geometry->mesh, side);
+    double distance_m = hit->width_m * exp2(2 - 7 * next_random(&p->random));
+    TRY(add_hit(p, side, position));
+    return add_hit(p, side, vec_madd(position, draw_on_cone(normal, 0, &p->random), distance_m));
 }
 
 static lambert_status map_photons(photon_map *p) {
@@ -232,15 +109,10 @@ static lambert_status map_photons(photon_map *p) {
         p->member_of[p->groups->members[member].value] = member;
         p->group_of[p->groups->members[member].value] = group;
     }
-    TRY(shoot_from_lamps(p));
-    TRY(shoot_from_emitters(p));
-    TRY(shoot_from_sun(p));
-    ray *rays;
-    ray_result *results;
-    TRY(ALLOCATE(scratch, rays, p->photon_count, p->job->error));
-    TRY(ALLOCATE(scratch, results, p->photon_count, p->job->error));
-    for (int panes = 0; panes <= MAX_PANES; panes++)
-        TRY(trace_photons(p, rays, results));
+    photon_hits hits;
+    TRY(photons_of_all_lights(p->job, p->world, &hits));
+    for (size_t i = 0; i < hits.count; i++)
+        TRY(add_hit_and_copy(p, &hits.items[i]));
     return LAMBERT_OK;
 }
 
@@ -268,7 +140,7 @@ static size_t keep_hot_spans(const photon_map *p, const keyed *order, size_t cou
 
 lambert_status hot_spots_find(job *j, const world *w, const triangle_groups *groups,
                               hot_spots **by_side) {
-    photon_map p = {j, w, groups, .random = stream_seed(w->scene, STREAM_PHOTONS)};
+    photon_map p = {j, w, groups, .random = ~(uint64_t)stream_seed(w->scene, STREAM_PHOTONS)};
     TRY(map_photons(&p));
     keyed *order; /* by side, and then along the curve */
     curve_span *spans;

@@ -76,7 +76,7 @@ lambert_status direct_light(job *j, const world *w) {
 lambert_status correct_links(const job *j, const world *w, uint rays, uint pass) {
     gather_plan plan = plan_rays(w, GATHER_REFLECTED, rays, STREAM_CORRECTIONS);
     plan.seed += pass;
-    plan.near_field_cells = 0;
+    plan.near.hits = 0;
 
     TRY(radiosity_begin_correction(j, w->radiosity));
     TRY(gather_at_patches(j, w, plan, ALL_BATCHES, w->radiosity->source_term));

@@ -54,7 +54,7 @@ static lambert_status gather_step(const job *j, const residual_walks *v, uint st
     plan.flags |= GATHER_MULTIPLE_BOUNCES; /* even if the scene limits them */
     plan.enumerated = has_enumerated_lights(w->lights);
     plan.sampled = has_sampled_lights(w->lights) ? STEP_LIGHT_SAMPLES : 0;
-    plan.near_field_cells *= step > 0 ? 0 : v->near_field_factor;
+    plan.near = step > 0 ? (near_field){0} : v->near;
     return gather_pilots(j, w, plan, set->points, set->count, set->gathered, set->drawn);
 }
 

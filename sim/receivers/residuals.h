@@ -23,7 +23,7 @@ typedef struct residual_walks {
     const float4 *illuminance; /* by patch: the world's */
     const receiver *points;
     uint point_count;
-    float near_field_factor; /* of the points' own gather */
+    near_field near; /* of the points' own gather */
     uint seed;
     uint64_t random;
 

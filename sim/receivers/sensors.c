@@ -209,6 +209,7 @@ static lambert_status sum_lamps(const job *j, const world *w, const sensor_set *
 
 static gather_plan plan_sensors(const world *w) {
     gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, BATCH_RAYS, STREAM_SENSORS);
+    plan.near = sensor_near_field(w);
     plan.rays = BATCH_RAYS; /* even rays that bring no light tell whether the sensor is buried */
     /* With few samples of a disc, all replicas could agree on full shadow at its edge. */
     bool has_discs = luminance(w->scene->sun.illuminance) > 0 || has_wide_lamps(w->scene);
@@ -255,9 +256,6 @@ static uint first_batches(const world *w) {
 #define LATE_TOLERANCE 0.7
 enum { LATE_SENSORS = 1024 };
 
-/* Noise may take this fraction of the worst promised error. */
-#define WORST_NOISE_FRACTION 0.8
-
 /* The relative standard error at which a sensor with that many batches is done. */
 static double tolerance_after(const world *w, uint batches) {
     const quality_preset *preset = &w->preset;
@@ -269,7 +267,7 @@ static double tolerance_after(const world *w, uint batches) {
     double strictness = clamp(sqrt(count / MANY_SENSORS), 0.35, 1);
     /* In standard errors: in 19 runs of 20, the worst of all the sensors is below this. */
     double worst = sqrt(2 * log(20 * count));
-    return lesser(strictness * usual, WORST_NOISE_FRACTION * preset->worst_promise / worst);
+    return lesser(strictness * usual, preset->worst_promise / worst);
 }
 
 static void activate(sensor_set *set, uint batches, double tolerance) {
@@ -358,20 +356,23 @@ lambert_status sensors_measure(job *j, const world *w, const scene_sensor *senso
 
 void warn_of_readings(const job *j, const world *w, const lambert_reading *readings, size_t count) {
     const lambert_reading *worst = NULL;
-    double sum = 0, counted = 0, promise = 100 * w->preset.sensor_promise;
+    double promise = 100 * w->preset.sensor_promise, worst_promise = 100 * w->preset.worst_promise;
+    double sum = 0, counted = 0, expected_misses = 0;
     for (const lambert_reading *r = readings; r < readings + count; r++) {
         if (r->buried)
             continue;
         worst = !worst || r->error_percent > worst->error_percent ? r : worst;
         sum += MEAN_OVER_BOUND * r->error_percent;
+        expected_misses += erfc(1.96 / sqrt(2) * worst_promise / (r->error_percent + 1e-30));
         counted++;
     }
-    if (worst && (sum > promise * counted || worst->error_percent > 100 * w->preset.worst_promise))
+    if (worst &&
+        (sum > promise * counted || worst->error_percent > worst_promise || expected_misses > 1))
         report_warning(
             &j->listener,
             "%s: the limit of work came before the promised error of %g %% on average and "
             "%g %% at worst: the sensors are about %.2g %% off, and up to %.2g %% at "
             "%.6g %.6g %.6g",
-            w->scene->path, promise, 100 * w->preset.worst_promise, sum / counted,
-            worst->error_percent, worst->position[0], worst->position[1], worst->position[2]);
+            w->scene->path, promise, worst_promise, sum / counted, worst->error_percent,
+            worst->position[0], worst->position[1], worst->position[2]);
 }

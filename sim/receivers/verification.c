@@ -3,6 +3,7 @@
 #include "base/sampling.h"
 #include "sim/receivers/residuals.h"
 #include "sim/receivers/sensors.h"
+#include "sim/receivers/sunbeams.h"
 
 /* The check of one kind of point: sensors, or points in view. */
 typedef struct verification {
@@ -12,6 +13,7 @@ typedef struct verification {
     double sum_promise;  /* for the error of their summed light */
     double least_weight; /* of a group that must keep the worst promised error */
     link_bias suspected;
+    const space_sunbeam *sunbeams; /* by space */
 } verification;
 
 /* ---- Statistics ----
@@ -287,6 +289,31 @@ static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
     }
 }
 
+/* A sunbeam is in doubt if one sample point in it would change its space's light by more than the
+ * worst promised error. The space's points then have that error, and the beam needs finer patches.
+ */
+static lambert_status check_sunbeams(job *j, const verification *v, error_estimate *found) {
+    const world *w = v->walks.world;
+    importance_list around = {0};
+    bool *is_added;
+    TRY(ALLOCATE(&j->scratch.host, is_added, w->transport->space_count, j->error));
+    for (uint i = 0; i < found->count; i++) {
+        const space_sunbeam *beam = &v->sunbeams[v->spaces[i]];
+        double doubt = lesser(beam->uncertain_lux / greater(beam->mean_lux, found->dark_lux), 1);
+        if (doubt <= WORST_TO_MEAN * v->promise)
+            continue;
+        point_error *own = &found->points[i];
+        found->bias += greater(doubt - own->whole, 0) / found->count;
+        found->excess = greater(doubt / (WORST_TO_MEAN * v->promise), found->excess);
+        *own = (point_error){own->lux, (float)greater(doubt, own->whole),
+                             (float)greater(doubt, own->shared)};
+        if (!is_added[v->spaces[i]])
+            TRY(sunbeam_add_importance(j, w, beam, &around));
+        is_added[v->spaces[i]] = true;
+    }
+    return importance_add(&w->radiosity->verdict.sources, &around, &w->radiosity->memory, j->error);
+}
+
 static lambert_status check_points(job *j, verification *v, error_estimate *found) {
     const world *w = v->walks.world;
     radiosity *r = w->radiosity;
@@ -301,12 +328,13 @@ static lambert_status check_points(job *j, verification *v, error_estimate *foun
     found->count = v->walks.point_count;
     found->dark_lux = v->walks.dark_lux;
     estimate_biases(v, &s, found);
+    if (found->excess > 1)
+        TRY(importance_add(&r->verdict.sources, &v->walks.steps, &r->memory, j->error));
+    TRY(check_sunbeams(j, v, found));
     r->verdict.excess = greater(found->excess, r->verdict.excess);
     r->verdict.link_bias =
         v->suspected > r->verdict.link_bias ? v->suspected : r->verdict.link_bias;
-    return found->excess > 1
-               ? importance_add(&r->verdict.sources, &v->walks.steps, &r->memory, j->error)
-               : LAMBERT_OK;
+    return LAMBERT_OK;
 }
 
 /* A sample of the sensors, which grows with the patches. */
@@ -324,6 +352,7 @@ static lambert_status check_sensors(job *j, verification v) {
         sensors[i] = w->scene->sensors[stratified_index(i, v.walks.point_count, all)];
     TRY(sensors_place(j, w, sensors, v.walks.point_count, 0, points));
     v.walks.points = points;
+    v.walks.near = sensor_near_field(w);
     v.promise = v.sum_promise = w->preset.sensor_promise;
     return check_points(j, &v, &w->radiosity->verdict.sensors);
 }
@@ -339,7 +368,7 @@ static lambert_status check_view(job *j, verification v) {
     v.promise = w->preset.picture_promise;
     v.least_weight = 0.05; /* the promise is for the 95th percentile */
     v.sum_promise = has_means ? MEAN_PROMISE_FRACTION * w->preset.sensor_promise : v.promise;
-    v.walks.near_field_factor = has_means ? 1 : PICTURE_NEAR_FIELD_FACTOR;
+    v.walks.near = has_means ? USUAL_NEAR_FIELD : PICTURE_NEAR_FIELD;
     return check_points(j, &v, &w->radiosity->verdict.view);
 }
 
@@ -354,8 +383,10 @@ lambert_status verify(job *j, const world *w) {
     r->verdict = (verdict){0};
     TRY(ALLOCATE_UNSET(&j->scratch.host, illuminance, t->patch_count, j->error));
     TRY(buffer_read(r->illuminance, 0, t->patch_count, illuminance, j->error));
-    verification v = {
-        .walks = {w, illuminance, .near_field_factor = 1, seed, (uint64_t)seed << 32}};
+    space_sunbeam *sunbeams;
+    TRY(sunbeams_find(j, w, illuminance, &sunbeams));
+    verification v = {.sunbeams = sunbeams,
+                      .walks = {w, illuminance, .seed = seed, .random = (uint64_t)seed << 32}};
     if (t->focus == LAMBERT_FOCUS_SENSORS || t->focus == LAMBERT_FOCUS_ALL)
         TRY(check_sensors(j, v));
     return check_view(j, v);

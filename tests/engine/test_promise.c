@@ -63,6 +63,39 @@ static void every_room_of_a_building_is_as_right_as_one(void **state) {
     assert_true(sum / ROOMS < 0.01);
 }
 
+/* ---- Rare errors ----
+ * The expected values are those of lambert-reference, with a standard error under 0.4 %. */
+
+/* All stand in a shelf within a millimetre, so they differ by their noise alone. One normal error
+ * in 60,000 is past 2.2 times its bound. */
+static void the_worst_of_many_sensors_is_within_its_error(void **state) {
+    enum { COUNT = 40 * 40 };
+    static lambert_reading readings[COUNT];
+    fixture *f = *state;
+    lambert_error error;
+    load(f, NULL,
+         "[room r]\nmin = 0 0 0\nmax = 6 6 3\n[light l]\nposition = 1 1 2.8\nflux = 3000\n"
+         "[box a]\nmin = 2 2 0.8\nmax = 4 4 0.84\n[box b]\nmin = 2 2 1.1\nmax = 4 4 1.14\n"
+         "[sensors g]\ncorner = 2.5 2.5 1\nedge1 = 1e-3 0 0\nedge2 = 0 1e-3 0\n"
+         "spacing = 25e-6\n[solver]\nquality = draft\n");
+    assert_int_equal(lambert_scene_sensor_count(f->scene), COUNT);
+    solve(f, LAMBERT_FOCUS_SENSORS);
+    assert_ok(lambert_measure(f->solution, readings, &error));
+    for (size_t i = 0; i < COUNT; i++)
+        assert_close(readings[i].lux, 4.119, lesser(2.2 * readings[i].error_percent, 10));
+}
+
+/* The hole is 5 mm wide, and no point of the first patches sees the sun through it. */
+static void a_sunbeam_through_a_pinhole_is_found(void **state) {
+    fixture *f = *state;
+    load(f, "3 3 1 0 0 1\n",
+         "[room r]\nmin = 0 0 0\nmax = 4 4 3\n[sun]\ndirection = 0.2 0.1 1\n"
+         "[opening hole]\nmin = 1.37 2.11 2.9\nmax = 1.375 2.115 3.1\n[solver]\nquality = draft\n");
+    solve(f, LAMBERT_FOCUS_SENSORS);
+    const lambert_reading *reading = read_sensors(f);
+    assert_close(reading->lux, 0.01447, lesser(reading->error_percent, 60));
+}
+
 /* ---- Limited bounces ---- */
 
 static void limited_bounces_pass_louvres(void **state) {
@@ -130,6 +163,8 @@ int main(void) {
         CASE("dim-store-mean"),
         CASE("downlight-can"),
         TEST(every_room_of_a_building_is_as_right_as_one),
+        TEST(the_worst_of_many_sensors_is_within_its_error),
+        TEST(a_sunbeam_through_a_pinhole_is_found),
         TEST(limited_bounces_pass_louvres),
         TEST(the_check_measures_a_planted_error),
         TEST(patches_too_coarse_for_the_promise_get_a_warning),

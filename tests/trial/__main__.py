@@ -11,11 +11,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from .families import FAMILIES, family_of, generate
-from .score import FAILED, HEADER, HEAT_PROMISE, PROMISES, SILENT, Trial, compare, summary
+from .score import (FAILED, HEADER, HEAT_PROMISE, PROMISES, SILENT, UNDECIDED, Trial, compare,
+                    summary)
 
 # The reference's standard error in percent: a quarter of what normal quality promises.
 LIGHT_FLAGS = ["--error", "0.25", "--seconds", "50"]
 HEAT_FLAGS = ["--error", "0.1", "--seconds", "50", "--heat"]
+# A scene that this noise leaves undecided is traced again, for longer.
+CLOSER_FLAGS = ["--error", "0.04", "--seconds", "400"]
 
 
 def seed_range(text: str) -> range:
@@ -46,9 +49,11 @@ def parse_arguments() -> argparse.Namespace:
     return options
 
 
-def expected_values(files: dict[str, str], folder: Path, options: argparse.Namespace) -> str:
+def expected_values(files: dict[str, str], folder: Path, options: argparse.Namespace,
+                    is_closer: bool) -> str:
     """The reference's CSV, from the cache if the scene's files and the flags are the same."""
     flags = LIGHT_FLAGS if "points.pts" in files else HEAT_FLAGS
+    flags = flags + CLOSER_FLAGS if is_closer else flags
     digest = hashlib.sha256(repr((sorted(files.items()), flags)).encode()).hexdigest()
     cached: Path = options.cache / f"{digest[:24]}.csv"
     if not cached.exists():
@@ -62,12 +67,13 @@ def expected_values(files: dict[str, str], folder: Path, options: argparse.Names
     return cached.read_text()
 
 
-def run_trial(seed: int, folder: Path, options: argparse.Namespace) -> Trial:
+def run_trial(seed: int, folder: Path, options: argparse.Namespace,
+              is_closer: bool = False) -> Trial:
     files = generate(seed)
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         (folder / name).write_text(text)
-    table = expected_values(files, folder, options)
+    table = expected_values(files, folder, options, is_closer)
     (folder / "expected.csv").write_text(table)
     truths = list(csv.reader(table.splitlines()[1:]))
     expected = [(float(row[-2]), float(row[-1])) for row in truths]
@@ -97,7 +103,10 @@ def run_trial(seed: int, folder: Path, options: argparse.Namespace) -> Trial:
     stated = [float(row["error_percent"]) if row.get("error_percent") else None for row in rows]
     readings = compare([float(row["heat_flow_w" if is_heat else "lux"]) for row in rows], stated,
                        expected)
-    return Trial(*identity, readings, seconds, "promised error" in run.stderr)
+    trial = Trial(*identity, readings, seconds, "promised error" in run.stderr)
+    if trial.verdict == UNDECIDED and not is_closer:
+        return run_trial(seed, folder, options, is_closer=True)
+    return trial
 
 
 def run_all(options: argparse.Namespace) -> int:

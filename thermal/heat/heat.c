@@ -18,8 +18,8 @@ static const struct heat_preset {
 
 /* Refinement aims at the first fraction of the promised error, and accepts the second. The rest is
  * for noise, and for the estimate's own error. */
-#define GOAL_FRACTION 0.5
-#define ACCEPTED_FRACTION 0.7
+#define GOAL_FRACTION 0.4
+#define ACCEPTED_FRACTION 0.55
 
 /* The limit of a coarse pass, which bounds the memory of the last. */
 #define MAX_COARSE_LINKS 8e6

@@ -1,0 +1,164 @@
+#include "sim/receivers/pilot_photons.h"
+
+#include "base/sampling.h"
+#include "scene/material/surface.h"
+#include "scene/shape/outline.h"
+
+/* The narrow lamps share this many photons, and so do the wide lamps and the emitters. The sun has
+ * at least as many. */
+enum { CLASS_PHOTONS = 1 << 14, MAX_LAMP_PHOTONS = 1 << 12, MIN_NARROW_PHOTONS = 64 };
+#define NARROW_STERADIANS 0.1
+
+/* The sun's photons for each edge of the mesh, and the most edges that get so many. */
+enum { FINDING_PHOTONS = 2, OUTLINING_PHOTONS = 16, MAX_EDGES = 1 << 16 };
+
+enum { MAX_PANES = 4, EDGE_OCTAVES = 8 };
+
+typedef struct photon {
+    vec3 origin, direction;
+    double width;  /* the angle of its source's beam */
+    double near_m; /* the beam starts this far along */
+} photon;
+
+typedef struct photon_list {
+    job *job;
+    const world *world;
+    uint64_t random;
+    size_t count;
+    photon *items;
+} photon_list;
+
+static lambert_status add_photon(photon_list *p, vec3 origin, vec3 direction, double width,
+                                 double near_m) {
+    return APPEND(&p->job->scratch.host, p->items, p->count, p->job->error,
+                  (photon){origin, direction, width, near_m});
+}
+
+static bool is_narrow(const scene_light *light) {
+    return light_steradians(light) < NARROW_STERADIANS;
+}
+
+static lambert_status shoot_from_lamps(photon_list *p) {
+    const lambert_scene *scene = p->world->scene;
+    const scene_light *end = scene->lights + scene->light_count;
+    const mesh *m = &p->world->geometry->mesh;
+    size_t counts[2] = {0};
+    for (const scene_light *light = scene->lights; light < end; light++)
+        counts[is_narrow(light)] += luminance(light->intensity) > 0;
+    for (const scene_light *light = scene->lights; light < end; light++) {
+        if (luminance(light->intensity) <= 0)
+            continue;
+        size_t count = min_size(CLASS_PHOTONS / counts[is_narrow(light)], MAX_LAMP_PHOTONS);
+        count = is_narrow(light) ? max_size(count, MIN_NARROW_PHOTONS) : count;
+        for (size_t i = 0; i < count; i++) {
+            double u = ((double)i + 0.5) / (double)count;
+            double cosine = light->luminaire ? luminaire_cosine_at(light->luminaire, u)
+                                             : 1 - u * (1 - light->cos_outer);
+            vec3 direction = cone_direction(light->direction, cosine, (double)i * GOLDEN_TURN);
+            TRY(add_photon(p, vec_madd(mesh_point(m, light->position), direction, m->ray_offset_m),
+                           direction, sqrt(light_steradians(light)), 0));
+        }
+    }
+    return LAMBERT_OK;
+}
+
+static lambert_status shoot_from_emitters(photon_list *p) {
+    const lambert_scene *scene = p->world->scene;
+    const mesh *m = &p->world->geometry->mesh;
+    double total = 0, owed = 0.5;
+    for (uint side = 0; side < 2 * m->count; side++)
+        total += mesh_side_flux(scene, m, side);
+    for (uint side = 0; side < 2 * m->count && total > 0; side++) {
+        owed += CLASS_PHOTONS * mesh_side_flux(scene, m, side) / total;
+        size_t count = (size_t)owed;
+        owed -= (double)count;
+        for (size_t k = 0; k < count; k++) {
+            double u = next_random(&p->random);
+            vec3 origin = mesh_point_on_side(m, side, u, next_random(&p->random));
+            TRY(add_photon(p, origin, draw_cosine(mesh_side_normal(m, side), &p->random), sqrt(PI),
+                           0));
+        }
+    }
+    return LAMBERT_OK;
+}
+
+/* A narrow sunbeam comes through a small gap, and a small gap lies beside edges. So the sun's
+ * photons pass just outside the triangles' edges, each as likely as any other, at distances of
+ * every scale. They count only well past the edge. */
+static lambert_status shoot_from_sun(photon_list *p, size_t each_edge) {
+    const lambert_scene *scene = p->world->scene;
+    const mesh *m = &p->world->geometry->mesh;
+    if (luminance(scene->sun.illuminance) <= 0 || m->count == 0)
+        return LAMBERT_OK;
+    vec3 sun = scene->sun.direction;
+    double reach_m = vec_length(box_size(scene->outline->bounds)), edges = 3 * (double)m->count;
+    size_t count = max_size(each_edge * min_size(3 * m->count, MAX_EDGES), CLASS_PHOTONS);
+    for (size_t i = 0; i < count; i++) {
+        size_t edge = (size_t)(((double)i + next_random(&p->random)) / (double)count * edges);
+        vec3 from = mesh_corner(m, edge / 3, (int)(edge % 3));
+        vec3 along = vec_sub(mesh_corner(m, edge / 3, (int)((edge + 1) % 3)), from);
+        vec3 point = vec_madd(from, along, next_random(&p->random));
+        vec3 aside =
+            vec_scale(vec_cross(along, sun), exp2(-EDGE_OCTAVES * next_random(&p->random)));
+        point = vec_madd(point, aside,
+                         copysign(1, vec_dot(unpack(m->attributes[edge / 3].normal), sun)));
+        TRY(add_photon(p, vec_madd(point, sun, reach_m), vec_scale(sun, -1),
+                       radians(SUN_WIDTH_DEGREES),
+                       reach_m + 4 * vec_length(aside) + m->ray_offset_m));
+    }
+    return LAMBERT_OK;
+}
+
+/* Traces the photons, and keeps those that go on through glass. */
+static lambert_status trace_to_surfaces(photon_list *p, ray *rays, ray_result *results,
+                                        photon_hits *hits) {
+    const world *w = p->world;
+    const mesh *m = &w->geometry->mesh;
+    for (size_t i = 0; i < p->count; i++)
+        rays[i] = (ray){pack(p->items[i].origin), pack(p->items[i].direction)};
+    TRY(query_rays(p->job, w->geometry, w->transport, rays, p->count, results));
+    size_t kept = 0;
+    for (size_t i = 0; i < p->count; i++) {
+        photon own = p->items[i];
+        surface_point hit = results[i].point;
+        if (hit.side == NONE)
+            continue;
+        double length_m = vec_length(vec_sub(unpack(hit.position), own.origin)) - own.near_m;
+        if (length_m > 0)
+            TRY(APPEND(&p->job->scratch.host, hits->items, hits->count, p->job->error,
+                       (photon_hit){results[i], own.width * length_m}));
+        const triangle_attributes *f = &m->attributes[hit.side / 2];
+        if (!material_is_glass(&w->scene->materials[f->material]))
+            continue;
+        vec3 beyond =
+            vec_madd(unpack(hit.position), mesh_side_normal(m, hit.side), -2 * f->ray_offset);
+        p->items[kept++] = (photon){beyond, own.direction, own.width, -length_m};
+    }
+    p->count = kept;
+    return LAMBERT_OK;
+}
+
+static lambert_status trace_photons(photon_list *p, photon_hits *hits) {
+    ray *rays;
+    ray_result *results;
+    *hits = (photon_hits){0};
+    TRY(ALLOCATE_UNSET(&p->job->scratch.host, rays, p->count, p->job->error));
+    TRY(ALLOCATE_UNSET(&p->job->scratch.host, results, p->count, p->job->error));
+    for (int panes = 0; panes <= MAX_PANES; panes++)
+        TRY(trace_to_surfaces(p, rays, results, hits));
+    return LAMBERT_OK;
+}
+
+lambert_status photons_of_all_lights(job *j, const world *w, photon_hits *hits) {
+    photon_list p = {j, w, .random = stream_seed(w->scene, STREAM_PHOTONS)};
+    TRY(shoot_from_lamps(&p));
+    TRY(shoot_from_emitters(&p));
+    TRY(shoot_from_sun(&p, OUTLINING_PHOTONS));
+    return trace_photons(&p, hits);
+}
+
+lambert_status photons_of_sun(job *j, const world *w, photon_hits *hits) {
+    photon_list p = {j, w, .random = stream_seed(w->scene, STREAM_PHOTONS)};
+    TRY(shoot_from_sun(&p, FINDING_PHOTONS));
+    return trace_photons(&p, hits);
+}
