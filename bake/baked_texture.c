@@ -12,6 +12,7 @@ enum { MIN_SAMPLE_LIMIT = 16, MAX_SAMPLE_LIMIT = 256 };
 
 typedef struct texture_renderer {
     baked_texture texture;
+    double glow_gain;
     uint32_t *face_of;
     uint16_t *samples; /* the samples a pixel, by face */
     lambert_image image;
@@ -102,7 +103,8 @@ static void render_pixel(const texture_renderer *r, size_t index) {
     vec3 lux = bilinear_lux(t, t->size == t->mesh->size ? centre : nearest_point(f->uv, centre));
     vec3 reflected = vec_mul(lux, surface.reflectance);
     bool emits = t->emission && f->back < material_emitting_sides(face_material(t->mesh, f));
-    vec3 leaving = vec_madd(vec_scale(reflected, 1 / PI), surface.emission, emits);
+    vec3 leaving =
+        vec_madd(vec_scale(reflected, 1 / PI), surface.emission, emits ? r->glow_gain : 0);
     if (scene_exit_sides(t->mesh->scene, f->triangle) >> f->back & 1)
         surface.opacity = 0;
     xyz shown = pack(tone_apply(t->tone, leaving));
@@ -131,7 +133,7 @@ static lambert_status render_srgb(texture_renderer *r, arena *scratch, unsigned 
 lambert_status baked_texture_encode(const baked_texture *t, arena *memory, byte_span *png,
                                     lambert_error *error) {
     size_t count = t->size * t->size;
-    texture_renderer r = {.texture = *t};
+    texture_renderer r = {.texture = *t, .glow_gain = scene_glow_gain(t->mesh->scene)};
     unsigned char *srgb;
     TRY(ALLOCATE(memory, srgb, 4 * count, error));
     if (any_face(t->mesh, material_passes_light))

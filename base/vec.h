@@ -136,6 +136,11 @@ static inline box3 box_include(box3 box, vec3 point) {
     return box_join(box, (box3){point, point});
 }
 
+static inline bool box_holds(box3 box, vec3 point) {
+    return box.min.x <= point.x && point.x <= box.max.x && box.min.y <= point.y &&
+           point.y <= box.max.y && box.min.z <= point.z && point.z <= box.max.z;
+}
+
 static inline box3 box_grow(box3 box, double margin) {
     vec3 all = {margin, margin, margin};
     return (box3){vec_sub(box.min, all), vec_add(box.max, all)};

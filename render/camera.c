@@ -19,6 +19,7 @@ view view_of(const world *w, const scene_camera *camera) {
                   .width = camera->width,
                   .height = camera->height,
                   .smooth = w->scene->normals != NULL,
+                  .glow_gain = (float)scene_glow_gain(w->scene),
                   .step = step,
                   .columns = (uint)divide_up(camera->width, step),
                   .rows = (uint)divide_up(camera->height, step)};

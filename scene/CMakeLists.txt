@@ -1,6 +1,7 @@
 lambert_layer(lambert_scene
   animation.c arrays.c cameras.c changes.c edit.c entities.c load.c preset.c save.c scene.c
   template.c
+  bare/camera.c bare/lighting.c
   config/config.c config/datetime.c config/ini.c config/keys.c config/settings.c config/tracks.c
   config/values.c
   light/daylight.c light/lights.c light/mounting.c light/sky.c
@@ -13,7 +14,7 @@ lambert_layer(lambert_scene
   photometry/unfold.c
   sensor/points.c sensor/sensors.c
   shape/geometry.c shape/hierarchy.c shape/hulls.c shape/outline.c shape/shapes.c shape/solids.c
-  shape/triangle_tree.c shape/units.c
+  shape/subject.c shape/triangle_tree.c shape/units.c
   texture/bitmap.c texture/cache.c texture/decode.c texture/jpeg.c texture/png.c texture/webp.c
   view3d/parse.c view3d/surfaces.c view3d/vs3.c
   voxels/chunks.c voxels/heightmap.c voxels/rectangles.c voxels/vox.c)

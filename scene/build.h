@@ -189,10 +189,15 @@ lambert_status lights_mount(scene_builder *builder);
 /* ---- light/daylight.c ---- */
 
 lambert_status north_build(scene_builder *builder);
-
-/* Adds sun and sky to the config of a bare model, unless it is `lit`. Needs the cameras. */
-lambert_status daylight_add_default(scene_builder *builder, bool lit);
 lambert_status daylight_build(scene_builder *builder);
+
+/* ---- bare/camera.c and bare/lighting.c; both need the cameras and the triangle tree ---- */
+
+/* Moves a bare model's camera inside, if the model is an interior. */
+lambert_status bare_enter_interior(scene_builder *builder);
+
+/* Adds lights to the config of a bare model, unless it `has_lamps` or its emitters light it. */
+lambert_status bare_add_lights(scene_builder *builder, bool has_lamps);
 
 /* ---- shape/outline.c and cameras.c ---- */
 

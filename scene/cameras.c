@@ -12,7 +12,8 @@ static lambert_status place(const lambert_scene *scene, const config_section *se
     camera->position = position ? position->value.numbers
                                 : outline_fit_camera(outline, camera->fov_degrees, aspect);
 
-    vec3 middle = target ? target->value.numbers : box_centre(outline->bounds);
+    vec3 middle =
+        target ? target->value.numbers : box_centre(position ? outline->bounds : outline->subject);
     vec3 ahead = vec_sub(middle, camera->position);
     if (target && vec_length(ahead) == 0)
         return FAIL_AT(error, target->place, "target is where the camera itself is");
@@ -61,9 +62,12 @@ static lambert_status add_camera(scene_builder *builder, const config_section *s
     };
     TRY(place(scene, section, camera, builder->error));
     if (is_orthographic(section))
-        camera->view_height_m = config_given(section, CAMERA_VIEW_HEIGHT)
-                                    ? config_number(section, CAMERA_VIEW_HEIGHT)
-                                    : fit_view_height(scene->outline->bounds, camera);
+        camera->view_height_m =
+            config_given(section, CAMERA_VIEW_HEIGHT)
+                ? config_number(section, CAMERA_VIEW_HEIGHT)
+                : fit_view_height(config_given(section, CAMERA_POSITION) ? scene->outline->bounds
+                                                                         : scene->outline->subject,
+                                  camera);
     return LAMBERT_OK;
 }
 

@@ -73,7 +73,7 @@ static lambert_status complete_config(scene_builder *builder, bool bare,
     for (size_t i = 0; i < deferred->count; i++)
         TRY(setting_apply(config, &deferred->settings[i], builder->error));
 
-    /* A bare model's sun needs no direction: daylight_add_default replaces the zero vector. */
+    /* A bare model's sun needs no direction: bare_add_lights replaces the zero vector. */
     config_section *sun = config_first(config, SECTION_SUN);
     if (bare && sun && !config_given(sun, SUN_DIRECTION) &&
         !config_alternative_given(sun, SUN_DIRECTION))
@@ -81,19 +81,20 @@ static lambert_status complete_config(scene_builder *builder, bool bare,
     return config_check_complete(config, builder->error);
 }
 
-/* Whether anything gives light now, or an animated lamp may later. */
-static bool has_light(const lambert_scene *scene) {
-    double sum = luminance(scene->sun.illuminance) + luminance(scene->sky.zenith);
+/* Whether a lamp gives light now, or may at another frame. */
+static bool has_lamps(const lambert_scene *scene) {
+    double sum = 0;
     for (size_t i = 0; i < scene->light_count; i++)
         sum += luminance(scene->lights[i].intensity);
-    for (size_t i = 0; i < scene->material_count; i++)
-        sum += luminance(material_mean_emission(&scene->materials[i]));
     return sum > 0 || animation_changes(scene->config, SECTION_LIGHT) ||
            animation_changes(scene->config, SECTION_GROUP);
 }
 
 bool scene_has_light(const lambert_scene *scene) {
-    return has_light(scene) || animation_changes(scene->config, SECTION_SUN) ||
+    double sum = luminance(scene->sun.illuminance) + luminance(scene->sky.zenith);
+    for (size_t i = 0; i < scene->material_count; i++)
+        sum += luminance(material_mean_emission(&scene->materials[i]));
+    return sum > 0 || has_lamps(scene) || animation_changes(scene->config, SECTION_SUN) ||
            animation_changes(scene->config, SECTION_SKY);
 }
 
@@ -159,8 +160,10 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(list_files(builder));
     TRY(cameras_build(builder));
     cameras_check_names(builder);
-    if (bare)
-        TRY(daylight_add_default(builder, has_light(scene) || entities_emit_light(scene)));
+    if (bare) {
+        TRY(bare_enter_interior(builder));
+        TRY(bare_add_lights(builder, has_lamps(scene) || entities_emit_light(scene)));
+    }
     TRY(daylight_build(builder));
 
     if (!options->needs_no_light && !scene_has_light(scene))

@@ -251,7 +251,8 @@ struct lambert_scene {
     const scene_light *given_lights; /* the same, as their keys describe them */
     scene_sun sun;
     scene_sky sky;
-    double surroundings_k; /* the temperature of the surroundings; negative if not given */
+    bool has_default_daylight; /* of a bare model */
+    double surroundings_k;     /* the temperature of the surroundings; negative if not given */
 
     size_t camera_count; /* at least 1 */
     scene_camera *cameras;
@@ -297,6 +298,12 @@ static inline bool scene_is_single_sided(const lambert_scene *scene, size_t tria
            !(scene_exit_sides(scene, triangle) & 1);
 }
 
+/* The triangle after a part's last. */
+static inline size_t scene_part_end(const lambert_scene *scene, size_t part) {
+    return part + 1 < scene->part_count ? scene->parts[part + 1].first_triangle
+                                        : scene->triangle_count;
+}
+
 static inline const scene_part *scene_part_of(const lambert_scene *scene, size_t triangle) {
     const scene_part *first = scene->parts;
     for (size_t count = scene->part_count; count > 1; count -= count / 2)
@@ -330,6 +337,10 @@ static inline bool scene_has_daylight(const lambert_scene *scene) {
 
 /* Whether anything gives light, or may at some frame. */
 bool scene_has_light(const lambert_scene *scene);
+
+/* The factor by which pictures brighten emission that they show directly. It is 1 but under the
+ * default daylight, which would drown the glow that a bare model's author saw. */
+double scene_glow_gain(const lambert_scene *scene);
 
 /* Implements lambert_solution_sky_lux. */
 double scene_sky_lux(const lambert_scene *scene);

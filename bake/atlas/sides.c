@@ -87,7 +87,8 @@ static lambert_status find_coplanar_orders(side_finder *sf) {
     return buffer_read(orders, 0, launch.items, sf->orders, sf->job->error);
 }
 
-/* A back is visible if some point on it is lit or sees no other back, unlike inside a solid. */
+/* A back is visible if some point on it is lit or sees no other back, unlike inside a solid. That
+ * of a single-sided face never is. */
 static lambert_status classify_backs(const side_finder *sf, double dark_lux) {
     receiver *receivers;
     estimate *found;
@@ -102,9 +103,11 @@ static lambert_status classify_backs(const side_finder *sf, double dark_lux) {
                               .batches = PILOT_BATCHES};
     TRY(gather_estimates(sf->job, sf->world, &request, found));
     for (size_t i = 0; i < sf->count; i++) {
-        if (sf->orders[2 * i + 1].hidden)
+        uint side = sf->points[2 * i + 1].side;
+        if (sf->orders[2 * i + 1].hidden ||
+            sf->world->geometry->mesh.attributes[side / 2].is_single_sided)
             continue;
-        island_side *own = side_of(sf, sf->points[2 * i + 1].side);
+        island_side *own = side_of(sf, side);
         own->lit |= vec_largest(unpack(found[i].lux)) > dark_lux;
         own->visible |= own->lit || found[i].back_fraction == 0;
     }

@@ -211,7 +211,7 @@ static inline surface_response response_in(const world *w, const view *v, uint s
     colors c = {unpack(m->reflectance), emits ? unpack(m->emission[side & 1]) : 0};
     if (is_textured(f))
         c = textured_colors(w, v, f, c, middle, pixels);
-    return (surface_response){c.reflectance * M_1_PI_F, c.emission};
+    return (surface_response){c.reflectance * M_1_PI_F, c.emission * v->glow_gain};
 }
 
 static inline float3 luminance_under(surface_response response, float3 lux) {

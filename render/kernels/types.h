@@ -17,7 +17,8 @@ typedef struct view {
     uint parallel; /* if set, rays start at position + the sum above, and run along `axis` */
     xyz axis;
     uint width, height;
-    uint smooth; /* whether there are vertex normals */
+    uint smooth;     /* whether there are vertex normals */
+    float glow_gain; /* see scene_glow_gain */
 
     /* The G-buffer: a grid of positions for cache records, `step` pixels apart. */
     uint step, columns, rows;

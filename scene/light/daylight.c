@@ -52,7 +52,7 @@ static vec3 solar_position(double latitude_degrees, double longitude_degrees, do
     return vec_madd((vec3){0, 0, sin(elevation)}, vec_unit(level), cos(elevation));
 }
 
-/* ---- North, and the default daylight of a bare model ---- */
+/* ---- North, sun and sky ---- */
 
 lambert_status north_build(scene_builder *builder) {
     lambert_scene *scene = builder->scene;
@@ -66,53 +66,6 @@ lambert_status north_build(scene_builder *builder) {
                        "xyz"[vec_main_axis(scene->up)]);
     scene->north = vec_unit(level);
     return LAMBERT_OK;
-}
-
-/* A sun behind the camera's left shoulder, so that the sides in view differ and shadows show. */
-static vec3 default_sun_direction(const lambert_scene *scene) {
-    const double elevation = radians(50), azimuth = radians(65);
-    vec3 right = scene->cameras[0].right;
-    vec3 level =
-        vec_madd(vec_scale(vec_cross(right, scene->up), cos(azimuth)), right, -sin(azimuth));
-    return vec_madd(vec_scale(level, cos(elevation)), scene->up, sin(elevation));
-}
-
-/* Adds a hazy day, whose sky is strong enough to show detail in the shade. */
-static lambert_status add_default_daylight(scene_builder *builder) {
-    static const struct {
-        key_id key;
-        vec3 numbers;
-    } defaults[] = {
-        {SUN_ILLUMINANCE, {50000, 50000, 50000}},
-        {SUN_COLOR, {1, 0.94, 0.85}},
-        {SKY_MODEL, {SKY_UNIFORM, SKY_UNIFORM, SKY_UNIFORM}},
-        {SKY_ILLUMINANCE, {25000, 25000, 25000}},
-        {SKY_COLOR, {0.75, 0.86, 1}},
-    };
-    scene_config *config = builder->scene->config;
-    config_place nowhere = {0};
-    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
-        section_kind kind = key_specs[defaults[i].key].section;
-        config_section *section = config_first(config, kind);
-        if (!section)
-            TRY(config_add_section(config, kind, "", nowhere, &section, builder->error));
-        if (!config_given(section, defaults[i].key))
-            TRY(config_store(config, section, defaults[i].key,
-                             (key_value){.numbers = defaults[i].numbers}, nowhere, builder->error));
-    }
-    return LAMBERT_OK;
-}
-
-lambert_status daylight_add_default(scene_builder *builder, bool lit) {
-    /* A setting of the sun adjusts the default daylight; a setting of the sky replaces it. */
-    scene_config *config = builder->scene->config;
-    if (!lit && !config_first(config, SECTION_SKY))
-        TRY(add_default_daylight(builder));
-    config_section *sun = config_first(config, SECTION_SUN);
-    if (!sun || config_given(sun, SUN_TIME) || vec_largest(config_vector(sun, SUN_DIRECTION)) > 0)
-        return LAMBERT_OK;
-    key_value direction = {.numbers = default_sun_direction(builder->scene)};
-    return config_store(config, sun, SUN_DIRECTION, direction, sun->place, builder->error);
 }
 
 static vec3 sun_direction(const config_section *section, const lambert_scene *scene) {

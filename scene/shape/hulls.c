@@ -92,15 +92,10 @@ static bool is_hull(hull_finder *f, const hull *h) {
     return wraps || (h->is_ink && own_m2 > 1.001 * original_m2);
 }
 
-static size_t end_of_part(const lambert_scene *scene, size_t part) {
-    return part + 1 < scene->part_count ? scene->parts[part + 1].first_triangle
-                                        : scene->triangle_count;
-}
-
 static void remove_parts(lambert_scene *scene, const bool *is_removed) {
     size_t part_count = 0, triangle_count = 0;
     for (size_t i = 0; i < scene->part_count; i++) {
-        size_t first = scene->parts[i].first_triangle, end = end_of_part(scene, i);
+        size_t first = scene->parts[i].first_triangle, end = scene_part_end(scene, i);
         if (is_removed[i])
             continue;
         scene->parts[part_count] = scene->parts[i];
@@ -119,7 +114,7 @@ lambert_status hulls_remove(scene_builder *builder) {
     TRY(ALLOCATE(&builder->scratch, is_removed, scene->part_count, builder->error));
     size_t budget = scene->part_count > 1 ? search_budget(scene->triangle_count) : 0;
     for (size_t i = 0; i < scene->part_count && f.tests < budget; i++) {
-        hull h = {.first = scene->parts[i].first_triangle, .end = end_of_part(scene, i)};
+        hull h = {.first = scene->parts[i].first_triangle, .end = scene_part_end(scene, i)};
         if (h.first == h.end || !may_be_hull(scene, &h))
             continue;
         if (!f.tree)

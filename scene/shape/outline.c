@@ -3,14 +3,6 @@
 
 #include "scene/build.h"
 
-/* The normal, as long as the triangle's area. */
-static vec3 area_vector(const lambert_scene *scene, const scene_triangle *triangle) {
-    vec3 corner = scene->positions[triangle->vertex[0]];
-    vec3 edge1 = vec_sub(scene->positions[triangle->vertex[1]], corner);
-    vec3 edge2 = vec_sub(scene->positions[triangle->vertex[2]], corner);
-    return vec_scale(vec_cross(edge1, edge2), 0.5);
-}
-
 /* The level direction near `rough` that the most area faces. Furniture skews a sum of normals, but
  * not this peak of their histogram. */
 static vec3 align_with_wall(const lambert_scene *scene, vec3 rough) {
@@ -18,7 +10,7 @@ static vec3 align_with_wall(const lambert_scene *scene, vec3 rough) {
     vec3 by_degree[2 * REACH_DEGREES + 1] = {{0}};
     vec3 side = vec_cross(scene->up, rough), most = {0};
     for (size_t i = 0; i < scene->triangle_count; i++) {
-        vec3 area = area_vector(scene, &scene->triangles[i]);
+        vec3 area = scene_area_vector(scene, i);
         area = perpendicular_part(area, scene->up);
         long degree = lround(atan2(vec_dot(area, side), vec_dot(area, rough)) / radians(1));
         if (degree < -REACH_DEGREES || degree > REACH_DEGREES)
@@ -48,7 +40,7 @@ static vec3 open_side(const lambert_scene *scene) {
     double area = 0;
     for (size_t i = 0; i < scene->triangle_count; i++) {
         const scene_triangle *triangle = &scene->triangles[i];
-        vec3 normal = area_vector(scene, triangle);
+        vec3 normal = scene_area_vector(scene, i);
         sum = vec_add(sum, normal);
         area += vec_length(normal);
         for (int k = 0; k < 3; k++)
@@ -92,9 +84,13 @@ static void build_slices(const lambert_scene *scene, scene_outline *outline) {
     const scene_camera *view = &outline->view;
     for (size_t i = 0; i < OUTLINE_SLICES; i++)
         outline->slices[i] = box_empty();
-    double middle, depth = extent_along(scene, view->forward, &middle);
+    vec3 size = box_size(outline->subject), forward = view->forward;
+    double middle = vec_dot(box_centre(outline->subject), forward);
+    double depth = vec_dot(size, (vec3){fabs(forward.x), fabs(forward.y), fabs(forward.z)});
     for (size_t i = 0; i < scene->vertex_count; i++) {
         vec3 at = scene->positions[i];
+        if (!box_holds(outline->subject, at))
+            continue;
         at = (vec3){vec_dot(at, view->right), vec_dot(at, view->up), vec_dot(at, view->forward)};
         double fraction = depth > 0 ? 0.5 + (at.z - middle) / depth : 0;
         box3 *slice =
@@ -112,7 +108,9 @@ lambert_status outline_build(scene_builder *builder) {
     for (size_t i = 0; i < scene->vertex_count; i++)
         outline->bounds = box_include(outline->bounds, scene->positions[i]);
     vec3 front = open_side(scene);
-    if (vec_length(front) == 0)
+    outline->has_open_side = vec_length(front) > 0;
+    outline->subject = outline->has_open_side ? outline->bounds : subject_bounds(scene);
+    if (!outline->has_open_side)
         front = three_quarter_view(scene->up);
     camera_aim(&outline->view, vec_scale(front, -1), scene->up);
     build_slices(scene, outline);

@@ -8,15 +8,21 @@ enum { OUTLINE_SLICES = 1024 };
 
 typedef struct scene_outline {
     box3 bounds;
-    scene_camera view; /* the default view's axes; no other field is set */
-    /* Along the view's right, up and forward: the bounds of the vertices in each range of depth. */
+    box3 subject; /* what the default view frames: the bounds, less any ground plane or sky dome */
+    bool has_open_side; /* the default view looks in there */
+    scene_camera view;  /* the default view's axes; no other field is set */
+    /* Along the view's right, up and forward: the bounds of the subject's vertices in each range of
+     * depth. */
     box3 slices[OUTLINE_SLICES];
 } scene_outline;
+
+/* Finds the outline's `subject`, given its `bounds`. */
+box3 subject_bounds(const lambert_scene *scene);
 
 /* Sets a camera's axes with a level horizon. Looking straight down or up, +x is to the right. */
 void camera_aim(scene_camera *camera, vec3 forward, vec3 up);
 
-/* The nearest place from which a camera that looks along the view sees every vertex. */
+/* The nearest place from which a camera that looks along the view sees the whole subject. */
 vec3 outline_fit_camera(const scene_outline *outline, double fov_degrees, double aspect);
 
 /* The top of a plan: +y, or -z where y is up. Along with +x, it spans the level plane. */

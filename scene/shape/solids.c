@@ -7,6 +7,7 @@
 
 #include "base/sampling.h"
 #include "base/sort.h"
+#include "base/union_find.h"
 #include "scene/material/surface.h"
 #include "scene/shape/outline.h"
 #include "scene/shape/triangle_tree.h"
@@ -43,8 +44,6 @@ typedef struct shell {
 /* A clear triangle, or an opaque one that may be the rim of a pane. */
 typedef struct member {
     uint32_t triangle;
-    uint32_t shell_parent, sheet_parent;
-    bool is_flipped; /* against its `sheet_parent` */
     bool is_rim;
     uint8_t open_edges; /* a bit for each edge that nothing else shares */
 } member;
@@ -57,7 +56,9 @@ typedef struct solid_finder {
     member *members;
     uint32_t *member_of; /* by triangle, if it is clear */
     uint32_t *welded;    /* by vertex: the first at its position */
-    sheet *sheets;       /* by root */
+    /* Disjoint sets of members, and of their sides: 2 * member, + 1 for the back. */
+    uint32_t *shell_parents, *side_parents;
+    sheet *sheets; /* by root */
     shell *shells;
     triangle_tree *tree; /* of the clear triangles */
     size_t tests;
@@ -80,9 +81,8 @@ static uint32_t welded_corner(const solid_finder *f, size_t triangle, size_t cor
 }
 
 static lambert_status add_member(solid_finder *f, uint32_t triangle, bool is_rim) {
-    uint32_t index = (uint32_t)f->count;
     return APPEND(f->scratch, f->members, f->count, f->error,
-                  (member){triangle, index, index, .is_rim = is_rim});
+                  (member){.triangle = triangle, .is_rim = is_rim});
 }
 
 static bool is_narrow(const lambert_scene *scene, size_t triangle) {
@@ -127,40 +127,28 @@ static lambert_status list_members(solid_finder *f) {
 
 /* ---- Shells and sheets ---- */
 
-static uint32_t shell_root(const solid_finder *f, uint32_t i) {
-    for (member *m = f->members; m[i].shell_parent != i;)
-        i = m[i].shell_parent = m[m[i].shell_parent].shell_parent;
-    return i;
-}
-
 static shell *shell_of(const solid_finder *f, uint32_t i) {
-    return &f->shells[shell_root(f, i)];
+    return &f->shells[find_root(f->shell_parents, i)];
 }
 
 static void join_shells(const solid_finder *f, uint32_t a, uint32_t b) {
-    a = shell_root(f, a);
-    b = shell_root(f, b);
-    f->shells[b].is_hollow |= f->shells[a].is_hollow;
-    f->members[a].shell_parent = b;
+    bool is_hollow = shell_of(f, a)->is_hollow || shell_of(f, b)->is_hollow;
+    unite(f->shell_parents, a, b);
+    shell_of(f, a)->is_hollow = is_hollow;
 }
 
-/* Toggles `*is_flipped` if the member is wound against the root of its sheet. */
-static uint32_t sheet_root(const solid_finder *f, uint32_t i, bool *is_flipped) {
-    for (member *m = f->members; m[i].sheet_parent != i; i = m[i].sheet_parent) {
-        m[i].is_flipped ^= m[m[i].sheet_parent].is_flipped;
-        m[i].sheet_parent = m[m[i].sheet_parent].sheet_parent;
-        *is_flipped ^= m[i].is_flipped;
-    }
-    return i;
+static sheet *sheet_of(const solid_finder *f, uint32_t i) {
+    return &f->sheets[find_root(f->side_parents, 2 * i) / 2];
 }
 
-static void join_sheets(const solid_finder *f, uint32_t a, uint32_t b, bool is_flipped) {
-    a = sheet_root(f, a, &is_flipped);
-    b = sheet_root(f, b, &is_flipped);
-    if (a == b)
-        return;
-    f->members[a].sheet_parent = b;
-    f->members[a].is_flipped = is_flipped;
+/* Whether a member is wound against the first of its sheet. */
+static bool is_flipped(const solid_finder *f, uint32_t i) {
+    return find_root(f->side_parents, 2 * i) & 1;
+}
+
+static void join_sheets(const solid_finder *f, uint32_t a, uint32_t b, bool are_opposed) {
+    unite(f->side_parents, 2 * a, 2 * b + are_opposed);
+    unite(f->side_parents, 2 * a + 1, 2 * b + !are_opposed);
 }
 
 /* An edge is 3 * member + its first corner. Its corner 2 lies opposite. */
@@ -274,8 +262,7 @@ static crossings cross_shell(solid_finder *f, uint32_t from, vec3 origin, vec3 n
 
 /* Votes on the inside of a member's sheet, from a point that stands for `area_m2`. */
 static void sample_member(solid_finder *f, uint32_t i, double area_m2) {
-    bool is_flipped = false;
-    sheet *own = &f->sheets[sheet_root(f, i, &is_flipped)];
+    sheet *own = sheet_of(f, i);
     shell *whole = shell_of(f, i);
     vec3 point = scene_point_on(f->scene, f->members[i].triangle, 0.31, 0.35);
     vec3 normal = vec_unit(scene_area_vector(f->scene, f->members[i].triangle));
@@ -287,16 +274,12 @@ static void sample_member(solid_finder *f, uint32_t i, double area_m2) {
     if (front.count + back.count == 0 || whole->is_hollow)
         return;
     bool is_front = back.count == 0 || (front.count % 2 == 1 && back.count % 2 == 0);
-    own->front_votes += is_front != is_flipped ? 1 : -1;
+    own->front_votes += is_front != is_flipped(f, i) ? 1 : -1;
     double thickness_m = is_front ? front.nearest_m : back.nearest_m;
     whole->area_m2 += area_m2;
     whole->area_per_thickness_m += area_m2 / thickness_m;
     if (ray_is_blocked(f->scene, point, vec_scale(normal, is_front ? 1 : -1), 1.001 * thickness_m))
         whole->covered_m2 += area_m2;
-}
-
-static sheet *sheet_of(const solid_finder *f, uint32_t i) {
-    return &f->sheets[sheet_root(f, i, &(bool){false})];
 }
 
 /* Samples each sheet evenly by area. */
@@ -321,9 +304,8 @@ static void sample_sheets(solid_finder *f) {
 }
 
 static unsigned inner_side(const solid_finder *f, uint32_t i) {
-    bool is_flipped = false;
-    int votes = f->sheets[sheet_root(f, i, &is_flipped)].front_votes;
-    return votes == 0 ? 0 : (votes > 0) != is_flipped ? FRONT : BACK;
+    int votes = sheet_of(f, i)->front_votes;
+    return votes == 0 ? 0 : (votes > 0) != is_flipped(f, i) ? FRONT : BACK;
 }
 
 /* ---- Solids and enclosures ---- */
@@ -409,6 +391,10 @@ static lambert_status find_exits(solid_finder *f, lambert_scene *scene) {
     TRY(list_members(f));
     TRY(ALLOCATE(f->scratch, f->sheets, f->count, f->error));
     TRY(ALLOCATE(f->scratch, f->shells, f->count, f->error));
+    TRY(ALLOCATE_UNSET(f->scratch, f->shell_parents, 2 * f->count, f->error));
+    TRY(ALLOCATE_UNSET(f->scratch, f->side_parents, 2 * f->count, f->error));
+    for (uint32_t i = 0; i < 2 * f->count; i++)
+        f->shell_parents[i] = f->side_parents[i] = i;
     TRY(join_shared_edges(f));
     join_t_junctions(f);
     sample_sheets(f);

@@ -2,6 +2,7 @@ foreach(subject accessors animation cameras config daylight edit entities format
     grids lights luminaires materials obj openings polygon save sensors template text_variants vs3)
   lambert_test(scene_${subject} SOURCES ${subject}.c fixture.c LINK lambert_scene lambert_base)
 endforeach()
+lambert_test(scene_bare SOURCES bare.c fixture.c LINK lambert_scene lambert_base)
 target_link_libraries(test_scene_edit PRIVATE Threads::Threads)
 
 lambert_test(scene_vox SOURCES vox.c vox_writer.c fixture.c LINK lambert_scene lambert_base)

@@ -1,0 +1,135 @@
+/* The camera and the lights that a bare model gets. */
+#include "tests/scene/fixture.h"
+
+#include <stdio.h>
+
+static const vec3 ROOM_MIN = {-3, 0, -2}, ROOM_MAX = {3, 2.6, 2};
+
+static void begin_model(void) {
+    write_text("m.mtl",
+               "newmtl grey\nKd 0.5\nnewmtl glow\nKd 0\nKe 1\nnewmtl faint\nKd 0.8\nKe 0.05\n");
+    write_text("m.obj", "mtllib m.mtl\n");
+}
+
+/* Appends a box as an object of its own, without the sides in the mask `open`: -x, +x, -y and so
+ * on.
+ */
+static void put_box(const char *material, vec3 min, vec3 max, bool is_inward, unsigned open) {
+    static const int sides[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
+                                    {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
+    FILE *file = fopen("m.obj", "a");
+    assert_non_null(file);
+    fprintf(file, "o object%ld\nusemtl %s\n", ftell(file), material);
+    for (int i = 0; i < 8; i++)
+        fprintf(file, "v %g %g %g\n", (i & 1 ? max : min).x, (i & 2 ? max : min).y,
+                (i & 4 ? max : min).z);
+    for (int i = 0; i < 6; i++)
+        if (!(open >> i & 1))
+            fprintf(file, "f %d %d %d %d\n", sides[i][0] - 8, sides[i][is_inward ? 3 : 1] - 8,
+                    sides[i][2] - 8, sides[i][is_inward ? 1 : 3] - 8);
+    assert_int_equal(fclose(file), 0);
+}
+
+enum { CLOSED = 0, ONLY_BOTTOM = 63 ^ 4, ONLY_TOP = 63 ^ 8, NO_FRONT = 32 };
+
+static void put_furniture(const char *material) {
+    put_box(material, (vec3){-1, 0, -0.5}, (vec3){0, 1, 0.5}, false, CLOSED);
+    put_box(material, (vec3){0.2, 0, -0.3}, (vec3){0.8, 0.6, 0.3}, false, CLOSED);
+}
+
+static bool has_daylight(const lambert_scene *scene) {
+    return fabs(luminance(scene->sun.illuminance) - 50000) < 1e-6;
+}
+
+static void a_ground_or_a_dome_does_not_move_the_camera(void **state) {
+    begin_model();
+    put_furniture("grey");
+    vec3 alone = load_file(*state, "m.obj", NULL)->cameras->position;
+    for (int backdrop = 0; backdrop < 4; backdrop++) {
+        begin_model();
+        if (backdrop < 2)
+            put_box("grey", (vec3){-90, -0.5, -90}, (vec3){90, 0, 90}, false,
+                    backdrop ? CLOSED : ONLY_TOP);
+        else
+            put_box("grey", (vec3){-90, 0, -90}, (vec3){90, 90, 90}, backdrop == 2, CLOSED);
+        put_furniture("grey");
+        const lambert_scene *scene = load_file(*state, "m.obj", NULL);
+        assert_vec(scene->cameras->position, alone.x, alone.y, alone.z, 1e-9);
+        assert_int_equal(scene->light_count, backdrop >= 2);
+    }
+}
+
+static void a_closed_room_is_entered_and_lit_in_any_units(void **state) {
+    const char *const scales[] = {"model.scale=1", "model.scale=1000", "model.scale=0.0001"};
+    const double factors[] = {1, 1000, 0.0001};
+    for (size_t i = 0; i < 2 * COUNT_OF(scales); i++) {
+        begin_model();
+        put_box("grey", ROOM_MIN, ROOM_MAX, i % 2, CLOSED);
+        put_furniture("grey");
+        const lambert_scene *scene = load_file(*state, "m.obj", SETTINGS(scales[i / 2]));
+        box3 room = {vec_scale(ROOM_MIN, factors[i / 2]), vec_scale(ROOM_MAX, factors[i / 2])};
+        assert_true(box_holds(room, scene->cameras->position));
+        assert_int_equal(scene->light_count, 1);
+        assert_true(box_holds(room, scene->lights->position));
+        double metres =
+            sqrt(scene->lights->full_cd / 3000) / factors[i / 2]; /* where it gives 3000 lx */
+        assert_true(metres > 1 && metres < 6);
+    }
+}
+
+static void a_solid_is_seen_from_outside(void **state) {
+    begin_model();
+    put_box("grey", ROOM_MIN, ROOM_MAX, false, CLOSED);
+    const lambert_scene *scene = load_file(*state, "m.obj", NULL);
+    assert_false(box_holds((box3){ROOM_MIN, ROOM_MAX}, scene->cameras->position));
+    assert_true(has_daylight(scene) && scene->light_count == 0);
+}
+
+static void settings_take_precedence(void **state) {
+    begin_model();
+    put_box("grey", ROOM_MIN, ROOM_MAX, true, CLOSED);
+    assert_vec(load_file(*state, "m.obj", SETTINGS("camera.position=9 9 9"))->cameras->position, 9,
+               9, 9, 0);
+    assert_near(load_file(*state, "m.obj", SETTINGS("camera.fov=30"))->cameras->fov_degrees, 30, 0);
+    assert_int_equal(load_file(*state, "m.obj", SETTINGS("sun.direction=0 1 0"))->light_count, 0);
+}
+
+static void a_model_keeps_its_own_light_only_if_that_lights_it(void **state) {
+    static const struct {
+        unsigned open; /* of the room */
+        double width_m;
+        bool keeps;
+    } cases[] = {{CLOSED, 0.6, true},   {NO_FRONT, 0.8, true},   {ONLY_BOTTOM, 2, true},
+                 {CLOSED, 0.01, false}, {NO_FRONT, 0.01, false}, {ONLY_BOTTOM, 0.01, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        begin_model();
+        double half = cases[i].width_m / 2;
+        put_box("grey", ROOM_MIN, ROOM_MAX, true, cases[i].open);
+        put_box("glow", (vec3){-half, 2.5, -half}, (vec3){half, 2.55, half}, false, ONLY_BOTTOM);
+        put_furniture("grey");
+        const lambert_scene *scene = load_file(*state, "m.obj", NULL);
+        assert_int_equal(has_daylight(scene), !cases[i].keeps);
+        assert_int_equal(scene_glow_gain(scene) == 1, cases[i].keeps);
+    }
+}
+
+static void a_faint_glow_all_over_is_no_light(void **state) {
+    begin_model();
+    put_furniture("faint");
+    assert_true(has_daylight(load_file(*state, "m.obj", NULL)));
+    begin_model();
+    put_furniture("glow");
+    assert_false(has_daylight(load_file(*state, "m.obj", NULL)));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_ground_or_a_dome_does_not_move_the_camera),
+        cmocka_unit_test(a_closed_room_is_entered_and_lit_in_any_units),
+        cmocka_unit_test(a_solid_is_seen_from_outside),
+        cmocka_unit_test(settings_take_precedence),
+        cmocka_unit_test(a_model_keeps_its_own_light_only_if_that_lights_it),
+        cmocka_unit_test(a_faint_glow_all_over_is_no_light),
+    };
+    return RUN_WITH_FIXTURE(tests);
+}
