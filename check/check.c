@@ -30,7 +30,8 @@ static void describe(const inspection *in) {
         vec_store(material_mean_reflectance(&scene->materials[i]),
                   checkup->materials[i].reflectance);
         vec_store(material_mean_emission(&scene->materials[i]), checkup->materials[i].emission);
-        vec_store(scene->materials[i].glass.transmittance, checkup->materials[i].transmittance);
+        vec_store(material_transmittance(&scene->materials[i]),
+                  checkup->materials[i].transmittance);
     }
     const mesh *m = &in->mesh;
     for (size_t i = 0; i < m->count; i++)

@@ -63,7 +63,7 @@ static void write_material(const report *r, const scene_material *m, double area
     fputs("</th>", r->out);
     html_figure_cell(r->out, area_m2, true);
     html_figure_cell(r->out, 100 * luminance(reflectance), !is_glass);
-    html_figure_cell(r->out, 100 * luminance(m->glass.transmittance), is_glass);
+    html_figure_cell(r->out, 100 * luminance(material_transmittance(m)), material_is_clear(m));
     html_figure_cell(r->out, emission, emission > 0);
     fputs("</tr>\n", r->out);
 }

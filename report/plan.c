@@ -48,7 +48,7 @@ static void draw_walls(const drawing *d, bool of_glass) {
     vec3 ends[2];
     fprintf(d->r->out, "<path class=%s d=\"", of_glass ? "glass" : "wall");
     for (size_t i = 0; i < scene->triangle_count; i++)
-        if (material_is_glass(&scene->materials[scene->triangles[i].material]) == of_glass &&
+        if (material_is_clear(&scene->materials[scene->triangles[i].material]) == of_glass &&
             wall_line(d, i, ends))
             fprintf(d->r->out, "M%.0f %.0fL%.0f %.0f", ends[0].x, ends[0].y, ends[1].x, ends[1].y);
     fputs("\"/>\n", d->r->out);

@@ -2,6 +2,7 @@
 #include "scene/build.h"
 
 #include "base/file.h"
+#include "scene/material/surface.h"
 
 #include <stdlib.h>
 
@@ -75,7 +76,7 @@ static bool material_value(const lambert_scene *scene, const scene_material *mat
         return config_given(section, key);
     }
     *value = key == MATERIAL_EMISSION        ? emission_when_new(scene, material)
-             : key == MATERIAL_TRANSMITTANCE ? material->glass.transmittance
+             : key == MATERIAL_TRANSMITTANCE ? material_transmittance(material)
              : key == MATERIAL_EMISSIVITY ? vec_scale((vec3){1, 1, 1}, material->thermal.emissivity)
                                           : material->reflectance;
     return true;

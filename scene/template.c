@@ -109,8 +109,10 @@ static lambert_status put_material(template_writer *w, const material_slot *slot
     TRY(put_section(w, &section, &written));
     if (!written)
         return LAMBERT_OK;
+    if (material_is_clear(material))
+        TRY(suggest(w, MATERIAL_TRANSMITTANCE, material_transmittance(material)));
     if (material_is_glass(material))
-        return suggest(w, MATERIAL_TRANSMITTANCE, material->glass.transmittance);
+        return LAMBERT_OK;
     if (slot->own.emissivity > 0)
         TRY(suggest(w, MATERIAL_EMISSIVITY, vec_scale((vec3){1, 1, 1}, slot->own.emissivity)));
     const double most = 0.999; /* a texture's factor may be 1, which the key does not take */

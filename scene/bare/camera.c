@@ -35,7 +35,7 @@ bool model_cast(const lambert_scene *scene, vec3 origin, vec3 direction, bool cu
     while (s.tests < search_budget(0) / 200 && next_crossing(&s)) {
         const scene_material *m = &scene->materials[scene->triangles[s.triangle].material];
         bool is_back = s.plane.height_m < 0;
-        if (s.distance_m == 0 || luminance(m->glass.transmittance) + m->transparency > 0.3 ||
+        if (s.distance_m == 0 || luminance(material_transmittance(m)) > 0.3 ||
             (is_back && culls && m->is_single_sided))
             continue;
         /* A front hides a coplanar back. */

@@ -59,6 +59,17 @@ static inline bool material_passes_light(const scene_material *m) {
     return material_is_glass(m) || material_has_alpha(m);
 }
 
+/* What a pane of glass, or a material of one partial opacity, passes at normal incidence; else 0.
+ */
+static inline vec3 material_transmittance(const scene_material *m) {
+    bool is_uniform = !material_is_glass(m) && m->cutoff == 0 && !m->maps[MAP_OPACITY].image;
+    return is_uniform ? vec_scale((vec3){1, 1, 1}, m->transparency) : m->glass.transmittance;
+}
+
+static inline bool material_is_clear(const scene_material *m) {
+    return vec_largest(material_transmittance(m)) > 0;
+}
+
 /* Whether the material may vary from point to point. */
 static inline bool material_is_textured(const scene_material *m) {
     return !material_is_glass(m) && (m->maps[MAP_COLOR].image || m->maps[MAP_EMISSION].image ||

@@ -64,10 +64,9 @@ typedef struct solid_finder {
     size_t tests;
 } solid_finder;
 
-/* Holes in an alpha mask differ from face to face, and an emitter's faces each give light. */
+/* Each face of an emitter gives light, so no ray may pass one. */
 static bool is_clear(const scene_material *m) {
-    return material_is_glass(m) || (m->transparency > 0 && m->cutoff == 0 &&
-                                    !m->maps[MAP_OPACITY].image && vec_largest(m->emission) == 0);
+    return material_is_clear(m) && vec_largest(m->emission) == 0;
 }
 
 static bool has_budget(const solid_finder *f) {
