@@ -315,6 +315,11 @@ static inline const scene_part *scene_part_of(const lambert_scene *scene, size_t
 /* Lumens for each candela of a light's intensity. */
 double light_steradians(const scene_light *light);
 
+/* Whether the beam is under about 20 degrees wide. */
+static inline bool light_is_narrow(const scene_light *light) {
+    return light_steradians(light) < 0.1;
+}
+
 /* The direction that a light points in; zero for a point light. */
 vec3 light_aim(const scene_light *light);
 

@@ -7,7 +7,6 @@
 /* The narrow lamps share this many photons, and so do the wide lamps and the emitters. The sun has
  * at least as many. */
 enum { CLASS_PHOTONS = 1 << 14, MAX_LAMP_PHOTONS = 1 << 12, MIN_NARROW_PHOTONS = 64 };
-#define NARROW_STERADIANS 0.1
 
 /* The sun's photons for each edge of the mesh, and the most edges that get so many. */
 enum { FINDING_PHOTONS = 2, OUTLINING_PHOTONS = 16, MAX_EDGES = 1 << 16 };
@@ -34,22 +33,18 @@ static lambert_status add_photon(photon_list *p, vec3 origin, vec3 direction, do
                   (photon){origin, direction, width, near_m});
 }
 
-static bool is_narrow(const scene_light *light) {
-    return light_steradians(light) < NARROW_STERADIANS;
-}
-
 static lambert_status shoot_from_lamps(photon_list *p) {
     const lambert_scene *scene = p->world->scene;
     const scene_light *end = scene->lights + scene->light_count;
     const mesh *m = &p->world->geometry->mesh;
     size_t counts[2] = {0};
     for (const scene_light *light = scene->lights; light < end; light++)
-        counts[is_narrow(light)] += luminance(light->intensity) > 0;
+        counts[light_is_narrow(light)] += luminance(light->intensity) > 0;
     for (const scene_light *light = scene->lights; light < end; light++) {
         if (luminance(light->intensity) <= 0)
             continue;
-        size_t count = min_size(CLASS_PHOTONS / counts[is_narrow(light)], MAX_LAMP_PHOTONS);
-        count = is_narrow(light) ? max_size(count, MIN_NARROW_PHOTONS) : count;
+        size_t count = min_size(CLASS_PHOTONS / counts[light_is_narrow(light)], MAX_LAMP_PHOTONS);
+        count = light_is_narrow(light) ? max_size(count, MIN_NARROW_PHOTONS) : count;
         for (size_t i = 0; i < count; i++) {
             double u = ((double)i + 0.5) / (double)count;
             double cosine = light->luminaire ? luminaire_cosine_at(light->luminaire, u)

@@ -120,7 +120,8 @@ static ray ray_from_source(const lambert_scene *scene, const mesh *m, size_t sou
 }
 
 /* Draws rays from the lamps and emitting triangles, by their flux; false if there are none. */
-static bool start_at_lights(const lambert_scene *scene, const mesh *m, ray *starts, size_t count) {
+static bool start_at_lights(const lambert_scene *scene, const mesh *m, ray *starts, bool *is_narrow,
+                            size_t count) {
     size_t source_count = scene->light_count + 2 * m->count, next = 0;
     double total = 0, cumulative = 0;
     for (size_t i = 0; i < source_count; i++)
@@ -128,8 +129,10 @@ static bool start_at_lights(const lambert_scene *scene, const mesh *m, ray *star
     uint64_t random = (uint64_t)~stream_seed(scene, STREAM_WALKS) << 32;
     for (size_t i = 0; i < source_count; i++) {
         cumulative += source_flux(scene, m, i);
-        while (next < count && ((double)next + 0.5) / (double)count * total < cumulative)
+        while (next < count && ((double)next + 0.5) / (double)count * total < cumulative) {
+            is_narrow[next] = i < scene->light_count && light_is_narrow(&scene->lights[i]);
             starts[next++] = ray_from_source(scene, m, i, &random);
+        }
     }
     return next == count;
 }
@@ -138,8 +141,8 @@ static bool start_at_lights(const lambert_scene *scene, const mesh *m, ray *star
  * A patch emits uniformly. In a gap no wider than the patch, that moves light from the bright
  * inside to the mouth at every bounce: a lamp in its housing, or the sun on blinds, would come out
  * a fifth too bright. So a sample in a gap or a corner weighs more, the narrower the gap. A
- * lighting adds samples of its own only if much of its light passes through gaps; all other
- * lightings get the same patches, and so can use the same links. */
+ * lighting adds samples of its own only if it has narrow beams or much of its light passes through
+ * gaps; all other lightings get the same patches, and so can use the same links. */
 
 enum { WALK_STEPS = 6 };
 
@@ -163,6 +166,7 @@ typedef struct walks {
     size_t count, point_count;
     size_t first_camera;      /* of the viewpoints; the earlier ones are not cameras */
     ray *viewpoints, *starts; /* the first rays from the viewpoints, and of the present walks */
+    bool *is_narrow;          /* by walk from a light: whether it starts in a narrow beam */
 
     /* By point, WALK_STEPS a walk */
     surface_point *points;
@@ -314,6 +318,18 @@ static lambert_status add_gap_samples(job *j, const walks *w) {
     return LAMBERT_OK;
 }
 
+/* A narrow beam's spot is a light of its own, and should be wider than its patches. If all the
+ * light is in such beams, this weight gives them a twentieth of the importance. */
+#define BEAM_WEIGHT (WALK_STEPS / 20.0F)
+
+static lambert_status add_beam_samples(job *j, const walks *w) {
+    for (size_t i = 0; i < w->count; i++)
+        if (w->is_narrow[i] && w->points[i * WALK_STEPS].side != NONE)
+            TRY(APPEND(&j->scratch.host, w->list->samples, w->list->count, j->error,
+                       (importance_sample){w->points[i * WALK_STEPS], BEAM_WEIGHT}));
+    return LAMBERT_OK;
+}
+
 static lambert_status walk_from_viewpoints(job *j, const walks *w, const lambert_scene *frame) {
     memcpy(w->starts, w->viewpoints, w->count * sizeof *w->starts);
     bool has_sun = luminance(frame->sun.illuminance) > 0;
@@ -324,9 +340,10 @@ static lambert_status walk_from_viewpoints(job *j, const walks *w, const lambert
 static lambert_status sample_lighting(job *j, const walks *w, const lambert_scene *frame) {
     propagate_daylight(frame, w);
     TRY(add_gap_samples(j, w));
-    if (!start_at_lights(frame, &w->geometry->mesh, w->starts, w->count))
+    if (!start_at_lights(frame, &w->geometry->mesh, w->starts, w->is_narrow, w->count))
         return LAMBERT_OK;
     TRY(run_walks(j, w, w->count, (vec3){0}));
+    TRY(add_beam_samples(j, w));
     propagate_lamplight(w);
     return add_gap_samples(j, w);
 }
@@ -355,6 +372,7 @@ lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambe
     TRY(RESERVE(scratch, list->samples, w.point_count, j->error));
     TRY(ALLOCATE_UNSET(scratch, w.viewpoints, count, j->error));
     TRY(ALLOCATE_UNSET(scratch, w.starts, count, j->error));
+    TRY(ALLOCATE_UNSET(scratch, w.is_narrow, count, j->error));
     TRY(ALLOCATE(scratch, w.points, w.point_count, j->error));
     TRY(ALLOCATE(scratch, w.sunlit, w.point_count, j->error));
     TRY(ALLOCATE_UNSET(scratch, w.steps_m, w.point_count, j->error));
