@@ -18,7 +18,7 @@ enum { ALL_CORNERS = 7 };
 
 /* A brief check tests up to this many triangles, which are large in m2 or as a fraction of all. */
 enum { BRIEF_TRIANGLES = 2000 };
-#define LARGE_M2 1.0
+#define LARGE_M2 4.0
 #define LARGE_FRACTION 0.005
 
 /* Reflectances that are nearer than this, and a smaller part of a triangle, hardly change the

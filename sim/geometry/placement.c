@@ -115,31 +115,50 @@ static bool may_be_lit(const scene_check *in, box3 sources, const cavity *space)
 #define MAX_BLOCKING_FRONT_M 0.025
 #define FULL_SIZE_M 5
 
+enum { BEAM_RAYS = 32, MAX_FREE_BEAM_RAYS = 4, SEALED_WALK_RAYS = 256 };
+
+/* Of a room's least mean free path. */
+#define NARROW_FRACTION 0.15
+
 static double size_factor(const lambert_scene *scene) {
     return lesser(vec_largest(box_size(scene->outline->bounds)) / FULL_SIZE_M, 1);
 }
 
-/* A triangle that most of a lamp's beam ends on at once, or NONE. */
+/* A triangle of the surfaces on which nearly all of a lamp's beam ends at once, or NONE. */
 static uint find_blocker(const scene_check *in, const scene_light *light, vec3 point) {
     if (!light_shines_forward(light))
         return NONE;
-    const mesh *m = in->host->mesh;
-    host_hit hits[DOME_RAYS];
-    surroundings_trace(in->host, (hemisphere){DOME_RAYS, 0, point, .axis = light_aim(light)}, hits);
-    int blocked = 0;
-    for (const host_hit *hit = hits; hit < hits + DOME_RAYS; hit++) {
-        double limit_m = is_back(hit->side) ? MAX_BLOCKING_BACK_M : MAX_BLOCKING_FRONT_M;
-        double depth_m = fabs(vec_dot(vec_sub(hit->position, point), hit->normal));
-        blocked += blocks_light(m, *hit) && depth_m < limit_m * size_factor(in->scene) &&
-                   vec_dot(hit->normal, light_aim(light)) < -0.5;
+    uint blocker = NONE;
+    for (int i = 0, free_rays = 0; i < BEAM_RAYS; i++) {
+        double fraction = (i + 0.5) / BEAM_RAYS;
+        double cosine = light->luminaire ? luminaire_cosine_at(light->luminaire, fraction)
+                                         : 1 - fraction * (1 - light->cos_outer);
+        vec3 direction = cone_direction(light->direction, clamp(cosine, -1, 1), i * GOLDEN_TURN);
+        host_hit hit = search_ray(in->host, point, direction);
+        double limit_m = is_back(hit.side) ? MAX_BLOCKING_BACK_M : MAX_BLOCKING_FRONT_M;
+        if (blocks_light(in->host->mesh, hit) &&
+            -hit.distance * vec_dot(direction, hit.normal) < limit_m * size_factor(in->scene))
+            blocker = hit.side / 2;
+        else if (++free_rays > MAX_FREE_BEAM_RAYS)
+            return NONE;
     }
-    return blocks_light(m, hits[0]) && 4 * blocked >= 3 * DOME_RAYS ? hits[0].side / 2 : NONE;
+    return blocker;
 }
 
-/* A triangle of the solid that a lamp is in, or NONE. */
-static uint find_solid(const scene_check *in, vec3 point) {
+/* A triangle of the solid that a lamp is in, or NONE. A solid that is inside out shows only fronts,
+ * but a walk finds it sealed and far narrower than any room. */
+static uint find_solid(const scene_check *in, vec3 point, vec3 direction) {
     cavity space;
-    return is_in_cavity(in, point, &space) && !is_room(in, point, &space) ? space.triangle : NONE;
+    if (is_in_cavity(in, point, &space))
+        return is_room(in, point, &space) ? NONE : space.triangle;
+    double max_length_m = SEALED_WALK_RAYS * NARROW_FRACTION * room_path(in->scene);
+    host_hit at = {.normal = direction, .position = point};
+    walk_totals totals = {0};
+    uint64_t random = 0;
+    for (int i = 0; i < SEALED_WALK_RAYS; i++)
+        if (!walk_step(in->host, &at, &random, &totals) || totals.length_m > max_length_m)
+            return NONE;
+    return at.side / 2;
 }
 
 /* A lamp that shines only forward is tested from just ahead, since it may lie in the face of a
@@ -157,7 +176,7 @@ static void check_lights(const scene_check *in, size_t count) {
         if (luminance(light->intensity) == 0)
             continue;
         vec3 point = lamp_point(m, light), given = in->scene->given_lights[i].position;
-        uint solid = find_solid(in, point);
+        uint solid = find_solid(in, point, light->direction);
         uint triangle = solid != NONE ? solid : find_blocker(in, light, point);
         if (triangle == NONE)
             continue;
@@ -168,10 +187,11 @@ static void check_lights(const scene_check *in, size_t count) {
                            "delete the faces around it.",
                            given, "light \"%.100s\" in \"%.100s\"", light->name, name);
         else
-            report_finding(in->findings, "lights_facing_surfaces",
-                           "The surface just ahead swallows its beam. Move each into that surface "
-                           "or past it, or aim it away.",
-                           given, "light \"%.100s\" at \"%.100s\"", light->name, name);
+            report_finding(
+                in->findings, "lights_facing_surfaces",
+                "A surface within centimetres swallows its beam. Move each into that surface "
+                "or past it, or aim it away.",
+                given, "light \"%.100s\" at \"%.100s\"", light->name, name);
     }
 }
 

@@ -230,6 +230,13 @@ static void finds_a_beam_that_ends_at_once(void **state) {
     assert_findings(ROOM LUMINAIRES("3.03"), 1,
                     "lights_facing_surfaces 2: light \"row\" at \"room\"");
     assert_findings(POLE "position = 0.06 8.008 0.06\n", 1, "light \"head\" at \"pole\"");
+    write_text("model.obj", "v 0 0 0\nv 0 0 .1\nv .1 0 0\nv 0 8 0\nv 0 8 .1\nv .1 8 0\n"
+                            "f 1 2 5 4\nf 2 3 6 5\nf 3 1 4 6\n");
+#define IN_TUBE GROUND MODEL "[light head]\nposition = 0.03 7.9 0.03\n"
+    assert_findings(IN_TUBE "file = l.ies\n", 1, "lights_facing_surfaces");
+    assert_clean(IN_TUBE "intensity = 9\ncone_angle = 20\ndirection = 0 1 0\n");
+    assert_findings(GROUND "[room inside out]\nmin = 0 1 0\nmax = 0.1 8 0.1\n" LAMP("0.05 7 0.05"),
+                    1, "lights_inside_solids");
     assert_clean(ROOM LUMINAIRES("3.005"));
     assert_clean(ROOM LUMINAIRES("0.05"));
     assert_clean(ROOM LAMP("3 0.005 2"));
