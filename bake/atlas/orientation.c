@@ -169,7 +169,9 @@ static side_survey survey_side(const orienter *o, const shell *own, bool back) {
         double ray_offset = m->attributes[t->value].ray_offset;
         vec3 normal = mesh_side_normal(m, 2 * t->value + back);
         due += walks * m->triangles[t->value].area_m2 / own->area_m2;
-        for (int left = (int)due; left > 0; left--, due--) {
+        int count = (int)due;
+        due -= count;
+        for (int i = 0; i < count; i++) {
             double u = next_random(&random), v = next_random(&random);
             vec3 point = vec_madd(mesh_point_on(m, t->value, u, v), normal, back * ray_offset);
             if (back &&
