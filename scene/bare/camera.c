@@ -29,10 +29,14 @@ enum { BEST_ROOMS = 5, HEADINGS = 16 };
 
 /* ---- Rays ---- */
 
+/* A ray gives up in a pile of overlapping triangles, after this many box tests. */
+enum { MAX_RAY_TESTS = 100000 };
+
 bool model_cast(const lambert_scene *scene, vec3 origin, vec3 direction, bool culls,
                 model_hit *hit) {
     tree_search s = search_along(scene, scene->triangle_tree, origin, direction, HUGE_VAL);
-    while (s.tests < search_budget(0) / 200 && next_crossing(&s)) {
+    bool is_hit = false;
+    while (s.tests < MAX_RAY_TESTS && next_crossing(&s)) {
         const scene_material *m = &scene->materials[scene->triangles[s.triangle].material];
         bool is_back = s.plane.height_m < 0;
         if (s.distance_m == 0 || luminance(material_transmittance(m)) > 0.3 ||
@@ -44,8 +48,9 @@ bool model_cast(const lambert_scene *scene, vec3 origin, vec3 direction, bool cu
         *hit = (model_hit){s.triangle, vec_madd(origin, direction, s.distance_m),
                            vec_scale(s.plane.normal, is_back ? -1 : 1), s.distance_m, is_back};
         s.length_m = s.distance_m + s.plane.tolerance_m;
+        is_hit = true;
     }
-    return s.length_m < HUGE_VAL;
+    return is_hit;
 }
 
 bool model_cast_from(const lambert_scene *scene, const scene_camera *camera, size_t index,

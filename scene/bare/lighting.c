@@ -58,11 +58,13 @@ typedef struct emitter_summary {
     emitter_point points[EMITTER_POINTS]; /* drawn by luminance */
 } emitter_summary;
 
-/* The luminance of a point that is meant as a source. A fainter glow only adds to other light. */
+/* The luminance of a point that is meant as a source. A glow under half its colour, or a tenth of
+ * white, only adds to other light. */
 static double source_luminance(const lambert_scene *scene, size_t triangle, double weight1,
                                double weight2) {
     surface_sample sample = surface_at(scene, triangle, weight1, weight2);
-    bool is_source = vec_largest(sample.emission) >= vec_largest(sample.reflectance) / 2;
+    bool is_source =
+        vec_largest(sample.emission) >= greater(vec_largest(sample.reflectance), 0.2) / 2;
     return is_source ? luminance(sample.emission) * sample.opacity : 0;
 }
 
@@ -97,7 +99,9 @@ static void summarise_emitters(const lambert_scene *scene, emitter_summary *emit
     for (size_t i = 0; i < scene->triangle_count && glowing_m2 > 0; i++) {
         if (vec_largest(material_of(scene, i)->emission) > 0)
             owed += EMITTER_DRAWS * vec_length(scene_area_vector(scene, i)) / glowing_m2;
-        for (; owed >= 1; owed--)
+        size_t count = (size_t)owed;
+        owed -= (double)count;
+        for (size_t k = 0; k < count; k++)
             draw_emitter_point(scene, i, glowing_m2 / EMITTER_DRAWS, &random, emitters);
     }
 }

@@ -70,7 +70,7 @@ static bool is_clear(const scene_material *m) {
 }
 
 static bool has_budget(const solid_finder *f) {
-    return f->tests < search_budget(f->clear_count);
+    return f->tests < search_budget(f->scene->triangle_count);
 }
 
 /* ---- Members ---- */
@@ -265,20 +265,26 @@ static void sample_member(solid_finder *f, uint32_t i, double area_m2) {
     shell *whole = shell_of(f, i);
     vec3 point = scene_point_on(f->scene, f->members[i].triangle, 0.31, 0.35);
     vec3 normal = vec_unit(scene_area_vector(f->scene, f->members[i].triangle));
-    crossings front = cross_shell(f, i, point, normal, 1),
-              back = cross_shell(f, i, point, normal, -1);
+    crossings front = cross_shell(f, i, point, normal, 1);
     own->has_twin |= front.starts_on_twin;
     own->has_single |= !front.starts_on_twin;
-    whole->is_hollow |= front.count + back.count == 0 && front.starts_on_twin;
-    if (front.count + back.count == 0 || whole->is_hollow)
+    if (whole->is_hollow)
         return;
+    crossings back = cross_shell(f, i, point, normal, -1);
+    if (front.count + back.count ==
+        0) { /* a rim was missed, or a doubled sheet only seemed closed */
+        whole->is_hollow = front.starts_on_twin;
+        return;
+    }
     bool is_front = back.count == 0 || (front.count % 2 == 1 && back.count % 2 == 0);
     own->front_votes += is_front != is_flipped(f, i) ? 1 : -1;
     double thickness_m = is_front ? front.nearest_m : back.nearest_m;
     whole->area_m2 += area_m2;
     whole->area_per_thickness_m += area_m2 / thickness_m;
-    if (ray_is_blocked(f->scene, point, vec_scale(normal, is_front ? 1 : -1), 1.001 * thickness_m))
-        whole->covered_m2 += area_m2;
+    tree_search across = search_along(f->scene, f->scene->triangle_tree, point,
+                                      vec_scale(normal, is_front ? 1 : -1), 1.001 * thickness_m);
+    whole->covered_m2 += search_is_blocked(&across) ? area_m2 : 0;
+    f->tests += across.tests;
 }
 
 /* Samples each sheet evenly by area. */

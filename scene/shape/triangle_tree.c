@@ -214,10 +214,14 @@ size_t find_near_planes(const lambert_scene *scene, vec3 point, double reach_m, 
     return count;
 }
 
-bool ray_is_blocked(const lambert_scene *scene, vec3 origin, vec3 direction, double length_m) {
-    tree_search s = search_along(scene, scene->triangle_tree, origin, direction, length_m);
-    while (next_crossing(&s))
-        if (s.distance_m > 0 && is_opaque(&s))
+bool search_is_blocked(tree_search *s) {
+    while (next_crossing(s))
+        if (s->distance_m > 0 && is_opaque(s))
             return true;
     return false;
+}
+
+bool ray_is_blocked(const lambert_scene *scene, vec3 origin, vec3 direction, double length_m) {
+    tree_search s = search_along(scene, scene->triangle_tree, origin, direction, length_m);
+    return search_is_blocked(&s);
 }

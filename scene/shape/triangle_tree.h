@@ -51,7 +51,7 @@ bool next_crossing(tree_search *s);
 /* The box tests that searches may take for each triangle of a scene, and in any scene. Piles of
  * overlapping triangles would otherwise take quadratic time. */
 static inline size_t search_budget(size_t triangle_count) {
-    return 20000000 + 500 * triangle_count;
+    return 20000000 + 250 * triangle_count;
 }
 
 /* Lists the distinct planes of the opaque triangles that a point is in, or at most `reach_m` above
@@ -61,6 +61,7 @@ size_t find_near_planes(const lambert_scene *scene, vec3 point, double reach_m, 
 
 /* Whether a ray meets an opaque triangle, other than one that its origin lies in. */
 bool ray_is_blocked(const lambert_scene *scene, vec3 origin, vec3 direction, double length_m);
+bool search_is_blocked(tree_search *s);
 
 /* Normals with at least this cosine between them count as the same. */
 #define SAME_NORMAL_COSINE 0.9999
