@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "scene/shape/outline.h"
+
 extern const device_source test_kernels;
 
 int fixture_open(void **state) {
@@ -87,11 +89,14 @@ simulation *upload_triangles(fixture *f, const vec3 *corners, size_t triangle_co
                              .triangle_count = triangle_count,
                              .triangles = ARRAY(f, scene_triangle, triangle_count),
                              .material_count = 1,
-                             .materials = ARRAY(f, scene_material, 1)};
+                             .materials = ARRAY(f, scene_material, 1),
+                             .outline = ARRAY(f, scene_outline, 1)};
+    scene->outline->bounds = box_empty();
     *scene->references = 1;
     scene->materials[0] = (scene_material){.name = "glow", .emission = {1, 1, 1}};
     for (uint i = 0; i < 3 * triangle_count; i++) {
         scene->positions[i] = corners[i];
+        scene->outline->bounds = box_include(scene->outline->bounds, corners[i]);
         scene->triangles[i / 3].vertex[i % 3] = i;
         scene->triangles[i / 3].face = i / 3;
     }
