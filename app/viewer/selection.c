@@ -192,6 +192,25 @@ static void add_direction(const viewer *self, edits *list, const char *key, vec3
     edits_add_position(list, self->selection.section, key, direction, 10);
 }
 
+/* Whether the selected luminaire stays level by itself when aimed in a direction: if its c0 is up,
+ * or by default, as a floodlight does. Only a trial edit shows the default. */
+static bool hangs_level(const viewer *self, vec3 direction) {
+    const char *section = self->selection.section;
+    const lambert_scene *scene = viewer_scene(self);
+    if (scene_has(scene, section, "c0"))
+        return vec_length(vec_cross(scene_get(scene, section, "c0"), self->up)) == 0 &&
+               fabs(vec_dot(direction, self->up)) < cos(SNAP_ANGLE);
+    edits trial = {0};
+    lambert_scene *turned = NULL;
+    lambert_error ignored;
+    lambert_light light = {0};
+    edits_add(&trial, "%s.direction=1 1 1", section);
+    if (edits_apply(&trial, scene, &turned, &ignored) == LAMBERT_OK)
+        lambert_scene_light(turned, self->selection.light, &light);
+    lambert_scene_destroy(&turned);
+    return vec_dot(vec_load(light.c0), self->up) > 0;
+}
+
 void aim_light(viewer *self, vec3 target, double turn) {
     lambert_light light;
     if (!find_aimable(self, &light))
@@ -208,7 +227,7 @@ void aim_light(viewer *self, vec3 target, double turn) {
             angle_from_down(self, direction) < SNAP_ANGLE ? vec_scale(self->up, -1) : direction;
         add_direction(self, &list, "direction", direction);
     }
-    if (is_luminaire(&light))
+    if (is_luminaire(&light) && !hangs_level(self, direction))
         add_direction(self, &list, "c0", c0_at(self, direction, turn));
     viewer_edit(self, &list);
 }

@@ -145,6 +145,20 @@ static void a_luminaire_is_aimed_turned_and_saved(void **state) {
     lambert_scene_destroy(&scene);
 }
 
+static void a_floodlight_stays_level_when_aimed(void **state) {
+    const char ies[] =
+        "IESNA:LM-63-2002\nTILT=NONE\n1 -1 1 2 2 2 2 0 0 0\n1 1 0\n0 30\n0 30\n9 1 1 1\n";
+    lambert_error error;
+    assert_ok(lambert_write_file("flood.ies", ies, sizeof ies - 1, &error));
+    viewer *self = view_text(*state, ROOM "[light flood]\nfile = flood.ies\nposition = 2 4 2.5\n");
+    click(*state, screen_point(self, WASHER_AT));
+    point handle;
+    assert_true(handle_position(self, DRAG_AIM, &handle));
+    drag_with(*state, SDL_BUTTON_LEFT, handle, screen_point(self, (vec3){2, 6, 0.5}));
+    lambert_light aimed = selected_light(self);
+    assert_vector(vec_load(aimed.c0), 0, sqrt(0.5), sqrt(0.5), 0.02);
+}
+
 static void a_spotlight_keeps_its_target_and_a_group_is_dimmed(void **state) {
     viewer *self = view_text(*state, ROOM WASHER "[light spot]\nposition = 2 4 2\nintensity = 80\n"
                                                  "target = 2 5 0\ngroup = Wall row\n");
@@ -233,6 +247,7 @@ int main(void) {
         VIEWER_TEST(the_sensor_map_hides_behind_furniture_and_by_key),
         VIEWER_TEST(many_grids_scroll_and_have_daylight_factors),
         VIEWER_TEST(a_luminaire_is_aimed_turned_and_saved),
+        VIEWER_TEST(a_floodlight_stays_level_when_aimed),
         VIEWER_TEST(a_spotlight_keeps_its_target_and_a_group_is_dimmed),
         VIEWER_TEST(the_clock_keeps_its_offset),
         VIEWER_TEST(a_plan_is_zoomed_panned_and_worked_in),
