@@ -6,8 +6,10 @@
 
 /* The root of an item's set. The search halves the path. */
 static inline uint32_t find_root(uint32_t *parents, uint32_t item) {
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
+    while (parents[item] != item) {
+        parents[item] = parents[parents[item]];
+        item = parents[item];
+    }
     return item;
 }
 

@@ -36,9 +36,7 @@ static unsigned short_at(const char *bytes) {
 /* The scale is in inches per unit. Exporters that know no unit write 1, so that means metres. */
 static void set_unit(importer *im, const char *content) {
     static const double units_m[] = {0.001, 0.01, 0.1, 0.3048, 1, 1000};
-    uint32_t bits = little_endian(content);
-    float inches;
-    memcpy(&inches, &bits, sizeof inches);
+    double inches = little_endian_float(content);
     for (size_t i = 0; i < COUNT_OF(units_m); i++)
         if (fabs(inches * 0.0254 / units_m[i] - 1) < 1e-3)
             im->head.unit_m = units_m[i];

@@ -415,6 +415,13 @@ static void wind_by_normals(const struct aiMesh *mesh) {
     }
 }
 
+static bool is_morphed(const struct aiMesh *mesh) {
+    for (size_t i = 0; i < mesh->mNumAnimMeshes; i++)
+        if (mesh->mAnimMeshes[i]->mWeight != 0)
+            return true;
+    return false;
+}
+
 static lambert_status correct(importer *im) {
     const notes *n = im->notes;
     bool *is_hidden, is_inverted = n->has_transparency_inverted || looks_inverted(im);
@@ -422,6 +429,8 @@ static lambert_status correct(importer *im) {
     correct_instances(im, is_hidden);
     for (size_t i = 0; i < im->head.material_count; i++)
         correct_material(im->scene->mMaterials[i], is_inverted, &im->materials[i]);
+    for (size_t i = 0; i < im->scene->mNumMeshes; i++)
+        im->omits[OMITS_MORPHS] |= is_morphed(im->scene->mMeshes[i]);
     for (size_t i = 0; n->is_from_google && i < im->scene->mNumMeshes; i++)
         wind_by_normals(im->scene->mMeshes[i]);
     return LAMBERT_OK;

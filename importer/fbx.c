@@ -42,6 +42,7 @@ typedef enum property {
     TRANSPARENT,
     TRANSPARENT_FACTOR,
     OPACITY,
+    TEXTURE_ROTATION,
     RIGHT_AXIS,
     RIGHT_SIGN,
     UP_AXIS,
@@ -88,6 +89,7 @@ static const struct {
     [TRANSPARENT] = {"TransparentColor", 0, "Maya|transmissionColor"},
     [TRANSPARENT_FACTOR] = {"TransparencyFactor", 0, "Maya|transmission"},
     [OPACITY] = {"Opacity", .usual = NAN},
+    [TEXTURE_ROTATION] = {"Rotation", .usual = 0},
     [RIGHT_AXIS] = {"CoordAxis", .usual = 0},
     [RIGHT_SIGN] = {"CoordAxisSign", .usual = 1},
     [UP_AXIS] = {"UpAxis", .usual = 1},
@@ -276,6 +278,14 @@ static lambert_status check_base64(const importer *im, fbx_reader *r) {
 static lambert_status read_within_object(importer *im, fbx_reader *r, object *o) {
     if (fbx_is_record(r, 4, "P") && o->values) {
         read_property(r, o->values);
+    } else if (fbx_is_record(r, 4, "P") && o->kind == TEXTURE) {
+        vec3 values[PROPERTY_COUNT] = {0};
+        read_property(r, values);
+        im->omits[OMITS_TEXTURE_ROTATION] |= values[TEXTURE_ROTATION].z != 0;
+    } else if (fbx_is_record(r, 3, "DeformPercent")) {
+        im->omits[OMITS_MORPHS] |= number_of(fbx_next_value(r)) != 0;
+    } else if (fbx_is_record(r, 3, "Smoothness")) {
+        im->omits[OMITS_SUBDIVISION] |= fbx_integer(fbx_next_value(r)) > 0;
     } else if (o->kind == TEXTURE &&
                (fbx_is_record(r, 3, "FileName") || fbx_is_record(r, 3, "RelativeFilename"))) {
         fbx_value path = fbx_next_value(r);

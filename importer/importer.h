@@ -31,6 +31,15 @@ typedef struct import_instance {
     bool is_hidden;
 } import_instance;
 
+/* Parts of a file that are not read, and would change the light. */
+typedef enum omission {
+    OMITS_MORPHS,
+    OMITS_SUBDIVISION,
+    OMITS_TEXTURE_LAYERS,
+    OMITS_TEXTURE_ROTATION,
+    OMISSION_COUNT
+} omission;
+
 typedef struct importer {
     arena *memory;
     lambert_error *error;
@@ -38,6 +47,7 @@ typedef struct importer {
     arena file_memory;
     void *notes; /* what the format's `amend` leaves for its `correct` */
     buffer warnings;
+    bool omits[OMISSION_COUNT];
 
     const struct aiScene *scene;
     external_model head;
@@ -57,7 +67,7 @@ extern const import_format fbx_format, collada_format, max_3ds_format;
 
 #define REFUSE(im, ...) FAIL((im)->error, LAMBERT_BAD_INPUT, __VA_ARGS__)
 
-/* The format must end with a newline. */
+/* A newline ends each warning. */
 #define WARN(im, ...) buffer_print((im)->memory, &(im)->warnings, (im)->error, __VA_ARGS__)
 
 /* Beyond this distance from the origin, floats are over 0.1 mm apart. */

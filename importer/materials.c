@@ -38,16 +38,18 @@ static texture_wrap wrap_of(enum aiTextureMapMode mode) {
                                              : WRAP_CLAMP;
 }
 
-static lambert_status list_map(const importer *im, const struct aiMaterial *from,
-                               enum aiTextureType type, external_map *map, const char **map_name) {
+static lambert_status list_map(importer *im, const struct aiMaterial *from, enum aiTextureType type,
+                               external_map *map, const char **map_name) {
     struct aiString name = {0};
     unsigned set = 0;
     enum aiTextureMapMode modes[3] = {aiTextureMapMode_Wrap, aiTextureMapMode_Wrap};
     aiGetMaterialTexture(from, type, 0, &name, NULL, &set, NULL, NULL, modes, NULL);
     if (!name.data[0])
         return LAMBERT_OK;
-    float t[4] = {0, 0, 1, 1}; /* the start of struct aiUVTransform */
+    float t[5] = {0, 0, 1, 1, 0}; /* struct aiUVTransform: shift, scale and rotation */
     aiGetMaterialFloatArray(from, AI_MATKEY_UVTRANSFORM(type, 0), t, &(unsigned){COUNT_OF(t)});
+    im->omits[OMITS_TEXTURE_ROTATION] |= t[4] != 0;
+    im->omits[OMITS_TEXTURE_LAYERS] |= aiGetMaterialTextureCount(from, type) > 1;
     *map = (external_map){find_embedded(im->scene, name.data),
                           set,
                           {wrap_of(modes[0]), wrap_of(modes[1])},
@@ -57,7 +59,7 @@ static lambert_status list_map(const importer *im, const struct aiMaterial *from
     return text_own(im->memory, map_name, im->error);
 }
 
-static lambert_status list_material(const importer *im, const struct aiMaterial *from,
+static lambert_status list_material(importer *im, const struct aiMaterial *from,
                                     import_material *to) {
     static const struct {
         map_kind kind;

@@ -173,6 +173,19 @@ static lambert_status warn_of_lights(importer *im) {
                  : LAMBERT_OK;
 }
 
+static lambert_status warn_of_omissions(importer *im) {
+    static const char *const names[OMISSION_COUNT] = {
+        [OMITS_MORPHS] = "the weights of morph targets",
+        [OMITS_SUBDIVISION] = "subdivision",
+        [OMITS_TEXTURE_LAYERS] = "all but the first layer of a texture",
+        [OMITS_TEXTURE_ROTATION] = "the rotation of textures"};
+    size_t count = 0;
+    for (omission kind = 0; kind < OMISSION_COUNT; kind++)
+        if (im->omits[kind])
+            TRY(WARN(im, "%s%s", count++ > 0 ? ", " : "left out: ", names[kind]));
+    return count > 0 ? WARN(im, "\n") : LAMBERT_OK;
+}
+
 /* Rounding is worth a warning if it passes a millimetre, and if the model's distance from the
  * origin costs it two digits. A few vertices of each instance show its place and size. */
 static lambert_status warn_of_rounding(importer *im) {
@@ -251,6 +264,7 @@ static lambert_status import(importer *im, const char *path) {
     TRY(format->correct(im));
     place_nodes(im);
     TRY(drop_hidden_instances(im));
+    TRY(warn_of_omissions(im));
     TRY(warn_of_lights(im));
     TRY(warn_of_rounding(im));
     TRY(find_first_uses(im, &first_uses));

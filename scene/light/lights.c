@@ -1,6 +1,8 @@
 /* Builds point, spot and photometric lights, alone or in arrays, and dims them by group. */
 #include "scene/build.h"
 
+#include "base/srgb.h"
+
 /* ---- Dimming groups ---- */
 
 /* The section of a light's group, or NULL. */
@@ -188,10 +190,7 @@ static vec3 black_body_color(double t) {
                (1 + t * (8.42420235e-4 + t * 7.08145163e-7));
     double v = (0.317398726 + t * (4.22806245e-5 + t * 4.20481691e-8)) /
                (1 + t * (-2.89741816e-5 + t * 1.61456053e-7));
-    vec3 xyz = {3 * u, 2 * v, 4 - u - 10 * v};
-    return (vec3){vec_dot((vec3){3.2406, -1.5372, -0.4986}, xyz),
-                  vec_dot((vec3){-0.9689, 1.8758, 0.0415}, xyz),
-                  greater(vec_dot((vec3){0.0557, -0.2040, 1.0570}, xyz), 0)};
+    return xyz_to_linear((vec3){3 * u, 2 * v, 4 - u - 10 * v});
 }
 
 /* Fills in what the lights of an array share. The intensity is that of 1 cd, tinted and dimmed. */

@@ -15,8 +15,6 @@
 /* The input size assumed for a triangle, since compressed files hold more than their size shows. */
 enum { TRIANGLE_BYTES = 16 };
 
-#define MAX_COLOR 1e12
-
 typedef struct receiver {
     const model_source *source;
     child_process *child;
@@ -61,10 +59,6 @@ static lambert_status receive_map(const receiver *r, const external_map *from, m
     return LAMBERT_OK;
 }
 
-static bool is_color(vec3 color) {
-    return vec_length(color) <= MAX_COLOR && color.x >= 0 && color.y >= 0 && color.z >= 0;
-}
-
 /* A black colour does not turn its map off. A colour map that is also the opacity map gives only
  * its alpha, never its grey level. */
 static lambert_status receive_material(const receiver *r, model_material *to) {
@@ -75,15 +69,14 @@ static lambert_status receive_material(const receiver *r, model_material *to) {
         TRY(receive_map(r, &from.maps[kind], &maps[kind]));
     if (!to->name)
         return LAMBERT_OK;
-    if (!is_color(from.color) || !is_color(from.emission))
-        return FAIL_IN(r->source, "a colour of material \"%.100s\" is negative, huge or NaN",
-                       to->name);
+    to->reflectance = from.color;
+    to->emission = from.emission;
+    TRY(source_check_colors(r->source, to));
     memcpy(to->maps, maps, sizeof maps);
     to->map_replaces_color = true;
     to->has_color = from.has_color && (vec_largest(from.color) > 0 || !maps[MAP_COLOR].source);
-    to->reflectance = from.color;
-    bool map_emits_alone = maps[MAP_EMISSION].source && vec_largest(from.emission) == 0;
-    to->emission = map_emits_alone ? (vec3){1, 1, 1} : from.emission;
+    if (maps[MAP_EMISSION].source && vec_largest(from.emission) == 0)
+        to->emission = (vec3){1, 1, 1};
     to->emits_both_sides = from.is_two_sided;
     to->transparency = maps[MAP_OPACITY].source ? 0 : clamp(1 - from.opacity, 0, 1);
     if (maps[MAP_OPACITY].source && maps[MAP_COLOR].source &&

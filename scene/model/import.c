@@ -66,6 +66,9 @@ static lambert_status read_model(const model_source *source, model *result) {
         return FAIL_IN(source, "a model's name must end in " MODEL_EXTENSIONS);
     *result = (model){.unit_m = 1};
     lambert_status status = spec->read(source, result);
+    if (status == LAMBERT_OK && source->omissions->text.bytes)
+        report_warning(source->listener, "%s: left out: %s", source->path,
+                       source->omissions->text.bytes);
     return status == LAMBERT_BAD_INPUT ? explain_failure(source) : status;
 }
 
@@ -76,8 +79,9 @@ lambert_status models_read(arena *owner, model_request *requests, size_t count,
     for (*failed = 0; *failed < count; ++*failed) {
         model_request *request = &requests[*failed];
         arena memory = {0};
+        omission_list omissions = {0};
         status = read_model(&(model_source){&memory, owner, request->path, listener, error,
-                                            request->min_triangles, &importer},
+                                            request->min_triangles, &importer, &omissions},
                             &request->result);
         arena_release(&memory);
         if (status != LAMBERT_OK)

@@ -2,6 +2,7 @@
 #include "scene/model/wavefront.h"
 
 #include "base/paths.h"
+#include "base/srgb.h"
 
 /* A material's statements. The numbers are negative where it has none. */
 typedef struct mtl_entry {
@@ -38,11 +39,12 @@ static texcoord take_numbers(char **text, texcoord fallback) {
 }
 
 /* Parses a map's options, and leaves the file name in `*text`. Of "-mm base gain", which gives a
- * texel the value base + gain * its own, `*gain` gets the value of white. */
-static scene_texture take_options(char **text, double *gain) {
+ * texel the value base + gain * its own, `*gain` gets the value of white. `*channel` gets the
+ * word after "-imfchan". */
+static scene_texture take_options(char **text, double *gain, const char **channel) {
     static const char *const of_numbers[] = {"-bm", "-boost", "-t", "-texres", NULL};
-    static const char *const of_words[] = {"-blendu",  "-blendv", "-cc", "-colorspace",
-                                           "-imfchan", "-type",   NULL};
+    static const char *const of_words[] = {"-blendu",     "-blendv", "-cc",
+                                           "-colorspace", "-type",   NULL};
     scene_texture layout = PLAIN_TEXTURE;
     texcoord shift = {0, 0}, scale = {1, 1}, range = {0, 1};
     while (**text == '-' && strpbrk(*text, BLANKS)) {
@@ -57,6 +59,8 @@ static scene_texture take_options(char **text, double *gain) {
         } else if (text_equal_nocase(option, "-clamp")) {
             bool clamps = text_equal_nocase(text_take_word(text), "on");
             layout.wrap[0] = layout.wrap[1] = clamps ? WRAP_CLAMP : WRAP_REPEAT;
+        } else if (text_equal_nocase(option, "-imfchan")) {
+            *channel = text_take_word(text);
         } else if (text_in_list(option, of_numbers)) {
             take_numbers(text, shift);
         } else if (text_in_list(option, of_words)) {
@@ -73,17 +77,21 @@ static scene_texture take_options(char **text, double *gain) {
 }
 
 /* Blender writes a dot for an image that has no file. */
-static lambert_status read_map(const mtl_file *file, char *text, model_map *map, double *gain) {
-    map->layout = take_options(&text, gain);
+static lambert_status read_map(const mtl_file *file, char *text, map_kind kind, mtl_entry *e) {
+    static const char *const color_channels[] = {"r", "g", "b", NULL};
+    const model_source *source = file->libraries->source;
+    model_map *map = &file->libraries->result->materials[e->material].maps[kind];
+    const char *channel = "";
+    map->layout = take_options(&text, &e->gains[kind], &channel);
     text = text_unquote(text);
     if (!*text || strcmp(text, ".") == 0)
         return LAMBERT_OK;
-    return source_add_image(file->libraries->source, file->lines.path, text, &map->source);
+    if (kind == MAP_OPACITY && (e->gains[kind] != 1 || text_in_list(channel, color_channels)))
+        TRY(source_leave_out(source, "-imfchan and -mm of map_d"));
+    return source_add_image(source, file->lines.path, text, &map->source);
 }
 
 /* ---- Statements ---- */
-
-#define MAX_COLOR 1e12
 
 /* Reads "r g b", a grey level, or "xyz x y z". A spectrum, which lies in a file, reads as grey. */
 static lambert_status read_color(const mtl_file *file, const obj_statement *s, vec3 *color) {
@@ -98,10 +106,7 @@ static lambert_status read_color(const mtl_file *file, const obj_statement *s, v
     TRY(source_read_triple(&file->lines, xyz ? xyz : text, true, &c, source->error));
     if (vec_largest(c) > MAX_COLOR)
         return FAIL_ON_LINE(source->error, &file->lines, "a colour cannot be above %g", MAX_COLOR);
-    *color = !xyz ? c
-                  : (vec3){greater(vec_dot(c, (vec3){3.2406, -1.5372, -0.4986}), 0),
-                           greater(vec_dot(c, (vec3){-0.9689, 1.8758, 0.0415}), 0),
-                           greater(vec_dot(c, (vec3){0.0557, -0.2040, 1.0570}), 0)};
+    *color = xyz ? xyz_to_linear(c) : c;
     return LAMBERT_OK;
 }
 
@@ -127,6 +132,7 @@ static void warn_of_second_color(const mtl_file *file, const char *material) {
 static lambert_status read_statement(const mtl_file *file, const obj_statement *s, mtl_entry *e) {
     static const char *const map_keywords[MAP_KINDS] = {
         [MAP_COLOR] = "map_kd", [MAP_EMISSION] = "map_ke", [MAP_OPACITY] = "map_d"};
+    static const char *const unread_maps[] = {"map_Tr", "map_Tf", "map_opacity", "decal"};
     model_material *material = &file->libraries->result->materials[e->material];
     if (statement_is(s, "kd")) {
         if (material->has_color)
@@ -138,9 +144,12 @@ static lambert_status read_statement(const mtl_file *file, const obj_statement *
         return read_color(file, s, &material->emission);
     if (statement_is(s, "d") && *s->rest)
         return read_fraction(file, s, &e->dissolve);
-    for (int kind = 0; kind < MAP_KINDS; kind++)
+    for (map_kind kind = 0; kind < MAP_KINDS; kind++)
         if (strcmp(s->keyword, map_keywords[kind]) == 0)
-            return read_map(file, statement_text(s), &material->maps[kind], &e->gains[kind]);
+            return read_map(file, statement_text(s), kind, e);
+    for (size_t i = 0; i < COUNT_OF(unread_maps); i++)
+        if (text_equal_nocase(s->keyword, unread_maps[i]) && *s->rest)
+            return source_leave_out(file->libraries->source, unread_maps[i]);
 
     /* The rest mostly repeat d, so one that cannot be read is no error. */
     lambert_error ignored;

@@ -31,6 +31,7 @@ typedef enum ply_role {
     RED,
     GREEN,
     BLUE,
+    ALPHA,
     MATERIAL,
     TEXTURE,
     CORNERS,
@@ -68,6 +69,7 @@ typedef struct ply_file {
     line_reader header;
     size_t header_bytes;
     bool is_text, is_big_endian, has_floats;
+    bool has_alpha; /* of partial opacity; exporters write 0 or the maximum for none */
     ply_element *elements;
     size_t element_count;
     const char **images;
@@ -114,6 +116,7 @@ static ply_role find_role(const char *name, bool is_list) {
         [RED] = {"red", "r", "diffuse_red", "diffuse_r"},
         [GREEN] = {"green", "g", "diffuse_green", "diffuse_g"},
         [BLUE] = {"blue", "b", "diffuse_blue", "diffuse_b"},
+        [ALPHA] = {"alpha", "a", "diffuse_alpha"},
         [MATERIAL] = {"material_index"},
         [TEXTURE] = {"texnumber"},
         [CORNERS] = {"vertex_indices", "vertex_index"},
@@ -332,9 +335,10 @@ static lambert_status read_row(ply_file *file) {
         const ply_property *p = &element->properties[i];
         double unused, *value = p->role < CORNERS ? &file->values[p->role] : &unused;
         TRY(p->length_type ? read_list(file, p) : read_value(file, p->type, p->role, value));
-        if (p->role >= RED && p->role <= BLUE && p->type->bytes == 1)
+        if (p->role >= RED && p->role <= ALPHA && p->type->bytes == 1)
             *value = (*value < 0 ? *value + 256 : *value) / 255;
     }
+    file->has_alpha |= file->values[ALPHA] > 0 && file->values[ALPHA] < 1;
     return LAMBERT_OK;
 }
 
@@ -574,6 +578,13 @@ static lambert_status add_materials(const ply_file *file, model *result) {
     return LAMBERT_OK;
 }
 
+static lambert_status note_omissions(const ply_file *file) {
+    for (const ply_element *e = file->elements; e < file->elements + file->element_count; e++)
+        if (text_after(e->name, "multi_texture") && e->count > 0)
+            TRY(source_leave_out(file->source, "multi_texture elements"));
+    return file->has_alpha ? source_leave_out(file->source, "the alpha of colours") : LAMBERT_OK;
+}
+
 static lambert_status read_file(const model_source *source, scanner *s, model *result) {
     ply_file file = {source, s, .builder = {source, .result = result}};
     TRY(read_header(&file));
@@ -582,6 +593,7 @@ static lambert_status read_file(const model_source *source, scanner *s, model *r
     result->has_double_positions = file.is_text || !file.has_floats;
     TRY(model_begin_part(&file.builder, 0, 0));
     TRY(read_body(&file));
+    TRY(note_omissions(&file));
     return model_finish(&file.builder);
 }
 

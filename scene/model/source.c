@@ -2,6 +2,29 @@
 
 #include <float.h>
 
+enum { MAX_NAMED_OMISSIONS = 24 };
+
+lambert_status source_leave_out(const model_source *source, const char *name) {
+    omission_list *list = source->omissions;
+    size_t count = list->names.count;
+    if (count > MAX_NAMED_OMISSIONS || names_find_exact(&list->names, name) != NAME_MISSING)
+        return LAMBERT_OK;
+    TRY(names_add(source->memory, &list->names, name, count, source->error));
+    return buffer_print(source->memory, &list->text, source->error, "%s%.60s",
+                        count > 0 ? ", " : "", count < MAX_NAMED_OMISSIONS ? name : "and more");
+}
+
+static bool is_valid_color(vec3 color) {
+    return vec_length(color) <= MAX_COLOR && color.x >= 0 && color.y >= 0 && color.z >= 0;
+}
+
+lambert_status source_check_colors(const model_source *source, const model_material *material) {
+    if (is_valid_color(material->reflectance) && is_valid_color(material->emission))
+        return LAMBERT_OK;
+    return FAIL_IN(source, "a colour of material \"%.100s\" is negative, huge or NaN",
+                   material->name);
+}
+
 lambert_status source_add_image(const model_source *source, const char *path, const char *name,
                                 const image_source **image) {
     image_source *fresh;

@@ -7,6 +7,14 @@
 #include "base/text.h"
 #include "scene/model/model.h"
 
+#include <string.h>
+
+/* What a reader has left out of a model, for one warning. */
+typedef struct omission_list {
+    name_table names;
+    buffer text;
+} omission_list;
+
 typedef struct model_source {
     arena *memory, *owner; /* for temporary data, and for the model */
     const char *path;
@@ -14,6 +22,7 @@ typedef struct model_source {
     lambert_error *error;
     size_t min_triangles;           /* as in model_request */
     struct child_process *importer; /* runs Assimp, for all of a scene's models */
+    omission_list *omissions;       /* NULL unless the model is being read */
 } model_source;
 
 /* Reads the file at the source's path into `result`, which starts empty and in metres. */
@@ -35,6 +44,14 @@ static inline size_t triangles_of_face(size_t corners) {
 }
 
 /* ---- For the readers ---- */
+
+/* Notes a part of the file that is not read, and would change the light. The name is borrowed. */
+lambert_status source_leave_out(const model_source *source, const char *name);
+
+#define MAX_COLOR 1e12
+
+/* Fails unless a named material's reflectance and emission are from 0 to MAX_COLOR. */
+lambert_status source_check_colors(const model_source *source, const model_material *material);
 
 /* Describes the image that the file `path` calls `name`. */
 lambert_status source_add_image(const model_source *source, const char *path, const char *name,
@@ -59,6 +76,12 @@ static inline lambert_status source_poll(const model_source *source, size_t step
 static inline uint32_t little_endian(const char *bytes) {
     const unsigned char *b = (const unsigned char *)bytes;
     return (uint32_t)b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;
+}
+
+static inline float little_endian_float(const char *bytes) {
+    float value;
+    memcpy(&value, &(uint32_t){little_endian(bytes)}, sizeof value);
+    return value;
 }
 
 #endif

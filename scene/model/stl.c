@@ -60,6 +60,7 @@ static size_t count_facets(scanner *s) {
 typedef struct stl_palette {
     bool is_magics; /* Materialise Magics: red is lowest, and a clear top bit marks a colour */
     color4 whole;   /* Magics: the colour of the other facets */
+    bool has_alpha; /* Magics: of partial opacity; exporters write 0 or 255 for none */
 } stl_palette;
 
 static stl_palette read_palette(const char *title) {
@@ -67,7 +68,9 @@ static stl_palette read_palette(const char *title) {
     if (!tag)
         return (stl_palette){0};
     const unsigned char *rgb = (const unsigned char *)tag + strlen("COLOR=");
-    return (stl_palette){true, {(float)rgb[0] / 255, (float)rgb[1] / 255, (float)rgb[2] / 255, 1}};
+    return (stl_palette){true,
+                         {(float)rgb[0] / 255, (float)rgb[1] / 255, (float)rgb[2] / 255, 1},
+                         rgb[3] > 0 && rgb[3] < 255};
 }
 
 /* VisCAM's convention has blue lowest, and a set top bit marks a colour. Bits that are all clear or
@@ -83,11 +86,9 @@ static bool read_color(const stl_palette *palette, unsigned bits, color4 *color)
     return true;
 }
 
-static double float_at(const char *bytes) {
-    uint32_t bits = little_endian(bytes);
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
+static vec3 position_at(const char *bytes) {
+    return (vec3){little_endian_float(bytes), little_endian_float(bytes + 4),
+                  little_endian_float(bytes + 8)};
 }
 
 static lambert_status read_binary(stl_file *file) {
@@ -103,6 +104,8 @@ static lambert_status read_binary(stl_file *file) {
         report_warning(source->listener, "%s: it has %zu facets of %zu, and may be cut short",
                        source->path, count, stated);
     stl_palette palette = read_palette(s->block);
+    if (palette.has_alpha)
+        TRY(source_leave_out(source, "the alpha of COLOR="));
     scan_seek(s, HEADER_BYTES);
     for (size_t i = 0; i < count; i++) {
         const char *facet = scan_ahead(s);
@@ -111,8 +114,7 @@ static lambert_status read_binary(stl_file *file) {
         color4 color;
         bool has_color = read_color(&palette, little_endian(facet + FACET_BYTES - 4) >> 16, &color);
         for (const char *at = facet + NORMAL_BYTES; at + 12 < facet + FACET_BYTES; at += 12)
-            TRY(add_corner(file, (vec3){float_at(at), float_at(at + 4), float_at(at + 8)},
-                           has_color ? &color : NULL));
+            TRY(add_corner(file, position_at(at), has_color ? &color : NULL));
         TRY(model_end_face(&file->builder));
         s->next += FACET_BYTES;
     }

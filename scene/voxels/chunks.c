@@ -151,16 +151,23 @@ static lambert_status read_matl(vox_file *file, cursor *content) {
           dictionary_numbers(properties, "_emit", &strength, 1) &&
           dictionary_numbers(properties, "_flux", &power, 1)))
         return FAIL_IN(file->source, "the emission of material %u is not a number", entry);
+    double transparency = 0;
+    dictionary_numbers(properties, "_trans", &transparency, 1);
+    file->palette.passes_light[entry % VOX_COLORS] =
+        dictionary_says(properties, "_type", "_glass") ||
+        dictionary_says(properties, "_type", "_media") ||
+        (dictionary_says(properties, "_type", "_blend") && transparency > 0);
     return set_emission(file, entry, strength, power);
 }
 
 /* MATT is the oldest material chunk: a bit for each property that follows, as a fraction of its
  * slider. */
 static lambert_status read_matt(vox_file *file, cursor *content) {
-    enum { EMISSIVE = 3, POWER_BIT = 5 };
+    enum { GLASS = 2, EMISSIVE = 3, POWER_BIT = 5 };
     uint32_t entry = take_uint32(content), type = take_uint32(content);
     double weight = take_float(content), fraction = 0;
     uint32_t present = take_uint32(content);
+    file->palette.passes_light[entry % VOX_COLORS] = type == GLASS;
     if (type != EMISSIVE)
         return set_emission(file, entry, 0, 0);
     for (unsigned bit = 0; bit <= POWER_BIT; bit++)

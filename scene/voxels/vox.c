@@ -249,6 +249,8 @@ static lambert_status place_block(const graph *g, vox_block *block, transform to
     to_file.origin = transform_point(&to_file, vec_scale(pivot_of(block), -1));
     TRY(RESERVE(g->owner, result->instances, result->instance_count + block->mesh_count, error));
     for (const model_mesh *mesh = block->meshes; mesh < block->meshes + block->mesh_count; mesh++) {
+        if (g->file.palette.passes_light[mesh->material])
+            TRY(source_leave_out(g->file.source, "the transparency of glass and cloud voxels"));
         result->instances[result->instance_count++] =
             (model_instance){.mesh = mesh, .to_file = to_file};
         result->vertex_count += mesh->vertex_count;

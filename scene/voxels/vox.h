@@ -43,7 +43,8 @@ typedef struct vox_node {
 
 typedef struct vox_palette {
     uint8_t srgb[VOX_COLORS][3];
-    double luminance[VOX_COLORS]; /* cd/m2 that the entry would emit if it were white */
+    double luminance[VOX_COLORS];  /* cd/m2 that the entry would emit if it were white */
+    bool passes_light[VOX_COLORS]; /* glass or cloud, which are read as opaque */
 } vox_palette;
 
 typedef struct vox_file {

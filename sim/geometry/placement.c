@@ -79,12 +79,6 @@ static bool is_room(const scene_check *in, vec3 point, const cavity *space) {
     return space->mean_free_path_m >= room_path(in->scene) && !is_indoors(in, point);
 }
 
-static bool box_contains(box3 box, vec3 point, double margin) {
-    vec3 offset = vec_sub(point, box_centre(box)), half = vec_scale(box_size(box), 0.5);
-    return fabs(offset.x) <= half.x + margin && fabs(offset.y) <= half.y + margin &&
-           fabs(offset.z) <= half.z + margin;
-}
-
 /* The box around all lamps and emitters, in the mesh's coordinates; empty if there are none. */
 static box3 source_bounds(const scene_check *in) {
     const lambert_scene *scene = in->scene;
@@ -106,7 +100,7 @@ static bool may_be_lit(const scene_check *in, box3 sources, const cavity *space)
     vec3 nearest = {clamp(middle.x, sources.min.x, sources.max.x),
                     clamp(middle.y, sources.min.y, sources.max.y),
                     clamp(middle.z, sources.min.z, sources.max.z)};
-    return box_contains(space->bounds, nearest, 0.1 * space->mean_free_path_m);
+    return box_holds(box_grow(space->bounds, 0.1 * space->mean_free_path_m), nearest);
 }
 
 /* A beam is blocked by a back this near, as that of a ceiling below the lamp, or by a front this

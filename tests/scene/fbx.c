@@ -122,6 +122,24 @@ static void a_colour_map_without_alpha_stays_opaque(void **state) {
     assert_null(material_of(scene, 0)->maps[MAP_OPACITY].image);
 }
 
+#define CHANNEL(percent)                                                                           \
+    OBJECT("Deformer", 5, "smile", "BlendShapeChannel", "DeformPercent: " #percent "\n")
+#define OAK "RelativeFilename: \"oak.png\"\n"
+
+static void what_is_not_read_is_named(void **state) {
+    fixture *f = *state;
+    const char *links = SHOWN(2, 0) LINK(3, 2) "C: \"OP\",4,3,\"DiffuseColor\"\n";
+    write_checker("oak.png", 2, 0x202020ff, 0xc0c0c0ff);
+    load_fbx(f, TEXTURED(OAK PROPERTIES(VECTOR("Rotation", 0, 0, 0))) CHANNEL(0), links);
+    assert_null(strstr(f->warnings, "left out"));
+    load_fbx(f,
+             TEXTURED(OAK PROPERTIES(VECTOR("Rotation", 0, 0, 30))) CHANNEL(50)
+                 OBJECT("Geometry", 6, "", "Mesh", "Smoothness: 2\n"),
+             links);
+    assert_contains(f->warnings, "model.fbx: left out: the weights of morph targets, subdivision, "
+                                 "the rotation of textures\n");
+}
+
 static void a_mesh_without_material_indices_has_the_first(void **state) {
     const lambert_scene *scene = load_fbx(
         *state,
@@ -325,6 +343,7 @@ int main(void) {
         cmocka_unit_test(instances_keep_their_own_materials),
         cmocka_unit_test(textures_are_found_by_paths_of_another_machine),
         cmocka_unit_test(a_colour_map_without_alpha_stays_opaque),
+        cmocka_unit_test(what_is_not_read_is_named),
         cmocka_unit_test(a_mesh_without_material_indices_has_the_first),
         cmocka_unit_test(hidden_nodes_are_left_out),
         cmocka_unit_test(only_the_finest_level_of_detail_is_shown),

@@ -71,6 +71,15 @@ static void a_maps_options_come_before_any_name(void **state) {
     assert_string_equal(f->warnings, "");
 }
 
+static void maps_that_are_not_read_are_named(void **state) {
+    fixture *f = *state;
+    write_image("a.png", 1, 1, (const uint32_t[]){0x808080ff});
+    load_mtl(f, "newmtl a\nmap_d -imfchan m a.png\nmap_Ks a.png\nbump a.png\n");
+    assert_string_equal(f->warnings, "");
+    load_mtl(f, "newmtl a\nmap_d -imfchan g a.png\nmap_tr a.png\nmap_Tr a.png\n");
+    assert_contains(f->warnings, "model.obj: left out: -imfchan and -mm of map_d, map_Tr\n");
+}
+
 static void black_counts_as_white_under_vertex_colours(void **state) {
     write_text("model.mtl", "newmtl a\nKd 0 0 0\n");
     write_text("model.obj", "mtllib model.mtl\nusemtl a\n"
@@ -108,6 +117,7 @@ int main(void) {
         cmocka_unit_test(a_filter_makes_glass_under_the_models_of_glass),
         cmocka_unit_test(colours_may_be_xyz_or_spectra),
         cmocka_unit_test(a_maps_options_come_before_any_name),
+        cmocka_unit_test(maps_that_are_not_read_are_named),
         cmocka_unit_test(black_counts_as_white_under_vertex_colours),
         cmocka_unit_test(names_survive_latin_1_and_utf_16),
     };

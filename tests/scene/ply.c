@@ -165,6 +165,21 @@ static void faces_keep_their_own_colours_and_images(void **state) {
     assert_true(color_at(scene, 0, 0).r == 1 && color_at(scene, 1, 0).r == 0);
 }
 
+static void what_is_not_read_is_named(void **state) {
+    fixture *f = *state;
+    const char *header =
+        "element vertex 3\n" XYZ "element face 1\n" CORNERS RGB("uchar") "property uchar alpha\n";
+    load_ply(f, header, "f 0 0 0\n1 0 0\n0 1 0\nb 3 i 0 1 2 b 9 9 9 255\n");
+    assert_string_equal(f->warnings, "");
+    load_ply(f, header, "f 0 0 0\n1 0 0\n0 1 0\nb 3 i 0 1 2 b 9 9 9 128\n");
+    assert_contains(f->warnings, "model.ply: left out: the alpha of colours\n");
+    load_ply(f,
+             "element vertex 3\n" XYZ "element face 1\n" CORNERS
+             "element multi_texture_vertex 1\nproperty float u\n",
+             "f 0 0 0\n1 0 0\n0 1 0\nb 3 i 0 1 2\nf 0\n");
+    assert_contains(f->warnings, "left out: multi_texture elements\n");
+}
+
 static void doubles_keep_map_coordinates(void **state) {
     const lambert_scene *scene = load_ply(
         *state,
@@ -213,6 +228,7 @@ int main(void) {
         cmocka_unit_test(strips_keep_their_winding),
         cmocka_unit_test(colours_have_any_type_and_name),
         cmocka_unit_test(faces_keep_their_own_colours_and_images),
+        cmocka_unit_test(what_is_not_read_is_named),
         cmocka_unit_test(doubles_keep_map_coordinates),
         cmocka_unit_test(text_is_read_as_people_save_it),
         cmocka_unit_test(faults_name_their_cause),

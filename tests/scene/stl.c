@@ -51,6 +51,10 @@ static void both_conventions_give_colours(void **state) {
     assert_colors(*state, blue, OPAQUE_WHITE);
     write_binary("Magics COLOR=\xFF\xFF\xFF\xFF", 2, 31, 0);
     assert_colors(*state, red, OPAQUE_WHITE);
+    assert_int_equal(((fixture *)*state)->warning_count, 0);
+    write_binary("Magics COLOR=\xFF\xFF\xFF\x80", 2, 31, 0);
+    assert_colors(*state, red, OPAQUE_WHITE);
+    assert_contains(((fixture *)*state)->warnings, "left out: the alpha of COLOR=");
     write_binary("filled with blanks or ones", 2, 0x2020, 0xFFFF);
     assert_null(load_file(*state, "model.stl", NULL)->colors);
 }

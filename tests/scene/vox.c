@@ -130,6 +130,18 @@ static void materials_give_colour_and_emission(void **state) {
     assert_vec(entry(scene, 5)->emission, 7, 7, 7, 0);
 }
 
+static void glass_in_use_gets_a_warning(void **state) {
+    fixture *f = *state;
+    for (int unused = 0; unused < 2; unused++) {
+        vox_writer w = {0};
+        vox_model(&w, 1, 1, 1, plain);
+        vox_chunk(&w, "MATL", "id", plain(0, 0, 0) + unused, "_type=_glass;_trans=0.5");
+        load_vox(f, &w);
+        assert_int_equal(strstr(f->warnings, "left out: the transparency of glass") == NULL,
+                         unused);
+    }
+}
+
 /* ---- The scene graph ---- */
 
 /* Code 105 is the specification's example, which takes (x, y, z) to (y, -z, -x). Code 17 is a
@@ -296,6 +308,7 @@ int main(void) {
         cmocka_unit_test(a_later_voxel_replaces_an_earlier_one),
         cmocka_unit_test(a_file_without_a_palette_gets_the_default),
         cmocka_unit_test(materials_give_colour_and_emission),
+        cmocka_unit_test(glass_in_use_gets_a_warning),
         cmocka_unit_test(transforms_nest),
         cmocka_unit_test(all_48_rotations_keep_the_fronts_outside),
         cmocka_unit_test(instances_show_unless_hidden),

@@ -1,8 +1,6 @@
 /* Sorts a file's extensions into those that are read, left out with a warning, or refused. */
 #include "scene/model/gltf/reader.h"
 
-enum { MAX_NAMED_OMISSIONS = 24 };
-
 static const char *const supported[] = {
     "CESIUM_RTC",
     "EXT_mesh_gpu_instancing",
@@ -65,19 +63,8 @@ static const char *const dispensable[] = {
     NULL,
 };
 
-lambert_status gltf_leave_out(gltf_reader *reader, const char *name) {
-    const model_source *source = reader->source;
-    size_t count = reader->omissions.count;
-    if (count > MAX_NAMED_OMISSIONS || names_find_exact(&reader->omissions, name) != NAME_MISSING)
-        return LAMBERT_OK;
-    TRY(names_add(source->memory, &reader->omissions, name, count, source->error));
-    const char *note = strcmp(name, "KHR_texture_basisu") == 0 ? " (KTX2 textures)" : "";
-    return buffer_print(source->memory, &reader->warning, source->error, "%s%.60s%s",
-                        count > 0 ? ", " : "", count < MAX_NAMED_OMISSIONS ? name : "and more",
-                        note);
-}
-
-static lambert_status check_list(gltf_reader *reader, const cJSON *names, bool are_required) {
+static lambert_status check_list(const model_source *source, const cJSON *names,
+                                 bool are_required) {
     const cJSON *item;
     cJSON_ArrayForEach(item, names) {
         const char *name = cJSON_GetStringValue(item);
@@ -85,14 +72,15 @@ static lambert_status check_list(gltf_reader *reader, const cJSON *names, bool a
             continue;
         if (are_required && !text_in_list(name, dispensable))
             return FAIL_IN(
-                reader->source,
-                "it needs the extension %.100s, which is not read; export it without that", name);
-        TRY(gltf_leave_out(reader, name));
+                source, "it needs the extension %.100s, which is not read; export it without that",
+                name);
+        bool is_ktx2 = strcmp(name, "KHR_texture_basisu") == 0;
+        TRY(source_leave_out(source, is_ktx2 ? "KHR_texture_basisu (KTX2 textures)" : name));
     }
     return LAMBERT_OK;
 }
 
-lambert_status gltf_check_extensions(gltf_reader *reader) {
-    TRY(check_list(reader, member(reader->document.root, "extensionsRequired"), true));
-    return check_list(reader, member(reader->document.root, "extensionsUsed"), false);
+lambert_status gltf_check_extensions(const gltf_document *document) {
+    TRY(check_list(document->source, member(document->root, "extensionsRequired"), true));
+    return check_list(document->source, member(document->root, "extensionsUsed"), false);
 }

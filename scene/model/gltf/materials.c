@@ -1,8 +1,6 @@
 /* Reads glTF's materials and their textures. */
 #include "scene/model/gltf/reader.h"
 
-#define MAX_COLOR 1e12
-
 /* ---- Sets of texture coordinates ---- */
 
 static unsigned set_in_file(const cJSON *reference) {
@@ -139,19 +137,16 @@ static lambert_status read_map(gltf_reader *reader, const gltf_uv_sets *sets,
     read_uv_transform(extension_of(reference, TRANSFORM_EXTENSION), &map->layout);
     if (map->layout.uv_set == UV_SETS) {
         map->layout.uv_set = 0;
-        return gltf_leave_out(reader, "textures on a material's fifth UV set");
+        return source_leave_out(reader->source, "textures on a material's fifth UV set");
     }
     if (image)
         return read_image(reader, image, &map->source);
-    return member(texture, "extensions") ? LAMBERT_OK
-                                         : gltf_leave_out(reader, "textures without an image");
+    return member(texture, "extensions")
+               ? LAMBERT_OK
+               : source_leave_out(reader->source, "textures without an image");
 }
 
 /* ---- Materials ---- */
-
-static bool is_color(vec3 color) {
-    return vec_length(color) <= MAX_COLOR && color.x >= 0 && color.y >= 0 && color.z >= 0;
-}
 
 static double fraction_or(const cJSON *object, const char *name, double fallback) {
     return clamp(number_or(member(object, name), fallback), 0, 1);
@@ -216,10 +211,7 @@ static lambert_status read_material(gltf_reader *reader, size_t index, model_mat
         TRY(read_emission(reader, sets, json, to));
         TRY(read_transmission(reader, sets, json, to));
     }
-    if (!is_color(to->reflectance) || !is_color(to->emission))
-        return FAIL_IN(source, "a colour of material \"%.100s\" is negative, huge or NaN",
-                       to->name);
-    return LAMBERT_OK;
+    return source_check_colors(source, to);
 }
 
 lambert_status gltf_read_materials(gltf_reader *reader) {

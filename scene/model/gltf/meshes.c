@@ -382,12 +382,12 @@ static lambert_status read_primitive(primitive_reader *p, const model_mesh **mes
     if (!positions)
         return LAMBERT_OK;
     if (mode_of(p->json) < GL_TRIANGLES)
-        return gltf_leave_out(p->reader, "points and lines");
+        return source_leave_out(p->source, "points and lines");
     TRY(gltf_index(document, &document->accessors, indices ? indices : positions, &index));
     if (triangles == 0)
         return LAMBERT_OK;
     if (!draco && (lacks_data(document, positions) || lacks_data(document, indices)))
-        return gltf_leave_out(p->reader, "meshes whose accessors have no data");
+        return source_leave_out(p->source, "meshes whose accessors have no data");
 
     TRY(ALLOCATE(p->source->owner, p->mesh, 1, p->source->error));
     p->mesh->material = document->materials.count;

@@ -366,7 +366,7 @@ static lambert_status read_scene(const model_source *source, scene_reader *s, mo
     gltf_reader *reader = &s->reader;
     double triangles = 0;
     TRY(open_and_count(source, s, &triangles));
-    TRY(gltf_check_extensions(reader));
+    TRY(gltf_check_extensions(s->document));
     if (triangles > MAX_TRIANGLES)
         return FAIL_TOO_LARGE(source);
     reader->builder = (model_builder){.source = source, .result = result};
@@ -380,13 +380,11 @@ static lambert_status read_scene(const model_source *source, scene_reader *s, mo
     result->knows_up = true;
     result->to_y_up = transform_identity();
 
-    const char *omissions = reader->warning.bytes;
+    const char *omissions = source->omissions->text.bytes;
     if (result->triangle_count == 0 && omissions)
         return FAIL_IN(source, "it has no faces; left out: %s", omissions);
     if (result->triangle_count == 0 && s->document->meshes.count > 0)
         return FAIL_IN(source, "it has no faces: its scene shows no mesh that has triangles");
-    if (omissions)
-        report_warning(source->listener, "%s: left out: %s", source->path, omissions);
     return model_finish(&reader->builder);
 }
 

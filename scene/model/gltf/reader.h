@@ -34,8 +34,6 @@ typedef struct gltf_reader {
     gltf_uv_sets *uv_sets;              /* by material */
     image_source *images;               /* each filled when first needed */
     size_t *light_users, *camera_users; /* by definition: the number of its last entity, or 0 */
-    name_table omissions;               /* what the one warning has named so far */
-    buffer warning;
 } gltf_reader;
 
 /* Opens an accessor that needs at least `width` components. It lasts as long as `scratch`. */
@@ -57,10 +55,7 @@ uint32_t accessor_index(const gltf_accessor *accessor, size_t index);
 /* ---- extensions.c ---- */
 
 /* Refuses a required extension that is not understood, and notes those that are left out. */
-lambert_status gltf_check_extensions(gltf_reader *reader);
-
-/* Notes something for the warning that names all that is left out. The name is borrowed. */
-lambert_status gltf_leave_out(gltf_reader *reader, const char *name);
+lambert_status gltf_check_extensions(const gltf_document *document);
 
 /* ---- materials.c ---- */
 
