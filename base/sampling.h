@@ -4,6 +4,7 @@
 
 #include "base/vec.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* The fractional part of the golden ratio. Its multiples spread evenly over a turn. */

@@ -30,7 +30,7 @@ enum { FRONT = 1, BACK = 2 };
 typedef struct sheet {
     double area_m2, passed_m2;
     int front_votes;           /* samples whose front is inside, less those whose back is */
-    bool has_twin, has_single; /* some sample has a face back to back with it; some has none */
+    bool has_twin, has_single; /* some point has a face back to back with it; some has none */
 } sheet;
 
 typedef struct shell {
@@ -61,7 +61,7 @@ typedef struct solid_finder {
     sheet *sheets; /* by root */
     shell *shells;
     triangle_tree *tree; /* of the clear triangles */
-    size_t tests;
+    size_t searches, tests;
 } solid_finder;
 
 /* Each face of an emitter gives light, so no ray may pass one. */
@@ -69,8 +69,14 @@ static bool is_clear(const scene_material *m) {
     return material_is_clear(m) && vec_largest(m->emission) == 0;
 }
 
+/* The budget grows with the searches made, so that a pile of triangles is given up early. */
 static bool has_budget(const solid_finder *f) {
-    return f->tests < search_budget(f->scene->triangle_count);
+    return f->tests < search_budget(2 * min_size(f->searches, f->scene->triangle_count));
+}
+
+static void count_search(solid_finder *f, const tree_search *s) {
+    f->searches++;
+    f->tests += s->tests;
 }
 
 /* ---- Members ---- */
@@ -206,8 +212,9 @@ static bool join_t_junction(solid_finder *f, uint32_t edge) {
         vec_add(positions[edge_corner(f, edge, 0)], positions[edge_corner(f, edge, 1)]), 0.5);
     vec3 inward = vec_sub(positions[edge_corner(f, edge, 2)], middle);
     tree_search s = search_along(f->scene, f->tree, middle, (vec3){0}, 0);
-    bool is_closed = false;
+    bool is_closed = false, is_alone = true;
     while (next_crossing(&s)) {
+        is_alone &= f->member_of[s.triangle] == edge / 3;
         join_shells(f, f->member_of[s.triangle], edge / 3);
         /* A triangle that lies over the edge's own, such as that one itself, closes nothing. */
         vec3 along = vec_unit(vec_sub(positions[edge_corner(f, edge, 1)], middle));
@@ -218,15 +225,19 @@ static bool join_t_junction(solid_finder *f, uint32_t edge) {
                          vec_dot(vec_unit(aside), across) < SAME_NORMAL_COSINE;
         }
     }
-    f->tests += s.tests;
+    sheet_of(f, edge / 3)->has_single |= is_alone;
+    count_search(f, &s);
     return is_closed;
 }
 
+/* Goes in the tree's order, so that one search finds in the cache what the last has read. */
 static void join_t_junctions(solid_finder *f) {
-    for (uint32_t edge = 0; edge < 3 * f->clear_count && has_budget(f); edge++)
-        if (f->members[edge / 3].open_edges >> edge % 3 & 1 && !shell_of(f, edge / 3)->is_hollow &&
-            !join_t_junction(f, edge))
-            shell_of(f, edge / 3)->is_hollow = true;
+    for (size_t k = 0; k < 3 * f->clear_count && has_budget(f); k++) {
+        uint32_t i = f->member_of[triangle_at(f->tree, k / 3)], corner = (uint32_t)(k % 3);
+        if (f->members[i].open_edges >> corner & 1 && !shell_of(f, i)->is_hollow &&
+            !join_t_junction(f, 3 * i + corner))
+            shell_of(f, i)->is_hollow = true;
+    }
 }
 
 /* ---- The inside of a sheet ---- */
@@ -255,7 +266,7 @@ static crossings cross_shell(solid_finder *f, uint32_t from, vec3 origin, vec3 n
             found.nearest_m = lesser(found.nearest_m, s.distance_m);
         }
     }
-    f->tests += s.tests;
+    count_search(f, &s);
     return found;
 }
 
@@ -263,6 +274,8 @@ static crossings cross_shell(solid_finder *f, uint32_t from, vec3 origin, vec3 n
 static void sample_member(solid_finder *f, uint32_t i, double area_m2) {
     sheet *own = sheet_of(f, i);
     shell *whole = shell_of(f, i);
+    if (whole->is_hollow && own->has_single)
+        return;
     vec3 point = scene_point_on(f->scene, f->members[i].triangle, 0.31, 0.35);
     vec3 normal = vec_unit(scene_area_vector(f->scene, f->members[i].triangle));
     crossings front = cross_shell(f, i, point, normal, 1);
@@ -271,8 +284,8 @@ static void sample_member(solid_finder *f, uint32_t i, double area_m2) {
     if (whole->is_hollow)
         return;
     crossings back = cross_shell(f, i, point, normal, -1);
-    if (front.count + back.count ==
-        0) { /* a rim was missed, or a doubled sheet only seemed closed */
+    if (front.count + back.count == 0) {
+        /* A rim was missed, or a doubled sheet only seemed closed. */
         whole->is_hollow = front.starts_on_twin;
         return;
     }
@@ -284,7 +297,7 @@ static void sample_member(solid_finder *f, uint32_t i, double area_m2) {
     tree_search across = search_along(f->scene, f->scene->triangle_tree, point,
                                       vec_scale(normal, is_front ? 1 : -1), 1.001 * thickness_m);
     whole->covered_m2 += search_is_blocked(&across) ? area_m2 : 0;
-    f->tests += across.tests;
+    count_search(f, &across);
 }
 
 /* Samples each sheet evenly by area. */
@@ -340,7 +353,7 @@ static void mark_holder(solid_finder *f, vec3 point, vec3 side, const shell *own
         holder = s.distance_m > 0 && is_inner ? shell_of(f, i) : NULL;
         s.length_m = s.distance_m;
     }
-    f->tests += s.tests;
+    count_search(f, &s);
     if (holder)
         holder->is_hollow = true;
 }
@@ -428,6 +441,11 @@ lambert_status solids_find(scene_builder *builder) {
     arena scratch = {0};
     solid_finder finder = {scene, &scratch, .error = builder->error};
     lambert_status status = find_exits(&finder, scene);
+    if (status == LAMBERT_OK && !has_budget(&finder))
+        report_warning(builder->listener,
+                       "%s: too many clear faces overlap to tell which form solids, so both sides "
+                       "of a solid pane count",
+                       scene->path);
     arena_release(&scratch);
     return status;
 }

@@ -22,7 +22,7 @@ struct triangle_tree {
     double min_tolerance_m; /* from the scene's size */
 };
 
-static uint32_t triangle_at(const triangle_tree *tree, size_t index) {
+uint32_t triangle_at(const triangle_tree *tree, size_t index) {
     return tree->order ? tree->order[index] : (uint32_t)index;
 }
 

@@ -22,6 +22,9 @@ lambert_status triangle_tree_build(lambert_scene *scene, arena *scratch, lambert
 lambert_status triangle_tree_of(const lambert_scene *scene, const uint32_t *triangles, size_t count,
                                 arena *scratch, triangle_tree **tree, lambert_error *error);
 
+/* The triangle at a place in the tree's order, in which neighbours lie close together. */
+uint32_t triangle_at(const triangle_tree *tree, size_t index);
+
 /* A walk over the triangles whose boxes come within `reach_m` of a segment, in no order. */
 typedef struct tree_search {
     const lambert_scene *scene;

@@ -1,6 +1,9 @@
 /* Glass from sections and from models. */
+#include "base/sampling.h"
 #include "scene/material/surface.h"
 #include "tests/scene/fixture.h"
+
+#include <stdio.h>
 
 static const scene_material *from_mtl(fixture *f, const char *library,
                                       const char *const *settings) {
@@ -50,10 +53,36 @@ static void a_transmittance_is_checked_and_can_be_edited(void **state) {
     assert_near(value[0], 0.4, 0);
 }
 
+/* Loads a solid pane, and loose triangles of glass that are `size_m` wide, within a cubic metre. */
+static const lambert_scene *load_pane_and_triangles(fixture *f, double size_m) {
+    FILE *file = fopen("loose.obj", "w");
+    assert_non_null(file);
+    uint64_t random = 0;
+    for (int i = 0; i < 20000; i++) {
+        vec3 at = {next_random(&random), next_random(&random), next_random(&random)};
+        for (int k = 0; k < 3; k++)
+            fprintf(file, "v %f %f %f\n", at.x + size_m * next_random(&random),
+                    at.y + size_m * next_random(&random), at.z + size_m * next_random(&random));
+        fputs("f -3 -2 -1\n", file);
+    }
+    assert_false(fclose(file));
+    return load(f, "[box]\nmin = 3 0 0\nmax = 4 1 0.01\nmaterial = m\n[sky]\n"
+                   "[model]\nfile = loose.obj\nmaterial = m\n[material m]\ntransmittance = 0.8\n");
+}
+
+static void only_a_pile_ends_the_search_for_solids(void **state) {
+    fixture *f = *state;
+    assert_non_null(load_pane_and_triangles(f, 0.01)->exit_sides);
+    assert_string_equal(f->warnings, "");
+    load_pane_and_triangles(f, 2);
+    assert_contains(f->warnings, "too many clear faces overlap");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_mtl_dissolve_is_partial_opacity),
         cmocka_unit_test(gltf_transmission_makes_tinted_glass),
+        cmocka_unit_test(only_a_pile_ends_the_search_for_solids),
         cmocka_unit_test(a_transmittance_is_checked_and_can_be_edited),
     };
     return RUN_WITH_FIXTURE(tests);
