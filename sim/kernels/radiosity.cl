@@ -18,12 +18,6 @@ static inline float mean_color(float4 color) {
     return (color.x + color.y + color.z) * (1.0F / 3);
 }
 
-/* A corrected source term can be negative, and noise can take a patch's whole light below 0. */
-static inline float4 total_light(float4 source_term, float4 received) {
-    float4 sum = source_term + received;
-    return sum < 0 ? (float4)(0) : sum;
-}
-
 /* The fourth component counts bounces. */
 static inline float4 reflected(float4 reflectance, float4 received) {
     float4 exitance = reflectance * received;
@@ -116,11 +110,11 @@ __kernel void sum_corrections(__global uint2 *hierarchy, INPUT(uint, first_membe
     hierarchy[patch_count + cluster] = to_bfloat16(sum);
 }
 
-/* One work-item a patch: adds its correction to the iterate. Light is never negative. */
+/* One work-item a patch: adds its correction to the iterate. */
 __kernel void apply_sweeps(INPUT(uint2, correction), uint count, OUTPUT(float4, iterate)) {
     uint i = get_global_id(0);
     if (i < count)
-        iterate[i] = fmax(iterate[i] + from_bfloat16(correction[i]), (float4)(0));
+        iterate[i] += from_bfloat16(correction[i]);
 }
 
 /* ---- The outer loop, in single precision ---- */
@@ -160,7 +154,7 @@ __kernel void reflect(INPUT(float4, reflectance), INPUT(float4, source_term),
                       INPUT(float4, received), uint count, OUTPUT(float4, exitance)) {
     uint i = get_global_id(0);
     if (i < count)
-        exitance[i] = reflected(reflectance[i], total_light(source_term[i], received[i]));
+        exitance[i] = reflected(reflectance[i], source_term[i] + received[i]);
 }
 
 /* One work-item every `stride`th patch: sums what the host needs for the error bound and for
@@ -175,8 +169,8 @@ __kernel void find_residual(INPUT(float4, reflectance), INPUT(float4, source_ter
         return;
     iterate_sums sums = {0};
     for (uint i = item; i < count; i += stride) {
-        float4 next = reflected(reflectance[i], total_light(source_term[i], received[i]));
-        float4 size = reflectance[i] * (fabs(source_term[i]) + received[i]);
+        float4 next = reflected(reflectance[i], source_term[i] + received[i]);
+        float4 size = reflectance[i] * (fabs(source_term[i]) + fabs(received[i]));
         float scale = 1 / (mean_color(size) + exitance_floor);
         float4 r = (next - iterate[i]) * scale, a = r - older[i] * scale,
                b = (older[i] - oldest[i]) * scale;
@@ -211,18 +205,18 @@ __kernel void anderson_mix(INPUT(float4, reflectance), INPUT(float4, source_term
     uint i = get_global_id(0);
     if (i >= count)
         return;
-    float4 residual =
-        reflected(reflectance[i], total_light(source_term[i], received[i])) - iterate[i];
+    float4 residual = reflected(reflectance[i], source_term[i] + received[i]) - iterate[i];
     received[i] = mix_history(residual, older_residual[i], oldest_residual + i, a, b);
     iterate[i] = mix_history(iterate[i], older_iterate[i], oldest_iterate + i, a, b);
 }
 
-/* One work-item a patch: its illuminance. */
+/* One work-item a patch: its illuminance. Noise in a corrected source term can take that below 0.
+ * Only this result is clamped, since the sweeps converge only on a linear system. */
 __kernel void sum_light(INPUT(float4, source_term), INPUT(float4, received), uint count,
                         OUTPUT(float4, lux)) {
     uint i = get_global_id(0);
     if (i < count)
-        lux[i] = (float4)(total_light(source_term[i], received[i]).xyz, 0);
+        lux[i] = (float4)(fmax(source_term[i] + received[i], (float4)(0)).xyz, 0);
 }
 
 /* One work-item a patch: turns the light that rays have gathered for it into its source term,

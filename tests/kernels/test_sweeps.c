@@ -213,6 +213,26 @@ static void the_residual_bounds_the_error(void **state) {
     }
 }
 
+/* A noisy correction can make a whole white cavity negative. */
+static void a_source_term_of_either_sign_converges(void **state) {
+    fixture *f = *state;
+    size_t count = solve_hall(f, "0.9", 0.4)->patch_count;
+    radiosity *r = &f->simulation.radiosity;
+    float4 *source = DOWNLOAD(f, float4, count, r->direct);
+    for (size_t i = count / 2; i < count; i++)
+        source[i] = (float4){.x = -30, .y = -30, .z = -30};
+    host_system h = read_system(f);
+    h.source = source;
+    solve_for_reflected_light(f);
+    assert_stage(f, radiosity_begin_correction(&f->job, r));
+    fixture_check(f, buffer_write(r->source_term, 0, count, source, &f->error));
+    assert_stage(f, radiosity_solve(&f->job, goal_for_gather(f->scene), NO_DEADLINE, r));
+    assert_in_range(r->sweeps, 1, 200);
+    const vec3 *exitance = read_colors(f, r->solver.exitance, count), *exact = solve_exactly(f, &h);
+    for (size_t i = 0; i < count; i++)
+        assert_true(sum_of_sizes(vec_sub(exitance[i], exact[i])) < 0.01 * 30);
+}
+
 static void blocks_of_links_give_the_same_bits_as_one(void **state) {
     fixture *f = *state;
     transport *s = solve_hall(f, "0.8 0.6 0.3", 0.25);
@@ -253,6 +273,7 @@ int main(void) {
         kernel_test(each_sweep_adds_one_bounce),
         kernel_test(the_residual_bounds_the_error),
         kernel_test(an_abandoned_lighting_keeps_no_more_memory),
+        kernel_test(a_source_term_of_either_sign_converges),
         kernel_test(blocks_of_links_give_the_same_bits_as_one),
     };
     return RUN_KERNEL_TESTS(tests);
