@@ -366,13 +366,14 @@ void warn_of_readings(const job *j, const world *w, const lambert_reading *readi
         expected_misses += erfc(1.96 / sqrt(2) * worst_promise / (r->error_percent + 1e-30));
         counted++;
     }
-    if (worst &&
-        (sum > promise * counted || worst->error_percent > worst_promise || expected_misses > 1))
+    double mean =
+        greater(sum / (counted + 1e-30), 100 * SHARED_BOUND * w->radiosity->verdict.sensors.bias);
+    if (worst && (mean > promise || worst->error_percent > worst_promise || expected_misses > 1))
         report_warning(
             &j->listener,
             "%s: the limit of work came before the promised error of %g %% on average and "
-            "%g %% at worst: the sensors are about %.2g %% off, and up to %.2g %% at "
+            "%g %% at worst: the sensors may be %.2g %% off, and up to %.2g %% at "
             "%.6g %.6g %.6g",
-            w->scene->path, promise, worst_promise, sum / counted, worst->error_percent,
-            worst->position[0], worst->position[1], worst->position[2]);
+            w->scene->path, promise, worst_promise, mean, worst->error_percent, worst->position[0],
+            worst->position[1], worst->position[2]);
 }

@@ -289,6 +289,14 @@ static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
     }
 }
 
+/* What the sensors would have to warn of is an excess too, though the walks have not proved it. */
+static double stated_excess(const verification *v, const error_estimate *found) {
+    double worst = error_percent(0, found->points[found->worst_point].whole) / 100;
+    return v->least_weight > 0
+               ? 0
+               : greater(SHARED_BOUND * found->bias, worst / WORST_TO_MEAN) / v->promise;
+}
+
 /* A sunbeam is in doubt if one sample point in it would change its space's light by more than the
  * worst promised error. The space's points then have that error, and the beam needs finer patches.
  */
@@ -328,6 +336,7 @@ static lambert_status check_points(job *j, verification *v, error_estimate *foun
     found->count = v->walks.point_count;
     found->dark_lux = v->walks.dark_lux;
     estimate_biases(v, &s, found);
+    found->excess = greater(stated_excess(v, found), found->excess);
     if (found->excess > 1)
         TRY(importance_add(&r->verdict.sources, &v->walks.steps, &r->memory, j->error));
     TRY(check_sunbeams(j, v, found));

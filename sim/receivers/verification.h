@@ -11,7 +11,11 @@ lambert_status verify(job *j, const world *w);
 /* The bias at one of the scene's sensors: a root mean square, relative to its reading. */
 double sensor_bias(const world *w, size_t sensor);
 
-/* The same for the mean of a surface with that illuminance. */
+/* Sensors share their bias, so it does not average out over them. In three runs of four their mean
+ * error is within this many times its root mean square. */
+#define SHARED_BOUND 1.15
+
+/* The bias of the mean of a surface with that illuminance. */
 double surface_bias(const world *w, double lux);
 
 /* Warns if the promise is missed in view, and tells whether it did. Sensors warn by their readings.
