@@ -338,7 +338,8 @@ static lambert_status read_row(ply_file *file) {
         if (p->role >= RED && p->role <= ALPHA && p->type->bytes == 1)
             *value = (*value < 0 ? *value + 256 : *value) / 255;
     }
-    file->has_alpha |= file->values[ALPHA] > 0 && file->values[ALPHA] < 1;
+    double alpha = file->values[ALPHA];
+    file->has_alpha |= alpha > 0 && alpha != 1 && alpha != UINT8_MAX && alpha != UINT16_MAX;
     return LAMBERT_OK;
 }
 
