@@ -16,6 +16,8 @@ static lambert_status check_position(const model_source *source, vec3 position) 
 
 /* ---- Faces ---- */
 
+#define NO_VERTEX UINT32_MAX
+
 /* Stands for a missing sRGB colour, until the colours' range is known. */
 #define NO_COLOR ((color4){-1, -1, -1, 1})
 
@@ -69,10 +71,10 @@ lambert_status model_add_corner(model_builder *b, const face_corner *corner) {
     if (corner->key >= b->key_count) {
         TRY(RESERVE(source->memory, b->latest, corner->key + 1, source->error));
         while (b->key_count <= corner->key)
-            b->latest[b->key_count++] = 0;
+            b->latest[b->key_count++] = NO_VERTEX;
     }
     uint32_t *vertex = &b->latest[corner->key];
-    if (!is_vertex_of(b->mesh, *vertex, corner)) {
+    if (b->keys_are_vertices ? *vertex == NO_VERTEX : !is_vertex_of(b->mesh, *vertex, corner)) {
         *vertex = (uint32_t)b->mesh->vertex_count;
         TRY(add_vertex(source, b->mesh, corner));
     }

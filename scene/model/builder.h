@@ -28,7 +28,8 @@ lambert_status polygon_triangulate(triangulator *ears, const vec3 *positions,
 typedef struct model_builder {
     const model_source *source;
     model *result;
-    bool has_float_shifts; /* the nodes' translations were rounded to single precision */
+    bool has_float_shifts;  /* the nodes' translations were rounded to single precision */
+    bool keys_are_vertices; /* there is one part, whose corners are equal if their keys are */
 
     model_instance *placed; /* for each node, what its instances share */
     model_mesh *mesh;       /* the one that faces are added to */

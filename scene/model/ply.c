@@ -579,6 +579,13 @@ static lambert_status add_materials(const ply_file *file, model *result) {
     return LAMBERT_OK;
 }
 
+static bool has_face_attributes(const ply_file *file) {
+    for (const ply_element *e = file->elements; e < file->elements + file->element_count; e++)
+        if (e->has[CORNERS] && (e->has[CORNER_UVS] || e->has[RED] || e->has[MATERIAL]))
+            return true;
+    return false;
+}
+
 static lambert_status note_omissions(const ply_file *file) {
     for (const ply_element *e = file->elements; e < file->elements + file->element_count; e++)
         if (text_after(e->name, "multi_texture") && e->count > 0)
@@ -592,6 +599,7 @@ static lambert_status read_file(const model_source *source, scanner *s, model *r
     TRY(check_elements(&file));
     TRY(add_materials(&file, result));
     result->has_double_positions = file.is_text || !file.has_floats;
+    file.builder.keys_are_vertices = !has_face_attributes(&file);
     TRY(model_begin_part(&file.builder, 0, 0));
     TRY(read_body(&file));
     TRY(note_omissions(&file));

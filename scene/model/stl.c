@@ -60,7 +60,7 @@ static size_t count_facets(scanner *s) {
 typedef struct stl_palette {
     bool is_magics; /* Materialise Magics: red is lowest, and a clear top bit marks a colour */
     color4 whole;   /* Magics: the colour of the other facets */
-    bool has_alpha; /* Magics: of partial opacity; exporters write 0 or 255 for none */
+    bool has_alpha; /* Magics: of partial opacity; exporters write 0, 255 or a blank for none */
 } stl_palette;
 
 static stl_palette read_palette(const char *title) {
@@ -70,7 +70,7 @@ static stl_palette read_palette(const char *title) {
     const unsigned char *rgb = (const unsigned char *)tag + strlen("COLOR=");
     return (stl_palette){true,
                          {(float)rgb[0] / 255, (float)rgb[1] / 255, (float)rgb[2] / 255, 1},
-                         rgb[3] > 0 && rgb[3] < 255};
+                         !strchr(" \xFF", rgb[3])};
 }
 
 /* VisCAM's convention has blue lowest, and a set top bit marks a colour. Bits that are all clear or

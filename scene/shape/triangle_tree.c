@@ -60,8 +60,9 @@ static lambert_status sort_triangles(const lambert_scene *scene, triangle_tree *
     return LAMBERT_OK;
 }
 
-/* Sets the boxes. Returns the number of leaves whose triangles are scattered. */
-static size_t fit_boxes(const lambert_scene *scene, const triangle_tree *tree) {
+/* Sets the boxes. Gives up, and returns false, once more than `max_scattered` leaves are scattered.
+ */
+static bool fit_boxes(const lambert_scene *scene, const triangle_tree *tree, size_t max_scattered) {
     size_t scattered = 0;
     for (size_t leaf = 0; leaf < tree->leaf_count; leaf++) {
         box3 all = box_empty();
@@ -75,10 +76,12 @@ static size_t fit_boxes(const lambert_scene *scene, const triangle_tree *tree) {
         }
         tree->boxes[tree->leaf_count + leaf] = all;
         scattered += first < end && vec_largest(box_size(all)) > SCATTERED_WIDTH * widest_m;
+        if (scattered > max_scattered)
+            return false;
     }
     for (size_t i = tree->leaf_count; --i > 0;)
         tree->boxes[i] = box_join(tree->boxes[2 * i], tree->boxes[2 * i + 1]);
-    return scattered;
+    return true;
 }
 
 /* The tree has its `count` and `order`. */
@@ -89,10 +92,10 @@ static lambert_status build(const lambert_scene *scene, triangle_tree *tree, boo
     for (tree->leaf_count = 1; tree->leaf_count * LEAF_TRIANGLES < tree->count;)
         tree->leaf_count *= 2;
     TRY(ALLOCATE_UNSET(owner, tree->boxes, 2 * tree->leaf_count, error));
-    if (!must_sort && fit_boxes(scene, tree) <= tree->leaf_count / 4)
+    if (!must_sort && fit_boxes(scene, tree, tree->leaf_count / 4))
         return LAMBERT_OK;
     TRY(sort_triangles(scene, tree, owner, scratch, error));
-    fit_boxes(scene, tree);
+    fit_boxes(scene, tree, SIZE_MAX);
     return LAMBERT_OK;
 }
 
