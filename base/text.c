@@ -36,8 +36,9 @@ static char *skip_byte_order_mark(char *text) {
     return text_after(text, mark) ? text + strlen(mark) : text;
 }
 
-/* Converts UTF-16 that starts with its byte order mark to UTF-8. */
-static lambert_status convert_utf16(arena *owner, buffer *text, lambert_error *error) {
+lambert_status text_convert_utf16(arena *owner, buffer *text, lambert_error *error) {
+    if (!text_is_utf16(text->bytes))
+        return LAMBERT_OK;
     static const unsigned char leads[] = {0x00, 0xC0, 0xE0, 0xF0};
     const unsigned char *from = (unsigned char *)text->bytes, *end = from + text->size / 2 * 2;
     bool is_little_endian = *from == 0xFF;
@@ -78,8 +79,7 @@ lambert_status lines_open_unicode(arena *owner, const char *path, line_reader *l
                                   lambert_error *error) {
     buffer file;
     TRY(file_read(owner, path, SIZE_MAX, &file, error));
-    if (text_is_utf16(file.bytes))
-        TRY(convert_utf16(owner, &file, error));
+    TRY(text_convert_utf16(owner, &file, error));
     return start_lines(path, file, lines, error);
 }
 

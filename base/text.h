@@ -37,6 +37,9 @@ static inline bool text_is_utf16(const char *text) {
     return (text[0] == '\xFF' && text[1] == '\xFE') || (text[0] == '\xFE' && text[1] == '\xFF');
 }
 
+/* Converts a text to UTF-8 if it starts with UTF-16's byte order mark. */
+lambert_status text_convert_utf16(arena *owner, buffer *text, lambert_error *error);
+
 #define NOT_UTF8 "cannot be read: it is binary or UTF-16; save it as UTF-8 text"
 
 /* The next line, trimmed and free to be changed; NULL after the last. */

@@ -29,10 +29,6 @@ typedef struct notes {
     bool object_is_hidden, object_has_mesh;
 } notes;
 
-static unsigned short_at(const char *bytes) {
-    return (unsigned char)bytes[0] | (unsigned)(unsigned char)bytes[1] << 8;
-}
-
 /* The scale is in inches per unit. Exporters that know no unit write 1, so that means metres. */
 static void set_unit(importer *im, const char *content) {
     static const double units_m[] = {0.001, 0.01, 0.1, 0.3048, 1, 1000};
@@ -50,7 +46,7 @@ static lambert_status read_chunks(importer *im, unsigned parent, const char *chu
         size = min_size(little_endian(chunk + 2), (size_t)(end - chunk));
         if (size < HEAD_BYTES)
             break;
-        unsigned id = short_at(chunk);
+        unsigned id = (unsigned)unsigned_at(chunk, 2);
         const char *content = chunk + HEAD_BYTES;
         if (parent == EDITOR && id == MASTER_SCALE && size >= HEAD_BYTES + 4)
             set_unit(im, content);

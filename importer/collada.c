@@ -31,6 +31,7 @@ typedef struct notes {
     const char *copied_to; /* in the file */
     const char *positions; /* the tag of the open geometry's array */
     const char *image_path;
+    name_table morphs; /* the ids of their controllers, to the offsets of their sources */
     bool has_asset, is_from_google, has_transparency_inverted;
 } notes;
 
@@ -166,9 +167,8 @@ static lambert_status restate_color(importer *im) {
     return LAMBERT_OK;
 }
 
-/* Assimp resamples animations, which are not used, and can fail on them. */
-static void skip_library(notes *n) {
-    const char *end = strstr(n->copied_to, "</library_");
+static void skip_until(notes *n, const char *text) {
+    const char *end = strstr(n->copied_to, text);
     n->copied_to = end ? end : strchr(n->copied_to, '\0');
 }
 
@@ -265,10 +265,77 @@ static lambert_status take_notes(importer *im, const char *tag) {
     return LAMBERT_OK;
 }
 
+/* ---- Morphs ----
+ * Assimp refuses a file that has one. So their controllers are left out of the copy, and whatever
+ * refers to one gets its base geometry instead. */
+
+static lambert_status copy_value(const importer *im, const char *value, const char **copy) {
+    buffer text = {0};
+    TRY(buffer_append(im->memory, &text, value, (size_t)value_length(value), im->error));
+    *copy = text.bytes;
+    return LAMBERT_OK;
+}
+
+/* A morph's only array of floats holds its weights. */
+static lambert_status list_morphs(importer *im) {
+    notes *n = im->notes;
+    const char *id = NULL, *source = NULL, *name;
+    for (const char *tag = im->file.bytes; (tag = next_tag(tag)); tag = end_of(tag)) {
+        if (is_tag(tag, "controller") || is_tag(tag, "/controller")) {
+            id = find_attribute(tag, "id");
+            source = NULL;
+        } else if (is_tag(tag, "morph") && id && (source = find_attribute(tag, "source"))) {
+            TRY(copy_value(im, id, &name));
+            TRY(names_add(im->memory, &n->morphs, name, (size_t)(source - im->file.bytes),
+                          im->error));
+        } else if (is_tag(tag, "float_array") && source) {
+            double weight;
+            for (const char *text = content_of(tag); take_number(&text, &weight);)
+                im->omits[OMITS_MORPHS] |= weight != 0;
+        }
+    }
+    return LAMBERT_OK;
+}
+
+/* The source of the morph that an attribute names, after `skipped` characters; or NULL. */
+static lambert_status find_morph(const importer *im, const char *value, size_t skipped,
+                                 const char **source) {
+    const notes *n = im->notes;
+    const char *name = "";
+    if (value)
+        TRY(copy_value(im, value, &name));
+    size_t offset = *name ? names_find_exact(&n->morphs, name + skipped) : NAME_MISSING;
+    *source = offset == NAME_MISSING ? NULL : im->file.bytes + offset;
+    return LAMBERT_OK;
+}
+
+static lambert_status bypass_morph(importer *im, const char *url) {
+    notes *n = im->notes;
+    const char *source;
+    TRY(find_morph(im, url, strlen("#"), &source));
+    if (!source)
+        return LAMBERT_OK;
+    TRY(copy_until(im, url));
+    n->copied_to += value_length(url);
+    return INSERT(im, "%.*s", value_length(source), source);
+}
+
+/* ---- The whole file ---- */
+
 static lambert_status copy_tag(importer *im, const char *tag) {
     notes *n = im->notes;
+    const char *morph;
+    TRY(find_morph(im, is_tag(tag, "controller") ? find_attribute(tag, "id") : NULL, 0, &morph));
+    if (morph) {
+        TRY(copy_until(im, tag - 1));
+        skip_until(n, "</controller");
+        n->copied_to = end_of(n->copied_to);
+        return LAMBERT_OK;
+    }
     if (is_tag(tag, "node") || is_tag(tag, "geometry"))
         TRY(begin_element(im, tag));
+    if (is_tag(tag, "instance_controller") || is_tag(tag, "skin"))
+        TRY(bypass_morph(im, find_attribute(tag, is_tag(tag, "skin") ? "source" : "url")));
     if (is_tag(tag, "/image"))
         TRY(end_image(im, tag));
     if (is_tag(tag, "/COLLADA")) {
@@ -283,23 +350,7 @@ static lambert_status copy_tag(importer *im, const char *tag) {
         return restate_color(im);
     if ((is_tag(tag, "library_animations") || is_tag(tag, "library_animation_clips")) &&
         !is_empty(tag))
-        skip_library(n);
-    return LAMBERT_OK;
-}
-
-/* Turns UTF-16, which starts with a byte order mark, into ASCII with character references. */
-static lambert_status narrow_utf16(importer *im) {
-    const unsigned char *wide = (unsigned char *)im->file.bytes;
-    if (wide[0] + wide[im->file.size > 0] != 0xFF + 0xFE)
-        return LAMBERT_OK;
-    buffer narrow = {0};
-    TRY(buffer_append(&im->file_memory, &narrow, "", 0, im->error));
-    for (size_t i = 2, high = wide[0] == 0xFF; i + 1 < im->file.size; i += 2) {
-        unsigned code = (unsigned)wide[i + high] << 8 | wide[i + !high];
-        TRY(code < 0x80 ? buffer_append(&im->file_memory, &narrow, &wide[i + !high], 1, im->error)
-                        : buffer_print(&im->file_memory, &narrow, im->error, "&#%u;", code));
-    }
-    im->file = narrow;
+        skip_until(n, "</library_"); /* Assimp resamples animations, and can fail on them */
     return LAMBERT_OK;
 }
 
@@ -308,10 +359,11 @@ static lambert_status amend(importer *im) {
     TRY(ALLOCATE(im->memory, n, 1, im->error));
     TRY(APPEND(im->memory, n->elements, n->count, im->error,
                (element){.to_parent = transform_identity(), .has_other_transform = true}));
-    TRY(narrow_utf16(im));
+    TRY(text_convert_utf16(&im->file_memory, &im->file, im->error));
     im->notes = n;
     im->head.to_y_up = transform_identity();
     n->copied_to = im->file.bytes;
+    TRY(list_morphs(im));
     for (const char *tag; (tag = next_tag(n->copied_to));) {
         TRY(take_notes(im, tag));
         TRY(copy_tag(im, tag));
@@ -415,13 +467,6 @@ static void wind_by_normals(const struct aiMesh *mesh) {
     }
 }
 
-static bool is_morphed(const struct aiMesh *mesh) {
-    for (size_t i = 0; i < mesh->mNumAnimMeshes; i++)
-        if (mesh->mAnimMeshes[i]->mWeight != 0)
-            return true;
-    return false;
-}
-
 static lambert_status correct(importer *im) {
     const notes *n = im->notes;
     bool *is_hidden, is_inverted = n->has_transparency_inverted || looks_inverted(im);
@@ -429,8 +474,6 @@ static lambert_status correct(importer *im) {
     correct_instances(im, is_hidden);
     for (size_t i = 0; i < im->head.material_count; i++)
         correct_material(im->scene->mMaterials[i], is_inverted, &im->materials[i]);
-    for (size_t i = 0; i < im->scene->mNumMeshes; i++)
-        im->omits[OMITS_MORPHS] |= is_morphed(im->scene->mMeshes[i]);
     for (size_t i = 0; n->is_from_google && i < im->scene->mNumMeshes; i++)
         wind_by_normals(im->scene->mMeshes[i]);
     return LAMBERT_OK;

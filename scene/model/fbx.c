@@ -16,13 +16,6 @@
 
 enum { BYTE_ORDER_OFFSET = 22, HEADER_BYTES = 27, FIRST_WIDE_VERSION = 7500 };
 
-static uint64_t unsigned_at(const char *bytes, size_t size) {
-    uint64_t value = 0;
-    while (size > 0)
-        value = value << 8 | (unsigned char)bytes[--size];
-    return value;
-}
-
 static void set_name(fbx_reader *r, const char *name, size_t length) {
     length = min_size(length, sizeof r->name - 1);
     memcpy(r->name, name, length);
@@ -76,8 +69,8 @@ static fbx_value next_binary_value(fbx_reader *r) {
     return value;
 }
 
-/* ---- The text form: `Name: value, "value" { nested records }`, and comments after semicolons ----
- */
+/* ---- The text form ----
+ * A record is `Name: value, "value" { nested records }`, and a semicolon starts a comment. */
 
 static const char *skip_to(const fbx_reader *r, const char *from, char mark) {
     const char *found = memchr(from, mark, (size_t)(r->end - from));

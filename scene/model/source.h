@@ -73,6 +73,14 @@ static inline lambert_status source_poll(const model_source *source, size_t step
 
 #define FAIL_TOO_LARGE(source) FAIL_IN(source, "past the limit of %d triangles", MAX_TRIANGLES)
 
+/* A little-endian integer of up to 8 bytes. */
+static inline uint64_t unsigned_at(const char *bytes, size_t size) {
+    uint64_t value = 0;
+    while (size > 0)
+        value = value << 8 | (unsigned char)bytes[--size];
+    return value;
+}
+
 static inline uint32_t little_endian(const char *bytes) {
     const unsigned char *b = (const unsigned char *)bytes;
     return (uint32_t)b[0] | (uint32_t)b[1] << 8 | (uint32_t)b[2] << 16 | (uint32_t)b[3] << 24;

@@ -112,7 +112,8 @@ static lambert_status read_binary(stl_file *file) {
         if (s->filled - s->next < FACET_BYTES)
             return FAIL_IN(source, "it is cut short at facet %zu of %zu", i + 1, count);
         color4 color;
-        bool has_color = read_color(&palette, little_endian(facet + FACET_BYTES - 4) >> 16, &color);
+        bool has_color =
+            read_color(&palette, (unsigned)unsigned_at(facet + FACET_BYTES - 2, 2), &color);
         for (const char *at = facet + NORMAL_BYTES; at + 12 < facet + FACET_BYTES; at += 12)
             TRY(add_corner(file, position_at(at), has_color ? &color : NULL));
         TRY(model_end_face(&file->builder));

@@ -137,11 +137,14 @@ static void far_positions_and_nodes_keep_their_digits(void **state) {
 
 static void a_file_may_be_in_utf16(void **state) {
     static char wide[8192] = "\xFF\xFE";
-    const char *text = write_dae((document){.asset = "<unit meter='10'/>"});
+    const char *text = write_dae(
+        (document){.asset = "<unit meter='10'/>", .nodes = "<node name='T\xFCr'>" PLAIN "</node>"});
     for (size_t i = 0; text[i]; i++)
         wide[2 + 2 * i] = text[i];
     write_bytes("model.dae", wide, 2 + 2 * strlen(text));
     assert_vec(corner(load_file(*state, "model.dae", NULL), 0, 1), 20, 0, 0, 0);
+    const lambert_scene *scene = ((fixture *)*state)->scene;
+    assert_string_equal(scene->nodes[scene->node_count - 1].name, "T\u00FCr");
 }
 
 /* ---- Materials ---- */
@@ -240,6 +243,29 @@ static void an_empty_or_broken_animation_does_no_harm(void **state) {
                        "source='nowhere'/></sampler></animation></library_animations>"});
 }
 
+#define MORPH(weight)                                                                              \
+    "<library_controllers><controller id='c'><morph source='#g'><source id='t'>"                   \
+    "<IDREF_array id='ta' count='1'>g</IDREF_array><technique_common>"                             \
+    "<accessor source='#ta' count='1'><param "                                                     \
+    "type='IDREF'/></accessor></technique_common></source>"                                        \
+    "<source id='w'><float_array id='wa' count='1'>" #weight "</float_array><technique_common>"    \
+    "<accessor source='#wa' count='1'><param "                                                     \
+    "type='float'/></accessor></technique_common></source>"                                        \
+    "<targets><input semantic='MORPH_TARGET' source='#t'/>"                                        \
+    "<input semantic='MORPH_WEIGHT' source='#w'/></targets></morph></controller>"                  \
+    "</library_controllers>"
+
+static void a_morph_shows_its_base_and_warns_of_weights(void **state) {
+    fixture *f = *state;
+    load_dae(f,
+             (document){.libraries = MORPH(0), .nodes = NODE("<instance_controller url='#c'/>")});
+    assert_string_equal(f->warnings, "");
+    assert_near(total_area(load_dae(f, (document){.libraries = MORPH(0)})), 3, 0);
+    load_dae(f,
+             (document){.libraries = MORPH(1), .nodes = NODE("<instance_controller url='#c'/>")});
+    assert_contains(f->warnings, "left out: the weights of morph targets");
+}
+
 static void what_is_not_read_is_named(void **state) {
     fixture *f = *state;
     load_dae(f, (document){
@@ -274,6 +300,7 @@ int main(void) {
         cmocka_unit_test(an_unlit_texture_is_a_colour),
         cmocka_unit_test(an_image_may_be_of_either_version_or_lack_a_file),
         cmocka_unit_test(an_empty_or_broken_animation_does_no_harm),
+        cmocka_unit_test(a_morph_shows_its_base_and_warns_of_weights),
         cmocka_unit_test(what_is_not_read_is_named),
         cmocka_unit_test(a_file_that_is_cut_short_is_an_error),
     };

@@ -138,6 +138,11 @@ static void what_is_not_read_is_named(void **state) {
              links);
     assert_contains(f->warnings, "model.fbx: left out: the weights of morph targets, subdivision, "
                                  "the rotation of textures\n");
+    load_fbx(f,
+             TEXTURED(OAK) OBJECT("Texture", 5, "u", "", OAK)
+                 OBJECT("LayeredTexture", 6, "l", "", "BlendModes: 1\n"),
+             SHOWN(2, 0) LINK(3, 2) LINK(4, 6) LINK(5, 6) "C: \"OP\",6,3,\"DiffuseColor\"\n");
+    assert_contains(f->warnings, "left out: all but the first layer of a texture\n");
 }
 
 static void a_mesh_without_material_indices_has_the_first(void **state) {
