@@ -11,7 +11,7 @@
 #include "scene/shape/outline.h"
 #include "scene/shape/triangle_tree.h"
 
-enum { MAX_PLANES = 12 };
+enum { MAX_PLANES = 12, TESTED_SENSORS = 16 };
 
 /* A lamp is recessed up to this depth, which is less in a scene under a metre wide. */
 #define MAX_RECESS_M 0.01
@@ -76,6 +76,16 @@ static bool is_wide(const lambert_scene *scene, vec3 origin, vec3 axis) {
     return false;
 }
 
+/* Without a floor, only sensors tell a ceiling from the ground. */
+static bool has_sensors_beyond(const lambert_scene *scene, vec3 origin, vec3 side) {
+    for (size_t i = 0, count = min_size(scene->sensor_count, TESTED_SENSORS); i < count; i++) {
+        vec3 sensor = scene->sensors[stratified_index(i, count, scene->sensor_count)].position;
+        if (vec_dot(vec_sub(sensor, origin), side) > MAX_RECESS_M)
+            return true;
+    }
+    return false;
+}
+
 /* Whether a lamp near a plane is meant to shine from the plane's far side, whose normal is `side`.
  */
 static bool is_recessed(const lambert_scene *scene, const scene_light *light, const near_plane *p,
@@ -93,9 +103,13 @@ static bool is_recessed(const lambert_scene *scene, const scene_light *light, co
     if (is_at_back && behind.ends_at_back && behind.distance_m <= MAX_PLENUM_M)
         return beyond.distance_m > MAX_PLENUM_M;
     /* Nobody means a whole beam to end this near, so the faces may be flipped, doubled or a tile's.
-     */
-    return light_shines_forward(light) && is_room(beyond) && is_wide(scene, on_plane, side) &&
-           cosine > (is_at_back ? AIMED_COSINE : RECESSED_COSINE);
+     * A lamp may graze a wall or a floor, but not the top of a ceiling. */
+    bool is_ceiling = -vec_dot(side, scene->up) > RECESSED_COSINE && !is_room(behind);
+    return light_shines_forward(light) &&
+           cosine > (is_at_back || is_ceiling ? AIMED_COSINE : RECESSED_COSINE) &&
+           (isfinite(beyond.distance_m) ? is_room(beyond)
+                                        : has_sensors_beyond(scene, on_plane, side)) &&
+           is_wide(scene, on_plane, side);
 }
 
 /* Where a lamp shines from: the surface that it is recessed in, and aims at most directly. */

@@ -109,6 +109,10 @@ static bool may_be_lit(const scene_check *in, box3 sources, const cavity *space)
 #define MAX_BLOCKING_FRONT_M 0.025
 #define FULL_SIZE_M 5
 
+/* The same for the axis alone, unless it only grazes the surface. */
+#define MAX_NEAR_TARGET_M 0.015
+#define GRAZING_COSINE 0.1
+
 enum { BEAM_RAYS = 32, MAX_FREE_BEAM_RAYS = 4, SEALED_WALK_RAYS = 256 };
 
 /* Of a room's least mean free path. */
@@ -137,6 +141,19 @@ static uint find_blocker(const scene_check *in, const scene_light *light, vec3 p
             return NONE;
     }
     return blocker;
+}
+
+/* A triangle that a lamp aims at from so near that it may be meant to lie in it, or NONE. A lamp
+ * that shines all round may stand on a front, so it counts only just above a back. */
+static uint find_near_target(const scene_check *in, const scene_light *light, vec3 point) {
+    bool is_aimed = light_shines_forward(light);
+    vec3 aim = is_aimed ? light_aim(light) : vec_scale(in->scene->up, -1);
+    host_hit hit = search_ray(in->host, point, aim);
+    if (!blocks_light(in->host->mesh, hit) || (!is_aimed && !is_back(hit.side)))
+        return NONE;
+    double cosine = -vec_dot(aim, hit.normal);
+    bool is_near = hit.distance * cosine < MAX_NEAR_TARGET_M * size_factor(in->scene);
+    return is_near && cosine > GRAZING_COSINE ? hit.side / 2 : NONE;
 }
 
 /* A triangle of the solid that a lamp is in, or NONE. A solid that is inside out shows only fronts,
@@ -172,6 +189,7 @@ static void check_lights(const scene_check *in, size_t count) {
         vec3 point = lamp_point(m, light), given = in->scene->given_lights[i].position;
         uint solid = find_solid(in, point, light->direction);
         uint triangle = solid != NONE ? solid : find_blocker(in, light, point);
+        triangle = triangle != NONE ? triangle : find_near_target(in, light, point);
         if (triangle == NONE)
             continue;
         const char *name = in->scene->materials[m->attributes[triangle].material].name;

@@ -240,6 +240,10 @@ static void finds_a_beam_that_ends_at_once(void **state) {
     assert_clean(ROOM LUMINAIRES("3.005"));
     assert_clean(ROOM LUMINAIRES("0.05"));
     assert_clean(ROOM LAMP("3 0.005 2"));
+    assert_findings(ROOM LAMP("3 3.005 2"), 1, "lights_facing_surfaces");
+#define ABOVE_FLOOR ROOM "[light]\nfile = l.ies\nposition = 3 0.005 2\n"
+    assert_findings(ABOVE_FLOOR "direction = 3 -1 0\n", 1, "lights_facing_surfaces");
+    assert_clean(ABOVE_FLOOR "direction = 1 0 0\n");
 }
 
 static void finds_grids_that_face_into_surfaces(void **state) {

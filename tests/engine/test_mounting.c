@@ -76,6 +76,7 @@ static void a_luminaire_just_inside_a_slab_is_recessed(void **state) {
 #define SHEET(edges) "[quad sheet]\ncorner = 0 0 2\n" edges "material = room\n"
 #define FACING_DOWN "edge1 = 0 4 0\nedge2 = 4 0 0\n"
 #define FACING_UP "edge1 = 4 0 0\nedge2 = 0 4 0\n"
+#define TILE "[box tile]\nmin = 0 0 2\nmax = 4 4 2.003\nmaterial = room\n"
 #define HALL "[room]\nmin = -1 -1 0\nmax = 5 5 7\n" SIDES
 
 static void a_downlight_is_recessed_in_any_ceiling(void **state) {
@@ -85,7 +86,10 @@ static void a_downlight_is_recessed_in_any_ceiling(void **state) {
         ROOM SHEET(FACING_UP),
         FLOOR_BELOW SHEET(FACING_UP),
         HALL SHEET(FACING_DOWN),
-        FLOOR_BELOW "[box tile]\nmin = 0 0 2\nmax = 4 4 2.003\nmaterial = room\n",
+        FLOOR_BELOW TILE,
+        SHEET(FACING_DOWN),
+        SHEET(FACING_UP),
+        TILE,
         "[box]\nmin = 0 0 0\nmax = 4 4 2\nmaterial = room\n",
     };
     const char *text = IES("2 1 1 2 0 0 0", "0 90\n0\n400 400\n");
@@ -96,8 +100,8 @@ static void a_downlight_is_recessed_in_any_ceiling(void **state) {
     for (size_t i = 0; i < sizeof ceilings / sizeof *ceilings; i++) {
         assert_close(MEASURE(*state, "2 2 0 0 0 1\n", SUNK, ceilings[i], "0 0 -1")->lux, 100, 0.1);
         assert_close(MEASURE(*state, "2 2 0 0 0 1\n", SUNK, ceilings[i], "1 1 -2")->lux, 100, 0.1);
+        assert_close(MEASURE(*state, "2 2 0 0 0 1\n", SUNK, ceilings[i], "3 0 -1")->lux, 100, 0.1);
     }
-    assert_close(MEASURE(*state, "2 2 0 0 0 1\n", SUNK, ROOM, "3 0 -1")->lux, 100, 0.1);
 }
 
 static void a_luminaire_just_inside_a_wall_is_recessed(void **state) {
