@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum { TITLE_BYTES = 80, HEADER_BYTES = 84, NORMAL_BYTES = 12, FACET_BYTES = 50 };
+enum { TOP_BIT = 0x8000 };
 
 typedef struct stl_file {
     const model_source *source;
@@ -61,6 +62,7 @@ typedef struct stl_palette {
     bool is_magics; /* Materialise Magics: red is lowest, and a clear top bit marks a colour */
     color4 whole;   /* Magics: the colour of the other facets */
     bool has_alpha; /* Magics: of partial opacity; exporters write 0, 255 or a blank for none */
+    bool has_black; /* VisCAM: the top bit alone is a colour */
 } stl_palette;
 
 static stl_palette read_palette(const char *title) {
@@ -70,20 +72,37 @@ static stl_palette read_palette(const char *title) {
     const unsigned char *rgb = (const unsigned char *)tag + strlen("COLOR=");
     return (stl_palette){true,
                          {(float)rgb[0] / 255, (float)rgb[1] / 255, (float)rgb[2] / 255, 1},
-                         !strchr(" \xFF", rgb[3])};
+                         .has_alpha = !strchr(" \xFF", rgb[3])};
 }
 
 /* VisCAM's convention has blue lowest, and a set top bit marks a colour. Bits that are all clear or
- * all set are mere filling. */
+ * all set are mere filling. So is the top bit alone, which is Magics' mark for no colour, unless
+ * the file has colours. */
 static bool read_color(const stl_palette *palette, unsigned bits, color4 *color) {
     float low = (float)(bits & 31) / 31, high = (float)(bits >> 10 & 31) / 31;
     float green = (float)(bits >> 5 & 31) / 31;
     if (!palette->is_magics) {
         *color = (color4){high, green, low, 1};
-        return bits >> 15 && bits != UINT16_MAX;
+        return bits == TOP_BIT ? palette->has_black : bits > TOP_BIT && bits != UINT16_MAX;
     }
     *color = bits >> 15 || bits == 0 ? palette->whole : (color4){low, green, high, 1};
     return true;
+}
+
+static unsigned color_bits(const char *facet) {
+    return (unsigned)unsigned_at(facet + FACET_BYTES - 2, 2);
+}
+
+/* Goes by the first facet whose bits are not the top one alone. */
+static bool has_colors(scanner *s, const stl_palette *palette) {
+    color4 color;
+    for (scan_seek(s, HEADER_BYTES);; s->next += FACET_BYTES) {
+        const char *facet = scan_ahead(s);
+        if (s->filled - s->next < FACET_BYTES)
+            return false;
+        if (color_bits(facet) != TOP_BIT)
+            return read_color(palette, color_bits(facet), &color);
+    }
 }
 
 static vec3 position_at(const char *bytes) {
@@ -106,14 +125,14 @@ static lambert_status read_binary(stl_file *file) {
     stl_palette palette = read_palette(s->block);
     if (palette.has_alpha)
         TRY(source_leave_out(source, "the alpha of COLOR="));
+    palette.has_black = has_colors(s, &palette);
     scan_seek(s, HEADER_BYTES);
     for (size_t i = 0; i < count; i++) {
         const char *facet = scan_ahead(s);
         if (s->filled - s->next < FACET_BYTES)
             return FAIL_IN(source, "it is cut short at facet %zu of %zu", i + 1, count);
         color4 color;
-        bool has_color =
-            read_color(&palette, (unsigned)unsigned_at(facet + FACET_BYTES - 2, 2), &color);
+        bool has_color = read_color(&palette, color_bits(facet), &color);
         for (const char *at = facet + NORMAL_BYTES; at + 12 < facet + FACET_BYTES; at += 12)
             TRY(add_corner(file, position_at(at), has_color ? &color : NULL));
         TRY(model_end_face(&file->builder));

@@ -55,6 +55,10 @@ static void both_conventions_give_colours(void **state) {
     write_binary("Magics COLOR=\xFF\xFF\xFF\x80", 2, 31, 0);
     assert_colors(*state, red, OPAQUE_WHITE);
     assert_contains(((fixture *)*state)->warnings, "left out: the alpha of COLOR=");
+    write_binary("VisCAM", 2, 0x8000, 0x8000 | 31);
+    assert_colors(*state, (color4){0, 0, 0, 1}, blue);
+    write_binary("Fusion 360 marks every facet as without a colour", 2, 0x8000, 0x8000);
+    assert_null(load_file(*state, "model.stl", NULL)->colors);
     write_binary("filled with blanks or ones", 2, 0x2020, 0xFFFF);
     assert_null(load_file(*state, "model.stl", NULL)->colors);
 }
