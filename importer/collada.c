@@ -32,7 +32,7 @@ typedef struct notes {
     const char *positions; /* the tag of the open geometry's array */
     const char *image_path;
     name_table morphs; /* the ids of their controllers, to the offsets of their sources */
-    bool has_asset, is_from_google, has_transparency_inverted;
+    bool has_asset, has_holes, is_from_google, has_transparency_inverted;
 } notes;
 
 /* ---- XML ---- */
@@ -167,6 +167,23 @@ static lambert_status restate_color(importer *im) {
     return LAMBERT_OK;
 }
 
+/* Assimp skips a polygon with holes. Restates it as a plain one, in the form that `bridge_holes`
+ * takes. */
+static lambert_status restate_holes(importer *im, const char *tag) {
+    notes *n = im->notes;
+    TRY(copy_until(im, tag - 1));
+    TRY(INSERT(im, "<p>"));
+    for (; tag && !is_tag(tag, "/ph"); tag = next_tag(tag)) {
+        const char *ring = content_of(tag);
+        int length = (int)strcspn(ring, "<");
+        if (is_tag(tag, "p") || is_tag(tag, "h"))
+            TRY(INSERT(im, "%.*s %.*s ", length, ring, length, ring));
+    }
+    n->copied_to = tag ? end_of(tag) : strchr(n->copied_to, '\0');
+    n->has_holes = true;
+    return INSERT(im, "</p>");
+}
+
 static void skip_until(notes *n, const char *text) {
     const char *end = strstr(n->copied_to, text);
     n->copied_to = end ? end : strchr(n->copied_to, '\0');
@@ -246,8 +263,6 @@ static void read_within_asset(importer *im, const char *tag) {
 static lambert_status take_notes(importer *im, const char *tag) {
     notes *n = im->notes;
     element *open = &n->elements[n->open];
-    if (is_tag(tag, "h"))
-        return REFUSE(im, "it has polygons with holes, which are not read; export it as triangles");
     if (is_tag(tag, "skew"))
         return REFUSE(im, "it has a <skew>, which is not read; export its transforms as matrices");
     if (is_tag(tag, "geometry"))
@@ -336,6 +351,8 @@ static lambert_status copy_tag(importer *im, const char *tag) {
         TRY(begin_element(im, tag));
     if (is_tag(tag, "instance_controller") || is_tag(tag, "skin"))
         TRY(bypass_morph(im, find_attribute(tag, is_tag(tag, "skin") ? "source" : "url")));
+    if (is_tag(tag, "ph") && !is_empty(tag))
+        return restate_holes(im, tag);
     if (is_tag(tag, "/image"))
         TRY(end_image(im, tag));
     if (is_tag(tag, "/COLLADA")) {
@@ -474,8 +491,13 @@ static lambert_status correct(importer *im) {
     correct_instances(im, is_hidden);
     for (size_t i = 0; i < im->head.material_count; i++)
         correct_material(im->scene->mMaterials[i], is_inverted, &im->materials[i]);
-    for (size_t i = 0; n->is_from_google && i < im->scene->mNumMeshes; i++)
-        wind_by_normals(im->scene->mMeshes[i]);
+    for (size_t i = 0; i < im->scene->mNumMeshes; i++) {
+        const struct aiMesh *mesh = im->scene->mMeshes[i];
+        if (n->is_from_google)
+            wind_by_normals(mesh);
+        for (size_t k = 0; n->has_holes && k < mesh->mNumFaces; k++)
+            TRY(bridge_holes(im, mesh, &mesh->mFaces[k]));
+    }
     return LAMBERT_OK;
 }
 

@@ -95,6 +95,12 @@ static inline transform translation(vec3 shift) {
     return map;
 }
 
+/* ---- holes.c ---- */
+
+/* Makes one ring of a face that runs twice through its outline, and then twice through each of its
+ * holes. Any other face stays as it is. */
+lambert_status bridge_holes(importer *im, const struct aiMesh *mesh, struct aiFace *face);
+
 /* ---- materials.c ---- */
 
 lambert_status list_materials(importer *im);

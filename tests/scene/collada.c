@@ -24,6 +24,7 @@
 /* Each part that is NULL gets a plain default. */
 typedef struct document {
     const char *asset, *positions, *faces, *effects[2], *libraries, *nodes, *version;
+    size_t vertex_count;
 } document;
 
 static const char *or_else(const char *text, const char *fallback) {
@@ -37,13 +38,14 @@ static const char *or_else(const char *text, const char *fallback) {
 
 static const char *write_dae(document d) {
     static char text[8192];
+    size_t count = d.vertex_count ? d.vertex_count : 5;
     snprintf(
         text, sizeof text,
         "<?xml version='1.0'?>\n<!-- <node> --><COLLADA version='%s'><asset>%s</asset>" EFFECT("a")
             EFFECT(
                 "b") "<library_geometries><geometry id='g'><mesh><source id='p'>"
-                     "<float_array id='f' count='15'>%s</float_array><technique_common>"
-                     "<accessor source='#f' count='5' stride='3'><param name='X' type='float'/>"
+                     "<float_array id='f' count='%zu'>%s</float_array><technique_common>"
+                     "<accessor source='#f' count='%zu' stride='3'><param name='X' type='float'/>"
                      "<param name='Y' type='float'/><param name='Z' type='float'/></accessor>"
                      "</technique_common></source><vertices id='v'><input semantic='POSITION' "
                      "source='#p'/>"
@@ -51,7 +53,8 @@ static const char *write_dae(document d) {
                      "<visual_scene id='s'>%s</visual_scene></library_visual_scenes>"
                      "<scene><instance_visual_scene url='#s'/></scene></COLLADA>\n",
         or_else(d.version, "1.4.1"), or_else(d.asset, ""), or_else(d.effects[0], DIFFUSE(0.1)),
-        or_else(d.effects[1], DIFFUSE(0.8)), or_else(d.positions, "0 0 0 2 0 0 0 3 0 0 0 4 0 0 -1"),
+        or_else(d.effects[1], DIFFUSE(0.8)), 3 * count,
+        or_else(d.positions, "0 0 0 2 0 0 0 3 0 0 0 4 0 0 -1"), count,
         or_else(d.faces, FACES("front", "0 1 2")), or_else(d.libraries, ""),
         or_else(d.nodes, NODE(PLAIN)));
     write_text("model.dae", text);
@@ -232,6 +235,27 @@ static void an_image_may_be_of_either_version_or_lack_a_file(void **state) {
     assert_non_null(material_of(load_dae(f, d), 0)->maps[MAP_COLOR].image);
 }
 
+/* A wall of 10 x 3 m, with two windows of 2 m2 in a row and one of 0.25 m2 above them. */
+static void a_polygon_may_have_holes(void **state) {
+    static const char *const polygons[] = {
+        "<p>0 1 2 3</p><h>4 5 6 7</h><h>8 9 10 11</h><h>12 13 14</h>",
+        "<p>3 2 1 0</p><h>14 13 12</h><h>4 5 6 7</h><h>11 10 9 8</h>",
+        "\n<p>\n2 3 0 1\n</p> <h>9 10 11 8</h><!-- <h>0 1 2</h> --><h>13 14 12</h><h>7 6 5 4</h>"};
+    for (size_t i = 0; i < COUNT_OF(polygons); i++) {
+        char faces[512];
+        snprintf(faces, sizeof faces, "<polygons count='1'>" INPUT "<ph>%s</ph></polygons>",
+                 polygons[i]);
+        const lambert_scene *scene = load_dae(
+            *state, (document){.positions = "0 0 0 10 0 0 10 3 0 0 3 0 1 1 0 3 1 0 3 2 0 1 2 0 "
+                                            "5 1 0 7 1 0 7 2 0 5 2 0 6 2.25 0 7 2.25 0 7 2.75 0",
+                               .faces = faces,
+                               .vertex_count = 15});
+        assert_near(total_area(scene), 25.75, 1e-9);
+        for (size_t k = 0; k < scene->triangle_count; k++)
+            assert_true(area_vector(scene, k).z * (i == 1 ? -1 : 1) >= 0);
+    }
+}
+
 /* ---- What is not read ---- */
 
 static void an_empty_or_broken_animation_does_no_harm(void **state) {
@@ -273,9 +297,8 @@ static void what_is_not_read_is_named(void **state) {
                                  "1 1</color></point></technique_common></light></library_lights>",
                     .nodes = NODE(PLAIN) "<node name='lamp'><instance_light url='#l'/></node>"});
     assert_contains(f->warnings, "model.dae: its light \"lamp\" is left out");
-    write_dae((document){.faces = "<polygons count='1'>" INPUT
-                                  "<ph><p>0 1 2</p><h>0 1 3</h></ph></polygons>"});
-    refuse_file(f, "model.dae", NULL, "model.dae: it has polygons with holes");
+    write_dae((document){.nodes = NODE("<skew>45 0 1 0 1 0 0</skew>" PLAIN)});
+    refuse_file(f, "model.dae", NULL, "model.dae: it has a <skew>");
 }
 
 static void a_file_that_is_cut_short_is_an_error(void **state) {
@@ -299,6 +322,7 @@ int main(void) {
         cmocka_unit_test(a_colour_may_start_with_blanks_and_lack_its_alpha),
         cmocka_unit_test(an_unlit_texture_is_a_colour),
         cmocka_unit_test(an_image_may_be_of_either_version_or_lack_a_file),
+        cmocka_unit_test(a_polygon_may_have_holes),
         cmocka_unit_test(an_empty_or_broken_animation_does_no_harm),
         cmocka_unit_test(a_morph_shows_its_base_and_warns_of_weights),
         cmocka_unit_test(what_is_not_read_is_named),
