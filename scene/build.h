@@ -191,6 +191,11 @@ lambert_status lights_mount(scene_builder *builder);
 lambert_status north_build(scene_builder *builder);
 lambert_status daylight_build(scene_builder *builder);
 
+/* ---- bare/up.c ---- */
+
+/* Makes z the scene's up axis, if it seems to be a bare model's. Needs the geometry. */
+lambert_status bare_guess_up(scene_builder *builder);
+
 /* ---- bare/camera.c and bare/lighting.c; both need the cameras and the triangle tree ---- */
 
 /* Moves a bare model's camera inside, if the model is an interior. */

@@ -146,6 +146,8 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(sensors_build(builder));
     TRY(materials_begin(builder));
     TRY(triangles_build(builder));
+    if (bare)
+        TRY(bare_guess_up(builder));
     TRY(outline_build(builder));
     TRY(hulls_remove(builder));
     TRY(complete_config(builder, bare, &deferred));

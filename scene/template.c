@@ -87,7 +87,8 @@ static lambert_status put_model(template_writer *w) {
     if (units_look_wrong(w->scene, &warning) && warning.units)
         TRY(buffer_print(&w->memory, &w->text, w->error, "; The %s.\n; %s\n; units = %s\n",
                          warning.reason, warning.advice, warning.units));
-    TRY(put(w, "; If it lies on its side:\n; up = z\n"));
+    TRY(put(w, w->scene->up.z > 0 ? "; If it lies on its side:\n; up = y\n"
+                                  : "; If it lies on its side:\n; up = z\n"));
     return suggest_default(w, MODEL_SCALE);
 }
 

@@ -17,11 +17,16 @@ enum { BEST_ROOMS = 5, HEADINGS = 16 };
 
 /* The most of its rays that escape from a room, through windows or a courtyard. */
 #define MAX_OPEN_FRACTION 0.15
-/* The least of its rays that meet level faces, as few do in an object that is turned inside out. */
+/* The least of its rays that meet level faces, and level or plumb ones, as few do in an object that
+ * is turned inside out. */
 #define MIN_LEVEL_FRACTION 0.25
+#define MIN_SQUARE_FRACTION 0.5
 #define LEVEL_COSINE 0.9999
+#define PLUMB_COSINE 0.014
 /* The least mean distance to a room's faces, as a fraction of the model's height. */
 #define MIN_ROOM_SIZE 0.15
+/* Height over width. */
+#define MIN_VESSEL_ASPECT 1.2
 
 #define EYE_HEIGHT_M 1.6
 #define TALLEST_ROOM_M 50
@@ -116,19 +121,28 @@ static bool hides_detail(const lambert_scene *scene) {
     return fraction >= (is_plain ? HIDDEN_FRACTION / 2 : HIDDEN_FRACTION);
 }
 
+/* A model in the wrong units may be a room at any size, but not if it also has a cup's shape. */
+static bool is_vessel(const lambert_scene *scene) {
+    vec3 size = box_size(scene->outline->subject);
+    double height_m = vec_dot(size, scene->up);
+    return height_m < EYE_HEIGHT_M &&
+           height_m > MIN_VESSEL_ASPECT * vec_largest(perpendicular_part(size, scene->up));
+}
+
 /* ---- The inside ---- */
 
 /* How good a room lies around a point: the geometric mean of the distances to its faces, less for
  * backs, as in a solid. 0 if the point is in the open, in a cavity, or has no floor. */
 static double room_score(const lambert_scene *scene, vec3 point) {
     model_hit hit;
-    double log_sum = 0, hits = 0, fronts = 0, level = 0;
+    double log_sum = 0, hits = 0, fronts = 0, level = 0, plumb = 0;
     for (int i = 0; i < ROOM_RAYS; i++) {
         vec3 direction = cone_direction(scene->up, 1 - (2.0 * i + 1) / ROOM_RAYS, i * GOLDEN_TURN);
         if (model_cast(scene, point, direction, false, &hit)) {
             log_sum += log(hit.distance_m);
             fronts += !hit.is_back;
             level += fabs(vec_dot(hit.normal, scene->up)) > LEVEL_COSINE;
+            plumb += fabs(vec_dot(hit.normal, scene->up)) < PLUMB_COSINE;
             hits++;
         } else if (i + 1 - hits > MAX_OPEN_FRACTION * ROOM_RAYS) {
             return 0;
@@ -136,7 +150,8 @@ static double room_score(const lambert_scene *scene, vec3 point) {
     }
     double size_m = exp(log_sum / hits);
     double height_m = vec_dot(box_size(scene->outline->subject), scene->up);
-    bool is_room = size_m >= MIN_ROOM_SIZE * height_m && level >= MIN_LEVEL_FRACTION * ROOM_RAYS;
+    bool is_room = size_m >= MIN_ROOM_SIZE * height_m && level >= MIN_LEVEL_FRACTION * ROOM_RAYS &&
+                   level + plumb >= MIN_SQUARE_FRACTION * ROOM_RAYS;
     return is_room ? size_m * (0.1 + fronts / hits) : 0;
 }
 
@@ -245,7 +260,7 @@ lambert_status bare_enter_interior(scene_builder *builder) {
     bool is_aimed = config_given(section, CAMERA_POSITION) ||
                     config_given(section, CAMERA_TARGET) || scene->cameras->view_height_m > 0;
     /* View3D's enclosures are for heat, whose pictures look in from outside. */
-    if (is_aimed || scene->faces || scene->outline->has_open_side ||
+    if (is_aimed || scene->faces || scene->outline->has_open_side || is_vessel(scene) ||
         !(shows_backs(scene) || hides_detail(scene)))
         return LAMBERT_OK;
     room rooms[BEST_ROOMS] = {0};
