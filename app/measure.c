@@ -190,12 +190,24 @@ static void warn_of_buried(measurement *m) {
     m->warned_of_buried |= buried > 0;
 }
 
+/* Catches what no finding does, such as lamps in a plenum or sensors outside the room. */
+static void warn_of_darkness(const measurement *m) {
+    for (size_t i = 0; i < lambert_scene_sensor_count(m->task->scene); i++)
+        if (m->readings[i].lux > 0)
+            return;
+    console_warn(&m->task->terminal,
+                 "no light reaches any sensor; look for a surface between "
+                 "the sensors and the light, such as a ceiling below the lamps");
+}
+
 static lambert_status write_frame(measurement *m, lambert_error *error) {
     command_task *task = m->task;
     m->sky_lux = lambert_solution_sky_lux(task->solution);
     console_erase_bar(&task->terminal);
     if (m->by == BY_GRID)
         warn_of_buried(m);
+    if (m->by != BY_SURFACE && m->frames.count == 1)
+        warn_of_darkness(m);
     double start = now_s();
     TRY(table_print(&m->rows, print_frame, m, error));
     task->write_seconds += now_s() - start;

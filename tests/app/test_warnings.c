@@ -59,6 +59,13 @@ static void a_finding_is_told_only_where_it_changes_the_result(void **state) {
                    "coincident_faces");
 }
 
+static void sensors_that_are_all_dark_get_a_warning(void **state) {
+    (void)state;
+    assert_warning(measure(SMALL ROOM GRID "[light]\nposition = 3 3.2 2\nflux = 1000\n", "point"),
+                   "no light reaches any sensor");
+    assert_warning(measure(SMALL ROOM GRID LAMP, "point"), NULL);
+}
+
 static void only_the_overcast_sky_gives_a_daylight_factor(void **state) {
     (void)state;
 #define OPEN_AIR SMALL RUG("a") GRID "[sky]\n"
@@ -83,6 +90,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_command_says_that_a_pole_swallows_its_light),
         cmocka_unit_test(a_finding_is_told_only_where_it_changes_the_result),
+        cmocka_unit_test(sensors_that_are_all_dark_get_a_warning),
         cmocka_unit_test(only_the_overcast_sky_gives_a_daylight_factor),
         cmocka_unit_test(heat_names_what_it_ignores),
     };
