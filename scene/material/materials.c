@@ -235,6 +235,10 @@ static lambert_status find_override(const material_resolver *resolver, const cha
     return LAMBERT_OK;
 }
 
+/* The least linear value that rounds to 255 in 8-bit sRGB. Exporters write white as 0.999999 too.
+ */
+#define LEAST_WHITE 0.9956
+
 /* The reflectance that a model gives, limited to below 1. With a map or vertex colours it is only a
  * factor and may be white; see material_reflectance_limit. A white factor of a missing map becomes
  * grey. */
@@ -247,7 +251,7 @@ static vec3 own_reflectance(material_resolver *resolver, const model_material *o
     if (!own->has_color)
         return own->has_vertex_colors ? (vec3){1, 1, 1} : resolver->grey;
     double largest = vec_largest(own->reflectance);
-    if (largest < 1)
+    if (largest < LEAST_WHITE)
         return own->reflectance;
     if (is_factor)
         return (vec3){own->reflectance.x / largest, own->reflectance.y / largest,

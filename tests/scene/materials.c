@@ -74,6 +74,9 @@ static void a_reflectance_that_reaches_one_is_limited(void **state) {
 
     load(f, MODEL "[material Lamp]\nreflectance = 0.5\n[material wall]\nreflectance = 0.5\n");
     assert_int_equal(f->warning_count, 0);
+
+    write_model("newmtl Lamp\nKd 0.9999987\n");
+    assert_vec(material_of(load(f, MODEL), 0)->reflectance, 0.9, 0.9, 0.9, 1e-12);
 }
 
 int main(void) {
