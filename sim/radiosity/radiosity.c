@@ -38,7 +38,7 @@ lambert_status radiosity_reset(const job *j, const transport *t, radiosity *r) {
     r->verdict = (verdict){0};
     r->steps = 0;
     r->link_bias = LINKS_UNBIASED;
-    r->is_solved = r->has_before_last_bounce = false;
+    r->is_solved = r->is_corrected = r->has_before_last_bounce = false;
     return buffer_clear(r->direct, j->error);
 }
 
@@ -382,6 +382,7 @@ lambert_status radiosity_begin_correction(const job *j, radiosity *r) {
         TRY(BUFFER_CREATE(&s->memory.device, &s->corrected, float4, count, NULL, j->error));
     TRY(add_one_bounce(j, r));
     r->source_term = s->corrected;
+    r->is_corrected = true;
     r->steps = 0;
     return buffer_clear(s->corrected, j->error);
 }

@@ -106,6 +106,7 @@ typedef struct radiosity {
     device_buffer *before_last_bounce; /* by node: the result less its last bounce */
     bool has_before_last_bounce;       /* whether that buffer is in use */
     link_bias link_bias;
+    bool is_corrected;          /* whether gather rays have taken the links' place */
     device_buffer *source_term; /* by patch: `direct`, or that with a defect correction */
     verdict verdict;
 

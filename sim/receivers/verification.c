@@ -155,6 +155,23 @@ static double fine_fraction(const verification *v, size_t point) {
     return v->walks.tallies[point].fine_weight / v->walks.walks_each;
 }
 
+/* A leak that has not shown itself is under a quarter of the light from fine patches. */
+#define FINE_PER_LEAK 4
+
+/* The bias of the links that would explain what the walks have shown. A common error that they
+ * cannot rule out gets the correction that has not been tried. */
+static link_bias suspect_links(const verification *v, findings shown, measurement common,
+                               double fine) {
+    double possible = lower_bound(common, -1);
+    if (shown.bias > shown.noise)
+        return fine > shown.bias ? LINKS_LEAK : LINKS_BIASED;
+    if (shown.noise > 0 || possible <= v->promise)
+        return LINKS_UNBIASED;
+    return fine > FINE_PER_LEAK * possible           ? LINKS_LEAK
+           : v->walks.world->radiosity->is_corrected ? LINKS_UNBIASED
+                                                     : LINKS_BIASED;
+}
+
 static void judge(verification *v, const statistics *s, bool is_last, error_estimate *found) {
     double significance = is_last ? LAST_SIGNIFICANCE : MEAN_SIGNIFICANCE;
     const transport *t = v->walks.world->transport;
@@ -179,9 +196,7 @@ static void judge(verification *v, const statistics *s, bool is_last, error_esti
         most_fine = greater(fine_fraction(v, i), most_fine);
     }
     double fine = greater(mean_fine, v->least_weight > 0 ? 0 : most_fine / WORST_TO_MEAN);
-    v->suspected = found->excess <= 1 || shown.bias <= shown.noise ? LINKS_UNBIASED
-                   : fine > shown.bias                             ? LINKS_LEAK
-                                                                   : LINKS_BIASED;
+    v->suspected = suspect_links(v, found->excess > 1 ? shown : (findings){0}, common, fine);
 }
 
 /* Fine patches can bias one sensor beside them, which pooling hides. Tells whether a sensor has
@@ -190,7 +205,7 @@ static bool may_leak_locally(const verification *v, const statistics *s, double 
     double limit = PATCH_FRACTION * WORST_TO_MEAN * v->promise;
     for (size_t i = 0; i < v->walks.point_count && v->least_weight == 0; i++) {
         measurement size = {fabs(s->points[i].error.mean), s->points[i].error.variance};
-        if (fine_fraction(v, i) > 4 * limit && lower_bound(size, significance) > limit)
+        if (fine_fraction(v, i) > FINE_PER_LEAK * limit && lower_bound(size, significance) > limit)
             return true;
     }
     return false;
@@ -234,11 +249,13 @@ static double root_mean_square(measurement m) {
     return sqrt(m.mean * m.mean + m.variance + UNSEEN_ERROR * UNSEEN_ERROR);
 }
 
-/* A point's error is one that all share, one of its space and one of its own. The variance of
- * the first is at least that of the solver's tolerance, and that of the last the patches' noise. */
+/* A point's error is one that all share, one of its space and one of its own. The variance of the
+ * last is at least the patches' noise. That of the first is at least that of the solver's
+ * tolerance, and that noise again: patches that are too coarse for the light are biased about as
+ * much. */
 static void estimate_biases(const verification *v, const statistics *s, error_estimate *found) {
     const world *w = v->walks.world;
-    double least = w->preset.tolerance * w->preset.tolerance;
+    double least = greater(w->preset.tolerance * w->preset.tolerance, s->all.noise.mean);
     double common = greater(mean_square(&s->all, 1).mean, least);
     double explained = common + greater(s->all.noise.mean, 0);
     double between = greater(lower_bound(s->space_square, 1) - explained, 0);
@@ -282,8 +299,10 @@ static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
         bool is_last = 2 * v->walks.walks_each > most || v->walks.steps.count > budget;
         judge(v, s, is_last, found);
         bool is_long = 8 * v->walks.walks_each > most || 4 * v->walks.steps.count > budget;
-        bool is_decided = found->excess > 1 ? 2 * v->walks.walks_each > most / CONFIRMING_DIVISOR
-                                            : !(is_long ? is_suspect(v, s) : is_undecided(v, s));
+        bool is_open = v->suspected > v->walks.world->radiosity->link_bias ||
+                       (is_long ? is_suspect(v, s) : is_undecided(v, s));
+        bool is_decided =
+            found->excess > 1 ? 2 * v->walks.walks_each > most / CONFIRMING_DIVISOR : !is_open;
         if (is_decided || is_last)
             return LAMBERT_OK;
     }
