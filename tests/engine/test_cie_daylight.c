@@ -100,8 +100,11 @@ static void a_floor_reflects_the_sun_5_6(void **state) {
 }
 
 /* The sun is steep enough to light the whole wall, and a roof keeps it off the sensors. */
+/* The point at 1.75 m is just where the block hides the whole wall, and its ray offset would let it
+ * see a sliver. So it stands a millimetre further in. */
 static void a_block_hides_part_of_a_lit_wall_5_7(void **state) {
-    points sensors = POINTS(DOWN_THE_WALL, {5, 0.25, 0, 0.5, 0, "0 0 1"});
+    points sensors =
+        POINTS(DOWN_THE_WALL, {3, 0.25, 0, 0.5, 0, "0 0 1"}, {2, 1.751, 0, 0.5, 0, "0 0 1"});
     const lambert_reading *r = MEASURE(
         *state, sensors.text,
         ONE_BOUNCE "[sun]\ndirection = 0 -3 4\nilluminance = 1000\n"

@@ -21,7 +21,7 @@ __kernel void expose_emitter_probability(INPUT(light_node, emitter_tree), INPUT(
     world w = {.emitter_tree = emitter_tree, .own_emitters = own};
     shading_point s = shading_point_of(at);
     if (i < count)
-        probabilities[i] = emitter_probability(&w, &s, emitter_leaves[emitters[i].triangle]);
+        probabilities[i] = emitter_probability(&w, &s, emitter_leaves[emitters[i].side]);
 }
 
 /* Draws with evenly spaced numbers. */
