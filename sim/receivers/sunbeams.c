@@ -39,8 +39,8 @@ lambert_status sunbeam_add_importance(job *j, const world *w, const space_sunbea
                                       importance_list *list) {
     ray_result at = beam->hit->at;
     vec3 normal = mesh_side_normal(&w->geometry->mesh, at.point.side);
-    double radius_m =
-        greater(beam->hit->width_m, sqrt(w->transport->host_patches[at.patch].area / CELL_POINTS));
+    double radius_m = greater(
+        beam->hit->width_m, sqrt((double)w->transport->host_patches[at.patch].area / CELL_POINTS));
     TRY(RESERVE(&j->scratch.host, list->samples, list->count + BEAM_SAMPLES, j->error));
     for (int i = 0; i < BEAM_SAMPLES; i++) {
         vec3 position =

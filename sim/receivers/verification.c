@@ -158,13 +158,29 @@ static double fine_fraction(const verification *v, size_t point) {
 /* A leak that has not shown itself is under a quarter of the light from fine patches. */
 #define FINE_PER_LEAK 4
 
-/* The bias of the links that would explain what the walks have shown. A common error that they
- * cannot rule out gets the correction that has not been tried. */
-static link_bias suspect_links(const verification *v, findings shown, measurement common,
+/* Fine patches can bias one sensor beside them, which pooling hides. Tells whether a sensor has
+ * that much light from them, and an error that is too large by this many standard errors. */
+static bool may_leak_locally(const verification *v, const statistics *s, double significance) {
+    double limit = PATCH_FRACTION * WORST_TO_MEAN * v->promise;
+    for (size_t i = 0; i < v->walks.point_count && v->least_weight == 0; i++) {
+        measurement size = {fabs(s->points[i].error.mean), s->points[i].error.variance};
+        if (fine_fraction(v, i) > FINE_PER_LEAK * limit && lower_bound(size, significance) > limit)
+            return true;
+    }
+    return false;
+}
+
+/* The bias of the links that would explain what the walks have shown. A small common error may
+ * be a large leak at one sensor. One that the walks cannot rule out gets the correction that has
+ * not been tried. */
+static link_bias suspect_links(const verification *v, const statistics *s, findings shown,
                                double fine) {
+    measurement common = {fabs(s->all.error.mean), s->all.error.variance};
     double possible = lower_bound(common, -1);
     if (shown.bias > shown.noise)
         return fine > shown.bias ? LINKS_LEAK : LINKS_BIASED;
+    if (lower_bound(common, MEAN_SIGNIFICANCE) > 0 && may_leak_locally(v, s, 0))
+        return LINKS_LEAK;
     if (shown.noise > 0 || possible <= v->promise)
         return LINKS_UNBIASED;
     return fine > FINE_PER_LEAK * possible           ? LINKS_LEAK
@@ -196,19 +212,7 @@ static void judge(verification *v, const statistics *s, bool is_last, error_esti
         most_fine = greater(fine_fraction(v, i), most_fine);
     }
     double fine = greater(mean_fine, v->least_weight > 0 ? 0 : most_fine / WORST_TO_MEAN);
-    v->suspected = suspect_links(v, found->excess > 1 ? shown : (findings){0}, common, fine);
-}
-
-/* Fine patches can bias one sensor beside them, which pooling hides. Tells whether a sensor has
- * that much light from them, and an error that is too large by this many standard errors. */
-static bool may_leak_locally(const verification *v, const statistics *s, double significance) {
-    double limit = PATCH_FRACTION * WORST_TO_MEAN * v->promise;
-    for (size_t i = 0; i < v->walks.point_count && v->least_weight == 0; i++) {
-        measurement size = {fabs(s->points[i].error.mean), s->points[i].error.variance};
-        if (fine_fraction(v, i) > FINE_PER_LEAK * limit && lower_bound(size, significance) > limit)
-            return true;
-    }
-    return false;
+    v->suspected = suspect_links(v, s, found->excess > 1 ? shown : (findings){0}, fine);
 }
 
 /* Whether an error that breaks the promise could still hide in the walks' noise. */
@@ -251,11 +255,11 @@ static double root_mean_square(measurement m) {
 
 /* A point's error is one that all share, one of its space and one of its own. The variance of the
  * last is at least the patches' noise. That of the first is at least that of the solver's
- * tolerance, and that noise again: patches that are too coarse for the light are biased about as
- * much. */
+ * tolerance, and for sensors that noise again, since it is mostly shared where it is large. */
 static void estimate_biases(const verification *v, const statistics *s, error_estimate *found) {
     const world *w = v->walks.world;
-    double least = greater(w->preset.tolerance * w->preset.tolerance, s->all.noise.mean);
+    double least =
+        greater(pow(w->preset.tolerance, 2), v->least_weight > 0 ? 0 : s->all.noise.mean);
     double common = greater(mean_square(&s->all, 1).mean, least);
     double explained = common + greater(s->all.noise.mean, 0);
     double between = greater(lower_bound(s->space_square, 1) - explained, 0);
@@ -284,7 +288,7 @@ static void estimate_biases(const verification *v, const statistics *s, error_es
 /* The walks double from a small part of the budget, which grows with a building's rooms. An excess
  * must last for a larger part, which also gives enough samples of where the error arises. Only a
  * suspicion gets more than a quarter. */
-enum { SCALE_PER_BUDGET = 4, FIRST_DIVISOR = 64, CONFIRMING_DIVISOR = 16, MIN_WALKS_EACH = 8 };
+enum { SCALE_PER_BUDGET = 4, FIRST_DIVISOR = 64, CONFIRMING_DIVISOR = 16, MIN_WALKS_EACH = 32 };
 
 static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
                                          error_estimate *found) {
