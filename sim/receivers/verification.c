@@ -12,6 +12,7 @@ typedef struct verification {
     double promise;      /* for the points' mean error */
     double sum_promise;  /* for the error of their summed light */
     double least_weight; /* of a group that must keep the worst promised error */
+    bool is_for_sensors; /* each of which must keep that by itself */
     link_bias suspected;
     const space_sunbeam *sunbeams; /* by space */
 } verification;
@@ -162,7 +163,7 @@ static double fine_fraction(const verification *v, size_t point) {
  * that much light from them, and an error that is too large by this many standard errors. */
 static bool may_leak_locally(const verification *v, const statistics *s, double significance) {
     double limit = PATCH_FRACTION * WORST_TO_MEAN * v->promise;
-    for (size_t i = 0; i < v->walks.point_count && v->least_weight == 0; i++) {
+    for (size_t i = 0; i < v->walks.point_count && v->is_for_sensors; i++) {
         measurement size = {fabs(s->points[i].error.mean), s->points[i].error.variance};
         if (fine_fraction(v, i) > FINE_PER_LEAK * limit && lower_bound(size, significance) > limit)
             return true;
@@ -211,7 +212,7 @@ static void judge(verification *v, const statistics *s, bool is_last, error_esti
         mean_fine += fine_fraction(v, i) / v->walks.point_count;
         most_fine = greater(fine_fraction(v, i), most_fine);
     }
-    double fine = greater(mean_fine, v->least_weight > 0 ? 0 : most_fine / WORST_TO_MEAN);
+    double fine = greater(mean_fine, v->is_for_sensors ? most_fine / WORST_TO_MEAN : 0);
     v->suspected = suspect_links(v, s, found->excess > 1 ? shown : (findings){0}, fine);
 }
 
@@ -258,8 +259,7 @@ static double root_mean_square(measurement m) {
  * tolerance, and for sensors that noise again, since it is mostly shared where it is large. */
 static void estimate_biases(const verification *v, const statistics *s, error_estimate *found) {
     const world *w = v->walks.world;
-    double least =
-        greater(pow(w->preset.tolerance, 2), v->least_weight > 0 ? 0 : s->all.noise.mean);
+    double least = greater(pow(w->preset.tolerance, 2), v->is_for_sensors ? s->all.noise.mean : 0);
     double common = greater(mean_square(&s->all, 1).mean, least);
     double explained = common + greater(s->all.noise.mean, 0);
     double between = greater(lower_bound(s->space_square, 1) - explained, 0);
@@ -315,14 +315,11 @@ static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
 /* What the sensors would have to warn of is an excess too, though the walks have not proved it. */
 static double stated_excess(const verification *v, const error_estimate *found) {
     double worst = error_percent(0, found->points[found->worst_point].whole) / 100;
-    return v->least_weight > 0
-               ? 0
-               : greater(SHARED_BOUND * found->bias, worst / WORST_TO_MEAN) / v->promise;
+    return greater(SHARED_BOUND * found->bias, worst / WORST_TO_MEAN) / v->promise;
 }
 
 /* A sunbeam is in doubt if one sample point in it would change its space's light by more than the
- * worst promised error. The space's points then have that error, and the beam needs finer patches.
- */
+ * worst promised error. The space then has that error, and the beam needs finer patches. */
 static lambert_status check_sunbeams(job *j, const verification *v, error_estimate *found) {
     const world *w = v->walks.world;
     importance_list around = {0};
@@ -359,7 +356,8 @@ static lambert_status check_points(job *j, verification *v, error_estimate *foun
     found->count = v->walks.point_count;
     found->dark_lux = v->walks.dark_lux;
     estimate_biases(v, &s, found);
-    found->excess = greater(stated_excess(v, found), found->excess);
+    if (v->is_for_sensors)
+        found->excess = greater(stated_excess(v, found), found->excess);
     if (found->excess > 1)
         TRY(importance_add(&r->verdict.sources, &v->walks.steps, &r->memory, j->error));
     TRY(check_sunbeams(j, v, found));
@@ -385,6 +383,7 @@ static lambert_status check_sensors(job *j, verification v) {
     TRY(sensors_place(j, w, sensors, v.walks.point_count, 0, points));
     v.walks.points = points;
     v.walks.near = sensor_near_field(w);
+    v.is_for_sensors = true;
     v.promise = v.sum_promise = w->preset.sensor_promise;
     return check_points(j, &v, &w->radiosity->verdict.sensors);
 }
