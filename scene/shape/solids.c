@@ -183,7 +183,7 @@ static void join_at_edge(const solid_finder *f, const keyed *edges, size_t count
         is_closed |= joins;
     }
     if (!is_closed)
-        f->members[first / 3].open_edges |= 1U << first % 3;
+        f->members[first / 3].open_edges |= (uint8_t)(1U << first % 3);
     else if (count == 2 && !f->members[last / 3].is_rim)
         join_sheets(f, last / 3, first / 3, edge_corner(f, first, 0) == edge_corner(f, last, 0));
 }

@@ -94,7 +94,8 @@ static void tilt_factors_follow_the_lamps_slope(void **state) {
             assert_near(peak_of(load(*state, ini)->lights), cases[i].cd[axis], 1e-6);
         }
     }
-    assert_contains(lambert_scene_file(load(*state, IES_LIGHT), 1), "my lamp.tlt");
+    const char *tilt_file = lambert_scene_file(load(*state, IES_LIGHT), 1);
+    assert_contains(tilt_file, "my lamp.tlt");
     write_text("my lamp.tlt", "1\n2\n0 90\n1\n");
     refuse(*state, IES_LIGHT, "my lamp.tlt:4: the file ends after 1 of 2 tilt factors");
 }

@@ -35,7 +35,7 @@ static void unpack_group(attribute_stream *s, unsigned bits, uint8_t deltas[GROU
     unsigned sentinel = (1U << bits) - 1;
     for (unsigned i = 0; bits > 0 && i < GROUP_ELEMENTS; i++) {
         unsigned shift = bits == 1 ? i % 8 : 8 - bits - i * bits % 8;
-        deltas[i] = (uint8_t)(packed[i * bits / 8] >> shift & sentinel);
+        deltas[i] = (uint8_t)((unsigned)packed[i * bits / 8] >> shift & sentinel);
         if (bits < 8 && deltas[i] == sentinel)
             deltas[i] = *take(s, 1);
     }
@@ -75,7 +75,8 @@ static void decode_block(attribute_stream *s, const char *previous, size_t count
     for (size_t channel = 0; channel < s->stride / 4; channel++) {
         uint8_t deltas[4][MAX_BLOCK_ELEMENTS] = {{0}};
         for (unsigned k = 0; k < 4; k++)
-            unpack_deltas(s, controls ? controls[channel] >> 2 * k & 3 : 0, count, deltas[k]);
+            unpack_deltas(s, controls ? (unsigned)controls[channel] >> 2 * k & 3 : 0, count,
+                          deltas[k]);
         uint32_t value = little_endian(previous + 4 * channel);
         for (size_t i = 0; i < count; i++) {
             uint32_t delta = 0;
