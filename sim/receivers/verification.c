@@ -229,11 +229,13 @@ static bool is_undecided(const verification *v, const statistics *s) {
 /* Whether the estimates themselves come near that, or are too rough to say anything. */
 static bool is_suspect(const verification *v, const statistics *s) {
     double limit = PATCH_FRACTION * v->promise;
-    return is_undecided(v, s) && (may_leak_locally(v, s, 1) || fabs(s->all.error.mean) > limit ||
-                                  fabs(s->sum_error.mean) > PATCH_FRACTION * v->sum_promise ||
-                                  root(lower_bound(s->space_square, 1)) > limit ||
-                                  root(sqrt(s->space_square.variance)) > 2 * v->promise ||
-                                  root(expected_square(s->all.noise)) > limit);
+    return is_undecided(v, s) &&
+           (may_leak_locally(v, s, 1) || fabs(s->all.error.mean) > limit ||
+            fabs(s->all.error.mean) + sqrt(s->all.error.variance) > v->promise ||
+            fabs(s->sum_error.mean) > PATCH_FRACTION * v->sum_promise ||
+            root(lower_bound(s->space_square, 1)) > limit ||
+            root(sqrt(s->space_square.variance)) > 2 * v->promise ||
+            root(expected_square(s->all.noise)) > limit);
 }
 
 static measurement widened(measurement m, double variance) {
