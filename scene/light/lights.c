@@ -75,7 +75,7 @@ lambert_status luminaires_load(scene_builder *builder) {
                   error));
         const char *tilt_path = cache->items[count].tilt.path;
         if (tilt_path)
-            TRY(path_list_add(&builder->scratch, &builder->dependencies, tilt_path, error));
+            TRY(path_list_add(&builder->scene->memory, &builder->dependencies, tilt_path, error));
         TRY(names_add(&scene->memory, &cache->paths, file->value.text, count++, error));
     }
     return LAMBERT_OK;
