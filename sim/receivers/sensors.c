@@ -256,6 +256,9 @@ static uint first_batches(const world *w) {
 #define LATE_TOLERANCE 0.7
 enum { LATE_SENSORS = 1024 };
 
+/* Noise may take this fraction of the worst promised error, since its tails are heavy. */
+#define WORST_NOISE_FRACTION 0.8
+
 /* The relative standard error at which a sensor with that many batches is done. */
 static double tolerance_after(const world *w, uint batches) {
     const quality_preset *preset = &w->preset;
@@ -267,7 +270,7 @@ static double tolerance_after(const world *w, uint batches) {
     double strictness = clamp(sqrt(count / MANY_SENSORS), 0.35, 1);
     /* In standard errors: in 19 runs of 20, the worst of all the sensors is below this. */
     double worst = sqrt(2 * log(20 * count));
-    return lesser(strictness * usual, preset->worst_promise / worst);
+    return lesser(strictness * usual, WORST_NOISE_FRACTION * preset->worst_promise / worst);
 }
 
 static void activate(sensor_set *set, uint batches, double tolerance) {
