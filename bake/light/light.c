@@ -166,16 +166,22 @@ static lambert_status add_enumerated_lights(const light_pass *l, xyz *lux) {
     return buffer_read(device_lux, 0, l->map->count, lux, l->job->error);
 }
 
-/* The mean relative standard error of the lit texels, if their noise is normal. */
+static double visible_lux(const light_pass *l, const xyz *lux, size_t index) {
+    return l->map->info[index].covered ? 0 : luminance(unpack(lux[index]));
+}
+
+/* The mean relative standard error of the lit texels, if their noise is normal. As for sensors, a
+ * texel's is relative to at least DARKNESS_FRACTION of their mean. */
 static double mean_noise(const light_pass *l, const xyz *lux) {
-    double sum = 0, count = 0;
+    double sum_lux = 0, sum = 0, count = 0;
     for (size_t i = 0; i < l->map->count; i++) {
-        double light = luminance(unpack(lux[i]));
-        if (light > 0 && !l->map->info[i].covered) {
-            sum += fabsf(l->noise[i]) / light;
-            count++;
-        }
+        sum_lux += visible_lux(l, lux, i);
+        count += visible_lux(l, lux, i) > 0;
     }
+    for (size_t i = 0; i < l->map->count; i++)
+        if (visible_lux(l, lux, i) > 0)
+            sum += fabsf(l->noise[i]) /
+                   greater(visible_lux(l, lux, i), DARKNESS_FRACTION * sum_lux / count);
     return sqrt(PI / 2) * sum / greater(count, 1);
 }
 

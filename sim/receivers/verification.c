@@ -72,13 +72,31 @@ static void pool(group *g, group member) {
     g->noise = blend(g->noise, member.noise, member.weight / g->weight);
 }
 
+/* A view's promise is for its mean error, which a root mean square overstates if a few points, as
+ * on narrow ledges, are this many times worse than is typical. Such an outlier's square counts as
+ * its size times the typical size, as in Huber's loss. */
+#define OUTLIER_FACTOR 5
+
+static double square_weight(double size, double typical) {
+    return size > OUTLIER_FACTOR * typical ? typical / size : 1;
+}
+
+/* Every sensor has a promise of its own, so none is an outlier. */
+static double typical_error(const verification *v) {
+    double sum = 0;
+    for (size_t i = 0; i < v->walks.point_count; i++)
+        sum += fabs(measure_point(v, i).error.mean);
+    return v->is_for_sensors ? HUGE_VAL : greater(sum / v->walks.point_count, v->promise);
+}
+
 /* The mean of the groups' true squared errors. */
-static measurement mean_square(const group *groups, size_t count) {
+static measurement mean_square(const group *groups, size_t count, double typical) {
     measurement sum = {0};
     for (const group *g = groups; g < groups + count; g++) {
         double variance = g->error.variance, square = g->error.mean * g->error.mean - variance;
-        sum.mean += g->weight * square;
-        sum.variance += g->weight * g->weight * variance * (2 * variance + 4 * greater(square, 0));
+        double weight = g->weight * square_weight(fabs(g->error.mean), typical);
+        sum.mean += weight * square;
+        sum.variance += weight * weight * variance * (2 * variance + 4 * greater(square, 0));
     }
     return sum;
 }
@@ -95,17 +113,19 @@ static lambert_status find_statistics(job *j, const verification *v, statistics 
     *s = (statistics){0};
     TRY(ALLOCATE(&j->scratch.host, s->spaces, t->space_count, j->error));
     TRY(ALLOCATE(&j->scratch.host, s->points, v->walks.point_count, j->error));
-    double sum_lux = 0;
+    double sum_lux = 0, typical = typical_error(v);
     for (size_t i = 0; i < v->walks.point_count; i++) {
         s->points[i] = measure_point(v, i);
+        measurement *noise = &s->points[i].noise;
+        *noise = blend((measurement){0}, *noise, square_weight(sqrt(fabs(noise->mean)), typical));
         sum_lux += point_lux(&v->walks, i);
         s->sum_error = blend(s->sum_error, s->points[i].error, point_lux(&v->walks, i) / sum_lux);
         pool(&s->spaces[v->spaces[i]], s->points[i]);
         pool(&s->all, s->points[i]);
     }
     s->common = size_of(s->all.error);
-    s->space_square = mean_square(s->spaces, t->space_count);
-    s->point_square = mean_square(s->points, v->walks.point_count);
+    s->space_square = mean_square(s->spaces, t->space_count, typical);
+    s->point_square = mean_square(s->points, v->walks.point_count, typical);
     return LAMBERT_OK;
 }
 
@@ -268,7 +288,7 @@ static double root_mean_square(measurement m) {
 static void estimate_biases(const verification *v, const statistics *s, error_estimate *found) {
     const world *w = v->walks.world;
     double least = greater(pow(w->preset.tolerance, 2), v->is_for_sensors ? s->all.noise.mean : 0);
-    double common = greater(mean_square(&s->all, 1).mean, least);
+    double common = greater(mean_square(&s->all, 1, HUGE_VAL).mean, least);
     double explained = common + greater(s->all.noise.mean, 0);
     double between = greater(lower_bound(s->space_square, 1) - explained, 0);
     double within = lower_bound(s->point_square, 1) - explained - between;

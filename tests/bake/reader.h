@@ -8,6 +8,15 @@
 
 enum { READ_SETS = 3 };
 
+/* From glTF's axes to those with z up, and back. */
+static inline vec3 z_up(vec3 v) {
+    return (vec3){v.x, -v.z, v.y};
+}
+
+static inline vec3 y_up(vec3 v) {
+    return (vec3){v.x, v.z, -v.y};
+}
+
 /* A triangle in world coordinates, turned so that z is up. */
 typedef struct baked_triangle {
     vec3 corner[3]; /* counter-clockwise from the front */

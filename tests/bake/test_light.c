@@ -9,7 +9,7 @@
 static const vec3 UP = {0, 0, 1}, DOWN = {0, 0, -1};
 
 /* Sensors at random places on all of a bake's triangles, by area. */
-static void write_sensors(const baked *b, size_t count) {
+static void write_sensors(const baked *b, size_t count, bool is_y_up) {
     FILE *file = fopen("places.pts", "w");
     uint64_t seed = 1;
     assert_non_null(file);
@@ -21,6 +21,10 @@ static void write_sensors(const baked *b, size_t count) {
         if (u + v > 0.99 || draw(&seed, 0, 48) > vec_length(n))
             continue;
         vec3 p = vec_madd(vec_madd(t[0], first, u), second, v);
+        if (is_y_up) {
+            p = y_up(p);
+            n = y_up(n);
+        }
         fprintf(file, "%.9g %.9g %.9g %.9g %.9g %.9g\n", p.x, p.y, p.z, n.x, n.y, n.z);
         count--;
     }
@@ -32,7 +36,7 @@ static void office_agrees_with_sensors(void **state) {
     load_file(f, CASES "office-lamps/scene.ini", NULL);
     baked b = bake_and_read(f, LIGHTMAP(.size = 256));
     assert_true(baked_fill(&b) >= 0.6);
-    write_sensors(&b, 200);
+    write_sensors(&b, 200, false);
     load_file(f, CASES "office-lamps/scene.ini", SETTINGS("sensors.file=places.pts"));
     solve(f, LAMBERT_FOCUS_SENSORS);
     double sum = 0, count = 0;
@@ -44,6 +48,30 @@ static void office_agrees_with_sensors(void **state) {
     }
     print_message("%.0f places differ by %.2f %% on average\n", count, 100 * sum / count);
     assert_true(count > 150 && sum / count < 0.02);
+    baked_release(&b);
+}
+
+/* The level's outside has narrow sunlit ledges, whose patches are poor, and faces that are almost
+ * black, whose light is noisy. Neither is worth a finer mesh or a warning. */
+static void a_sunlit_level_keeps_its_promise_on_the_first_mesh(void **state) {
+    fixture *f = *state;
+    load_file(f, SOURCE_DIR "/tests/bake/level.ini", NULL);
+    baked b = bake_and_read(f, LIGHTMAP(.size = 512));
+    assert_true(lambert_solution_stats(f->solution).patches < 35000);
+    assert_true(0.41 * lambert_solution_error_percent(f->solution) < 2);
+    write_sensors(&b, 250, true);
+    load_file(f, SOURCE_DIR "/tests/bake/level.ini", SETTINGS("sensors.file=places.pts"));
+    solve(f, LAMBERT_FOCUS_SENSORS);
+    double sum = 0, count = 0;
+    for (const lambert_reading *r = read_sensors(f); r < f->readings + 250; r++) {
+        vec3 point = z_up(vec_load(r->position)), normal = z_up(vec_load(r->normal));
+        if (r->buried || r->lux < 10)
+            continue;
+        sum += fabs(baked_lux(&b, point, normal) / r->lux - 1);
+        count++;
+    }
+    print_message("%.0f places differ by %.2f %% on average\n", count, 100 * sum / count);
+    assert_true(count > 100 && sum / count < 0.02);
     baked_release(&b);
 }
 
@@ -239,12 +267,14 @@ static void a_bake_knows_its_noise(void **state) {
     baked a = bake_and_read(f, LIGHTMAP(.size = 256));
     load_file(f, CASES "office-sun/scene.ini", SETTINGS("solver.seed=2"));
     baked b = bake_and_read(f, LIGHTMAP(.size = 256));
-    double sum = 0, count = 0;
-    for (size_t i = 0; i < 4 * a.size * a.size; i += 4) {
-        double mean = (a.texels[i + 1] + b.texels[i + 1]) / 2;
-        sum += mean > 0 ? fabsf(a.texels[i + 1] - b.texels[i + 1]) / mean : 0;
-        count += mean > 0;
+    double sum_lux = 0, sum = 0, count = 0;
+    for (size_t i = 1; i < 4 * a.size * a.size; i += 4) {
+        sum_lux += (a.texels[i] + b.texels[i]) / 2;
+        count += a.texels[i] + b.texels[i] > 0;
     }
+    for (size_t i = 1; i < 4 * a.size * a.size; i += 4)
+        sum += fabsf(a.texels[i] - b.texels[i]) /
+               greater((a.texels[i] + b.texels[i]) / 2, sum_lux / count / 300);
     assert_close(lambert_solution_error_percent(f->solution),
                  100 * 1.96 * sqrt(PI) / 2 * sum / count, 35);
     baked_release(&a);
@@ -254,6 +284,7 @@ static void a_bake_knows_its_noise(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(office_agrees_with_sensors),
+        cmocka_unit_test(a_sunlit_level_keeps_its_promise_on_the_first_mesh),
         cmocka_unit_test(a_thin_wall_lets_neither_light_nor_darkness_through),
         cmocka_unit_test(the_dark_side_wins_with_existing_uvs),
         cmocka_unit_test(buried_and_tiny_parts_have_the_light_around_them),

@@ -7,10 +7,6 @@
 
 #define CASES SOURCE_DIR "/tests/cases/"
 
-static vec3 z_up(vec3 v) {
-    return (vec3){v.x, -v.z, v.y};
-}
-
 static int probe_count(const cJSON *file) {
     return cJSON_GetArraySize(json_at(file, "probes"));
 }
