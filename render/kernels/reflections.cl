@@ -1,9 +1,6 @@
 /* Paths from the camera through specular lobes and the reflections of panes, for the places of
  * cache records and for the pixels. */
 
-/* The optimiser of NVIDIA's driver 580 never finishes these kernels. */
-#define UNOPTIMISED_ON_NVIDIA
-
 /* ---- Paths ---- */
 
 /* The emission at a branch's hit, with its weight against the points drawn on emitters. */
@@ -280,19 +277,19 @@ __kernel void trace_reflections(PATH_TRACER_ARGS, index_range band, INPUT(uint, 
             }
         }
     }
-    uint main = largest(albedo[1]) > largest(albedo[0]), other = 1 - main;
-    uint own = p.surfaces[main].count;
-    float mean = demodulated(light[main], albedo[main]);
-    float deviations = positive(squares[main] - own * square(mean));
+    uint major = largest(albedo[1]) > largest(albedo[0]), other = 1 - major;
+    uint own = p.surfaces[major].count;
+    float mean = demodulated(light[major], albedo[major]);
+    float deviations = positive(squares[major] - own * square(mean));
     float sharp = positive(squares[SHARP_SUM] - square(luminance(light[SHARP_SUM])) / count);
-    guides[item] = guide_of(p.surfaces + main);
-    incoming[item] = (float4)(light[main] / (albedo[main] + FLT_MIN),
+    guides[item] = guide_of(p.surfaces + major);
+    incoming[item] = (float4)(light[major] / (albedo[major] + FLT_MIN),
                               needs ? variance_of_mean(mean, deviations, own, pilots)
-                                    : p.surfaces[main].inverse_distance);
+                                    : p.surfaces[major].inverse_distance);
     reflections[item] = (pixel_reflection){
         .sharp = pack(light[SHARP_SUM] / (float)count),
         .variance = count > 1 ? sharp / ((count - 1) * count * sqrt((float)count)) : 0,
-        .albedo = pack(albedo[main] / (float)count),
+        .albedo = pack(albedo[major] / (float)count),
         .other_count = p.surfaces[other].count,
         .other_guide = guide_of(p.surfaces + other),
         .other_albedo = pack(albedo[other] / (float)count),

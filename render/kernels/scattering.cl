@@ -235,20 +235,24 @@ static inline void end_on_patches(world *w, const path_tracer *t, pixel_paths *p
 #define SAME_SURFACE_COSINE 0.9F
 #define SAME_VIEW_COSINE 0.995F
 
+static inline bool is_same_surface(const glossy_surface *s, uint material, const path_vertex *v,
+                                   float pixel_width) {
+    return s->material == material &&
+           dot(unpack(s->guide.to_viewer), v->lobe.to_viewer) > SAME_VIEW_COSINE &&
+           dot(s->geometric_normal, v->hit.normal) > SAME_SURFACE_COSINE &&
+           fabs(dot(v->point.position - unpack(s->guide.position), v->hit.normal)) < pixel_width;
+}
+
 /* Counts a branch's first glossy hit towards one of the pixel's surfaces, and returns that. The
  * last one takes all that the others do not. */
 static inline uint add_glossy_sample(const world *w, pixel_paths *p, const branch *b,
                                      const path_vertex *v) {
     const specular_lobe *s = &v->lobe;
     uint material = w->attributes[v->hit.side / 2].material, i = 0;
-    glossy_surface *own = p->surfaces;
-    for (; i + 1 < GLOSSY_SURFACES && own->count > 0; own++, i++)
-        if (own->material == material &&
-            dot(unpack(own->guide.to_viewer), s->to_viewer) > SAME_VIEW_COSINE &&
-            dot(own->geometric_normal, v->hit.normal) > SAME_SURFACE_COSINE &&
-            fabs(dot(v->point.position - unpack(own->guide.position), v->hit.normal)) <
-                b->pixel.width)
-            break;
+    while (i + 1 < GLOSSY_SURFACES && p->surfaces[i].count > 0 &&
+           !is_same_surface(p->surfaces + i, material, v, b->pixel.width))
+        i++;
+    glossy_surface *own = p->surfaces + i;
     if (own->count++ == 0) {
         own->guide = (lobe_guide){pack(v->point.position), pack(s->normal), pack(s->to_viewer),
                                   s->bsdf.alpha};

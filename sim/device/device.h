@@ -21,8 +21,7 @@ void device_set_listener(lambert_device *device, const lambert_listener *listene
 typedef struct device_file {
     const char *const *lines;
     size_t line_count;
-    const char *const *kernels;    /* their names, up to a NULL */
-    bool is_unoptimised_on_nvidia; /* the file defines UNOPTIMISED_ON_NVIDIA */
+    const char *const *kernels; /* their names, up to a NULL */
 } device_file;
 
 /* Files that are joined in order. One with kernels may use only those that have none. */

@@ -37,7 +37,7 @@ typedef struct device_program {
     const device_source *source;
     const device_file *only; /* NULL, or the one file whose kernels it has */
     unsigned features;
-    char options[192]; /* of the compiler */
+    char options[160]; /* of the compiler */
     cl_program handle;
     device_kernel *kernels;
     size_t kernel_count;

@@ -75,12 +75,9 @@ static lambert_status compile(lambert_device *device, device_program *program,
         TRY(opencl_check(INFO_VALUE(((info_subject){.kind = INFO_DEVICE, .object = device->id}),
                                     CL_DEVICE_MAX_WORK_GROUP_SIZE, &device->widest_group),
                          error, "cannot query %s", device->info.name));
-    bool is_unoptimised = program->only && program->only->is_unoptimised_on_nvidia &&
-                          strstr(device->info.platform, "NVIDIA");
     snprintf(program->options, sizeof program->options,
-             BUILD_OPTIONS " -DDEVICE_IS_GPU=%d -DFEATURES=%uU -DWIDEST_GROUP=%zu%s",
-             device_is_gpu(device), program->features, device->widest_group,
-             is_unoptimised ? " -cl-opt-disable" : "");
+             BUILD_OPTIONS " -DDEVICE_IS_GPU=%d -DFEATURES=%uU -DWIDEST_GROUP=%zu",
+             device_is_gpu(device), program->features, device->widest_group);
     cl_int code = create_program(device, program);
     if (code == CL_SUCCESS)
         code = clBuildProgram(program->handle, 1, &device->id, program->options, NULL, NULL);

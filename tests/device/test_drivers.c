@@ -66,7 +66,7 @@ static uint group_size_under(device_pool *pool, size_t reported, size_t enforced
         "1))) void wide(__global uint *size) { if (!get_global_id(0)) *size = get_local_size(0); "
         "}"};
     static const char *const kernels[] = {"wide", NULL};
-    static const device_file file = {text, 1, kernels, false};
+    static const device_file file = {text, 1, kernels};
     static const device_source source = {"wide", &file, 1};
     lambert_error error;
     device_buffer *size = NULL;

@@ -5,8 +5,7 @@
 extern const device_source embedded_program;
 
 #define SOURCE(name, text)                                                                         \
-    ((device_source){name,                                                                         \
-                     &(device_file){(const char *[]){text}, 1, (const char *[]){NULL}, false}, 1})
+    ((device_source){name, &(device_file){(const char *[]){text}, 1, (const char *[]){NULL}}, 1})
 
 static void embedded_text_arrives_unchanged(void **state) {
     device_pool *pool = *state;
