@@ -97,6 +97,14 @@ static inline transform translation(vec3 shift) {
     return map;
 }
 
+/* Sets each node's `to_file`. The root's transform holds Assimp's idea of the axes and the unit,
+ * which the head replaces. */
+static inline void place_nodes(const importer *im) {
+    im->nodes->to_file = transform_identity();
+    for (import_node *node = im->nodes + 1; node <= im->nodes + im->head.node_count; node++)
+        node->to_file = transform_then(node->to_parent, im->nodes[node->parent].to_file);
+}
+
 /* ---- holes.c ---- */
 
 /* Makes one ring of a face that runs twice through its outline, and then twice through each of its

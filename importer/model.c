@@ -123,13 +123,6 @@ static lambert_status list_nodes(importer *im, const struct aiNode *from, size_t
     return LAMBERT_OK;
 }
 
-/* The root's transform holds Assimp's idea of the axes and the unit, which the head replaces. */
-static void place_nodes(importer *im) {
-    im->nodes->to_file = transform_identity();
-    for (import_node *node = im->nodes + 1; node <= im->nodes + im->head.node_count; node++)
-        node->to_file = transform_then(node->to_parent, im->nodes[node->parent].to_file);
-}
-
 static lambert_status drop_hidden_instances(importer *im) {
     size_t count = im->head.instance_count, shown = 0;
     for (size_t i = 0; i < count; i++)

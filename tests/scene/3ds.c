@@ -2,7 +2,7 @@
 #include "tests/scene/fixture.h"
 
 typedef struct writer {
-    unsigned char bytes[1024];
+    unsigned char bytes[2048];
     size_t size, open[8], depth;
 } writer;
 
@@ -128,6 +128,33 @@ static void objects_outside_the_hierarchy_are_kept(void **state) {
     assert_near(bounds_of(load_3ds(*state, &w)).max.x, 12, 0);
 }
 
+static void put_node(writer *w, char name, float x, float pivot_x) {
+    begin(w, 0xB002, "", 0);
+    leaf(w, 0xB010, (char[]){name, 0, 0, 0, 0, 0, -1, -1}, 8);
+    leaf(w, 0xB013, (float[]){pivot_x, 0, 0}, 12);
+    begin(w, 0xB020, (uint16_t[10]){[5] = 1}, 20); /* one key, at frame 0 */
+    put(w, (float[]){x, 0, 0}, 12);
+    end(w, 2);
+}
+
+/* Without matrices, vertices may be in the file's space or in their object's. */
+static void keyframes_move_only_meshes_that_are_not_in_place(void **state) {
+    for (int is_in_place = 0; is_in_place < 2; is_in_place++) {
+        writer w = begin_file(1);
+        put_object(&w, "a", is_in_place ? 10 : 0, false);
+        put_object(&w, "b", is_in_place ? 20 : 0, false);
+        end(&w, 1);
+        begin(&w, 0xB000, "", 0);
+        put_node(&w, 'a', 10, 0);
+        put_node(&w, 'b', 25, 5);
+        put_node(&w, 'b', 35, 5);
+        const lambert_scene *scene = load_3ds(*state, &w);
+        assert_int_equal(scene->triangle_count, 3);
+        for (size_t i = 0; i < 3; i++)
+            assert_vec(scene_corner(scene, i, 0), 10 * (double)(i + 1), 0, 0, 1e-6);
+    }
+}
+
 static void rounding_far_from_the_origin_is_stated(void **state) {
     fixture *f = *state;
     writer w = begin_file(1);
@@ -151,6 +178,7 @@ int main(void) {
         cmocka_unit_test(a_highlight_has_its_strength_and_glossiness),
         cmocka_unit_test(hidden_objects_are_left_out),
         cmocka_unit_test(objects_outside_the_hierarchy_are_kept),
+        cmocka_unit_test(keyframes_move_only_meshes_that_are_not_in_place),
         cmocka_unit_test(rounding_far_from_the_origin_is_stated),
         cmocka_unit_test(lost_bytes_are_named),
     };
