@@ -286,15 +286,20 @@ static crossings cross_shell(solid_finder *f, uint32_t from, vec3 origin, vec3 n
     return found;
 }
 
-/* The nearest member of another shell and of the same material, within a pane's thickness. */
-static uint32_t find_neighbor(solid_finder *f, uint32_t from, vec3 origin, vec3 direction) {
+/* The nearest member of another shell and of the same material, if that may be the other side of a
+ * wall: it is within a pane's thickness, or at any distance if the two turn their backs on each
+ * other. */
+static uint32_t find_neighbor(solid_finder *f, uint32_t from, vec3 origin, vec3 direction,
+                              bool leaves_back) {
     const scene_triangle *triangles = f->scene->triangles;
-    tree_search s = search_along(f->scene, f->tree, origin, direction, MAX_PANE_M);
+    tree_search s =
+        search_along(f->scene, f->tree, origin, direction, leaves_back ? HUGE_VAL : MAX_PANE_M);
     uint32_t nearest = NO_MEMBER;
     while (next_crossing(&s))
         if (s.distance_m > 0 && shell_of(f, f->member_of[s.triangle]) != shell_of(f, from) &&
             triangles[s.triangle].material == triangles[f->members[from].triangle].material) {
-            nearest = f->member_of[s.triangle];
+            bool is_wall = s.distance_m <= MAX_PANE_M || s.plane.height_m < 0;
+            nearest = is_wall ? f->member_of[s.triangle] : NO_MEMBER;
             s.length_m = s.distance_m;
         }
     count_search(f, &s);
@@ -325,7 +330,7 @@ static void sample_member(solid_finder *f, uint32_t i, double area_m2) {
     double thickness_m = is_front ? front.nearest_m : back.nearest_m;
     vec3 inward = vec_scale(normal, is_front ? 1 : -1);
     if (whole->area_m2 == 0 || whole->lined != NO_MEMBER) {
-        uint32_t outer = find_neighbor(f, i, point, vec_scale(inward, -1));
+        uint32_t outer = find_neighbor(f, i, point, vec_scale(inward, -1), is_front);
         bool agrees = whole->area_m2 == 0 ||
                       (outer != NO_MEMBER && shell_of(f, outer) == shell_of(f, whole->lined));
         whole->lined = agrees ? outer : NO_MEMBER;

@@ -149,6 +149,12 @@ static void a_hollow_solid_counts_once_for_each_wall(void **state) {
     assert_close(r[0].lux, 640, EXACT);
     assert_close(r[1].lux, 800, EXACT);
 
+    /* Behind thick walls, a cavity differs from a block by facing inward. */
+#define CAVITY "[room]\nmin = -0.5 -0.5 1.3\nmax = 0.5 0.5 1.7\nfloor = a\nwalls = a\nceiling = a\n"
+    r = MEASURE(*state, UNDER "0 0 1.5 0 0 1\n", DIRECT GLASS BOX("-1 -1 1", "1 1 2") CAVITY);
+    assert_close(r[0].lux, 640, EXACT);
+    assert_close(r[1].lux, 800, EXACT);
+
     /* Double glazing, and then a block in a showcase. */
     assert_close(MEASURE(*state, UNDER,
                          DIRECT GLASS BOX("-1 -1 1", "1 1 1.024")
