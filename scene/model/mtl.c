@@ -11,6 +11,7 @@ typedef struct mtl_entry {
     vec3 filter, specular;                         /* Tf and Ks */
     double ambient, exponent, roughness, metallic; /* Ka, Ns, Pr and Pm */
     bool has_roughness_map;                        /* map_Pr, which prevails over map_Ns */
+    bool has_ambient_map; /* the colour map is map_Ka, which counts only without Kd */
     double gains[MAP_KINDS];
 } mtl_entry;
 
@@ -153,6 +154,10 @@ static map_kind take_map_keyword(const obj_statement *s, mtl_entry *e, model_mat
                 {"norm", MAP_NORMAL},     {"map_kn", MAP_NORMAL}};
     if (statement_is(s, "map_ns"))
         return e->has_roughness_map ? MAP_KINDS : MAP_ROUGHNESS;
+    if (statement_is(s, "map_ka") && !material->maps[MAP_COLOR].source) {
+        e->has_ambient_map = true;
+        return MAP_COLOR;
+    }
     if ((statement_is(s, "bump") || statement_is(s, "map_bump")) &&
         !material->maps[MAP_NORMAL].source) {
         material->may_be_height_map = true;
@@ -162,6 +167,7 @@ static map_kind take_map_keyword(const obj_statement *s, mtl_entry *e, model_mat
         if (strcmp(s->keyword, maps[i].keyword) != 0)
             continue;
         e->has_roughness_map |= maps[i].kind == MAP_ROUGHNESS;
+        e->has_ambient_map &= maps[i].kind != MAP_COLOR;
         material->may_be_height_map &= maps[i].kind != MAP_NORMAL;
         return maps[i].kind;
     }
@@ -286,6 +292,8 @@ static void set_lobes(const mtl_entry *e, model_material *to) {
 static void finish_material(const mtl_entry *e, model_material *to, bool is_inverted) {
     to->transparency = transparency_of(e, to, is_inverted);
     to->emission = factor_of_map(&to->maps[MAP_EMISSION], to->emission, e->gains[MAP_EMISSION]);
+    if (e->has_ambient_map && to->has_color)
+        to->maps[MAP_COLOR].source = NULL;
     if (to->maps[MAP_COLOR].source)
         to->has_color = vec_largest(to->reflectance) > 0 || e->gains[MAP_COLOR] != 1;
     if (to->has_color)

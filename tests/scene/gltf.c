@@ -379,6 +379,32 @@ static void version_1_is_read_as_text_and_as_glb(void **state) {
     }
 }
 
+#define MAP ",'textures':[{'source':0}],'images':[{'uri':'map.png'}]"
+
+static void the_drafts_of_version_2_keep_the_materials_of_version_1(void **state) {
+    write_checker("map.png", 2, 0x808080FF, 0x808080FF);
+    const lambert_scene *scene = LOAD(*state, triangle,
+        "'extensionsRequired':['KHR_technique_webgl','KHR_materials_common'],'techniques':[{}],"
+        "'materials':[{'technique':0,'values':{'diffuse':[0]}},{'extensions':{"
+        "'KHR_materials_common':{'transparent':true,'values':{'diffuse':[0.2,0.3,0.4,1],"
+        "'transparency':[0.25]}}}}]," ONE_NODE ","
+        MESH(POSITIONS ",'material':0},{" POSITIONS ",'material':1") VERTICES(5126, 3) MAP);
+    assert_non_null(material_of(scene, 0)->maps[MAP_COLOR].image);
+    assert_vec(material_of(scene, 1)->reflectance, 0.2, 0.3, 0.4, 0);
+    assert_near(material_of(scene, 1)->transparency, 0.75, 0);
+}
+
+static void black_vertices_do_not_blank_a_texture(void **state) {
+#define BLACK(surface)                                                                             \
+    "'materials':[{'pbrMetallicRoughness':{" surface "}}]," ONE_NODE ","                           \
+    MESH("'attributes':{'POSITION':0,'COLOR_0':1},'material':0")                                   \
+    ",'accessors':[" CORNERS "," ACCESSOR(36, 5126, 3, VEC3) "}]" MAP
+    static const float data[18] = {0, 0, 0, 1, 0, 0, 0, 1, 0};
+    write_checker("map.png", 2, 0x808080FF, 0x808080FF);
+    assert_near(LOAD(*state, data, BLACK("'baseColorTexture':{'index':0}"))->colors->g, 1, 0);
+    assert_near(LOAD(*state, data, BLACK(""))->colors->g, 0, 0);
+}
+
 static void an_attribute_without_elements_is_absent(void **state) {
     assert_int_equal(LOAD(*state, triangle, ONE_NODE ","
                           MESH("'attributes':{'POSITION':0,'TEXCOORD_0':1}")
@@ -490,6 +516,8 @@ int main(void) {
         cmocka_unit_test(what_is_left_out_is_named_once),
         cmocka_unit_test(other_versions_and_contents_are_named),
         cmocka_unit_test(version_1_is_read_as_text_and_as_glb),
+        cmocka_unit_test(the_drafts_of_version_2_keep_the_materials_of_version_1),
+        cmocka_unit_test(black_vertices_do_not_blank_a_texture),
         cmocka_unit_test(an_attribute_without_elements_is_absent),
         cmocka_unit_test(draco_takes_32_bit_indices_and_is_checked),
         cmocka_unit_test(meshopt_decodes_what_the_library_encodes),

@@ -45,6 +45,16 @@ static void a_filter_makes_glass_under_the_models_of_glass(void **state) {
     assert_true(material_is_glass(load_mtl(*state, "newmtl a\nillum 6\nd 1\nTf 0.5\n")));
 }
 
+static void an_ambient_map_stands_in_for_a_missing_diffuse_colour(void **state) {
+    fixture *f = *state;
+    write_checker("map.png", 2, 0x808080FF, 0x808080FF);
+    assert_non_null(load_mtl(f, "newmtl a\nKa 1\nmap_Ka map.png\n")->maps[MAP_COLOR].image);
+    assert_null(load_mtl(f, "newmtl a\nmap_Ka map.png\nKd 0.5\n")->maps[MAP_COLOR].image);
+    assert_non_null(
+        load_mtl(f, "newmtl a\nmap_Ka none.png\nmap_Kd map.png\n")->maps[MAP_COLOR].image);
+    assert_int_equal(f->warning_count, 0);
+}
+
 static void colours_may_be_xyz_or_spectra(void **state) {
     fixture *f = *state;
     const scene_material *grey = load_mtl(f, "newmtl a\nKd xyz 0.2376 0.25 0.2722\n"); /* D65 */
@@ -115,6 +125,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_exporter_has_its_way_to_give_opacity),
         cmocka_unit_test(a_filter_makes_glass_under_the_models_of_glass),
+        cmocka_unit_test(an_ambient_map_stands_in_for_a_missing_diffuse_colour),
         cmocka_unit_test(colours_may_be_xyz_or_spectra),
         cmocka_unit_test(a_maps_options_come_before_any_name),
         cmocka_unit_test(maps_that_are_not_read_are_named),

@@ -93,7 +93,7 @@ static lambert_status adopt_version(const gltf_document *document) {
         return FAIL_IN(document->source, "it is not glTF 2: its JSON has no asset.version");
     double number = number_or(version, 1), major = text ? text[0] - '0' : floor(number);
     if (major == 1 || major == 2)
-        return major == 1 ? gltf_upgrade(document) : LAMBERT_OK;
+        return major == 1 ? gltf_upgrade(document) : gltf_upgrade_materials(document);
     return text ? FAIL_VERSION(document->source, "%.20s", text)
                 : FAIL_VERSION(document->source, "%.1f", number);
 }

@@ -99,6 +99,11 @@ void gltf_close(gltf_document *document);
 /* Restates the JSON of version 1.0 as that of 2.0. */
 lambert_status gltf_upgrade(const gltf_document *document);
 
+#define COMMON_EXTENSION "KHR_materials_common"
+
+/* Restates only the materials that give the parameters of a shader. */
+lambert_status gltf_upgrade_materials(const gltf_document *document);
+
 lambert_status gltf_index_array(const model_source *source, const cJSON *array, json_table *table);
 
 /* Gives the index that a JSON number holds, and fails unless the table has such an item. */

@@ -8,6 +8,7 @@ static const char *const supported[] = {
     "EXT_texture_webp",
     "KHR_draco_mesh_compression",
     LIGHTS_EXTENSION,
+    COMMON_EXTENSION,
     "KHR_materials_diffuse_transmission",
     "KHR_materials_emissive_strength",
     "KHR_materials_ior",
@@ -18,6 +19,7 @@ static const char *const supported[] = {
     "KHR_mesh_quantization",
     "KHR_meshopt_compression",
     "KHR_node_visibility",
+    "KHR_technique_webgl",
     TRANSFORM_EXTENSION,
     NULL,
 };

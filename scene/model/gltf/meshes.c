@@ -275,7 +275,8 @@ static lambert_status read_uvs(primitive_reader *p, size_t set) {
     return LAMBERT_OK;
 }
 
-/* Integer colours are normalized even where an exporter forgets to say so. */
+/* Integer colours are normalized even where an exporter forgets to say so. Colours that are all
+ * black, and so would blank a texture, have never been painted. */
 static lambert_status read_colors(primitive_reader *p) {
     model_mesh *mesh = p->mesh;
     vertex_attribute attribute;
@@ -283,6 +284,7 @@ static lambert_status read_colors(primitive_reader *p) {
     if (attribute.base.width == 0)
         return LAMBERT_OK;
     attribute.base.is_normalized = true;
+    bool is_unpainted = p->reader->builder.result->materials[mesh->material].maps[MAP_COLOR].source;
     TRY(ALLOCATE(p->source->owner, mesh->colors, mesh->vertex_count, p->source->error));
     for (size_t i = 0; i < mesh->vertex_count; i++) {
         double v[4] = {1, 1, 1, 1};
@@ -290,7 +292,10 @@ static lambert_status read_colors(primitive_reader *p) {
         for (int k = 0; k < 4; k++)
             v[k] = isnan(v[k]) ? 1 : clamp(v[k], 0, 1);
         mesh->colors[i] = (color4){(float)v[0], (float)v[1], (float)v[2], (float)v[3]};
+        is_unpainted &= v[0] + v[1] + v[2] == 0;
     }
+    for (size_t i = 0; is_unpainted && i < mesh->vertex_count; i++)
+        mesh->colors[i] = (color4){1, 1, 1, mesh->colors[i].a};
     return LAMBERT_OK;
 }
 

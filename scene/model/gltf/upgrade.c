@@ -1,10 +1,11 @@
 /* Restates the JSON of glTF 1.0 as that of 2.0, in place. Version 1.0 keeps its objects in
  * dictionaries and refers to them by id, gives a node several meshes, and describes a material by
- * the parameters of a shader. */
+ * the parameters of a shader. So do the extensions that the drafts of 2.0 took over from it. */
 #include "scene/model/gltf/document.h"
 
+#include <string.h>
+
 #define BINARY_EXTENSION "KHR_binary_glTF"
-#define COMMON_EXTENSION "KHR_materials_common"
 
 typedef struct upgrade {
     const model_source *source;
@@ -128,6 +129,12 @@ static lambert_status upgrade_nodes(upgrade *u) {
 
 /* ---- Materials ---- */
 
+/* The drafts of 2.0 put even a single number into an array. */
+static const cJSON *parameter(const cJSON *values, const char *name) {
+    const cJSON *value = member(values, name);
+    return cJSON_GetArraySize(value) == 1 ? value->child : value;
+}
+
 /* Restates a parameter, which is a colour or a texture's index, as a factor and a texture. */
 static void add_color(upgrade *u, cJSON *to, const cJSON *value, const char *factor,
                       const char *texture, double alpha, int width) {
@@ -147,11 +154,11 @@ static void add_color(upgrade *u, cJSON *to, const cJSON *value, const char *fac
 static lambert_status upgrade_material(upgrade *u, const json_table *techniques, cJSON *material) {
     const cJSON *common = extension_of(material, COMMON_EXTENSION);
     const cJSON *values = member(common ? common : material, "values");
-    const cJSON *diffuse = member(values, "diffuse"), *emission = member(values, "emission");
+    const cJSON *diffuse = parameter(values, "diffuse"), *emission = parameter(values, "emission");
     const cJSON *technique = item_for(techniques, member(material, "technique"));
-    bool blends =
-        cJSON_IsTrue(member(values, "transparent")) || cJSON_IsTrue(member(common, "transparent"));
-    bool culls = common && !cJSON_IsTrue(member(values, "doubleSided")) &&
+    bool blends = cJSON_IsTrue(parameter(values, "transparent")) ||
+                  cJSON_IsTrue(member(common, "transparent"));
+    bool culls = common && !cJSON_IsTrue(parameter(values, "doubleSided")) &&
                  !cJSON_IsTrue(member(common, "doubleSided"));
     FOR_EACH (state, common ? NULL : member(member(technique, "states"), "enable")) {
         blends |= state->valueint == GL_BLEND;
@@ -162,7 +169,7 @@ static lambert_status upgrade_material(upgrade *u, const json_table *techniques,
     cJSON *surface = add(u, material, "pbrMetallicRoughness", cJSON_CreateObject());
     add_number(u, surface, "metallicFactor", 0);
     add_color(u, surface, diffuse ? diffuse : emission, "baseColorFactor", "baseColorTexture",
-              number_or(member(values, "transparency"), 1), 4);
+              number_or(parameter(values, "transparency"), 1), 4);
     if (diffuse && emission)
         add_color(u, material, emission, "emissiveFactor", "emissiveTexture", 1, 3);
     add(u, material, "alphaMode", cJSON_CreateString(blends ? "BLEND" : "OPAQUE"));
@@ -173,25 +180,38 @@ static lambert_status upgrade_material(upgrade *u, const json_table *techniques,
     return LAMBERT_OK;
 }
 
-lambert_status gltf_upgrade(const gltf_document *document) {
-    static const char *const restated[] = {BINARY_EXTENSION, COMMON_EXTENSION, NULL};
+/* Only version 1.0 gives a material an id. */
+static bool gives_parameters(const cJSON *material) {
+    return material->string ||
+           (!member(material, "pbrMetallicRoughness") &&
+            (member(material, "technique") || extension_of(material, COMMON_EXTENSION)));
+}
+
+lambert_status gltf_upgrade_materials(const gltf_document *document) {
     upgrade u = {document->source, .root = document->root};
     json_table techniques = {0};
-    upgrade_buffers(&u);
-    TRY(number_references(&u));
     TRY(gltf_index_array(u.source, member(u.root, "techniques"), &techniques));
-    FOR_EACH (image, member(u.root, "images"))
-        upgrade_image(&u, image);
     FOR_EACH (material, member(u.root, "materials"))
-        TRY(upgrade_material(&u, &techniques, material));
-    TRY(upgrade_nodes(&u));
+        if (gives_parameters(material))
+            TRY(upgrade_material(&u, &techniques, material));
     if (member(extension_of(u.root, COMMON_EXTENSION), "lights"))
         TRY(source_leave_out(u.source, "the lights of " COMMON_EXTENSION));
+    return u.is_out_of_memory ? OUT_OF_MEMORY(u.source->error) : LAMBERT_OK;
+}
+
+lambert_status gltf_upgrade(const gltf_document *document) {
+    upgrade u = {document->source, .root = document->root};
+    upgrade_buffers(&u);
+    TRY(number_references(&u));
+    FOR_EACH (image, member(u.root, "images"))
+        upgrade_image(&u, image);
+    TRY(gltf_upgrade_materials(document));
+    TRY(upgrade_nodes(&u));
 
     /* Version 1.0 does not tell which extensions a reader can do without. */
     cJSON *required = add(&u, u.root, "extensionsRequired", cJSON_CreateArray());
     FOR_EACH (name, member(u.root, "extensionsUsed"))
-        if (cJSON_IsString(name) && !text_in_list(name->valuestring, restated))
+        if (cJSON_IsString(name) && strcmp(name->valuestring, BINARY_EXTENSION) != 0)
             add(&u, required, NULL, cJSON_CreateString(name->valuestring));
     remove_member(u.root, "extensionsUsed");
     return u.is_out_of_memory ? OUT_OF_MEMORY(u.source->error) : LAMBERT_OK;
