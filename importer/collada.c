@@ -267,9 +267,12 @@ static void read_within_node(const char *tag, element *node) {
         node->to_parent = transform_then(map, node->to_parent);
 }
 
-/* Google's SketchUp wrote transparency for opacity until version 7.1. */
-static void read_tool(notes *n, const char *tool) {
+/* MeshLab writes Y_UP whichever way a model stands. Google's SketchUp wrote transparency for
+ * opacity until version 7.1. */
+static void read_tool(importer *im, const char *tool) {
+    notes *n = im->notes;
     double version;
+    im->head.lacks_up = text_after(tool, "VCGLib") != NULL;
     if (!(tool = text_after(tool, "Google SketchUp")))
         return;
     n->is_from_google = true;
@@ -298,7 +301,7 @@ static void read_within_asset(importer *im, const char *tag) {
         im->head.to_y_up = *text == 'X' ? transform_rotation(2, 90)
                                         : transform_rotation(0, *text == 'Z' ? -90 : 0);
     else if (is_tag(tag, "authoring_tool"))
-        read_tool(n, text);
+        read_tool(im, text);
     n->has_asset = is_tag(tag, "/asset");
 }
 

@@ -24,15 +24,20 @@ typedef struct blend {
 } blend;
 
 typedef struct node_names {
-    name_table all, repeated;
+    name_table all;
+    name_table unfit; /* for a bone: those that repeat, and those of the nodes of Collada's skins */
 } node_names;
 
 static lambert_status index_nodes(const importer *im, node_names *names) {
     for (size_t i = 1; i <= im->head.node_count; i++) {
         const char *name = im->nodes[i].from->mName.data;
         bool is_new = names_find_exact(&names->all, name) == NAME_MISSING;
-        TRY(names_add(im->memory, is_new ? &names->all : &names->repeated, name, i, im->error));
+        TRY(names_add(im->memory, is_new ? &names->all : &names->unfit, name, i, im->error));
     }
+    for (const import_instance *i = im->instances; i < im->instances + im->head.instance_count; i++)
+        if (i->bind_shape)
+            TRY(names_add(im->memory, &names->unfit, im->nodes[i->node].from->mName.data, i->node,
+                          im->error));
     return LAMBERT_OK;
 }
 
@@ -54,12 +59,12 @@ static struct aiVector3D float_vector(vec3 v) {
     return (struct aiVector3D){(float)v.x, (float)v.y, (float)v.z};
 }
 
-/* Whether each bone names exactly one node. */
+/* Whether each bone names one node that can be a bone. */
 static bool has_skeleton(const node_names *names, const struct aiMesh *mesh) {
     for (size_t i = 0; i < mesh->mNumBones; i++) {
         const char *name = mesh->mBones[i]->mName.data;
         if (names_find_exact(&names->all, name) == NAME_MISSING ||
-            names_find_exact(&names->repeated, name) != NAME_MISSING)
+            names_find_exact(&names->unfit, name) != NAME_MISSING)
             return false;
     }
     return true;

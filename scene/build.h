@@ -27,6 +27,7 @@ typedef struct scene_builder {
     image_cache images;
     path_list dependencies; /* the files that were read, besides the models and sensor lists */
     uint32_t face_count;
+    bool knows_up;        /* some model says which way is up */
     char *model_path;     /* absolute path of the model being added; NULL until a part needs it */
     entity_list entities; /* of the models added so far, in scene coordinates */
     piece_list *pieces;   /* by section: a room's sides in order, or an opening's panes */

@@ -4,6 +4,11 @@
 #define SCENE_BARE_BARE_H
 
 #include "scene/build.h"
+#include "scene/shape/outline.h"
+
+static inline box3 subject_with_margin(const lambert_scene *scene) {
+    return box_grow(scene->outline->subject, 0.01 * vec_largest(box_size(scene->outline->subject)));
+}
 
 typedef struct model_hit {
     uint32_t triangle;

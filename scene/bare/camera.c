@@ -5,11 +5,10 @@
 #include "base/paths.h"
 #include "base/sampling.h"
 #include "scene/material/surface.h"
-#include "scene/shape/outline.h"
 #include "scene/shape/triangle_tree.h"
 
 enum { VIEW_RAYS = 64, DETAIL_SAMPLES = 96, ROOM_RAYS = 32, CANDIDATES = 48 };
-enum { BEST_ROOMS = 5, HEADINGS = 16 };
+enum { BEST_ROOMS = 5, HEADINGS = 16, FURNITURE_RAYS = 256 };
 
 /* An interior hides this fraction of its triangles from outside, or half as many behind no more
  * than a plain shell's. */
@@ -28,6 +27,9 @@ enum { BEST_ROOMS = 5, HEADINGS = 16 };
 #define MIN_ROOM_SIZE 0.15
 /* Height over width. */
 #define MIN_VESSEL_ASPECT 1.2
+
+/* Furniture is looked for at this fraction of a room's height. */
+#define FURNITURE_LEVEL 0.05
 
 #define EYE_HEIGHT_M 1.6
 #define TALLEST_ROOM_M 50
@@ -98,8 +100,7 @@ static bool shows_backs(const lambert_scene *scene) {
 
 static bool hides_detail(const lambert_scene *scene) {
     enum { SIDES = 5 };
-    box3 subject =
-        box_grow(scene->outline->subject, 0.01 * vec_largest(box_size(scene->outline->subject)));
+    box3 subject = subject_with_margin(scene);
     size_t count = min_size(scene->triangle_count, DETAIL_SAMPLES), hidden = 0;
     for (size_t i = 0; i < count; i++) {
         vec3 point = sampled_point(scene, i, count);
@@ -129,8 +130,25 @@ static bool is_vessel(const lambert_scene *scene) {
 
 /* ---- The inside ---- */
 
+/* Whether something stands on the floor of the space around a point. That tells a room whose faces
+ * look outward from a solid with other parts inside it. */
+static bool is_furnished(const lambert_scene *scene, vec3 point) {
+    model_hit floor, hit;
+    if (!model_cast(scene, point, vec_scale(scene->up, -1), false, &floor))
+        return false;
+    double height_m = vec_dot(box_size(scene->outline->subject), scene->up);
+    if (model_cast(scene, point, scene->up, false, &hit))
+        height_m = floor.distance_m + hit.distance_m;
+    vec3 origin = vec_madd(floor.position, scene->up, FURNITURE_LEVEL * height_m);
+    for (int i = 0; floor.is_back && i < FURNITURE_RAYS; i++)
+        if (model_cast(scene, origin, heading(scene, i * GOLDEN_TURN, 0), false, &hit) &&
+            !hit.is_back)
+            return true;
+    return false;
+}
+
 /* How good a room lies around a point: the geometric mean of the distances to its faces, less for
- * backs, as in a solid. 0 if the point is in the open, in a cavity, or has no floor. */
+ * backs, as in a solid. 0 if the point is in the open, in a cavity or a solid, or has no floor. */
 static double room_score(const lambert_scene *scene, vec3 point) {
     model_hit hit;
     double log_sum = 0, hits = 0, fronts = 0, level = 0, plumb = 0;
@@ -149,7 +167,8 @@ static double room_score(const lambert_scene *scene, vec3 point) {
     double size_m = exp(log_sum / hits);
     double height_m = vec_dot(box_size(scene->outline->subject), scene->up);
     bool is_room = size_m >= MIN_ROOM_SIZE * height_m && level >= MIN_LEVEL_FRACTION * ROOM_RAYS &&
-                   level + plumb >= MIN_SQUARE_FRACTION * ROOM_RAYS;
+                   level + plumb >= MIN_SQUARE_FRACTION * ROOM_RAYS &&
+                   (fronts > hits / 2 || is_furnished(scene, point));
     return is_room ? size_m * (0.1 + fronts / hits) : 0;
 }
 

@@ -8,8 +8,8 @@
 
 enum { VIEW_RAYS = 256, MAX_POINTS = 64, SKY_RAYS = 8, EMITTER_DRAWS = 1024, EMITTER_POINTS = 16 };
 
-/* A model lights itself if its emitters are this fraction of its area, or light this fraction of
- * what the camera sees, */
+/* A model lights itself if its emitters are this fraction of its subject's area, or light this
+ * fraction of what the camera sees, */
 #define MIN_EMITTING_FRACTION 0.25
 #define MIN_LIT_FRACTION 0.4
 /* so that white would have this luminance. Authors see an emission of 1 cd/m2 as white. */
@@ -53,8 +53,9 @@ typedef struct emitter_point {
 } emitter_point;
 
 typedef struct emitter_summary {
-    double total_m2, emitting_m2;
-    double cd;                            /* luminance times area */
+    double total_m2, subject_m2;
+    double emitting_m2; /* of the subject: a glowing ground lights only undersides */
+    double cd;          /* luminance times area */
     emitter_point points[EMITTER_POINTS]; /* drawn by luminance */
 } emitter_summary;
 
@@ -72,13 +73,20 @@ static const scene_material *material_of(const lambert_scene *scene, size_t tria
     return &scene->materials[scene->triangles[triangle].material];
 }
 
+static bool is_of_subject(const lambert_scene *scene, size_t triangle) {
+    bool is_within = true;
+    for (int i = 0; i < 3; i++)
+        is_within &= box_holds(subject_with_margin(scene), scene_corner(scene, triangle, i));
+    return is_within;
+}
+
 /* Draws a point of a triangle that stands for `area_m2`, and keeps it by reservoir sampling. */
 static void draw_emitter_point(const lambert_scene *scene, size_t triangle, double area_m2,
                                uint64_t *random, emitter_summary *emitters) {
     double root = sqrt(next_random(random)), aside = next_random(random);
     double cd = area_m2 * source_luminance(scene, triangle, root * (1 - aside), root * aside);
     emitters->cd += cd;
-    emitters->emitting_m2 += cd > 0 ? area_m2 : 0;
+    emitters->emitting_m2 += cd > 0 && is_of_subject(scene, triangle) ? area_m2 : 0;
     for (size_t i = 0; i < EMITTER_POINTS; i++)
         if (next_random(random) * emitters->cd < cd)
             emitters->points[i] =
@@ -93,6 +101,7 @@ static void summarise_emitters(const lambert_scene *scene, emitter_summary *emit
     for (size_t i = 0; i < scene->triangle_count; i++) {
         double area_m2 = vec_length(scene_area_vector(scene, i));
         emitters->total_m2 += area_m2;
+        emitters->subject_m2 += is_of_subject(scene, i) ? area_m2 : 0;
         glowing_m2 += vec_largest(material_of(scene, i)->emission) > 0 ? area_m2 : 0;
     }
     uint64_t random = 0;
@@ -124,7 +133,7 @@ static bool lights_itself(const lambert_scene *scene, const visible_points *poin
                           bool is_indoors) {
     emitter_summary emitters;
     summarise_emitters(scene, &emitters);
-    if (emitters.cd == 0 || emitters.emitting_m2 >= MIN_EMITTING_FRACTION * emitters.total_m2)
+    if (emitters.cd == 0 || emitters.emitting_m2 > MIN_EMITTING_FRACTION * emitters.subject_m2)
         return emitters.cd > 0;
     /* Indoors no light is lost, however indirect it is. */
     if (is_indoors && emitters.cd >= MIN_LIT_CD_M2 * emitters.total_m2)

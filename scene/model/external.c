@@ -2,6 +2,7 @@
 
 #include "base/child.h"
 #include "base/file.h"
+#include "base/paths.h"
 #include "scene/model/builder.h"
 
 #include <string.h>
@@ -197,6 +198,18 @@ static bool is_rotation_or_mirror(const transform *map) {
            vec_length(map->origin) == 0;
 }
 
+/* Gazebo and RViz ignore Collada's up axis, so files that are made for them often keep a Y_UP that
+ * is not true. Another axis has been chosen on purpose. */
+static lambert_status set_up_axis(const model_source *source, const external_model *head,
+                                  model *result) {
+    bool is_y_up = head->to_y_up.y.y == 1, is_in_package = false;
+    if (is_y_up && path_has_extension(source->path, ".dae"))
+        TRY(is_z_up_by_package(source->memory, source->path, &is_in_package, source->error));
+    result->knows_up = is_in_package || !is_y_up || !head->lacks_up;
+    result->to_y_up = is_in_package ? transform_rotation(0, -90) : head->to_y_up;
+    return LAMBERT_OK;
+}
+
 static lambert_status receive_model(receiver *r, model *result) {
     const model_source *source = r->source;
     size_t bytes;
@@ -210,8 +223,7 @@ static lambert_status receive_model(receiver *r, model *result) {
     if (!isnormal(r->head.unit_m) || r->head.unit_m < 0 || !is_rotation_or_mirror(&r->head.to_y_up))
         return FAIL_IN(source, "its settings give no usable axes or unit");
     result->unit_m = r->head.unit_m;
-    result->knows_up = true;
-    result->to_y_up = r->head.to_y_up;
+    TRY(set_up_axis(source, &r->head, result));
     r->builder.has_float_shifts = r->head.has_float_shifts;
     report_warnings(source, warnings);
     TRY(receive_materials(r, result));

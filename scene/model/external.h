@@ -17,7 +17,8 @@ typedef struct external_model {
     size_t image_count, material_count, node_count, instance_count;
     double unit_m;
     transform to_y_up;
-    size_t has_float_shifts; /* the nodes' translations are in single precision */
+    uint32_t has_float_shifts; /* the nodes' translations are in single precision */
+    uint32_t lacks_up;         /* its exporter states the same up axis for any model */
 } external_model;
 
 typedef struct external_map {

@@ -203,13 +203,18 @@ typedef struct heightmap_options {
 lambert_status heightmap_read(arena *owner, const char *path, heightmap_options options,
                               model *result, lambert_error *error);
 
-/* ---- The files that a model names ---- */
+/* ---- The files around a model ---- */
 
 /* Sets `*found` to the file that the file `path` calls `name`, or to NULL. The name may have
  * backslashes, URI escapes, Latin-1, and another letter case if only one file fits. Failing that,
  * ever shorter suffixes of the name are tried, also in a folder "textures". */
 lambert_status search_beside(arena *owner, const char *path, const char *name, char **found,
                              lambert_error *error);
+
+/* Whether a model lies in the folder "meshes" of a Gazebo model or a ROS package, where z is up,
+ * and is not tilted by a pose in that model's SDF file. */
+lambert_status is_z_up_by_package(arena *scratch, const char *path, bool *is_z_up,
+                                  lambert_error *error);
 
 /* Turns "my%20model.bin" into the file's name, in place. */
 void decode_uri(char *uri);

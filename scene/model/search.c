@@ -1,6 +1,9 @@
-/* Finds the files that a model names, even if its paths are those of another machine. */
+/* Finds the files that a model names, even if its paths are those of another machine, and the
+ * package that it belongs to. */
 #include "scene/model/model.h"
 
+#include "base/file.h"
+#include "base/numbers.h"
 #include "base/paths.h"
 #include "base/text.h"
 
@@ -21,7 +24,8 @@ void decode_uri(char *uri) {
 
 static lambert_status try_suffixes(arena *owner, const char *path, const char *name, char **found,
                                    lambert_error *error) {
-    static const char *const folders[] = {"", "textures/", "../textures/", "../"};
+    static const char *const folders[] = {
+        "", "textures/", "images/", "../textures/", "../images/", "../materials/textures/", "../"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         for (const char *end = name; *end; end += strspn(end, "/\\")) {
             /* The folder above holds other models' files, so only a path with a folder counts. */
@@ -56,4 +60,71 @@ lambert_status search_beside(arena *owner, const char *path, const char *name, c
     decode_uri(decoded);
     return strcmp(decoded, name) == 0 ? LAMBERT_OK
                                       : try_suffixes(owner, path, decoded, found, error);
+}
+
+/* ---- Packages of Gazebo and ROS ---- */
+
+enum { MAX_MANIFEST_BYTES = 1 << 20 };
+
+/* A pose that rolls or pitches by more than this, in radians, makes another axis the upright one.
+ */
+#define MAX_TILT (PI / 4)
+
+/* Whether the <visual> or <collision> that first names a mesh rolls or pitches it. */
+static bool is_tilted_in(const char *sdf, const char *name) {
+    const char *use = strstr(sdf, name), *pose = NULL;
+    for (const char *tag = sdf; use && (tag = strchr(tag, '<')) && ++tag < use;)
+        if (text_after(tag, "pose"))
+            pose = strchr(tag, '>');
+        else if (text_after(tag, "visual") || text_after(tag, "collision"))
+            pose = NULL;
+    enum { ROLL = 3, PITCH, POSE_FIELDS = 6 };
+    char row[256];
+    number_field fields[POSE_FIELDS];
+    snprintf(row, sizeof row, "%.*s", pose ? (int)strcspn(pose + 1, "<") : 0, pose ? pose + 1 : "");
+    for (char *line_end; (line_end = strpbrk(row, "\r\n"));)
+        *line_end = ' ';
+    return numbers_split(row, fields, POSE_FIELDS) == POSE_FIELDS &&
+           cos(fields[ROLL].value) * cos(fields[PITCH].value) < cos(MAX_TILT);
+}
+
+/* Leaves `*text` NULL if a package has no such file. */
+static lambert_status read_beside(arena *scratch, const char *package, const char *name,
+                                  char **text, lambert_error *error) {
+    char *path;
+    buffer file = {0};
+    TRY(path_resolve(scratch, package, name, &path, error));
+    if (file_exists(path))
+        TRY(file_read(scratch, path, MAX_MANIFEST_BYTES, &file, error));
+    *text = file.bytes;
+    return LAMBERT_OK;
+}
+
+/* The text of the last <sdf> in a model.config, which may be NULL. */
+static const char *cut_sdf_name(char *config) {
+    char *end = NULL;
+    for (char *next = config; next && (next = strstr(next, "</sdf>")); next++)
+        end = next;
+    if (!end)
+        return "model.sdf";
+    *end = '\0';
+    char *start = strrchr(config, '>');
+    return text_trim(start ? start + 1 : config);
+}
+
+lambert_status is_z_up_by_package(arena *scratch, const char *path, bool *is_z_up,
+                                  lambert_error *error) {
+    char *package, *config, *sdf, *ros_manifest, *meshes = NULL;
+    *is_z_up = false;
+    TRY(path_absolute(scratch, path, &package, error));
+    for (char *next = package; (next = strstr(next, "/meshes/")); next++)
+        meshes = next;
+    if (!meshes)
+        return LAMBERT_OK;
+    meshes[1] = '\0';
+    TRY(read_beside(scratch, package, "package.xml", &ros_manifest, error));
+    TRY(read_beside(scratch, package, "model.config", &config, error));
+    TRY(read_beside(scratch, package, cut_sdf_name(config), &sdf, error));
+    *is_z_up = sdf ? !is_tilted_in(sdf, meshes + strlen("/meshes")) : ros_manifest != NULL;
+    return LAMBERT_OK;
 }

@@ -307,6 +307,7 @@ static lambert_status add_model(scene_builder *builder, source_list rest) {
     TRY(ALLOCATE(&builder->scratch, uses, source->material_count, builder->error));
     TRY(define_materials(builder, section, source, uses));
     transform map = file_to_scene(section, source, builder->scene->up);
+    builder->knows_up |= source->knows_up;
     TRY(entities_add(builder, section, &source->entities, &map));
     size_t root = builder->scene->node_count;
     TRY(nodes_add(builder, section, map, source));

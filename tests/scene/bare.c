@@ -2,6 +2,7 @@
 #include "tests/scene/fixture.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 static const vec3 ROOM_MIN = {-3, 0, -2}, ROOM_MAX = {3, 2.6, 2};
 
@@ -86,6 +87,21 @@ static void a_solid_is_seen_from_outside(void **state) {
     assert_true(has_daylight(scene) && scene->light_count == 0);
 }
 
+static void boxes_within_a_box_are_no_furniture(void **state) {
+    static const box3 contents[] = {{{-1, 0.8, -1}, {1, 1.8, 1}},
+                                    {{-0.02, -0.02, -0.02}, {0.02, 0.02, 0.02}}};
+    for (size_t i = 0; i < COUNT_OF(contents); i++) {
+        begin_model();
+        put_box("grey", ROOM_MIN, ROOM_MAX, false, CLOSED);
+        for (int k = 0; k < 3; k++) {
+            box3 box = box_grow(contents[i], -0.001 * k);
+            put_box("grey", box.min, box.max, false, CLOSED);
+        }
+        assert_false(box_holds((box3){ROOM_MIN, ROOM_MAX},
+                               load_file(*state, "m.obj", NULL)->cameras->position));
+    }
+}
+
 static void an_object_that_is_inside_out_is_not_entered(void **state) {
     begin_model();
     put_box("grey", (vec3){-0.04, 0, -0.04}, (vec3){0.04, 0.11, 0.04}, true, CLOSED);
@@ -134,6 +150,8 @@ static void the_up_axis_is_guessed(void **state) {
                  {"", {-1, -1, -1}, false},
                  {"", {0, 0, 0}, false},
                  {"", {-1, -1, 0}, true},
+                 {"", {-1, -1, -0.03}, true},
+                 {"", {-1, -0.1, -0.03}, false},
                  {"", {500000, 540000, 300}, true},
                  {"", {500000, 300, -540000}, false},
                  {"# Blender v2.93 OBJ File: 'shelf.blend'\n", {-1, -1, 0}, false},
@@ -152,8 +170,27 @@ static void the_up_axis_is_guessed(void **state) {
         write_text("m.ini", "[model]\nfile = m.obj\n[sky]\n");
         assert_int_equal(load_file(*state, "m.ini", NULL)->up.y, 1);
     }
+    write_text("m.obj", "# Blender\nv -1 -1 0\nv 1 1 0\nv 0 1 3\nf 1 2 3\n");
+    assert_int_equal(load_file(*state, "m.obj", NULL)->up.z, 1);
     write_text("m.stl", "solid\nouter loop\nvertex 1 1 1\nvertex 2 1 1\nvertex 1 2 2\nendsolid\n");
     assert_int_equal(load_file(*state, "m.stl", NULL)->up.z, 1);
+}
+
+static void a_model_stands_on_its_base(void **state) {
+#define SIDES "f 4 3 2 1\nf 1 2 5\nf 2 3 5\nf 3 4 5\nf 4 1 5\n"
+    write_text("m.obj", "v -1 0 -1\nv 0 -1 -1\nv 1 0 -1\nv 0 1 -1\nv 0 0 1\n" SIDES);
+    assert_int_equal(load_file(*state, "m.obj", NULL)->up.z, 1);
+    write_text("m.obj", "v -1 0 1\nv 0 -1 1\nv 1 0 1\nv 0 1 1\nv 0 0 -1\n" SIDES);
+    assert_int_equal(load_file(*state, "m.obj", NULL)->up.y, 1);
+}
+
+static void a_mesh_of_a_ros_package_has_z_up(void **state) {
+    mkdir("meshes", 0777);
+    write_text("meshes/m.obj", "# Blender\nv 0 0 0\nv 1 0 1\nv 0 1 1\nf 1 2 3\n");
+    write_text("package.xml", "<package/>");
+    assert_int_equal(load_file(*state, "meshes/m.obj", NULL)->up.z, 1);
+    assert_int_equal(remove("package.xml"), 0);
+    assert_int_equal(load_file(*state, "meshes/m.obj", NULL)->up.y, 1);
 }
 
 static void settings_take_precedence(void **state) {
@@ -184,6 +221,13 @@ static void a_model_keeps_its_own_light_only_if_that_lights_it(void **state) {
     }
 }
 
+static void a_glowing_ground_does_not_switch_off_the_daylight(void **state) {
+    begin_model();
+    put_box("glow", (vec3){-90, -0.5, -90}, (vec3){90, 0, 90}, false, ONLY_TOP);
+    put_furniture("grey");
+    assert_true(has_daylight(load_file(*state, "m.obj", NULL)));
+}
+
 static void a_faint_glow_all_over_is_no_light(void **state) {
     begin_model();
     put_furniture("faint");
@@ -198,13 +242,17 @@ int main(void) {
         cmocka_unit_test(a_ground_or_a_dome_does_not_move_the_camera),
         cmocka_unit_test(a_closed_room_is_entered_and_lit_in_any_units),
         cmocka_unit_test(a_solid_is_seen_from_outside),
+        cmocka_unit_test(boxes_within_a_box_are_no_furniture),
         cmocka_unit_test(an_object_that_is_inside_out_is_not_entered),
         cmocka_unit_test(a_drawer_is_not_entered),
         cmocka_unit_test(the_cavity_of_an_stl_is_not_entered),
         cmocka_unit_test(what_has_faded_out_is_not_framed),
         cmocka_unit_test(the_up_axis_is_guessed),
+        cmocka_unit_test(a_model_stands_on_its_base),
+        cmocka_unit_test(a_mesh_of_a_ros_package_has_z_up),
         cmocka_unit_test(settings_take_precedence),
         cmocka_unit_test(a_model_keeps_its_own_light_only_if_that_lights_it),
+        cmocka_unit_test(a_glowing_ground_does_not_switch_off_the_daylight),
         cmocka_unit_test(a_faint_glow_all_over_is_no_light),
     };
     return RUN_WITH_FIXTURE(tests);

@@ -3,6 +3,7 @@
 #include "tests/scene/fixture.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 #define INPUT "<input semantic='VERTEX' source='#v' offset='0'/>"
 #define FACES(symbol, corners)                                                                     \
@@ -80,6 +81,39 @@ static void a_file_has_its_unit_and_up_axis(void **state) {
     assert_vec(corner(scene, 0, 2), 0, 3, 0, 0);
     scene = load_dae(*state, (document){.asset = "<unit meter='0,5'/><up_axis> X_UP </up_axis>"});
     assert_vec(corner(scene, 0, 1), 0, 1, 0, 0);
+}
+
+static void a_gazebo_model_has_z_up_unless_its_pose_tilts_it(void **state) {
+#define VISUAL(pose, name)                                                                         \
+    "<visual><pose>" pose "</pose><uri>model://m/meshes/" name "</uri></visual>"
+    static const struct {
+        const char *manifest, *text;
+        double height_m;
+    } cases[] = {
+        {"m/notes.txt", "", 3},
+        {"m/package.xml", "<package/>", 0},
+        {"m/robot.sdf", VISUAL("0 0 0 1.57 0 0", "b.dae") VISUAL("1 2 3 0 0 1.57", "a.dae"), 0},
+        {"m/robot.sdf", VISUAL("\n0 0 0\n1.5708 -0 3.14\n", "a.dae"), 3}};
+    mkdir("m", 0777);
+    mkdir("m/meshes", 0777);
+    write_text("m/model.config",
+               "<model><sdf version='1.3'>old.sdf</sdf><sdf> robot.sdf </sdf></model>");
+    write_text("m/meshes/a.dae", write_dae((document){.asset = "<up_axis>Y_UP</up_axis>"}));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_text(cases[i].manifest, cases[i].text);
+        assert_near(bounds_of(load_file(*state, "m/meshes/a.dae", NULL)).max.y, cases[i].height_m,
+                    0);
+        assert_near(bounds_of(load(*state, "[model]\nfile = m/meshes/a.dae\n[sky]\n")).max.y,
+                    cases[i].height_m, 0);
+        assert_int_equal(remove(cases[i].manifest), 0);
+    }
+}
+
+static void meshlab_states_no_up_axis(void **state) {
+    document d = {"<up_axis>Y_UP</up_axis>", .positions = "0 -1 0 2 1 0 0 0 4", .vertex_count = 3};
+    assert_int_equal(load_dae(*state, d)->up.y, 1);
+    d.asset = "<authoring_tool>VCGLib | MeshLab</authoring_tool><up_axis>Y_UP</up_axis>";
+    assert_int_equal(load_dae(*state, d)->up.z, 1);
 }
 
 static void library_nodes_are_instanced(void **state) {
@@ -325,30 +359,28 @@ static void what_is_not_read_is_named(void **state) {
     "'><param type='" type "'/>"                                                                   \
     "</accessor></technique_common></source>"
 
+#define SKIN_SOURCES                                                                               \
+    SOURCE("j", "IDREF_array", "IDREF", "1", "leg")                                                \
+    SOURCE("w", "float_array", "float", "1", "1")                                                  \
+    SOURCE("m", "float_array", "float4x4", "16", "1 0 0 7 0 1 0 0 0 0 1 0 0 0 0 1")
+
+/* The node that holds a skin may have the name of its missing joint. */
 static void a_skin_without_a_skeleton_takes_its_bind_shape(void **state) {
-    const lambert_scene *scene = load_dae(
-        *state,
-        (document){
-            .libraries =
-                "<library_controllers><controller id='c'><skin source='#g'><bind_shape_matrix>"
-                "2 0 0 1 0 2 0 0 0 0 2 0 0 0 0 1</bind_shape_matrix>" SOURCE("j", "IDREF_array",
-                                                                             "IDREF", "1", "leg")
-                    SOURCE("w", "float_array", "float", "1", "1") SOURCE(
-                        "m", "float_array", "float4x4", "16",
-                        "1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1") "<joints><input semantic='JOINT' "
-                                                           "source='#j'/><input "
-                                                           "semantic='INV_BIND_MATRIX' "
-                                                           "source='#m'/></joints><vertex_weights "
-                                                           "count='1'><input semantic='JOINT' "
-                                                           "source='#j' offset='0'/><input "
-                                                           "semantic='WEIGHT' source='#w' "
-                                                           "offset='1'/>"
-                                                           "<vcount>1</vcount><v>0 "
-                                                           "0</v></vertex_weights></skin></"
-                                                           "controller></library_controllers>",
-            .nodes = NODE("<instance_controller url='#c'/>")});
-    assert_vec(bounds_of(scene).min, 1, 0, 0, 1e-6);
-    assert_vec(bounds_of(scene).max, 5, 6, 0, 1e-6);
+    static const char skin[] =
+        "<library_controllers><controller id='c'><skin source='#g'><bind_shape_matrix>"
+        "2 0 0 1 0 2 0 0 0 0 2 0 0 0 0 1</bind_shape_matrix>" SKIN_SOURCES
+        "<joints><input semantic='JOINT' source='#j'/><input semantic='INV_BIND_MATRIX' "
+        "source='#m'/></joints><vertex_weights count='1'><input semantic='JOINT' source='#j' "
+        "offset='0'/><input semantic='WEIGHT' source='#w' offset='1'/><vcount>1</vcount><v>0 0</v>"
+        "</vertex_weights></skin></controller></library_controllers>";
+    static const char *const nodes[] = {NODE("<instance_controller url='#c'/>"),
+                                        "<node id='leg'><instance_controller url='#c'/></node>"};
+    for (size_t i = 0; i < COUNT_OF(nodes); i++) {
+        const lambert_scene *scene =
+            load_dae(*state, (document){.libraries = skin, .nodes = nodes[i]});
+        assert_vec(bounds_of(scene).min, 1, 0, 0, 1e-6);
+        assert_vec(bounds_of(scene).max, 5, 6, 0, 1e-6);
+    }
 }
 
 static void a_file_that_is_cut_short_is_an_error(void **state) {
@@ -360,6 +392,8 @@ static void a_file_that_is_cut_short_is_an_error(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_has_its_unit_and_up_axis),
+        cmocka_unit_test(a_gazebo_model_has_z_up_unless_its_pose_tilts_it),
+        cmocka_unit_test(meshlab_states_no_up_axis),
         cmocka_unit_test(library_nodes_are_instanced),
         cmocka_unit_test(an_instance_may_bind_some_materials_anew),
         cmocka_unit_test(faces_without_a_material_take_no_other),

@@ -70,6 +70,12 @@ static void an_image_may_lie_in_a_folder_beside_the_models(void **state) {
     write_text("models/m.obj", "mtllib m.mtl\nusemtl a\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
     write_text("models/m.mtl", "newmtl a\nmap_Kd /home/nobody/images/wall.png\n");
     assert_non_null(load_file(f, "models/m.obj", NULL)->materials->maps[MAP_COLOR].image);
+    mkdir("materials", 0777);
+    mkdir("materials/textures", 0777);
+    write_checker("materials/textures/can.png", 1, 0x808080ff, 0);
+    write_text("models/m.mtl", "newmtl a\nmap_Kd can.png\nmap_Ke wall.png\n");
+    load_file(f, "models/m.obj", NULL);
+    assert_null(strstr(f->warnings, "missing"));
     write_text("models/m.mtl", "newmtl a\nmap_Kd other.png\n");
     assert_null(load_file(f, "models/m.obj", NULL)->materials->maps[MAP_COLOR].image);
 }
