@@ -37,7 +37,7 @@ typedef struct notes {
     name_table vertex_counts; /* by the ids of geometries */
     name_table bind_shapes;   /* the ids of controllers, to the offsets of their matrices */
     size_t unweighted;        /* vertices of the open skin */
-    bool has_asset, has_holes, is_from_google, has_transparency_inverted;
+    bool has_asset, has_holes, is_from_google, is_from_max, has_transparency_inverted;
 } notes;
 
 /* ---- XML ---- */
@@ -273,6 +273,7 @@ static void read_tool(importer *im, const char *tool) {
     notes *n = im->notes;
     double version;
     im->head.lacks_up = text_after(tool, "VCGLib") != NULL;
+    n->is_from_max = text_after(tool, "OpenCOLLADA for 3ds Max") || text_after(tool, "3dsMax");
     if (!(tool = text_after(tool, "Google SketchUp")))
         return;
     n->is_from_google = true;
@@ -572,9 +573,14 @@ static bool looks_inverted(const importer *im) {
 }
 
 /* Assimp makes up a grey of 0.4 for a missing <specular>, and for one that is a texture. The
- * specification takes a <blinn> shininess of up to 1 for a fraction of 128. */
-static void correct_highlight(double shading, import_material *to) {
+ * specification takes a <blinn> shininess of up to 1 for a fraction of 128. SketchUp has no
+ * highlights, and 3ds Max's exporters write its default of near white without the level, whose
+ * default is 0. */
+static void correct_highlight(const notes *n, double shading, import_material *to) {
     external_material *m = &to->record;
+    bool is_near_white = lesser(m->specular.x, lesser(m->specular.y, m->specular.z)) > 0.89;
+    if (!to->map_names[MAP_SPECULAR] && (n->is_from_google || (n->is_from_max && is_near_white)))
+        m->specular = (vec3){0};
     if (same_vec(m->specular, (vec3){0.4F, 0.4F, 0.4F}) &&
         (to->map_names[MAP_SPECULAR] || m->exponent == 10))
         m->specular = to->map_names[MAP_SPECULAR] ? (vec3){1, 1, 1} : (vec3){0};
@@ -583,12 +589,13 @@ static void correct_highlight(double shading, import_material *to) {
 }
 
 /* An unlit material, as of a scan, has its colour as its emission. */
-static void correct_material(const struct aiMaterial *from, bool is_inverted, import_material *to) {
+static void correct_material(const notes *n, const struct aiMaterial *from, bool is_inverted,
+                             import_material *to) {
     double shading = 0, opacity;
     if (is_inverted && get_number(from, AI_MATKEY_OPACITY, &opacity))
         to->record.opacity = 1 - opacity;
     get_number(from, AI_MATKEY_SHADING_MODEL, &shading);
-    correct_highlight(shading, to);
+    correct_highlight(n, shading, to);
     if (shading != aiShadingMode_NoShading || to->map_names[MAP_COLOR] ||
         vec_largest(to->record.emission) == 0)
         return;
@@ -621,7 +628,7 @@ static lambert_status correct(importer *im) {
     TRY(correct_nodes(im, &is_hidden));
     correct_instances(im, is_hidden);
     for (size_t i = 0; i < im->head.material_count; i++)
-        correct_material(im->scene->mMaterials[i], is_inverted, &im->materials[i]);
+        correct_material(n, im->scene->mMaterials[i], is_inverted, &im->materials[i]);
     for (size_t i = 0; i < im->scene->mNumMeshes; i++) {
         const struct aiMesh *mesh = im->scene->mMeshes[i];
         if (n->is_from_google)

@@ -254,6 +254,17 @@ static void only_a_stated_highlight_counts(void **state) {
     }
 }
 
+static void a_highlight_that_only_the_exporter_chose_is_dropped(void **state) {
+    static const char *const assets[] = {"<authoring_tool>Maya</authoring_tool>",
+                                         "<authoring_tool>OpenCOLLADA for 3ds Max</authoring_tool>",
+                                         "<authoring_tool>Google SketchUp 8.0</authoring_tool>"};
+    const char *effect = "<phong/>" DIFFUSE(0.05) "<specular>" COLOR(0.9, 1) "</specular>";
+    for (size_t i = 0; i < COUNT_OF(assets); i++) {
+        const lambert_scene *scene = load_dae(*state, (document){assets[i], .effects = {effect}});
+        assert_near(material_of(scene, 0)->specular.x, i == 0 ? 0.9 : 0, 1e-6);
+    }
+}
+
 static void an_unlit_texture_is_a_colour(void **state) {
     write_checker("my scan.png", 2, 0x202020ff, 0xc0c0c0ff);
     const lambert_scene *scene = load_dae(
@@ -405,6 +416,7 @@ int main(void) {
         cmocka_unit_test(old_sketchup_tells_a_back_by_its_normals),
         cmocka_unit_test(a_colour_may_start_with_blanks_and_lack_its_alpha),
         cmocka_unit_test(only_a_stated_highlight_counts),
+        cmocka_unit_test(a_highlight_that_only_the_exporter_chose_is_dropped),
         cmocka_unit_test(an_unlit_texture_is_a_colour),
         cmocka_unit_test(an_image_may_be_of_either_version_or_lack_a_file),
         cmocka_unit_test(a_polygon_may_have_holes),
