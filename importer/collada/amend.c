@@ -1,115 +1,16 @@
-/* Collada: the unit and up axis, transforms and far positions in double precision, hidden nodes,
- * and the exporters' senses of transparency. Assimp reads a copy of the file in which the name of
- * each node and geometry starts with a number, which leads back to the notes taken here. */
-#include "importer/importer.h"
+/* Copies a Collada file tag by tag, and restates what Assimp would misread. */
+#include "importer/collada/notes.h"
+#include "importer/collada/xml.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define SPACE " \t\r\n"
-#define NUMBER_END '\x7F'
 
 /* Assimp gives faces without a material the one whose id sorts first. */
 #define NO_MATERIAL                                                                                \
     "<library_effects><effect id='!'/></library_effects><library_materials><material id='!' "      \
     "name='" AI_DEFAULT_MATERIAL_NAME                                                              \
     "'><instance_effect url='#!'/></material></library_materials>"
-
-/* A node or a geometry. */
-typedef struct element {
-    size_t parent;
-    transform to_parent; /* for a geometry, the shift that its positions have lost */
-    bool is_node, is_in_extra, is_hidden, has_other_transform;
-    size_t first_instance; /* of a geometry, from 1 */
-    transform *bind_shape; /* of a node's skin, or NULL */
-} element;
-
-typedef struct notes {
-    element *elements; /* the first stands for any that has no number */
-    size_t count, open;
-    buffer copy;
-    const char *copied_to; /* in the file */
-    const char *positions; /* the tag of the open geometry's array */
-    const char *image_path;
-    const char *source_id, *array_id; /* of the open <source>, and of its array */
-    name_table morphs;        /* the ids of their controllers, to the offsets of their sources */
-    name_table vertex_counts; /* by the ids of geometries */
-    name_table bind_shapes;   /* the ids of controllers, to the offsets of their matrices */
-    size_t unweighted;        /* vertices of the open skin */
-    bool has_asset, has_holes, is_from_google, is_from_max, has_transparency_inverted;
-} notes;
-
-/* ---- XML ---- */
-
-/* A tag is given by the text after its opening bracket. */
-static const char *next_tag(const char *text) {
-    while (text && (text = strchr(text, '<')) && *++text == '!')
-        text = strstr(text, text[1] == '-' ? "-->" : text[1] == '[' ? "]]>" : ">");
-    return text;
-}
-
-static bool is_tag(const char *tag, const char *name) {
-    size_t length = strlen(name);
-    return strncmp(tag, name, length) == 0 && strchr(SPACE "/>", tag[length]);
-}
-
-/* Gives the start of the named attribute's value, or NULL. Without a name, gives the tag's end. */
-static const char *find_attribute(const char *tag, const char *name) {
-    const char *c = tag + strcspn(tag, SPACE ">");
-    for (;;) {
-        const char *own = c + strspn(c, SPACE);
-        c = own + strcspn(own, "\"'>");
-        const char *end = is_quote(*c) ? strchr(c + 1, *c) : NULL;
-        if (!end)
-            return name ? NULL : c;
-        if (name && strcspn(own, SPACE "=") == strlen(name) && text_after(own, name))
-            return c + 1;
-        c = end + 1;
-    }
-}
-
-static int value_length(const char *value) {
-    return (int)(strchr(value, value[-1]) - value);
-}
-
-static bool refers_to(const char *url, const char *id) {
-    return value_length(id) + 1 == value_length(url) &&
-           strncmp(id, url + 1, (size_t)value_length(id)) == 0;
-}
-
-/* What follows a tag's closing bracket. */
-static const char *end_of(const char *tag) {
-    const char *end = find_attribute(tag, NULL);
-    return end + (*end == '>');
-}
-
-static const char *content_of(const char *tag) {
-    const char *end = end_of(tag);
-    return end + strspn(end, SPACE);
-}
-
-static bool is_empty(const char *tag) {
-    return find_attribute(tag, NULL)[-1] == '/';
-}
-
-/* Some exporters write decimal commas. */
-static bool take_number(const char **text, double *number) {
-    char word[64] = "", *end;
-    *text += strspn(*text, SPACE);
-    size_t length = strcspn(*text, SPACE "<");
-    char *comma = strchr(memcpy(word, *text, min_size(length, sizeof word - 1)), ',');
-    if (comma)
-        *comma = '.';
-    *number = strtod(word, &end);
-    *text += end > word ? length : 0;
-    return end > word;
-}
-
-static void read_numbers(const char *text, double *numbers, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        take_number(&text, &numbers[i]);
-}
 
 /* ---- Copying the file ---- */
 
@@ -166,7 +67,7 @@ static const char *find_positions(const char *geometry) {
 static lambert_status shift_positions(importer *im, vec3 *origin) {
     notes *n = im->notes;
     double number, first[3] = {0};
-    read_numbers(n->copied_to, first, 3);
+    scan_numbers(n->copied_to, first, 3);
     *origin = origin_for(vec_load(first), im->head.unit_m);
     for (int axis = 0; vec_largest(*origin) > 0 && take_number(&n->copied_to, &number);
          axis = (axis + 1) % 3)
@@ -240,7 +141,7 @@ static transform rotation_about(vec3 axis, double degrees) {
 
 static transform read_matrix(const char *text) {
     double m[12] = {0};
-    read_numbers(text, m, COUNT_OF(m));
+    scan_numbers(text, m, COUNT_OF(m));
     return (transform){
         {m[0], m[4], m[8]}, {m[1], m[5], m[9]}, {m[2], m[6], m[10]}, {m[3], m[7], m[11]}};
 }
@@ -249,7 +150,7 @@ static transform read_matrix(const char *text) {
 static void read_within_node(const char *tag, element *node) {
     double m[4] = {0};
     transform map = transform_identity();
-    read_numbers(content_of(tag), m, COUNT_OF(m));
+    scan_numbers(content_of(tag), m, COUNT_OF(m));
     if (is_tag(tag, "matrix"))
         map = read_matrix(content_of(tag));
     else if (is_tag(tag, "translate"))
@@ -488,7 +389,7 @@ static lambert_status copy_tag(importer *im, const char *tag) {
     return LAMBERT_OK;
 }
 
-static lambert_status amend(importer *im) {
+lambert_status collada_amend(importer *im) {
     notes *n;
     TRY(ALLOCATE(im->memory, n, 1, im->error));
     TRY(APPEND(im->memory, n->elements, n->count, im->error,
@@ -507,136 +408,3 @@ static lambert_status amend(importer *im) {
     im->file = n->copy;
     return LAMBERT_OK;
 }
-
-/* ---- Correcting Assimp's scene ---- */
-
-static element *element_of(const notes *n, const char *name) {
-    char *end;
-    size_t number = strtoul(name, &end, 10);
-    return &n->elements[*end == NUMBER_END && number < n->count ? number : 0];
-}
-
-static lambert_status correct_nodes(importer *im, bool **is_hidden) {
-    TRY(ALLOCATE(im->memory, *is_hidden, im->head.node_count + 1, im->error));
-    for (size_t i = 1; i <= im->head.node_count; i++) {
-        import_node *node = &im->nodes[i];
-        const element *noted = element_of(im->notes, node->name);
-        const char *number_end = strchr(node->name, NUMBER_END);
-        node->name = number_end ? number_end + 1 : node->name;
-        node->to_parent = noted->has_other_transform ? node->to_parent : noted->to_parent;
-        (*is_hidden)[i] = noted->is_hidden || (*is_hidden)[node->parent];
-    }
-    return LAMBERT_OK;
-}
-
-/* A geometry becomes one mesh for each material. If a later instance binds only some of those anew,
- * Assimp gives them the wrong faces, so all instances take the meshes of the first. */
-static void correct_instances(importer *im, const bool *is_hidden) {
-    const element *previous = NULL;
-    import_instance *all = im->instances;
-    for (size_t i = 0, twin = 0; i < im->head.instance_count; i++) {
-        element *geometry = element_of(im->notes, im->scene->mMeshes[all[i].mesh]->mName.data);
-        if (!geometry->first_instance)
-            geometry->first_instance = i + 1;
-        size_t first = geometry->first_instance - 1;
-        bool continues =
-            geometry == previous && all[i].node == all[i - 1].node &&
-            all[twin + 1].node == all[first].node &&
-            element_of(im->notes, im->scene->mMeshes[all[twin + 1].mesh]->mName.data) == geometry;
-        twin = continues ? twin + 1 : first;
-        all[i].mesh = all[twin].mesh;
-        all[i].to_node = geometry->to_parent;
-        all[i].bind_shape =
-            element_of(im->notes, im->nodes[all[i].node].from->mName.data)->bind_shape;
-        all[i].is_hidden = is_hidden[all[i].node];
-        previous = geometry;
-    }
-}
-
-/* Several exporters write 0 for opaque. Their files have invisible materials, and none that is
- * stated to be opaque. */
-static bool looks_inverted(const importer *im) {
-    bool has_invisible = false;
-    for (const import_instance *i = im->instances; i < im->instances + im->head.instance_count;
-         i++) {
-        double opacity;
-        if (!(im->scene->mMeshes[i->mesh]->mPrimitiveTypes &
-              (aiPrimitiveType_TRIANGLE | aiPrimitiveType_POLYGON)) ||
-            im->materials[i->material].map_names[MAP_OPACITY] ||
-            !get_number(im->scene->mMaterials[i->material], AI_MATKEY_OPACITY, &opacity))
-            continue;
-        if (opacity == 1)
-            return false;
-        has_invisible |= opacity == 0;
-    }
-    return has_invisible;
-}
-
-/* Assimp makes up a grey of 0.4 for a missing <specular>, and for one that is a texture. The
- * specification takes a <blinn> shininess of up to 1 for a fraction of 128. SketchUp has no
- * highlights, and 3ds Max's exporters write its default of near white without the level, whose
- * default is 0. */
-static void correct_highlight(const notes *n, double shading, import_material *to) {
-    external_material *m = &to->record;
-    bool is_near_white = lesser(m->specular.x, lesser(m->specular.y, m->specular.z)) > 0.89;
-    if (!to->map_names[MAP_SPECULAR] && (n->is_from_google || (n->is_from_max && is_near_white)))
-        m->specular = (vec3){0};
-    if (same_vec(m->specular, (vec3){0.4F, 0.4F, 0.4F}) &&
-        (to->map_names[MAP_SPECULAR] || m->exponent == 10))
-        m->specular = to->map_names[MAP_SPECULAR] ? (vec3){1, 1, 1} : (vec3){0};
-    if (shading == aiShadingMode_Blinn && m->exponent <= 1)
-        m->exponent *= 128;
-}
-
-/* An unlit material, as of a scan, has its colour as its emission. */
-static void correct_material(const notes *n, const struct aiMaterial *from, bool is_inverted,
-                             import_material *to) {
-    double shading = 0, opacity;
-    if (is_inverted && get_number(from, AI_MATKEY_OPACITY, &opacity))
-        to->record.opacity = 1 - opacity;
-    get_number(from, AI_MATKEY_SHADING_MODEL, &shading);
-    correct_highlight(n, shading, to);
-    if (shading != aiShadingMode_NoShading || to->map_names[MAP_COLOR] ||
-        vec_largest(to->record.emission) == 0)
-        return;
-    to->record.color = to->record.emission;
-    to->record.emission = (vec3){0};
-    to->record.maps[MAP_COLOR] = to->record.maps[MAP_EMISSION];
-    to->map_names[MAP_COLOR] = to->map_names[MAP_EMISSION];
-    to->map_names[MAP_EMISSION] = NULL;
-}
-
-/* Google's SketchUp may wind a triangle's back like its front, and tell them apart only by their
- * normals. */
-static void wind_by_normals(const struct aiMesh *mesh) {
-    for (size_t i = 0; mesh->mNormals && i < mesh->mNumFaces; i++) {
-        unsigned *corners = mesh->mFaces[i].mIndices;
-        if (mesh->mFaces[i].mNumIndices != 3)
-            continue;
-        unsigned a = corners[0], b = corners[1], c = corners[2];
-        vec3 start = vec_of(mesh->mVertices[a]);
-        vec3 front = vec_cross(vec_sub(vec_of(mesh->mVertices[b]), start),
-                               vec_sub(vec_of(mesh->mVertices[c]), start));
-        if (vec_dot(front, vec_of(mesh->mNormals[a])) < 0)
-            memcpy(corners, (unsigned[]){a, c, b}, sizeof(unsigned[3]));
-    }
-}
-
-static lambert_status correct(importer *im) {
-    const notes *n = im->notes;
-    bool *is_hidden, is_inverted = n->has_transparency_inverted || looks_inverted(im);
-    TRY(correct_nodes(im, &is_hidden));
-    correct_instances(im, is_hidden);
-    for (size_t i = 0; i < im->head.material_count; i++)
-        correct_material(n, im->scene->mMaterials[i], is_inverted, &im->materials[i]);
-    for (size_t i = 0; i < im->scene->mNumMeshes; i++) {
-        const struct aiMesh *mesh = im->scene->mMeshes[i];
-        if (n->is_from_google)
-            wind_by_normals(mesh);
-        for (size_t k = 0; n->has_holes && k < mesh->mNumFaces; k++)
-            TRY(bridge_holes(im, mesh, &mesh->mFaces[k]));
-    }
-    return LAMBERT_OK;
-}
-
-const import_format collada_format = {".dae", amend, correct, 0};
