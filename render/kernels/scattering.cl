@@ -128,15 +128,11 @@ static inline float3 shown_light(const world *w, const path_tracer *t, const bra
  * those are left out. */
 static inline float3 interpolated_light(const world *w, const path_tracer *t, const branch *b,
                                         const surface_hit *s, cell own) {
-    __global const chart *frame = w->charts + w->attributes[s->side / 2].chart;
     float2 aside = clamp(own.within, 0.0F, 1.0F) - 0.5F;
     float4 sum = 0;
     for (int i = 0; i < 4; i++) {
         float2 is_next = (float2)(i % 2, i / 2), weights = fabs(1 - is_next - fabs(aside));
-        float2 offset = is_next * (sign(aside) - aside) * own.extent;
-        surface_hit moved = *s;
-        moved.position += unpack(frame->u) * offset.x + unpack(frame->v) * offset.y;
-        uint entry = w->cells[find_cell(w, &moved).index];
+        uint entry = w->cells[cell_beside(w, *s, own, is_next * (sign(aside) - aside)).index];
         if (!(entry & CELL_SPLIT))
             sum += (float4)(shown_light(w, t, b, entry), 1) * (weights.x * weights.y + 1e-6F);
     }

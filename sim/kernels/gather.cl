@@ -74,7 +74,7 @@ typedef struct gather_paths {
     __global stored_hit *next_stored; /* the next free entry; NULL if the light is summed */
     uint spare_entries;
     __global const patch *patches;
-    float max_cell_lux;              /* that a first hit's whole cell may bring; see near_field */
+    float receiver_lux; /* roughly, or infinite if the plan does not ask; see near_field */
     __global const float4 *caustics; /* by node; NULL if there are none */
 } gather_paths;
 
@@ -110,6 +110,35 @@ static inline bool is_in_fine_cell(const world *w, __global const patch *patches
     return patch != NONE && patches[patch].is_fine;
 }
 
+/* A whole cell may bring this fraction of a receiver's light. If it would bring more, the receiver
+ * most likely sees only a sliver of it, through a gap. */
+#define MAX_CELL_FRACTION 0.25F
+
+static inline bool is_dominant(const world *w, cell c, float distance, float receiver_lux) {
+    return lux_near(w, c) * square(c.size / distance) > M_PI_F * MAX_CELL_FRACTION * receiver_lux;
+}
+
+/* A leak matters where the light around a cell differs by this factor, and its bright side has this
+ * many times the receiver's. */
+#define LEAK_CONTRAST 2
+#define LEAK_BRIGHTNESS 4
+
+/* Visibility points see through the holes of a screen, so the patches of a cell that one splits mix
+ * the light of both sides. The cells around tell: a patch's own noise would bias the choice. */
+static inline bool may_leak(const world *w, const surface_hit *s, cell c, float receiver_lux) {
+    if (!(w->cells[c.index] & CELL_SPLIT))
+        return false;
+    float least = INFINITY, most = 0;
+#pragma unroll 1
+    for (int i = 0; i < 4; i++) {
+        float2 offset = (i & 1 ? (float2)(1, 0) : (float2)(0, 1)) * (i & 2 ? 1.0F : -1.0F);
+        float lux = lux_near(w, cell_beside(w, *s, c, offset));
+        least = LESSER(least, lux);
+        most = GREATER(most, lux);
+    }
+    return most > LEAK_CONTRAST * least && most > LEAK_BRIGHTNESS * receiver_lux;
+}
+
 /* Reads the radiosity at the hits, and applies their reflectance. Returns the paths that go on. */
 static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
                                        const gather_plan *plan, uint depth, gather_paths *p) {
@@ -123,9 +152,9 @@ static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
         distant |=
             (walk_length(b, i) + (is_first ? 0 : p->distance[i]) >= near_cells * b->cell[i].size)
             << i;
-    FOR_LANES (i, is_first && p->max_cell_lux < INFINITY ? distant : 0)
-        distant ^= (lux_near(w, b->cell[i]) * square(b->cell[i].size / walk_length(b, i)) >
-                    M_PI_F * p->max_cell_lux)
+    FOR_LANES (i, is_first && p->receiver_lux < INFINITY ? distant : 0)
+        distant ^= (is_dominant(w, b->cell[i], walk_length(b, i), p->receiver_lux) ||
+                    may_leak(w, &b->hit[i], b->cell[i], p->receiver_lux))
                    << i;
     bool has_caustics = HAS(MIRRORING_FEATURES) && p->caustics && !p->next_stored;
     lane_mask found =
@@ -228,8 +257,8 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, caustics),
     paths.next_stored = stored ? stored + (size_t)item * BATCH_ENTRIES : 0;
     paths.patches = patches;
     paths.caustics = caustics;
-    paths.max_cell_lux = plan.near.light_fraction > 0 && task.backdrop != NONE
-                             ? plan.near.light_fraction * luminance(illuminance[task.backdrop].xyz)
+    paths.receiver_lux = plan.near.counts_light && task.backdrop != NONE
+                             ? luminance(illuminance[task.backdrop].xyz)
                              : INFINITY;
     paths.spare_entries = BATCH_ENTRIES - BATCH_SAMPLES;
     shading_point s;

@@ -276,6 +276,14 @@ static inline cell find_cell(const world *w, const surface_hit *s) {
     return cell_at(&p);
 }
 
+/* The cell that lies `offset` from a hit in its own cell `c`, in widths of that one. */
+static inline cell cell_beside(const world *w, surface_hit s, cell c, float2 offset) {
+    __global const chart *frame = w->charts + w->attributes[s.side / 2].chart;
+    offset *= c.extent;
+    s.position += unpack(frame->u) * offset.x + unpack(frame->v) * offset.y;
+    return find_cell(w, &s);
+}
+
 /* The first patch of a cell, or NONE. */
 static inline uint any_patch_of(const world *w, cell c) {
     uint entry = w->cells[c.index];

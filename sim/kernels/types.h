@@ -458,13 +458,11 @@ typedef struct portal_set {
 #define GATHER_UNMIRRORED 128U     /* rays that a specular lobe reflects bring nothing */
 
 /* Where patches are too coarse to stand for the surface: at a path's first `hits`, while it is
- * shorter than so many widths of the cell that it hits. At most two hits. A first hit is near, too,
- * if its whole cell would bring a large fraction of the receiver's light: most likely the receiver
- * sees only a sliver of it, through a gap. */
+ * shorter than so many widths of the cell that it hits. At most two hits. */
 typedef struct near_field {
     float cells;
     uint hits;
-    float light_fraction; /* 0 for no such limit */
+    uint counts_light; /* 1 if a first hit is near, too, where its cell is dominant or may leak */
 } near_field;
 
 /* What one batch of samples includes. Counts are powers of two, or 0. */

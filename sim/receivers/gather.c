@@ -88,7 +88,7 @@ static lambert_status gather_in(device_pool *pool, const job *j, const world *w,
     device_buffer *behind = NULL;
     bool needs_space =
         w->transport->space_count > 1 && (plan.flags & GATHER_GUIDED || plan.sampled);
-    if (r->points && (needs_space || plan.flags & GATHER_CAUSTICS || plan.near.light_fraction > 0))
+    if (r->points && (needs_space || plan.flags & GATHER_CAUSTICS || plan.near.counts_light))
         TRY(find_behind(j, w, r, pool, &behind));
     gather_plan lights_alone = plan, rays_alone = plan;
     lights_alone.rays = rays_alone.enumerated = rays_alone.sampled = 0;

@@ -33,7 +33,7 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
 /* A sensor stands alone, and may stand in a shelf. No patch may then fill a hundredth of its view,
  * or the patch's own noise would show. Under a limit on bounces, only one hit may scatter. */
 static inline near_field sensor_near_field(const world *w) {
-    return (near_field){6, w->scene->solver.bounces == BOUNCES_UNLIMITED ? 2 : 1, 0.25F};
+    return (near_field){6, w->scene->solver.bounces == BOUNCES_UNLIMITED ? 2 : 1, true};
 }
 
 /* About the number of rays in one batch of a plan. */

@@ -96,6 +96,29 @@ static void a_sunbeam_through_a_pinhole_is_found(void **state) {
     assert_close(reading->lux, 0.01447, lesser(reading->error_percent, 60));
 }
 
+/* Black bars, with gaps of a tenth, stand across a floor's cells and part its sunlit half from its
+ * shaded one. The patches may not be refined, and reading those cells is 4 % too bright. */
+static void light_does_not_leak_under_a_screen(void **state) {
+    enum { BARS = 50 };
+    fixture *f = *state;
+    char bars[128 * BARS] = "";
+    for (int i = 0; i < BARS; i++)
+        snprintf(bars + strlen(bars), sizeof bars - strlen(bars),
+                 "[quad b%d]\ncorner = %g 0.07 0\nedge1 = 0.036 0 0\nedge2 = 0 0 1.5\n"
+                 "material = black\n",
+                 i, 0.002 + 0.04 * i);
+    load(
+        f, "1 0.3 1.4 0 0 -1\n0.6 0.5 1.4 0 0 -1\n",
+        "%s[quad floor]\ncorner = 0 -1 0\nedge1 = 2 0 0\nedge2 = 0 2 0\n"
+        "[quad roof]\ncorner = 0 0.07 1.5\nedge1 = 0 1 0\nedge2 = 2 0 0\nmaterial = black\n"
+        "[material black]\nreflectance = 0\n[sun]\ndirection = 0 0 1\n[solver]\npatch_size = 0.1\n",
+        bars);
+    solve(f, LAMBERT_FOCUS_SENSORS);
+    const lambert_reading *readings = read_sensors(f);
+    assert_close(readings[0].lux, 846.9, 2);
+    assert_close(readings[1].lux, 656.4, 2);
+}
+
 /* ---- Limited bounces ---- */
 
 static void limited_bounces_pass_louvres(void **state) {
@@ -165,6 +188,7 @@ int main(void) {
         TEST(every_room_of_a_building_is_as_right_as_one),
         TEST(the_worst_of_many_sensors_is_within_its_error),
         TEST(a_sunbeam_through_a_pinhole_is_found),
+        TEST(light_does_not_leak_under_a_screen),
         TEST(limited_bounces_pass_louvres),
         TEST(the_check_measures_a_planted_error),
         TEST(patches_too_coarse_for_the_promise_get_a_warning),
