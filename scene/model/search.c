@@ -66,8 +66,7 @@ lambert_status search_beside(arena *owner, const char *path, const char *name, c
 
 enum { MAX_MANIFEST_BYTES = 1 << 20 };
 
-/* A pose that rolls or pitches by more than this, in radians, makes another axis the upright one.
- */
+/* Beyond this tilt, in radians, z is no longer the most upright axis. */
 #define MAX_TILT (PI / 4)
 
 /* Whether the <visual> or <collision> that first names a mesh rolls or pitches it. */
