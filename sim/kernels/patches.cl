@@ -332,6 +332,14 @@ static inline float3 point_reflectance(const world *w, surface_point point, floa
                                              : triangle_color(w, p, seed));
 }
 
+static inline float3 diffuse_reflectance(const world *w, __global const surface_point *points,
+                                         patch p, float width) {
+    float3 sum = 0;
+    for (uint i = p.first_point; i < p.first_point + p.point_count; i++)
+        sum += point_reflectance(w, points[i], width, i);
+    return sum / (float)p.point_count;
+}
+
 #define LOBE_SAMPLES 64
 
 /* A link may be reflected, or cross a sheet; see lobes.cl. Those that end on a patch with such
@@ -361,14 +369,10 @@ __kernel void find_reflectance(GEOMETRY_ARGS, INPUT(material, materials), INPUT(
     world w = {GEOMETRY, .materials = materials};
     patch p = patches[item];
     float width = sqrt(p.area / p.point_count);
-    float3 sum = 0;
     bool lobes = false;
-    for (uint i = p.first_point; i < p.first_point + p.point_count; i++) {
-        sum += point_reflectance(&w, points[i], width, i);
+    for (uint i = p.first_point; i < p.first_point + p.point_count; i++)
         lobes |= has_lobes(&w, points[i].side / 2);
-    }
-    if (lobes)
-        sum = link_reflectance(&w, points + p.first_point, p.point_count, width, item) *
-              p.point_count;
-    reflectance[item] = (float4)(sum, largest(sum)) / (float)p.point_count;
+    float3 mean = lobes ? link_reflectance(&w, points + p.first_point, p.point_count, width, item)
+                        : diffuse_reflectance(&w, points, p, width);
+    reflectance[item] = (float4)(mean, largest(mean));
 }
