@@ -115,7 +115,8 @@ bool same_radiosity(const lambert_scene *a, const lambert_scene *b) {
 
 bool same_sun(scene_sun a, scene_sun b) {
     return same_vec(a.direction, b.direction) && same_vec(a.illuminance, b.illuminance) &&
-           a.photographed_radius == b.photographed_radius;
+           a.photographed_radius == b.photographed_radius &&
+           same_vec(a.picture_centre, b.picture_centre);
 }
 
 static bool same_pattern(const sky_pattern *a, const sky_pattern *b) {

@@ -123,6 +123,7 @@ typedef struct scene_sun {
     vec3 direction;   /* towards the sun */
     vec3 illuminance; /* lx at normal incidence; zero without a sun, or below the horizon */
     double photographed_radius; /* radians, if it comes from the sky's image; else 0 */
+    vec3 picture_centre;        /* of that image; see sky_map */
 } scene_sun;
 
 static inline double sun_radius(const scene_sun *sun) {

@@ -7,7 +7,7 @@ lambert_layer(lambert_sim
   geometry/surroundings.c
   lights/emitters.c lights/enumeration.c lights/lights.c lights/tree.c
   radiosity/radiosity.c
-  receivers/averages.c receivers/buried.c receivers/caustic_discs.c
+  receivers/averages.c receivers/buried.c receivers/caustic_discs.c receivers/caustic_images.c
   receivers/caustics.c receivers/covered.c receivers/gather.c
   receivers/hot_spots.c receivers/patch_light.c receivers/pilot_photons.c receivers/portals.c
   receivers/residuals.c receivers/sensors.c receivers/sunbeams.c receivers/verification.c
@@ -18,10 +18,10 @@ target_link_libraries(lambert_sim PRIVATE lambert_embree)
 
 # The files without kernels, which any program that casts rays starts with.
 set(shared types.h coplanar.h world.cl maths.cl textures.cl bsdf.cl glass.cl trace.cl
-  packet_trace.cl region.cl surface.cl packet.cl lobes.cl luminaires.cl light_tree.cl sky.cl
-  lights.cl portals.cl receivers.cl)
-set(stages geometry.cl patches.cl links.cl photons.cl caustics.cl gather.cl radiosity.cl
-  many_lamps.cl queries.cl spaces.cl)
+  packet_trace.cl region.cl surface.cl packet.cl luminaires.cl light_tree.cl sky.cl lights.cl
+  lobes.cl portals.cl receivers.cl)
+set(stages geometry.cl patches.cl links.cl photons.cl caustics.cl images.cl gather.cl
+  radiosity.cl many_lamps.cl queries.cl spaces.cl)
 list(TRANSFORM shared PREPEND sim/kernels/)
 list(TRANSFORM stages PREPEND sim/kernels/)
 set(LAMBERT_KERNEL_LIBRARY ${shared} PARENT_SCOPE)

@@ -140,8 +140,9 @@ static void adopt_sun(lambert_scene *scene) {
     const sky_sun *sun = &map->image->sun;
     map->lends_sun = sun->radius > 0 && !(map->has_ground && sun->direction.z < sin(sun->radius));
     if (map->lends_sun)
-        scene->sun = (scene_sun){sky_map_sun(map, scene->up),
-                                 vec_mul(scene->sky.zenith, sun->illuminance), sun->radius};
+        scene->sun =
+            (scene_sun){sky_map_sun(map, scene->up), vec_mul(scene->sky.zenith, sun->illuminance),
+                        sun->radius, map->centre};
 }
 
 static lambert_status build_photographed_sky(scene_builder *builder,

@@ -226,28 +226,34 @@ static void add_pixel(const lambert_image *picture, size_t x, size_t y, vec3 col
     }
 }
 
-/* Sums a region's light, and if `removes`, takes that light out of the picture. */
-static region_sums sum_region(lambert_image *picture, sky_region r, bool removes) {
-    size_t width = picture->width, height = picture->height;
-    double polar = acos(clamp(r.axis.z, -1, 1)), most = cos(r.inner), least = cos(r.outer);
-    double top = greater(polar - r.outer, 0) / PI, bottom = lesser((polar + r.outer) / PI, 1);
+/* The rows of pixels that a region touches. */
+static void find_rows(const lambert_image *picture, sky_region r, size_t *top, size_t *end) {
+    double polar = acos(clamp(r.axis.z, -1, 1)), height = (double)picture->height;
+    *top = (size_t)(greater(polar - r.outer, 0) / PI * height);
+    *end = (size_t)ceil(lesser((polar + r.outer) / PI, 1) * height);
+}
+
+/* The fraction of a pixel's light that belongs to a region. */
+static double fraction_in(const lambert_image *picture, sky_region r, size_t x, size_t y) {
+    double value = luminance(pixel_color(picture, y * picture->width + x));
+    if (value <= r.ceiling)
+        return 0;
+    vec3 direction = pixel_direction(x, y, picture->width, picture->height);
+    double cosine = lesser(vec_dot(direction, r.axis), 1);
+    return cosine > cos(r.outer) && cosine <= cos(r.inner) ? 1 - r.ceiling / value : 0;
+}
+
+static region_sums sum_region(const lambert_image *picture, sky_region r) {
+    size_t width = picture->width, top, end;
+    find_rows(picture, r, &top, &end);
     region_sums sums = {0};
-    for (size_t i = (size_t)(top * (double)height) * width;
-         i < (size_t)ceil(bottom * (double)height) * width; i++) {
+    for (size_t i = top * width; i < end * width; i++) {
+        double fraction = fraction_in(picture, r, i % width, i / width);
+        if (fraction == 0)
+            continue;
         vec3 color = pixel_color(picture, i);
-        double value = luminance(color);
-        if (value <= r.ceiling)
-            continue;
-        double cosine =
-            lesser(vec_dot(pixel_direction(i % width, i / width, width, height), r.axis), 1);
-        if (cosine <= least || cosine > most)
-            continue;
-        sums.peak = greater(sums.peak, value);
-        add_pixel(picture, i % width, i / width, vec_scale(color, 1 - r.ceiling / value), r.axis,
-                  &sums);
-        for (int axis = 0; removes && axis < 3; axis++)
-            picture->pixels[3 * i + (size_t)axis] =
-                (float)(vec_axis(color, axis) * r.ceiling / value);
+        sums.peak = greater(sums.peak, luminance(color));
+        add_pixel(picture, i % width, i / width, vec_scale(color, fraction), r.axis, &sums);
     }
     return sums;
 }
@@ -257,32 +263,74 @@ static double disc_radius(region_sums sums) {
     return 1.5 * sums.spread / luminance(sums.flux);
 }
 
-/* Moves the sun out of the picture, if there is one. The disc keeps the source's vector of flux,
- * and so its illuminance on any plane. */
-static sky_sun extract_sun(lambert_image *picture, size_t brightest, double mean_cd_m2) {
+/* Sets the sun's window to the pixels around a region: all columns if that holds a pole. */
+static void frame_sun(const lambert_image *picture, sky_region r, sky_sun *sun) {
+    double width = (double)picture->width, level = hypot(r.axis.x, r.axis.y);
+    double half_turns = level > sin(r.outer) ? asin(sin(r.outer) / level) / (2 * PI) : 0.5;
+    double middle_turns = atan2(r.axis.y, r.axis.x) / (2 * PI) + 0.5;
+    size_t end;
+    find_rows(picture, r, &sun->top, &end);
+    sun->rows = end - sun->top;
+    sun->left = (size_t)((1 + middle_turns - half_turns) * width) % picture->width;
+    sun->columns = min_size((size_t)(2 * half_turns * width) + 2, picture->width);
+}
+
+/* Moves a region's light from the picture into the sun's cells. */
+static lambert_status take_sun(arena *owner, lambert_image *picture, sky_region r, sky_image *sky,
+                               lambert_error *error) {
+    sky_sun *sun = &sky->sun;
+    frame_sun(picture, r, sun);
+    TRY(ALLOCATE(owner, sun->cells, sun_cell_count(sky), error));
+    sky_cell *by_row = sun->cells + sun->rows * sun->columns;
+    double half_diagonal = hypot(PI / (double)sky->width, PI / 2 / (double)sky->height);
+    for (size_t y = sun->top; y < sun->top + sun->rows; y++) {
+        sky_cell *row = sun->cells + (y - sun->top) * sun->columns;
+        for (size_t column = 0; column < sun->columns; column++) {
+            size_t x = (sun->left + column) % sky->width, i = y * sky->width + x;
+            double fraction = fraction_in(picture, r, x, y);
+            if (fraction == 0)
+                continue;
+            row[column].cumulative = (float)(fraction * luminance(pixel_color(picture, i)));
+            for (size_t k = 3 * i; k < 3 * i + 3; k++)
+                picture->pixels[k] = (float)(picture->pixels[k] * (1 - fraction));
+            vec3 offset = vec_sub(pixel_direction(x, y, sky->width, sky->height), sun->direction);
+            sun->extent = greater(vec_length(offset) + half_diagonal, sun->extent);
+        }
+        by_row[y - sun->top].cumulative =
+            (float)(accumulate(row, sun->columns) * row_steradians(y, sky->height));
+    }
+    accumulate(by_row, sun->rows);
+    return LAMBERT_OK;
+}
+
+/* Moves the sun out of the picture, if there is one. Its illuminance is the source's vector of
+ * flux, which is right for any plane. */
+static lambert_status extract_sun(arena *owner, lambert_image *picture, size_t brightest,
+                                  sky_image *sky, lambert_error *error) {
     size_t width = picture->width, height = picture->height;
     double reach = radians(SUN_REACH_DEGREES);
     double pixel = PI / lesser((double)width / 2, (double)height);
     if (pixel > reach)
-        return (sky_sun){0};
+        return LAMBERT_OK;
     double half_peak = luminance(pixel_color(picture, brightest)) / 2;
     vec3 axis = pixel_direction(brightest % width, brightest / width, width, height);
-    axis = vec_unit(sum_region(picture, (sky_region){axis, 0, 2 * reach, half_peak}, false).vector);
-    double ceiling = sum_region(picture, (sky_region){axis, reach, 2 * reach, 0}, false).peak;
+    axis = vec_unit(sum_region(picture, (sky_region){axis, 0, 2 * reach, half_peak}).vector);
+    double ceiling = sum_region(picture, (sky_region){axis, reach, 2 * reach, 0}).peak;
 
     sky_region core = {axis, 0, reach, ceiling};
-    region_sums sums = sum_region(picture, core, false);
-    if (ceiling > half_peak || luminance(sums.flux) < LEAST_SUN_FRACTION * 4 * PI * mean_cd_m2)
-        return (sky_sun){0};
+    region_sums sums = sum_region(picture, core);
+    if (ceiling > half_peak || luminance(sums.flux) < LEAST_SUN_FRACTION * 4 * PI * sky->mean_cd_m2)
+        return LAMBERT_OK;
     core.outer = lesser(HALO_RADII * disc_radius(sums), reach);
-    sums = sum_region(picture, core, true);
+    sums = sum_region(picture, core);
     if (sums.peak == 0)
-        return (sky_sun){0};
-    double scale = vec_length(sums.vector) / luminance(sums.flux) / mean_cd_m2;
+        return LAMBERT_OK;
+    double scale = vec_length(sums.vector) / luminance(sums.flux) / sky->mean_cd_m2;
     vec3 direction = vec_unit(sums.vector);
-    return (sky_sun){direction, vec_scale(sums.flux, scale),
-                     core.outer + vec_length(vec_sub(direction, axis)) + 1.5 * pixel,
-                     disc_radius(sums)};
+    sky->sun = (sky_sun){direction, vec_scale(sums.flux, scale),
+                         core.outer + vec_length(vec_sub(direction, axis)) + 1.5 * pixel,
+                         .radius = disc_radius(sums)};
+    return take_sun(owner, picture, core, sky, error);
 }
 
 /* ---- Reading ---- */
@@ -297,7 +345,7 @@ static lambert_status prepare(arena *owner, lambert_image *picture, sky_image *s
     TRY(encode_picture(owner, picture, sky, &brightest, error));
     TRY(build_table(owner, picture, sky, &sky->whole, error));
     sky->level_illuminance = integrate_level_ground(sky);
-    sky->sun = extract_sun(picture, brightest, sky->mean_cd_m2);
+    TRY(extract_sun(owner, picture, brightest, sky, error));
     sky->without_sun = sky->whole;
     return sky->sun.radius > 0 ? build_table(owner, picture, sky, &sky->without_sun, error)
                                : LAMBERT_OK;

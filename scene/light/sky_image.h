@@ -24,7 +24,13 @@ typedef struct sky_sun {
     vec3 direction;
     vec3 illuminance; /* in the cells' unit; zero without such a source */
     double reach;     /* radians: the light was taken from within this angle of `direction` */
-    double radius;    /* radians */
+    double radius;    /* radians, of a uniform disc with the same mean distance from its centre */
+    double extent;    /* radians: the radius that holds all of its pixels */
+
+    /* The distribution of its light over a window of the picture's pixels, which may wrap around.
+     * The cells are laid out as in a sky_table, and have no colours. */
+    size_t left, top, columns, rows;
+    sky_cell *cells;
 } sky_sun;
 
 typedef struct sky_image {
@@ -51,9 +57,13 @@ static inline size_t sky_cell_count(const sky_image *sky) {
     return (sky->columns + 1) * sky->rows;
 }
 
-/* The size of both tables and the texels. `sky` may be NULL. */
+static inline size_t sun_cell_count(const sky_image *sky) {
+    return (sky->sun.columns + 1) * sky->sun.rows;
+}
+
+/* The size of all three tables and the texels. `sky` may be NULL. */
 static inline size_t sky_image_bytes(const sky_image *sky) {
-    return sky ? 2 * sky_cell_count(sky) * sizeof(sky_cell) +
+    return sky ? (2 * sky_cell_count(sky) + sun_cell_count(sky)) * sizeof(sky_cell) +
                      sky->width * sky->height * sizeof *sky->texels
                : 0;
 }

@@ -77,10 +77,12 @@ static lambert_status upload_sky_image(const job *j, const sky_image *sky, geome
                       NULL, j->error));
     if (!sky)
         return LAMBERT_OK;
-    size_t words = 4 * sky_cell_count(sky), texels = sky->width * sky->height;
+    size_t words = 4 * sky_cell_count(sky), sun_words = 4 * sun_cell_count(sky);
+    size_t texels = sky->width * sky->height;
     TRY(buffer_write(g->sky_image, 0, words, sky->whole.cells, j->error));
     TRY(buffer_write(g->sky_image, words, words, sky->without_sun.cells, j->error));
-    return buffer_write(g->sky_image, 2 * words, texels, sky->texels, j->error);
+    TRY(buffer_write(g->sky_image, 2 * words, sun_words, sky->sun.cells, j->error));
+    return buffer_write(g->sky_image, 2 * words + sun_words, texels, sky->texels, j->error);
 }
 
 lambert_status geometry_build(job *j, const lambert_scene *scene, geometry *g) {

@@ -22,11 +22,9 @@ static bool is_curved(const lambert_scene *scene, const mesh *m, size_t triangle
     return found;
 }
 
-static bool is_unlisted_mirror(const lambert_scene *scene, const mesh *m,
-                               const triangle_attributes *f) {
-    return f->lobes & LOBE_SPECULAR && f->lobes < LOBE_MIRROR &&
-           material_is_mirror(&scene->materials[f->material]) &&
-           !is_curved(scene, m, (size_t)(f - m->attributes));
+static bool is_unlisted_mirror(const lambert_scene *scene, const triangle_attributes *f) {
+    return f->lobes & LOBE_SPECULAR && f->lobes < LOBE_CURVED &&
+           material_is_mirror(&scene->materials[f->material]);
 }
 
 /* The triangle of the face that mirrors most, or NULL. */
@@ -34,7 +32,7 @@ static const triangle_attributes *find_strongest(const lambert_scene *scene, con
     const triangle_attributes *strongest = NULL;
     double most = 0;
     for (const triangle_attributes *f = m->attributes; f < m->attributes + m->count; f++) {
-        if (!is_unlisted_mirror(scene, m, f) ||
+        if (!is_unlisted_mirror(scene, f) ||
             area_of_face(f) < pow(MIN_WIDTH_OFFSETS * m->ray_offset_m, 2))
             continue;
         double own =
@@ -53,21 +51,64 @@ static bool lies_in(const mesh *m, size_t triangle, const triangle_attributes *p
                           SAME_NORMAL_COSINE;
 }
 
+static flat_mirror empty_mirror(const triangle_attributes *plane) {
+    return (flat_mirror){plane->normal, plane->offset, pack(box_empty().min),
+                         .high = pack(box_empty().max)};
+}
+
+/* Triangles come in ascending order. */
+static void extend_mirror(const mesh *m, uint triangle, flat_mirror *mirror) {
+    box3 bounds = box_empty();
+    for (int i = 0; i < 3; i++)
+        bounds = box_include(bounds, mesh_corner(m, triangle, i));
+    bounds = box_join(box_grow(bounds, 2 * m->attributes[triangle].ray_offset),
+                      (box3){unpack(mirror->low), unpack(mirror->high)});
+    mirror->low = pack(bounds.min);
+    mirror->high = pack(bounds.max);
+    uint first = mirror->triangles.count > 0 ? mirror->triangles.first : triangle;
+    mirror->triangles = (index_range){first, triangle + 1 - first};
+}
+
 void mirrors_find(const lambert_scene *scene, mesh *m, mirror_list *list) {
     *list = (mirror_list){0};
+    for (size_t i = 0; i < m->count; i++) {
+        triangle_attributes *f = &m->attributes[i];
+        if ((f->lobes & LOBE_SPECULAR || material_is_glass(&scene->materials[f->material])) &&
+            is_curved(scene, m, i))
+            f->lobes |= LOBE_CURVED;
+    }
     const triangle_attributes *plane;
     while (list->count < MAX_MIRRORS && (plane = find_strongest(scene, m))) {
-        box3 bounds = box_empty();
-        for (size_t i = 0; i < m->count; i++) {
+        flat_mirror *mirror = &list->items[list->count++];
+        *mirror = empty_mirror(plane);
+        for (uint i = 0; i < m->count; i++) {
             triangle_attributes *f = &m->attributes[i];
-            if (f != plane && !(is_unlisted_mirror(scene, m, f) && lies_in(m, i, plane)))
+            if (f != plane && !(is_unlisted_mirror(scene, f) && lies_in(m, i, plane)))
                 continue;
-            f->lobes |= (uint8_t)(LOBE_MIRROR * (list->count + 1));
-            for (int k = 0; k < 3; k++)
-                bounds = box_include(bounds, mesh_corner(m, i, k));
+            f->lobes |= (uint8_t)(LOBE_MIRROR * list->count);
+            extend_mirror(m, i, mirror);
         }
-        bounds = box_grow(bounds, 2 * plane->ray_offset);
-        list->items[list->count++] =
-            (flat_mirror){plane->normal, plane->offset, pack(bounds.min), pack(bounds.max)};
     }
+}
+
+static bool continues_facet(const mesh *m, size_t triangle, index_range facet) {
+    const triangle_attributes *first = &m->attributes[facet.first];
+    return facet.first + facet.count == triangle && m->attributes[triangle].lobes == first->lobes &&
+           lies_in(m, triangle, first);
+}
+
+lambert_status mirrors_find_facets(const lambert_scene *scene, const mesh *m, arena *owner,
+                                   flat_mirror **facets, size_t *count, lambert_error *error) {
+    *facets = NULL;
+    *count = 0;
+    for (uint i = 0; i < m->count; i++) {
+        const triangle_attributes *f = &m->attributes[i];
+        const scene_material *own = &scene->materials[f->material];
+        if (f->lobes & LOBE_CURVED || !(material_is_mirror(own) || material_is_glass(own)))
+            continue;
+        if (*count == 0 || !continues_facet(m, i, (*facets)[*count - 1].triangles))
+            TRY(APPEND(owner, *facets, *count, error, empty_mirror(f)));
+        extend_mirror(m, i, &(*facets)[*count - 1]);
+    }
+    return LAMBERT_OK;
 }

@@ -3,13 +3,19 @@
 
 /* ---- Emission ---- */
 
+/* The last of an ascending list that is at most `value`, or else the first. */
+static inline uint find_sorted(__global const uint *list, uint count, uint value) {
+    uint low = 0;
+    for (uint steps = count; steps > 1; steps -= steps / 2)
+        low += list[low + steps / 2] <= value ? steps / 2 : 0;
+    return low;
+}
+
 /* The interval that holds `*position` among `count` of them, which fill CAUSTIC_RANGE. Rescales the
  * position to the whole range, with `jitter` for the bits that it lacks. */
 static inline uint draw_interval(__global const uint *starts, uint count, uint *position,
                                  uint jitter, float *probability) {
-    uint low = 0;
-    for (uint steps = count; steps > 1; steps -= steps / 2)
-        low += starts[low + steps / 2] <= *position ? steps / 2 : 0;
+    uint low = find_sorted(starts, count, *position);
     uint width = starts[low + 1] - starts[low];
     *position = (uint)(((ulong)(*position - starts[low]) * CAUSTIC_RANGE + jitter / 2) / width);
     *probability = (float)width / CAUSTIC_RANGE;
@@ -29,40 +35,42 @@ static inline float2 in_square(uint position) {
     return (convert_float2((uint2)(even_bits(position), even_bits(position << 1))) + 0.5F) / 65536;
 }
 
-static inline float3 point_on(__global const emitter *e, float2 u) {
-    return unpack(e->corner) + in_triangle(unpack(e->edge[0]), unpack(e->edge[1]), u);
+static inline photon emitter_photon(const world *w, __global const emitter *e, float3 point,
+                                    float2 u) {
+    float3 normal = side_normal(w, e->side);
+    return (photon){point + normal * w->attributes[e->side / 2].ray_offset,
+                    cosine_direction(normal, u),
+                    emission_at(w, e->side, point) * (M_PI_F * e->area)};
 }
 
-static inline bool is_exposed(const world *w, uint side, float3 point, float3 direction) {
-    alpha_sample alpha = alpha_sample_of(point, direction);
-    return !is_exit(w, side / 2, -side_normal(w, side)) &&
-           is_opaque_at(w, side / 2, point, alpha) && visible_side(w, point, side, alpha) == side;
-}
-
-static inline photon emitter_photon(const world *w, __global const emitter *e, float2 u,
-                                    uint seed) {
-    float3 point = point_on(e, u), normal = side_normal(w, e->side);
-    float3 direction = cosine_direction(normal, random2(seed));
-    return (photon){point + normal * w->attributes[e->side / 2].ray_offset, direction,
-                    is_exposed(w, e->side, point, direction)
-                        ? emission_at(w, e->side, point) * (M_PI_F * e->area)
-                        : 0};
-}
-
-/* A photon of the sun starts at its first hit, on a specular triangle, and ends up at `*first`. */
-static inline photon sun_photon(world *w, __global const emitter *e, float2 u, uint seed,
+/* A photon of the sun starts at its first hit, on a specular triangle, which becomes `*first`. Its
+ * flux is unshadowed. */
+static inline photon sun_photon(const world *w, __global const emitter *e, float3 point, float2 u,
                                 surface_hit *first) {
-    float3 point = point_on(e, u), normal = side_normal(w, e->side);
+    float3 normal = side_normal(w, e->side);
     shading_point s = {point + normal * w->attributes[e->side / 2].ray_offset, normal, normal, 0};
-    light_sample sun = sample_sun(w, &s, in_disc(random2(seed)));
+    light_sample sun = sample_sun(w, &s, in_disc(u));
     float3 direction = -unit(sun.to_light);
     *first = (surface_hit){s.position, normal, 0, e->side, (float3)(1)};
     if (is_glass(w, e->side / 2))
         first->weight = 1 - luminance(pane_response_at(w, e->side / 2, direction).passed);
-    return (photon){point, direction,
-                    is_exposed(w, e->side, point, direction)
-                        ? sun.lux * e->area * light_visibility(w, &s, &sun)
-                        : 0};
+    return (photon){point, direction, sun.lux * e->area};
+}
+
+/* A photon from an emitter or, if `sun_hit` is not null, from a sunlit triangle. Aiming acts on
+ * `u`, which gives an emitter's photon its direction and the sun's its position. */
+static inline photon surface_photon(const world *w, __global const emitter *e, float2 u, uint seed,
+                                    surface_hit *sun_hit) {
+    float3 point = unpack(e->corner) +
+                   in_triangle(unpack(e->edge[0]), unpack(e->edge[1]), sun_hit ? u : random2(seed));
+    photon p =
+        sun_hit ? sun_photon(w, e, point, random2(seed), sun_hit) : emitter_photon(w, e, point, u);
+    alpha_sample alpha = alpha_sample_of(point, p.direction);
+    if (is_exit(w, e->side / 2, -side_normal(w, e->side)) ||
+        !is_opaque_at(w, e->side / 2, point, alpha) ||
+        visible_side(w, point, e->side, alpha) != e->side)
+        p.flux = 0;
+    return p;
 }
 
 /* ---- Sums ---- */
@@ -87,10 +95,17 @@ static inline void add_colors(__global uint *sums, float3 flux) {
     add_fixed(sums + 6, square(luminance(flux)));
 }
 
+/* What decides a photon's weight at sensors. */
+typedef struct photon_history {
+    image_name name; /* its order is 0 unless the photon is of a sharp image */
+    float highlight; /* see sun_highlight; 0 for other sources */
+} photon_history;
+
 /* Adds a leg of a photon to the bin of a sensor's disc that it crosses from the front. Returns its
  * importance there, which grows towards the centre. */
 static inline float cross_disc(world *w, __global const sensor_disc *disc, __global uint *sums,
-                               const photon *p, const surface_hit *end) {
+                               const photon *p, const photon_history *past,
+                               const surface_hit *end) {
     float3 normal = unpack(disc->normal), offset = p->origin - unpack(disc->centre);
     float approach = -dot(p->direction, normal), height = dot(offset, normal);
     if (!(height > 0 && approach > 0 && height <= end->distance * approach))
@@ -106,20 +121,24 @@ static inline float cross_disc(world *w, __global const sensor_disc *disc, __glo
     for (float inner = disc->radius / 2; radius < inner && ring + 1 < DISC_RINGS; inner /= 2)
         ring++;
     float3 flux = p->flux;
+    if (HAS(FEATURE_SPECULAR) && past->highlight > 0)
+        flux *= positive(1 - disc->max_highlight / past->highlight);
     if (HAS(FEATURE_GLASS) && any(end->weight != 1)) { /* the panes so far have tinted it */
         float3 passed = glass_transmission(w, p->origin, p->direction, height / approach);
         flux *= passed / (luminance(passed) + FLT_MIN);
     }
-    sums += 4 * (ring * DISC_BINS + sector % DISC_BINS);
+    sums += BIN_WORDS * (ring * DISC_SECTORS + sector);
     add_fixed(sums, luminance(flux));
     add_fixed(sums + 2, square(luminance(flux)));
+    add_fixed(sums + 4, past->name.order > 0 ? luminance(flux) : 0);
     return luminance(flux) * disc->importance * (1 << 2 * ring);
 }
 
 /* The discs' boxes form a complete binary tree, whose root is node 1. */
 static inline float cross_discs(world *w, __global const disc_bounds *tree,
                                 __global const sensor_disc *discs, uint leaves, __global uint *sums,
-                                const photon *p, const surface_hit *end) {
+                                const photon *p, const photon_history *past,
+                                const surface_hit *end) {
     float3 inverse = 1 / (fabs(p->direction) < 1e-20F ? (float3)(1e-20F) : p->direction);
     float importance = 0;
     uint node = 1;
@@ -134,7 +153,8 @@ static inline float cross_discs(world *w, __global const disc_bounds *tree,
         }
         if (is_hit)
             importance += cross_disc(w, discs + (node - leaves),
-                                     sums + 4 * DISC_RINGS * DISC_BINS * (node - leaves), p, end);
+                                     sums + BIN_WORDS * DISC_RINGS * DISC_SECTORS * (node - leaves),
+                                     p, past, end);
         node++;
         node >>= lowest_bit(node);
     } while (node > 1);
@@ -143,11 +163,22 @@ static inline float cross_discs(world *w, __global const disc_bounds *tree,
 
 /* ---- Photons ---- */
 
+/* The end of a photon's leg. If that is a given `sunlit` hit, the ray goes back towards the sun,
+ * and the hit's weight takes its shadow. */
+static inline surface_hit cast_leg(world *w, const photon *p, const surface_hit *sunlit) {
+    surface_hit end = cast_through(w, sunlit ? sunlit->position : p->origin,
+                                   sunlit ? -p->direction : p->direction, sunlit ? 0 : 1);
+    if (!sunlit)
+        return end;
+    surface_hit first = *sunlit;
+    first.weight *= end.side == NONE ? end.weight : 0;
+    return first;
+}
+
 /* Reflects a photon about the vertex normals, if any, or each facet would throw a spot of its own.
  * Returns the fraction of its flux that goes on. */
 static inline float3 reflect_photon(const world *w, __global const smooth_triangle *smooth,
-                                    const surface_hit *s, float2 u, photon *p) {
-    bsdf b = bsdf_at_hit(w, s, p->origin, p->direction);
+                                    const surface_hit *s, const bsdf *b, float2 u, photon *p) {
     shading_point at = {s->position, s->normal, s->normal, 0};
     if (HAS(FEATURE_SPECULAR) && smooth) {
         float3 normal = smooth_point_at(smooth + s->side / 2, s->position, s->normal).normal;
@@ -155,49 +186,93 @@ static inline float3 reflect_photon(const world *w, __global const smooth_triang
     }
     float3 specular;
     p->origin = close_to_hit(s, p->origin, p->direction);
-    p->direction = above_surface(&at, sample_specular(&b, at.normal, -p->direction, u, &specular));
+    p->direction = above_surface(&at, sample_specular(b, at.normal, -p->direction, u, &specular));
     return specular;
 }
 
+/* A lamp has sharp images if its size is less than this fraction of its distance from the first
+ * mirror. A larger one blurs its beams more than the discs do. */
+#define MAX_IMAGED_SIZE 0.05F
+
+/* The facet that holds a triangle, or NONE. */
+static inline uint find_facet(__global const flat_mirror *facets, __global const uint *starts,
+                              uint count, uint triangle) {
+    uint found = find_sorted(starts, count, triangle);
+    return count > 0 && triangle - starts[found] < facets[found].triangles.count ? found : NONE;
+}
+
+/* Writes reflection number `leg` into an image, which starts as its light. */
+static inline void describe_image(__global light_image *image, __global uint *sequences,
+                                  __global const flat_mirror *facets, uint leg, uint facet) {
+    sequences[image->sequence.first + leg] = facet;
+    image->source =
+        pack(image->lamp == NONE ? mirrored_direction(facets + facet, unpack(image->source))
+                                 : mirrored_point(facets + facet, unpack(image->source)));
+}
+
 /* One work-item a photon. Its flux is in units of `unit_lm`, as if it were the only one. Any output
- * may be missing: the `importance` of each stratum, to the discs or else the patches; `patch_sums`,
- * of all caustics and then of those that no image light brings; and `disc_sums` of the latter. */
+ * may be missing:
+ * - the `importance` of each stratum, to the discs or else the patches;
+ * - `patch_sums`, of all caustics and then of those that no image light brings;
+ * - `disc_sums` of the latter, without the images whose keys are known, and the others' `names`;
+ * - the images that are to be `described`, which also choose the photons, and their `sequences`. */
 __kernel void trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit),
                              INPUT(uint, source_starts), INPUT(uint, stratum_starts),
                              caustic_plan plan, index_range photons, __global uint *importance,
-                             __global uint *patch_sums, INPUT(disc_bounds, disc_tree),
-                             INPUT(sensor_disc, discs), uint disc_leaves,
-                             __global uint *disc_sums) {
-    uint item = get_global_id(0), seed = reseed(plan.seed, photons.first + item);
+                             __global uint *patch_sums, photon_lists lengths,
+                             INPUT(disc_bounds, disc_tree), INPUT(sensor_disc, discs),
+                             __global uint *disc_sums, INPUT(flat_mirror, facets),
+                             INPUT(uint, facet_starts), INPUT(uint, known_keys),
+                             OUTPUT(image_name, names), OUTPUT(light_image, described),
+                             OUTPUT(uint, sequences)) {
+    uint item = get_global_id(0);
     if (!HAS(MIRRORING_FEATURES) || item >= photons.count)
         return;
     world w = {WORLD};
     float aimed, drawn;
-    uint position = (reverse_bits(photons.first + item) + plan.seed) / 2;
+    uint number = described ? described[item].photon : photons.first + item;
+    uint seed = reseed(plan.seed, number), position = (reverse_bits(number) + plan.seed) / 2;
     uint stratum = draw_interval(stratum_starts, CAUSTIC_STRATA, &position, seed, &aimed);
     position = stratum * (CAUSTIC_RANGE / CAUSTIC_STRATA) + position / CAUSTIC_STRATA;
     uint source = draw_interval(source_starts, plan.sources, &position, hash_bits(seed), &drawn);
     uint first_sunlit = setup->lamp_count + setup->emitter_count;
+    bool is_lamp = source < setup->lamp_count, is_sun = source >= first_sunlit;
     float2 u = in_square(2 * position);
     float value;
     surface_hit s;
-    photon p = source < setup->lamp_count
-                   ? lamp_photon(&w, lamps + source, u, reseed(seed, 2), &value)
-               : source < first_sunlit
-                   ? emitter_photon(&w, emitters + (source - setup->lamp_count), u, reseed(seed, 2))
-                   : sun_photon(&w, sunlit + (source - first_sunlit), u, reseed(seed, 2), &s);
+    photon p = is_lamp ? lamp_photon(&w, lamps + source, u, reseed(seed, 2), &value)
+                       : surface_photon(&w,
+                                        is_sun ? sunlit + (source - first_sunlit)
+                                               : emitters + (source - setup->lamp_count),
+                                        u, reseed(seed, 2), is_sun ? &s : 0);
     p.flux /= plan.unit_lm * drawn * aimed * CAUSTIC_STRATA;
-    bool is_imaged = source < setup->enumerated_count || source >= first_sunlit;
+    if (described) {
+        described[item].lamp = is_lamp ? source : NONE;
+        described[item].source = is_lamp ? lamps[source].position : setup->sun_direction;
+    }
+    photon_history past = {{hash_bits(is_lamp ? source : NONE), 0}, 0};
+    bool is_imaged = source < setup->enumerated_count || is_sun, is_flat = is_lamp || is_sun;
+    bool is_sharp = is_sun;
     float found = 0;
     for (uint leg = 0; leg <= MAX_REFLECTIONS && largest(p.flux) > 0; leg++) {
-        if (leg > 0 || source < first_sunlit)
-            s = cast_through(&w, p.origin, p.direction, 1);
+        s = cast_leg(&w, &p, leg == 0 && is_sun ? &s : 0);
+        if (leg == 0 && is_lamp)
+            is_sharp = source_size(&w, lamps + source) < MAX_IMAGED_SIZE * s.distance;
         is_imaged &= leg < 2;
-        if (leg > 0 && disc_sums && !is_imaged)
-            found += cross_discs(&w, disc_tree, discs, disc_leaves, disc_sums, &p, &s);
-        if (s.side == NONE)
-            break;
+        bool is_known =
+            is_flat && lengths.known_keys > 0 &&
+            known_keys[find_sorted(known_keys, lengths.known_keys, past.name.key)] == past.name.key;
+        if (leg > 0 && disc_sums && !is_imaged && !is_known) {
+            past.name.order = is_flat && is_sharp ? leg : 0;
+            float met =
+                cross_discs(&w, disc_tree, discs, lengths.disc_leaves, disc_sums, &p, &past, &s);
+            found += met;
+            if (met > 0 && past.name.order > 0 && item < lengths.names)
+                names[item] = past.name;
+        }
         p.flux *= s.weight;
+        if (s.side == NONE || largest(p.flux) <= 0)
+            break;
         if (leg > 0 && !disc_sums && !is_glass(&w, s.side / 2)) {
             cell c = find_cell(&w, &s);
             uint target = find_patch(&w, &s, c);
@@ -208,7 +283,17 @@ __kernel void trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(e
         if (!is_mirroring(&w, s.side / 2))
             break;
         is_imaged &= mirror_of(&w, s.side / 2) != NONE;
-        float3 specular = reflect_photon(&w, smooth, &s, random2(reseed(~seed, leg)), &p);
+        uint facet = is_flat ? find_facet(facets, facet_starts, lengths.facets, s.side / 2) : NONE;
+        is_flat = facet != NONE;
+        past.name.key = reseed(past.name.key, facet);
+        if (described && is_flat && leg < described[item].sequence.count)
+            describe_image(described + item, sequences, facets, leg, facet);
+
+        bsdf b = bsdf_at_hit(&w, &s, p.origin, p.direction);
+        float3 to_source = -p.direction;
+        float3 specular = reflect_photon(&w, smooth, &s, &b, random2(reseed(~seed, leg)), &p);
+        if (leg == 0 && is_sun && disc_sums)
+            past.highlight = sun_highlight(&w, &s, &b, p.direction, to_source);
         /* Russian roulette spares the first reflection, without which there is no caustic. */
         float survival = leg == 0 ? 1 : LESSER(largest(specular), MAX_SURVIVAL);
         p.flux *= to_unit(reseed(seed, 3 + leg)) < survival ? specular / survival : 0;

@@ -34,7 +34,7 @@ __kernel void gather_direct(WORLD_ARGS, RECEIVER_ARGS) {
     uint item = get_global_id(0);
     if (!HAS_GATHER_TASK(item))
         return;
-    world w = {WORLD};
+    world w = {WORLD, .has_many_samples = plan.enumerated > 1};
     gather_task task = GATHER_TASK(item);
     enter_space(&w, task.space);
     uint skipped = plan.flags & GATHER_NO_LAMPS ? (1U << setup->enumerated_count) - 1 : 0;
@@ -74,18 +74,20 @@ typedef struct gather_paths {
     __global stored_hit *next_stored; /* the next free entry; NULL if the light is summed */
     uint spare_entries;
     __global const patch *patches;
-    float receiver_lux; /* roughly, or infinite if the plan does not ask; see near_field */
+    float receiver_lux;  /* roughly, or infinite if the plan does not ask; see near_field */
+    float max_highlight; /* see receiver; 0 for none */
     __global const float4 *caustics; /* by node; NULL if there are none */
 } gather_paths;
 
-static inline void add_sky(const world *w, const ray_packet *b, lane_mask escaped,
+/* Only a sensor is a point, whose first rays need a sky that `is_sharp`. */
+static inline void add_sky(const world *w, const ray_packet *b, lane_mask escaped, bool is_sharp,
                            gather_paths *p) {
     FOR_LANES (i, escaped & ~p->has_sky) {
+        float3 weight = p->throughput[i] * sky_factor(w, b->direction[i], is_sharp);
         if (p->next_stored)
-            *p->next_stored++ = stored_hit_of(ENTRY_SKY, pack_direction(b->direction[i]),
-                                              p->throughput[i] * sky_factor(w, b->direction[i]));
+            *p->next_stored++ = stored_hit_of(ENTRY_SKY, pack_direction(b->direction[i]), weight);
         else
-            p->lux[i] += p->throughput[i] * sky_luminance(w, b->direction[i]);
+            p->lux[i] += weight * sky_model(w, b->direction[i]);
     }
 }
 
@@ -199,15 +201,19 @@ static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const g
          max_depth = flags & GATHER_PAST_FINE ? MAX_FINE_DEPTH : MAX_GATHER_DEPTH;
     p->backs = p->has_read = p->has_sky = 0;
     for (uint depth = 0; depth < max_depth && live; depth++) {
-        lane_mask hits = walk_packet(w, b, live, gather_glass_stop_scale(flags),
-                                     flags & GATHER_REFLECTED && !p->next_stored);
+        lane_mask hits = walk_packet(
+            w, b, live, gather_glass_stop_scale(flags),
+            flags & (GATHER_REFLECTED | GATHER_HIGHLIGHTS) && !p->next_stored, p->max_highlight);
+        FOR_LANES (i, p->max_highlight > 0 ? live : 0)
+            p->lux[i] += p->throughput[i] * b->highlight[i];
         FOR_LANES (i, depth == 0 ? live : 0)
             p->distance[i] = is_reflected(b, i) ? b->first_leg[i] : b->hit[i].distance;
         p->backs = depth == 0 ? b->first_backs : p->backs;
         live &= flags & GATHER_UNMIRRORED ? ~b->reflected : ~0U;
         FOR_LANES (i, live)
             p->throughput[i] *= b->hit[i].weight;
-        add_sky(w, b, flags & GATHER_SKY ? live & ~hits : 0, p);
+        add_sky(w, b, flags & GATHER_SKY ? live & ~hits : 0, depth == 0 && plan->near.counts_light,
+                p);
         live = flags & GATHER_REFLECTED ? read_radiosity(w, b, hits, plan, depth, p) : 0;
         FOR_LANES (i, live)
             live ^= !scatter(w, b, i, flags, reseed(seed + i, depth), p) << i;
@@ -257,6 +263,8 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, caustics),
     paths.next_stored = stored ? stored + (size_t)item * BATCH_ENTRIES : 0;
     paths.patches = patches;
     paths.caustics = caustics;
+    paths.max_highlight =
+        HAS(FEATURE_SPECULAR) && plan.flags & GATHER_HIGHLIGHTS ? task.receiver->max_highlight : 0;
     paths.receiver_lux = plan.near.counts_light && task.backdrop != NONE
                              ? luminance(illuminance[task.backdrop].xyz)
                              : INFINITY;

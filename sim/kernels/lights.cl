@@ -21,16 +21,23 @@ static inline float3 light_visibility(world *w, const shading_point *s,
     return sample->limit > 0 ? transmission(w, s->position, sample->to_light, sample->limit) : 1;
 }
 
-/* `disc` is the shadow ray's target on the sun's disc, in radii. A photographed sun may be so wide
- * that it matters how much of it stands above a surface's horizon. */
+/* `disc` is the shadow ray's target on the sun's disc, in radii, which a photographed sun maps to
+ * its pixels by their light. Such a sun may be so wide that each ray needs its own cosine. A pixel
+ * has too few samples for that, unless the sun grazes its surface. */
 static inline light_sample sample_sun(const world *w, const shading_point *s, float2 disc) {
     float3 towards = unpack(w->setup->sun_direction);
-    float3 to_light = towards + across(towards, disc * w->setup->sun_radius);
-    if (HAS(FEATURE_SKY_IMAGE) && fabs(dot(s->normal, towards)) < w->setup->grazing_sun_cosine)
-        return (light_sample){unpack(w->setup->sun_illuminance) *
-                                  positive(dot(s->normal, to_light)),
-                              to_light, INFINITY};
-    return (light_sample){unshadowed_sun_light(w, s), to_light, INFINITY};
+    light_sample sample = {unshadowed_sun_light(w, s),
+                           towards + across(towards, disc * w->setup->sun_radius), INFINITY};
+    if (HAS(FEATURE_SKY_IMAGE) && w->setup->sun_pixels.rows > 0) {
+        sky_window pixels = w->setup->sun_pixels;
+        float2 u = clamp(disc_to_square(disc), 0.0F, BELOW_ONE);
+        float3 direction = window_direction(w, &pixels, u);
+        sample.to_light = direction / dot(direction, towards);
+        if (w->has_many_samples || fabs(dot(s->normal, towards)) < w->setup->sun_radius)
+            sample.lux =
+                unpack(w->setup->sun_illuminance) * positive(dot(s->normal, sample.to_light));
+    }
+    return sample;
 }
 
 /* ---- Lamps ---- */
@@ -230,60 +237,147 @@ static inline __global const lamp *enumerated_lamp(const world *w, uint index) {
 }
 
 /* ---- Image lights ----
- * The method of images: a flat mirror shows a point the light that the point's image would get. */
+ * The method of images: flat mirrors show a point the light that the point's image would get. */
 
 static inline uint mirror_of(const world *w, uint triangle) {
     return HAS(FEATURE_MIRRORS) ? w->attributes[triangle].lobes / LOBE_MIRROR - 1U : NONE;
 }
 
-/* Whether the line from a point's image to a light, or to the sun if that is null, may pass the
- * mirror. */
-static inline bool may_pass(const world *w, __global const flat_mirror *m, float3 image,
-                            __global const lamp *l) {
-    float3 normal = unpack(m->normal);
-    float3 to_light = l ? unpack(l->position) - image : unpack(w->setup->sun_direction);
-    float t = (m->offset - dot(normal, image)) / dot(normal, to_light);
-    float size = l ? l->radius + l->half_size[0] + l->half_size[1] : w->setup->sun_radius;
-    float margin = 2 * t * size * norm(to_light) / fabs(dot(normal, to_light));
-    float3 crossing = image + to_light * t;
-    return t > 0 && (!l || t < 1) &&
-           largest(GREATER(unpack(m->low) - crossing, crossing - unpack(m->high))) <= margin;
+static inline float3 mirrored_direction(__global const flat_mirror *m, float3 direction) {
+    return direction - unpack(m->normal) * (2 * dot(direction, unpack(m->normal)));
 }
 
-/* What is left of a sample at a point's image, on the way from the light by mirror `index`. */
-static inline float3 through_mirror(world *w, const shading_point *s, uint index,
-                                    const light_sample *sample) {
-    float3 normal = unpack(w->setup->mirrors[index].normal), to_light = unit(sample->to_light);
-    float3 direction = to_light - normal * (2 * dot(to_light, normal));
-    surface_hit found = cast_through(w, s->position, direction, 0);
-    if (found.side == NONE || mirror_of(w, found.side / 2) != index)
+static inline float3 mirrored_point(__global const flat_mirror *m, float3 point) {
+    return mirrored_direction(m, point) + unpack(m->normal) * (2 * m->offset);
+}
+
+static inline shading_point mirrored_shading_point(__global const flat_mirror *m,
+                                                   const shading_point *s) {
+    float3 normal = mirrored_direction(m, s->normal);
+    return (shading_point){mirrored_point(m, s->position), normal, normal, 0};
+}
+
+/* The distance to a mirror's plane, in lengths of `direction`. */
+static inline float distance_to_mirror(__global const flat_mirror *m, float3 origin,
+                                       float3 direction) {
+    return (m->offset - dot(unpack(m->normal), origin)) / dot(unpack(m->normal), direction);
+}
+
+static inline bool is_within_mirror(__global const flat_mirror *m, float3 point, float margin) {
+    return largest(GREATER(unpack(m->low) - point, point - unpack(m->high))) <= margin;
+}
+
+/* A bound on a lamp's radius or, if `l` is null, the sun's at a distance of 1. */
+static inline float source_size(const world *w, __global const lamp *l) {
+    return l ? l->radius + l->half_size[0] + l->half_size[1] : w->setup->sun_radius;
+}
+
+/* The way from a light to a receiver, by one or more mirrors. */
+typedef struct image_path {
+    __global const lamp *lamp; /* null for the sun */
+    __global const flat_mirror *mirrors;
+    __global const uint *sequence; /* of `mirrors`, from the light on; null for the first alone */
+    uint order;
+    float3 receiver;
+    shading_point mirrored; /* the receiver's image, which sees the light */
+} image_path;
+
+static inline __global const flat_mirror *mirror_at(const image_path *p, uint index) {
+    return p->mirrors + (p->sequence ? p->sequence[index] : 0);
+}
+
+/* Whether the rays from the receiver to the light's image, at `source`, may meet every mirror. */
+static inline bool may_reach(const world *w, const image_path *p, float3 source) {
+    float3 at = p->receiver, direction = p->lamp ? source - at : source;
+    float spread = source_size(w, p->lamp) / norm(direction), travelled = 0;
+    direction = unit(direction);
+    for (uint i = p->order; i-- > 0;) {
+        __global const flat_mirror *m = mirror_at(p, i);
+        float distance = distance_to_mirror(m, at, direction);
+        travelled += distance;
+        at += direction * distance;
+        float margin = 2 * spread * fabs(travelled / dot(unpack(m->normal), direction));
+        if (!(distance >= -margin && is_within_mirror(m, at, margin)))
+            return false;
+        direction = mirrored_direction(m, direction);
+    }
+    return true;
+}
+
+/* What a mirror reflects at a point of its plane: 0 beside the mirror, or where a face hides it.
+ * The point is seen from `above`, along the normal. */
+static inline float3 mirror_reflectance(world *w, __global const flat_mirror *f, float3 point,
+                                        float3 above, float cosine) {
+    hit h = trace(w, point + above, -above, 2);
+    if (h.triangle == NONE)
         return 0;
-    float cosine = -dot(direction, found.normal);
-    bsdf b = bsdf_at(w, found.side, s->position + direction * found.distance, 0, cosine);
-    return sample->lux * found.weight * fresnel(&b, cosine) *
-           transmission(w, close_to_hit(&found, s->position, direction), to_light,
-                        sample->limit * norm(sample->to_light) - found.distance -
-                            4 * w->attributes[found.side / 2].ray_offset);
+    uint side =
+        visible_side(w, point, side_towards(w, h.triangle, above), alpha_sample_of(point, above));
+    if (side / 2 - f->triangles.first >= f->triangles.count ||
+        mirror_of(w, side / 2) != mirror_of(w, f->triangles.first) || is_exit(w, side / 2, -above))
+        return 0;
+    if (!HAS(FEATURE_SPECULAR) || is_glass(w, side / 2)) {
+        __global const glazing *pane = glazing_of(w, side / 2);
+        return glazing_response(pane, cosine).reflected - unpack(pane->opaque_reflectance);
+    }
+    bsdf b = bsdf_at(w, side, point, 0, cosine);
+    return fresnel(&b, cosine) * (has_alpha(w, side / 2) ? opacity_at(w, side / 2, point) : 1);
 }
 
-/* Illuminance from the sun and the enumerated lamps by way of one flat mirror. Patches get it from
- * photons instead, since their few points could miss a narrow beam. */
+/* A mirror's triangles lie within one ray offset of its plane, so the shadow rays keep two. */
+#define MIRROR_CLEARANCE 2
+
+/* What is left of a sample at the receiver's image, on the way from the light to the receiver. */
+static inline float3 along_path(world *w, const image_path *p, const light_sample *sample) {
+    float3 lux = sample->lux, direction = unit(sample->to_light);
+    float3 at = p->receiver, from = at;
+    float left = sample->limit * norm(sample->to_light);
+    for (uint i = 0; i < p->order; i++)
+        direction = mirrored_direction(mirror_at(p, i), direction);
+    for (int i = (int)p->order - 1; i >= -1 && largest(lux) > 0; i--) {
+        float3 leg = sample->to_light + (p->lamp ? p->mirrored.position - from : 0);
+        if (i >= 0) {
+            __global const flat_mirror *f = mirror_at(p, i);
+            float distance = distance_to_mirror(f, at, direction);
+            float cosine = dot(unpack(f->normal), direction);
+            left -= distance;
+            if (!(distance > 0 && left > 0))
+                return 0;
+            float clearance = MIRROR_CLEARANCE * w->attributes[f->triangles.first].ray_offset;
+            float3 above = unpack(f->normal) * (cosine < 0 ? clearance : -clearance);
+            at += direction * distance;
+            lux *= mirror_reflectance(w, f, at, above, fabs(cosine));
+            direction = mirrored_direction(f, direction);
+            leg = at + above - from;
+        }
+        if (largest(lux) > 0)
+            lux *= transmission(w, from, leg, i >= 0 ? 1 : sample->limit);
+        from += leg;
+    }
+    return lux;
+}
+
+/* A sample of the light at the receiver's image; `disc` is as for sample_sun. */
+static inline light_sample sample_at_image(world *w, const image_path *p, float2 disc) {
+    return p->lamp ? sample_lamp(w, &p->mirrored, p->lamp, disc, true)
+                   : sample_sun(w, &p->mirrored, disc);
+}
+
+/* Illuminance from the sun and the enumerated lamps by way of one listed mirror. Patches get it
+ * from photons instead, since their few points could miss a narrow beam. */
 OUT_OF_LINE float3 image_light(world *w, const shading_point *s, float2 disc) {
     float3 sum = 0;
     for (uint i = 0; i < w->setup->mirror_count; i++) {
         __global const flat_mirror *m = w->setup->mirrors + i;
-        float3 normal = unpack(m->normal);
-        shading_point image = {s->position - normal * (2 * (dot(s->position, normal) - m->offset)),
-                               s->normal - normal * (2 * dot(s->normal, normal))};
-        image.geometric_normal = image.normal;
+        image_path p = {0, m, 0, 1, s->position, mirrored_shading_point(m, s)};
         for (uint k = 0; k <= w->setup->enumerated_count; k++) {
-            __global const lamp *l = enumerated_lamp(w, k);
-            if (!may_pass(w, m, image.position, l))
+            p.lamp = enumerated_lamp(w, k);
+            if (!may_reach(w, &p,
+                           p.lamp ? mirrored_point(m, unpack(p.lamp->position))
+                                  : mirrored_direction(m, unpack(w->setup->sun_direction))))
                 continue;
-            light_sample sample =
-                l ? sample_lamp(w, &image, l, disc, true) : sample_sun(w, &image, disc);
-            if (largest(sample.lux) > 0)
-                sum += through_mirror(w, s, i, &sample);
+            light_sample sample = sample_at_image(w, &p, disc);
+            sum += along_path(w, &p, &sample);
         }
     }
     return sum;

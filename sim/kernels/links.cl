@@ -35,7 +35,7 @@ __kernel void cast_links(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(material, mater
         FOR_LANES (i, unresolved)
             draw_link(&w, points, patches[self + i], link, attempt, reseed(seed, self + i),
                       &packet.origin[i], &packet.direction[i]);
-        lane_mask hit_lanes = walk_packet(&w, &packet, unresolved, 1, false);
+        lane_mask hit_lanes = walk_packet(&w, &packet, unresolved, 1, false, 0);
         FOR_LANES (i, unresolved & ~hit_lanes)
             packet.node[i] = sky;
         find_cells(&w, &packet, hit_lanes);

@@ -60,11 +60,41 @@ static inline float3 draw_side(const world *w, const bsdf *b, float u, bool weig
     return b->transmittance / probability;
 }
 
+/* The luminance of the unshadowed sun in a flat, rough lobe; 0 in any other. A sensor's rays bring
+ * it up to a limit, which bounds their noise, and photons bring the rest. This is the clamping and
+ * compensation of Kollig and Keller (2006). */
+static inline float sun_highlight(const world *w, const surface_hit *s, const bsdf *b,
+                                  float3 to_viewer, float3 to_sun) {
+    if (!is_specular(w, s->side / 2) || w->attributes[s->side / 2].lobes & LOBE_CURVED ||
+        b->alpha < MIRROR_ALPHA)
+        return 0;
+    return luminance(specular_response(b, s->normal, to_viewer, to_sun)) * dot(s->normal, to_sun) *
+           luminance(unpack(w->setup->sun_illuminance));
+}
+
+/* Adds the sun's highlight at the hit of lane `i`, up to `limit`. */
+static inline void add_highlight(world *w, ray_packet *packet, uint i, const bsdf *b, float limit,
+                                 uint seed) {
+    const surface_hit *s = &packet->hit[i];
+    shading_point at = {s->position, s->normal, s->normal, 0};
+    light_sample sun = sample_sun(w, &at, in_disc(random2(seed)));
+    float3 to_viewer = -packet->direction[i], to_sun = unit(sun.to_light);
+    float whole = sun_highlight(w, s, b, to_viewer, to_sun);
+    if (whole > 0)
+        packet->highlight[i] +=
+            LESSER(limit / whole, 1.0F) *
+            luminance(s->weight * specular_response(b, s->normal, to_viewer, to_sun) * sun.lux *
+                      light_visibility(w, &at, &sun));
+}
+
 /* Draws a lobe at the hit of lane `i`. Returns true if that reflects the ray. */
-static inline bool draw_lobe(const world *w, ray_packet *packet, uint i, bool weighted) {
+static inline bool draw_lobe(world *w, ray_packet *packet, uint i, bool weighted,
+                             float max_highlight) {
     surface_hit *s = &packet->hit[i];
     uint seed = hash_bits(alpha_sample_of(packet->origin[i], packet->direction[i]).seed);
     bsdf b = bsdf_at_hit(w, s, packet->origin[i], packet->direction[i]);
+    if (HAS(FEATURE_SPECULAR) && max_highlight > 0)
+        add_highlight(w, packet, i, &b, max_highlight, hash_bits(seed));
     float2 u = random2(~seed);
     float probability = 0;
     if (is_mirroring(w, s->side / 2)) {
@@ -94,10 +124,12 @@ static inline bool draw_lobe(const world *w, ray_packet *packet, uint i, bool we
 /* As cast_packet, but each ray goes on until it ends diffusely, and becomes the last leg of its
  * walk. The hit's weight is that of the whole walk. Returns the rays that hit. */
 static inline lane_mask walk_packet(world *w, ray_packet *packet, lane_mask which,
-                                    float glass_stop_scale, bool weighted) {
+                                    float glass_stop_scale, bool weighted, float max_highlight) {
     lane_mask ended = 0;
     float3 weights[PACKET_RAYS];
     packet->first_backs = packet->with_albedo = packet->reflected = 0;
+    FOR_LANES (i, max_highlight > 0 ? which : 0)
+        packet->highlight[i] = 0;
     for (uint leg = 0; which; leg++) {
         lane_mask hits = cast_packet(w, packet, which, glass_stop_scale), going_on = 0;
         FOR_LANES (i, leg == 0 ? hits : 0)
@@ -107,7 +139,8 @@ static inline lane_mask walk_packet(world *w, ray_packet *packet, lane_mask whic
         FOR_LANES (i, leg > 0 ? which : 0)
             packet->hit[i].weight *= weights[i];
         FOR_LANES (i, hits) {
-            if (!has_lobes(w, packet->hit[i].side / 2) || !draw_lobe(w, packet, i, weighted))
+            if (!has_lobes(w, packet->hit[i].side / 2) ||
+                !draw_lobe(w, packet, i, weighted, max_highlight))
                 continue;
             weights[i] = packet->hit[i].weight;
             going_on |= 1U << i;

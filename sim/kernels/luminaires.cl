@@ -100,15 +100,10 @@ static inline float3 opening_offset(__global const lamp *l, float2 uv) {
     return unpack(l->c0) * point.x + c90_of(l) * point.y;
 }
 
-/* Maps the unit disc to an opening's unit square, preserving area, centre and rim. For a rectangle
- * this is the inverse of Shirley and Chiu's concentric map. */
+/* Maps the unit disc to an opening's unit square, preserving area, centre and rim. */
 static inline float2 disc_to_opening(__global const lamp *l, float2 disc) {
-    float radius2 = LESSER(dot(disc, disc), 1.0F);
-    if (l->is_round)
-        return (float2)(radius2, angle_of(disc) / (2 * M_PI_F));
-    float eighths = angle_of(fabs(disc)) / M_PI_4_F;
-    float2 size = (float2)(LESSER(2 - eighths, 1.0F), LESSER(eighths, 1.0F)) * sqrt(radius2);
-    return 0.5F + 0.5F * copysign(size, disc);
+    return l->is_round ? (float2)(LESSER(dot(disc, disc), 1.0F), angle_of(disc) / (2 * M_PI_F))
+                       : disc_to_square(disc);
 }
 
 /* A shading point in a luminaire's frame, and the size of its quadrature grid over the opening. */

@@ -124,6 +124,15 @@ static inline float2 in_disc(float2 u) {
     return on_circle(u.y) * sqrt(u.x);
 }
 
+/* Maps the unit disc to the unit square, preserving area, centre and rim: the inverse of Shirley
+ * and Chiu's concentric map. */
+static inline float2 disc_to_square(float2 disc) {
+    float eighths = angle_of(fabs(disc)) / M_PI_4_F;
+    float2 size = (float2)(LESSER(2 - eighths, 1.0F), LESSER(eighths, 1.0F)) *
+                  sqrt(LESSER(dot(disc, disc), 1.0F));
+    return 0.5F + 0.5F * copysign(size, disc);
+}
+
 /* A direction whose density is cos / pi. */
 static inline float3 cosine_direction(float3 normal, float2 u) {
     return across(normal, in_disc(u)) + normal * sqrt(1 - u.x);

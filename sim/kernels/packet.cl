@@ -13,6 +13,7 @@ typedef struct ray_packet {
     float first_leg[PACKET_RAYS], earlier_legs[PACKET_RAYS];
     uint absorbed[PACKET_RAYS]; /* for a link; see LINK_COLOR_SHIFT */
     float3 albedo[PACKET_RAYS];
+    float highlight[PACKET_RAYS]; /* cd/m2, summed along the walk; see add_highlight */
 } ray_packet;
 
 static inline bool is_reflected(const ray_packet *packet, uint i) {

@@ -54,20 +54,34 @@ static inline __global const float4 *sky_cells(const world *w) {
     return (__global const float4 *)w->sky_image + w->setup->image.first_cell;
 }
 
-OUT_OF_LINE float3 sky_cell_color(const world *w, float3 direction) {
-    uint2 size = (uint2)(w->setup->image.columns, w->setup->image.rows);
-    uint2 at = min(convert_uint2(sky_coordinates(w, direction) * convert_float2(size)), size - 1);
-    return sky_cells(w)[at.y * size.x + at.x].xyz;
+static inline float3 sky_texel(const world *w, uint x, uint y) {
+    __global const sky_layout *m = &w->setup->image;
+    uint texel = w->sky_image[m->first_texel + y * m->width + x];
+    return convert_float3((uint3)(texel, texel >> 9, texel >> 18) & 511) *
+           ((float)(1U << (texel >> 27)) * m->texel_unit);
 }
 
-/* The image's factor on the model. */
-static inline float3 sky_factor(const world *w, float3 direction) {
-    return is_in_sky_image(w, direction) ? sky_cell_color(w, direction) : 1;
+/* The colour of the cell in a direction, or of the picture's own pixel. */
+OUT_OF_LINE float3 sky_image_color(const world *w, float3 direction, bool of_pixel) {
+    __global const sky_layout *m = &w->setup->image;
+    uint2 size = of_pixel ? (uint2)(m->width, m->height) : (uint2)(m->columns, m->rows);
+    uint2 at = min(convert_uint2(sky_coordinates(w, direction) * convert_float2(size)), size - 1);
+    return of_pixel ? sky_texel(w, at.x, at.y) : sky_cells(w)[at.y * size.x + at.x].xyz;
+}
+
+/* The image's factor on the model. If it `is_sharp`, a picture that is finer than its cells gives
+ * its pixels, so that small sources have their true penumbras. Only the cells lack an enumerated
+ * sun. */
+static inline float3 sky_factor(const world *w, float3 direction, bool is_sharp) {
+    __global const sky_layout *m = &w->setup->image;
+    is_sharp = is_sharp && (m->width > m->columns || m->height > m->rows) &&
+               dot(direction, unpack(m->sun)) < m->sun_cosine;
+    return is_in_sky_image(w, direction) ? sky_image_color(w, direction, is_sharp) : 1;
 }
 
 /* The sky as it gives light, without a sun that is enumerated. */
 static inline float3 sky_luminance(const world *w, float3 direction) {
-    return sky_model(w, direction) * sky_factor(w, direction);
+    return sky_model(w, direction) * sky_factor(w, direction, false);
 }
 
 /* Bilinear, at the picture's full size. */
@@ -79,12 +93,10 @@ OUT_OF_LINE float3 sky_picture_color(const world *w, float3 direction) {
     for (uint i = 0; i < 4; i++) {
         uint x = ((uint)at.x + i % 2 + m->width - 1) % m->width;
         uint y = clamp((uint)at.y + i / 2, 1U, m->height) - 1;
-        uint texel = w->sky_image[m->first_texel + y * m->width + x];
-        sum += convert_float3((uint3)(texel, texel >> 9, texel >> 18) & 511) *
-               ((float)(1U << (texel >> 27)) * (i % 2 ? within.x : 1 - within.x) *
-                (i / 2 ? within.y : 1 - within.y));
+        sum += sky_texel(w, x, y) *
+               ((i % 2 ? within.x : 1 - within.x) * (i / 2 ? within.y : 1 - within.y));
     }
-    return sum * m->texel_unit;
+    return sum;
 }
 
 /* The sky as a camera sees it: an image is whole and sharp. */
@@ -121,24 +133,32 @@ static inline uint draw_sky_cell(__global const float4 *cells, uint count, float
     return first;
 }
 
-OUT_OF_LINE float3 sky_direction(const world *w, float2 u) {
-    uint columns = w->setup->image.columns, rows = w->setup->image.rows;
+OUT_OF_LINE float3 window_direction(const world *w, const sky_window *v, float2 u) {
+    __global const float4 *cells = (__global const float4 *)w->sky_image + v->first_cell;
     float down = u.x, across = u.y;
-    uint row = draw_sky_cell(sky_cells(w) + rows * columns, rows, &down);
-    uint column = draw_sky_cell(sky_cells(w) + row * columns, columns, &across);
+    uint row = draw_sky_cell(cells + v->rows * v->columns, v->rows, &down);
+    uint column = v->left + draw_sky_cell(cells + row * v->columns, v->columns, &across);
+    column -= column < v->width ? 0 : v->width;
 
     /* Uniform in the cosine. The square of the sine of half the angle is linear in that, and stays
      * precise at the zenith. */
-    float top = square(on_circle(0.5F + 0.25F * row / rows).y);
-    float bottom = square(on_circle(0.5F + 0.25F * (row + 1) / rows).y);
+    float top = square(on_circle(0.5F + 0.25F * (v->top + row) / v->height).y);
+    float bottom = square(on_circle(0.5F + 0.25F * (v->top + row + 1) / v->height).y);
     float haversine = saturate(mix(top, bottom, down));
-    float2 level = on_circle((column + across) / columns) * (2 * sqrt(haversine * (1 - haversine)));
-    float3 centre = unpack(w->setup->image.centre), up = unpack(w->setup->up);
+    float2 level =
+        on_circle((column + across) / v->width) * (2 * sqrt(haversine * (1 - haversine)));
+    float3 centre = unpack(v->centre), up = unpack(w->setup->up);
     return centre * level.x + cross(centre, up) * level.y + up * (1 - 2 * haversine);
+}
+
+static inline float3 sky_direction(const world *w, float2 u) {
+    __global const sky_layout *m = &w->setup->image;
+    sky_window whole = {m->centre, m->first_cell, 0, 0, m->columns, m->rows, m->columns, m->rows};
+    return window_direction(w, &whole, u);
 }
 
 /* The density of sky_direction, per steradian. */
 static inline float sky_density(const world *w, float3 direction) {
-    return positive(luminance(sky_cell_color(w, direction)) - w->setup->image.mean) *
+    return positive(luminance(sky_image_color(w, direction, false)) - w->setup->image.mean) *
            w->setup->image.density;
 }

@@ -70,7 +70,8 @@ typedef struct bvh_leaf {
 /* The lobes that a material has beside its diffuse reflection; see bsdf.cl. */
 #define LOBE_SPECULAR 1U
 #define LOBE_TRANSMISSION 2U
-#define LOBE_MIRROR 4U /* times one more than the number of its flat_mirror */
+#define LOBE_CURVED 4U /* its vertex normals differ from its own */
+#define LOBE_MIRROR 8U /* times one more than the number of its flat_mirror */
 
 /* What a ray needs to know of the triangle that it hit. */
 typedef struct triangle_attributes {
@@ -91,13 +92,18 @@ typedef struct smooth_triangle {
     xyz corner[3], normal[3]; /* the normals are zero where the triangle is flat */
 } smooth_triangle;
 
-#define MAX_MIRRORS 32
+/* A narrower lobe is a mirror. */
+#define MIRROR_ALPHA 0.002F
 
-/* The triangles of perfect mirrors that lie in one plane. */
+#define MAX_MIRRORS 31
+
+/* Triangles of perfect mirrors or panes that lie in one plane: those of a range that have the same
+ * LOBE_MIRROR as its first. A facet is such a range without gaps. */
 typedef struct flat_mirror {
     xyz normal;
     float offset; /* as in triangle_attributes */
     xyz low, high;
+    index_range triangles;
 } flat_mirror;
 
 typedef struct surface_point {
@@ -377,6 +383,14 @@ typedef struct sky_shape {
     xyz sun;
 } sky_shape;
 
+/* A distribution over a window of an equirectangular grid; see sky_table. */
+typedef struct sky_window {
+    xyz centre; /* see sky_map */
+    uint first_cell;
+    uint left, top, columns, rows;
+    uint width, height; /* of the whole grid */
+} sky_window;
+
 /* A sky_map. Its buffer holds the image's tables, in cells of four words, and then the texels. */
 typedef struct sky_layout {
     xyz centre;
@@ -394,8 +408,8 @@ typedef struct light_setup {
     sky_shape sky;
     sky_layout image;
     xyz sun_direction, sun_illuminance;
-    float sun_radius;         /* at a distance of 1 */
-    float grazing_sun_cosine; /* below it each sample of the sun has its own cosine */
+    float sun_radius;      /* at a distance of 1 */
+    sky_window sun_pixels; /* no rows unless the sun is photographed */
     uint lamp_count, emitter_count, space_count;
     uint enumerated_count; /* the first lamps */
     uint sampled_node;     /* of the lamps' tree, with all the others */
@@ -422,14 +436,48 @@ typedef struct caustic_plan {
     uint seed;
 } caustic_plan;
 
+/* A light as it appears in a sequence of facets. */
+typedef struct light_image {
+    uint photon;          /* one that takes that way */
+    index_range sequence; /* entries of a list of facets, from the light on */
+    uint lamp;            /* NONE for the sun */
+    xyz source;           /* the mirrored lamp's position, or the mirrored sun's direction */
+} light_image;
+
+typedef struct image_name {
+    uint key;   /* a hash of the light and the facets */
+    uint order; /* the number of reflections; 0 for no image */
+} image_name;
+
+/* The lengths of the lists that photons use at sensors. */
+typedef struct photon_lists {
+    uint disc_leaves, facets, known_keys, names;
+} photon_lists;
+
+typedef struct image_plan {
+    uint sensors, groups;
+    uint count, known; /* of the images */
+    uint samples;      /* of an image that could bring all of a sensor's light; a power of two */
+    uint seed;
+} image_plan;
+
+typedef struct image_sum {
+    float known_lux, new_lux, variance;
+} image_sum;
+
 #define DISC_SECTORS 8
 #define DISC_RINGS 6
-#define DISC_BINS (DISC_SECTORS / 2) /* in a ring: opposite sectors share one */
+
+/* A bin, one sector of one ring, holds three fixed-point sums: the photons' flux, its square, and
+ * the flux of those that name an image. */
+#define BIN_WORDS 6
 
 /* The area around a sensor in which photons count. Each ring is half as wide as the one before. */
 typedef struct sensor_disc {
     xyz centre, normal, tangent;
     float radius;
+    float lux;                 /* about all of the sensor's light; above 0 */
+    float max_highlight;       /* see receiver */
     float importance;          /* of a photon in the outermost ring; at most 1 */
     float reach[DISC_SECTORS]; /* the radius or, before a wall, less; from the tangent on */
 } sensor_disc;
@@ -456,6 +504,7 @@ typedef struct portal_set {
 #define GATHER_PAST_FINE 32U       /* rays scatter off fine patches instead of reading them */
 #define GATHER_CAUSTICS 64U        /* a receiver on a surface takes those of its patch */
 #define GATHER_UNMIRRORED 128U     /* rays that a specular lobe reflects bring nothing */
+#define GATHER_HIGHLIGHTS 256U     /* rays bring the sun's highlights; see add_highlight */
 
 /* Where patches are too coarse to stand for the surface: at a path's first `hits`, while it is
  * shorter than so many widths of the cell that it hits. At most two hits. */
@@ -488,6 +537,7 @@ typedef struct receiver {
     uint seed;                                /* of its random numbers, together with the plan's */
     uint first_batch;                         /* lets receivers with one seed share a lattice */
     unsigned short sample_factor, ray_factor; /* multiply the plan's `sampled` and `rays` */
+    float max_highlight;                      /* cd/m2, under GATHER_HIGHLIGHTS */
 } receiver;
 
 typedef struct estimate {

@@ -226,8 +226,18 @@ static sky_layout layout_of(const sky_map *map, vec3 up) {
                         .density = table->excess > 0 ? (float)(1 / table->excess) : 0,
                         .width = (uint)image->width,
                         .height = (uint)image->height,
-                        .first_texel = 2 * 4 * (uint)sky_cell_count(image),
+                        .first_texel =
+                            4 * (uint)(2 * sky_cell_count(image) + sun_cell_count(image)),
                         .texel_unit = (float)image->texel_unit};
+}
+
+static void photograph_sun(const sky_image *image, vec3 centre, light_setup *header) {
+    const sky_sun *sun = &image->sun;
+    header->sun_radius = (float)tan(sun->extent);
+    header->sun_pixels = (sky_window){pack(centre),       2 * (uint)sky_cell_count(image),
+                                      (uint)sun->left,    (uint)sun->top,
+                                      (uint)sun->columns, (uint)sun->rows,
+                                      (uint)image->width, (uint)image->height};
 }
 
 lambert_status lights_upload(job *j, const lambert_scene *scene, const geometry *g,
@@ -244,9 +254,10 @@ lambert_status lights_upload(job *j, const lambert_scene *scene, const geometry 
                               .sun_direction = pack(sources.sun.direction),
                               .sun_illuminance = pack(sources.sun.illuminance),
                               .sun_radius = (float)tan(sun_radius(&sources.sun)),
-                              .grazing_sun_cosine = (float)sin(sources.sun.photographed_radius),
                               .emitter_count = (uint)l->emitters.triangles->count,
                               .space_count = t->space_count};
+    if (sources.sun.photographed_radius > 0)
+        photograph_sun(scene->sky_image, sources.sun.picture_centre, &l->header);
     memcpy(l->header.mirrors, g->mirrors.items, sizeof l->header.mirrors);
     TRY(upload_lamps(j, scene, g, t, sources, l));
     l->header.mirror_count =

@@ -203,16 +203,27 @@ lambert_status caustics_aim(job *j, const device_buffer *importance, const devic
     return write_starts(j, weights, CAUSTIC_STRATA, strata);
 }
 
+static uint length_of(const device_buffer *list) {
+    return list ? (uint)list->count : 0;
+}
+
 lambert_status caustics_trace(const job *j, const world *w, const photon_run *run) {
     const caustics *c = &w->lights->caustics;
+    const image_search *images = &run->images;
+    caustic_plan plan = c->plan;
+    plan.seed = run->stream ? (uint)hash_bits((uint64_t)run->stream << 32 | plan.seed) : plan.seed;
+    photon_lists lengths = {length_of(run->disc_tree) / 2, length_of(images->facets),
+                            length_of(images->known_keys), length_of(images->names)};
     device_launch launch = world_launch(w, "trace_caustics", run->photons.count, 6);
     LAUNCH_ARGS(&launch, OPTIONAL(smooth_triangle, w->geometry->normals), c->sunlit,
-                c->source_starts, run->strata, VALUE(caustic_plan, c->plan),
+                c->source_starts, run->strata, VALUE(caustic_plan, plan),
                 VALUE(index_range, run->photons), OPTIONAL(uint, run->importance),
-                OPTIONAL(uint, run->patch_sums), OPTIONAL(disc_bounds, run->disc_tree),
-                OPTIONAL(sensor_disc, run->discs),
-                VALUE(uint, run->disc_tree ? (uint)run->disc_tree->count / 2 : 0),
-                OPTIONAL(uint, run->disc_sums));
+                OPTIONAL(uint, run->patch_sums), VALUE(photon_lists, lengths),
+                OPTIONAL(disc_bounds, run->disc_tree), OPTIONAL(sensor_disc, run->discs),
+                OPTIONAL(uint, run->disc_sums), OPTIONAL(flat_mirror, images->facets),
+                OPTIONAL(uint, images->facet_starts), OPTIONAL(uint, images->known_keys),
+                OPTIONAL(image_name, images->names), OPTIONAL(light_image, images->described),
+                OPTIONAL(uint, images->sequences));
     return device_run(j->device, &launch, j->error);
 }
 

@@ -24,12 +24,21 @@ lambert_status caustics_add(job *j, const world *w, index_range batches, const d
 /* The number of photons in all batches. */
 uint caustic_photons(const world *w);
 
+/* See caustic_images.h. */
+typedef struct image_search {
+    const device_buffer *facets, *facet_starts;
+    const device_buffer *known_keys, *names;
+    const device_buffer *described, *sequences;
+} image_search;
+
 /* Some photons of the world's lights. Any output may be NULL; see trace_caustics. */
 typedef struct photon_run {
     index_range photons;
     const device_buffer *strata; /* where each stratum's photons start, and the end */
+    uint stream;                 /* those of another number are independent */
     const device_buffer *importance, *patch_sums;
     const device_buffer *disc_tree, *discs, *disc_sums;
+    image_search images;
 } photon_run;
 
 lambert_status caustics_trace(const job *j, const world *w, const photon_run *run);

@@ -116,7 +116,8 @@ lambert_status basis_update(basis *b, const lighting *now, const lighting *befor
         sky->batches = 0;
     b->unit_sky = unit_sky;
 
-    scene_sun unit_sun = {now->sun.direction, white, now->sun.photographed_radius};
+    scene_sun unit_sun = now->sun;
+    unit_sun.illuminance = white;
     if (!same_sun(b->unit_sun, unit_sun))
         sun->batches = 0;
     b->unit_sun = unit_sun;

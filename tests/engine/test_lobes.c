@@ -1,4 +1,6 @@
 /* Mirrors, gloss and translucent sheets move light as closed forms say. */
+#include <stdlib.h>
+
 #include "tests/engine/fixture.h"
 #include "tests/engine/scene_text.h"
 
@@ -26,7 +28,7 @@ static void a_flat_mirror_throws_a_sharp_patch(void **state) {
     assert_near(read[1].lux, 0, 1e-9);
 }
 
-/* Between parallel mirrors the images lie in a row. All but the first two take photons. */
+/* Between parallel mirrors the images lie in a row. */
 static void facing_mirrors_give_a_row_of_images(void **state) {
     double up = 0, down = 0;
     for (int k = 0; k < 100; k++) {
@@ -39,11 +41,68 @@ static void facing_mirrors_give_a_row_of_images(void **state) {
     assert_close(read[1].lux, down, SAMPLED);
 }
 
+/* A square tube, 20 cm wide from z = 2 to 2.5, is a kaleidoscope. A sensor below sees those of the
+ * lamp's lattice of images that lie behind the tube's foot. */
+static double kaleidoscope_lux(vec3 lamp, const double *sensor) {
+    double lux = 0, height = lamp.z - sensor[2], to_foot = (2 - sensor[2]) / height;
+    for (int i = -20; i <= 20; i++)
+        for (int k = -20; k <= 20; k++) {
+            double x = 0.2 * i + (i % 2 ? -lamp.x : lamp.x) - sensor[0];
+            double y = 0.2 * k + (k % 2 ? -lamp.y : lamp.y) - sensor[1];
+            if (fabs(sensor[0] + x * to_foot) < 0.1 && fabs(sensor[1] + y * to_foot) < 0.1)
+                lux += pow(0.8, abs(i) + abs(k)) * lamp_lux(x, y, height);
+        }
+    return lux;
+}
+
+static void a_faceted_reflector_throws_a_fine_pattern(void **state) {
+    const lambert_reading *read =
+        MEASURE(*state,
+                "0.3 0.2 0 0 0 1\n0.36 0.2 0 0 0 1\n1.1 -0.9 0 0 0 1\n1.5 -0.9 0 0 0 1\n"
+                "-2.4 1.3 0.5 0 0 1\n-0.5 0.52 1.8 0 0 1\n",
+                "[light]\nposition = 0.03 0.01 2.4\nintensity = 100\n"
+                "[room]\nmin = -0.1 -0.1 2\nmax = 0.1 0.1 2.5\nwalls = mirror\nceiling = black\n"
+                "[opening]\nmin = -0.1 -0.1 2\nmax = 0.1 0.1 2\n[quad]\n" FLOOR BLACK
+                "[material mirror]\nreflectance = 0\nspecular = 0.8\n");
+    for (size_t i = 0; i < 6; i++)
+        assert_close(read[i].lux, kaleidoscope_lux((vec3){0.03, 0.01, 2.4}, read[i].position), 0.3);
+}
+
+/* A periscope takes the noon sun 2 m along x and down again, in a beam from x = 1.9 to 2.1. The
+ * sun's disc is halved on the beam's edge. */
+static void the_sun_keeps_its_penumbra_after_two_mirrors(void **state) {
+    const lambert_reading *read = MEASURE(
+        *state, "2.07 0 0 0 0 1\n2.1 0 0 0 0 1\n2.13 0 0 0 0 1\n",
+        NOON "[quad roof]\ncorner = 1 -1 2\nedge1 = 2 0 0\nedge2 = 0 2 0\n" BLACK
+             "[quad first]\ncorner = -0.1 -0.1 1.1\nedge1 = 0.2 0 -0.2\nedge2 = 0 0.2 0\n"
+             "material = mirror\n"
+             "[quad second]\ncorner = 1.8 -0.2 1.2\nedge1 = 0.4 0 -0.4\nedge2 = 0 0.4 0\n" MIRROR);
+    assert_close(read[0].lux, 640, EXACT);
+    assert_close(read[1].lux, 320, 1);
+    assert_near(read[2].lux, 0, 1e-9);
+}
+
+/* Photons bring an emitter's image. The rug's edge lies 3 cm from the sensors. */
+static void photons_find_the_edge_of_a_beam(void **state) {
+    const lambert_reading *read =
+        MEASURE(*state, "1.47 0 1 0 0 -1\n1.53 0 1 0 0 -1\n",
+                "[quad lamp]\ncorner = -0.005 -0.005 2\nedge1 = 0 0.01 0\nedge2 = 0.01 0 0\n"
+                "material = glow\n[material glow]\nreflectance = 0\nemission = 1e6\n"
+                "[quad]\n" RUG MIRROR);
+    double lux = 0.8 * lamp_lux(1.47, 0, 3) * 3 / hypot(1.47, 3);
+    assert_close(read[0].lux, lux, read[0].error_percent);
+    assert_true(read[0].error_percent < 5);
+    assert_near(read[1].lux, 0, 0.01 * lux);
+}
+
 /* At a roughness of 1, one scattering keeps 1 - ln 2 of the light at normal incidence. */
 static void a_rough_floor_loses_what_masking_takes(void **state) {
-    const lambert_reading *read =
-        MEASURE(*state, "0 0 0.1 0 0 -1\n", NOON "[quad]\n" FLOOR MIRROR "roughness = 1\n");
-    assert_close(read->lux, 800 * (1 - log(2)), SAMPLED);
+    const lambert_reading *read = MEASURE(*state, "0 0 0.1 0 0 -1\n30 -20 1.5 0 0 -1\n",
+                                          NOON "[quad]\n" WIDE_FLOOR MIRROR "roughness = 1\n");
+    for (size_t i = 0; i < 2; i++) {
+        assert_close(read[i].lux, 800 * (1 - log(2)), SAMPLED);
+        assert_true(read[i].error_percent < 1);
+    }
 }
 
 /* Walls that emit L and keep a fraction r of the light give pi L / (1 - r), whatever the lobes. */
@@ -129,6 +188,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_flat_mirror_throws_a_sharp_patch),
         cmocka_unit_test(facing_mirrors_give_a_row_of_images),
+        cmocka_unit_test(a_faceted_reflector_throws_a_fine_pattern),
+        cmocka_unit_test(the_sun_keeps_its_penumbra_after_two_mirrors),
+        cmocka_unit_test(photons_find_the_edge_of_a_beam),
         cmocka_unit_test(a_rough_floor_loses_what_masking_takes),
         cmocka_unit_test(a_furnace_sums_its_lobes),
         cmocka_unit_test(no_surface_gains_energy),

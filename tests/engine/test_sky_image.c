@@ -1,4 +1,6 @@
 /* The light of a photographed sky, against closed forms and sums over its pixels. */
+#include <stdio.h>
+
 #include "tests/engine/fisheye.h"
 #include "tests/engine/fixture.h"
 #include "tests/skies.h"
@@ -69,6 +71,58 @@ static void small_sources_give_their_light_through_a_window(void **state) {
         assert_close(r[i].lux, integrate(&sky, &r[i], true), 1);
 }
 
+/* The light of a sky's spots, less what a roof hides: it lies 100 m up, from x = 100 on, where
+ * ray offsets do not matter. */
+static double integrate_beside_roof(const test_sky *sky, const lambert_reading *sensor) {
+    enum { POINTS = 4096 };
+    double lux = 0, step = PI / (double)sky->height;
+    for (size_t row = 0; row < sky->height / 2; row++)
+        for (size_t column = 0; column < 2 * sky->height; column++) {
+            double value = luminance(test_sky_pixel(sky, column, row));
+            for (int i = 0; i < POINTS && value > 0; i++) {
+                vec3 d = test_sky_direction(sky, (double)column + fmod(0.618034 * i, 1),
+                                            (double)row + (i + 0.5) / POINTS);
+                if (sensor->position[0] + 100 * d.x / d.z < 100)
+                    lux +=
+                        value * greater(vec_dot(d, vec_load(sensor->normal)), 0) * hypot(d.x, d.y);
+            }
+        }
+    return lux * step * step / POINTS;
+}
+
+/* The sun has a bright core off its centre, or lies in a few pixels across the picture's seam, or
+ * at the zenith. The last sky has a second source, in pixels that are finer than the table's cells.
+ * The roof's edge crosses each source. */
+static void penumbras_follow_the_pixels(void **state) {
+    const struct {
+        test_sky sky;
+        double edge_x, step;
+    } cases[] = {
+        {{256,
+          .spots = {{{1, 0.3, 1}, {1e7, 1e7, 1e7}, 2}, {{1.03, 0.3, 1}, {1e8, 1e8, 1e8}, 0.6}}},
+         0,
+         2.5},
+        {{128, .spots = {{{-1, 0, 1.1}, {1e8, 1e8, 1e8}, 1.2}}}, 191, 1.2},
+        {{256, .spots = {{{0.005, 0, 1}, {1e8, 1e8, 1e8}, 1.5}}}, 100, 1},
+        {{1024, .spots = {{{2, 0, 1}, {1e8, 1e8, 1e8}, 0.3}, {{1, 0.3, 1}, {5e7, 5e7, 5e7}, 0.25}}},
+         0,
+         0.4},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        double x = cases[i].edge_x, step = cases[i].step;
+        write_sky("sky.exr", &cases[i].sky);
+        char points[100];
+        snprintf(points, sizeof points, "%g 0 0 0 0 1\n%g 0 0 0 0 1\n%g 0 0 0 0 1\n", x - step, x,
+                 x + step);
+        const lambert_reading *r =
+            MEASURE(*state, points,
+                    SKY "[solver]\nbounces = 0\npatch_size = 100\n"
+                        "[quad roof]\ncorner = 100 -200 100\nedge1 = 300 0 0\nedge2 = 0 400 0\n");
+        for (size_t k = 0; k < 3; k++)
+            assert_close(r[k].lux, integrate_beside_roof(&cases[i].sky, &r[k]), 1);
+    }
+}
+
 static void the_camera_sees_the_whole_picture(void **state) {
     test_sky sky = SUNNY_SKY(256);
     write_sky("sky.exr", &sky);
@@ -132,6 +186,7 @@ int main(void) {
         cmocka_unit_test(a_gradient_gives_its_closed_form),
         cmocka_unit_test(small_sources_give_their_light_in_the_open),
         cmocka_unit_test(small_sources_give_their_light_through_a_window),
+        cmocka_unit_test(penumbras_follow_the_pixels),
         cmocka_unit_test(the_sun_casts_a_clean_shadow),
         cmocka_unit_test(frames_are_like_stills),
     };

@@ -115,6 +115,7 @@ static const char *shape;
 static int set_up(void **state) {
     write_sky("sky.hdr",
               &(test_sky){4, {10, 10, 10}, .spots = {{{-1, 0.4, 0.4}, {900, 900, 900}, 20}}});
+    write_sky("sun.hdr", &(test_sky){64, .spots = {{{1, 0.2, 0.8}, {900, 900, 900}, 2}}});
     write_checker("tiles.tga", 8, 0xc08040ff, 0x204080ff);
     write_checker("screen.tga", 4, 0x80808000, 0x808080c0);
     if (fixture_create(state) != 0)
