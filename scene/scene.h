@@ -169,6 +169,7 @@ typedef struct scene_sensor {
     vec3 position, normal;
     const char *name;  /* of its section */
     const char *label; /* from its list's column "name"; or NULL */
+    double area_m2;    /* that it stands for, such as a grid's cell; 0 if unknown */
 } scene_sensor;
 
 /* A [sensors] section, or a zone of grids. */

@@ -62,12 +62,13 @@ static lambert_status lay_out_grid(const config_section *section, size_t capacit
 
 static void grid_fill(const scene_grid *grid, scene_sensor *sensors) {
     vec3 normal = vec_unit(vec_cross(vec_unit(grid->edge1), vec_unit(grid->edge2)));
+    double cell_m2 = vec_length(vec_cross(grid->edge1, grid->edge2)) / (double)grid->count;
     for (size_t row = 0; row < grid->rows; row++) {
         vec3 start = vec_madd(grid->corner, grid->edge2, ((double)row + 0.5) / (double)grid->rows);
         for (size_t column = 0; column < grid->columns; column++) {
             double along = ((double)column + 0.5) / (double)grid->columns;
-            *sensors++ =
-                (scene_sensor){vec_madd(start, grid->edge1, along), normal, .name = grid->name};
+            *sensors++ = (scene_sensor){vec_madd(start, grid->edge1, along), normal,
+                                        .name = grid->name, .area_m2 = cell_m2};
         }
     }
 }
@@ -205,15 +206,14 @@ typedef struct running_summary {
     double error_percent, error_weight; /* a mean that is also weighted by light */
 } running_summary;
 
-/* Adds a grid's or list's readings to a summary. A grid's points are weighted by cell area. */
-static void add_readings(const scene_grid *grid, const lambert_reading *readings,
-                         running_summary *r) {
+/* Adds a grid's or list's readings to a summary. Points are weighted by their areas, if known. */
+static void add_readings(const lambert_scene *scene, const scene_grid *grid,
+                         const lambert_reading *readings, running_summary *r) {
     const double dark_lux = 1e-30; /* gives the errors a weight where all readings are 0 */
     lambert_summary *sum = &r->summary;
-    double area_m2 = vec_length(vec_cross(grid->edge1, grid->edge2));
-    double each = area_m2 > 0 ? area_m2 / (double)grid->count : 1;
     for (size_t i = grid->first; i < grid->first + grid->count; i++) {
-        double lux = readings[i].lux;
+        double lux = readings[i].lux, area_m2 = scene->sensors[i].area_m2;
+        double each = area_m2 > 0 ? area_m2 : 1;
         if (readings[i].buried)
             continue;
         sum->min_lux = sum->points++ ? lesser(sum->min_lux, lux) : lux;
@@ -233,9 +233,9 @@ static running_summary summarize(const lambert_scene *scene, size_t grid,
     if (grid >= scene->grid_count)
         return r;
     const scene_grid *own = &scene->grids[grid];
-    add_readings(own, readings, &r);
+    add_readings(scene, own, readings, &r);
     for (size_t i = 0; i < own->member_count; i++)
-        add_readings(&scene->grids[own->members[i]], readings, &r);
+        add_readings(scene, &scene->grids[own->members[i]], readings, &r);
     return r;
 }
 

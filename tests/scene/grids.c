@@ -24,6 +24,8 @@ static void sensors_stand_in_the_middle_of_equal_cells(void **state) {
     assert_vec(scene->sensors[6].position, 2.75, 2, 3.75, 1e-12);
     assert_vec(scene->sensors[6].normal, 0, -1, 0, 0);
     assert_string_equal(scene->sensors[6].name, "wall");
+    assert_near(scene->sensors[6].area_m2, 0.7 * 0.5, 1e-12);
+    assert_true(scene->sensors[0].area_m2 == 0);
 }
 
 /* 0.2 m at a side of 1 m, 1 m at 10 m, 5 m at 100 m, and never more than 10 m. */
