@@ -15,6 +15,10 @@ static const double PATH_ERROR = 0.4, PHOTON_ERROR = 0.85, WORST_PHOTON_ERROR = 
 /* The first round's samples in each batch, and the pilot's in all. */
 enum { FIRST_DIRECT = 16, FIRST_PATHS = 512, FIRST_PHOTONS = 2048, PILOT_PHOTONS = 1 << 17 };
 
+/* Only paths find a small emitter in a mirror or a narrow lobe, perhaps one in 30,000. If the first
+ * round had none of those, it would state a small error and be the last. */
+enum { FIRST_PATHS_TO_MIRRORED_EMITTERS = 32 * FIRST_PATHS };
+
 /* Sequences of random numbers for photons lie above those for paths. */
 #define PHOTON_SEQUENCES (UINT64_C(1) << 62)
 
@@ -198,13 +202,22 @@ static lambert_status place_portals(const reference_goal *goal, measurement *m,
     return LAMBERT_OK;
 }
 
+static uint32_t first_paths(const world *w) {
+    for (size_t i = 0; i < w->scene->material_count && w->emitter_count > 0; i++)
+        if (material_is_specular(&w->scene->materials[i]) &&
+            world_may_mirror(&w->scene->materials[i]))
+            return FIRST_PATHS_TO_MIRRORED_EMITTERS;
+    return FIRST_PATHS;
+}
+
 static lambert_status converge(const lambert_scene *scene, const reference_goal *goal,
                                measurement *m, lambert_error *error) {
     clock_t start = clock();
     TRY(prepare(scene, m, error));
     TRY(place_portals(goal, m, error));
     m->tracer.near_field_m = lesser(m->tracer.near_field_m, MAX_NEAR_FIELD_M);
-    TRY(trace_first_round(m, FIRST_DIRECT, FIRST_PATHS, FIRST_PHOTONS, PILOT_PHOTONS, error));
+    TRY(trace_first_round(m, FIRST_DIRECT, first_paths(&m->geometry), FIRST_PHOTONS, PILOT_PHOTONS,
+                          error));
     while (plan_round(m, goal->relative_error, allowed_growth(goal, start)))
         trace_round(m);
     return LAMBERT_OK;
