@@ -246,13 +246,17 @@ __kernel void correct_source(INPUT(patch, patches), uint skips_fine, INPUT(float
     source_term[i].xyz = direct[i].xyz + (is_skipped ? 0 : source_term[i].xyz - received[i].xyz);
 }
 
-/* One work-item a patch: adds light whose three components count units of three colours. */
+/* One work-item a patch: adds light whose three components count units of three colours. The
+ * fourth is a variance, if any. */
 __kernel void add_light(INPUT(float4, more), xyz first, xyz second, xyz third, uint count,
                         OUTPUT(float4, lux)) {
     uint i = get_global_id(0);
-    if (i < count)
-        lux[i].xyz +=
-            more[i].x * unpack(first) + more[i].y * unpack(second) + more[i].z * unpack(third);
+    if (i >= count)
+        return;
+    float scale = luminance(unpack(first) + unpack(second) + unpack(third));
+    lux[i] +=
+        (float4)(more[i].x * unpack(first) + more[i].y * unpack(second) + more[i].z * unpack(third),
+                 more[i].w * scale * scale);
 }
 
 /* ---- The warm start ---- */

@@ -266,6 +266,25 @@ static lambert_status begin(job *j, const world *w, caustics *c) {
     return BUFFER_CREATE(&w->lights->pool, &c->unimaged, float4, nodes, NULL, j->error);
 }
 
+static lambert_status finish(const job *j, const transport *t, uint batches, caustics *c) {
+    TRY(clusters_sum(j, t, c->all));
+    TRY(clusters_sum(j, t, c->unimaged));
+    c->batches = batches;
+    return LAMBERT_OK;
+}
+
+lambert_status caustics_sum(job *j, const world *w, const caustic_part *parts, size_t count) {
+    caustics *c = &w->lights->caustics;
+    TRY(begin(j, w, c));
+    for (const caustic_part *part = parts; part < parts + count; part++) {
+        if (part->maps->batches == 0)
+            continue;
+        TRY(add_light(j, w->transport, part->maps->all, part->colors, 1, c->all));
+        TRY(add_light(j, w->transport, part->maps->unimaged, part->colors, 1, c->unimaged));
+    }
+    return finish(j, w->transport, CELL_POINTS, c);
+}
+
 lambert_status caustics_add(job *j, const world *w, index_range batches, const device_buffer *lux) {
     const transport *t = w->transport;
     caustics *c = &w->lights->caustics;
@@ -286,8 +305,5 @@ lambert_status caustics_add(job *j, const world *w, index_range batches, const d
     TRY(RUN_KERNEL(j, "collect_caustics", t->patch_count, t->patches, sums,
                    VALUE(float, c->plan.unit_lm / (float)all), VALUE(uint, t->patch_count),
                    OPTIONAL(float4, lux), c->all, c->unimaged));
-    TRY(clusters_sum(j, t, c->all));
-    TRY(clusters_sum(j, t, c->unimaged));
-    c->batches = batches.first + batches.count;
-    return LAMBERT_OK;
+    return finish(j, t, batches.first + batches.count, c);
 }

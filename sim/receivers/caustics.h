@@ -21,6 +21,15 @@ static inline bool lacks_caustics(const world *w) {
  * world's lights and, unless it is NULL, to `lux` by patch. */
 lambert_status caustics_add(job *j, const world *w, index_range batches, const device_buffer *lux);
 
+/* The complete maps of other lights, in units of some colours; see add_light. */
+typedef struct caustic_part {
+    const caustics *maps;
+    const vec3 *colors;
+} caustic_part;
+
+/* Makes the maps of the world's lights from those of their parts, without tracing again. */
+lambert_status caustics_sum(job *j, const world *w, const caustic_part *parts, size_t count);
+
 /* The number of photons in all batches. */
 uint caustic_photons(const world *w);
 

@@ -1,6 +1,7 @@
 #include "sim/relight/animation.h"
 
 #include "scene/changes.h"
+#include "sim/receivers/caustics.h"
 #include "sim/receivers/patch_light.h"
 #include "sim/receivers/portals.h"
 #include "sim/receivers/verification.h"
@@ -111,6 +112,22 @@ static lambert_status add_changing_direct(job *j, animation *a, const world *w,
     return add_light(j, w->transport, a->sum, NULL, fraction, w->radiosity->direct);
 }
 
+/* Gives the world the caustics of the basis and of any `fixed` sources. Among many lamps, those
+ * enumerate other ones than the world does, which must then trace its own. */
+static lambert_status sum_caustics(job *j, const animation *a, const world *w,
+                                   const lights *fixed) {
+    if (!has_caustics(w) || w->scene->light_count > ENUMERATED_LAMPS)
+        return LAMBERT_OK;
+    caustic_part parts[BASIS_SIZE + 1];
+    size_t count = 0;
+    if (fixed)
+        parts[count++] = (caustic_part){&fixed->caustics, NULL};
+    for (const basis_entry *e = a->basis.entries; e < a->basis.entries + BASIS_SIZE; e++)
+        if (basis_entry_is_lit(e))
+            parts[count++] = (caustic_part){&e->unit.caustics, e->colors};
+    return caustics_sum(j, w, parts, count);
+}
+
 /* ---- The parts ---- */
 
 /* Changing light is paid for in every frame, so only light in narrow gaps gets a correction. */
@@ -158,6 +175,7 @@ static lambert_status solve_whole(job *j, animation *a, const world *w) {
     TRY(STAGE(j, "direct", begin_part(j, w, lighting_of(w->scene))));
     TRY(copy_fixed_direct(j, a, w));
     TRY(add_changing_direct(j, a, w, w->scene, 1));
+    TRY(STAGE(j, "direct", sum_caustics(j, a, w, &a->fixed.lights)));
     return bounce_and_verify(j, a, w);
 }
 
@@ -170,6 +188,7 @@ lambert_status animation_solve_frame(job *j, animation *a, const lambert_scene *
 static lambert_status solve_changing(job *j, animation *a, const world *w) {
     TRY(STAGE(j, "direct", begin_part(j, w, sources_of(a, w->scene, true))));
     TRY(add_changing_direct(j, a, w, w->scene, 1));
+    TRY(STAGE(j, "direct", sum_caustics(j, a, w, NULL)));
     TRY(bounce_changing(j, w));
     world brief = *w;
     brief.preset.verifying_walks /= BRIEF_CHECK_DIVISOR;

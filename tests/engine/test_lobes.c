@@ -184,6 +184,23 @@ static void pictures_show_caustics(void **state) {
     }
 }
 
+/* The same picture while the sun brightens, from a fixed and from a moving camera. */
+static void frames_show_caustics(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    for (int moves = 0; moves < 2; moves++) {
+        load(f, NULL,
+             "[sun]\ndirection = 3 0 1\nilluminance@0 = 200\nilluminance@4 = 1000\n"
+             "[quad]\n" ROOF BLACK "[camera]\nposition@0 = 0 %g 0.5\nposition@4 = 0 -0.1 0.5\n"
+             "target = 0 0 1\nfov = 60\nwidth = 8\nheight = 8\n"
+             "[quad floor]\n" FLOOR MIRROR "roughness = 0.06\n",
+             moves ? -0.2 : -0.1);
+        solve(f, LAMBERT_FOCUS_CAMERAS);
+        assert_ok(lambert_solution_seek(f->solution, 4, &error));
+        assert_close(mean_luminance(f, LAMBERT_SHOW_ILLUMINANCE), 800 / sqrt(10), 2);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_flat_mirror_throws_a_sharp_patch),
@@ -197,6 +214,7 @@ int main(void) {
         cmocka_unit_test(a_translucent_roof_lights_the_room),
         cmocka_unit_test(a_sheet_on_a_wall_opens_no_hole),
         cmocka_unit_test(pictures_show_caustics),
+        cmocka_unit_test(frames_show_caustics),
     };
     return RUN_WITH_FIXTURE(tests);
 }
