@@ -25,7 +25,7 @@ static const flag half_flag = {
 static const flag probes_flag = {
     .name = "--probes",
     .value = "FILE.json",
-    .help = "Write a grid of light probes in spherical harmonics, for things that move.",
+    .help = "Write a grid of light probes, for things that move.",
     .is_output = true,
 };
 static const flag spacing_flag = {
@@ -77,6 +77,7 @@ static lambert_status write_model(command_task *task, const lambert_bake_options
                                   lambert_error *error) {
     bool is_scaled = flag_value(task->args, &half_flag) || is_png(options->lightmap);
     double scale_lux;
+    TRY(task_solve(task, LAMBERT_FOCUS_SURFACES, error));
     TRY(is_scaled ? lambert_bake_scaled(task->solution, options, &scale_lux, error)
                   : lambert_bake(task->solution, options, error));
     task_note(task, "wrote", options->output);
@@ -87,6 +88,18 @@ static lambert_status write_model(command_task *task, const lambert_bake_options
         snprintf(text, sizeof text, "a texel of 1 is %.9g lx", scale_lux);
         task_note(task, "lightmap scale", text);
     }
+    return LAMBERT_OK;
+}
+
+static lambert_status write_probes(command_task *task, lambert_probe_options *options,
+                                   lambert_error *error) {
+    options->skip_findings = task->solution != NULL;
+    task_end_solution(task);
+    options->listener = console_listener(&task->terminal);
+    options->cache_folder = flag_value(task->args, &cache_flag);
+    task->stats.device = *lambert_device_describe(task->device);
+    TRY(lambert_bake_probes(task->device, task->scene, options, &task->stats.solver, error));
+    task_note(task, "wrote", options->output);
     return LAMBERT_OK;
 }
 
@@ -107,14 +120,8 @@ static lambert_status bake(command_task *task, lambert_error *error) {
     if (probes.output)
         TRY(lambert_bake_probes_check(task->scene, &probes, error));
 
-    TRY(task_solve(task, LAMBERT_FOCUS_SURFACES, error));
-    if (options.output)
-        TRY(write_model(task, &options, error));
-    if (probes.output) {
-        TRY(lambert_bake_probes(task->solution, &probes, error));
-        task_note(task, "wrote", probes.output);
-    }
-    return LAMBERT_OK;
+    TRY(options.output ? write_model(task, &options, error) : task_open_device(task, error));
+    return probes.output ? write_probes(task, &probes, error) : LAMBERT_OK;
 }
 
 static lambert_status check_flags(const arguments *args, lambert_error *error) {

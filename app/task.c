@@ -79,9 +79,8 @@ static lambert_status write_stats(const command_task *task, const char *path,
     bool complete = json_add_text(document, "device", stats->device.name) &&
                     add_totals(document, &stats->solver) &&
                     add_stages(document, task, &stats->solver);
-    double error_percent = task->solution ? lambert_solution_error_percent(task->solution) : NAN;
-    if (complete && !isnan(error_percent))
-        complete = cJSON_AddNumberToObject(document, "error_percent", error_percent);
+    if (complete && stats->has_error)
+        complete = cJSON_AddNumberToObject(document, "error_percent", stats->error_percent);
     if (complete && stats->has_frames)
         complete = cJSON_AddNumberToObject(document, "frames_per_second", stats->frames_per_second);
     if (complete && stats->has_closure)
@@ -138,6 +137,16 @@ lambert_status task_solve(command_task *task, lambert_focus focus, lambert_error
     return lambert_solve(task->device, task->scene, &options, &task->solution, error);
 }
 
+void task_end_solution(command_task *task) {
+    if (!task->solution)
+        return;
+    double error_percent = lambert_solution_error_percent(task->solution);
+    task->stats =
+        (run_stats){*lambert_device_describe(task->device), lambert_solution_stats(task->solution),
+                    .has_error = !isnan(error_percent), .error_percent = error_percent};
+    lambert_solution_destroy(&task->solution);
+}
+
 static lambert_status run_stages(command_task *task, task_work *work, lambert_error *error) {
     double start = now_s();
     TRY(load_scene(task, error));
@@ -146,9 +155,7 @@ static lambert_status run_stages(command_task *task, task_work *work, lambert_er
     TRY(work(task, error));
     TRY(flush_results(error));
     task->total_seconds = now_s() - start;
-    if (task->solution)
-        task->stats = (run_stats){.device = *lambert_device_describe(task->device),
-                                  .solver = lambert_solution_stats(task->solution)};
+    task_end_solution(task);
     const char *stats_path = flag_value(task->args, &stats_flag);
     return stats_path && !is_secondary_rank() ? write_stats(task, stats_path, error) : LAMBERT_OK;
 }

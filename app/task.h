@@ -24,8 +24,8 @@ typedef struct device_request {
 typedef struct run_stats {
     lambert_device_info device;
     lambert_stats solver;
-    bool has_frames, has_closure, has_balance;
-    double frames_per_second;
+    bool has_frames, has_closure, has_balance, has_error;
+    double frames_per_second, error_percent;
     lambert_closure closure;
     lambert_balance balance;
 } run_stats;
@@ -63,6 +63,9 @@ lambert_status task_open_device(command_task *task, lambert_error *error);
 
 /* Opens the device and solves the scene on it. */
 lambert_status task_solve(command_task *task, lambert_focus focus, lambert_error *error);
+
+/* Keeps the statistics of the solution, if there is one, and destroys it. */
+void task_end_solution(command_task *task);
 
 /* Prints "label: text" on standard error, unless --quiet was given. */
 void task_note(command_task *task, const char *label, const char *text);

@@ -523,12 +523,17 @@ typedef struct lambert_probe_options {
     const char *output; /* a file of JSON */
     lambert_show show;  /* lit or indirect */
     double spacing;     /* the most between two probes; 0 chooses one for the scene */
+    bool skip_findings; /* gives no warnings about the scene, as after another solve of it */
+    lambert_listener listener;
+    const char *cache_folder; /* as in lambert_solve_options */
 } lambert_probe_options;
 
 LAMBERT_DEFAULTS(lambert_probe_options, lambert_probe_defaults)
 
-/* Writes a grid of light probes in spherical harmonics, in the axes of a baked model. */
-lambert_status lambert_bake_probes(lambert_solution *solution, const lambert_probe_options *options,
+/* Writes a grid of light probes, in the axes of a baked model. The scene is solved for them as for
+ * sensors. That work is added to `stats`, unless it is NULL. */
+lambert_status lambert_bake_probes(lambert_device *device, const lambert_scene *scene,
+                                   const lambert_probe_options *options, lambert_stats *stats,
                                    lambert_error *error);
 
 /* As lambert_bake_check. */

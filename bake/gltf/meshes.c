@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "bake/gltf/axes.h"
 #include "base/sort.h"
 #include "sim/kernels/host_types.h"
 
@@ -214,7 +215,7 @@ static cJSON *write_node(glb *g, const char *name, const transform *map, cJSON *
 
 static lambert_status write_nodes(glb *g, const lambert_scene *scene, written_node **nodes) {
     TRY(ALLOCATE(g->memory, *nodes, scene->node_count, g->error));
-    transform to_y_up = transform_rotation(0, scene->up.z > 0 ? -90 : 0);
+    transform to_y_up = to_gltf_axes(scene);
     size_t index;
     cJSON *roots = glb_array(g, glb_append(g, GLB_SCENES, cJSON_CreateObject(), &index), "nodes");
     glb_index(g, g->root, "scene", index);

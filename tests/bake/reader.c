@@ -287,7 +287,7 @@ cJSON *bake_probes_and_read(fixture *f, lambert_probe_options options) {
     mapped_file file;
     options.struct_size = sizeof options;
     options.output = "probes.json";
-    assert_ok(lambert_bake_probes(f->solution, &options, &error));
+    assert_ok(lambert_bake_probes(f->device, f->scene, &options, NULL, &error));
     assert_ok(file_map(options.output, &file, &error));
     cJSON *json = cJSON_ParseWithLength((const char *)file.bytes, file.size);
     file_unmap(&file);
@@ -310,8 +310,7 @@ vec3 probe_position(const cJSON *file, int index) {
                    vec_mul(place, vector_at(json_at(file, "spacing"), 0)));
 }
 
-vec3 probe_lux(const cJSON *file, int index, vec3 n) {
-    const cJSON *sh = json_at(cJSON_GetArrayItem(json_at(file, "probes"), index), "sh");
+vec3 harmonics_lux(const cJSON *sh, vec3 n) {
     const double weights[] = {0.886227,
                               1.023328 * n.y,
                               1.023328 * n.z,
@@ -324,5 +323,14 @@ vec3 probe_lux(const cJSON *file, int index, vec3 n) {
     vec3 lux = {0};
     for (int i = 0; i < 9; i++)
         lux = vec_madd(lux, vector_at(sh, 3 * i), weights[i]);
+    return lux;
+}
+
+vec3 probe_lux(const cJSON *file, int index, vec3 normal) {
+    const cJSON *probe = cJSON_GetArrayItem(json_at(file, "probes"), index), *light;
+    vec3 lux = harmonics_lux(json_at(probe, "ambient"), normal);
+    cJSON_ArrayForEach(light, json_at(probe, "lights")) {
+        lux = vec_madd(lux, vector_at(light, 3), greater(vec_dot(vector_at(light, 0), normal), 0));
+    }
     return lux;
 }

@@ -46,12 +46,13 @@ baked bake_scaled_and_read(fixture *f, lambert_bake_options options);
 /* Replaces the texels by their next mipmap. */
 void baked_halve(baked *b);
 
-/* Bakes the latest solution's probes as "probes.json", and reads that. */
+/* Bakes the latest scene's probes as "probes.json", and reads that. */
 cJSON *bake_probes_and_read(fixture *f, lambert_probe_options options);
 
 /* A probe's position, and its illuminance by the file's documented basis; in glTF's axes. */
 vec3 probe_position(const cJSON *file, int index);
 vec3 probe_lux(const cJSON *file, int index, vec3 normal);
+vec3 harmonics_lux(const cJSON *coefficients, vec3 normal);
 
 /* Writes the model, with any change to its JSON, as a .gltf and "baked.bin". */
 void baked_save(baked *b, const char *path);

@@ -16,11 +16,10 @@ static bool is_valid(const cJSON *file, int index) {
 }
 
 /* Up to order 2, a clamped cosine is 1/4 + c/2 + 5/32 (3 c^2 - 1). */
-static void the_sun_gives_the_clamped_cosine_up_to_order_two(void **state) {
+static void the_sun_is_one_light_and_its_harmonics_are_those_of_a_clamped_cosine(void **state) {
     load(*state, NULL,
          "[solver]\nquality = draft\nbounces = 0\n[sun]\ndirection = 2 -3 6\nilluminance = 1000\n"
          "[quad]\ncorner = 10 20 5\nedge1 = 4 0 0\nedge2 = 0 2 0\n");
-    solve(*state, LAMBERT_FOCUS_SURFACES);
     cJSON *file = bake_probes_and_read(*state, (lambert_probe_options){0});
     assert_int_equal(probe_count(file), 4 * 2);
     assert_near(vec_length(vec_sub(z_up(probe_position(file, 5)), (vec3){11.5, 20.5, 5.5})), 0,
@@ -29,28 +28,25 @@ static void the_sun_gives_the_clamped_cosine_up_to_order_two(void **state) {
     for (int i = 0; i < 200; i++) {
         vec3 normal = draw_in_cone((vec3){0, 0, 1}, -1, &random);
         double c = vec_dot(z_up(normal), (vec3){2, -3, 6}) / 7;
-        assert_near(luminance(probe_lux(file, i % 8, normal)),
+        const cJSON *probe = cJSON_GetArrayItem(json_at(file, "probes"), i % 8);
+        assert_near(luminance(harmonics_lux(json_at(probe, "sh"), normal)),
                     1000 * (0.25 + c / 2 + 5 * (3 * c * c - 1) / 32), 12);
+        assert_int_equal(cJSON_GetArraySize(json_at(probe, "lights")), 1);
+        assert_near(luminance(probe_lux(file, i % 8, normal)), 1000 * greater(c, 0), 0.5);
     }
     cJSON_Delete(file);
 }
 
-typedef struct agreement {
-    double mean, worst;                 /* relative to the sensor */
-    double mean_of_peak, worst_of_peak; /* relative to the probe's brightest side */
-    double bias;                        /* of the sum of all readings */
-} agreement;
+enum { PLACES = MAX_SENSORS };
 
-enum { PLACES = 200 };
-
-/* Compares valid probes with sensors at their places that face at random. */
-static agreement compare_with_sensors(fixture *f, const char *scene, const char *setting) {
+/* Compares valid probes with sensors at their places that face at random. Each error is relative to
+ * the sensor's own reading. The sensors have another seed, and so a solution of their own. */
+static void compare_with_sensors(fixture *f, const char *scene, double spacing_m) {
     int chosen[PLACES];
     vec3 normals[PLACES];
     uint64_t random = 1;
-    load_file(f, scene, SETTINGS(setting));
-    solve(f, LAMBERT_FOCUS_SURFACES);
-    cJSON *file = bake_probes_and_read(f, (lambert_probe_options){0});
+    load_file(f, scene, NULL);
+    cJSON *file = bake_probes_and_read(f, (lambert_probe_options){.spacing = spacing_m});
     FILE *points = fopen("places.pts", "w");
     assert_non_null(points);
     for (int i = 0; i < PLACES; i += is_valid(file, chosen[i])) {
@@ -61,48 +57,82 @@ static agreement compare_with_sensors(fixture *f, const char *scene, const char 
             fprintf(points, "%.9g %.9g %.9g %.9g %.9g %.9g\n", p.x, p.y, p.z, n.x, n.y, n.z);
     }
     assert_int_equal(fclose(points), 0);
-    load_file(f, scene, SETTINGS(setting, "sensors.file=places.pts"));
+    load_file(f, scene, SETTINGS("solver.seed=7", "sensors.file=places.pts"));
     solve(f, LAMBERT_FOCUS_SENSORS);
     const lambert_reading *r = read_sensors(f);
-    agreement a = {0};
-    double sum_lux = 0;
+    double mean = 0, worst = 0, bias = 0;
     for (int i = 0; i < PLACES; i++) {
-        double off = luminance(probe_lux(file, chosen[i], normals[i])) - r[i].lux, peak = 0;
-        for (int k = 0; k < PLACES; k++)
-            peak = greater(peak, luminance(probe_lux(file, chosen[i], normals[k])));
-        a = (agreement){a.mean + fabs(off) / r[i].lux / PLACES,
-                        greater(a.worst, fabs(off) / r[i].lux),
-                        a.mean_of_peak + fabs(off) / peak / PLACES,
-                        greater(a.worst_of_peak, fabs(off) / peak), a.bias + off};
-        sum_lux += r[i].lux;
+        double off = luminance(probe_lux(file, chosen[i], normals[i])) / r[i].lux - 1;
+        mean += fabs(off) / PLACES;
+        bias += off / PLACES;
+        worst = greater(worst, fabs(off));
     }
-    a.bias /= sum_lux;
-    print_message("mean %.1f %%, worst %.1f %%; of the peak %.1f and %.1f %%; bias %.1f %%\n",
-                  100 * a.mean, 100 * a.worst, 100 * a.mean_of_peak, 100 * a.worst_of_peak,
-                  100 * a.bias);
+    print_message("%s: mean %.1f %%, worst %.1f %%, bias %.1f %%\n", scene, 100 * mean, 100 * worst,
+                  100 * bias);
+    assert_true(worst < 0.05 && mean < 0.015 && fabs(bias) < 0.01);
     cJSON_Delete(file);
-    return a;
 }
 
-/* Order 2 misses a single source by up to 3/32 of its light. */
 static void probes_in_offices_agree_with_sensors(void **state) {
-    static const char *const scenes[] = {CASES "office-panels/scene.ini",
-                                         CASES "office-sun/scene.ini"};
-    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
-        agreement a = compare_with_sensors(*state, scenes[i], "solver.quality=normal");
-        assert_true(fabs(a.bias) < 0.02 && a.mean_of_peak < 0.05 && a.worst_of_peak < 0.1);
-    }
+    static const char *const scenes[] = {
+        CASES "office-panels/scene.ini", CASES "office-lamps/scene.ini",
+        CASES "office-sky/scene.ini", CASES "office-sun/scene.ini"};
+    for (size_t i = 0; i < COUNT_OF(scenes); i++)
+        compare_with_sensors(*state, scenes[i], 1.5);
+}
+
+static const char *write_room(const char *sections) {
+    FILE *file = fopen("room.ini", "w");
+    assert_non_null(file);
+    fprintf(file,
+            "[scene]\nup = z\n[material red]\nreflectance = 0.7 0.3 0.2\n[box]\nmin = 1.2 1.2 0\n"
+            "max = 1.8 2.8 0.8\n[room]\nmin = 0 0 0\nmax = 6 4 3\nfloor = red\n%s",
+            sections);
+    assert_int_equal(fclose(file), 0);
+    return "room.ini";
+}
+
+#define DOWNLIGHTS "[light]\nfile = " SOURCE_DIR "/assets/downlight.ies\nposition = 0.7 0.6 3\n"
+
+/* The first are enumerated, and most of the others are sampled. */
+static void probes_under_downlights_agree_with_sensors(void **state) {
+    compare_with_sensors(*state, write_room(DOWNLIGHTS "count = 3 2 1\nspacing = 2.2 2.6 0\n"),
+                         1.5);
+    compare_with_sensors(*state, write_room(DOWNLIGHTS "count = 7 5 1\nspacing = 0.8 0.7 0\n"),
+                         1.5);
+}
+
+/* The mirror's first reflection is an image light, and photons bring the rough panel's. */
+static void probes_have_images_and_caustics(void **state) {
+    compare_with_sensors(
+        *state,
+        write_room("[light]\nposition = 3.1 2.2 2.7\nflux = 3000\n"
+                   "[quad mirror]\ncorner = 0.01 0.5 0.5\nedge1 = 0 3 0\nedge2 = 0 0 2.3\n"
+                   "[material mirror]\nreflectance = 0\nspecular = 0.9\n"
+                   "[quad metal]\ncorner = 2 0.01 1\nedge1 = 0 0 1.8\nedge2 = 3 0 0\n"
+                   "[material metal]\nreflectance = 0\nspecular = 0.8\nroughness = 0.3\n"),
+        1.5);
+}
+
+/* A wide spot shines up at a red mirror, and nothing else reflects. */
+static void a_caustic_has_its_colour(void **state) {
+    load(*state, NULL,
+         "[solver]\nquality = draft\n[material black]\nreflectance = 0\n[material copper]\n"
+         "reflectance = 0\nspecular = 0.8 0.4 0.2\nroughness = 0.3\n[room]\nmin = 0 0 0\n"
+         "max = 4 4 3\nfloor = black\nwalls = black\nceiling = copper\n"
+         "[light]\ntype = spot\nposition = 2 2 2.4\ndirection = 0 0 1\nintensity = 1000\n");
+    cJSON *file = bake_probes_and_read(*state, (lambert_probe_options){.spacing = 2});
+    vec3 lux = probe_lux(file, 0, (vec3){0, 1, 0});
+    assert_true(lux.x > 1);
+    assert_close(lux.y / lux.x, 0.5, 10);
+    assert_close(lux.z / lux.x, 0.25, 10);
+    cJSON_Delete(file);
 }
 
 static void every_side_of_a_probe_agrees_under_a_luminous_ceiling(void **state) {
-    FILE *file = fopen("bounced.ini", "w");
-    assert_non_null(file);
-    fputs("[scene]\nup = z\n[material red]\nreflectance = 0.7 0.3 0.2\n[material cove]\n"
-          "reflectance = 0.7\nemission = 100\n[room]\nmin = 0 0 0\nmax = 6 4 3\nfloor = red\n"
-          "ceiling = cove\n[box]\nmin = 1.2 1.2 0\nmax = 1.8 2.8 0.8\n",
-          file);
-    assert_int_equal(fclose(file), 0);
-    assert_true(compare_with_sensors(*state, "bounced.ini", "solver.quality=normal").worst < 0.05);
+    compare_with_sensors(
+        *state, write_room("ceiling = cove\n[material cove]\nreflectance = 0.7\nemission = 100\n"),
+        1.5);
 }
 
 /* Where everything emits L and reflects a half, every side of a probe gets 2 pi L. */
@@ -113,7 +143,6 @@ static void probes_in_solids_and_surfaces_are_marked_and_filled(void **state) {
          "[box pier]\nmin = 0.1 0.1 0.1\nmax = 3.2 3.2 2.9\nmaterial = glow\n"
          "[box shelf]\nmin = 5.1 0.1 1.4\nmax = 5.9 0.9 1.5\nmaterial = glow\n"
          "[light]\nposition = 4.5 2.5 2.55\nflux = 1\ndim = 0\n");
-    solve(*state, LAMBERT_FOCUS_SURFACES);
     for (int indirect = 0; indirect < 2; indirect++) {
         cJSON *file = bake_probes_and_read(
             *state,
@@ -153,8 +182,11 @@ static void options_are_checked(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_sun_gives_the_clamped_cosine_up_to_order_two),
+        cmocka_unit_test(the_sun_is_one_light_and_its_harmonics_are_those_of_a_clamped_cosine),
         cmocka_unit_test(probes_in_offices_agree_with_sensors),
+        cmocka_unit_test(probes_under_downlights_agree_with_sensors),
+        cmocka_unit_test(probes_have_images_and_caustics),
+        cmocka_unit_test(a_caustic_has_its_colour),
         cmocka_unit_test(every_side_of_a_probe_agrees_under_a_luminous_ceiling),
         cmocka_unit_test(probes_in_solids_and_surfaces_are_marked_and_filled),
         cmocka_unit_test(options_are_checked),

@@ -113,12 +113,13 @@ static void three_draws_what_lambert_draws(void **state) {
     solve(f, LAMBERT_FOCUS_ALL);
     const lambert_image *own = take_picture(f, LAMBERT_SHOW_LIT);
     cJSON *probes = bake_probes_and_read(f, (lambert_probe_options){.spacing = 2});
-    int index = 3 + (int)(number_at(probes, "counts/0") * number_at(probes, "counts/1"));
-    vec3 between =
-        vec_scale(vec_add(probe_position(probes, index - 1), probe_position(probes, index)), 0.5);
-    vec3 normal = vec_unit(vec_sub(EYE, TARGET));
-    vec3 card = vec_scale(
-        vec_add(probe_lux(probes, index - 1, normal), probe_lux(probes, index, normal)), 0.5 / PI);
+    vec3 normal = vec_unit(vec_sub(EYE, TARGET)), between = {0}, card = {0};
+    int columns = (int)number_at(probes, "counts/0"), rows = (int)number_at(probes, "counts/1");
+    for (int corner = 0; corner < 8; corner++) { /* of a cell in the west room */
+        int index = 1 + corner % 2 + columns * (corner / 2 % 2 + rows * (1 + corner / 4));
+        between = vec_madd(between, probe_position(probes, index), 1.0 / 8);
+        card = vec_madd(card, probe_lux(probes, index, normal), 1 / (8 * PI));
+    }
     cJSON_Delete(probes);
 
     static const char *const lightmaps[] = {"baked.png", "baked.exr"};

@@ -136,7 +136,8 @@ static void bake_probes(trial *t) {
     lambert_probe_options options = lambert_probe_defaults();
     options.output = t->task->outputs[0];
     options.spacing = 0.6;
-    ATTEMPT(t, lambert_bake_probes(t->solution, &options, &t->error));
+    options.listener = t->listener;
+    ATTEMPT(t, lambert_bake_probes(t->device, t->scene, &options, NULL, &t->error));
 }
 
 static void report(trial *t) {
@@ -175,7 +176,7 @@ static void baking_a_lightmap_replaces_both_files_or_neither(void **state) {
 }
 
 static void baking_probes_fails(void **state) {
-    sweep_device(*state, &(task){load_and_solve, bake_probes, "yard.ini", .outputs = {"out.json"}});
+    sweep_device(*state, &(task){load_input, bake_probes, "yard.ini", .outputs = {"out.json"}});
 }
 
 static void reporting_fails(void **state) {

@@ -138,7 +138,7 @@ static void write_light(FILE *out, lambert_device *device, const lambert_scene *
     lambert_probe_options probes = lambert_probe_defaults();
     probes.output = "a.json";
     probes.spacing = 2.5;
-    assert_ok(lambert_bake_probes(solution, &probes, &error));
+    assert_ok(lambert_bake_probes(device, scene, &probes, NULL, &error));
     note_file(out, "a.json");
     lambert_solution_destroy(&solution);
 }

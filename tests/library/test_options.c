@@ -68,7 +68,8 @@ static void every_function_refuses_options_without_a_size(void **state) {
     assert_wants_defaults(
         lambert_write_report(f->solution, &(lambert_report_options){0}, "a.html", &error));
     assert_wants_defaults(lambert_bake(f->solution, &(lambert_bake_options){0}, &error));
-    assert_wants_defaults(lambert_bake_probes(f->solution, &(lambert_probe_options){0}, &error));
+    assert_wants_defaults(
+        lambert_bake_probes(f->device, f->scene, &(lambert_probe_options){0}, NULL, &error));
     assert_wants_defaults(lambert_bake_check(f->scene, &(lambert_bake_options){0}, &error));
     assert_wants_defaults(
         lambert_view_factors(f->device, f->scene, &(lambert_factor_options){0}, &factors, &error));
@@ -110,7 +111,7 @@ _Static_assert(ENDS_WITH(lambert_solve_options, cache_folder), "");
 _Static_assert(ENDS_WITH(lambert_render_options, camera), "");
 _Static_assert(ENDS_WITH(lambert_report_options, surface_details), "");
 _Static_assert(ENDS_WITH(lambert_bake_options, size), "");
-_Static_assert(ENDS_WITH(lambert_probe_options, spacing), "");
+_Static_assert(ENDS_WITH(lambert_probe_options, cache_folder), "");
 _Static_assert(ENDS_WITH(lambert_factor_options, listener), "");
 _Static_assert(ENDS_WITH(lambert_heat_options, listener), "");
 _Static_assert(ENDS_WITH(lambert_preview_options, traced), "");

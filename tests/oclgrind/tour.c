@@ -52,6 +52,16 @@ static void visit_lobes(void **state) {
     assert_true(mean_luminance(f, LAMBERT_SHOW_LIT) > 0);
 }
 
+static void visit_probes(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    lambert_probe_options options = lambert_probe_defaults();
+    options.output = "probes.json";
+    options.spacing = 2;
+    load_file(f, "lobes.ini", SETTINGS("light.position=1.7 1 1.5"));
+    assert_ok(lambert_bake_probes(f->device, f->scene, &options, NULL, &error));
+}
+
 static void visit_heat(void **state) {
     fixture *f = *state;
     lambert_error error;
@@ -135,6 +145,7 @@ int main(int argc, char **argv) {
         {.name = "preview", visit_preview, session_create, session_destroy},
         {.name = "gaps", visit_gaps},
         {.name = "lobes", visit_lobes},
+        {.name = "probes", visit_probes},
         {.name = "unlit", visit_unlit},
         {.name = "heat", visit_heat},
     };
