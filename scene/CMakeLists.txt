@@ -4,7 +4,7 @@ lambert_layer(lambert_scene
   bare/camera.c bare/lighting.c bare/up.c
   config/config.c config/datetime.c config/ini.c config/keys.c config/settings.c config/tracks.c
   config/values.c
-  light/daylight.c light/lights.c light/mounting.c light/sky.c light/sky_image.c
+  light/daylight.c light/lights.c light/mounting.c light/sky.c light/sky_image.c light/solar.c
   material/glass.c material/maps.c material/materials.c material/optics.c material/surface.c
   material/transmission.c
   model/builder.c model/external.c model/fbx.c model/import.c model/mtl.c model/obj.c model/ply.c
@@ -19,6 +19,7 @@ lambert_layer(lambert_scene
   shape/subject.c shape/triangle_tree.c shape/units.c
   texture/bitmap.c texture/cache.c texture/decode.c texture/jpeg.c texture/png.c texture/webp.c
   view3d/parse.c view3d/surfaces.c view3d/vs3.c
-  voxels/chunks.c voxels/heightmap.c voxels/rectangles.c voxels/vox.c)
+  voxels/chunks.c voxels/heightmap.c voxels/rectangles.c voxels/vox.c
+  weather/epw.c weather/perez.c weather/steps.c weather/table.c weather/wea.c weather/weather.c)
 target_link_libraries(lambert_scene PRIVATE PkgConfig::CJSON PkgConfig::INIH PkgConfig::JPEG
   PkgConfig::PNG PkgConfig::STB PkgConfig::WEBP PkgConfig::ZLIB meshoptimizer::meshoptimizer)

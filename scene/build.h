@@ -216,6 +216,11 @@ lambert_status north_build(scene_builder *builder);
 lambert_status daylight_load_image(scene_builder *builder);
 lambert_status daylight_build(scene_builder *builder);
 
+/* ---- weather/weather.c ---- */
+
+/* Builds the weather, before the daylight. Its file is read unless the scene has a weather. */
+lambert_status weather_build(scene_builder *builder);
+
 /* ---- bare/up.c ---- */
 
 /* Makes z the scene's up axis, if it seems to be a bare model's. Needs the geometry. */

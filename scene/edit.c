@@ -65,6 +65,7 @@ static lambert_status rebuild(scene_builder *builder, const scene_config *config
     solver_build(builder);
     TRY(materials_rebuild(builder));
     TRY(check_new_materials(scene, config, builder->error));
+    TRY(weather_build(builder));
     TRY(build_animated(builder));
     return solids_find(builder);
 }

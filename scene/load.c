@@ -154,6 +154,7 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(animation_build(builder));
     TRY(luminaires_load(builder));
     TRY(daylight_load_image(builder));
+    TRY(weather_build(builder));
     TRY(lights_build(builder));
     TRY(groups_check(builder));
     TRY(materials_finish(builder));
@@ -169,7 +170,7 @@ static lambert_status build(scene_builder *builder, const char *path,
     }
     TRY(daylight_build(builder));
 
-    if (!options->needs_no_light && !scene_has_light(scene))
+    if (!options->needs_no_light && !scene_has_light(scene) && !scene->weather)
         report_warning(builder->listener, "%s: nothing gives light; add " ANY_LIGHT, path);
     return LAMBERT_OK;
 }

@@ -11,6 +11,7 @@
 #include "scene/model/transform.h"
 #include "scene/photometry/luminaire.h"
 #include "scene/texture/texture.h"
+#include "scene/weather/weather.h"
 
 #include <stdatomic.h>
 
@@ -270,9 +271,10 @@ struct lambert_scene {
     const scene_light *given_lights; /* the same, as their keys describe them */
     scene_sun sun;
     scene_sky sky;
-    const sky_image *sky_image; /* that the scene was loaded with, or NULL; edits share it */
-    bool has_default_daylight;  /* of a bare model */
-    double surroundings_k;      /* the temperature of the surroundings; negative if not given */
+    const sky_image *sky_image;   /* that the scene was loaded with, or NULL; edits share it */
+    const scene_weather *weather; /* NULL without one; it lights the scene only at a [sun] time */
+    bool has_default_daylight;    /* of a bare model */
+    double surroundings_k;        /* the temperature of the surroundings; negative if not given */
 
     size_t camera_count; /* at least 1 */
     scene_camera *cameras;

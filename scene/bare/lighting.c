@@ -223,9 +223,9 @@ static lambert_status add_default_lights(scene_builder *builder) {
 }
 
 lambert_status bare_add_lights(scene_builder *builder, bool has_lamps) {
-    /* A setting of the sun adjusts the default daylight; a setting of the sky replaces it. */
+    /* A setting of the sun adjusts the default daylight; one of sky or weather replaces it. */
     scene_config *config = builder->scene->config;
-    if (!has_lamps && !config_first(config, SECTION_SKY))
+    if (!has_lamps && !config_first(config, SECTION_SKY) && !builder->scene->weather)
         TRY(add_default_lights(builder));
     config_section *sun = config_first(config, SECTION_SUN);
     if (!sun || config_given(sun, SUN_TIME) || vec_largest(config_vector(sun, SUN_DIRECTION)) > 0)

@@ -1,12 +1,15 @@
 /* Parses and formats dates and times: ISO 8601, and the usual informal spellings. */
 #include "scene/config/keys.h"
 
+#include "base/calendar.h"
+#include "base/numbers.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { MINUTE_S = 60, HOUR_S = 3600, DAY_S = 86400, MAX_OFFSET_S = 14 * HOUR_S };
+enum { MAX_OFFSET_S = 14 * HOUR_S };
 
 /* Each take function advances `text` past what it matches. */
 static bool take(const char **text, const char *word) {
@@ -39,15 +42,12 @@ static void skip_date_marks(const char **text) {
 
 /* Matches a month's name, or at least its first three letters. */
 static bool take_month_name(const char **text, int *month) {
-    static const char *const names[] = {"january",   "february", "march",    "april",
-                                        "may",       "june",     "july",     "august",
-                                        "september", "october",  "november", "december"};
     char word[16] = "";
     size_t length = 0;
     for (; length < sizeof word - 1 && is_letter((*text)[length]); length++)
         word[length] = (*text)[length];
     for (*month = 1; length >= 3 && *month <= 12; ++*month)
-        if (text_after(names[*month - 1], word))
+        if (text_after(month_name(*month), word))
             return take(text, word);
     return false;
 }
@@ -136,16 +136,8 @@ static bool take_offset(const char **text, double *seconds) {
 
 /* ---- Date and time together ---- */
 
-/* Days since 1 January 1970. Years are counted from March, which puts the leap day last. */
-static long day_number(int year, int month, int day) {
-    long years = year - (month < 3), months = (month + 9) % 12;
-    return 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day -
-           719469;
-}
-
 static bool is_in_calendar(int year, int month, int day) {
-    return year >= 1 && month >= 1 && month <= 12 && day >= 1 &&
-           day_number(year, month, day) < day_number(year + month / 12, month % 12 + 1, 1);
+    return year >= 1 && month >= 1 && month <= 12 && day >= 1 && day <= days_in_month(year, month);
 }
 
 const char *datetime_parse(const char *text, datetime *when) {
@@ -179,6 +171,37 @@ const char *datetime_parse(const char *text, datetime *when) {
     when->utc_s = (1000 * utc_s + round(1000 * clock_s)) / 1000;
     return NULL;
 }
+
+/* ---- Spans of a day ---- */
+
+/* Matches 8, 8.5, 8:30 or 6 pm. */
+static bool take_hour(const char **text, double *hour) {
+    double seconds = 0;
+    size_t length = number_read_plain(*text, hour);
+    if ((*text)[length] == ':') {
+        if (!take_clock(text, &seconds))
+            return false;
+    } else if (length > 0) {
+        *text += length;
+        seconds = *hour * HOUR_S;
+    }
+    skip_blanks(text);
+    if (length == 0 || !take_half_of_day(text, &seconds))
+        return false;
+    *hour = seconds / HOUR_S;
+    return true;
+}
+
+bool hours_parse(const char *text, double *from, double *to) {
+    if (!take_hour(&text, from))
+        return false;
+    text += strspn(text, BLANKS ",-");
+    if (take(&text, "to") || take(&text, "\u2013"))
+        skip_blanks(&text);
+    return take_hour(&text, to) && !*text && *from >= 0 && *from < *to && *to <= 24;
+}
+
+/* ---- Formatting ---- */
 
 void datetime_format(datetime when, char *text, size_t size) {
     double local_ms = round(1000 * (when.utc_s + when.offset_s));

@@ -9,7 +9,7 @@ const section_spec section_specs[SECTION_KINDS] = {
     [SECTION_MATERIAL] = {"material", true}, [SECTION_LIGHT] = {"light", true},
     [SECTION_GROUP] = {"group", true},       [SECTION_SUN] = {"sun", false},
     [SECTION_SKY] = {"sky", false},          [SECTION_CAMERA] = {"camera", true},
-    [SECTION_SENSORS] = {"sensors", true},
+    [SECTION_SENSORS] = {"sensors", true},   [SECTION_WEATHER] = {"weather", false},
 };
 
 /* clang-format off */
@@ -180,6 +180,13 @@ const key_spec key_specs[KEY_COUNT] = {
         .help = "an equirectangular .hdr or .exr of the surroundings; its centre faces east"),
     KEY(SKY, ROTATION, "rotation", NUMBER, .fallback = "0",
         .help = "degrees by which the image turns, counter-clockwise from above"),
+
+    KEY(WEATHER, FILE, "file", PATH, .required = true,
+        .help = "an EPW or WEA file, which gives the place, and the sun and sky at the [sun]'s time"),
+    KEY(WEATHER, OCCUPIED, "occupied", HOURS, .fallback = "8 18",
+        .help = "the hours of each day that a year's metrics count, in standard time"),
+    KEY(WEATHER, TARGET, "target", NUMBER, ABOVE(0), .fallback = "300",
+        .help = "lx that daylight autonomy asks for"),
 
     KEY(CAMERA, POSITION, "position", VECTOR, .help = "by default where it frames the scene"),
     KEY(CAMERA, TARGET, "target", VECTOR,

@@ -19,6 +19,7 @@ typedef enum section_kind {
     SECTION_GROUP,
     SECTION_SUN,
     SECTION_SKY,
+    SECTION_WEATHER,
     SECTION_CAMERA,
     SECTION_SENSORS,
     SECTION_KINDS
@@ -53,6 +54,7 @@ typedef enum key_id {
     SUN_DIRECTION, SUN_LATITUDE, SUN_LONGITUDE, SUN_TIME, SUN_ILLUMINANCE, SUN_COLOR,
     SKY_MODEL, SKY_ILLUMINANCE, SKY_COLOR, SKY_GROUND_REFLECTANCE, SKY_TEMPERATURE,
     SKY_IMAGE, SKY_ROTATION,
+    WEATHER_FILE, WEATHER_OCCUPIED, WEATHER_TARGET,
     CAMERA_POSITION, CAMERA_TARGET, CAMERA_FOV, CAMERA_WIDTH, CAMERA_HEIGHT, CAMERA_NEAR,
     CAMERA_EXPOSURE, CAMERA_WHITE, CAMERA_PROJECTION, CAMERA_VIEW_HEIGHT, CAMERA_WHITE_BALANCE,
     SENSORS_FILE, SENSORS_CORNER, SENSORS_EDGE1, SENSORS_EDGE2, SENSORS_SPACING,
@@ -83,6 +85,7 @@ typedef enum value_type {
     VALUE_TINT,      /* a colour, not all 0 */
     VALUE_SCALE,     /* three numbers or one for all, none 0 */
     VALUE_TIME,      /* the two fields of a datetime, then 0 */
+    VALUE_HOURS,     /* the first and last hour of a span of the day, then 0 */
     VALUE_SWITCH,
     VALUE_CHOICE,
     VALUE_NAME,
@@ -144,6 +147,9 @@ typedef struct datetime {
 
 /* Returns NULL on success, else the end of an error message: "" if the whole form is wrong. */
 const char *datetime_parse(const char *text, datetime *when);
+
+/* Parses a span of one day, such as "8 18" or "8:30-17:00". */
+bool hours_parse(const char *text, double *from, double *to);
 
 /* Writes a text that datetime_parse reads back exactly. */
 void datetime_format(datetime when, char *text, size_t size);

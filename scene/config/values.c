@@ -25,6 +25,7 @@ static const type_spec type_specs[] = {
     [VALUE_TINT] = {"1 or 3 numbers", ", not all 0", .one = true, .three = true, .max_zeros = 2},
     [VALUE_SCALE] = {"1 or 3 numbers", " other than 0", .one = true, .three = true},
     [VALUE_TIME] = {.noun = "a date and time such as 2026-06-21T14:30+02:00"},
+    [VALUE_HOURS] = {.noun = "two rising hours from 0 to 24, such as 8 18 or 8:30 17:00"},
     [VALUE_SWITCH] = {.noun = "true or false"},
     [VALUE_CHOICE] = {.noun = ""},
     [VALUE_NAME] = {.noun = "a name"},
@@ -70,6 +71,8 @@ void value_format(const key_spec *key, vec3 numbers, char *text, size_t size) {
         snprintf(text, size, "%s", key->keywords[(int)numbers.x]);
     else if (key->type == VALUE_TIME)
         datetime_format((datetime){numbers.x, numbers.y}, text, size);
+    else if (key->type == VALUE_HOURS)
+        snprintf(text, size, "%s %s", number_format(numbers.x).text, number_format(numbers.y).text);
     else if (uniform && type_specs[key->type].one)
         snprintf(text, size, "%s", number_format(numbers.x).text);
     else
@@ -217,6 +220,13 @@ static lambert_status parse_time(const key_spec *key, const char *text, vec3 *nu
     return LAMBERT_OK;
 }
 
+static lambert_status parse_hours(const key_spec *key, const char *text, vec3 *numbers,
+                                  lambert_error *error) {
+    *numbers = (vec3){0};
+    return hours_parse(text, &numbers->x, &numbers->y) ? LAMBERT_OK
+                                                       : fail_value(key, text, "", error);
+}
+
 lambert_status value_parse(const key_spec *key, char *text, key_value *value,
                            lambert_error *error) {
     if (!key_takes_text(key))
@@ -230,6 +240,8 @@ lambert_status value_parse(const key_spec *key, char *text, key_value *value,
         return parse_keyword(key, text, &value->numbers, error);
     if (key->type == VALUE_TIME)
         return parse_time(key, text, &value->numbers, error);
+    if (key->type == VALUE_HOURS)
+        return parse_hours(key, text, &value->numbers, error);
     value->text = text;
     return LAMBERT_OK;
 }

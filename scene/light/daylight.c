@@ -1,58 +1,10 @@
-/* Builds the sun, the sky and the ground. The solar position follows the short series of Meeus,
- * Astronomical Algorithms, which are good to about 0.01 degrees. */
+/* Builds the sun, the sky and the ground. */
 #include "scene/build.h"
 
 #include <string.h>
 
-#include "base/vec.h"
+#include "scene/light/solar.h"
 #include "scene/shape/outline.h"
-
-/* ---- Solar position ---- */
-
-#define NOON_OF_2000_S 946728000.0
-#define DAYS_PER_CENTURY 36525.0
-
-typedef struct equatorial_position {
-    double right_ascension, declination; /* radians */
-} equatorial_position;
-
-static equatorial_position sun_equatorial(double centuries) {
-    double mean_longitude = 280.46646 + centuries * (36000.76983 + centuries * 0.0003032);
-    double anomaly = radians(357.52911 + centuries * 35999.05029);
-    double equation_of_centre = (1.914602 - 0.004817 * centuries) * sin(anomaly) +
-                                0.019993 * sin(2 * anomaly) + 0.000289 * sin(3 * anomaly);
-    double aberration = 0.00569;
-    double longitude = radians(mean_longitude + equation_of_centre - aberration);
-    double obliquity = radians(23.439291 - 0.0130042 * centuries);
-    return (equatorial_position){atan2(cos(obliquity) * sin(longitude), cos(longitude)),
-                                 asin(sin(obliquity) * sin(longitude))};
-}
-
-/* The apparent elevation by Saemundsson's formula, for 1010 hPa and 10 degrees Celsius. A sun that
- * has set is not refracted. */
-static double refracted(double elevation) {
-    double degrees = elevation / radians(1);
-    if (degrees < -0.8333)
-        return elevation;
-    return elevation + radians(1.02 / 60 / tan(radians(degrees + 10.3 / (degrees + 5.11))));
-}
-
-/* The unit vector (east, north, up) towards the sun as it appears through standard air. Longitudes
- * are positive to the east, and `utc_s` counts from the start of 1970. */
-static vec3 solar_position(double latitude_degrees, double longitude_degrees, double utc_s) {
-    double days = (utc_s - NOON_OF_2000_S) / 86400;
-    equatorial_position sun = sun_equatorial(days / DAYS_PER_CENTURY);
-    double sidereal_degrees = 280.46061837 + 360.98564736629 * days + longitude_degrees;
-    double hour_angle = radians(sidereal_degrees) - sun.right_ascension;
-
-    double latitude = radians(latitude_degrees);
-    double to_pole = sin(sun.declination), to_meridian = cos(sun.declination) * cos(hour_angle);
-    vec3 level = {-cos(sun.declination) * sin(hour_angle),
-                  cos(latitude) * to_pole - sin(latitude) * to_meridian, 0};
-    double height = sin(latitude) * to_pole + cos(latitude) * to_meridian;
-    double elevation = refracted(atan2(height, vec_length(level)));
-    return vec_madd((vec3){0, 0, sin(elevation)}, vec_unit(level), cos(elevation));
-}
 
 /* ---- North, sun and sky ---- */
 
@@ -76,8 +28,7 @@ static vec3 sun_direction(const config_section *section, const lambert_scene *sc
     vec3 sun =
         solar_position(config_number(section, SUN_LATITUDE), config_number(section, SUN_LONGITUDE),
                        config_number(section, SUN_TIME));
-    vec3 east = vec_cross(scene->north, scene->up);
-    return vec_madd(vec_madd(vec_scale(east, sun.x), scene->north, sun.y), scene->up, sun.z);
+    return from_compass(sun, scene->north, scene->up);
 }
 
 static scene_sun sun_of(const config_section *section, const lambert_scene *scene) {
