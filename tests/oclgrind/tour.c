@@ -52,13 +52,15 @@ static void visit_lobes(void **state) {
     assert_true(mean_luminance(f, LAMBERT_SHOW_LIT) > 0);
 }
 
+/* The lamps move away from the one probe, which would not be valid beside them. */
 static void visit_probes(void **state) {
     fixture *f = *state;
     lambert_error error;
     lambert_probe_options options = lambert_probe_defaults();
     options.output = "probes.json";
     options.spacing = 2;
-    load_file(f, "lobes.ini", SETTINGS("light.position=1.7 1 1.5"));
+    load_file(f, "lobes.ini",
+              SETTINGS("light.position=1.7 1 1.5", "light spot.position=0.3 1 0.5"));
     assert_ok(lambert_bake_probes(f->device, f->scene, &options, NULL, &error));
 }
 
