@@ -91,6 +91,11 @@ static void a_sheet_passes_light_diffusely_and_straight(void **state) {
     assert_both_read(SHEET, "0 0 0 0 0 1", 400 * view_factor);
     assert_both_read(SHEET, "0 0 2 0 0 -1", 300 * view_factor);
     assert_both_read(SHEET "transmittance = 0.1\n", "0 0 0 0 0 1", 100 + 400 * view_factor);
+    assert_both_read(NOON
+                     "[quad upper]\ncorner = -1 -1 2\nedge1 = 2 0 0\nedge2 = 0 2 0\n"
+                     "material = red\n[quad]\n" ROOF "material = red\n[material red]\n"
+                     "reflectance = 0\ndiffuse_transmittance = 1e-6\ntransmittance = 0 0.9 0\n",
+                     "0 0 0 0 0 1", 1000 * luminance((vec3){0, 0.9 * 0.9, 0}));
 }
 
 /* A pane of transmittance 0.9183 absorbs nothing, and mirrors the rest. */

@@ -75,7 +75,8 @@ lambert_status world_build(const lambert_scene *scene, world *built, lambert_err
     *built = (world){.scene = scene};
     size_t count = scene->triangle_count;
     for (size_t i = 0; i < scene->material_count; i++) {
-        built->has_glass |= material_is_glass(&scene->materials[i]);
+        built->has_glass |=
+            material_is_glass(&scene->materials[i]) || material_is_tinted(&scene->materials[i]);
         built->has_mirrors |= world_may_mirror(&scene->materials[i]);
     }
     if (count > 0) {
@@ -124,13 +125,16 @@ static surface_sample sample_surface(const world *w, uint32_t triangle, vec3 poi
                       vec_dot(vec_cross(vec_sub(corner[1], corner[0]), offset), scaled));
 }
 
+static bool is_exit(const world *w, uint32_t triangle, vec3 side) {
+    bool is_back = vec_dot(w->attributes[triangle].normal, side) < 0;
+    return scene_exit_sides(w->scene, triangle) >> is_back & 1;
+}
+
 /* A stochastic alpha test, of the side whose normal is `side`. The sample is a hash of the point
  * and the seed, so it repeats. The side by which a ray leaves a clear solid always fails. */
 static bool is_opaque_at(const world *w, uint32_t triangle, vec3 point, vec3 side,
                          double alpha_seed) {
-    if (scene_exit_sides(w->scene, triangle) >>
-            (vec_dot(w->attributes[triangle].normal, side) < 0) &
-        1)
+    if (is_exit(w, triangle, side))
         return false;
     if (!material_has_alpha(w->attributes[triangle].material))
         return true;
@@ -181,7 +185,7 @@ static void consider_coplanar(void *user, uint32_t triangle) {
         search->best = triangle;
 }
 
-/* The hit's triangle is NO_TRIANGLE if every face there fails the alpha test. */
+/* The hit's triangle is NO_TRIANGLE if every face there fails the alpha test, and has no tint. */
 static bool intersect_next(const world *w, vec3 origin, vec3 direction, double alpha_seed,
                            world_hit *hit) {
     oracle_hit first;
@@ -211,6 +215,9 @@ static bool intersect_next(const world *w, vec3 origin, vec3 direction, double a
                     .normal = side,
                     .ray_offset_m = search.has_others ? w->ray_offset_m
                                                       : w->attributes[first.triangle].ray_offset_m};
+    hit->is_tint = search.best == NO_TRIANGLE && !is_exit(w, first.triangle, side) &&
+                   material_is_tinted(w->attributes[first.triangle].material);
+    hit->triangle = hit->is_tint ? first.triangle : hit->triangle;
     return true;
 }
 
@@ -221,7 +228,8 @@ bool world_cast(const world *w, vec3 origin, vec3 direction, double alpha_seed, 
         origin = world_step_past(hit);
     } while (hit->triangle == NO_TRIANGLE);
     hit->is_front = vec_dot(w->attributes[hit->triangle].normal, hit->normal) > 0;
-    hit->surface = sample_surface(w, hit->triangle, hit->position);
+    if (!hit->is_tint)
+        hit->surface = sample_surface(w, hit->triangle, hit->position);
     if (!side_emits(w->scene, hit->triangle, !hit->is_front))
         hit->surface.emission = BLACK;
     return true;
@@ -306,6 +314,8 @@ static scalar_response channel_response(double transmittance, double in, double 
 
 /* Of the clear fraction of the area. */
 static pane_response pane_at(const world *w, const world_hit *hit, vec3 direction) {
+    if (hit->is_tint)
+        return (pane_response){w->attributes[hit->triangle].material->clear_tint, BLACK};
     const scene_glass *glass = &w->attributes[hit->triangle].material->glass;
     vec3 transmittance = vec_scale(glass->transmittance, 1 / glass->clear_fraction);
     double cosine = fabs(vec_dot(direction, hit->normal));

@@ -37,6 +37,7 @@ typedef struct world_hit {
     vec3 normal; /* of the side that was hit */
     double ray_offset_m;
     bool is_front;
+    bool is_tint;           /* the clear share of a tinted sheet: glass that reflects nothing */
     surface_sample surface; /* with the emission of the side that was hit */
 } world_hit;
 
@@ -100,7 +101,7 @@ vertex world_vertex(const world *w, const world_hit *hit, vec3 direction);
 vec3 world_clear_share(const world *w, const world_hit *hit, vec3 direction);
 
 static inline bool world_is_glass(const world *w, const world_hit *hit) {
-    return material_is_glass(w->attributes[hit->triangle].material);
+    return hit->is_tint || material_is_glass(w->attributes[hit->triangle].material);
 }
 
 /* Whether any point of a material is a mirror, or has a narrow glossy lobe. */
