@@ -14,6 +14,7 @@ typedef struct block_summary {
     float surface_depth; /* as footprint.depth, but of the surface and what is coplanar with it */
     shadows agreed;
     uint lights; /* that reach any corner, but for shadows */
+    uint beams;  /* see narrow_beams */
     float lux;   /* summed */
 } block_summary;
 
@@ -23,6 +24,20 @@ static inline __global const pixel_corner *corner_at(const block *b, uint x, uin
 
 static inline float3 corner_position(const block *b, uint x, uint y) {
     return unpack(corner_at(b, x, y)->position);
+}
+
+/* A bit for each spot whose beam is narrower than a footprint, and may fall between its corners. */
+static inline uint narrow_beams(const world *w, const bounds *b) {
+    float radius = norm(b->half_side[0]) + norm(b->half_side[1]) + b->radius;
+    uint beams = 0;
+    for (uint i = 0; i < w->setup->enumerated_count; i++) {
+        __global const lamp *l = w->lamps + i;
+        float3 offset = b->centre - unpack(l->position), axis = unpack(l->direction);
+        float along = positive(dot(offset, axis)), beam = along * sqrt(2 * l->versine);
+        if (l->versine < 1 && beam < radius && norm(offset - axis * along) < radius + beam)
+            beams |= 1U << i;
+    }
+    return beams;
 }
 
 /* Returns false unless all corners lie on one surface. */
@@ -63,6 +78,7 @@ static inline bool summarise_block(const world *w, const view *v, const block *b
         }
     }
     f->bounds.radius = sqrt(f->bounds.radius);
+    s->beams = b->first->side != NONE ? narrow_beams(w, &f->bounds) : 0;
     return true;
 }
 
@@ -124,6 +140,8 @@ static inline uint resolve_block(const world *w, const view *v, const block *b,
         return 0;
     if (HAS(FEATURE_LUMINAIRES) && unresolved & UNRESOLVED_SURFACE && may_show_opening(w, v, b, s))
         return unresolved;
+    if (s->beams)
+        return unresolved | UNRESOLVED_SURFACE;
     for (uint left = unresolved & (lights_in(s->agreed) | UNRESOLVED_SURFACE), index; left;
          left ^= 1U << index) {
         index = 31 - clz(left);
@@ -183,6 +201,10 @@ __kernel void find_edges(WORLD_ARGS, INPUT(pixel_corner, corners), view v, index
                 if (side == 1 && plan.needs_samples)
                     plan = plan_shadows(&w, &s.footprint, plan.unresolved, seen, noise * s.lux / 4,
                                         samples);
+                if (side == 1 && s.beams) {
+                    plan.penumbras |= s.beams;
+                    plan.penumbra_samples = MAX_PENUMBRA_FACTOR * samples;
+                }
                 for (uint i = 0; i < side * side; i++)
                     own[i / side * EDGE_TILE + i % side] = plan;
             }

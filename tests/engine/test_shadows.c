@@ -61,6 +61,16 @@ static void a_wide_penumbra_has_no_spots(void **state) {
     }
 }
 
+/* The beam is two thirds of a pixel wide, and touches no corner. */
+static void a_beam_within_a_pixel_keeps_its_flux(void **state) {
+    const lambert_image *image = plan_of(
+        *state, "[light]\nposition = 0.00125 0.00125 0.5\nflux = 1\ncone_angle = 0.19\n", 400);
+    double sum = 0;
+    for (size_t i = 0; i < image->width * image->height; i++)
+        sum += luminance(pixel_color(image, i));
+    assert_close(sum * PI / 0.8 / (400 * 400), 1, 5);
+}
+
 /* Black layers of opacity 0.2, out of whose shadow the rug lies. */
 static void add_layers(char *text, size_t size, int count) {
     write_checker("a.png", 1, 0x00000033, 0);
@@ -134,6 +144,7 @@ int main(void) {
         THIN("a wire", LOW_SUN STRIP("0.8") BLACK),
         THIN("a painted line", NOON STRIP("0") BLACK),
         TEST_WITH("a wide penumbra", a_wide_penumbra_has_no_spots, NULL),
+        TEST_WITH("a narrow beam", a_beam_within_a_pixel_keeps_its_flux, NULL),
         TEST_WITH("stacked layers", stacked_layers_are_as_clean_as_one, NULL),
         TEST_WITH("mixed layers", layers_mix_with_coplanar_faces_and_glass, NULL),
     };
