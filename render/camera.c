@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "scene/material/surface.h"
+
 view view_of(const world *w, const scene_camera *camera) {
     double pixel = camera_span(camera) / camera->height;
     bool parallel = camera->view_height_m > 0;
@@ -20,7 +22,8 @@ view view_of(const world *w, const scene_camera *camera) {
               .width = camera->width,
               .height = camera->height,
               .smooth = w->scene->normals != NULL,
-              .glow_gain = (float)scene_glow_gain(w->scene)};
+              .glow_gain = (float)scene_glow_gain(w->scene),
+              .max_mirror_alpha = (float)MAX_MIRROR_ALPHA};
     view_set_positions(&v, w->preset.picture_positions);
     return v;
 }

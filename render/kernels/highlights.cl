@@ -11,9 +11,6 @@ typedef struct specular_lobe {
     bool is_mirror; /* its rays see the luminaires' openings, which therefore make no highlight */
 } specular_lobe;
 
-/* A narrower lobe is a mirror. */
-#define MIRROR_ALPHA 0.002F
-
 /* An interpolated or mapped normal is bent until the viewer has at least this cosine. */
 #define MIN_VIEW_COSINE 0.02F
 
@@ -126,23 +123,24 @@ static inline bool has_enumerated_lights(const world *w) {
 
 /* What the enumerated lights give a point. */
 typedef struct direct_light {
-    float3 lux, mapped_lux; /* without and with the normal map */
+    float3 lux, mapped_lux; /* the second as the diffuse lobe takes it; see shade_lights */
     float3 highlight;       /* cd/m2 */
 } direct_light;
 
-/* The lobe's normal is the mapped one. `each` is the illuminance from each enumerated light. */
+/* Applies the normal map and the top layer to the diffuse light, and adds the highlights. The
+ * lobe's normal is the mapped one. `each` is the illuminance from each enumerated light. */
 static inline void shade_lights(const world *w, const specular_lobe *s, const shading_point *p,
-                                const float3 *each, bool has_lobe, direct_light *light) {
+                                const float3 *each, bool has_highlights, direct_light *light) {
     for (uint i = 0; i <= w->setup->enumerated_count; i++) {
         if (largest(each[i]) <= 0)
             continue;
         __global const lamp *l = enumerated_lamp(w, i);
-        if (any(s->normal != p->normal)) {
-            float3 to_light =
-                l ? unit(unpack(l->position) - p->position) : unpack(w->setup->sun_direction);
-            light->mapped_lux += each[i] * (tilt_factor(p, s->normal, to_light) - 1);
-        }
-        if (has_lobe)
+        float3 to_light =
+            l ? unit(unpack(l->position) - p->position) : unpack(w->setup->sun_direction);
+        float tilt = any(s->normal != p->normal) ? tilt_factor(p, s->normal, to_light) : 1;
+        light->mapped_lux +=
+            each[i] * (tilt * beam_factor(s->bsdf.top, dot(s->normal, to_light)) - 1);
+        if (has_highlights)
             light->highlight += each[i] * highlight_per_lux(w, s, p, l);
     }
     light->mapped_lux = GREATER(light->mapped_lux, (float3)(0));
@@ -154,25 +152,26 @@ static inline direct_light light_camera_hit(world *w, const view *v, const camer
                                             float pixels, bool is_shaded, float2 disc,
                                             shadows *known) {
     float3 each[ENUMERATED_LAMPS + 1];
-    bool has_detail = HAS(FEATURE_SPECULAR | FEATURE_TEXTURES) && is_shaded && !shows_backs(v);
+    bool has_detail = HAS(FEATURE_SPECULAR | FEATURE_TEXTURES) && is_shaded;
     float3 lux = enumerated_lights(w, &s->point, disc, known, has_detail ? each : 0);
     direct_light light = {lux, lux};
     if (!has_detail || largest(lux) <= 0)
         return light;
     surface_sample at = surface_sample_of(s, pixels);
-    specular_lobe lobe = {.normal =
-                              mapped_normal(w, s->hit.side, at.position, at.width, s->point.normal),
-                          .to_viewer = -s->direction};
-    bool has_lobe = is_specular(w, s->hit.side / 2);
-    if (has_lobe) {
-        lobe.normal = facing_normal(lobe.normal, lobe.to_viewer);
+    specular_lobe lobe = {.normal = s->point.normal, .to_viewer = -s->direction};
+    if (!shows_backs(v))
+        lobe.normal = mapped_normal(w, s->hit.side, at.position, at.width, lobe.normal);
+    bool has_lobe = is_specular(w, s->hit.side / 2), has_highlights = has_lobe && !shows_backs(v);
+    if (has_lobe)
         lobe.bsdf = bsdf_at(w, s->hit.side, at.position, at.width, at.cosine);
+    if (has_highlights) {
+        lobe.normal = facing_normal(lobe.normal, lobe.to_viewer);
         lobe.spread =
             pixels * reflected_spread((ray_cone){s->pixel_size, pixel_angle(v)}, s->curvature);
-        lobe.is_mirror = lobe.bsdf.alpha < MIRROR_ALPHA;
+        lobe.is_mirror = lobe.bsdf.alpha < v->max_mirror_alpha;
     }
     if (has_lobe || any(lobe.normal != s->point.normal))
-        shade_lights(w, &lobe, &s->point, each, has_lobe, &light);
+        shade_lights(w, &lobe, &s->point, each, has_highlights, &light);
     return light;
 }
 

@@ -44,9 +44,7 @@ static inline path_vertex vertex_at(world *w, const path_tracer *t, const pixel_
     lobe->to_viewer = -b->direction;
     lobe->normal = v.point.normal;
     if (is_glass(w, triangle)) {
-        float3 opaque = unpack(glazing_of(w, triangle)->opaque_reflectance);
-        float3 mirrored = pane_response_at(w, triangle, b->direction).reflected - opaque;
-        lobe->bsdf = (bsdf){opaque, .specular = mirrored, .grazing = mirrored};
+        lobe->bsdf = pane_bsdf(glazing_of(w, triangle), fabs(dot(s->normal, b->direction)));
     } else {
         float cosine = fabs(dot(lobe->normal, b->direction));
         float width = footprint_width(
@@ -56,9 +54,9 @@ static inline path_vertex vertex_at(world *w, const path_tracer *t, const pixel_
             lobe->normal = mapped_normal(w, s->side, s->position, width, lobe->normal);
     }
     lobe->normal = facing_normal(lobe->normal, lobe->to_viewer);
-    lobe->is_mirror = b->kind != GLOSSY_RAY && lobe->bsdf.alpha < MIRROR_ALPHA;
+    lobe->is_mirror = b->kind != GLOSSY_RAY && lobe->bsdf.alpha < t->view.max_mirror_alpha;
     if (!lobe->is_mirror)
-        lobe->bsdf.alpha = GREATER(lobe->bsdf.alpha, MIRROR_ALPHA / 2);
+        lobe->bsdf.alpha = GREATER(lobe->bsdf.alpha, t->view.max_mirror_alpha / 2);
     lobe->spread = p->sample_width * reflected_spread(b->pixel, v.curvature) +
                    reflected_spread(b->blur, v.curvature);
     return v;
@@ -98,7 +96,8 @@ static inline void cross_sheet(const world *w, path_vertex *v) {
     v->hit = other_side(w, &v->hit);
     v->point = (shading_point){v->hit.position, -v->point.normal, v->hit.normal, 0};
     v->cell = find_cell(w, &v->hit);
-    v->lobe = (specular_lobe){{v->lobe.bsdf.transmittance}, v->point.normal};
+    v->lobe =
+        (specular_lobe){{v->lobe.bsdf.transmittance, .top = v->lobe.bsdf.top}, v->point.normal};
 }
 
 /* Adds the light that leaves a hit along its branch. Of the surface that the camera sees, the
@@ -171,13 +170,15 @@ OUT_OF_LINE void trace_path(world *w, const path_tracer *t, pixel_paths *p, floa
         bool is_pane = is_glass(w, s.side / 2);
         bool is_skipped = b.kind == CAMERA_RAY && is_culled(w, s.side);
         if (is_pane || is_skipped) {
+            float3 clear = is_pane ? pane_response_at(w, s.side / 2, b.direction).passed : 1;
             branch *passed = p->branches + p->branch_count++;
             *passed = b;
             passed->origin += b.direction * distance_past(w, &s, b.direction);
-            passed->weight *= is_pane ? pane_response_at(w, s.side / 2, b.direction).passed : 1;
+            passed->weight *= clear;
+            b.weight *= 1 - luminance(clear); /* see pane_bsdf */
         }
-        if (is_pane ||
-            (!is_skipped && (b.kind != CAMERA_RAY || t->is_survey || is_specular(w, s.side / 2)))) {
+        bool is_drawn = b.kind == CAMERA_RAY && !t->is_survey && !is_specular(w, s.side / 2);
+        if (is_pane || !(is_skipped || is_drawn)) {
             path_vertex v = vertex_at(w, t, p, &b, &s);
             shade_vertex(w, t, p, &b, &v);
         }

@@ -18,8 +18,9 @@ typedef struct view {
     xyz axis;
     float rim; /* of a fisheye, in radians; else 0. The sum is then the ray's turn from `axis`. */
     uint width, height;
-    uint smooth;      /* whether there are vertex normals */
-    float glow_gain;  /* see scene_glow_gain */
+    uint smooth;            /* whether there are vertex normals */
+    float glow_gain;        /* see scene_glow_gain */
+    float max_mirror_alpha; /* a narrower lobe is a mirror */
     uint shows_backs; /* if set, rays find only translucent sheets, and end on their far sides */
 
     /* The G-buffer: a grid of positions for cache records, `step` pixels apart. */
@@ -90,7 +91,7 @@ typedef struct pixel_corner {
     uint side;       /* NONE for the sky */
     xyz highlight;   /* cd/m2, beside `luminance` */
     float cosine;    /* see surface_sample */
-    uint has_relief; /* whether a normal map has changed `luminance`; it never changes `lux` */
+    uint has_relief; /* whether shade_lights has changed `luminance`; it never changes `lux` */
 } pixel_corner;
 
 /* What may change within a pixel: the surface, or the shadow of a light with a bit in `shadows`. */

@@ -13,7 +13,10 @@
  *     f0 = mix(specular, reflectance, metallic) and f90 = mix(grazing, 1, metallic),
  *     entering = (1 - metallic) (1 - E(largest channel of specular, grazing)),
  *     diffuse reflection = reflectance (entering (1 - translucency) + metallic (1 - E(1, 1))),
- *     diffuse transmission = diffuse_transmittance entering. */
+ *     diffuse transmission = diffuse_transmittance entering.
+ *
+ * That is under even light. Both diffuse lobes weight the light of one direction by the value of
+ * entering + metallic (1 - E(1, 1)) for it, over the cosine-weighted mean of that. */
 typedef struct surface_sample {
     vec3 reflectance; /* from 0 to below 1 */
     vec3 emission;    /* cd/m2, from each side that emits */

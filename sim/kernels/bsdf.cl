@@ -3,10 +3,16 @@
  * masking and one scattering, and a mirror at a width of 0. Directions point away from the surface.
  */
 
+/* The specular lobe above a layered surface's diffuse ones, as if it were white; else all 0. */
+typedef struct top_layer {
+    float specular, grazing, roughness;
+} top_layer;
+
 typedef struct bsdf {
-    float3 reflectance, transmittance; /* diffuse, for one direction of view */
+    float3 reflectance, transmittance; /* diffuse, for one view and even light */
     float3 specular, grazing;          /* Schlick's reflectance at 0 and at 90 degrees */
     float alpha;                       /* the lobe's width: roughness squared */
+    top_layer top;
 } bsdf;
 
 static inline bool is_specular(const world *w, uint triangle) {
@@ -86,6 +92,26 @@ static inline float2 ggx_albedo(float roughness, float cosine) {
     return (float2)(entry.x - of_grazing, of_grazing);
 }
 
+/* The cosine-weighted mean of ggx_albedo, within 0.002. */
+static inline float2 mean_ggx_albedo(float r) {
+    float whole = LESSER(1 + r * r * (0.234F + r * (-1.96F + r * (0.974F + r * 0.13F))), 1.0F);
+    float of_grazing = 1.0F / 21 + r * r * (-0.114F + r * (-0.241F + r * (0.641F - r * 0.332F)));
+    return (float2)(whole - of_grazing, of_grazing);
+}
+
+/* Less of even light enters a smooth metal, and the fit's error would be much of that. */
+#define MIN_ENTERING 0.02F
+
+/* What the diffuse lobes get of a beam at this `cosine`, relative to even light. With this factor
+ * they are reciprocal, and no beam gains energy (Kelemen and Szirmay-Kalos, 2001). */
+static inline float beam_factor(top_layer top, float cosine) {
+    if (!HAS(FEATURE_SPECULAR) || top.specular + top.grazing == 0)
+        return 1;
+    float2 ends = (float2)(top.specular, top.grazing);
+    return positive(1 - dot(ends, ggx_albedo(top.roughness, cosine))) /
+           GREATER(1 - dot(ends, mean_ggx_albedo(top.roughness)), MIN_ENTERING);
+}
+
 /* ---- The lobes at a point ---- */
 
 /* A material's values at a point; see surface_sample in scene/material/surface.h. */
@@ -133,9 +159,14 @@ static inline bsdf layered_bsdf(const lobe_values *v, float3 color, float cosine
     float entering =
         dielectric * positive(1 - largest(v->specular) * albedo.x - v->grazing * albedo.y);
     float masked = v->metallic * positive(1 - albedo.x - albedo.y);
-    return (bsdf){color * (entering * (1 - v->translucency) + masked), v->transmittance * entering,
+    top_layer top = {largest(v->specular) * dielectric + v->metallic,
+                     v->grazing * dielectric + v->metallic, v->roughness};
+    return (bsdf){color * (entering * (1 - v->translucency) + masked),
+                  v->transmittance * entering,
                   v->specular * dielectric + color * v->metallic,
-                  (float3)(v->grazing * dielectric + v->metallic), square(v->roughness)};
+                  (float3)(top.grazing),
+                  square(v->roughness),
+                  top};
 }
 
 /* As bsdf_at, for a caller that has filtered the base `color` of reflectance_at itself. */

@@ -15,7 +15,8 @@ lambert_test(engine_shadows SOURCES test_shadows.c ../images.c
 lambert_test(engine_cie_daylight SOURCES test_cie_daylight.c LINK engine_fixture SLOW)
 lambert_test(engine_luminaires SOURCES test_luminaires.c LINK engine_fixture SLOW)
 lambert_test(engine_glass SOURCES test_glass.c LINK engine_fixture SLOW)
-lambert_test(engine_reflections SOURCES test_reflections.c LINK engine_fixture SLOW)
+lambert_test(engine_reflections SOURCES test_reflections.c ../images.c ../material_model.c
+  LINK engine_fixture PkgConfig::STB SLOW)
 lambert_test(engine_solids SOURCES test_solids.c ../images.c
   LINK engine_fixture PkgConfig::STB SLOW)
 lambert_test(engine_sheets SOURCES test_sheets.c ../images.c ../material_model.c

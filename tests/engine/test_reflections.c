@@ -5,6 +5,7 @@
 #include "tests/engine/fixture.h"
 #include "tests/engine/scene_text.h"
 #include "tests/luminaires.h"
+#include "tests/material_model.h"
 
 #define NORMAL "[solver]\npatch_size = 0.4\n"
 #define SURFACE(keys) "material = surface\n[material surface]\n" keys "\n"
@@ -120,6 +121,19 @@ static void the_sun_and_lamps_have_highlights(void **state) {
                      100 * count * expected, 0.3);
 }
 
+/* A varnish reflects much of a low sun, which the paint below then lacks. Schlick's term has the
+ * cosine-weighted mean 0.04 + 0.96 / 21. */
+static void a_top_layer_dims_a_grazing_sun(void **state) {
+    write_material_model(
+        PBR("'baseColorFactor':[0.8,0.8,0.8,1],'metallicFactor':0,'roughnessFactor':0"), 0, 0);
+    double cosine = 0.1 / hypot(1, 0.1), lit = 0.96 * (1 - pow(1 - cosine, 5));
+    double seen = 0.96 * (1 - pow(1 - VIEW_AT_45.z, 5));
+    assert_close(SEEN(*state, NORMAL "[model]\nfile = model.gltf\nup = z\n"
+                                     "[sun]\ndirection = 1 0 0.1\nilluminance = 1000\n" LOOK(
+                                         "0.3 -0.7 1", "0.3 0.3 0")),
+                 1000 * cosine * 0.8 / PI * lit * seen / (0.96 * 20 / 21), 1);
+}
+
 static void a_mirror_shows_no_lamp(void **state) {
     assert_near(SEEN(*state, NORMAL LOOK_AT_45 "[light]\nposition = 0 2 2\nflux = 1000\n"
                                                "radius = 0.1\n[quad]\n" FLOOR MIRROR),
@@ -224,6 +238,7 @@ int main(void) {
         cmocka_unit_test(facing_mirrors_show_each_other),
         cmocka_unit_test(a_pane_mirrors_as_fresnel_has_it),
         cmocka_unit_test(the_sun_and_lamps_have_highlights),
+        cmocka_unit_test(a_top_layer_dims_a_grazing_sun),
         cmocka_unit_test(a_mirror_shows_no_lamp),
         cmocka_unit_test(an_emitter_has_a_highlight),
         cmocka_unit_test(an_opening_has_its_luminance),

@@ -65,7 +65,8 @@ __kernel void expose_lattice(uint seed, OUTPUT(xyz, points), uint count) {
 
 /* One work-item a viewer's cosine, at a point of triangle 0. Its four results are the albedos of
  * the diffuse lobes, and that of the specular lobe from `samples` samples of the lobe, and from as
- * many of the hemisphere. Each fourth component is the mean of the light's sine towards the viewer.
+ * many of the hemisphere. The fourth components are beam_factor, the red diffuse albedo over all
+ * viewers, and for both of the last the mean of the light's sine towards the viewer.
  */
 __kernel void expose_bsdf(GEOMETRY_ARGS, INPUT(material, materials), INPUT(float, cosines),
                           uint samples, OUTPUT(float4, albedos), uint count) {
@@ -77,15 +78,18 @@ __kernel void expose_bsdf(GEOMETRY_ARGS, INPUT(material, materials), INPUT(float
            viewer = (float3)(sqrt(1 - square(cosines[i])), 0, cosines[i]);
     bsdf b = bsdf_at(&w, 0, (float3)(0), 0, cosines[i]);
     float4 sampled = 0, integrated = 0;
+    float diffuse = 0;
     for (uint k = 0; k < samples; k++) {
         float3 weight, to = sample_specular(&b, normal, viewer, lattice(k, 1), &weight);
         sampled += (float4)(weight, weight.x * to.x);
         to = cosine_direction(normal, lattice(k, 2));
+        bsdf other = bsdf_at(&w, 0, (float3)(0), 0, to.z);
+        diffuse += other.reflectance.x + other.transmittance.x;
         weight = b.alpha > 0 ? specular_response(&b, normal, viewer, to) * M_PI_F : 0;
         integrated += (float4)(weight, weight.x * to.x);
     }
-    albedos[4 * i] = (float4)(b.reflectance, 0);
-    albedos[4 * i + 1] = (float4)(b.transmittance, 0);
+    albedos[4 * i] = (float4)(b.reflectance, beam_factor(b.top, cosines[i]));
+    albedos[4 * i + 1] = (float4)(b.transmittance, diffuse / (float)samples);
     albedos[4 * i + 2] = sampled / (float)samples;
     albedos[4 * i + 3] = integrated / (float)samples;
 }

@@ -68,7 +68,7 @@ static double red_sum(const albedos *a) {
     return a->reflected.x + a->transmitted.x + a->sampled.x;
 }
 
-/* The lightest material that a model can have absorbs 0.5 %. */
+/* The lightest material that a model can have absorbs 0.5 %, of even light and of a beam. */
 static void no_surface_gains_energy_in_a_furnace(void **state) {
     fixture *f = *state;
     albedos_of(f, PBR("'baseColorFactor':[0.995,0.995,0.995,1]"), 0, 0);
@@ -91,6 +91,9 @@ static void no_surface_gains_energy_in_a_furnace(void **state) {
                 assert_near(found[i].sampled.x, specular, 0.004);
                 assert_true(sum < 1.0005);
                 assert_near(sum, 0.995, cosines[i] > 0.05 ? 0.006 : 0.025);
+                double of_beam = found[i].reflected.w * found[i].transmitted.w + specular;
+                assert_true(of_beam < 1.0005);
+                assert_true(of_beam > (m->metallic < 1 ? 0.97 : 0.85));
             }
         }
     }

@@ -54,8 +54,8 @@ typedef struct albedo_terms {
 
 enum { TABLE_STEPS = 48, TABLE_SAMPLES = 512 };
 
-/* By roughness, and by the root of the viewer's cosine. */
-static albedo_terms albedo_table[TABLE_STEPS + 1][TABLE_STEPS + 1];
+/* By roughness, and by the root of the viewer's cosine; and each row's cosine-weighted mean. */
+static albedo_terms albedo_table[TABLE_STEPS + 1][TABLE_STEPS + 1], mean_albedos[TABLE_STEPS + 1];
 
 static albedo_terms integrate_albedo(double roughness, double cosine) {
     bsdf b = {.normal = {0, 0, 1}, .alpha = roughness * roughness};
@@ -72,11 +72,23 @@ static albedo_terms integrate_albedo(double roughness, double cosine) {
     return sum;
 }
 
+static void add_terms(albedo_terms *sum, albedo_terms more, double weight) {
+    sum->head_on += weight * more.head_on;
+    sum->grazing += weight * more.grazing;
+}
+
 static void fill_albedo_table(void) {
-    for (int i = 0; i <= TABLE_STEPS; i++)
+    for (int i = 0; i <= TABLE_STEPS; i++) {
+        albedo_terms *row = albedo_table[i];
         for (int j = 0; j <= TABLE_STEPS; j++)
-            albedo_table[i][j] = integrate_albedo(greater(i, 0.1) / TABLE_STEPS,
-                                                  pow(greater(j, 0.1) / TABLE_STEPS, 2));
+            row[j] = integrate_albedo(greater(i, 0.1) / TABLE_STEPS,
+                                      pow(greater(j, 0.1) / TABLE_STEPS, 2));
+        for (int j = 0; j < TABLE_STEPS; j++) {
+            double weight = (pow(j + 1, 4) - pow(j, 4)) / pow(TABLE_STEPS, 4);
+            add_terms(&mean_albedos[i], row[j], weight / 2);
+            add_terms(&mean_albedos[i], row[j + 1], weight / 2);
+        }
+    }
 }
 
 static albedo_terms specular_albedo(double roughness, double cosine) {
@@ -89,11 +101,24 @@ static albedo_terms specular_albedo(double roughness, double cosine) {
     albedo_terms sum = {0, 0};
     for (int i = 0; i < 4; i++) {
         int row = (int)x + i % 2, column = (int)y + i / 2;
-        double weight = (1 - fabs(x - row)) * (1 - fabs(y - column));
-        sum.head_on += weight * albedo_table[row][column].head_on;
-        sum.grazing += weight * albedo_table[row][column].grazing;
+        add_terms(&sum, albedo_table[row][column], (1 - fabs(x - row)) * (1 - fabs(y - column)));
     }
     return sum;
+}
+
+/* What the diffuse lobes get of light at this cosine, relative to even light. */
+static double beam_factor(top_layer top, double cosine) {
+    if (top.f0 + top.f90 == 0)
+        return 1;
+    albedo_terms own = specular_albedo(top.roughness, cosine), mean = {20.0 / 21, 1.0 / 21};
+    if (bsdf_alpha(top.roughness) > 0) {
+        double x = lesser(top.roughness, 1 - 1e-9) * TABLE_STEPS;
+        mean = (albedo_terms){0, 0};
+        for (int row = (int)x; row <= (int)x + 1; row++)
+            add_terms(&mean, mean_albedos[row], 1 - fabs(x - row));
+    }
+    return greater(1 - top.f0 * own.head_on - top.f90 * own.grazing, 0) /
+           greater(1 - top.f0 * mean.head_on - top.f90 * mean.grazing, 1e-6);
 }
 
 static vec3 divide(vec3 a, vec3 b) {
@@ -113,6 +138,7 @@ static void apply_layers(const surface_sample *s, double cosine, bsdf *b) {
     b->glossy = vec_madd(vec_scale(f0, e.head_on), f90, e.grazing);
     b->f0 = divide(f0, b->glossy);
     b->f90 = divide(f90, b->glossy);
+    b->top = (top_layer){vec_largest(mix(s->specular, WHITE, s->metallic)), f90.x, s->roughness};
 }
 
 /* ---- All lobes ---- */
@@ -136,9 +162,10 @@ bsdf bsdf_of(const surface_sample *surface, vec3 normal, vec3 to_viewer) {
 
 vec3 bsdf_value(const bsdf *b, vec3 to_viewer, vec3 to_light) {
     double cos_viewer = vec_dot(to_viewer, b->normal), cos_light = vec_dot(to_light, b->normal);
+    double entering = beam_factor(b->top, fabs(cos_light)) / PI;
     if (cos_viewer * cos_light <= 0)
-        return vec_scale(b->transmitted, 1 / PI);
-    vec3 diffuse = vec_scale(b->diffuse, 1 / PI);
+        return vec_scale(b->transmitted, entering);
+    vec3 diffuse = vec_scale(b->diffuse, entering);
     if (vec_largest(b->glossy) == 0)
         return diffuse;
     double weight = schlick_weight(vec_dot(to_viewer, vec_unit(vec_add(to_viewer, to_light))));

@@ -12,11 +12,17 @@
 /* Few random rays or connections fall within a glossy lobe whose alpha is below this. */
 #define NARROW_ALPHA 0.06
 
+/* The specular lobe above a layered surface's diffuse ones, as if it were white; else all 0. */
+typedef struct top_layer {
+    double f0, f90, roughness;
+} top_layer;
+
 typedef struct bsdf {
     vec3 normal; /* of the side that a walk arrived on */
     vec3 diffuse, transmitted, glossy, mirror;
     double alpha; /* the width of the glossy lobe */
     vec3 f0, f90; /* Schlick's Fresnel term over `glossy`, head on and at grazing incidence */
+    top_layer top;
 } bsdf;
 
 typedef struct bsdf_sample {

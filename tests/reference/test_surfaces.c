@@ -150,6 +150,22 @@ static void a_white_layered_surface_loses_nothing(void **state) {
     }
 }
 
+/* So what holds for a viewer under even light holds for a beam: it neither gains nor loses. */
+static void a_layered_surface_is_reciprocal(void **state) {
+    (void)state;
+    vec3 normal = {0, 0, 1}, high = {0.6, 0, 0.8}, low = vec_unit((vec3){0, 1, 0.1});
+    for (int i = 0; i < 9; i++) {
+        surface_sample s = {.reflectance = {0.8, 0.8, 0.8},
+                            .specular = {0.04, 0.04, 0.04},
+                            .roughness = 0.45 * (i % 3),
+                            .is_layered = true,
+                            .grazing = 1,
+                            .metallic = (double[]){0, 0.5, 1}[i / 3]};
+        bsdf from_high = bsdf_of(&s, normal, high), from_low = bsdf_of(&s, normal, low);
+        assert_near(bsdf_value(&from_high, high, low).x, bsdf_value(&from_low, low, high).x, 1e-9);
+    }
+}
+
 static void sampling_a_lobe_matches_quadrature_and_gains_no_energy(void **state) {
     (void)state;
     enum { SAMPLES = 1 << 17 };
@@ -198,6 +214,7 @@ int main(void) {
         cmocka_unit_test(the_glossy_lobe_is_ggx),
         cmocka_unit_test(a_narrow_lobe_is_found),
         cmocka_unit_test(a_white_layered_surface_loses_nothing),
+        cmocka_unit_test(a_layered_surface_is_reciprocal),
         cmocka_unit_test(sampling_a_lobe_matches_quadrature_and_gains_no_energy),
         cmocka_unit_test(photons_obey_the_rules_of_paths),
     };
