@@ -14,7 +14,8 @@ enum { REFLECTION_BAND_PIXELS = 1 << 20, MARGIN_ROWS = WIDEST_STEP };
  * several records. */
 #define NOISE_FRACTION 0.33
 
-/* A picture's paths, beside the pilots, as a fraction of the samples of one level of records. */
+/* A picture's paths, beside the pilots, as a fraction of the samples of one level of records. Past
+ * the preset's positions they grow as the picture's width, since only its edges need more. */
 #define BUDGET_FRACTION 0.7
 
 /* The cost of a path that also casts a guided ray, over that of one without. */
@@ -175,8 +176,9 @@ lambert_status reflections_add(job *j, const world *w, reflection_options option
     const quality_preset *preset = &w->preset;
     uint width = (uint)image->width, height = (uint)image->height;
     uint most_rows = REFLECTION_BAND_PIXELS / width;
+    double pixels = (double)width * height;
     double budget = BUDGET_FRACTION * preset->level_samples /
-                    lesser((double)width * height, (double)preset->picture_positions);
+                    sqrt(pixels * lesser(pixels, (double)preset->picture_positions));
     budget /= options.guiding & GATHER_GUIDED ? GUIDED_COST : 1;
     noise_sums sums = {0};
     for (uint top = 0; top < height; top += most_rows) {

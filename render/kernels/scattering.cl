@@ -287,6 +287,10 @@ static inline void push_reflection(pixel_paths *p, const branch *b, const path_v
     next->density = density;
 }
 
+/* A guided ray brings about pi times the lobe's density of the pixel's reflection, since guiding
+ * follows the light. Russian roulette spares most of those that would bring less than this. */
+#define MIN_GUIDED_FRACTION 0.05F
+
 /* Adds a lobe's sampled highlights, and goes on with a ray that is drawn from it. A first glossy
  * lobe also sends a ray to the portals or a sky's bright spots, which its tails would seldom hit.
  * The power heuristic divides the light between the two. */
@@ -307,10 +311,13 @@ static inline void scatter_specularly(world *w, const path_tracer *t, pixel_path
         float3 direction = guided_direction(w, &v->point, &guide, path_numbers(p, true, 4));
         float own = guided_density(w, &v->point, &guide, direction);
         float density = lobe_density(s, direction);
-        push_reflection(p, &b, v, direction,
-                        specular_response(&s->bsdf, s->normal, s->to_viewer, direction) *
-                            (dot(s->normal, direction) / (own + square(density) / own)),
-                        density);
+        float survival = LESSER(M_PI_F * density / MIN_GUIDED_FRACTION, 1.0F);
+        if (path_numbers(p, false, 5).x < survival)
+            push_reflection(
+                p, &b, v, direction,
+                specular_response(&s->bsdf, s->normal, s->to_viewer, direction) *
+                    (dot(s->normal, direction) / (survival * (own + square(density) / own))),
+                density);
     }
     bsdf drawn = s->bsdf;
     drawn.alpha = t->is_survey ? 0 : drawn.alpha;
