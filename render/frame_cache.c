@@ -52,13 +52,17 @@ static lambert_status store_record_rays(job *j, const world *w, frame_cache *cac
 }
 
 /* Gives the records of bounced light the world's light, on the device alone. */
-static lambert_status relight_records(const job *j, const world *w, const frame_cache *cache) {
+static lambert_status relight_records(job *j, const world *w, const frame_cache *cache) {
     for (size_t i = 0; i < cache->run_count; i++) {
         const record_rays *run = &cache->runs[i];
         TRY(stored_rays_evaluate(j, w, w->radiosity->illuminance, &run->stored));
         TRY(RUN_KERNEL(j, "set_record_light", run->records.count, run->stored.means,
                        VALUE(index_range, run->records), run->cache->device_records));
     }
+    const picture_layer *layers = cache->changing.layers;
+    for (int i = 0; i < LAYERS; i++)
+        if (layers[i].is_used)
+            TRY(cache_denoise(j, w, &layers[i].gbuffer.view, &layers[i].bounce));
     return LAMBERT_OK;
 }
 

@@ -119,6 +119,23 @@ lambert_status cache_upload(const job *j, const view *v, irradiance_cache *cache
     return status;
 }
 
+/* The steps of smoothing are odd in number, so that with the last the records are back in place. */
+enum { SMOOTHING_STEPS = 9 };
+
+/* Smoothing ends at this fraction of the preset's noise of a record. */
+#define DENOISED_FRACTION 0.45
+
+lambert_status cache_denoise(job *j, const world *w, const view *v, const irradiance_cache *cache) {
+    device_buffer *records[2] = {cache->device_records};
+    float goal = (float)(DENOISED_FRACTION * w->preset.record_noise);
+    TRY(BUFFER_CREATE(&j->scratch.device, &records[1], cache_record, cache->count, NULL, j->error));
+    for (uint i = 0; i <= SMOOTHING_STEPS; i++)
+        TRY(RUN_KERNEL(j, "denoise_records", cache->count, records[i % 2], cache->first_entries,
+                       cache->entries, VALUE(view, *v), VALUE(uint, (uint)cache->count),
+                       VALUE(float, goal), VALUE(uint, i == SMOOTHING_STEPS), records[1 - i % 2]));
+    return LAMBERT_OK;
+}
+
 void cache_release(irradiance_cache *cache) {
     pool_release(&cache->pool);
     arena_release(&cache->memory);

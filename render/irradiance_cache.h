@@ -15,6 +15,10 @@ typedef struct irradiance_cache {
 
 /* Bins the records and replaces the device's copy. Even an empty cache needs this before use. */
 lambert_status cache_upload(const job *j, const view *v, irradiance_cache *cache);
+
+/* Smooths the device's copy where its records are noisy and show no detail. */
+lambert_status cache_denoise(job *j, const world *w, const view *v, const irradiance_cache *cache);
+
 void cache_release(irradiance_cache *cache);
 
 /* Appends the arguments that CACHE_ARGS declares. */
@@ -36,8 +40,11 @@ typedef struct picture_layer {
 /* The plan for a batch of one record's gather rays. */
 gather_plan plan_for_records(gather_plan bounce);
 
-/* The least spacing between records on one surface, in pixels. */
+/* The least spacing between records of bounced light on one surface, in pixels. */
 double min_record_spacing(const world *w, const view *v);
+
+/* Shadows have finer detail, so records of sampled lights have this fraction of that spacing. */
+#define SAMPLED_SPACING_FRACTION 0.5
 
 /* Caches sky and reflected light. A record reaches as far as its surroundings are distant, so
  * records crowd in corners and on small parts, down to a spacing that does not depend on the

@@ -149,8 +149,10 @@ static lambert_status fill_upsampling_grid(job *j, const world *w, shader *s) {
     gbuffer corners = s->layer->gbuffer;
     const view *v = &s->layer->gbuffer.view;
     upsampling_grid *layout = &s->shading.upsampling;
-    uint step = (uint)lround(UPSAMPLING_SPACINGS * min_record_spacing(w, v));
-    if (step <= 1 || !s->shading.has_bounce)
+    double spacing =
+        min_record_spacing(w, v) * (s->shading.has_sampled ? SAMPLED_SPACING_FRACTION : 1);
+    uint step = (uint)lround(UPSAMPLING_SPACINGS * spacing);
+    if (step <= 1 || !(s->shading.has_bounce || s->shading.has_sampled))
         return LAMBERT_OK;
     *layout = (upsampling_grid){step, v->width / step + 2, v->height / step + 2};
     corners.view.step = step;
@@ -164,8 +166,9 @@ static lambert_status fill_upsampling_grid(job *j, const world *w, shader *s) {
                             .items = corners.samples->count,
                             .rays_per_item = 8};
     LAUNCH_ARGS(&launch, corners.samples);
+    launch_cache(&launch, &s->layer->sampled);
     launch_cache(&launch, &s->layer->bounce);
-    LAUNCH_ARGS(&launch, VALUE(view, *v), VALUE(upsampling_grid, *layout), s->upsampling);
+    LAUNCH_ARGS(&launch, VALUE(view, *v), VALUE(shading, s->shading), s->upsampling);
     return run_on_ranks(&launch, s->upsampling, j->error);
 }
 

@@ -122,9 +122,10 @@ static estimate mean_of(const level *l, size_t index) {
                       .inverse_distance = (a.inverse_distance + b.inverse_distance) / 2};
 }
 
-static double noise_of(const level *l, size_t index) {
-    return vec_largest(vec_sub(unpack(l->halves[0][index].lux), unpack(l->halves[1][index].lux))) /
-           2;
+/* Distributed as the error of mean_of. */
+static vec3 half_difference(const level *l, size_t index) {
+    return vec_scale(vec_sub(unpack(l->halves[0][index].lux), unpack(l->halves[1][index].lux)),
+                     0.5);
 }
 
 /* The usual relative noise. In deep shadow it counts against a fraction of the level's mean. */
@@ -133,7 +134,8 @@ static double level_noise(const level *l, bool by_importance) {
     for (size_t i = 0; i < l->count; i++)
         floor += 0.05 * vec_largest(unpack(l->halves[0][i].lux)) / (double)l->count;
     for (size_t i = 0; i < l->count; i++)
-        sum += (by_importance ? l->surfaces[i].importance : 1) * noise_of(l, i) /
+        sum += (by_importance ? l->surfaces[i].importance : 1) *
+               vec_largest(half_difference(l, i)) /
                (vec_largest(unpack(mean_of(l, i).lux)) + floor);
     return sqrt(PI / 2) * sum / (double)l->count; /* the standard deviation, if it is normal */
 }
@@ -185,7 +187,8 @@ static cache_record record_of(const placement *p, const level *l, size_t index) 
     double least = LEAST_REACH * lesser(p->spacing, 1.5 * tile);
     double support = greater(lesser(radius / pixel_m, REACH_TILES * tile), least);
 
-    double noise = noise_of(l, index), usual_noise = l->noise * vec_largest(unpack(e.lux));
+    double noise = vec_largest(half_difference(l, index));
+    double usual_noise = l->noise * vec_largest(unpack(e.lux));
     double outlier = OUTLIER_NOISE * greater(l->noise, 0.02) * vec_largest(unpack(e.lux));
     double variance = 0.65 * (noise * noise + usual_noise * usual_noise);
     double trust = e.inverse_distance > 0 ? 1 / (1 + pow(noise / (outlier + 1e-30), 4)) : 1;
@@ -196,7 +199,9 @@ static cache_record record_of(const placement *p, const level *l, size_t index) 
                           .min_support = (float)least,
                           .weight = (float)(trust * l->batches * pow(p->spacing / support, 2)),
                           .point = l->surfaces[index].point,
+                          .pixel_size = (float)pixel_m,
                           .lux = e.lux,
+                          .noise_sample = (float)luminance(half_difference(l, index)),
                           .variance = (float)variance,
                           .batches = l->batches,
                           .relative_variance =
@@ -237,15 +242,17 @@ lambert_status place_bounce_records(job *j, const world *w, gather_plan plan,
                                     picture_layer *layer) {
     const gbuffer *g = &layer->gbuffer;
     double spacing = min_record_spacing(w, &g->view);
-    return fill(j, &(placement){w, g, &layer->bounce, &layer->sampled, plan_for_records(plan),
-                                spacing, tile_of(g, 2 * spacing), 1});
+    TRY(fill(j, &(placement){w, g, &layer->bounce, &layer->sampled, plan_for_records(plan), spacing,
+                             tile_of(g, 2 * spacing), 1}));
+    return cache_denoise(j, w, &g->view, &layer->bounce);
 }
 
-/* Shadows have finer detail than bounced light, and parts too small for a record cost little. */
+/* No tile is below the spacing here, since parts too small for a record cost little. */
 lambert_status place_sampled_records(job *j, const world *w, gather_plan plan,
                                      picture_layer *layer) {
     const gbuffer *g = &layer->gbuffer;
-    double spacing = greater(min_record_spacing(w, &g->view) / 2, g->view.step);
+    double spacing =
+        greater(SAMPLED_SPACING_FRACTION * min_record_spacing(w, &g->view), g->view.step);
     plan.sampled = BATCH_SAMPLES;
     return fill(j, &(placement){w, g, &layer->sampled, &layer->bounce, plan, spacing,
                                 tile_of(g, 2 * spacing), tile_of(g, spacing)});

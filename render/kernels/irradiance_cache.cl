@@ -43,21 +43,23 @@ typedef struct cache_fit {
     float coverage;             /* the sum, discounting records that heavier ones outweigh */
     float residual; /* lx: RMS residual of the fit beyond the noise, in the worst colour */
     float variance; /* lx2: of `lux`, from the records' noise and that residual */
+    float noise_sample, noise_square; /* the fit of the noise samples, and their mean square */
+    float noise_fraction;             /* of the records' spread about the fit */
 } cache_fit;
 
-/* Weighted sums of the records' picture offsets and values. */
+/* Weighted sums of the records' picture offsets and values. A value is lux and a noise sample. */
 typedef struct moments {
     float interpolation_weight, weight, weight2, support, variance;
     float squared_weights, squared_variance; /* weighted by the weights' squares */
     float2 offset;
     float3 covariance; /* xx, xy, yy */
-    float3 value, value_x, value_y, squares;
+    float4 value, value_x, value_y, squares;
 } moments;
 
 static inline void add_record(moments *m, __global const cache_record *p, float2 d,
                               float similarity) {
     float weight = similarity * p->weight;
-    float3 value = unpack(p->lux);
+    float4 value = (float4)(unpack(p->lux), p->noise_sample);
     m->interpolation_weight += similarity;
     m->weight += weight;
     m->weight2 += weight * p->weight;
@@ -76,27 +78,39 @@ static inline void add_record(moments *m, __global const cache_record *p, float2
 /* Slopes are damped where the records lie within this fraction of their reach of a line. */
 #define SLOPE_DAMPING 0.08F
 
+/* A rare bright ray spreads the records and their noise samples alike, and so is never taken for
+ * detail. Other noise spreads them differently by chance, so denoising allows for this ratio. */
+#define NOISE_SPREADS 2.5F
+
 static inline cache_fit fit_plane(const moments *m) {
     float scale = 1 / m->weight;
     float2 centre = m->offset * scale;
-    float3 mean = m->value * scale;
+    float4 mean = m->value * scale;
     float damping = square(SLOPE_DAMPING * m->support * scale);
     float3 covariance =
         m->covariance * scale - centre.xxy * centre.xyy + (float3)(damping, 0, damping);
-    float3 with_x = m->value_x * scale - centre.x * mean;
-    float3 with_y = m->value_y * scale - centre.y * mean;
+    float4 with_x = m->value_x * scale - centre.x * mean;
+    float4 with_y = m->value_y * scale - centre.y * mean;
     float determinant = covariance.x * covariance.z - covariance.y * covariance.y;
-    float3 slope_x = (covariance.z * with_x - covariance.y * with_y) / determinant;
-    float3 slope_y = (covariance.x * with_y - covariance.y * with_x) / determinant;
-    float3 value = clamp(mean - slope_x * centre.x - slope_y * centre.y, 0.5F * mean, 2 * mean);
-    float3 explained =
+    float4 slope_x = (covariance.z * with_x - covariance.y * with_y) / determinant;
+    float4 slope_y = (covariance.x * with_y - covariance.y * with_x) / determinant;
+    float4 value = mean - slope_x * centre.x - slope_y * centre.y;
+    float4 explained =
         slope_x * (with_x + damping * slope_x) + slope_y * (with_y + damping * slope_y);
-    float excess = largest(m->squares * scale - mean * mean - explained) - m->variance * scale;
+    float4 spread = m->squares * scale - mean * mean - explained;
+    float excess = largest(spread.xyz) - GREATER(m->variance * scale, spread.w);
     float leverage =
         1 + dot(covariance.zyx * (float3)(1, -2, 1), centre.xxy * centre.xyy) / determinant;
     float noise = m->squared_variance + m->squared_weights * positive(excess);
-    return (cache_fit){value, m->interpolation_weight, square(m->weight) / m->weight2,
-                       sqrt(positive(excess)), leverage * noise * square(scale)};
+    return (cache_fit){
+        clamp(value.xyz, 0.5F * mean.xyz, 2 * mean.xyz),
+        m->interpolation_weight,
+        square(m->weight) / m->weight2,
+        sqrt(positive(excess)),
+        leverage * noise * square(scale),
+        value.w,
+        m->squares.w * scale,
+        saturate(NOISE_SPREADS * spread.w / GREATER(luminance(spread.xyz), FLT_MIN))};
 }
 
 OUT_OF_LINE cache_fit interpolate(irradiance_cache f, const view *v, float2 at,

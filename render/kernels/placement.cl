@@ -1,4 +1,5 @@
-/* Adaptive placement of irradiance cache records, on a G-buffer of candidate positions. */
+/* Adaptive placement of irradiance cache records, on a G-buffer of candidate positions, and their
+ * denoising. */
 
 /* One work-item a G-buffer sample: the surface that the camera sees in the centre of a block of
  * pixels, or at its corner. */
@@ -95,24 +96,27 @@ __kernel void fetch_gbuffer(INPUT(gbuffer_sample, gbuffer), INPUT(uint, position
         picked[i] = gbuffer[positions[i]];
 }
 
-/* One work-item a node of the upsampling grid: the cache's illuminance at its G-buffer sample. */
-__kernel void fill_upsampling_grid(INPUT(gbuffer_sample, gbuffer), CACHE_ARGS(own), view v,
-                                   upsampling_grid layout, OUTPUT(upsampling_node, upsampling)) {
+/* One work-item a record: a step of diffusion. The record moves to the fit of those around it, as
+ * far as their spread is noise and their relative noise exceeds `goal`. The last step goes back by
+ * all the others, which restores the curvature that they flattened (twicing; Tukey, 1977). */
+__kernel void denoise_records(CACHE_ARGS(own), view v, uint count, float goal, uint is_last,
+                              OUTPUT(cache_record, denoised)) {
     uint item = get_global_id(0);
-    if (item >= layout.columns * layout.rows)
+    if (item >= count)
         return;
-    gbuffer_sample sample = gbuffer[item];
-    shading_point s = shading_point_of(sample.point);
-    float2 at = (float2)(item % layout.columns, item / layout.columns) * (float)layout.step;
-    cache_fit f = {(float3)(0), 0, 0, 0};
-    if (sample.surface != NONE)
-        f = interpolate(CACHE(own), &v, at, &s, sample.pixel_size);
-    upsampling[item] =
-        (upsampling_node){pack(f.lux), sample.point.normal, f.variance,
-                          f.interpolation_weight < MIN_CACHE_WEIGHT ? NONE : sample.surface};
+    cache_record own = own_records[item];
+    shading_point s = shading_point_of(own.point);
+    cache_fit f = interpolate(CACHE(own), &v, (float2)(own.x, own.y), &s, own.pixel_size);
+    float noise = sqrt(f.noise_square) / (luminance(f.lux) + FLT_MIN);
+    float step = is_last ? -own.smoothing : f.noise_fraction * saturate(noise / goal - 1);
+    float3 lux = unpack(own.lux);
+    own.lux = pack(GREATER(lux + step * (f.lux - lux), 0.5F * LESSER(lux, f.lux)));
+    own.noise_sample += step * (f.noise_sample - own.noise_sample);
+    own.smoothing += step;
+    denoised[item] = own;
 }
 
-/* One work-item a record in a range: gives it new light. */
+/* One work-item a record in a range: gives it new light, with the relative noise of the old. */
 __kernel void set_record_light(INPUT(estimate, estimates), index_range range,
                                OUTPUT(cache_record, records)) {
     uint i = get_global_id(0);
@@ -121,4 +125,5 @@ __kernel void set_record_light(INPUT(estimate, estimates), index_range range,
     __global cache_record *own = records + range.first + i;
     own->lux = estimates[i].lux;
     own->variance = own->relative_variance * square(largest(unpack(own->lux)));
+    own->noise_sample = sqrt(own->variance) * (hash_bits(range.first + i) % 2 ? 1 : -1);
 }

@@ -8,7 +8,7 @@ typedef struct picture {
     shading shading;
     __global const smooth_triangle *smooth;
     irradiance_cache sampled, bounce;
-    __global const upsampling_node *upsampling; /* of the bounce cache */
+    __global const upsampling_node *upsampling;
 } picture;
 
 #define PICTURE_ARGS                                                                               \
@@ -37,17 +37,12 @@ typedef struct cached_light {
     float variance; /* lx2 */
 } cached_light;
 
-static inline cached_light read_caches(const picture *p, const camera_hit *s, uint surface,
-                                       float2 at) {
+static inline cached_light interpolate_caches(const picture *p, const shading_point *s,
+                                              float pixel_size, float2 at) {
     cached_light found = {(float3)(0), false, false};
-    bool reads_bounce =
-        p->shading.has_bounce && !upsample(p->upsampling, p->shading.upsampling, at, surface,
-                                           s->point.normal, &found.lux, &found.variance);
-    found.lux = reads_bounce ? 0 : found.lux;
-    found.variance = reads_bounce ? 0 : found.variance;
-    for (uint is_sampled = !reads_bounce; is_sampled <= p->shading.has_sampled; is_sampled++) {
-        cache_fit f = interpolate(is_sampled ? p->sampled : p->bounce, &p->view, at, &s->point,
-                                  s->pixel_size);
+    for (uint is_sampled = !p->shading.has_bounce; is_sampled <= p->shading.has_sampled;
+         is_sampled++) {
+        cache_fit f = interpolate(is_sampled ? p->sampled : p->bounce, &p->view, at, s, pixel_size);
         bool misses = f.interpolation_weight < MIN_CACHE_WEIGHT ||
                       (is_sampled && f.residual > SHARP_RESIDUAL * largest(found.lux + f.lux));
         found.misses_sampled |= misses && is_sampled;
@@ -56,6 +51,35 @@ static inline cached_light read_caches(const picture *p, const camera_hit *s, ui
         found.variance += f.variance;
     }
     return found;
+}
+
+/* One work-item a node of the upsampling grid: the caches' illuminance at its G-buffer sample. */
+__kernel void fill_upsampling_grid(INPUT(gbuffer_sample, gbuffer), CACHE_ARGS(sampled),
+                                   CACHE_ARGS(bounce), view v, shading plan,
+                                   OUTPUT(upsampling_node, upsampling)) {
+    upsampling_grid layout = plan.upsampling;
+    uint item = get_global_id(0);
+    if (item >= layout.columns * layout.rows)
+        return;
+    gbuffer_sample sample = gbuffer[item];
+    picture p = {v, plan, .sampled = CACHE(sampled), .bounce = CACHE(bounce)};
+    shading_point s = shading_point_of(sample.point);
+    float2 at = (float2)(item % layout.columns, item / layout.columns) * (float)layout.step;
+    cached_light found = {(float3)(0)};
+    if (sample.surface != NONE)
+        found = interpolate_caches(&p, &s, sample.pixel_size, at);
+    upsampling[item] =
+        (upsampling_node){pack(found.lux), sample.point.normal, found.variance,
+                          found.misses_sampled || found.misses_bounce ? NONE : sample.surface};
+}
+
+static inline cached_light read_caches(const picture *p, const camera_hit *s, uint surface,
+                                       float2 at) {
+    cached_light found = {(float3)(0), false, false};
+    return upsample(p->upsampling, p->shading.upsampling, at, surface, s->point.normal, &found.lux,
+                    &found.variance)
+               ? found
+               : interpolate_caches(p, &s->point, s->pixel_size, at);
 }
 
 /* The radiosity of the patch at a hit, which is black without one. */

@@ -44,7 +44,10 @@ typedef struct cache_record {
     float min_support; /* pixels */
     float weight;
     oriented_point point;
+    float pixel_size; /* m, at the point */
     xyz lux;
+    float noise_sample;      /* lx: half the difference between the two halves of its samples */
+    float smoothing;         /* the sum of its steps in denoise_records */
     float variance;          /* of the luminance of `lux` */
     uint batches;            /* of samples taken */
     float relative_variance; /* as the record was gathered, for when it is relit */
@@ -57,11 +60,11 @@ typedef struct coverage_goal {
     uint at_edges; /* if set, a position at a concave edge always needs a record */
 } coverage_goal;
 
-/* The cache's illuminance at one node of the upsampling grid. */
+/* The caches' illuminance at one node of the upsampling grid. */
 typedef struct upsampling_node {
     xyz lux, normal;
     float variance; /* lx2 */
-    uint surface;   /* NONE where the cache has no value */
+    uint surface;   /* NONE where a cache has no value */
 } upsampling_node;
 
 typedef struct upsampling_grid {

@@ -1,9 +1,9 @@
-/* Edge-aware upsampling of the irradiance cache. Lookups are costly and records far apart in a
- * large picture, so the cache is read on a grid a few pixels wide, and a point between four similar
- * nodes is interpolated bilinearly. */
+/* Edge-aware upsampling of the irradiance caches. Lookups are costly and records far apart in a
+ * large picture, so the caches are read on a grid a few pixels wide, and a point between four
+ * similar nodes is interpolated bilinearly. */
 
 /* Similar nodes differ by less than this fraction of their light, and have the point's normal. */
-#define UPSAMPLING_CONTRAST 0.04F
+#define UPSAMPLING_CONTRAST 0.1F
 #define UPSAMPLING_COSINE 0.999F
 
 /* Interpolates `lux` at a point. Returns false unless the four nodes around it are similar. */
