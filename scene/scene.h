@@ -251,7 +251,8 @@ struct lambert_scene {
     size_t triangle_count; /* may be 0 */
     scene_triangle *triangles;
     /* By triangle, the sides that rays pass untouched, so that a clear solid counts once: bit 0 for
-     * the front, bit 1 for the back. NULL if there are none; see scene/shape/solids.c. */
+     * the front, bit 1 for the back, and THICK_SOLID. NULL without any; see scene/shape/solids.c.
+     */
     uint8_t *exit_sides;
 
     /* The faces up to the last of a .vs3 file, if there is one; see scene_face_of. */
@@ -310,8 +311,15 @@ static inline vec3 scene_point_on(const lambert_scene *scene, size_t triangle, d
     return vec_madd(point, vec_sub(scene_corner(scene, triangle, 2), first), weight2);
 }
 
+/* Marks the faces of a solid that is thicker than a pane, and so may stand on much of a face. */
+enum { THICK_SOLID = 4 };
+
 static inline unsigned scene_exit_sides(const lambert_scene *scene, size_t triangle) {
-    return scene->exit_sides ? scene->exit_sides[triangle] : 0;
+    return scene->exit_sides ? scene->exit_sides[triangle] % THICK_SOLID : 0;
+}
+
+static inline bool scene_bounds_thick_solid(const lambert_scene *scene, size_t triangle) {
+    return scene->exit_sides && scene->exit_sides[triangle] & THICK_SOLID;
 }
 
 /* Whether camera rays pass a triangle's back. Of a solid they must meet one face, however wound. */

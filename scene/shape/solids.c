@@ -494,7 +494,9 @@ static void mark_enclosures(solid_finder *f) {
 static unsigned exits_of(const solid_finder *f, uint32_t i) {
     const sheet *own = sheet_of(f, i);
     unsigned of_solid = shell_of(f, i)->is_hollow ? 0 : inner_side(f, i);
-    return of_solid | (own->has_twin && !own->has_single ? BACK : 0);
+    if (own->has_twin && !own->has_single)
+        return of_solid | BACK;
+    return of_solid && is_thick(shell_of(f, i)) ? of_solid | THICK_SOLID : of_solid;
 }
 
 static lambert_status find_exits(solid_finder *f, lambert_scene *scene) {

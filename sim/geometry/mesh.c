@@ -154,10 +154,15 @@ static void set_priorities(const lambert_scene *scene, mesh *m) {
 static void apply_materials(const lambert_scene *scene, mesh *m) {
     for (size_t i = 0; i < m->count; i++) {
         const scene_material *own = &scene->materials[m->attributes[i].material];
+        size_t source = m->triangles[i].source;
+        /* Light that a translucent solid has scattered starts within it, and must leave freely. */
+        bool may_hold_origins =
+            scene_bounds_thick_solid(scene, source) && !material_is_translucent(own);
         m->attributes[i].mapping = material_is_textured(own) ? (uint)m->mapping_count++ : NONE;
         m->triangles[i].non_opaque = material_passes_light(own);
-        m->attributes[i].exit_sides = (uint8_t)scene_exit_sides(scene, m->triangles[i].source);
-        m->attributes[i].is_single_sided = scene_is_single_sided(scene, m->triangles[i].source);
+        m->attributes[i].exit_sides =
+            (uint8_t)(scene_exit_sides(scene, source) | (may_hold_origins ? MAY_HOLD_ORIGINS : 0));
+        m->attributes[i].is_single_sided = scene_is_single_sided(scene, source);
         m->attributes[i].lobes = (uint8_t)((material_is_specular(own) ? LOBE_SPECULAR : 0) |
                                            (material_is_translucent(own) ? LOBE_TRANSMISSION : 0));
     }

@@ -33,8 +33,7 @@ static inline lane_mask cast_packet(world *w, ray_packet *packet, lane_mask whic
     alpha_sample alphas[PACKET_RAYS];
     lane_mask hit_lanes = 0;
     FOR_LANES (i, which) {
-        alphas[i] = alpha_sample_of(packet->origin[i], packet->direction[i]);
-        alphas[i].glass_stop_scale = glass_stop_scale;
+        alphas[i] = whole_ray_sample(packet->origin[i], packet->direction[i], glass_stop_scale);
         weights[i] = 1;
         if (HAS(NON_OPAQUE_FEATURES))
             hits[i] = trace_past_panes(w, packet->origin[i], packet->direction[i], alphas[i],

@@ -193,11 +193,18 @@ static inline surface_hit cast_with_sample(world *w, float3 origin, float3 direc
     return s;
 }
 
-static inline surface_hit cast_through(world *w, float3 origin, float3 direction,
-                                       float glass_stop_scale) {
+static inline alpha_sample whole_ray_sample(float3 origin, float3 direction,
+                                            float glass_stop_scale) {
     alpha_sample alpha = alpha_sample_of(origin, direction);
     alpha.glass_stop_scale = glass_stop_scale;
-    return cast_with_sample(w, origin, direction, alpha);
+    alpha.is_whole = true;
+    return alpha;
+}
+
+static inline surface_hit cast_through(world *w, float3 origin, float3 direction,
+                                       float glass_stop_scale) {
+    return cast_with_sample(w, origin, direction,
+                            whole_ray_sample(origin, direction, glass_stop_scale));
 }
 
 /* Casts an unweighted ray: glass stops it as often as glass stops white light. */

@@ -178,6 +178,7 @@ typedef struct alpha_sample {
     uint seed, stratum;
     float glass_stop_scale; /* the probability of stopping at glass, over 1 - transmittance */
     bool meets_tints;       /* a tinted sheet that the ray passes is a hit, as glass is */
+    bool is_whole;          /* the ray continues no other that has entered a clear solid */
 } alpha_sample;
 
 static inline alpha_sample alpha_sample_of(float3 a, float3 b) {

@@ -91,6 +91,10 @@ typedef struct any_hit_state {
     float last_opacity, passed_before; /* opacity of `last`, and `passed` before it */
     float3 glass_passed;               /* shadow rays: transmittance of the glass so far */
     float last_pane;                   /* shadow rays: distance to the last pane crossed */
+
+    /* See must_count_exit. A ray that starts with a `first_crossing` of 0 passes all exits. */
+    float first_crossing, counted_exit; /* distances to faces of solids that may hold the origin */
+    bool starts_inside;
 } any_hit_state;
 
 /* Whether a hit repeats the last one: on an edge a ray meets two triangles of one surface. */
@@ -119,7 +123,13 @@ static inline bool glass_stops_ray(any_hit_state *p, hit h, bool any) {
 
 /* The any-hit filter for a triangle that is not opaque. */
 static inline bool hit_stops_ray(any_hit_state *p, hit h, bool any) {
-    if (is_exit(p->world, h.triangle, p->direction))
+    bool exits = is_exit(p->world, h.triangle, p->direction);
+    if (p->world->attributes[h.triangle].exit_sides & MAY_HOLD_ORIGINS &&
+        h.distance < p->first_crossing) {
+        p->first_crossing = h.distance;
+        p->starts_inside = exits;
+    }
+    if (exits && h.distance > p->counted_exit)
         return false;
     if (!HAS(FEATURE_ALPHA) || is_glass(p->world, h.triangle))
         return glass_stops_ray(p, h, any);
@@ -137,6 +147,17 @@ static inline bool hit_stops_ray(any_hit_state *p, hit h, bool any) {
     p->passed_before = again ? p->passed_before : p->passed;
     p->passed = p->passed_before * (1 - p->last_opacity);
     return p->passed <= 0;
+}
+
+/* A ray from the face on which a clear solid stands never enters that solid, so the face by which
+ * it leaves counts instead. Hits come in no order, so such a ray is cast again, which this
+ * prepares. */
+static inline bool must_count_exit(any_hit_state *p) {
+    bool must = p->starts_inside;
+    p->counted_exit = p->first_crossing;
+    p->first_crossing = 0;
+    p->starts_inside = false;
+    return UNLIKELY(must);
 }
 
 /* Updates `nearest` with a leaf's nearest hit that stops the ray. If `p` is null, all do. */
@@ -245,13 +266,23 @@ static inline bool sees(world *w, float3 from, float3 to) {
 OUT_OF_LINE hit traverse_nearest_filtered(any_hit_state *p) {
     world *w = p->world;
     w->rays++;
-    return traverse(w->nodes, w->leaves, p->origin, p->direction, INFINITY, false, p);
+    hit h;
+    do
+        h = traverse(w->nodes, w->leaves, p->origin, p->direction, INFINITY, false, p);
+    while (p->first_crossing < h.distance && must_count_exit(p));
+    return h;
 }
 
 OUT_OF_LINE bool traverse_transmission(any_hit_state *p, float limit) {
     world *w = p->world;
     w->rays++;
-    return traverse(w->nodes, w->leaves, p->origin, p->direction, limit, true, p).triangle == NONE;
+    while (traverse(w->nodes, w->leaves, p->origin, p->direction, limit, true, p).triangle ==
+           NONE) {
+        if (!must_count_exit(p))
+            return true;
+        limit = p->counted_exit * (1 + 8 * FLT_EPSILON); /* the rest has been counted */
+    }
+    return false;
 }
 
 /* The nearest hit that stops a ray of light. Alpha masks stop it at random, and glass does so
@@ -261,6 +292,7 @@ static inline hit trace_non_opaque(world *w, float3 origin, float3 direction, al
     if (!HAS(NON_OPAQUE_FEATURES))
         return trace(w, origin, direction, INFINITY);
     any_hit_state p = {w, origin, direction, alpha, behind};
+    p.first_crossing = alpha.is_whole ? INFINITY : 0;
     return traverse_nearest_filtered(&p);
 }
 
@@ -271,7 +303,8 @@ static inline any_hit_state shadow_ray(world *w, float3 origin, float3 direction
                            .passed = 1,
                            .last.triangle = NONE,
                            .glass_passed = 1,
-                           .last_pane = -INFINITY};
+                           .last_pane = -INFINITY,
+                           .first_crossing = INFINITY};
 }
 
 /* The fraction of light that passes alpha masks and glass up to `limit`. */

@@ -73,6 +73,9 @@ typedef struct bvh_leaf {
 #define LOBE_CURVED 4U /* its vertex normals differ from its own */
 #define LOBE_MIRROR 8U /* times one more than the number of its flat_mirror */
 
+/* In `exit_sides`: the solid may stand on a face, whose rays then start within it. */
+#define MAY_HOLD_ORIGINS 4U
+
 /* What a ray needs to know of the triangle that it hit. */
 typedef struct triangle_attributes {
     xyz normal;

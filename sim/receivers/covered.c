@@ -1,9 +1,12 @@
 /* A face may lie under another, as a floor does under a rug. A solid's face may also touch another
  * face, as a cupboard's back touches a wall. A ray skips whatever is coplanar with its start, so
- * the cupboard's back would see through the wall. */
+ * the cupboard's back would see through the wall. Rays leave a translucent solid freely, so the
+ * floor on which one stands would see through that. */
 #include "sim/receivers/averages.h"
 
+#include "base/threads.h"
 #include "scene/material/surface.h"
+#include "scene/shape/triangle_tree.h"
 #include "sim/geometry/surroundings.h"
 
 /* Rays behind a face tell a solid from a two-sided sheet: none escapes, and some hit back faces.
@@ -69,11 +72,54 @@ static lambert_status select_hidden(const job *j, const world *w, size_t point_c
     return LAMBERT_OK;
 }
 
+/* Whether the first of a tree's faces that a ray meets is the inside of a solid. */
+static bool is_inside(const lambert_scene *scene, const triangle_tree *tree, vec3 origin,
+                      vec3 direction) {
+    tree_search s = search_along(scene, tree, origin, direction, HUGE_VAL);
+    bool leaves = false;
+    while (next_crossing(&s))
+        if (s.distance_m > 0) {
+            leaves = scene_exit_sides(scene, s.triangle) >> (s.plane.height_m < 0) & 1;
+            s.length_m = s.distance_m;
+        }
+    return leaves;
+}
+
+static bool is_translucent_block(const lambert_scene *scene, const scene_triangle *t) {
+    return scene_bounds_thick_solid(scene, (size_t)(t - scene->triangles)) &&
+           scene->materials[t->material].has_exits;
+}
+
+static lambert_status mark_under_blocks(const job *j, const world *w, const point_set *set,
+                                        size_t count, bool is_back, bool *is_covered,
+                                        arena *scratch) {
+    const lambert_scene *scene = w->scene;
+    uint32_t *faces = NULL;
+    size_t face_count = 0;
+    for (uint32_t i = 0; scene->exit_sides && i < scene->triangle_count; i++)
+        if (is_translucent_block(scene, scene->triangles + i))
+            TRY(APPEND(scratch, faces, face_count, j->error, i));
+    if (face_count == 0)
+        return LAMBERT_OK;
+    triangle_tree *tree;
+    TRY(triangle_tree_of(scene, faces, face_count, scratch, &tree, j->error));
+    IN_PARALLEL(64 * count)
+    for (size_t i = 0; i < count; i++) {
+        const oriented_point *front = &set->points[i].point;
+        vec3 origin = is_back ? behind(w, set, i).origin : unpack(front->position);
+        is_covered[i] = !is_translucent_block(scene, source_of(w, set->triangles[i])) &&
+                        is_inside(scene, tree, vec_add(origin, w->geometry->mesh.centre),
+                                  vec_scale(unpack(front->normal), is_back ? -1 : 1));
+    }
+    return LAMBERT_OK;
+}
+
 static lambert_status mark_covered(const job *j, const world *w, point_set *set, size_t count,
                                    bool is_back, bool *is_covered, arena *scratch) {
     TRY(ALLOCATE_UNSET(scratch, set->indices, count, j->error));
     TRY(ALLOCATE_UNSET(scratch, set->rays, count * INWARD_RAYS, j->error));
     TRY(ALLOCATE_UNSET(scratch, set->results, count * INWARD_RAYS, j->error));
+    TRY(mark_under_blocks(j, w, set, count, is_back, is_covered, scratch));
     TRY(select_hidden(j, w, count, is_back, set));
     for (size_t i = 0; i < set->count; i++)
         is_covered[set->indices[i]] = true;

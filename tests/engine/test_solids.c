@@ -5,6 +5,7 @@
 #include "tests/reference/reference.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define DIRECT "[solver]\nquality = draft\nbounces = 0\n" NOON
 #define UNDER "0.1 0.2 0 0 0 1\n"
@@ -100,6 +101,42 @@ static void a_pane_may_reach_into_its_frame_or_lie_on_a_table(void **state) {
     assert_close(
         MEASURE(*state, UNDER, DIRECT GLASS BOX("-1 -1 0", "1 1 0.01") "[quad]\n" FLOOR)->lux, 800,
         EXACT);
+}
+
+static double mean_of(fixture *f, const char *material) {
+    lambert_error error;
+    lambert_surface *all;
+    size_t count;
+    double lux = NAN;
+    solve(f, LAMBERT_FOCUS_SURFACES);
+    assert_ok(lambert_measure_surfaces(f->solution, LAMBERT_BY_MATERIAL, &all, &count, &error));
+    for (size_t i = 0; i < count; i++)
+        lux = strcmp(all[i].name, material) == 0 ? all[i].mean_lux : lux;
+    lambert_free(all);
+    return lux;
+}
+
+/* The block stands on a sixteenth of the rug, or is sunk into it. */
+static void a_block_shades_the_face_that_it_stands_on(void **state) {
+#define BLOCK_ON_RUG DIRECT BOX("0.2 0.2 %g", "0.7 0.7 0.5") "[quad]\n" RUG BLACK "[material a]\n%s"
+    for (int sunk = 0; sunk < 2; sunk++) {
+        load(*state, NULL, BLOCK_ON_RUG, -0.01 * sunk, "transmittance = 0.2\n");
+        assert_close(mean_of(*state, "black"), 1000 * (15 + 0.2) / 16, 0.3);
+        load(*state, NULL, BLOCK_ON_RUG, -0.01 * sunk,
+             "reflectance = 0\ndiffuse_transmittance = 0.2\n");
+        assert_close(mean_of(*state, "black"), 1000.0 * 15 / 16, 0.3);
+    }
+}
+
+/* Under an even sky, a mat that a block of opacity 0.2 covers gets 0.8 of the light. */
+static void a_block_shades_that_face_from_the_sky(void **state) {
+    write_pane(BOTTOM TOP RIM);
+    load(*state, NULL,
+         SOLVER "[sky]\nmodel = uniform\nilluminance = 1000\nground_reflectance = 0\n" MODEL
+                "scale = 0.25 0.25 80\nposition = 0 0 -80\n"
+                "[material a]\nreflectance = 0\n"
+                "[quad]\ncorner = -0.25 -0.25 0\nedge1 = 0.5 0 0\nedge2 = 0 0.5 0\n" BLACK);
+    assert_close(mean_of(*state, "black"), 800, SAMPLED);
 }
 
 /* Each side of a pane 2 m square gives off its opacity times its emission, as a sheet does. */
@@ -220,6 +257,8 @@ int main(void) {
         cmocka_unit_test(a_solid_may_be_tilted_and_far_away),
         cmocka_unit_test(a_box_that_holds_something_is_no_solid),
         cmocka_unit_test(a_pane_may_reach_into_its_frame_or_lie_on_a_table),
+        cmocka_unit_test(a_block_shades_the_face_that_it_stands_on),
+        cmocka_unit_test(a_block_shades_that_face_from_the_sky),
         cmocka_unit_test(a_glowing_solid_counts_once_and_emits_outward),
         cmocka_unit_test(a_masked_pane_counts_once_and_a_cage_twice),
         cmocka_unit_test(a_masked_case_with_unlike_faces_is_no_pane),
