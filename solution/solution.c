@@ -75,6 +75,12 @@ void lambert_solution_destroy(lambert_solution **solution) {
     *solution = NULL;
 }
 
+static lambert_status check_moved(const job *j, lambert_solution *solution,
+                                  const lambert_scene *scene) {
+    return geometry_check_moves(j, scene, results_of(solution->options.focus),
+                                &solution->simulation.geometry);
+}
+
 /* Lights the same transport anew, unless the scene needs another. */
 static lambert_status relight(lambert_solution *solution, const lambert_scene *scene,
                               bool *needs_transport, lambert_error *error) {
@@ -88,6 +94,7 @@ static lambert_status relight(lambert_solution *solution, const lambert_scene *s
         return LAMBERT_OK;
     bool is_same_light = same_radiosity(scene, s->scene) && scene->sensors == s->scene->sensors;
     TRY(simulation_update(&j, scene, s));
+    TRY(check_moved(&j, solution, scene));
     return is_same_light ? LAMBERT_OK : solve_lighting(&j, scene, NULL, s);
 }
 
@@ -125,7 +132,8 @@ lambert_status lambert_solution_seek(lambert_solution *solution, long frame, lam
     TRY(scene_at_frame(solution->simulation.scene, frame, &sought, error));
     scene_release(&solution->frame);
     solution->frame = sought;
-    return LAMBERT_OK;
+    job j = solution_job(solution, error);
+    return check_moved(&j, solution, sought);
 }
 
 /* ---- Readings ---- */

@@ -97,8 +97,11 @@ static unsigned results_changed_by(const char *kind) {
 
 void warn_of_findings(const lambert_scene *scene, const finding_list *findings, unsigned results,
                       const lambert_listener *listener) {
+    char frame[40] = "";
+    if (scene->is_animated)
+        snprintf(frame, sizeof frame, " in frame %ld", scene->frame);
     for (const lambert_finding *f = findings->items; f < findings->items + findings->count; f++)
         if (results & results_changed_by(f->kind))
-            report_warning(listener, "%s: %s: %s%s. %s", scene->path, f->kind, f->where,
+            report_warning(listener, "%s: %s%s: %s%s. %s", scene->path, f->kind, frame, f->where,
                            f->count > 1 ? " and others, which check counts" : "", f->advice);
 }

@@ -14,8 +14,9 @@ typedef struct scene_check {
     const lambert_scene *scene;
     const host_bvh *host;
     finding_list *findings;
-    bool is_brief;   /* tests only a sample of the lights, and the overlaps that change the light */
-    size_t overlays; /* set by check_mesh_faces */
+    bool is_brief; /* tests only a sample of the lights, and the overlaps that change the light */
+    const lambert_scene *before; /* if not NULL, its lamps need no second test */
+    size_t overlays;             /* set by check_mesh_faces */
 } scene_check;
 
 /* Adds a finding with a count of 1, or counts one more if there is one of the same kind.
@@ -29,6 +30,9 @@ lambert_status check_geometry(scene_check *in, arena *scratch, lambert_error *er
 /* The parts of check_geometry, in placement.c and faces.c. */
 void check_placement(const scene_check *in);
 lambert_status check_mesh_faces(scene_check *in, arena *scratch, lambert_error *error);
+
+/* Whether a lamp or a sensor of an edit or another frame is not as it was before. */
+bool has_moves(const lambert_scene *scene, const lambert_scene *before);
 
 /* What a run yields, as bits. */
 enum { FOR_PICTURES = 1, FOR_SENSORS = 2, FOR_SURFACES = 4 };

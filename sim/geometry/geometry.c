@@ -1,5 +1,7 @@
 #include "sim/geometry/geometry.h"
 
+#include <string.h>
+
 #include "scene/material/surface.h"
 #include "sim/geometry/bvh.h"
 
@@ -88,6 +90,7 @@ static lambert_status upload_sky_image(const job *j, const sky_image *sky, geome
 lambert_status geometry_build(job *j, const lambert_scene *scene, geometry *g) {
     *g = (geometry){.memory = workspace_on(j->device),
                     .features = features_of(scene),
+                    .checked = scene_retain(scene),
                     .material_pool = {.device = j->device}};
     TRY(device_prepare(j->device, &sim_kernels, g->features, j->error));
     mesh *m = &g->mesh;
@@ -117,4 +120,43 @@ lambert_status geometry_build(job *j, const lambert_scene *scene, geometry *g) {
 void geometry_release(geometry *g) {
     pool_release(&g->material_pool);
     workspace_release(&g->memory);
+    scene_release(&g->checked);
+}
+
+static lambert_status read_tree(const job *j, geometry *g) {
+    bvh tree = {.node_count = g->nodes->count, .leaf_count = g->leaves->count};
+    TRY(ALLOCATE_UNSET(&g->memory.host, tree.nodes, tree.node_count, j->error));
+    TRY(ALLOCATE_UNSET(&g->memory.host, tree.leaves, tree.leaf_count, j->error));
+    TRY(buffer_read(g->nodes, 0, tree.node_count, tree.nodes, j->error));
+    TRY(buffer_read(g->leaves, 0, tree.leaf_count, tree.leaves, j->error));
+    g->tree = tree;
+    return LAMBERT_OK;
+}
+
+static bool is_listed(const finding_list *list, const lambert_finding *finding) {
+    bool found = false;
+    for (const lambert_finding *f = list->items; f < list->items + list->count; f++)
+        found |= strcmp(f->kind, finding->kind) == 0 && strcmp(f->where, finding->where) == 0;
+    return found;
+}
+
+lambert_status geometry_check_moves(const job *j, const lambert_scene *scene, unsigned results,
+                                    geometry *g) {
+    if (has_moves(scene, g->checked)) {
+        if (!g->tree.nodes)
+            TRY(read_tree(j, g));
+        lambert_finding items[LAMBERT_MAX_FINDINGS];
+        finding_list now = {0, items};
+        check_placement(&(scene_check){scene, &(host_bvh){&g->mesh, g->tree}, &now,
+                                       .is_brief = true, .before = g->checked});
+        for (lambert_finding *f = items; f < items + now.count; f++)
+            if (!is_listed(&g->findings, f))
+                warn_of_findings(scene, &(finding_list){1, f}, results, &j->listener);
+        memcpy(g->findings.items, items, now.count * sizeof *items);
+        g->findings.count = now.count;
+    }
+    scene_retain(scene);
+    scene_release(&g->checked);
+    g->checked = scene;
+    return LAMBERT_OK;
 }

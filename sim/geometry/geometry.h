@@ -13,7 +13,9 @@ typedef struct geometry {
     device_buffer *nodes, *leaves, *attributes;
     device_buffer *normals; /* NULL unless photons may be reflected about them */
     mirror_list mirrors;
-    finding_list findings; /* of the scene that it was built for, while the host had the BVH */
+    const lambert_scene *checked; /* the one that it was built for, until geometry_check_moves */
+    finding_list findings;        /* of that check */
+    bvh tree;                     /* on the host; empty until something moves */
 
     device_pool material_pool; /* owns the rest, which an edit of the materials replaces */
     device_buffer *materials, *textures; /* by material */
@@ -25,6 +27,11 @@ typedef struct geometry {
 /* Fills a zeroed geometry, which needs geometry_release even on failure. */
 lambert_status geometry_build(job *j, const lambert_scene *scene, geometry *g);
 void geometry_release(geometry *g);
+
+/* Warns of what an edit or another frame has misplaced, if that changes any of the `results` and
+ * the last check did not find the same. */
+lambert_status geometry_check_moves(const job *j, const lambert_scene *scene, unsigned results,
+                                    geometry *g);
 
 static inline bool has_lobes(const geometry *g) {
     return g->features & LOBE_FEATURES;

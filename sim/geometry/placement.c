@@ -2,6 +2,7 @@
 #include "sim/geometry/findings.h"
 
 #include "base/sampling.h"
+#include "scene/changes.h"
 #include "scene/shape/outline.h"
 #include "sim/geometry/surroundings.h"
 
@@ -179,12 +180,20 @@ static vec3 lamp_point(const mesh *m, const scene_light *light) {
     return vec_madd(mesh_point(m, light->position), light_aim(light), ahead_m);
 }
 
-static void check_lights(const scene_check *in, size_t count) {
+/* Whether a lamp shines, and did not from the same place `before`, which may be NULL. */
+static bool is_new_lamp(const lambert_scene *scene, const lambert_scene *before, size_t i) {
+    return luminance(scene->lights[i].intensity) > 0 &&
+           !(before && i < before->light_count && luminance(before->lights[i].intensity) > 0 &&
+             same_light_shape(&scene->lights[i], &before->lights[i]));
+}
+
+static void check_lights(const scene_check *in) {
     const mesh *m = in->host->mesh;
+    size_t count = min_size(in->scene->light_count, in->is_brief ? BRIEF_LIGHTS : SIZE_MAX);
     for (size_t k = 0; k < count; k++) {
         size_t i = k * in->scene->light_count / count;
         const scene_light *light = &in->scene->lights[i];
-        if (luminance(light->intensity) == 0)
+        if (!is_new_lamp(in->scene, in->before, i))
             continue;
         vec3 point = lamp_point(m, light), given = in->scene->given_lights[i].position;
         uint solid = find_solid(in, point, light->direction);
@@ -356,9 +365,17 @@ static void check_rooms(const scene_check *in) {
 }
 
 void check_placement(const scene_check *in) {
-    check_lights(in, min_size(in->scene->light_count, in->is_brief ? BRIEF_LIGHTS : SIZE_MAX));
-    check_cameras(in);
+    check_lights(in);
+    if (!in->before) /* a camera that moves into a solid shows that by itself */
+        check_cameras(in);
     check_partitions(in);
     check_grids(in);
     check_rooms(in);
+}
+
+bool has_moves(const lambert_scene *scene, const lambert_scene *before) {
+    bool found = scene->sensors != before->sensors;
+    for (size_t i = 0; i < scene->light_count; i++)
+        found |= is_new_lamp(scene, before, i);
+    return found;
 }

@@ -152,6 +152,7 @@ lambert_status progressive_finish(job *j, progressive *p) {
     if (p->is_finished)
         return LAMBERT_OK;
     world w = simulation_world(&p->simulation);
+    TRY(geometry_check_moves(j, w.scene, FOR_PICTURES | FOR_SENSORS, &p->simulation.geometry));
     TRY(STAGE(j, "direct", begin_finished(j, p)));
     TRY(solve_bounces(j, &w, LINKS_UNBIASED, true));
     /* Guided rays have gathered these bounces with less noise than the links. */

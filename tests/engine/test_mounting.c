@@ -185,6 +185,37 @@ static void many_lamps_are_mounted_far_from_the_origin(void **state) {
     assert_near(r[1].lux, 0, 0);
 }
 
+static void count_buried_lamps(void *user, const char *message) {
+    *(int *)user += strstr(message, "lights_inside_solids") != NULL;
+}
+
+/* A lamp that goes on within the same solid gets no second warning. */
+static void a_lamp_that_moves_into_a_solid_gets_a_warning(void **state) {
+#define BEAM_IN_ROOM                                                                               \
+    DRAFT ROOM BLACK_ROOMS "[box]\nmin = 2 1 0.9\nmax = 2.2 3 1.1\n" BLACK "[light lamp]\n"
+    fixture *f = *state;
+    lambert_error error;
+    int warnings = 0;
+    lambert_solve_options options = lambert_solve_defaults();
+    options.listener = (lambert_listener){.warning = count_buried_lamps, .user = &warnings};
+    load(f, NULL, BEAM_IN_ROOM POINT "position@0 = 1 2 1\nposition@40 = 3 2 1\n");
+    assert_ok(lambert_solve(f->device, f->scene, &options, &f->solution, &error));
+    const long frames[] = {10, 22, 23, 40};
+    for (size_t i = 0; i < COUNT_OF(frames); i++) {
+        assert_ok(lambert_solution_seek(f->solution, frames[i], &error));
+        assert_int_equal(warnings, i > 0);
+    }
+
+    load(f, NULL, BEAM_IN_ROOM POINT "position = 1 2 1\n");
+    assert_ok(lambert_solve(f->device, f->scene, &options, &f->solution, &error));
+    lambert_scene *edited;
+    assert_ok(
+        lambert_scene_edit(f->scene, SETTINGS("light lamp.position=2.1 2 1"), 1, &edited, &error));
+    assert_ok(lambert_relight(&f->solution, edited, &error));
+    lambert_scene_destroy(&edited);
+    assert_int_equal(warnings, 2);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_room_above_stays_dark),
@@ -198,6 +229,7 @@ int main(void) {
         cmocka_unit_test(a_room_with_flipped_faces_keeps_its_light),
         cmocka_unit_test(a_globe_on_the_ground_shines_up),
         cmocka_unit_test(many_lamps_are_mounted_far_from_the_origin),
+        cmocka_unit_test(a_lamp_that_moves_into_a_solid_gets_a_warning),
     };
     return RUN_WITH_FIXTURE(tests);
 }
