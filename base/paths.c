@@ -3,6 +3,7 @@
 #include "base/file.h"
 
 #include <dirent.h>
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -126,4 +127,31 @@ lambert_status path_list_add(arena *owner, path_list *list, const char *path,
                              lambert_error *error) {
     TRY(text_own(owner, &path, error));
     return APPEND(owner, list->paths, list->count, error, path);
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+lambert_status path_list_add_matches(arena *owner, path_list *list, const char *pattern,
+                                     lambert_error *error) {
+    const char *leaf = path_basename(pattern);
+    char path[PATH_MAX];
+    int folder_length = (int)(leaf - pattern);
+    snprintf(path, sizeof path, "%.*s.", folder_length, pattern);
+    DIR *entries = opendir(path);
+    if (!entries)
+        return LAMBERT_OK;
+    size_t first = list->count;
+    lambert_status status = LAMBERT_OK;
+    /* NOLINTNEXTLINE(concurrency-mt-unsafe): no other thread has this stream */
+    for (const struct dirent *entry; status == LAMBERT_OK && (entry = readdir(entries));) {
+        snprintf(path, sizeof path, "%.*s%s", folder_length, pattern, entry->d_name);
+        if (fnmatch(leaf, entry->d_name, FNM_PERIOD) == 0 && file_exists(path))
+            status = path_list_add(owner, list, path, error);
+    }
+    closedir(entries);
+    if (status == LAMBERT_OK && list->count > first)
+        qsort(list->paths + first, list->count - first, sizeof *list->paths, compare_paths);
+    return status;
 }

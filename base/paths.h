@@ -51,4 +51,8 @@ typedef struct path_list {
 /* Adds a copy of the path. */
 lambert_status path_list_add(arena *owner, path_list *list, const char *path, lambert_error *error);
 
+/* Adds the files that match a path whose last part has a shell's wildcards, sorted by name. */
+lambert_status path_list_add_matches(arena *owner, path_list *list, const char *pattern,
+                                     lambert_error *error);
+
 #endif

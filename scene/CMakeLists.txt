@@ -4,16 +4,19 @@ lambert_layer(lambert_scene
   bare/camera.c bare/lighting.c bare/up.c
   config/config.c config/datetime.c config/ini.c config/keys.c config/settings.c config/tracks.c
   config/values.c
+  honeybee/assets.c honeybee/hbjson.c honeybee/modifiers.c
   light/daylight.c light/lights.c light/mounting.c light/sky.c light/sky_image.c light/solar.c
   material/glass.c material/maps.c material/materials.c material/optics.c material/surface.c
   material/transmission.c
   model/builder.c model/external.c model/fbx.c model/import.c model/mtl.c model/obj.c model/ply.c
-  model/polygon.c model/precount.c model/scanner.c model/search.c model/source.c model/stl.c
+  model/polygon.c model/precount.c model/region.c model/scanner.c model/search.c model/source.c
+  model/stl.c
   model/gltf/accessors.c model/gltf/document.c model/gltf/entities.c model/gltf/extensions.c
   model/gltf/materials.c model/gltf/meshes.c model/gltf/meshopt.c model/gltf/nodes.c
   model/gltf/upgrade.c
   photometry/eulumdat.c photometry/ies.c photometry/luminaire.c photometry/reader.c
   photometry/unfold.c
+  radiance/parse.c radiance/primitives.c radiance/rad.c radiance/surfaces.c radiance/xform.c
   sensor/points.c sensor/sensors.c
   shape/geometry.c shape/hierarchy.c shape/hulls.c shape/outline.c shape/shapes.c shape/solids.c
   shape/subject.c shape/triangle_tree.c shape/units.c

@@ -27,10 +27,11 @@ typedef struct scene_builder {
     image_cache images;
     path_list dependencies; /* the files that were read, besides the models and sensor lists */
     uint32_t face_count;
-    bool knows_up;        /* some model says which way is up */
-    char *model_path;     /* absolute path of the model being added; NULL until a part needs it */
-    entity_list entities; /* of the models added so far, in scene coordinates */
-    piece_list *pieces;   /* by section: a room's sides in order, or an opening's panes */
+    bool knows_up;         /* some model says which way is up */
+    char *model_path;      /* absolute path of the model being added; NULL until a part needs it */
+    entity_list entities;  /* of the models added so far, in scene coordinates */
+    name_table grid_names; /* of the models' grids so far, to indices of the scene's */
+    piece_list *pieces;    /* by section: a room's sides in order, or an opening's panes */
 } scene_builder;
 
 /* A colour of luminance 1 times `amount`. */
@@ -250,6 +251,13 @@ void cameras_check_names(const scene_builder *builder);
 enum { MAX_SENSORS = 10000000 };
 
 lambert_status sensors_build(scene_builder *builder);
+
+/* Adds the grids of a [model] section's file, after those of the [sensors] sections. */
+lambert_status sensors_add_model(scene_builder *builder, const config_section *section,
+                                 const model *source, const transform *to_scene);
+
+/* Adds the zones that the names of the scene's grids form, once it has all grids. */
+lambert_status zones_build(scene_builder *builder);
 
 /* Subtracts a list's number of points from `*capacity`, or fails, in constant memory. */
 lambert_status points_precount(const char *path, size_t *capacity, lambert_error *error);

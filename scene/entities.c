@@ -81,7 +81,10 @@ static size_t camera_keys(const lambert_scene *scene, const model_entity *camera
                                       : number_key(CAMERA_FOV, camera->angle_degrees);
     keys[3] = number_key(CAMERA_NEAR, camera->near);
     keys[4] = number_key(CAMERA_WIDTH, round(camera->aspect * config_number(NULL, CAMERA_HEIGHT)));
-    return camera->aspect > 0 ? 5 : 4;
+    if (camera->is_fisheye)
+        keys[4] = (entity_key){CAMERA_PROJECTION,
+                               {PROJECTION_FISHEYE, PROJECTION_FISHEYE, PROJECTION_FISHEYE}};
+    return camera->aspect > 0 || camera->is_fisheye ? 5 : 4;
 }
 
 /* A light's keys. The type is omitted, so that aiming a point light makes it a spot. */

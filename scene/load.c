@@ -18,7 +18,8 @@ static lambert_status describe_bare_model(scene_config *config, lambert_error *e
                     config->path, MODEL_EXTENSIONS);
     config_section *section;
     config_place nowhere = {0};
-    if (path_has_extension(config->path, ".vs3")) { /* results keep the file's axes */
+    static const char *const z_up[] = {".hbjson", ".rad", ".vs3", NULL};
+    if (text_in_list(path_extension(config->path), z_up)) { /* results keep the file's axes */
         TRY(config_add_section(config, SECTION_SCENE, "", nowhere, &section, error));
         TRY(config_store(config, section, SCENE_UP, (key_value){.numbers = {UP_Z, UP_Z, UP_Z}},
                          nowhere, error));
@@ -146,6 +147,7 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(sensors_build(builder));
     TRY(materials_begin(builder));
     TRY(triangles_build(builder));
+    TRY(zones_build(builder));
     if (bare)
         TRY(bare_guess_up(builder));
     TRY(outline_build(builder));

@@ -168,12 +168,12 @@ void camera_describe_image(const scene_camera *camera, lambert_image *image);
 
 typedef struct scene_sensor {
     vec3 position, normal;
-    const char *name;  /* of its section */
+    const char *name;  /* of its grid */
     const char *label; /* from its list's column "name"; or NULL */
     double area_m2;    /* that it stands for, such as a grid's cell; 0 if unknown */
 } scene_sensor;
 
-/* A [sensors] section, or a zone of grids. */
+/* A [sensors] section, a model's grid, or a zone of grids. */
 typedef struct scene_grid {
     const char *name;
     size_t first, count;  /* its sensors; a zone has none of its own */
@@ -283,7 +283,7 @@ struct lambert_scene {
     size_t sensor_count;
     scene_sensor *sensors;
     size_t grid_count;
-    scene_grid *grids; /* the sections, then the zones */
+    scene_grid *grids; /* the sections, the models' grids, then the zones */
 };
 
 static inline scene_face scene_face_of(const lambert_scene *scene, uint32_t face) {

@@ -40,9 +40,9 @@ const key_spec key_specs[KEY_COUNT] = {
         .help = "chooses another set of rays"),
 
     KEY(MODEL, FILE, "file", PATH, .required = true,
-        .help = "an OBJ, glTF, GLB, PLY, STL, FBX, 3DS, DAE, VOX or VS3 file"),
+        .help = "an OBJ, glTF, GLB, PLY, STL, FBX, 3DS, DAE, VOX, HBJSON, RAD or VS3 file"),
     KEY(MODEL, UNITS, "units", CHOICE, .keywords = {"m", "cm", "mm", "in", "ft"},
-        .help = "of the file; by default metres, 0.1 m for a voxel, or what an FBX, 3DS or DAE file says"),
+        .help = "of the file; by default metres, 0.1 m for a voxel, or what an FBX, 3DS, DAE or HBJSON file says"),
     KEY(MODEL, UP, "up", CHOICE, .keywords = {"y", "z"},
         .help = "of the file; by default its format's own, or the scene's for OBJ, STL and PLY"),
     KEY(MODEL, SCALE, "scale", SCALE, .fallback = "1",

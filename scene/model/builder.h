@@ -67,6 +67,12 @@ lambert_status model_check_mesh(const model_builder *builder, model_mesh *mesh);
 /* Adds a node below an earlier one, or below 0, and gives its number. Its name is copied. */
 lambert_status model_add_node(model_builder *builder, model_node node, size_t *number);
 
+/* Adds a node that only names what lies under it. */
+static inline lambert_status model_add_object(model_builder *builder, const char *name,
+                                              size_t parent, size_t *number) {
+    return model_add_node(builder, (model_node){name, parent, transform_identity()}, number);
+}
+
 /* Places a mesh at a node, or at 0, and names it after that node. `to_node` is a further transform,
  * or NULL. A mesh without triangles is left out. */
 lambert_status model_add_instance(model_builder *builder, const model_mesh *mesh, size_t node,

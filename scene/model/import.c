@@ -18,6 +18,7 @@ static const format_spec formats[] = {
     {".glb", precount_gltf, gltf_read},    {".vox", NULL, vox_read},
     {".vs3", precount_vs3, vs3_read},      {".fbx", precount_fbx, external_read},
     {".3ds", precount_3ds, external_read}, {".dae", precount_collada, external_read},
+    {".rad", precount_rad, rad_read},      {".hbjson", NULL, hbjson_read},
 };
 
 static const format_spec *format_of(const char *path) {

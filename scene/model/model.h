@@ -5,7 +5,8 @@
 #include "scene/scene.h"
 #include "scene/texture/cache.h"
 
-#define MODEL_EXTENSIONS ".obj, .gltf, .glb, .ply, .stl, .fbx, .3ds, .dae, .vox or .vs3"
+#define MODEL_EXTENSIONS                                                                           \
+    ".obj, .gltf, .glb, .ply, .stl, .fbx, .3ds, .dae, .vox, .hbjson, .rad or .vs3"
 
 enum { MAX_TRIANGLES = 50000000 };
 
@@ -136,6 +137,7 @@ typedef struct model_entity {
     double aspect; /* width over height; 0 if it has none */
     double near;
     double view_height; /* of an orthographic camera; else 0 */
+    bool is_fisheye;    /* the angle is then that across its circle */
 } model_entity;
 
 typedef struct entity_list {
@@ -151,6 +153,17 @@ static inline model_entity entity_transformed(model_entity from, const transform
     return from;
 }
 
+typedef struct model_sensor {
+    vec3 position, normal;
+    double area; /* 0 if unknown */
+} model_sensor;
+
+typedef struct model_grid {
+    const char *name;
+    size_t count; /* at least 1 */
+    model_sensor *sensors;
+} model_grid;
+
 typedef struct model {
     model_material *materials;
     size_t material_count;
@@ -159,7 +172,9 @@ typedef struct model {
     model_node *nodes;
     size_t node_count;
     entity_list entities;
-    path_list dependencies; /* its .mtl files or buffers */
+    model_grid *grids;
+    size_t grid_count;
+    path_list dependencies; /* its .mtl files, buffers or included files */
 
     size_t vertex_count, triangle_count; /* over all instances */
     bool has_normals;

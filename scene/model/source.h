@@ -28,7 +28,8 @@ typedef struct model_source {
 /* Reads the file at the source's path into `result`, which starts empty and in metres. */
 typedef lambert_status model_reader(const model_source *source, model *result);
 
-model_reader external_read, gltf_read, obj_read, ply_read, stl_read, vox_read, vs3_read;
+model_reader external_read, gltf_read, hbjson_read, obj_read, ply_read, rad_read, stl_read,
+    vox_read, vs3_read;
 
 /* Counts a file's triangles from its start, so that a scene past the limit is refused before it is
  * read into memory. A count may fall short, and may stop anywhere past the limit. Errors are left
@@ -37,7 +38,7 @@ struct scanner;
 typedef size_t precount_function(const model_source *source, struct scanner *s);
 
 precount_function precount_3ds, precount_collada, precount_fbx, precount_gltf, precount_obj,
-    precount_ply, precount_stl, precount_vs3;
+    precount_ply, precount_rad, precount_stl, precount_vs3;
 
 static inline size_t triangles_of_face(size_t corners) {
     return corners > 2 ? corners - 2 : 0;

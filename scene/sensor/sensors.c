@@ -101,8 +101,7 @@ static lambert_status join_zone(scene_builder *builder, name_table *names, size_
     return APPEND(&scene->memory, zone->members, zone->member_count, error, member);
 }
 
-/* Adds the zones that the names of the scene's grids form. */
-static lambert_status zones_build(scene_builder *builder) {
+lambert_status zones_build(scene_builder *builder) {
     const lambert_scene *scene = builder->scene;
     size_t sections = scene->grid_count;
     name_table names = {0};
@@ -110,9 +109,10 @@ static lambert_status zones_build(scene_builder *builder) {
         TRY(names_add(&builder->scratch, &names, scene->grids[i].name, i, builder->error));
     for (size_t i = 0; i < sections; i++) {
         const char *name = scene->grids[i].name, *slash = name;
-        for (int level = 0; scene->grids[i].columns > 0 && level < MAX_ZONE_LEVELS &&
-                            (slash = strchr(slash + 1, '/'));
-             level++)
+        bool has_areas =
+            scene->grids[i].count > 0 && scene->sensors[scene->grids[i].first].area_m2 > 0;
+        for (int level = 0;
+             has_areas && level < MAX_ZONE_LEVELS && (slash = strchr(slash + 1, '/')); level++)
             TRY(join_zone(builder, &names, i, (size_t)(slash - name)));
     }
     return LAMBERT_OK;
@@ -172,8 +172,60 @@ lambert_status sensors_build(scene_builder *builder) {
                               : add_list(builder, section, limit));
         grid->count = scene->sensor_count - grid->first;
     }
-    return zones_build(builder);
+    return LAMBERT_OK;
 }
+
+/* ---- The grids of models ---- */
+
+/* A name that an earlier grid has is followed by the grid's number among all. */
+static lambert_status name_grid(scene_builder *builder, const char *own, const char **name) {
+    lambert_scene *scene = builder->scene;
+    buffer unique = {0};
+    TRY(buffer_print(&scene->memory, &unique, builder->error, "%s", own));
+    while (names_find_exact(&builder->grid_names, unique.bytes) != NAME_MISSING)
+        TRY(buffer_print(&scene->memory, &unique, builder->error, " %zu", scene->grid_count + 1));
+    *name = unique.bytes;
+    return names_add(&builder->scratch, &builder->grid_names, *name, scene->grid_count,
+                     builder->error);
+}
+
+static lambert_status add_model_grid(scene_builder *builder, const model_grid *own,
+                                     const transform *to_scene) {
+    lambert_scene *scene = builder->scene;
+    lambert_error *error = builder->error;
+    scene_grid grid = {.first = scene->sensor_count, .count = own->count};
+    if (grid.first + grid.count > MAX_SENSORS)
+        return FAIL(error, LAMBERT_BAD_INPUT,
+                    "the grid \"%.100s\" goes past the limit of %d sensors", own->name,
+                    MAX_SENSORS);
+    TRY(name_grid(builder, own->name, &grid.name));
+    TRY(RESERVE(&scene->memory, scene->sensors, grid.first + grid.count, error));
+    transform for_normals = transform_cofactors(to_scene);
+    double side = transform_determinant(to_scene) < 0 ? -1 : 1;
+    for (const model_sensor *from = own->sensors; from < own->sensors + own->count; from++) {
+        vec3 position = transform_point(to_scene, from->position);
+        vec3 normal = vec_scale(transform_vector(&for_normals, from->normal), side);
+        if (!(vec_length(position) <= MAX_MAGNITUDE && vec_length(normal) > 0))
+            return FAIL(error, LAMBERT_BAD_INPUT,
+                        "the grid \"%.100s\" is scaled to nothing, or lands past %g m", own->name,
+                        MAX_MAGNITUDE);
+        scene->sensors[scene->sensor_count++] = (scene_sensor){
+            position, vec_unit(normal), grid.name, .area_m2 = from->area * vec_length(normal)};
+    }
+    return APPEND(&scene->memory, scene->grids, scene->grid_count, error, grid);
+}
+
+lambert_status sensors_add_model(scene_builder *builder, const config_section *section,
+                                 const model *source, const transform *to_scene) {
+    const name_table *sections = &builder->scene->config->names[SECTION_SENSORS];
+    for (size_t i = 0; i < source->grid_count; i++)
+        if (names_find(sections, source->grids[i].name) == NAME_MISSING)
+            TRY(blame(config_place_of(section, MODEL_FILE),
+                      add_model_grid(builder, &source->grids[i], to_scene), builder->error));
+    return LAMBERT_OK;
+}
+
+/* ---- Queries ---- */
 
 size_t lambert_scene_sensor_count(const lambert_scene *scene) {
     return scene->sensor_count;

@@ -309,6 +309,7 @@ static lambert_status add_model(scene_builder *builder, source_list rest) {
     transform map = file_to_scene(section, source, builder->scene->up);
     builder->knows_up |= source->knows_up;
     TRY(entities_add(builder, section, &source->entities, &map));
+    TRY(sensors_add_model(builder, section, source, &map));
     size_t root = builder->scene->node_count;
     TRY(nodes_add(builder, section, map, source));
     TRY(faces_add_info(builder, source));

@@ -49,6 +49,13 @@ static int write_inputs(void **state) {
     write_sky("sky.hdr", &SUNNY_SKY(128));
     put_text("sky.ini", "[sky]\nimage = sky.hdr\n");
     put_text("model.vs3", VIEW3D_ROOM);
+    put_text("model.rad", "!xform -a 2 -t 0 0 1 p*.rad\n!gensky\nwall sphere a 0 0 4 0 0 9 1\n");
+    put_text("pane.rad", "wall polygon b 0 0 18 0 0 0 1 0 0 0 1 0 0 0 0 -1 0 0 0 -1 0\n");
+    put_text("model.mat", "void glass wall 0 0 3 0.7 0.7 0.7\n");
+    put_text("model.hbjson",
+             "{\"orphaned_shades\": [{\"geometry\": {\"boundary\": [[0,0,0], [9,0,0], [0,9,0]], "
+             "\"holes\": [[[1,1,0], [2,1,0], [1,2,0]]]}}], \"properties\": {\"radiance\": "
+             "{\"sensor_grids\": [{\"sensors\": [{\"pos\": [1,1,1], \"dir\": [0,0,1]}]}]}}}");
     put_text("model.gltf", gltf);
     put_bytes("model.bin", (float[9]){[3] = 2, [7] = 3}, sizeof(float[9]));
     put_text("model.stl", "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\n"
@@ -226,6 +233,8 @@ int main(void) {
         TEST_ON(loading_lacks_memory, "model.fbx"),
         TEST_ON(loading_lacks_memory, "model.vox"),
         TEST_ON(loading_lacks_memory, "model.vs3"),
+        TEST_ON(loading_lacks_memory, "model.rad"),
+        TEST_ON(loading_lacks_memory, "model.hbjson"),
         cmocka_unit_test(loading_a_model_is_cancelled),
         cmocka_unit_test(making_and_editing_lack_memory),
         cmocka_unit_test(checking_lacks_memory),

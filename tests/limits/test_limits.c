@@ -315,6 +315,22 @@ static void surfaces_in_vs3(void **state) {
                          "part.vs3", TOO_MANY_TRIANGLES);
 }
 
+static void arrays_in_rad(void **state) {
+    (void)state;
+    write_text("ball.rad", "void plastic a 0 0 5 .5 .5 .5 0 0\na sphere b 0 0 4 0 0 0 1\n");
+    write_text("row.rad", "!xform -a 230 -t 3 0 0 ball.rad\n");
+    write_text("many.rad", "!xform -a 230 -t 0 3 0 row.rad\n");
+    assert_model_refused("many.rad");
+}
+
+static void a_large_hbjson(void **state) {
+    (void)state;
+    FILE *file = begin("large.hbjson", "{");
+    fseek(file, 512L << 20, SEEK_CUR);
+    end(file, "}");
+    assert_refused("large.hbjson", "large.hbjson", "past the limit of 512 MiB");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_scene_file_of_a_gibibyte),
@@ -335,6 +351,8 @@ int main(void) {
         cmocka_unit_test(objects_in_3ds),
         cmocka_unit_test(faces_in_collada),
         cmocka_unit_test(surfaces_in_vs3),
+        cmocka_unit_test(arrays_in_rad),
+        cmocka_unit_test(a_large_hbjson),
         cmocka_unit_test(a_section_for_each_light),
     };
     return cmocka_run_group_tests(tests, hide_drivers, NULL);
