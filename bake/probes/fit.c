@@ -107,12 +107,17 @@ static void solve(const fit *f, vec3 *coefficients) {
 
 /* ---- The choice of lights ---- */
 
+/* A bin counts for at most the harmonic mean illuminance, or the sun would leave the shade no
+ * candidates. */
 static void list_candidates(fit *f, const incident_light *light) {
-    double sum_lux = 0;
+    double sum_weights = 0, sum_lux = 0;
+    for (size_t i = 0; i < NORMALS; i++)
+        sum_weights += f->weights[i];
+    double most_lux = NORMALS / sum_weights;
     for (size_t i = 0; i < BIN_COUNT; i++)
-        sum_lux += luminance(light->bins[i].lux);
+        sum_lux += lesser(luminance(light->bins[i].lux), most_lux);
     for (const direction_bin *bin = light->bins; bin < light->bins + BIN_COUNT; bin++) {
-        if (luminance(bin->lux) <= sum_lux / MAX_CANDIDATES)
+        if (lesser(luminance(bin->lux), most_lux) <= sum_lux / MAX_CANDIDATES)
             continue;
         candidate c = {.direction = vec_unit(bin->direction)};
         for (size_t i = 0; i < NORMALS; i++) {

@@ -37,7 +37,7 @@ static inline vec3 cube_normal(size_t face) {
 
 /* ---- fit.c ---- */
 
-enum { COEFFICIENTS = 9, MAX_PROBE_LIGHTS = 32 };
+enum { COEFFICIENTS = 9, MAX_PROBE_LIGHTS = 64 };
 
 /* A luminance in cd/m2, in real, orthonormal spherical harmonics up to order 2, without the
  * Condon-Shortley phase. */
