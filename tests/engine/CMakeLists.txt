@@ -2,7 +2,7 @@
 add_library(engine_fixture STATIC fixture.c rooms.c)
 target_link_libraries(engine_fixture PUBLIC reference_tracer case_list lambert_internal PkgConfig::CMOCKA m)
 
-foreach(subject bounces sources surfaces mounting meshes extremes repeats)
+foreach(subject bounces sources surfaces mounting extremes repeats)
   lambert_test(engine_${subject} SOURCES test_${subject}.c LINK engine_fixture)
 endforeach()
 foreach(subject animation cases fisheye gaps lobes means noise plans promise properties sky_image)

@@ -22,9 +22,19 @@ static void readings_hold(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        CASE("gltf-far-room"),           CASE("gltf-gpu-instancing"),
-        CASE("gltf-hidden-node"),        CASE("gltf-double-sided-emitter"),
-        CASE("gltf-metal-transmission"), CASE("vertex-colours"),
+        CASE("gltf-far-room"),
+        CASE("gltf-gpu-instancing"),
+        CASE("gltf-hidden-node"),
+        CASE("gltf-double-sided-emitter"),
+        CASE("gltf-metal-transmission"),
+        CASE("vertex-colours"),
+        CASE("mtl-dissolve"),
+        CASE("mtl-tr"),
+        CASE("ply-double-map-coordinates"),
+        CASE("ply-face-texcoords"),
+        CASE("ply-tristrips"),
+        CASE("stl-count-too-small"),
+        CASE("stl-end-loop"),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
