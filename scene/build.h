@@ -190,10 +190,18 @@ void maps_finish(const scene_builder *builder);
 /* Fails if an edit has given, replaced or taken away a section's texture. */
 lambert_status maps_check_unchanged(const scene_builder *builder);
 
-/* Sets all that a material does to light. It has only its name and its maps so far. Sets
- * `*is_limited` if the model's colour would have reflected all light. */
+/* How a material falls short of its model's. */
+typedef enum material_loss {
+    LOSS_WHITE,  /* its colour would have reflected all light */
+    LOSS_GLASS,  /* see transmission_mix */
+    LOSS_LAYOUT, /* see LAYOUT_SLOTS */
+    LOSS_KINDS
+} material_loss;
+
+/* Sets all that a material does to light. It has only its name and its maps so far. */
 lambert_status optics_resolve(const material_slot *slot, const config_section *section,
-                              scene_material *material, bool *is_limited, lambert_error *error);
+                              scene_material *material, bool losses[LOSS_KINDS],
+                              lambert_error *error);
 
 /* ---- light/lights.c and light/mounting.c ---- */
 

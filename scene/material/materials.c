@@ -91,8 +91,8 @@ typedef struct material_resolver {
     lambert_scene *scene;
     lambert_error *error;
     scene_material **by_slot, **by_section; /* the material built for each so far, or NULL */
-    size_t limited_count;
-    const char *first_limited;
+    size_t loss_counts[LOSS_KINDS];
+    const char *first_with_loss[LOSS_KINDS];
 } material_resolver;
 
 static lambert_status fail_undefined(const material_resolver *resolver,
@@ -145,7 +145,8 @@ static lambert_status find_override(const material_resolver *resolver, const cha
     return LAMBERT_OK;
 }
 
-static void assign_layout_slots(scene_texture maps[MAP_KINDS]) {
+/* Returns the number of layouts. */
+static uint32_t assign_layout_slots(scene_texture maps[MAP_KINDS]) {
     uint32_t count = 0;
     for (scene_texture *map = maps; map < maps + MAP_KINDS; map++) {
         const scene_texture *first = maps;
@@ -154,6 +155,7 @@ static void assign_layout_slots(scene_texture maps[MAP_KINDS]) {
         if (map->image)
             map->layout_slot = first < map ? first->layout_slot : count++;
     }
+    return count;
 }
 
 static scene_thermal thermal_of(const model_material *own, const config_section *section) {
@@ -179,12 +181,13 @@ static lambert_status add_material(material_resolver *resolver, const material_s
     *material =
         (scene_material){.name = slot->own.name, .thermal = thermal_of(&slot->own, section)};
     memcpy(material->maps, bound, sizeof material->maps);
-    bool is_limited = false;
-    TRY(optics_resolve(slot, section, material, &is_limited, resolver->error));
-    assign_layout_slots(material->maps);
+    bool losses[LOSS_KINDS] = {0};
+    TRY(optics_resolve(slot, section, material, losses, resolver->error));
+    losses[LOSS_LAYOUT] = assign_layout_slots(material->maps) > LAYOUT_SLOTS;
     material->emission = vec_scale(material->emission, scene->maintenance_factor);
-    if (is_limited && resolver->limited_count++ == 0)
-        resolver->first_limited = material->name;
+    for (material_loss kind = 0; kind < LOSS_KINDS; kind++)
+        if (losses[kind] && resolver->loss_counts[kind]++ == 0)
+            resolver->first_with_loss[kind] = material->name;
     if (section)
         resolver->by_section[index] = material;
     return LAMBERT_OK;
@@ -257,13 +260,25 @@ static void warn_of_unused(const material_resolver *resolver, const lambert_list
                        unused - MAX_UNUSED_WARNINGS);
 }
 
-static void warn_of_limited(const material_resolver *resolver, const lambert_listener *listener) {
-    char others[48] = "";
-    if (resolver->limited_count > 1)
-        snprintf(others, sizeof others, " and %zu more", resolver->limited_count - 1);
-    if (resolver->limited_count > 0)
-        report_warning(listener, "%s: material \"%.100s\"%s would reflect all light; limited to %g",
-                       resolver->scene->path, resolver->first_limited, others, LIMITED_REFLECTANCE);
+#define QUOTED(text) #text
+#define TEXT_OF(macro) QUOTED(macro)
+
+static void warn_of_losses(const material_resolver *resolver, const lambert_listener *listener) {
+    static const char *const texts[LOSS_KINDS] = {
+        [LOSS_WHITE] = "would reflect all light; limited to " TEXT_OF(LIMITED_REFLECTANCE),
+        [LOSS_GLASS] = "will pass light without some of the pattern or colour of the glass; give "
+                       "each pane and frame a plain material of its own",
+        [LOSS_LAYOUT] =
+            "would need a fourth layout of texture coordinates; maps with it take their mean"};
+    for (material_loss kind = 0; kind < LOSS_KINDS; kind++) {
+        size_t count = resolver->loss_counts[kind];
+        char others[48] = "";
+        if (count > 1)
+            snprintf(others, sizeof others, " and %zu more", count - 1);
+        if (count > 0)
+            report_warning(listener, "%s: material \"%.100s\"%s %s", resolver->scene->path,
+                           resolver->first_with_loss[kind], others, texts[kind]);
+    }
 }
 
 static lambert_status load_transmission_maps(scene_builder *builder, const model_material *own,
@@ -313,7 +328,7 @@ lambert_status materials_finish(scene_builder *builder) {
     for (size_t i = 0; i < scene->triangle_count; i++)
         scene->triangles[i].material = slots->items[scene->triangles[i].material].index;
     warn_of_unused(&resolver, builder->listener);
-    warn_of_limited(&resolver, builder->listener);
+    warn_of_losses(&resolver, builder->listener);
     maps_finish(builder);
     return LAMBERT_OK;
 }

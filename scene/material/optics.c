@@ -171,7 +171,8 @@ static lambert_status take_given_lobes(const model_material *own, const config_s
 /* Sets a material's glass, and adapts `own` to it. A section's transmittance replaces the model's
  * transmission and its partial opacity. */
 static lambert_status set_glass(const transmission_sums *sums, const config_section *section,
-                                model_material *own, scene_material *m, lambert_error *error) {
+                                model_material *own, scene_material *m, bool *is_lossy,
+                                lambert_error *error) {
     const config_entry *given = config_given(section, MATERIAL_TRANSMITTANCE);
     const config_entry *emission = config_given(section, MATERIAL_EMISSION);
     bool emits = vec_largest(emission ? emission->value.numbers : own_emission(own, m)) > 0;
@@ -183,7 +184,7 @@ static lambert_status set_glass(const transmission_sums *sums, const config_sect
                                ? config_number(section, MATERIAL_ROUGHNESS)
                                : -1;
         if (!is_sheet && !mirrors)
-            transmission_mix(sums, roughness, emits, own, m);
+            *is_lossy = !transmission_mix(sums, roughness, emits, own, m);
         return LAMBERT_OK;
     }
     if (own->cutoff == 0)
@@ -213,11 +214,11 @@ static vec3 glass_reflectance(const scene_glass *glass) {
 /* ---- The whole material ---- */
 
 lambert_status optics_resolve(const material_slot *slot, const config_section *section,
-                              scene_material *m, bool *is_limited, lambert_error *error) {
+                              scene_material *m, bool losses[LOSS_KINDS], lambert_error *error) {
     model_material own = slot->own;
     const config_entry *reflectance = config_given(section, MATERIAL_REFLECTANCE);
     const config_entry *emission = config_given(section, MATERIAL_EMISSION);
-    TRY(set_glass(&slot->transmission, section, &own, m, error));
+    TRY(set_glass(&slot->transmission, section, &own, m, &losses[LOSS_GLASS], error));
     m->emission = emission ? emission->value.numbers : own_emission(&own, m);
     m->emits_both_sides = own.emits_both_sides && vec_largest(own.emission) > 0;
     m->has_vertex_colors = own.has_vertex_colors;
@@ -231,7 +232,7 @@ lambert_status optics_resolve(const material_slot *slot, const config_section *s
     }
     m->is_single_sided = own.is_single_sided;
     m->reflectance =
-        reflectance ? reflectance->value.numbers : own_reflectance(&own, m, is_limited);
+        reflectance ? reflectance->value.numbers : own_reflectance(&own, m, &losses[LOSS_WHITE]);
     if (gives_lobes(section))
         TRY(take_given_lobes(&own, section, m, error));
     else

@@ -190,6 +190,19 @@ static void transmission_mixes_glass_with_the_surface(void **state) {
     assert_close(lux, 0.8 * 500, SAMPLED);
 }
 
+/* The square's left half is glass, and its right half is not. */
+static void a_transmission_map_casts_the_shadow_of_a_frame(void **state) {
+    write_model(SQUARE,
+                COLOR("0.8,0.8,0.8") "," TRANSMITS(
+                    "'transmissionFactor':1,'transmissionTexture':{'index':1}"),
+                NULL);
+    write_image("data.png", 4, 1, (uint32_t[]){0xff0000ff, 0x00ffffff, 0x00ffffff, 0x00ffffff});
+    const lambert_reading *r =
+        MEASURE(*state, "-0.5 0 -1 0 0 1\n0.5 0 -1 0 0 1\n", SOLVER MODEL NOON);
+    assert_close(r[0].lux, 800, SAMPLED);
+    assert_true(r[1].lux == 0);
+}
+
 static void glass_that_emits_still_passes_light(void **state) {
     write_model(SQUARE,
                 COLOR("0.8,0.8,0.8") "," EMITS(
@@ -218,6 +231,7 @@ int main(void) {
         cmocka_unit_test(only_cameras_see_through_the_back_of_a_single_sided_face),
         cmocka_unit_test(an_outline_hull_is_left_out),
         cmocka_unit_test(transmission_mixes_glass_with_the_surface),
+        cmocka_unit_test(a_transmission_map_casts_the_shadow_of_a_frame),
         cmocka_unit_test(glass_that_emits_still_passes_light),
         cmocka_unit_test(the_limit_applies_to_the_final_colour),
     };

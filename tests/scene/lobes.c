@@ -151,6 +151,58 @@ static void rough_glass_diffuses(void **state) {
     assert_true(material_is_glass(edit(f, SETTINGS("material a.roughness=0"))->materials));
 }
 
+#define PANE(surface, transmission)                                                                \
+    PBR("'metallicFactor':0," surface)                                                             \
+    EXTENSIONS(KHR("transmission", "'transmissionFactor':1" transmission))
+
+static void the_clear_share_of_rough_glass_has_its_colour(void **state) {
+    fixture *f = *state;
+    load_gltf(f, PANE("'baseColorFactor':[0.8,0.2,0,1],'roughnessFactor':0.5", ""), 0);
+    assert_vec(material_transmittance(f->scene->materials), 0.4, 0.1, 0, 1e-9);
+    assert_vec(material_total_transmittance(f->scene->materials), 0.8, 0.2, 0, 0.04);
+    assert_int_equal(f->warning_count, 0);
+}
+
+/* The image has `left` where x is below 0.5, and `right` beyond. */
+static void load_halves(fixture *f, const char *members, uint32_t left, uint32_t right) {
+    write_material_model(members, 0, 0);
+    write_image("0.png", 8, 1, (uint32_t[]){left, left, left, left, right, right, right, right});
+    load_file(f, "model.gltf", NULL);
+}
+
+static void a_transmission_map_tells_a_pane_from_its_frame(void **state) {
+    fixture *f = *state;
+#define FRAMED(roughness)                                                                          \
+    PANE("'baseColorFactor':[0.8,0.8,0.8,1],'roughnessFactor':" #roughness,                        \
+         "," MAP("transmission", 0))
+    for (int is_rough = 0; is_rough < 2; is_rough++) {
+        load_halves(f, is_rough ? FRAMED(0.5) : FRAMED(0), 0xff0000ff, 0x00ffffff);
+        surface_sample pane = surface_at(f->scene, 0, 0.25, 0.1);
+        surface_sample frame = surface_at(f->scene, 0, 0.75, 0.1);
+        assert_near(1 - pane.opacity, is_rough ? 0.4 : 0.8, 1e-6);
+        assert_near(pane.opacity * pane.diffuse_transmittance.x, is_rough ? 0.4 : 0, 1e-6);
+        assert_true(frame.opacity == 1 && frame.diffuse_transmittance.x == 0);
+        assert_near(frame.reflectance.x, 0.8, 1e-9);
+        assert_int_equal(f->warning_count, 0);
+    }
+    load_halves(f, FRAMED(0), 0xff0000ff, 0xf00000ff);
+    assert_true(material_is_glass(f->scene->materials) && f->warning_count == 0);
+}
+
+static void maps_that_take_their_mean_get_a_warning(void **state) {
+    fixture *f = *state;
+    load_halves(f, PANE(MAP("baseColor", 0) ",'roughnessFactor':0", ""), 0xff0000ff, 0x0000ffff);
+    assert_contains(f->warnings, "material \"a\" will pass light without some of the pattern");
+#define SHIFTED(name, u)                                                                           \
+    "'" name "Texture':{'index':1,'extensions':{'KHR_texture_transform':{'offset':[" #u ",0]}}}"
+#define THREE_LAYOUTS                                                                              \
+    PBR(SHIFTED("baseColor", 0.1) "," SHIFTED("metallicRoughness", 0.2)) "," SHIFTED("normal", 0.3)
+    load_gltf(f, THREE_LAYOUTS, 0);
+    assert_int_equal(f->warning_count, 0);
+    load_gltf(f, THREE_LAYOUTS ",'emissiveFactor':[1,1,1]," SHIFTED("emissive", 0.4), 0);
+    assert_contains(f->warnings, "material \"a\" would need a fourth layout");
+}
+
 static void a_section_replaces_the_lobes_of_a_model(void **state) {
     fixture *f = *state;
     load_gltf(
@@ -239,6 +291,9 @@ int main(void) {
         cmocka_unit_test(gltf_is_a_rough_metal_by_default),
         cmocka_unit_test(maps_of_numbers_are_linear),
         cmocka_unit_test(rough_glass_diffuses),
+        cmocka_unit_test(the_clear_share_of_rough_glass_has_its_colour),
+        cmocka_unit_test(a_transmission_map_tells_a_pane_from_its_frame),
+        cmocka_unit_test(maps_that_take_their_mean_get_a_warning),
         cmocka_unit_test(a_section_replaces_the_lobes_of_a_model),
         cmocka_unit_test(mtl_has_a_highlight_from_illum_2_on),
         cmocka_unit_test(mtl_is_scaled_to_fit_only_where_it_must),
