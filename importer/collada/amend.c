@@ -351,6 +351,18 @@ static lambert_status complete_weights(importer *im, const char *tag) {
 
 /* ---- The whole file ---- */
 
+/* A library of geometries may have no scene, which Assimp refuses. Shows each geometry once. */
+static lambert_status supply_scene(importer *im) {
+    TRY(INSERT(im, "<library_visual_scenes><visual_scene id='!'>"));
+    const char *id;
+    for (const char *tag = im->file.bytes; (tag = next_tag(tag)); tag = end_of(tag))
+        if (is_tag(tag, "geometry") && (id = find_attribute(tag, "id")))
+            TRY(INSERT(im, "<node name=%c%.*s%c><instance_geometry url=%c#%.*s%c/></node>", id[-1],
+                       value_length(id), id, id[-1], id[-1], value_length(id), id, id[-1]));
+    return INSERT(im, "</visual_scene></library_visual_scenes>"
+                      "<scene><instance_visual_scene url='#!'/></scene>");
+}
+
 static lambert_status copy_tag(importer *im, const char *tag) {
     notes *n = im->notes;
     const char *morph;
@@ -376,6 +388,13 @@ static lambert_status copy_tag(importer *im, const char *tag) {
     if (is_tag(tag, "/COLLADA")) {
         TRY(copy_until(im, tag - 1));
         TRY(INSERT(im, NO_MATERIAL));
+        if (!n->has_scene)
+            TRY(supply_scene(im));
+    }
+    if (is_tag(tag, "scene") && !is_empty(tag) && !n->has_scene) {
+        TRY(copy_until(im, end_of(tag)));
+        skip_until(n, "</scene");
+        return LAMBERT_OK;
     }
     TRY(copy_until(im, end_of(tag)));
     n->copied_to = content_of(tag); /* Assimp misreads most content that starts with a blank */
@@ -398,6 +417,7 @@ lambert_status collada_amend(importer *im) {
     im->notes = n;
     im->head.to_y_up = transform_identity();
     n->copied_to = im->file.bytes;
+    n->has_scene = strstr(im->file.bytes, "<visual_scene") != NULL;
     TRY(list_morphs(im));
     TRY(list_skins(im));
     for (const char *tag; (tag = next_tag(n->copied_to));) {

@@ -29,7 +29,7 @@ typedef struct notes {
     name_table vertex_counts; /* by the ids of geometries */
     name_table bind_shapes;   /* the ids of controllers, to the offsets of their matrices */
     size_t unweighted;        /* vertices of the open skin */
-    bool has_asset, has_holes, is_from_google, is_from_max, has_transparency_inverted;
+    bool has_asset, has_scene, has_holes, is_from_google, is_from_max, has_transparency_inverted;
 } notes;
 
 /* Replaces the file with its copy, and takes the notes. */

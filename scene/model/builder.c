@@ -110,8 +110,40 @@ static lambert_status begin_mesh(model_builder *b, size_t material) {
     return LAMBERT_OK;
 }
 
+static vec3 area_vector_of(const model_mesh *mesh, const uint32_t vertex[3]) {
+    vec3 first = mesh->positions[vertex[0]];
+    return vec_cross(vec_sub(mesh->positions[vertex[1]], first),
+                     vec_sub(mesh->positions[vertex[2]], first));
+}
+
+/* Whether a sample of the normals fits the faces worse than random directions would, whose mean
+ * cosine is 0.5. A smoothed cube has 0.58. */
+static bool has_stray_normals(const model_mesh *mesh) {
+    enum { SAMPLES = 64 };
+    double cosines = 0, weights = 0;
+    for (size_t i = 0; mesh->normals && mesh->triangle_count >= SAMPLES && i < SAMPLES; i++) {
+        const uint32_t *vertex = mesh->triangles[i * mesh->triangle_count / SAMPLES].vertex;
+        vec3 area = area_vector_of(mesh, vertex), normal = mesh->normals[vertex[i % 3]];
+        cosines += fabs(vec_dot(area, vec_unit(normal)));
+        weights += vec_largest(normal) > 0 ? vec_length(area) : 0;
+    }
+    return cosines < 0.4 * weights;
+}
+
+/* Vertices that the file splits keep their creases. */
+static void derive_normals(model_mesh *mesh) {
+    memset(mesh->normals, 0, mesh->vertex_count * sizeof *mesh->normals);
+    for (const model_triangle *t = mesh->triangles; t < mesh->triangles + mesh->triangle_count;
+         t++) {
+        vec3 area = area_vector_of(mesh, t->vertex);
+        for (int k = 0; k < 3; k++)
+            mesh->normals[t->vertex[k]] = vec_add(mesh->normals[t->vertex[k]], area);
+    }
+}
+
 /* Clears the attributes that are not finite, and tells the material of vertex colours. */
-static void end_mesh(model_mesh *mesh, model_material *material) {
+static lambert_status end_mesh(const model_builder *b, model_mesh *mesh) {
+    model_material *material = &b->result->materials[mesh->material];
     for (size_t i = 0; mesh->normals && i < mesh->vertex_count; i++)
         if (!is_finite(mesh->normals[i]))
             mesh->normals[i] = no_normal;
@@ -122,6 +154,10 @@ static void end_mesh(model_mesh *mesh, model_material *material) {
     material->has_vertex_colors |= mesh->colors != NULL;
     for (size_t i = 0; mesh->colors && !material->ignores_alpha && i < mesh->vertex_count; i++)
         material->has_vertex_alpha |= material->name && mesh->colors[i].a < 1;
+    if (!has_stray_normals(mesh))
+        return LAMBERT_OK;
+    derive_normals(mesh);
+    return source_leave_out(b->source, "vertex normals that do not fit their faces");
 }
 
 static lambert_status copy_corner(model_builder *b, const polygon_mesh *from, size_t index) {
@@ -148,15 +184,13 @@ lambert_status model_add_mesh(model_builder *b, const polygon_mesh *from, const 
             TRY(copy_corner(b, from, corner++));
         TRY(model_end_face(b));
     }
-    end_mesh(b->mesh, &b->result->materials[from->material]);
-    return LAMBERT_OK;
+    return end_mesh(b, b->mesh);
 }
 
 lambert_status model_check_mesh(const model_builder *b, model_mesh *mesh) {
     for (size_t i = 0; i < mesh->vertex_count; i++)
         TRY(check_position(b->source, mesh->positions[i]));
-    end_mesh(mesh, &b->result->materials[mesh->material]);
-    return LAMBERT_OK;
+    return end_mesh(b, mesh);
 }
 
 /* ---- Nodes and instances ---- */
@@ -215,7 +249,7 @@ lambert_status model_add_instance(model_builder *builder, const model_mesh *mesh
 static lambert_status end_part(model_builder *b) {
     if (!b->is_part)
         return LAMBERT_OK;
-    end_mesh(b->mesh, &b->result->materials[b->mesh->material]);
+    TRY(end_mesh(b, b->mesh));
     return model_add_instance(b, b->mesh, b->part_node, NULL);
 }
 

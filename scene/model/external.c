@@ -205,6 +205,7 @@ static lambert_status set_up_axis(const model_source *source, const external_mod
     bool is_y_up = head->to_y_up.y.y == 1, is_in_package = false;
     if (is_y_up && path_has_extension(source->path, ".dae"))
         TRY(is_z_up_by_package(source->memory, source->path, &is_in_package, source->error));
+    result->is_up_by_package = is_in_package && !head->lacks_up;
     result->knows_up = is_in_package || !is_y_up || !head->lacks_up;
     result->to_y_up = is_in_package ? transform_rotation(0, -90) : head->to_y_up;
     return LAMBERT_OK;

@@ -61,12 +61,31 @@ static lambert_status explain_failure(const model_source *source) {
     return head.size == 0 ? FAIL_IN(source, "the file is empty") : LAMBERT_BAD_INPUT;
 }
 
+/* Voxel and block editors mean each texel as a square of one colour, which only glTF can say. They
+ * name themselves near the start of a file, also of one that was converted. */
+static lambert_status sharpen_pixel_art(const model_source *source, model *result) {
+    enum { HEAD_BYTES = 1024 };
+    static const char *const editors[] = {"Blockbench", "Mineways", "VoxelShop"};
+    buffer head;
+    TRY(file_read(source->memory, source->path, HEAD_BYTES, &head, source->error));
+    bool is_pixel_art = false;
+    for (const char *text = head.bytes; text < head.bytes + head.size; text += strlen(text) + 1)
+        for (size_t i = 0; i < COUNT_OF(editors); i++)
+            is_pixel_art |= strstr(text, editors[i]) != NULL;
+    for (size_t i = 0; is_pixel_art && i < result->material_count; i++)
+        for (map_kind kind = 0; kind < MAP_KINDS; kind++)
+            result->materials[i].maps[kind].layout.is_nearest = true;
+    return LAMBERT_OK;
+}
+
 static lambert_status read_model(const model_source *source, model *result) {
     const format_spec *spec = format_of(source->path);
     if (!spec)
         return FAIL_IN(source, "a model's name must end in " MODEL_EXTENSIONS);
     *result = (model){.unit_m = 1};
     lambert_status status = spec->read(source, result);
+    if (status == LAMBERT_OK && (spec->read == obj_read || spec->read == external_read))
+        status = sharpen_pixel_art(source, result);
     if (status == LAMBERT_OK && source->omissions->text.bytes)
         report_warning(source->listener, "%s: left out: %s", source->path,
                        source->omissions->text.bytes);

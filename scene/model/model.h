@@ -186,7 +186,8 @@ typedef struct model {
     bool is_enclosure, wants_script_f;
 
     double unit_m;
-    bool knows_up; /* the format says which way is up, and `to_y_up` turns that to +y */
+    bool knows_up;         /* the format says which way is up, and `to_y_up` turns that to +y */
+    bool is_up_by_package; /* against what the file states; see is_z_up_by_package */
     transform to_y_up;
 } model;
 

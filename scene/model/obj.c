@@ -292,6 +292,8 @@ static lambert_status read_text(obj_file *file, arena *text) {
                             file->highest_index, file->position_count);
     if (file->face_count == 0 && file->position_count > 0)
         return FAIL_IN(source, "it has no faces, only points, lines or curves");
+    if (file->face_count == 0 && file->warned_of_unread)
+        return FAIL_IN(source, "it is not Wavefront OBJ: none of its lines is a vertex or a face");
     return LAMBERT_OK;
 }
 

@@ -308,6 +308,11 @@ static lambert_status add_model(scene_builder *builder, source_list rest) {
     TRY(define_materials(builder, section, source, uses));
     transform map = file_to_scene(section, source, builder->scene->up);
     builder->knows_up |= source->knows_up;
+    if (source->is_up_by_package && !config_given(section, MODEL_UP))
+        report_warning(builder->listener,
+                       "%s: it states Y_UP, but is read with z up, as by Gazebo and ROS; set "
+                       "model.up to y or z to choose",
+                       config_file(section));
     TRY(entities_add(builder, section, &source->entities, &map));
     TRY(sensors_add_model(builder, section, source, &map));
     size_t root = builder->scene->node_count;

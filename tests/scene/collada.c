@@ -94,6 +94,7 @@ static void a_gazebo_model_has_z_up_unless_its_pose_tilts_it(void **state) {
         {"m/package.xml", "<package/>", 0},
         {"m/robot.sdf", VISUAL("0 0 0 1.57 0 0", "b.dae") VISUAL("1 2 3 0 0 1.57", "a.dae"), 0},
         {"m/robot.sdf", VISUAL("\n0 0 0\n1.5708 -0 3.14\n", "a.dae"), 3}};
+    fixture *f = *state;
     mkdir("m", 0777);
     mkdir("m/meshes", 0777);
     write_text("m/model.config",
@@ -105,6 +106,9 @@ static void a_gazebo_model_has_z_up_unless_its_pose_tilts_it(void **state) {
                     0);
         assert_near(bounds_of(load(*state, "[model]\nfile = m/meshes/a.dae\n[sky]\n")).max.y,
                     cases[i].height_m, 0);
+        assert_int_equal(f->warning_count, cases[i].height_m == 0);
+        load(f, "[model]\nfile = m/meshes/a.dae\nup = y\n[sky]\n");
+        assert_true(bounds_of(f->scene).max.y == 3 && f->warning_count == 0);
         assert_int_equal(remove(cases[i].manifest), 0);
     }
 }
@@ -349,6 +353,18 @@ static void a_morph_shows_its_base_and_warns_of_weights(void **state) {
     assert_contains(f->warnings, "left out: the weights of morph targets");
 }
 
+static void a_file_without_a_scene_shows_each_geometry(void **state) {
+    static const char *const endings[] = {"", "<scene><instance_visual_scene url='#s'/></scene>"};
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
+        char text[8192];
+        const char *whole = write_dae((document){0});
+        snprintf(text, sizeof text, "%.*s%s</COLLADA>",
+                 (int)(strstr(whole, "<library_visual_scenes>") - whole), whole, endings[i]);
+        write_text("model.dae", text);
+        assert_vec(area_vector(load_file(*state, "model.dae", NULL), 0), 0, 0, 3, 0);
+    }
+}
+
 static void what_is_not_read_is_named(void **state) {
     fixture *f = *state;
     load_dae(f, (document){
@@ -422,6 +438,7 @@ int main(void) {
         cmocka_unit_test(a_polygon_may_have_holes),
         cmocka_unit_test(an_empty_or_broken_animation_does_no_harm),
         cmocka_unit_test(a_morph_shows_its_base_and_warns_of_weights),
+        cmocka_unit_test(a_file_without_a_scene_shows_each_geometry),
         cmocka_unit_test(what_is_not_read_is_named),
         cmocka_unit_test(a_skin_without_a_skeleton_takes_its_bind_shape),
         cmocka_unit_test(a_file_that_is_cut_short_is_an_error),

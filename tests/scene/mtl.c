@@ -121,6 +121,13 @@ static void names_survive_latin_1_and_utf_16(void **state) {
     assert_vec(material->reflectance, 0.25, 0.25, 0.25, 0);
 }
 
+static void a_block_editors_texels_stay_square(void **state) {
+    write_image("a.png", 1, 1, (uint32_t[]){0x808080ff});
+    assert_false(load_mtl(*state, "newmtl a\nmap_Kd a.png\n")->maps[MAP_COLOR].is_nearest);
+    write_text("model.obj", "# Made in Blockbench 4.8.3\nmtllib model.mtl\nusemtl a\n" TRIANGLE);
+    assert_true(material_of(load_file(*state, "model.obj", NULL), 0)->maps[MAP_COLOR].is_nearest);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_exporter_has_its_way_to_give_opacity),
@@ -130,6 +137,7 @@ int main(void) {
         cmocka_unit_test(a_maps_options_come_before_any_name),
         cmocka_unit_test(maps_that_are_not_read_are_named),
         cmocka_unit_test(black_counts_as_white_under_vertex_colours),
+        cmocka_unit_test(a_block_editors_texels_stay_square),
         cmocka_unit_test(names_survive_latin_1_and_utf_16),
     };
     return RUN_WITH_FIXTURE(tests);

@@ -80,6 +80,7 @@ static void faults_name_their_line(void **state) {
         {CORNERS "f 1 2 -4\n", "model.obj:4: \"-4\" is not the number of a vertex"},
         {CORNERS "f 1 2 3\nf 1 2", "model.obj:5: a face needs 3 corners"},
         {CORNERS, "model.obj: it has no faces"},
+        {"P 0.3 0.3 0.4 10 1 3\n 0 0 0\n 1 0 0\n 0 1 0\n", "model.obj: it is not Wavefront OBJ"},
         {"mtllib bad.mtl\n", "bad.mtl:2: \"nan\" is not a finite number"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
@@ -143,12 +144,32 @@ static void a_large_model_may_be_placed_twice(void **state) {
     assert_near(total_area(scene), 2 * FACES, 0);
 }
 
+/* A strip in the plane z = 0, whose vertices all have one normal. */
+static const lambert_scene *load_strip(fixture *f, const char *normal) {
+    FILE *file = fopen("model.obj", "w");
+    assert_non_null(file);
+    fprintf(file, "vn %s\nv 0 1 0\nv 0 0 0\n", normal);
+    for (int x = 1; x <= 40; x++)
+        fprintf(file, "v %d 1 0\nv %d 0 0\nf -4//1 -3//1 -1//1 -2//1\n", x, x);
+    assert_int_equal(fclose(file), 0);
+    return load_file(f, "model.obj", NULL);
+}
+
+static void normals_that_do_not_fit_their_faces_are_replaced(void **state) {
+    fixture *f = *state;
+    assert_vec(load_strip(f, "0.8 0 -0.6")->normals[5], 0.8, 0, -0.6, 1e-9);
+    assert_int_equal(f->warning_count, 0);
+    assert_vec(load_strip(f, "0.96 0 0.28")->normals[5], 0, 0, 1, 1e-9);
+    assert_contains(f->warnings, "left out: vertex normals that do not fit their faces");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_files_as_people_type_them),
         cmocka_unit_test(faces_without_a_material_are_named_after_their_object),
         cmocka_unit_test(what_a_library_lacks_is_grey),
         cmocka_unit_test(no_normals_are_invented),
+        cmocka_unit_test(normals_that_do_not_fit_their_faces_are_replaced),
         cmocka_unit_test(a_maps_coordinates_keep_their_digits),
         cmocka_unit_test(a_face_may_come_before_its_vertices),
         cmocka_unit_test(a_large_model_may_be_placed_twice),
