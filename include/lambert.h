@@ -126,19 +126,21 @@ size_t lambert_scene_sensor_count(const lambert_scene *scene);
 /* A sensor's cell in the column `name` of its list, which lives as long as the scene; or NULL. */
 const char *lambert_scene_sensor_name(const lambert_scene *scene, size_t index);
 
-/* The path of each model, .mtl, buffer, image, luminaire and sensor list; NULL past the last. */
+/* The path of each model, .mtl, buffer, image, luminaire, sensor list and weather file; NULL past
+ * the last. */
 const char *lambert_scene_file(const lambert_scene *scene, size_t index);
 
 /* Finds a camera by name; NULL names the first. */
 lambert_status lambert_scene_find_camera(const lambert_scene *scene, const char *name,
                                          size_t *camera, lambert_error *error);
 
-/* Copies a scene with other lights, materials, daylight, cameras or solver settings. The copy
- * shares the geometry, so it is quick to make, and either scene may be destroyed first. An edit is
- * a setting, or a minus and a section to remove: "-light desk". A removed section that a later edit
- * of the same call sets again starts empty, in its old place; a model's light starts as the model
- * has it. Names need no quotes. A setting without a frame ends its key's animation. A material that
- * the scene does not have is an error. */
+/* Copies a scene with other lights, materials, daylight, weather, north, cameras or solver
+ * settings. The copy shares the geometry, so it is quick to make, and either scene may be destroyed
+ * first. An edit is a setting, or a minus and a section to remove: "-light desk". A removed section
+ * that a later edit of the same call sets again starts empty, in its old place; a model's light
+ * starts as the model has it. Names need no quotes. A setting without a frame ends its key's
+ * animation. A material that the scene does not have is an error, and so is a key that the weather
+ * replaces. */
 lambert_status lambert_scene_edit(const lambert_scene *scene, const char *const *edits,
                                   size_t edit_count, lambert_scene **edited, lambert_error *error);
 
@@ -396,7 +398,7 @@ lambert_status lambert_measure_surface_details(lambert_solution *solution, lambe
                                                lambert_error *error);
 
 /* The denominator of daylight factors: the sky's lux on open ground, at the current frame, with any
- * sun in its image. Negative if anything else gives light. */
+ * sun in its image. Negative if anything else gives light, or under the sky of a weather. */
 double lambert_solution_sky_lux(const lambert_solution *solution);
 
 typedef struct lambert_report_options {

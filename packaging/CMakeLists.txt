@@ -48,7 +48,7 @@ endif()
 # Examples and docs. The patterns leave out what trying them in the checkout has written.
 set(examples_dir ${CMAKE_INSTALL_DATADIR}/lambert/examples)
 install(DIRECTORY ../configs ../assets DESTINATION ${examples_dir}
-  FILES_MATCHING REGEX "\\.(ini|pts|obj|mtl|vox|ies|ldt)$")
+  FILES_MATCHING REGEX "\\.(ini|pts|obj|mtl|vox|ies|ldt|wea)$")
 install(DIRECTORY ../examples/ DESTINATION ${examples_dir} FILES_MATCHING PATTERN *.c)
 install(DIRECTORY ../docs TYPE DOC)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)

@@ -225,6 +225,16 @@ lambert_status north_build(scene_builder *builder);
 lambert_status daylight_load_image(scene_builder *builder);
 lambert_status daylight_build(scene_builder *builder);
 
+/* Whether sun and sky are those of the weather at the [sun]'s time. */
+bool daylight_follows_weather(const scene_config *config);
+
+/* Whether a key has no effect for that reason. daylight_check_keys warns of those that are given.
+ */
+bool weather_replaces(const scene_config *config, key_id key);
+void daylight_check_keys(const scene_builder *builder);
+
+#define REPLACED_BY_WEATHER "%s has no effect: the [weather] gives place, sun and sky"
+
 /* ---- weather/weather.c ---- */
 
 /* Builds the weather, before the daylight. Its file is read unless the scene has a weather. */

@@ -1,30 +1,64 @@
 /* Derives an edited scene, or a scene at another frame. The config is copied and changed, and
- * whatever needs no triangles or files is rebuilt. The new scene refers only to the loaded one, so
+ * whatever needs no triangles is rebuilt. The new scene refers only to the loaded one, so
  * a chain of edits keeps no intermediate scene alive. */
 #include "scene/build.h"
 
-static bool is_editable(section_kind kind) {
+#include "base/paths.h"
+
+#include <string.h>
+
+static bool is_editable(const config_setting *edit) {
+    section_kind kind = edit->kind;
     return kind == SECTION_SOLVER || kind == SECTION_MATERIAL || kind == SECTION_LIGHT ||
            kind == SECTION_GROUP || kind == SECTION_SUN || kind == SECTION_SKY ||
-           kind == SECTION_CAMERA;
+           kind == SECTION_WEATHER || kind == SECTION_CAMERA || edit->key == SCENE_NORTH;
 }
 
-static lambert_status apply_edits(scene_config *config, const char *const *edits, size_t count,
-                                  lambert_error *error) {
+static lambert_status apply_edits(scene_builder *builder, const char *const *texts, size_t count) {
+    scene_config *config = builder->scene->config;
+    lambert_error *error = builder->error;
+    config_setting *edits;
     bool removed_any = false;
+    TRY(ALLOCATE(&builder->scratch, edits, count, error));
     for (size_t i = 0; i < count; i++) {
-        config_setting edit;
-        bool removes = edits[i][0] == '-';
-        TRY(removes ? setting_parse_removal(config->memory, edits[i], &edit, error)
-                    : setting_parse(config->memory, edits[i], &edit, error));
-        if (!is_editable(edit.kind))
-            return FAIL_AT(error, edit.place,
+        config_setting *edit = &edits[i];
+        bool removes = texts[i][0] == '-';
+        TRY(removes ? setting_parse_removal(config->memory, texts[i], edit, error)
+                    : setting_parse(config->memory, texts[i], edit, error));
+        if (!is_editable(edit))
+            return FAIL_AT(error, edit->place,
                            "an edit cannot change [%s]: geometry and sensors are fixed on loading",
-                           section_specs[edit.kind].name);
-        TRY(setting_apply(config, &edit, error));
+                           section_specs[edit->kind].name);
+        TRY(setting_apply(config, edit, error));
         removed_any |= removes;
+        if (edit->key == WEATHER_FILE)
+            builder->scene->weather = NULL; /* so that the file is read, even under the same name */
     }
-    return removed_any ? config_copy(config->memory, config, config, error) : LAMBERT_OK;
+    if (removed_any)
+        TRY(config_copy(config->memory, config, config, error));
+    for (const config_setting *edit = edits; edit < edits + count; edit++)
+        if (weather_replaces(config, edit->key)) /* loading would warn, but there is no listener */
+            return FAIL_AT(error, edit->place, REPLACED_BY_WEATHER, key_specs[edit->key].name);
+    return LAMBERT_OK;
+}
+
+/* An edited scene lists the loaded one's files, and then its weather file if that is another. */
+static lambert_status list_weather_file(lambert_scene *scene, lambert_error *error) {
+    const char *path = config_text(config_first(scene->config, SECTION_WEATHER), WEATHER_FILE);
+    const scene_file *before = scene->files;
+    size_t before_count = scene->file_count, count = scene->loaded->file_count, known = 0;
+    while (path && known < before_count && strcmp(before[known].path, path) != 0)
+        known++;
+    scene->files = scene->loaded->files;
+    scene->file_count = count;
+    if (!path || known < count)
+        return LAMBERT_OK;
+    TRY(ALLOCATE(&scene->memory, scene->files, ++scene->file_count, error));
+    for (size_t i = 0; i < count; i++)
+        scene->files[i] = before[i];
+    scene->files[count].path = path;
+    return path_absolute(&scene->memory, known < before_count ? before[known].absolute_path : path,
+                         &scene->files[count].absolute_path, error);
 }
 
 /* A section that an edit adds for no material at all is misspelt. Loading would warn of it, but an
@@ -58,14 +92,16 @@ static lambert_status rebuild(scene_builder *builder, const scene_config *config
     lambert_scene *scene = builder->scene;
     TRY(config_copy(&scene->memory, config, scene->config, builder->error));
     TRY(tracks_copy(scene->config, builder->error));
-    TRY(apply_edits(scene->config, edits, edit_count, builder->error));
+    TRY(apply_edits(builder, edits, edit_count));
     TRY(entities_restore_light_keys(scene, builder->error));
     TRY(config_check_complete(scene->config, builder->error));
     TRY(animation_build(builder));
     solver_build(builder);
     TRY(materials_rebuild(builder));
     TRY(check_new_materials(scene, config, builder->error));
+    TRY(north_build(builder));
     TRY(weather_build(builder));
+    TRY(list_weather_file(scene, builder->error));
     TRY(build_animated(builder));
     return solids_find(builder);
 }

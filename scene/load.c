@@ -91,12 +91,25 @@ static bool has_lamps(const lambert_scene *scene) {
            animation_changes(scene->config, SECTION_GROUP);
 }
 
-bool scene_has_light(const lambert_scene *scene) {
+static bool is_lit(const lambert_scene *scene) {
     double sum = luminance(scene->sun.illuminance) + luminance(scene->sky.zenith);
     for (size_t i = 0; i < scene->material_count; i++)
         sum += luminance(material_mean_emission(&scene->materials[i]));
     return sum > 0 || has_lamps(scene) || animation_changes(scene->config, SECTION_SUN) ||
            animation_changes(scene->config, SECTION_SKY);
+}
+
+bool scene_has_light(const lambert_scene *scene) {
+    return is_lit(scene) || scene->weather;
+}
+
+static void warn_of_darkness(const scene_builder *builder) {
+    const lambert_scene *scene = builder->scene;
+    const char *advice = !scene->weather ? "add " ANY_LIGHT
+                         : daylight_follows_weather(scene->config)
+                             ? "the weather is dark at the [sun]'s time"
+                             : "give the [sun] a time, which chooses the hour of the weather";
+    report_warning(builder->listener, "%s: nothing gives light; %s", scene->path, advice);
 }
 
 static lambert_status add_file(lambert_scene *scene, const char *path, lambert_error *error) {
@@ -171,9 +184,10 @@ static lambert_status build(scene_builder *builder, const char *path,
         TRY(bare_add_lights(builder, has_lamps(scene) || entities_emit_light(scene)));
     }
     TRY(daylight_build(builder));
+    daylight_check_keys(builder);
 
-    if (!options->needs_no_light && !scene_has_light(scene) && !scene->weather)
-        report_warning(builder->listener, "%s: nothing gives light; add " ANY_LIGHT, path);
+    if (!options->needs_no_light && !is_lit(scene))
+        warn_of_darkness(builder);
     return LAMBERT_OK;
 }
 

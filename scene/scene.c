@@ -104,6 +104,15 @@ static bool camera_value(const lambert_scene *scene, const config_section *secti
     return true;
 }
 
+static bool weather_value(const lambert_scene *scene, key_id key, vec3 *value) {
+    double number = key == SUN_LATITUDE      ? scene->weather->place.latitude
+                    : key == SUN_LONGITUDE   ? scene->weather->place.longitude
+                    : key == SUN_ILLUMINANCE ? luminance(scene->sun.illuminance)
+                                             : scene->sky.level_lux;
+    *value = (vec3){number, number, number};
+    return key != SKY_MODEL && key != SKY_IMAGE;
+}
+
 static bool find_value(const lambert_scene *scene, const config_setting *wanted, vec3 *value) {
     config_section *section;
     lambert_error ignored;
@@ -114,6 +123,8 @@ static bool find_value(const lambert_scene *scene, const config_setting *wanted,
             material_find(scene, section ? section->name : setting_name(scene->config, wanted));
         return material && material_value(scene, material, section, wanted->key, value);
     }
+    if (weather_replaces(scene->config, wanted->key))
+        return weather_value(scene, wanted->key, value);
     if (wanted->key == SKY_ILLUMINANCE && section) {
         *value = vec_scale((vec3){1, 1, 1}, scene->sky.level_lux);
         return true;
@@ -153,7 +164,7 @@ double scene_sky_lux(const lambert_scene *scene) {
         others += luminance(scene->lights[i].intensity);
     for (size_t i = 0; i < scene->material_count; i++)
         others += luminance(scene->materials[i].emission);
-    return others > 0 ? -1 : scene->sky.level_lux;
+    return others > 0 || daylight_follows_weather(scene->config) ? -1 : scene->sky.level_lux;
 }
 
 /* A file that cannot be read, such as a missing .mtl, adds nothing. */

@@ -372,7 +372,7 @@ static inline bool scene_has_daylight(const lambert_scene *scene) {
     return luminance(scene->sun.illuminance) + luminance(scene->sky.zenith) > 0;
 }
 
-/* Whether anything gives light, or may at some frame. */
+/* Whether anything gives light, or may at some frame or in some step of the weather. */
 bool scene_has_light(const lambert_scene *scene);
 
 /* The factor by which pictures brighten emission that they show directly. It is 1 but under the

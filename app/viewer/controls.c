@@ -61,7 +61,8 @@ static void add_panel(const viewer *self, control_list *list) {
 
     point corner = {row.x, row.y};
     bool is_material = self->selection.kind == MATERIAL;
-    add_button(list, &corner, is_material ? "X Emits" : "X On", SDLK_x, selection_is_on(self));
+    if (selection_has_switch(self))
+        add_button(list, &corner, is_material ? "X Emits" : "X On", SDLK_x, selection_is_on(self));
     add_button(list, &corner, "T Tint", SDLK_t, false);
     if (!is_material)
         add_button(list, &corner, "Delete", SDLK_DELETE, false);

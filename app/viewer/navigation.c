@@ -203,7 +203,7 @@ static void start_tour(viewer *self) {
         double view_metres = picture_dot_metres(shown, depth) * shown->area.height;
         plan->source_swing =
             vec_scale(vec_length(direction) > 0 ? direction : plan->from.right, view_metres / 4);
-    } else if (has_sun(self)) {
+    } else if (has_sun(self) && !follows_weather(self)) {
         select_sun(self);
         plan->source = vec_unit(scene_get(viewer_scene(self), "sun", "direction"));
         plan->source_swing = vec_scale(plan->from.right, sin(SUN_SWAY));

@@ -149,6 +149,10 @@ void place_light(viewer *self, vec3 position) {
 }
 
 void place_sun(viewer *self, vec3 direction) {
+    if (follows_weather(self)) {
+        viewer_notify(self, "Under weather, the time and the date move the sun");
+        return;
+    }
     edits list = {0};
     edits_add_vector(&list, "sun", "direction", vec_unit(direction));
     viewer_edit(self, &list);

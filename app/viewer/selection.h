@@ -62,6 +62,9 @@ void step_turn(viewer *self, int steps);
 
 typedef enum clock_field { NO_CLOCK_FIELD, TIME_OF_DAY, DAY_OF_YEAR } clock_field;
 
+/* Whether the sun has a time at which the weather gives its direction and its light. */
+bool follows_weather(const viewer *self);
+
 /* Selects the sun, and steps its time by quarters of an hour, also past midnight. */
 void clock_step(viewer *self, int steps);
 
@@ -93,6 +96,7 @@ void selection_set_tint(viewer *self, vec3 tint);
 /* The selection's colour, scaled to a largest channel of 1. */
 vec3 selection_tint(const viewer *self);
 
+bool selection_has_switch(const viewer *self);
 bool selection_is_on(const viewer *self);
 void selection_switch(viewer *self);
 

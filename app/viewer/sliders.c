@@ -1,15 +1,21 @@
 /* Sliders for the selection's brightness and colour, its group's dimmer, and the sun's clock. */
 #include "app/viewer/selection.h"
 
+#include "base/calendar.h"
+
 #include <stdlib.h>
 #include <time.h>
 
 /* ---- The sun's date and time ---- */
 
-enum { MINUTE_S = 60, DAY_S = 86400, SLIDER_STEP_S = 5 * MINUTE_S, KEY_STEP_S = 15 * MINUTE_S };
+enum { SLIDER_STEP_S = 5 * MINUTE_S, KEY_STEP_S = 15 * MINUTE_S };
 
 static bool has_clock(const viewer *self) {
     return scene_has(viewer_scene(self), "sun", "time");
+}
+
+bool follows_weather(const viewer *self) {
+    return has_clock(self) && scene_has(viewer_scene(self), "weather", "target");
 }
 
 /* The sun's local time, in seconds since 1970. Edits keep its offset from UTC. */
@@ -76,7 +82,7 @@ static short_string clock_reading(const viewer *self, clock_field field) {
 
 void clock_step(viewer *self, int steps) {
     if (!has_clock(self)) {
-        viewer_notify(self, "This needs a sun with latitude, longitude and time");
+        viewer_notify(self, "This needs a sun with a time");
         return;
     }
     select_sun(self);
@@ -118,6 +124,7 @@ const slider *selection_slider(const viewer *self, size_t index) {
     static const slider *const sliders[][3] = {[LIGHT] = {&light_dim, &group_dim},
                                                [SUN] = {&sunlight, &time_of_day, &date},
                                                [MATERIAL] = {&reflectance, &emission}};
+    index += self->selection.kind == SUN && follows_weather(self); /* which gives the sunlight */
     const slider *found =
         index < SDL_arraysize(sliders[0]) ? sliders[self->selection.kind][index] : NULL;
     if (!found || (found == &group_dim && !group_name(self)) || (found->clock && !has_clock(self)))
@@ -211,7 +218,12 @@ void slider_set_position(viewer *self, const slider *which, double position) {
 }
 
 static const slider *light_slider(const viewer *self) {
-    return self->selection.kind == MATERIAL ? &emission : selection_slider(self, 0);
+    const slider *first = selection_slider(self, 0);
+    return self->selection.kind == MATERIAL ? &emission : first && !first->clock ? first : NULL;
+}
+
+bool selection_has_switch(const viewer *self) {
+    return light_slider(self);
 }
 
 bool selection_is_on(const viewer *self) {

@@ -135,6 +135,9 @@ lambert_status config_check_complete(const scene_config *config, lambert_error *
             const key_spec *spec = &key_specs[key];
             if (key == LIGHT_INTENSITY && config_is_photometric(section))
                 continue;
+            if ((key == SUN_LATITUDE || key == SUN_LONGITUDE) &&
+                config_first(config, SECTION_WEATHER))
+                continue;
             if (spec->required && spec->section == section->kind && !config_given(section, key) &&
                 !config_alternative_given(section, key))
                 return fail_incomplete(config, section, spec, error);

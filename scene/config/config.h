@@ -174,8 +174,7 @@ double config_number(const config_section *section, key_id key);
 int config_choice(const config_section *section, key_id key);
 const char *config_text(const config_section *section, key_id key);
 
-/* The path of the model, height map, image, luminaire or sensor list that a section names, or NULL.
- */
+/* The path of the file that a section names, such as a model or an image; or NULL. */
 const char *config_file(const config_section *section);
 
 /* Whether a light is photometric, by its type or else by having a file. */

@@ -3,8 +3,10 @@
 
 #include <string.h>
 
+#include "base/calendar.h"
 #include "scene/light/solar.h"
 #include "scene/shape/outline.h"
+#include "scene/weather/steps.h"
 
 /* ---- North, sun and sky ---- */
 
@@ -31,13 +33,17 @@ static vec3 sun_direction(const config_section *section, const lambert_scene *sc
     return from_compass(sun, scene->north, scene->up);
 }
 
+static scene_sun sun_towards(vec3 direction, double lux, const config_section *section, vec3 up) {
+    vec3 color = config_vector(section, SUN_COLOR);
+    return (scene_sun){direction,
+                       .illuminance = tinted(color, vec_dot(direction, up) < 0 ? 0 : lux)};
+}
+
 static scene_sun sun_of(const config_section *section, const lambert_scene *scene) {
-    vec3 up = scene->up;
     if (!section)
-        return (scene_sun){.direction = up};
-    vec3 direction = sun_direction(section, scene);
-    double lux = vec_dot(direction, up) < 0 ? 0 : config_number(section, SUN_ILLUMINANCE);
-    return (scene_sun){direction, .illuminance = tinted(config_vector(section, SUN_COLOR), lux)};
+        return (scene_sun){.direction = scene->up};
+    return sun_towards(sun_direction(section, scene), config_number(section, SUN_ILLUMINANCE),
+                       section, scene->up);
 }
 
 static vec3 ground_luminance(const config_section *section, vec3 sky_lux, scene_sun sun, vec3 up) {
@@ -128,16 +134,68 @@ static lambert_status build_photographed_sky(scene_builder *builder,
     return LAMBERT_OK;
 }
 
+/* ---- The weather's sun and sky ---- */
+
+bool daylight_follows_weather(const scene_config *config) {
+    return config_first(config, SECTION_WEATHER) &&
+           config_given(config_first(config, SECTION_SUN), SUN_TIME);
+}
+
+bool weather_replaces(const scene_config *config, key_id key) {
+    return (key == SUN_LATITUDE || key == SUN_LONGITUDE || key == SUN_ILLUMINANCE ||
+            key == SKY_MODEL || key == SKY_IMAGE || key == SKY_ILLUMINANCE) &&
+           daylight_follows_weather(config);
+}
+
+void daylight_check_keys(const scene_builder *builder) {
+    const scene_config *config = builder->scene->config;
+    for (key_id key = 0; key < KEY_COUNT; key++) {
+        const key_spec *spec = &key_specs[key];
+        const config_entry *entry = weather_replaces(config, key)
+                                        ? config_typed(config_first(config, spec->section), key)
+                                        : NULL;
+        if (entry)
+            warn_at(builder->listener, entry->place, REPLACED_BY_WEATHER, spec->name);
+    }
+}
+
+/* The light is that of the step which holds the time, but the sun stands where it is just then. */
+static lambert_status follow_weather(scene_builder *builder, const config_section *sun,
+                                     const config_section *sky) {
+    lambert_scene *scene = builder->scene;
+    const scene_weather *weather = scene->weather;
+    const weather_step *first = weather->steps, *last = first + weather->step_count - 1;
+    double utc_s = config_number(sun, SUN_TIME);
+    const weather_step *found = weather_step_at(weather, utc_s);
+    if (!found)
+        return FAIL_AT(builder->error, config_place_of(sun, SUN_TIME),
+                       "the time lies outside the weather, which runs from %d %s to %d %s",
+                       first->day, month_name(first->month), last->day, month_name(last->month));
+    weather_step now = *found;
+    weather_place_sun(weather, weather_sun_at(weather, utc_s), &now);
+    scene->sun = sun_towards(now.sun, now.direct_lux, sun, scene->up);
+
+    vec3 lux = tinted(config_vector(sky, SKY_COLOR), now.diffuse_lux),
+         mean = vec_scale(lux, 1 / PI);
+    scene->sky = (scene_sky){mean, mean, ground_luminance(sky, lux, scene->sun, scene->up),
+                             .level_lux = now.diffuse_lux};
+    if (now.diffuse_lux > 0)
+        scene->sky.pattern = sky_pattern_of_weather(&now, scene->up);
+    return LAMBERT_OK;
+}
+
 /* ---- All daylight ---- */
 
 lambert_status daylight_build(scene_builder *builder) {
     lambert_scene *scene = builder->scene;
     const config_section *sun = config_first(scene->config, SECTION_SUN);
     const config_section *sky = config_first(scene->config, SECTION_SKY);
-    scene->sun = sun_of(sun, scene);
-    scene->sky = sky_of(sky, scene->sun, scene->up);
     scene->surroundings_k =
         config_given(sky, SKY_TEMPERATURE) ? config_number(sky, SKY_TEMPERATURE) : -1;
+    if (daylight_follows_weather(scene->config))
+        return follow_weather(builder, sun, sky);
+    scene->sun = sun_of(sun, scene);
+    scene->sky = sky_of(sky, scene->sun, scene->up);
     if (config_given(sky, SKY_IMAGE))
         return build_photographed_sky(builder, sky);
     int type = 1 + config_choice(sky, SKY_MODEL) - SKY_CIE1;

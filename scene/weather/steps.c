@@ -1,12 +1,11 @@
 /* Makes evenly spaced steps of a file's rows: finds their calendar and spacing, fills in nights and
  * gaps, and compares the stamps with the sun. */
-#include "scene/weather/table.h"
+#include "scene/weather/steps.h"
 
 #include "base/calendar.h"
 #include "scene/light/solar.h"
 #include "scene/weather/perez.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 enum { DAY_MINUTES = 24 * 60 };
@@ -41,12 +40,14 @@ static struct tm date_at(double s) {
     return date;
 }
 
+vec3 weather_sun_at(const scene_weather *weather, double utc_s) {
+    return from_compass(solar_position(weather->place.latitude, weather->place.longitude, utc_s),
+                        weather->north, weather->up);
+}
+
 vec3 weather_sun(const scene_weather *weather, int day_of_year, double hour) {
-    const weather_place *place = &weather->place;
-    double utc_s = (double)day_number(year_of(weather), 1, day_of_year) * DAY_S +
-                   (hour - place->zone_hours) * HOUR_S;
-    return from_compass(solar_position(place->latitude, place->longitude, utc_s), weather->north,
-                        weather->up);
+    double day_s = (double)day_number(year_of(weather), 1, day_of_year) * DAY_S;
+    return weather_sun_at(weather, day_s + (hour - weather->place.zone_hours) * HOUR_S);
 }
 
 void weather_place_sun(const scene_weather *weather, vec3 sun, weather_step *step) {

@@ -1,4 +1,4 @@
-/* A weather file's rows as they stand, and the steps that are made of them. */
+/* A weather file's rows as they stand. */
 #ifndef SCENE_WEATHER_TABLE_H
 #define SCENE_WEATHER_TABLE_H
 
@@ -59,17 +59,5 @@ lambert_status weather_table_add(weather_table *table, const row_fields *fields,
 /* Fails unless a field of the current line is a number within a range, and whole if so wanted. */
 lambert_status weather_check_field(const weather_table *table, const char *name, number_field field,
                                    double low, double high, bool is_whole);
-
-/* ---- steps.c ---- */
-
-/* Fills in a weather's place, calendar and steps. It has its north and up already. */
-lambert_status weather_make_steps(arena *owner, const weather_table *table,
-                                  const lambert_listener *listener, scene_weather *weather);
-
-/* Sets a step's `sun` and `sky_sun`. */
-void weather_place_sun(const scene_weather *weather, vec3 sun, weather_step *step);
-
-/* The step that holds a moment of any year, or NULL. `utc_s` counts from the start of 1970. */
-const weather_step *weather_step_at(const scene_weather *weather, double utc_s);
 
 #endif

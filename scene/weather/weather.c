@@ -1,6 +1,6 @@
 /* Builds a scene's weather from its [weather] section. */
 #include "scene/build.h"
-#include "scene/weather/table.h"
+#include "scene/weather/steps.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-/* The sky's luminance in cd/m2: a CIE model, times an equirectangular image if the scene has one.
- * See scene/light/sky_image.h for the image's tables, by which rays are also guided. */
+/* The sky's luminance in cd/m2: a CIE or Perez model, times an equirectangular image if the scene
+ * has one. See scene/light/sky_image.h for the image's tables, by which rays are also guided. */
 
-/* The relative luminance of a CIE sky. The angle to the sun comes from the chord, which stays
+/* The relative luminance of a pattern. The angle to the sun comes from the chord, which stays
  * precise near the sun. */
 OUT_OF_LINE float sky_pattern(__global const sky_shape *k, float3 direction, float rise) {
     float gradation = 1 + k->a * exp(k->b / GREATER(rise, 0.005F));

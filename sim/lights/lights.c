@@ -203,7 +203,7 @@ lighting lighting_of(const lambert_scene *scene) {
 static sky_shape shape_of(const sky_pattern *p) {
     return (sky_shape){.a = (float)p->a,
                        .b = (float)p->b,
-                       .base = (float)(p->scale * (1 - p->c * exp(p->d * PI / 2))),
+                       .base = (float)(p->scale * p->base),
                        .c = (float)(p->scale * p->c),
                        .d = (float)p->d,
                        .e = (float)(p->scale * p->e),

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/sampling.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/scene_text.h"
 
@@ -269,6 +270,34 @@ static void the_sun_lights_the_ground(void **state) {
                    (double[]){1800, 600 + upright, upright, ground}, SAMPLED);
 }
 
+/* Lux and coefficients are gendaylit's for this hour. The upright sensors' sky is summed here. */
+static void the_weather_gives_a_perez_sky(void **state) {
+    FILE *file = fopen("hour.wea", "w");
+    assert_non_null(file);
+    fputs("latitude 37.72\nlongitude 122.22\ntime_zone 120\nweather_data_file_units 1\n"
+          "3 6 15.5 339 216\n",
+          file);
+    assert_int_equal(fclose(file), 0);
+    const vec3 sun = {-0.733817, -0.485339, 0.475351};
+    const double direct = 30788, diffuse = 26465, global = diffuse + direct * sun.z;
+
+    enum { POINTS = 100000 };
+    double level = 0, east = 0, west = 0;
+    for (int i = 0; i < POINTS; i++) {
+        vec3 to = cone_direction((vec3){0, 0, 1}, (i + 0.5) / POINTS, i * GOLDEN_TURN);
+        double near = vec_dot(to, sun);
+        double value = (1 - 1.10172 * exp(-0.87477 / to.z)) *
+                       (1 + 11.62476 * exp(-3.08723 * acos(near)) + 0.07138 * near * near);
+        level += value * to.z;
+        east += value * greater(to.x, 0);
+        west += value * greater(-to.x, 0);
+    }
+    check_open_air(*state, "[weather]\nfile = hour.wea\n[sun]\ntime = 2026-03-06T15:30-08:00\n",
+                   (double[]){global, diffuse * east / level + 0.1 * global,
+                              diffuse * west / level + 0.1 * global - direct * sun.x, 0.2 * global},
+                   SAMPLED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_lamp_follows_inverse_square_and_cosine),
@@ -287,6 +316,7 @@ int main(void) {
         cmocka_unit_test(an_upright_sensor_sees_half_sky_and_half_ground),
         cmocka_unit_test(an_overcast_sky_is_brightest_overhead),
         cmocka_unit_test(the_sun_lights_the_ground),
+        cmocka_unit_test(the_weather_gives_a_perez_sky),
     };
     return RUN_WITH_FIXTURE(tests);
 }

@@ -116,6 +116,17 @@ static void lists_of_points_that_add_up(void **state) {
                          TOO_MANY_SENSORS);
 }
 
+static void too_much_weather(void **state) {
+    (void)state;
+    write_text("year.epw", "LOCATION\n");
+    assert_int_equal(truncate("year.epw", 1 << 30), 0);
+    assert_scene_refused("[weather]\nfile = year.epw\n", "year.epw", "past the limit of 128 MiB");
+    write_lines("year.wea", "latitude 0\nlongitude 0\ntime_zone 0\nweather_data_file_units 1\n",
+                "1 1 0.5 0 0\n", 527041);
+    assert_scene_refused("[weather]\nfile = year.wea\n", "year.wea",
+                         "past the limit of 527040 rows");
+}
+
 static void a_wide_picture(void **state) {
     (void)state;
     assert_scene_refused("[camera]\nwidth = 16385\n", "scene.ini", "from 1 to 16384");
@@ -337,6 +348,7 @@ int main(void) {
         cmocka_unit_test(an_array_of_lights),
         cmocka_unit_test(grids_that_add_up),
         cmocka_unit_test(lists_of_points_that_add_up),
+        cmocka_unit_test(too_much_weather),
         cmocka_unit_test(a_wide_picture),
         cmocka_unit_test(a_wide_texture),
         cmocka_unit_test(quads_in_obj),

@@ -1,7 +1,7 @@
 set(scene_layers lambert_scene lambert_image lambert_base)
 foreach(subject accessors animation cameras config daylight edit entities formats geometry glass
     grids hbjson lights luminaires materials obj openings polygon radiance region save sensors
-    sky_image template text_variants vs3)
+    sky_image template text_variants vs3 weather)
   lambert_test(scene_${subject} SOURCES ${subject}.c fixture.c LINK ${scene_layers})
 endforeach()
 lambert_test(scene_bare SOURCES bare.c fixture.c LINK ${scene_layers})

@@ -204,6 +204,21 @@ static void the_clock_keeps_its_offset(void **state) {
     assert_vector(value_of(self, "sun", "time"), noon_utc_s, offset_s, 0, 0);
 }
 
+static void the_clock_chooses_the_hour_of_the_weather(void **state) {
+    viewer *self = view_text(*state, ROOM "[weather]\nfile = " SOURCE_DIR "/assets/weather.wea\n"
+                                          "[sun]\ntime = 2026-06-21T12:00+01:00\n");
+    press(self, SDLK_PERIOD);
+    assert_null(selection_slider(self, 2));
+    assert_true(value_of(self, "sky", "illuminance").x > 5000);
+    place_sun(self, self->up);
+    assert_true(follows_weather(self));
+
+    control time = find_control(self, SLIDER, 1);
+    drag_with(*state, SDL_BUTTON_LEFT, rect_centre(time.area), (point){MIN_WINDOW_WIDTH - 1, 9});
+    assert_string_equal(slider_reading(self, time.slider).text, "23:55 UTC+01:00");
+    assert_vector(value_of(self, "sky", "illuminance"), 0, 0, 0, 0);
+}
+
 static void a_plan_is_zoomed_panned_and_worked_in(void **state) {
     viewer *self = view_text(*state, ROOM_WITHOUT_CAMERA PLAN WASHER GRID
                              "[sensors attic]\ncorner = 0 0 2.8\nedge1 = 4 0 0\nedge2 = 0 2 0\n"
@@ -263,6 +278,7 @@ int main(void) {
         VIEWER_TEST(a_floodlight_stays_level_when_aimed),
         VIEWER_TEST(a_spotlight_keeps_its_target_and_a_group_is_dimmed),
         VIEWER_TEST(the_clock_keeps_its_offset),
+        VIEWER_TEST(the_clock_chooses_the_hour_of_the_weather),
         VIEWER_TEST(a_plan_is_zoomed_panned_and_worked_in),
         VIEWER_TEST(a_fisheye_is_projected_as_it_is_picked),
     };
