@@ -21,7 +21,7 @@ typedef enum weather_units { NORMAL_W_M2, LEVEL_W_M2, NORMAL_LUX } weather_units
 typedef struct weather_row {
     size_t line;
     int month, day;
-    double hour; /* of the step's middle, from 0 to 24 */
+    double hour; /* of the step's middle, from 0 to 25 */
     double direct, diffuse, global;
 } weather_row;
 

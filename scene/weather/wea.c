@@ -71,7 +71,7 @@ static lambert_status read_row(weather_table *table, const char *line) {
                             count);
     number_field hour = cells[2];
     hour.kind = hour.kind == FIELD_AMBIGUOUS ? FIELD_NUMBER : hour.kind;
-    TRY(weather_check_field(table, "the hour", hour, 0, 24, false));
+    TRY(weather_check_field(table, "the hour", hour, 0, 25, false)); /* Daysim passes 24 */
     row_fields fields = {cells[0], cells[1], cells[3], .diffuse = cells[4]};
     return weather_table_add(table, &fields, hour.value);
 }

@@ -187,6 +187,8 @@ static void steps_may_be_shorter_than_an_hour(void **state) {
     assert_near(step_of(w, 6, 1, 12 + 55.0 / 60)->diffuse_w_m2, 30, 0);
     w = read_wea(*state, WEA(1) "6 1 0.000 0 0\n6 1 0.167 0 0\n");
     assert_near(w->steps[0].hour, 0, 0);
+    w = read_wea(*state, WEA(1) "12 31 23.75 0 0\n12 31 24.25 0 7\n1 1 0.75 0 0\n");
+    assert_near(step_of(w, 1, 1, 0.25)->diffuse_w_m2, 7, 0);
 }
 
 /* Writes a WEA of whole days from a date on, without nights. Each day's diffuse W/m2 are 100 and
