@@ -3,8 +3,8 @@ add_library(lambert_console STATIC console.c)
 target_link_libraries(lambert_console PUBLIC liblambert lambert_utilities)
 
 add_executable(lambert
-  bake.c check.c command.c compare.c devices.c frames.c heat.c init.c json.c main.c measure.c
-  output_checks.c ranks.c render.c saver.c tables.c task.c view.c viewfactors.c)
+  annual.c bake.c check.c command.c compare.c devices.c frames.c heat.c init.c json.c main.c
+  measure.c output_checks.c ranks.c render.c saver.c tables.c task.c view.c viewfactors.c)
 target_link_libraries(lambert PRIVATE lambert_console PkgConfig::CJSON Threads::Threads
   ${CMAKE_DL_LIBS} m)
 set_target_properties(lambert PROPERTIES

@@ -26,7 +26,7 @@ typedef struct command {
     exit_status (*run)(const struct arguments *args);
 } command;
 
-extern const command render_command, view_command, measure_command, bake_command,
+extern const command render_command, view_command, measure_command, annual_command, bake_command,
     viewfactors_command, heat_command, compare_command, check_command, init_command,
     devices_command;
 extern const command *const commands[]; /* ended by NULL */

@@ -3,17 +3,10 @@
 
 #include "app/command.h"
 
-const command *const commands[] = {&render_command,
-                                   &view_command,
-                                   &measure_command,
-                                   &bake_command,
-                                   &viewfactors_command,
-                                   &heat_command,
-                                   &compare_command,
-                                   &check_command,
-                                   &init_command,
-                                   &devices_command,
-                                   NULL};
+const command *const commands[] = {&render_command, &view_command,    &measure_command,
+                                   &annual_command, &bake_command,    &viewfactors_command,
+                                   &heat_command,   &compare_command, &check_command,
+                                   &init_command,   &devices_command, NULL};
 
 const flag camera_flag = {
     .name = "--camera",

@@ -82,8 +82,7 @@ static void print_points(FILE *stream, const measurement *m) {
     for (size_t i = 0; i < lambert_scene_sensor_count(m->task->scene) && !ferror(stream); i++) {
         const lambert_reading *reading = &m->readings[i];
         begin_row(stream, m, reading->sensor);
-        for (int axis = 0; axis < 3; axis++) /* adding 0 turns -0 into 0 */
-            fprintf(stream, ",%.12g", reading->position[axis] + 0.0);
+        csv_print_position(stream, reading->position);
         for (int axis = 0; axis < 3; axis++)
             fprintf(stream, ",%.6g", reading->normal[axis] + 0.0);
         fprintf(stream, ",%.7g,%d", reading->lux, reading->buried);
@@ -268,15 +267,10 @@ static lambert_status read_frames(measurement *m, lambert_error *error) {
     return LAMBERT_OK;
 }
 
-/* A name without an extension is allowed, since it may be a pipe or a device. */
 static lambert_status check_table_names(const arguments *args, lambert_error *error) {
     const char *path;
     for (size_t i = 0; (path = flag_value_at(args, &output_flag, i)); i++)
-        if (*path_extension(path) && !path_has_extension(path, ".csv") &&
-            !path_has_extension(path, ".txt"))
-            return FAIL(error, LAMBERT_BAD_INPUT,
-                        "%s: a table's name must end in .csv or .txt; --report writes a page",
-                        path);
+        TRY(check_table_name(path, error));
     return LAMBERT_OK;
 }
 

@@ -7,6 +7,7 @@
 
 #include "app/console.h"
 #include "base/clock.h"
+#include "base/paths.h"
 
 /* An apostrophe keeps a spreadsheet from running a name as a formula. Semicolons are quoted, since
  * some spreadsheets split at them. */
@@ -20,6 +21,20 @@ void csv_print_name(FILE *stream, const char *name) {
         name = print_character(stream, name);
     }
     fputs(quote, stream);
+}
+
+void csv_print_position(FILE *stream, const double position[3]) {
+    for (int axis = 0; axis < 3; axis++) /* adding 0 turns -0 into 0 */
+        fprintf(stream, ",%.12g", position[axis] + 0.0);
+}
+
+/* A name without an extension is allowed, since it may be a pipe or a device. */
+lambert_status check_table_name(const char *path, lambert_error *error) {
+    if (path && *path_extension(path) && !path_has_extension(path, ".csv") &&
+        !path_has_extension(path, ".txt"))
+        return FAIL(error, LAMBERT_BAD_INPUT,
+                    "%s: a table's name must end in .csv or .txt; --report writes a page", path);
+    return LAMBERT_OK;
 }
 
 void csv_end_with_error(FILE *stream, double percent) {

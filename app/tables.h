@@ -31,6 +31,12 @@ lambert_status table_write(command_task *task, const char *path, table_printer *
 /* Prints a name from the user's files as a CSV cell that a spreadsheet will read as text. */
 void csv_print_name(FILE *stream, const char *name);
 
+/* Prints the cells x, y and z, each after a comma. */
+void csv_print_position(FILE *stream, const double position[3]);
+
+/* Fails unless `path`, which may be NULL, is a name for a CSV file. */
+lambert_status check_table_name(const char *path, lambert_error *error);
+
 /* Ends a row with the cell `error_percent`, which is empty for NaN. */
 void csv_end_with_error(FILE *stream, double percent);
 

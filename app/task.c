@@ -199,6 +199,7 @@ static exit_status run_task(const arguments *args, task_work *work, bool opens_d
         _Exit((int)result);
     lambert_solution_destroy(&task.solution);
     lambert_heat_destroy(&task.heat);
+    lambert_year_destroy(&task.year);
     lambert_device_destroy(&task.device);
     /* A device that the work never took is closed, and a failure to open it is ignored. */
     if (device_request_wait(&task.device_request, &task.device, &error) == LAMBERT_OK)

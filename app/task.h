@@ -42,6 +42,7 @@ typedef struct command_task {
     lambert_device *device;
     lambert_solution *solution;
     lambert_heat *heat;
+    lambert_year *year;
     run_stats stats;
     double load_seconds, write_seconds, total_seconds;
     bool has_busy_threads; /* threads still run, so exit handlers are unsafe */

@@ -494,6 +494,72 @@ lambert_status lambert_image_compare(const lambert_image *image, const lambert_i
                                      lambert_difference *difference, lambert_image **picture,
                                      lambert_error *error);
 
+/* ---- A year of daylight ---- */
+
+typedef struct lambert_year lambert_year;
+
+typedef struct lambert_year_options {
+    size_t struct_size;
+    lambert_listener listener;
+    /* As in lambert_solve_options, but for the daylight coefficients. They serve any weather and
+     * any north. */
+    const char *cache_folder;
+    /* A .npy file for the lx of every sensor (rows) in every step of the weather; or NULL. Only
+     * rank 0 writes it. */
+    const char *hours_path;
+} lambert_year_options;
+
+LAMBERT_DEFAULTS(lambert_year_options, lambert_year_defaults)
+
+/* Finds the daylight at the scene's sensors in each step of its [weather], and operates its
+ * [blinds]. Lamps and emission are left out. The result does not need the device. */
+lambert_status lambert_solve_year(lambert_device *device, const lambert_scene *scene,
+                                  const lambert_year_options *options, lambert_year **year,
+                                  lambert_error *error);
+void lambert_year_destroy(lambert_year **year);
+
+typedef struct lambert_year_metrics {
+    /* Over the occupied hours, with blinds operated */
+    double mean_lux;
+    double da_percent, cda_percent;                        /* daylight autonomy, and continuous */
+    double udi_low_percent, udi_percent, udi_high_percent; /* below 100 lx, to 3000 lx, above */
+
+    double kwh_m2; /* the irradiation in all hours, with blinds operated */
+
+    /* Without blinds */
+    double sun_hours;         /* occupied ones with over 1000 lx straight from the sun */
+    double median_lux;        /* of EN 17037's daylight hours */
+    double equinox_sun_hours; /* in which the sun is in view on a cloudless 21 March */
+
+    double error_percent; /* of `mean_lux`, as in lambert_reading */
+    double error_points;  /* the most by which that error moves one of the percentages */
+} lambert_year_metrics;
+
+typedef struct lambert_year_reading {
+    const char *sensor; /* as in lambert_reading */
+    double position[3], normal[3];
+    bool buried;
+    lambert_year_metrics metrics;
+} lambert_year_reading;
+
+/* The lambert_scene_sensor_count() readings, which the year owns. */
+const lambert_year_reading *lambert_year_readings(const lambert_year *year);
+
+/* Of a grid's points that are not inside solids, by area; all zero if there are none. */
+typedef struct lambert_year_summary {
+    size_t points;
+    double area_m2;                                    /* 0 for a list of points */
+    double sda_percent, sda_error_points, ase_percent; /* after IES LM-83 */
+    int en17037_level;     /* 0 for none, then 1 to 3 for minimum, medium and high */
+    bool is_level_certain; /* the error could not change it */
+    lambert_year_metrics mean;
+} lambert_year_summary;
+
+/* Summarises the grid that has that number in lambert_scene_grid. */
+lambert_year_summary lambert_year_summarize(const lambert_year *year, size_t grid);
+
+lambert_stats lambert_year_stats(const lambert_year *year);
+
 /* ---- Baking ---- */
 
 typedef struct lambert_bake_options {

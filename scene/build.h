@@ -175,6 +175,14 @@ static inline vec3 emission_when_new(const lambert_scene *scene, const scene_mat
     return vec_scale(aged->emission, 1 / scene->maintenance_factor);
 }
 
+/* ---- blinds.c ---- */
+
+/* Lists the groups. Until materials_finish, their materials are slots. */
+lambert_status blinds_begin(scene_builder *builder);
+
+/* Finds the glass that each covers. Needs the materials and the outline. */
+lambert_status blinds_finish(scene_builder *builder);
+
 /* ---- material/maps.c and material/optics.c; a `section` may be NULL ---- */
 
 /* Loads a map's image. Without one, `to` is left alone. */

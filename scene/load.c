@@ -172,7 +172,9 @@ static lambert_status build(scene_builder *builder, const char *path,
     TRY(weather_build(builder));
     TRY(lights_build(builder));
     TRY(groups_check(builder));
+    TRY(blinds_begin(builder));
     TRY(materials_finish(builder));
+    TRY(blinds_finish(builder));
     TRY(triangle_tree_build(scene, &builder->scratch, builder->error));
     TRY(lights_mount(builder));
     TRY(solids_find(builder));

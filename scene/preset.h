@@ -20,6 +20,8 @@ typedef struct quality_preset {
     double sensor_error;                  /* relative standard error at which a sensor is done */
     unsigned least_batches, most_batches; /* for each of a sensor's replicas */
 
+    unsigned sky_rings; /* of the sky's patches, for a year of daylight */
+
     /* The irradiance cache */
     size_t picture_positions; /* in the G-buffer, where records may stand */
     size_t picture_records;   /* sets the least distance between records */
@@ -61,6 +63,7 @@ typedef enum random_stream {
     STREAM_VERIFICATION,
     STREAM_SPACES,
     STREAM_CAUSTICS,
+    STREAM_PATCH_ROWS,
 } random_stream;
 
 uint32_t stream_seed(const lambert_scene *scene, random_stream stream);

@@ -183,6 +183,12 @@ typedef struct scene_grid {
     size_t *members; /* a zone's grids */
 } scene_grid;
 
+/* A group of blinds, which only a year's study closes; see scene/blinds.h. */
+typedef struct scene_blinds {
+    const char *name;
+    uint32_t material;
+} scene_blinds;
+
 typedef enum scene_quality { QUALITY_DRAFT, QUALITY_NORMAL, QUALITY_FINAL } scene_quality;
 
 enum { BOUNCES_UNLIMITED = -1 };
@@ -214,7 +220,7 @@ struct lambert_scene {
     arena memory;
     atomic_size_t *references;
     const lambert_scene *loaded; /* owns what edits share; NULL in the loaded scene itself */
-    const lambert_scene *keyed;  /* the scene that scene_at_frame derived this from, or NULL */
+    const lambert_scene *keyed;  /* the scene of which this is a frame or a variant, or NULL */
 
     /* The state from which edits are built. */
     struct scene_config *config;
@@ -223,6 +229,7 @@ struct lambert_scene {
     struct luminaire_cache *luminaires;
     struct scene_outline *outline;
     struct triangle_tree *triangle_tree;
+    struct covered_glass *covered_glass;
 
     bool is_from_arrays; /* `path` then names no file */
     const char *path;
@@ -266,6 +273,9 @@ struct lambert_scene {
 
     size_t material_count;
     scene_material *materials;
+
+    size_t blinds_count;
+    scene_blinds *blinds;
 
     size_t light_count;
     scene_light *lights;             /* as they shine, once mounted in surfaces */

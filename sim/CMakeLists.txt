@@ -2,6 +2,7 @@ add_subdirectory(device)
 
 lambert_layer(lambert_sim
   solve.c
+  columns/columns.c columns/sky_patches.c
   geometry/bvh.c geometry/faces.c geometry/findings.c geometry/geometry.c geometry/groups.c
   geometry/materials.c geometry/mesh.c geometry/mirrors.c geometry/placement.c geometry/search.c
   geometry/surroundings.c
@@ -17,12 +18,16 @@ lambert_layer(lambert_sim
 target_link_libraries(lambert_sim PRIVATE lambert_embree)
 
 # The files without kernels, which any program that casts rays starts with.
-set(shared types.h coplanar.h world.cl maths.cl textures.cl bsdf.cl glass.cl trace.cl
-  packet_trace.cl region.cl surface.cl packet.cl luminaires.cl light_tree.cl sky.cl lights.cl
-  lobes.cl portals.cl receivers.cl)
+set(tracing types.h coplanar.h world.cl maths.cl textures.cl bsdf.cl glass.cl trace.cl)
+set(shared ${tracing} packet_trace.cl region.cl surface.cl packet.cl luminaires.cl light_tree.cl
+  sky.cl lights.cl lobes.cl portals.cl receivers.cl)
 set(stages geometry.cl patches.cl links.cl photons.cl caustics.cl images.cl gather.cl
   radiosity.cl many_lamps.cl queries.cl spaces.cl)
+list(TRANSFORM tracing PREPEND sim/kernels/)
 list(TRANSFORM shared PREPEND sim/kernels/)
 list(TRANSFORM stages PREPEND sim/kernels/)
 set(LAMBERT_KERNEL_LIBRARY ${shared} PARENT_SCOPE)
-lambert_embed(lambert_sim sim_kernels ${shared} ${stages})
+set(LAMBERT_TRACING_LIBRARY ${tracing} PARENT_SCOPE)
+lambert_embed(lambert_sim sim_kernels ${shared} sim/kernels/paths.cl ${stages})
+lambert_embed(lambert_sim column_kernels ${shared} sim/kernels/paths.cl sim/columns/types.h
+  sim/columns/rows.cl sim/columns/sweeps.cl)

@@ -11,8 +11,8 @@
 
 /* ---- The method ---- */
 
-static lambert_status solve_transport(job *j, const mesh_request *request, const char *cache_folder,
-                                      simulation *s) {
+lambert_status solve_transport(job *j, const mesh_request *request, const char *cache_folder,
+                               simulation *s) {
     TRY(STAGE(j, "patches", patches_build(j, s->scene, request, &s->geometry, &s->transport)));
     TRY(STAGE(j, "links", links_build(j, &s->geometry, cache_folder, &s->transport)));
     return STAGE(j, "aims", spaces_build(j, &s->geometry, &s->transport));
@@ -34,8 +34,7 @@ static lambert_status remesh(job *j, const mesh_request *finer, const char *cach
                              simulation *s) {
     arena verdict_memory = s->radiosity.memory;
     s->radiosity.memory = (arena){0};
-    release_light(s);
-    transport_release(&s->transport);
+    simulation_keep_geometry(s);
     lambert_status status = solve_transport(j, finer, cache_folder, s);
     arena_release(&verdict_memory);
     return status;
@@ -194,9 +193,13 @@ lambert_status simulation_begin(const job *j, const lambert_scene *scene, simula
                                              : LAMBERT_OK;
 }
 
-void simulation_release(simulation *s) {
+void simulation_keep_geometry(simulation *s) {
     release_light(s);
     transport_release(&s->transport);
+}
+
+void simulation_release(simulation *s) {
+    simulation_keep_geometry(s);
     geometry_release(&s->geometry);
     scene_release(&s->scene);
 }

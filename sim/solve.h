@@ -27,8 +27,15 @@ typedef struct simulation {
 lambert_status simulation_begin(const job *j, const lambert_scene *scene, simulation *s);
 void simulation_release(simulation *s);
 
+/* Releases all but the scene and its geometry. */
+void simulation_keep_geometry(simulation *s);
+
 /* Runs the method. An animated scene is left with its transport alone. */
 lambert_status solve_scene(job *j, const lambert_solve_options *options, simulation *s);
+
+/* Lays patches over the simulation's geometry, and links them. `cache_folder` may be NULL. */
+lambert_status solve_transport(job *j, const mesh_request *request, const char *cache_folder,
+                               simulation *s);
 
 /* Finds the light of a frame's sources on every patch. While that misses the promised error, the
  * transport is traced again with finer patches. `cache_folder` may be NULL. */

@@ -172,7 +172,7 @@ lambert_status lambert_measure(lambert_solution *solution, lambert_reading *read
     TRY(solution_world(&j, solution, &w));
     TRY(STAGE(&j, "sensors",
               sensors_measure(&j, &w, w.scene->sensors, w.scene->sensor_count, readings)));
-    warn_of_readings(&j, &w, readings, w.scene->sensor_count);
+    warn_of_readings(&j, w.scene, readings, w.radiosity->verdict.sensors.bias);
     return LAMBERT_OK;
 }
 

@@ -6,9 +6,6 @@ lambert_layer(lambert_thermal
   viewfactors/polygons.c)
 
 # A program of its own, so that neither it nor the lighting waits for the other's kernels.
-set(tracing types.h coplanar.h world.cl maths.cl textures.cl bsdf.cl glass.cl trace.cl
-  region.cl surface.cl)
-list(TRANSFORM tracing PREPEND sim/kernels/)
-lambert_embed(lambert_thermal factor_kernels
-  ${tracing} thermal/viewfactors/types.h thermal/viewfactors/rays.cl)
+lambert_embed(lambert_thermal factor_kernels ${LAMBERT_TRACING_LIBRARY} sim/kernels/region.cl
+  sim/kernels/surface.cl thermal/viewfactors/types.h thermal/viewfactors/rays.cl)
 lambert_embed(lambert_thermal heat_kernels thermal/heat/sweep.cl)

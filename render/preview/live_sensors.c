@@ -373,7 +373,7 @@ lambert_status live_sensors_measure(job *j, live_sensors *s, const world *w) {
     lambert_reading *measured;
     TRY(ALLOCATE(&j->scratch.host, measured, count, j->error));
     TRY(sensors_measure(j, w, s->scene->sensors, count, measured));
-    warn_of_readings(j, w, measured, count);
+    warn_of_readings(j, w->scene, measured, w->radiosity->verdict.sensors.bias);
     memcpy(s->readings, measured, count * sizeof *measured);
     s->is_measured = true;
     return LAMBERT_OK;

@@ -10,6 +10,7 @@ const section_spec section_specs[SECTION_KINDS] = {
     [SECTION_GROUP] = {"group", true},       [SECTION_SUN] = {"sun", false},
     [SECTION_SKY] = {"sky", false},          [SECTION_CAMERA] = {"camera", true},
     [SECTION_SENSORS] = {"sensors", true},   [SECTION_WEATHER] = {"weather", false},
+    [SECTION_BLINDS] = {"blinds", true},
 };
 
 /* clang-format off */
@@ -187,6 +188,11 @@ const key_spec key_specs[KEY_COUNT] = {
         .help = "the hours of each day that a year's metrics count, in standard time"),
     KEY(WEATHER, TARGET, "target", NUMBER, ABOVE(0), .fallback = "300",
         .help = "lx that daylight autonomy asks for"),
+
+    KEY(BLINDS, GLASS, "glass", NAME,
+        .help = "the material or object whose glass they cover; by default the section's name"),
+    KEY(BLINDS, MATERIAL, "material", NAME,
+        .help = "of the closed blinds; by default a fabric that passes 5 % diffusely and reflects 50 %"),
 
     KEY(CAMERA, POSITION, "position", VECTOR, .help = "by default where it frames the scene"),
     KEY(CAMERA, TARGET, "target", VECTOR,

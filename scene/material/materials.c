@@ -309,16 +309,20 @@ static lambert_status sum_transmission(scene_builder *builder) {
     return LAMBERT_OK;
 }
 
+static void use_slot(material_slots *slots, uint32_t slot) {
+    if (!slots->items[slot].used)
+        slots->used[slots->used_count++] = slot;
+    slots->items[slot].used = true;
+}
+
 lambert_status materials_finish(scene_builder *builder) {
     lambert_scene *scene = builder->scene;
     material_slots *slots = scene->slots;
     TRY(ALLOCATE(&scene->memory, slots->used, slots->count, builder->error));
-    for (size_t i = 0; i < scene->triangle_count; i++) {
-        uint32_t slot = scene->triangles[i].material;
-        if (!slots->items[slot].used)
-            slots->used[slots->used_count++] = slot;
-        slots->items[slot].used = true;
-    }
+    for (size_t i = 0; i < scene->triangle_count; i++)
+        use_slot(slots, scene->triangles[i].material);
+    for (size_t i = 0; i < scene->blinds_count; i++)
+        use_slot(slots, scene->blinds[i].material);
     material_resolver resolver;
     TRY(ALLOCATE(&scene->memory, slots->bound_maps, slots->used_count, builder->error));
     TRY(sum_transmission(builder));
@@ -327,6 +331,8 @@ lambert_status materials_finish(scene_builder *builder) {
         slots->items[*slot].index = (uint32_t)(resolver.by_slot[*slot] - scene->materials);
     for (size_t i = 0; i < scene->triangle_count; i++)
         scene->triangles[i].material = slots->items[scene->triangles[i].material].index;
+    for (size_t i = 0; i < scene->blinds_count; i++)
+        scene->blinds[i].material = slots->items[scene->blinds[i].material].index;
     warn_of_unused(&resolver, builder->listener);
     warn_of_losses(&resolver, builder->listener);
     maps_finish(builder);

@@ -207,3 +207,14 @@ vec3 material_mean_diffuse_transmittance(const scene_material *m) {
 vec3 material_mean_emission(const scene_material *m) {
     return color_times(m->emission, material_map_mean(m, MAP_EMISSION));
 }
+
+bool material_is_grey(const scene_material *m) {
+    const vec3 colors[] = {m->reflectance,           m->specular,
+                           m->diffuse_transmittance, m->clear_tint,
+                           m->glass.transmittance,   m->glass.opaque_reflectance};
+    bool is_grey = !m->has_vertex_colors && !m->maps[MAP_COLOR].image &&
+                   !m->maps[MAP_SPECULAR].image && !m->maps[MAP_DIFFUSE_TRANSMITTANCE].image;
+    for (size_t i = 0; i < COUNT_OF(colors); i++)
+        is_grey &= colors[i].x == colors[i].y && colors[i].y == colors[i].z;
+    return is_grey;
+}

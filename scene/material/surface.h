@@ -140,6 +140,9 @@ static inline bool material_is_textured(const scene_material *m) {
     return is_textured && !material_is_glass(m);
 }
 
+/* Whether the material is known to treat all colours of light alike. */
+bool material_is_grey(const scene_material *m);
+
 /* The number of sides that emit, if any does: the front, and then the back. */
 static inline unsigned material_emitting_sides(const scene_material *m) {
     return m->emits_both_sides ? 2 : 1;

@@ -228,3 +228,15 @@ bool ray_is_blocked(const lambert_scene *scene, vec3 origin, vec3 direction, dou
     tree_search s = search_along(scene, scene->triangle_tree, origin, direction, length_m);
     return search_is_blocked(&s);
 }
+
+opaque_hit nearest_opaque_hit(const lambert_scene *scene, vec3 origin, vec3 direction) {
+    opaque_hit nearest = {.distance_m = HUGE_VAL};
+    tree_search s = search_along(scene, scene->triangle_tree, origin, direction, HUGE_VAL);
+    while (search_is_blocked(&s)) {
+        s.length_m = s.distance_m;
+        nearest =
+            (opaque_hit){vec_madd(origin, direction, s.distance_m),
+                         vec_scale(s.plane.normal, s.plane.height_m > 0 ? 1 : -1), s.distance_m};
+    }
+    return nearest;
+}

@@ -66,6 +66,14 @@ size_t find_near_planes(const lambert_scene *scene, vec3 point, double reach_m, 
 bool ray_is_blocked(const lambert_scene *scene, vec3 origin, vec3 direction, double length_m);
 bool search_is_blocked(tree_search *s);
 
+typedef struct opaque_hit {
+    vec3 position, normal; /* the normal faces the ray */
+    double distance_m;     /* infinite if the ray escapes */
+} opaque_hit;
+
+/* The nearest such triangle. */
+opaque_hit nearest_opaque_hit(const lambert_scene *scene, vec3 origin, vec3 direction);
+
 /* Normals with at least this cosine between them count as the same. */
 #define SAME_NORMAL_COSINE 0.9999
 

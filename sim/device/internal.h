@@ -43,7 +43,7 @@ typedef struct device_program {
     size_t kernel_count;
 } device_program;
 
-enum { MAX_SOURCES = 8 };
+enum { MAX_SOURCES = 16 };
 
 struct lambert_device {
     lambert_device_info info;

@@ -24,6 +24,23 @@ lambert_status all_gather_host(const lambert_device *device, void *elements, siz
     return FAIL(error, LAMBERT_DEVICE_FAILED, "rank %u has lost the other ranks", ranks->rank);
 }
 
+/* Gives every rank's record, in the device's staging memory. */
+static lambert_status gather_records(lambert_device *device, const void *own, size_t size,
+                                     lambert_error *error) {
+    const lambert_crew *ranks = device_ranks(device);
+    TRY(RESERVE(&device->memory, device->staging, ranks->size * size, error));
+    memcpy(device->staging + ranks->rank * size, own, size);
+    for (size_t i = 0; i <= ranks->size; i++)
+        device->starts[i] = i;
+    return all_gather_host(device, device->staging, size, device->starts, error);
+}
+
+lambert_status ranks_all(lambert_device *device, bool *holds, lambert_error *error) {
+    TRY(gather_records(device, &(char){*holds ? 1 : 0}, 1, error));
+    *holds = !memchr(device->staging, 0, device_ranks(device)->size);
+    return LAMBERT_OK;
+}
+
 static void limit_memory(lambert_device_info *own, const lambert_device_info *other) {
     if (other->memory_bytes < own->memory_bytes)
         own->memory_bytes = other->memory_bytes;
@@ -36,13 +53,9 @@ lambert_status ranks_check(lambert_device *device, digest job, lambert_error *er
     struct rank_info {
         digest job;
         lambert_device_info info;
-    } * all;
-    TRY(RESERVE(&device->memory, device->staging, ranks->size * sizeof *all, error));
-    all = (struct rank_info *)device->staging;
-    all[ranks->rank] = (struct rank_info){job, device->info};
-    for (size_t i = 0; i <= ranks->size; i++)
-        device->starts[i] = i;
-    TRY(all_gather_host(device, all, sizeof *all, device->starts, error));
+    } own = {job, device->info};
+    TRY(gather_records(device, &own, sizeof own, error));
+    const struct rank_info *all = (const struct rank_info *)device->staging;
     for (unsigned i = 1; i < ranks->size; i++) {
         const lambert_device_info *a = &all[0].info, *b = &all[i].info;
         if (strcmp(a->name, b->name) != 0 || strcmp(a->driver, b->driver) != 0)

@@ -19,6 +19,9 @@ lambert_status all_gather_host(const lambert_device *device, void *elements, siz
  * limits to the smallest of any, since the sizes derived from them must agree. */
 lambert_status ranks_check(lambert_device *device, digest job, lambert_error *error);
 
+/* Leaves `*holds` true only if it is in every rank. */
+lambert_status ranks_all(lambert_device *device, bool *holds, lambert_error *error);
+
 /* `first` is a multiple of 256. */
 typedef struct item_range {
     size_t first, end;

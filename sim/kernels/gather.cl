@@ -51,17 +51,7 @@ __kernel void gather_direct(WORLD_ARGS, RECEIVER_ARGS) {
     count_rays(&w, item);
 }
 
-/* ---- Gather rays ----
- * A ray ends at its first hit and reads the radiosity there. In the near field the patches are too
- * coarse for that, and some hits have no patch: such a hit takes exact direct light and scatters.
- * So does a hit on a fine patch, if the plan says so. */
-
-/* A path that finds no patch gives up after this many hits. */
-#define MAX_GATHER_DEPTH 6
-
-/* A path through fine geometry goes on for longer, until next to nothing is left of it. */
-#define MAX_FINE_DEPTH 64
-#define MIN_FINE_THROUGHPUT 1e-5F
+/* ---- Gather rays; see paths.cl ---- */
 
 /* The paths of a packet. What a path finds is either summed, or stored for any lighting. */
 typedef struct gather_paths {
@@ -106,58 +96,12 @@ static inline lane_mask store_hits(const ray_packet *b, lane_mask found, lane_ma
     return found & ~p->has_sky;
 }
 
-/* All patches of a cell are fine or none is, so this holds for a hit without a patch too. */
-static inline bool is_in_fine_cell(const world *w, __global const patch *patches, cell c) {
-    uint patch = any_patch_of(w, c);
-    return patch != NONE && patches[patch].is_fine;
-}
-
-/* A whole cell may bring this fraction of a receiver's light. If it would bring more, the receiver
- * most likely sees only a sliver of it, through a gap. */
-#define MAX_CELL_FRACTION 0.25F
-
-static inline bool is_dominant(const world *w, cell c, float distance, float receiver_lux) {
-    return lux_near(w, c) * square(c.size / distance) > M_PI_F * MAX_CELL_FRACTION * receiver_lux;
-}
-
-/* A leak matters where the light around a cell differs by this factor, and its bright side has this
- * many times the receiver's. */
-#define LEAK_CONTRAST 2
-#define LEAK_BRIGHTNESS 4
-
-/* Visibility points see through the holes of a screen, so the patches of a cell that one splits mix
- * the light of both sides. The cells around tell: a patch's own noise would bias the choice. */
-static inline bool may_leak(const world *w, const surface_hit *s, cell c, float receiver_lux) {
-    if (!(w->cells[c.index] & CELL_SPLIT))
-        return false;
-    float least = INFINITY, most = 0;
-#pragma unroll 1
-    for (int i = 0; i < 4; i++) {
-        float2 offset = (i & 1 ? (float2)(1, 0) : (float2)(0, 1)) * (i & 2 ? 1.0F : -1.0F);
-        float lux = lux_near(w, cell_beside(w, *s, c, offset));
-        least = LESSER(least, lux);
-        most = GREATER(most, lux);
-    }
-    return most > LEAK_CONTRAST * least && most > LEAK_BRIGHTNESS * receiver_lux;
-}
-
 /* Reads the radiosity at the hits, and applies their reflectance. Returns the paths that go on. */
 static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
                                        const gather_plan *plan, uint depth, gather_paths *p) {
     bool is_first = depth == 0;
-    float near_cells = depth < plan->near.hits ? plan->near.cells : 0;
-    lane_mask distant = 0, fine = 0;
-    find_cells(w, b, hits);
-    FOR_LANES (i, plan->flags & GATHER_PAST_FINE ? hits : 0)
-        fine |= (plan->path_bounces || is_in_fine_cell(w, p->patches, b->cell[i])) << i;
-    FOR_LANES (i, hits & ~fine)
-        distant |=
-            (walk_length(b, i) + (is_first ? 0 : p->distance[i]) >= near_cells * b->cell[i].size)
-            << i;
-    FOR_LANES (i, is_first && p->receiver_lux < INFINITY ? distant : 0)
-        distant ^= (is_dominant(w, b->cell[i], walk_length(b, i), p->receiver_lux) ||
-                    may_leak(w, &b->hit[i], b->cell[i], p->receiver_lux))
-                   << i;
+    lane_mask distant =
+        distant_hits(w, b, hits, plan, depth, p->patches, p->distance, p->receiver_lux);
     bool has_caustics = HAS(MIRRORING_FEATURES) && p->caustics && !p->next_stored;
     lane_mask found =
         find_nodes(w, b, p->next_stored || has_caustics ? hits : distant, plan->cluster_angle);
@@ -176,29 +120,20 @@ static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
 /* Adds the direct light at a path's hit, and draws its next ray. Returns false if there is none. */
 static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint seed,
                            gather_paths *p) {
-    shading_point s = {b->hit[i].position, b->hit[i].normal, b->hit[i].normal, 0};
-    if (flags & GATHER_PAST_FINE) {
-        if (largest(p->throughput[i]) < MIN_FINE_THROUGHPUT)
-            return false;
-        s.position = close_to_hit(&b->hit[i], b->origin[i], b->direction[i]);
-        flags &= ~GATHER_GUIDED; /* the weights of many guided bounces would multiply into noise */
-    }
+    if (is_exhausted(flags, p->throughput[i]))
+        return false;
+    shading_point s = scattering_point(b, i, flags);
     float2 u = random2(seed);
     if (!p->next_stored)
         p->lux[i] += p->throughput[i] * sample_sources(w, &s, ~0U, u, whole_tree(w->own_lamps), u);
-    guiding_distribution guide;
-    float weight;
-    guiding_at(w, &s, flags | GATHER_SKY, &guide);
-    b->origin[i] = s.position;
-    b->direction[i] = draw_direction(w, &s, &guide, seed & 1, ~seed, &weight);
+    float weight = draw_scattered(w, &s, b, i, flags, seed);
     p->throughput[i] *= weight;
     return weight > 0;
 }
 
 static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const gather_plan *plan,
                                 uint seed, gather_paths *p) {
-    uint flags = plan->flags,
-         max_depth = flags & GATHER_PAST_FINE ? MAX_FINE_DEPTH : MAX_GATHER_DEPTH;
+    uint flags = plan->flags, max_depth = max_path_depth(flags);
     p->backs = p->has_read = p->has_sky = 0;
     for (uint depth = 0; depth < max_depth && live; depth++) {
         lane_mask hits = walk_packet(
@@ -207,7 +142,7 @@ static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const g
         FOR_LANES (i, p->max_highlight > 0 ? live : 0)
             p->lux[i] += p->throughput[i] * b->highlight[i];
         FOR_LANES (i, depth == 0 ? live : 0)
-            p->distance[i] = is_reflected(b, i) ? b->first_leg[i] : b->hit[i].distance;
+            p->distance[i] = first_distance(b, i);
         p->backs = depth == 0 ? b->first_backs : p->backs;
         live &= flags & GATHER_UNMIRRORED ? ~b->reflected : ~0U;
         FOR_LANES (i, live)
@@ -221,28 +156,6 @@ static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const g
         if (!(flags & GATHER_MULTIPLE_BOUNCES) || depth + 1 == plan->path_bounces)
             flags &= ~GATHER_REFLECTED;
     }
-}
-
-/* Starts a point's rays in some lanes; lane i gets number `first` + i of the point's sequence.
- * Returns the lanes that have a weight. */
-static inline lane_mask draw_rays(const world *w, const shading_point *s,
-                                  const guiding_distribution *guide, uint first, lane_mask lanes,
-                                  uint seed, ray_packet *b, float *weights) {
-    lane_mask live = 0, guided = guide->any ? lanes & (first & 1 ? 0x55555555U : 0xaaaaaaaaU) : 0;
-    float2 u[PACKET_RAYS];
-    FOR_LANES (i, lanes)
-        u[i] = sequence_point(guide, first + i, seed);
-    FOR_LANES (i, lanes & ~guided)
-        b->direction[i] = cosine_direction(s->normal, u[i]);
-    FOR_LANES (i, guided)
-        b->direction[i] = guided_direction(w, s, guide, u[i]);
-    FOR_LANES (i, lanes) {
-        weights[i] = direction_weight(w, s, guide, b->direction[i]);
-        b->origin[i] = s->position;
-        b->direction[i] = above_surface(s, b->direction[i]);
-        live |= (weights[i] > 0) << i;
-    }
-    return live;
 }
 
 /* One work-item a gather_task: adds the light that its rays bring. A packet may span several of a
@@ -265,9 +178,7 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, caustics),
     paths.caustics = caustics;
     paths.max_highlight =
         HAS(FEATURE_SPECULAR) && plan.flags & GATHER_HIGHLIGHTS ? task.receiver->max_highlight : 0;
-    paths.receiver_lux = plan.near.counts_light && task.backdrop != NONE
-                             ? luminance(illuminance[task.backdrop].xyz)
-                             : INFINITY;
+    paths.receiver_lux = rough_receiver_lux(&w, &task);
     paths.spare_entries = BATCH_ENTRIES - BATCH_SAMPLES;
     shading_point s;
     guiding_distribution guide;
@@ -278,14 +189,7 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, caustics),
         ray_packet b;
         float weights[PACKET_RAYS];
         float3 directions[PACKET_RAYS];
-        lane_mask live = 0;
-        for (uint lane = 0; lane < PACKET_RAYS && first + lane < end; lane += rays) {
-            if (((first + lane) & (rays - 1)) == 0) {
-                s = point_of_batch(&w, &task, (first + lane) / rays);
-                guiding_at(&w, &s, plan.flags, &guide);
-            }
-            live |= draw_rays(&w, &s, &guide, first, first_lanes(rays) << lane, seed, &b, weights);
-        }
+        lane_mask live = start_packet(&w, &task, first, end, seed, &s, &guide, &b, weights);
         FOR_LANES (i, live) {
             directions[i] = b.direction[i];
             paths.throughput[i] = weights[i];

@@ -39,9 +39,8 @@ double plan_cost(const world *w, const gather_plan *plan) {
 
 /* ---- The gather ---- */
 
-/* A launch of a kernel that takes RECEIVER_ARGS. */
-static device_launch launch_over(const world *w, const char *kernel, const receiver_set *r,
-                                 const device_buffer *behind, gather_plan plan) {
+device_launch launch_over(const world *w, const char *kernel, const receiver_set *r,
+                          const device_buffer *behind, gather_plan plan) {
     size_t batches_each = r->points ? 1 : r->batches.count;
     double rays = plan_cost(w, &plan) * (double)batches_each * greater(r->mean_factor, 1);
     device_launch launch =
@@ -58,9 +57,8 @@ static lambert_status run(const job *j, const receiver_set *r, const device_laun
     return (r->is_local ? device_run : run_rank_part)(j->device, launch, j->error);
 }
 
-/* Finds the patch behind each receiver, which tells its space. */
-static lambert_status find_behind(const job *j, const world *w, const receiver_set *r,
-                                  device_pool *pool, device_buffer **behind) {
+lambert_status find_behind(const job *j, const world *w, const receiver_set *r, device_pool *pool,
+                           device_buffer **behind) {
     device_buffer *rays;
     TRY(BUFFER_CREATE(pool, &rays, ray, r->count, NULL, j->error));
     TRY(BUFFER_CREATE(pool, behind, ray_result, r->count, NULL, j->error));

@@ -31,9 +31,12 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
 #define PICTURE_NEAR_FIELD ((near_field){1, 1, 0})
 
 /* A sensor stands alone, and may stand in a shelf. No patch may then fill a hundredth of its view,
- * or the patch's own noise would show. Under a limit on bounces, only one hit may scatter. */
+ * or the patch's own noise would show. A mesh with less than the preset's patches keeps that
+ * distance in metres, since its user averages their noise away. Under a limit on bounces, only one
+ * hit may scatter. */
 static inline near_field sensor_near_field(const world *w) {
-    return (near_field){6, w->scene->solver.bounces == BOUNCES_UNLIMITED ? 2 : 1, true};
+    float cells = (float)(6 * sqrt(lesser(w->transport->scale, 1)));
+    return (near_field){cells, w->scene->solver.bounces == BOUNCES_UNLIMITED ? 2 : 1, true};
 }
 
 /* About the number of rays in one batch of a plan. */
@@ -66,6 +69,14 @@ typedef struct receiver_set {
 } receiver_set;
 
 lambert_status gather(const job *j, const world *w, const receiver_set *r, gather_plan plan);
+
+/* Queues the search for the patch behind each receiver, which tells its space. */
+lambert_status find_behind(const job *j, const world *w, const receiver_set *r, device_pool *pool,
+                           device_buffer **behind);
+
+/* Starts a launch of a kernel that takes WORLD_ARGS and RECEIVER_ARGS. `behind` may be NULL. */
+device_launch launch_over(const world *w, const char *kernel, const receiver_set *r,
+                          const device_buffer *behind, gather_plan plan);
 
 /* ---- Estimates on the host ---- */
 

@@ -15,10 +15,6 @@
 enum { BATCH_RAYS = 64, SENSORS_AT_ONCE = 1 << 14, MANY_SENSORS = 256 };
 enum { MOST_SUMMED_LAMPS = 8192, PENUMBRA_SAMPLES = 8 };
 
-/* A sensor may be buried if back sides take this fraction of its view, or if it is dark: just under
- * the next box of a stack it sees hardly any backs. */
-#define BURIED_BACK_FRACTION 0.02
-
 lambert_reading reading_of(const scene_sensor *sensor) {
     vec3 p = sensor->position, n = sensor->normal;
     return (lambert_reading){
@@ -142,7 +138,7 @@ static void accumulate(const sensor_set *set, size_t slot, uint batches) {
     own->batches += batches;
     own->variance = pow(replica_error(own->lux), 2) * own->batches;
     reading->lux = greater(own->lamp_lux + own->caustics.lux + replica_mean(own->lux), 0);
-    reading->buried = backs > BURIED_BACK_FRACTION || reading->lux == 0;
+    reading->buried = may_be_buried(backs, reading->lux);
 }
 
 static double lux_of(const sensor_set *set, size_t sensor) {
@@ -164,21 +160,25 @@ static double find_dark_lux(const world *w, const sensor_set *set) {
  * these half-widths. Each window can at most add the work that the sensors need by themselves. */
 static const size_t POOLING_REACH[] = {0, 4, 32};
 
+double pooled_variance(const double *sums, size_t count, size_t sensor) {
+    double variance = 0;
+    for (size_t k = 0; k < COUNT_OF(POOLING_REACH); k++) {
+        size_t first = sensor - min_size(POOLING_REACH[k], sensor);
+        size_t end = min_size(sensor + POOLING_REACH[k] + 1, count);
+        variance =
+            greater((sums[end] - sums[first]) / (double)(2 * POOLING_REACH[k] + 1), variance);
+    }
+    return variance;
+}
+
 static void pool_errors(const sensor_set *set) {
     double *sums = set->variance_sums;
     for (size_t i = 0; i < set->count; i++)
         sums[i + 1] =
             sums[i] + set->sensors[i].variance / pow(greater(lux_of(set, i), set->dark_lux), 2);
-    for (size_t i = 0; i < set->count; i++) {
-        double variance = 0;
-        for (size_t k = 0; k < COUNT_OF(POOLING_REACH); k++) {
-            size_t first = i - min_size(POOLING_REACH[k], i);
-            size_t end = min_size(i + POOLING_REACH[k] + 1, set->count);
-            variance =
-                greater((sums[end] - sums[first]) / (double)(2 * POOLING_REACH[k] + 1), variance);
-        }
-        set->sensors[i].noise = sqrt(variance / set->sensors[i].batches);
-    }
+    for (size_t i = 0; i < set->count; i++)
+        set->sensors[i].noise =
+            sqrt(pooled_variance(sums, set->count, i) / set->sensors[i].batches);
 }
 
 /* ---- Sampling ---- */
@@ -209,7 +209,7 @@ static lambert_status sum_lamps(const job *j, const world *w, const sensor_set *
     return LAMBERT_OK;
 }
 
-static gather_plan plan_sensors(const world *w) {
+gather_plan plan_sensors(const world *w) {
     gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, BATCH_RAYS, STREAM_SENSORS);
     plan.near = sensor_near_field(w);
     plan.flags &= ~GATHER_CAUSTICS; /* see add_caustics */
@@ -260,16 +260,11 @@ static uint first_batches(const world *w) {
 #define LATE_TOLERANCE 0.7
 enum { LATE_SENSORS = 1024 };
 
-/* Noise may take this fraction of the worst promised error, since its tails are heavy. */
-#define WORST_NOISE_FRACTION 0.8
-
-/* The relative standard error at which a sensor with that many batches is done. */
-static double tolerance_after(const world *w, uint batches) {
+double sensor_tolerance(const world *w, bool is_late) {
     const quality_preset *preset = &w->preset;
     double count = (double)max_size(w->scene->sensor_count, 1);
-    double usual = batches < REPLICAS * preset->most_batches
-                       ? preset->sensor_error
-                       : greater(preset->sensor_error, LATE_TOLERANCE * preset->sensor_promise);
+    double usual =
+        greater(preset->sensor_error, is_late ? LATE_TOLERANCE * preset->sensor_promise : 0);
     /* More rays cost little for a few sensors, whose mean error is also more likely to stray. */
     double strictness = clamp(sqrt(count / MANY_SENSORS), 0.35, 1);
     /* In standard errors: in 19 runs of 20, the worst of all the sensors is below this. */
@@ -294,7 +289,7 @@ static lambert_status double_batches(const job *j, const world *w, sensor_set *s
     size_t usual = (size_t)REPLICAS * w->preset.most_batches;
     *has_grown = false;
     for (uint done = REPLICAS * first_batches(w); done < LATE_BATCH_FACTOR * usual; done *= 2) {
-        activate(set, done, tolerance_after(w, done));
+        activate(set, done, sensor_tolerance(w, done >= usual));
         if (set->active_count == 0 ||
             (done >= usual && set->active_count * done > LATE_SENSORS * usual))
             continue;
@@ -385,26 +380,27 @@ lambert_status sensors_measure(job *j, const world *w, const scene_sensor *senso
     return confirm_buried(j, w, plan_sensors(w), readings, count);
 }
 
-void warn_of_readings(const job *j, const world *w, const lambert_reading *readings, size_t count) {
+void warn_of_readings(const job *j, const lambert_scene *scene, const lambert_reading *readings,
+                      double shared_bias) {
+    quality_preset preset = preset_for(&scene->solver);
     const lambert_reading *worst = NULL;
-    double promise = 100 * w->preset.sensor_promise, worst_promise = 100 * w->preset.worst_promise;
+    double promise = 100 * preset.sensor_promise, worst_promise = 100 * preset.worst_promise;
     double sum = 0, counted = 0, expected_misses = 0;
-    for (const lambert_reading *r = readings; r < readings + count; r++) {
+    for (const lambert_reading *r = readings; r < readings + scene->sensor_count; r++) {
         if (r->buried)
             continue;
         worst = !worst || r->error_percent > worst->error_percent ? r : worst;
         sum += MEAN_OVER_BOUND * r->error_percent;
-        expected_misses += erfc(1.96 / sqrt(2) * worst_promise / (r->error_percent + 1e-30));
+        expected_misses += chance_beyond(worst_promise, r->error_percent / 1.96);
         counted++;
     }
-    double mean =
-        greater(sum / (counted + 1e-30), 100 * SHARED_BOUND * w->radiosity->verdict.sensors.bias);
+    double mean = greater(sum / (counted + 1e-30), 100 * SHARED_BOUND * shared_bias);
     if (worst && (mean > promise || worst->error_percent > worst_promise || expected_misses > 1))
         report_warning(
             &j->listener,
             "%s: the limit of work came before the promised error of %g %% on average and "
             "%g %% at worst: the sensors may be %.2g %% off, and up to %.2g %% at "
             "%.6g %.6g %.6g",
-            w->scene->path, promise, worst_promise, mean, worst->error_percent, worst->position[0],
+            scene->path, promise, worst_promise, mean, worst->error_percent, worst->position[0],
             worst->position[1], worst->position[2]);
 }

@@ -2,14 +2,7 @@
  * each hit becomes a link of equal weight to a node of the cluster hierarchy. */
 #include "sim/transport/transport.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
-
-#include "base/output.h"
-#include "base/text.h"
+#include "base/cache.h"
 #include "scene/preset.h"
 
 /* Keeps the index of a link within 32 bits. */
@@ -78,121 +71,61 @@ lambert_status links_run(const job *j, const transport *t, const device_launch *
     return LAMBERT_OK;
 }
 
-/* ---- The cache, which keeps links between runs as one file for each key ----
- * A file holds the links as the device stores them, then a checksum: the digest of the key and of
- * those links. So one comparison rejects a file that is damaged, or was made for anything else.
- * Files appear whole, by renaming, and need no lock: two runs with one key write the same bytes. */
+/* ---- The cache, whose files hold the links as the device stores them ---- */
 
 enum { CHUNK_LINKS = 1 << 18 };
 
-typedef struct cache_entry {
+typedef struct cached_links {
     const transport *transport;
-    buffer path;
-    digest checksum; /* of the key and the links so far */
     uint *chunk;
-} cache_entry;
+} cached_links;
 
-/* The key is a digest of the launch itself, so it covers whatever the kernel comes to read. */
-static lambert_status find_entry(job *j, const geometry *g, const char *folder, const transport *t,
-                                 cache_entry *entry) {
-    index_range own = own_rows(j, t);
-    device_launch launch = casting_launch(j, g, t, own, (index_range){0, own.count});
-    digest key;
-    TRY(launch_fingerprint(j->device, &launch, &j->scratch.host, &key, j->error));
-    *entry = (cache_entry){.transport = t, .checksum = key};
-    TRY(ALLOCATE(&j->scratch.host, entry->chunk, CHUNK_LINKS, j->error));
-    return buffer_print(&j->scratch.host, &entry->path, j->error,
-                        "%s/lambert-%016" PRIx64 "%016" PRIx64 ".links", folder, key.high, key.low);
-}
-
-/* Fails on a link beyond the last node: whatever wrote the file, kernels must stay in bounds. */
-static bool read_chunk(cache_entry *entry, FILE *file, size_t count) {
-    if (fread(entry->chunk, sizeof(uint), count, file) != count)
-        return false;
-    digest_add(&entry->checksum, entry->chunk, count * sizeof(uint));
+/* Whatever wrote a file, kernels must stay in bounds. */
+static bool are_within_nodes(const transport *t, const uint *links, size_t count) {
     size_t largest = 0;
     for (size_t i = 0; i < count; i++)
-        largest = max_size(largest, entry->transport->features & MIRRORING_FEATURES
-                                        ? NODE_OF_LINK(entry->chunk[i])
-                                        : entry->chunk[i]);
-    return largest < node_count_of(entry->transport);
+        largest =
+            max_size(largest, t->features & MIRRORING_FEATURES ? NODE_OF_LINK(links[i]) : links[i]);
+    return largest < node_count_of(t);
 }
 
-static lambert_status read_links(cache_entry *entry, FILE *file, bool *found,
-                                 lambert_error *error) {
-    for (size_t i = 0; i < entry->transport->block_count; i++) {
-        const link_block *block = &entry->transport->blocks[i];
+static lambert_status transfer_links(cache_file *file, void *subject, lambert_error *error) {
+    const cached_links *c = subject;
+    const transport *t = c->transport;
+    for (const link_block *block = t->blocks; block < t->blocks + t->block_count; block++) {
         for (size_t first = 0, end = stored_links(block->rows); first < end; first += CHUNK_LINKS) {
             size_t count = min_size(CHUNK_LINKS, end - first);
-            if (!read_chunk(entry, file, count))
-                return LAMBERT_OK;
-            TRY(buffer_write(block->links, first, count, entry->chunk, error));
+            if (cache_is_writing(file))
+                TRY(buffer_read(block->links, first, count, c->chunk, error));
+            TRY(cache_transfer(file, c->chunk, count * sizeof(uint), error));
+            if (cache_is_writing(file))
+                continue;
+            if (!are_within_nodes(t, c->chunk, count))
+                return cache_reject(file);
+            TRY(buffer_write(block->links, first, count, c->chunk, error));
         }
     }
-    digest stored;
-    *found = fread(&stored, sizeof stored, 1, file) == 1 && getc(file) == EOF &&
-             memcmp(&stored, &entry->checksum, sizeof stored) == 0;
     return LAMBERT_OK;
 }
 
-/* Unlike fopen, does not block if the path names a pipe. */
-static FILE *open_nonblocking(const char *path) {
-    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "rb");
-    if (descriptor >= 0 && !file)
-        close(descriptor);
-    return file;
-}
-
-/* If the key's file is missing or in any way wrong, `found` is false and the links stay zeroed. */
-static lambert_status cache_load(const job *j, cache_entry entry, bool *found) {
-    const transport *t = entry.transport;
-    *found = false;
-    FILE *file = open_nonblocking(entry.path.bytes);
-    if (!file)
-        return LAMBERT_OK;
-    lambert_status status = read_links(&entry, file, found, j->error);
-    fclose(file);
-    for (size_t i = 0; status == LAMBERT_OK && !*found && i < t->block_count; i++)
-        status = buffer_clear(t->blocks[i].links, j->error);
-    return status;
-}
-
-static lambert_status write_links(cache_entry *entry, atomic_file *file, lambert_error *error) {
-    for (size_t i = 0; i < entry->transport->block_count; i++) {
-        const link_block *block = &entry->transport->blocks[i];
-        for (size_t first = 0, end = stored_links(block->rows); first < end; first += CHUNK_LINKS) {
-            size_t count = min_size(CHUNK_LINKS, end - first);
-            TRY(buffer_read(block->links, first, count, entry->chunk, error));
-            digest_add(&entry->checksum, entry->chunk, count * sizeof(uint));
-            TRY(atomic_file_append(file, entry->chunk, count * sizeof(uint), error));
-        }
-    }
-    return atomic_file_append(file, &entry->checksum, sizeof entry->checksum, error);
-}
-
-static lambert_status cache_store(const char *folder, cache_entry entry, lambert_error *error) {
-    atomic_file file;
-    TRY(folder_create(folder, error));
-    TRY(atomic_file_begin(&file, entry.path.bytes, error));
-    return atomic_file_end(&file, write_links(&entry, &file, error), error);
-}
-
+/* The key is a digest of the launch itself, so it covers whatever the kernel comes to read. */
 lambert_status links_build(job *j, const geometry *g, const char *cache_folder, transport *t) {
+    index_range own = own_rows(j, t);
     TRY(links_allocate(j, t));
     if (!cache_folder || !*cache_folder)
-        return links_cast(j, g, t, own_rows(j, t));
+        return links_cast(j, g, t, own);
 
-    cache_entry entry;
+    cached_links links = {.transport = t};
+    cache_entry entry = {cache_folder, "links", transfer_links, .subject = &links};
+    device_launch launch = casting_launch(j, g, t, own, (index_range){0, own.count});
     bool found;
-    TRY(find_entry(j, g, cache_folder, t, &entry));
-    TRY(cache_load(j, entry, &found));
+    TRY(launch_fingerprint(j->device, &launch, &j->scratch.host, &entry.key, j->error));
+    TRY(ALLOCATE(&j->scratch.host, links.chunk, CHUNK_LINKS, j->error));
+    TRY(cache_load(&entry, &found, j->error));
     if (found)
         return LAMBERT_OK;
-    TRY(links_cast(j, g, t, own_rows(j, t)));
-    lambert_status status = cache_store(cache_folder, entry, j->error);
-    if (status != LAMBERT_WRITE_FAILED)
-        return status;
-    report_warning(&j->listener, "the links are not cached: %s", j->error->message);
-    return LAMBERT_OK;
+    for (size_t i = 0; i < t->block_count; i++) /* a rejected file may have filled the padding */
+        TRY(buffer_clear(t->blocks[i].links, j->error));
+    TRY(links_cast(j, g, t, own));
+    return cache_store(&entry, &j->listener, j->error);
 }
