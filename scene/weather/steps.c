@@ -268,7 +268,8 @@ static void convert_light(const timeline *t, weather_step *step) {
 /* Daylight is centred on solar noon, so its mean hour angle is the stamps' error. Light counts only
  * up to that of a low sun, so that dawn and dusk decide, and morning fog does not. */
 static void check_stamps(const timeline *t) {
-    const double full_w_m2 = 40, least_hours = 1.0 / 3;
+    const double full_w_m2 = 40;
+    const double harmless_hours = 0.3, daily_scatter_hours = 0.5; /* the latter comes of clouds */
     const scene_weather *weather = t->weather;
     vec3 west = vec_cross(weather->up, weather->north);
     vec3 noon =
@@ -282,7 +283,8 @@ static void check_stamps(const timeline *t) {
     }
     /* Twelve hours of light give about 0.3. Polar days and nights give nearly 0, and no angle. */
     double hours = atan2(sine, cosine) * 12 / PI;
-    if (hypot(sine, cosine) > 0.1 && fabs(hours) > least_hours)
+    if (hypot(sine, cosine) > 0.1 &&
+        fabs(hours) > harmless_hours + daily_scatter_hours / sqrt((double)days))
         report_warning(t->listener,
                        "%s: its daylight comes %.1f hours %s than the sun of its place and stamps, "
                        "which are used as they stand; check its longitude and time zone",

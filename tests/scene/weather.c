@@ -282,6 +282,9 @@ static void stamps_that_disagree_with_the_sun_get_a_warning(void **state) {
     assert_contains(f->warnings, "w.wea: its daylight comes 0.5 hours later than the sun");
     move_example(f, "11");
     assert_contains(f->warnings, "1.5 hours earlier");
+    read_wea(f, WEA(1) "1 9 8.5 0 5\n1 9 9.5 0 20\n1 9 10.5 0 90\n1 9 11.5 0 90\n1 9 12.5 0 90\n"
+                       "1 9 13.5 0 90\n1 9 14.5 0 90\n1 9 15.5 0 60\n1 9 16.5 0 5\n");
+    assert_null(strstr(f->warnings, "its daylight comes")); /* one dull morning says nothing */
 }
 
 /* ---- In a scene ---- */
