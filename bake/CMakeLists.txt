@@ -1,5 +1,6 @@
 lambert_layer(lambert_bake
-  bake.c baked_texture.c face_map.c lightmap_file.c lightmap_mesh.c raster.c visibility.c
+  bake.c baked_texture.c face_map.c junctions.c lightmap_file.c lightmap_mesh.c
+  raster.c visibility.c
   atlas/culling.c atlas/existing_uvs.c atlas/islands.c atlas/orientation.c atlas/overlaps.c
   atlas/pack.c atlas/sides.c atlas/split.c
   gltf/copied_materials.c gltf/glb.c gltf/materials.c gltf/meshes.c

@@ -186,6 +186,8 @@ static lambert_status light_from_behind(bake_job *b, xyz **lux) {
 static lambert_status encode_model(bake_job *b, const byte_span *png, byte_span *file) {
     const output_material **materials;
     bool keep_uvs = b->options.keep_uvs;
+    if (!keep_uvs)
+        TRY(junctions_remove(&b->mesh, b->job.error));
     TRY(ALLOCATE(&b->memory, materials, b->mesh.face_count, b->job.error));
     glb g = glb_begin(&b->memory, b->job.error);
     if (!png)

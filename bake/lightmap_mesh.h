@@ -89,6 +89,9 @@ vec3 face_normal(const lightmap_mesh *lm, const face *f);
 /* The interpolated vertex normal, turned to the face's side. */
 vec3 face_shading_normal(const lightmap_mesh *lm, const face *f, vec3 bary);
 
+/* Splits the faces whose edges have another face's corner within them. The atlas stays the same. */
+lambert_status junctions_remove(lightmap_mesh *lm, lambert_error *error);
+
 /* ---- The texel-to-face map ---- */
 
 /* For each texel of an image of the atlas, `size` a side, finds the nearest face, or NONE beyond

@@ -141,6 +141,24 @@ static void buried_faces_are_removed(void **state) {
     }
 }
 
+static bool lies_within_edge(vec3 point, vec3 start, vec3 end) {
+    vec3 along = vec_unit(vec_sub(end, start)), offset = vec_sub(point, start);
+    return vec_dot(offset, along) > 1e-3 && vec_dot(vec_sub(end, point), along) > 1e-3 &&
+           vec_length(perpendicular_part(offset, along)) < 1e-5;
+}
+
+/* An engine draws a dotted line where a corner lies within a coplanar face's edge. */
+static void the_walls_have_no_t_junctions(void **state) {
+    load_file(*state, LEVEL, SETTINGS("solver.quality=draft"));
+    baked b = bake_and_read(*state, LIGHTMAP(.size = 256));
+    const vec3 corners[] = {{4, -0.1, 1.2}, {0.1, -2, 1}, {0.1, -3, 2}, {8.1, -2.5, 2.1}};
+    for (size_t i = 0; i < COUNT_OF(corners); i++)
+        for (const baked_triangle *t = b.triangles; t < b.triangles + b.count; t++)
+            for (int k = 0; k < 3; k++)
+                assert_false(lies_within_edge(corners[i], t->corner[k], t->corner[(k + 1) % 3]));
+    baked_release(&b);
+}
+
 /* The crate's sides pass through texels' centres at some of these sizes. */
 static void the_floor_is_even_up_to_a_crate(void **state) {
     load(*state, NULL,
@@ -221,6 +239,7 @@ int main(void) {
         cmocka_unit_test(half_floats_and_eight_bits_hold_the_light),
         cmocka_unit_test(modules_meet_without_lines),
         cmocka_unit_test(buried_faces_are_removed),
+        cmocka_unit_test(the_walls_have_no_t_junctions),
         cmocka_unit_test(the_floor_is_even_up_to_a_crate),
         cmocka_unit_test(day_and_night_share_an_atlas),
         cmocka_unit_test(faces_in_a_gap_or_a_closet_stay),

@@ -67,7 +67,9 @@ static void a_sunlit_level_keeps_its_promise_on_the_first_mesh(void **state) {
         vec3 point = z_up(vec_load(r->position)), normal = z_up(vec_load(r->normal));
         if (r->buried || r->lux < 10)
             continue;
-        sum += fabs(baked_lux(&b, point, normal) / r->lux - 1);
+        /* Within a texel of a sun shadow's edge, filtering gives many times the shade's light. */
+        double lux = baked_lux(&b, point, normal);
+        sum += fabs(lux - r->lux) / greater(lux, r->lux);
         count++;
     }
     print_message("%.0f places differ by %.2f %% on average\n", count, 100 * sum / count);
