@@ -9,6 +9,15 @@
 #define DIGITS "0123456789"
 #define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
+/* Encodes the first three of `size` bytes, or fewer with padding. */
+static inline void base64_group(const unsigned char *bytes, size_t size, char digits[4]) {
+    uint32_t bits = 0;
+    for (size_t k = 0; k < 3; k++)
+        bits = bits << 8 | (k < size ? bytes[k] : 0);
+    for (size_t k = 0; k < 4; k++)
+        digits[k] = (char)(k <= size ? BASE64_DIGITS[bits >> (18 - 6 * k) & 63] : '=');
+}
+
 /* A growing string, followed by a NUL that `size` does not count. A zeroed buffer is ready. */
 typedef struct buffer {
     char *bytes;

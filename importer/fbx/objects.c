@@ -1,13 +1,11 @@
 #include "importer/fbx/objects.h"
 
-#include "scene/model/fbx.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
-enum { FIRST_VERSION = 7100, MAX_DEFLATE_RATIO = 1032 };
+enum { MAX_DEFLATE_RATIO = 1032 };
 
 /* ---- Properties ---- */
 
@@ -66,7 +64,7 @@ static const struct {
     [UNIT_CM] = {"UnitScaleFactor", .usual = 1},
 };
 
-static double number_of(fbx_value value) {
+double fbx_number(fbx_value value) {
     union {
         char text[64];
         double wide;
@@ -83,7 +81,7 @@ static double number_of(fbx_value value) {
 static vec3 next_vector(fbx_reader *r) {
     double numbers[3];
     for (int i = 0; i < 3; i++)
-        numbers[i] = number_of(fbx_next_value(r));
+        numbers[i] = fbx_number(fbx_next_value(r));
     return vec_load(numbers);
 }
 
@@ -114,7 +112,7 @@ static lambert_status shift_text(importer *im, fbx_reader r, vec3 *origin) {
         fbx_value value;
         for (int i = 0; (value = fbx_next_value(&rest)).type; i = (i + 1) % 3)
             TRY(buffer_print(&im->file_memory, &text, im->error, "%s%.*g", text.size ? "," : "",
-                             digits, number_of(value) - vec_axis(shift, i)));
+                             digits, fbx_number(value) - vec_axis(shift, i)));
         size_t room = (size_t)(rest.next - r.next);
         if (!text.bytes || text.size > room)
             continue;
@@ -171,6 +169,11 @@ static void conceal(const char *letter) {
     *(char *)letter = '_';
 }
 
+bool fbx_is_curved(fbx_value type) {
+    return fbx_is_text(type, "NurbsSurface") || fbx_is_text(type, "Nurbs") ||
+           fbx_is_text(type, "TrimNurbsSurface") || fbx_is_text(type, "Patch");
+}
+
 static lambert_status add_object(const importer *im, fbx_reader *r) {
     notes *n = im->notes;
     static const char *const kinds[KIND_COUNT] = {"",         "Model",   "Geometry",
@@ -182,8 +185,7 @@ static lambert_status add_object(const importer *im, fbx_reader *r) {
         TRY(copy_name(im, fbx_next_value(r), &o.name));
     fbx_value type = fbx_next_value(r);
     o.is_lod_group = fbx_is_text(type, "LodGroup");
-    o.has_faces = o.is_curved = fbx_is_text(type, "NurbsSurface") || fbx_is_text(type, "Nurbs") ||
-                                fbx_is_text(type, "TrimNurbsSurface") || fbx_is_text(type, "Patch");
+    o.has_faces = o.is_curved = fbx_is_curved(type);
     if (o.kind == MODEL || o.kind == MATERIAL || o.kind == LAYER) {
         TRY(ALLOCATE(im->memory, o.values, PROPERTY_COUNT, im->error));
         memcpy(o.values, n->defaults, sizeof n->defaults);
@@ -219,7 +221,7 @@ static lambert_status read_within_object(importer *im, fbx_reader *r, object *o)
         fbx_value shading = fbx_next_value(r);
         o->is_lambert = fbx_is_text(shading, "lambert") || fbx_is_text(shading, "Lambert");
     } else if (fbx_is_record(r, 3, "DeformPercent")) {
-        im->omits[OMITS_MORPHS] |= number_of(fbx_next_value(r)) != 0;
+        im->omits[OMITS_MORPHS] |= fbx_number(fbx_next_value(r)) != 0;
     } else if (fbx_is_record(r, 3, "Smoothness")) {
         im->omits[OMITS_SUBDIVISION] |= fbx_integer(fbx_next_value(r)) > 0;
     } else if (o->kind == TEXTURE &&
@@ -269,15 +271,6 @@ static lambert_status connect(const importer *im, fbx_reader *r) {
     return LAMBERT_OK;
 }
 
-static lambert_status check_version(const importer *im, int64_t version) {
-    if (version <= 0 || version >= FIRST_VERSION)
-        return LAMBERT_OK;
-    return REFUSE(im,
-                  "it is FBX version %d.%d, and only versions from 7.1 (FBX 2011) on are read; "
-                  "export it again in a newer one",
-                  (int)version / 1000, (int)version % 1000 / 100);
-}
-
 static lambert_status read_records(importer *im, fbx_reader *r, notes *n) {
     char section[sizeof r->name] = "";
     bool has_defaults = false;
@@ -285,8 +278,6 @@ static lambert_status read_records(importer *im, fbx_reader *r, notes *n) {
         if (r->depth == 1) {
             memcpy(section, r->name, sizeof section);
             im->head.unit_m = n->settings[UNIT_CM].x / 100;
-        } else if (fbx_is_record(r, 2, "FBXVersion")) {
-            TRY(check_version(im, fbx_integer(fbx_next_value(r))));
         } else if (fbx_is_record(r, 2, "Creator")) {
             const char *creator;
             TRY(copy_name(im, fbx_next_value(r), &creator));
@@ -309,11 +300,28 @@ static lambert_status read_records(importer *im, fbx_reader *r, notes *n) {
     return LAMBERT_OK;
 }
 
-lambert_status fbx_amend(importer *im) {
+/* Upgrades version 6. A text states its version in its first section. */
+static lambert_status check_version(importer *im) {
     fbx_reader r = fbx_open(im->file.bytes, im->file.size);
     if (r.is_big_endian)
         return REFUSE(im, "it is big-endian FBX, which is not read; export it again");
-    TRY(check_version(im, r.version));
+    int64_t version = r.version;
+    while (version == 0 && fbx_next_record(&r) && !fbx_is_record(&r, 1, "Objects"))
+        version = fbx_is_record(&r, 2, "FBXVersion") ? fbx_integer(fbx_next_value(&r)) : 0;
+    if (version / 1000 == 6)
+        return fbx_upgrade(im);
+    if (version <= 0 || version >= 7100)
+        return LAMBERT_OK;
+    return REFUSE(
+        im,
+        "it is FBX version %d.%d, and only version 6 and those from 7.1 (FBX 2011) on are "
+        "read; export it again in a newer one",
+        (int)version / 1000, (int)version % 1000 / 100);
+}
+
+lambert_status fbx_amend(importer *im) {
+    TRY(check_version(im));
+    fbx_reader r = fbx_open(im->file.bytes, im->file.size);
     notes *n;
     TRY(ALLOCATE(im->memory, n, 1, im->error));
     im->notes = n;

@@ -4,6 +4,7 @@
 #define IMPORTER_FBX_OBJECTS_H
 
 #include "importer/importer.h"
+#include "scene/model/fbx.h"
 
 #define WHITE ((vec3){1, 1, 1})
 
@@ -99,5 +100,14 @@ typedef struct notes {
 lambert_status fbx_amend(importer *im);
 
 object *find_object(const notes *n, int64_t id);
+
+/* Replaces a file of version 6 with a text of version 7. */
+lambert_status fbx_upgrade(importer *im);
+
+/* A value that is no number gives 0. */
+double fbx_number(fbx_value value);
+
+/* Whether the type of a geometry, or of a model in version 6, is that of a curved surface. */
+bool fbx_is_curved(fbx_value type);
 
 #endif

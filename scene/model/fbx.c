@@ -168,7 +168,7 @@ int64_t fbx_integer(fbx_value value) {
 
 /* ---- Counting triangles ----
  * Each geometry lists its corners, with the last of a face negative. Connections then tie a
- * geometry to each model that shows it. */
+ * geometry to each model that shows it. In version 6 each model lists its own. */
 
 typedef struct geometry {
     int64_t id;
@@ -200,8 +200,8 @@ static void add_deflated_corners(geometry *g, fbx_value array) {
 
 static void count_corners(geometry *g, fbx_reader *r) {
     for (fbx_value v; g->triangles <= MAX_TRIANGLES && (v = fbx_next_value(r)).type;)
-        if (v.type == 'T')
-            add_corner(g, *v.bytes == '-');
+        if (v.type == 'T' || v.type == 'I')
+            add_corner(g, v.type == 'T' ? *v.bytes == '-' : fbx_integer(v) < 0);
         else if (v.type == 'i')
             v.is_deflated ? add_deflated_corners(g, v) : add_corners(g, v.bytes, v.size);
 }
@@ -213,17 +213,24 @@ static int compare_geometries(const void *a, const void *b) {
 
 static size_t count_triangles(const model_source *source, fbx_reader *r) {
     geometry *all = NULL;
+    geometry of_models = {0};
     size_t count = 0, triangles = 0;
+    bool is_model = false;
     while (fbx_next_record(r) && !fbx_is_record(r, 1, "Connections")) {
+        is_model = r->depth > 2 ? is_model : fbx_is_record(r, 2, "Model");
         if (fbx_is_record(r, 2, "Geometry") &&
             APPEND(source->memory, all, count, source->error,
                    (geometry){.id = fbx_integer(fbx_next_value(r))}) != LAMBERT_OK)
             return 0;
-        if (count > 0 && fbx_is_record(r, 3, "PolygonVertexIndex") && fbx_enter_array(r))
+        if (!fbx_is_record(r, 3, "PolygonVertexIndex"))
+            continue;
+        if (is_model)
+            count_corners(&of_models, r);
+        else if (count > 0 && fbx_enter_array(r))
             count_corners(&all[count - 1], r);
     }
     if (count == 0)
-        return 0;
+        return of_models.triangles;
     qsort(all, count, sizeof *all, compare_geometries);
     while (triangles <= MAX_TRIANGLES && fbx_next_record(r)) {
         if (!fbx_is_record(r, 2, "C") || !fbx_is_text(fbx_next_value(r), "OO"))

@@ -1,4 +1,5 @@
 /* FBX as exporters write it. Geometry 1 is the triangle (0 0 0), (2 0 0), (0 3 0), in metres. */
+#include "scene/model/model.h"
 #include "tests/images.h"
 #include "tests/scene/fixture.h"
 
@@ -360,6 +361,104 @@ static void far_vertices_keep_their_digits_in_binary_files(void **state) {
     }
 }
 
+/* ---- Version 6 ---- */
+
+#define OLD_HEAD "FBXHeaderExtension: {\nFBXVersion: 6100\n}\n"
+#define OLD(class, name, type, content)                                                            \
+    class ": \"" class "::" name "\", \"" type "\" {\n" content "}\n"
+#define OLD_PROPERTY(name, type, values)                                                           \
+    "Properties60: {\nProperty: \"" name "\", \"" type "\", \"A+\"," values "\n}\n"
+#define OLD_LINK(from, to) "Connect: \"OO\", \"" from "\", \"" to "\"\n"
+
+/* Three triangles of 3 square units. The second has the texture, and the third another material. */
+#define OLD_MESH                                                                                   \
+    "Vertices: 0,0,0,2,0,0,0,3,0\n ,0,0,1,2,0,1,0,3,1,0,0,2,2,0,2,0,3,2\n"                         \
+    "PolygonVertexIndex: 0,1,-3,3,4,-6,6,7,-9\n"                                                   \
+    "LayerElementUV: 0 {\nMappingInformationType: \"ByPolygonVertex\"\n"                           \
+    "ReferenceInformationType: \"IndexToDirect\"\nUV: 0.25,0.5\nUVIndex: 0,0,0,0,0,0,0,0,0\n}\n"   \
+    "LayerElementMaterial: 0 {\nMaterials: 0,0,1\n}\n"                                             \
+    "LayerElementTexture: 0 {\nTextureId: -1,0,-1\n}\n"
+#define OLD_OBJECTS                                                                                \
+    OLD("Model", "group", "Null", OLD_PROPERTY("Lcl Translation", "Lcl Translation", "10,0,0"))    \
+    OLD("Model", "a", "Mesh", OLD_MESH)                                                            \
+    OLD("Model", "hidden", "Mesh", OLD_PROPERTY("Visibility", "Visibility", "0") OLD_MESH)         \
+    OLD("Model", "lamp", "Light", "")                                                              \
+    OLD("Material", "red", "", OLD_PROPERTY("DiffuseColor", "ColorRGB", "0.5,0,0"))                \
+    OLD("Material", "glass", "", OLD_PROPERTY("Opacity", "double", "0.25"))                        \
+    OLD("Texture", "oak", "TextureVideoClip", "RelativeFilename: \"oak.png\"\n")
+#define OLD_LINKS                                                                                  \
+    OLD_LINK("Model::group", "Model::Scene")                                                       \
+    OLD_LINK("Model::a", "Model::group")                                                           \
+    OLD_LINK("Model::hidden", "Model::Scene") OLD_LINK("Model::lamp", "Model::Scene")              \
+        OLD_LINK("Material::red", "Model::a") OLD_LINK("Material::glass", "Model::a")              \
+            OLD_LINK("Texture::oak", "Model::a")
+#define OLD_SECTIONS "Objects: {\n" OLD_OBJECTS "}\nConnections: {\n" OLD_LINKS "}"
+
+static void version_6_gives_textures_to_polygons(void **state) {
+    fixture *f = *state;
+    static const char text[] = OLD_HEAD OLD_SECTIONS;
+    write_checker("oak.png", 2, 0x202020ff, 0xc0c0c0ff);
+    write_text("model.fbx", text);
+    const lambert_scene *scene = load_file(f, "model.fbx", NULL);
+    assert_int_equal(scene->triangle_count, 3);
+    for (size_t i = 0; i < 3; i++) {
+        long place = lround(100 * corner(scene, i, 0).z);
+        const scene_material *m = material_of(scene, i);
+        assert_near(corner(scene, i, 1).x, 0.12, 1e-9);
+        assert_string_equal(m->name, place == 0 ? "red" : place == 1 ? "red 2" : "glass");
+        assert_int_equal(m->maps[MAP_COLOR].image != NULL, place == 1);
+        assert_near(m->transparency, place == 2 ? 0.75 : 0, 1e-9);
+    }
+    assert_near(scene->uvs[0][0].u, 0.25, 0);
+    assert_contains(f->warnings, "its light \"lamp\" is left out");
+
+    write_text("model.fbx", OLD_HEAD "Creator: \"Blender version 2.63\"\n" OLD_SECTIONS);
+    assert_near(corner(load_file(f, "model.fbx", NULL), 0, 1).x, 12, 1e-9);
+    for (size_t size = strlen(OLD_HEAD); size < strlen(text); size += 97) {
+        write_bytes("model.fbx", text, size);
+        refuse_file(f, "model.fbx", NULL, "model.fbx: it is cut short");
+    }
+}
+
+/* Its arrays are lists of single values, and its image is embedded. */
+static void version_6_may_be_binary(void **state) {
+#define ZERO "F\0\0\0\0"
+#define HUNDRED "F\0\0\xC8\x42"
+#define JOINS "S\2\0\0\0OO"
+#define OLD_MODEL "S\10\0\0\0a\0\1Model"
+#define OLD_TEXTURE "S\12\0\0\0t\0\1Texture"
+#define OLD_VIDEO "S\10\0\0\0v\0\1Video"
+#define OLD_PATH "S\5\0\0\0a.tga"
+    FILE *file = fopen("model.fbx", "wb");
+    fputs("Kaydara FBX Binary  ", file);
+    put_uint(file, 0x1A00 | 6100ULL << 24, 7);
+    long section = BEGIN("Objects", 0, "");
+    long object = BEGIN("Model", 2, OLD_MODEL "S\4\0\0\0Mesh");
+    LEAF("Vertices", 9, ZERO ZERO ZERO HUNDRED ZERO ZERO ZERO HUNDRED ZERO);
+    LEAF("PolygonVertexIndex", 3, "I\0\0\0\0I\1\0\0\0I\xFD\xFF\xFF\xFF");
+    end_record(file, object, true);
+    object = BEGIN("Texture", 2, OLD_TEXTURE "S\0\0\0\0");
+    LEAF("RelativeFilename", 1, OLD_PATH);
+    end_record(file, object, true);
+    object = BEGIN("Video", 2, OLD_VIDEO "S\4\0\0\0Clip");
+    LEAF("RelativeFilename", 1, OLD_PATH);
+    LEAF("Content", 1, "R\26\0\0\0\0\0\2\0\0\0\0\0\0\0\0\0\1\0\1\0\40\10\0\xFF\0\xFF");
+    end_record(file, object, true);
+    end_record(file, section, true);
+    section = BEGIN("Connections", 0, "");
+    LEAF("Connect", 3, JOINS OLD_MODEL "S\14\0\0\0Scene\0\1Model");
+    LEAF("Connect", 3, JOINS OLD_TEXTURE OLD_MODEL);
+    LEAF("Connect", 3, JOINS OLD_VIDEO OLD_TEXTURE);
+    end_record(file, section, true);
+    assert_int_equal(fclose(file), 0);
+
+    const lambert_scene *scene = load_file(*state, "model.fbx", NULL);
+    assert_vec(area_vector(scene, 0), 0, 0, 0.5, 1e-9);
+    const scene_image *image = material_of(scene, 0)->maps[MAP_COLOR].image;
+    assert_true(image && image->mean.r == 0 && image->mean.g == 1);
+    assert_int_equal(model_precount("model.fbx"), 1);
+}
+
 /* ---- What is not read ---- */
 
 static void what_is_left_out_is_named(void **state) {
@@ -377,8 +476,8 @@ static void what_is_left_out_is_named(void **state) {
 
 static void an_old_version_is_named(void **state) {
     write_text("model.fbx",
-               "; FBX 6.1.0 project file\nFBXHeaderExtension: {\nFBXVersion: 6100\n}\n");
-    refuse_file(*state, "model.fbx", NULL, "model.fbx: it is FBX version 6.1");
+               "; FBX 7.0.0 project file\nFBXHeaderExtension: {\nFBXVersion: 7000\n}\n");
+    refuse_file(*state, "model.fbx", NULL, "model.fbx: it is FBX version 7.0");
     write_bytes("model.fbx", "Kaydara FBX Binary  \0\x1A\0\xA8\x16\0\0", 27);
     refuse_file(*state, "model.fbx", NULL, "model.fbx: it is FBX version 5.8");
 }
@@ -401,6 +500,8 @@ int main(void) {
         cmocka_unit_test(a_skinned_mesh_follows_its_bones),
         cmocka_unit_test(far_vertices_and_nodes_keep_their_digits),
         cmocka_unit_test(far_vertices_keep_their_digits_in_binary_files),
+        cmocka_unit_test(version_6_gives_textures_to_polygons),
+        cmocka_unit_test(version_6_may_be_binary),
         cmocka_unit_test(what_is_left_out_is_named),
         cmocka_unit_test(an_old_version_is_named),
     };
