@@ -27,6 +27,15 @@ enum { LEAST_BATCHES = 2, MOST_BATCHES = 64 };
 /* A bounce record with this many times the usual noise is an outlier, and would show as a spot. */
 #define OUTLIER_NOISE 4
 
+/* Noise is compared among so many regions along each side of the picture. */
+enum { REGIONS = 16 };
+
+/* What earlier levels have shown of the noise that specular lobes cause. */
+typedef struct noise_map {
+    bool is_noisy[REGIONS * REGIONS]; /* by the first level */
+    double last;                      /* the relative noise of the last level */
+} noise_map;
+
 /* The filling of one cache. */
 typedef struct placement {
     const world *world;
@@ -36,6 +45,7 @@ typedef struct placement {
     gather_plan plan;
     double spacing;         /* the least, in pixels */
     uint largest, smallest; /* tiles, in positions a side */
+    noise_map *noise;       /* NULL where no ray meets a specular lobe */
 } placement;
 
 /* The records that one size of tile adds. */
@@ -80,6 +90,8 @@ static level plan_level(const placement *p, uint tile) {
         l.goal = (coverage_goal){FINEST_COVERAGE, FINEST_TOLERANCE, false};
         l.budget /= 4;
     }
+    /* Such noise passes for a residual by chance, and smaller records would show it as a spot. */
+    l.goal.tolerance += p->noise ? (float)p->noise->last : 0;
     return l;
 }
 
@@ -128,48 +140,119 @@ static vec3 half_difference(const level *l, size_t index) {
                      0.5);
 }
 
-/* The usual relative noise. In deep shadow it counts against a fraction of the level's mean. */
+/* In deep shadow, noise counts against this light: a fraction of the level's mean. */
+static double shadow_lux(const level *l) {
+    double lux = 1e-30;
+    for (size_t i = 0; i < l->count; i++)
+        lux += 0.05 * vec_largest(unpack(l->halves[0][i].lux)) / (double)l->count;
+    return lux;
+}
+
+/* Its mean over records is their relative standard deviation, if that is normal. */
+static double relative_noise(const level *l, size_t index, double shadow) {
+    return sqrt(PI / 2) * vec_largest(half_difference(l, index)) /
+           (vec_largest(unpack(mean_of(l, index).lux)) + shadow);
+}
+
 static double level_noise(const level *l, bool by_importance) {
-    double floor = 1e-30, sum = 0;
+    double shadow = shadow_lux(l), sum = 0;
     for (size_t i = 0; i < l->count; i++)
-        floor += 0.05 * vec_largest(unpack(l->halves[0][i].lux)) / (double)l->count;
+        sum += (by_importance ? l->surfaces[i].importance : 1) * relative_noise(l, i, shadow);
+    return sum / (double)l->count;
+}
+
+static double spent_samples(const level *l) {
+    return (double)l->batches * BATCH_SAMPLES * (double)l->count;
+}
+
+/* Gathers one half from fresh batches: as many as the level has had, or its first. */
+static lambert_status gather_half(job *j, const placement *p, level *l, int half) {
+    receiver *receivers;
+    TRY(ALLOCATE(&j->scratch.host, receivers, l->count, j->error));
     for (size_t i = 0; i < l->count; i++)
-        sum += (by_importance ? l->surfaces[i].importance : 1) *
-               vec_largest(half_difference(l, i)) /
-               (vec_largest(unpack(mean_of(l, i).lux)) + floor);
-    return sqrt(PI / 2) * sum / (double)l->count; /* the standard deviation, if it is normal */
+        receivers[i] = receiver_of(l->surfaces[i].point, l->positions[i]);
+    gather_request request = {l->count, receivers, p->plan, l->batches,
+                              .batches = l->batches ? l->batches : LEAST_BATCHES / 2};
+    request.plan.seed += l->tile;
+    l->batches += request.batches;
+    return gather_estimates(j, p->world, &request, l->halves[half]);
+}
+
+/* Doubles the samples until the level is quiet or has spent its budget. All its records get the
+ * same number: letting each decide would favour those that missed something bright. */
+static lambert_status refine_level(job *j, const placement *p, level *l, double budget) {
+    for (;;) {
+        l->noise = level_noise(l, false);
+        double spent = spent_samples(l);
+        bool is_quiet =
+            level_noise(l, true) <= l->noise_goal && spent > LEAST_SPENT_FRACTION * l->budget;
+        if (is_quiet || l->batches == MOST_BATCHES || 2 * spent > budget)
+            return LAMBERT_OK;
+        for (size_t i = 0; i < l->count; i++)
+            l->halves[0][i] = mean_of(l, i);
+        TRY(gather_half(j, p, l, 1));
+    }
 }
 
 /* Paths through fine geometry may spend more, since their rare bright ones show as spots. */
 #define FINE_BUDGET_FACTOR 4
 
-/* Doubles the samples until the level is quiet or has spent its budget. All its records get the
- * same number: letting each decide would favour those that missed something bright. */
 static lambert_status gather_level(job *j, const placement *p, level *l) {
-    receiver *receivers;
-    TRY(ALLOCATE(&j->scratch.host, receivers, l->count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, l->halves[0], l->count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, l->halves[1], l->count, j->error));
-    for (size_t i = 0; i < l->count; i++)
-        receivers[i] = receiver_of(l->surfaces[i].point, l->positions[i]);
-    gather_request request = {l->count, receivers, p->plan, .batches = LEAST_BATCHES / 2};
-    request.plan.seed += l->tile;
-    TRY(gather_estimates(j, p->world, &request, l->halves[0]));
-    for (;; request.batches *= 2) {
-        request.first_batch = request.batches;
-        l->batches = 2 * request.batches;
-        TRY(gather_estimates(j, p->world, &request, l->halves[1]));
-        l->noise = level_noise(l, false);
-        double spent = (double)l->batches * BATCH_SAMPLES * (double)l->count;
-        bool is_quiet =
-            level_noise(l, true) <= l->noise_goal && spent > LEAST_SPENT_FRACTION * l->budget;
-        double overrun = p->plan.flags & GATHER_PAST_FINE ? FINE_BUDGET_FACTOR : 1;
-        if (is_quiet || l->batches == MOST_BATCHES || 2 * spent > overrun * l->budget)
-            return LAMBERT_OK;
-        for (size_t i = 0; i < l->count; i++)
-            l->halves[0][i] = mean_of(l, i);
+    for (int half = 0; half < 2; half++) {
+        TRY(ALLOCATE(&j->scratch.host, l->halves[half], l->count, j->error));
+        TRY(gather_half(j, p, l, half));
     }
+    double overrun = p->plan.flags & GATHER_PAST_FINE ? FINE_BUDGET_FACTOR : 1;
+    return refine_level(j, p, l, overrun * l->budget);
 }
+
+/* ---- Noisy regions ----
+ * Guiding does not lead a ray through a specular lobe. So where a glossy floor shows a window, as
+ * it does to the ceiling, a few rays bring much of the light, and the level's samples are too few.
+ */
+
+/* A region is noisy from this many times the noise of the whole picture. */
+#define NOISY_RATIO 1.4
+/* A few records may seem noisy by chance, so each region also counts so many usual ones. */
+#define PRIOR_RECORDS 4
+/* The samples of a level's noisy regions may grow to this fraction of those that it has taken. */
+#define NOISY_BUDGET_FRACTION 0.75
+
+static uint region_of(const view *v, uint position) {
+    return position / v->columns * REGIONS / v->rows * REGIONS +
+           position % v->columns * REGIONS / v->columns;
+}
+
+static void find_noisy_regions(const placement *p, const level *l) {
+    double shadow = shadow_lux(l), excess[REGIONS * REGIONS] = {0};
+    for (size_t i = 0; i < l->count; i++)
+        excess[region_of(&p->gbuffer->view, l->positions[i])] +=
+            relative_noise(l, i, shadow) - NOISY_RATIO * l->noise;
+    for (size_t i = 0; i < COUNT_OF(excess); i++)
+        p->noise->is_noisy[i] = excess[i] > PRIOR_RECORDS * (NOISY_RATIO - 1) * l->noise;
+}
+
+/* Copies those of a level's records that stand in noisy regions, or the others. */
+static lambert_status select_records(job *j, const placement *p, const level *l, bool are_noisy,
+                                     level *part) {
+    *part = *l;
+    part->count = 0;
+    TRY(ALLOCATE(&j->scratch.host, part->positions, l->count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, part->surfaces, l->count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, part->halves[0], l->count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, part->halves[1], l->count, j->error));
+    for (size_t i = 0; i < l->count; i++) {
+        if (p->noise->is_noisy[region_of(&p->gbuffer->view, l->positions[i])] != are_noisy)
+            continue;
+        part->positions[part->count] = l->positions[i];
+        part->surfaces[part->count] = l->surfaces[i];
+        part->halves[0][part->count] = l->halves[0][i];
+        part->halves[1][part->count++] = l->halves[1][i];
+    }
+    return LAMBERT_OK;
+}
+
+/* ---- Records ---- */
 
 /* The middle of a position's pixels along one side of the picture. */
 static float middle_of(uint position, uint step, uint pixels) {
@@ -210,18 +293,36 @@ static cache_record record_of(const placement *p, const level *l, size_t index) 
 
 /* ---- Levels ---- */
 
-static lambert_status add_level(job *j, const placement *p, uint tile) {
+static lambert_status add_records(const job *j, const placement *p, const level *l) {
     irradiance_cache *cache = p->cache;
+    TRY(RESERVE(&cache->memory, cache->records, cache->count + l->count, j->error));
+    for (size_t i = 0; i < l->count; i++)
+        cache->records[cache->count++] = record_of(p, l, i);
+    return LAMBERT_OK;
+}
+
+static lambert_status add_records_by_region(job *j, const placement *p, const level *l) {
+    level usual, noisy;
+    if (l->tile == p->largest)
+        find_noisy_regions(p, l);
+    p->noise->last = l->noise;
+    TRY(select_records(j, p, l, false, &usual));
+    TRY(select_records(j, p, l, true, &noisy));
+    if (noisy.count > 0)
+        TRY(refine_level(j, p, &noisy, NOISY_BUDGET_FRACTION * spent_samples(l)));
+    TRY(add_records(j, p, &usual));
+    return add_records(j, p, &noisy);
+}
+
+static lambert_status add_level(job *j, const placement *p, uint tile) {
     level l = plan_level(p, tile);
     TRY(pick_positions(j, p, &l));
     if (l.count == 0)
         return LAMBERT_OK;
     TRY(fetch_gbuffer(j, p, &l));
     TRY(gather_level(j, p, &l));
-    TRY(RESERVE(&cache->memory, cache->records, cache->count + l.count, j->error));
-    for (size_t i = 0; i < l.count; i++)
-        cache->records[cache->count++] = record_of(p, &l, i);
-    return cache_upload(j, &p->gbuffer->view, cache);
+    TRY(p->noise ? add_records_by_region(j, p, &l) : add_records(j, p, &l));
+    return cache_upload(j, &p->gbuffer->view, p->cache);
 }
 
 static lambert_status fill(job *j, const placement *p) {
@@ -242,8 +343,10 @@ lambert_status place_bounce_records(job *j, const world *w, gather_plan plan,
                                     picture_layer *layer) {
     const gbuffer *g = &layer->gbuffer;
     double spacing = min_record_spacing(w, &g->view);
+    noise_map noise = {0};
     TRY(fill(j, &(placement){w, g, &layer->bounce, &layer->sampled, plan_for_records(plan), spacing,
-                             tile_of(g, 2 * spacing), 1}));
+                             tile_of(g, 2 * spacing), 1,
+                             w->geometry->features & FEATURE_SPECULAR ? &noise : NULL}));
     return cache_denoise(j, w, &g->view, &layer->bounce);
 }
 
@@ -255,5 +358,5 @@ lambert_status place_sampled_records(job *j, const world *w, gather_plan plan,
         greater(SAMPLED_SPACING_FRACTION * min_record_spacing(w, &g->view), g->view.step);
     plan.sampled = BATCH_SAMPLES;
     return fill(j, &(placement){w, g, &layer->sampled, &layer->bounce, plan, spacing,
-                                tile_of(g, 2 * spacing), tile_of(g, spacing)});
+                                tile_of(g, 2 * spacing), tile_of(g, spacing), NULL});
 }

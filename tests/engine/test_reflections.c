@@ -2,6 +2,7 @@
  * forms. */
 #include <string.h>
 
+#include "image/exposure.h"
 #include "tests/engine/fixture.h"
 #include "tests/engine/scene_text.h"
 #include "tests/luminaires.h"
@@ -219,6 +220,28 @@ static void surfaces_show_their_albedo_in_a_furnace(void **state) {
     }
 }
 
+/* Few of the ceiling's rays reach the window by way of the floor. Its true light is all but linear
+ * over the 6 cm between the pixels that are compared. */
+static void a_ceiling_over_a_glossy_floor_is_even(void **state) {
+    enum { SIDE = 256, APART = 8 };
+    load(*state, NULL,
+         "[solver]\nquality = draft\n[sky]\nilluminance = 10000\n"
+         "[room]\nmin = 0 0 0\nmax = 4 4 2.5\nfloor = tiles\n"
+         "[material tiles]\nreflectance = 0.2\nspecular = 0.2\nroughness = 0.15\n"
+         "[opening]\nmin = 4 1 0.8\nmax = 4 3 2.2\n"
+         "[camera]\nposition = 2 1.9 0.5\ntarget = 2 2 2.5\nfov = 50\nwidth = %d\nheight = %d\n",
+         SIDE, SIDE);
+    solve(*state, LAMBERT_FOCUS_CAMERAS);
+    const lambert_image *image = take_picture(*state, LAMBERT_SHOW_LIT);
+    double squares = 0;
+    for (size_t i = (size_t)APART * SIDE; i < (size_t)(SIDE - APART) * SIDE; i++) {
+        vec3 around = vec_add(pixel_color(image, i - (size_t)APART * SIDE),
+                              pixel_color(image, i + (size_t)APART * SIDE));
+        squares += pow(luminance(around) / 2 / luminance(pixel_color(image, i)) - 1, 2);
+    }
+    assert_near(sqrt(squares / (SIDE * (SIDE - 2 * APART))), 0, 0.02);
+}
+
 static void direct_and_indirect_light_add_up(void **state) {
     fixture *f = *state;
     double whole = SEEN(f, "[solver]\nquality = draft\n[room]\nmin = -2 -2 0\nmax = 2 3 2.5\n"
@@ -244,6 +267,7 @@ int main(void) {
         cmocka_unit_test(an_opening_has_its_luminance),
         cmocka_unit_test(an_opening_is_reflected),
         cmocka_unit_test(a_blind_shows_the_shadow_behind_it),
+        cmocka_unit_test(a_ceiling_over_a_glossy_floor_is_even),
         cmocka_unit_test(direct_and_indirect_light_add_up),
     };
     return RUN_WITH_FIXTURE(tests);
