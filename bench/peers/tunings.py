@@ -14,7 +14,7 @@ class PictureTuning:
 PICTURE_TUNINGS = {
     "cornell": PictureTuning({"cycles": 2048, "mitsuba": 2048}, roulette_depth=5),
     "office-sun": PictureTuning({"cycles": 1536, "mitsuba": 1024}, roulette_depth=3),
-    "kitchen": PictureTuning({"cycles": 128, "mitsuba": 128}, roulette_depth=5),
+    "kitchen": PictureTuning({"cycles": 32, "mitsuba": 128}, roulette_depth=5),
     "sponza": PictureTuning({"cycles": 256, "mitsuba": 144}, roulette_depth=5),
 }
 
