@@ -350,6 +350,41 @@ lambert_status place_bounce_records(job *j, const world *w, gather_plan plan,
     return cache_denoise(j, w, &g->view, &layer->bounce);
 }
 
+/* A wider spot (5 degrees from its axis) can fall between records only beside its own lamp. */
+#define MAX_NARROW_VERSINE 0.004
+
+/* Whether a spot's beam is narrower than a `tile` of pixels, and passes within a record's reach. */
+static bool is_near_narrow_beam(const cache_record *r, const lamp *spot, double tile) {
+    vec3 offset = vec_sub(unpack(r->point.position), unpack(spot->position));
+    double along = greater(vec_dot(offset, unpack(spot->direction)), 0);
+    double aside = vec_length(vec_madd(offset, unpack(spot->direction), -along));
+    double tile_m = tile * r->pixel_size;
+    return along * sqrt(2.0 * spot->versine) < tile_m && aside < (SLANTED_REACH_TILES + 2) * tile_m;
+}
+
+/* Records may all miss such a beam. Without them, the pixels around it gather their own light. */
+static lambert_status uncache_narrow_beams(job *j, const placement *p) {
+    const light_setup *setup = &p->world->lights->header;
+    irradiance_cache *cache = p->cache;
+    size_t count = setup->lamp_count - setup->enumerated_count, before = cache->count;
+    if (count == 0)
+        return LAMBERT_OK;
+    lamp *lamps;
+    TRY(ALLOCATE_UNSET(&j->scratch.host, lamps, count, j->error));
+    TRY(buffer_read(p->world->lights->lamps, setup->enumerated_count, count, lamps, j->error));
+    double tile = p->largest * p->gbuffer->view.step;
+    for (const lamp *spot = lamps; spot < lamps + count; spot++) {
+        if (spot->versine > MAX_NARROW_VERSINE)
+            continue;
+        size_t kept = 0;
+        for (size_t i = 0; i < cache->count; i++)
+            if (!is_near_narrow_beam(&cache->records[i], spot, tile))
+                cache->records[kept++] = cache->records[i];
+        cache->count = kept;
+    }
+    return cache->count < before ? cache_upload(j, &p->gbuffer->view, cache) : LAMBERT_OK;
+}
+
 /* No tile is below the spacing here, since parts too small for a record cost little. */
 lambert_status place_sampled_records(job *j, const world *w, gather_plan plan,
                                      picture_layer *layer) {
@@ -357,6 +392,9 @@ lambert_status place_sampled_records(job *j, const world *w, gather_plan plan,
     double spacing =
         greater(SAMPLED_SPACING_FRACTION * min_record_spacing(w, &g->view), g->view.step);
     plan.sampled = BATCH_SAMPLES;
-    return fill(j, &(placement){w, g, &layer->sampled, &layer->bounce, plan, spacing,
-                                tile_of(g, 2 * spacing), tile_of(g, spacing), NULL});
+    placement p = {w,    g,       &layer->sampled,         &layer->bounce,
+                   plan, spacing, tile_of(g, 2 * spacing), tile_of(g, spacing),
+                   NULL};
+    TRY(fill(j, &p));
+    return uncache_narrow_beams(j, &p);
 }

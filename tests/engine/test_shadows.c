@@ -61,14 +61,22 @@ static void a_wide_penumbra_has_no_spots(void **state) {
     }
 }
 
-/* The beam is two thirds of a pixel wide, and touches no corner. */
-static void a_beam_within_a_pixel_keeps_its_flux(void **state) {
-    const lambert_image *image = plan_of(
-        *state, "[light]\nposition = 0.00125 0.00125 0.5\nflux = 1\ncone_angle = 0.19\n", 400);
+/* Each beam is two thirds of a pixel wide, and the first touches no corner. */
+#define NARROW_SPOTS "[light]\nposition = 0.00125 0.00125 0.5\nflux = 1\ncone_angle = 0.19\n"
+
+static double flux_in_view(fixture *f, const char *text) {
+    const lambert_image *image = plan_of(f, text, 400);
     double sum = 0;
     for (size_t i = 0; i < image->width * image->height; i++)
         sum += luminance(pixel_color(image, i));
-    assert_close(sum * PI / 0.8 / (400 * 400), 1, 5);
+    return sum * PI / 0.8 / (400 * 400);
+}
+
+/* One spot is enumerated, and most of many are sampled. */
+static void a_beam_within_a_pixel_keeps_its_flux(void **state) {
+    assert_close(flux_in_view(*state, NARROW_SPOTS), 1, 5);
+    assert_close(flux_in_view(*state, NARROW_SPOTS "count = 7 7 1\nspacing = 0.0713 0.0731 0\n"),
+                 49, 5);
 }
 
 /* Black layers of opacity 0.2, out of whose shadow the rug lies. */
