@@ -277,10 +277,11 @@ lambert_status bare_enter_interior(scene_builder *builder) {
     bool is_aimed = config_given(section, CAMERA_POSITION) ||
                     config_given(section, CAMERA_TARGET) || scene->cameras->view_height_m > 0;
     /* View3D's enclosures are for heat, whose pictures look in from outside. STL describes solids,
-     * so a hollow in one is a part's cavity. */
+     * so a hollow in one is a part's cavity. Honeybee's rooms may have no window, and its views say
+     * which to show. */
     const char *path = config_file(config_first(scene->config, SECTION_MODEL));
     if (is_aimed || scene->faces || path_has_extension(path, ".stl") ||
-        scene->outline->has_open_side || is_vessel(scene) ||
+        path_has_extension(path, ".hbjson") || scene->outline->has_open_side || is_vessel(scene) ||
         !(shows_backs(scene) || hides_detail(scene)))
         return LAMBERT_OK;
     room rooms[BEST_ROOMS] = {0};
