@@ -10,12 +10,11 @@
 static lambert_status read_areas(const hbjson_reader *r, const cJSON *json, model_grid *grid) {
     json_mesh mesh;
     TRY(read_mesh(r, member(json, "mesh"), json, &mesh));
-    const uint32_t *corner = mesh.corners;
     for (size_t i = 0; i < grid->count && mesh.face_count == grid->count; i++) {
         vec3 corners[4];
-        for (size_t k = 0; k < mesh.face_sizes[i]; k++)
-            corners[k] = mesh.vertices[*corner++];
-        grid->sensors[i].area = vec_length(area_vector_of(corners, mesh.face_sizes[i]));
+        for (size_t k = 0; k < mesh.faces[i].count; k++)
+            corners[k] = mesh.vertices[mesh.faces[i].corners[k]];
+        grid->sensors[i].area = vec_length(area_vector_of(corners, mesh.faces[i].count));
     }
     return LAMBERT_OK;
 }

@@ -32,26 +32,26 @@ lambert_status read_point(const hbjson_reader *r, const cJSON *array, const cJSO
 lambert_status read_mesh(const hbjson_reader *r, const cJSON *json, const cJSON *of,
                          json_mesh *mesh) {
     const model_source *source = r->source;
-    const cJSON *item, *index;
+    const cJSON *vertices = member(json, "vertices"), *faces = member(json, "faces"), *item, *index;
     *mesh = (json_mesh){0};
-    cJSON_ArrayForEach(item, member(json, "vertices")) {
-        TRY(RESERVE(source->memory, mesh->vertices, mesh->vertex_count + 1, source->error));
+    TRY(ALLOCATE(source->memory, mesh->vertices, (size_t)cJSON_GetArraySize(vertices),
+                 source->error));
+    TRY(ALLOCATE(source->memory, mesh->faces, (size_t)cJSON_GetArraySize(faces), source->error));
+    cJSON_ArrayForEach(item, vertices) {
         TRY(read_point(r, item, of, &mesh->vertices[mesh->vertex_count++]));
     }
-    cJSON_ArrayForEach(item, member(json, "faces")) {
+    cJSON_ArrayForEach(item, faces) {
+        json_face *face = &mesh->faces[mesh->face_count++];
         int size = cJSON_GetArraySize(item);
         if (size != 3 && size != 4)
             return FAIL_IN(source, "a face in the mesh of \"%.100s\" has %d corners, not 3 or 4",
                            identifier_of(of), size);
-        TRY(APPEND(source->memory, mesh->face_sizes, mesh->face_count, source->error,
-                   (uint32_t)size));
         cJSON_ArrayForEach(index, item) {
             double vertex = number_or(index, -1);
             if (!(vertex >= 0 && vertex < (double)mesh->vertex_count))
                 return FAIL_IN(source, "the mesh of \"%.100s\" uses a vertex that it does not have",
                                identifier_of(of));
-            TRY(APPEND(source->memory, mesh->corners, mesh->corner_count, source->error,
-                       (uint32_t)vertex));
+            face->corners[face->count++] = (uint32_t)vertex;
         }
     }
     return LAMBERT_OK;
@@ -99,8 +99,7 @@ static lambert_status cut_out(object_reader *o, const cJSON *objects) {
     return LAMBERT_OK;
 }
 
-/* Adds an object's Face3D, less its apertures and doors. A lamp keeps the side that it shines from.
- */
+/* Adds an object's Face3D, less its apertures and doors. A lamp is never turned. */
 static lambert_status add_polygon(object_reader *o, const cJSON *object, size_t node,
                                   size_t material, bool is_shade) {
     model_builder *builder = &o->r->builder;
@@ -252,9 +251,8 @@ static lambert_status add_shade_mesh(object_reader *o, const cJSON *shade) {
     TRY(modifier_material(o->r, member(radiance_of(shade), "modifier"), NULL,
                           is_attached ? ROLE_OUTDOOR_SHADE : ROLE_CONTEXT, &material));
     TRY(model_begin_part(builder, node, material));
-    const uint32_t *corner = mesh.corners;
-    for (size_t i = 0; i < mesh.face_count; i++) {
-        for (size_t k = 0; k < mesh.face_sizes[i]; k++, corner++)
+    for (const json_face *face = mesh.faces; face < mesh.faces + mesh.face_count; face++) {
+        for (const uint32_t *corner = face->corners; corner < face->corners + face->count; corner++)
             TRY(model_add_corner(builder,
                                  &(face_corner){*corner, .position = &mesh.vertices[*corner]}));
         TRY(model_end_face(builder));

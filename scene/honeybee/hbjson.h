@@ -28,12 +28,15 @@ const char *identifier_of(const cJSON *object);
 /* Reads three numbers, which belong to the object `of`. */
 lambert_status read_point(const hbjson_reader *r, const cJSON *array, const cJSON *of, vec3 *point);
 
-/* A Mesh3D, whose faces have three or four corners. */
+typedef struct json_face {
+    uint32_t count, corners[4];
+} json_face;
+
+/* A Mesh3D. */
 typedef struct json_mesh {
     size_t vertex_count, face_count;
     vec3 *vertices;
-    uint32_t *corners, *face_sizes;
-    size_t corner_count;
+    json_face *faces;
 } json_mesh;
 
 lambert_status read_mesh(const hbjson_reader *r, const cJSON *json, const cJSON *of,

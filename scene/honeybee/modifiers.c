@@ -132,7 +132,7 @@ static lambert_status read_modifier(const model_source *source, const cJSON *mod
     for (size_t i = 0; i < MAX_REALS && keys[i]; i++) {
         const cJSON *given = member(modifier, keys[i]);
         bool is_absent = !given || cJSON_IsNull(given);
-        reals[i] = number_or(given, is_absent ? default_real(type->kind, i) : NAN);
+        reals[i] = is_absent ? default_real(type->kind, i) : cJSON_GetNumberValue(given);
         if (!(reals[i] >= 0 && reals[i] <= MAX_COLOR))
             return FAIL_IN(source, "%s of the modifier \"%.100s\" must be a number from 0 to %g",
                            keys[i], material->name, MAX_COLOR);

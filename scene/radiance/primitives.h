@@ -51,6 +51,6 @@ void primitive_set_material(const primitive_type *type, const double *reals, siz
 lambert_status leave_out_named(const model_source *source, const char *what, const char *name,
                                const char *remark);
 
-#define STAYS_GREY " (now grey)"
+#define STAYS_GREY " (grey unless set)"
 
 #endif

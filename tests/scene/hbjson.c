@@ -121,7 +121,7 @@ static void a_dynamic_group_is_in_its_first_state(void **state) {
     assert_string_equal(object_named(scene, "a").parent, "south");
     assert_string_equal(object_named(scene, "b").parent, "south");
     assert_near(object_named(scene, "awning").reflectance, 0.35, 0);
-    assert_contains(((fixture *)*state)->warnings, "left out: BSDF \"slats\" (now grey)");
+    assert_contains(((fixture *)*state)->warnings, "left out: BSDF \"slats\" (grey unless set)");
 }
 
 #define GRIDS RADIANCE("'sensor_grids': [{'identifier': 'desk', 'group_identifier': 'level', "     \

@@ -156,7 +156,7 @@ static void what_is_not_read_is_named(void **state) {
     assert_int_equal(scene->triangle_count, 4);
     static const char *const parts[] = {
         "left out: !touch at a.rad:5, !xform with a shell at a.rad:6",
-        "BSDF \"blinds\" (now grey)",
+        "BSDF \"blinds\" (grey unless set)",
         "instance \"tree\"",
         "undefined modifier \"missing\"",
         "pattern \"dirt\"",
