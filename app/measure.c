@@ -7,18 +7,19 @@
 #include "base/paths.h"
 
 /* BY_SURFACE and the choices after it are in the order of lambert_grouping. */
-typedef enum row_kind { BY_POINT, BY_GRID, BY_SURFACE } row_kind;
+typedef enum row_kind { BY_POINT, BY_GRID, BY_LIGHT, BY_SURFACE } row_kind;
 
 static const flag by_flag = {
     .name = "--by",
-    .choices = (const char *const[]){"point", "grid", "material", "object", "face", NULL},
-    .help = "What a row stands for: a sensor (the default), a [sensors] section, or "
-            "a material, an object or a face.",
+    .choices = (const char *const[]){"point", "grid", "light", "material", "object", "face", NULL},
+    .help = "What a row stands for: a sensor (the default), a [sensors] section, one light's "
+            "share of a sensor, or a material, an object or a face.",
 };
 static const flag output_flag = {
     .name = "--output",
     .value = "FILE",
-    .help = "Write the CSV here, not to standard output. May repeat.",
+    .help = "Write the CSV here, not to standard output. With --by light, a name in .npy takes the "
+            "matrix of sensors by lights. May repeat.",
     .is_output = true,
 };
 static const flag report_flag = {
@@ -39,11 +40,15 @@ typedef struct measurement {
     const char *report;        /* the report's path, or NULL */
     size_t camera;
     bool has_daylight_factor, has_names, warned_of_buried;
+    float *matrix; /* by frame, sensor and light; NULL unless an output is .npy */
+    size_t light_count;
+    bool wants_matrix, wants_text;
 
     /* The frame that is being printed. */
     table rows;
     size_t frame;
     double sky_lux;
+    lambert_shares *shares;    /* NULL unless the rows are lights */
     lambert_surface *surfaces; /* NULL unless the rows are surfaces */
     lambert_surface_detail *details;
     size_t surface_count;
@@ -55,6 +60,7 @@ static void print_header(FILE *stream, const measurement *m) {
     static const char *const columns[] = {
         [BY_POINT] = "sensor,x,y,z,nx,ny,nz,lux,buried",
         [BY_GRID] = "sensor,points,mean_lux,min_lux,max_lux,uniformity",
+        [BY_LIGHT] = "sensor,x,y,z,light,lux",
         [BY_SURFACE] = "surface,area_m2,mean_lux",
     };
     fprintf(stream, "%s%s%s%s,error_percent\n", m->frames.numbered ? "frame," : "", columns[m->by],
@@ -92,6 +98,20 @@ static void print_points(FILE *stream, const measurement *m) {
             putc(',', stream);
         csv_print_name(stream, name ? name : "");
         csv_end_with_error(stream, reading->error_percent);
+    }
+}
+
+static void print_shares(FILE *stream, const measurement *m) {
+    const lambert_share *share = m->shares->shares;
+    for (size_t i = 0; i < lambert_scene_sensor_count(m->task->scene) && !ferror(stream); i++) {
+        for (size_t light = 0; light < m->shares->light_count; light++, share++) {
+            begin_row(stream, m, m->readings[i].sensor);
+            csv_print_position(stream, m->readings[i].position);
+            putc(',', stream);
+            csv_print_name(stream, m->shares->names[light]);
+            fprintf(stream, ",%.7g", share->lux);
+            csv_end_with_error(stream, share->error_percent);
+        }
     }
 }
 
@@ -133,6 +153,8 @@ static lambert_status print_frame(FILE *stream, const void *subject, lambert_err
         print_points(stream, m);
     else if (m->by == BY_GRID)
         print_grids(stream, m);
+    else if (m->by == BY_LIGHT)
+        print_shares(stream, m);
     else
         print_surfaces(stream, m);
     return LAMBERT_OK;
@@ -199,6 +221,16 @@ static void warn_of_darkness(const measurement *m) {
                  "the sensors and the light, such as a ceiling below the lamps");
 }
 
+static lambert_status add_to_matrix(measurement *m, lambert_error *error) {
+    m->light_count = m->shares->light_count;
+    size_t count = lambert_scene_sensor_count(m->task->scene) * m->light_count;
+    if (!m->matrix && !(m->matrix = calloc(m->frames.count, (count + 1) * sizeof *m->matrix)))
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < count; i++)
+        m->matrix[m->frame * count + i] = (float)m->shares->shares[i].lux;
+    return LAMBERT_OK;
+}
+
 static lambert_status write_frame(measurement *m, lambert_error *error) {
     command_task *task = m->task;
     m->sky_lux = lambert_solution_sky_lux(task->solution);
@@ -208,7 +240,10 @@ static lambert_status write_frame(measurement *m, lambert_error *error) {
     if (m->by != BY_SURFACE && m->frames.count == 1)
         warn_of_darkness(m);
     double start = now_s();
-    TRY(table_print(&m->rows, print_frame, m, error));
+    if (m->wants_text)
+        TRY(table_print(&m->rows, print_frame, m, error));
+    if (m->wants_matrix)
+        TRY(add_to_matrix(m, error));
     task->write_seconds += now_s() - start;
     return m->report ? write_report(m, error) : LAMBERT_OK;
 }
@@ -218,8 +253,10 @@ static lambert_status read_frame(measurement *m, lambert_error *error) {
     TRY(frame_seek(&m->frames, m->frame, solution, error));
     TRY(m->by == BY_SURFACE ? lambert_measure_surface_details(solution, m->grouping, &m->surfaces,
                                                               &m->details, &m->surface_count, error)
+        : m->by == BY_LIGHT ? lambert_measure_by_light(solution, m->readings, &m->shares, error)
                             : lambert_measure(solution, m->readings, error));
     lambert_status status = write_frame(m, error);
+    lambert_free(m->shares);
     lambert_free(m->surfaces);
     lambert_free(m->details);
     return status;
@@ -248,29 +285,46 @@ static void warn_of_other_sky(const measurement *m) {
                      "column is only a ratio; set sky.model=overcast");
 }
 
+static bool names_matrix(const measurement *m, const char *path) {
+    return m->by == BY_LIGHT && path_has_extension(path, ".npy");
+}
+
+static lambert_status write_output(const measurement *m, const char *path, lambert_error *error) {
+    size_t rows = m->frames.count * lambert_scene_sensor_count(m->task->scene);
+    return names_matrix(m, path)
+               ? lambert_write_matrix(path, m->matrix, rows, m->light_count, error)
+               : lambert_write_file(path, m->rows.text, m->rows.size, error);
+}
+
 static lambert_status read_frames(measurement *m, lambert_error *error) {
     command_task *task = m->task;
     const arguments *args = task->args;
     TRY(table_open(&m->rows, flag_value(args, &output_flag) != NULL, error));
     TRY(task_solve(task, m->by == BY_SURFACE ? LAMBERT_FOCUS_SURFACES : LAMBERT_FOCUS_SENSORS,
                    error));
-    TRY(detect_daylight_factor(m, error));
+    if (m->by != BY_LIGHT)
+        TRY(detect_daylight_factor(m, error));
     warn_of_other_sky(m);
     for (; m->frame < m->frames.count; m->frame++)
         TRY(read_frame(m, error));
 
     double start = now_s();
     for (size_t i = 0; flag_value_at(args, &output_flag, i) && !is_secondary_rank(); i++)
-        TRY(lambert_write_file(flag_value_at(args, &output_flag, i), m->rows.text, m->rows.size,
-                               error));
+        TRY(write_output(m, flag_value_at(args, &output_flag, i), error));
     task->write_seconds += now_s() - start;
     return LAMBERT_OK;
 }
 
-static lambert_status check_table_names(const arguments *args, lambert_error *error) {
+static lambert_status check_outputs(measurement *m, lambert_error *error) {
     const char *path;
-    for (size_t i = 0; (path = flag_value_at(args, &output_flag, i)); i++)
-        TRY(check_table_name(path, error));
+    m->wants_text = !flag_value(m->task->args, &output_flag);
+    for (size_t i = 0; (path = flag_value_at(m->task->args, &output_flag, i)); i++) {
+        bool is_matrix = names_matrix(m, path);
+        m->wants_matrix |= is_matrix;
+        m->wants_text |= !is_matrix;
+        if (!is_matrix)
+            TRY(check_table_name(path, error));
+    }
     return LAMBERT_OK;
 }
 
@@ -280,7 +334,7 @@ static lambert_status measure(command_task *task, lambert_error *error) {
     m.grouping = (lambert_grouping)(choice - m.by);
     TRY(frames_parse(task->args, &m.frames, error));
     TRY(check_reports(&m, error));
-    TRY(check_table_names(task->args, error));
+    TRY(check_outputs(&m, error));
     size_t sensors = lambert_scene_sensor_count(task->scene);
     if (m.by != BY_SURFACE && sensors == 0)
         return FAIL(error, LAMBERT_BAD_INPUT,
@@ -294,6 +348,7 @@ static lambert_status measure(command_task *task, lambert_error *error) {
         return OUT_OF_MEMORY(error);
     lambert_status status = read_frames(&m, error);
     table_close(&m.rows);
+    free(m.matrix);
     free(m.readings);
     return status;
 }

@@ -16,3 +16,13 @@ lambert_status npy_append_header(atomic_file *file, size_t rows, size_t columns,
              fields);
     return atomic_file_append(file, header, HEADER_BYTES, error);
 }
+
+lambert_status lambert_write_matrix(const char *path, const float *values, size_t rows,
+                                    size_t columns, lambert_error *error) {
+    atomic_file file;
+    TRY(atomic_file_begin_output(&file, path, error));
+    lambert_status status = npy_append_header(&file, rows, columns, error);
+    if (status == LAMBERT_OK)
+        status = atomic_file_append(&file, values, rows * columns * sizeof *values, error);
+    return atomic_file_end(&file, status, error);
+}

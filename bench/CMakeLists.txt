@@ -1,5 +1,5 @@
 add_executable(lambert-bench case.c csr.c edits.c export.c factors.c frames.c main.c models.c
-  options.c preview.c rays.c report.c scaling.c solve.c sweeps.c timing.c ../app/saver.c)
+  options.c preview.c rays.c report.c scaling.c shares.c solve.c sweeps.c timing.c ../app/saver.c)
 lambert_embed(lambert-bench bench_kernels ${LAMBERT_KERNEL_LIBRARY} bench/csr.cl bench/workloads.cl)
 target_compile_definitions(lambert-bench PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(lambert-bench PRIVATE
@@ -19,4 +19,5 @@ bench_test(bench_case worst_error_percent --case ${PROJECT_SOURCE_DIR}/tests/cas
 bench_test(bench_scaling patches_process_memory_ratio --scaling patches --patches 1000)
 bench_test(bench_preview shown_relight_ms --preview ${office} ${tiny})
 bench_test(bench_frames frame_vs_still_percent --frames ${office} ${tiny})
+bench_test(bench_shares share_vs_alone_percent --shares 2)
 bench_test(bench_street group_error --street street.obj --patches 400)

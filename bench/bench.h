@@ -36,6 +36,10 @@ lambert_status bench_preview(lambert_device *device, const lambert_scene *scene,
 lambert_status bench_frames(lambert_device *device, const lambert_scene *scene, report *r,
                             lambert_error *error);
 
+/* The matrix of an office's sensors by its lamps, and edits that dim them. */
+lambert_status bench_shares(lambert_device *device, const bench_options *given, report *r,
+                            lambert_error *error);
+
 /* A folder like those of tests/cases: its picture if it has one, else its sensors. */
 lambert_status bench_case(lambert_device *device, const char *folder,
                           const lambert_scene_options *options, size_t runs, report *r,

@@ -99,6 +99,8 @@ static lambert_status measure(benchmark *b, lambert_error *error) {
         r->scene = given->subject;
         return bench_case(b->device, given->subject, &given->scene_options, given->runs, r, error);
     }
+    if (given->mode == MODE_SHARES)
+        return bench_shares(b->device, given, r, error);
     if (given->mode == MODE_STREET || given->mode == MODE_OFFICE)
         return bench_factors(b->device, given, r, error);
     TRY(prepare_scene(b, error));

@@ -18,6 +18,7 @@ const char USAGE[] =
     "  --scaling WHAT  more patches, triangles, sensors, pixels or lamps; or all\n"
     "  --preview       what the viewer would show while the first light moves\n"
     "  --frames        an animation of that, beside stills\n"
+    "  --shares N      each share of N lamps in an office, beside a solve for each\n"
     "  --street FILE   writes an OBJ of 22000 faces, or N, and times its view factors\n"
     "  --office FILE   the same, of 3700\n"
     "  --export FILE   only writes the scene as JSON, for bench/peers\n";
@@ -31,6 +32,7 @@ static const struct {
              [MODE_SCALING] = {"--scaling", true, true},
              [MODE_PREVIEW] = {"--preview", false, false},
              [MODE_FRAMES] = {"--frames", false, false},
+             [MODE_SHARES] = {"--shares", true, true},
              [MODE_STREET] = {"--street", true, true},
              [MODE_OFFICE] = {"--office", true, true},
              [MODE_EXPORT] = {"--export", true, false}};
@@ -96,5 +98,7 @@ lambert_status bench_options_read(int count, char **words, bench_options *given,
             return FAIL(error, LAMBERT_BAD_INPUT, "cannot use '%s'\n%s", word, USAGE);
         }
     }
+    if (given->mode == MODE_SHARES)
+        TRY(read_count("--shares", given->subject, INT16_MAX, &given->lamps, error));
     return check_mode(given, error);
 }

@@ -11,6 +11,7 @@ typedef enum mode {
     MODE_SCALING,
     MODE_PREVIEW,
     MODE_FRAMES,
+    MODE_SHARES,
     MODE_STREET,
     MODE_OFFICE,
     MODE_EXPORT
@@ -21,6 +22,7 @@ typedef struct bench_options {
     const char *subject;                    /* the value of the mode's flag, if it has one */
     const char *scene_path, *device_choice; /* NULL if not given */
     size_t patches;                         /* 0 if not given */
+    size_t lamps;                           /* of --shares */
     size_t runs;
     bool as_json;
     lambert_scene_options scene_options;

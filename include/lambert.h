@@ -313,8 +313,9 @@ lambert_status lambert_solve(lambert_device *device, const lambert_scene *scene,
 void lambert_solution_destroy(lambert_solution **solution);
 
 /* Makes `*solution` the solution of another scene, with the same options but no cache. Any scene
- * will do, but after an edit of a still's lights or materials the traced geometry is reused. If the
- * call fails or is cancelled, the solution is destroyed. */
+ * will do, but after an edit of a still's lights or materials the traced geometry is reused. An
+ * edit that only dims, tints or switches sources casts no ray here: later calls find what they
+ * need. If the call fails or is cancelled, the solution is destroyed. */
 lambert_status lambert_relight(lambert_solution **solution, const lambert_scene *scene,
                                lambert_error *error);
 
@@ -337,6 +338,26 @@ typedef struct lambert_reading {
 /* Reads the scene's sensors, in order, into lambert_scene_sensor_count() readings. */
 lambert_status lambert_measure(lambert_solution *solution, lambert_reading *readings,
                                lambert_error *error);
+
+typedef struct lambert_share {
+    double lux;           /* from one light, with its bounces */
+    double error_percent; /* as in lambert_reading, for that light alone */
+} lambert_share;
+
+/* The matrix of sensors by lights. The lights are the [light] sections, the emitting materials, and
+ * "sun", "sky" and "ground", as far as the scene has them. */
+typedef struct lambert_shares {
+    size_t light_count;
+    const char **names;    /* by light */
+    lambert_share *shares; /* light_count for each sensor, which add up to its reading */
+} lambert_shares;
+
+/* As lambert_measure, and gives each light's share; release `shares` with lambert_free. This takes
+ * a solve for each light. Afterwards, lambert_relight and measuring cast no ray for an edit that
+ * only dims, tints or switches those lights. That takes three solves for each light in a scene with
+ * colours, which a solution that is `lit_once` saves. */
+lambert_status lambert_measure_by_light(lambert_solution *solution, lambert_reading *readings,
+                                        lambert_shares **shares, lambert_error *error);
 
 /* A [sensors] section, or a zone: "office" stands for the grids "office/a" and "office/b". */
 typedef struct lambert_grid {
@@ -828,6 +849,10 @@ lambert_stats lambert_preview_stats(const lambert_preview *preview);
 /* Replaces a file atomically, so that a failure leaves the old one whole. */
 lambert_status lambert_write_file(const char *path, const void *bytes, size_t size,
                                   lambert_error *error);
+
+/* Likewise writes a matrix, which is given row by row, in NumPy's .npy format. */
+lambert_status lambert_write_matrix(const char *path, const float *values, size_t rows,
+                                    size_t columns, lambert_error *error);
 
 #undef LAMBERT_DEFAULTS
 

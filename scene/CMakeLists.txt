@@ -1,6 +1,6 @@
 lambert_layer(lambert_scene
   animation.c arrays.c blinds.c cameras.c changes.c edit.c entities.c load.c preset.c save.c scene.c
-  template.c variants.c
+  sources.c template.c variants.c
   bare/camera.c bare/lighting.c bare/up.c
   config/config.c config/datetime.c config/ini.c config/keys.c config/settings.c config/tracks.c
   config/values.c

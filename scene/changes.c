@@ -108,9 +108,34 @@ bool same_lighting(const lambert_scene *a, const lambert_scene *b) {
     return same_sun(a->sun, b->sun) && same_sky(a->sky, b->sky);
 }
 
+static bool same_bounces(const lambert_scene *a, const lambert_scene *b) {
+    return same_reflectance(a, b) && a->solver.bounces == b->solver.bounces &&
+           a->solver.tolerance == b->solver.tolerance;
+}
+
 bool same_radiosity(const lambert_scene *a, const lambert_scene *b) {
-    return same_reflectance(a, b) && same_emission(a, b) && same_lighting(a, b) &&
-           a->solver.bounces == b->solver.bounces && a->solver.tolerance == b->solver.tolerance;
+    return same_bounces(a, b) && same_emission(a, b) && same_lighting(a, b);
+}
+
+bool same_but_brightness(const lambert_scene *a, const lambert_scene *b) {
+    for (size_t i = 0; i < a->material_count; i++)
+        if (a->materials[i].emits_both_sides != b->materials[i].emits_both_sides)
+            return false;
+    return same_bounces(a, b) && same_light_shapes(a, b);
+}
+
+bool same_light_shapes(const lambert_scene *a, const lambert_scene *b) {
+    if (a->light_count != b->light_count)
+        return false;
+    for (size_t i = 0; i < a->light_count; i++)
+        if (!same_light_shape(&a->lights[i], &b->lights[i]))
+            return false;
+    scene_sun sun = a->sun;
+    sun.illuminance = b->sun.illuminance;
+    scene_sky sky = b->sky;
+    sky.pattern = a->sky.pattern;
+    sky.map = a->sky.map;
+    return same_sun(sun, b->sun) && same_sky(sky, b->sky);
 }
 
 bool same_sun(scene_sun a, scene_sun b) {

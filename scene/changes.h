@@ -8,13 +8,17 @@
  * and the same need of kernels for a fisheye. */
 bool same_structure(const lambert_scene *a, const lambert_scene *b);
 
-/* The next six functions compare scenes of the same structure. */
+/* The next seven functions compare scenes of the same structure. */
 bool same_reflectance(const lambert_scene *a, const lambert_scene *b);
 bool same_texel_limits(const lambert_scene *a, const lambert_scene *b);
 bool same_emission(const lambert_scene *a, const lambert_scene *b);
 bool same_emitters(const lambert_scene *a, const lambert_scene *b);  /* ignores brightness */
 bool same_lighting(const lambert_scene *a, const lambert_scene *b);  /* lamps, sun and sky */
 bool same_radiosity(const lambert_scene *a, const lambert_scene *b); /* the light on every patch */
+bool same_but_brightness(const lambert_scene *a, const lambert_scene *b); /* and sources' colours */
+
+/* Whether lamps, sun and sky differ at most in brightness and colour. */
+bool same_light_shapes(const lambert_scene *a, const lambert_scene *b);
 
 bool same_sun(scene_sun a, scene_sun b);
 bool same_sky_map(const sky_map *a, const sky_map *b); /* of scenes of the same structure */
@@ -34,6 +38,16 @@ static inline long sampled_frame(const lambert_scene *scene, size_t index, size_
     double first = (double)scene->key_frames[0];
     double last = (double)scene->key_frames[scene->key_frame_count - 1];
     return lround(first + (last - first) * (double)index / (double)(count - 1));
+}
+
+/* The key frames, and the frames midway between them. The keys alone do not tell what changes: a
+ * lamp that brightens while it is dimmed may be dark at both. */
+static inline size_t key_sample_count(const lambert_scene *scene) {
+    return 2 * scene->key_frame_count - 1;
+}
+
+static inline long key_sample(const lambert_scene *scene, size_t index) {
+    return (scene->key_frames[index / 2] + scene->key_frames[(index + 1) / 2]) / 2;
 }
 
 #endif

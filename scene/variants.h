@@ -13,4 +13,8 @@ lambert_status variant_create(const lambert_scene *scene, lambert_scene **varian
 lambert_status scene_under_uniform_sky(const lambert_scene *scene, double ground_cd_m2,
                                        lambert_scene **variant, lambert_error *error);
 
+/* The sources have other colours; see scene_color. Dark lamps are left out. */
+lambert_status scene_with_colors(const lambert_scene *scene, const vec3 *colors,
+                                 lambert_scene **variant, lambert_error *error);
+
 #endif

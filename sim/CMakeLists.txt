@@ -12,7 +12,7 @@ lambert_layer(lambert_sim
   receivers/caustics.c receivers/covered.c receivers/gather.c
   receivers/hot_spots.c receivers/patch_light.c receivers/pilot_photons.c receivers/portals.c
   receivers/residuals.c receivers/sensors.c receivers/sunbeams.c receivers/verification.c
-  relight/animation.c relight/basis.c relight/progressive.c
+  relight/animation.c relight/basis.c relight/lightings.c relight/progressive.c relight/shares.c
   transport/charts.c transport/clusters.c transport/grids.c transport/importance.c transport/links.c
   transport/patches.c transport/spaces.c transport/transport.c)
 target_link_libraries(lambert_sim PRIVATE lambert_embree)

@@ -1,1 +1,1 @@
-lambert_layer(lambert_solution solution.c)
+lambert_layer(lambert_solution readings.c solution.c)

@@ -4,7 +4,6 @@
 #include "scene/changes.h"
 #include "scene/shape/units.h"
 #include "sim/receivers/averages.h"
-#include "sim/receivers/sensors.h"
 #include "sim/transport/patches.h"
 
 #include <stdlib.h>
@@ -17,9 +16,25 @@ const lambert_scene *solution_scene(const lambert_solution *solution) {
     return solution->frame ? solution->frame : solution->simulation.scene;
 }
 
+/* A failure may have come in the middle of a new transport, so the next call traces one again. */
+static lambert_status solve_deferred(job *j, lambert_solution *solution) {
+    simulation *s = &solution->simulation;
+    lambert_status status = LAMBERT_OK;
+    if (!s->transport.points)
+        status = solve_transport(j, &(mesh_request){solution->options.focus, .scale = 1}, NULL, s);
+    if (status == LAMBERT_OK)
+        status = solve_lighting(j, s->scene, NULL, s);
+    solution->is_stale = status != LAMBERT_OK;
+    if (solution->is_stale)
+        simulation_keep_geometry(s);
+    return status;
+}
+
 lambert_status solution_world(job *j, lambert_solution *solution, world *w) {
     if (solution->frame)
         return animation_solve_frame(j, &solution->animation, solution->frame, w);
+    if (solution->is_stale)
+        TRY(solve_deferred(j, solution));
     *w = simulation_world(&solution->simulation);
     return LAMBERT_OK;
 }
@@ -67,6 +82,8 @@ void lambert_solution_destroy(lambert_solution **solution) {
     lambert_solution *s = *solution;
     if (!s)
         return;
+    shares_release(&s->shares);
+    shares_release(&s->frame_shares);
     frame_cache_release(&s->pictures);
     animation_release(&s->animation);
     simulation_release(&s->simulation);
@@ -81,21 +98,56 @@ static lambert_status check_moved(const job *j, lambert_solution *solution,
                                 &solution->simulation.geometry);
 }
 
+static bool same_views(const lambert_scene *a, const lambert_scene *b) {
+    bool is_same = a->camera_count == b->camera_count;
+    for (size_t i = 0; i < a->camera_count && is_same; i++)
+        is_same = same_view(&a->cameras[i], &b->cameras[i]);
+    return is_same;
+}
+
+/* Sensors may be read from the matrix, so the patches wait until something else needs them. */
+static lambert_status defer_light(job *j, lambert_solution *solution, const lambert_scene *before) {
+    lighting_set *set = &solution->shares.lightings;
+    solution->is_dimmed = solution->is_stale = true;
+    solution->unmixed_edits++;
+    TRY(lightings_take_up(set, before, j->error));
+    TRY(lightings_take_up(set, solution->simulation.scene, j->error));
+    return check_cancelled(&j->listener, j->error);
+}
+
+static lambert_status update_light(job *j, lambert_solution *solution, const lambert_scene *before,
+                                   bool only_dims) {
+    simulation *s = &solution->simulation;
+    TRY(check_moved(j, solution, s->scene));
+    if (only_dims)
+        return same_radiosity(s->scene, before) ? LAMBERT_OK : defer_light(j, solution, before);
+    shares_release(&solution->shares);
+    solution->is_dimmed = solution->is_stale = false;
+    solution->unmixed_edits = 0;
+    return solve_lighting(j, s->scene, NULL, s);
+}
+
 /* Lights the same transport anew, unless the scene needs another. */
 static lambert_status relight(lambert_solution *solution, const lambert_scene *scene,
                               bool *needs_transport, lambert_error *error) {
     simulation *s = &solution->simulation;
     *needs_transport = solution->options.lit_once || s->scene->is_animated || scene->is_animated ||
-                       !same_structure(s->scene, scene);
+                       !s->transport.points || !same_structure(s->scene, scene);
+    if (*needs_transport)
+        return LAMBERT_OK;
     job j = solution_job(solution, error);
-    if (!*needs_transport)
+    bool only_dims = same_but_brightness(scene, s->scene) && scene->sensors == s->scene->sensors;
+    if (!only_dims || !same_views(scene, s->scene) ||
+        !transport_fits_emitters(scene, &s->geometry, &s->transport))
         TRY(transport_needs_remeshing(&j, scene, &s->geometry, &s->transport, needs_transport));
     if (*needs_transport)
         return LAMBERT_OK;
-    bool is_same_light = same_radiosity(scene, s->scene) && scene->sensors == s->scene->sensors;
-    TRY(simulation_update(&j, scene, s));
-    TRY(check_moved(&j, solution, scene));
-    return is_same_light ? LAMBERT_OK : solve_lighting(&j, scene, NULL, s);
+    const lambert_scene *before = scene_retain(s->scene);
+    lambert_status status = simulation_update(&j, scene, s);
+    if (status == LAMBERT_OK)
+        status = update_light(&j, solution, before, only_dims);
+    scene_release(&before);
+    return status;
 }
 
 /* The old solution goes first, so that a scene that fitted the device still does. */
@@ -165,17 +217,6 @@ double lambert_solution_sky_lux(const lambert_solution *solution) {
     return scene_sky_lux(solution_scene(solution));
 }
 
-lambert_status lambert_measure(lambert_solution *solution, lambert_reading *readings,
-                               lambert_error *error) {
-    job j = solution_job(solution, error);
-    world w;
-    TRY(solution_world(&j, solution, &w));
-    TRY(STAGE(&j, "sensors",
-              sensors_measure(&j, &w, w.scene->sensors, w.scene->sensor_count, readings)));
-    warn_of_readings(&j, w.scene, readings, w.radiosity->verdict.sensors.bias);
-    return LAMBERT_OK;
-}
-
 static lambert_status measure_surfaces(lambert_solution *solution, lambert_grouping by,
                                        bool with_backs, surface_means *means,
                                        lambert_error *error) {
@@ -227,7 +268,8 @@ lambert_status lambert_render(lambert_solution *solution, const lambert_render_o
         TRY(render_frame(&j, &solution->pictures, &solution->animation, solution->frame, chosen,
                          image));
     } else {
-        world w = simulation_world(&solution->simulation);
+        world w;
+        TRY(solution_world(&j, solution, &w));
         TRY(render_still(&j, &w, chosen, image));
     }
     solution_set_error(solution, (*image)->error_percent);

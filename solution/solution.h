@@ -3,6 +3,7 @@
 #define SOLUTION_SOLUTION_H
 
 #include "render/frame_cache.h"
+#include "sim/relight/shares.h"
 
 struct lambert_solution {
     lambert_device *device;
@@ -10,11 +11,20 @@ struct lambert_solution {
     lambert_stats stats;  /* of the work so far */
     double error_percent; /* of the last picture or bake, or NaN */
     simulation simulation;
+    share_matrix shares; /* of the sensors */
+
+    /* Only for a still scene */
+    bool is_dimmed;       /* the last edit changed only the brightness or colour of sources */
+    bool is_stale;        /* the simulation's light is that of an earlier scene */
+    size_t unmixed_edits; /* such edits since the matrix was last read */
 
     /* Only for an animated scene */
     const lambert_scene *frame; /* retained: the scene at the frame that was last sought */
     animation animation;
     frame_cache pictures;
+    bool is_planned;           /* whether `shares` and `only_dims` are set */
+    bool only_dims;            /* no source changes but in brightness or colour */
+    share_matrix frame_shares; /* by source, and apart so that it changes no frame's readings */
 };
 
 /* The job of one call on a solution. */

@@ -25,14 +25,9 @@ static lambert_status note_changes(animation *a, long frame, lambert_error *erro
     return LAMBERT_OK;
 }
 
-/* The keyframes alone do not tell: a lamp that brightens while it is dimmed may be dark at both. */
 static lambert_status find_changes(animation *a, lambert_error *error) {
-    const long *keyframes = a->simulation->scene->key_frames;
-    for (size_t i = 0; i < a->simulation->scene->key_frame_count; i++) {
-        TRY(note_changes(a, keyframes[i], error));
-        if (i > 0 && keyframes[i] - keyframes[i - 1] > 1)
-            TRY(note_changes(a, (keyframes[i - 1] + keyframes[i]) / 2, error));
-    }
+    for (size_t i = 0; i < key_sample_count(a->simulation->scene); i++)
+        TRY(note_changes(a, key_sample(a->simulation->scene, i), error));
     return LAMBERT_OK;
 }
 

@@ -301,10 +301,13 @@ static bool has_coplanar_fronts(const mesh *m) {
     return found;
 }
 
+bool transport_fits_emitters(const lambert_scene *scene, const geometry *g, const transport *t) {
+    return same_emitters(scene, t->scene) || !has_coplanar_fronts(&g->mesh);
+}
+
 lambert_status transport_needs_remeshing(job *j, const lambert_scene *scene, const geometry *g,
                                          transport *t, bool *needs) {
-    /* Of two coplanar fronts an emitter has priority, and the patches lie on that one. */
-    *needs = !same_emitters(scene, t->scene) && has_coplanar_fronts(&g->mesh);
+    *needs = !transport_fits_emitters(scene, g, t);
     if (*needs || scene == t->scene)
         return LAMBERT_OK;
     double ratio = 0;

@@ -37,6 +37,10 @@ lambert_status patches_plan(const lambert_scene *scene, size_t budget, mesh *m,
                             const importance_list *importance, chart_set *charts, grid_set *grids,
                             arena *memory, lambert_error *error);
 
+/* Whether the scene's emitters leave the patches on visible faces: of two coplanar fronts, an
+ * emitter has priority. */
+bool transport_fits_emitters(const lambert_scene *scene, const geometry *g, const transport *t);
+
 /* Whether patches laid out for `scene`, which has the same structure, would be clearly better.
  * Takes up the points that it has in view. Runs stages of its own. */
 lambert_status transport_needs_remeshing(job *j, const lambert_scene *scene, const geometry *g,

@@ -75,6 +75,13 @@ static void one_two_and_three_ranks_read_the_same_from_their_own_rows(void **sta
         assert_true(are_same_files("alone", name));                                                \
     } while (0)
 
+static void shares_and_their_mixes_are_those_of_one_process(void **state) {
+    (void)state;
+    ASSERT_SAME_OUTPUT("2", "made.csv", "measure", "room.ini", "--by", "light");
+    ASSERT_SAME_OUTPUT("2", "made.csv", "measure", "room.ini", "--set", "light.dim@0=0", "--set",
+                       "light.dim@9=1", "--frames", "3:4");
+}
+
 static void pictures_and_bakes_are_those_of_one_process(void **state) {
     (void)state;
     ASSERT_SAME_OUTPUT("3", "made.pfm", "render", "room.ini");
@@ -222,6 +229,7 @@ static void a_killed_rank_ends_the_job_and_leaves_whole_files(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_two_and_three_ranks_read_the_same_from_their_own_rows),
+        cmocka_unit_test(shares_and_their_mixes_are_those_of_one_process),
         cmocka_unit_test(pictures_and_bakes_are_those_of_one_process),
         cmocka_unit_test(view_factors_and_heat_are_those_of_one_process),
         cmocka_unit_test(each_rank_caches_its_own_rows),

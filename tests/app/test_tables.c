@@ -48,6 +48,28 @@ static void a_sky_alone_gives_daylight_factors(void **state) {
     assert_follows(result.out, "\n1,\"'=block\",6,", 6000);
 }
 
+static void each_light_has_a_row_and_a_column(void **state) {
+    (void)state;
+    enum { HEADER_BYTES = 128, FRAMES = 2, SENSORS = 8, LIGHTS = 3 };
+    outcome result = RUN_ON_DEVICE("measure", "block.ini", "--by", "light", SUN, SKY, "--frames",
+                                   "0:1", "--output", "shares.csv", "--output", "shares.npy");
+    assert_status(&result, 0);
+    char text[TEXT_BYTES];
+    read_text("shares.csv", text);
+    assert_contains(text, "frame,sensor,x,y,z,light,lux,error_percent\n");
+    assert_follows(text, "\n0,site/roof,0.25,0.25,1,sun,", 80000);
+    assert_follows(text, "\n1,site/roof,0.25,0.25,1,sky,", 10000);
+    assert_contains(text, "\n1,site/roof,0.25,0.25,1,ground,0,0\n");
+
+    read_text("shares.npy", text);
+    assert_contains(text + 10, "'shape': (16, 3)");
+    float lux[FRAMES][SENSORS][LIGHTS];
+    memcpy(lux, text + HEADER_BYTES, sizeof lux);
+    assert_near(lux[1][0][0], 60000, 600);
+    assert_near(lux[1][3][1], 10000, 100);
+    assert_failure(RUN("measure", "block.ini", SKY, "--output", "lux.npy"), 2, ".csv or .txt");
+}
+
 static void facades_follow_the_sun(void **state) {
     (void)state;
     outcome result = RUN_ON_DEVICE("measure", "block.ini", "--by", "face", SUN, "--frames", "0:1");
@@ -118,6 +140,7 @@ int main(void) {
         cmocka_unit_test(a_list_keeps_its_names),
         cmocka_unit_test(a_mean_finds_a_sunbeam),
         cmocka_unit_test(a_mean_warns_if_it_misses_its_promise),
+        cmocka_unit_test(each_light_has_a_row_and_a_column),
         cmocka_unit_test(facades_follow_the_sun),
     };
     return cmocka_run_group_tests(tests, set_up, NULL);

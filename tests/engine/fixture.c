@@ -60,6 +60,24 @@ void load(fixture *f, const char *points, const char *format, ...) {
     load_file(f, "scene.ini", NULL);
 }
 
+/* The scene before goes at once: a solution keeps what it needs. */
+void edit_scene(fixture *f, const char *const *edits) {
+    size_t count = 0;
+    while (edits[count])
+        count++;
+    lambert_error error;
+    lambert_scene *edited;
+    assert_ok(lambert_scene_edit(f->scene, edits, count, &edited, &error));
+    lambert_scene_destroy(&f->scene);
+    f->scene = edited;
+}
+
+void relight(fixture *f, const char *const *edits) {
+    lambert_error error;
+    edit_scene(f, edits);
+    assert_ok(lambert_relight(&f->solution, f->scene, &error));
+}
+
 void solve(fixture *f, lambert_focus focus) {
     lambert_solve_options options = lambert_solve_defaults();
     options.focus = focus;

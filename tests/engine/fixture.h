@@ -38,6 +38,10 @@ void load_file(fixture *f, const char *path, const char *const *settings);
 /* Loads sections in which z is up, with a sensor for each line of `points`, if any. */
 void load(fixture *f, const char *points, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Replaces the scene by an edit of it. `relight` also updates the solution. */
+void edit_scene(fixture *f, const char *const *edits);
+void relight(fixture *f, const char *const *edits);
+
 /* These work on the latest scene. What they return lasts until their next call. */
 void solve(fixture *f, lambert_focus focus);
 const lambert_reading *read_sensors(fixture *f);

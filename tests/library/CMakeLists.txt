@@ -3,6 +3,7 @@ foreach(subject arrays options relight)
   lambert_test(library_${subject} SOURCES test_${subject}.c LINK engine_fixture)
 endforeach()
 
+lambert_test(library_shares SOURCES test_shares.c LINK engine_fixture SLOW)
 lambert_test(library_threads SOURCES test_threads.c LINK liblambert Threads::Threads)
 
 # Turkish has a decimal comma, and its capital I is not that of i.

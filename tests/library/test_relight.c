@@ -16,19 +16,6 @@ static uint64_t rays_in(const fixture *f, const char *stage) {
     return rays_in_stage(&stats, stage);
 }
 
-/* The scene before goes at once: the solution keeps what it needs. */
-static void relight(fixture *f, const char *const *edits) {
-    size_t count = 0;
-    while (edits[count])
-        count++;
-    lambert_error error;
-    lambert_scene *edited;
-    assert_ok(lambert_scene_edit(f->scene, edits, count, &edited, &error));
-    lambert_scene_destroy(&f->scene);
-    f->scene = edited;
-    assert_ok(lambert_relight(&f->solution, edited, &error));
-}
-
 static void assert_as_if_fresh(fixture *f, double percent) {
     fixture fresh = {.device = f->device, .scene = f->scene};
     solve(&fresh, LAMBERT_FOCUS_ALL);
