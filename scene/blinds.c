@@ -22,7 +22,7 @@ typedef struct covered_glass {
 static lambert_status find_fabric(scene_builder *builder, const config_section *section,
                                   uint32_t *slot) {
     const vec3 white = {1, 1, 1};
-    model_material unknown = {.name = section->name,
+    model_material unknown = {.name = "(blinds)",
                               .has_color = true,
                               .reflectance = vec_scale(white, FABRIC_REFLECTANCE),
                               .diffuse_transmittance = vec_scale(white, FABRIC_TRANSMITTANCE)};

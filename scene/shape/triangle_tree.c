@@ -102,8 +102,8 @@ static lambert_status build(const lambert_scene *scene, triangle_tree *tree, boo
 lambert_status triangle_tree_build(lambert_scene *scene, arena *scratch, lambert_error *error) {
     TRY(ALLOCATE(&scene->memory, scene->triangle_tree, 1, error));
     scene->triangle_tree->count = scene->triangle_count;
-    return build(scene, scene->triangle_tree, scene->light_count > MAX_LIGHTS_UNSORTED,
-                 &scene->memory, scratch, error);
+    bool has_many_queries = scene->light_count > MAX_LIGHTS_UNSORTED || scene->blinds_count > 0;
+    return build(scene, scene->triangle_tree, has_many_queries, &scene->memory, scratch, error);
 }
 
 lambert_status triangle_tree_of(const lambert_scene *scene, const uint32_t *triangles, size_t count,

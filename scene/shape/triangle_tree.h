@@ -14,7 +14,7 @@ typedef struct near_plane {
     double tolerance_m; /* a point that is nearer lies in the plane, as far as rays can tell */
 } near_plane;
 
-/* Fills the scene's `triangle_tree`. Needs the outline and the number of lights. */
+/* Fills the scene's `triangle_tree`. Needs the outline, and the lights and blinds. */
 lambert_status triangle_tree_build(lambert_scene *scene, arena *scratch, lambert_error *error);
 
 /* Builds another tree in `scratch`: of the listed triangles, or of the first `count` if the list is

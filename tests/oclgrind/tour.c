@@ -64,6 +64,19 @@ static void visit_probes(void **state) {
     assert_ok(lambert_bake_probes(f->device, f->scene, &options, NULL, &error));
 }
 
+static void visit_year(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    lambert_year *year;
+    const char *hour = "place Here\nlatitude 48\nlongitude 0\ntime_zone 0\nsite_elevation 0\n"
+                       "weather_data_file_units 1\n3 21 11.5 500 100\n3 21 12.5 500 100\n";
+    assert_ok(lambert_write_file("noon.wea", hour, strlen(hour), &error));
+    load_file(f, "plain.ini", SETTINGS("weather.file=noon.wea"));
+    assert_ok(lambert_solve_year(f->device, f->scene, NULL, &year, &error));
+    assert_true(lambert_year_readings(year)[0].metrics.mean_lux > 0);
+    lambert_year_destroy(&year);
+}
+
 static void visit_heat(void **state) {
     fixture *f = *state;
     lambert_error error;
@@ -149,6 +162,7 @@ int main(int argc, char **argv) {
         {.name = "lobes", visit_lobes},
         {.name = "probes", visit_probes},
         {.name = "unlit", visit_unlit},
+        {.name = "year", visit_year},
         {.name = "heat", visit_heat},
     };
     return cmocka_run_group_tests(stops, set_up, fixture_destroy);

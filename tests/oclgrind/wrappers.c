@@ -24,6 +24,7 @@ quality_preset __wrap_preset_for(const scene_solver *settings) {
                             .sensor_error = 1,
                             .least_batches = 1,
                             .most_batches = 1,
+                            .sky_rings = 2,
                             .picture_positions = 8,
                             .picture_records = 4,
                             .level_samples = 256,
