@@ -5,7 +5,7 @@ lambert_layer(lambert_bake
   atlas/pack.c atlas/sides.c atlas/split.c
   gltf/copied_materials.c gltf/glb.c gltf/materials.c gltf/meshes.c
   light/filter.c light/light.c light/texels.c
-  probes/fit.c probes/incident.c probes/probes.c)
+  probes/caustics.c probes/fit.c probes/incident.c probes/probes.c)
 target_link_libraries(lambert_bake PRIVATE PkgConfig::CJSON)
 lambert_embed(lambert_bake bake_kernels ${LAMBERT_KERNEL_LIBRARY}
   render/kernels/types.h render/kernels/camera.cl render/kernels/shaft.cl

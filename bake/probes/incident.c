@@ -8,7 +8,6 @@
 #include "bake/probes/types.h"
 #include "bake/raster.h"
 #include "base/threads.h"
-#include "sim/receivers/caustics.h"
 
 /* ---- Bins ---- */
 
@@ -23,9 +22,6 @@ void incident_lux(const incident_light *light, size_t count, vec3 *normals, vec3
         point2 even = lattice_point(i, count);
         normals[i] = cone_direction((vec3){0, 0, 1}, 1 - 2 * even.x, even.y);
         lux[i] = (vec3){0};
-        for (int axis = 0; axis < 3; axis++)
-            lux[i] =
-                vec_madd(lux[i], light->symmetric_lux[axis], pow(vec_axis(normals[i], axis), 2));
     }
     for (const direction_bin *next = light->bins; next < light->bins + BIN_COUNT; next++) {
         direction_bin bin = *next;
@@ -38,16 +34,11 @@ void incident_lux(const incident_light *light, size_t count, vec3 *normals, vec3
     }
 }
 
-static double sum_of_cosines(vec3 direction) {
-    return fabs(direction.x) + fabs(direction.y) + fabs(direction.z);
-}
-
 static size_t bin_along(double place) {
     return (size_t)clamp((place + 1) * BINS_ACROSS / 2, 0, BINS_ACROSS - 1);
 }
 
-/* Adds light at normal incidence, from a unit direction. */
-static void add_to_bin(incident_light *light, bin_layer layer, vec3 lux, vec3 direction) {
+void add_to_bin(incident_light *light, bin_layer layer, vec3 lux, vec3 direction) {
     vec3 on = vec_scale(direction, 1 / sum_of_cosines(direction));
     size_t row = (2 * (size_t)layer + (on.y < 0)) * BINS_ACROSS + bin_along(on.x + on.z);
     direction_bin *bin = &light->bins[row * BINS_ACROSS + bin_along(on.x - on.z)];
@@ -58,13 +49,6 @@ static void add_to_bin(incident_light *light, bin_layer layer, vec3 lux, vec3 di
 
 /* ---- Sets of probes ---- */
 
-/* The light of a probe that photons bring, on each face. */
-typedef struct caustic_cube {
-    double lux[FACES];
-    double error; /* the largest relative standard error of a face's light that they cause */
-    vec3 color;   /* with a luminance of 1 */
-} caustic_cube;
-
 /* Probes whose caustics are found together. */
 typedef struct probe_set {
     job *job;
@@ -72,91 +56,11 @@ typedef struct probe_set {
     bool direct;
     size_t count;
     light_probe *const *probes;
-    receiver *faces; /* FACES for each, with seeds that count up over all sets */
-    uint *spaces;    /* by face */
-    caustic_cube *caustics;
+    receiver *faces;           /* FACES for each, with seeds that count up over all sets */
+    uint *spaces;              /* by face */
+    caustic_reading *readings; /* by face; NULL without caustics */
+    const photon_map *photons;
 } probe_set;
-
-/* ---- Caustics ----
- * Photons give only each face's illuminance. The differences of opposite faces are the illumination
- * vector, which acts as one light, and the rest is symmetric (Cuttle's cubic illumination, 1997).
- */
-
-static vec3 illumination_vector(const caustic_cube *cube) {
-    vec3 sum = {0};
-    for (size_t face = 0; face < FACES; face++)
-        sum = vec_madd(sum, cube_normal(face), cube->lux[face]);
-    return sum;
-}
-
-static void add_caustics(incident_light *light, const caustic_cube *cube) {
-    vec3 vector = illumination_vector(cube);
-    if (vec_length(vector) > 0)
-        add_to_bin(light, DIRECT_LAYER, vec_scale(cube->color, vec_length(vector)),
-                   vec_unit(vector));
-    for (size_t axis = 0; axis < 3; axis++)
-        light->symmetric_lux[axis] =
-            vec_scale(cube->color, lesser(cube->lux[2 * axis], cube->lux[2 * axis + 1]));
-}
-
-/* Sensors' photons have no colour, so a probe's take that of the caustics on the surface where its
- * shadow would fall. */
-static lambert_status color_caustics(const probe_set *set, estimate *found) {
-    job *j = set->job;
-    const world *w = set->world;
-    transform to_scene = from_gltf_axes(w->scene);
-    ray *rays;
-    ray_result *hits;
-    receiver *shaded;
-    TRY(ALLOCATE(&j->scratch.host, rays, set->count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, hits, set->count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, shaded, set->count, j->error));
-    for (size_t i = 0; i < set->count; i++) {
-        vec3 vector = transform_vector(&to_scene, illumination_vector(&set->caustics[i]));
-        vec3 to_light = vec_length(vector) > 0 ? vec_unit(vector) : w->scene->up;
-        rays[i] = (ray){set->faces[FACES * i].point.position, pack(vec_scale(to_light, -1))};
-    }
-    TRY(query_rays(j, w->geometry, w->transport, rays, set->count, hits));
-    for (uint i = 0; i < set->count; i++)
-        shaded[i] = hits[i].point.side == NONE ? set->faces[(size_t)FACES * i]
-                                               : receiver_on(&w->geometry->mesh, hits[i].point, i);
-    gather_plan plan = {.rays = BATCH_SAMPLES, .flags = GATHER_CAUSTICS};
-    TRY(gather_estimates(j, w, &(gather_request){set->count, shaded, plan, .batches = 1}, found));
-    for (size_t i = 0; i < set->count; i++) {
-        vec3 lux = unpack(found[i].lux);
-        set->caustics[i].color =
-            luminance(lux) > 0 ? vec_scale(lux, 1 / luminance(lux)) : (vec3){1, 1, 1};
-    }
-    return LAMBERT_OK;
-}
-
-/* A rough gather tells the light to which the caustics' error is relative. */
-static lambert_status find_caustics(const probe_set *set) {
-    job *j = set->job;
-    const world *w = set->world;
-    size_t count = FACES * set->count;
-    estimate *found;
-    caustic_reading *readings;
-    TRY(ALLOCATE(&j->scratch.host, found, count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, readings, count, j->error));
-    gather_plan plan = plan_rays(w, GATHER_SKY | GATHER_REFLECTED, BATCH_SAMPLES, STREAM_PILOTS);
-    plan.enumerated = has_enumerated_lights(w->lights);
-    plan.sampled = has_sampled_lights(w->lights) ? BATCH_SAMPLES / 2 : 0;
-    TRY(gather_estimates(j, w, &(gather_request){count, set->faces, plan, .batches = 1}, found));
-    double dark_lux = 1e-30;
-    for (size_t i = 0; i < count; i++)
-        dark_lux += DARKNESS_FRACTION * luminance(unpack(found[i].lux)) / (double)count;
-    for (size_t i = 0; i < count; i++)
-        readings[i].other_lux = greater(luminance(unpack(found[i].lux)), dark_lux);
-    TRY(caustics_at_sensors(j, w, set->faces, count, w->preset.sensor_promise, readings));
-    for (size_t i = 0; i < count; i++) {
-        const caustic_reading *own = &readings[i];
-        caustic_cube *cube = &set->caustics[i / FACES];
-        cube->lux[i % FACES] = own->lux;
-        cube->error = greater(cube->error, own->error_lux / (own->other_lux + own->lux));
-    }
-    return color_caustics(set, found);
-}
 
 /* ---- Rays and samples of lights ----
  * They come in blocks, whose scatter tells when a probe has enough. */
@@ -195,7 +99,7 @@ static gather_plan plan_probe_rays(const probe_set *set) {
     gather_plan plan =
         plan_rays(w, (set->direct ? GATHER_SKY : 0) | GATHER_REFLECTED, 1, STREAM_SENSORS);
     plan.near = sensor_near_field(w);
-    plan.flags &= ~GATHER_CAUSTICS; /* see find_caustics */
+    plan.flags &= ~GATHER_CAUSTICS; /* see caustics.c */
     return plan;
 }
 
@@ -287,11 +191,13 @@ static void add_block(const probe_set *set, const probe_group *g, size_t slot, u
         return;
     for (direction_bin *bin = own->light.bins; bin < own->light.bins + BIN_COUNT; bin++)
         bin->lux = vec_scale(bin->lux, 1.0 / blocks);
-    const caustic_cube *cube = &set->caustics[own->index];
     light_probe *probe = set->probes[own->index];
-    add_caustics(&own->light, cube);
+    if (set->readings)
+        noise = hypot(noise, add_caustics(set->photons,
+                                          unpack(set->faces[FACES * own->index].point.position),
+                                          set->readings + FACES * own->index, &own->light));
     probe->error = hypot(probe_fit(g->fits[slot], &own->light, preset->picture_promise, probe),
-                         error_percent_of(set->world, hypot(noise, cube->error)) / 100);
+                         error_percent_of(set->world, noise) / 100);
 }
 
 static lambert_status light_group(const probe_set *set, size_t first, probe_group *g) {
@@ -350,14 +256,15 @@ static lambert_status light_set(probe_set *set, size_t first, size_t all) {
     probe_group group;
     TRY(allocate_group(set, min_size(set->count, GROUP_PROBES), &group));
     TRY(ALLOCATE(&j->scratch.host, set->faces, count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, set->caustics, set->count, j->error));
     for (size_t i = 0; i < count; i++)
         set->faces[i] = receiver_at(
             pack(mesh_point(&w->geometry->mesh, set->probes[i / FACES]->position)),
             pack(transform_vector(&to_scene, cube_normal(i % FACES))), (uint)(FACES * first + i));
     TRY(spaces_of_receivers(j, w->geometry, w->transport, set->faces, count, &set->spaces));
-    if (set->direct && has_caustics(w))
-        TRY(find_caustics(set));
+    if (set->direct && has_caustics(w)) {
+        TRY(read_caustics(j, w, set->faces, count, &set->readings));
+        TRY(photon_map_build(j, w, &set->photons));
+    }
     for (size_t done = 0; done < set->count; done += GROUP_PROBES) {
         job_progress(j, (double)(first + done) / (double)all);
         TRY(light_group(set, done, &group));

@@ -3,7 +3,7 @@
 #ifndef BAKE_PROBES_PROBE_H
 #define BAKE_PROBES_PROBE_H
 
-#include "sim/receivers/gather.h"
+#include "sim/receivers/caustics.h"
 
 /* ---- incident.c ---- */
 
@@ -21,8 +21,10 @@ enum { BINS_ACROSS = 32, BIN_COUNT = LAYER_COUNT * 2 * BINS_ACROSS * BINS_ACROSS
 
 typedef struct incident_light {
     direction_bin bins[BIN_COUNT];
-    vec3 symmetric_lux[3]; /* caustics that reach both faces of the plane across each axis */
 } incident_light;
+
+/* Adds light at normal incidence, from a unit direction. */
+void add_to_bin(incident_light *light, bin_layer layer, vec3 lux, vec3 direction);
 
 /* Gives the normals of a Fibonacci lattice on the sphere, and the illuminance for each. */
 void incident_lux(const incident_light *light, size_t count, vec3 *normals, vec3 *lux);
@@ -34,6 +36,26 @@ static inline vec3 cube_normal(size_t face) {
     double sign = face % 2 ? -1 : 1;
     return (vec3){sign * (face / 2 == 0), sign * (face / 2 == 1), sign * (face / 2 == 2)};
 }
+
+/* Of a unit direction to all faces. */
+static inline double sum_of_cosines(vec3 direction) {
+    return fabs(direction.x) + fabs(direction.y) + fabs(direction.z);
+}
+
+/* ---- caustics.c ---- */
+
+/* The caustics on each of some faces. The readings and the map lie in scratch memory. */
+lambert_status read_caustics(job *j, const world *w, const receiver *faces, size_t count,
+                             caustic_reading **readings);
+
+typedef struct photon_map photon_map;
+
+lambert_status photon_map_build(job *j, const world *w, const photon_map **map);
+
+/* Adds the caustics of the probe at a point of the mesh, by its faces' readings. Returns the
+ * largest relative standard error that they give a face's light. */
+double add_caustics(const photon_map *map, vec3 point, const caustic_reading readings[FACES],
+                    incident_light *light);
 
 /* ---- fit.c ---- */
 

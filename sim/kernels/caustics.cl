@@ -161,6 +161,14 @@ static inline float cross_discs(world *w, __global const disc_bounds *tree,
     return importance;
 }
 
+/* Reservoir sampling of a photon's legs, by a uniform number `u`. */
+static inline void offer_leg(__global photon_leg *kept, const photon *p, float length, float u) {
+    float own = luminance(p->flux), sum = kept->flux + own;
+    if (u * sum < own)
+        *kept = (photon_leg){pack(p->origin), pack(p->direction), pack(p->flux / own), length};
+    kept->flux = sum;
+}
+
 /* ---- Photons ---- */
 
 /* The end of a photon's leg. If that is a given `sunlit` hit, the ray goes back towards the sun,
@@ -215,6 +223,7 @@ static inline void describe_image(__global light_image *image, __global uint *se
  * - the `importance` of each stratum, to the discs or else the patches;
  * - `patch_sums`, of all caustics and then of those that no image light brings;
  * - `disc_sums` of the latter, without the images whose keys are known, and the others' `names`;
+ * - one of the photon's `legs` that no image light brings;
  * - the images that are to be `described`, which also choose the photons, and their `sequences`. */
 __kernel void trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit),
                              INPUT(uint, source_starts), INPUT(uint, stratum_starts),
@@ -224,7 +233,7 @@ __kernel void trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(e
                              __global uint *disc_sums, INPUT(flat_mirror, facets),
                              INPUT(uint, facet_starts), INPUT(uint, known_keys),
                              OUTPUT(image_name, names), OUTPUT(light_image, described),
-                             OUTPUT(uint, sequences)) {
+                             OUTPUT(uint, sequences), OUTPUT(photon_leg, legs)) {
     uint item = get_global_id(0);
     if (!HAS(MIRRORING_FEATURES) || item >= photons.count)
         return;
@@ -270,6 +279,8 @@ __kernel void trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(e
             if (met > 0 && past.name.order > 0 && item < lengths.names)
                 names[item] = past.name;
         }
+        if (leg > 0 && legs && !is_imaged)
+            offer_leg(legs + item, &p, s.distance, to_unit(reseed(hash_bits(seed), leg)));
         p.flux *= s.weight;
         if (s.side == NONE || largest(p.flux) <= 0)
             break;

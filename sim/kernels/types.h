@@ -485,6 +485,13 @@ typedef struct sensor_disc {
     float reach[DISC_SECTORS]; /* the radius or, before a wall, less; from the tangent on */
 } sensor_disc;
 
+/* A straight part of a photon's path. One is drawn by its flux, and stands for all of them. */
+typedef struct photon_leg {
+    xyz origin, direction;
+    xyz color; /* with a luminance of 1 */
+    float length, flux;
+} photon_leg;
+
 typedef struct disc_bounds {
     xyz low, high;
 } disc_bounds;

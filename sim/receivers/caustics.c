@@ -223,7 +223,7 @@ lambert_status caustics_trace(const job *j, const world *w, const photon_run *ru
                 OPTIONAL(uint, run->disc_sums), OPTIONAL(flat_mirror, images->facets),
                 OPTIONAL(uint, images->facet_starts), OPTIONAL(uint, images->known_keys),
                 OPTIONAL(image_name, images->names), OPTIONAL(light_image, images->described),
-                OPTIONAL(uint, images->sequences));
+                OPTIONAL(uint, images->sequences), OPTIONAL(photon_leg, run->legs));
     return device_run(j->device, &launch, j->error);
 }
 

@@ -48,6 +48,7 @@ typedef struct photon_run {
     const device_buffer *importance, *patch_sums;
     const device_buffer *disc_tree, *discs, *disc_sums;
     image_search images;
+    const device_buffer *legs;
 } photon_run;
 
 lambert_status caustics_trace(const job *j, const world *w, const photon_run *run);

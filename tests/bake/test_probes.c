@@ -114,6 +114,39 @@ static void probes_have_images_and_caustics(void **state) {
         1.5);
 }
 
+#define FACING_MIRRORS                                                                             \
+    "walls = dark\nceiling = dark\n[material dark]\nreflectance = 0.3\n"                           \
+    "[material mirror]\nreflectance = 0\nspecular = 0.9\n"                                         \
+    "[quad a]\ncorner = 0.01 0.1 0.1\nedge1 = 0 3.8 0\nedge2 = 0 0 2.8\nmaterial = mirror\n"       \
+    "[quad b]\ncorner = 5.99 0.1 0.1\nedge1 = 0 0 2.8\nedge2 = 0 3.8 0\nmaterial = mirror\n"       \
+    "[quad c]\ncorner = 0.1 0.01 0.1\nedge1 = 0 0 2.8\nedge2 = 5.8 0 0\nmaterial = mirror\n"
+
+/* Much of the light comes in beams that cross, whose directions the six faces cannot tell. */
+static void probes_between_mirrors_agree_with_sensors(void **state) {
+    compare_with_sensors(
+        *state, write_room(FACING_MIRRORS "[light]\nposition = 3.1 2.2 2.7\nflux = 3000\n"), 1.5);
+    compare_with_sensors(*state,
+                         write_room(FACING_MIRRORS
+                                    "[quad panel]\ncorner = 2.7 1.7 2.99\nedge1 = 0 0.6 0\nedge2 = "
+                                    "0.6 0 0\n[material panel]\nemission = 3000\n"),
+                         1.5);
+}
+
+/* A light shelf throws the sun at a mirror in the ceiling, and that at one on the far wall. */
+static void probes_have_the_sun_that_mirrors_throw(void **state) {
+    compare_with_sensors(
+        *state,
+        write_room(
+            "[sky]\n[sun]\ndirection = 0.2 -0.8 0.5\nilluminance = 60000\n"
+            "[opening]\nmin = 1 -0.1 1\nmax = 5 0.1 2.8\n"
+            "[material mirror]\nreflectance = 0\nspecular = 0.9\n"
+            "[quad shelf]\ncorner = 1 0 1.4\nedge1 = 4 0 0\nedge2 = 0 0.9 0\nmaterial = mirror\n"
+            "[quad top]\ncorner = 0.1 1 2.99\nedge1 = 0 2.5 0\nedge2 = 5.8 0 0\nmaterial = mirror\n"
+            "[quad far]\ncorner = 0.1 3.99 0.1\nedge1 = 5.8 0 0\nedge2 = 0 0 2.8\nmaterial = "
+            "mirror\n"),
+        1.5);
+}
+
 /* A wide spot shines up at a red mirror, and nothing else reflects. */
 static void a_caustic_has_its_colour(void **state) {
     load(*state, NULL,
@@ -186,6 +219,8 @@ int main(void) {
         cmocka_unit_test(probes_in_offices_agree_with_sensors),
         cmocka_unit_test(probes_under_downlights_agree_with_sensors),
         cmocka_unit_test(probes_have_images_and_caustics),
+        cmocka_unit_test(probes_between_mirrors_agree_with_sensors),
+        cmocka_unit_test(probes_have_the_sun_that_mirrors_throw),
         cmocka_unit_test(a_caustic_has_its_colour),
         cmocka_unit_test(every_side_of_a_probe_agrees_under_a_luminous_ceiling),
         cmocka_unit_test(probes_in_solids_and_surfaces_are_marked_and_filled),
