@@ -30,8 +30,7 @@ lambert_status columns_create(job *j, const world *w, const sky_patches *sky, si
     TRY(device_prepare(j->device, &column_kernels, w->geometry->features | w->lights->features,
                        j->error));
     TRY(ALLOCATE(&j->scratch.host, s->sweeps, s->block_count, j->error));
-    if (sky)
-        TRY(BUFFER_CREATE(pool, &s->sky, sky_patches, 1, sky, j->error));
+    TRY(BUFFER_CREATE(pool, &s->sky, sky_patches, 1, sky, j->error));
     size_t count = has_patch_rows(w) ? w->transport->patch_count : 0;
     TRY(rows_create(j, pool, count, 1, &s->patches));
     TRY(block_create(j, pool, &s->patches, &s->source));
@@ -82,7 +81,7 @@ lambert_status columns_set_receivers(const job *j, column_solver *s, const recei
 static lambert_status trace(const job *j, const column_solver *s, const receiver_set *r,
                             gather_plan plan, const matrix_rows *rows) {
     device_launch launch = launch_over(s->world, "trace_rows", r, s->behind, plan);
-    LAUNCH_ARGS(&launch, OPTIONAL(sky_patches, s->sky), rows->entries, rows->sizes);
+    LAUNCH_ARGS(&launch, s->sky, rows->entries, rows->sizes);
     TRY(run_on_ranks(&launch, rows->sizes, j->error));
     if (r->estimates)
         TRY(all_gather_output(&launch, r->estimates, 1, NULL, j->error));
@@ -97,9 +96,8 @@ lambert_status columns_trace(const job *j, column_solver *s, uint pass) {
     receiver_set set = {s->patches.count, .batches = {pass * CELL_POINTS, CELL_POINTS}};
     TRY(trace(j, s, &set, plan, &s->patches));
 
-    /* A hit that scatters would need the direct light of every column, unless that is the sky's. */
     plan = plan_rays(w, flags, SEGMENT_RAYS, STREAM_SENSORS);
-    plan.near = s->sky ? sensor_near_field(w) : (near_field){0};
+    plan.near = sensor_near_field(w);
     if (!has_patch_rows(w)) {
         plan.flags |= GATHER_PAST_FINE;
         plan.path_bounces = (uint)w->scene->solver.bounces;
@@ -127,12 +125,6 @@ lambert_status columns_add_backs(job *j, const column_solver *s, double *fractio
 /* The buffers and values of ROW_ARGS. */
 #define ROWS(rows)                                                                                 \
     (rows)->entries, (rows)->sizes, VALUE(uint, (uint)(rows)->count), VALUE(uint, (rows)->segments)
-
-lambert_status columns_set_source(const job *j, const column_solver *s, uint column,
-                                  const device_buffer *lux, double factor) {
-    return RUN_KERNEL(j, "set_column", s->patches.count, lux, VALUE(float, (float)factor),
-                      VALUE(uint, column), VALUE(uint, (uint)s->patches.count), s->source);
-}
 
 static lambert_status multiply(const job *j, const matrix_rows *rows, const device_buffer *from,
                                const device_buffer *source, const device_buffer *to) {
@@ -196,20 +188,17 @@ static lambert_status count_sweeps(const job *j, column_solver *s, uint *sweeps)
 
 lambert_status columns_solve(const job *j, column_solver *s, size_t block, float *reflected,
                              float *unreflected) {
-    if (s->sky) {
-        index_range columns = {(uint)block * s->block_columns, s->block_columns};
-        TRY(RUN_KERNEL(j, "sum_sky_entries", s->patches.count, ROWS(&s->patches),
-                       VALUE(index_range, columns), s->source, NO_BUFFER(float)));
-        TRY(RUN_KERNEL(j, "sum_sky_entries", s->receivers.count, ROWS(&s->receivers),
-                       VALUE(index_range, columns), s->reflected, s->unreflected));
-    }
+    index_range columns = {(uint)block * s->block_columns, s->block_columns};
+    TRY(RUN_KERNEL(j, "sum_sky_entries", s->patches.count, ROWS(&s->patches),
+                   VALUE(index_range, columns), s->source, NO_BUFFER(float)));
+    TRY(RUN_KERNEL(j, "sum_sky_entries", s->receivers.count, ROWS(&s->receivers),
+                   VALUE(index_range, columns), s->reflected, s->unreflected));
     for (uint i = 0; i < s->sweeps[block]; i += 2)
         TRY(sweep_twice(j, s, i == 0));
     if (s->sweeps[block] == 0)
         TRY(count_sweeps(j, s, &s->sweeps[block]));
     j->stats->sweeps += s->sweeps[block];
     TRY(multiply(j, &s->receivers, s->light[0], s->reflected, s->gathered));
-    if (unreflected)
-        TRY(buffer_read(s->unreflected, 0, s->unreflected->count, unreflected, j->error));
+    TRY(buffer_read(s->unreflected, 0, s->unreflected->count, unreflected, j->error));
     return buffer_read(s->gathered, 0, s->gathered->count, reflected, j->error);
 }

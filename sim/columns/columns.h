@@ -40,8 +40,8 @@ typedef struct column_solver {
     device_buffer *unreflected, *reflected, *gathered;
 } column_solver;
 
-/* The world must be solved and verified under a lighting that reaches all that the columns do. With
- * `sky`, the columns are its patches. The solver lies in scratch memory, but for what
+/* The world must be solved and verified under a lighting that reaches all that the columns do,
+ * which are the patches of `sky`. The solver lies in scratch memory, but for what
  * columns_release frees, which is due even on failure. */
 lambert_status columns_create(job *j, const world *w, const sky_patches *sky, size_t columns,
                               bool is_colored, column_solver *s);
@@ -58,12 +58,8 @@ lambert_status columns_trace(const job *j, column_solver *s, uint pass);
 /* Adds the fraction of each receiver's view that back sides filled in this pass. */
 lambert_status columns_add_backs(job *j, const column_solver *s, double *fractions);
 
-/* Makes `factor` times a float4 by patch the source of one coloured column of the next block. */
-lambert_status columns_set_source(const job *j, const column_solver *s, uint column,
-                                  const device_buffer *lux, double factor);
-
-/* Solves a block, and gives each receiver BLOCK_FLOATS of reflected light. With a sky it also gives
- * the `unreflected` light; else that is NULL. Only the calling rank takes part. */
+/* Solves a block, and gives each receiver BLOCK_FLOATS of reflected and of unreflected light.
+ * Only the calling rank takes part. */
 lambert_status columns_solve(const job *j, column_solver *s, size_t block, float *reflected,
                              float *unreflected);
 

@@ -12,7 +12,7 @@ static inline uint sky_patch_of(__global const sky_patches *sky, float3 directio
 }
 
 typedef struct segment_writer {
-    __global const sky_patches *sky; /* NULL if rays that escape are dropped */
+    __global const sky_patches *sky;
     __global const patch *patches;
     float receiver_lux; /* see rough_receiver_lux */
     __global row_entry *entries;
@@ -37,7 +37,7 @@ static inline void write_paths(world *w, ray_packet *b, lane_mask live, const fl
         live &= flags & GATHER_UNMIRRORED ? ~b->reflected : ~0U;
         FOR_LANES (i, live)
             throughput[i] *= b->hit[i].weight;
-        FOR_LANES (i, to->sky ? live & ~hits : 0)
+        FOR_LANES (i, live & ~hits)
             to->entries[SEGMENT_RAYS - ++to->sizes.sky] = (row_entry){
                 pack(throughput[i]), sky_patch_of(to->sky, b->direction[i]) |
                                          (depth == 0 && !is_reflected(b, i) ? UNREFLECTED : 0)};

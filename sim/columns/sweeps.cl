@@ -78,12 +78,3 @@ __kernel void sum_columns(INPUT(float, lux), uint count, OUTPUT(float, totals)) 
         sum += vload4((size_t)row * (BLOCK_FLOATS / 4) + i, lux);
     totals[row] = (sum.x + sum.y) + (sum.z + sum.w);
 }
-
-/* One work-item a patch: makes its light one coloured column of a block. */
-__kernel void set_column(INPUT(float4, light), float factor, uint column, uint count,
-                         OUTPUT(float, lux)) {
-    uint row = get_global_id(0);
-    if (row < count)
-        vstore4((float4)(light[row].xyz * factor, 0), (size_t)row * (BLOCK_FLOATS / 4) + column,
-                lux);
-}
