@@ -1,6 +1,6 @@
 #include "scene/sources.h"
 
-#include "scene/config/config.h"
+#include "scene/build.h"
 #include "scene/material/surface.h"
 
 #include <string.h>
@@ -26,7 +26,7 @@ static void append_daylight(const lambert_scene *scene, source_list *list) {
     size_t first = first_daylight_color(scene);
     const sky_map *map = &scene->sky.map;
     bool has_sky =
-        config_first(scene->config, SECTION_SKY) || config_first(scene->config, SECTION_WEATHER);
+        config_first(scene->config, SECTION_SKY) || daylight_follows_weather(scene->config);
     bool has_ground = !map->image || map->has_ground;
     if (config_first(scene->config, SECTION_SUN) || (map->image && map->image->sun.radius > 0))
         append(list, "sun", first + COLOR_SUN, 1);

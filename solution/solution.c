@@ -16,17 +16,21 @@ const lambert_scene *solution_scene(const lambert_solution *solution) {
     return solution->frame ? solution->frame : solution->simulation.scene;
 }
 
-/* A failure may have come in the middle of a new transport, so the next call traces one again. */
+/* A transport that a failure has left half traced is dropped, and the next call traces another. */
 static lambert_status solve_deferred(job *j, lambert_solution *solution) {
     simulation *s = &solution->simulation;
+    const transport before = s->transport;
     lambert_status status = LAMBERT_OK;
-    if (!s->transport.points)
+    if (!before.points)
         status = solve_transport(j, &(mesh_request){solution->options.focus, .scale = 1}, NULL, s);
     if (status == LAMBERT_OK)
         status = solve_lighting(j, s->scene, NULL, s);
     solution->is_stale = status != LAMBERT_OK;
-    if (solution->is_stale)
+    if (solution->is_stale && (!before.points || !s->transport.points ||
+                               s->transport.refinements != before.refinements)) {
         simulation_keep_geometry(s);
+        s->transport = (transport){0};
+    }
     return status;
 }
 

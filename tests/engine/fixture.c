@@ -160,6 +160,18 @@ vec3 draw_point(uint64_t *seed, vec3 low, vec3 high) {
     return (vec3){x, y, draw(seed, low.z, high.z)};
 }
 
+static bool is_set(void *flag) {
+    return *(bool *)flag;
+}
+
+void solve_cancellably(fixture *f, bool *cancelled) {
+    lambert_error error;
+    lambert_solve_options options = lambert_solve_defaults();
+    options.listener = (lambert_listener){.cancelled = is_set, .user = cancelled};
+    lambert_solution_destroy(&f->solution);
+    assert_ok(lambert_solve(f->device, f->scene, &options, &f->solution, &error));
+}
+
 uint64_t rays_in_stage(const lambert_stats *stats, const char *name) {
     for (size_t i = 0; i < stats->stage_count; i++)
         if (strcmp(stats->stages[i].name, name) == 0)

@@ -59,6 +59,9 @@ typedef struct snapshot {
 snapshot take_snapshot(fixture *f, lambert_show show);
 double mean_luminance(fixture *f, lambert_show show);
 
+/* Solves with a listener that cancels while the flag is set. */
+void solve_cancellably(fixture *f, bool *cancelled);
+
 uint64_t rays_in_stage(const lambert_stats *stats, const char *name);
 
 /* Also prints an error that passes but takes more than half of its limit. */

@@ -100,6 +100,15 @@ static void measure(trial *t) {
         take_readings(t, readings);
 }
 
+static void measure_by_light(trial *t) {
+    lambert_reading readings[SENSORS];
+    lambert_shares *found = UNSET;
+    if (ATTEMPT_TO_MAKE(t, found,
+                        lambert_measure_by_light(t->solution, readings, &found, &t->error)))
+        digest_add(&t->result, found->shares, SENSORS * found->light_count * sizeof *found->shares);
+    lambert_free(found);
+}
+
 static void measure_surfaces(trial *t) {
     lambert_surface *list = UNSET;
     size_t count;
@@ -151,6 +160,7 @@ static void report(trial *t) {
 static void measuring_fails(void **state) {
     sweep(*state, &(task){load_and_solve, measure, .input = "yard.ini"}, FAULT_DEVICE_RESOURCES);
     sweep_device(*state, &(task){load_and_solve, measure, .input = "yard.ini"});
+    sweep_device(*state, &(task){load_and_solve, measure_by_light, .input = "yard.ini"});
     sweep_device(*state, &(task){load_and_solve, measure_surfaces, .input = "yard.ini"});
 }
 

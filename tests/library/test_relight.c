@@ -108,19 +108,13 @@ static void patches_that_no_longer_fit_are_remeshed(void **state) {
     assert_close(relit, mean_luminance(f, LAMBERT_SHOW_PATCHES), 1e-9);
 }
 
-static bool is_set(void *flag) {
-    return *(bool *)flag;
-}
-
 static void a_cancelled_one_is_destroyed(void **state) {
     fixture *f = *state;
     load(f, POINTS, ROOM);
     bool cancelled = false;
-    lambert_solve_options options = lambert_solve_defaults();
-    options.listener = (lambert_listener){.cancelled = is_set, .user = &cancelled};
+    solve_cancellably(f, &cancelled);
     lambert_error error;
     lambert_scene *dimmed;
-    assert_ok(lambert_solve(f->device, f->scene, &options, &f->solution, &error));
     assert_ok(lambert_scene_edit(f->scene, SETTINGS("light.dim=0.5"), 1, &dimmed, &error));
     cancelled = true;
     assert_int_equal(lambert_relight(&f->solution, dimmed, &error), LAMBERT_CANCELLED);

@@ -2,6 +2,7 @@
 #include "tests/engine/fixture.h"
 
 #include "base/memory.h"
+#include "tests/skies.h"
 
 #include <stdio.h>
 
@@ -86,6 +87,24 @@ static void the_open_air_has_closed_forms(void **state) {
     assert_false(casts_rays(f, SETTINGS("sun.illuminance=10000", "light lamp.dim=0.5")));
     assert_close(f->readings[0].lux, 5 + 8000 + 7000, 0.5);
     assert_close(f->readings[1].lux, 0.25 * 15000, 0.5);
+}
+
+/* The image's bright spot is a sun. Its lower half belongs to the sky, unless there is a ground. */
+static void a_photographed_sky_is_linear_too(void **state) {
+    fixture *f = *state;
+    write_sky("sky.hdr",
+              &(test_sky){64, {9, 10, 14}, .spots = {{{1, 0.2, 0.8}, {9e4, 8e4, 6e4}, 2}}});
+    const char *grounds[] = {"", "ground_reflectance = 0.3\n"};
+    for (size_t i = 0; i < COUNT_OF(grounds); i++) {
+        load(f, "0 0 0 0 0 1\n0 0 0 0 0 -1\n0 0 0 -1 0 0\n",
+             DRAFT "[box]\nmin = 2 0 0\nmax = 3 1 1\n[sky]\nimage = sky.hdr\n%s", grounds[i]);
+        solve(f, LAMBERT_FOCUS_SENSORS);
+        lambert_shares *found = read_shares(f);
+        assert_int_equal(found->light_count, 2 + i);
+        lambert_free(found);
+        assert_false(casts_rays(f, SETTINGS("sky.illuminance=500", "sky.color=1 0.4 0.1")));
+        assert_reads_as_if_fresh(f);
+    }
 }
 
 /* In a closed room of reflectance r that emits L everywhere, each channel has pi L / (1 - r). */
@@ -188,6 +207,23 @@ static void the_matrix_grows_with_the_edits(void **state) {
     assert_close(f->readings[0].lux, lux / 4, 1e-4);
 }
 
+static void a_cancelled_picture_loses_nothing(void **state) {
+    fixture *f = *state;
+    load(f, POINTS, MANY_LAMPS "[camera]\nposition = 1 1 1\nwidth = 16\nheight = 12\n");
+    bool cancelled = false;
+    solve_cancellably(f, &cancelled);
+    lambert_error error;
+    read_sensors(f);
+    double full = mean_luminance(f, LAMBERT_SHOW_LIT);
+    relight(f, SETTINGS("light desk.dim=0.5"));
+    cancelled = true;
+    lambert_image *image;
+    assert_int_equal(lambert_render(f->solution, NULL, &image, &error), LAMBERT_CANCELLED);
+    cancelled = false;
+    assert_false(casts_rays(f, SETTINGS("light desk.dim=0.25")));
+    assert_close(mean_luminance(f, LAMBERT_SHOW_LIT), full / 4, 0.5);
+}
+
 static const lambert_reading *read_frame(fixture *f, long frame) {
     lambert_error error;
     assert_ok(lambert_solution_seek(f->solution, frame, &error));
@@ -236,10 +272,12 @@ static void a_moving_lamp_has_its_share_in_each_frame(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_open_air_has_closed_forms),
+        cmocka_unit_test(a_photographed_sky_is_linear_too),
         cmocka_unit_test(a_tint_meets_the_colour_of_the_walls),
         cmocka_unit_test(a_share_is_the_light_alone),
         cmocka_unit_test(a_drowned_or_dark_lamp_can_shine_alone),
         cmocka_unit_test(the_matrix_grows_with_the_edits),
+        cmocka_unit_test(a_cancelled_picture_loses_nothing),
         cmocka_unit_test(frames_that_only_dim_cast_no_ray),
         cmocka_unit_test(a_moving_lamp_has_its_share_in_each_frame),
     };
