@@ -8,8 +8,9 @@ lambert_layer(lambert_scene
   light/daylight.c light/lights.c light/mounting.c light/sky.c light/sky_image.c light/solar.c
   material/glass.c material/maps.c material/materials.c material/optics.c material/surface.c
   material/transmission.c
-  model/builder.c model/external.c model/fbx.c model/import.c model/mtl.c model/obj.c model/ply.c
-  model/polygon.c model/precount.c model/region.c model/scanner.c model/search.c model/source.c
+  model/builder.c model/external.c model/fbx.c model/import.c model/json.c model/mtl.c model/obj.c
+  model/ply.c model/polygon.c model/precount.c model/region.c model/scanner.c model/search.c
+  model/source.c
   model/stl.c
   model/gltf/accessors.c model/gltf/document.c model/gltf/entities.c model/gltf/extensions.c
   model/gltf/materials.c model/gltf/meshes.c model/gltf/meshopt.c model/gltf/nodes.c

@@ -325,14 +325,7 @@ static lambert_status parse(const model_source *source, arena *memory, cJSON **r
         return FAIL_IN(source, "past the limit of %d MiB", MAX_HBJSON_BYTES >> 20);
     TRY(file_read(memory, source->path, SIZE_MAX, &text, source->error));
     TRY(text_convert_utf16(memory, &text, source->error));
-    const char *end = NULL;
-    *root = cJSON_ParseWithLengthOpts(text.bytes, text.size, &end, false);
-    size_t line = 1;
-    for (const char *c = text.bytes; !*root && end && c < end; c++)
-        line += *c == '\n';
-    return *root
-               ? LAMBERT_OK
-               : FAIL_IN_FILE(source->error, source->path, line, "its JSON is broken or cut short");
+    return json_parse(source, text, root);
 }
 
 lambert_status hbjson_read(const model_source *source, model *result) {

@@ -2,7 +2,7 @@
 #ifndef SCENE_HONEYBEE_HBJSON_H
 #define SCENE_HONEYBEE_HBJSON_H
 
-#include "scene/model/gltf/document.h" /* for its JSON functions */
+#include "scene/model/json.h"
 #include "scene/model/region.h"
 
 /* JSON objects by their identifiers. */

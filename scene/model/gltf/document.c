@@ -3,17 +3,7 @@
 #include "base/file.h"
 #include "base/paths.h"
 
-/* ---- JSON ---- */
-
-bool read_numbers(const cJSON *array, double *numbers, int count) {
-    const cJSON *item;
-    if (cJSON_GetArraySize(array) != count)
-        return false;
-    cJSON_ArrayForEach(item, array) {
-        *numbers++ = number_or(item, NAN);
-    }
-    return true;
-}
+/* ---- Indices and names ---- */
 
 lambert_status gltf_index(const gltf_document *document, const json_table *table,
                           const cJSON *number, size_t *index) {
@@ -72,17 +62,9 @@ static lambert_status read_json(gltf_document *document, arena *memory, buffer *
 static lambert_status parse(gltf_document *document, arena *memory) {
     buffer json;
     TRY(read_json(document, memory, &json));
-    const char *end = NULL;
-    document->root = cJSON_ParseWithLengthOpts(json.bytes, json.size, &end, false);
-    if (document->root)
-        return LAMBERT_OK;
     if (!memchr(json.bytes, '{', json.size) && json.size > 0)
         return FAIL_IN(document->source, "it is neither glTF's JSON nor a GLB");
-    size_t line = 1;
-    for (const char *c = json.bytes; end && c < end; c++)
-        line += *c == '\n';
-    return FAIL_IN_FILE(document->source->error, document->source->path, line,
-                        "its JSON is broken or cut short");
+    return json_parse(document->source, json, &document->root);
 }
 
 /* Before 2.0, the version could be a number, or absent. */
@@ -96,15 +78,6 @@ static lambert_status adopt_version(const gltf_document *document) {
         return major == 1 ? gltf_upgrade(document) : gltf_upgrade_materials(document);
     return text ? FAIL_VERSION(document->source, "%.20s", text)
                 : FAIL_VERSION(document->source, "%.1f", number);
-}
-
-lambert_status gltf_index_array(const model_source *source, const cJSON *array, json_table *table) {
-    const cJSON *item;
-    TRY(ALLOCATE(source->memory, table->items, (size_t)cJSON_GetArraySize(array), source->error));
-    cJSON_ArrayForEach(item, array) {
-        table->items[table->count++] = item;
-    }
-    return LAMBERT_OK;
 }
 
 static lambert_status index_tables(gltf_document *d) {
@@ -121,10 +94,10 @@ static lambert_status index_tables(gltf_document *d) {
     };
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         tables[i].table->noun = tables[i].noun;
-        TRY(gltf_index_array(d->source, member(d->root, tables[i].name), tables[i].table));
+        TRY(json_index_array(d->source, member(d->root, tables[i].name), tables[i].table));
     }
     d->lights.noun = "light";
-    return gltf_index_array(d->source, member(extension_of(d->root, LIGHTS_EXTENSION), "lights"),
+    return json_index_array(d->source, member(extension_of(d->root, LIGHTS_EXTENSION), "lights"),
                             &d->lights);
 }
 

@@ -3,72 +3,16 @@
 #define SCENE_MODEL_GLTF_DOCUMENT_H
 
 #include "scene/model/gltf/constants.h"
-#include "scene/model/source.h"
-
-#include <cJSON.h>
-#include <string.h>
-
-/* ---- JSON: any object may be NULL ---- */
-
-static inline cJSON *member(const cJSON *object, const char *name) {
-    return cJSON_GetObjectItemCaseSensitive(object, name);
-}
-
-static inline cJSON *extension_of(const cJSON *object, const char *name) {
-    return member(member(object, "extensions"), name);
-}
-
-/* NULL unless the member is a string. */
-static inline char *text_member(const cJSON *object, const char *name) {
-    return cJSON_GetStringValue(member(object, name));
-}
-
-static inline bool has_text(const cJSON *object, const char *name, const char *text) {
-    const char *own = text_member(object, name);
-    return own && strcmp(own, text) == 0;
-}
-
-static inline double number_or(const cJSON *item, double fallback) {
-    return cJSON_IsNumber(item) ? item->valuedouble : fallback;
-}
-
-/* A count, offset or length; 0 if absent. An absurd one gives a size that nothing can hold, but
- * whose product with an element's size cannot overflow. */
-static inline uint64_t size_member(const cJSON *object, const char *name) {
-    double size = number_or(member(object, name), 0);
-    return (uint64_t)(size >= 0 && size < 0x1p48 ? size : 0x1p48);
-}
-
-/* Reads an array of exactly `count` items, with NaN for any that is no number. Otherwise returns
- * false and leaves `numbers` alone. */
-bool read_numbers(const cJSON *array, double *numbers, int count);
-
-static inline vec3 vector_or(const cJSON *array, vec3 fallback) {
-    double v[3] = {0};
-    return read_numbers(array, v, 3) ? vec_load(v) : fallback;
-}
-
-/* An indexed JSON array, since cJSON's arrays are linked lists. */
-typedef struct json_table {
-    const char *noun; /* what an item is called in messages */
-    const cJSON **items;
-    size_t count;
-} json_table;
-
-/* The item at an index, or NULL if there is none. */
-static inline const cJSON *item_at(const json_table *table, double index) {
-    return index >= 0 && index < (double)table->count ? table->items[(size_t)index] : NULL;
-}
-
-/* The item that a JSON number refers to, or NULL. */
-static inline const cJSON *item_for(const json_table *table, const cJSON *index) {
-    return item_at(table, number_or(index, -1));
-}
+#include "scene/model/json.h"
 
 /* ---- The document ---- */
 
 #define LIGHTS_EXTENSION "KHR_lights_punctual"
 #define TRANSFORM_EXTENSION "KHR_texture_transform"
+
+static inline cJSON *extension_of(const cJSON *object, const char *name) {
+    return member(member(object, "extensions"), name);
+}
 
 /* A buffer's file is read range by range, so that no more than one attribute is in memory. Once as
  * many bytes have been read as the file has, its views are shared, and it is read whole. */
@@ -103,8 +47,6 @@ lambert_status gltf_upgrade(const gltf_document *document);
 
 /* Restates only the materials that give the parameters of a shader. */
 lambert_status gltf_upgrade_materials(const gltf_document *document);
-
-lambert_status gltf_index_array(const model_source *source, const cJSON *array, json_table *table);
 
 /* Gives the index that a JSON number holds, and fails unless the table has such an item. */
 lambert_status gltf_index(const gltf_document *document, const json_table *table,

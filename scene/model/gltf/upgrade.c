@@ -190,7 +190,7 @@ static bool gives_parameters(const cJSON *material) {
 lambert_status gltf_upgrade_materials(const gltf_document *document) {
     upgrade u = {document->source, .root = document->root};
     json_table techniques = {0};
-    TRY(gltf_index_array(u.source, member(u.root, "techniques"), &techniques));
+    TRY(json_index_array(u.source, member(u.root, "techniques"), &techniques));
     FOR_EACH (material, member(u.root, "materials"))
         if (gives_parameters(material))
             TRY(upgrade_material(&u, &techniques, material));
