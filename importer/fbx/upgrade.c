@@ -36,6 +36,9 @@ typedef struct old_object {
     fbx_reader record; /* after its name and type */
     const char *name;  /* as "Class::name" */
     fbx_value type;
+    size_t original; /* the id of the first model with the same mesh, which may be its own */
+    size_t skinned;  /* of an original: the id of an instance that has a skin, or 0 */
+    bool has_skin;
     source_list materials, textures;
     size_t variant_count; /* of a material */
 } old_object;
@@ -55,6 +58,7 @@ typedef struct upgrade {
     variant *variants;
     size_t count, variant_count;
     name_table ids, variant_numbers;
+    name_table meshes; /* to the ids of their first models */
 } upgrade;
 
 #define PRINT(u, ...) buffer_print((u)->memory, &(u)->text, (u)->error, __VA_ARGS__)
@@ -315,6 +319,12 @@ static lambert_status print_properties(upgrade *u, const char *kind, size_t id,
     return PRINT(u, "}\n");
 }
 
+/* Each instance has a copy of its mesh, but only one copy has the skin, so that serves them all. */
+static size_t owner_of_attribute(const upgrade *u, size_t id) {
+    size_t skinned = u->objects[u->objects[id].original].skinned;
+    return skinned && !u->objects[id].has_skin ? skinned : id;
+}
+
 /* Lights and curved surfaces are kept only so that a warning can name them. */
 static lambert_status print_model(upgrade *u, size_t id) {
     const old_object *o = &u->objects[id];
@@ -329,10 +339,23 @@ static lambert_status print_model(upgrade *u, size_t id) {
     } else {
         return LAMBERT_OK;
     }
-    return CONNECT(u, "\"OO\",%zu,%zu\n", attribute_id(u, id), id);
+    return CONNECT(u, "\"OO\",%zu,%zu\n", attribute_id(u, owner_of_attribute(u, id)), id);
 }
 
 /* ---- The whole file ---- */
+
+static lambert_status find_original(upgrade *u, old_object *o) {
+    const char *mesh = "";
+    for (fbx_reader r = o->record; next_child(&r, &o->record);)
+        if (strcmp(r.name, "NodeAttributeName") == 0)
+            TRY(copy_string(u, fbx_next_value(&r), &mesh));
+    o->original = u->count;
+    if (!*mesh)
+        return LAMBERT_OK;
+    TRY(names_add(u->memory, &u->meshes, mesh, u->count, u->error));
+    o->original = names_find_exact(&u->meshes, mesh);
+    return LAMBERT_OK;
+}
 
 static lambert_status list_object(upgrade *u, fbx_reader r) {
     static const char *const kinds[] = {"Model",
@@ -351,6 +374,7 @@ static lambert_status list_object(upgrade *u, fbx_reader r) {
     TRY(copy_string(u, fbx_next_value(&r), &o.name));
     o.type = fbx_next_value(&r);
     o.record = r;
+    TRY(find_original(u, &o));
     TRY(names_add(u->memory, &u->ids, o.name, u->count, u->error));
     return APPEND(u->memory, u->objects, u->count, u->error, o);
 }
@@ -380,8 +404,11 @@ static lambert_status read_connection(upgrade *u, fbx_reader r) {
         return APPEND(u->memory, list->items, list->count, u->error, link);
     if (!joins_objects || is_a(child, "Material") || is_a(parent, "Material"))
         return LAMBERT_OK;
-    bool is_skin = is_a(child, "Deformer") && is_a(parent, "Model");
-    return CONNECT(u, "\"OO\",%zu,%zu\n", from, is_skin ? attribute_id(u, to) : to);
+    if (!is_a(child, "Deformer") || !is_a(parent, "Model"))
+        return CONNECT(u, "\"OO\",%zu,%zu\n", from, to);
+    parent->has_skin = true;
+    u->objects[parent->original].skinned = to;
+    return CONNECT(u, "\"OO\",%zu,%zu\n", from, attribute_id(u, to));
 }
 
 static lambert_status print_objects(upgrade *u) {
@@ -424,6 +451,17 @@ static lambert_status read_sections(upgrade *u, fbx_reader file) {
     return REFUSE(u->im, "it is cut short");
 }
 
+/* 3ds Max gives an instance the materials of others too, and does not say which are its own. */
+static lambert_status warn_of_instances(const upgrade *u) {
+    for (const old_object *o = u->objects; o < u->objects + u->count; o++) {
+        size_t own = o->materials.count, first = u->objects[o->original].materials.count;
+        if (own > 0 && first > 0 && own != first)
+            return WARN(u->im, "instances of one mesh list different numbers of materials, and "
+                               "may show the wrong ones; export it as FBX 7\n");
+    }
+    return LAMBERT_OK;
+}
+
 lambert_status fbx_upgrade(importer *im) {
     upgrade u = {im, &im->file_memory, .error = im->error};
     TRY(APPEND(u.memory, u.objects, u.count, u.error, (old_object){.name = ""}));
@@ -433,5 +471,5 @@ lambert_status fbx_upgrade(importer *im) {
     TRY(print_objects(&u));
     TRY(PRINT(&u, "Connections: {\n%s}\n", u.connections.bytes ? u.connections.bytes : ""));
     im->file = u.text;
-    return LAMBERT_OK;
+    return warn_of_instances(&u);
 }

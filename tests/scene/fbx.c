@@ -389,9 +389,10 @@ static void far_vertices_keep_their_digits_in_binary_files(void **state) {
 #define OLD_LINKS                                                                                  \
     OLD_LINK("Model::group", "Model::Scene")                                                       \
     OLD_LINK("Model::a", "Model::group")                                                           \
-    OLD_LINK("Model::hidden", "Model::Scene") OLD_LINK("Model::lamp", "Model::Scene")              \
-        OLD_LINK("Material::red", "Model::a") OLD_LINK("Material::glass", "Model::a")              \
-            OLD_LINK("Texture::oak", "Model::a")
+    OLD_LINK("Model::hidden", "Model::Scene")                                                      \
+    OLD_LINK("Model::lamp", "Model::Scene")                                                        \
+    OLD_LINK("Material::red", "Model::a")                                                          \
+    OLD_LINK("Material::glass", "Model::a") OLD_LINK("Texture::oak", "Model::a")
 #define OLD_SECTIONS "Objects: {\n" OLD_OBJECTS "}\nConnections: {\n" OLD_LINKS "}"
 
 static void version_6_gives_textures_to_polygons(void **state) {
@@ -418,6 +419,50 @@ static void version_6_gives_textures_to_polygons(void **state) {
         write_bytes("model.fbx", text, size);
         refuse_file(f, "model.fbx", NULL, "model.fbx: it is cut short");
     }
+}
+
+#define OLD_TRIANGLE(mesh)                                                                         \
+    "Vertices: 0,0,0,2,0,0,0,3,0\nPolygonVertexIndex: 0,1,-3\nNodeAttributeName: \"" mesh "\"\n"
+#define OLD_MATRIX(name, x) name ": 1,0,0,0,0,1,0,0,0,0,1,0," #x ",0,0,1\n"
+
+/* The bone moves the second corner from x = 2 to 6 cm, which triples the area. */
+static void the_instances_of_version_6_share_their_skin(void **state) {
+    /* clang-format off */
+    write_text("model.fbx", OLD_HEAD "Objects: {\n"
+        OLD("Model", "a", "Mesh", OLD_TRIANGLE("Geometry::a"))
+        OLD("Model", "twin", "Mesh",
+            OLD_PROPERTY("Lcl Translation", "Lcl Translation", "20,0,0") OLD_TRIANGLE("Geometry::a"))
+        OLD("Model", "other", "Mesh", OLD_TRIANGLE("Geometry::other"))
+        OLD("Model", "bone", "LimbNode", OLD_PROPERTY("Lcl Translation", "Lcl Translation", "5,0,0"))
+        OLD("Deformer", "s", "Skin", "")
+        OLD("Deformer", "c", "Cluster",
+            "Indexes: 1\nWeights: 1\n" OLD_MATRIX("Transform", -1) OLD_MATRIX("TransformLink", 1))
+        "}\nConnections: {\n"
+        OLD_LINK("Model::a", "Model::Scene") OLD_LINK("Model::twin", "Model::Scene")
+        OLD_LINK("Model::other", "Model::Scene") OLD_LINK("Model::bone", "Model::Scene")
+        OLD_LINK("Deformer::s", "Model::a") OLD_LINK("Deformer::c", "Deformer::s")
+        OLD_LINK("Model::bone", "Deformer::c") "}");
+    /* clang-format on */
+    const lambert_scene *scene = load_file(*state, "model.fbx", NULL);
+    assert_near(total_area(scene), (9 + 9 + 3) * 1e-4, 1e-9);
+    assert_near(bounds_of(scene).max.x, 0.26, 1e-7);
+}
+
+static void doubtful_materials_of_instances_get_a_warning(void **state) {
+    fixture *f = *state;
+    /* clang-format off */
+#define TWINS(link)                                                                                \
+    OLD_HEAD "Objects: {\n" OLD("Material", "m", "", "") OLD("Material", "n", "", "")              \
+    OLD("Model", "a", "Mesh", OLD_TRIANGLE("g")) OLD("Model", "b", "Mesh", OLD_TRIANGLE("g"))      \
+    "}\nConnections: {\n" OLD_LINK("Model::a", "Model::Scene") OLD_LINK("Model::b", "Model::Scene")\
+    link OLD_LINK("Material::m", "Model::a") OLD_LINK("Material::n", "Model::b") "}"
+    /* clang-format on */
+    write_text("model.fbx", TWINS(""));
+    assert_int_equal(load_file(f, "model.fbx", NULL)->material_count, 2);
+    assert_null(strstr(f->warnings, "instances"));
+    write_text("model.fbx", TWINS(OLD_LINK("Material::n", "Model::a")));
+    load_file(f, "model.fbx", NULL);
+    assert_contains(f->warnings, "instances of one mesh list different numbers of materials");
 }
 
 /* Its arrays are lists of single values, and its image is embedded. */
@@ -501,6 +546,8 @@ int main(void) {
         cmocka_unit_test(far_vertices_and_nodes_keep_their_digits),
         cmocka_unit_test(far_vertices_keep_their_digits_in_binary_files),
         cmocka_unit_test(version_6_gives_textures_to_polygons),
+        cmocka_unit_test(the_instances_of_version_6_share_their_skin),
+        cmocka_unit_test(doubtful_materials_of_instances_get_a_warning),
         cmocka_unit_test(version_6_may_be_binary),
         cmocka_unit_test(what_is_left_out_is_named),
         cmocka_unit_test(an_old_version_is_named),
