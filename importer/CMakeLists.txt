@@ -13,7 +13,7 @@ add_dependencies(lambert_scene lambert-import)
 # The part that a fuzz target shares.
 add_library(lambert_import_formats OBJECT
   3ds.c holes.c materials.c
-  collada/amend.c collada/correct.c collada/xml.c
+  collada/amend.c collada/correct.c collada/upgrade.c collada/xml.c
   fbx/correct.c fbx/objects.c fbx/upgrade.c)
 target_include_directories(lambert_import_formats PUBLIC
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)

@@ -35,6 +35,7 @@ typedef struct import_instance {
 /* Parts of a file that are not read, and would change the light. */
 typedef enum omission {
     OMITS_MORPHS,
+    OMITS_POSES,
     OMITS_SUBDIVISION,
     OMITS_TEXTURE_LAYERS,
     OMITS_TEXTURE_ROTATION,

@@ -171,6 +171,7 @@ static lambert_status warn_of_lights(importer *im) {
 static lambert_status warn_of_omissions(importer *im) {
     static const char *const names[OMISSION_COUNT] = {
         [OMITS_MORPHS] = "the weights of morph targets",
+        [OMITS_POSES] = "the poses of skins",
         [OMITS_SUBDIVISION] = "subdivision",
         [OMITS_TEXTURE_LAYERS] = "all but the first layer of a texture",
         [OMITS_TEXTURE_ROTATION] = "the rotation of textures"};

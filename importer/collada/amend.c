@@ -210,9 +210,6 @@ static void read_within_asset(importer *im, const char *tag) {
 static lambert_status take_notes(importer *im, const char *tag) {
     notes *n = im->notes;
     element *open = &n->elements[n->open];
-    const char *version = is_tag(tag, "COLLADA") ? find_attribute(tag, "version") : NULL;
-    if (version && text_after(version, "1.") && is_digit(version[2]) && version[2] < '4')
-        return REFUSE(im, "it is Collada %.3s; only 1.4 and 1.5 are read, so convert it", version);
     if (is_tag(tag, "skew"))
         return REFUSE(im, "it has a <skew>, which is not read; export its transforms as matrices");
     if (is_tag(tag, "geometry"))
@@ -233,23 +230,6 @@ static lambert_status take_notes(importer *im, const char *tag) {
 /* ---- Morphs ----
  * Assimp refuses a file that has one. So their controllers are left out of the copy, and whatever
  * refers to one gets its base geometry instead. */
-
-static lambert_status copy_value(const importer *im, const char *value, const char **copy) {
-    buffer text = {0};
-    TRY(buffer_append(im->memory, &text, value, (size_t)value_length(value), im->error));
-    *copy = text.bytes;
-    return LAMBERT_OK;
-}
-
-/* Looks up an attribute's value, if there is one, after `skipped` characters. */
-static lambert_status look_up(const importer *im, const name_table *table, const char *value,
-                              size_t skipped, size_t *found) {
-    const char *name = "";
-    if (value)
-        TRY(copy_value(im, value, &name));
-    *found = *name ? names_find_exact(table, name + skipped) : NAME_MISSING;
-    return LAMBERT_OK;
-}
 
 /* A morph's only array of floats holds its weights. */
 static lambert_status list_morphs(importer *im) {
@@ -414,6 +394,7 @@ lambert_status collada_amend(importer *im) {
     TRY(APPEND(im->memory, n->elements, n->count, im->error,
                (element){.to_parent = transform_identity(), .has_other_transform = true}));
     TRY(text_convert_utf16(&im->file_memory, &im->file, im->error));
+    TRY(collada_upgrade(im));
     im->notes = n;
     im->head.to_y_up = transform_identity();
     n->copied_to = im->file.bytes;

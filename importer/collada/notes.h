@@ -32,6 +32,9 @@ typedef struct notes {
     bool has_asset, has_scene, has_holes, is_from_google, is_from_max, has_transparency_inverted;
 } notes;
 
+/* Replaces a file of version 1.3 with one of 1.4, and leaves a later one alone. */
+lambert_status collada_upgrade(importer *im);
+
 /* Replaces the file with its copy, and takes the notes. */
 lambert_status collada_amend(importer *im);
 

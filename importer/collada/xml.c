@@ -70,3 +70,19 @@ void scan_numbers(const char *text, double *numbers, size_t count) {
     for (size_t i = 0; i < count; i++)
         take_number(&text, &numbers[i]);
 }
+
+lambert_status copy_value(const importer *im, const char *value, const char **copy) {
+    buffer text = {0};
+    TRY(buffer_append(im->memory, &text, value, (size_t)value_length(value), im->error));
+    *copy = text.bytes;
+    return LAMBERT_OK;
+}
+
+lambert_status look_up(const importer *im, const name_table *table, const char *value,
+                       size_t skipped, size_t *found) {
+    const char *name = "";
+    if (value)
+        TRY(copy_value(im, value, &name));
+    *found = *name ? names_find_exact(table, name + skipped) : NAME_MISSING;
+    return LAMBERT_OK;
+}

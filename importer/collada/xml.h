@@ -3,8 +3,7 @@
 #ifndef IMPORTER_COLLADA_XML_H
 #define IMPORTER_COLLADA_XML_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "importer/importer.h"
 
 #define SPACE " \t\r\n"
 
@@ -27,5 +26,11 @@ bool is_empty(const char *tag);
 bool take_number(const char **text, double *number);
 
 void scan_numbers(const char *text, double *numbers, size_t count);
+
+lambert_status copy_value(const importer *im, const char *value, const char **copy);
+
+/* Looks up an attribute's value, if there is one, after `skipped` characters. */
+lambert_status look_up(const importer *im, const name_table *table, const char *value,
+                       size_t skipped, size_t *found);
 
 #endif

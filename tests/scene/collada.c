@@ -374,8 +374,72 @@ static void what_is_not_read_is_named(void **state) {
     assert_contains(f->warnings, "model.dae: its light \"lamp\" is left out");
     write_dae((document){.nodes = NODE("<skew>45 0 1 0 1 0 0</skew>" PLAIN)});
     refuse_file(f, "model.dae", NULL, "model.dae: it has a <skew>");
-    write_dae((document){.version = "1.3.1"});
-    refuse_file(f, "model.dae", NULL, "model.dae: it is Collada 1.3");
+    write_dae((document){.version = "1.2.0"});
+    refuse_file(f, "model.dae", NULL, "model.dae: it is Collada 1.2");
+}
+
+#define OLD_PARAM(name, value) "<param name='" name "'>" value "</param>"
+#define OLD_MATERIAL(id, inputs, params)                                                           \
+    "<material id='" id "'><shader><technique profile='COMMON'><pass>" inputs                      \
+    "<program url='LAMBERT'>" params                                                               \
+    "</program></pass></technique><technique profile='MAYA'>" OLD_PARAM(                           \
+        "DIFFUSE", "0 0 0") "</technique></shader></material>"
+#define OLD_SOURCE(id, count, stride, numbers, params)                                             \
+    "<source id='" id "'><float_array id='" id "s' count='" count "'>" numbers "</float_array>"    \
+    "<technique profile='COMMON'><accessor source='#" id "s' count='3' stride='" stride            \
+    "'>" params "</accessor></technique></source>"
+#define OLD_FACE(material, corners)                                                                \
+    "<polygons count='1' material='#" material "'><input semantic='VERTEX' source='#v' idx='1'/>"  \
+    "<input semantic='TEXCOORD' source='#t' idx='0'/><p>" corners "</p></polygons>"
+
+/* Each library comes before the one that it refers to. */
+/* clang-format off */
+static const char version_1_3[] =
+    "<?xml version='1.0'?><COLLADA version='1.3.1'><asset><unit meter='0.5'/></asset>"
+    "<library type='CONTROLLER'><controller id='c' target='g'><skin/></controller></library>"
+    "<library type='GEOMETRY'><geometry id='g'><mesh>"
+    OLD_SOURCE("p", "9", "3", "0 0 0 2 0 0 0 3 0",
+               OLD_PARAM("X", "") OLD_PARAM("Y", "") OLD_PARAM("Z", ""))
+    OLD_SOURCE("t", "6", "2", "0 0 0.25 0.5 1 1", OLD_PARAM("S", "") OLD_PARAM("T", ""))
+    "<vertices id='v'><input semantic='POSITION' source='#p'/></vertices>"
+    OLD_FACE("wood", "1 0 1 1 1 2") OLD_FACE("veil", "0 0 0 2 0 1")
+    "</mesh></geometry></library><library type='MATERIAL'>"
+    OLD_MATERIAL("wood", "<input semantic='TEXTURE' source='#grain'/>", "")
+    OLD_MATERIAL("veil", "", OLD_PARAM("DIFFUSE", "0.1 0.2 0.3") OLD_PARAM("TRANSPARENCY", "0.25"))
+    "</library><library type='TEXTURE'><texture id='grain'><param name='DIFFUSE'/>"
+    "<technique profile='COMMON'><input semantic='IMAGE' source='#i'/></technique></texture>"
+    "</library><library type='IMAGE'><image id='i' source='oak.png'/></library>"
+    "<library type='LIGHT'><light id='l'/></library>"
+    "<library type='CAMERA'><camera id='eye'/></library>"
+    "<scene><translate>10 0 0</translate><node id='a'><instance url='#g'/></node>"
+    "<node><translate>0 0 2</translate><instance url='#a'></instance></node>"
+    "<node><translate>0 4 0</translate><instance url='#c'/></node>"
+    "<node name='lamp'><instance url='#l'/><instance url='#eye'/></node></scene></COLLADA>";
+/* clang-format on */
+
+static void version_1_3_is_read(void **state) {
+    fixture *f = *state;
+    write_checker("oak.png", 2, 0x202020ff, 0xc0c0c0ff);
+    write_text("model.dae", version_1_3);
+    const lambert_scene *scene = load_file(f, "model.dae", NULL);
+    assert_int_equal(scene->triangle_count, 6);
+    assert_vec(bounds_of(scene).min, 5, 0, 0, 1e-9);
+    assert_vec(bounds_of(scene).max, 6, 3.5, 1, 1e-9);
+    for (size_t i = 0; i < scene->triangle_count; i++) {
+        const scene_material *m = material_of(scene, i);
+        bool is_wood = area_vector(scene, i).z > 0;
+        assert_string_equal(m->name, is_wood ? "wood" : "veil");
+        assert_int_equal(m->maps[MAP_COLOR].image != NULL, is_wood);
+        assert_near(m->transparency, is_wood ? 0 : 0.25, 1e-6);
+        if (is_wood)
+            assert_near(scene->uvs[0][scene->triangles[i].vertex[0]].u, 0.25, 0);
+        else
+            assert_vec(m->reflectance, 0.1, 0.2, 0.3, 1e-6);
+    }
+    assert_contains(f->warnings, "its light \"lamp\" is left out");
+    assert_contains(f->warnings, "left out: the poses of skins");
+    write_bytes("model.dae", version_1_3, sizeof version_1_3 - 20);
+    refuse_file(f, "model.dae", NULL, "model.dae: it is cut short");
 }
 
 /* As Blender 2.4 wrote it: accessors name their sources, one vertex has weights, and no node is a
@@ -440,6 +504,7 @@ int main(void) {
         cmocka_unit_test(a_morph_shows_its_base_and_warns_of_weights),
         cmocka_unit_test(a_file_without_a_scene_shows_each_geometry),
         cmocka_unit_test(what_is_not_read_is_named),
+        cmocka_unit_test(version_1_3_is_read),
         cmocka_unit_test(a_skin_without_a_skeleton_takes_its_bind_shape),
         cmocka_unit_test(a_file_that_is_cut_short_is_an_error),
     };
