@@ -200,9 +200,10 @@ lambert_status maps_check_unchanged(const scene_builder *builder);
 
 /* How a material falls short of its model's. */
 typedef enum material_loss {
-    LOSS_WHITE,  /* its colour would have reflected all light */
-    LOSS_GLASS,  /* see transmission_mix */
-    LOSS_LAYOUT, /* see LAYOUT_SLOTS */
+    LOSS_WHITE,     /* its colour would have reflected all light */
+    LOSS_GLASS,     /* see transmission_mix */
+    LOSS_LAYOUT,    /* see LAYOUT_SLOTS */
+    LOSS_ROUGHNESS, /* it is given, but has no lobe to spread */
     LOSS_KINDS
 } material_loss;
 

@@ -157,6 +157,11 @@ void daylight_check_keys(const scene_builder *builder) {
         if (entry)
             warn_at(builder->listener, entry->place, REPLACED_BY_WEATHER, spec->name);
     }
+    const config_section *sky = config_first(config, SECTION_SKY);
+    const config_entry *rotation = config_typed(sky, SKY_ROTATION);
+    if (rotation && !config_given(sky, SKY_IMAGE))
+        warn_at(builder->listener, rotation->place,
+                "rotation has no effect without an image; north in [scene] turns the sun's path");
 }
 
 /* The light is that of the step which holds the time, but the sun stands where it is just then. */

@@ -1,6 +1,7 @@
 /* Builds the scene's materials from those of models and from [material] sections, whose keys take
  * precedence. They are resolved last, because a section may name a material of a later model. */
 #include "scene/build.h"
+#include "scene/material/surface.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -184,6 +185,8 @@ static lambert_status add_material(material_resolver *resolver, const material_s
     bool losses[LOSS_KINDS] = {0};
     TRY(optics_resolve(slot, section, material, losses, resolver->error));
     losses[LOSS_LAYOUT] = assign_layout_slots(material->maps) > LAYOUT_SLOTS;
+    losses[LOSS_ROUGHNESS] = config_number(section, MATERIAL_ROUGHNESS) > 0 &&
+                             !material_is_specular(material) && slot->own.transmission == 0;
     material->emission = vec_scale(material->emission, scene->maintenance_factor);
     for (material_loss kind = 0; kind < LOSS_KINDS; kind++)
         if (losses[kind] && resolver->loss_counts[kind]++ == 0)
@@ -269,7 +272,8 @@ static void warn_of_losses(const material_resolver *resolver, const lambert_list
         [LOSS_GLASS] = "will pass light without some of the pattern or colour of the glass; give "
                        "each pane and frame a plain material of its own",
         [LOSS_LAYOUT] =
-            "would need a fourth layout of texture coordinates; maps with it take their mean"};
+            "would need a fourth layout of texture coordinates; maps with it take their mean",
+        [LOSS_ROUGHNESS] = "would need a specular share for roughness to have an effect"};
     for (material_loss kind = 0; kind < LOSS_KINDS; kind++) {
         size_t count = resolver->loss_counts[kind];
         char others[48] = "";

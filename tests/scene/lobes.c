@@ -39,6 +39,14 @@ static void shares_that_reach_one_are_refused(void **state) {
     assert_near(s.specular.x, 0.99, 0);
 }
 
+static void roughness_without_a_specular_share_gets_a_warning(void **state) {
+    fixture *f = *state;
+    load(f, SHEET("roughness = 0.3\nspecular = 0.1\n[sky]\n"));
+    assert_int_equal(f->warning_count, 0);
+    load(f, SHEET("roughness = 0.3\n"));
+    assert_contains(f->warnings, "material \"a\" would need a specular share for roughness");
+}
+
 static void glass_takes_no_lobe(void **state) {
     refuse(*state, SHEET("specular = 0.1\ntransmittance = 0.7\n"),
            "scene.ini:7: \"a\" is clear glass");
@@ -285,6 +293,7 @@ static void mtl_has_physical_keys_and_normal_maps(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(shares_that_reach_one_are_refused),
+        cmocka_unit_test(roughness_without_a_specular_share_gets_a_warning),
         cmocka_unit_test(glass_takes_no_lobe),
         cmocka_unit_test(a_sheet_keeps_each_share_beside_a_clear_one),
         cmocka_unit_test(an_edit_of_a_lobe_changes_the_structure),

@@ -103,8 +103,18 @@ static void bad_pictures_get_file_line_and_cause(void **state) {
     assert_contains(((fixture *)*state)->warnings, "twice as wide as high");
 }
 
+static void a_rotation_without_an_image_gets_a_warning(void **state) {
+    fixture *f = *state;
+    write_sky("sky.exr", &(test_sky){1, .base = grey});
+    load(f, SKY "rotation = 30\n");
+    assert_null(strstr(f->warnings, "rotation"));
+    load(f, "[sky]\nrotation = 30\n");
+    assert_contains(f->warnings, "scene.ini:2: rotation has no effect without an image");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_rotation_without_an_image_gets_a_warning),
         cmocka_unit_test(pixels_are_luminances_unless_the_illuminance_is_given),
         cmocka_unit_test(a_large_picture_keeps_its_light_everywhere),
         cmocka_unit_test(a_small_source_becomes_the_sun),
