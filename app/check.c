@@ -205,7 +205,7 @@ static lambert_status check(command_task *task, lambert_error *error) {
 }
 
 static exit_status run(const arguments *args) {
-    return task_run_without_device(args, check);
+    return task_run_unlit_without_device(args, check); /* darkness is a finding */
 }
 
 const command check_command = {

@@ -211,8 +211,19 @@ static void warn_of_buried(measurement *m) {
     m->warned_of_buried |= buried > 0;
 }
 
+/* Whether the scene has weather, but neither daylight nor lamps. Loading warns of that. */
+static bool is_unlit_night(const lambert_scene *scene) {
+    double target[3], sun[3] = {0}, sky[3] = {0};
+    lambert_scene_value(scene, "sun.illuminance", sun);
+    lambert_scene_value(scene, "sky.illuminance", sky);
+    return lambert_scene_value(scene, "weather.target", target) && sun[0] + sky[0] == 0 &&
+           !lambert_scene_light(scene, 0, &(lambert_light){0});
+}
+
 /* Catches what no finding does, such as lamps in a plenum or sensors outside the room. */
 static void warn_of_darkness(const measurement *m) {
+    if (is_unlit_night(m->task->scene))
+        return;
     for (size_t i = 0; i < lambert_scene_sensor_count(m->task->scene); i++)
         if (m->readings[i].lux > 0)
             return;

@@ -218,6 +218,10 @@ exit_status task_run_without_device(const arguments *args, task_work *work) {
     return run_task(args, work, false, true);
 }
 
+exit_status task_run_unlit_without_device(const arguments *args, task_work *work) {
+    return run_task(args, work, false, false);
+}
+
 exit_status task_run_unlit(const arguments *args, task_work *work) {
     return run_task(args, work, true, false);
 }

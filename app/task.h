@@ -58,6 +58,7 @@ exit_status task_run_without_device(const arguments *args, task_work *work);
 
 /* As task_run, for work that needs no lights: a dark scene gets no warning. */
 exit_status task_run_unlit(const arguments *args, task_work *work);
+exit_status task_run_unlit_without_device(const arguments *args, task_work *work);
 
 /* Waits for the device that --device chooses, and prints its name. */
 lambert_status task_open_device(command_task *task, lambert_error *error);

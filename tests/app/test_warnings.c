@@ -66,6 +66,18 @@ static void sensors_that_are_all_dark_get_a_warning(void **state) {
     assert_warning(measure(SMALL ROOM GRID LAMP, "point"), NULL);
 }
 
+#define WEATHER "[weather]\nfile = " SOURCE_DIR "/assets/weather.wea\n"
+
+static void weather_without_daylight_is_not_blamed_on_the_model(void **state) {
+    (void)state;
+    outcome night =
+        measure(SMALL ROOM GRID WEATHER "[sun]\ntime = 2026-03-20T01:00+01:00\n", "point");
+    assert_warning(night, "the weather is dark");
+    assert_null(strstr(night.err, "look for a surface"));
+    write_text("scene.ini", SMALL RUG("ground") GRID WEATHER);
+    assert_warning(RUN("check", "scene.ini"), NULL);
+}
+
 static void only_the_overcast_sky_gives_a_daylight_factor(void **state) {
     (void)state;
 #define OPEN_AIR SMALL RUG("a") GRID "[sky]\n"
@@ -91,6 +103,7 @@ int main(void) {
         cmocka_unit_test(every_command_says_that_a_pole_swallows_its_light),
         cmocka_unit_test(a_finding_is_told_only_where_it_changes_the_result),
         cmocka_unit_test(sensors_that_are_all_dark_get_a_warning),
+        cmocka_unit_test(weather_without_daylight_is_not_blamed_on_the_model),
         cmocka_unit_test(only_the_overcast_sky_gives_a_daylight_factor),
         cmocka_unit_test(heat_names_what_it_ignores),
     };
