@@ -21,6 +21,12 @@ static const flag hours_flag = {
     .help = "Also write the lux of every sensor in every step of the weather, for NumPy.",
     .is_output = true,
 };
+static const flag report_flag = {
+    .name = "--report",
+    .value = "FILE.html",
+    .help = "Also write a printable page with each space's metrics, their plans and LEED's points.",
+    .is_output = true,
+};
 
 #define METRIC_COLUMNS                                                                             \
     "mean_lux,da_percent,cda_percent,udi_low_percent,udi_percent,udi_high_percent,sun_hours,kwh_"  \
@@ -77,7 +83,7 @@ static lambert_status print_grids(FILE *stream, const void *subject, lambert_err
 
 static lambert_status annual(command_task *task, lambert_error *error) {
     const arguments *args = task->args;
-    const char *output = flag_value(args, &output_flag);
+    const char *output = flag_value(args, &output_flag), *report = flag_value(args, &report_flag);
     lambert_year_options options = lambert_year_defaults();
     options.hours_path = flag_value(args, &hours_flag);
     options.cache_folder = flag_value(args, &cache_flag);
@@ -86,6 +92,7 @@ static lambert_status annual(command_task *task, lambert_error *error) {
         return FAIL(error, LAMBERT_BAD_INPUT, "%s: the name of --hours must end in .npy",
                     options.hours_path);
     TRY(check_table_name(output, error));
+    TRY(check_report_name(report, error));
     TRY(task_open_device(task, error));
     TRY(lambert_solve_year(task->device, task->scene, &options, &task->year, error));
     task->stats = (run_stats){.device = *lambert_device_describe(task->device),
@@ -93,7 +100,8 @@ static lambert_status annual(command_task *task, lambert_error *error) {
     if (is_secondary_rank())
         return LAMBERT_OK;
     bool by_grid = flag_choice(args, &by_flag) == BY_GRID;
-    return table_write(task, output, by_grid ? print_grids : print_points, task, error);
+    TRY(table_write(task, output, by_grid ? print_grids : print_points, task, error));
+    return report ? lambert_write_year_report(task->year, report, error) : LAMBERT_OK;
 }
 
 static exit_status run(const arguments *args) {
@@ -104,8 +112,9 @@ const command annual_command = {
     .name = "annual",
     .operands = {"SCENE"},
     .summary = "Print a year of daylight at a scene's sensors, from its weather, as CSV.",
-    .flags = (const flag *const[]){&by_flag, &output_flag, &hours_flag, &quality_flag, &device_flag,
-                                   &set_flag, &cache_flag, &stats_flag, &quiet_flag, NULL},
+    .flags =
+        (const flag *const[]){&by_flag, &output_flag, &report_flag, &hours_flag, &quality_flag,
+                              &device_flag, &set_flag, &cache_flag, &stats_flag, &quiet_flag, NULL},
     .uses_all_ranks = true,
     .run = run,
 };

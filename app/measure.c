@@ -168,11 +168,7 @@ static lambert_status check_reports(measurement *m, lambert_error *error) {
     m->report = flag_value(task->args, &report_flag);
     if (camera && !m->report)
         return FAIL(error, LAMBERT_BAD_INPUT, "--camera is for the picture of a --report");
-    if (m->report && !path_has_extension(m->report, ".html") &&
-        !path_has_extension(m->report, ".htm"))
-        return FAIL(error, LAMBERT_BAD_INPUT,
-                    "%s: a report's name must end in .html; print it from a browser for a PDF",
-                    m->report);
+    TRY(check_report_name(m->report, error));
     for (size_t frame = 0; m->report && frame < m->frames.count; frame++) {
         char path[PATH_MAX];
         TRY(frame_path(&m->frames, frame, m->report, path, error));

@@ -37,6 +37,14 @@ lambert_status check_table_name(const char *path, lambert_error *error) {
     return LAMBERT_OK;
 }
 
+lambert_status check_report_name(const char *path, lambert_error *error) {
+    if (path && !path_has_extension(path, ".html") && !path_has_extension(path, ".htm"))
+        return FAIL(error, LAMBERT_BAD_INPUT,
+                    "%s: a report's name must end in .html; print it from a browser for a PDF",
+                    path);
+    return LAMBERT_OK;
+}
+
 void csv_end_with_error(FILE *stream, double percent) {
     if (isnan(percent))
         fputs(",\n", stream);

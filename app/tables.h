@@ -37,6 +37,9 @@ void csv_print_position(FILE *stream, const double position[3]);
 /* Fails unless `path`, which may be NULL, is a name for a CSV file. */
 lambert_status check_table_name(const char *path, lambert_error *error);
 
+/* The same for a report. */
+lambert_status check_report_name(const char *path, lambert_error *error);
+
 /* Ends a row with the cell `error_percent`, which is empty for NaN. */
 void csv_end_with_error(FILE *stream, double percent);
 

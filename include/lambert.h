@@ -581,6 +581,27 @@ lambert_year_summary lambert_year_summarize(const lambert_year *year, size_t gri
 
 lambert_stats lambert_year_stats(const lambert_year *year);
 
+/* How one of the metrics is shown in false colour. */
+typedef struct lambert_year_map {
+    const char *name, *unit; /* static, in ASCII */
+    double least, most;      /* the ends of a scale that suits the year's readings */
+    double step;             /* between its ticks; 0 for a logarithmic scale */
+} lambert_year_map;
+
+enum { LAMBERT_YEAR_MAPS = 10 };
+
+/* Describes the maps, in the order of the report's plans. */
+lambert_status lambert_year_maps(const lambert_year *year, lambert_year_map maps[LAMBERT_YEAR_MAPS],
+                                 lambert_error *error);
+
+/* The metric that map number `index` shows; NaN past the last one. */
+double lambert_year_map_value(const lambert_year_metrics *metrics, size_t index);
+
+/* Writes a daylight report, as one page of HTML that needs no other file. Of several ranks, one
+ * should call it. */
+lambert_status lambert_write_year_report(const lambert_year *year, const char *path,
+                                         lambert_error *error);
+
 /* ---- Baking ---- */
 
 typedef struct lambert_bake_options {

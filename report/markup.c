@@ -58,6 +58,12 @@ void html_end_table(FILE *out, size_t rows, size_t limit) {
         fprintf(out, "<p class=note>Only the first %zu of %zu are listed.</p>\n", limit, rows);
 }
 
+void html_end_drawings(FILE *out, size_t count, size_t limit) {
+    if (count > limit)
+        fprintf(out, "<p class=note>Only the first %zu of %zu are drawn.</p>\n", limit, count);
+    fputs("</section>\n", out);
+}
+
 void html_data_url(FILE *out, const char *format, byte_span file) {
     fprintf(out, "data:image/%s;base64,", format);
     for (size_t i = 0; i < file.size; i += 3) {

@@ -26,6 +26,9 @@ void html_fact(FILE *out, const char *term, const char *format, ...) PRINTF_LIKE
 /* Ends a table, with a note if only the first `limit` rows were written. */
 void html_end_table(FILE *out, size_t rows, size_t limit);
 
+/* Ends a section, with a note if only the first `limit` of its drawings were made. */
+void html_end_drawings(FILE *out, size_t count, size_t limit);
+
 /* Writes an image as a data URL. `format` is "png" or "jpeg". */
 void html_data_url(FILE *out, const char *format, byte_span file);
 

@@ -1,11 +1,10 @@
 /* Plots a grid's readings in false colour, with marching-squares contours, values and a legend. */
 #include <string.h>
 
-#include "base/srgb.h"
-#include "image/false_color.h"
+#include "report/cells.h"
 #include "report/report.h"
 
-enum { MIN_PIXELS = 480, LEGEND_PIXELS = 256, MAX_CONTOUR_SEGMENTS = 6000, FEW_GRIDS = 4 };
+enum { MIN_PIXELS = 480, MAX_CONTOUR_SEGMENTS = 6000, FEW_GRIDS = 4 };
 
 #define PLOT_WIDTH 500.0
 #define LEFT_MARGIN 40.0
@@ -13,11 +12,7 @@ enum { MIN_PIXELS = 480, LEGEND_PIXELS = 256, MAX_CONTOUR_SEGMENTS = 6000, FEW_G
 #define TALL 280.0 /* two such plots fit a page, or three short ones */
 #define SHORT 216.0
 #define MIN_SIDE 24.0
-#define DIGIT_WIDTH 5.4
 #define LINE_HEIGHT 12.0
-
-#define BURIED (-1.0)
-#define BURIED_COLOR 0xD9DCE0U
 
 /* Cells run from the top left of the drawing. */
 typedef struct plot {
@@ -107,31 +102,6 @@ static vec3 middle_of(const plot *p, size_t cell) {
                   p->box.top + ((double)row + 0.5) * p->cell_height, 0};
 }
 
-static unsigned color_of(const plot *p, double lux) {
-    return lux == BURIED ? BURIED_COLOR : srgb_hex(false_color(scale_fraction(p->scale, lux)));
-}
-
-/* Draws the cells as an image, since shapes would show seams in print. Each cell gets many pixels,
- * or a browser would blur it. */
-static lambert_status draw_cells(const plot *p, size_t min_pixels, arena *scratch,
-                                 lambert_error *error) {
-    size_t wide = divide_up(min_pixels, p->columns), high = divide_up(min_pixels, p->rows);
-    size_t width = wide * p->columns, height = high * p->rows;
-    unsigned char *srgb;
-    TRY(ALLOCATE(scratch, srgb, 3 * width * height, error));
-    for (size_t cell = 0; cell < p->columns * p->rows; cell++) {
-        unsigned color = color_of(p, p->lux[cell]);
-        size_t corner = cell / p->columns * high * width + cell % p->columns * wide;
-        for (size_t i = 0; i < 3 * wide * high; i++)
-            srgb[3 * (corner + i / 3 / wide * width + i / 3 % wide) + i % 3] =
-                (unsigned char)(color >> (16 - 8 * (i % 3)));
-    }
-    byte_span file;
-    TRY(encode_png_srgb8(srgb, width, height, false, scratch, &file, error));
-    svg_image(p->out, p->box, "cells", "png", file);
-    return LAMBERT_OK;
-}
-
 /* ---- Values ---- */
 
 static number_text label_of(double lux) {
@@ -158,7 +128,7 @@ static bool values_fit(const plot *p) {
 /* The text's outline has the colour of the background, which keeps contours clear of the digits. */
 static void draw_value(const plot *p, vec3 at, double lux) {
     fprintf(p->out, "<text x=\"%.1f\" y=\"%.1f\" stroke=\"#%06x\" fill=\"%s\">%s</text>\n", at.x,
-            at.y, color_of(p, lux), is_dark(p, lux) ? "#fff" : "#000", label_of(lux).text);
+            at.y, cell_color(p->scale, lux), is_dark(p, lux) ? "#fff" : "#000", label_of(lux).text);
 }
 
 static void draw_values(const plot *p) {
@@ -236,31 +206,7 @@ static void draw_contours(const plot *p, bool are_labelled) {
     }
 }
 
-/* ---- The legend and the whole plot ---- */
-
-static lambert_status draw_legend(const plot *p, double top, arena *scratch, lambert_error *error) {
-    double values[LEGEND_PIXELS];
-    for (size_t i = 0; i < LEGEND_PIXELS; i++)
-        values[i] =
-            p->scale.least * pow(p->scale.most / p->scale.least, ((double)i + 0.5) / LEGEND_PIXELS);
-    plot bar = {.out = p->out,
-                .scale = p->scale,
-                .columns = LEGEND_PIXELS,
-                .rows = 1,
-                .lux = values,
-                .box = {LEFT_MARGIN, top, MAX_WIDTH, 8}};
-    TRY(draw_cells(&bar, 1, scratch, error));
-    scale_ticks ticks = scale_ticks_of(p->scale);
-    fputs("<g class=ruler>", p->out);
-    for (size_t i = 0; i < ticks.count; i++) {
-        double lux = ticks.values[i], x = LEFT_MARGIN + MAX_WIDTH * scale_fraction(p->scale, lux);
-        fprintf(p->out, "<path d=\"M%.1f %.1fv11\"/><text x=\"%.1f\" y=\"%.1f\">%g%s</text>\n", x,
-                top, x, top + 18, lux > 9999 ? lux / 1000 : lux, lux > 9999 ? "k" : "");
-    }
-    fprintf(p->out, "<text class=start x=\"%.1f\" y=\"%.1f\">lx</text></g>\n",
-            LEFT_MARGIN + MAX_WIDTH + 12, top + 4);
-    return LAMBERT_OK;
-}
+/* ---- The whole plot ---- */
 
 lambert_status plot_draw(const report *r, const scene_grid *grid, color_scale scale,
                          arena *scratch) {
@@ -273,14 +219,16 @@ lambert_status plot_draw(const report *r, const scene_grid *grid, color_scale sc
         set_size(&p, TALL);
     double legend_top = p.box.top + p.box.height + 30;
     svg_begin(p.out, PLOT_WIDTH, legend_top + 26);
-    TRY(draw_cells(&p, MIN_PIXELS, scratch, r->error));
+    TRY(draw_cells(p.out, p.box, (cell_values){p.lux, p.columns, p.rows, scale}, MIN_PIXELS,
+                   scratch, r->error));
     fputs("<g class=values>\n", p.out);
     draw_contours(&p, !has_values);
     if (has_values)
         draw_values(&p);
     fputs("</g>\n", p.out);
     svg_rulers(p.out, p.box, p.bottom_left, p.across, p.upward);
-    TRY(draw_legend(&p, legend_top, scratch, r->error));
+    TRY(draw_legend(p.out, (svg_box){LEFT_MARGIN, legend_top, MAX_WIDTH, LEGEND_HEIGHT}, scale,
+                    "lx", scratch, r->error));
     fputs("</svg>\n", p.out);
     return LAMBERT_OK;
 }

@@ -1,13 +1,6 @@
 #include "report/report.h"
 
-#include <errno.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/api.h"
-#include "base/locale.h"
-#include "base/paths.h"
-#include "base/text.h"
 #include "solution/solution.h"
 
 /* Partial von Kries white balance. The eye adapts to the colour of a room's lamps, which on paper
@@ -61,31 +54,16 @@ static lambert_status prepare(report *r, lambert_solution *solution) {
     return render_jpeg(&j, &w, r, storey_overhead(&r->storey, r->scene, &camera), &r->backdrop);
 }
 
-/* The title is the name of the scene's file. */
-static lambert_status write_head(report *r) {
-    char *title;
-    TRY(text_copy(&r->memory, path_leaf(r->scene->path), &title, r->error));
-    title[strlen(title) - strlen(path_extension(title))] = '\0';
-    fputs("<!DOCTYPE html>\n<html lang=en><head><meta charset=utf-8>\n"
-          "<meta name=viewport content=\"width=device-width\">\n"
-          "<link rel=icon href=\"data:,\">\n<title>Lighting report: ",
-          r->out);
-    html_text(r->out, title);
-    fputs("</title>\n", r->out);
-    write_style(r->out);
-    fputs("</head><body>\n<header><p>Lighting report", r->out);
+static lambert_status write_page(FILE *out, void *subject) {
+    report *r = subject;
+    char frame[48] = "";
+    r->out = out;
     if (r->scene->is_animated)
-        fprintf(r->out, " &middot; frame %ld", r->scene->frame);
-    fputs("</p><h1>", r->out);
-    html_name(r->out, title);
-    fputs("</h1></header>\n<img alt=\"A view of the lit scene\" src=\"", r->out);
-    html_data_url(r->out, "jpeg", r->view);
-    fputs("\">\n", r->out);
-    return LAMBERT_OK;
-}
-
-static lambert_status write_page(report *r) {
-    TRY(write_head(r));
+        snprintf(frame, sizeof frame, " &middot; frame %ld", r->scene->frame);
+    TRY(write_head(out, r->scene, "Lighting report", frame, &r->memory, r->error));
+    fputs("<img alt=\"A view of the lit scene\" src=\"", out);
+    html_data_url(out, "jpeg", r->view);
+    fputs("\">\n", out);
     write_headlines(r);
     write_summaries(r);
     write_surfaces(r);
@@ -93,29 +71,9 @@ static lambert_status write_page(report *r) {
     TRY(write_grids(r));
     write_luminaires(r);
     write_daylight(r);
-    TRY(write_materials(r));
+    TRY(write_materials(out, r->scene, r->mesh, &r->memory, r->error));
     write_settings(r);
-    fputs("</body></html>\n", r->out);
     return LAMBERT_OK;
-}
-
-static lambert_status save(report *r, const char *path) {
-    char *text = NULL;
-    size_t size = 0;
-    r->out = open_memstream(&text, &size);
-    if (!r->out)
-        return OUT_OF_MEMORY(r->error);
-    errno = 0; /* glibc reports only in errno that a memory stream could not grow */
-    c_locale plain = c_locale_enter(); /* a decimal comma would wreck the drawings */
-    lambert_status status = write_page(r);
-    c_locale_leave(plain);
-    bool is_truncated = errno == ENOMEM || ferror(r->out);
-    if (fclose(r->out) || is_truncated || !text)
-        status = OUT_OF_MEMORY(r->error);
-    if (status == LAMBERT_OK)
-        status = lambert_write_file(path, text, size, r->error);
-    free(text);
-    return status;
 }
 
 lambert_status lambert_write_report(lambert_solution *solution,
@@ -132,7 +90,7 @@ lambert_status lambert_write_report(lambert_solution *solution,
                 .error = error};
     lambert_status status = prepare(&r, solution);
     if (status == LAMBERT_OK && is_first_rank(solution->device))
-        status = save(&r, path);
+        status = page_save(path, write_page, &r, error);
     arena_release(&r.memory);
     return status;
 }

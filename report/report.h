@@ -2,36 +2,8 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "report/markup.h"
-#include "scene/scene.h"
-
-/* ---- The storey that the plan shows, and the report's cameras ---- */
-
-/* In plan coordinates: x to the right, y to the top of the drawing, and z up. */
-typedef struct storey {
-    bool is_indoors; /* most sensors have a ceiling */
-    vec3 viewpoint;  /* a free point at eye level; the plan is cut at its height */
-    box3 extent;     /* of the walls at that height, the sensors and the lights */
-} storey;
-
-storey storey_find(const lambert_scene *scene, const lambert_reading *readings);
-
-/* How many of the scene's grids are not zones. */
-size_t sensor_sections(const lambert_scene *scene);
-
-vec3 to_plan(const lambert_scene *scene, vec3 point);
-vec3 from_plan(const lambert_scene *scene, vec3 point);
-
-/* Finds the segment in which the plan's section plane meets a triangle. False if there is none. */
-bool storey_section(const storey *s, const lambert_scene *scene, size_t triangle, vec3 ends[2]);
-
-/* One of the scene's cameras. A camera that the scene does not place would see a room from outside,
- * and is moved to the viewpoint. */
-scene_camera storey_view(const storey *s, const lambert_scene *scene, size_t camera);
-
-/* An orthographic camera that looks down on the extent from the section plane, with no more pixels
- * a side than `view`. */
-scene_camera storey_overhead(const storey *s, const lambert_scene *scene, const scene_camera *view);
+#include "report/page.h"
+#include "report/storey.h"
 
 /* ---- The luminaire schedule, and lighting power density ---- */
 
@@ -92,9 +64,6 @@ static inline vec3 grid_area(const scene_grid *grid) {
 
 /* ---- The page ---- */
 
-/* These limits keep a report small, whatever the scene. */
-enum { MAX_ROWS = 500, MAX_PLOTS = 100 };
-
 /* A grid with more sensors along an edge is plotted from the means of blocks. */
 enum { MAX_CELLS_A_SIDE = 120 };
 
@@ -115,7 +84,6 @@ typedef struct report {
     lambert_error *error;
 } report;
 
-void write_style(FILE *out);
 void write_headlines(const report *r);
 void write_summaries(const report *r);
 void write_plan(const report *r);
@@ -123,7 +91,6 @@ lambert_status write_grids(report *r);
 void write_surfaces(const report *r);
 void write_luminaires(const report *r);
 void write_daylight(const report *r);
-lambert_status write_materials(report *r);
 void write_settings(const report *r);
 
 /* Plots a level grid as on the plan, and any other grid upright and from the front. */

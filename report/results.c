@@ -2,8 +2,6 @@
 #include "base/sort.h"
 #include "report/report.h"
 
-enum { MAX_LISTED_POINTS = 60 };
-
 static lambert_summary summary_of(const report *r, size_t grid) {
     return lambert_summarize(r->scene, grid, r->contents->readings);
 }
@@ -18,14 +16,6 @@ static double daylight_factor(const report *r, double lux) {
 
 /* ---- Headlines ---- */
 
-static void write_headline(const report *r, const char *value, const char *unit, const char *label,
-                           const char *name) {
-    fprintf(r->out, "<div><b>%s</b> %s<br><span class=note>%s", value, unit, label);
-    if (name)
-        html_name(r->out, name);
-    fputs("</span></div>\n", r->out);
-}
-
 /* The headline figures are those of the first [sensors] section. */
 void write_headlines(const report *r) {
     lambert_summary sum = summary_of(r, 0);
@@ -34,37 +24,28 @@ void write_headlines(const report *r) {
     if (sum.points > 0) {
         const char *name = r->scene->grids[0].name;
         snprintf(text, sizeof text, "%.2f", sum.uniformity);
-        write_headline(r, figure(sum.mean_lux).text, "lx", "Mean on ", name);
-        write_headline(r, text, "", "Its uniformity", NULL);
+        write_headline(r->out, figure(sum.mean_lux).text, "lx", "Mean on ", name);
+        write_headline(r->out, text, "", "Its uniformity", NULL);
         if (r->sky_lux > 0)
-            write_headline(r, figure(daylight_factor(r, sum.mean_lux)).text, "%",
+            write_headline(r->out, figure(daylight_factor(r, sum.mean_lux)).text, "%",
                            "Its daylight factor", NULL);
     }
     snprintf(text, sizeof text, "%zu", r->scene->light_count);
     if (r->scene->light_count > 0)
-        write_headline(r, text, "", r->scene->light_count > 1 ? "Luminaires" : "Luminaire", NULL);
+        write_headline(r->out, text, "", r->scene->light_count > 1 ? "Luminaires" : "Luminaire",
+                       NULL);
     if (r->power.per_m2 > 0)
-        write_headline(r, figure(r->power.per_m2).text, "W/m&sup2;", "Installed power", NULL);
+        write_headline(r->out, figure(r->power.per_m2).text, "W/m&sup2;", "Installed power", NULL);
     fputs("</div>\n", r->out);
 }
 
 /* ---- Tables ---- */
 
-static void write_key(FILE *out, const scene_grid *grid, size_t index) {
-    if (grid->count > 0)
-        fprintf(out, "<span class=key>G%zu</span>", index + 1);
-    else
-        fputs("<span class=note>Zone</span>", out);
-}
-
 static void write_summary(const report *r, size_t index) {
     lambert_summary sum = summary_of(r, index);
     bool is_known = sum.points > 0;
-    fputs("<tr><th>", r->out);
-    write_key(r->out, &r->scene->grids[index], index);
-    fputs("</th><th>", r->out);
-    html_name(r->out, r->scene->grids[index].name);
-    fprintf(r->out, "</th><td>%zu</td>", sum.points);
+    write_grid_cells(r->out, r->scene, index);
+    fprintf(r->out, "<td>%zu</td>", sum.points);
     html_figure_cell(r->out, sum.mean_lux, is_known);
     html_figure_cell(r->out, sum.min_lux, is_known);
     html_figure_cell(r->out, sum.max_lux, is_known);
@@ -138,17 +119,9 @@ static void write_points(const report *r, const scene_grid *list) {
           r->out);
     for (size_t i = 0; i < min_size(list->count, MAX_LISTED_POINTS); i++) {
         const lambert_reading *reading = &r->contents->readings[list->first + i];
-        const double *at = reading->position, *n = reading->normal;
-        const char *label = r->scene->sensors[list->first + i].label;
-        fputs("<tr><th>", r->out);
-        if (label && *label)
-            html_name(r->out, label);
-        else
-            fprintf(r->out, "%zu", i + 1);
-        fprintf(r->out,
-                "</th><td>%.2f</td><td>%.2f</td><td>%.2f</td><td>%.2g %.2g %.2g</td>"
-                "<td>%s</td>",
-                at[0] + 0.0, at[1] + 0.0, at[2] + 0.0, n[0] + 0.0, n[1] + 0.0, n[2] + 0.0,
+        const double *n = reading->normal;
+        write_point_cells(r->out, &r->scene->sensors[list->first + i], i + 1);
+        fprintf(r->out, "<td>%.2g %.2g %.2g</td><td>%s</td>", n[0] + 0.0, n[1] + 0.0, n[2] + 0.0,
                 reading->buried ? "buried" : figure(reading->lux).text);
         html_figure_cell(r->out, reading->error_percent, !reading->buried);
         fputs("</tr>\n", r->out);
@@ -198,11 +171,9 @@ static void write_figures(const report *r, size_t index) {
 
 static lambert_status write_card(const report *r, size_t index, color_scale scale) {
     const scene_grid *grid = &r->scene->grids[index];
-    fputs("<div class=whole><h3>", r->out);
-    write_key(r->out, grid, index);
-    putc(' ', r->out);
-    html_name(r->out, grid->name);
-    fputs("</h3><div class=card>\n", r->out);
+    fputs("<div class=whole>", r->out);
+    write_grid_heading(r->out, r->scene, index);
+    fputs("<div class=card>\n", r->out);
     arena scratch = {0};
     lambert_status status = LAMBERT_OK;
     if (grid->columns > 0)
@@ -243,9 +214,6 @@ lambert_status write_grids(report *r) {
     fputs("<section><h2>Illuminance</h2>\n", r->out);
     for (size_t i = 0; i < shown; i++)
         TRY(write_card(r, i, scale));
-    if (shown < sections)
-        fprintf(r->out, "<p class=note>Only the first %zu of %zu are drawn.</p>\n", shown,
-                sections);
-    fputs("</section>\n", r->out);
+    html_end_drawings(r->out, sections, MAX_PLOTS);
     return LAMBERT_OK;
 }

@@ -1,6 +1,6 @@
 /* Finds the storey that a report's plan shows, from the ceilings above the sensors, and places the
  * report's cameras. */
-#include "report/report.h"
+#include "report/storey.h"
 
 #include "base/sort.h"
 #include "scene/config/config.h"

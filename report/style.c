@@ -1,5 +1,5 @@
 /* The report's CSS. The page's 680 pixels are the width of A4 within the margins. */
-#include "report/report.h"
+#include "report/page.h"
 
 static const char PAGE[] =
     "@page{size:A4;margin:16mm 15mm;"
@@ -38,6 +38,11 @@ static const char PAGE[] =
     ".wide dd{text-align:left}\n"
     ".card{display:grid;grid-template-columns:minmax(0,500fr) 165fr;gap:15px}\n"
     ".card td,.card th{padding-block:1px}\n"
+    "p.lead{break-after:avoid}\n"
+    ".maps figure{display:inline-block;max-width:100%;margin-top:8px;vertical-align:top}\n"
+    ".maps figcaption{contain:inline-size;min-height:33px;padding-right:14px}\n"
+    ".maps b{color:#1b2330}\n"
+    ".over{color:#b4530a;font-weight:600}\n"
     ".beams figure{display:inline-block;width:212px;margin:4px 10px 4px 0;vertical-align:top;"
     "text-align:center}\n"
     ".key{padding:1px 5px;border-radius:3px;background:var(--hue,#1d5c8f);color:#fff;"
@@ -61,6 +66,10 @@ static const char DRAWINGS[] =
     ".backdrop{opacity:.45}\n"
     ".wall,.glass{stroke:#1b2330;stroke-width:2.5;stroke-linecap:round}\n"
     ".glass{stroke:#4cc3f0;stroke-width:3.5;stroke-linecap:butt}\n"
+    ".thin .wall{stroke-width:1.5}.thin .glass{stroke-width:2.5}\n"
+    ".small{font-size:8px;stroke-width:2.5}\n"
+    ".cells{image-rendering:pixelated}\n"
+    ".occupied{stroke:#fff;stroke-width:.8;stroke-dasharray:4 3}\n"
     ".grid{fill:#1d5c8f0d;stroke:#1d5c8f;stroke-width:1.3;stroke-dasharray:5 3}\n"
     ".points{stroke:#1d5c8f;stroke-width:4;stroke-linecap:round}\n"
     ".named{fill:#1d5c8f;font-weight:600}\n"

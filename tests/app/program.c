@@ -87,3 +87,47 @@ int hide_drivers(void **state) {
     mkdir("no-drivers", 0777);
     return unsetenv("OCL_ICD_FILENAMES") || setenv("OCL_ICD_VENDORS", "./no-drivers/", 1);
 }
+
+enum { PAGE_BYTES = 1 << 23 };
+
+const char *read_page(const char *path) {
+    static char page[PAGE_BYTES];
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    size_t size = fread(page, 1, sizeof page - 1, file);
+    assert_true(feof(file));
+    fclose(file);
+    page[size] = '\0';
+    return page;
+}
+
+const char *after(const char *text, const char *part) {
+    const char *found = strstr(text, part);
+    if (!found)
+        fail_msg("the page lacks %s", part);
+    return found + strlen(part);
+}
+
+double number_after(const char *text, const char *part) {
+    return strtod(after(text, part), NULL);
+}
+
+size_t count_of(const char *text, const char *part) {
+    size_t count = 0;
+    while ((text = strstr(text, part)))
+        count++, text++;
+    return count;
+}
+
+bool are_same_files(const char *a, const char *b) {
+    FILE *first = fopen(a, "rb"), *second = fopen(b, "rb");
+    assert_true(first && second);
+    int one, other;
+    do {
+        one = getc(first);
+        other = getc(second);
+    } while (one == other && one != EOF);
+    fclose(first);
+    fclose(second);
+    return one == other;
+}

@@ -39,6 +39,16 @@ void assert_failure(outcome result, int status, const char *part);
 void write_text(const char *path, const char *text);
 void read_text(const char *path, char text[TEXT_BYTES]);
 
+bool are_same_files(const char *a, const char *b);
+
+/* Reads a report into a buffer that the next call overwrites. */
+const char *read_page(const char *path);
+
+/* What follows the first `part` of a text. Fails the test if there is none. */
+const char *after(const char *text, const char *part);
+double number_after(const char *text, const char *part);
+size_t count_of(const char *text, const char *part);
+
 /* Writes a grey PFM image of one row. */
 void write_row(const char *path, size_t width, const float *values);
 

@@ -27,19 +27,6 @@ static int set_up(void **state) {
     return 0;
 }
 
-static bool are_same_files(const char *a, const char *b) {
-    FILE *first = fopen(a, "rb"), *second = fopen(b, "rb");
-    assert_true(first && second);
-    int one, other;
-    do {
-        one = getc(first);
-        other = getc(second);
-    } while (one == other && one != EOF);
-    fclose(first);
-    fclose(second);
-    return one == other;
-}
-
 static double stat_of(const char *key) {
     char text[TEXT_BYTES];
     read_text("stats.json", text);
@@ -100,6 +87,21 @@ static void view_factors_and_heat_are_those_of_one_process(void **state) {
     (void)state;
     ASSERT_SAME_OUTPUT("2", "made.csv", "viewfactors", "room.ini");
     ASSERT_SAME_OUTPUT("3", "made.csv", "heat", "room.ini");
+}
+
+static void a_year_is_that_of_one_process(void **state) {
+    (void)state;
+    write_text("day.wea", "place test\nlatitude 45\nlongitude 0\ntime_zone 0\nsite_elevation 0\n"
+                          "weather_data_file_units 1\n"
+                          "3 21 10.5 700 100\n3 21 11.5 800 100\n3 21 12.5 0 300\n");
+#define YEAR "annual", "room.ini", "--set", "weather.file=day.wea"
+    outcome alone = RUN(YEAR, "--hours", "alone.npy", "--report", "alone.html");
+    outcome shared = RUN_RANKS("2", YEAR, "--hours", "made.npy", "--report", "made.html");
+    assert_status(&alone, 0);
+    assert_status(&shared, 0);
+    assert_string_equal(shared.out, alone.out);
+    assert_true(are_same_files("alone.npy", "made.npy"));
+    assert_true(are_same_files("alone.html", "made.html"));
 }
 
 static void each_rank_caches_its_own_rows(void **state) {
@@ -232,6 +234,7 @@ int main(void) {
         cmocka_unit_test(shares_and_their_mixes_are_those_of_one_process),
         cmocka_unit_test(pictures_and_bakes_are_those_of_one_process),
         cmocka_unit_test(view_factors_and_heat_are_those_of_one_process),
+        cmocka_unit_test(a_year_is_that_of_one_process),
         cmocka_unit_test(each_rank_caches_its_own_rows),
         cmocka_unit_test(rank_0_decides_which_frames_are_skipped),
         cmocka_unit_test(bad_input_gives_one_message),

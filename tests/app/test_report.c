@@ -13,43 +13,11 @@
 #define FLOOR GRID("floor", "0 0 0", "4 0 0", "0 2 0", "1")
 #define REPORT(...) RUN_ON_DEVICE("measure", "room.ini", "--by", "grid", "--report", __VA_ARGS__)
 
-enum { PAGE_BYTES = 1 << 21 };
-
-/* Reads a page into a buffer that the next call overwrites. */
-static const char *read_page(const char *path) {
-    static char page[PAGE_BYTES];
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
-    size_t size = fread(page, 1, sizeof page - 1, file);
-    assert_true(feof(file));
-    fclose(file);
-    page[size] = '\0';
-    return page;
-}
-
 static const char *report_on(const char *ini) {
     write_text("room.ini", ini);
     outcome result = REPORT("room.html");
     assert_status(&result, 0);
     return read_page("room.html");
-}
-
-static const char *after(const char *text, const char *part) {
-    const char *found = strstr(text, part);
-    if (!found)
-        fail_msg("the page lacks %s", part);
-    return found + strlen(part);
-}
-
-static double number_after(const char *text, const char *part) {
-    return strtod(after(text, part), NULL);
-}
-
-static size_t count_of(const char *text, const char *part) {
-    size_t count = 0;
-    while ((text = strstr(text, part)))
-        count++, text++;
-    return count;
 }
 
 /* The lux from LAMP at a surface point, given the lamp's offsets along and across the normal. */
