@@ -64,6 +64,8 @@ static void escape(viewer *self) {
     } else if (self->is_tracing) {
         self->is_tracing = false;
         viewer_change(self);
+    } else if (self->year.is_shown && self->selection.kind == NOTHING) {
+        year_hide(self);
     } else {
         selection_clear(self);
     }
@@ -89,16 +91,11 @@ static void toggle_overlay(viewer *self) {
 }
 
 static void toggle_grids(viewer *self) {
-    size_t sensors = lambert_scene_sensor_count(viewer_scene(self));
-    if (sensors == 0) {
-        viewer_notify(self, "The scene has no [sensors]");
-    } else if (sensors > LAMBERT_MAX_PREVIEW_SENSORS) {
-        viewer_notify(self, "The viewer shows up to %d sensors, and the scene has %zu",
-                      LAMBERT_MAX_PREVIEW_SENSORS, sensors);
-    } else {
-        self->hides_grids = !self->hides_grids;
-        viewer_change(self);
-    }
+    if (!viewer_can_show_grids(self))
+        return;
+    self->hides_grids = !self->hides_grids;
+    year_hide(self);
+    viewer_change(self);
 }
 
 static void toggle_help(viewer *self) {
@@ -132,6 +129,7 @@ const binding bindings[] = {
      .triggers = {KEY(LEFT, -1), KEY(RIGHT, 1)}},
     {"P", "Trace a patch", trace_patch, .triggers = {KEY(p, 0)}},
     {"V", "Hide the sensor grids", toggle_grids, .triggers = {KEY(v, 0)}},
+    {"Y", "Next metric of the year", year_step_map, .triggers = {KEY(y, 0)}},
     {"I", "Hide the overlay", toggle_overlay, .triggers = {KEY(i, 0)}},
     {"H", "List the keys", toggle_help, .triggers = {KEY(h, 0), KEY(F1, 0)}},
 

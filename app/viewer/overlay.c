@@ -16,51 +16,70 @@ static bool is_round(int digit, double decade_dots) {
     return digit == 1 || (digit == 3 && decade_dots * log10(3) >= LABEL_DOTS);
 }
 
-static void draw_ticks(const canvas *screen, rect bar, double least_lux, double most_lux) {
-    double first = log10(least_lux), last = log10(most_lux);
+/* Labels a tick if it is clear of the label before, and moves `free_from` past it. */
+static void draw_tick(const canvas *screen, rect bar, double x, double value, double *free_from) {
+    canvas_fill(screen, (rect){x - 0.5, bar.y + bar.height, 1, TICK_DOTS}, COLOR_TEXT);
+    short_string label = string_from_count(value);
+    double width = text_width(label.text), left = fmax(x - width / 2, bar.x);
+    if (left < *free_from)
+        return;
+    text_draw(screen, (point){left, bar.y + bar.height + TICK_DOTS + 1}, width, label.text,
+              COLOR_TEXT);
+    *free_from = left + width + PADDING_DOTS;
+}
+
+static void draw_logarithmic_ticks(const canvas *screen, rect bar, lambert_year_map scale) {
+    double first = log10(scale.least), last = log10(scale.most);
     double decade_dots = bar.width / (last - first), free_from = bar.x - PADDING_DOTS;
     for (int decade = (int)floor(first); decade <= last; decade++)
         for (int digit = 1; digit <= 5; digit++) {
-            double lux = digit * pow(10, decade), x = bar.x + (log10(lux) - first) * decade_dots;
-            if (!is_round(digit, decade_dots) || x < bar.x - 0.5 || x > bar.x + bar.width + 0.5)
-                continue;
-            canvas_fill(screen, (rect){x - 0.5, bar.y + bar.height, 1, TICK_DOTS}, COLOR_TEXT);
-            short_string label = string_from_count(lux);
-            double width = text_width(label.text), left = fmax(x - width / 2, bar.x);
-            if (left < free_from)
-                continue;
-            text_draw(screen, (point){left, bar.y + bar.height + TICK_DOTS + 1}, width, label.text,
-                      COLOR_TEXT);
-            free_from = left + width + PADDING_DOTS;
+            double value = digit * pow(10, decade),
+                   x = bar.x + (log10(value) - first) * decade_dots;
+            if (is_round(digit, decade_dots) && x >= bar.x - 0.5 && x <= bar.x + bar.width + 0.5)
+                draw_tick(screen, bar, x, value, &free_from);
         }
 }
 
-/* Draws the legend in the bottom left corner of `room`, and returns its height. */
-static double legend_draw(const canvas *screen, rect room, const lambert_frame *frame) {
-    const double unit_dots = 16, height = BAR_DOTS + TICK_DOTS + LINE_DOTS - 1;
+static void draw_linear_ticks(const canvas *screen, rect bar, lambert_year_map scale) {
+    double free_from = bar.x - PADDING_DOTS;
+    int steps = (int)lround((scale.most - scale.least) / scale.step);
+    for (int i = 0; i <= steps; i++)
+        draw_tick(screen, bar, bar.x + bar.width * i / steps, scale.least + i * scale.step,
+                  &free_from);
+}
+
+/* Draws a legend in the bottom left corner of `room`, under any name, and returns its height. */
+static double legend_draw(const canvas *screen, rect room, const argb *colors,
+                          lambert_year_map scale) {
+    double unit_dots = fmax(text_width(scale.unit) + 6, 16),
+           name_dots = *scale.name ? LINE_DOTS : 0;
+    double height = name_dots + BAR_DOTS + TICK_DOTS + LINE_DOTS - 1;
     rect inside = {room.x + PADDING_DOTS, room.y + room.height - PADDING_DOTS - height,
                    fmin(room.width - 2 * PADDING_DOTS, LAMBERT_LEGEND_COLORS + unit_dots), height};
     rect background = rect_inflate(inside, PADDING_DOTS);
-    rect bar = {inside.x, inside.y, inside.width - unit_dots, BAR_DOTS};
+    rect bar = {inside.x, inside.y + name_dots, inside.width - unit_dots, BAR_DOTS};
     canvas_fill(screen, background, COLOR_BACKGROUND);
+    text_draw(screen, (point){inside.x, inside.y}, inside.width, scale.name, COLOR_ACCENT);
     double step = bar.width / LAMBERT_LEGEND_COLORS;
     for (int i = 0; i < LAMBERT_LEGEND_COLORS; i++)
-        canvas_fill(screen, (rect){bar.x + i * step, bar.y, step, bar.height}, frame->legend[i]);
-    text_draw(screen, (point){bar.x + bar.width + 5, bar.y - 1}, unit_dots, "lx", COLOR_TEXT);
-    if (frame->least_lux > 0 && frame->most_lux > frame->least_lux)
-        draw_ticks(screen, bar, frame->least_lux, frame->most_lux);
+        canvas_fill(screen, (rect){bar.x + i * step, bar.y, step, bar.height}, colors[i]);
+    text_draw(screen, (point){bar.x + bar.width + 5, bar.y - 1}, unit_dots, scale.unit, COLOR_TEXT);
+    if (scale.step > 0)
+        draw_linear_ticks(screen, bar, scale);
+    else if (scale.least > 0 && scale.most > scale.least)
+        draw_logarithmic_ticks(screen, bar, scale);
     return background.height;
 }
 
 /* ---- Status lines ---- */
 
-enum { MAX_STATUS_LINES = 8, STATUS_WIDTH_DOTS = 204 };
+enum { MAX_STATUS_LINES = 9, STATUS_WIDTH_DOTS = 204 };
 
 static short_string activity_text(const viewer *self) {
     if (self->files.is_loading)
         return string_format("Loading the scene");
-    if (*self->results.stage)
-        return string_format("Working: %s", self->results.stage);
+    if (*self->results.progress.stage)
+        return string_format("Working: %s", self->results.progress.stage);
     if (viewer_is_idle(self))
         return string_format(self->results.status ? "Stopped" : "Done");
     if (!self->picture.frame)
@@ -99,6 +118,10 @@ static short_string links_text(const lambert_frame *frame) {
                          string_from_amount(lux).text);
 }
 
+static bool awaits_year(const viewer *self) {
+    return self->year.is_shown && !self->year.found;
+}
+
 typedef struct status_line {
     short_string text;
     argb color;
@@ -119,6 +142,8 @@ static size_t list_status_lines(const viewer *self, status_line lines[MAX_STATUS
             string_format("Paused at bounce %d; Right steps", self->bounces), COLOR_ACCENT};
     if (self->is_tracing && self->picture.frame)
         lines[count++] = (status_line){links_text(self->picture.frame), COLOR_ACCENT};
+    if (awaits_year(self))
+        lines[count++] = (status_line){string_format("Finding the year; Y cancels"), COLOR_ACCENT};
     if (is_outside_closed_room(self))
         lines[count++] =
             (status_line){string_format("It is dark here; G goes to the light"), COLOR_ACCENT};
@@ -148,10 +173,12 @@ static void status_draw(const viewer *self) {
     for (size_t i = 0; i < count; i++)
         text_draw(&self->screen, (point){inside.x, inside.y + (double)i * LINE_DOTS}, inside.width,
                   lines[i].text.text, lines[i].color);
-    if (*self->results.stage)
+    const progress *work =
+        awaits_year(self) && viewer_is_idle(self) ? &self->year.progress : &self->results.progress;
+    if (*work->stage)
         canvas_fill(&self->screen,
                     (rect){background.x, background.y + background.height - 2,
-                           background.width * clamp(self->results.fraction, 0, 1), 2},
+                           background.width * clamp(work->fraction, 0, 1), 2},
                     COLOR_ACCENT);
 }
 
@@ -228,6 +255,20 @@ table_row table_row_of(const lambert_frame *frame, size_t grid) {
     return row;
 }
 
+table_row table_row_of_year(const lambert_frame *frame, shown_values values, size_t grid) {
+    static const char *const levels[] = {"none", "min", "med", "high"};
+    lambert_grid description;
+    lambert_scene_grid(frame->scene, grid, &description);
+    lambert_year_summary sum = lambert_year_summarize(values.year, grid);
+    if (sum.points == 0)
+        return (table_row){{string_format("%s", description.name), string_format("buried")}};
+    return (table_row){
+        {string_format("%s", description.name),
+         lux_cell(lambert_year_map_value(&sum.mean, values.map)),
+         string_format("%.0f", sum.sda_percent), string_format("%.0f", sum.ase_percent),
+         string_format("%s%s", levels[sum.en17037_level], sum.is_level_certain ? "" : "?")}};
+}
+
 /* A name that is too long loses its start: the grids of a zone differ in their ends. */
 static void draw_name(const canvas *screen, point at, double room, const char *name, argb color) {
     const char *rest = name;
@@ -257,11 +298,19 @@ short_string table_accuracy(const lambert_frame *frame, size_t first, size_t row
     return string_format("Within %.1f %%", ceil(10 * percent) / 10);
 }
 
+static short_string year_accuracy(const lambert_year *year, const table_layout *l) {
+    double points = 0;
+    for (size_t i = l->first; i < l->first + l->rows; i++)
+        points = greater(points, lambert_year_summarize(year, i).sda_error_points);
+    return string_format("sDA within %.0f", ceil(points));
+}
+
 static void draw_footer(const canvas *screen, rect line, const table_layout *l,
-                        const lambert_frame *frame) {
-    text_draw(screen, (point){line.x, line.y}, line.width,
-              table_accuracy(frame, l->first, l->rows).text,
-              frame->is_measured ? COLOR_FAINT : COLOR_ACCENT);
+                        const lambert_frame *frame, const lambert_year *year) {
+    short_string accuracy =
+        year ? year_accuracy(year, l) : table_accuracy(frame, l->first, l->rows);
+    text_draw(screen, (point){line.x, line.y}, line.width, accuracy.text,
+              year || frame->is_measured ? COLOR_FAINT : COLOR_ACCENT);
     if (l->rows == l->grids)
         return;
     short_string range =
@@ -271,23 +320,26 @@ static void draw_footer(const canvas *screen, rect line, const table_layout *l,
 }
 
 static void table_draw(const viewer *self) {
-    static const table_row heading = {
-        {{"Grid, in lx"}, {"Mean"}, {"Min"}, {"Max"}, {"Uo"}, {"DF %"}}};
+    static const table_row headings[] = {
+        {{{"Grid, in lx"}, {"Mean"}, {"Min"}, {"Max"}, {"Uo"}, {"DF %"}}},
+        {{{"Grid"}, {"Mean"}, {"sDA"}, {"ASE"}, {"EN"}}}};
     const lambert_frame *frame = frame_with_readings(self);
     if (!frame)
         return;
     table_layout l = lay_out_table(self, frame);
+    shown_values values = viewer_shown_values(self);
     rect line = l.inside;
     canvas_fill(&self->screen, rect_inflate(l.inside, PADDING_DOTS),
                 COLOR_DARK); /* opaque, to hide the sensor map's digits */
-    draw_row(&self->screen, line, &heading, count_columns(frame), COLOR_FAINT);
+    draw_row(&self->screen, line, &headings[values.year != NULL], count_columns(frame),
+             COLOR_FAINT);
     for (size_t i = l.first; i < l.first + l.rows; i++) {
-        table_row row = table_row_of(frame, i);
+        table_row row = values.year ? table_row_of_year(frame, values, i) : table_row_of(frame, i);
         line.y += LINE_DOTS;
         draw_row(&self->screen, line, &row, count_columns(frame), COLOR_TEXT);
     }
     line.y += LINE_DOTS;
-    draw_footer(&self->screen, line, &l, frame);
+    draw_footer(&self->screen, line, &l, frame, values.year);
 }
 
 /* ---- The whole overlay ---- */
@@ -319,8 +371,11 @@ static void draw_messages(const viewer *self) {
     if (self->selection.kind != NOTHING && !self->hides_overlay)
         room.width -= PANEL_DOTS + 2 * PADDING_DOTS + MARGIN_DOTS;
     const lambert_frame *frame = self->picture.frame;
+    shown_values values = viewer_shown_values(self);
     if (frame && frame->legend)
-        room.height -= legend_draw(&self->screen, room, frame) + 2;
+        room.height -= legend_draw(&self->screen, room, frame->legend, values.scale) + 2;
+    if (frame && values.year && self->show == LAMBERT_SHOW_ILLUMINANCE)
+        room.height -= legend_draw(&self->screen, room, frame->legend, scale_of_frame(frame)) + 2;
     if (*self->files.error.message)
         room.height -=
             text_draw_box(&self->screen, room, self->files.error.message, COLOR_ERROR) + 2;

@@ -19,6 +19,9 @@ typedef struct table_row {
 
 table_row table_row_of(const lambert_frame *frame, size_t grid);
 
+/* Name, the map's mean, sDA, ASE and EN 17037's level. */
+table_row table_row_of_year(const lambert_frame *frame, shown_values values, size_t grid);
+
 /* The table's footer: the largest error of some rows' means, once they are measured. */
 short_string table_accuracy(const lambert_frame *frame, size_t first, size_t rows);
 

@@ -27,12 +27,13 @@ typedef struct fragment {
     point corners[4];
     double depth;
     argb color;
-    double lux; /* the label; negative for none */
+    double value; /* the label; negative for none */
 } fragment;
 
 typedef struct tessellator {
     sensor_map *map;
     const picture *shown;
+    shown_values values;
     double near;
     argb color;
 } tessellator;
@@ -48,7 +49,7 @@ static bool is_in_view(const tessellator *t, vec3 position) {
 /* Returns how many of the corners are in front of the camera. */
 static int project(const tessellator *t, quad p, fragment *part) {
     int in_front = 0;
-    *part = (fragment){.depth = picture_depth(t->shown, p.middle), .color = t->color, .lux = -1};
+    *part = (fragment){.depth = picture_depth(t->shown, p.middle), .color = t->color, .value = -1};
     for (int i = 0; i < 4; i++)
         in_front += picture_project(t->shown, corner_of(p, i), &part->corners[i]);
     return in_front;
@@ -115,9 +116,18 @@ static bool add_visible_parts(const tessellator *t, quad p, int depth) {
     return is_whole && append(t->map, &part);
 }
 
-static argb color_of(const lambert_frame *frame, double lux) {
-    double fraction = log(lux / frame->least_lux) / log(frame->most_lux / frame->least_lux);
-    return frame->legend[lround(clamp(fraction, 0, 1) * (LAMBERT_LEGEND_COLORS - 1))];
+static argb color_of(const tessellator *t, double value) {
+    const lambert_year_map *scale = &t->values.scale;
+    double fraction = scale->step > 0 ? (value - scale->least) / (scale->most - scale->least)
+                                      : log(value / scale->least) / log(scale->most / scale->least);
+    return t->shown->frame->legend[lround(clamp(fraction, 0, 1) * (LAMBERT_LEGEND_COLORS - 1))];
+}
+
+static double value_of(const tessellator *t, size_t sensor) {
+    const lambert_year *year = t->values.year;
+    return year
+               ? lambert_year_map_value(&lambert_year_readings(year)[sensor].metrics, t->values.map)
+               : t->shown->frame->readings[sensor].lux;
 }
 
 /* The quad of a sensor. A point from a list has no cell, so its quad faces the camera. */
@@ -137,7 +147,7 @@ static void add_grid(tessellator *t, const lambert_grid *grid) {
         const lambert_reading *reading = &frame->readings[i];
         if (reading->buried)
             continue;
-        t->color = color_of(frame, reading->lux);
+        t->color = color_of(t, value_of(t, i));
         quad whole = sensor_quad(t->shown, grid, vec_load(reading->position));
         fragment part;
         bool is_whole = grid->columns > 0
@@ -145,7 +155,7 @@ static void add_grid(tessellator *t, const lambert_grid *grid) {
                             : is_in_view(t, whole.middle) && project(t, whole, &part) == 4 &&
                                   append(t->map, &part);
         if (is_whole)
-            t->map->fragments[t->map->count - 1].lux = reading->lux;
+            t->map->fragments[t->map->count - 1].value = value_of(t, i);
     }
 }
 
@@ -153,14 +163,14 @@ static int farther_first(const void *a, const void *b) {
     return compare_doubles(&((const fragment *)b)->depth, &((const fragment *)a)->depth);
 }
 
-void sensor_map_update(sensor_map *map, const picture *shown, double near) {
+void sensor_map_update(sensor_map *map, const picture *shown, shown_values values, double near) {
     if (map->is_current)
         return;
     map->is_current = true;
     map->count = 0;
     if (!shown->frame || !shown->frame->readings)
         return;
-    tessellator t = {map, shown, .near = near};
+    tessellator t = {map, shown, values, .near = near};
     lambert_grid grid;
     for (size_t i = 0; lambert_scene_grid(shown->frame->scene, i, &grid); i++)
         add_grid(&t, &grid);
@@ -184,11 +194,11 @@ static bool contains_rect(const fragment *part, rect area) {
 static void draw_reading(const canvas *screen, const fragment *part) {
     const double digit_dots = 7, three_digits_dots = 17;
     const point *c = part->corners;
-    if (part->lux < 0 || point_distance(c[0], c[2]) < three_digits_dots)
+    if (part->value < 0 || point_distance(c[0], c[2]) < three_digits_dots)
         return;
-    short_string label = part->lux < 9999.5
-                             ? string_format(part->lux < 9.95 ? "%.1f" : "%.0f", part->lux)
-                             : string_format("%.0fk", part->lux / 1000);
+    short_string label = part->value < 9999.5
+                             ? string_format(part->value < 9.95 ? "%.1f" : "%.0f", part->value)
+                             : string_format("%.0fk", part->value / 1000);
     point middle = {(c[0].x + c[1].x + c[2].x + c[3].x) / 4,
                     (c[0].y + c[1].y + c[2].y + c[3].y) / 4};
     double width = text_width(label.text), room = fmax(width, three_digits_dots);

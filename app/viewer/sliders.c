@@ -15,7 +15,7 @@ static bool has_clock(const viewer *self) {
 }
 
 bool follows_weather(const viewer *self) {
-    return has_clock(self) && scene_has(viewer_scene(self), "weather", "target");
+    return has_clock(self) && viewer_has_weather(self);
 }
 
 /* The sun's local time, in seconds since 1970. Edits keep its offset from UTC. */

@@ -55,6 +55,10 @@ bool viewer_holds_exposure(const viewer *self) {
     return self->holds_exposure || self->is_paused;
 }
 
+bool viewer_has_weather(const viewer *self) {
+    return scene_has(viewer_scene(self), "weather", "target");
+}
+
 void viewer_notify(viewer *self, const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -62,6 +66,30 @@ void viewer_notify(viewer *self, const char *format, ...) {
     va_end(values);
     self->notice_ends_at = self->timer.now + NOTICE_SECONDS;
     self->needs_drawing = true;
+}
+
+void viewer_warn(viewer *self, const char *warning) {
+    if (!*warning)
+        return;
+    console_warn(self->options.terminal, warning);
+    viewer_notify(self, "Warning: %s", warning);
+}
+
+void viewer_show_warnings(viewer *self, char *lines) {
+    for (char *end; (end = strchr(lines, '\n')); lines = end + 1) {
+        *end = '\0';
+        viewer_warn(self, lines);
+    }
+}
+
+bool viewer_can_show_grids(viewer *self) {
+    size_t sensors = lambert_scene_sensor_count(viewer_scene(self));
+    if (sensors == 0)
+        viewer_notify(self, "The scene has no [sensors]");
+    else if (sensors > LAMBERT_MAX_PREVIEW_SENSORS)
+        viewer_notify(self, "The viewer shows up to %d sensors, and the scene has %zu",
+                      LAMBERT_MAX_PREVIEW_SENSORS, sensors);
+    return sensors > 0 && sensors <= LAMBERT_MAX_PREVIEW_SENSORS;
 }
 
 bool viewer_succeeded(viewer *self, lambert_status status, const lambert_error *error) {
@@ -90,6 +118,7 @@ bool viewer_edit(viewer *self, edits *list) {
         self->holds_exposure =
             find_surroundings(&self->picture, self->up).lux > 0 || self->holds_exposure;
     history_add_edited(&self->history, edited);
+    year_drop(self);
     viewer_change(self);
     return true;
 }
@@ -119,6 +148,7 @@ void viewer_sync_scene(viewer *self) {
         viewer_use_camera(self, self->camera);
     self->up = up;
     selection_check(self);
+    year_drop(self);
     viewer_change(self);
 }
 

@@ -22,6 +22,26 @@ void thread_unlock_and_notify(thread *self) {
     thread_unlock(self);
 }
 
+void thread_set_progress(thread *self, progress *shared, const char *stage, double fraction) {
+    const double visible_change = 0.02;
+    thread_lock(self);
+    if (SDL_strcmp(stage, shared->stage) == 0 &&
+        SDL_fabs(fraction - shared->fraction) < visible_change) {
+        thread_unlock(self);
+        return;
+    }
+    SDL_strlcpy(shared->stage, stage, sizeof shared->stage);
+    shared->fraction = fraction;
+    thread_unlock_and_notify(self);
+}
+
+void thread_add_warning(thread *self, char shared[WARNINGS_BYTES], const char *message) {
+    thread_lock(self);
+    SDL_strlcat(shared, message, WARNINGS_BYTES);
+    SDL_strlcat(shared, "\n", WARNINGS_BYTES);
+    thread_unlock_and_notify(self);
+}
+
 static int run(void *data) {
     thread *self = data;
     self->work(self->user);

@@ -32,4 +32,18 @@ void thread_unlock_and_wake(thread *self);
 /* Unlocks, and wakes the window with an SDL_USEREVENT, unless `has_notified` is still set. */
 void thread_unlock_and_notify(thread *self);
 
+/* ---- For a listener's callbacks, which do not hold the lock ---- */
+
+typedef struct progress {
+    char stage[64]; /* of a long step; else empty */
+    double fraction;
+} progress;
+
+enum { WARNINGS_BYTES = 4096 };
+
+void thread_set_progress(thread *self, progress *shared, const char *stage, double fraction);
+
+/* Appends a line to the warnings that the window has not collected yet. */
+void thread_add_warning(thread *self, char shared[WARNINGS_BYTES], const char *message);
+
 #endif

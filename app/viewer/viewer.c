@@ -45,8 +45,10 @@ bool viewer_stop(viewer *self, Uint32 timeout_ms) {
     lambert_frame_destroy(&self->picture.frame);
     sensor_map_release(&self->sensor_map);
     canvas_release(&self->screen);
-    bool worker_has_ended = worker_stop(&self->worker, timeout_ms);
-    return watcher_stop(&self->watcher, timeout_ms) && worker_has_ended;
+    year_drop(self);
+    bool have_ended = worker_stop(&self->worker, timeout_ms);
+    have_ended &= year_worker_stop(&self->year.worker, timeout_ms);
+    return watcher_stop(&self->watcher, timeout_ms) && have_ended;
 }
 
 static void handle_window_event(viewer *self, const SDL_WindowEvent *event) {
@@ -72,13 +74,6 @@ static void handle(viewer *self, const SDL_Event *event) {
         mouse_handle(self, event);
 }
 
-static void show_warning(viewer *self, const char *warning) {
-    if (!*warning)
-        return;
-    console_warn(self->options.terminal, warning);
-    viewer_notify(self, "Warning: %s", warning);
-}
-
 static lambert_status poll_worker(viewer *self, lambert_error *error) {
     worker_output *output = &self->results;
     bool knew_device = *output->device.name;
@@ -87,10 +82,7 @@ static lambert_status poll_worker(viewer *self, lambert_error *error) {
     self->needs_drawing = true;
     if (!knew_device && *output->device.name)
         console_note(self->options.terminal, "device", output->device.name);
-    for (char *line = output->warnings, *end; (end = strchr(line, '\n')); line = end + 1) {
-        *end = '\0';
-        show_warning(self, line);
-    }
+    viewer_show_warnings(self, output->warnings);
     if (output->frame) {
         lambert_frame_destroy(&self->picture.frame);
         vec3 projection = scene_get(output->frame->scene, self->camera_section, "projection");
@@ -125,7 +117,7 @@ static void poll_watcher(viewer *self) {
         viewer_use_camera(self, self->camera);
     viewer_notify(self, "Reloaded %s%s", path_basename(self->options.path),
                   had_edits ? "; Ctrl+Z brings your edits back" : "");
-    show_warning(self, self->files.warning);
+    viewer_warn(self, self->files.warning);
 }
 
 static void send_request(viewer *self) {
@@ -171,7 +163,7 @@ static void send_lux_query(viewer *self) {
 static void draw(viewer *self) {
     self->needs_drawing = false;
     self->drawn_at = self->timer.now;
-    sensor_map_update(&self->sensor_map, &self->picture,
+    sensor_map_update(&self->sensor_map, &self->picture, viewer_shown_values(self),
                       scene_get(viewer_scene(self), self->camera_section, "near").x);
     canvas_begin(&self->screen);
     overlay_draw(self);
@@ -215,6 +207,7 @@ lambert_status viewer_step(viewer *self, double max_seconds, lambert_error *erro
         send_request(self);
     if (self->needs_query)
         send_lux_query(self);
+    year_update(self);
 
     if (*self->notice.message && self->timer.now >= self->notice_ends_at)
         viewer_notify(self, "%s", "");

@@ -14,6 +14,7 @@
 #include "app/viewer/watcher.h"
 #include "app/viewer/window.h"
 #include "app/viewer/worker.h"
+#include "app/viewer/year_worker.h"
 
 typedef struct frame_count {
     double frames, seconds;
@@ -81,6 +82,16 @@ typedef struct tour {
     vec3 source, source_swing; /* a position, or the sun's direction */
 } tour;
 
+typedef struct year_view {
+    year_worker worker;
+    bool is_shown;       /* or will be, once it is found */
+    size_t map;          /* see lambert_year_maps */
+    bool is_requested;   /* for the current scene */
+    lambert_year *found; /* of the current scene, or NULL */
+    lambert_year_map maps[LAMBERT_YEAR_MAPS];
+    progress progress;
+} year_view;
+
 typedef struct viewer {
     viewer_options options;
     canvas screen;
@@ -121,6 +132,7 @@ typedef struct viewer {
     /* What is drawn over the picture. */
     bool hides_overlay, shows_help, wants_screenshot, needs_drawing, has_new_frame;
     sensor_map sensor_map;
+    year_view year;
     size_t first_grid; /* the table's first visible row */
     lambert_error notice;
     double notice_ends_at, drawn_at;
@@ -142,9 +154,17 @@ const lambert_scene *viewer_scene(const viewer *self);
 bool viewer_is_idle(const viewer *self);
 
 bool viewer_holds_exposure(const viewer *self);
+bool viewer_has_weather(const viewer *self);
 
 /* Shows a message for a few seconds. */
 void viewer_notify(viewer *self, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Shows each line of a text as a warning, and overwrites the lines' ends. */
+void viewer_show_warnings(viewer *self, char *lines);
+void viewer_warn(viewer *self, const char *warning);
+
+/* Whether frames can carry the scene's readings. If not, shows why. */
+bool viewer_can_show_grids(viewer *self);
 
 /* Returns whether `status` is good, and otherwise shows the error. */
 bool viewer_succeeded(viewer *self, lambert_status status, const lambert_error *error);
@@ -164,6 +184,20 @@ void viewer_sync_scene(viewer *self);
 
 /* Adds the edits that make the camera see what the window does. */
 void viewer_describe_view(const viewer *self, edits *list);
+
+/* ---- A year's metrics ---- */
+
+/* Goes from the lux through the year's maps, and back. While the year is in work, cancels it. */
+void year_step_map(viewer *self);
+void year_hide(viewer *self);
+
+/* Forgets the year, since the scene has changed. If it is shown, it is found again. */
+void year_drop(viewer *self);
+
+/* Collects the year, or asks for it. */
+void year_update(viewer *self);
+
+shown_values viewer_shown_values(const viewer *self);
 
 /* ---- Saving, in the current folder and under unused names ---- */
 

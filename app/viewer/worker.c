@@ -4,24 +4,12 @@
 
 static void on_warning(void *user, const char *message) {
     worker *self = user;
-    thread_lock(&self->thread);
-    SDL_strlcat(self->output.warnings, message, sizeof self->output.warnings);
-    SDL_strlcat(self->output.warnings, "\n", sizeof self->output.warnings);
-    thread_unlock_and_notify(&self->thread);
+    thread_add_warning(&self->thread, self->output.warnings, message);
 }
 
 static void on_progress(void *user, const char *stage, double fraction) {
-    const double visible_change = 0.02;
     worker *self = user;
-    thread_lock(&self->thread);
-    if (SDL_strcmp(stage, self->output.stage) == 0 &&
-        SDL_fabs(fraction - self->output.fraction) < visible_change) {
-        thread_unlock(&self->thread);
-        return;
-    }
-    SDL_strlcpy(self->output.stage, stage, sizeof self->output.stage);
-    self->output.fraction = fraction;
-    thread_unlock_and_notify(&self->thread);
+    thread_set_progress(&self->thread, &self->output.progress, stage, fraction);
 }
 
 static bool is_cancelled(void *user) {
@@ -52,7 +40,7 @@ static bool step(worker *self, lambert_preview *preview, request *current, bool 
         *has_worked = true;
     }
     output->stats = lambert_preview_stats(preview);
-    output->stage[0] = '\0';
+    output->progress.stage[0] = '\0';
     output->status = failed ? status : LAMBERT_OK;
     output->is_device_unusable = status == LAMBERT_DEVICE_FAILED && !*has_worked;
     if (failed)
@@ -69,7 +57,7 @@ static void measure_query(worker *self, lambert_preview *preview, const lux_quer
     lambert_error error;
     bool measured = lambert_preview_measure(preview, &query->spot, &lux, &error) == LAMBERT_OK;
     thread_lock(&self->thread);
-    self->output.stage[0] = '\0';
+    self->output.progress.stage[0] = '\0';
     if (measured) {
         self->output.answered_query = query->number;
         self->output.lux = lux;

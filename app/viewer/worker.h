@@ -1,4 +1,5 @@
-/* The thread that owns the device. It works on the newest request, and sleeps once that is done. */
+/* The thread that makes the pictures. It works on the newest request, and sleeps once that is done.
+ */
 #ifndef APP_VIEWER_WORKER_H
 #define APP_VIEWER_WORKER_H
 
@@ -21,12 +22,11 @@ typedef struct lux_query {
 typedef struct worker_output {
     lambert_frame *frame; /* the newest, if it has not been collected */
     lambert_camera camera;
-    char warnings[4096]; /* a line each, since they were last collected */
+    char warnings[WARNINGS_BYTES]; /* a line each, since they were last collected */
 
     lambert_device_info device; /* has no name until the device is open */
     lambert_stats stats;
-    char stage[64]; /* of a long step; else empty */
-    double fraction;
+    progress progress;
     uint64_t finished_request, answered_query;
     double lux; /* the result of `answered_query` */
 

@@ -1,7 +1,7 @@
 # These drive the viewer's own loop with made-up events, under SDL's dummy driver.
 add_library(viewer_fixture STATIC fixture.c ../app/program.c)
 target_link_libraries(viewer_fixture PUBLIC lambert_viewer PkgConfig::CJSON PkgConfig::CMOCKA m)
-foreach(subject moving editing lighting views files)
+foreach(subject moving editing lighting views files year)
   lambert_test(viewer_${subject} SOURCES test_${subject}.c LINK viewer_fixture)
 endforeach()
 
