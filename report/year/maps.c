@@ -2,6 +2,8 @@
 #include "base/sort.h"
 #include "report/year/year.h"
 
+enum { MAX_STEPS = 7 }; /* of a linear scale, whose labels must fit a small legend */
+
 #define OF(metric) offsetof(lambert_year_metrics, metric)
 
 const metric_map metric_maps[LAMBERT_YEAR_MAPS] = {
@@ -47,7 +49,9 @@ static color_scale scale_of(const lambert_year *year, size_t index, double *valu
     sort_doubles(values, count);
     if (map->scaling == LOGARITHMIC)
         return scale_or_default(scale_widen((color_scale){0}, values, count));
-    return scale_between(0, greater(count > 0 ? values[count - 1] : 1, map->outlined));
+    color_scale scale = scale_between(0, greater(count > 0 ? values[count - 1] : 1, map->outlined));
+    double step = scale.most > MAX_STEPS * scale.step ? 2 * scale.step : scale.step;
+    return (color_scale){0, step * ceil(scale.most / step - 1e-9), step};
 }
 
 lambert_status lambert_year_maps(const lambert_year *year, lambert_year_map maps[LAMBERT_YEAR_MAPS],
