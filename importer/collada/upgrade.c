@@ -15,7 +15,7 @@ static const struct {
 
 enum { EMISSION, DIFFUSE, SPECULAR, TRANSPARENT, SHININESS, TRANSPARENCY, CHANNEL_COUNT };
 
-/* What may refer to an element needs to know of it. */
+/* An element that a URL may refer to. */
 typedef struct target {
     buffer instance;   /* the element of 1.4 that places it */
     const char *image; /* of a texture, as a URL */
@@ -58,7 +58,7 @@ static const char *last_tag(const char *tag, const char *name) {
     return tag;
 }
 
-/* The next tag before `end` that lies in no technique of a single program; or NULL. */
+/* The next tag before `end` that lies in no technique for one application; or NULL. */
 static const char *next_common(const char *tag, const char *end) {
     while (tag && (tag = next_tag(end_of(tag))) && tag < end) {
         if (!is_tag(tag, "technique") || has_value(tag, "profile", "COMMON"))
@@ -121,6 +121,8 @@ static lambert_status list_texture(upgrade *u, const char *tag, const char *id, 
 /* A transparency of 0 is opaque, as in the mode RGB_ZERO. */
 static lambert_status print_channel(upgrade *u, size_t channel, const char *value,
                                     const char *image) {
+    if (!value && !image)
+        return LAMBERT_OK;
     const char *name = channels[channel].element, *type = channel < SHININESS ? "color" : "float";
     TRY(PRINT(u, "<%s%s>", name, channel == TRANSPARENT ? " opaque='RGB_ZERO'" : ""));
     if (image)
@@ -149,8 +151,7 @@ static lambert_status print_material(upgrade *u, const char *tag, const char *id
     TRY(PRINT(u, "<library_effects><effect id=%.*s><profile_COMMON><technique><%s>", QUOTED(id),
               shader));
     for (size_t k = 0; k < CHANNEL_COUNT; k++)
-        if (values[k] || images[k])
-            TRY(print_channel(u, k, values[k], images[k]));
+        TRY(print_channel(u, k, values[k], images[k]));
     return PRINT(u,
                  "</%s></technique></profile_COMMON></effect></library_effects><library_materials>"
                  "<material id=%.*s name=%.*s><instance_effect url=%c#%.*s%c/></material>"
