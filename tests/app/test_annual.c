@@ -100,7 +100,7 @@ static void the_hours_are_an_array_for_numpy(void **state) {
     outcome result = ANNUAL("--hours", "hours.npy");
     assert_status(&result, 0);
     static float lux[YARD_SENSORS][HOURS];
-    unsigned char start[10];
+    unsigned char start[10] = {0};
     char header[1 << 10] = "";
     FILE *file = fopen("hours.npy", "rb");
     assert_true(file && fread(start, sizeof start, 1, file) == 1);
