@@ -47,15 +47,15 @@ static bool has_value(const char *tag, const char *attribute, const char *wanted
     return value && (end = text_after(value, wanted)) && *end == value[-1];
 }
 
-/* The tag that ends an element, which is its only one if it is empty; or NULL. */
-static const char *last_tag(const char *tag, const char *name) {
-    for (size_t depth = 0; tag; tag = next_tag(end_of(tag))) {
+/* The tag that ends an element, which is its only one if it is empty; NULL unless before `end`. */
+static const char *last_tag(const char *tag, const char *name, const char *end) {
+    for (size_t depth = 0; tag && tag < end; tag = next_tag(end_of(tag))) {
         depth += is_tag(tag, name) && !is_empty(tag);
         depth -= *tag == '/' && is_tag(tag + 1, name);
         if (depth == 0)
-            break;
+            return tag;
     }
-    return tag;
+    return NULL;
 }
 
 /* The next tag before `end` that lies in no technique for one application; or NULL. */
@@ -63,7 +63,7 @@ static const char *next_common(const char *tag, const char *end) {
     while (tag && (tag = next_tag(end_of(tag))) && tag < end) {
         if (!is_tag(tag, "technique") || has_value(tag, "profile", "COMMON"))
             return tag;
-        tag = last_tag(tag, "technique");
+        tag = last_tag(tag, "technique", end);
     }
     return NULL;
 }
@@ -247,13 +247,13 @@ static const struct {
 
 static lambert_status restate_all(upgrade *u, const char *root, const char *root_end) {
     const char *asset = next_common(root, root_end), *end;
-    if (asset && is_tag(asset, "asset") && (end = last_tag(asset, "asset")))
+    if (asset && is_tag(asset, "asset") && (end = last_tag(asset, "asset", root_end)))
         TRY(PRINT(u, "<%.*s", (int)(end_of(end) - asset), asset));
     for (size_t k = 0; k < COUNT_OF(kinds); k++)
         for (const char *tag = root; (tag = next_common(tag, root_end));) {
             if (!is_tag(tag, kinds[k].name))
                 continue;
-            if (!(end = last_tag(tag, kinds[k].name)))
+            if (!(end = last_tag(tag, kinds[k].name, root_end)))
                 return REFUSE(u->im, "a <%s> has no end", kinds[k].name);
             const char *id = find_attribute(tag, "id");
             if (id || is_tag(tag, "scene"))
@@ -272,7 +272,7 @@ lambert_status collada_upgrade(importer *im) {
         return LAMBERT_OK;
     if (version[2] < '3')
         return REFUSE(im, "it is Collada %.3s; only 1.3 to 1.5 are read, so convert it", version);
-    if (!(end = last_tag(root, "COLLADA")))
+    if (!(end = last_tag(root, "COLLADA", im->file.bytes + im->file.size)))
         return REFUSE(im, "it is cut short");
     upgrade u = {.im = im};
     TRY(PRINT(&u, "<?xml version='1.0'?><COLLADA version='1.4.1'>"));
