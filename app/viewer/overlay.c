@@ -374,7 +374,7 @@ static void draw_messages(const viewer *self) {
     shown_values values = viewer_shown_values(self);
     if (frame && frame->legend)
         room.height -= legend_draw(&self->screen, room, frame->legend, values.scale) + 2;
-    if (frame && values.year && self->show == LAMBERT_SHOW_ILLUMINANCE)
+    if (frame && frame->legend && values.year && self->show == LAMBERT_SHOW_ILLUMINANCE)
         room.height -= legend_draw(&self->screen, room, frame->legend, scale_of_frame(frame)) + 2;
     if (*self->files.error.message)
         room.height -=
