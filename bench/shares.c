@@ -1,5 +1,6 @@
 /* The lamps' shares of an office's sensors, against a fresh solve for each lamp alone. */
 #include <stdio.h>
+#include <time.h>
 
 #include "base/clock.h"
 #include "base/sampling.h"
@@ -16,7 +17,12 @@ typedef struct shares_bench {
     lambert_solution *solution;
     lambert_reading *readings;
     lambert_shares *shares;
+    double matrix_processor_s;
 } shares_bench;
+
+static double processor_s(void) {
+    return (double)clock() / CLOCKS_PER_SEC;
+}
 
 /* Hangs some of the lamps under the ceiling of the dark office, which is 8 by 6 m. */
 static lambert_status hang_lamps(shares_bench *b, size_t first, size_t end, lambert_error *error) {
@@ -49,10 +55,11 @@ static lambert_status time_matrix(shares_bench *b, double *seconds, lambert_erro
     TRY(hang_lamps(b, 0, b->lamps, error));
     TRY(solve(b, true, error)); /* warm-up: compiles the kernels */
     TRY(lambert_measure(b->solution, b->readings, error));
-    double started_s = now_s();
+    double started_s = now_s(), used_s = processor_s();
     TRY(solve(b, false, error));
     TRY(lambert_measure_by_light(b->solution, b->readings, &b->shares, error));
     *seconds = now_s() - started_s;
+    b->matrix_processor_s = processor_s() - used_s;
     return LAMBERT_OK;
 }
 
@@ -74,7 +81,7 @@ static lambert_status compare(shares_bench *b, const bench_options *given, repor
     TRY(lambert_scene_edit(b->scene, (const char *[]){"-light lamp1", "-light lamp2"}, 2, &b->dark,
                            error));
     size_t sensors = b->dark->sensor_count, alone = min_size(b->lamps, MAX_ALONE);
-    double matrix_s, alone_s = 0, difference = 0;
+    double matrix_s, alone_s = 0, alone_processor_s = 0, difference = 0;
     TRY(ALLOCATE(&b->memory, b->readings, sensors, error));
     TRY(time_matrix(b, &matrix_s, error));
     report_add(r, "matrix_s", matrix_s, "solve, and measure by light");
@@ -82,17 +89,19 @@ static lambert_status compare(shares_bench *b, const bench_options *given, repor
     for (size_t k = 0; k < alone; k++) {
         size_t own = stratified_index(k, alone, b->lamps);
         TRY(hang_lamps(b, own, own + 1, error));
-        double started_s = now_s();
+        double started_s = now_s(), used_s = processor_s();
         TRY(solve(b, true, error));
         TRY(lambert_measure(b->solution, b->readings, error));
         alone_s += (now_s() - started_s) / (double)alone;
+        alone_processor_s += (processor_s() - used_s) / (double)alone;
         double dark_lux = dark_lux_of(b->readings, sensors);
         for (size_t i = 0; i < sensors; i++)
             difference += fabs(b->shares->shares[i * b->lamps + own].lux - b->readings[i].lux) /
                           greater(b->readings[i].lux, dark_lux) / (double)(alone * sensors);
     }
     report_add(r, "alone_s", alone_s, "solve and measure one lamp; the mean of up to 8");
-    report_add(r, "matrix_in_solves", matrix_s / alone_s, "");
+    report_add(r, "matrix_processor_s", b->matrix_processor_s, "on the host");
+    report_add(r, "alone_processor_s", alone_processor_s, "");
     report_add(r, "share_vs_alone_percent", 100 * difference, "mean difference");
     return LAMBERT_OK;
 }
