@@ -202,6 +202,28 @@ static inline float3 reflect_photon(const world *w, __global const smooth_triang
  * mirror. A larger one blurs its beams more than the discs do. */
 #define MAX_IMAGED_SIZE 0.05F
 
+/* But the penumbra of any light narrows towards the mirror. So a mirror that stands apart from the
+ * light, by more than the discs' radius, has images of lamps and emitters up to this fraction. The
+ * edges of a pane's reflection are too faint for that. */
+#define MAX_DISTANT_SIZE 0.5F
+
+static inline bool has_sharp_images(const world *w, uint source, const surface_hit *first,
+                                    float disc_radius) {
+    uint lamp_count = w->setup->lamp_count;
+    float size = source < lamp_count ? source_size(w, w->lamps + source)
+                                     : emitter_size(w->emitters + (source - lamp_count));
+    if (first->side != NONE && first->distance > disc_radius && is_specular(w, first->side / 2))
+        return size < MAX_DISTANT_SIZE * first->distance;
+    return source < lamp_count && size < MAX_IMAGED_SIZE * first->distance;
+}
+
+static inline float3 light_centre(const world *w, uint source) {
+    if (source < w->setup->lamp_count)
+        return unpack(w->lamps[source].position);
+    __global const emitter *e = w->emitters + (source - w->setup->lamp_count);
+    return unpack(e->corner) + (unpack(e->edge[0]) + unpack(e->edge[1])) / 3;
+}
+
 /* The facet that holds a triangle, or NONE. */
 static inline uint find_facet(__global const flat_mirror *facets, __global const uint *starts,
                               uint count, uint triangle) {
@@ -214,8 +236,8 @@ static inline void describe_image(__global light_image *image, __global uint *se
                                   __global const flat_mirror *facets, uint leg, uint facet) {
     sequences[image->sequence.first + leg] = facet;
     image->source =
-        pack(image->lamp == NONE ? mirrored_direction(facets + facet, unpack(image->source))
-                                 : mirrored_point(facets + facet, unpack(image->source)));
+        pack(image->light == NONE ? mirrored_direction(facets + facet, unpack(image->source))
+                                  : mirrored_point(facets + facet, unpack(image->source)));
 }
 
 /* One work-item a photon. Its flux is in units of `unit_lm`, as if it were the only one. Any output
@@ -256,17 +278,17 @@ __kernel void trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(e
                                         u, reseed(seed, 2), is_sun ? &s : 0);
     p.flux /= plan.unit_lm * drawn * aimed * CAUSTIC_STRATA;
     if (described) {
-        described[item].lamp = is_lamp ? source : NONE;
-        described[item].source = is_lamp ? lamps[source].position : setup->sun_direction;
+        described[item].light = is_sun ? NONE : source;
+        described[item].source = is_sun ? setup->sun_direction : pack(light_centre(&w, source));
     }
-    photon_history past = {{hash_bits(is_lamp ? source : NONE), 0}, 0};
-    bool is_imaged = source < setup->enumerated_count || is_sun, is_flat = is_lamp || is_sun;
+    photon_history past = {{hash_bits(is_sun ? NONE : source), 0}, 0};
+    bool is_imaged = source < setup->enumerated_count || is_sun, is_flat = true;
     bool is_sharp = is_sun;
     float found = 0;
     for (uint leg = 0; leg <= MAX_REFLECTIONS && largest(p.flux) > 0; leg++) {
         s = cast_leg(&w, &p, leg == 0 && is_sun ? &s : 0);
-        if (leg == 0 && is_lamp)
-            is_sharp = source_size(&w, lamps + source) < MAX_IMAGED_SIZE * s.distance;
+        if (leg == 0 && !is_sun && disc_sums)
+            is_sharp = has_sharp_images(&w, source, &s, discs->radius);
         is_imaged &= leg < 2;
         bool is_known =
             is_flat && lengths.known_keys > 0 &&

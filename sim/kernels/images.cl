@@ -1,5 +1,6 @@
-/* The method of images at sensors: the light of the sun or a lamp by way of any sequence of flat
- * mirrors and panes. Photons find the sequences; see sim/receivers/caustic_images.c. */
+/* The method of images at sensors: the light of the sun, a lamp or an emitter by way of any
+ * sequence of flat mirrors and panes. Photons find the sequences; see
+ * sim/receivers/caustic_images.c. */
 
 /* An image's samples form this many interleaved lattices, whose scatter gives the variance. */
 #define IMAGE_REPLICAS 8
@@ -10,13 +11,23 @@ typedef struct image_estimate {
     bool is_partial; /* some samples arrive, and some do not */
 } image_estimate;
 
+static inline light_sample sample_start(world *w, const image_path *p, float2 u) {
+    if (!p->emitter)
+        return sample_at_image(w, p, in_disc(u));
+    float density = 1;
+    light_sample sample = sample_emitter(w, &p->mirrored, p->emitter, u, &density);
+    if (sample.limit > 0)
+        sample.lux *= dot(unit(sample.to_light), p->mirrored.normal) / density;
+    return sample;
+}
+
 /* Takes one sample, or a power of two from IMAGE_REPLICAS on. Replicas can agree by chance in a
  * penumbra, so there the variance is at least that of one sample more or less. */
 static inline image_estimate sample_image(world *w, const image_path *p, uint count, uint seed) {
     uint each = max(count / IMAGE_REPLICAS, 1U), arrived = 0;
     float sum = 0, replica = 0, squares = 0, unshadowed = 0;
     for (uint i = 0; i < count; i++) {
-        light_sample sample = sample_at_image(w, p, in_disc(lattice(i, seed)));
+        light_sample sample = sample_start(w, p, lattice(i, seed));
         float lux = luminance(along_path(w, p, &sample));
         unshadowed = GREATER(luminance(sample.lux), unshadowed);
         arrived += lux > 0;
@@ -42,7 +53,7 @@ static inline image_estimate estimate_image(world *w, const image_path *p, float
     uint wanted = 1;
     for (uint pass = 0, count = 1;; pass++) {
         image_estimate e = sample_image(w, p, count, reseed(seed, pass));
-        if (pass == 0 && source_size(w, p->lamp) > 0) {
+        if (pass == 0 && size_at_start(w, p) > 0) {
             float needed = LESSER(per_lux * e.unshadowed_lux, (float)MAX_IMAGE_SAMPLES);
             for (wanted = IMAGE_REPLICAS; wanted < needed;)
                 wanted *= 2;
@@ -65,7 +76,9 @@ __kernel void sum_images(WORLD_ARGS, INPUT(flat_mirror, facets), INPUT(light_ima
     image_path p = {.mirrors = facets, .receiver = unpack(discs[sensor].centre)};
     image_sum sum = {0, 0, 0};
     for (uint i = item % plan.groups; i < plan.count; i += plan.groups) {
-        p.lamp = images[i].lamp == NONE ? 0 : lamps + images[i].lamp;
+        uint light = images[i].light;
+        p.lamp = light < setup->lamp_count ? lamps + light : 0;
+        p.emitter = p.lamp || light == NONE ? 0 : emitters + (light - setup->lamp_count);
         p.sequence = sequences + images[i].sequence.first;
         p.order = images[i].sequence.count;
         if (!may_reach(&w, &p, unpack(images[i].source)))

@@ -134,17 +134,11 @@ static inline photon lamp_photon(world *w, __global const lamp *l, float2 u, uin
  * A point drawn on an emitter and a cosine-distributed ray are combined by the power heuristic.
  * `pdf_ratio` is the ray's density over the point's. */
 
-/* The sample's `lux` is the point's luminance, and `density` that of its direction. */
-static inline light_sample draw_emitter_point(world *w, const shading_point *s, float2 u,
-                                              float *density) {
-    float choice = u.x, probability;
-    uint drawn =
-        draw_light(w->emitter_tree, whole_tree(w->own_emitters), s, true, &choice, &probability);
-    if (drawn == NONE)
-        return NO_LIGHT_SAMPLE;
-    __global const emitter *e = w->emitters + drawn;
-    float3 point = unpack(e->corner) +
-                   in_triangle(unpack(e->edge[0]), unpack(e->edge[1]), (float2)(choice, u.y));
+/* The sample's `lux` is the point's luminance. `*density` is divided by the solid angle that the
+ * point stands for. */
+static inline light_sample sample_emitter(world *w, const shading_point *s,
+                                          __global const emitter *e, float2 u, float *density) {
+    float3 point = unpack(e->corner) + in_triangle(unpack(e->edge[0]), unpack(e->edge[1]), u);
     float3 offset = point - s->position, normal = side_normal(w, e->side);
     float steradians = -dot(unit(offset), normal) * e->area / dot(offset, offset);
     if (!(steradians > 0 && dot(offset, s->normal) > 0))
@@ -158,8 +152,20 @@ static inline light_sample draw_emitter_point(world *w, const shading_point *s, 
     /* The shadow ray ends where faces stop being coplanar, so any face in front either has priority
      * or blocks it. */
     float3 target = point + normal * (COPLANAR_GAP * w->attributes[e->side / 2].ray_offset);
-    *density = probability / steradians;
+    *density /= steradians;
     return (light_sample){emitted, target - s->position, 1};
+}
+
+/* The same for any emitter; `density` is that of the point's direction. */
+static inline light_sample draw_emitter_point(world *w, const shading_point *s, float2 u,
+                                              float *density) {
+    float choice = u.x, probability;
+    uint drawn =
+        draw_light(w->emitter_tree, whole_tree(w->own_emitters), s, true, &choice, &probability);
+    if (drawn == NONE)
+        return NO_LIGHT_SAMPLE;
+    *density = probability;
+    return sample_emitter(w, s, w->emitters + drawn, (float2)(choice, u.y), density);
 }
 
 static inline light_sample draw_emitter_sample(world *w, const shading_point *s, float2 u) {
@@ -272,15 +278,29 @@ static inline float source_size(const world *w, __global const lamp *l) {
     return l ? l->radius + l->half_size[0] + l->half_size[1] : w->setup->sun_radius;
 }
 
+/* The same for an emitter, about its centroid. */
+static inline float emitter_size(__global const emitter *e) {
+    return (norm(unpack(e->edge[0])) + norm(unpack(e->edge[1]))) * (2.0F / 3);
+}
+
 /* The way from a light to a receiver, by one or more mirrors. */
 typedef struct image_path {
-    __global const lamp *lamp; /* null for the sun */
+    __global const lamp *lamp; /* null for the sun or an emitter */
     __global const flat_mirror *mirrors;
     __global const uint *sequence; /* of `mirrors`, from the light on; null for the first alone */
     uint order;
     float3 receiver;
     shading_point mirrored; /* the receiver's image, which sees the light */
+    __global const emitter *emitter;
 } image_path;
+
+static inline bool is_from_sun(const image_path *p) {
+    return !p->lamp && !p->emitter;
+}
+
+static inline float size_at_start(const world *w, const image_path *p) {
+    return p->emitter ? emitter_size(p->emitter) : source_size(w, p->lamp);
+}
 
 static inline __global const flat_mirror *mirror_at(const image_path *p, uint index) {
     return p->mirrors + (p->sequence ? p->sequence[index] : 0);
@@ -288,15 +308,18 @@ static inline __global const flat_mirror *mirror_at(const image_path *p, uint in
 
 /* Whether the rays from the receiver to the light's image, at `source`, may meet every mirror. */
 static inline bool may_reach(const world *w, const image_path *p, float3 source) {
-    float3 at = p->receiver, direction = p->lamp ? source - at : source;
-    float spread = source_size(w, p->lamp) / norm(direction), travelled = 0;
+    float3 at = p->receiver, direction = is_from_sun(p) ? source : source - at;
+    float spread = size_at_start(w, p) / norm(direction), travelled = 0;
     direction = unit(direction);
     for (uint i = p->order; i-- > 0;) {
         __global const flat_mirror *m = mirror_at(p, i);
         float distance = distance_to_mirror(m, at, direction);
         travelled += distance;
         at += direction * distance;
-        float margin = 2 * spread * fabs(travelled / dot(unpack(m->normal), direction));
+        float widening = 2 * spread / fabs(dot(unpack(m->normal), direction));
+        if (widening > 1) /* some rays may graze the plane, so no margin holds them all */
+            return true;
+        float margin = widening * fabs(travelled);
         if (!(distance >= -margin && is_within_mirror(m, at, margin)))
             return false;
         direction = mirrored_direction(m, direction);
@@ -335,7 +358,7 @@ static inline float3 along_path(world *w, const image_path *p, const light_sampl
     for (uint i = 0; i < p->order; i++)
         direction = mirrored_direction(mirror_at(p, i), direction);
     for (int i = (int)p->order - 1; i >= -1 && largest(lux) > 0; i--) {
-        float3 leg = sample->to_light + (p->lamp ? p->mirrored.position - from : 0);
+        float3 leg = sample->to_light + (is_from_sun(p) ? 0 : p->mirrored.position - from);
         if (i >= 0) {
             __global const flat_mirror *f = mirror_at(p, i);
             float distance = distance_to_mirror(f, at, direction);

@@ -443,8 +443,8 @@ typedef struct caustic_plan {
 typedef struct light_image {
     uint photon;          /* one that takes that way */
     index_range sequence; /* entries of a list of facets, from the light on */
-    uint lamp;            /* NONE for the sun */
-    xyz source;           /* the mirrored lamp's position, or the mirrored sun's direction */
+    uint light;           /* a lamp, an emitter after all lamps, or NONE for the sun */
+    xyz source;           /* the mirrored light's centre, or the mirrored sun's direction */
 } light_image;
 
 typedef struct image_name {

@@ -1,7 +1,7 @@
-/* The images of the sun and of small lamps in any sequence of flat mirrors and panes, whose sharp
- * beams a disc of photons would blur. A photon that crosses a sensor's disc after only such
- * reflections names its image. The light of each image is then found at the sensors' own points,
- * and its later photons no longer count. */
+/* The images of the sun and of small or distant lights in any sequence of flat mirrors and panes,
+ * whose sharp beams a disc of photons would blur. A photon that crosses a sensor's disc after only
+ * such reflections names its image. The light of each image is then found at the sensors' own
+ * points, and its later photons no longer count. */
 #ifndef SIM_RECEIVERS_CAUSTIC_IMAGES_H
 #define SIM_RECEIVERS_CAUSTIC_IMAGES_H
 

@@ -28,6 +28,21 @@ static void a_flat_mirror_throws_a_sharp_patch(void **state) {
     assert_near(read[1].lux, 0, 1e-9);
 }
 
+/* 5 cm above the rug, the penumbra of its edge under a wide panel is only 7 mm wide. */
+static void a_panel_throws_a_sharp_edge_near_a_mirror(void **state) {
+    const lambert_reading *read =
+        MEASURE(*state, "-0.95 0 0.05 0 0 -1\n-0.975 0 0.05 0 0 -1\n",
+                "[quad panel]\ncorner = -4.3 -0.3 4\nedge1 = 0 0.6 0\nedge2 = 0.6 0 0\n" GLOW
+                "[quad]\n" RUG MIRROR);
+    double lux = 0;
+    for (int i = 0; i < 36; i++) { /* squares of 100 cm2, and so of 1 cd */
+        double x = 2.8 + 0.1 * (i % 6), y = -0.25 + 0.1 * floor(i / 6.0);
+        lux += 0.8 * pow(4.05 / (x * x + y * y + 4.05 * 4.05), 2);
+    }
+    assert_close(read[0].lux, lux, 0.2);
+    assert_near(read[1].lux, 0, 1e-9);
+}
+
 /* Between parallel mirrors the images lie in a row. */
 static void facing_mirrors_give_a_row_of_images(void **state) {
     double up = 0, down = 0;
@@ -204,6 +219,7 @@ static void frames_show_caustics(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_flat_mirror_throws_a_sharp_patch),
+        cmocka_unit_test(a_panel_throws_a_sharp_edge_near_a_mirror),
         cmocka_unit_test(facing_mirrors_give_a_row_of_images),
         cmocka_unit_test(a_faceted_reflector_throws_a_fine_pattern),
         cmocka_unit_test(the_sun_keeps_its_penumbra_after_two_mirrors),
