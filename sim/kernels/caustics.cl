@@ -306,9 +306,16 @@ __kernel void trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(e
         p.flux *= s.weight;
         if (s.side == NONE || largest(p.flux) <= 0)
             break;
-        if (leg > 0 && !disc_sums && !is_glass(&w, s.side / 2)) {
-            cell c = find_cell(&w, &s);
-            uint target = find_patch(&w, &s, c);
+        surface_hit at = s;
+        for (uint face = 0, first = NONE;
+             face < 2 && leg > 0 && !disc_sums && !is_glass(&w, s.side / 2); face++) {
+            if (face > 0 && !move_to_far_face(&w, &at, p.direction))
+                break;
+            cell c = find_cell(&w, &at);
+            uint target = find_patch(&w, &at, c);
+            if (face > 0 && target == first)
+                break;
+            first = target;
             found += luminance(p.flux) * square(plan.cell_size / c.size);
             for (uint i = 0; i < 2 - is_imaged && patch_sums && target != NONE; i++)
                 add_colors(patch_sums + 8 * (2 * (size_t)target + i), p.flux);

@@ -130,6 +130,23 @@ static inline surface_hit other_side(const world *w, const surface_hit *s) {
                          s->distance, s->side ^ 1, s->weight};
 }
 
+/* A translucent solid passes on the light of its faces' insides, which see through the opposite
+ * faces. So a photon that enters one counts on the far face too, unless both share a patch. This
+ * moves its hit there, and returns false if there is no such face. */
+static inline bool move_to_far_face(world *w, surface_hit *s, float3 direction) {
+    if (!is_translucent(w, s->side / 2) || !w->attributes[s->side / 2].exit_sides)
+        return false;
+    any_hit_state p = {w, s->position, direction, .seeks_exit = true};
+    hit h = traverse_nearest_filtered(&p);
+    if (h.triangle == NONE || !is_translucent(w, h.triangle))
+        return false;
+    s->side = side_towards(w, h.triangle, -direction);
+    s->normal = side_normal(w, s->side);
+    s->position += direction * h.distance + s->normal * w->attributes[h.triangle].ray_offset;
+    s->distance += h.distance;
+    return is_exit(w, h.triangle, direction);
+}
+
 /* The most panes, or backs of single-sided faces, that one ray passes. */
 #define MAX_PANES 64
 

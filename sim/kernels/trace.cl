@@ -95,6 +95,7 @@ typedef struct any_hit_state {
     /* See must_count_exit. A ray that starts with a `first_crossing` of 0 passes all exits. */
     float first_crossing, counted_exit; /* distances to faces of solids that may hold the origin */
     bool starts_inside;
+    bool seeks_exit; /* only exits and opaque faces stop the ray */
 } any_hit_state;
 
 /* Whether a hit repeats the last one: on an edge a ray meets two triangles of one surface. */
@@ -124,6 +125,8 @@ static inline bool glass_stops_ray(any_hit_state *p, hit h, bool any) {
 /* The any-hit filter for a triangle that is not opaque. */
 static inline bool hit_stops_ray(any_hit_state *p, hit h, bool any) {
     bool exits = is_exit(p->world, h.triangle, p->direction);
+    if (p->seeks_exit)
+        return exits;
     if (p->world->attributes[h.triangle].exit_sides & MAY_HOLD_ORIGINS &&
         h.distance < p->first_crossing) {
         p->first_crossing = h.distance;

@@ -175,6 +175,22 @@ static void a_translucent_roof_lights_the_room(void **state) {
     assert_close(read[1].lux, 1000 * 0.4 + inside * 0.8 * 0.5, SAMPLED);
 }
 
+/* Photons bring a narrow beam, whose spot the sensor sees as a point, and the mirrored sun. */
+static void photons_light_a_translucent_solid_as_a_sheet(void **state) {
+#define OPAL_SLAB                                                                                  \
+    "[box]\nmin = -1 -1 1\nmax = 1 1 1.003\nmaterial = opal\n"                                     \
+    "[material opal]\nreflectance = 0\ndiffuse_transmittance = 0.5\n"
+    const lambert_reading *read = MEASURE(
+        *state, "0 0 3 0 0 -1\n",
+        OPAL_SLAB "[light]\nposition = 0 0 0.2\ndirection = 0 0 1\ncone_angle = 12\nflux = 1000\n");
+    assert_close(read->lux, 500 / (PI * 4), SAMPLED);
+    read = MEASURE(*state, "0 0 1.05 0 0 -1\n",
+                   OPAL_SLAB "[sun]\ndirection = 3 0 1\nilluminance = 1000\n[quad]\n" FLOOR MIRROR);
+    /* The mirror also shows the slab its own sunlit image, 2 m away. */
+    double view_factor = 4 * atan(1 / sqrt(5)) / (PI * sqrt(5));
+    assert_close(read->lux, 400 / sqrt(10) * (1 + 0.5 * view_factor), SAMPLED);
+}
+
 static void a_sheet_on_a_wall_opens_no_hole(void **state) {
     const lambert_reading *read =
         MEASURE(*state, "0 0 0.5 0 0 1\n",
@@ -228,6 +244,7 @@ int main(void) {
         cmocka_unit_test(a_furnace_sums_its_lobes),
         cmocka_unit_test(no_surface_gains_energy),
         cmocka_unit_test(a_translucent_roof_lights_the_room),
+        cmocka_unit_test(photons_light_a_translucent_solid_as_a_sheet),
         cmocka_unit_test(a_sheet_on_a_wall_opens_no_hole),
         cmocka_unit_test(pictures_show_caustics),
         cmocka_unit_test(frames_show_caustics),
