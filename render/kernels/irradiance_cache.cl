@@ -34,7 +34,7 @@ static inline float interpolation_weight(__global const cache_record *p, const s
     float step =
         square(0.5F * dot(offset, s->geometric_normal + unpack(p->point.geometric_normal))) /
         (MAX_PLANE_SINE2 * distance2 + square(0.5F * pixel_size));
-    return square(positive(1 - far)) * positive(1 - turn) * positive(1 - step);
+    return far < 1 && turn < 1 && step < 1 ? square(1 - far) * (1 - turn) * (1 - step) : 0;
 }
 
 typedef struct cache_fit {

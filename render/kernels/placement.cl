@@ -18,24 +18,26 @@ __kernel void trace_gbuffer(GEOMETRY_ARGS, INPUT(smooth_triangle, smooth), view 
     count_rays(&w, item);
 }
 
-/* Whether a fit's residual exceeds `tolerance` times the light of both caches at a point. */
-static inline bool exceeds_tolerance(cache_fit f, irradiance_cache other, const view *v, float2 at,
-                                     const shading_point *s, float pixel_size, float tolerance) {
-    float excess = f.residual - tolerance * largest(f.lux);
-    return excess > 0 && excess > tolerance * largest(interpolate(other, v, at, s, pixel_size).lux);
-}
-
-/* How much a position needs a record, from 0 to 2. */
+/* How much a position needs a record, from 0 to 2: more than 1 if records hardly cover it, and 1 if
+ * their fit's residual exceeds the tolerance times the light of both caches. */
 static inline float record_priority(irradiance_cache own, irradiance_cache other, const view *v,
                                     float2 at, gbuffer_sample sample, coverage_goal goal) {
     if (sample.pixel_size == 0)
         return 0;
     shading_point s = shading_point_of(sample.point);
-    cache_fit f = interpolate(own, v, at, &s, sample.pixel_size);
-    float coverage = f.coverage / (goal.coverage * sample.importance);
-    return coverage < 1 ? 2 - coverage
-                        : exceeds_tolerance(f, other, v, at, &s, sample.pixel_size,
-                                            goal.tolerance / sample.importance);
+    float excess = 0;
+    UNROLL_ON_CPU
+    for (uint is_other = 0; is_other < 2; is_other++) {
+        cache_fit f = interpolate(is_other ? other : own, v, at, &s, sample.pixel_size);
+        float coverage = f.coverage / (goal.coverage * sample.importance);
+        if (!is_other && coverage < 1)
+            return 2 - coverage;
+        excess =
+            (is_other ? excess : f.residual) - goal.tolerance / sample.importance * largest(f.lux);
+        if (!(excess > 0))
+            return 0;
+    }
+    return 1;
 }
 
 /* Whether the surface at `other` rises from the surface at `own`, close by. */
@@ -52,11 +54,15 @@ static inline bool forms_concave_edge(gbuffer_sample own, gbuffer_sample other, 
  * in stretches, so such edges are found from the geometry. */
 static inline bool is_at_concave_edge(__global const gbuffer_sample *gbuffer, const view *v, uint x,
                                       uint y) {
-    __global const gbuffer_sample *own = gbuffer + y * v->columns + x;
-    return (x > 0 && forms_concave_edge(*own, own[-1], v->step)) ||
-           (y > 0 && forms_concave_edge(*own, *(own - v->columns), v->step)) ||
-           (x + 1 < v->columns && forms_concave_edge(*own, own[1], v->step)) ||
-           (y + 1 < v->rows && forms_concave_edge(*own, own[v->columns], v->step));
+    UNROLL_ON_CPU
+    for (uint i = 0; i < 4; i++) {
+        uint column = x + (i == 0) - (i == 1), row = y + (i == 2) - (i == 3);
+        if (column < v->columns && row < v->rows &&
+            forms_concave_edge(gbuffer[y * v->columns + x], gbuffer[row * v->columns + column],
+                               v->step))
+            return true;
+    }
+    return false;
 }
 
 /* One work-item a square tile of the G-buffer: the position that most needs a record, the most

@@ -70,21 +70,21 @@ static inline void push_overlapping_children(region_query *s, const region *r,
     float3 middle = from_region(r, 0.5F * (r->low + r->high)),
            half_size = 0.5F * (r->high - r->low);
     float halves[3] = {half_size.x, half_size.y, half_size.z};
-    float3 reach =
-        fabs(r->axis[0]) * halves[0] + fabs(r->axis[1]) * halves[1] + fabs(r->axis[2]) * halves[2];
     __global const float8 *b = node->bounds;
     float8 x = 0.5F * (b[0] + b[1]) - middle.x, half_x = 0.5F * (b[1] - b[0]);
     float8 y = 0.5F * (b[2] + b[3]) - middle.y, half_y = 0.5F * (b[3] - b[2]);
     float8 z = 0.5F * (b[4] + b[5]) - middle.z, half_z = 0.5F * (b[5] - b[4]);
-    int8 near = (fabs(x) <= half_x + reach.x) & (fabs(y) <= half_y + reach.y) &
-                (fabs(z) <= half_z + reach.z);
-
-#pragma unroll
+    int8 near = -1;
+    float3 reach = 0;
+    UNROLL_ON_CPU
     for (int i = 0; i < 3; i++) {
         float3 a = r->axis[i], size = fabs(a);
         near &= fabs(x * a.x + y * a.y + z * a.z) <=
                 half_x * size.x + half_y * size.y + half_z * size.z + halves[i];
+        reach += size * halves[i];
     }
+    near &= (fabs(x) <= half_x + reach.x) & (fabs(y) <= half_y + reach.y) &
+            (fabs(z) <= half_z + reach.z);
     int is_near[8];
     vstore8(near, 0, is_near);
     for (int i = 0; i < 8; i++)

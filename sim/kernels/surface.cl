@@ -20,21 +20,20 @@ typedef struct smooth_point {
 
 static inline smooth_point smooth_point_at(__global const smooth_triangle *t, float3 point,
                                            float3 face_normal) {
-    float3 to[3];
-    for (int i = 0; i < 3; i++)
-        to[i] = unpack(t->corner[i]) - point;
-    float3 bary =
-        (float3)(dot(cross(to[1], to[2]), face_normal), dot(cross(to[2], to[0]), face_normal),
-                 dot(cross(to[0], to[1]), face_normal));
-    bary = clamp(bary / (bary.x + bary.y + bary.z), 0.0F, 1.0F);
-    float weights[3] = {bary.x, bary.y, bary.z};
+    float areas[3], sum = 0; /* of the parts opposite the corners */
+    UNROLL_ON_CPU
+    for (int i = 0; i < 3; i++) {
+        float3 next = unpack(t->corner[(i + 1) % 3]), last = unpack(t->corner[(i + 2) % 3]);
+        sum += areas[i] = dot(cross(next - point, last - point), face_normal);
+    }
     smooth_point s = {(float3)(0), 0, 1};
     for (int i = 0; i < 3; i++) {
         float3 normal = unpack(t->normal[i]);
-        normal *= dot(normal, face_normal) < 0 ? -1.0F : 1.0F;
-        s.normal += weights[i] * normal;
-        s.rise += weights[i] * positive(dot(to[i], normal));
-        s.agreement = LESSER(s.agreement, dot(normal, face_normal));
+        float weight = saturate(areas[i] / sum), cosine = dot(normal, face_normal);
+        normal *= cosine < 0 ? -1.0F : 1.0F;
+        s.normal += weight * normal;
+        s.rise += weight * positive(dot(unpack(t->corner[i]) - point, normal));
+        s.agreement = LESSER(s.agreement, fabs(cosine));
     }
     if (!(dot(s.normal, s.normal) > 1e-6F))
         return (smooth_point){face_normal};
@@ -158,45 +157,48 @@ static inline bool passes_tint(const world *w, uint triangle, alpha_sample alpha
            !is_stopped(alpha, triangle, w->textures[w->attributes[triangle].material].opacity);
 }
 
-/* Continues a ray from hit `h` through glass and tints, with Russian roulette at each pane, and
- * updates its `weight`. A pane that is coplanar with an opaque face is ignored. */
-OUT_OF_LINE hit pass_panes(world *w, float3 origin, float3 direction, alpha_sample alpha, hit h,
-                           float3 *weight) {
-    for (int i = 0; h.triangle != NONE && (is_glass(w, h.triangle) ||
-                                           (i < MAX_PANES && passes_tint(w, h.triangle, alpha)));
-         i++) {
-        float behind = h.distance + coplanar_distance(w, h.triangle, direction, h.distance);
-        hit next = trace_non_opaque(w, origin, direction, alpha, behind);
-        if (next.triangle != NONE && next.distance <= behind)
-            return next;
-        if (is_tinted(w, h.triangle)) {
-            *weight *= clear_tint(w, h.triangle);
-            h = next;
-            continue;
-        }
-        if (alpha.glass_stop_scale == STOPS_AT_GLASS)
-            return h;
-        pane_response pane = pane_response_at(w, h.triangle, direction);
-        float probability =
-            i >= MAX_PANES ? 1 : alpha.glass_stop_scale * (1 - luminance(pane.passed));
-        if (is_stopped(alpha, h.triangle, probability)) {
-            *weight *= (1 - luminance(pane.passed)) / probability;
-            return h;
-        }
-        *weight *= pane.passed / (1 - probability);
-        h = next;
+/* Whether a ray goes on through its pane or tint number `index`, by Russian roulette. Updates the
+ * ray's `weight`. */
+OUT_OF_LINE bool pass_pane(const world *w, uint triangle, int index, float3 direction,
+                           alpha_sample alpha, float3 *weight) {
+    if (is_tinted(w, triangle)) {
+        *weight *= clear_tint(w, triangle);
+        return true;
     }
-    return h;
+    if (alpha.glass_stop_scale == STOPS_AT_GLASS)
+        return false;
+    float3 passed = pane_response_at(w, triangle, direction).passed;
+    float probability = index >= MAX_PANES ? 1 : alpha.glass_stop_scale * (1 - luminance(passed));
+    if (is_stopped(alpha, triangle, probability)) {
+        *weight *= (1 - luminance(passed)) / probability;
+        return false;
+    }
+    *weight *= passed / (1 - probability);
+    return true;
 }
 
+/* Follows a ray through glass and tints. A pane counts only once the next hit is known, since one
+ * that is coplanar with an opaque face is ignored. */
 static inline hit trace_past_panes(world *w, float3 origin, float3 direction, alpha_sample alpha,
                                    float3 *weight) {
     *weight = 1;
     alpha.meets_tints = true;
-    hit h = trace_non_opaque(w, origin, direction, alpha, 0);
-    if (HAS(FEATURE_GLASS) && UNLIKELY(w->hit_glass))
-        h = pass_panes(w, origin, direction, alpha, h, weight);
-    return h;
+    hit pane = {0, NONE};
+    float behind = 0;
+    for (int i = 0;; i++) {
+        hit h = trace_non_opaque(w, origin, direction, alpha, behind);
+        if (!HAS(FEATURE_GLASS) || !UNLIKELY(w->hit_glass))
+            return h;
+        if (i > 0 && h.triangle != NONE && h.distance <= behind)
+            return h;
+        if (i > 0 && !pass_pane(w, pane.triangle, i - 1, direction, alpha, weight))
+            return pane;
+        if (h.triangle == NONE ||
+            !(is_glass(w, h.triangle) || (i < MAX_PANES && passes_tint(w, h.triangle, alpha))))
+            return h;
+        pane = h;
+        behind = h.distance + coplanar_distance(w, h.triangle, direction, h.distance);
+    }
 }
 
 static inline surface_hit cast_with_sample(world *w, float3 origin, float3 direction,

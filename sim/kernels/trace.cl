@@ -186,14 +186,15 @@ typedef struct pending_node {
 /* Pushes the children that were hit, but the nearest, in no order. Returns the stack's height. */
 static inline int push_far_children(__global const bvh_node *node, int8 keys, int nearest,
                                     pending_node *stack, int height) {
-    int key[8];
-    vstore8(keys, 0, key);
 #if DEVICE_IS_GPU
+    int key[8] = {keys.s0, keys.s1, keys.s2, keys.s3, keys.s4, keys.s5, keys.s6, keys.s7};
 #pragma unroll
     for (int i = 0; i < 8; i++)
         if (key[i] != MISSED && key[i] != nearest)
             stack[height++] = (pending_node){node->child[i], key[i]};
 #else
+    int key[8];
+    vstore8(keys, 0, key);
     int8 bits = (keys != MISSED) & (int8)(1, 2, 4, 8, 16, 32, 64, 128);
     int4 four = bits.lo | bits.hi;
     four |= four.zwxy;
