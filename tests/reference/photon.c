@@ -100,6 +100,9 @@ static double connect_receivers(const walk *k, const world_hit *hit, vertex v, v
         vec3 to_receiver = vec_unit(vec_sub(at.origin, hit->position));
         vec3 offset = vec_sub(vertex_origin(&v, to_receiver), at.origin);
         oracle_ray ray = {at.origin, vec_unit(offset), vec_length(offset)};
+        if (vec_dot(to_receiver, hit->normal) < 0) /* only the light's way passes a solid's exit */
+            ray =
+                (oracle_ray){vec_add(at.origin, offset), vec_scale(ray.direction, -1), ray.length};
         vec3 arriving = vec_mul(vec_mul(flux, adjoint_value(hit, &v, to_receiver)),
                                 world_transmittance(k->w, ray, random));
         double lux = luminance(arriving) * geometry / probability;

@@ -199,6 +199,11 @@ static void photons_obey_the_rules_of_paths(void **state) {
                 "specular = 0.2 0.4 0.6\n"
 #define OPAL "[material sheet]\nreflectance = 0.2\nspecular = 0.2\ndiffuse_transmittance = 0.4\n"
     assert_photons_agree_with_paths(SHADED_LAMP OPAL, "-0.5 0 0.5 1 0 0");
+    assert_photons_agree_with_paths(
+        BOX LAMP_AT
+        "0.2 0 1.5\n[box slab]\nmin = -0.9 -0.9 1\nmax = 0.5 0.9 1.02\nmaterial = sheet\n"
+        "[material wall]\nreflectance = 0.3\n" OPAL,
+        "-0.5 0 0.5 0 0 1");
     assert_photons_agree_with_paths(SHADED_LAMP "roughness = 0.5\n" OPAL, "-0.5 0 0.5 1 0 0");
 }
 
