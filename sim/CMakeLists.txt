@@ -9,7 +9,7 @@ lambert_layer(lambert_sim
   lights/emitters.c lights/enumeration.c lights/lights.c lights/tree.c
   radiosity/radiosity.c
   receivers/averages.c receivers/buried.c receivers/caustic_discs.c receivers/caustic_images.c
-  receivers/caustics.c receivers/covered.c receivers/gather.c
+  receivers/caustics.c receivers/covered.c receivers/dropped_photons.c receivers/gather.c
   receivers/hot_spots.c receivers/patch_light.c receivers/pilot_photons.c receivers/portals.c
   receivers/residuals.c receivers/sensors.c receivers/sunbeams.c receivers/verification.c
   relight/animation.c relight/basis.c relight/lightings.c relight/progressive.c relight/shares.c

@@ -60,6 +60,10 @@ static inline double plane_distance(const triangle_attributes *f, vec3 point) {
     return vec_dot(unpack(f->normal), point) - f->offset;
 }
 
+static inline bool mesh_is_translucent(const mesh *m, size_t triangle) {
+    return m->attributes[triangle].lobes & LOBE_TRANSMISSION;
+}
+
 /* The normal of a side, which is 2 * triangle, + 1 for the back. */
 static inline vec3 mesh_side_normal(const mesh *m, uint side) {
     return vec_scale(unpack(m->attributes[side / 2].normal), side & 1 ? -1 : 1);

@@ -244,18 +244,18 @@ static inline void describe_image(__global light_image *image, __global uint *se
  * may be missing:
  * - the `importance` of each stratum, to the discs or else the patches;
  * - `patch_sums`, of all caustics and then of those that no image light brings;
+ * - the hits that those sums have `dropped`, by the photon's number;
  * - `disc_sums` of the latter, without the images whose keys are known, and the others' `names`;
  * - one of the photon's `legs` that no image light brings;
  * - the images that are to be `described`, which also choose the photons, and their `sequences`. */
-__kernel void trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit),
-                             INPUT(uint, source_starts), INPUT(uint, stratum_starts),
-                             caustic_plan plan, index_range photons, __global uint *importance,
-                             __global uint *patch_sums, photon_lists lengths,
-                             INPUT(disc_bounds, disc_tree), INPUT(sensor_disc, discs),
-                             __global uint *disc_sums, INPUT(flat_mirror, facets),
-                             INPUT(uint, facet_starts), INPUT(uint, known_keys),
-                             OUTPUT(image_name, names), OUTPUT(light_image, described),
-                             OUTPUT(uint, sequences), OUTPUT(photon_leg, legs)) {
+__kernel void
+trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit),
+               INPUT(uint, source_starts), INPUT(uint, stratum_starts), caustic_plan plan,
+               index_range photons, __global uint *importance, __global uint *patch_sums,
+               photon_lists lengths, INPUT(disc_bounds, disc_tree), INPUT(sensor_disc, discs),
+               __global uint *disc_sums, INPUT(flat_mirror, facets), INPUT(uint, facet_starts),
+               INPUT(uint, known_keys), OUTPUT(image_name, names), OUTPUT(light_image, described),
+               OUTPUT(uint, sequences), OUTPUT(photon_leg, legs), OUTPUT(dropped_photon, dropped)) {
     uint item = get_global_id(0);
     if (!HAS(MIRRORING_FEATURES) || item >= photons.count)
         return;
@@ -316,6 +316,9 @@ __kernel void trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(e
             if (face > 0 && target == first)
                 break;
             first = target;
+            if (face == 0 && target == NONE && number < lengths.dropped)
+                dropped[number] = (dropped_photon){{pack(s.position), s.side},
+                                                   dropped[number].flux + luminance(p.flux)};
             found += luminance(p.flux) * square(plan.cell_size / c.size);
             for (uint i = 0; i < 2 - is_imaged && patch_sums && target != NONE; i++)
                 add_colors(patch_sums + 8 * (2 * (size_t)target + i), p.flux);

@@ -69,7 +69,8 @@ static inline float3 scatter_walk(const world *w, surface_hit *s, float3 directi
 }
 
 /* One work-item a random walk: stores each step's hit, and the cosine to the sun there times the
- * sun's visibility. `sun` may be zero. The walks from `first_camera` on start as camera rays. */
+ * sun's visibility. `sun` may be zero. The walks from `first_camera` on start as camera rays. If it
+ * is NONE they start at lights, and every other one crosses a translucent solid as photons do. */
 __kernel void trace_random_walks(GEOMETRY_ARGS, INPUT(material, materials), INPUT(ray, starts),
                                  uint count, uint first_camera, uint steps, xyz sun, uint seed,
                                  OUTPUT(surface_point, points), OUTPUT(float, sunlit)) {
@@ -87,6 +88,10 @@ __kernel void trace_random_walks(GEOMETRY_ARGS, INPUT(material, materials), INPU
             if (culls-- == 0 || !is_culled(&w, s.side))
                 break;
         }
+        surface_hit far = s;
+        if (first_camera == NONE && i == item * steps && item % 2 && s.side != NONE &&
+            move_to_far_face(&w, &far, direction))
+            s = far;
         points[i] = (surface_point){pack(s.position), s.side};
         float cosine = s.side == NONE ? 0 : dot(s.normal, unpack(sun));
         sunlit[i] =

@@ -121,12 +121,14 @@ static inline float3 close_to_hit(const surface_hit *s, float3 origin, float3 di
     return mix(s->position, origin + direction * s->distance, OFFSET_REDUCTION);
 }
 
-/* A hit as it is seen from the other side of its sheet. */
+/* A hit as it is seen from the other side of its sheet, where a coplanar face may hide its own. */
 static inline surface_hit other_side(const world *w, const surface_hit *s) {
     __global const triangle_attributes *f = w->attributes + s->side / 2;
     float height = fabs(dot(unpack(f->normal), s->position) - f->offset);
-    return (surface_hit){s->position - s->normal * (height + f->ray_offset), -s->normal,
-                         s->distance, s->side ^ 1, s->weight};
+    float3 point = s->position - s->normal * height;
+    uint side = visible_side(w, point, s->side ^ 1, alpha_sample_of(point, s->normal));
+    return (surface_hit){point - s->normal * f->ray_offset, side_normal(w, side), s->distance, side,
+                         s->weight};
 }
 
 /* A translucent solid passes on the light of its faces' insides, which see through the opposite

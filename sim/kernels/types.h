@@ -452,10 +452,16 @@ typedef struct image_name {
     uint order; /* the number of reflections; 0 for no image */
 } image_name;
 
-/* The lengths of the lists that photons use at sensors. */
+/* The lengths of the lists that photons use. */
 typedef struct photon_lists {
-    uint disc_leaves, facets, known_keys, names;
+    uint disc_leaves, facets, known_keys, names, dropped;
 } photon_lists;
+
+/* The last hit of a photon that found no patch, and its flux at all such hits. */
+typedef struct dropped_photon {
+    surface_point point;
+    float flux;
+} dropped_photon;
 
 typedef struct image_plan {
     uint sensors, groups;

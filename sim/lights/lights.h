@@ -40,6 +40,7 @@ typedef struct caustics {
     device_buffer *sunlit, *source_starts, *strata; /* NULL until they are aimed */
     uint batches;                                   /* in the maps, of CELL_POINTS */
     device_buffer *all, *unimaged; /* maps, by node: with and without the image lights */
+    device_buffer *dropped;        /* of the first photons; see dropped_photons.h */
 } caustics;
 
 /* Zeroed, it is empty and ready for lights_upload. */

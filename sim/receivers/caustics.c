@@ -213,7 +213,8 @@ lambert_status caustics_trace(const job *j, const world *w, const photon_run *ru
     caustic_plan plan = c->plan;
     plan.seed = run->stream ? (uint)hash_bits((uint64_t)run->stream << 32 | plan.seed) : plan.seed;
     photon_lists lengths = {length_of(run->disc_tree) / 2, length_of(images->facets),
-                            length_of(images->known_keys), length_of(images->names)};
+                            length_of(images->known_keys), length_of(images->names),
+                            length_of(run->dropped)};
     device_launch launch = world_launch(w, "trace_caustics", run->photons.count, 6);
     LAUNCH_ARGS(&launch, OPTIONAL(smooth_triangle, w->geometry->normals), c->sunlit,
                 c->source_starts, run->strata, VALUE(caustic_plan, plan),
@@ -223,7 +224,8 @@ lambert_status caustics_trace(const job *j, const world *w, const photon_run *ru
                 OPTIONAL(uint, run->disc_sums), OPTIONAL(flat_mirror, images->facets),
                 OPTIONAL(uint, images->facet_starts), OPTIONAL(uint, images->known_keys),
                 OPTIONAL(image_name, images->names), OPTIONAL(light_image, images->described),
-                OPTIONAL(uint, images->sequences), OPTIONAL(photon_leg, run->legs));
+                OPTIONAL(uint, images->sequences), OPTIONAL(photon_leg, run->legs),
+                OPTIONAL(dropped_photon, run->dropped));
     return device_run(j->device, &launch, j->error);
 }
 
@@ -253,15 +255,21 @@ uint caustic_photons(const world *w) {
     return count;
 }
 
+/* The first photons are a stratified sample of all. So many report where they find no patch. */
+enum { WATCHED_PHOTONS = 1 << 16 };
+
 static lambert_status begin(job *j, const world *w, caustics *c) {
     size_t nodes = node_count_of(w->transport);
     if (c->unimaged) {
+        TRY(buffer_clear(c->dropped, j->error));
         TRY(buffer_clear(c->all, j->error));
         return buffer_clear(c->unimaged, j->error);
     }
     TRY(upload_sources(j, w, c));
     if (c->plan.sources > 0)
         TRY(aim_at_patches(j, w, c));
+    TRY(BUFFER_CREATE(&w->lights->pool, &c->dropped, dropped_photon,
+                      min_size(caustic_photons(w), WATCHED_PHOTONS), NULL, j->error));
     TRY(BUFFER_CREATE(&w->lights->pool, &c->all, float4, nodes, NULL, j->error));
     return BUFFER_CREATE(&w->lights->pool, &c->unimaged, float4, nodes, NULL, j->error);
 }
@@ -301,7 +309,8 @@ lambert_status caustics_add(job *j, const world *w, index_range batches, const d
         TRY(caustics_trace(j, w,
                            &(photon_run){{batches.first * each, batches.count * each},
                                          c->strata,
-                                         .patch_sums = sums}));
+                                         .patch_sums = sums,
+                                         .dropped = c->dropped}));
     TRY(RUN_KERNEL(j, "collect_caustics", t->patch_count, t->patches, sums,
                    VALUE(float, c->plan.unit_lm / (float)all), VALUE(uint, t->patch_count),
                    OPTIONAL(float4, lux), c->all, c->unimaged));

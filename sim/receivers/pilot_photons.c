@@ -170,6 +170,21 @@ static lambert_status trace_photons(photon_list *p, photon_hits *hits) {
     return LAMBERT_OK;
 }
 
+ray draw_diffuse_ray(const world *w, surface_point lit, uint64_t *random) {
+    const mesh *m = &w->geometry->mesh;
+    const triangle_attributes *f = &m->attributes[lit.side / 2];
+    vec3 origin = unpack(lit.position), normal = mesh_side_normal(m, lit.side);
+    if (mesh_is_translucent(m, lit.side / 2)) {
+        const scene_material *own = &w->scene->materials[f->material];
+        double passed = luminance(material_mean_diffuse_transmittance(own));
+        if (next_random(random) * (passed + luminance(material_mean_reflectance(own))) < passed) {
+            normal = vec_scale(normal, -1);
+            origin = vec_madd(origin, normal, 2 * f->ray_offset);
+        }
+    }
+    return (ray){pack(origin), pack(draw_cosine(normal, random))};
+}
+
 lambert_status photons_of_all_lights(job *j, const world *w, photon_hits *hits) {
     photon_list p = {j, w, .random = stream_seed(w->scene, STREAM_PHOTONS)};
     edge_list edges;

@@ -18,6 +18,9 @@ typedef struct photon_hits {
 /* Where the photons end, and each pane that they pass. */
 lambert_status photons_of_all_lights(job *j, const world *w, photon_hits *hits);
 
+/* A ray of the light that leaves a lit point diffusely, on either side if it is translucent. */
+ray draw_diffuse_ray(const world *w, surface_point lit, uint64_t *random);
+
 typedef struct edge_list {
     size_t count;
     uint *items; /* 3 * triangle + first corner; in the job's scratch memory */

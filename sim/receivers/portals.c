@@ -2,6 +2,7 @@
 
 #include "base/sampling.h"
 #include "base/sort.h"
+#include "sim/receivers/pilot_photons.h"
 
 /* ---- Fitting boxes ----
  * The places where bright rays are densest are clustered top-down, as in a binned BVH builder. */
@@ -326,9 +327,7 @@ static lambert_status trace_sources(job *j, const world *w, const uint *sources,
     uint64_t random = (uint64_t)stream_seed(w->scene, STREAM_PILOTS) << 32;
     TRY(draw_patch_points(j, w->transport, sources, count, &points));
     for (size_t i = 0; i < count; i++)
-        rays[i] =
-            (ray){points[i].position,
-                  pack(draw_cosine(mesh_side_normal(&w->geometry->mesh, points[i].side), &random))};
+        rays[i] = draw_diffuse_ray(w, points[i], &random);
     return query_rays(j, w->geometry, w->transport, rays, count, ends);
 }
 

@@ -1,6 +1,7 @@
 #include "sim/receivers/verification.h"
 
 #include "base/sampling.h"
+#include "sim/receivers/dropped_photons.h"
 #include "sim/receivers/residuals.h"
 #include "sim/receivers/sensors.h"
 #include "sim/receivers/sunbeams.h"
@@ -15,6 +16,7 @@ typedef struct verification {
     bool is_for_sensors; /* each of which must keep that by itself */
     link_bias suspected;
     sunbeams *sunbeams;
+    const dropped_light *dropped;
 } verification;
 
 /* ---- Statistics ----
@@ -370,9 +372,16 @@ static double sunbeam_doubt(const verification *v, const error_estimate *found, 
     return lesser(beam->uncertain_lux / greater(beam->mean_lux, found->dark_lux), 1);
 }
 
+static double dropped_fraction(const verification *v, const error_estimate *found, size_t point) {
+    const space_sunbeam *space = &v->sunbeams->by_space[v->spaces[point]];
+    double lux = v->dropped->flux_lm[v->spaces[point]] / (space->area_m2 + 1e-30);
+    return lesser(lux / greater(space->mean_lux, found->dark_lux), 1);
+}
+
 /* A sunbeam is in doubt if one sample point in it would change its space's light by more than the
- * worst promised error. The space then has that error, and the beam needs finer patches. */
-static lambert_status check_sunbeams(job *j, const verification *v, error_estimate *found) {
+ * worst promised error. Dropped photons are a known loss, and may cause the promised mean error.
+ * The space then has that error, and the light's source needs finer patches. */
+static lambert_status check_missed_light(job *j, const verification *v, error_estimate *found) {
     const world *w = v->walks.world;
     importance_list around = {0};
     bool *is_added;
@@ -380,17 +389,22 @@ static lambert_status check_sunbeams(job *j, const verification *v, error_estima
     for (uint i = 0; i < found->count; i++) {
         if (!v->sunbeams->are_traced && sunbeam_doubt(v, found, i) > WORST_TO_MEAN * v->promise)
             TRY(sunbeams_trace(j, w, v->sunbeams));
-        double doubt = sunbeam_doubt(v, found, i);
-        if (doubt <= WORST_TO_MEAN * v->promise)
+        double beam = sunbeam_doubt(v, found, i), dropped = dropped_fraction(v, found, i);
+        bool is_beam = beam > WORST_TO_MEAN * dropped;
+        double doubt = is_beam ? beam : dropped;
+        double excess = doubt / (is_beam ? WORST_TO_MEAN * v->promise : v->promise);
+        if (excess <= 1)
             continue;
         point_error *own = &found->points[i];
         found->bias += greater(doubt - own->whole, 0) / found->count;
-        found->excess = greater(doubt / (WORST_TO_MEAN * v->promise), found->excess);
+        found->excess = greater(excess, found->excess);
         *own = (point_error){own->lux, (float)greater(doubt, own->whole),
                              (float)greater(doubt, own->shared)};
-        if (!is_added[v->spaces[i]])
-            TRY(sunbeam_add_importance(j, w, &v->sunbeams->by_space[v->spaces[i]], &around));
-        is_added[v->spaces[i]] = true;
+        uint space = v->spaces[i];
+        if (!is_added[space])
+            TRY(is_beam ? sunbeam_add_importance(j, w, &v->sunbeams->by_space[space], &around)
+                        : dropped_light_add_importance(j, w, v->dropped, space, &around));
+        is_added[space] = true;
     }
     return importance_add(&w->radiosity->verdict.sources, &around, &w->radiosity->memory, j->error);
 }
@@ -413,7 +427,7 @@ static lambert_status check_points(job *j, verification *v, error_estimate *foun
         found->excess = greater(stated_excess(v, found), found->excess);
     if (found->excess > 1)
         TRY(importance_add(&r->verdict.sources, &v->walks.steps, &r->memory, j->error));
-    TRY(check_sunbeams(j, v, found));
+    TRY(check_missed_light(j, v, found));
     r->verdict.excess = greater(found->excess, r->verdict.excess);
     r->verdict.link_bias =
         v->suspected > r->verdict.link_bias ? v->suspected : r->verdict.link_bias;
@@ -469,7 +483,10 @@ lambert_status verify(job *j, const world *w) {
     TRY(buffer_read(r->illuminance, 0, t->patch_count, illuminance, j->error));
     sunbeams beams;
     TRY(sunbeams_begin(j, w, illuminance, &beams));
+    dropped_light dropped;
+    TRY(dropped_light_find(j, w, &dropped));
     verification v = {.sunbeams = &beams,
+                      .dropped = &dropped,
                       .walks = {w, illuminance, .seed = seed, .random = (uint64_t)seed << 32}};
     if (t->focus == LAMBERT_FOCUS_SENSORS || t->focus == LAMBERT_FOCUS_ALL)
         TRY(check_sensors(j, v));

@@ -5,7 +5,8 @@
 #include "base/sort.h"
 #include "base/threads.h"
 
-/* A chart's triangles are within 20 degrees of its seed. */
+/* A chart's triangles are within 20 degrees of its seed. Either all are translucent or none is: a
+ * diffuser may light a whole room, so its patches must hold its own light, on its own area. */
 #define CHART_COSINE 0.94
 /* A chart with more than this many times the area of its outline lies in layers, as the ramps of a
  * car park do. Such a chart is grown again with FLAT_COSINE. */
@@ -55,7 +56,8 @@ static void grow_chart(mesh *m, flood_fill *fill, uint seed, uint index) {
         uint vertex = fill->frontier[--length];
         for (uint i = fill->first_adjacent[vertex]; i < fill->first_adjacent[vertex + 1]; i++) {
             const triangle_attributes *f = &m->attributes[fill->adjacent[i]];
-            if (f->chart == NONE && fabs(vec_dot(unpack(f->normal), normal)) > cosine)
+            if (f->chart == NONE && fabs(vec_dot(unpack(f->normal), normal)) > cosine &&
+                mesh_is_translucent(m, fill->adjacent[i]) == mesh_is_translucent(m, seed))
                 length = add_to_chart(m, fill, fill->adjacent[i], index, length);
         }
     }
@@ -177,10 +179,10 @@ lambert_status charts_grow(mesh *m, chart_set *charts, arena *memory, lambert_er
 }
 
 /* A key that is equal for small charts that are to be joined, and unique for a large chart. */
-static uint64_t joining_key(const chart *frame, size_t index, double size_m) {
+static uint64_t joining_key(const chart *frame, size_t index, bool is_translucent, double size_m) {
     if (vec_largest(vec_sub(unpack(frame->high), unpack(frame->low))) >= size_m)
         return (uint64_t)index << 2 | 3;
-    return morton_code(unpack(frame->origin), size_m) << 2 |
+    return morton_code(unpack(frame->origin), size_m) << 3 | (uint64_t)is_translucent << 2 |
            (uint64_t)vec_main_axis(unpack(frame->normal));
 }
 
@@ -192,7 +194,8 @@ lambert_status charts_join_small(mesh *m, chart_set *charts, double size_m, aren
     TRY(ALLOCATE(memory, joined, charts->count, error));
     IN_PARALLEL(charts->count)
     for (size_t c = 0; c < charts->count; c++)
-        keys[c] = joining_key(&charts->local_frames[c], c, size_m);
+        keys[c] = joining_key(&charts->local_frames[c], c,
+                              mesh_is_translucent(m, charts->contents[c].seed), size_m);
     TRY(find_duplicates(keys, sizeof *keys, charts->count, joined, error));
     size_t count = 0;
     for (size_t c = 0; c < charts->count; c++) {

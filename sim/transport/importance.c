@@ -339,7 +339,7 @@ static lambert_status sample_lighting(job *j, const walks *w, const lambert_scen
     TRY(add_gap_samples(j, w));
     if (!start_at_lights(frame, &w->geometry->mesh, w->starts, w->is_narrow, w->count))
         return LAMBERT_OK;
-    TRY(run_walks(j, w, w->count, (vec3){0}));
+    TRY(run_walks(j, w, NONE, (vec3){0}));
     TRY(add_beam_samples(j, w));
     propagate_lamplight(w);
     return add_gap_samples(j, w);
@@ -385,6 +385,17 @@ lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambe
             list->viewed_points[list->viewed_point_count++] = w.points[i * WALK_STEPS];
     TRY(sample_lighting(j, &w, scene));
     return scene->is_animated ? sample_later_frames(j, &w) : LAMBERT_OK;
+}
+
+lambert_status importance_add_far_sides(importance_list *list, const mesh *m, arena *memory,
+                                        lambert_error *error) {
+    for (size_t i = 0; i < list->viewed_count; i++) {
+        importance_sample far = list->samples[i];
+        far.point.side ^= 1;
+        if (mesh_is_translucent(m, far.point.side / 2))
+            TRY(APPEND(memory, list->samples, list->count, error, far));
+    }
+    return LAMBERT_OK;
 }
 
 static double total_weight(const importance_list *list) {

@@ -24,6 +24,10 @@ typedef struct importance_list {
 lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
                                        size_t count, const geometry *g, importance_list *list);
 
+/* A translucent sheet shows the light of its other side, which gets the same view samples. */
+lambert_status importance_add_far_sides(importance_list *list, const mesh *m, arena *memory,
+                                        lambert_error *error);
+
 /* Appends more samples, scaled to weigh as much as any that the list has. */
 lambert_status importance_add(importance_list *list, const importance_list *more, arena *memory,
                               lambert_error *error);

@@ -79,6 +79,7 @@ static lambert_status lay_grids(job *j, geometry *g, const importance_list *sour
     chart_set charts;
     TRY(importance_sample_scene(j, t->scene, t->focus, preset.walks, g, &importance));
     t->has_narrow_gaps = importance.count > importance.viewed_count;
+    TRY(importance_add_far_sides(&importance, &g->mesh, &j->scratch.host, j->error));
     TRY(importance_add(&importance, sources, &j->scratch.host, j->error));
     TRY(choose_pilots(j, &g->mesh, &importance, preset.pilots, t));
     TRY(choose_viewed_points(j, &g->mesh, &importance, t));

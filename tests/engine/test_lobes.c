@@ -177,18 +177,44 @@ static void a_translucent_roof_lights_the_room(void **state) {
 
 /* Photons bring a narrow beam, whose spot the sensor sees as a point, and the mirrored sun. */
 static void photons_light_a_translucent_solid_as_a_sheet(void **state) {
-#define OPAL_SLAB                                                                                  \
-    "[box]\nmin = -1 -1 1\nmax = 1 1 1.003\nmaterial = opal\n"                                     \
-    "[material opal]\nreflectance = 0\ndiffuse_transmittance = 0.5\n"
+#define OPAL "material = opal\n[material opal]\nreflectance = 0\ndiffuse_transmittance = 0.5\n"
+#define OPAL_SLAB "[box]\nmin = -1 -1 1\nmax = 1 1 1.003\n" OPAL
     const lambert_reading *read = MEASURE(
         *state, "0 0 3 0 0 -1\n",
         OPAL_SLAB "[light]\nposition = 0 0 0.2\ndirection = 0 0 1\ncone_angle = 12\nflux = 1000\n");
     assert_close(read->lux, 500 / (PI * 4), SAMPLED);
-    read = MEASURE(*state, "0 0 1.05 0 0 -1\n",
-                   OPAL_SLAB "[sun]\ndirection = 3 0 1\nilluminance = 1000\n[quad]\n" FLOOR MIRROR);
     /* The mirror also shows the slab its own sunlit image, 2 m away. */
     double view_factor = 4 * atan(1 / sqrt(5)) / (PI * sqrt(5));
-    assert_close(read->lux, 400 / sqrt(10) * (1 + 0.5 * view_factor), SAMPLED);
+    for (int is_coplanar = 0; is_coplanar < 2; is_coplanar++) {
+        read = MEASURE(*state, "0 0 1.05 0 0 -1\n",
+                       "[box]\nmin = -1 -1 1\nmax = 1 1 %s\n" OPAL
+                       "[sun]\ndirection = 3 0 1\nilluminance = 1000\n[quad]\n" FLOOR MIRROR,
+                       is_coplanar ? "1.00001" : "1.003");
+        assert_close(read->lux, 400 / sqrt(10) * (1 + 0.5 * view_factor), SAMPLED);
+    }
+}
+
+/* The spot is 1 cm wide, and 2 m from the sensor. */
+static void a_spot_is_found_from_behind_a_sheet(void **state) {
+    const lambert_reading *read = MEASURE(
+        *state, "0 0 3 0 0 -1\n",
+        OPAL_SLAB "[light]\nposition = 0 0 0.4\ndirection = 0 0 1\ncone_angle = 1\nflux = 1000\n");
+    assert_true(read->error_percent < 15);
+    assert_close(read->lux, 500 / (PI * 4), 2 * read->error_percent);
+}
+
+/* The sun is mirrored three times in the pipe. Its diffuser lies in the plane of a wide roof. */
+static void a_light_pipe_lights_distant_sensors(void **state) {
+    const lambert_reading *read =
+        MEASURE(*state, "0 0 0.5 0 0 1\n",
+                "[sun]\ndirection = 1 0 1\nilluminance = 1000\n[room]\nmin = -3 -3 0\nmax = 3 3 3\n"
+                "floor = black\nwalls = black\nceiling = black\n[material black]\nreflectance = 0\n"
+                "[room pipe]\nmin = -0.2 -0.2 3\nmax = 0.2 0.2 4.2\nwalls = mirror\n"
+                "[material mirror]\nreflectance = 0\nspecular = 0.8\n"
+                "[opening top]\nmin = -0.2 -0.2 4.1\nmax = 0.2 0.2 4.3\n"
+                "[opening foot]\nmin = -0.2 -0.2 2.9\nmax = 0.2 0.2 3.1\n" OPAL);
+    double sine = 0.2 / hypot(0.2, 2.5), view_factor = 4 / PI * sine * atan(sine);
+    assert_close(read->lux, 1000 * sqrt(0.5) * pow(0.8, 3) * 0.5 * view_factor, SAMPLED);
 }
 
 static void a_sheet_on_a_wall_opens_no_hole(void **state) {
@@ -245,6 +271,8 @@ int main(void) {
         cmocka_unit_test(no_surface_gains_energy),
         cmocka_unit_test(a_translucent_roof_lights_the_room),
         cmocka_unit_test(photons_light_a_translucent_solid_as_a_sheet),
+        cmocka_unit_test(a_spot_is_found_from_behind_a_sheet),
+        cmocka_unit_test(a_light_pipe_lights_distant_sensors),
         cmocka_unit_test(a_sheet_on_a_wall_opens_no_hole),
         cmocka_unit_test(pictures_show_caustics),
         cmocka_unit_test(frames_show_caustics),
