@@ -11,6 +11,7 @@ typedef struct coefficient_sensor {
     /* Relative errors under a uniform sky: the standard errors of the light that comes straight and
      * of the reflected light, and the bias of the patches */
     float straight_noise, reflected_noise, bias;
+    float column_noise; /* in lx: the root of the reflected coefficients' summed variances */
     uint is_buried;
 } coefficient_sensor;
 

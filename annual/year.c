@@ -256,12 +256,6 @@ static lambert_status check_scene(const lambert_scene *scene, const lambert_list
         return FAIL(error, LAMBERT_BAD_INPUT,
                     "%s: no step of the weather has its middle in the occupied hours, %g to %g",
                     scene->path, weather->occupied_from, weather->occupied_to);
-    double days = (double)weather->step_count * weather->step_hours / 24;
-    if (days < 364)
-        report_warning(listener,
-                       "%s: the weather covers %.3g days, so the metrics are not a year's, and ASE "
-                       "is too low",
-                       scene->path, days);
     warn_of_units(scene, listener);
     return LAMBERT_OK;
 }

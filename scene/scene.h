@@ -199,6 +199,7 @@ typedef struct scene_solver {
     double tolerance;    /* a fraction, not a percentage; 0: follows from the quality */
     int bounces;         /* 0 is direct light only */
     uint32_t seed;
+    bool averages_patches; /* sensors read the mean of many solutions on the same patches */
 } scene_solver;
 
 /* The model or room whose smallest extent is the largest. */

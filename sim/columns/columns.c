@@ -1,5 +1,7 @@
 #include "sim/columns/columns.h"
 
+#include "sim/receivers/portals.h"
+
 extern const device_source column_kernels;
 
 /* A correction cannot count bounces, and nor can these sweeps. So under a limit on them the
@@ -21,14 +23,29 @@ static lambert_status block_create(const job *j, device_pool *pool, const matrix
     return BUFFER_CREATE(pool, block, float, rows->count *BLOCK_FLOATS, NULL, j->error);
 }
 
-lambert_status columns_create(job *j, const world *w, const sky_patches *sky, size_t columns,
-                              bool is_colored, column_solver *s) {
+static lambert_status prepare_kernels(const job *j, const world *w) {
+    return device_prepare(j->device, &column_kernels, w->geometry->features | w->lights->features,
+                          j->error);
+}
+
+static lambert_status find_first_portals(job *j, column_solver *s) {
+    lights reflected = *s->world->lights;
+    world w = *s->world;
+    w.lights = &reflected;
+    TRY(BUFFER_CREATE(&j->scratch.device, &s->first_portals, portal_set, reflected.portals->count,
+                      NULL, j->error));
+    reflected.portals = s->first_portals;
+    return has_patch_rows(&w) ? portals_find(j, &w, GATHER_REFLECTED) : LAMBERT_OK;
+}
+
+lambert_status columns_create(job *j, const world *w, const sky_patches *sky, bool is_colored,
+                              column_solver *s) {
     device_pool *pool = &j->scratch.device;
     *s = (column_solver){w, is_colored ? BLOCK_FLOATS / 4 : BLOCK_FLOATS,
                          .receiver_pool = {.device = j->device}};
-    s->block_count = divide_up(columns, s->block_columns);
-    TRY(device_prepare(j->device, &column_kernels, w->geometry->features | w->lights->features,
-                       j->error));
+    s->block_count = divide_up(ground_patch(sky) + 1, s->block_columns);
+    TRY(prepare_kernels(j, w));
+    TRY(find_first_portals(j, s));
     TRY(ALLOCATE(&j->scratch.host, s->sweeps, s->block_count, j->error));
     TRY(BUFFER_CREATE(pool, &s->sky, sky_patches, 1, sky, j->error));
     size_t count = has_patch_rows(w) ? w->transport->patch_count : 0;
@@ -51,7 +68,7 @@ void columns_release(column_solver *s) {
 enum { MIN_SEGMENTS = 8, MAX_SEGMENTS = 1024 };
 
 /* All receivers' rows may take this many times the memory of the patches', or of so many. */
-enum { MAX_ROW_FACTOR = 2, FEW_ROWS = 1 << 16 };
+enum { MAX_ROW_FACTOR = 4, FEW_ROWS = 1 << 15 };
 
 static uint segments_for(const column_solver *s, size_t count, double wanted) {
     size_t patches = s->world->transport->patch_count;
@@ -70,8 +87,7 @@ lambert_status columns_set_receivers(const job *j, column_solver *s, const recei
     s->traced_segments = (uint)divide_up(s->traced_segments, segments) * segments;
     pool_release(pool);
     TRY(rows_create(j, pool, count, segments, &s->receivers));
-    TRY(block_create(j, pool, &s->receivers, &s->unreflected));
-    TRY(block_create(j, pool, &s->receivers, &s->reflected));
+    TRY(block_create(j, pool, &s->receivers, &s->scattered));
     TRY(block_create(j, pool, &s->receivers, &s->gathered));
     TRY(BUFFER_CREATE(pool, &s->backs, estimate, count * segments, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &s->points, receiver, count, receivers, j->error));
@@ -81,7 +97,8 @@ lambert_status columns_set_receivers(const job *j, column_solver *s, const recei
 static lambert_status trace(const job *j, const column_solver *s, const receiver_set *r,
                             gather_plan plan, const matrix_rows *rows) {
     device_launch launch = launch_over(s->world, "trace_rows", r, s->behind, plan);
-    LAUNCH_ARGS(&launch, s->sky, rows->entries, rows->sizes);
+    LAUNCH_ARGS(&launch, r->points ? s->first_portals : s->world->lights->portals, s->sky,
+                rows->entries, rows->sizes);
     TRY(run_on_ranks(&launch, rows->sizes, j->error));
     if (r->estimates)
         TRY(all_gather_output(&launch, r->estimates, 1, NULL, j->error));
@@ -186,19 +203,47 @@ static lambert_status count_sweeps(const job *j, column_solver *s, uint *sweeps)
     return LAMBERT_OK;
 }
 
-lambert_status columns_solve(const job *j, column_solver *s, size_t block, float *reflected,
-                             float *unreflected) {
+lambert_status columns_solve(const job *j, column_solver *s, size_t block, float *lux) {
     index_range columns = {(uint)block * s->block_columns, s->block_columns};
     TRY(RUN_KERNEL(j, "sum_sky_entries", s->patches.count, ROWS(&s->patches),
-                   VALUE(index_range, columns), s->source, NO_BUFFER(float)));
+                   VALUE(index_range, columns), s->source));
     TRY(RUN_KERNEL(j, "sum_sky_entries", s->receivers.count, ROWS(&s->receivers),
-                   VALUE(index_range, columns), s->reflected, s->unreflected));
+                   VALUE(index_range, columns), s->scattered));
     for (uint i = 0; i < s->sweeps[block]; i += 2)
         TRY(sweep_twice(j, s, i == 0));
     if (s->sweeps[block] == 0)
         TRY(count_sweeps(j, s, &s->sweeps[block]));
     j->stats->sweeps += s->sweeps[block];
-    TRY(multiply(j, &s->receivers, s->light[0], s->reflected, s->gathered));
-    TRY(buffer_read(s->unreflected, 0, s->unreflected->count, unreflected, j->error));
-    return buffer_read(s->gathered, 0, s->gathered->count, reflected, j->error);
+    TRY(multiply(j, &s->receivers, s->light[0], s->scattered, s->gathered));
+    return buffer_read(s->gathered, 0, s->gathered->count, lux, j->error);
+}
+
+/* ---- Unreflected light ---- */
+
+static lambert_status trace_unreflected_in(device_pool *pool, const job *j, const world *w,
+                                           const sky_patches *sky, const gather_request *request,
+                                           float *lux) {
+    size_t columns = ground_patch(sky) + 1;
+    device_buffer *patches, *points, *behind, *rows;
+    TRY(BUFFER_CREATE(pool, &patches, sky_patches, 1, sky, j->error));
+    TRY(BUFFER_CREATE(pool, &points, receiver, request->count, request->receivers, j->error));
+    TRY(BUFFER_CREATE(pool, &rows, float, REPLICAS *columns * request->count, NULL, j->error));
+    receiver_set set = {request->count, points, .batches = {0, REPLICAS}};
+    TRY(find_behind(j, w, &set, pool, &behind));
+    TRY(prepare_kernels(j, w));
+    device_launch launch = launch_over(w, "trace_unreflected", &set, behind, request->plan);
+    LAUNCH_ARGS(&launch, patches, rows);
+    TRY(run_rank_part(j->device, &launch, j->error));
+    TRY(all_gather_output(&launch, rows, columns, NULL, j->error));
+    return buffer_read(rows, 0, rows->count, lux, j->error);
+}
+
+lambert_status trace_unreflected(const job *j, const world *w, const sky_patches *sky,
+                                 const receiver *receivers, size_t count, uint rays, float *lux) {
+    gather_request request = {count, receivers, .plan = plan_rays(w, GATHER_SKY, rays, STREAM_SKY)};
+    device_pool pool = {.device = j->device};
+    request.plan.seed += rays; /* so that a finer estimate does not depend on the last */
+    lambert_status status = trace_unreflected_in(&pool, j, w, sky, &request, lux);
+    pool_release(&pool);
+    return status;
 }

@@ -26,6 +26,7 @@ typedef struct column_solver {
     size_t block_count;
     uint *sweeps; /* that each block needs; 0 until it has been solved once */
     device_buffer *sky;
+    device_buffer *first_portals; /* by space: of the reflected light, for the receivers */
 
     matrix_rows patches;
     device_buffer *source;   /* E, for one block */
@@ -37,14 +38,14 @@ typedef struct column_solver {
     matrix_rows receivers;
     uint traced_segments; /* of each receiver's lattice, so far */
     device_buffer *points, *behind, *backs;
-    device_buffer *unreflected, *reflected, *gathered;
+    device_buffer *scattered, *gathered; /* what the sky's entries bring, and what all do */
 } column_solver;
 
 /* The world must be solved and verified under a lighting that reaches all that the columns do,
  * which are the patches of `sky`. The solver lies in scratch memory, but for what
  * columns_release frees, which is due even on failure. */
-lambert_status columns_create(job *j, const world *w, const sky_patches *sky, size_t columns,
-                              bool is_colored, column_solver *s);
+lambert_status columns_create(job *j, const world *w, const sky_patches *sky, bool is_colored,
+                              column_solver *s);
 void columns_release(column_solver *s);
 
 /* Replaces the receivers. In a pass they share at least as many rays as the patches have, and each
@@ -58,9 +59,13 @@ lambert_status columns_trace(const job *j, column_solver *s, uint pass);
 /* Adds the fraction of each receiver's view that back sides filled in this pass. */
 lambert_status columns_add_backs(job *j, const column_solver *s, double *fractions);
 
-/* Solves a block, and gives each receiver BLOCK_FLOATS of reflected and of unreflected light.
- * Only the calling rank takes part. */
-lambert_status columns_solve(const job *j, column_solver *s, size_t block, float *reflected,
-                             float *unreflected);
+/* Solves a block, and gives each receiver BLOCK_FLOATS of reflected light. Only the calling rank
+ * takes part. */
+lambert_status columns_solve(const job *j, column_solver *s, size_t block, float *lux);
+
+/* The rest of the receivers' light: gives each REPLICAS rows of all columns, in grey, each from
+ * that many shadow rays. */
+lambert_status trace_unreflected(const job *j, const world *w, const sky_patches *sky,
+                                 const receiver *receivers, size_t count, uint rays, float *lux);
 
 #endif

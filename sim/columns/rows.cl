@@ -15,6 +15,7 @@ typedef struct segment_writer {
     __global const sky_patches *sky;
     __global const patch *patches;
     float receiver_lux; /* see rough_receiver_lux */
+    bool drops_unreflected;
     __global row_entry *entries;
     segment_sizes sizes;
     float back_fraction;
@@ -37,10 +38,9 @@ static inline void write_paths(world *w, ray_packet *b, lane_mask live, const fl
         live &= flags & GATHER_UNMIRRORED ? ~b->reflected : ~0U;
         FOR_LANES (i, live)
             throughput[i] *= b->hit[i].weight;
-        FOR_LANES (i, live & ~hits)
-            to->entries[SEGMENT_RAYS - ++to->sizes.sky] = (row_entry){
-                pack(throughput[i]), sky_patch_of(to->sky, b->direction[i]) |
-                                         (depth == 0 && !is_reflected(b, i) ? UNREFLECTED : 0)};
+        FOR_LANES (i, live & ~hits & (depth == 0 && to->drops_unreflected ? b->reflected : ~0U))
+            to->entries[SEGMENT_RAYS - ++to->sizes.sky] =
+                (row_entry){pack(throughput[i]), sky_patch_of(to->sky, b->direction[i])};
         if (!(flags & GATHER_REFLECTED) || (depth > 0 && depth == plan->path_bounces))
             return;
         lane_mask ended = find_patches(
@@ -59,18 +59,21 @@ static inline void write_paths(world *w, ray_packet *b, lane_mask live, const fl
     }
 }
 
-/* One work-item a gather_task of SEGMENT_RAYS rays: a segment. `estimates` get only the backs. */
-__kernel void trace_rows(WORLD_ARGS, RECEIVER_ARGS, INPUT(sky_patches, sky),
-                         OUTPUT(row_entry, entries), OUTPUT(segment_sizes, sizes)) {
+/* One work-item a gather_task of SEGMENT_RAYS rays: a segment. `estimates` get only the backs.
+ * A receiver leaves the unreflected sky to trace_unreflected, so its first rays have portals of
+ * their own. */
+__kernel void trace_rows(WORLD_ARGS, RECEIVER_ARGS, INPUT(portal_set, first_portals),
+                         INPUT(sky_patches, sky), OUTPUT(row_entry, entries),
+                         OUTPUT(segment_sizes, sizes)) {
     uint item = get_global_id(0);
     if (!HAS_GATHER_TASK(item))
         return;
     gather_task task = GATHER_TASK(item);
     world w = {WORLD};
-    enter_space(&w, task.space);
-    segment_writer to = {sky, patches, rough_receiver_lux(&w, &task),
+    segment_writer to = {sky, patches, rough_receiver_lux(&w, &task), receivers != 0,
                          entries + (size_t)item * SEGMENT_RAYS};
-    uint seed = reseed(task.plan.seed, 0), first = task.batches.first * task.plan.rays;
+    uint space = task.space, seed = reseed(task.plan.seed, 0),
+         first = task.batches.first * task.plan.rays;
     uint end = first + task.batches.count * task.plan.rays;
     /* A patch's points trade directions from segment to segment; see point_of_batch. */
     task.plan.seed += first / SEGMENT_RAYS;
@@ -79,11 +82,37 @@ __kernel void trace_rows(WORLD_ARGS, RECEIVER_ARGS, INPUT(sky_patches, sky),
     for (; first < end; first += PACKET_RAYS) {
         ray_packet b;
         float weights[PACKET_RAYS];
+        w.portals = first_portals + space;
         lane_mask live = start_packet(&w, &task, first, end, seed, &s, &guide, &b, weights);
+        w.portals = portals + space;
         write_paths(&w, &b, live, weights, &plan, hash_bits(~seed) + first, &to);
     }
     sizes[item] = to.sizes;
     if (estimates)
         estimates[item].back_fraction = to.back_fraction;
+    count_rays(&w, item);
+}
+
+/* One work-item a receiver's batch: its lx from 1 cd/m2 in each patch of the sky and the ground,
+ * without any reflection. */
+__kernel void trace_unreflected(WORLD_ARGS, RECEIVER_ARGS, INPUT(sky_patches, sky),
+                                OUTPUT(float, lux)) {
+    uint item = get_global_id(0), columns = sky->first[sky->rings] + 1;
+    if (!HAS_GATHER_TASK(item))
+        return;
+    gather_task task = GATHER_TASK(item);
+    world w = {WORLD};
+    enter_space(&w, task.space);
+    shading_point s = shading_point_of(task.receiver->point);
+    guiding_distribution guide;
+    guiding_at(&w, &s, plan.flags, &guide);
+    for (uint i = task.batches.first * plan.rays; i < (task.batches.first + 1) * plan.rays; i++) {
+        float weight;
+        float3 direction = draw_direction(&w, &s, &guide, i, task.plan.seed, &weight);
+        if (weight > 0)
+            weight *= luminance(transmission(&w, s.position, direction, INFINITY));
+        if (weight > 0)
+            lux[item * columns + sky_patch_of(sky, direction)] += weight / plan.rays;
+    }
     count_rays(&w, item);
 }

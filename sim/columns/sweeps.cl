@@ -2,26 +2,21 @@
 
 #define ROW_ARGS INPUT(row_entry, entries), INPUT(segment_sizes, sizes), uint count, uint segments
 
-/* One work-item a row: its lx from 1 cd/m2 in each of a block's patches of the sky. Without
- * `unreflected`, that part is in `lux` too. */
-__kernel void sum_sky_entries(ROW_ARGS, index_range block, OUTPUT(float, lux),
-                              OUTPUT(float, unreflected)) {
+/* One work-item a row: its lx from 1 cd/m2 in each of a block's patches of the sky. */
+__kernel void sum_sky_entries(ROW_ARGS, index_range block, OUTPUT(float, lux)) {
     uint row = get_global_id(0), channels = BLOCK_FLOATS / block.count;
     if (row >= count)
         return;
     size_t start = (size_t)row * BLOCK_FLOATS;
     for (uint i = 0; i < BLOCK_FLOATS; i++)
         lux[start + i] = 0;
-    for (uint i = 0; unreflected && i < BLOCK_FLOATS; i++)
-        unreflected[start + i] = 0;
     for (size_t segment = row * segments; segment < (row + 1) * segments; segment++) {
         for (uint i = SEGMENT_RAYS - sizes[segment].sky; i < SEGMENT_RAYS; i++) {
             __global const row_entry *e = entries + segment * SEGMENT_RAYS + i;
-            uint column = e->target % UNREFLECTED - block.first;
+            uint column = e->target - block.first;
             if (column >= block.count)
                 continue;
-            __global float *to = (unreflected && e->target & UNREFLECTED ? unreflected : lux) +
-                                 start + column * channels;
+            __global float *to = lux + start + column * channels;
             if (channels == 1)
                 *to += e->weight.y / segments;
             else

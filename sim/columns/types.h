@@ -25,9 +25,6 @@ typedef struct row_entry {
     uint target;
 } row_entry;
 
-/* Marks the target of a ray that escaped without any reflection. */
-#define UNREFLECTED 0x80000000U
-
 /* The entries of patches stand at a segment's start, and those of the sky at its end. */
 typedef struct segment_sizes {
     uint patches, sky;

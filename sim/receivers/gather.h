@@ -31,12 +31,12 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
 #define PICTURE_NEAR_FIELD ((near_field){1, 1, 0})
 
 /* A sensor stands alone, and may stand in a shelf. No patch may then fill a hundredth of its view,
- * or the patch's own noise would show. A mesh with less than the preset's patches keeps that
- * distance in metres, since its user averages their noise away. Under a limit on bounces, only one
- * hit may scatter. */
+ * or the patch's own noise would show, unless that is averaged away. Under a limit on bounces, only
+ * one hit may scatter. */
 static inline near_field sensor_near_field(const world *w) {
-    float cells = (float)(6 * sqrt(lesser(w->transport->scale, 1)));
-    return (near_field){cells, w->scene->solver.bounces == BOUNCES_UNLIMITED ? 2 : 1, true};
+    const scene_solver *settings = &w->scene->solver;
+    return (near_field){settings->averages_patches ? 2.5F : 6,
+                        settings->bounces == BOUNCES_UNLIMITED ? 2 : 1, true};
 }
 
 /* About the number of rays in one batch of a plan. */

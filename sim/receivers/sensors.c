@@ -260,6 +260,9 @@ static uint first_batches(const world *w) {
 #define LATE_TOLERANCE 0.7
 enum { LATE_SENSORS = 1024 };
 
+/* Noise may take this fraction of the worst promised error, since its tails are heavy. */
+#define WORST_NOISE_FRACTION 0.8
+
 double sensor_tolerance(const world *w, bool is_late) {
     const quality_preset *preset = &w->preset;
     double count = (double)max_size(w->scene->sensor_count, 1);

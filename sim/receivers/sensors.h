@@ -13,9 +13,6 @@ lambert_status sensors_measure(job *j, const world *w, const scene_sensor *senso
 /* One batch of a sensor's samples, with all of the world's light. */
 gather_plan plan_sensors(const world *w);
 
-/* Noise may take this fraction of the worst promised error, since its tails are heavy. */
-#define WORST_NOISE_FRACTION 0.8
-
 /* The probability that a normal error is larger than `bound`. */
 static inline double chance_beyond(double bound, double standard_error) {
     return erfc(bound / sqrt(2) / (standard_error + 1e-30));

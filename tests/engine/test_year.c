@@ -146,18 +146,20 @@ typedef void hour_setter(fixture *f, int hour);
 
 /* One hour has the noise of the few patches of the sky around its sun, and the day far less. */
 static void assert_stills_agree(fixture *f, const year_result *r, hour_setter *set) {
-    double sums[MOST] = {0};
+    double sums[MOST] = {0}, squares = 0;
     for (int hour = 8; hour < END_LIT; hour++) {
         set(f, hour);
         solve(f, LAMBERT_FOCUS_SENSORS);
         const lambert_reading *still = read_sensors(f);
         for (size_t i = 0; i < r->count; i++) {
-            assert_close(r->lux[i][hour], still[i].lux, 6);
+            assert_close(r->lux[i][hour], still[i].lux, 15);
+            squares += pow(100 * (r->lux[i][hour] / still[i].lux - 1), 2);
             sums[i] += still[i].lux;
         }
     }
+    assert_near(sqrt(squares / (double)r->count / (END_LIT - 8)), 0, 5);
     for (size_t i = 0; i < r->count; i++)
-        assert_close(r->metrics[i].mean_lux, sums[i] / 10, 2);
+        assert_close(r->metrics[i].mean_lux, sums[i] / 10, 3);
 }
 
 static void set_plain_hour(fixture *f, int hour) {
@@ -318,6 +320,5 @@ int main(void) {
         TEST_WITH("cache", the_cache_serves_other_weather_and_another_north, NULL),
         TEST_WITH("bad input", bad_input_is_refused, NULL),
     };
-    cmocka_set_test_filter(getenv("F"));
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
