@@ -144,7 +144,8 @@ static void irradiation_goes_by_the_watts(void **state) {
 
 typedef void hour_setter(fixture *f, int hour);
 
-/* One hour has the noise of the few patches of the sky around its sun, and the day far less. */
+/* One hour has the noise of the few patches of the sky around its sun, and the day is within its
+ * stated error and that of the stills. */
 static void assert_stills_agree(fixture *f, const year_result *r, hour_setter *set) {
     double sums[MOST] = {0}, squares = 0;
     for (int hour = 8; hour < END_LIT; hour++) {
@@ -159,7 +160,7 @@ static void assert_stills_agree(fixture *f, const year_result *r, hour_setter *s
     }
     assert_near(sqrt(squares / (double)r->count / (END_LIT - 8)), 0, 5);
     for (size_t i = 0; i < r->count; i++)
-        assert_close(r->metrics[i].mean_lux, sums[i] / 10, 3);
+        assert_close(r->metrics[i].mean_lux, sums[i] / 10, hypot(r->metrics[i].error_percent, 1.5));
 }
 
 static void set_plain_hour(fixture *f, int hour) {
