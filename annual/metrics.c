@@ -1,5 +1,7 @@
 #include "annual/metrics.h"
 
+#include "annual/year.h"
+
 /* ---- A sensor ---- */
 
 /* The value that has `rank` others below it, by Hoare's quickselect. Reorders the values. */
@@ -96,10 +98,6 @@ void measure_operated(const year_skies *skies, const step_light *steps,
 }
 
 /* ---- A grid ---- */
-
-/* LM-83: sDA counts the area with that daylight autonomy, and ASE that with more hours of sun. */
-#define SDA_PERCENT 50
-#define ASE_HOURS 250
 
 /* EN 17037's levels, from the minimum up: the lx on half of the plane, and on 95 % of it. */
 static const struct {

@@ -2,7 +2,7 @@
 #include "annual/tracing.h"
 
 #include "base/threads.h"
-#include "scene/material/surface.h"
+#include "scene/sources.h"
 #include "sim/columns/columns.h"
 #include "sim/receivers/sensors.h"
 
@@ -128,18 +128,11 @@ static lambert_status converge(job *j, averaging *a) {
 
 /* ---- The reflected light ---- */
 
-static bool is_colored(const lambert_scene *scene) {
-    bool found = false;
-    for (size_t i = 0; i < scene->material_count; i++)
-        found |= !material_is_grey(&scene->materials[i]);
-    return found;
-}
-
 static lambert_status average(job *j, averaging *a) {
     const tracing *t = a->tracing;
     arena *scratch = &j->scratch.host;
     size_t ranks = device_ranks(j->device)->size;
-    TRY(columns_create(j, t->world, t->sky, is_colored(t->world->scene), &a->solver));
+    TRY(columns_create(j, t->world, t->sky, !scene_is_grey(t->world->scene), &a->solver));
     TRY(ALLOCATE_UNSET(scratch, a->blocks, a->solver.block_count * t->count * BLOCK_FLOATS,
                        j->error));
     TRY(ALLOCATE(scratch, a->first_blocks, ranks + 1, j->error));

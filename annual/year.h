@@ -4,6 +4,10 @@
 
 #include "scene/scene.h"
 
+/* LM-83: sDA counts the area with that daylight autonomy, and ASE that with more hours of sun. */
+#define SDA_PERCENT 50
+#define ASE_HOURS 250
+
 struct lambert_year {
     arena memory;
     const lambert_scene *scene; /* retained */

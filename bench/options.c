@@ -98,7 +98,7 @@ lambert_status bench_options_read(int count, char **words, bench_options *given,
             return FAIL(error, LAMBERT_BAD_INPUT, "cannot use '%s'\n%s", word, USAGE);
         }
     }
-    if (given->mode == MODE_SHARES)
+    if (given->mode == MODE_SHARES && given->subject)
         TRY(read_count("--shares", given->subject, INT16_MAX, &given->lamps, error));
     return check_mode(given, error);
 }

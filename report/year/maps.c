@@ -8,10 +8,10 @@ enum { MAX_STEPS = 7 }; /* of a linear scale, whose labels must fit a small lege
 
 const metric_map metric_maps[LAMBERT_YEAR_MAPS] = {
     {"Daylight autonomy", "%", "Occupied hours that reach the target. The line bounds sDA's area.",
-     OF(da_percent), PERCENTAGE, .outlined = 50 - 1e-9},
+     OF(da_percent), PERCENTAGE, .outlined = SDA_PERCENT - 1e-9},
     {"Hours of sun", "h",
      "Occupied, over 1000 lx direct, without blinds. The line bounds ASE's area.", OF(sun_hours),
-     LINEAR, .outlined = 250},
+     LINEAR, .outlined = ASE_HOURS},
     {"Continuous autonomy", "%", "As daylight autonomy, but a dimmer hour counts in part.",
      OF(cda_percent), .scaling = PERCENTAGE},
     {"Useful daylight", "%", "UDI: occupied hours with 100 to 3000&nbsp;lx.", OF(udi_percent),

@@ -52,7 +52,7 @@ cJSON *bake_probes_and_read(fixture *f, lambert_probe_options options);
 /* A probe's position, and its illuminance by the file's documented basis; in glTF's axes. */
 vec3 probe_position(const cJSON *file, int index);
 vec3 probe_lux(const cJSON *file, int index, vec3 normal);
-vec3 harmonics_lux(const cJSON *coefficients, vec3 normal);
+vec3 harmonics_lux(const cJSON *sh, vec3 n);
 
 /* Writes the model, with any change to its JSON, as a .gltf and "baked.bin". */
 void baked_save(baked *b, const char *path);

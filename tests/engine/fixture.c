@@ -164,6 +164,7 @@ static bool is_set(void *flag) {
     return *(bool *)flag;
 }
 
+// NOLINTNEXTLINE(readability-non-const-parameter): a listener's `user` is not constant
 void solve_cancellably(fixture *f, bool *cancelled) {
     lambert_error error;
     lambert_solve_options options = lambert_solve_defaults();

@@ -177,13 +177,13 @@ static void agrees_with_stills(void **state) {
 
 static void slats_agree_with_stills(void **state) {
     fixture *f = *state;
-    char slats[8192] = "";
-    for (size_t i = 0, used = 0; i < 32; i++)
+    char slats[8192] = GREY;
+    for (size_t i = 0, used = strlen(GREY); i < 32; i++)
         used += (size_t)snprintf(slats + used, sizeof slats - used,
                                  "[quad slat%zu]\ncorner = 0.5 0.02 %g\nedge1 = 3 0 0\n"
                                  "edge2 = 0 0.045 0.04\nmaterial = wall\n",
                                  i, 1 + 0.05 * (double)i);
-    f->subject = strcat(slats, GREY);
+    f->subject = slats;
     agrees_with_stills(state);
 }
 

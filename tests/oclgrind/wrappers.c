@@ -12,10 +12,11 @@ __typeof__(layout_assign_rays) __wrap_layout_assign_rays, __real_layout_assign_r
 __typeof__(device_run) __wrap_device_run, __real_device_run;
 
 quality_preset __wrap_preset_for(const scene_solver *settings) {
-    return (quality_preset){.patches = 8,
-                            .walks = 16,
+    size_t factor = settings->averages_patches ? 5 : 1; /* a year starts with a fifth of these */
+    return (quality_preset){.patches = 8 * factor,
+                            .walks = 16 * factor,
                             .point_rays = 2,
-                            .pilots = 2,
+                            .pilots = 2 * factor,
                             .verifying_walks = 1,
                             .sensor_promise = 10,
                             .picture_promise = 10,
