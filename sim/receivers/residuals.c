@@ -71,7 +71,7 @@ static void add_point_light(residual_walks *v, const walk_set *set) {
 
 /* Moves each walk to where its ray read a patch. Returns the sum of the walks' weights there, each
  * as a fraction of its check point's light. */
-static double advance_walks(residual_walks *v, walk_set *set) {
+static double advance_walks(residual_walks *v, uint step, walk_set *set) {
     const world *w = v->world;
     double total = 0;
     uint kept = 0;
@@ -85,6 +85,8 @@ static double advance_walks(residual_walks *v, walk_set *set) {
         double weight =
             luminance(vec_mul(next.weight, next.read)) / point_lux(v, next.index / set->each);
         total += weight;
+        if (step == 0)
+            v->tallies[next.index / set->each].first_weight += weight;
         if (w->transport->host_patches[drawn->end.patch].is_fine)
             v->tallies[next.index / set->each].fine_weight += weight;
         double survival = lesser(weight / MIN_WALK_WEIGHT, 1);
@@ -144,11 +146,11 @@ lambert_status run_walks(job *j, residual_walks *v, uint each) {
     uint started = set.count;
     TRY(gather_step(j, v, 0, &set));
     add_point_light(v, &set);
-    double first_weight = advance_walks(v, &set), weight_left = first_weight;
+    double first_weight = advance_walks(v, 0, &set), weight_left = first_weight;
     for (uint step = 1; step <= MAX_STEPS && set.count > 0; step++) {
         TRY(gather_step(j, v, step, &set));
         TRY(add_residuals(j, v, &set));
-        weight_left = advance_walks(v, &set);
+        weight_left = advance_walks(v, step, &set);
     }
     double series = set.count > 0 ? 1 / greater(1 - weight_left / first_weight, 0.01) : 1;
     for (uint i = 0; i < started; i++) {

@@ -15,7 +15,8 @@ typedef struct tally {
     double lux;
     double residuals, squares;        /* of each walk's sum */
     double products, product_squares; /* of two walks' residuals on one patch; see add_products */
-    double fine_weight;               /* on fine patches, as fractions of the point's light */
+    double first_weight; /* on the patches that the point itself reads, as fractions of its light */
+    double fine_weight;  /* the same on fine patches, at any step */
 } tally;
 
 typedef struct residual_walks {

@@ -372,15 +372,20 @@ static double sunbeam_doubt(const verification *v, const error_estimate *found, 
     return lesser(beam->uncertain_lux / greater(beam->mean_lux, found->dark_lux), 1);
 }
 
+/* A space's mean may be mostly direct light that the point does not get, as on the walls of a light
+ * pipe. So the error also counts as a fraction of the indirect light alone. */
 static double dropped_fraction(const verification *v, const error_estimate *found, size_t point) {
     const space_sunbeam *space = &v->sunbeams->by_space[v->spaces[point]];
-    double lux = v->dropped->flux_lm[v->spaces[point]] / (space->area_m2 + 1e-30);
-    return lesser(lux / greater(space->mean_lux, found->dark_lux), 1);
+    double flux_lm = v->dropped->flux_lm[v->spaces[point]];
+    double of_all = flux_lm / (space->area_m2 + 1e-30) / greater(space->mean_lux, found->dark_lux);
+    double of_indirect = lesser(flux_lm / (v->dropped->bounced_lm[v->spaces[point]] + 1e-30), 1);
+    double indirect_fraction = v->walks.tallies[point].first_weight / v->walks.walks_each;
+    return lesser(greater(of_all, of_indirect * indirect_fraction), 1);
 }
 
 /* A sunbeam is in doubt if one sample point in it would change its space's light by more than the
- * worst promised error. Dropped photons are a known loss, and may cause the promised mean error.
- * The space then has that error, and the light's source needs finer patches. */
+ * worst promised error. The space then has that error, and the beam needs finer patches. The error
+ * of dropped_photons.h always counts, and needs them if it breaks the promise for the mean. */
 static lambert_status check_missed_light(job *j, const verification *v, error_estimate *found) {
     const world *w = v->walks.world;
     importance_list around = {0};
@@ -390,16 +395,17 @@ static lambert_status check_missed_light(job *j, const verification *v, error_es
         if (!v->sunbeams->are_traced && sunbeam_doubt(v, found, i) > WORST_TO_MEAN * v->promise)
             TRY(sunbeams_trace(j, w, v->sunbeams));
         double beam = sunbeam_doubt(v, found, i), dropped = dropped_fraction(v, found, i);
-        bool is_beam = beam > WORST_TO_MEAN * dropped;
-        double doubt = is_beam ? beam : dropped;
-        double excess = doubt / (is_beam ? WORST_TO_MEAN * v->promise : v->promise);
+        bool is_beam = beam > WORST_TO_MEAN * SHARED_BOUND * dropped;
+        double excess =
+            is_beam ? beam / (WORST_TO_MEAN * v->promise) : SHARED_BOUND * dropped / v->promise;
+        double stated = is_beam && excess > 1 ? beam : dropped;
+        point_error *own = &found->points[i];
+        found->bias += greater(stated - own->whole, 0) / found->count;
+        *own = (point_error){own->lux, (float)greater(stated, own->whole),
+                             (float)greater(stated, own->shared)};
         if (excess <= 1)
             continue;
-        point_error *own = &found->points[i];
-        found->bias += greater(doubt - own->whole, 0) / found->count;
         found->excess = greater(excess, found->excess);
-        *own = (point_error){own->lux, (float)greater(doubt, own->whole),
-                             (float)greater(doubt, own->shared)};
         uint space = v->spaces[i];
         if (!is_added[space])
             TRY(is_beam ? sunbeam_add_importance(j, w, &v->sunbeams->by_space[space], &around)
@@ -484,7 +490,7 @@ lambert_status verify(job *j, const world *w) {
     sunbeams beams;
     TRY(sunbeams_begin(j, w, illuminance, &beams));
     dropped_light dropped;
-    TRY(dropped_light_find(j, w, &dropped));
+    TRY(dropped_light_find(j, w, illuminance, &dropped));
     verification v = {.sunbeams = &beams,
                       .dropped = &dropped,
                       .walks = {w, illuminance, .seed = seed, .random = (uint64_t)seed << 32}};

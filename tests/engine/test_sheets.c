@@ -30,6 +30,25 @@ static void a_translucent_solid_counts_once(void **state) {
                  diffuse + 50, SAMPLED);
 }
 
+/* The pipe is 3 cm wide, and mirrors the sun three times. Its foot is a small part of a cell of the
+ * ceiling, and a point to the sensor. */
+static void a_narrow_pipe_lights_a_wide_ceiling(void **state) {
+    load(*state, "0.015 0.015 0.5 0 0 1\n",
+         "[sun]\ndirection = 1 0 1\nilluminance = 100000\n"
+         "[room]\nmin = -3 -3 0\nmax = 3 3 3.09\nfloor = black\nwalls = black\nceiling = black\n"
+         "[room pipe]\nmin = 0 0 2.99\nmax = 0.03 0.03 3.09\nwalls = mirror\n"
+         "[opening top]\nmin = 0 0 3.09\nmax = 0.03 0.03 4\n"
+         "[opening foot]\nmin = -1 -1 2.9\nmax = 1 1 2.995\n"
+         "[quad]\ncorner = -3 -3 3\nedge1 = 6 0 0\nedge2 = 0 6 0\nmaterial = opal\n"
+         "[material opal]\nreflectance = 0\ndiffuse_transmittance = 0.5\n"
+         "[material mirror]\nreflectance = 0\nspecular = 0.8\n[material black]\nreflectance = 0\n");
+    solve(*state, LAMBERT_FOCUS_SENSORS);
+    const lambert_reading *read = read_sensors(*state);
+    double flux_lm = 100000 * sqrt(0.5) * 0.03 * 0.03 * pow(0.8, 3) * 0.5;
+    assert_true(read->error_percent < 10);
+    assert_close(read->lux, flux_lm / (PI * 2.5 * 2.5), SAMPLED + read->error_percent);
+}
+
 /* The sensors lie so close to the model's triangle that they see nothing else. */
 static const lambert_reading *measure_model(fixture *f, const char *members) {
     write_material_model(members, 0, 0);
@@ -55,6 +74,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clear_share_keeps_its_colour),
         cmocka_unit_test(a_translucent_solid_counts_once),
+        cmocka_unit_test(a_narrow_pipe_lights_a_wide_ceiling),
         cmocka_unit_test(gltf_layers_share_the_light_of_the_sky),
     };
     return RUN_WITH_FIXTURE(tests);
