@@ -74,18 +74,18 @@ def main() -> None:
         dense.write_text(MATERIALS + office("office", 0, 0, 0.18))
         large.write_text(MATERIALS + "".join(
             office(f"office {i}", 4.25 * (i % 20), 3.25 * (i // 20), 0.572) for i in range(100)))
-        still = ("--set", "sun.time=2026-03-21T12:30Z")
+        still = ("--set", "sun.direction=0 -1 1", "--set", "sky.model=cie12")
         cached = ("--cache", folder)
         run(options, small, "measure", *still)  # these two fill the caches
         run(options, dense, "annual", *cached)
-        jobs = {"a still": (small, "measure", *still),
-                "its year": (small, "annual"),
-                "its year, draft": (small, "annual", "--quality", "draft"),
-                "another north, cached": (dense, "annual", *cached, "--set", "scene.north=1 1 0"),
-                "100 offices": (large, "annual")}
+        jobs = [("a still", small, ["measure", *still]),
+                ("its year", small, ["annual"]),
+                ("its year, draft", small, ["annual", "--quality", "draft"]),
+                ("another north, cached", dense, ["annual", *cached, "--set", "scene.north=1 1 0"]),
+                ("100 offices", large, ["annual"])]
         print(f"{'':22} sensors  seconds  processor s  error_percent")
-        for name, job in jobs.items():
-            print(f"{name:22}{run(options, *job)}", flush=True)
+        for name, scene, words in jobs:
+            print(f"{name:22}{run(options, scene, *words)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -159,8 +159,10 @@ static void assert_stills_agree(fixture *f, const year_result *r, hour_setter *s
         }
     }
     assert_near(sqrt(squares / (double)r->count / (END_LIT - 8)), 0, 5);
-    for (size_t i = 0; i < r->count; i++)
-        assert_close(r->metrics[i].mean_lux, sums[i] / 10, hypot(r->metrics[i].error_percent, 1.5));
+    for (size_t i = 0; i < r->count;
+         i++) /* those bounds hold for 19 in 20, and this for 997 in 1000 */
+        assert_close(r->metrics[i].mean_lux, sums[i] / 10,
+                     3 / 1.96 * hypot(r->metrics[i].error_percent, 1.5));
 }
 
 static void set_plain_hour(fixture *f, int hour) {
