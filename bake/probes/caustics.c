@@ -4,6 +4,7 @@
  * Richardson (1972) and Lucy (1974), which also takes out most of a beam that just misses. */
 #include "bake/gltf/axes.h"
 #include "bake/probes/probe.h"
+#include "scene/material/surface.h"
 #include "sim/geometry/search.h"
 
 /* A rough gather tells the light to which the caustics' error is relative. */
@@ -33,6 +34,8 @@ enum { PHOTONS_AT_ONCE = 1 << 17, MAX_LEGS = 1 << 21, PHOTON_FACTOR = 4 };
 #define RADIUS_PER_FREE_PATH 0.2
 
 struct photon_map {
+    const lambert_scene *scene;
+    bool has_panes; /* or sheets that tint */
     size_t count;
     photon_leg *legs;
     double radius_m;
@@ -48,7 +51,9 @@ lambert_status photon_map_build(job *j, const world *w, const photon_map **map) 
     photon_leg *traced;
     device_buffer *legs;
     TRY(ALLOCATE(&j->scratch.host, own, 1, j->error));
-    *own = (photon_map){.radius_m = RADIUS_PER_FREE_PATH * w->transport->mean_free_path_m,
+    *own = (photon_map){.scene = w->scene,
+                        .has_panes = w->geometry->features & FEATURE_GLASS,
+                        .radius_m = RADIUS_PER_FREE_PATH * w->transport->mean_free_path_m,
                         .host.mesh = &w->geometry->mesh,
                         .to_gltf = to_gltf_axes(w->scene)};
     *map = own;
@@ -99,6 +104,35 @@ static size_t find_near_legs(const photon_map *map, vec3 point,
     return count;
 }
 
+/* What a clear surface does to the colour of light. A slanted way through a pane absorbs more. */
+static vec3 tint_of(const scene_material *m, double cosine) {
+    if (!material_is_glass(m))
+        return material_is_tinted(m) ? m->clear_tint : (vec3){1, 1, 1};
+    double more = GLASS_INDEX / sqrt(GLASS_INDEX * GLASS_INDEX - 1 + cosine * cosine) - 1;
+    vec3 body = m->glass.internal_transmittance;
+    return vec_mul(m->glass.transmittance,
+                   (vec3){pow(body.x, more), pow(body.y, more), pow(body.z, more)});
+}
+
+enum { MAX_CROSSINGS = 16 };
+
+/* A leg's colour at one of its points, with a luminance of 1. Russian roulette has already taken
+ * the light that the panes before that point stop. */
+static vec3 color_at(const photon_map *map, const photon_leg *leg, vec3 point) {
+    vec3 color = unpack(leg->color), from = unpack(leg->origin), direction = unpack(leg->direction);
+    for (int i = 0; i < MAX_CROSSINGS && map->has_panes; i++) {
+        host_hit hit = search_ray(&map->host, from, direction);
+        if (hit.side == NONE || hit.distance > vec_dot(vec_sub(point, from), direction))
+            break;
+        const triangle_attributes *f = &map->host.mesh->attributes[hit.side / 2];
+        double cosine = fabs(vec_dot(hit.normal, direction));
+        if (!(f->exit_sides >> (hit.side & 1) & 1))
+            color = vec_mul(color, tint_of(&map->scene->materials[f->material], cosine));
+        from = vec_madd(from, direction, hit.distance + COPLANAR_GAP * f->ray_offset / cosine);
+    }
+    return vec_scale(color, 1 / (luminance(color) + 1e-30));
+}
+
 /* ---- Their lights ---- */
 
 typedef struct light_list {
@@ -115,7 +149,7 @@ static void list_photons(const photon_map *map, vec3 point, light_list *list) {
         host_hit hit = search_ray(&map->host, point, vec_unit(offset));
         if (hit.side == NONE || hit.distance > vec_length(offset))
             list->lights[list->count++] = (direction_bin){
-                vec_scale(unpack(near[i]->color), near[i]->flux),
+                vec_scale(color_at(map, near[i], point), near[i]->flux),
                 vec_scale(transform_vector(&map->to_gltf, unpack(near[i]->direction)), -1)};
     }
 }

@@ -147,19 +147,48 @@ static void probes_have_the_sun_that_mirrors_throw(void **state) {
         1.5);
 }
 
-/* A wide spot shines up at a red mirror, and nothing else reflects. */
+/* A wide spot shines up at a rough metal, and nothing else reflects. Its keys may follow. */
+#define SPOT_AT_CEILING(specular)                                                                  \
+    "[solver]\nquality = draft\n[material black]\nreflectance = 0\n[material metal]\n"             \
+    "reflectance = 0\nspecular = " specular "\nroughness = 0.3\n[room]\nmin = 0 0 0\n"             \
+    "max = 4 4 3\nfloor = black\nwalls = black\nceiling = metal\n"                                 \
+    "[light]\ntype = spot\nposition = 2 2 2.4\ndirection = 0 0 1\nintensity = 1000\n"
+
 static void a_caustic_has_its_colour(void **state) {
-    load(*state, NULL,
-         "[solver]\nquality = draft\n[material black]\nreflectance = 0\n[material copper]\n"
-         "reflectance = 0\nspecular = 0.8 0.4 0.2\nroughness = 0.3\n[room]\nmin = 0 0 0\n"
-         "max = 4 4 3\nfloor = black\nwalls = black\nceiling = copper\n"
-         "[light]\ntype = spot\nposition = 2 2 2.4\ndirection = 0 0 1\nintensity = 1000\n");
+    load(*state, NULL, SPOT_AT_CEILING("0.8 0.4 0.2"));
     cJSON *file = bake_probes_and_read(*state, (lambert_probe_options){.spacing = 2});
     vec3 lux = probe_lux(file, 0, (vec3){0, 1, 0});
     assert_true(lux.x > 1);
     assert_close(lux.y / lux.x, 0.5, 10);
     assert_close(lux.z / lux.x, 0.25, 10);
     cJSON_Delete(file);
+}
+
+/* The spot's light passes a pane after the metal has reflected it. Sensors give each colour's share
+ * under a light of that colour. */
+static void a_caustic_takes_the_tint_of_glass(void **state) {
+    static const char *const colors[] = {"1 0 0", "0 1 0", "0 0 1", "1 1 1"};
+    static const char *const panes[] = {"[quad]\ncorner = 0 0 1.6\nedge1 = 4 0 0\nedge2 = 0 4 0\n",
+                                        "[box]\nmin = 0.001 0.001 1.6\nmax = 3.999 3.999 1.61\n"};
+    for (size_t pane = 0; pane < COUNT_OF(panes); pane++) {
+        double lux[COUNT_OF(colors)];
+        for (size_t i = 0; i < COUNT_OF(colors); i++)
+            lux[i] =
+                MEASURE(*state, "1 3 0.75 0 0 1\n",
+                        SPOT_AT_CEILING("0.8") "color = %s\n%smaterial = amber\n"
+                                               "[material amber]\ntransmittance = 0.8 0.4 0.1\n",
+                        colors[i], panes[pane])
+                    ->lux;
+        cJSON *file = bake_probes_and_read(*state, (lambert_probe_options){.spacing = 2});
+        vec3 below = probe_lux(file, 0, (vec3){0, 1, 0}),
+             above = probe_lux(file, 2, (vec3){0, 1, 0});
+        assert_near(vec_length(vec_sub(z_up(probe_position(file, 0)), (vec3){1, 3, 0.75})), 0,
+                    1e-9);
+        for (int i = 0; i < 3; i++)
+            assert_close(vec_axis(below, i), lux[i], 5);
+        assert_close(above.z, above.x, 5);
+        cJSON_Delete(file);
+    }
 }
 
 static void every_side_of_a_probe_agrees_under_a_luminous_ceiling(void **state) {
@@ -222,6 +251,7 @@ int main(void) {
         cmocka_unit_test(probes_between_mirrors_agree_with_sensors),
         cmocka_unit_test(probes_have_the_sun_that_mirrors_throw),
         cmocka_unit_test(a_caustic_has_its_colour),
+        cmocka_unit_test(a_caustic_takes_the_tint_of_glass),
         cmocka_unit_test(every_side_of_a_probe_agrees_under_a_luminous_ceiling),
         cmocka_unit_test(probes_in_solids_and_surfaces_are_marked_and_filled),
         cmocka_unit_test(options_are_checked),
