@@ -307,15 +307,14 @@ trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit
         if (s.side == NONE || largest(p.flux) <= 0)
             break;
         surface_hit at = s;
-        for (uint face = 0, first = NONE;
-             face < 2 && leg > 0 && !disc_sums && !is_glass(&w, s.side / 2); face++) {
+        for (uint face = 0; face < 2 && leg > 0 && !disc_sums && !is_glass(&w, s.side / 2);
+             face++) {
             if (face > 0 && !move_to_far_face(&w, &at, p.direction))
                 break;
             cell c = find_cell(&w, &at);
-            uint target = find_patch(&w, &at, c);
-            if (face > 0 && target == first)
-                break;
-            first = target;
+            uint target = face > 0 && is_far_face_hidden(&w, &at, p.direction)
+                              ? NONE
+                              : find_patch(&w, &at, c);
             if (face == 0 && target == NONE && number < lengths.dropped)
                 dropped[number] = (dropped_photon){{pack(s.position), s.side},
                                                    dropped[number].flux + luminance(p.flux)};

@@ -14,13 +14,13 @@ __kernel void trace_photons(WORLD_ARGS, INPUT(patch, patches), index_range photo
     float value;
     photon p = lamp_photon(&w, l, u, reseed(seed + photons.first, item), &value);
     surface_hit s = cast_through(&w, p.origin, p.direction, 0);
-    for (uint face = 0, first = NONE; face < 2 && s.side != NONE; face++) {
-        if (face > 0 && !move_to_far_face(&w, &s, p.direction))
+    for (uint face = 0; face < 2 && s.side != NONE; face++) {
+        if (face > 0 &&
+            (!move_to_far_face(&w, &s, p.direction) || is_far_face_hidden(&w, &s, p.direction)))
             break;
         uint target = has_alpha(&w, s.side / 2) ? NONE : find_patch(&w, &s, find_cell(&w, &s));
-        if (target == NONE || target == first)
+        if (target == NONE)
             continue;
-        first = target;
         float slant = -dot(p.direction, s.normal) / square(s.distance + l->clearance);
         float3 flux = s.weight * p.flux / (float)count *
                       photon_fraction(&w, l, patches[target].area * slant * value);

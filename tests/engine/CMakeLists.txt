@@ -5,8 +5,8 @@ target_link_libraries(engine_fixture PUBLIC reference_tracer case_list lambert_i
 foreach(subject bounces sources surfaces mounting extremes repeats)
   lambert_test(engine_${subject} SOURCES test_${subject}.c LINK engine_fixture)
 endforeach()
-foreach(subject animation cases fisheye gaps lobes means noise plans promise properties sky_image
-  year)
+foreach(subject animation cases diffusers fisheye gaps lobes means noise plans promise properties
+  sky_image year)
   lambert_test(engine_${subject} SOURCES test_${subject}.c LINK engine_fixture SLOW)
 endforeach()
 lambert_test(engine_textures SOURCES test_textures.c ../images.c
