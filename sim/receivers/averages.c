@@ -10,15 +10,22 @@
 #include "sim/receivers/averages.h"
 
 #include "base/sampling.h"
+#include "base/threads.h"
 #include "sim/receivers/hot_spots.h"
 #include "sim/receivers/verification.h"
 
 enum { DIRECT, HOT, DIFFUSE, TERMS };
-enum { SURFACES_PER_PASS = 1 << 12, QUEUE_POINTS = 1 << 17, POINT_RAYS = 32, MAX_WARNINGS = 10 };
+enum { SURFACES_PER_PASS = 1 << 16, QUEUE_POINTS = 1 << 18, RUN_POINTS = 256, MAX_WARNINGS = 10 };
 
-/* A mean is done when its standard error is this fraction of the promise, which leaves the rest to
- * the radiosity. Where that needs more, sampling goes on to half of this. */
-#define NOISE_FRACTION 0.3
+/* A ray's number, its batch times the rays of a point, must fit in 32 bits. */
+enum { POINT_RAYS = 32, MAX_BATCHES = 1 << 26, SHUFFLE_ROUNDS = 4 };
+
+/* A mean is done when its noise and the radiosity's error together keep the promise. A few surfaces
+ * cost little, and go on to a standard error of the first fraction of the promise. None goes below
+ * the second. */
+#define FEW_NOISE_FRACTION 0.3
+#define LEAST_NOISE_FRACTION 0.15
+enum { MANY_SURFACES = 256 };
 
 /* Student's t over the normal quantile, for 19 in 20: a few replicas only estimate their scatter.
  */
@@ -38,19 +45,31 @@ typedef struct replica_sums {
     size_t points;            /* of each replica */
     double sum_lux[REPLICAS]; /* over the points */
     double earlier_error_lux; /* the standard error at half as many points */
+    bool is_spent;            /* the limit of work allows no more points */
 } replica_sums;
 
 typedef struct surface_sums {
     replica_sums terms[TERMS];
+    bool is_noisy[TERMS]; /* the term should get more points */
     bool is_done;
 } surface_sums;
 
-/* Points that wait for their light. */
+/* Consecutive points of one replica. */
+typedef struct point_run {
+    size_t surface, replica;
+    size_t first, count;
+    size_t slot; /* of the first point in the queue */
+    double sum_lux;
+} point_run;
+
+/* Points of one term that wait for their light. */
 typedef struct point_queue {
-    size_t count;
+    int term;
+    gather_plan plan;
+    size_t count, run_count;
+    point_run *runs;
     receiver *receivers;
     uint *triangles;
-    double **sums; /* to which each point's illuminance is added, times its weight */
     double *weights;
     estimate *light;
     bool *is_covered;
@@ -79,36 +98,22 @@ typedef struct averaging {
 
 /* ---- Points ---- */
 
-static lambert_status flush(averaging *a, gather_plan plan) {
-    point_queue *q = &a->queue;
-    TRY(find_covered_points(a->job, a->world, q->receivers, q->triangles, q->count, a->is_back,
-                            q->is_covered));
-    for (size_t i = 0; i < q->count && a->is_back; i++) {
-        const triangle_attributes *f = &a->mesh->attributes[q->triangles[i]];
-        vec3 normal = vec_scale(unpack(f->normal), -1);
-        vec3 position = vec_madd(unpack(q->receivers[i].point.position), normal, 2 * f->ray_offset);
-        q->receivers[i] = receiver_at(pack(position), pack(normal), q->receivers[i].seed);
-    }
-    gather_request request = {q->count, q->receivers, plan, .batches = 1};
-    TRY(gather_estimates(a->job, a->world, &request, q->light));
-    for (size_t i = 0; i < q->count; i++)
-        if (!q->is_covered[i])
-            *q->sums[i] += q->weights[i] * luminance(unpack(q->light[i].lux));
-    q->count = 0;
-    return LAMBERT_OK;
-}
-
 static hot_spots hot_spots_of(const averaging *a, size_t surface) {
     return a->hot_spots[2 * surface + a->is_back];
+}
+
+static uint32_t reverse_bits(uint32_t x) {
+    x = (x & 0x55555555U) << 1 | (x >> 1 & 0x55555555U);
+    x = (x & 0x33333333U) << 2 | (x >> 2 & 0x33333333U);
+    x = (x & 0x0f0f0f0fU) << 4 | (x >> 4 & 0x0f0f0f0fU);
+    return __builtin_bswap32(x);
 }
 
 /* Point `index` of a term, from the kernels' rank-1 lattice: its first 2^n points are spread evenly
  * over the unit square. */
 static group_point draw_point(const averaging *a, size_t surface, int term, size_t index,
                               uint64_t shift, double *weight) {
-    uint32_t x = 0;
-    for (uint32_t bit = 1U << 31; index; index >>= 1, bit >>= 1)
-        x |= index & 1 ? bit : 0;
+    uint32_t x = reverse_bits((uint32_t)index);
     double u = (x + (uint32_t)shift) * 0x1p-32;
     double v = (x * 554011U + (uint32_t)(shift >> 32)) * 0x1p-32;
     hot_spots spots = hot_spots_of(a, surface);
@@ -119,29 +124,88 @@ static group_point draw_point(const averaging *a, size_t surface, int term, size
     return point;
 }
 
+/* A replica's points divide one lattice of rays among them, as a sensor's batches do, so what they
+ * all see is stratified over all their rays. Each run of 2^n points takes its batches in a random
+ * order, or places and directions would be correlated: a nested scramble, in which a bit of the
+ * index changes only lower ones. */
+static uint batch_of_point(size_t index, uint64_t seed) {
+    uint32_t x = reverse_bits((uint32_t)index);
+    for (int round = 0; round < SHUFFLE_ROUNDS; round++) {
+        seed = hash_bits(seed);
+        x += (uint32_t)seed;
+        x ^= x * (uint32_t)(seed >> 32 << 1);
+    }
+    return reverse_bits(x) % MAX_BATCHES;
+}
+
+static void place_points(const averaging *a, const point_run *run) {
+    const point_queue *q = &a->queue;
+    uint64_t shift = hash_bits(hash_bits(q->plan.seed) + run->surface * REPLICAS + run->replica);
+    for (size_t i = run->first, slot = run->slot; i < run->first + run->count; i++, slot++) {
+        group_point point = draw_point(a, run->surface, q->term, i, shift, &q->weights[slot]);
+        uint triangle = q->triangles[slot] = a->groups.members[point.member].value;
+        q->receivers[slot] =
+            receiver_at(pack(mesh_point_on(a->mesh, triangle, point.u, point.v)),
+                        a->mesh->attributes[triangle].normal, (uint)hash_bits(~shift));
+        q->receivers[slot].first_batch = batch_of_point(i, shift);
+    }
+}
+
+static void move_to_back(const triangle_attributes *f, oriented_point *point) {
+    vec3 normal = vec_scale(unpack(f->normal), -1);
+    vec3 position = vec_madd(unpack(point->position), normal, 2 * f->ray_offset);
+    *point = (oriented_point){pack(position), pack(normal), pack(normal)};
+}
+
+static double sum_light(const point_queue *q, const point_run *run) {
+    double sum_lux = 0;
+    for (size_t i = run->slot; i < run->slot + run->count; i++)
+        sum_lux += q->is_covered[i] ? 0 : q->weights[i] * luminance(unpack(q->light[i].lux));
+    return sum_lux;
+}
+
+static lambert_status flush(averaging *a) {
+    point_queue *q = &a->queue;
+    IN_PARALLEL(8 * q->count)
+    for (size_t i = 0; i < q->run_count; i++)
+        place_points(a, &q->runs[i]);
+    TRY(find_covered_points(a->job, a->world, q->receivers, q->triangles, q->count, a->is_back,
+                            q->is_covered));
+    IN_PARALLEL(q->count)
+    for (size_t i = 0; i < q->count; i++) {
+        if (a->is_back)
+            move_to_back(&a->mesh->attributes[q->triangles[i]], &q->receivers[i].point);
+        q->receivers[i].ray_factor = q->receivers[i].sample_factor = !q->is_covered[i];
+    }
+    gather_request request = {q->count, q->receivers, q->plan, .batches = 1};
+    TRY(gather_estimates(a->job, a->world, &request, q->light));
+    IN_PARALLEL(q->count)
+    for (size_t i = 0; i < q->run_count; i++)
+        q->runs[i].sum_lux = sum_light(q, &q->runs[i]);
+    for (const point_run *run = q->runs; run < q->runs + q->run_count; run++)
+        a->sums[run->surface - a->first].terms[q->term].sum_lux[run->replica] += run->sum_lux;
+    q->count = q->run_count = 0;
+    return LAMBERT_OK;
+}
+
 static double standard_error(const replica_sums *s) {
     return s->points > 0 ? replica_error(s->sum_lux) / (double)s->points : 0;
 }
 
-static lambert_status add_points(averaging *a, size_t surface, int term, gather_plan plan,
-                                 size_t points) {
-    replica_sums *s = &a->sums[surface - a->first].terms[term];
+/* Raises the points of each of a surface's replicas to `points`, for the queue's term. */
+static lambert_status add_points(averaging *a, size_t surface, size_t points) {
     point_queue *q = &a->queue;
+    replica_sums *s = &a->sums[surface - a->first].terms[q->term];
     s->earlier_error_lux = standard_error(s);
-    for (size_t replica = 0; replica < REPLICAS; replica++) {
-        uint64_t shift = hash_bits(hash_bits(plan.seed) + surface * REPLICAS + replica);
-        for (size_t i = s->points; i < points; i++) {
-            group_point point = draw_point(a, surface, term, i, shift, &q->weights[q->count]);
-            uint triangle = a->groups.members[point.member].value;
-            q->receivers[q->count] =
-                receiver_at(pack(mesh_point_on(a->mesh, triangle, point.u, point.v)),
-                            a->mesh->attributes[triangle].normal, (uint)hash_bits(shift + i));
-            q->triangles[q->count] = triangle;
-            q->sums[q->count++] = &s->sum_lux[replica];
-            if (q->count == QUEUE_POINTS)
-                TRY(flush(a, plan));
+    for (size_t replica = 0; replica < REPLICAS; replica++)
+        for (size_t first = s->points; first < points; first += RUN_POINTS) {
+            size_t count = min_size(points - first, RUN_POINTS);
+            if (q->count + count > QUEUE_POINTS)
+                TRY(flush(a));
+            TRY(APPEND(&a->job->scratch.host, q->runs, q->run_count, a->job->error,
+                       (point_run){surface, replica, first, count, .slot = q->count}));
+            q->count += count;
         }
-    }
     s->points = points;
     return LAMBERT_OK;
 }
@@ -175,9 +239,21 @@ static double relative_noise(const averaging *a, side_mean mean) {
     return mean.error_lux / scale_lux(a, mean);
 }
 
+static double relative_bias(const averaging *a, side_mean mean) {
+    return surface_bias(a->world, mean.lux) * greater(mean.lux, a->floor_lux) / scale_lux(a, mean);
+}
+
 static double error_percent_of_mean(const averaging *a, side_mean mean) {
-    double bias_lux = surface_bias(a->world, mean.lux) * greater(mean.lux, a->floor_lux);
-    return error_percent(STUDENT_FACTOR * relative_noise(a, mean), bias_lux / scale_lux(a, mean));
+    return error_percent(STUDENT_FACTOR * relative_noise(a, mean), relative_bias(a, mean));
+}
+
+/* Where the bias leaves no room, noise of half its size adds little to the stated error. */
+static double allowed_noise(const averaging *a, side_mean mean) {
+    double bias = relative_bias(a, mean), whole = 100 * a->promise / error_percent(1, 0);
+    double room = sqrt(greater(whole * whole - bias * bias, 0)) / STUDENT_FACTOR;
+    if (room < LEAST_NOISE_FRACTION * a->promise)
+        room = bias / 2;
+    return a->groups.count < MANY_SURFACES ? lesser(room, FEW_NOISE_FRACTION * a->promise) : room;
 }
 
 /* 0 if the term brings the surface no light. */
@@ -194,35 +270,59 @@ static size_t points_per_batch(const averaging *a, size_t surface, int term) {
 }
 
 static lambert_status take_first_points(averaging *a, bool is_pilot) {
-    for (int term = 0; term < TERMS; term++) {
-        gather_plan plan = a->plans[term];
-        plan.rays = is_pilot && plan.rays ? PILOT_RAYS : plan.rays;
+    point_queue *q = &a->queue;
+    for (q->term = 0; q->term < TERMS; q->term++) {
+        q->plan = a->plans[q->term];
+        q->plan.rays = is_pilot && q->plan.rays ? PILOT_RAYS : q->plan.rays;
         for (size_t i = a->first; i < a->first + a->count; i++) {
-            size_t batch = points_per_batch(a, i, term);
+            size_t batch = points_per_batch(a, i, q->term);
             size_t points =
                 is_pilot ? divide_up(batch, PILOT_DIVISOR) : batch * a->world->preset.least_batches;
             if (!a->sums[i - a->first].is_done)
-                TRY(add_points(a, i, term, plan, points));
+                TRY(add_points(a, i, points));
         }
-        TRY(flush(a, plan));
+        TRY(flush(a));
     }
     return LAMBERT_OK;
 }
 
-/* Whether to double a term's points: if the surface needs it, and the term has a fair part of the
- * variance. Past the preset's limit, this takes spare rays. */
-static bool takes_more_points(averaging *a, size_t surface, int term) {
-    const surface_sums *sums = &a->sums[surface - a->first];
-    const replica_sums *s = &sums->terms[term];
+/* A point costs about this many rays besides its own. */
+enum { POINT_COST = 4 };
+
+/* A term with less than this fraction of a mean's error gets no more points. */
+#define MINOR_FRACTION 0.25
+
+static double rays_of_term(const averaging *a, const replica_sums *s, int term) {
+    return (double)(REPLICAS * s->points) * plan_cost(a->world, &a->plans[term]);
+}
+
+/* If a surface needs more points, they go to the terms with the most variance for their cost, and
+ * to any that has too much by itself. */
+static void find_noisy_terms(const averaging *a, surface_sums *sums) {
     side_mean mean = mean_of(sums);
-    double goal = NOISE_FRACTION * a->promise, noise = relative_noise(a, mean);
-    if (sums->is_done || noise <= goal / 2 ||
-        (noise <= goal && error_percent_of_mean(a, mean) <= 100 * a->promise) ||
-        term_error(s) < mean.error_lux / 2)
-        return false;
+    bool is_settled = sums->is_done || relative_noise(a, mean) <= LEAST_NOISE_FRACTION * a->promise;
+    double allowed_lux = is_settled ? HUGE_VAL : allowed_noise(a, mean) * scale_lux(a, mean);
+    double gains[TERMS], best = 0;
+    for (int term = 0; term < TERMS; term++) {
+        const replica_sums *s = &sums->terms[term];
+        double cost = rays_of_term(a, s, term) + (double)(POINT_COST * REPLICAS * s->points);
+        bool may_gain = !s->is_spent && term_error(s) > MINOR_FRACTION * mean.error_lux;
+        gains[term] = may_gain ? term_error(s) * term_error(s) / cost : 0;
+        best = greater(best, gains[term]);
+    }
+    for (int term = 0; term < TERMS; term++) {
+        double error_lux = term_error(&sums->terms[term]);
+        sums->is_noisy[term] = mean.error_lux > allowed_lux && gains[term] > 0 &&
+                               (gains[term] > best / 2 || error_lux > allowed_lux);
+    }
+}
+
+/* Whether a term may double its points. Past the preset's limit, this takes spare rays. */
+static bool takes_more_points(averaging *a, size_t surface, int term) {
+    const replica_sums *s = &a->sums[surface - a->first].terms[term];
     if (s->points < points_per_batch(a, surface, term) * a->world->preset.most_batches)
         return true;
-    double rays = (double)(REPLICAS * s->points) * plan_cost(a->world, &a->plans[term]);
+    double rays = rays_of_term(a, s, term);
     if (rays > a->spare_rays)
         return false;
     a->spare_rays -= rays;
@@ -230,16 +330,23 @@ static bool takes_more_points(averaging *a, size_t surface, int term) {
 }
 
 static lambert_status refine(averaging *a, bool *has_grown) {
+    point_queue *q = &a->queue;
     *has_grown = false;
-    for (int term = 0; term < TERMS; term++) {
+    IN_PARALLEL(64 * a->count)
+    for (size_t i = 0; i < a->count; i++)
+        find_noisy_terms(a, &a->sums[i]);
+    for (q->term = 0; q->term < TERMS; q->term++) {
+        q->plan = a->plans[q->term];
         for (size_t i = a->first; i < a->first + a->count; i++) {
-            if (!takes_more_points(a, i, term))
+            surface_sums *sums = &a->sums[i - a->first];
+            if (!sums->is_noisy[q->term])
                 continue;
+            sums->terms[q->term].is_spent = !takes_more_points(a, i, q->term);
+            if (!sums->terms[q->term].is_spent)
+                TRY(add_points(a, i, 2 * sums->terms[q->term].points));
             *has_grown = true;
-            size_t points = 2 * a->sums[i - a->first].terms[term].points;
-            TRY(add_points(a, i, term, a->plans[term], points));
         }
-        TRY(flush(a, a->plans[term]));
+        TRY(flush(a));
     }
     return LAMBERT_OK;
 }
@@ -248,7 +355,7 @@ static lambert_status refine(averaging *a, bool *has_grown) {
 static lambert_status find_dark_backs(averaging *a) {
     TRY(take_first_points(a, true));
     for (surface_sums *sums = a->sums; sums < a->sums + a->count; sums++) {
-        if (mean_of(sums).lux <= NOISE_FRACTION * a->promise * a->floor_lux)
+        if (mean_of(sums).lux <= FEW_NOISE_FRACTION * a->promise * a->floor_lux)
             sums->is_done = true;
         else
             *sums = (surface_sums){0};
@@ -321,7 +428,6 @@ static lambert_status measure_side(averaging *a, bool is_back, side_mean *means)
 static lambert_status make_queue(point_queue *q, arena *memory, lambert_error *error) {
     TRY(ALLOCATE(memory, q->receivers, QUEUE_POINTS, error));
     TRY(ALLOCATE(memory, q->triangles, QUEUE_POINTS, error));
-    TRY(ALLOCATE(memory, q->sums, QUEUE_POINTS, error)); /* NOLINT(bugprone-sizeof-expression) */
     TRY(ALLOCATE(memory, q->weights, QUEUE_POINTS, error));
     TRY(ALLOCATE(memory, q->light, QUEUE_POINTS, error));
     return ALLOCATE(memory, q->is_covered, QUEUE_POINTS, error);
@@ -342,7 +448,8 @@ static lambert_status prepare(averaging *a, lambert_grouping by) {
         a->total_area_m2 += a->groups.surfaces[i].area_m2;
     TRY(hot_spots_find(j, w, &a->groups, &a->hot_spots));
     TRY(make_queue(&a->queue, &j->scratch.host, j->error));
-    return ALLOCATE(&j->scratch.host, a->sums, SURFACES_PER_PASS, j->error);
+    return ALLOCATE(&j->scratch.host, a->sums, min_size(a->groups.count, SURFACES_PER_PASS),
+                    j->error);
 }
 
 lambert_status surfaces_measure(job *j, const world *w, lambert_grouping by, bool with_backs,
