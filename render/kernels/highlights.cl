@@ -183,32 +183,32 @@ static inline float lobe_density(const specular_lobe *s, float3 direction) {
            ggx_visibility(s->bsdf.alpha, dot(s->normal, s->to_viewer)) / 2;
 }
 
-/* The importance of a node's lamps for a lobe: the lobe's mean over the node, times their light. */
-static inline float lobe_importance(__global const light_node *node, const specular_lobe *s,
-                                    const shading_point *p) {
+/* About the mean of a lobe over a node's lamps. */
+static inline float lobe_over(__global const light_node *node, const specular_lobe *s,
+                              const shading_point *p) {
     float3 offset = unpack(node->centre) - p->position, slope = facet_slope(s, offset);
     float width2 = square(s->bsdf.alpha) + square(s->spread / 4) +
                    square(node->radius / 2) / dot(offset, offset);
-    return importance(node, p, false) * width2 / square(width2 + dot(slope, slope));
+    return width2 / square(width2 + dot(slope, slope));
 }
 
 /* A highlight of one of the lamps that are not enumerated, drawn in proportion to it. */
 static inline light_sample sample_lamp_highlight(world *w, const specular_lobe *s,
                                                  const shading_point *p, float2 u) {
-    uint node = w->setup->sampled_node;
-    float probability = 1;
-    for (uint second; (second = w->lamp_tree[node].second) != NONE;) {
-        float first = lobe_importance(w->lamp_tree + node + 1, s, p);
-        first /= first + lobe_importance(w->lamp_tree + second, s, p);
-        if (!(first >= 0))
+    __global const light_node *tree = w->lamp_tree;
+    light_subtree at = sampled_lamps(w);
+    float probability = 1, choice = u.x;
+    while (tree[at.node].second != NONE) {
+        light_choice c = weigh_grandchildren(tree, at.node, p, false);
+        c.weights *= (float4)(lobe_over(tree + c.nodes.x, s, p), lobe_over(tree + c.nodes.y, s, p),
+                              lobe_over(tree + c.nodes.z, s, p), lobe_over(tree + c.nodes.w, s, p));
+        c.weights /= sum4(c.weights);
+        probability *= descend(&c, draw_of_four(c.weights, &choice), &at);
+        if (!(probability > 0))
             return NO_LIGHT_SAMPLE;
-        bool is_first = u.x < first;
-        probability *= is_first ? first : 1 - first;
-        u.x = LESSER(is_first ? u.x / first : (u.x - first) / (1 - first), BELOW_ONE);
-        node = is_first ? node + 1 : second;
     }
-    __global const lamp *l = w->lamps + w->lamp_tree[node].light;
-    light_sample sample = sample_lamp(w, p, l, in_disc(u), true);
+    __global const lamp *l = w->lamps + tree[at.node].light;
+    light_sample sample = sample_lamp(w, p, l, in_disc((float2)(choice, u.y)), true);
     if (largest(sample.lux) > 0)
         sample.lux *= highlight_per_lux(w, s, p, l) / probability;
     return sample;

@@ -182,10 +182,8 @@ static inline light_sample draw_emitter_sample(world *w, const shading_point *s,
 static inline float emitter_probability(const world *w, const shading_point *s, uint leaf) {
     float probability = 1;
     for (light_subtree at = whole_tree(w->own_emitters); at.node != leaf;) {
-        float p = first_child_probability(w->emitter_tree, at, s, true);
-        bool first = leaf < w->emitter_tree[at.node].second;
-        probability *= first ? p : 1 - p;
-        descend(w->emitter_tree, first, first ? p : 1 - p, &at);
+        light_choice c = choice_at(w->emitter_tree, at, s, true);
+        probability *= descend(&c, ways_to(&c, leaf), &at);
     }
     return probability >= 0 ? probability : 0;
 }

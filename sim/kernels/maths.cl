@@ -66,6 +66,10 @@ static inline float largest(float3 a) {
     return GREATER(xy, a.z);
 }
 
+static inline float sum4(float4 a) {
+    return (a.x + a.y) + (a.z + a.w);
+}
+
 static inline float norm(float3 a) {
     return sqrt(dot(a, a));
 }

@@ -31,16 +31,16 @@ static inline lane_mask cast_packet(world *w, ray_packet *packet, lane_mask whic
     hit hits[PACKET_RAYS];
     float3 weights[PACKET_RAYS];
     alpha_sample alphas[PACKET_RAYS];
+    lane_mask filtered =
+        trace_opaque(w, packet->origin, packet->direction, which, INFINITY, false, hits);
     lane_mask hit_lanes = 0;
     FOR_LANES (i, which) {
         alphas[i] = whole_ray_sample(packet->origin[i], packet->direction[i], glass_stop_scale);
         weights[i] = 1;
-        if (HAS(NON_OPAQUE_FEATURES))
-            hits[i] = trace_past_panes(w, packet->origin[i], packet->direction[i], alphas[i],
-                                       &weights[i]);
     }
-    if (!HAS(NON_OPAQUE_FEATURES))
-        trace_packet(w, packet->origin, packet->direction, which, INFINITY, false, hits);
+    FOR_LANES (i, filtered)
+        hits[i] = trace_past_panes(w, packet->origin[i], packet->direction[i], alphas[i], hits[i],
+                                   &weights[i]);
     FOR_LANES (i, which)
         hit_lanes |= (hits[i].triangle != NONE) << i;
     FOR_LANES (i, hit_lanes)
@@ -103,7 +103,7 @@ static inline lane_mask find_patches(world *w, ray_packet *packet, lane_mask whi
 static inline lane_mask find_nodes(world *w, ray_packet *packet, lane_mask which,
                                    float cluster_angle) {
     which = find_patches(w, packet, which);
-    for (lane_mask climbing = which; climbing;)
+    for (lane_mask climbing = cluster_angle > 0 ? which : 0; climbing;)
         FOR_LANES (i, climbing) {
             parent_link above = w->parent_links[packet->node[i]];
             uint stays =

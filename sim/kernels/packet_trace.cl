@@ -51,7 +51,7 @@ static inline void visit_node(__global const bvh_node *nodes, traversal *d, floa
 static inline void visit_leaf(__global const bvh_leaf *leaves, const traversal *d, hit *nearest) {
     __global const bvh_leaf *leaf = leaves + (d->current - BVH_LEAF);
     int key = least_key(test_triangles(leaf, &d->ray)), limit = as_int(nearest->distance);
-    uint entry = leaf->triangle[key & 3] & ~BVH_NON_OPAQUE, is_nearer = is_less(key, limit);
+    uint entry = leaf->triangle[key & 3], is_nearer = is_less(key, limit);
     *nearest = (hit){as_float(pick(limit, key & ~3, is_nearer)),
                      pick(nearest->triangle, entry, is_nearer)};
 }
@@ -68,11 +68,13 @@ static inline uint pop_child(__global const bvh_node *nodes, traversal *d, float
 }
 
 /* The packet form of `traverse`, without any-hit filtering. In each round a ray tests a node or a
- * leaf, and then pops its next child. */
-OUT_OF_LINE void traverse_packet(__global const bvh_node *nodes, __global const bvh_leaf *leaves,
-                                 const float3 *origins, const float3 *directions, lane_mask which,
-                                 float limit, bool any, hit *restrict hits) {
+ * leaf, and then pops its next child. Returns the rays whose hit may let light pass. */
+OUT_OF_LINE lane_mask traverse_packet(__global const bvh_node *nodes,
+                                      __global const bvh_leaf *leaves, const float3 *origins,
+                                      const float3 *directions, lane_mask lanes, float limit,
+                                      bool any, hit *restrict hits) {
     traversal all[PACKET_RAYS];
+    lane_mask which = lanes, non_opaque = 0;
     FOR_LANES (i, which) {
         all[i].ray = precompute_ray(origins[i], directions[i]);
         all[i].current = all[i].top = 0;
@@ -83,7 +85,7 @@ OUT_OF_LINE void traverse_packet(__global const bvh_node *nodes, __global const 
             visit_node(nodes, all + i, hits[i].distance);
         FOR_LANES (i, at_leaf) {
             visit_leaf(leaves, all + i, hits + i);
-            all[i].top &= any ? (int)hits[i].triangle >> 31 : -1;
+            all[i].top &= any ? is_less(as_int(hits[i].distance), as_int(limit)) - 1 : ~0U;
         }
         FOR_LANES (i, which)
             which ^= is_less(all[i].top, 1) << i;
@@ -95,20 +97,45 @@ OUT_OF_LINE void traverse_packet(__global const bvh_node *nodes, __global const 
         at_node = moved & ~leaf_lanes;
         at_leaf = moved & leaf_lanes;
     }
+    FOR_LANES (i, HAS(NON_OPAQUE_FEATURES) ? lanes : 0) {
+        uint is_marked = (hits[i].triangle & BVH_NON_OPAQUE) != 0 & hits[i].triangle != NONE;
+        hits[i].triangle ^= is_marked * BVH_NON_OPAQUE;
+        non_opaque |= is_marked << i;
+    }
+    return non_opaque;
 }
 
 /* Smaller packets are traced faster ray by ray. */
-#define MIN_PACKET_RAYS 8
+static inline bool is_worth_a_packet(lane_mask which) {
+    return !DEVICE_IS_GPU && popcount(which) >= 8;
+}
 
 /* The nearest hits below `limit` or, if `any`, the first ones found. */
 static inline void trace_packet(world *w, const float3 *origins, const float3 *directions,
                                 lane_mask which, float limit, bool any, hit *hits) {
     w->rays += popcount(which);
-    if (!DEVICE_IS_GPU && popcount(which) >= MIN_PACKET_RAYS) {
+    if (is_worth_a_packet(which)) {
         traverse_packet(w->nodes, w->leaves, origins, directions, which, limit, any, hits);
         return;
     }
     FOR_LANES (i, which)
         hits[i] = any ? traverse_any(w->nodes, w->leaves, origins[i], directions[i], limit)
                       : traverse_nearest(w->nodes, w->leaves, origins[i], directions[i], limit);
+}
+
+/* The same for rays of light. Returns those that are left to the any-hit filter, one by one; their
+ * hit is the one that may let them pass, or none if they have not been traced. */
+static inline lane_mask trace_opaque(world *w, const float3 *origins, const float3 *directions,
+                                     lane_mask which, float limit, bool any, hit *hits) {
+    if (!HAS(NON_OPAQUE_FEATURES)) {
+        trace_packet(w, origins, directions, which, limit, any, hits);
+        return 0;
+    }
+    if (!is_worth_a_packet(which)) {
+        FOR_LANES (i, which)
+            hits[i].triangle = NONE;
+        return which;
+    }
+    w->rays += popcount(which);
+    return traverse_packet(w->nodes, w->leaves, origins, directions, which, limit, any, hits);
 }

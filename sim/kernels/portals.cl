@@ -15,8 +15,7 @@ typedef struct guiding_distribution {
 
 static inline float sum16(float16 a) {
     float8 eight = a.lo + a.hi;
-    float4 four = eight.lo + eight.hi;
-    return (four.x + four.y) + (four.z + four.w);
+    return sum4(eight.lo + eight.hi);
 }
 
 /* Gives each portal a probability, by its weight, distance and elevation at a shading point. */

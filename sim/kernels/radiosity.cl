@@ -54,12 +54,16 @@ static inline float4 from_bfloat16(uint2 halves) {
     return as_float4((uint4)(even.x, odd.x, even.y, odd.y));
 }
 
-static inline uint2 linked_halves(__global const uint2 *from, uint link) {
+/* The values at the ends of four links, less the colours that mirrors have absorbed. */
+static inline uint8 linked_halves(__global const uint2 *from, uint4 links) {
+    uint4 at = HAS(MIRRORING_FEATURES) ? NODE_OF_LINK(links) : links;
+    uint8 halves = (uint8)(from[at.x], from[at.y], from[at.z], from[at.w]);
     if (!HAS(MIRRORING_FEATURES))
-        return from[link];
-    uint lost = link >> LINK_COLOR_SHIFT;
-    return from[NODE_OF_LINK(link)] &
-           ~((uint2)((lost & 1) + (lost & 2) * 0x8000, lost >> 2) * 0xffff);
+        return halves;
+    uint8 lost = links.xxyyzzww >> LINK_COLOR_SHIFT;
+    int8 keeps_low = (lost & (uint8)(1, 4, 1, 4, 1, 4, 1, 4)) == 0;
+    int8 keeps_high = (lost & (uint8)(2, 0, 2, 0, 2, 0, 2, 0)) == 0;
+    return halves & as_uint8((keeps_low & 0xffff) | keeps_high << 16);
 }
 
 /* Sums the values that a row links to. A GPU is fastest with few registers, a CPU when it converts
@@ -69,19 +73,16 @@ static inline float4 sum_row(__global const uint4 *row, __global const uint2 *fr
     float4 sum = 0;
 #pragma unroll 4
     for (uint index = 0; index < QUADS_PER_ROW; index++) {
-        uint4 at = load_links(row, index);
-        sum +=
-            (from_bfloat16(linked_halves(from, at.x)) + from_bfloat16(linked_halves(from, at.y))) +
-            (from_bfloat16(linked_halves(from, at.z)) + from_bfloat16(linked_halves(from, at.w)));
+        uint8 four = linked_halves(from, load_links(row, index));
+        sum += (from_bfloat16(four.s01) + from_bfloat16(four.s23)) +
+               (from_bfloat16(four.s45) + from_bfloat16(four.s67));
     }
     return sum;
 #else
     float8 even = 0, odd = 0;
 #pragma unroll 4
     for (uint index = 0; index < QUADS_PER_ROW; index++) {
-        uint4 at = load_links(row, index);
-        uint8 four = (uint8)(linked_halves(from, at.x), linked_halves(from, at.y),
-                             linked_halves(from, at.z), linked_halves(from, at.w));
+        uint8 four = linked_halves(from, load_links(row, index));
         even += as_float8(four << 16);
         odd += as_float8(four & 0xffff0000);
     }

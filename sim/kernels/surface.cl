@@ -180,15 +180,19 @@ OUT_OF_LINE bool pass_pane(const world *w, uint triangle, int index, float3 dire
 }
 
 /* Follows a ray through glass and tints. A pane counts only once the next hit is known, since one
- * that is coplanar with an opaque face is ignored. */
+ * that is coplanar with an opaque face is ignored. `nearest` is the ray's nearest hit, if known. */
 static inline hit trace_past_panes(world *w, float3 origin, float3 direction, alpha_sample alpha,
-                                   float3 *weight) {
+                                   hit nearest, float3 *weight) {
     *weight = 1;
     alpha.meets_tints = true;
+    bool is_at_pane = nearest.triangle != NONE && is_glass(w, nearest.triangle) &&
+                      !is_exit(w, nearest.triangle, direction);
+    w->hit_glass |= is_at_pane;
     hit pane = {0, NONE};
     float behind = 0;
     for (int i = 0;; i++) {
-        hit h = trace_non_opaque(w, origin, direction, alpha, behind);
+        hit h =
+            i == 0 && is_at_pane ? nearest : trace_non_opaque(w, origin, direction, alpha, behind);
         if (!HAS(FEATURE_GLASS) || !UNLIKELY(w->hit_glass))
             return h;
         if (i > 0 && h.triangle != NONE && h.distance <= behind)
@@ -206,7 +210,7 @@ static inline hit trace_past_panes(world *w, float3 origin, float3 direction, al
 static inline surface_hit cast_with_sample(world *w, float3 origin, float3 direction,
                                            alpha_sample alpha) {
     float3 weight;
-    hit h = trace_past_panes(w, origin, direction, alpha, &weight);
+    hit h = trace_past_panes(w, origin, direction, alpha, (hit){0, NONE}, &weight);
     surface_hit s = {origin, direction, INFINITY, NONE};
     if (h.triangle != NONE)
         s = surface_hit_of(w, origin, direction, h, alpha);

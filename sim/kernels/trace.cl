@@ -20,15 +20,15 @@ typedef struct precomputed_ray {
 
 static inline precomputed_ray precompute_ray(float3 origin, float3 direction) {
     float3 size = fabs(direction);
-    int z = size.x > size.y ? (size.x > size.z ? 0 : 2) : (size.y > size.z ? 1 : 2);
-    float3 d = z == 0 ? direction.yzx : z == 1 ? direction.zxy : direction;
+    int3 is_x = size.xxx > size.yyy & size.xxx > size.zzz, is_y = ~is_x & size.yyy > size.zzz;
+    float3 d = is_x ? direction.yzx : is_y ? direction.zxy : direction;
     precomputed_ray r;
     r.origin = origin;
     r.inverse = 1 / (size < 1e-20F ? (float3)(1e-20F) : direction);
     r.padded_inverse = r.inverse * 1.000001F;
     r.entry = (int3)(0, 2, 4) - (r.inverse < 0);
-    r.axis = (int3)(z == 2 ? 0 : z + 1, z == 0 ? 2 : z - 1, z);
-    r.permuted_origin = z == 0 ? origin.yzx : z == 1 ? origin.zxy : origin;
+    r.axis = is_x ? (int3)(1, 2, 0) : is_y ? (int3)(2, 0, 1) : (int3)(0, 1, 2);
+    r.permuted_origin = is_x ? origin.yzx : is_y ? origin.zxy : origin;
     r.shear = (float3)(d.x, d.y, 1) / d.z;
     return r;
 }

@@ -30,13 +30,14 @@ gather_plan plan_rays(const world *w, uint flags, uint rays, random_stream strea
 #define USUAL_NEAR_FIELD ((near_field){2, 1, 0})
 #define PICTURE_NEAR_FIELD ((near_field){1, 1, 0})
 
-/* A sensor stands alone, and may stand in a shelf. No patch may then fill a hundredth of its view,
- * or the patch's own noise would show, unless that is averaged away. Under a limit on bounces, only
- * one hit may scatter. */
+/* A sensor stands alone, and may stand in a shelf. The patches' own noise then shows in proportion
+ * to their width over their distance, unless it is averaged away. Six cells keep it within a
+ * promise of 1 %. Under a limit on bounces, only one hit may scatter. */
 static inline near_field sensor_near_field(const world *w) {
     const scene_solver *settings = &w->scene->solver;
-    return (near_field){settings->averages_patches ? 2.5F : 6,
-                        settings->bounces == BOUNCES_UNLIMITED ? 2 : 1, true};
+    double cells =
+        lesser(6 * 0.01 / w->preset.sensor_promise, settings->averages_patches ? 2.5 : 6);
+    return (near_field){(float)cells, settings->bounces == BOUNCES_UNLIMITED ? 2 : 1, true};
 }
 
 /* About the number of rays in one batch of a plan. */

@@ -156,6 +156,7 @@ enum { LIGHT_FRAMES = 5 };
 typedef struct walks {
     const lambert_scene *scene;
     const geometry *geometry;
+    double *albedos;        /* by material */
     importance_list *list;  /* that receives the samples */
     double view_gap_weight; /* the mean, over the walks from the viewpoints */
     size_t count, point_count;
@@ -217,8 +218,10 @@ static double mean_free_path(const walks *w) {
 }
 
 static double reflectance_at(const walks *w, surface_point point) {
-    uint index = w->geometry->mesh.attributes[point.side / 2].material;
-    const scene_material *m = &w->scene->materials[index];
+    return w->albedos[w->geometry->mesh.attributes[point.side / 2].material];
+}
+
+static double albedo_of(const scene_material *m) {
     return luminance(vec_add(vec_add(material_mean_reflectance(m), material_mean_specular(m)),
                              m->diffuse_transmittance));
 }
@@ -361,7 +364,7 @@ static lambert_status sample_later_frames(job *j, const walks *w) {
 
 lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambert_focus focus,
                                        size_t count, const geometry *g, importance_list *list) {
-    walks w = {scene, g, list, .count = count, .point_count = count * WALK_STEPS};
+    walks w = {scene, g, .list = list, .count = count, .point_count = count * WALK_STEPS};
     w.first_camera =
         focus == LAMBERT_FOCUS_SURFACES ? count : walks_from_sensors(scene, focus, count);
     arena *scratch = &j->scratch.host;
@@ -374,6 +377,9 @@ lambert_status importance_sample_scene(job *j, const lambert_scene *scene, lambe
     TRY(ALLOCATE(scratch, w.sunlit, w.point_count, j->error));
     TRY(ALLOCATE_UNSET(scratch, w.steps_m, w.point_count, j->error));
     TRY(ALLOCATE_UNSET(scratch, w.light, w.point_count, j->error));
+    TRY(ALLOCATE_UNSET(scratch, w.albedos, scene->material_count, j->error));
+    for (size_t i = 0; i < scene->material_count; i++)
+        w.albedos[i] = albedo_of(&scene->materials[i]);
 
     TRY(start_at_viewpoints(scene, focus, &g->mesh, w.viewpoints, count, j->error));
     TRY(walk_from_viewpoints(j, &w, scene));
