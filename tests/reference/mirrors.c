@@ -288,24 +288,68 @@ static void view_image(const world *w, receiver sensor, source_image *image) {
         image->mirrors, source_direction(w, image->source, origin, (pair){0.5, 0.5}));
 }
 
-static lambert_status list_image(image_search *s, source_image found, lambert_error *error) {
+/* Adds an image to a sensor's list, if it matters and is not there yet. */
+static lambert_status offer_image(image_search *s, size_t sensor, source_image found,
+                                  lambert_error *error) {
     for (int i = 0; i < found.mirrors.length; i++)
         found.width = hypot(found.width, 2 * found.mirrors.planes[i].alpha);
-    mirror_plane *kept = NULL;
+    image_list *list = found.width > 0 ? &s->highlights[sensor] : &s->images[sensor];
+    if (found.lux <= MIN_LISTED_FRACTION * list->lux ||
+        is_listed(*list, found.source, found.mirrors))
+        return LAMBERT_OK;
+    mirror_plane *kept;
+    TRY(ALLOCATE(&s->w->memory, kept, (size_t)found.mirrors.length, error));
+    found.mirrors.planes =
+        memcpy(kept, found.mirrors.planes, (size_t)found.mirrors.length * sizeof *kept);
+    found.next = list->first;
+    TRY(ALLOCATE(&s->w->memory, list->first, 1, error));
+    *list->first = found;
+    list->lux += found.lux;
+    return LAMBERT_OK;
+}
+
+/* The mirrors that a sensor meets along a direction, which go into `planes`. */
+static chain chain_in_view(const world *w, receiver sensor, vec3 direction, sampler *rng,
+                           mirror_plane planes[MAX_CHAIN]) {
+    chain_walk k = {sensor.origin, direction, 1};
+    chain c = {planes, 0};
+    for (; c.length < MAX_CHAIN && !exceeds_bounces(w, c.length + 1) &&
+           next_mirror(w, &k, rng, &planes[c.length]);
+         c.length++)
+        k.survival = 1;
+    return c;
+}
+
+/* The points of view_image miss a sliver of a source. But parallel mirrors, such as slats, show it
+ * in one direction by many chains. So for each of those a sensor looks at one more point, by
+ * whatever chain lies that way. */
+static lambert_status offer_sliver(image_search *s, size_t sensor, const source_image *like,
+                                   lambert_error *error) {
+    sampler rng = sampler_start(2, like->key, 0);
+    pair random = sampler_next(&rng);
+    vertex at = white_vertex(s->sensors[sensor]);
+    vec3 towards = source_direction(s->w, like->source, image_of(at, like->mirrors).origin, random);
+    mirror_plane planes[MAX_CHAIN];
+    source_image found = {.source = like->source};
+    found.mirrors = chain_in_view(s->w, s->sensors[sensor], first_direction(like->mirrors, towards),
+                                  &rng, planes);
+    if (found.mirrors.length == 0)
+        return LAMBERT_OK;
+    double lux = PI * luminance(image_light(s->w, &at, found.source, found.mirrors, random));
+    if (lux <= 0)
+        return LAMBERT_OK;
+    found.key = image_key(found.source, found.mirrors);
+    view_image(s->w, s->sensors[sensor], &found);
+    found.lux = greater(found.lux, lux / SOURCE_POINTS);
+    return offer_image(s, sensor, found, error);
+}
+
+static lambert_status list_image(image_search *s, source_image found, lambert_error *error) {
     for (size_t i = 0; i < s->count; i++) {
-        image_list *list = found.width > 0 ? &s->highlights[i] : &s->images[i];
         view_image(s->w, s->sensors[i], &found);
-        if (found.lux <= MIN_LISTED_FRACTION * list->lux)
-            continue;
-        if (!kept) {
-            TRY(ALLOCATE(&s->w->memory, kept, (size_t)found.mirrors.length, error));
-            found.mirrors.planes =
-                memcpy(kept, found.mirrors.planes, (size_t)found.mirrors.length * sizeof *kept);
-        }
-        found.next = list->first;
-        TRY(ALLOCATE(&s->w->memory, list->first, 1, error));
-        *list->first = found;
-        list->lux += found.lux;
+        TRY(offer_image(s, i, found, error));
+        if (found.lux == 0)
+            TRY(offer_sliver(s, i, &found, error));
     }
     return LAMBERT_OK;
 }

@@ -1,4 +1,6 @@
 /* The reference tracer's mirrors, gloss and translucency against closed forms. */
+#include <string.h>
+
 #include "tests/reference/bsdf.h"
 #include "tests/reference/scenes.h"
 
@@ -36,6 +38,24 @@ static void facing_mirrors_show_a_row_of_images(void **state) {
                          "0.1 0 0.5\n",
                          "0.1 0 0.25 0 0 1"),
                  lux);
+}
+
+/* The rug's edge leaves the sensor a segment of the sun's image, from 0.8 of its radius on. The
+ * slats beside it lie in planes of their own. */
+static void a_sliver_of_the_sun_is_found_among_slats(void **state) {
+    (void)state;
+    char scene[1 << 14] = NOON "[quad]\n" RUG MIRROR, sensor[64];
+    for (int i = 1; i <= 128; i++)
+        snprintf(scene + strlen(scene), sizeof scene - strlen(scene),
+                 "[quad s%d]\ncorner = %d 9 %g\nedge1 = 1 0 0\nedge2 = 0 1 0\nmaterial = mirror\n",
+                 i, i, -0.01 * i);
+    double fraction = (acos(0.8) - 0.8 * 0.6) / PI;
+    double reach_m = 1 + 0.8 * tan(radians(SUN_WIDTH_DEGREES / 2));
+    for (int side = 0; side < 4; side++) {
+        snprintf(sensor, sizeof sensor, "%.9f %.9f 1 0 0 -1", reach_m * cos(side * PI / 2),
+                 reach_m * sin(side * PI / 2));
+        assert_reads(measure(scene, sensor), 800 * fraction);
+    }
 }
 
 /* A wall mirror throws the sun on a rug a second time, and shows the sensor a second rug. */
@@ -211,6 +231,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_mirror_shows_an_image_with_sharp_edges),
         cmocka_unit_test(facing_mirrors_show_a_row_of_images),
+        cmocka_unit_test(a_sliver_of_the_sun_is_found_among_slats),
         cmocka_unit_test(a_patch_of_sun_lights_its_surroundings),
         cmocka_unit_test(a_furnace_with_a_mirror_share_keeps_its_energy),
         cmocka_unit_test(an_integrating_cube_absorbs_its_lamp),
