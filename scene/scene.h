@@ -41,7 +41,7 @@ typedef struct scene_material {
     scene_texture maps[MAP_KINDS];
     bool has_vertex_colors, has_vertex_alpha;
     double transparency; /* 1 - opacity */
-    vec3 clear_tint;     /* unless zero, multiplies the light that the opacity lets pass */
+    vec3 clear_tint;     /* unless zero, multiplies the light that `transparency` lets pass */
     double cutoff; /* the alpha mask's threshold: opacity is 1 from it on, else 0; 0 for none */
     /* Glass has no textures or emission. Its `reflectance` applies to the untransmitted light. */
     scene_glass glass;

@@ -158,7 +158,7 @@ static inline surface_hit cast_through_layers(world *w, float3 origin, float3 di
         if (l.pane.triangle != NONE)
             weight *= pane_response_at(w, l.pane.triangle, direction).passed;
         if (is_mask && is_tinted(w, first))
-            weight *= clear_tint(w, first);
+            weight *= clear_tint(w, first, opacity);
         u = LESSER(positive(u - opacity) / GREATER(1 - opacity, FLT_MIN), BELOW_ONE);
         origin += direction * l.end;
         travelled += l.end;

@@ -119,13 +119,12 @@ static lambert_status fail_sum(const config_section *section, const scene_materi
 }
 
 /* A sheet's clear share is a partial opacity with a tint. The opacity passes the share's luminance,
- * or less if the lobes of some channel need more of the surface. The holes of an alpha mask
- * must not tint, so a masked sheet has none. */
+ * or less if the lobes of some channel need more of the surface. */
 static void mix_clear_share(scene_material *m, vec3 clear) {
     double least = lesser(clear.x, lesser(clear.y, clear.z));
     double room = LIMITED_REFLECTANCE * (1 - vec_largest(sum_of_lobes(m)));
     double passed = greater(least, lesser(luminance(clear), room));
-    if (least < vec_largest(clear) && !m->maps[MAP_OPACITY].image && !m->has_vertex_alpha)
+    if (least < vec_largest(clear))
         m->clear_tint = vec_scale(clear, 1 / passed);
     vec3 *shares[] = {&m->reflectance, &m->specular, &m->diffuse_transmittance, &m->emission};
     for (size_t i = 0; i < COUNT_OF(shares); i++)

@@ -154,19 +154,10 @@ static inline bool move_to_far_face(world *w, surface_hit *s, float3 direction) 
 /* As a `glass_stop_scale`, makes the first pane stop a ray, whose weight it leaves alone. */
 #define STOPS_AT_GLASS 2.0F
 
-static inline bool passes_tint(const world *w, uint triangle, alpha_sample alpha) {
-    return is_tinted(w, triangle) &&
-           !is_stopped(alpha, triangle, w->textures[w->attributes[triangle].material].opacity);
-}
-
-/* Whether a ray goes on through its pane or tint number `index`, by Russian roulette. Updates the
- * ray's `weight`. */
+/* Whether a ray goes on through its pane number `index`, by Russian roulette. Updates the ray's
+ * `weight`. */
 OUT_OF_LINE bool pass_pane(const world *w, uint triangle, int index, float3 direction,
                            alpha_sample alpha, float3 *weight) {
-    if (is_tinted(w, triangle)) {
-        *weight *= clear_tint(w, triangle);
-        return true;
-    }
     if (alpha.glass_stop_scale == STOPS_AT_GLASS)
         return false;
     float3 passed = pane_response_at(w, triangle, direction).passed;
@@ -189,7 +180,7 @@ static inline hit trace_past_panes(world *w, float3 origin, float3 direction, al
                       !is_exit(w, nearest.triangle, direction);
     w->hit_glass |= is_at_pane;
     hit pane = {0, NONE};
-    float behind = 0;
+    float behind = 0, opacity = 0; /* the latter is that of a tint */
     for (int i = 0;; i++) {
         hit h =
             i == 0 && is_at_pane ? nearest : trace_non_opaque(w, origin, direction, alpha, behind);
@@ -197,10 +188,16 @@ static inline hit trace_past_panes(world *w, float3 origin, float3 direction, al
             return h;
         if (i > 0 && h.triangle != NONE && h.distance <= behind)
             return h;
-        if (i > 0 && !pass_pane(w, pane.triangle, i - 1, direction, alpha, weight))
+        if (i > 0 && is_tinted(w, pane.triangle))
+            *weight *= clear_tint(w, pane.triangle, opacity);
+        else if (i > 0 && !pass_pane(w, pane.triangle, i - 1, direction, alpha, weight))
             return pane;
-        if (h.triangle == NONE ||
-            !(is_glass(w, h.triangle) || (i < MAX_PANES && passes_tint(w, h.triangle, alpha))))
+        if (h.triangle == NONE)
+            return h;
+        opacity = i < MAX_PANES && is_tinted(w, h.triangle)
+                      ? opacity_at(w, h.triangle, origin + direction * h.distance)
+                      : 1;
+        if (!is_glass(w, h.triangle) && is_stopped(alpha, h.triangle, opacity))
             return h;
         pane = h;
         behind = h.distance + coplanar_distance(w, h.triangle, direction, h.distance);

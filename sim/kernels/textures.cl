@@ -163,13 +163,18 @@ OUT_OF_LINE float opacity_at(const world *w, uint triangle, float3 point) {
     return opacity_in(w, p, barycentrics_of(p, point));
 }
 
-static inline float3 clear_tint(const world *w, uint triangle) {
-    return unpack(w->textures[w->attributes[triangle].material].clear_tint);
-}
-
 /* Whether a partly opaque triangle colours the light that passes it, as a fabric may. */
 static inline bool is_tinted(const world *w, uint triangle) {
-    return HAS(FEATURE_TRANSLUCENCY) && HAS(FEATURE_GLASS) && largest(clear_tint(w, triangle)) > 0;
+    return HAS(FEATURE_TRANSLUCENCY) && HAS(FEATURE_GLASS) &&
+           largest(unpack(w->textures[w->attributes[triangle].material].clear_tint)) > 0;
+}
+
+/* The colour of what a tinted triangle passes at a point of some `opacity`. Only the sheet tints,
+ * and not the holes of its alpha mask. */
+static inline float3 clear_tint(const world *w, uint triangle, float opacity) {
+    __global const material_textures *m = w->textures + w->attributes[triangle].material;
+    float through_sheet = opacity / m->opacity * (1 - m->opacity);
+    return mix((float3)(1), unpack(m->clear_tint), through_sheet / GREATER(1 - opacity, FLT_MIN));
 }
 
 /* The random numbers that decide which partly opaque triangles stop one ray. Each triangle gets its

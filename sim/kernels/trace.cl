@@ -140,11 +140,11 @@ static inline bool hit_stops_ray(any_hit_state *p, hit h, bool any) {
     p->world->hit_alpha = true;
     if (!any)
         return is_stopped(p->alpha, h.triangle, opacity) ||
-               (p->alpha.meets_tints && is_tinted(p->world, h.triangle) &&
+               (p->alpha.meets_tints && opacity > 0 && is_tinted(p->world, h.triangle) &&
                 glass_stops_ray(p, h, false));
     bool again = is_same_crossing(p, h);
     if (!again && is_tinted(p->world, h.triangle))
-        p->glass_passed *= clear_tint(p->world, h.triangle);
+        p->glass_passed *= clear_tint(p->world, h.triangle, opacity);
     p->last = h;
     p->last_opacity = again ? GREATER(opacity, p->last_opacity) : opacity;
     p->passed_before = again ? p->passed_before : p->passed;

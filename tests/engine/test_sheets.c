@@ -1,6 +1,7 @@
 /* Translucent sheets and solids with a clear share, and glTF's lobes, against closed forms. */
 #include "tests/engine/fixture.h"
 #include "tests/engine/scene_text.h"
+#include "tests/images.h"
 #include "tests/material_model.h"
 
 #define UNDER "0 0 0 0 0 1\n"
@@ -21,6 +22,20 @@ static void a_clear_share_keeps_its_colour(void **state) {
     load(*state, UNDER, SOLVER SKY RED LOOK_UP "%s", roof);
     solve(*state, LAMBERT_FOCUS_CAMERAS);
     assert_close(mean_luminance(*state, LAMBERT_SHOW_LIT), 700 / PI, 3);
+}
+
+static void the_holes_of_a_masked_sheet_do_not_tint(void **state) {
+    const char *roof = "[quad]\n" ROOF FABRIC("transmittance = 0.6 0.2 0.05\ntexture = a.png\n");
+    double seen = square_view_factor(), covered = 128.0 / 255;
+    double clear = 1000 * (1 - covered) + 600 * covered, diffuse = 100 * covered;
+    write_checker("a.png", 1, 0xffffff80, 0);
+    assert_close(MEASURE(*state, UNDER, SOLVER NOON RED "%s", roof)->lux, clear + diffuse * seen,
+                 SAMPLED);
+    assert_close(MEASURE(*state, UNDER, SOLVER SKY RED "%s", roof)->lux,
+                 (clear + diffuse) * seen + 1000 * (1 - seen), SAMPLED);
+    load(*state, UNDER, SOLVER SKY RED LOOK_UP "%s", roof);
+    solve(*state, LAMBERT_FOCUS_CAMERAS);
+    assert_close(mean_luminance(*state, LAMBERT_SHOW_LIT), (clear + diffuse) / PI, 3);
 }
 
 static void a_translucent_solid_counts_once(void **state) {
@@ -73,6 +88,7 @@ static void gltf_layers_share_the_light_of_the_sky(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_clear_share_keeps_its_colour),
+        cmocka_unit_test(the_holes_of_a_masked_sheet_do_not_tint),
         cmocka_unit_test(a_translucent_solid_counts_once),
         cmocka_unit_test(a_narrow_pipe_lights_a_wide_ceiling),
         cmocka_unit_test(gltf_layers_share_the_light_of_the_sky),

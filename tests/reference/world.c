@@ -314,8 +314,14 @@ static scalar_response channel_response(double transmittance, double in, double 
 
 /* Of the clear fraction of the area. */
 static pane_response pane_at(const world *w, const world_hit *hit, vec3 direction) {
-    if (hit->is_tint)
-        return (pane_response){w->attributes[hit->triangle].material->clear_tint, BLACK};
+    if (hit->is_tint) {
+        const scene_material *m = w->attributes[hit->triangle].material;
+        double covered =
+            sample_surface(w, hit->triangle, hit->position).opacity / (1 - m->transparency);
+        vec3 passed =
+            vec_madd(vec_scale(WHITE, 1 - covered), m->clear_tint, covered * m->transparency);
+        return (pane_response){vec_scale(passed, 1 / (1 - covered * (1 - m->transparency))), BLACK};
+    }
     const scene_glass *glass = &w->attributes[hit->triangle].material->glass;
     vec3 transmittance = vec_scale(glass->transmittance, 1 / glass->clear_fraction);
     double cosine = fabs(vec_dot(direction, hit->normal));
