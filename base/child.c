@@ -172,22 +172,31 @@ lambert_status child_receive(child_process *child, void *bytes, size_t size) {
     return transfer(child, POLLIN, bytes, size);
 }
 
-lambert_status child_request(child_process *child, const void *bytes, size_t size,
-                             child_limits limits) {
+lambert_status child_post(child_process *child, const void *bytes, size_t size,
+                          child_limits limits) {
     if (!child->is_started)
         TRY(start(child));
     child->max_bytes = limits.bytes < (double)(SIZE_MAX / 2) ? (size_t)limits.bytes : SIZE_MAX / 2;
     child->bytes_left = child->max_bytes;
     request_head head = {limits, size};
-    unsigned status;
     TRY(transfer(child, POLLOUT, (char *)&head, sizeof head));
-    TRY(transfer(child, POLLOUT, (char *)bytes, size));
+    return transfer(child, POLLOUT, (char *)bytes, size);
+}
+
+lambert_status child_await(child_process *child) {
+    unsigned status;
     TRY(child_receive(child, &status, sizeof status));
     if (status == LAMBERT_OK)
         return LAMBERT_OK;
     TRY(child_receive(child, child->error->message, sizeof child->error->message));
     child->error->message[sizeof child->error->message - 1] = '\0';
     return status == LAMBERT_OUT_OF_MEMORY ? LAMBERT_OUT_OF_MEMORY : LAMBERT_BAD_INPUT;
+}
+
+lambert_status child_request(child_process *child, const void *bytes, size_t size,
+                             child_limits limits) {
+    TRY(child_post(child, bytes, size, limits));
+    return child_await(child);
 }
 
 lambert_status child_receive_array(child_process *child, arena *owner, void *pointer, size_t count,

@@ -32,6 +32,12 @@ typedef struct child_limits {
  * here and in the functions that then receive the reply's content. */
 lambert_status child_request(child_process *child, const void *bytes, size_t size,
                              child_limits limits);
+
+/* The two halves of child_request, so that several children can work at once. */
+lambert_status child_post(child_process *child, const void *bytes, size_t size,
+                          child_limits limits);
+lambert_status child_await(child_process *child);
+
 lambert_status child_receive(child_process *child, void *bytes, size_t size);
 
 /* Points `pointer` at `count` received elements in `owner`, with a zeroed one after the last. */

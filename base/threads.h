@@ -14,6 +14,7 @@ int threads_for(size_t items);
 #define PRAGMA(text) _Pragma(#text)
 #define IN_PARALLEL(items) PRAGMA(omp parallel for schedule(guided) num_threads(threads_for(items)))
 #else
+#define threads_for(items) 1
 #define IN_PARALLEL(items)
 #endif
 

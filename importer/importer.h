@@ -8,7 +8,7 @@
 
 #include <assimp/scene.h>
 
-child_handler answer_model, answer_exr;
+child_handler answer_model, answer_exr, answer_kernels;
 
 typedef struct import_material {
     external_material record;

@@ -9,9 +9,10 @@ lambert_embed(lambert_render render_kernels ${shared}
   render/kernels/irradiance_cache.cl render/kernels/upsampling.cl
   render/kernels/placement.cl render/kernels/shaft.cl
   render/kernels/shadows.cl render/kernels/edges.cl
-  render/kernels/shading.cl)
+  render/kernels/shading.cl render/kernels/corners.cl render/kernels/pixels.cl)
 lambert_embed(lambert_render reflection_kernels ${shared} render/kernels/irradiance_cache.cl
-  render/kernels/scattering.cl render/kernels/reflections.cl
+  render/kernels/scattering.cl render/kernels/camera_paths.cl
+  render/kernels/reflected_gbuffer.cl render/kernels/reflections.cl
   render/kernels/reflection_filter.cl)
 lambert_embed(lambert_render preview_kernels ${shared} image/curve.h
   render/kernels/blend.cl render/kernels/framebuffer.cl render/kernels/inspector.cl

@@ -5,7 +5,7 @@
 #include "image/image.h"
 #include "render/reflections.h"
 
-extern const device_source render_kernels;
+extern const device_source render_kernels, reflection_kernels;
 
 /* A pixel that the caches do not serve gathers this many samples of each kind of light, spread over
  * its own samples; a draft takes fewer of bounced light. */
@@ -349,6 +349,18 @@ lambert_status pass_shade(job *j, const world *w, const render_pass *pass, lambe
 }
 
 /* ---- Whole pictures ---- */
+
+void pictures_expect_kernels(lambert_device *device, const lambert_scene *scene) {
+    static const char *const diffuse[] = {"find_edges", "trace_gbuffer", "shade_corners",
+                                          "shade_pixels"};
+    static const char *const specular[] = {"trace_reflections", "trace_reflected_gbuffer",
+                                           "filter_reflections"};
+    unsigned features = features_of(scene);
+    for (size_t i = 0; i < COUNT_OF(diffuse); i++)
+        device_expect(device, &render_kernels, features, diffuse[i]);
+    for (size_t i = 0; i < COUNT_OF(specular) && features & MIRRORING_FEATURES; i++)
+        device_expect(device, &reflection_kernels, features, specular[i]);
+}
 
 lambert_status render_pixels(job *j, const world *w, const scene_camera *camera, lambert_show show,
                              lambert_image **image) {

@@ -17,6 +17,9 @@ lambert_status render_still(job *j, const world *w, lambert_render_options optio
 lambert_status finish_image(const scene_camera *camera, lambert_show show, lambert_image **image,
                             lambert_status status);
 
+/* Names the kernels that pictures of a scene need; see device_expect. */
+void pictures_expect_kernels(lambert_device *device, const lambert_scene *scene);
+
 /* The bare pixels of any camera. The image is to be destroyed on failure too. */
 lambert_status render_pixels(job *j, const world *w, const scene_camera *camera, lambert_show show,
                              lambert_image **image);

@@ -21,7 +21,7 @@ target_link_libraries(lambert_sim PRIVATE lambert_embree)
 set(tracing types.h coplanar.h world.cl maths.cl textures.cl bsdf.cl glass.cl trace.cl)
 set(shared ${tracing} packet_trace.cl region.cl surface.cl packet.cl luminaires.cl light_tree.cl
   sky.cl lights.cl lobes.cl portals.cl receivers.cl)
-set(stages geometry.cl patches.cl links.cl photons.cl caustics.cl images.cl gather.cl
+set(stages geometry.cl patches.cl links.cl photons.cl caustics.cl images.cl direct.cl gather.cl
   radiosity.cl many_lamps.cl queries.cl spaces.cl)
 list(TRANSFORM tracing PREPEND sim/kernels/)
 list(TRANSFORM shared PREPEND sim/kernels/)

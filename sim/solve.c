@@ -7,6 +7,8 @@
 #include "sim/receivers/verification.h"
 #include "sim/transport/patches.h"
 
+extern const device_source sim_kernels;
+
 /* The stages' names are those of `--stats`. */
 
 /* ---- The method ---- */
@@ -187,7 +189,29 @@ lambert_status solve_bounces(job *j, const world *w, link_bias known, bool may_r
 
 /* ---- The simulation ---- */
 
+/* One kernel of each file that a solution needs. */
+static void expect_kernels(lambert_device *device, const lambert_scene *scene) {
+    unsigned features = features_of(scene);
+    bool mirrors = features & MIRRORING_FEATURES, has_sensors = scene->sensor_count > 0;
+    const char *kernels[] = {"start_labels",
+                             "gather_rays",
+                             "gather_direct",
+                             "sample_cells",
+                             "find_coplanar",
+                             "cast_links",
+                             "query_rays",
+                             "sweep",
+                             scene->light_count > 0 ? "trace_photons" : "",
+                             mirrors ? "trace_caustics" : "",
+                             mirrors && has_sensors ? "sum_images" : "",
+                             scene->light_count > ENUMERATED_LAMPS && has_sensors ? "sum_lamps"
+                                                                                  : ""};
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        device_expect(device, &sim_kernels, features, kernels[i]);
+}
+
 lambert_status simulation_begin(const job *j, const lambert_scene *scene, simulation *s) {
+    expect_kernels(j->device, scene);
     s->scene = scene_retain(scene);
     return device_ranks(j->device)->size > 1 ? ranks_check(j->device, scene_digest(scene), j->error)
                                              : LAMBERT_OK;

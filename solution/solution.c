@@ -1,6 +1,7 @@
 #include "solution/solution.h"
 
 #include "base/api.h"
+#include "render/picture.h"
 #include "scene/changes.h"
 #include "scene/shape/units.h"
 #include "sim/receivers/averages.h"
@@ -48,6 +49,8 @@ lambert_status solution_world(job *j, lambert_solution *solution, world *w) {
 static lambert_status solve(lambert_solution *s, const lambert_scene *scene, lambert_error *error) {
     job j = solution_job(s, error);
     TRY(simulation_begin(&j, scene, &s->simulation));
+    if (s->options.focus == LAMBERT_FOCUS_CAMERAS || s->options.focus == LAMBERT_FOCUS_ALL)
+        pictures_expect_kernels(j.device, scene);
     TRY(solve_scene(&j, &s->options, &s->simulation));
     if (!scene->is_animated) {
         if (s->options.lit_once)

@@ -1,6 +1,7 @@
 #include "render/preview/framebuffer.h"
 
 #include "render/camera.h"
+#include "render/picture.h"
 #include "scene/changes.h"
 #include "sim/receivers/sensors.h"
 
@@ -109,6 +110,13 @@ extern const device_source preview_kernels;
 
 /* The first picture has this many pixels, and none has fewer than the least. */
 enum { FIRST_PIXELS = 40000, LEAST_PIXELS = 10000 };
+
+void preview_expect_kernels(lambert_device *device, const lambert_scene *scene) {
+    static const char *const kernels[] = {"tone_map_pixels", "draw_pixels", "blend_corners"};
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        device_expect(device, &preview_kernels, features_of(scene), kernels[i]);
+    pictures_expect_kernels(device, scene);
+}
 
 lambert_status prepare_drawing(job *j, preview_solution *m) {
     simulation *s = &m->light.simulation;

@@ -47,6 +47,9 @@ typedef struct preview_solution {
     bool lacks_room; /* for a second solution beside it */
 } preview_solution;
 
+/* Names the kernels that a preview of a scene needs; see device_expect. */
+void preview_expect_kernels(lambert_device *device, const lambert_scene *scene);
+
 /* Builds the kernels, and all of a solution that follows its `light`. */
 lambert_status prepare_drawing(job *j, preview_solution *m);
 

@@ -51,6 +51,7 @@ static lambert_status create_solution(job *j, lambert_preview *p, const lambert_
     if (!m)
         return OUT_OF_MEMORY(j->error);
     m->pool.device = j->device;
+    preview_expect_kernels(j->device, scene);
     lambert_status status = progressive_create(j, scene, request, &m->light);
     if (status == LAMBERT_OK)
         status = STAGE(j, "patches", prepare_drawing(j, m));

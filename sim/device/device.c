@@ -6,11 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static cl_int create_queue(lambert_device *device, cl_platform_id platform) {
-    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+static cl_int create_queue(lambert_device *device, const device_candidate *candidate) {
     cl_int code = CL_SUCCESS;
-    device->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &code);
-    TRY_CL(code);
+    TRY_CL(candidate_open(candidate, &device->context));
     device->queue =
         clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
     return code;
@@ -27,8 +25,7 @@ static lambert_status open_chosen(lambert_device *device, const char *choice,
         &list.candidates[candidates_next_identical(list, index, device->communicator.seat)];
     device->info = candidate->info;
     device->id = candidate->id;
-    TRY(opencl_check(create_queue(device, candidate->platform), error, "cannot open %s",
-                     device->info.name));
+    TRY(opencl_check(create_queue(device, candidate), error, "cannot open %s", device->info.name));
 
     /* The ray counters last as long as the device, and do not count against its memory budget. */
     device_pool pool = {.device = device};

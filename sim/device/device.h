@@ -43,6 +43,12 @@ lambert_status device_build(lambert_device *device, const device_source *source,
 lambert_status device_prepare(lambert_device *device, const device_source *source,
                               unsigned features, lambert_error *error);
 
+/* Says that a kernel will be launched. A GPU then builds its file together with the others that are
+ * expected, which can be several times as fast; see precompile.c. It starts with the first that is
+ * named, which should be small. */
+void device_expect(lambert_device *device, const device_source *source, unsigned features,
+                   const char *kernel);
+
 /* ---- Buffers ---- */
 
 /* An array on the device that knows the name of its element type. */

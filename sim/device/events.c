@@ -84,6 +84,19 @@ static cl_int add_run(kernel_timer *timer, cl_event event) {
     return CL_SUCCESS;
 }
 
+cl_int count_late_compile(lambert_device *device, cl_event run) {
+    info_subject profile = {.kind = INFO_PROFILE, .object = run};
+    cl_ulong queued = 0, start = 0;
+    cl_int code = clWaitForEvents(1, &run);
+    if (code == CL_SUCCESS)
+        code = INFO_VALUE(profile, CL_PROFILING_COMMAND_QUEUED, &queued);
+    if (code == CL_SUCCESS)
+        code = INFO_VALUE(profile, CL_PROFILING_COMMAND_START, &start);
+    clReleaseEvent(run);
+    device->compile_s += start > queued ? (double)(start - queued) * 1e-9 : 0;
+    return code;
+}
+
 /* Empties a slot, whose run may not have ended yet. */
 static cl_int collect(kernel_timer *timer, cl_event *slot) {
     if (!*slot)

@@ -26,6 +26,7 @@ typedef struct device_kernel {
     cl_kernel handle;
     char *name;
     size_t group_size, max_group_size;
+    bool has_run;
     bool is_too_wide; /* the driver has refused its required group size */
     cl_uint parameter_count;
     kernel_parameter *parameters; /* NULL if the driver does not tell */
@@ -43,7 +44,7 @@ typedef struct device_program {
     size_t kernel_count;
 } device_program;
 
-enum { MAX_SOURCES = 16 };
+enum { MAX_SOURCES = 16, MAX_EXPECTED = 32 };
 
 struct lambert_device {
     lambert_device_info info;
@@ -54,6 +55,8 @@ struct lambert_device {
     device_program *last_program;
     const device_source *sources[MAX_SOURCES]; /* prepared for building file by file */
     size_t source_count;
+    device_program expected[MAX_EXPECTED]; /* still to be built; see device_expect */
+    size_t expected_count;
     size_t widest_group; /* WIDEST_GROUP for the next build; 0 before the first */
     device_buffer *buffers;
     uint64_t used_bytes, peak_bytes;
@@ -89,6 +92,9 @@ void programs_release(lambert_device *device);
 /* NULL if that program has no such kernel. */
 device_kernel *program_kernel(const device_program *program, const char *name);
 
+/* Tells the listener, if any. At a `fraction` of 1 its own stage goes on. */
+void report_compiling(const lambert_device *device, double fraction);
+
 lambert_status kernel_find(lambert_device *device, const char *name, unsigned features,
                            device_kernel **kernel, lambert_error *error);
 
@@ -107,6 +113,10 @@ lambert_status signature_check(const device_kernel *kernel, const device_launch 
 
 /* Rewrites a type's name as a driver gives it, such as "const unsigned int *", to "uint". */
 void type_name_normalise(char *name);
+
+/* Waits for a run that was queued on an idle device, and counts the time before its start as
+ * compiling. Releases the event. */
+cl_int count_late_compile(lambert_device *device, cl_event run);
 
 /* Where the next run's event goes; NULL if it needs none. */
 cl_int timer_next_slot(kernel_timer *timer, cl_event **slot);
@@ -131,6 +141,8 @@ typedef struct candidate_list {
 
 /* Finds the usable devices of every platform. Finding none is an error. */
 lambert_status candidates_discover(arena *memory, candidate_list *list, lambert_error *error);
+
+cl_int candidate_open(const device_candidate *candidate, cl_context *context);
 
 /* The index of the best GPU, else of the best CPU, in a list that is not empty. */
 size_t candidates_default(candidate_list list);

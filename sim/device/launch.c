@@ -68,19 +68,41 @@ static size_t max_slice_groups(const lambert_device *device, size_t group_size,
 }
 
 static cl_int queue_slice(lambert_device *device, device_kernel *kernel, size_t first_group,
-                          size_t groups) {
+                          size_t groups, cl_event *event) {
     /* PoCL compiles one version of a kernel for an offset of zero and one for the rest. An unused
      * second dimension that starts at 1 makes the latter serve every slice. */
     cl_uint dimensions = device_is_gpu(device) ? 1 : 2;
     size_t offset[] = {first_group * kernel->group_size, 1};
     size_t global_size[] = {groups * kernel->group_size, 1};
     size_t local_size[] = {kernel->group_size, 1};
-    cl_event *event;
-    TRY_CL(timer_next_slot(&kernel->timer, &event));
     TRY_CL(clEnqueueNDRangeKernel(device->queue, kernel->handle, dimensions, offset, global_size,
                                   local_size, 0, NULL, event));
     /* Otherwise a driver may hand the device several slices as one long job. */
     return clFlush(device->queue);
+}
+
+/* A CPU's driver makes a kernel's machine code at its first launch. A single group shows how long
+ * that takes. */
+static cl_int run_first_group(lambert_device *device, device_kernel *kernel, size_t group) {
+    cl_event run = NULL;
+    TRY_CL(clFinish(device->queue));
+    report_compiling(device, 0);
+    TRY_CL(queue_slice(device, kernel, group, 1, &run));
+    TRY_CL(count_late_compile(device, run));
+    report_compiling(device, 1);
+    kernel->has_run = true;
+    return CL_SUCCESS;
+}
+
+static cl_int queue_groups(lambert_device *device, device_kernel *kernel, size_t first,
+                           size_t groups) {
+    if (!kernel->has_run && !device_is_gpu(device)) {
+        TRY_CL(run_first_group(device, kernel, first++));
+        groups--;
+    }
+    cl_event *event;
+    TRY_CL(timer_next_slot(&kernel->timer, &event));
+    return groups > 0 ? queue_slice(device, kernel, first, groups, event) : CL_SUCCESS;
 }
 
 static lambert_status queue_slices(lambert_device *device, device_kernel *kernel,
@@ -94,7 +116,7 @@ static lambert_status queue_slices(lambert_device *device, device_kernel *kernel
         size_t groups = divide_up(end - first, slices);
         TRY(queue_pace(device, rays * (double)groups,
                        (double)per_slice(device, SLICE_RAYS_PER_UNIT), error));
-        cl_int code = queue_slice(device, kernel, first, groups);
+        cl_int code = queue_groups(device, kernel, first, groups);
         kernel->is_too_wide = size > kernel->max_group_size &&
                               (code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES);
         TRY(opencl_check(code, error, "cannot run kernel %s on %s", kernel->name,

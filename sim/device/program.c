@@ -1,6 +1,7 @@
 /* Builds programs and keeps their kernels. */
+#include "sim/device/program.h"
+
 #include "base/clock.h"
-#include "sim/device/internal.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -25,8 +26,7 @@ static bool has_features(const device_program *program, unsigned features) {
 }
 
 /* The oldest build that will do, so that a later one changes no result. */
-static device_kernel *kernel_named(const lambert_device *device, const char *name,
-                                   unsigned features) {
+device_kernel *kernel_named(const lambert_device *device, const char *name, unsigned features) {
     device_kernel *found = NULL;
     for (device_program *program = device->last_program; program; program = program->previous) {
         device_kernel *own = has_features(program, features) ? program_kernel(program, name) : NULL;
@@ -43,34 +43,20 @@ static void append_log(lambert_device *device, cl_program program, lambert_error
         snprintf(error->message + used, sizeof error->message - used, "\n%s", log);
 }
 
-static cl_int create_program(const lambert_device *device, device_program *program) {
+lambert_status program_append_text(const device_program *program, arena *owner, buffer *text,
+                                   lambert_error *error) {
     const device_source *source = program->source;
-    arena scratch = {0};
-    lambert_error unused;
-    const char **lines = NULL;
-    size_t count = 0;
-    cl_int code = CL_SUCCESS;
     for (const device_file *file = source->files; file < source->files + source->file_count;
          file++) {
-        if (program->only && file != program->only && file->kernels[0])
-            continue;
-        if (RESERVE(&scratch, lines, count + file->line_count, &unused) != LAMBERT_OK) {
-            lines = NULL;
-            break;
-        }
-        memcpy(lines + count, file->lines, file->line_count * sizeof *lines);
-        count += file->line_count;
+        bool is_wanted = !program->only || file == program->only || !file->kernels[0];
+        for (size_t i = 0; i < file->line_count && is_wanted; i++)
+            TRY(buffer_append(owner, text, file->lines[i], strlen(file->lines[i]), error));
     }
-    if (lines)
-        program->handle =
-            clCreateProgramWithSource(device->context, (cl_uint)count, lines, NULL, &code);
-    arena_release(&scratch);
-    return lines ? code : CL_OUT_OF_HOST_MEMORY;
+    return buffer_append(owner, text, "", 1, error);
 }
 
-static lambert_status compile(lambert_device *device, device_program *program,
-                              lambert_error *error) {
-    const device_source *source = program->source;
+lambert_status program_set_options(lambert_device *device, device_program *program,
+                                   lambert_error *error) {
     if (!device->widest_group)
         TRY(opencl_check(INFO_VALUE(((info_subject){.kind = INFO_DEVICE, .object = device->id}),
                                     CL_DEVICE_MAX_WORK_GROUP_SIZE, &device->widest_group),
@@ -78,11 +64,23 @@ static lambert_status compile(lambert_device *device, device_program *program,
     snprintf(program->options, sizeof program->options,
              BUILD_OPTIONS " -DDEVICE_IS_GPU=%d -DFEATURES=%uU -DWIDEST_GROUP=%zu",
              device_is_gpu(device), program->features, device->widest_group);
-    cl_int code = create_program(device, program);
+    return LAMBERT_OK;
+}
+
+lambert_status program_compile(lambert_device *device, device_program *program,
+                               lambert_error *error) {
+    arena scratch = {0};
+    buffer text = {0};
+    cl_int code = CL_OUT_OF_HOST_MEMORY;
+    TRY(program_set_options(device, program, error));
+    if (program_append_text(program, &scratch, &text, error) == LAMBERT_OK)
+        program->handle = clCreateProgramWithSource(device->context, 1,
+                                                    (const char *[]){text.bytes}, NULL, &code);
+    arena_release(&scratch);
     if (code == CL_SUCCESS)
         code = clBuildProgram(program->handle, 1, &device->id, program->options, NULL, NULL);
     lambert_status status = opencl_check(code, error, "cannot build program %s for %s",
-                                         source->name, device->info.name);
+                                         program->source->name, device->info.name);
     if (status != LAMBERT_OK && program->handle)
         append_log(device, program->handle, error);
     return status;
@@ -118,7 +116,7 @@ static cl_int describe_kernel(lambert_device *device, device_kernel *kernel) {
 
 static lambert_status load(lambert_device *device, device_program *program, lambert_error *error) {
     const char *name = program->source->name;
-    TRY(compile(device, program, error));
+    TRY(program_compile(device, program, error));
     TRY(opencl_check(create_kernels(program, &device->memory), error,
                      "cannot create the kernels of program %s on %s", name, device->info.name));
     for (size_t i = 0; i < program->kernel_count; i++) {
@@ -148,25 +146,29 @@ static void release_program(device_program *program) {
         clReleaseProgram(program->handle);
 }
 
-static lambert_status build(lambert_device *device, device_program wanted, lambert_error *error) {
+void report_compiling(const lambert_device *device, double fraction) {
+    if (!device->listener)
+        return;
+    report_progress(device->listener, "compile", fraction);
+    if (fraction == 1)
+        report_progress(device->listener, device->stage, 0);
+}
+
+lambert_status program_build(lambert_device *device, device_program wanted, lambert_error *error) {
     device_program *program = NULL;
     TRY(ALLOCATE(&device->memory, program, 1, error));
     *program = wanted;
     program->previous = device->last_program;
-    double started_s = now_s();
-    if (device->listener)
-        report_progress(device->listener, "compile", 0);
+    double started_s = now_s(), before_s = device->compile_s;
+    report_compiling(device, 0);
     lambert_status status = load(device, program, error);
-    device->compile_s += now_s() - started_s;
+    device->compile_s = before_s + now_s() - started_s; /* the self-test has added to it */
     if (status != LAMBERT_OK) {
         release_program(program);
         return status;
     }
     device->last_program = program;
-    if (device->listener) {
-        report_progress(device->listener, "compile", 1);
-        report_progress(device->listener, device->stage, 0);
-    }
+    report_compiling(device, 1);
     return LAMBERT_OK;
 }
 
@@ -175,7 +177,7 @@ lambert_status device_build(lambert_device *device, const device_source *source,
     for (device_program *built = device->last_program; built; built = built->previous)
         if (built->source == source && !built->only && has_features(built, features))
             return LAMBERT_OK;
-    return build(device, (device_program){.source = source, .features = features}, error);
+    return program_build(device, (device_program){.source = source, .features = features}, error);
 }
 
 lambert_status device_prepare(lambert_device *device, const device_source *source,
@@ -190,24 +192,30 @@ lambert_status device_prepare(lambert_device *device, const device_source *sourc
     return LAMBERT_OK;
 }
 
+const device_file *file_of_kernel(const device_source *source, const char *name) {
+    for (const device_file *file = source->files; file < source->files + source->file_count; file++)
+        for (const char *const *kernel = file->kernels; *kernel; kernel++)
+            if (strcmp(*kernel, name) == 0)
+                return file;
+    return NULL;
+}
+
 /* The program that would have a kernel, without its features; with a NULL source if none would. */
 static device_program program_for(const lambert_device *device, const char *name) {
     const device_kernel *built = kernel_named(device, name, 0);
     if (built)
         return (device_program){.source = built->program->source, .only = built->program->only};
     for (size_t i = 0; i < device->source_count; i++) {
-        const device_source *source = device->sources[i];
-        for (const device_file *file = source->files; file < source->files + source->file_count;
-             file++)
-            for (const char *const *kernel = file->kernels; *kernel; kernel++)
-                if (strcmp(*kernel, name) == 0)
-                    return (device_program){.source = source, .only = file};
+        const device_file *file = file_of_kernel(device->sources[i], name);
+        if (file)
+            return (device_program){.source = device->sources[i], .only = file};
     }
     return (device_program){0};
 }
 
 lambert_status kernel_find(lambert_device *device, const char *name, unsigned features,
                            device_kernel **kernel, lambert_error *error) {
+    TRY(build_expected(device, error));
     *kernel = kernel_named(device, name, features);
     if (*kernel)
         return LAMBERT_OK;
@@ -216,7 +224,7 @@ lambert_status kernel_find(lambert_device *device, const char *name, unsigned fe
         return FAIL(error, LAMBERT_DEVICE_FAILED, "kernel %s is in no program built for %s", name,
                     device->info.name);
     wanted.features = features;
-    TRY(build(device, wanted, error));
+    TRY(program_build(device, wanted, error));
     *kernel = kernel_named(device, name, features);
     return LAMBERT_OK;
 }

@@ -236,6 +236,14 @@ lambert_status candidates_discover(arena *memory, candidate_list *list, lambert_
     return status;
 }
 
+cl_int candidate_open(const device_candidate *candidate, cl_context *context) {
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+                                          (cl_context_properties)candidate->platform, 0};
+    cl_int code = CL_SUCCESS;
+    *context = clCreateContext(properties, 1, &candidate->id, NULL, NULL, &code);
+    return code;
+}
+
 lambert_status lambert_device_list(lambert_device_info *devices, size_t capacity, size_t *count,
                                    lambert_error *error) {
     arena memory = {0};

@@ -7,7 +7,7 @@
 
 extern const device_source sim_kernels;
 
-static unsigned features_of(const lambert_scene *scene) {
+unsigned features_of(const lambert_scene *scene) {
     unsigned features = 0;
     for (size_t i = 0; i < scene->material_count; i++) {
         const scene_material *m = &scene->materials[i];

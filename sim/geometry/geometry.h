@@ -24,6 +24,9 @@ typedef struct geometry {
     device_buffer *sky_image; /* like textures, it serves all lightings */
 } geometry;
 
+/* The FEATURE_ bits with which a scene's kernels are built. */
+unsigned features_of(const lambert_scene *scene);
+
 /* Fills a zeroed geometry, which needs geometry_release even on failure. */
 lambert_status geometry_build(job *j, const lambert_scene *scene, geometry *g);
 void geometry_release(geometry *g);

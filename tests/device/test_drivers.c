@@ -1,7 +1,9 @@
 /* Faults planted in the real driver: this program's definitions wrap the loader's. */
+#include "base/clock.h"
 #include "tests/device/fixture.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 
 extern const device_source sim_kernels;
 
@@ -92,11 +94,47 @@ static void an_accepted_group_size_is_kept(void **state) {
     assert_int_equal(group_size_under(*state, 32, 128), 128);
 }
 
+/* Each run has a text of its own, so that the driver must compile it. */
+static void expected_kernels_are_built_together_and_once(void **state) {
+    enum { FILES = 4 };
+    static const char *const names[FILES][2] = {{"a"}, {"b"}, {"c"}, {"d"}};
+    static char texts[FILES][160];
+    static const char *lines[FILES];
+    static device_file files[FILES];
+    static const device_source source = {"expected", files, FILES};
+    device_pool *pool = *state;
+    lambert_error error;
+    device_buffer *result = NULL;
+    pool->device->info.type = "gpu";
+    for (int i = 0; i < FILES; i++) {
+        snprintf(texts[i], sizeof texts[i],
+                 "__kernel void %s(__global uint *x) { *x = FEATURES + %d; float unique = %f; }",
+                 names[i][0], i, clock_s(CLOCK_REALTIME));
+        lines[i] = texts[i];
+        files[i] = (device_file){&lines[i], 1, names[i]};
+    }
+    for (int i = 0; i < 2 * FILES; i++)
+        device_expect(pool->device, &source, 16, names[i % FILES][0]);
+    assert_ok(BUFFER_CREATE(pool, &result, uint, 1, NULL, &error));
+    for (uint i = 0, seen = 0; i < FILES; i++) {
+        device_launch launch = {.kernel = names[i][0], .items = 1};
+        LAUNCH_ARGS(&launch, result);
+        assert_ok(device_run(pool->device, &launch, &error));
+        assert_ok(buffer_read(result, 0, 1, &seen, &error));
+        assert_int_equal(seen, 16 + i);
+        size_t built = 0;
+        for (const device_program *p = pool->device->last_program; p; p = p->previous)
+            built += p->source == &source;
+        assert_int_equal(built, FILES);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         device_test(a_miscompiling_driver_is_refused_by_name),
         device_test(a_refused_group_size_is_narrowed),
         device_test(an_accepted_group_size_is_kept),
+        device_test(expected_kernels_are_built_together_and_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
