@@ -28,12 +28,13 @@ static inline float interpolation_weight(__global const cache_record *p, const s
                                          float pixel_size, float apart2) {
     float3 offset = unpack(p->point.position) - s->position;
     float distance2 = dot(offset, offset);
-    float by_world = distance2 / square(p->radius), by_least = apart2 / square(p->min_support);
-    float far = GREATER(apart2 / square(p->support), LESSER(by_world, by_least));
-    float turn = (1 - dot(s->normal, unpack(p->point.normal))) / MAX_NORMAL_VERSINE;
-    float step =
-        square(0.5F * dot(offset, s->geometric_normal + unpack(p->point.geometric_normal))) /
-        (MAX_PLANE_SINE2 * distance2 + square(0.5F * pixel_size));
+    float height = 0.5F * dot(offset, s->geometric_normal + unpack(p->point.geometric_normal));
+    float3 reach = (float3)(p->support, p->radius, p->min_support);
+    float4 ratios =
+        (float4)(apart2, distance2, apart2, square(height)) /
+        (float4)(reach * reach, MAX_PLANE_SINE2 * distance2 + square(0.5F * pixel_size));
+    float far = GREATER(ratios.x, LESSER(ratios.y, ratios.z)), step = ratios.w;
+    float turn = (1 - dot(s->normal, unpack(p->point.normal))) * (1 / MAX_NORMAL_VERSINE);
     return far < 1 && turn < 1 && step < 1 ? square(1 - far) * (1 - turn) * (1 - step) : 0;
 }
 

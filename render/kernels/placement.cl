@@ -65,30 +65,44 @@ static inline bool is_at_concave_edge(__global const gbuffer_sample *gbuffer, co
     return false;
 }
 
+/* Whether one lookup in the caches can stand for two neighbouring positions. */
+static inline bool is_alike(gbuffer_sample a, gbuffer_sample b) {
+    return a.surface == b.surface && a.importance == b.importance &&
+           dot(unpack(a.point.normal), unpack(b.point.normal)) > MEMOIZED_COSINE;
+}
+
 /* One work-item a square tile of the G-buffer: the position that most needs a record, the most
- * central among equals; or NONE. A large tile tries only some positions. */
+ * central among equals; or NONE. A large tile tries only some positions, in blocks of 2 x 2. With
+ * `coarser`, the last level's picks, it tries none where that level found no need. */
 __kernel void pick_positions(CACHE_ARGS(own), CACHE_ARGS(other), INPUT(gbuffer_sample, gbuffer),
-                             view v, uint tile, coverage_goal goal, OUTPUT(uint, picks)) {
+                             view v, uint tile, coverage_goal goal, INPUT(uint, coarser),
+                             OUTPUT(uint, picks)) {
     uint item = get_global_id(0), tiles = (v.columns + tile - 1) / tile;
     uint left = item % tiles * tile, top = item / tiles * tile, stride = max(tile / 4, 1U);
     if (top >= v.rows)
         return;
-    uint pick = NONE;
-    float most = 0;
-    for (uint y = stride / 2; y < tile && top + y < v.rows; y += stride) {
-        for (uint x = stride / 2; x < tile && left + x < v.columns; x += stride) {
-            uint index = (top + y) * v.columns + left + x;
-            float priority =
-                record_priority(CACHE(own), CACHE(other), &v,
-                                gbuffer_position(&v, left + x, top + y), gbuffer[index], goal);
-            if (goal.at_edges && is_at_concave_edge(gbuffer, &v, left + x, top + y))
-                priority = GREATER(priority, 1.2F);
-            priority *=
-                1 - 0.1F * (fabs((x + 0.5F) / tile - 0.5F) + fabs((y + 0.5F) / tile - 0.5F));
-            if (priority > most) {
-                most = priority;
-                pick = index;
-            }
+    bool is_served =
+        coarser && coarser[item / tiles / 2 * ((tiles + 1) / 2) + item % tiles / 2] == NONE;
+    uint pick = NONE, looked_up = 0;
+    float most = 0, need = 0;
+    for (uint i = 0; i < min(tile * tile, 16U) && !is_served; i++) {
+        uint x = ((i & 1) + (i >> 1 & 2)) * stride + stride / 2;
+        uint y = ((i >> 1 & 1) + (i >> 2 & 2)) * stride + stride / 2;
+        uint index = (top + y) * v.columns + left + x;
+        if (left + x >= v.columns || top + y >= v.rows)
+            continue;
+        if (i % 4 == 0 || stride > 1 || !is_alike(gbuffer[index], gbuffer[looked_up])) {
+            need = record_priority(CACHE(own), CACHE(other), &v,
+                                   gbuffer_position(&v, left + x, top + y), gbuffer[index], goal);
+            looked_up = index;
+        }
+        bool is_at_edge = goal.at_edges && is_at_concave_edge(gbuffer, &v, left + x, top + y);
+        float priority =
+            GREATER(need, is_at_edge ? 1.2F : 0) *
+            (1 - 0.1F * (fabs((x + 0.5F) / tile - 0.5F) + fabs((y + 0.5F) / tile - 0.5F)));
+        if (priority > most) {
+            most = priority;
+            pick = index;
         }
     }
     picks[item] = pick;
