@@ -12,28 +12,51 @@
 /* ---- Tracing ---- */
 
 static float noise_over_part(const tracing *t, const traced_part *part, size_t sensor) {
-    double lux = part->lux[sensor];
-    return lux > 0 ? (float)(part->noise[sensor] * scale_lux(t, sensor) / lux) : 0;
+    const part_estimate *own = &part->sensors[sensor];
+    return own->lux > 0 ? (float)(own->noise * scale_lux(t, sensor) / own->lux) : 0;
 }
 
-static lambert_status describe_sensors(job *j, const tracing *t, coefficient_sensor *sensors) {
+/* The first solution's patches have a noise of their own, which the coefficients do not share. So
+ * the part of the check's error that all points have alike counts only as far as their spaces share
+ * it, unless the check has failed. */
+static double shared_bias(const world *w) {
+    const error_estimate *found = &w->radiosity->verdict.sensors;
+    double sum = 0;
+    for (size_t i = 0; i < found->count; i++)
+        sum += found->points[i].shared;
+    return found->excess > 1 || found->count == 0 ? found->bias : sum / found->count;
+}
+
+static float bias_at(const world *w, double shared, size_t sensor) {
+    double usual = w->radiosity->verdict.sensors.bias;
+    return (float)sqrt(pow(shared, 2) + greater(pow(sensor_bias(w, sensor), 2) - pow(usual, 2), 0));
+}
+
+static float column_dispersion(const tracing *t, size_t sensor) {
+    double sum = 1e-30;
+    for (size_t i = 0; i + 1 < t->columns; i++)
+        sum += t->reflected.coefficients[sensor * t->columns + i];
+    return (float)(t->column_variances[sensor] / sum);
+}
+
+static lambert_status describe_sensors(job *j, const tracing *t, daylight_coefficients *c) {
     const world *w = t->world;
     lambert_reading *readings;
     TRY(ALLOCATE(&j->scratch.host, readings, t->count, j->error));
     for (size_t i = 0; i < t->count; i++) {
         readings[i] = reading_of(&w->scene->sensors[i]);
-        readings[i].lux = t->straight.lux[i] + t->reflected.lux[i];
+        readings[i].lux = t->straight.sensors[i].lux + t->reflected.sensors[i].lux;
         readings[i].buried = may_be_buried(t->back_fractions[i], readings[i].lux);
     }
     TRY(confirm_buried(j, w, plan_sensors(w), readings, t->count));
+    c->shared_bias = shared_bias(w);
     for (size_t i = 0; i < t->count; i++)
-        sensors[i] =
-            (coefficient_sensor){t->sensors[i].point,
-                                 noise_over_part(t, &t->straight, i),
-                                 noise_over_part(t, &t->reflected, i),
-                                 (float)sensor_bias(w, i),
-                                 (float)sqrt(t->column_variances[i] / t->reflected.weight[i]),
-                                 readings[i].buried};
+        c->sensors[i] = (coefficient_sensor){t->sensors[i].point,
+                                             noise_over_part(t, &t->straight, i),
+                                             noise_over_part(t, &t->reflected, i),
+                                             bias_at(w, c->shared_bias, i),
+                                             column_dispersion(t, i),
+                                             readings[i].buried};
     return LAMBERT_OK;
 }
 
@@ -46,8 +69,7 @@ static lambert_status trace_parts(job *j, const world *w, const sky_patches *sky
     TRY(straight_refine(j, &t));
     for (size_t i = 0; i < t.count * t.columns; i++)
         c->all[i] += c->reflected[i];
-    c->shared_bias = w->radiosity->verdict.sensors.bias;
-    return describe_sensors(j, &t, c->sensors);
+    return describe_sensors(j, &t, c);
 }
 
 /* Every sweep serves hundreds of columns, so patches cost more than in a still. The mesh starts
@@ -112,6 +134,9 @@ static lambert_status load(job *j, const simulation *s, cache_entry *entry, bool
 
 /* ---- The coefficients ---- */
 
+/* In cd/m2; the uniform sky has 1. */
+#define UNIFORM_GROUND 0.2
+
 static lambert_status begin(job *j, const lambert_scene *scene, daylight_coefficients *c) {
     lambert_scene *uniform;
     TRY(scene_under_uniform_sky(scene, UNIFORM_GROUND, &uniform, j->error));
@@ -145,21 +170,49 @@ void coefficients_release(daylight_coefficients *c) {
     arena_release(&c->memory);
 }
 
+/* ---- Their errors ---- */
+
+/* The patches blur the sun. Blurring it once more changes the mean light by as much again, which
+ * is Richardson's extrapolation. */
+double coefficients_sun_factor(const daylight_coefficients *c, size_t sensor,
+                               const mean_sky *mean) {
+    const float *bounced = c->reflected + sensor * c->columns;
+    double lux = 0, blurred_lux = 0;
+    for (size_t i = 0; i < c->columns; i++) {
+        lux += bounced[i] * mean->sun[i];
+        blurred_lux += bounced[i] * mean->blurred_sun[i];
+    }
+    return lux + blurred_lux > 0 ? clamp(lux / blurred_lux, 0.5, 2) : 1;
+}
+
+/* The extrapolation leaves about this fraction of the blur's error. */
+#define BLUR_LEFT 0.5
+
 /* The sky is smooth, so its light has the noise of the uniform sky's. The sun lights few patches,
- * and adds their own noise; as in a count of rays, a coefficient's variance goes with its size.
- * Blurring the sun once more changes the light by as much as the patches' own blur did. */
+ * and adds their own noise. */
 double coefficients_error_lux(const daylight_coefficients *c, size_t sensor, const mean_sky *mean) {
     const coefficient_sensor *own = &c->sensors[sensor];
     const float *all = c->all + sensor * c->columns, *bounced = c->reflected + sensor * c->columns;
-    double straight = 0, reflected = 0, blur = 0, sun_squares = 0, sum = 1e-30;
+    double straight = 0, reflected = 0, blur = 0, sun_squares = 0;
     for (size_t i = 0; i < c->columns; i++) {
         straight += (all[i] - bounced[i]) * mean->sky[i];
         reflected += bounced[i] * (mean->sky[i] + mean->sun[i]);
         blur += bounced[i] * (mean->blurred_sun[i] - mean->sun[i]);
         sun_squares += bounced[i] * mean->sun[i] * mean->sun[i];
-        sum += i + 1 < c->columns ? bounced[i] : 0;
     }
     double noise = hypot(own->straight_noise * straight, own->reflected_noise * reflected);
-    return hypot(hypot(noise, own->column_noise * sqrt(sun_squares / sum)),
-                 hypot(own->bias * (straight + reflected), blur));
+    return hypot(hypot(noise, sqrt(own->dispersion * sun_squares)),
+                 hypot(own->bias * (straight + reflected), BLUR_LEFT * blur));
+}
+
+/* One step has all of the blur's error. */
+double coefficients_sun_error(const daylight_coefficients *c, size_t sensor,
+                              const patch_weights *sun, const sunny_step *sunny) {
+    const float *bounced = c->reflected + sensor * c->columns;
+    double blur = -weighted_sum(sun, bounced), squares = 0;
+    for (size_t i = 0; i < BLUR_POINTS; i++)
+        blur += weighted_sum(&sunny->blurred[i], bounced) / BLUR_POINTS;
+    for (size_t i = 0; i < SUN_PATCHES; i++)
+        squares += sun->weight[i] * sun->weight[i] * bounced[sun->patch[i]];
+    return sqrt(blur * blur + c->sensors[sensor].dispersion * squares);
 }

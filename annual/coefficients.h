@@ -11,7 +11,8 @@ typedef struct coefficient_sensor {
     /* Relative errors under a uniform sky: the standard errors of the light that comes straight and
      * of the reflected light, and the bias of the patches */
     float straight_noise, reflected_noise, bias;
-    float column_noise; /* in lx: the root of the reflected coefficients' summed variances */
+    /* A reflected coefficient's variance over its size, which is constant as in a count of rays */
+    float dispersion;
     uint is_buried;
 } coefficient_sensor;
 
@@ -30,8 +31,15 @@ lambert_status coefficients_find(job *j, const lambert_scene *scene, const sky_p
                                  const char *cache_folder, daylight_coefficients *c);
 void coefficients_release(daylight_coefficients *c);
 
+/* What a sensor's reflections of the sun are to be multiplied by, so that their mean is right. */
+double coefficients_sun_factor(const daylight_coefficients *c, size_t sensor, const mean_sky *mean);
+
 /* The root mean square error in lx of a sensor's light under a mean sky, to which the direct sun
  * adds none. */
 double coefficients_error_lux(const daylight_coefficients *c, size_t sensor, const mean_sky *mean);
+
+/* The same for the reflections of 1 lx of the sun in one step. */
+double coefficients_sun_error(const daylight_coefficients *c, size_t sensor,
+                              const patch_weights *sun, const sunny_step *sunny);
 
 #endif

@@ -28,7 +28,7 @@ lambert_status batch_create(job *j, const year_skies *skies, size_t sensor_count
 }
 
 lambert_status suns_launch(const job *j, const geometry *g, size_t items, device_launch *launch) {
-    *launch = ray_launch(g, "trace_suns", items, 1);
+    *launch = ray_launch(g, "trace_suns", items, SUN_RUN);
     return device_prepare(j->device, &hour_kernels, g->features, j->error);
 }
 
@@ -41,10 +41,12 @@ lambert_status batch_trace_suns(const job *j, const daylight_coefficients *c, se
         b->points[i] = c->sensors[sensors.first + i].point;
     TRY(buffer_write(b->device.points, 0, sensors.count, b->points, j->error));
     device_launch launch;
-    TRY(suns_launch(j, &c->simulation.geometry, count, &launch));
-    LAUNCH_ARGS(&launch, b->device.points, b->device.suns, VALUE(uint, (uint)b->skies->sun_count),
-                VALUE(uint, (uint)count), b->device.sun);
-    TRY(run_on_ranks(&launch, b->device.sun, j->error));
+    TRY(suns_launch(j, &c->simulation.geometry, count / SUN_RUN, &launch));
+    LAUNCH_ARGS(&launch, b->device.points, b->device.suns,
+                VALUE(uint, (uint)b->skies->sun_count / SUN_RUN), VALUE(uint, (uint)launch.items),
+                b->device.sun);
+    TRY(run_rank_part(j->device, &launch, j->error));
+    TRY(all_gather_output(&launch, b->device.sun, SUN_RUN, NULL, j->error));
     return buffer_read(b->device.sun, 0, count, b->sun, j->error);
 }
 
@@ -70,12 +72,12 @@ void batch_read(const hour_batch *b, size_t slot, step_light *steps) {
     size_t first_tile = slot / TILE_SENSORS * step_tiles(skies);
     const float *straight_sun = b->sun + slot * skies->sun_count, *reflected = c->reflected + row;
     float ground = c->all[row + c->columns - 1];
+    float sun_factor = (float)coefficients_sun_factor(c, b->sensors.first + slot, &skies->mean);
     for (size_t i = 0; i < skies->count; i++) {
         const lit_step *step = &skies->steps[i];
         size_t tile_row = (first_tile + i / TILE_STEPS) * TILE_SENSORS + slot % TILE_SENSORS;
-        float sky = b->sky[tile_row * TILE_STEPS + i % TILE_STEPS], sun = straight_sun[i];
-        for (size_t k = 0; k < SUN_PATCHES; k++)
-            sun += step->sun.weight[k] * reflected[step->sun.patch[k]];
+        float sky = b->sky[tile_row * TILE_STEPS + i % TILE_STEPS];
+        float sun = straight_sun[i] + sun_factor * weighted_sum(&step->sun, reflected);
         steps[i] = (step_light){
             sun * step->light.direct + sky * step->light.diffuse + ground * step->light.ground,
             sun * step->energy.direct + sky * step->energy.diffuse + ground * step->energy.ground};

@@ -4,31 +4,40 @@
 
 /* ---- A sensor ---- */
 
-/* The value that has `rank` others below it, by Hoare's quickselect. Reorders the values. */
-static float select_value(float *values, ptrdiff_t count, ptrdiff_t rank) {
-    for (ptrdiff_t first = 0, last = count - 1; first < last;) {
-        float pivot = values[rank];
-        ptrdiff_t low = first, high = last;
-        while (low <= high) {
-            while (values[low] < pivot)
-                low++;
-            while (values[high] > pivot)
-                high--;
-            if (low > high)
-                break;
-            float held = values[low];
-            values[low++] = values[high];
-            values[high--] = held;
-        }
-        first = high < rank ? low : first;
-        last = rank < low ? high : last;
+/* Moves the values below `bound`, or up to it, to the front, and returns their number. A branch
+ * here would be mispredicted every other time. */
+static size_t partition(float *values, size_t count, float bound, bool takes_equal) {
+    size_t below = 0;
+    for (size_t i = 0; i < count; i++) {
+        float value = values[i];
+        values[i] = values[below];
+        values[below] = value;
+        below += takes_equal ? value <= bound : value < bound;
     }
-    return values[rank];
+    return below;
+}
+
+/* The value that has `rank` others below it, by quickselect. Reorders the values. */
+static float select_value(float *values, size_t count, size_t rank) {
+    for (;;) {
+        float pivot = values[rank];
+        size_t below = partition(values, count, pivot, false);
+        if (rank < below) {
+            count = below;
+            continue;
+        }
+        size_t done = below + partition(values + below, count - below, pivot, true);
+        if (rank < done || done == below) /* the pivot is not a number */
+            return pivot;
+        values += done;
+        count -= done;
+        rank -= done;
+    }
 }
 
 /* Where the daylight hours outnumber the lit steps, the rest are dark. */
 static double median_daylight_lux(const year_skies *skies, const step_light *steps, float *values) {
-    ptrdiff_t count = 0, half = (ptrdiff_t)divide_up(skies->weather->step_count / 2, 2);
+    size_t count = 0, half = divide_up(skies->weather->step_count / 2, 2);
     for (size_t i = 0; i < skies->count; i++)
         if (skies->steps[i].is_daylight_hour)
             values[count++] = steps[i].lux;

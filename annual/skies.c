@@ -62,7 +62,7 @@ static lambert_status list_suns(year_skies *s, arena *memory, lambert_error *err
     const scene_weather *weather = s->weather;
     size_t in_a_day = (size_t)lround(24 / SUNLIGHT_STEP_HOURS);
     int equinox = 31 + 28 + weather->is_leap_year + 21; /* 21 March */
-    TRY(ALLOCATE(memory, s->suns, s->count + in_a_day, error));
+    TRY(ALLOCATE(memory, s->suns, s->count + in_a_day + SUN_RUN, error));
     for (; s->sun_count < s->count; s->sun_count++) {
         const weather_step *step = &weather->steps[s->steps[s->sun_count].index];
         s->suns[s->sun_count] = has_sun(step) ? pack(step->sun) : (xyz){0};
@@ -72,6 +72,7 @@ static lambert_status list_suns(year_skies *s, arena *memory, lambert_error *err
         if (vec_dot(sun, weather->up) > 0)
             s->suns[s->sun_count++] = pack(sun);
     }
+    s->sun_count = divide_up(s->sun_count, SUN_RUN) * SUN_RUN;
     return LAMBERT_OK;
 }
 
@@ -85,10 +86,13 @@ static void evaluate_sky(const year_skies *s, const sky_patch *patches, size_t i
     const weather_step *step = &s->weather->steps[s->steps[index].index];
     float *values = luminance_of(s, index);
     size_t count = ground_patch(&s->patches);
-    double level_lux = 0;
+    double level_lux = 0, gradation = 0;
     for (size_t i = 0; i < count; i++) {
         const sky_patch *p = &patches[i];
-        double value = weather_sky_luminance(step, p->rise, vec_dot(p->direction, step->sky_sun));
+        if (i == 0 || p->rise > p[-1].rise)
+            gradation = weather_sky_gradation(step, p->rise);
+        double value =
+            gradation * weather_sky_indicatrix(step, vec_dot(p->direction, step->sky_sun));
         level_lux += value * p->rise * p->steradians;
         values[i * TILE_STEPS] = (float)value;
     }
@@ -102,8 +106,7 @@ static void add_sun(patch_weights sun, double lux, double *by_patch) {
 }
 
 /* Averaging over a patch and interpolating between patches blur the sun by half a patch's width, as
- * a standard deviation along each axis. So do that many points on a circle of this radius. */
-enum { BLUR_POINTS = 3 };
+ * a standard deviation along each axis. So do BLUR_POINTS on a circle of this radius. */
 #define BLUR_PATCHES 0.7071
 
 static lambert_status find_mean(year_skies *s, const sky_patch *patches, arena *memory,
@@ -115,6 +118,7 @@ static lambert_status find_mean(year_skies *s, const sky_patch *patches, arena *
     TRY(ALLOCATE(memory, mean->sky, ground + 1, error));
     TRY(ALLOCATE(memory, mean->sun, ground + 1, error));
     TRY(ALLOCATE(memory, mean->blurred_sun, ground + 1, error));
+    TRY(ALLOCATE(memory, s->sunny, s->occupied, error));
     for (size_t i = 0; i < s->occupied; i++) {
         daylight_amounts light = s->steps[i].light;
         const float *values = luminance_of(s, i);
@@ -122,10 +126,14 @@ static lambert_status find_mean(year_skies *s, const sky_patch *patches, arena *
             mean->sky[k] += weight * light.diffuse * values[k * TILE_STEPS];
         mean->sky[ground] += weight * light.ground;
         add_sun(s->steps[i].sun, weight * light.direct, mean->sun);
-        for (int k = 0; k < BLUR_POINTS && light.direct > 0; k++) {
+        if (light.direct <= 0)
+            continue;
+        sunny_step *sunny = &s->sunny[s->sunny_count++];
+        sunny->step = i;
+        for (int k = 0; k < BLUR_POINTS; k++) {
             vec3 aside = cone_direction(unpack(s->suns[i]), blur_cosine, (double)k / BLUR_POINTS);
-            add_sun(spread_sun(&s->patches, patches, aside), weight * light.direct / BLUR_POINTS,
-                    mean->blurred_sun);
+            sunny->blurred[k] = spread_sun(&s->patches, patches, aside);
+            add_sun(sunny->blurred[k], weight * light.direct / BLUR_POINTS, mean->blurred_sun);
         }
     }
     return LAMBERT_OK;

@@ -27,6 +27,14 @@ typedef struct mean_sky {
     double *blurred_sun; /* with twice the variance that the patches give the sun's direction */
 } mean_sky;
 
+enum { BLUR_POINTS = 3 };
+
+/* An occupied step with direct light, and its sun moved aside by the patches' blur. */
+typedef struct sunny_step {
+    size_t step;
+    patch_weights blurred[BLUR_POINTS];
+} sunny_step;
+
 typedef struct year_skies {
     const scene_weather *weather;
     sky_patches patches;
@@ -36,8 +44,11 @@ typedef struct year_skies {
     size_t all_occupied; /* with the dark ones */
     float *luminance;    /* for 1 lx of diffuse light; see TILE_STEPS */
     mean_sky mean;
+    size_t sunny_count;
+    sunny_step *sunny;
 
-    /* Towards each step's sun, or zero without direct light; then through the equinox's day */
+    /* Towards each step's sun, or zero without direct light; then through the equinox's day; then
+     * zeros, up to a multiple of SUN_RUN */
     size_t sun_count;
     xyz *suns;
 } year_skies;

@@ -7,4 +7,7 @@
 #define TILE_SENSORS 8
 #define TILE_STEPS 16
 
+/* Successive suns that one work-item takes. */
+#define SUN_RUN 32
+
 #endif

@@ -25,6 +25,8 @@ typedef struct study {
     /* By sensor */
     size_t *grids;
     double *error_lux;
+    double *hour_variances; /* relative: the mean of the sunny steps' */
+    double dark_lux;        /* errors are relative to at least this */
 
     /* By sensor of one batch and lit step */
     hour_batch batch;
@@ -35,6 +37,30 @@ typedef struct study {
 
 /* ---- The light of a batch ---- */
 
+static bool is_in_state(const study *s, size_t sensor, size_t step, size_t state) {
+    return !s->blinds.states || s->blinds.states[s->grids[sensor] * s->skies.count + step] == state;
+}
+
+/* About this many of the sunny steps stand for them all. */
+enum { SAMPLED_STEPS = 256 };
+
+static void add_hour_variance(const study *s, size_t state, size_t sensor,
+                              const step_light *steps) {
+    const year_skies *skies = &s->skies;
+    size_t stride = skies->sunny_count / SAMPLED_STEPS + 1;
+    for (size_t i = 0; i < skies->sunny_count; i += stride) {
+        size_t step = skies->sunny[i].step;
+        if (!is_in_state(s, sensor, step, state))
+            continue;
+        const lit_step *own = &skies->steps[step];
+        double error =
+            own->light.direct *
+            coefficients_sun_error(&s->states[state], sensor, &own->sun, &skies->sunny[i]) /
+            greater(steps[step].lux, s->dark_lux);
+        s->hour_variances[sensor] += error * error / (double)divide_up(skies->sunny_count, stride);
+    }
+}
+
 /* Takes the steps in which the blinds of the sensor's grid are in that state. The state's error
  * counts by the part of its light that is taken. */
 static void take_state(const study *s, size_t state, size_t slot) {
@@ -43,6 +69,7 @@ static void take_state(const study *s, size_t state, size_t slot) {
     step_light *operated = s->operated + start;
     step_light *own = s->blinds.states ? s->of_state + start : operated;
     batch_read(&s->batch, slot, own);
+    add_hour_variance(s, state, sensor, own);
     if (state == 0)
         measure_unshaded(&s->batch, slot, own, s->scratch + start,
                          &s->year->readings[sensor].metrics);
@@ -50,7 +77,7 @@ static void take_state(const study *s, size_t state, size_t slot) {
     for (size_t i = 0; s->blinds.states && i < skies->count; i++) {
         double lux = i < skies->occupied ? own[i].lux : 0;
         all_lux += lux;
-        if (s->blinds.states[s->grids[sensor] * skies->count + i] != state)
+        if (!is_in_state(s, sensor, i, state))
             continue;
         operated[i] = own[i];
         taken_lux += lux;
@@ -71,13 +98,15 @@ static double find_dark_lux(const study *s) {
     return greater(DARKNESS_FRACTION * sum / (double)count, 1e-30);
 }
 
-static void finish_sensor(const study *s, size_t slot, double dark_lux) {
+static void finish_sensor(const study *s, size_t slot) {
     size_t sensor = s->batch.sensors.first + slot;
     const step_light *steps = s->operated + slot * s->skies.count;
     lambert_year_metrics *metrics = &s->year->readings[sensor].metrics;
     metrics->mean_lux = mean_occupied_lux(&s->skies, steps);
     metrics->error_percent =
-        error_percent(s->error_lux[sensor] / greater(metrics->mean_lux, dark_lux), 0);
+        error_percent(s->error_lux[sensor] / greater(metrics->mean_lux, s->dark_lux), 0);
+    metrics->hour_error_percent =
+        hypot(metrics->error_percent, error_percent(sqrt(s->hour_variances[sensor]), 0));
     measure_operated(&s->skies, steps, metrics);
 }
 
@@ -103,15 +132,14 @@ static lambert_status record_steps(const study *s, size_t slot, lambert_error *e
     return s->hours_file ? atomic_file_append(s->hours_file, s->row, bytes, error) : LAMBERT_OK;
 }
 
-static lambert_status evaluate_batch(const job *j, study *s, sensor_range sensors,
-                                     double dark_lux) {
+static lambert_status evaluate_batch(const job *j, study *s, sensor_range sensors) {
     for (size_t state = 0; state < s->blinds.state_count; state++) {
         TRY(batch_evaluate(j, &s->states[state], sensors, &s->batch));
         IN_PARALLEL(sensors.count * s->skies.count)
         for (size_t slot = 0; slot < sensors.count; slot++) {
             take_state(s, state, slot);
             if (state + 1 == s->blinds.state_count)
-                finish_sensor(s, slot, dark_lux);
+                finish_sensor(s, slot);
         }
     }
     for (size_t slot = 0; slot < sensors.count; slot++)
@@ -155,6 +183,7 @@ static lambert_status begin_hours(job *j, study *s) {
     TRY(ALLOCATE(&year->memory, year->grid_lux, scene->grid_count * steps, j->error));
     TRY(ALLOCATE(scratch, s->grids, count, j->error));
     TRY(ALLOCATE(scratch, s->error_lux, count, j->error));
+    TRY(ALLOCATE(scratch, s->hour_variances, count, j->error));
     for (size_t i = 0; i < count; i++) {
         year->readings[i].sensor = scene->sensors[i].name;
         year->readings[i].buried = s->states[0].sensors[i].is_buried;
@@ -188,12 +217,12 @@ static lambert_status warn_of_errors(job *j, const study *s) {
 
 static lambert_status evaluate_hours(job *j, study *s) {
     size_t count = s->year->scene->sensor_count;
-    double dark_lux = find_dark_lux(s);
+    s->dark_lux = find_dark_lux(s);
     TRY(begin_hours(j, s));
     for (size_t first = 0; first < count; first += s->batch.capacity) {
         job_progress(j, (double)first / (double)count);
         sensor_range sensors = {first, min_size(s->batch.capacity, count - first)};
-        TRY(evaluate_batch(j, s, sensors, dark_lux));
+        TRY(evaluate_batch(j, s, sensors));
     }
     average_grids(s->year);
     return warn_of_errors(j, s);

@@ -18,7 +18,8 @@ static const flag output_flag = {
 static const flag hours_flag = {
     .name = "--hours",
     .value = "FILE.npy",
-    .help = "Also write the lux of every sensor in every step of the weather, for NumPy.",
+    .help = "Also write the lux of every sensor in every step of the weather, for NumPy. A step's "
+            "error is the column hour_error_percent.",
     .is_output = true,
 };
 static const flag report_flag = {
@@ -43,15 +44,15 @@ static lambert_status print_points(FILE *stream, const void *subject, lambert_er
     const command_task *task = subject;
     const lambert_year_reading *readings = lambert_year_readings(task->year);
     fputs("sensor,x,y,z," METRIC_COLUMNS
-          ",median_lux,equinox_sun_hours,buried,error_points,error_percent\n",
+          ",median_lux,equinox_sun_hours,buried,hour_error_percent,error_points,error_percent\n",
           stream);
     for (size_t i = 0; i < lambert_scene_sensor_count(task->scene) && !ferror(stream); i++) {
         const lambert_year_metrics *m = &readings[i].metrics;
         csv_print_name(stream, readings[i].sensor);
         csv_print_position(stream, readings[i].position);
         print_metrics(stream, m);
-        fprintf(stream, ",%.6g,%.2f,%d,%.2f", m->median_lux, m->equinox_sun_hours,
-                readings[i].buried, m->error_points);
+        fprintf(stream, ",%.6g,%.2f,%d,%.2g,%.2f", m->median_lux, m->equinox_sun_hours,
+                readings[i].buried, m->hour_error_percent, m->error_points);
         csv_end_with_error(stream, m->error_percent);
     }
     return LAMBERT_OK;

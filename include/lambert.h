@@ -552,8 +552,9 @@ typedef struct lambert_year_metrics {
     double median_lux;        /* of EN 17037's daylight hours */
     double equinox_sun_hours; /* in which the sun is in view on a cloudless 21 March */
 
-    double error_percent; /* of `mean_lux`, as in lambert_reading */
-    double error_points;  /* the most by which that error moves one of the percentages */
+    double error_percent;      /* of `mean_lux`, as in lambert_reading */
+    double error_points;       /* the most by which that error moves one of the percentages */
+    double hour_error_percent; /* the same bound as the first for one occupied step with sun */
 } lambert_year_metrics;
 
 typedef struct lambert_year_reading {

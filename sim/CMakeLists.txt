@@ -2,7 +2,7 @@ add_subdirectory(device)
 
 lambert_layer(lambert_sim
   solve.c
-  columns/columns.c columns/sky_patches.c
+  columns/columns.c columns/rows.c columns/sky_patches.c columns/unreflected.c
   geometry/bvh.c geometry/faces.c geometry/findings.c geometry/geometry.c geometry/groups.c
   geometry/materials.c geometry/mesh.c geometry/mirrors.c geometry/placement.c geometry/search.c
   geometry/surroundings.c
@@ -30,4 +30,4 @@ set(LAMBERT_KERNEL_LIBRARY ${shared} PARENT_SCOPE)
 set(LAMBERT_TRACING_LIBRARY ${tracing} PARENT_SCOPE)
 lambert_embed(lambert_sim sim_kernels ${shared} sim/kernels/paths.cl ${stages})
 lambert_embed(lambert_sim column_kernels ${shared} sim/kernels/paths.cl sim/columns/types.h
-  sim/columns/rows.cl sim/columns/sweeps.cl)
+  sim/columns/sky_bins.cl sim/columns/rows.cl sim/columns/sweeps.cl sim/columns/unreflected.cl)

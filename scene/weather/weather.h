@@ -40,12 +40,17 @@ typedef struct scene_weather {
     vec3 ground_reflectance;
 } scene_weather;
 
-/* The relative luminance of a step's sky above the horizon, from the cosines of the zenith angle
- * and of the angle from `sky_sun`. It is positive, and is to be scaled to give `diffuse_lux`. */
-static inline double weather_sky_luminance(const weather_step *s, double cos_zenith,
-                                           double cos_sun) {
-    return (1 + s->a * exp(s->b / greater(cos_zenith, 1e-9))) *
-           (1 + s->c * exp(s->d * acos(clamp(cos_sun, -1, 1))) + s->e * cos_sun * cos_sun);
+/* The relative luminance of a step's sky above the horizon is the product of these two, which take
+ * the cosines of the zenith angle and of the angle from `sky_sun`. It is positive, and is to be
+ * scaled to give `diffuse_lux`. A year takes millions of the second, so that is single precision.
+ */
+static inline double weather_sky_gradation(const weather_step *s, double cos_zenith) {
+    return 1 + s->a * exp(s->b / greater(cos_zenith, 1e-9));
+}
+
+static inline double weather_sky_indicatrix(const weather_step *s, double cos_sun) {
+    return 1 + s->c * expf((float)s->d * acosf((float)clamp(cos_sun, -1, 1))) +
+           s->e * cos_sun * cos_sun;
 }
 
 /* The direction towards the sun, as in a step, at any hour of standard time. */

@@ -26,6 +26,18 @@ void sky_patches_describe(const sky_patches *sky, sky_patch *patches) {
     }
 }
 
+void sky_bins_describe(const sky_patches *sky, sky_bin *bins) {
+    for (uint ring = 0; ring < sky->rings; ring++) {
+        float low = (float)sin(altitude_at(sky, ring)),
+              high = (float)sin(altitude_at(sky, ring + 1));
+        float width = 1 / (float)(sky->first[ring + 1] - sky->first[ring]);
+        for (uint i = sky->first[ring]; i < sky->first[ring + 1]; i++) {
+            bins[i] = (sky_bin){low, high - low, (float)(i - sky->first[ring]) * width, width};
+            bins[i + ground_patch(sky)] = (sky_bin){-high, high - low, bins[i].turn, width};
+        }
+    }
+}
+
 patch_weights sky_patches_interpolate(const sky_patches *sky, vec3 direction) {
     double altitude = asin(clamp(vec_dot(direction, unpack(sky->up)), 0, 1));
     double turns =

@@ -22,6 +22,12 @@ typedef struct sky_patch {
 /* Describes all patches but the ground. */
 void sky_patches_describe(const sky_patches *sky, sky_patch *patches);
 
+static inline uint sky_bin_count(const sky_patches *sky) {
+    return 2 * ground_patch(sky);
+}
+
+void sky_bins_describe(const sky_patches *sky, sky_bin *bins);
+
 enum { SUN_PATCHES = 4 };
 
 /* The patches whose centres surround a direction, with weights that add up to 1. */
@@ -31,5 +37,13 @@ typedef struct patch_weights {
 } patch_weights;
 
 patch_weights sky_patches_interpolate(const sky_patches *sky, vec3 direction);
+
+/* The weighted sum of values by patch. */
+static inline float weighted_sum(const patch_weights *w, const float *by_patch) {
+    float sum = 0;
+    for (int i = 0; i < SUN_PATCHES; i++)
+        sum += w->weight[i] * by_patch[w->patch[i]];
+    return sum;
+}
 
 #endif

@@ -1,26 +1,29 @@
 /* The product of the matrix with a block of lightings. Each entry is fetched once for them all. */
 
-#define ROW_ARGS INPUT(row_entry, entries), INPUT(segment_sizes, sizes), uint count, uint segments
+#define ROW_ARGS                                                                                   \
+    INPUT(row_entry, entries), INPUT(segment_sizes, sizes), INPUT(uint, starts), uint count
 
-/* One work-item a row: its lx from 1 cd/m2 in each of a block's patches of the sky. */
-__kernel void sum_sky_entries(ROW_ARGS, index_range block, OUTPUT(float, lux)) {
-    uint row = get_global_id(0), channels = BLOCK_FLOATS / block.count;
+/* One work-item a row: its lx from 1 cd/m2 in each of some patches of the sky. If they are more
+ * than a block has columns, they are added up in those. */
+__kernel void sum_sky_entries(ROW_ARGS, index_range sky, uint channels, OUTPUT(float, lux)) {
+    uint row = get_global_id(0);
     if (row >= count)
         return;
     size_t start = (size_t)row * BLOCK_FLOATS;
     for (uint i = 0; i < BLOCK_FLOATS; i++)
         lux[start + i] = 0;
-    for (size_t segment = row * segments; segment < (row + 1) * segments; segment++) {
+    float each = 1.0F / (starts[row + 1] - starts[row]);
+    for (size_t segment = starts[row]; segment < starts[row + 1]; segment++) {
         for (uint i = SEGMENT_RAYS - sizes[segment].sky; i < SEGMENT_RAYS; i++) {
             __global const row_entry *e = entries + segment * SEGMENT_RAYS + i;
-            uint column = e->target - block.first;
-            if (column >= block.count)
+            uint column = e->target - sky.first;
+            if (column >= sky.count)
                 continue;
-            __global float *to = lux + start + column * channels;
+            __global float *to = lux + start + column * channels % BLOCK_FLOATS;
             if (channels == 1)
-                *to += e->weight.y / segments;
+                *to += e->weight.y * each;
             else
-                vstore3(vload3(0, to) + unpack(e->weight) / (float)segments, 0, to);
+                vstore3(vload3(0, to) + unpack(e->weight) * each, 0, to);
         }
     }
 }
@@ -35,19 +38,33 @@ typedef float4 block_part;
 typedef float16 block_part;
 #endif
 
+/* A CPU does not foresee the jumps between segments. PoCL ignores OpenCL's own `prefetch`. */
+static inline void prefetch_segment(__global const row_entry *entries, size_t segment) {
+#if defined(__x86_64__) || defined(__aarch64__)
+    for (uint i = 0; i < SEGMENT_RAYS; i += 64 / sizeof *entries)
+        __builtin_prefetch(entries + segment * SEGMENT_RAYS + i);
+#endif
+}
+
+#define ROWS_AHEAD 6
+
 #define PARTS_PER_ROW (BLOCK_FLOATS / vec_step(block_part))
 #define PARTS_PER_ITEM (PARTS_PER_ROW / ITEMS_PER_ROW)
 
-/* ITEMS_PER_ROW work-items a row: `source`, plus what its entries read of `from`. For patches that
- * is one Jacobi step, and for receivers the final gather. In a grey scene an entry's three weights
- * are equal, so the same product serves four lightings. */
-__kernel void sweep_columns(INPUT(float, from), OUTPUT(float, to), INPUT(float, source), ROW_ARGS) {
+/* ITEMS_PER_ROW work-items a row: adds up `to`, `source`, and what the row's first `most` segments
+ * read of `from`. For patches that is one step of the iteration, and for receivers the final
+ * gather. In a grey scene an entry's three weights are equal, so the same product serves four
+ * lightings. */
+__kernel void sweep_columns(INPUT(float, from), OUTPUT(float, to), INPUT(float, source), ROW_ARGS,
+                            uint most, sweep_weights weights) {
     uint item = get_global_id(0), row = item / ITEMS_PER_ROW;
     if (row >= count)
         return;
     __global const block_part *own = (__global const block_part *)from + item % ITEMS_PER_ROW;
+    prefetch_segment(entries, starts[min(row + ROWS_AHEAD, count - 1)]);
     block_part sum[PARTS_PER_ITEM] = {0};
-    for (size_t segment = row * segments; segment < (row + 1) * segments; segment++) {
+    uint segments = min(starts[row + 1] - starts[row], most);
+    for (size_t segment = starts[row]; segment < starts[row] + segments; segment++) {
         __global const float4 *run = (__global const float4 *)entries + segment * SEGMENT_RAYS;
         for (uint i = 0, size = sizes[segment].patches; i < size; i++) {
             float4 entry = run[i];
@@ -60,7 +77,9 @@ __kernel void sweep_columns(INPUT(float, from), OUTPUT(float, to), INPUT(float, 
 #pragma unroll
     for (size_t k = 0, at = (size_t)item * PARTS_PER_ITEM; k < PARTS_PER_ITEM; k++)
         ((__global block_part *)to)[at + k] =
-            ((__global const block_part *)source)[at + k] + sum[k] * (1.0F / segments);
+            weights.previous * ((__global block_part *)to)[at + k] +
+            weights.source * ((__global const block_part *)source)[at + k] +
+            weights.gathered / segments * sum[k];
 }
 
 /* One work-item a row: the sum of its block. */

@@ -16,13 +16,19 @@ typedef struct sky_patches {
     uint first[MAX_SKY_RINGS + 1]; /* of each ring, and then the ground */
 } sky_patches;
 
+/* A bin is a patch of the sky or, after all of those, a patch's mirror image in the horizon. */
+typedef struct sky_bin {
+    float rise, height; /* the sine of the altitude: its least value, and its range */
+    float turn, width;  /* the same for the azimuth, in turns */
+} sky_bin;
+
 /* A row of the matrix is one or more segments, each of which holds that many rays. */
 #define SEGMENT_RAYS 32
 
 /* Where a ray's path ended: at a patch, whose illuminance it reads, or in a patch of the sky. */
 typedef struct row_entry {
-    xyz weight; /* lx, for each lx there or each cd/m2 */
-    uint target;
+    xyz weight;  /* lx, for each lx there or each cd/m2 */
+    uint target; /* the patch's row, or the patch of the sky */
 } row_entry;
 
 /* The entries of patches stand at a segment's start, and those of the sky at its end. */
@@ -30,9 +36,15 @@ typedef struct segment_sizes {
     uint patches, sky;
 } segment_sizes;
 
+/* A sweep's result is the sum of these multiples: of what its buffer held, of what the rows
+ * gather, and of the source. */
+typedef struct sweep_weights {
+    float previous, gathered, source;
+} sweep_weights;
+
 /* A block holds that many floats for each row: as many grey lightings, or a quarter as many in
  * colour, each a float4. */
-#define BLOCK_FLOATS 32
+#define BLOCK_FLOATS 64
 
 /* A GPU's work-item takes one float4 of a row, so that a warp reads whole cache lines. */
 #define GPU_ITEMS_PER_ROW (BLOCK_FLOATS / 4)

@@ -77,7 +77,7 @@ static inline bool scatter(world *w, ray_packet *b, uint i, uint flags, uint see
     float2 u = random2(seed);
     if (!p->next_stored)
         p->lux[i] += p->throughput[i] * sample_sources(w, &s, ~0U, u, whole_tree(w->own_lamps), u);
-    float weight = draw_scattered(w, &s, b, i, flags, seed);
+    float weight = draw_scattered(w, &s, b, i, flags, random2(~seed));
     p->throughput[i] *= weight;
     return weight > 0;
 }
@@ -92,12 +92,8 @@ static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const g
             flags & (GATHER_REFLECTED | GATHER_HIGHLIGHTS) && !p->next_stored, p->max_highlight);
         FOR_LANES (i, p->max_highlight > 0 ? live : 0)
             p->lux[i] += p->throughput[i] * b->highlight[i];
-        FOR_LANES (i, depth == 0 ? live : 0)
-            p->distance[i] = first_distance(b, i);
         p->backs = depth == 0 ? b->first_backs : p->backs;
-        live &= flags & GATHER_UNMIRRORED ? ~b->reflected : ~0U;
-        FOR_LANES (i, live)
-            p->throughput[i] *= b->hit[i].weight;
+        live = take_walks(b, live, flags, depth, p->throughput, p->distance);
         add_sky(w, b, flags & GATHER_SKY ? live & ~hits : 0, depth == 0 && plan->near.counts_light,
                 p);
         live = flags & GATHER_REFLECTED ? read_radiosity(w, b, hits, plan, depth, p) : 0;

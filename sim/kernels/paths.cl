@@ -89,8 +89,16 @@ static inline float rough_receiver_lux(const world *w, const gather_task *task) 
                : INFINITY;
 }
 
-static inline float first_distance(const ray_packet *b, uint i) {
-    return is_reflected(b, i) ? b->first_leg[i] : b->hit[i].distance;
+/* Takes up the walks that walk_packet has made: their weights and, at `depth` 0, their distances to
+ * the first hit. Returns the paths that count. */
+static inline lane_mask take_walks(const ray_packet *b, lane_mask live, uint flags, uint depth,
+                                   float3 *throughput, float *first_distances) {
+    FOR_LANES (i, depth == 0 ? live : 0)
+        first_distances[i] = is_reflected(b, i) ? b->first_leg[i] : b->hit[i].distance;
+    live &= flags & GATHER_UNMIRRORED ? ~b->reflected : ~0U;
+    FOR_LANES (i, live)
+        throughput[i] *= b->hit[i].weight;
+    return live;
 }
 
 /* Finds the cells of the hits. Returns those hits that may read their patch. */
@@ -138,15 +146,27 @@ static inline shading_point scattering_point(const ray_packet *b, uint i, uint f
                            s->normal, s->normal, 0};
 }
 
+/* The sample with which ray `number` of a point scatters. At its first hit that is two further
+ * dimensions of its lattice, in which the guided rays have their own as in sequence_point. */
+static inline float2 scattering_sample(uint number, uint seed, uint depth) {
+    if (depth > 0)
+        return random2(reseed(seed + number, depth));
+    uint x = reverse_bits(number >> 1);
+    seed += number & 1;
+    return (float2)(to_unit(x * 430681U + reseed(seed, 0)), to_unit(x * 170731U + reseed(seed, 1)));
+}
+
 /* Gives lane `i` its next ray, and returns that ray's direction_weight. Rays through fine geometry
  * are not guided: the weights of many guided bounces would multiply into noise. */
 static inline float draw_scattered(const world *w, const shading_point *s, ray_packet *b, uint i,
-                                   uint flags, uint seed) {
+                                   uint flags, float2 u) {
     guiding_distribution guide;
     float weight;
     guiding_at(w, s, (flags & GATHER_PAST_FINE ? flags & ~GATHER_GUIDED : flags) | GATHER_SKY,
                &guide);
     b->origin[i] = s->position;
-    b->direction[i] = draw_direction(w, s, &guide, seed & 1, ~seed, &weight);
+    bool is_guided = guide.any && u.x >= 0.5F;
+    u.x = guide.any ? 2 * u.x - is_guided : u.x;
+    b->direction[i] = direction_at(w, s, &guide, is_guided, u, &weight);
     return weight;
 }

@@ -129,13 +129,19 @@ static inline float3 above_surface(const shading_point *s, float3 d) {
     return d + s->geometric_normal * (2 * positive(-dot(d, s->geometric_normal)));
 }
 
-/* Direction `index` of a shading point's sequence. `weight` is 0 below the horizon. */
+/* A guided or a cosine-distributed direction. `weight` is 0 below the horizon. */
+static inline float3 direction_at(const world *w, const shading_point *s,
+                                  const guiding_distribution *guide, bool is_guided, float2 u,
+                                  float *weight) {
+    float3 d = is_guided ? guided_direction(w, s, guide, u) : cosine_direction(s->normal, u);
+    *weight = direction_weight(w, s, guide, d);
+    return above_surface(s, d);
+}
+
+/* Direction `index` of a shading point's sequence. */
 static inline float3 draw_direction(const world *w, const shading_point *s,
                                     const guiding_distribution *guide, uint index, uint seed,
                                     float *weight) {
-    float2 u = sequence_point(guide, index, seed);
-    float3 d =
-        index & guide->any ? guided_direction(w, s, guide, u) : cosine_direction(s->normal, u);
-    *weight = direction_weight(w, s, guide, d);
-    return above_surface(s, d);
+    return direction_at(w, s, guide, index & guide->any, sequence_point(guide, index, seed),
+                        weight);
 }

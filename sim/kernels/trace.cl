@@ -91,6 +91,7 @@ typedef struct any_hit_state {
     float last_opacity, passed_before; /* opacity of `last`, and `passed` before it */
     float3 glass_passed;               /* shadow rays: transmittance of the glass so far */
     float last_pane;                   /* shadow rays: distance to the last pane crossed */
+    uint last_leaf;                    /* shadow rays: the one in which the ray was stopped */
 
     /* See must_count_exit. A ray that starts with a `first_crossing` of 0 passes all exits. */
     float first_crossing, counted_exit; /* distances to faces of solids that may hold the origin */
@@ -220,8 +221,11 @@ static inline __attribute__((always_inline)) hit traverse(__global const bvh_nod
         if (current & BVH_LEAF) {
             __global const bvh_leaf *leaf = leaves + (current - BVH_LEAF);
             accept_leaf_hit(leaf, test_triangles(leaf, &r), p, any, &nearest);
-            if (any && nearest.triangle != NONE)
+            if (any && nearest.triangle != NONE) {
+                if (p)
+                    p->last_leaf = current - BVH_LEAF;
                 return nearest;
+            }
         } else {
             __global const bvh_node *node = nodes + current;
             int8 keys = test_boxes(node, &r, nearest.distance);

@@ -66,9 +66,10 @@ static void a_row_holds_a_sensors_metrics(void **state) {
     outcome result = ANNUAL("--set", "weather.target=2500");
     assert_status(&result, 0);
     assert_int_equal(count_of(result.out, "\n"), 1 + YARD_SENSORS);
-    assert_contains(result.out, "sensor,x,y,z,mean_lux,da_percent,cda_percent,udi_low_percent,"
-                                "udi_percent,udi_high_percent,sun_hours,kwh_m2,median_lux,"
-                                "equinox_sun_hours,buried,error_points,error_percent\n");
+    assert_contains(result.out,
+                    "sensor,x,y,z,mean_lux,da_percent,cda_percent,udi_low_percent,"
+                    "udi_percent,udi_high_percent,sun_hours,kwh_m2,median_lux,"
+                    "equinox_sun_hours,buried,hour_error_percent,error_points,error_percent\n");
     /* Eight of the ten occupied hours are bright. January and February miss the target. */
     const char *open = "yard/b,3.25,0.25,", *covered = "yard/a,1.75,1.75,";
     assert_cell(result.out, open, "mean_lux", 0.8 * 6526 + 9, 0.02 * 5221);

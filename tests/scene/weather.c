@@ -102,7 +102,8 @@ static void any_radiation_gives_a_positive_sky(void **state) {
                 assert_true(s.direct_lux >= 0 && s.diffuse_lux > 0);
                 for (int height = 0; height <= 1; height++)
                     for (int near = -1; near <= 1; near++) {
-                        double value = weather_sky_luminance(&s, height, near);
+                        double value =
+                            weather_sky_gradation(&s, height) * weather_sky_indicatrix(&s, near);
                         assert_true(value > 0 && value < 1000);
                     }
             }

@@ -10,8 +10,10 @@ static void require_valid_step(const weather_step *s, vec3 up) {
     REQUIRE(s->direct_lux >= 0 && s->direct_w_m2 >= 0 && s->direct_lux < 1e6);
     REQUIRE(s->diffuse_lux >= 0 && s->diffuse_w_m2 >= 0 && s->diffuse_lux < 1e6);
     REQUIRE(s->direct_lux == 0 || vec_dot(s->sun, up) >= 0);
-    double zenith = weather_sky_luminance(s, 1, vec_dot(s->sky_sun, up));
-    REQUIRE(zenith > 0 && isfinite(zenith + weather_sky_luminance(s, 0, 1)));
+    double zenith =
+        weather_sky_gradation(s, 1) * weather_sky_indicatrix(s, vec_dot(s->sky_sun, up));
+    REQUIRE(zenith > 0 &&
+            isfinite(zenith + weather_sky_gradation(s, 0) * weather_sky_indicatrix(s, 1)));
 }
 
 void fuzz_one(arena *memory, fuzz_input input) {
