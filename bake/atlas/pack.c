@@ -1,10 +1,11 @@
-/* Atlas packing by first fit on an occupancy bitmap, with a bisection for the scale. Each island is
- * stretched to whole texels and takes the first place where its padded mask fits, tallest first, so
- * small islands fill the holes of large ones. */
+/* Atlas packing by first fit on an occupancy bitmap, with a secant search for the scale. Each
+ * island is stretched to whole texels and takes the first place where its padded mask fits, tallest
+ * first, so small islands fill the holes of large ones. */
 #include <string.h>
 
 #include "bake/atlas/atlas.h"
 #include "base/sort.h"
+#include "base/threads.h"
 #include "image/image.h"
 
 #define DEFAULT_TEXEL_M 0.025
@@ -24,6 +25,10 @@ enum { MIPMAP_MARGIN = 3 };
 /* An atlas that is less full than GOOD_FILL is stretched along each axis separately. */
 #define GOOD_FILL 0.7
 #define MAX_STRETCH 16
+
+/* Where islands with their margins take this fraction of an atlas, it is full however wide those
+ * are. The search for the scale starts there. */
+#define FULL_OCCUPANCY 0.85
 
 /* An island is sparse if it covers less than this fraction of its rectangle. */
 #define SPARSE_FRACTION 0.9
@@ -60,13 +65,13 @@ typedef struct point2i {
     size_t x, y;
 } point2i;
 
-/* Clears and resizes a bitmap, which may be new and zeroed. */
-static lambert_status bitmap_reset(bitmap *map, size_t width, size_t height, arena *memory,
-                                   lambert_error *error) {
-    *map = (bitmap){width, height, divide_up(width, 64), map->words};
-    TRY(RESERVE(memory, map->words, map->row_words * height, error));
-    memset(map->words, 0, map->row_words * height * sizeof *map->words);
-    return LAMBERT_OK;
+/* Each row ends with words that stay empty, so that a search may read past its last texel. */
+static bitmap bitmap_of(size_t width, size_t height, size_t spare_words) {
+    return (bitmap){width, height, .row_words = divide_up(width, 64) + spare_words};
+}
+
+static size_t word_count(const bitmap *map) {
+    return map->row_words * map->height;
 }
 
 static void bitmap_set(bitmap *map, size_t row, span columns) {
@@ -109,35 +114,50 @@ static span shifted(const row_span *part, size_t x) {
     return (span){part->columns.first + x, part->columns.end + x};
 }
 
-/* How far a span must move right to clear the first occupied texels in its way, if any. */
-static size_t step_past(const bitmap *occupied, const row_span *part, point2i at) {
+enum { SEARCH_WORDS = 2 };
+
+/* Sets bit i if a span would meet an occupied texel with its mask i columns to the right of `at`.
+ */
+static uint64_t add_collisions(const bitmap *occupied, const row_span *part, point2i at,
+                               uint64_t found) {
+    const uint64_t *row = &occupied->words[(at.y + part->row) * occupied->row_words];
     span columns = shifted(part, at.x);
-    size_t taken = find_bit(occupied, at.y + part->row, columns, true);
-    if (taken == columns.end)
-        return 0;
-    return find_bit(occupied, at.y + part->row, (span){taken, occupied->width}, false) -
-           columns.first;
+    for (size_t x = columns.first; x < columns.end && ~found; x += 64) {
+        const uint64_t *words = row + x / 64;
+        uint64_t low = words[0] >> x % 64 | words[1] << 1 << (63 - x % 64);
+        uint64_t high = words[1] >> x % 64 | words[2] << 1 << (63 - x % 64);
+        size_t count = low | high ? min_size(columns.end - x, 64) : 0;
+        for (size_t done = 1; done < count && ~low;) {
+            size_t step = min_size(done, count - done);
+            low |= low >> step | high << (64 - step);
+            high |= high >> step;
+            done += step;
+        }
+        found |= low;
+    }
+    return found;
 }
 
-/* The span that collided last, `blocked`, is tried first. */
-static bool find_in_row(const bitmap *occupied, const island_mask *mask, point2i *at,
-                        size_t *blocked) {
-    for (size_t clear = 0; at->x + mask->width <= occupied->width;) {
-        size_t step = step_past(occupied, &mask->spans[*blocked], *at);
-        at->x += step;
-        clear = step ? 0 : clear + 1;
-        if (clear == mask->count)
+/* Tries 64 columns at once. Spans far apart rule out most, so they are taken from both ends. */
+static bool find_in_row(const bitmap *occupied, const island_mask *mask, point2i *at) {
+    for (; at->x + mask->width <= occupied->width; at->x += 64) {
+        size_t places = occupied->width - mask->width - at->x + 1;
+        uint64_t taken = places < 64 ? UINT64_MAX << places : 0;
+        for (size_t i = 0; i < mask->count && ~taken; i++)
+            taken = add_collisions(occupied, &mask->spans[i % 2 ? mask->count - 1 - i / 2 : i / 2],
+                                   *at, taken);
+        if (~taken) {
+            at->x += (size_t)__builtin_ctzll(~taken);
             return true;
-        *blocked = (*blocked + !step) % mask->count;
+        }
     }
     return false;
 }
 
 /* Advances `at`, in reading order, to the first place before row `end` where a mask fits. */
 static bool find_place(const bitmap *occupied, const island_mask *mask, size_t end, point2i *at) {
-    size_t blocked = 0;
     for (; at->y < end && at->y + mask->height <= occupied->height; *at = (point2i){0, at->y + 1})
-        if (find_in_row(occupied, mask, at, &blocked))
+        if (find_in_row(occupied, mask, at))
             return true;
     return false;
 }
@@ -152,8 +172,6 @@ static void occupy(bitmap *occupied, const island_mask *mask, point2i at) {
 typedef struct island_rect {
     point2 size;    /* m, times the island's density */
     double area_m2; /* of the faces, times the square of the density */
-    point2i place;
-    bool rotated; /* by 180 degrees */
 } island_rect;
 
 /* The edges of this many faces are tried as an island's horizontal axis. */
@@ -231,17 +249,36 @@ lambert_status pack_check_size(const lightmap_mesh *lm, lambert_error *error) {
                 lm->scene->path, lm->island_count, lm->size, pack_default_size(lm));
 }
 
-/* ---- One trial, with `scale` texels a metre ---- */
+/* ---- One trial ----
+ * The islands go into a strip as wide as the atlas, so that the rows they take tell how far off the
+ * scale is. */
+
+enum { STRIP_ATLASES = 2 };
+
+typedef struct placement {
+    point2i corner;
+    bool rotated; /* by 180 degrees */
+} placement;
+
+typedef struct layout {
+    point2 scale;          /* texels a metre */
+    size_t rows, texels;   /* that the masks take */
+    placement *placements; /* by island */
+} layout;
 
 typedef struct packer {
     lightmap_mesh *mesh;
     arena scratch;
     island_rect *rects;
     double area_m2; /* of all islands */
+    point2 sides_m; /* the sums of the rectangles' sides */
     size_t margin;  /* texels on each side of an island */
     keyed *order;
-    bitmap occupied, stencil;
+    bitmap occupied;
+    bitmap *stencils; /* by island */
+    uint64_t *stencil_words;
     island_mask mask;
+    layout trial, fitting; /* the latter has no rows until one fits */
     lambert_error *error;
 } packer;
 
@@ -250,28 +287,42 @@ static point2i extent_of(const island_rect *rect, point2 scale) {
                      (size_t)clamp(round(rect->size.y * scale.y), 1, IMAGE_MAX_SIDE)};
 }
 
-static void stretch_face(const packer *p, const face *f, point2i extent, const island_rect *rect,
+static void stretch_face(const packer *p, const face *f, point2i extent, placement place,
                          point2 at[3]) {
     for (int k = 0; k < 3; k++)
-        at[k] = (point2){(double)(rect->place.x + p->margin) +
-                             fabs(rect->rotated - f->uv[k].x) * (double)extent.x,
-                         (double)(rect->place.y + p->margin) +
-                             fabs(rect->rotated - f->uv[k].y) * (double)extent.y};
+        at[k] = (point2){(double)(place.corner.x + p->margin) +
+                             fabs(place.rotated - f->uv[k].x) * (double)extent.x,
+                         (double)(place.corner.y + p->margin) +
+                             fabs(place.rotated - f->uv[k].y) * (double)extent.y};
 }
 
 /* Rasterises an island's mask, a little wider than its margin to allow for rounding. */
-static lambert_status rasterise_island(packer *p, const island *own, point2i extent) {
-    bitmap *map = &p->stencil;
+static void rasterise_island(const packer *p, const island *own, bitmap *map) {
     double reach = PADDING_REACH + (double)(p->margin - 1) + 0.01;
-    TRY(bitmap_reset(map, extent.x + 2 * p->margin, extent.y + 2 * p->margin, &p->scratch,
-                     p->error));
+    point2i extent = {map->width - 2 * p->margin, map->height - 2 * p->margin};
+    memset(map->words, 0, word_count(map) * sizeof *map->words);
     for (size_t i = own->first; i < own->first + own->count; i++) {
         point2 uv[3];
-        stretch_face(p, &p->mesh->faces[i], extent, &(island_rect){0}, uv);
+        stretch_face(p, &p->mesh->faces[i], extent, (placement){0}, uv);
         for (span y = rows_reached(uv, reach, map->height); y.first < y.end; y.first++)
             bitmap_set(map, y.first, columns_reached(uv, y.first, reach, map->width));
     }
-    return mask_from_bitmap(map, &p->mask, &p->scratch, p->error);
+}
+
+static lambert_status rasterise_islands(packer *p) {
+    const lightmap_mesh *lm = p->mesh;
+    size_t words = 0;
+    for (size_t i = 0; i < lm->island_count; i++)
+        words += word_count(&p->stencils[i]);
+    TRY(RESERVE(&p->scratch, p->stencil_words, words, p->error));
+    for (size_t i = 0, first = 0; i < lm->island_count; first += word_count(&p->stencils[i++]))
+        p->stencils[i].words = p->stencil_words + first;
+    IN_PARALLEL(32 * lm->face_count)
+    for (size_t i = 0; i < lm->island_count; i++) {
+        size_t last = lm->island_count - 1 - i; /* the early islands have the most faces */
+        rasterise_island(p, &lm->islands[last], &p->stencils[last]);
+    }
+    return LAMBERT_OK;
 }
 
 static bool is_sparse(const island_rect *rect) {
@@ -279,23 +330,26 @@ static bool is_sparse(const island_rect *rect) {
 }
 
 /* A sparse island is also tried upside down, so that triangles interlock. */
-static bool place_island(packer *p, island_rect *rect, point2i *at) {
+static bool place_island(packer *p, size_t index, point2i *at) {
     point2i other = *at;
-    bool found = find_place(&p->occupied, &p->mask, SIZE_MAX, at);
-    rect->rotated = false;
-    if (is_sparse(rect)) {
+    bool found = find_place(&p->occupied, &p->mask, SIZE_MAX, at), rotated = false;
+    if (is_sparse(&p->rects[index])) {
         rotate_mask(&p->mask);
-        rect->rotated = find_place(&p->occupied, &p->mask, at->y + 1, &other) &&
-                        (!found || other.y < at->y || other.x < at->x);
-        if (rect->rotated)
+        rotated = find_place(&p->occupied, &p->mask, at->y + 1, &other) &&
+                  (!found || other.y < at->y || other.x < at->x);
+        if (rotated)
             *at = other;
         else
             rotate_mask(&p->mask);
     }
-    rect->place = *at;
-    if (found || rect->rotated)
-        occupy(&p->occupied, &p->mask, *at);
-    return found || rect->rotated;
+    if (!found && !rotated)
+        return false;
+    occupy(&p->occupied, &p->mask, *at);
+    p->trial.placements[index] = (placement){*at, rotated};
+    p->trial.rows = max_size(p->trial.rows, at->y + p->mask.height);
+    for (const row_span *part = p->mask.spans; part < p->mask.spans + p->mask.count; part++)
+        p->trial.texels += part->columns.end - part->columns.first;
+    return true;
 }
 
 /* The key grows as islands get smaller. Its upper 32 bits are the size class. */
@@ -306,56 +360,114 @@ static uint64_t order_key(point2i extent) {
            (IMAGE_MAX_SIDE - extent.x);
 }
 
-static lambert_status try_scale(packer *p, point2 scale, bool *fits) {
+/* Fills the packer's `trial`. Islands that do not fit even into the strip take all its rows. */
+static lambert_status try_scale(packer *p, point2 scale) {
     const lightmap_mesh *lm = p->mesh;
-    *fits = true;
+    bool fits = true;
+    p->trial = (layout){scale, .placements = p->trial.placements};
     for (uint32_t i = 0; i < lm->island_count; i++) {
         point2i extent = extent_of(&p->rects[i], scale);
-        *fits &= max_size(extent.x, extent.y) + 2 * p->margin <= lm->size;
+        fits &= max_size(extent.x, extent.y) + 2 * p->margin <= lm->size;
+        p->stencils[i] = bitmap_of(extent.x + 2 * p->margin, extent.y + 2 * p->margin, 0);
         p->order[i] = (keyed){order_key(extent), i};
     }
     TRY(sort_keyed(p->order, lm->island_count, p->error));
-    TRY(bitmap_reset(&p->occupied, lm->size, lm->size, &p->scratch, p->error));
+    if (fits)
+        TRY(rasterise_islands(p));
+    memset(p->occupied.words, 0, word_count(&p->occupied) * sizeof *p->occupied.words);
     point2i at = {0, 0};
-    for (size_t i = 0; i < lm->island_count && *fits; i++) {
-        uint32_t index = p->order[i].value;
+    for (size_t i = 0; i < lm->island_count && fits; i++) {
         if (i < FULL_SEARCH_ISLANDS || p->order[i].key >> 32 != p->order[i - 1].key >> 32)
             at = (point2i){0, 0};
-        TRY(rasterise_island(p, &lm->islands[index], extent_of(&p->rects[index], scale)));
-        *fits = place_island(p, &p->rects[index], &at);
+        TRY(mask_from_bitmap(&p->stencils[p->order[i].value], &p->mask, &p->scratch, p->error));
+        fits = place_island(p, p->order[i].value, &at);
     }
+    p->trial.rows = fits ? p->trial.rows : p->occupied.height;
     return LAMBERT_OK;
 }
 
 /* ---- The search ---- */
 
-/* Moves a scale that fits towards a scale that does not, until the two are within 2 %. */
-static lambert_status bisect(packer *p, point2 *scale, point2 beyond) {
-    for (int i = 0; i < 16 && (beyond.x > 1.02 * scale->x || beyond.y > 1.02 * scale->y); i++) {
-        point2 middle = {(scale->x + beyond.x) / 2, (scale->y + beyond.y) / 2};
-        bool fits;
-        TRY(try_scale(p, middle, &fits));
-        *(fits ? scale : &beyond) = middle;
+/* The search ends with a full atlas, or within this factor of a scale that does not fit. */
+#define SCALE_STEP 1.02
+enum { MAX_TRIALS = 16 };
+
+/* About the texels that the islands take with their margins. */
+static double padded_texels(const packer *p, point2 scale) {
+    double margins = 2 * (double)p->margin;
+    return p->area_m2 * scale.x * scale.y +
+           margins * (p->sides_m.x * scale.x + p->sides_m.y * scale.y) +
+           margins * margins * (double)p->mesh->island_count;
+}
+
+static bool is_full(const packer *p) {
+    return (double)p->fitting.texels > FULL_OCCUPANCY * (double)(p->mesh->size * p->mesh->size);
+}
+
+static point2 midway(point2 a, point2 b) {
+    return (point2){(a.x + b.x) / 2, (a.y + b.y) / 2};
+}
+
+static bool exceeds(point2 a, point2 b, double factor) {
+    return a.x > factor * b.x || a.y > factor * b.y;
+}
+
+/* The scale between two others at which the islands would take so many texels. */
+static point2 scale_for(const packer *p, double texels, point2 low, point2 high) {
+    for (int i = 0; i < 32; i++)
+        *(padded_texels(p, midway(low, high)) < texels ? &low : &high) = midway(low, high);
+    return low;
+}
+
+/* Raises the fitting scale towards one that does not fit. Each trial tells the texels that the
+ * atlas can hold, and aims a little lower. Where that gives no new scale, the search bisects. */
+static lambert_status raise_scale(packer *p, point2 beyond) {
+    double size = (double)p->mesh->size, texels = SCALE_STEP * FULL_OCCUPANCY * size * size;
+    for (int i = 0; i < MAX_TRIALS && !is_full(p) && exceeds(beyond, p->fitting.scale, SCALE_STEP);
+         i++) {
+        point2 scale = scale_for(p, texels, p->fitting.scale, beyond);
+        if (!exceeds(scale, p->fitting.scale, sqrt(SCALE_STEP)) || !exceeds(beyond, scale, 1.002))
+            scale = midway(p->fitting.scale, beyond);
+        TRY(try_scale(p, scale));
+        double rows = (double)p->trial.rows;
+        texels = padded_texels(p, scale) * size / rows / sqrt(SCALE_STEP);
+        if (rows > size) {
+            beyond = scale;
+            continue;
+        }
+        layout spare = p->fitting;
+        p->fitting = p->trial;
+        p->trial = spare;
     }
     return LAMBERT_OK;
 }
 
-static lambert_status find_scale(packer *p, point2 *scale) {
+/* The fraction of the atlas that the faces cover. */
+static double fill_of(const packer *p) {
+    point2 scale = p->fitting.scale;
+    return scale.x * scale.y * p->area_m2 / (double)(p->mesh->size * p->mesh->size);
+}
+
+static lambert_status find_layout(packer *p) {
     double full = (double)p->mesh->size / sqrt(p->area_m2);
-    *scale = (point2){0, 0};
-    TRY(bisect(p, scale, (point2){full, full}));
-    if (scale->x * scale->y >= GOOD_FILL * full * full || scale->x == 0)
+    const point2 *scale = &p->fitting.scale;
+    p->fitting = (layout){.placements = p->fitting.placements};
+    TRY(raise_scale(p, (point2){full, full}));
+    if (p->fitting.rows == 0) {
+        TRY(try_scale(p, *scale));
+        p->fitting = p->trial;
         return LAMBERT_OK;
-    TRY(bisect(p, scale,
-               (point2){scale->x, lesser(full * full / scale->x, MAX_STRETCH * scale->x)}));
-    return bisect(p, scale,
-                  (point2){lesser(full * full / scale->y, MAX_STRETCH * scale->y), scale->y});
+    }
+    if (fill_of(p) >= GOOD_FILL)
+        return LAMBERT_OK;
+    TRY(raise_scale(p, (point2){scale->x, lesser(full * full / scale->x, MAX_STRETCH * scale->x)}));
+    return raise_scale(p,
+                       (point2){lesser(full * full / scale->y, MAX_STRETCH * scale->y), scale->y});
 }
 
 static size_t choose_margin(const packer *p) {
-    double size = (double)p->mesh->size, perimeter = 0;
-    for (const island_rect *rect = p->rects; rect < p->rects + p->mesh->island_count; rect++)
-        perimeter += 2 * (rect->size.x + rect->size.y) * size / sqrt(p->area_m2);
+    double size = (double)p->mesh->size;
+    double perimeter = 2 * (p->sides_m.x + p->sides_m.y) * size / sqrt(p->area_m2);
     for (size_t level = 2; level > 0 && size >= MIN_DEFAULT_SIZE; level--) {
         size_t margin = MIPMAP_MARGIN * level;
         double corners = 4 * (double)(margin * margin * p->mesh->island_count);
@@ -370,10 +482,18 @@ static lambert_status find_rects(packer *p) {
     const lightmap_mesh *lm = p->mesh;
     TRY(ALLOCATE(&p->scratch, p->rects, lm->island_count, p->error));
     TRY(ALLOCATE(&p->scratch, p->order, lm->island_count, p->error));
-    p->area_m2 = 0;
+    TRY(ALLOCATE(&p->scratch, p->stencils, lm->island_count, p->error));
+    TRY(ALLOCATE(&p->scratch, p->trial.placements, lm->island_count, p->error));
+    TRY(ALLOCATE(&p->scratch, p->fitting.placements, lm->island_count, p->error));
+    IN_PARALLEL(32 * lm->face_count)
     for (size_t i = 0; i < lm->island_count; i++) {
-        p->rects[i] = find_rect(lm, &lm->islands[i]);
-        p->area_m2 += p->rects[i].area_m2;
+        size_t last = lm->island_count - 1 - i;
+        p->rects[last] = find_rect(lm, &lm->islands[last]);
+    }
+    p->area_m2 = p->sides_m.x = p->sides_m.y = 0;
+    for (const island_rect *rect = p->rects; rect < p->rects + lm->island_count; rect++) {
+        p->area_m2 += rect->area_m2;
+        p->sides_m = (point2){p->sides_m.x + rect->size.x, p->sides_m.y + rect->size.y};
     }
     p->margin = choose_margin(p);
     return LAMBERT_OK;
@@ -408,19 +528,19 @@ static lambert_status halve_sparse_islands(packer *p) {
     return lm->island_count > count ? lightmap_mesh_sort(lm, p->error) : LAMBERT_OK;
 }
 
-/* Writes a copy of the mesh to `packed`, with the faces' final UVs at a scale. */
-static lambert_status apply_scale(packer *p, point2 scale, lightmap_mesh *packed) {
+/* Writes a copy of the mesh to `packed`, with the faces' final UVs. */
+static lambert_status apply_layout(packer *p, lightmap_mesh *packed) {
     const lightmap_mesh *lm = p->mesh;
-    bool fits;
-    TRY(try_scale(p, scale, &fits));
     *packed = *lm;
     TRY(ALLOCATE(lm->memory, packed->faces, lm->face_count, p->error));
     TRY(ALLOCATE(lm->memory, packed->islands, lm->island_count, p->error));
     memcpy(packed->islands, lm->islands, lm->island_count * sizeof *lm->islands);
+    IN_PARALLEL(lm->face_count)
     for (size_t i = 0; i < lm->face_count; i++) {
-        const island_rect *rect = &p->rects[lm->faces[i].island];
+        size_t own = lm->faces[i].island;
         packed->faces[i] = lm->faces[i];
-        stretch_face(p, &lm->faces[i], extent_of(rect, scale), rect, packed->faces[i].uv);
+        stretch_face(p, &lm->faces[i], extent_of(&p->rects[own], p->fitting.scale),
+                     p->fitting.placements[own], packed->faces[i].uv);
     }
     return LAMBERT_OK;
 }
@@ -428,17 +548,17 @@ static lambert_status apply_scale(packer *p, point2 scale, lightmap_mesh *packed
 static lambert_status pack_all(packer *p) {
     lightmap_mesh *lm = p->mesh, best = *lm;
     TRY(pack_check_size(lm, p->error));
+    p->occupied = bitmap_of(lm->size, STRIP_ATLASES * lm->size, SEARCH_WORDS);
+    TRY(ALLOCATE(&p->scratch, p->occupied.words, word_count(&p->occupied), p->error));
     double best_fill = -1;
     for (int round = 0;; round++) {
-        point2 scale;
         TRY(find_rects(p));
-        TRY(find_scale(p, &scale));
-        double fill = scale.x * scale.y * p->area_m2 / (double)(lm->size * lm->size);
-        if (fill > best_fill)
-            TRY(apply_scale(p, scale, &best));
-        best_fill = greater(best_fill, fill);
+        TRY(find_layout(p));
+        if (fill_of(p) > best_fill)
+            TRY(apply_layout(p, &best));
+        best_fill = greater(best_fill, fill_of(p));
         size_t count = lm->island_count;
-        if (best_fill < MIN_FILL && round < MAX_HALVINGS)
+        if (best_fill < MIN_FILL && !is_full(p) && round < MAX_HALVINGS)
             TRY(halve_sparse_islands(p));
         if (lm->island_count == count)
             break;
