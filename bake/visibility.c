@@ -1,9 +1,11 @@
 #include "bake/visibility.h"
 
 #include "base/sampling.h"
+#include "base/threads.h"
 #include "scene/material/surface.h"
 #include "scene/shape/outline.h"
 #include "sim/geometry/surroundings.h"
+#include <stdatomic.h>
 
 /* ---- Walks ---- */
 
@@ -37,7 +39,7 @@ static bool step(const visibility_map *map, host_hit *at, uint64_t *random) {
 
 /* ---- From a point ---- */
 
-enum { WALK_RAYS = 32, MAX_WALKS = 8 };
+enum { WALK_RAYS = 32 };
 
 static bool sees_witness(const visibility_map *map, vec3 point, uint side) {
     if (!map->is_reached[side])
@@ -50,7 +52,14 @@ static bool sees_witness(const visibility_map *map, vec3 point, uint side) {
 typedef struct space_survey {
     walk_totals totals; /* whose backs include those that a touching front hides */
     double bare_backs;
+    size_t front_count;
+    host_hit *fronts; /* the hits that count_hidden_backs has yet to look behind */
 } space_survey;
+
+static void count_hidden_backs(const visibility_map *map, space_survey *s) {
+    while (s->front_count > 0)
+        s->totals.backs += back_at_hit(&map->host, s->fronts[--s->front_count]) != NONE;
+}
 
 /* Returns true as soon as the walk has shown its start to be visible. */
 static bool walk_to_witness(const visibility_map *map, host_hit start, uint64_t *random,
@@ -69,8 +78,9 @@ static bool walk_to_witness(const visibility_map *map, host_hit start, uint64_t 
         } else {
             bool is_bare = is_bare_back(map, at.side);
             s->bare_backs += is_bare;
-            s->totals.backs +=
-                is_bare || (!is_turned(map, at.side / 2) && back_at_hit(&map->host, at) != NONE);
+            s->totals.backs += is_bare;
+            if (!is_bare && !is_turned(map, at.side / 2))
+                s->fronts[s->front_count++] = at;
             s->totals.length_m += at.distance;
         }
     }
@@ -82,21 +92,25 @@ static bool walk_to_witness(const visibility_map *map, host_hit start, uint64_t 
 
 /* A closed room without a source is visible all the same, since a door may open. One escape may be
  * through a crack. */
-visibility visibility_at(const visibility_map *map, vec3 point, vec3 normal) {
+visibility visibility_at(const visibility_map *map, vec3 point, vec3 normal, int walks) {
     uint64_t random = 0;
-    space_survey s = {0};
+    host_hit fronts[MAX_WALKS * WALK_RAYS];
+    space_survey s = {.fronts = fronts};
     const walk_totals *t = &s.totals;
     bool is_solid = false;
-    for (int i = 0; i < MAX_WALKS && t->escapes < 2 && !(is_solid && t->backs == t->rays); i++) {
+    for (int i = 0; i < walks && t->escapes < 2; i++) {
         if (walk_to_witness(map, (host_hit){.normal = normal, .position = point}, &random, &s))
             return VISIBLE;
-        bool is_closed = t->escapes == 0;
-        is_solid =
-            is_closed && is_enclosed(t->backs / t->rays) && s.bare_backs >= BARE_FRACTION * t->rays;
-        if (is_closed && s.bare_backs < BARE_FRACTION * t->rays && walks_show_room(map->scene, t))
+        bool is_closed = t->escapes == 0, has_backs = s.bare_backs >= BARE_FRACTION * t->rays;
+        if (is_closed && !has_backs && walks_show_room(map->scene, t))
             return VISIBLE;
+        if (is_closed && has_backs)
+            count_hidden_backs(map, &s);
+        is_solid = is_closed && has_backs && is_enclosed(t->backs / t->rays);
+        if (is_solid && t->backs == t->rays)
+            return BURIED;
     }
-    return is_solid ? BURIED : OUT_OF_SIGHT;
+    return is_solid && walks == MAX_WALKS ? BURIED : OUT_OF_SIGHT;
 }
 
 /* ---- Witnesses ---- */
@@ -110,22 +124,69 @@ enum {
     SEED_RAYS = 16
 };
 
-/* Walks from one of `count` points, and may leave witnesses. Returns whether a ray escaped. */
-static bool flood(const visibility_map *map, host_hit start, size_t count, bool leaves_witnesses) {
-    uint64_t random = hash_bits(start.side);
+/* Floods start from this many points at once, and use the witnesses of all earlier ones. */
+enum { STARTS_AT_ONCE = 128 };
+
+typedef bool start_test(const visibility_map *map, host_hit start);
+
+typedef struct flooder {
+    job *job;
+    visibility_map *map;
+    start_test *test; /* of the starts that leave witnesses; NULL to look for a way out instead */
+    size_t count;
+    host_hit *starts;
+    surface_point *hits; /* by ray, for the starts that are taken at once */
+    atomic_bool has_escaped;
+} flooder;
+
+static lambert_status add_start(flooder *f, host_hit start) {
+    return APPEND(&f->job->scratch.host, f->starts, f->count, f->job->error, start);
+}
+
+/* A walk goes back to its start when it escapes. */
+static void walk_from(flooder *f, host_hit start, size_t walk, surface_point *hits, size_t rays) {
+    uint64_t random = hash_bits(hash_bits(start.side) + walk);
     host_hit at = start;
-    bool has_escaped = false;
-    for (size_t i = 0; i < max_size(FLOOD_RAYS / count, MIN_FLOOD_RAYS); i++) {
-        if (at.side == NONE || i % FLOOD_WALK_RAYS == 0)
-            at = start;
-        if (!step(map, &at, &random)) {
-            has_escaped = true;
-        } else if (leaves_witnesses) {
-            map->is_reached[at.side] = true;
-            map->witnesses[at.side] = pack(at.position);
-        }
+    for (size_t i = 0; i < rays && (f->test || !f->has_escaped); i++) {
+        bool has_hit = step(f->map, &at, &random);
+        hits[i] = (surface_point){pack(at.position), at.side};
+        if (!has_hit && !f->test)
+            f->has_escaped = true;
+        at = has_hit ? at : start;
     }
-    return has_escaped;
+}
+
+static void flood_from(flooder *f, const host_hit *starts, size_t count, size_t walks,
+                       size_t rays) {
+    bool passes[STARTS_AT_ONCE];
+    host_hit chosen[STARTS_AT_ONCE];
+    size_t chosen_count = 0;
+    IN_PARALLEL(1024 * count)
+    for (size_t i = 0; i < count; i++)
+        passes[i] = !f->test || f->test(f->map, starts[i]);
+    for (size_t i = 0; i < count; i++)
+        if (passes[i])
+            chosen[chosen_count++] = starts[i];
+    IN_PARALLEL(32 * chosen_count * walks * rays)
+    for (size_t i = 0; i < chosen_count * walks; i++)
+        walk_from(f, chosen[i / walks], i % walks, f->hits + i * rays, rays);
+    for (size_t i = 0; i < chosen_count * walks * rays && f->test; i++)
+        if (f->hits[i].side != NONE) {
+            f->map->is_reached[f->hits[i].side] = true;
+            f->map->witnesses[f->hits[i].side] = f->hits[i].position;
+        }
+}
+
+/* Walks from the starts that have been added, and removes them. */
+static lambert_status flood(flooder *f) {
+    size_t each = max_size(FLOOD_RAYS / max_size(f->count, 1), MIN_FLOOD_RAYS);
+    size_t rays = min_size(each, FLOOD_WALK_RAYS), walks = each / rays;
+    TRY(RESERVE(&f->job->scratch.host, f->hits, min_size(f->count, STARTS_AT_ONCE) * each,
+                f->job->error));
+    for (size_t i = 0; i < f->count; i += STARTS_AT_ONCE)
+        flood_from(f, f->starts + i, min_size(f->count - i, STARTS_AT_ONCE), walks, rays);
+    f->count = 0;
+    return LAMBERT_OK;
 }
 
 /* Round coordinates could lie in a surface that stands on the side. */
@@ -142,14 +203,13 @@ static bool is_in_the_open(const visibility_map *map, host_hit seed) {
         if (step(map, &at, &random) && is_bare_back(map, at.side))
             return false;
     }
-    return visibility_at(map, seed.position, seed.normal) == VISIBLE;
+    return visibility_at(map, seed.position, seed.normal, MAX_WALKS) == VISIBLE;
 }
 
 /* Seeds are drawn by the root of the area, so that a wide ground leaves some for the rooms. */
-static void flood_open_spaces(const visibility_map *map) {
-    const mesh *m = map->host.mesh;
+static lambert_status flood_open_spaces(flooder *f) {
+    const mesh *m = f->map->host.mesh;
     double total = 0, due = 0.5;
-    size_t count = min_size(m->count, SEEDS);
     for (size_t i = 0; i < m->count; i++)
         total += sqrtf(m->triangles[i].area_m2);
     for (uint i = 0; i < m->count; i++) {
@@ -157,24 +217,17 @@ static void flood_open_spaces(const visibility_map *map) {
         if (due < 1)
             continue;
         due -= floor(due);
-        host_hit seed = start_on(m, 2 * i + is_turned(map, i));
-        if (is_in_the_open(map, seed))
-            flood(map, seed, count, true);
+        TRY(add_start(f, start_on(m, 2 * i + is_turned(f->map, i))));
     }
+    f->test = is_in_the_open;
+    return flood(f);
 }
 
 /* ---- Sources: lamps, however far they are dimmed, emitters and cameras ---- */
 
-typedef void source_visitor(visibility_map *map, host_hit source, size_t count);
-
-static void find_way_out(visibility_map *map, host_hit source, size_t count) {
-    map->is_outdoors_visible = map->is_outdoors_visible || flood(map, source, count, false);
-}
-
 /* A lamp's closet is visible, and so is its room whose walls face outward. */
-static void flood_if_hidden(visibility_map *map, host_hit source, size_t count) {
-    if (visibility_at(map, source.position, source.normal) != VISIBLE)
-        flood(map, source, count, true);
+static bool is_hidden(const visibility_map *map, host_hit source) {
+    return visibility_at(map, source.position, source.normal, MAX_WALKS) != VISIBLE;
 }
 
 static bool emits(const visibility_map *map, uint side) {
@@ -190,24 +243,24 @@ static host_hit source_at(const mesh *m, size_t index, vec3 point, vec3 directio
 }
 
 /* Without daylight, a camera outside the scene sees no light that the other sources do not. */
-static void visit_sources(visibility_map *map, source_visitor *visit) {
-    const lambert_scene *scene = map->scene;
-    const mesh *m = map->host.mesh;
-    size_t emitters = 0;
+static lambert_status flood_from_sources(flooder *f, start_test *test) {
+    const lambert_scene *scene = f->map->scene;
+    const mesh *m = f->map->host.mesh;
+    f->test = test;
     for (size_t i = 0; i < scene->light_count; i++)
-        visit(map, source_at(m, i, scene->lights[i].position, scene->lights[i].direction),
-              scene->light_count);
+        TRY(add_start(f, source_at(m, i, scene->lights[i].position, scene->lights[i].direction)));
+    TRY(flood(f));
     for (uint side = 0; side < 2 * m->count; side++)
-        emitters += emits(map, side);
-    for (uint side = 0; side < 2 * m->count && emitters > 0; side++)
-        if (emits(map, side))
-            visit(map, start_on(m, side), emitters);
+        if (emits(f->map, side))
+            TRY(add_start(f, start_on(m, side)));
+    TRY(flood(f));
     for (size_t i = 0; i < scene->camera_count; i++) {
         const scene_camera *c = &scene->cameras[i];
         vec3 eye = vec_madd(c->position, c->forward, c->near_m);
         if (scene_has_daylight(scene) || box_holds(scene->outline->bounds, eye))
-            visit(map, source_at(m, i, eye, c->forward), scene->camera_count);
+            TRY(add_start(f, source_at(m, i, eye, c->forward)));
     }
+    return flood(f);
 }
 
 lambert_status visibility_map_build(job *j, const world *w, bool is_orbited, const bool *turned,
@@ -218,8 +271,9 @@ lambert_status visibility_map_build(job *j, const world *w, bool is_orbited, con
     TRY(bvh_build(m, &map->host.tree, &j->scratch.host, j->error));
     TRY(ALLOCATE(&j->scratch.host, map->is_reached, 2 * m->count, j->error));
     TRY(ALLOCATE(&j->scratch.host, map->witnesses, 2 * m->count, j->error));
-    visit_sources(map, find_way_out);
-    flood_open_spaces(map);
-    visit_sources(map, flood_if_hidden);
-    return LAMBERT_OK;
+    flooder f = {j, map, .has_escaped = map->is_outdoors_visible};
+    TRY(flood_from_sources(&f, NULL));
+    map->is_outdoors_visible = f.has_escaped;
+    TRY(flood_open_spaces(&f));
+    return flood_from_sources(&f, is_hidden);
 }

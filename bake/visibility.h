@@ -29,8 +29,11 @@ typedef struct visibility_map {
 lambert_status visibility_map_build(job *j, const world *w, bool is_orbited, const bool *turned,
                                     visibility_map *map);
 
-/* The visibility of a point in the solver's coordinates. The first rays leave about `normal`. */
-visibility visibility_at(const visibility_map *map, vec3 point, vec3 normal);
+enum { MAX_WALKS = 8 };
+
+/* The visibility of a point in the solver's coordinates. The first rays leave about `normal`. With
+ * fewer than MAX_WALKS, a point that is not plainly buried is out of sight. */
+visibility visibility_at(const visibility_map *map, vec3 point, vec3 normal, int walks);
 
 bool side_is_opaque(const visibility_map *map, uint side);
 

@@ -26,6 +26,7 @@ enum { MAX_PIECES = 4 };
 typedef struct face_cutter {
     const visibility_map *map;
     uint side;
+    int walks; /* from each cell */
     vec3 normal;
     double ray_offset;
     convex whole;
@@ -37,15 +38,6 @@ typedef struct face_cutter {
     convex pieces[MAX_PIECES]; /* the first of those that are not buried */
 } face_cutter;
 
-static void cutter_init(face_cutter *c, const visibility_map *map, const lightmap_mesh *lm,
-                        const face *f, uint triangle) {
-    const mesh *m = map->host.mesh;
-    *c = (face_cutter){map, 2 * triangle + f->back, face_normal(lm, f),
-                       m->attributes[triangle].ray_offset, .whole.count = 3};
-    for (int i = 0; i < 3; i++)
-        c->whole.corner[i] = mesh_point(m, face_corner(lm, f, i));
-}
-
 static visibility visibility_of_centre(const face_cutter *c, const convex *shape) {
     const visibility_map *map = c->map;
     vec3 centre = vec_madd(convex_centre(shape), c->normal, c->ray_offset);
@@ -54,7 +46,7 @@ static visibility visibility_of_centre(const face_cutter *c, const convex *shape
                       above.distance < GAP_RAY_OFFSETS * c->ray_offset;
     if (!is_covered && !c->keeps_pieces && map->is_reached[c->side])
         return VISIBLE;
-    visibility found = visibility_at(map, centre, c->normal);
+    visibility found = visibility_at(map, centre, c->normal, c->walks);
     return is_covered && found == VISIBLE ? OUT_OF_SIGHT : found;
 }
 
@@ -129,10 +121,28 @@ typedef struct culler {
     bool is_unlit;
     visibility_map map;
     uint *mesh_triangles;
-    box3 bounds;   /* of the scene's surfaces and lamps */
-    double wall_m; /* about the most that a wall is thick */
+    box3 bounds;        /* of the scene's surfaces and lamps */
+    double wall_m;      /* about the most that a wall is thick */
+    double walks_per_m; /* of the root of a face's area */
     face_fate *fates;
 } culler;
+
+/* The faces share this many walks by the roots of their areas. In a large model, a small face that
+ * is in doubt therefore stays, with few texels. */
+enum { ALL_WALKS = 1 << 18, MIN_WALKS = 2 };
+
+static void cutter_init(face_cutter *c, const culler *all, const face *f, uint triangle) {
+    const mesh *m = all->map.host.mesh;
+    double walks = all->walks_per_m * sqrtf(m->triangles[triangle].area_m2);
+    *c = (face_cutter){&all->map,
+                       2 * triangle + f->back,
+                       (int)clamp(walks, MIN_WALKS, MAX_WALKS),
+                       face_normal(all->mesh, f),
+                       m->attributes[triangle].ray_offset,
+                       .whole.count = 3};
+    for (int i = 0; i < 3; i++)
+        c->whole.corner[i] = mesh_point(m, face_corner(all->mesh, f, i));
+}
 
 /* Shading normals within a quarter of a degree of a face's change its light by under 0.5 %. */
 #define FLAT_COSINE 0.99999
@@ -162,7 +172,7 @@ static face_fate choose_fate(const culler *all, face *f, uint triangle) {
     static const double densities[] = {
         [VISIBLE] = 1, [OUT_OF_SIGHT] = LOW_DENSITY, [BURIED] = LEAST_DENSITY};
     face_cutter c;
-    cutter_init(&c, &all->map, all->mesh, f, triangle);
+    cutter_init(&c, all, f, triangle);
     c.keeps_pieces = is_strip(all, &c.whole);
     visibility front = visibility_of_face(&c);
     bool is_uniform = !all->is_unlit && has_uniform_light(all, f, &c);
@@ -174,7 +184,7 @@ static face_fate choose_fate(const culler *all, face *f, uint triangle) {
     if (fate == FACE_KEPT && !is_uniform)
         return fate;
     face back = face_reversed(f);
-    cutter_init(&c, &all->map, all->mesh, &back, triangle);
+    cutter_init(&c, all, &back, triangle);
     if (visibility_of_face(&c) != BURIED)
         return FACE_KEPT;
     f->density = is_uniform ? LOW_DENSITY : f->density;
@@ -193,7 +203,7 @@ static vec3 barycentrics_in(const face *f, const face_cutter *c, vec3 point) {
 static lambert_status add_pieces(const culler *all, const face *f, lightmap_mesh *to,
                                  lambert_error *error) {
     face_cutter c;
-    cutter_init(&c, &all->map, all->mesh, f, all->mesh_triangles[f->triangle]);
+    cutter_init(&c, all, f, all->mesh_triangles[f->triangle]);
     c.keeps_pieces = true;
     visibility_of_face(&c);
     for (const convex *piece = c.pieces; piece < c.pieces + c.piece_count; piece++)
@@ -255,6 +265,10 @@ static lambert_status culler_init(job *j, const world *w, culler *all) {
         if (f->back)
             turned[all->mesh_triangles[f->triangle]] = true;
     TRY(visibility_map_build(j, w, all->is_unlit, turned, &all->map));
+    double roots_m = 1e-30;
+    for (size_t i = 0; i < w->geometry->mesh.count; i++)
+        roots_m += sqrtf(w->geometry->mesh.triangles[i].area_m2);
+    all->walks_per_m = ALL_WALKS / roots_m;
     all->bounds = w->scene->outline->bounds;
     for (size_t i = 0; i < w->scene->light_count; i++)
         all->bounds = box_include(all->bounds, w->scene->lights[i].position);

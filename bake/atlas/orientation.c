@@ -3,6 +3,8 @@
  * whole or not at all. Random walks from both sides of a shell tell what space each side faces. */
 #include "bake/atlas/atlas.h"
 
+#include <stdatomic.h>
+
 #include "bake/light/texels.h"
 #include "base/sampling.h"
 #include "base/sort.h"
@@ -22,7 +24,7 @@ enum { OUTDOOR_RAYS = 2 };
 typedef struct shell {
     size_t first, count; /* in `by_shell` */
     double area_m2, upward_m2;
-    uint lamp_hits[2], camera_hits[2];
+    atomic_uint lamp_hits[2], camera_hits[2];
     bool is_inside_out;
 } shell;
 
@@ -117,18 +119,23 @@ static void count_hit(const orienter *o, vec3 origin, vec3 direction, bool is_ca
 static void count_source_hits(const orienter *o) {
     const lambert_scene *scene = o->scene;
     const mesh *m = o->host.mesh;
-    uint64_t random = 0;
-    for (size_t i = 0; i < SOURCE_RAYS && scene->light_count > 0; i++) {
+    size_t lamp_rays = scene->light_count > 0 ? SOURCE_RAYS : 0;
+    IN_PARALLEL(lamp_rays)
+    for (size_t i = 0; i < lamp_rays; i++) {
+        uint64_t random = hash_bits(i);
         const scene_light *light = &scene->lights[i * scene->light_count / SOURCE_RAYS];
         count_hit(o, mesh_point(m, light->position),
                   draw_in_cone(light->direction, light->cos_outer, &random), false);
     }
+    IN_PARALLEL(SOURCE_RAYS)
     for (size_t i = 0; i < SOURCE_RAYS; i++) {
+        uint64_t random = hash_bits(i);
         const scene_camera *camera = &scene->cameras[i % scene->camera_count];
         vec3 origin = vec_madd(mesh_point(m, camera->position), camera->forward, camera->near_m);
         count_hit(o, origin, draw_in_cone(camera->forward, 0, &random), true);
     }
     size_t emitters = 0;
+    uint64_t random = 0;
     for (size_t i = 0; i < m->count; i++)
         emitters += is_emitter(o, i);
     for (size_t i = 0, seen = 0, cast = 0; i < m->count && seen < emitters; i++)

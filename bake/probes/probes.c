@@ -130,7 +130,7 @@ static lambert_status find_valid(job *j, const world *w, const probe_grid *g, li
         probes[i].position = position_of(g, i);
         vec3 point = mesh_point(map.host.mesh, probes[i].position);
         probes[i].is_valid = !lies_in_surface(&map.host, point) &&
-                             visibility_at(&map, point, w->scene->up) == VISIBLE;
+                             visibility_at(&map, point, w->scene->up, MAX_WALKS) == VISIBLE;
     }
     for (size_t i = 0; i < w->scene->light_count; i++)
         exclude_near_lamp(g, w->scene->lights[i].position, probes);
