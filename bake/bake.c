@@ -26,7 +26,7 @@ enum { TEXTURE_SCALE = 4, MAX_DEFAULT_TEXTURE_SIZE = 4096 };
 #define BLACK_INPUT 0.002
 
 /* Peak host memory, counting the buffers of a device that shares the host's memory. */
-#define BYTES_PER_TEXEL 220.0
+#define BYTES_PER_TEXEL 150.0
 #define BYTES_PER_PIXEL 28.0
 
 typedef struct bake_job {

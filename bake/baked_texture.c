@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/threads.h"
 #include "scene/material/surface.h"
 #include "sim/kernels/host_types.h"
 
@@ -139,11 +140,12 @@ static lambert_status render_srgb(texture_renderer *r, arena *scratch, unsigned 
     size_t size = r->texture.size, count = size * size;
     r->image = (lambert_image){.width = size, .height = size, .white = 1, .display_referred = true};
     TRY(ALLOCATE(scratch, r->image.pixels, 3 * count, error));
-    TRY(ALLOCATE(scratch, r->face_of, count, error));
+    TRY(ALLOCATE_UNSET(scratch, r->face_of, count, error));
     TRY(ALLOCATE(scratch, r->samples, lm->face_count, error));
     TRY(face_map_build(lm, size, r->face_of, error));
     for (size_t i = 0; i < lm->face_count; i++)
         r->samples[i] = samples_for(&r->texture, &lm->faces[i]);
+    IN_PARALLEL(count)
     for (size_t i = 0; i < count; i++)
         if (r->face_of[i] != NONE)
             render_pixel(r, i);

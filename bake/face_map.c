@@ -1,9 +1,11 @@
 /* The texel-to-face map: faces are rasterised with padding, and the nearest wins each texel. */
 #include "bake/lightmap_mesh.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 #include "bake/atlas/atlas.h"
+#include "base/threads.h"
 
 /* How far a texel's sample point stays from the edges of its face, in texels. */
 #define INSET 0.05
@@ -37,64 +39,114 @@ vec3 inset_barycentrics(const face *f, point2 at) {
     return face_barycentrics(f, nearest_point(inner, at));
 }
 
-/* A sliver's points are all close to an edge, so a sliver yields to a wider face nearby. */
-static void rasterise_face(const lightmap_mesh *lm, uint32_t index, size_t size, uint32_t *face_of,
-                           float *distances) {
-    const face *f = &lm->faces[index];
-    double scale = (double)size / (double)lm->size, reach = PADDING_REACH * scale;
-    point2 inner[3], t[3];
-    double penalty = INSET * (1 - shrink(f, inner));
+/* ---- Rasterising, in bands of rows ---- */
+
+enum { BANDS = 64 };
+
+typedef struct rasteriser {
+    const lightmap_mesh *mesh;
+    size_t size;
+    double scale; /* of the image over the atlas */
+    span *rows;   /* by face */
+    uint32_t *face_of;
+    float *distances; /* by texel: to its face */
+} rasteriser;
+
+static void scale_face(const rasteriser *r, const face *f, point2 t[3]) {
     for (int i = 0; i < 3; i++)
-        t[i] = (point2){f->uv[i].x * scale, f->uv[i].y * scale};
-    for (span y = rows_reached(t, reach, size); y.first < y.end; y.first++)
-        for (span x = columns_reached(t, y.first, reach, size); x.first < x.end; x.first++) {
-            size_t texel = y.first * size + x.first;
-            point2 at = texel_centre(lm, size, x.first, y.first);
-            float distance = (float)(distance2d(at, nearest_point(f->uv, at)) + 4 * penalty);
-            if (face_of[texel] == NONE || distance < distances[texel]) {
-                face_of[texel] = index;
-                distances[texel] = distance;
+        t[i] = (point2){f->uv[i].x * r->scale, f->uv[i].y * r->scale};
+}
+
+/* A sliver's points are all close to an edge, so a sliver yields to a wider face nearby. */
+static void rasterise_face(const rasteriser *r, uint32_t index, span y) {
+    const face *f = &r->mesh->faces[index];
+    point2 inner[3], t[3];
+    double penalty = 4 * INSET * (1 - shrink(f, inner));
+    scale_face(r, f, t);
+    for (; y.first < y.end; y.first++)
+        for (span x = columns_reached(t, y.first, PADDING_REACH * r->scale, r->size);
+             x.first < x.end; x.first++) {
+            size_t texel = y.first * r->size + x.first;
+            if (r->distances[texel] <= penalty)
+                continue;
+            point2 at = texel_centre(r->mesh, r->size, x.first, y.first);
+            float distance = (float)(distance2d(at, nearest_point(f->uv, at)) + penalty);
+            if (r->face_of[texel] == NONE || distance < r->distances[texel]) {
+                r->face_of[texel] = index;
+                r->distances[texel] = distance;
             }
         }
+}
+
+static void rasterise_band(const rasteriser *r, span band) {
+    for (size_t i = band.first * r->size; i < band.end * r->size; i++) {
+        r->face_of[i] = NONE;
+        r->distances[i] = INFINITY;
+    }
+    for (uint32_t i = 0; i < r->mesh->face_count; i++) {
+        span y = {max_size(r->rows[i].first, band.first), min_size(r->rows[i].end, band.end)};
+        if (y.first < y.end)
+            rasterise_face(r, i, y);
+    }
+}
+
+static lambert_status rasterise(rasteriser *r, arena *scratch, lambert_error *error) {
+    TRY(ALLOCATE_UNSET(scratch, r->distances, r->size * r->size, error));
+    TRY(ALLOCATE_UNSET(scratch, r->rows, r->mesh->face_count, error));
+    for (size_t i = 0; i < r->mesh->face_count; i++) {
+        point2 t[3];
+        scale_face(r, &r->mesh->faces[i], t);
+        r->rows[i] = rows_reached(t, PADDING_REACH * r->scale, r->size);
+    }
+    IN_PARALLEL(r->size * r->size)
+    for (size_t i = 0; i < BANDS; i++)
+        rasterise_band(r, (span){r->size * i / BANDS, r->size * (i + 1) / BANDS});
+    return LAMBERT_OK;
 }
 
 lambert_status face_map_build(const lightmap_mesh *lm, size_t size, uint32_t *face_of,
                               lambert_error *error) {
     arena scratch = {0};
-    float *distances;
-    TRY(ALLOCATE(&scratch, distances, size * size, error));
-    for (size_t i = 0; i < size * size; i++)
-        face_of[i] = NONE;
-    for (uint32_t i = 0; i < lm->face_count; i++)
-        rasterise_face(lm, i, size, face_of, distances);
+    rasteriser r = {lm, size, .scale = (double)size / (double)lm->size};
+    r.face_of = face_of;
+    lambert_status status = rasterise(&r, &scratch, error);
     arena_release(&scratch);
-    return LAMBERT_OK;
+    return status;
 }
 
-/* Gives a texel's value to its empty neighbours, and queues them. */
-static void spread(size_t size, size_t from, float *values, bool *is_filled, uint32_t *queue,
-                   size_t *count) {
-    for (size_t i = 0; i < 9; i++) {
-        size_t x = from % size + i % 3 - 1, y = from / size + i / 3 - 1;
-        if (x >= size || y >= size || is_filled[y * size + x])
-            continue;
-        is_filled[queue[(*count)++] = (uint32_t)(y * size + x)] = true;
-        memcpy(&values[3 * (y * size + x)], &values[3 * from], 3 * sizeof *values);
+/* ---- Dilation ---- */
+
+enum { NO_RING = 255 };
+
+/* Gives an empty texel the value of a neighbour in the ring before, on an axis if it can. */
+static void fill_from_ring(size_t size, size_t x, size_t y, unsigned char ring, atomic_uchar *rings,
+                           float *values) {
+    static const int steps[][2] = {{-1, 0},  {1, 0},  {0, -1}, {0, 1},
+                                   {-1, -1}, {1, -1}, {-1, 1}, {1, 1}};
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        size_t column = x + (size_t)steps[i][0], row = y + (size_t)steps[i][1];
+        if (column < size && row < size && rings[row * size + column] < ring) {
+            memcpy(&values[3 * (y * size + x)], &values[3 * (row * size + column)],
+                   3 * sizeof *values);
+            atomic_store_explicit(&rings[y * size + x], ring, memory_order_relaxed);
+            return;
+        }
     }
 }
 
 lambert_status face_map_dilate(const uint32_t *face_of, size_t size, float *values, arena *scratch,
                                lambert_error *error) {
-    uint32_t *queue;
-    bool *is_filled;
-    size_t count = 0;
-    TRY(ALLOCATE(scratch, queue, size * size, error));
-    TRY(ALLOCATE(scratch, is_filled, size * size, error));
-    for (uint32_t i = 0; i < size * size; i++)
-        if (face_of[i] != NONE)
-            is_filled[queue[count++] = i] = true;
-    for (size_t ring = 0, done = 0; ring < DILATED_RINGS; ring++)
-        for (size_t end = count; done < end; done++)
-            spread(size, queue[done], values, is_filled, queue, &count);
+    atomic_uchar *rings;
+    TRY(ALLOCATE_UNSET(scratch, rings, size * size, error));
+    IN_PARALLEL(size * size)
+    for (size_t i = 0; i < size * size; i++)
+        atomic_init(&rings[i], face_of[i] == NONE ? NO_RING : 0);
+    for (int ring = 1; ring <= DILATED_RINGS; ring++) {
+        IN_PARALLEL(size * size)
+        for (size_t y = 0; y < size; y++)
+            for (size_t x = 0; x < size; x++)
+                if (rings[y * size + x] == NO_RING)
+                    fill_from_ring(size, x, y, (unsigned char)ring, rings, values);
+    }
     return LAMBERT_OK;
 }

@@ -11,10 +11,12 @@ point2 nearest_point(const point2 *t, point2 p) {
     if (bary.x >= 0 && bary.y >= 0 && bary.z >= 0)
         return p;
     point2 nearest = t[0];
+    double least = HUGE_VAL;
     for (int i = 0; i < 3; i++) {
-        point2 candidate = nearest_on_edge(t[i], t[(i + 1) % 3], p);
-        if (distance2d(candidate, p) < distance2d(nearest, p))
-            nearest = candidate;
+        point2 q = nearest_on_edge(t[i], t[(i + 1) % 3], p);
+        double square = (q.x - p.x) * (q.x - p.x) + (q.y - p.y) * (q.y - p.y);
+        nearest = square < least ? q : nearest;
+        least = lesser(square, least);
     }
     return nearest;
 }

@@ -6,7 +6,8 @@ OUT_OF_LINE shading_point texel_shading_point(world *w, __global const texel_fac
     __global const texel_face *f = faces + t.face;
     float3 normal = unpack(f->normal);
     shading_point s = {unpack(t.position) + normal * f->ray_offset, normal, normal, 0};
-    smooth_shading_point(w, &f->smooth, &s);
+    if (!f->is_flat)
+        smooth_shading_point(w, &f->smooth, &s);
     return s;
 }
 
@@ -26,12 +27,22 @@ static inline uint texel_batch(uint item, uint size, uint *seed) {
     return batch;
 }
 
+static inline uint tiles_across(uint size) {
+    return (size + TEXEL_TILE - 1) / TEXEL_TILE;
+}
+
+static inline uint tile_of_texel(uint texel, uint size) {
+    return texel / size / TEXEL_TILE * tiles_across(size) + texel % size / TEXEL_TILE;
+}
+
+static inline uint2 corner_of_tile(uint tile, uint size) {
+    return (uint2)(tile % tiles_across(size), tile / tiles_across(size)) * TEXEL_TILE;
+}
+
 /* ---- Surroundings ---- */
 
-#define INSPECTION_RAYS 4
-
-/* Neighbours whose shading normals are further apart than this many radians share no light. */
-#define MAX_TURN 0.35F
+/* The rays of a texel at the edge of its component, which may be small. The others take one. */
+#define EDGE_INSPECTION_RAYS 4
 
 /* A texel is covered by a surface less than this fraction of its size above it. */
 #define COVER_FRACTION 0.25F
@@ -40,8 +51,72 @@ static inline uint texel_batch(uint item, uint size, uint *seed) {
  * It would join the lit side of the wall to the buried one. */
 #define IN_WALL_FRACTION 0.02F
 
+/* How far a texel of an open tile may be out of place: in texels along the surface, since points
+ * keep clear of a face's edges, and in ray offsets above it. */
+#define TILE_SLIP 0.1F
+#define TILE_RISE 0.25F
+
+/* After this many triangles, a search has cost as much as the rays that it could save. */
+#define MAX_TILE_TRIANGLES 64
+
+/* Whether the texels of a tile, and the next row and column, continue the face of the first. */
+static inline bool is_flat_tile(__global const texel_face *faces, __global const texel *first,
+                                uint size) {
+    __global const texel_face *f = faces + first->face;
+    float3 right = unpack(f->right), down = unpack(f->down), normal = unpack(f->normal);
+    float slip2 = square(TILE_SLIP) * LESSER(dot(right, right), dot(down, down));
+    for (uint y = 0; y <= TEXEL_TILE; y++)
+        for (uint x = 0; x <= TEXEL_TILE; x++) {
+            texel t = first[y * size + x];
+            if (t.face == NONE)
+                return false;
+            __global const texel_face *own = faces + t.face;
+            float3 off = unpack(t.position) - unpack(first->position) - right * x - down * y;
+            float3 turn = unpack(own->normal) - normal;
+            if (own->island != f->island || !own->is_flat || dot(turn, turn) > 1e-6F ||
+                !(dot(off, off) < slip2) ||
+                fabs(dot(off, normal) + own->ray_offset - f->ray_offset) >
+                    TILE_RISE * f->ray_offset)
+                return false;
+        }
+    return true;
+}
+
+/* One work-item a tile: whether it is open. */
+__kernel void find_open_tiles(GEOMETRY_ARGS, TEXEL_ARGS, OUTPUT(uint, is_open)) {
+    uint item = get_global_id(0);
+    uint2 at = corner_of_tile(item, size);
+    if (max(at.x, at.y) + TEXEL_TILE >= size)
+        return;
+    __global const texel *first = lightmap + at.y * size + at.x;
+    if (first->face == NONE || !is_flat_tile(faces, first, size))
+        return;
+    world w = {GEOMETRY};
+    __global const texel_face *f = faces + first->face;
+    float3 right = unpack(f->right), down = unpack(f->down), normal = unpack(f->normal);
+    region r = {unpack(first->position) + (right + down) * (0.5F * (TEXEL_TILE - 1)),
+                {unit(right), cross(normal, unit(right)), normal}};
+    float reach = 0.5F * (TEXEL_TILE + 1) + 2 * TILE_SLIP;
+    r.high = (float3)(reach * (norm(right) + fabs(dot(down, r.axis[0]))),
+                      reach * fabs(dot(down, r.axis[1])),
+                      (1 + TILE_RISE) * f->ray_offset + COVER_FRACTION * norm(right));
+    r.low = (float3)(-r.high.xy, (1 - 2 * TILE_RISE) * f->ray_offset);
+    uint tried = 0;
+    FOR_TRIANGLES_NEAR (&w, &r, triangle, piece) {
+        if (tried++ == MAX_TILE_TRIANGLES)
+            return;
+        if (GREATER(piece.corner[0].z, GREATER(piece.corner[1].z, piece.corner[2].z)) < r.low.z)
+            continue;
+        clip_to_axes(&piece, &r, 0, 3);
+        if (piece.count > 0)
+            return;
+    }
+    is_open[item] = true;
+}
+
 /* Finds the adjacency between two texels, and raises `turn` to the angle between their normals. On
- * a curved surface the ray is raised to clear the bulge between its ends. */
+ * a curved surface the ray is raised to clear the bulge between its ends. It reaches a little past
+ * both, so a wall through a texel's point blocks both its neighbours. */
 static inline uint find_adjacency(world *w, __global const texel_face *faces,
                                   const shading_point *from, uint island, texel to, float step,
                                   float *turn) {
@@ -56,12 +131,14 @@ static inline uint find_adjacency(world *w, __global const texel_face *faces,
     float3 across = next.position - from->position;
     float3 rise = from->geometric_normal *
                   (0.5F * norm(across) * norm(next.geometric_normal - from->geometric_normal));
-    uint blocker = norm(across) > 0 ? trace(w, from->position + rise, across, 1).triangle : NONE;
+    float3 start = from->position + rise - across * (0.5F * IN_WALL_FRACTION);
+    uint blocker = norm(across) > 0 ? trace(w, start, across, 1 + IN_WALL_FRACTION).triangle : NONE;
     return blocker == NONE ? ADJACENCY_OPEN : blocker;
 }
 
 /* One work-item a texel: finds its adjacency to two neighbours, and samples its surroundings. */
-__kernel void inspect_texels(GEOMETRY_ARGS, TEXEL_ARGS, uint seed, OUTPUT(texel_info, info)) {
+__kernel void inspect_texels(GEOMETRY_ARGS, TEXEL_ARGS, INPUT(uint, is_open), uint seed,
+                             OUTPUT(texel_info, info)) {
     uint item = get_global_id(0);
     if (item >= size * size)
         return;
@@ -73,30 +150,38 @@ __kernel void inspect_texels(GEOMETRY_ARGS, TEXEL_ARGS, uint seed, OUTPUT(texel_
     world w = {GEOMETRY};
     __global const texel_face *f = faces + lightmap[item].face;
     shading_point s = texel_shading_point(&w, faces, lightmap[item]);
-    found.normal = pack(s.normal);
     float right = norm(unpack(f->right)), down = norm(unpack(f->down));
-    float step = found.step = GREATER(right, down);
-    if (item % size + 1 < size)
-        found.adjacency[0] =
-            find_adjacency(&w, faces, &s, f->island, lightmap[item + 1], step, &found.turn);
-    if (item / size + 1 < size)
-        found.adjacency[1] =
-            find_adjacency(&w, faces, &s, f->island, lightmap[item + size], step, &found.turn);
+    float step = GREATER(right, down), turn = 0;
+    bool is_clear = is_open[tile_of_texel(item, size)];
+    for (int axis = 0; axis < 2; axis++)
+        if ((axis ? item / size : item % size) + 1 < size)
+            found.adjacency[axis] =
+                is_clear ? ADJACENCY_OPEN
+                         : find_adjacency(&w, faces, &s, f->island,
+                                          lightmap[item + (axis ? size : 1)], step, &turn);
     float3 aside = IN_WALL_FRACTION * (unpack(f->right) + 0.7F * unpack(f->down));
-    for (int i = 0; i < (norm(aside) > 0 ? 2 : 1); i++)
+    for (int i = 0; i < (is_clear ? 0 : norm(aside) > 0 ? 2 : 1); i++)
         found.covered |=
             largest(transmission(&w, i ? s.position - aside : s.position,
                                  i ? unit(aside) : s.geometric_normal,
                                  i ? 2 * norm(aside) : COVER_FRACTION * LESSER(right, down))) == 0;
 
-    uint first = INSPECTION_RAYS * texel_batch(item, size, &seed);
-    for (uint i = first; i < first + INSPECTION_RAYS; i++) {
+    bool is_inner = found.adjacency[0] == ADJACENCY_OPEN && found.adjacency[1] == ADJACENCY_OPEN;
+    uint rays = is_inner ? 1 : EDGE_INSPECTION_RAYS, first = rays * texel_batch(item, size, &seed);
+    float inverse_distance = 0, backs = 0;
+    for (uint i = first; i < first + rays; i++) {
         surface_hit nearest =
             cast(&w, s.position, cosine_direction(s.geometric_normal, lattice(i, seed)));
-        found.inverse_distance += LESSER(step / nearest.distance, 1.0F) / INSPECTION_RAYS;
-        found.back_fraction +=
-            nearest.side != NONE && nearest.side & 1 ? 1.0F / INSPECTION_RAYS : 0;
+        inverse_distance += LESSER(step / nearest.distance, 1.0F);
+        backs += nearest.side != NONE && nearest.side & 1;
     }
+    found.inverse_distance = (ushort)(inverse_distance / rays * DISTANCE_STEPS + 0.5F);
+    found.turn = (uchar)(turn / MAX_TURN * BYTE_STEPS + 0.5F);
+    found.back_fraction = (uchar)(backs / rays * BYTE_STEPS + 0.5F);
+    int3 normal = convert_int3_rte(s.normal * BYTE_STEPS);
+    found.normal[0] = normal.x;
+    found.normal[1] = normal.y;
+    found.normal[2] = normal.z;
     info[item] = found;
     count_rays(&w, item);
 }
@@ -126,11 +211,12 @@ __kernel void order_coplanar_sides(GEOMETRY_ARGS, INPUT(surface_point, points), 
 
 /* ---- Light ---- */
 
-/* The shading point at `within`, from 0 to 1 across a texel, or short of an obstacle on the way
+/* The shading point at `within`, from 0 to 1 across a footprint, or short of an obstacle on the way
  * there. If `clear` is true on entry, no ray is cast. */
-static inline shading_point point_within(world *w, __global const texel_face *f, shading_point s,
+static inline shading_point point_within(world *w, const footprint *area, shading_point s,
                                          float2 within, bool *clear) {
-    float3 offset = unpack(f->right) * (within.x - 0.5F) + unpack(f->down) * (within.y - 0.5F);
+    float3 offset = area->bounds.half_side[0] * (2 * within.x - 1) +
+                    area->bounds.half_side[1] * (2 * within.y - 1);
     hit wall = *clear ? (hit){1, NONE} : trace(w, s.position, offset, 1);
     *clear = wall.triangle == NONE;
     s.position += offset * (*clear ? 1 : 0.5F * wall.distance);
@@ -152,77 +238,97 @@ static inline uint lights_seen_near(__global const texel_corners *corners, uint 
     return seen;
 }
 
-/* The lights whose shadows may change within a texel. */
-static inline uint unresolved_lights(const world *w, const footprint *area, texel_corners c) {
-    for (uint left = lights_in(c.agreed); left; left &= left - 1) {
+/* Those of some lights whose shadows are the same all over a footprint. */
+static inline uint coherent_lights(const world *w, const footprint *area, uint lights,
+                                   uint occluded) {
+    for (uint left = lights; left; left &= left - 1) {
         uint index = lowest_bit(left);
         shaft bundle = shaft_to_light(w, area, enumerated_lamp(w, index));
-        c.lights ^= (uint)is_coherent(w, &bundle, c.agreed.occluded >> index & 1) << index;
+        lights ^= (uint)!is_coherent(w, &bundle, occluded >> index & 1) << index;
     }
-    return c.lights;
+    return lights;
 }
 
-/* One work-item a texel. A first run, `at_corners`, fills `corners`. A second adds the mean light
- * of the enumerated lights to the other light in `lux`, within a relative standard error of
- * `noise`. The runs share a kernel, so that a GPU inlines their rays only once. */
+/* Three runs share this kernel, so that a GPU inlines their rays only once. In the first, a
+ * work-item fills an open tile's entry of `tiles`. In the second it fills a texel's `corners`, for
+ * the lights that its tile has left unresolved. In the third it adds a texel's mean light from the
+ * enumerated lights to the other light in `lux`, within a relative standard error of `noise`. */
 __kernel void light_texels(WORLD_ARGS, TEXEL_ARGS, uint edge_samples, float noise, uint seed,
-                           OUTPUT(texel_corners, corners), OUTPUT(xyz, lux), uint at_corners) {
+                           INPUT(uint, is_open), OUTPUT(texel_corners, tiles),
+                           OUTPUT(texel_corners, corners), OUTPUT(xyz, lux), uint run) {
     uint item = get_global_id(0);
-    if (item >= size * size || lightmap[item].face == NONE)
+    bool is_tile = run == AT_TILE_CORNERS, at_corners = run != WITHIN_TEXELS;
+    uint2 at = is_tile ? corner_of_tile(item, size) : (uint2)(item % size, item / size);
+    uint index = at.y * size + at.x, tile = tile_of_texel(index, size);
+    if (at.y >= size || lightmap[index].face == NONE || (is_tile && !is_open[tile]))
         return;
-    world w = {WORLD};
-    __global const texel_face *f = faces + lightmap[item].face;
-    shading_point middle = texel_shading_point(&w, faces, lightmap[item]);
-    texel_corners c = {ALL_SHADOWS, .are_clear = true};
-    shadow_plan plan = {~0U};
-    if (!at_corners) {
-        c = corners[item];
-        footprint area = {{middle.position, {0.5F * unpack(f->right), 0.5F * unpack(f->down)}},
-                          middle.position,
-                          middle.geometric_normal};
-        uint unresolved = unresolved_lights(&w, &area, c);
-        plan = plan_shadows(&w, &area, unresolved,
-                            unresolved ? lights_seen_near(corners, item, size) : 0,
-                            noise * (c.lux + largest(unpack(lux[item]))), edge_samples);
+    texel_corners c = at_corners ? tiles[tile] : corners[item];
+    if (run == AT_TEXEL_CORNERS && c.are_clear && !c.unresolved) {
+        corners[item] = c;
+        return;
     }
-    seed = reseed(seed, item);
+    world w = {WORLD};
+    __global const texel_face *f = faces + lightmap[index].face;
+    shading_point middle = texel_shading_point(&w, faces, lightmap[index]);
+    float half_side = is_tile ? 0.5F * TEXEL_TILE : 0.5F;
+    middle.position += (unpack(f->right) + unpack(f->down)) * (half_side - 0.5F);
+    footprint area = {
+        {middle.position, {half_side * unpack(f->right), half_side * unpack(f->down)}},
+        middle.position,
+        middle.geometric_normal};
+    shadow_plan plan = {c.unresolved};
+    if (!at_corners && c.unresolved)
+        plan = plan_shadows(&w, &area, c.unresolved, lights_seen_near(corners, item, size),
+                            noise * (c.lux + largest(unpack(lux[item]))), edge_samples);
+    seed = reseed(seed, index);
     uint count = at_corners ? 4 : plan.needs_samples ? edge_samples : SMOOTH_TEXEL_SAMPLES;
     float2 shift = plan.unresolved ? random2(~seed) : (float2)(0.5F, 0.5F / count);
+    texel_corners found = {ALL_SHADOWS, .are_clear = true};
+    uint reached = 0;
     float3 mean = 0;
     for (uint i = 0; i < count + plan.penumbra_samples; i++) {
         area_sample sample = area_sample_at(i, count, shift, plan, c.agreed);
         float2 within = at_corners ? (float2)(i % 2, i / 2) : sample.position;
         float2 disc =
             at_corners ? in_quadrant(i, seed + i + 1) : in_disc(lattice(sample.index, seed));
-        bool clear = c.are_clear && !plan.unresolved;
-        shading_point s = point_within(&w, f, middle, within, &clear);
+        bool clear = is_open[tile] || (c.are_clear && !plan.unresolved);
+        shading_point s = point_within(&w, &area, middle, within, &clear);
         mean += enumerated_light(&w, &s, disc, &sample.known) / (float)sample.count;
-        if (at_corners)
-            c = (texel_corners){intersect_shadows(c.agreed, sample.known),
-                                c.lights | lights_in(sample.known),
-                                c.seen | sample.known.visible | sample.known.filtered,
-                                largest(mean), c.are_clear && clear};
+        reached |= lights_in(sample.known);
+        found.agreed = intersect_shadows(found.agreed, sample.known);
+        found.seen |= sample.known.visible | sample.known.filtered;
+        found.are_clear &= clear;
     }
-    if (at_corners)
-        corners[item] = c;
-    else
+    if (at_corners) {
+        uint resolved = lights_in(c.agreed) & ~c.unresolved;
+        resolved |=
+            coherent_lights(&w, &area, lights_in(found.agreed) & ~resolved, found.agreed.occluded);
+        found.unresolved = reached & ~resolved;
+        found.lux = largest(mean);
+        (is_tile ? tiles : corners)[item] = found;
+    } else {
         lux[item] = pack(unpack(lux[item]) + mean);
+    }
     count_rays(&w, item);
 }
 
-/* One work-item a texel in a range: its receiver, which takes `samples` times the plan's. */
-__kernel void list_texel_receivers(GEOMETRY_ARGS, TEXEL_ARGS, INPUT(uint, samples),
-                                   index_range range, uint seed, OUTPUT(receiver, receivers)) {
-    uint item = get_global_id(0), index = range.first + item;
-    if (item >= range.count)
+/* One work-item a receiver, two for each block: it stands on any of the block's texels, and takes
+ * their part of the lattice. */
+__kernel void list_texel_receivers(GEOMETRY_ARGS, TEXEL_ARGS, INPUT(texel_block, blocks),
+                                   uint count, uint seed, OUTPUT(receiver, receivers)) {
+    uint item = get_global_id(0);
+    if (item >= count)
         return;
-    receiver listed = {.seed = seed, .sample_factor = samples[index], .ray_factor = samples[index]};
-    if (samples[index] > 0) {
-        world w = {GEOMETRY};
-        shading_point s = texel_shading_point(&w, faces, lightmap[index]);
-        listed.point = oriented_point_of(&s);
-        listed.first_batch = texel_batch(index, size, &listed.seed);
-        count_rays(&w, item);
-    }
+    world w = {GEOMETRY};
+    texel_block block = blocks[item / 2];
+    receiver listed = {.seed = reseed(seed, item % 2),
+                       .sample_factor = block.samples,
+                       .ray_factor = block.samples};
+    uint bits = reseed(~listed.seed, block.first), side = block.side;
+    shading_point s = texel_shading_point(
+        &w, faces, lightmap[block.first + bits % side + (bits >> 8) % side * size]);
+    listed.point = oriented_point_of(&s);
+    listed.first_batch = texel_batch(block.first, size, &listed.seed) / (side * side);
     receivers[item] = listed;
+    count_rays(&w, item);
 }

@@ -217,8 +217,6 @@ static size_t find_far_side(const texel_map *map, size_t index, int axis) {
 
 static lambert_status add_crossing(wall_splitter *w, const texel_map *map, size_t index, int axis) {
     uint wall = map->info[index].adjacency[axis];
-    if (!is_blocked(wall) || !is_exposed(map, index))
-        return LAMBERT_OK;
     const texel *from = &map->texels[index], *to = &map->texels[find_far_side(map, index, axis)];
     uint32_t own = w->splitter.whole->faces[from->face].island;
     double slant =
@@ -311,8 +309,10 @@ static lambert_status split_recursively(wall_splitter *w, face_list part, const 
 static lambert_status split_all_at_walls(wall_splitter *w, const texel_map *map,
                                          lightmap_mesh *split) {
     const lightmap_mesh *lm = w->splitter.whole;
-    for (size_t i = 0; i < 2 * map->count; i++)
-        TRY(add_crossing(w, map, i / 2, (int)(i % 2)));
+    for (size_t i = 0; i < map->count; i++)
+        for (int axis = 0; axis < 2; axis++)
+            if (is_blocked(map->info[i].adjacency[axis]) && is_exposed(map, i))
+                TRY(add_crossing(w, map, i, axis));
     if (w->count == 0)
         return LAMBERT_OK;
     TRY(sort_keyed(w->order, w->count, w->splitter.error));

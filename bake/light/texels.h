@@ -20,12 +20,15 @@ typedef struct texel_map {
     const world *world;
     workspace memory;
     size_t size, count, used; /* texels: a side, in all, and with a face */
-    uint32_t *face_of;
+    size_t tiles_across;
+    float *steps_m; /* by face: the longer side of its texels */
     texel *texels;
+    uint *is_open; /* by tile */
     texel_info *info;
     uint *component_of;
+    size_t component_count;
     component *components;
-    device_buffer *device_faces, *device_texels;
+    device_buffer *device_faces, *device_texels, *device_open;
 } texel_map;
 
 /* Builds or rebuilds a map. The caller releases the map's memory, even on failure. */
@@ -41,6 +44,15 @@ lambert_status find_mesh_triangles(const world *w, uint **mesh_triangles, arena 
 /* The step in index from a texel to its neighbour on the right (axis 0) or below (axis 1). */
 static inline size_t texel_stride(const texel_map *map, int axis) {
     return axis ? map->size : 1;
+}
+
+static inline size_t tile_count(const texel_map *map) {
+    return map->tiles_across * map->tiles_across;
+}
+
+/* m: the longer side of a texel; 0 without a face, or if that has no area in the atlas. */
+static inline float texel_step(const texel_map *map, size_t index) {
+    return map->texels[index].face == NONE ? 0 : map->steps_m[map->texels[index].face];
 }
 
 static inline bool is_blocked(uint adjacency) {

@@ -9,9 +9,8 @@
 static const vec3 UP = {0, 0, 1}, DOWN = {0, 0, -1};
 
 /* Sensors at random places on all of a bake's triangles, by area. */
-static void write_sensors(const baked *b, size_t count, bool is_y_up) {
+static void write_sensors(const baked *b, size_t count, bool is_y_up, uint64_t seed) {
     FILE *file = fopen("places.pts", "w");
-    uint64_t seed = 1;
     assert_non_null(file);
     while (count > 0) {
         const vec3 *t = b->triangles[(size_t)draw(&seed, 0, (double)b->count)].corner;
@@ -36,7 +35,7 @@ static void office_agrees_with_sensors(void **state) {
     load_file(f, CASES "office-lamps/scene.ini", NULL);
     baked b = bake_and_read(f, LIGHTMAP(.size = 256));
     assert_true(baked_fill(&b) >= 0.6);
-    write_sensors(&b, 200, false);
+    write_sensors(&b, 200, false, 1);
     load_file(f, CASES "office-lamps/scene.ini", SETTINGS("sensors.file=places.pts"));
     solve(f, LAMBERT_FOCUS_SENSORS);
     double sum = 0, count = 0;
@@ -59,21 +58,24 @@ static void a_sunlit_level_keeps_its_promise_on_the_first_mesh(void **state) {
     baked b = bake_and_read(f, LIGHTMAP(.size = 512));
     assert_true(lambert_solution_stats(f->solution).patches < 35000);
     assert_true(0.41 * lambert_solution_error_percent(f->solution) < 2);
-    write_sensors(&b, 250, true);
-    load_file(f, SOURCE_DIR "/tests/bake/level.ini", SETTINGS("sensors.file=places.pts"));
-    solve(f, LAMBERT_FOCUS_SENSORS);
     double sum = 0, count = 0;
-    for (const lambert_reading *r = read_sensors(f); r < f->readings + 250; r++) {
-        vec3 point = z_up(vec_load(r->position)), normal = z_up(vec_load(r->normal));
-        if (r->buried || r->lux < 10)
-            continue;
-        /* Within a texel of a sun shadow's edge, filtering gives many times the shade's light. */
-        double lux = baked_lux(&b, point, normal);
-        sum += fabs(lux - r->lux) / greater(lux, r->lux);
-        count++;
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        write_sensors(&b, 250, true, seed);
+        load_file(f, SOURCE_DIR "/tests/bake/level.ini", SETTINGS("sensors.file=places.pts"));
+        solve(f, LAMBERT_FOCUS_SENSORS);
+        for (const lambert_reading *r = read_sensors(f); r < f->readings + 250; r++) {
+            vec3 point = z_up(vec_load(r->position)), normal = z_up(vec_load(r->normal));
+            if (r->buried || r->lux < 10)
+                continue;
+            /* Within a texel of a sun shadow's edge, filtering gives many times the shade's light.
+             */
+            double lux = baked_lux(&b, point, normal);
+            sum += fabs(lux - r->lux) / greater(lux, r->lux);
+            count++;
+        }
     }
     print_message("%.0f places differ by %.2f %% on average\n", count, 100 * sum / count);
-    assert_true(count > 100 && sum / count < 0.02);
+    assert_true(count > 400 && sum / count < 0.02);
     baked_release(&b);
 }
 
@@ -163,6 +165,21 @@ static void buried_and_tiny_parts_have_the_light_around_them(void **state) {
     b = bake_and_read(f, LIGHTMAP(.size = 96, .show = LAMBERT_SHOW_INDIRECT));
     assert_close(baked_lux(&b, (vec3){2, 2, 3}, DOWN), 100 * PI, 3);
     baked_release(&b);
+}
+
+/* The floor passes through the points of the box's texels at the sizes that give it an odd number
+ * of rows. Below the floor it is dark. */
+static void a_floor_through_a_row_of_texels_keeps_its_sides_apart(void **state) {
+    load(
+        *state, NULL,
+        "[solver]\nquality = draft\nbounces = 0\n[material glow]\nreflectance = 0\nemission = 100\n"
+        "[room]\nmin = 0 0 0\nmax = 4 4 3\nfloor = glow\nwalls = glow\nceiling = glow\n"
+        "[box]\nmin = 1 1 -1\nmax = 3 3 1\nmaterial = glow\n");
+    for (size_t size = 80; size < 100; size += 4) {
+        baked b = bake_and_read(*state, LIGHTMAP(.size = size));
+        assert_close(baked_lux(&b, (vec3){3, 2, 0.001}, (vec3){1, 0, 0}), 100 * PI, 10);
+        baked_release(&b);
+    }
 }
 
 /* The lamp moves, and is baked where it starts: 2 m above the point that is read. */
@@ -290,6 +307,7 @@ int main(void) {
         cmocka_unit_test(a_thin_wall_lets_neither_light_nor_darkness_through),
         cmocka_unit_test(the_dark_side_wins_with_existing_uvs),
         cmocka_unit_test(buried_and_tiny_parts_have_the_light_around_them),
+        cmocka_unit_test(a_floor_through_a_row_of_texels_keeps_its_sides_apart),
         cmocka_unit_test(a_wide_ground_is_fine_near_the_rest),
         cmocka_unit_test(glass_passes_light_and_stays_clear),
         cmocka_unit_test(winding_and_round_models_fill_the_atlas),
