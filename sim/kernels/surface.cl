@@ -194,9 +194,7 @@ static inline hit trace_past_panes(world *w, float3 origin, float3 direction, al
             return pane;
         if (h.triangle == NONE)
             return h;
-        opacity = i < MAX_PANES && is_tinted(w, h.triangle)
-                      ? opacity_at(w, h.triangle, origin + direction * h.distance)
-                      : 1;
+        opacity = i < MAX_PANES && is_tinted(w, h.triangle) ? w->mask_opacity : 1;
         if (!is_glass(w, h.triangle) && is_stopped(alpha, h.triangle, opacity))
             return h;
         pane = h;

@@ -139,10 +139,13 @@ static inline bool hit_stops_ray(any_hit_state *p, hit h, bool any) {
         return glass_stops_ray(p, h, any);
     float opacity = opacity_at(p->world, h.triangle, p->origin + p->direction * h.distance);
     p->world->hit_alpha = true;
-    if (!any)
-        return is_stopped(p->alpha, h.triangle, opacity) ||
-               (p->alpha.meets_tints && opacity > 0 && is_tinted(p->world, h.triangle) &&
-                glass_stops_ray(p, h, false));
+    if (!any) {
+        bool stops = is_stopped(p->alpha, h.triangle, opacity) ||
+                     (p->alpha.meets_tints && opacity > 0 && is_tinted(p->world, h.triangle) &&
+                      glass_stops_ray(p, h, false));
+        p->world->mask_opacity = stops ? opacity : p->world->mask_opacity;
+        return stops;
+    }
     bool again = is_same_crossing(p, h);
     if (!again && is_tinted(p->world, h.triangle))
         p->glass_passed *= clear_tint(p->world, h.triangle, opacity);

@@ -12,9 +12,10 @@ typedef struct world {
     __global const material_textures *textures; /* by material */
     __global const uint *texels;
     __global uint *ray_counts;
-    uint rays;      /* cast by this work-item */
-    bool hit_alpha; /* whether any ray has met an alpha mask */
-    bool hit_glass; /* whether any ray has met glass */
+    uint rays;          /* cast by this work-item */
+    bool hit_alpha;     /* whether any ray has met an alpha mask */
+    bool hit_glass;     /* whether any ray has met glass */
+    float mask_opacity; /* where the last ray ended, if that was on an alpha mask */
 
     __global const chart *charts;
     __global const grid *grids;
