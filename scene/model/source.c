@@ -2,18 +2,31 @@
 
 #include <float.h>
 
-enum { MAX_NAMED_OMISSIONS = 24 };
+enum { MAX_NAMED_OF_A_KIND = 5 };
 
-lambert_status source_leave_out(const model_source *source, const char *name) {
+lambert_status source_leave_out_one(const model_source *source, const char *kind,
+                                    const char *name) {
     omission_list *list = source->omissions;
     if (!list)
         return LAMBERT_OK;
-    size_t count = list->names.count;
+    size_t count = list->names.count, alike = 1;
     if (count > MAX_NAMED_OMISSIONS || names_find_exact(&list->names, name) != NAME_MISSING)
         return LAMBERT_OK;
+    for (size_t i = 0; i < count; i++)
+        alike += strcmp(list->kinds[i], kind) == 0;
+    if (alike > MAX_NAMED_OF_A_KIND)
+        return LAMBERT_OK;
+    list->kinds[count] = kind;
     TRY(names_add(source->memory, &list->names, name, count, source->error));
-    return buffer_print(source->memory, &list->text, source->error, "%s%.60s",
-                        count > 0 ? ", " : "", count < MAX_NAMED_OMISSIONS ? name : "and more");
+    if (count == MAX_NAMED_OMISSIONS)
+        return buffer_print(source->memory, &list->text, source->error, ", and more");
+    return buffer_print(source->memory, &list->text, source->error, "%s%.100s%s",
+                        count > 0 ? ", " : "", name,
+                        alike == MAX_NAMED_OF_A_KIND ? " and any more of its kind" : "");
+}
+
+lambert_status source_leave_out(const model_source *source, const char *name) {
+    return source_leave_out_one(source, name, name);
 }
 
 static bool is_valid_color(vec3 color) {

@@ -9,9 +9,12 @@
 
 #include <string.h>
 
+enum { MAX_NAMED_OMISSIONS = 36 };
+
 /* What a reader has left out of a model, for one warning. */
 typedef struct omission_list {
     name_table names;
+    const char *kinds[MAX_NAMED_OMISSIONS + 1]; /* by name */
     buffer text;
 } omission_list;
 
@@ -48,6 +51,10 @@ static inline size_t triangles_of_face(size_t corners) {
 
 /* Notes a part of the file that is not read, and would change the light. The name is borrowed. */
 lambert_status source_leave_out(const model_source *source, const char *name);
+
+/* The same for a part of a kind that a file may have thousands of. Only the first few of each kind
+ * are named, so that one kind does not hide the others. */
+lambert_status source_leave_out_one(const model_source *source, const char *kind, const char *name);
 
 #define MAX_COLOR 1e12
 

@@ -117,6 +117,6 @@ void primitive_set_material(const primitive_type *type, const double *reals, siz
 lambert_status leave_out_named(const model_source *source, const char *what, const char *name,
                                const char *remark) {
     buffer text = {0};
-    TRY(buffer_print(source->memory, &text, source->error, "%s \"%.30s\"%s", what, name, remark));
-    return source_leave_out(source, text.bytes);
+    TRY(buffer_print(source->memory, &text, source->error, "%s \"%.60s\"%s", what, name, remark));
+    return source_leave_out_one(source, what, text.bytes);
 }

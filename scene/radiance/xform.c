@@ -136,7 +136,7 @@ static lambert_status leave_out(const xform_parser *p, const char *program, bool
     TRY(buffer_print(source->memory, &text, source->error, "!%.16s%s at %.24s:%zu", program,
                      has_shell ? " with a shell" : "", path_basename(p->lines->path),
                      p->lines->number));
-    return source_leave_out(source, text.bytes);
+    return source_leave_out_one(source, program, text.bytes);
 }
 
 lambert_status xform_parse(const model_source *source, const line_reader *lines, char *text,

@@ -168,6 +168,24 @@ static void what_is_not_read_is_named(void **state) {
     assert_near(material_of(scene, 0)->glass.transmittance.x, 0.3, 1e-12);
 }
 
+#define LONG_NAME "Basic_Wall_Interior_Partition_Gypsum_Board_"
+
+static void many_parts_of_one_kind_hide_no_other(void **state) {
+    const fixture *f = *state;
+    FILE *file = fopen("a.rad", "w");
+    assert_non_null(file);
+    for (int i = 0; i < 100; i++)
+        fprintf(file, "void instance tree%d 1 tree.oct 0 0\n!genbox grey box 1 1 %d\n", i, i);
+    fputs("!gensky 3 21 12\nvoid BSDF blinds 6 0 b.xml 0 0 1 . 0 0\nblinds" TRIANGLE, file);
+    fputs(LONG_NAME "1" TRIANGLE LONG_NAME "2" TRIANGLE, file);
+    assert_int_equal(fclose(file), 0);
+    load_file(*state, "a.rad", NULL);
+    assert_contains(f->warnings, "instance \"tree4\" and any more of its kind");
+    assert_contains(f->warnings, "!gensky at a.rad:201");
+    assert_contains(f->warnings, "BSDF \"blinds\" (grey unless set)");
+    assert_contains(f->warnings, LONG_NAME "2\" (grey unless set)");
+}
+
 /* ---- !xform ---- */
 
 static void xform_applies_its_options_in_order(void **state) {
@@ -275,6 +293,7 @@ int main(void) {
         cmocka_unit_test(a_name_means_its_latest_definition),
         cmocka_unit_test(a_project_keeps_its_materials_apart),
         cmocka_unit_test(what_is_not_read_is_named),
+        cmocka_unit_test(many_parts_of_one_kind_hide_no_other),
         cmocka_unit_test(xform_applies_its_options_in_order),
         cmocka_unit_test(xform_includes_files_from_their_own_folders),
         cmocka_unit_test(a_file_is_read_as_people_save_it),
