@@ -36,6 +36,27 @@ static void append_daylight(const lambert_scene *scene, source_list *list) {
         append(list, "ground", first + COLOR_GROUND, 1);
 }
 
+/* The daylight keeps its names. A lamp or material whose name is taken gets the kind of its section
+ * before it, and if need be its number among all after it. */
+static lambert_status make_names_unique(const lambert_scene *scene, arena *memory,
+                                        source_list *list, lambert_error *error) {
+    name_table taken = {0};
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].first >= first_daylight_color(scene))
+            TRY(names_add(memory, &taken, list->items[i].name, i, error));
+    for (size_t i = 0; i < list->count && list->items[i].first < first_daylight_color(scene); i++) {
+        light_source *source = &list->items[i];
+        section_kind kind = source->first < scene->light_count ? SECTION_LIGHT : SECTION_MATERIAL;
+        for (buffer name = {0}; names_find_exact(&taken, source->name) != NAME_MISSING;
+             source->name = name.bytes)
+            TRY(name.bytes ? buffer_print(memory, &name, error, " %zu", i + 1)
+                           : buffer_print(memory, &name, error, "%s %s", section_specs[kind].name,
+                                          source->name));
+        TRY(names_add(memory, &taken, source->name, i, error));
+    }
+    return LAMBERT_OK;
+}
+
 lambert_status scene_list_sources(const lambert_scene *scene, arena *memory, source_list *list,
                                   lambert_error *error) {
     list->count = 0;
@@ -49,7 +70,7 @@ lambert_status scene_list_sources(const lambert_scene *scene, arena *memory, sou
         if (vec_largest(scene->materials[i].emission) > 0)
             append(list, scene->materials[i].name, scene->light_count + i, 1);
     append_daylight(scene, list);
-    return LAMBERT_OK;
+    return make_names_unique(scene, memory, list, error);
 }
 
 bool scene_is_grey(const lambert_scene *scene) {

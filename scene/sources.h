@@ -21,7 +21,7 @@ vec3 scene_color(const lambert_scene *scene, size_t index);
 /* What a user switches as one: a [light] section, an emitting material, the sun, the sky or the
  * ground. It is a run of colours, and may be dark. */
 typedef struct light_source {
-    const char *name; /* lives as long as the scene */
+    const char *name; /* unique in its list; lives as long as that and the scene */
     size_t first, count;
 } light_source;
 

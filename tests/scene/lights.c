@@ -1,6 +1,8 @@
 /* Lamps, sun and sky. */
 #include "tests/scene/fixture.h"
 
+#include "scene/sources.h"
+
 #define AT_ORIGIN "[light]\nposition = 0 0 0\n"
 
 /* The falloff that scene.h defines, summed over thin rings. */
@@ -94,6 +96,24 @@ static void only_an_unlit_bare_model_gets_daylight(void **state) {
     assert_true(scene->sky.zenith.y > 0);
 }
 
+static void no_two_sources_have_one_name(void **state) {
+    const lambert_scene *scene =
+        load(*state, "[light sun]\nposition = 0 1 0\nflux = 1\n[light lamp]\nposition = 0 2 0\n"
+                     "flux = 1\n[light material lamp]\nposition = 0 3 0\nflux = 1\n"
+                     "[box lamp]\nmin = 2 0 0\nmax = 3 1 1\n[material lamp]\nemission = 1\n"
+                     "[sun]\ndirection = 0 1 0\n");
+    static const char *const names[] = {"light sun", "lamp", "material lamp", "material lamp 4",
+                                        "sun"};
+    arena memory = {0};
+    source_list list;
+    lambert_error error;
+    assert_int_equal(scene_list_sources(scene, &memory, &list, &error), LAMBERT_OK);
+    assert_int_equal(list.count, COUNT_OF(names));
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_string_equal(list.items[i].name, names[i]);
+    arena_release(&memory);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flux_is_what_the_light_emits),
@@ -102,6 +122,7 @@ int main(void) {
         cmocka_unit_test(the_sky_gives_its_illuminance_and_lights_the_ground),
         cmocka_unit_test(a_dark_scene_gets_a_warning),
         cmocka_unit_test(only_an_unlit_bare_model_gets_daylight),
+        cmocka_unit_test(no_two_sources_have_one_name),
     };
     return RUN_WITH_FIXTURE(tests);
 }
