@@ -12,7 +12,7 @@ static const flag by_flag = {
 static const flag output_flag = {
     .name = "--output",
     .value = "FILE",
-    .help = "Write the CSV here, not to standard output.",
+    .help = "Write the CSV here, not to standard output. May repeat.",
     .is_output = true,
 };
 static const flag hours_flag = {
@@ -30,8 +30,8 @@ static const flag report_flag = {
 };
 
 #define METRIC_COLUMNS                                                                             \
-    "mean_lux,da_percent,cda_percent,udi_low_percent,udi_percent,udi_high_percent,sun_hours,kwh_"  \
-    "m2"
+    "mean_lux,da_percent,cda_percent,udi_low_percent,udi_percent,udi_high_percent,"                \
+    "sun_hours,kwh_m2"
 
 static void print_metrics(FILE *stream, const lambert_year_metrics *m) {
     fprintf(stream, ",%.7g,%.2f,%.2f,%.2f,%.2f,%.2f,%.6g,%.6g", m->mean_lux, m->da_percent,
@@ -82,9 +82,18 @@ static lambert_status print_grids(FILE *stream, const void *subject, lambert_err
     return LAMBERT_OK;
 }
 
+static lambert_status write_tables(command_task *task, lambert_error *error) {
+    const arguments *args = task->args;
+    table_printer *print = flag_choice(args, &by_flag) == BY_GRID ? print_grids : print_points;
+    for (size_t i = 0; flag_value_at(args, &output_flag, i); i++)
+        TRY(table_write(task, flag_value_at(args, &output_flag, i), print, task, error));
+    return flag_value(args, &output_flag) ? LAMBERT_OK
+                                          : table_write(task, NULL, print, task, error);
+}
+
 static lambert_status annual(command_task *task, lambert_error *error) {
     const arguments *args = task->args;
-    const char *output = flag_value(args, &output_flag), *report = flag_value(args, &report_flag);
+    const char *report = flag_value(args, &report_flag);
     lambert_year_options options = lambert_year_defaults();
     options.hours_path = flag_value(args, &hours_flag);
     options.cache_folder = flag_value(args, &cache_flag);
@@ -92,7 +101,8 @@ static lambert_status annual(command_task *task, lambert_error *error) {
     if (options.hours_path && !path_has_extension(options.hours_path, ".npy"))
         return FAIL(error, LAMBERT_BAD_INPUT, "%s: the name of --hours must end in .npy",
                     options.hours_path);
-    TRY(check_table_name(output, error));
+    for (size_t i = 0; flag_value_at(args, &output_flag, i); i++)
+        TRY(check_table_name(flag_value_at(args, &output_flag, i), error));
     TRY(check_report_name(report, error));
     TRY(task_open_device(task, error));
     TRY(lambert_solve_year(task->device, task->scene, &options, &task->year, error));
@@ -100,8 +110,7 @@ static lambert_status annual(command_task *task, lambert_error *error) {
                               .solver = lambert_year_stats(task->year)};
     if (is_secondary_rank())
         return LAMBERT_OK;
-    bool by_grid = flag_choice(args, &by_flag) == BY_GRID;
-    TRY(table_write(task, output, by_grid ? print_grids : print_points, task, error));
+    TRY(write_tables(task, error));
     return report ? lambert_write_year_report(task->year, report, error) : LAMBERT_OK;
 }
 

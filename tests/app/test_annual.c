@@ -85,7 +85,7 @@ static void a_row_holds_a_sensors_metrics(void **state) {
 static void a_row_holds_a_grid_or_a_zone(void **state) {
     (void)state;
     write_weather(50000);
-    outcome result = ANNUAL("--by", "grid", "--output", "grids.csv");
+    outcome result = ANNUAL("--by", "grid", "--output", "grids.csv", "--output", "copy.txt");
     assert_status(&result, 0);
     assert_string_equal(result.out, "");
     read_text("grids.csv", result.out);
@@ -94,6 +94,8 @@ static void a_row_holds_a_grid_or_a_zone(void **state) {
     assert_contains(result.out, "\nyard/b,4,100.00,100.00,high,");
     assert_contains(result.out, "\nyard,20,80.00,80.00,none,");
     assert_cell(result.out, "yard/b,", "sun_hours", 4 * 365, 0);
+    read_text("copy.txt", result.err);
+    assert_string_equal(result.err, result.out);
 }
 
 static void the_hours_are_an_array_for_numpy(void **state) {
@@ -297,6 +299,7 @@ static void mistakes_show_before_a_device_is_opened(void **state) {
     assert_failure(ANNUAL("--report", "year.pdf"), 2, "must end in .html");
     assert_failure(ANNUAL("--report", "absent/year.html"), 2, "there is no folder");
     assert_failure(ANNUAL("--report", "one.html", "--output", "one.html"), 2, "the same file");
+    assert_failure(ANNUAL("--output", "a.npy", "--output", "b.csv"), 2, "must end in .csv");
     assert_failure(ANNUAL("--hours", "hours.csv"), 2, "must end in .npy");
     assert_failure(ANNUAL("--output", "year.wea"), 2, "may not replace");
     assert_failure(ANNUAL("--by", "face"), 2, "grid");
