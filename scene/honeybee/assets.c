@@ -1,4 +1,4 @@
-/* Reads a Honeybee model's sensor grids and views. */
+/* Reads a Honeybee model's sensor grids and views, and names its luminaires. */
 #include "base/convex.h"
 #include "scene/config/keys.h"
 #include "scene/honeybee/hbjson.h"
@@ -6,16 +6,23 @@
 
 /* ---- Sensor grids ---- */
 
-/* A grid's mesh has a face for each sensor, unless it is only for display. */
+/* A grid's mesh has a face for each sensor, unless it is only for display. A collapsed face keeps a
+ * trace of area, since 0 stands for an unknown one. */
 static lambert_status read_areas(const hbjson_reader *r, const cJSON *json, model_grid *grid) {
     json_mesh mesh;
     TRY(read_mesh(r, member(json, "mesh"), json, &mesh));
-    for (size_t i = 0; i < grid->count && mesh.face_count == grid->count; i++) {
+    if (mesh.face_count != grid->count)
+        return LAMBERT_OK;
+    double largest = 0;
+    for (size_t i = 0; i < grid->count; i++) {
         vec3 corners[4];
         for (size_t k = 0; k < mesh.faces[i].count; k++)
             corners[k] = mesh.vertices[mesh.faces[i].corners[k]];
         grid->sensors[i].area = vec_length(area_vector_of(corners, mesh.faces[i].count));
+        largest = greater(largest, grid->sensors[i].area);
     }
+    for (size_t i = 0; i < grid->count; i++)
+        grid->sensors[i].area = greater(grid->sensors[i].area, 1e-9 * largest);
     return LAMBERT_OK;
 }
 
@@ -94,6 +101,9 @@ lambert_status assets_read(hbjson_reader *r) {
     }
     cJSON_ArrayForEach(item, member(r->radiance, "views")) {
         TRY(read_view(r, item));
+    }
+    cJSON_ArrayForEach(item, member(r->radiance, "luminaires")) {
+        TRY(leave_out_named(r->source, "luminaire", identifier_of(item), ""));
     }
     return LAMBERT_OK;
 }

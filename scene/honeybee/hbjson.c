@@ -292,10 +292,13 @@ static lambert_status read_units(const model_source *source, const cJSON *root, 
                  {"Centimeters", 0.01},
                  {"Feet", 0.3048},
                  {"Inches", 0.0254}};
-    const char *name = text_member(root, "units");
+    const cJSON *given = member(root, "units");
+    const char *name = !given || cJSON_IsNull(given) ? "Meters" : cJSON_GetStringValue(given);
+    if (!name)
+        return FAIL_IN(source, "its units must be a name, such as \"Meters\"");
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         *unit_m = units[i].metres;
-        if (!name || text_equal_nocase(name, units[i].name))
+        if (text_equal_nocase(name, units[i].name))
             return LAMBERT_OK;
     }
     return FAIL_IN(source,

@@ -78,7 +78,7 @@ lambert_status modifier_material(hbjson_reader *r, const cJSON *property, const 
 
 /* ---- assets.c ---- */
 
-/* Reads the sensor grids and views. */
+/* Reads the sensor grids and views, and names the luminaires as left out. */
 lambert_status assets_read(hbjson_reader *r);
 
 #endif

@@ -152,6 +152,19 @@ static void grids_become_the_scenes(void **state) {
     assert_string_equal(scene->grids[2].name, "level/desk 3");
 }
 
+static void a_collapsed_face_of_a_grid_has_no_weight(void **state) {
+    const lambert_scene *scene = load_model(*state, SHADE ", " RADIANCE("'sensor_grids': [{"
+        "'sensors': [{'pos': [0,0,1], 'dir': [0,0,1]}, {'pos': [1,0,1], 'dir': [0,0,1]}], "
+        "'mesh': {'vertices': [" PANE "], 'faces': [[0,1,1], [0,1,2,3]]}}]"));
+    const lambert_reading readings[2] = {{.lux = 100}, {.lux = 400}};
+    assert_near(lambert_summarize(scene, 0, readings).mean_lux, 400, 1e-3);
+}
+
+static void luminaires_are_named_as_left_out(void **state) {
+    load_model(*state, SHADE ", " RADIANCE("'luminaires': [{'identifier': 'troffer'}]"));
+    assert_contains(((fixture *)*state)->warnings, "left out: luminaire \"troffer\"");
+}
+
 #define VIEW(name, keys) "{'identifier': '" name "', 'position': [1,-5,2], 'direction': [0,2,0]" keys "}"
 
 static void views_become_cameras(void **state) {
@@ -176,6 +189,7 @@ static void faults_are_refused_by_name(void **state) {
     static const char *const faults[][2] = {
         {"\n'rooms': [,]", "a.hbjson:2: its JSON is broken"},
         {"'rooms': null", "it has no faces"},
+        {"'units': 0.001, " SHADE, "its units must be a name"},
         {"'units': 'Yards', " SHADE, "its units \"Yards\" are not"},
         {"'orphaned_shades': [" OBJECT("s", "[0,0,0], [1,0,0]", "") "]", "\"s\" has fewer than 3"},
         {"'orphaned_shades': [" OBJECT("s", PANE ", [1,0]", "") "]", "a point of \"s\" is not"},
@@ -206,6 +220,8 @@ int main(void) {
         cmocka_unit_test(a_modifier_comes_from_the_object_its_set_or_the_defaults),
         cmocka_unit_test(a_dynamic_group_is_in_its_first_state),
         cmocka_unit_test(grids_become_the_scenes),
+        cmocka_unit_test(a_collapsed_face_of_a_grid_has_no_weight),
+        cmocka_unit_test(luminaires_are_named_as_left_out),
         cmocka_unit_test(views_become_cameras),
         cmocka_unit_test(faults_are_refused_by_name),
     };
