@@ -19,6 +19,11 @@ typedef struct number_field {
     size_t length;
 } number_field;
 
+/* For formats that never group thousands, in which a comma can only mark decimals. */
+static inline bool field_has_value(number_field field) {
+    return field.kind == FIELD_NUMBER || field.kind == FIELD_AMBIGUOUS;
+}
+
 /* Splits a row at blanks, commas, semicolons, quotes and brackets. In a row such as "0,5 1,5" or
  * "0,5;1,5", where commas cannot be what separates, they are decimal marks. Fills the first
  * `capacity` fields and counts all. */

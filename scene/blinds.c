@@ -21,11 +21,10 @@ typedef struct covered_glass {
 
 static lambert_status find_fabric(scene_builder *builder, const config_section *section,
                                   uint32_t *slot) {
-    const vec3 white = {1, 1, 1};
     model_material unknown = {.name = "(blinds)",
                               .has_color = true,
-                              .reflectance = vec_scale(white, FABRIC_REFLECTANCE),
-                              .diffuse_transmittance = vec_scale(white, FABRIC_TRANSMITTANCE)};
+                              .reflectance = vec_scale(WHITE, FABRIC_REFLECTANCE),
+                              .diffuse_transmittance = vec_scale(WHITE, FABRIC_TRANSMITTANCE)};
     return config_given(section, BLINDS_MATERIAL)
                ? material_reference(builder, section, BLINDS_MATERIAL, section->name, slot)
                : material_define(builder, &unknown, slot);

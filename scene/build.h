@@ -237,9 +237,10 @@ lambert_status daylight_build(scene_builder *builder);
 /* Whether sun and sky are those of the weather at the [sun]'s time. */
 bool daylight_follows_weather(const scene_config *config);
 
-/* Whether a key has no effect for that reason. daylight_check_keys warns of those that are given.
- */
+/* Whether a key has no effect for that reason. */
 bool weather_replaces(const scene_config *config, key_id key);
+
+/* Warns of the keys of sun and sky that are given, but have no effect. */
 void daylight_check_keys(const scene_builder *builder);
 
 #define REPLACED_BY_WEATHER "%s has no effect: the [weather] gives place, sun and sky"

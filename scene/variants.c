@@ -34,9 +34,8 @@ static lambert_status dark_variant(const lambert_scene *scene, lambert_scene **v
 
 lambert_status scene_under_uniform_sky(const lambert_scene *scene, double ground_cd_m2,
                                        lambert_scene **variant, lambert_error *error) {
-    const vec3 white = {1, 1, 1};
     TRY(dark_variant(scene, variant, error));
-    (*variant)->sky = (scene_sky){white, white, vec_scale(white, ground_cd_m2), .level_lux = PI};
+    (*variant)->sky = (scene_sky){WHITE, WHITE, vec_scale(WHITE, ground_cd_m2), .level_lux = PI};
     (*variant)->sky_image = NULL;
     return LAMBERT_OK;
 }

@@ -33,8 +33,8 @@ static void draw_logarithmic_ticks(const canvas *screen, rect bar, lambert_year_
     double decade_dots = bar.width / (last - first), free_from = bar.x - PADDING_DOTS;
     for (int decade = (int)floor(first); decade <= last; decade++)
         for (int digit = 1; digit <= 5; digit++) {
-            double value = digit * pow(10, decade),
-                   x = bar.x + (log10(value) - first) * decade_dots;
+            double value = digit * pow(10, decade);
+            double x = bar.x + (log10(value) - first) * decade_dots;
             if (is_round(digit, decade_dots) && x >= bar.x - 0.5 && x <= bar.x + bar.width + 0.5)
                 draw_tick(screen, bar, x, value, &free_from);
         }
@@ -51,8 +51,8 @@ static void draw_linear_ticks(const canvas *screen, rect bar, lambert_year_map s
 /* Draws a legend in the bottom left corner of `room`, under any name, and returns its height. */
 static double legend_draw(const canvas *screen, rect room, const argb *colors,
                           lambert_year_map scale) {
-    double unit_dots = fmax(text_width(scale.unit) + 6, 16),
-           name_dots = *scale.name ? LINE_DOTS : 0;
+    double unit_dots = fmax(text_width(scale.unit) + 6, 16);
+    double name_dots = *scale.name ? LINE_DOTS : 0;
     double height = name_dots + BAR_DOTS + TICK_DOTS + LINE_DOTS - 1;
     rect inside = {room.x + PADDING_DOTS, room.y + room.height - PADDING_DOTS - height,
                    fmin(room.width - 2 * PADDING_DOTS, LAMBERT_LEGEND_COLORS + unit_dots), height};

@@ -1,5 +1,4 @@
-/* The thread that makes the pictures. It works on the newest request, and sleeps once that is done.
- */
+/* The thread that makes the pictures. It works on the newest request, and then sleeps. */
 #ifndef APP_VIEWER_WORKER_H
 #define APP_VIEWER_WORKER_H
 

@@ -6,8 +6,6 @@
 #include "importer/importer.h"
 #include "scene/model/fbx.h"
 
-#define WHITE ((vec3){1, 1, 1})
-
 typedef enum property {
     TRANSLATION,
     ROTATION,

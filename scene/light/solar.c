@@ -1,6 +1,8 @@
 /* The short series of Meeus, Astronomical Algorithms, which are good to about 0.01 degrees. */
 #include "scene/light/solar.h"
 
+#include "base/calendar.h"
+
 #define NOON_OF_2000_S 946728000.0
 #define DAYS_PER_CENTURY 36525.0
 
@@ -23,14 +25,14 @@ static equatorial_position sun_equatorial(double centuries) {
 /* The apparent elevation by Saemundsson's formula, for 1010 hPa and 10 degrees Celsius. A sun that
  * has set is not refracted. */
 static double refracted(double elevation) {
-    double degrees = elevation / radians(1);
-    if (degrees < -0.8333)
+    double angle = degrees(elevation);
+    if (angle < -0.8333)
         return elevation;
-    return elevation + radians(1.02 / 60 / tan(radians(degrees + 10.3 / (degrees + 5.11))));
+    return elevation + radians(1.02 / 60 / tan(radians(angle + 10.3 / (angle + 5.11))));
 }
 
 vec3 solar_position(double latitude_degrees, double longitude_degrees, double utc_s) {
-    double days = (utc_s - NOON_OF_2000_S) / 86400;
+    double days = (utc_s - NOON_OF_2000_S) / DAY_S;
     equatorial_position sun = sun_equatorial(days / DAYS_PER_CENTURY);
     double sidereal_degrees = 280.46061837 + 360.98564736629 * days + longitude_degrees;
     double hour_angle = radians(sidereal_degrees) - sun.right_ascension;

@@ -10,8 +10,6 @@
  */
 #define LEAST_WHITE 0.9956
 
-#define WHITE ((vec3){1, 1, 1})
-
 static bool gives_above_zero(const config_section *section, key_id key) {
     return config_given(section, key) && vec_largest(config_vector(section, key)) > 0;
 }

@@ -15,8 +15,6 @@ enum { TRIANGLE_SAMPLES = 16 };
  * large. */
 #define MAX_ERROR 0.1
 
-#define WHITE ((vec3){1, 1, 1})
-
 static void add_sample(const lambert_scene *scene, size_t triangle, const model_material *own,
                        const transmission_maps *maps, const double weights[3], double area_m2,
                        transmission_sums *sums) {

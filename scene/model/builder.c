@@ -110,7 +110,7 @@ static lambert_status begin_mesh(model_builder *b, size_t material) {
     return LAMBERT_OK;
 }
 
-static vec3 area_vector_of(const model_mesh *mesh, const uint32_t vertex[3]) {
+static vec3 doubled_area_vector(const model_mesh *mesh, const uint32_t vertex[3]) {
     vec3 first = mesh->positions[vertex[0]];
     return vec_cross(vec_sub(mesh->positions[vertex[1]], first),
                      vec_sub(mesh->positions[vertex[2]], first));
@@ -123,7 +123,7 @@ static bool has_stray_normals(const model_mesh *mesh) {
     double cosines = 0, weights = 0;
     for (size_t i = 0; mesh->normals && mesh->triangle_count >= SAMPLES && i < SAMPLES; i++) {
         const uint32_t *vertex = mesh->triangles[i * mesh->triangle_count / SAMPLES].vertex;
-        vec3 area = area_vector_of(mesh, vertex), normal = mesh->normals[vertex[i % 3]];
+        vec3 area = doubled_area_vector(mesh, vertex), normal = mesh->normals[vertex[i % 3]];
         cosines += fabs(vec_dot(area, vec_unit(normal)));
         weights += vec_largest(normal) > 0 ? vec_length(area) : 0;
     }
@@ -135,7 +135,7 @@ static void derive_normals(model_mesh *mesh) {
     memset(mesh->normals, 0, mesh->vertex_count * sizeof *mesh->normals);
     for (const model_triangle *t = mesh->triangles; t < mesh->triangles + mesh->triangle_count;
          t++) {
-        vec3 area = area_vector_of(mesh, t->vertex);
+        vec3 area = doubled_area_vector(mesh, t->vertex);
         for (int k = 0; k < 3; k++)
             mesh->normals[t->vertex[k]] = vec_add(mesh->normals[t->vertex[k]], area);
     }

@@ -5,6 +5,8 @@
 #include "scene/scene.h"
 #include "scene/texture/cache.h"
 
+#define WHITE ((vec3){1, 1, 1})
+
 #define MODEL_EXTENSIONS                                                                           \
     ".obj, .gltf, .glb, .ply, .stl, .fbx, .3ds, .dae, .vox, .hbjson, .rad or .vs3"
 

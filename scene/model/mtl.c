@@ -34,7 +34,7 @@ static texcoord take_numbers(char **text, texcoord fallback) {
         *end = '\0';
         number_field field = number_parse(*text);
         *end = separator;
-        if (field.kind > FIELD_AMBIGUOUS || !separator)
+        if (!field_has_value(field) || !separator)
             break;
         values[i] = (float)clamp(field.value, -1e30, 1e30);
         text_take_word(text);

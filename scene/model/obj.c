@@ -128,7 +128,7 @@ static lambert_status add_color(obj_file *file, const number_field rgb[3]) {
 static lambert_status read_extra_numbers(obj_file *file, const char *rest,
                                          const number_field *fields, size_t found) {
     size_t count = 3;
-    while (count < found && fields[count].kind <= FIELD_AMBIGUOUS)
+    while (count < found && field_has_value(fields[count]))
         count++;
     if (count >= 6)
         return add_color(file, fields + 3);
@@ -160,7 +160,7 @@ static lambert_status read_uv(obj_file *file, const char *rest) {
     number_field fields[3] = {{0}};
     numbers_split(rest, fields, 3);
     for (int i = 0; i < 2; i++)
-        if (fields[i].kind > FIELD_AMBIGUOUS || fabs(fields[i].value) > FLT_MAX)
+        if (!field_has_value(fields[i]) || fabs(fields[i].value) > FLT_MAX)
             fields[i].value = 0;
     return APPEND(file->source->memory, file->uvs, file->uv_count, file->source->error,
                   (texcoord){(float)fields[0].value, 1 - (float)fields[1].value});

@@ -284,7 +284,7 @@ static lambert_status read_odd_word(ply_file *file, ply_role role, double *value
     file->s->next += length;
     text_normalise(memcpy(word, text, min_size(length, sizeof word - 1)));
     number_field field = number_parse(word);
-    *value = field.kind <= FIELD_AMBIGUOUS ? field.value : NAN;
+    *value = field_has_value(field) ? field.value : NAN;
     if (field.kind == FIELD_WORD && (role <= Z || role == CORNERS))
         return FAIL_IN_ROW(file, "\"%.*s\" %s", FIELD_TEXT(field), number_fault(&field));
     return LAMBERT_OK;

@@ -59,7 +59,7 @@ lambert_status source_take_triple(const line_reader *lines, const number_field *
         number_field field = fields[i];
         if (fabs(field.value) > FLT_MAX)
             field.kind = FIELD_NOT_FINITE;
-        if (field.kind != FIELD_NUMBER && field.kind != FIELD_AMBIGUOUS)
+        if (!field_has_value(field))
             return FAIL_ON_LINE(error, lines, "\"%.*s\" %s", FIELD_TEXT(field),
                                 number_fault(&field));
         if (is_color && field.value < 0)

@@ -69,7 +69,7 @@ static lambert_status take_number(file_parser *p, const char *what, double *numb
     size_t length = number_read_plain(word, number);
     number_field field =
         length > 0 && !word[length] ? (number_field){.value = *number} : number_parse(word);
-    if (field.kind != FIELD_NUMBER && field.kind != FIELD_AMBIGUOUS)
+    if (!field_has_value(field))
         return FAIL_PRIMITIVE(p, "needs %s here, but has \"%.60s\"", what, word);
     if (fabs(field.value) > MAX_MAGNITUDE)
         return FAIL_PRIMITIVE(p, "has a number past %g", MAX_MAGNITUDE);

@@ -12,8 +12,6 @@
 /* What a perfect mirror or diffuser returns here, since the solver needs some absorption. */
 #define MAX_ALBEDO 0.99
 
-#define WHITE ((vec3){1, 1, 1})
-
 /* clang-format off */
 #define TYPE(called, of_kind, ...) {.name = (called), .kind = PRIMITIVE_##of_kind, __VA_ARGS__}
 

@@ -34,7 +34,7 @@ static lambert_status take_numbers(xform_parser *p, const char *option, double *
     for (size_t i = 0; i < count; i++) {
         const char *word = rad_take_word(&p->rest);
         number_field field = number_parse(word ? word : "");
-        if (field.kind != FIELD_NUMBER && field.kind != FIELD_AMBIGUOUS)
+        if (!field_has_value(field))
             return FAIL_XFORM(p, "%s needs %s", option, count == 1 ? "a number" : "three numbers");
         numbers[i] = field.value;
     }

@@ -103,7 +103,7 @@ static lambert_status parse_number(const parser *p, const char *word, const char
     number_field field = number_parse(word);
     if (fabs(field.value) > FLT_MAX)
         field.kind = FIELD_NOT_FINITE;
-    if (field.kind != FIELD_NUMBER && field.kind != FIELD_AMBIGUOUS)
+    if (!field_has_value(field))
         return FAIL(p->error, LAMBERT_BAD_INPUT, "%s, \"%.60s\", %s", what, word,
                     number_fault(&field));
     *number = field.value;

@@ -92,7 +92,7 @@ static bool dictionary_numbers(dictionary entries, const char *key, double *numb
     if (numbers_split(text, fields, COUNT_OF(fields)) != count)
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (fields[i].kind != FIELD_NUMBER && fields[i].kind != FIELD_AMBIGUOUS)
+        if (!field_has_value(fields[i]))
             return false;
         numbers[i] = fields[i].value;
     }

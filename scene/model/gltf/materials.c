@@ -149,8 +149,6 @@ static lambert_status read_map(gltf_reader *reader, const gltf_uv_sets *sets,
 /* ---- Materials ---- */
 
 #define GLOSSINESS_EXTENSION "KHR_materials_pbrSpecularGlossiness"
-#define WHITE ((vec3){1, 1, 1})
-
 static double fraction_or(const cJSON *object, const char *name, double fallback) {
     return clamp(number_or(member(object, name), fallback), 0, 1);
 }
