@@ -9,12 +9,12 @@ lambert_layer(lambert_scene
   material/glass.c material/maps.c material/materials.c material/optics.c material/surface.c
   material/transmission.c
   model/builder.c model/external.c model/fbx.c model/import.c model/json.c model/mtl.c model/obj.c
-  model/ply.c model/polygon.c model/precount.c model/region.c model/scanner.c model/search.c
-  model/source.c
+  model/polygon.c model/precount.c model/region.c model/scanner.c model/search.c model/source.c
   model/stl.c
   model/gltf/accessors.c model/gltf/document.c model/gltf/entities.c model/gltf/extensions.c
   model/gltf/materials.c model/gltf/meshes.c model/gltf/meshopt.c model/gltf/nodes.c
   model/gltf/upgrade.c
+  model/ply/header.c model/ply/ply.c model/ply/rows.c
   photometry/eulumdat.c photometry/ies.c photometry/luminaire.c photometry/reader.c
   photometry/unfold.c
   radiance/parse.c radiance/primitives.c radiance/rad.c radiance/surfaces.c radiance/xform.c
