@@ -117,6 +117,7 @@ static lambert_status read_option(xform_parser *p, const char *option) {
     }
 }
 
+/* A wildcard does not match the file that holds it. */
 static lambert_status add_files(xform_parser *p, const char *name) {
     const model_source *source = p->source;
     path_list *paths = &p->command->paths;
@@ -126,7 +127,11 @@ static lambert_status add_files(xform_parser *p, const char *name) {
     if (path)
         return path_list_add(source->memory, paths, path, source->error);
     TRY(path_resolve(source->memory, p->lines->path, name, &path, source->error));
-    TRY(path_list_add_matches(source->memory, paths, path, source->error));
+    path_list matches = {0};
+    TRY(path_list_add_matches(source->memory, &matches, path, source->error));
+    for (size_t i = 0; i < matches.count; i++)
+        if (!is_same_file(matches.paths[i], p->lines->path))
+            TRY(path_list_add(source->memory, paths, matches.paths[i], source->error));
     return paths->count > count ? LAMBERT_OK : FAIL_XFORM(p, "cannot find \"%.200s\"", name);
 }
 

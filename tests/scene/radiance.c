@@ -231,6 +231,9 @@ static void xform_includes_files_from_their_own_folders(void **state) {
     assert_string_equal(object_of(scene, 0), "desk1");
     assert_string_equal(scene->nodes[scene->nodes[scene->parts->node].parent].name, "office");
     assert_string_equal(((fixture *)*state)->warnings, "");
+
+    write_text("my parts/all.rad", GREY "!xform -m grey *.rad\n");
+    assert_int_equal(load_file(*state, "my parts/all.rad", NULL)->triangle_count, 2);
 }
 
 /* ---- Forms and faults ---- */
