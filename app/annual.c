@@ -110,8 +110,9 @@ static lambert_status annual(command_task *task, lambert_error *error) {
                               .solver = lambert_year_stats(task->year)};
     if (is_secondary_rank())
         return LAMBERT_OK;
-    TRY(write_tables(task, error));
-    return report ? lambert_write_year_report(task->year, report, error) : LAMBERT_OK;
+    if (report) /* first, since a reader of standard output may close it early */
+        TRY(lambert_write_year_report(task->year, report, error));
+    return write_tables(task, error);
 }
 
 static exit_status run(const arguments *args) {

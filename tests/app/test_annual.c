@@ -284,6 +284,16 @@ static void many_spaces_give_a_bounded_page(void **state) {
 
 /* ---- Bad input ---- */
 
+static void a_closed_pipe_does_not_lose_the_report(void **state) {
+    (void)state;
+    int ends[2];
+    assert_int_equal(pipe(ends), 0);
+    close(ends[0]);
+    RUN_INTO(ends[1], 0, "annual", "study.ini", "--report", "piped.html");
+    close(ends[1]);
+    assert_contains(read_page("piped.html"), "</html>");
+}
+
 static void a_study_needs_weather_and_sensors(void **state) {
     (void)state;
     write_text("year.html", "kept");
@@ -320,6 +330,7 @@ int main(void) {
         TEST(a_list_with_areas_is_drawn_as_its_cells),
         TEST(blinds_are_listed_and_names_stay_text),
         TEST(many_spaces_give_a_bounded_page),
+        TEST(a_closed_pipe_does_not_lose_the_report),
         TEST(a_study_needs_weather_and_sensors),
         TEST(mistakes_show_before_a_device_is_opened), /* last: it hides them */
     };
