@@ -23,8 +23,8 @@ static float *block_of(const averaging *a, size_t block) {
 /* Extrapolated sweeps can leave a column that has next to no light below 0. */
 static void read_columns(const averaging *a, size_t block, size_t slot, float *lux) {
     const float *value = block_of(a, block) + slot * BLOCK_FLOATS;
-    size_t channels = a->solver.channels;
-    for (size_t i = 0; i < a->solver.block_columns; i++, value += channels)
+    size_t channels = a->solver.patches.channels;
+    for (size_t i = 0; i < a->solver.patches.columns; i++, value += channels)
         lux[i] = (float)greater(
             channels == 1 ? *value : luminance((vec3){value[0], value[1], value[2]}), 0);
 }
@@ -32,7 +32,7 @@ static void read_columns(const averaging *a, size_t block, size_t slot, float *l
 /* West's running means and variances. */
 static void accumulate(const averaging *a, size_t slot, uint replica) {
     const tracing *t = a->tracing;
-    size_t sensor = t->round.sensors[slot].seed, width = a->solver.block_columns;
+    size_t sensor = t->round.sensors[slot].seed, width = a->solver.patches.columns;
     double effort = t->round.efforts[slot], sum = 0, squares = 0;
     double fraction =
         effort / (REPLICAS * t->reflected.sensors[sensor].weight + (replica + 1) * effort);
@@ -84,7 +84,7 @@ static lambert_status take_pilots(job *j, averaging *a) {
             float lux[BLOCK_FLOATS];
             read_columns(a, 0, slot, lux);
             t->round.lux[slot][replica] = 0;
-            for (size_t i = 0; i < a->solver.block_columns; i++)
+            for (size_t i = 0; i < a->solver.patches.columns; i++)
                 t->round.lux[slot][replica] += lux[i];
         }
     }

@@ -2,7 +2,8 @@ add_subdirectory(device)
 
 lambert_layer(lambert_sim
   solve.c
-  columns/columns.c columns/rows.c columns/sky_patches.c columns/unreflected.c
+  columns/blocks.c columns/columns.c columns/joint.c columns/rows.c
+  columns/sky_patches.c columns/unreflected.c
   geometry/bvh.c geometry/faces.c geometry/findings.c geometry/geometry.c geometry/groups.c
   geometry/materials.c geometry/mesh.c geometry/mirrors.c geometry/placement.c geometry/search.c
   geometry/surroundings.c

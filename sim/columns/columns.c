@@ -7,132 +7,6 @@ static bool has_patch_rows(const world *w) {
     return w->scene->solver.bounces == BOUNCES_UNLIMITED;
 }
 
-/* ---- Sweeps ---- */
-
-/* Runs sweep number `step`, from 1. `factor` is the extrapolation of the one before. */
-static lambert_status sweep(const job *j, const column_solver *s, uint step, double *factor) {
-    double squared = s->schedule.radius * s->schedule.radius;
-    *factor = step == 1 ? 1 : 1 / (1 - squared * (step == 2 ? 0.5 : *factor / 4));
-    float own = (float)*factor; /* of the step from the iterate before last, at first the source */
-    sweep_weights weights =
-        step > 2 ? (sweep_weights){1 - own, own, own} : (sweep_weights){0, own, 1};
-    j->stats->sweeps++;
-    return rows_multiply(j, &s->patches, step == 1 ? s->source : s->light[1 - step % 2], s->source,
-                         weights, s->light[step % 2]);
-}
-
-/* The patches' light, summed over a block, on the way to the solution. */
-typedef struct convergence {
-    size_t count;
-    device_buffer *totals;
-    float *history[3]; /* newest first */
-    double dark_lux;   /* errors are relative to at least this */
-} convergence;
-
-static lambert_status record_totals(const job *j, convergence *c, const device_buffer *light) {
-    float *oldest = c->history[2];
-    c->history[2] = c->history[1];
-    c->history[1] = c->history[0];
-    c->history[0] = oldest;
-    TRY(RUN_KERNEL(j, "sum_columns", c->count, light, VALUE(uint, (uint)c->count), c->totals));
-    TRY(buffer_read(c->totals, 0, c->count, oldest, j->error));
-    c->dark_lux = 1e-30;
-    for (size_t i = 0; i < c->count; i++)
-        c->dark_lux += DARKNESS_FRACTION * oldest[i] / (double)c->count;
-    return LAMBERT_OK;
-}
-
-/* The largest fraction of a patch's light that is still to come, by Aitken's extrapolation of its
- * last three totals. Also gives the mean ratio of the patches' last two steps. */
-static double largest_remainder(const convergence *c, double *mean_ratio) {
-    const double max_ratio = 0.99;
-    double largest = 0, ratios = 0, moving = 1e-30;
-    for (size_t i = 0; i < c->count; i++) {
-        double step = (double)c->history[0][i] - c->history[1][i];
-        double before = (double)c->history[1][i] - c->history[2][i];
-        if (step <= 0)
-            continue;
-        double ratio = step < max_ratio * before ? step / before : max_ratio;
-        largest = greater(step * ratio / (1 - ratio) / (c->history[0][i] + c->dark_lux), largest);
-        ratios += ratio;
-        moving++;
-    }
-    *mean_ratio = ratios / moving;
-    return largest;
-}
-
-enum { MAX_SWEEPS = 4096 };
-
-/* The rows' noise gives the matrix complex eigenvalues, which a larger radius would amplify. */
-#define MAX_RADIUS 0.9
-
-/* Jacobi sweeps come in pairs, since light between two walls swings from one to the other. */
-static lambert_status converge(const job *j, column_solver *s, convergence *c, double *radius) {
-    double factor, ratio = 0;
-    uint *done = &s->schedule.sweeps;
-    TRY(record_totals(j, c, s->source));
-    while (*done < 4 || largest_remainder(c, &ratio) > s->world->preset.tolerance) {
-        if (*done == MAX_SWEEPS)
-            return FAIL(
-                j->error, LAMBERT_BAD_INPUT,
-                "%s: the light does not settle in %d bounces; lower the highest reflectances",
-                s->world->scene->path, MAX_SWEEPS);
-        TRY(sweep(j, s, ++*done, &factor));
-        TRY(sweep(j, s, ++*done, &factor));
-        TRY(record_totals(j, c, s->light[0]));
-    }
-    *radius = lesser(sqrt(ratio), MAX_RADIUS);
-    return LAMBERT_OK;
-}
-
-/* The worst patch may be off by this many times the tolerance, and their mean by that many. */
-#define WORST_REMAINDER 5
-#define MEAN_REMAINDER 0.5
-
-static bool is_near(const convergence *c, const float *solution, double tolerance) {
-    double sum = 0, worst = 0;
-    for (size_t i = 0; i < c->count; i++) {
-        double error = fabsf(c->history[0][i] - solution[i]) / (solution[i] + c->dark_lux);
-        sum += error;
-        worst = greater(error, worst);
-    }
-    return worst <= WORST_REMAINDER * tolerance &&
-           sum <= MEAN_REMAINDER * tolerance * (double)c->count;
-}
-
-/* Solves for the sum of all columns: by Jacobi's iteration, and again by Chebyshev's, to count the
- * sweeps which that needs. All blocks and passes then take as many. */
-static lambert_status find_schedule(job *j, column_solver *s) {
-    convergence c = {.count = s->patches.count};
-    float *solution;
-    double radius, factor;
-    TRY(BUFFER_CREATE(&j->scratch.device, &c.totals, float, c.count, NULL, j->error));
-    for (size_t i = 0; i < COUNT_OF(c.history); i++)
-        TRY(ALLOCATE(&j->scratch.host, c.history[i], c.count, j->error));
-    TRY(ALLOCATE_UNSET(&j->scratch.host, solution, c.count, j->error));
-    TRY(converge(j, s, &c, &radius));
-    TRY(buffer_read(c.totals, 0, c.count, solution, j->error));
-    sweep_schedule plain = s->schedule;
-    s->schedule.radius = radius;
-    for (s->schedule.sweeps = 1; s->schedule.sweeps < plain.sweeps; s->schedule.sweeps++) {
-        TRY(sweep(j, s, s->schedule.sweeps, &factor));
-        TRY(record_totals(j, &c, s->light[s->schedule.sweeps % 2]));
-        if (is_near(&c, solution, s->world->preset.tolerance))
-            return LAMBERT_OK;
-    }
-    s->schedule = plain;
-    return LAMBERT_OK;
-}
-
-static lambert_status sweep_block(const job *j, const column_solver *s) {
-    double factor;
-    for (uint step = 1; step <= s->schedule.sweeps; step++)
-        TRY(sweep(j, s, step, &factor));
-    return LAMBERT_OK;
-}
-
-/* ---- The solver ---- */
-
 static lambert_status find_first_portals(job *j, column_solver *s) {
     lights reflected = *s->world->lights;
     world w = *s->world;
@@ -180,31 +54,39 @@ static lambert_status count_patch_segments(job *j, const world *w, size_t count,
 }
 
 static lambert_status trace_patches(const job *j, const column_solver *s, uint pass) {
-    return rows_trace(j, &s->targets, s->world->lights->portals, pass, &s->patches);
+    return rows_trace(j, &s->targets, s->world->lights->portals, pass, &s->patches.rows);
 }
 
 #define ALL_COLUMNS ((index_range){0, UINT32_MAX})
 
+enum { MAX_SWEEPS = 4096 };
+
+/* All blocks and passes take as many sweeps as the sum of all columns, whose light then stays. */
+static lambert_status solve_sum(job *j, column_solver *s) {
+    const world *w = s->world;
+    TRY(trace_patches(j, s, 0));
+    TRY(rows_sum_sky(j, &s->patches.rows, ALL_COLUMNS, s->patches.channels, s->patches.source));
+    TRY(block_find_schedule(j, &s->patches, w->preset.tolerance, MAX_SWEEPS));
+    if (s->patches.schedule.sweeps == 0)
+        return FAIL(j->error, LAMBERT_BAD_INPUT,
+                    "%s: the light does not settle in %d bounces; lower the highest reflectances",
+                    w->scene->path, MAX_SWEEPS);
+    return block_solve(j, &s->patches);
+}
+
 lambert_status columns_create(job *j, const world *w, const sky_patches *sky, bool is_colored,
                               column_solver *s) {
-    device_pool *pool = &j->scratch.device;
-    *s = (column_solver){w, is_colored ? 4 : 1, .receiver_pool = {.device = j->device}};
-    s->block_columns = BLOCK_FLOATS / s->channels;
-    s->block_count = divide_up(ground_patch(sky) + 1, s->block_columns);
-    TRY(prepare_column_kernels(j, w));
-    TRY(find_first_portals(j, s));
-    TRY(row_targets_create(j, w, sky, &s->targets));
+    *s = (column_solver){w, .receiver_pool = {.device = j->device}};
     size_t count = has_patch_rows(w) ? w->transport->patch_count : 0;
     uint *segments;
+    TRY(row_targets_create(j, w, sky, &j->scratch, &s->targets));
+    TRY(find_first_portals(j, s));
     TRY(count_patch_segments(j, w, count, &segments));
-    TRY(rows_create(j, &s->targets, pool, NULL, segments, count, &s->patches));
-    TRY(block_create(j, pool, &s->patches, &s->source));
-    for (size_t i = 0; i < COUNT_OF(s->light); i++)
-        TRY(block_create(j, pool, &s->patches, &s->light[i]));
-    TRY(trace_patches(j, s, 0));
-    TRY(rows_sum_sky(j, &s->patches, ALL_COLUMNS, s->channels, s->source));
-    TRY(find_schedule(j, s));
-    return sweep_block(j, s);
+    TRY(block_solver_create(j, &s->targets, &j->scratch.device, segments, count, is_colored,
+                            &s->patches));
+    s->patches.rows.multiplied = 1; /* the further segments are for the sky */
+    s->block_count = divide_up(ground_patch(sky) + 1, s->patches.columns);
+    return solve_sum(j, s);
 }
 
 void columns_release(column_solver *s) {
@@ -241,8 +123,8 @@ static lambert_status trace_receivers(const job *j, const column_solver *s, uint
 
 static lambert_status read_block(const job *j, const column_solver *s, index_range columns,
                                  float *lux) {
-    TRY(rows_sum_sky(j, &s->receivers, columns, s->channels, s->scattered));
-    TRY(rows_multiply(j, &s->receivers, s->light[s->schedule.sweeps % 2], s->scattered,
+    TRY(rows_sum_sky(j, &s->receivers, columns, s->patches.channels, s->scattered));
+    TRY(rows_multiply(j, &s->receivers, block_solution(&s->patches), s->scattered,
                       (sweep_weights){0, 1, 1}, s->gathered));
     return buffer_read(s->gathered, 0, s->gathered->count, lux, j->error);
 }
@@ -259,8 +141,8 @@ lambert_status columns_trace(const job *j, const column_solver *s, uint pass) {
 }
 
 lambert_status columns_solve(const job *j, const column_solver *s, size_t block, float *lux) {
-    index_range columns = {(uint)block * s->block_columns, s->block_columns};
-    TRY(rows_sum_sky(j, &s->patches, columns, s->channels, s->source));
-    TRY(sweep_block(j, s));
+    index_range columns = {(uint)block * s->patches.columns, s->patches.columns};
+    TRY(rows_sum_sky(j, &s->patches.rows, columns, s->patches.channels, s->patches.source));
+    TRY(block_solve(j, &s->patches));
     return read_block(j, s, columns, lux);
 }

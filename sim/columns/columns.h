@@ -1,4 +1,4 @@
-/* Many lightings at once. Light is linear in its sources, so each lighting is a column of
+/* All patches of the sky at once. Light is linear in its sources, so each is a column of
  *
  *     X = E + A X    at the patches, and    readings = direct + G X    at the receivers.
  *
@@ -10,26 +10,14 @@
 #ifndef SIM_COLUMNS_COLUMNS_H
 #define SIM_COLUMNS_COLUMNS_H
 
-#include "sim/columns/rows.h"
-
-/* Chebyshev's semi-iteration for eigenvalues up to `radius` in size; Jacobi's if that is 0. */
-typedef struct sweep_schedule {
-    double radius;
-    uint sweeps;
-} sweep_schedule;
+#include "sim/columns/blocks.h"
 
 typedef struct column_solver {
     const world *world;
-    uint channels;      /* floats for each column: 1 in grey, or 4 */
-    uint block_columns; /* BLOCK_FLOATS over that */
-    size_t block_count;
-    sweep_schedule schedule;
     row_targets targets;
     device_buffer *first_portals; /* by space: of the reflected light, for the receivers */
-
-    matrix_rows patches;
-    device_buffer *source;   /* E, for one block */
-    device_buffer *light[2]; /* X after an even and an odd number of sweeps */
+    block_solver patches;
+    size_t block_count;
 
     device_pool receiver_pool; /* owns the rest */
     matrix_rows receivers;

@@ -10,13 +10,14 @@ lambert_status prepare_column_kernels(const job *j, const world *w) {
 }
 
 /* The rows of one space follow each other, so that the light which they read stays in a cache. */
-lambert_status row_targets_create(job *j, const world *w, const sky_patches *sky, row_targets *to) {
+lambert_status row_targets_create(job *j, const world *w, const sky_patches *sky, workspace *memory,
+                                  row_targets *to) {
     uint count = w->transport->patch_count, *patch_rows;
     keyed *order;
     *to = (row_targets){.world = w};
     TRY(ALLOCATE_UNSET(&j->scratch.host, order, count, j->error));
     TRY(ALLOCATE_UNSET(&j->scratch.host, patch_rows, count, j->error));
-    TRY(ALLOCATE_UNSET(&j->scratch.host, to->row_patches, count, j->error));
+    TRY(ALLOCATE_UNSET(&memory->host, to->row_patches, count, j->error));
     for (uint i = 0; i < count; i++)
         order[i] = (keyed){w->transport->host_patches[i].space, i};
     TRY(sort_keyed(order, count, j->error));
@@ -24,8 +25,10 @@ lambert_status row_targets_create(job *j, const world *w, const sky_patches *sky
         to->row_patches[row] = order[row].value;
         patch_rows[order[row].value] = row;
     }
-    TRY(BUFFER_CREATE(&j->scratch.device, &to->sky, sky_patches, 1, sky, j->error));
-    return BUFFER_CREATE(&j->scratch.device, &to->patch_rows, uint, count, patch_rows, j->error);
+    TRY(prepare_column_kernels(j, w));
+    if (sky)
+        TRY(BUFFER_CREATE(&memory->device, &to->sky, sky_patches, 1, sky, j->error));
+    return BUFFER_CREATE(&memory->device, &to->patch_rows, uint, count, patch_rows, j->error);
 }
 
 /* `order` has each row's owner, or is NULL if those are in order. */
@@ -46,7 +49,7 @@ static lambert_status list_segments(const job *j, arena *scratch, device_pool *p
 lambert_status rows_create(job *j, const row_targets *to, device_pool *pool,
                            const receiver *receivers, const uint *segments, size_t count,
                            matrix_rows *rows) {
-    *rows = (matrix_rows){.count = count};
+    *rows = (matrix_rows){count, .multiplied = UINT32_MAX};
     arena scratch = {0};
     lambert_status status =
         list_segments(j, &scratch, pool, receivers ? NULL : to->row_patches, segments, rows);
@@ -100,8 +103,9 @@ lambert_status rows_trace(const job *j, const row_targets *to, const device_buff
                         .mean_factor = rows->points ? 1 : CELL_POINTS};
     device_launch launch = launch_over(w, "trace_rows", &set, rows->behind, plan);
     launch.items = rows->owners->count;
-    LAUNCH_ARGS(&launch, first_portals, to->sky, to->patch_rows, rows->starts, rows->owners,
-                VALUE(uint, pass % REPLICAS), rows->entries, rows->sizes);
+    LAUNCH_ARGS(&launch, first_portals, OPTIONAL(sky_patches, to->sky), to->patch_rows,
+                rows->starts, rows->owners, VALUE(uint, pass % REPLICAS), rows->entries,
+                rows->sizes);
     TRY(run_on_ranks(&launch, rows->sizes, j->error));
     if (rows->backs)
         TRY(all_gather_output(&launch, rows->backs, 1, NULL, j->error));
@@ -137,5 +141,5 @@ lambert_status rows_multiply(const job *j, const matrix_rows *rows, const device
                              const device_buffer *to) {
     size_t items = rows->count * (device_is_gpu(j->device) ? GPU_ITEMS_PER_ROW : 1);
     return RUN_KERNEL(j, "sweep_columns", items, from, to, source, ROWS(rows),
-                      VALUE(uint, rows->points ? UINT32_MAX : 1), VALUE(sweep_weights, weights));
+                      VALUE(uint, rows->multiplied), VALUE(sweep_weights, weights));
 }

@@ -32,7 +32,8 @@ static inline void write_paths(world *w, ray_packet *b, lane_mask live, const fl
         FOR_LANES (i, depth == 0 ? b->first_backs : 0)
             to->back_fraction += weights[i] * M_1_PI_F / SEGMENT_RAYS;
         live = take_walks(b, live, flags, depth, throughput, distance);
-        FOR_LANES (i, live & ~hits & (depth == 0 && to->drops_unreflected ? b->reflected : ~0U))
+        lane_mask escaped = to->sky ? live & ~hits : 0;
+        FOR_LANES (i, escaped & (depth == 0 && to->drops_unreflected ? b->reflected : ~0U))
             to->entries[SEGMENT_RAYS - ++to->sizes.sky] =
                 (row_entry){pack(throughput[i]), sky_patch_of(to->sky, b->direction[i])};
         if (!(flags & GATHER_REFLECTED) || (depth > 0 && depth == plan->path_bounces))

@@ -12,6 +12,7 @@ typedef struct matrix_rows {
     device_buffer *starts; /* each row's first segment, and then their number */
     device_buffer *owners; /* each segment's patch or receiver */
     device_buffer *entries, *sizes;
+    uint multiplied; /* the most segments of a row that a product reads; at first all */
 
     /* Of receivers; NULL for the patches */
     device_buffer *points, *behind, *backs;
@@ -24,15 +25,16 @@ static inline uint nearest_power_of_two(double wanted, uint least, uint most) {
 
 lambert_status prepare_column_kernels(const job *j, const world *w);
 
-/* Where rays may end. It lies in scratch memory. */
+/* Where rays may end. */
 typedef struct row_targets {
     const world *world;
-    device_buffer *sky;        /* the sky_patches */
+    device_buffer *sky;        /* the sky_patches, or NULL if rays that escape are dropped */
     device_buffer *patch_rows; /* by patch */
     uint *row_patches;         /* its inverse */
 } row_targets;
 
-lambert_status row_targets_create(job *j, const world *w, const sky_patches *sky, row_targets *to);
+lambert_status row_targets_create(job *j, const world *w, const sky_patches *sky, workspace *memory,
+                                  row_targets *to);
 
 /* Makes rows for some receivers or, if that is NULL, for all patches or none. Each of those gets
  * room for its `segments`, a power of two. */
@@ -51,8 +53,7 @@ lambert_status rows_trace(const job *j, const row_targets *to, const device_buff
 /* Gives the fraction of each receiver's view that back sides fill. `fractions` start zeroed. */
 lambert_status rows_find_backs(job *j, const matrix_rows *rows, double *fractions);
 
-/* These queue the kernels sum_sky_entries and sweep_columns. A patch's further segments serve only
- * the first. */
+/* These queue the kernels sum_sky_entries and sweep_columns. */
 lambert_status rows_sum_sky(const job *j, const matrix_rows *rows, index_range sky, uint channels,
                             const device_buffer *block);
 lambert_status rows_multiply(const job *j, const matrix_rows *rows, const device_buffer *from,

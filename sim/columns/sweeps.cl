@@ -92,3 +92,27 @@ __kernel void sum_columns(INPUT(float, lux), uint count, OUTPUT(float, totals)) 
         sum += vload4((size_t)row * (BLOCK_FLOATS / 4) + i, lux);
     totals[row] = (sum.x + sum.y) + (sum.z + sum.w);
 }
+
+/* One work-item a patch: puts its light into a column of a block. In grey, any colour will do. */
+__kernel void store_column(INPUT(float4, lux), INPUT(uint, patch_rows), uint count, uint column,
+                           uint channels, OUTPUT(float, block)) {
+    uint i = get_global_id(0);
+    if (i >= count)
+        return;
+    __global float *to = block + (size_t)patch_rows[i] * BLOCK_FLOATS + column * channels;
+    if (channels == 1)
+        *to = lux[i].y;
+    else
+        vstore3(lux[i].xyz, 0, to);
+}
+
+/* One work-item a patch: the reverse. Extrapolated sweeps can leave next to no light below 0. */
+__kernel void load_column(OUTPUT(float4, lux), INPUT(uint, patch_rows), uint count, uint column,
+                          uint channels, INPUT(float, block)) {
+    uint i = get_global_id(0);
+    if (i >= count)
+        return;
+    __global const float *from = block + (size_t)patch_rows[i] * BLOCK_FLOATS + column * channels;
+    float3 found = channels == 1 ? (float3)(*from) : vload3(0, from);
+    lux[i] = (float4)(GREATER(found, (float3)(0)), 0);
+}

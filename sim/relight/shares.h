@@ -1,6 +1,6 @@
-/* The matrix of sensors by unit lightings. Each column is solved, verified and read as a scene of
- * its own, so it keeps the promise however faint it was beside the others. Any mix of the columns
- * then takes no rays. */
+/* The matrix of sensors by unit lightings. Many columns are swept together, but each is verified
+ * and read as a scene of its own, so it keeps the promise however faint it was beside the others.
+ * Any mix of the columns then takes no rays. */
 #ifndef SIM_RELIGHT_SHARES_H
 #define SIM_RELIGHT_SHARES_H
 

@@ -159,6 +159,46 @@ static void a_share_is_the_light_alone(void **state) {
     lambert_free(found);
 }
 
+#define BOX "[box]\nmin = 3.3 2.3 2\nmax = 3.7 2.7 2.4\n"
+
+/* Adds lamps of unlike colours and strengths, of which the last is in a closed box. */
+static void assert_many_shares_agree(fixture *f, const char *wall) {
+    enum { LAMPS = 6 };
+    char lamps[1024] = "", on[64];
+    for (size_t k = 0, used = 0; k < LAMPS; k++)
+        used += (size_t)snprintf(lamps + used, sizeof lamps - used,
+                                 "[light %zu]\nposition = %g 2.5 2.2\nintensity = %g\n"
+                                 "color = 1 0.5 %g\n",
+                                 k, 0.5 + 0.6 * (double)k, pow(10, (double)k - 2), 0.3 * (double)k);
+    load(f, POINTS, ROOM("%s") BOX "%s", wall, lamps);
+    lambert_solve_options options = lambert_solve_defaults();
+    options.lit_once = true;
+    lambert_error error;
+    assert_ok(lambert_solve(f->device, f->scene, &options, &f->solution, &error));
+    lambert_shares *found = read_shares(f);
+    for (size_t k = 0; k < LAMPS; k++) {
+        load(f, POINTS, ROOM("%s") BOX "%s", wall, lamps);
+        edit_scene(f, SETTINGS(NO_DAYLIGHT, "material panel.emission=0", "light desk.dim=0"));
+        for (size_t other = 0; other < LAMPS; other++) {
+            snprintf(on, sizeof on, "light %zu.dim=%d", other, other == k);
+            edit_scene(f, SETTINGS(on));
+        }
+        solve(f, LAMBERT_FOCUS_SENSORS);
+        read_sensors(f);
+        for (size_t i = 0; i < POINT_COUNT; i++) {
+            const lambert_share *own = &found->shares[i * found->light_count + 2 + k];
+            assert_agree(own->lux, own->error_percent, &f->readings[i]);
+            assert_int_equal(own->lux == 0, k == LAMPS - 1);
+        }
+    }
+    lambert_free(found);
+}
+
+static void many_lights_are_swept_together(void **state) {
+    assert_many_shares_agree(*state, "0.7");
+    assert_many_shares_agree(*state, "0.9 0.3 0.1");
+}
+
 static void a_drowned_or_dark_lamp_can_shine_alone(void **state) {
     fixture *f = *state;
     load(f, POINTS, ROOM("0.7 0.4 0.2"));
@@ -275,6 +315,7 @@ int main(void) {
         cmocka_unit_test(a_photographed_sky_is_linear_too),
         cmocka_unit_test(a_tint_meets_the_colour_of_the_walls),
         cmocka_unit_test(a_share_is_the_light_alone),
+        cmocka_unit_test(many_lights_are_swept_together),
         cmocka_unit_test(a_drowned_or_dark_lamp_can_shine_alone),
         cmocka_unit_test(the_matrix_grows_with_the_edits),
         cmocka_unit_test(a_cancelled_picture_loses_nothing),

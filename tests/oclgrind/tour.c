@@ -5,6 +5,7 @@
 #include "render/kernels/types.h"
 #include "sim/device/internal.h"
 
+#include "sim/columns/joint.h"
 #include "sim/receivers/patch_light.h"
 #include "solution/solution.h"
 #include "tests/images.h"
@@ -42,6 +43,23 @@ static void visit_gaps(void **state) {
     assert_ok(solve_bounces(&j, &w, LINKS_LEAK, false));
     f->solution->simulation.transport.space_count = 2; /* so few patches never form a space */
     assert_true(read_sensors(f)[0].lux > 0);
+}
+
+/* Measuring as many lights as are swept together would take too long. */
+static void visit_joint(void **state) {
+    fixture *f = *state;
+    lambert_error error;
+    joint_solver joint = {0};
+    load_file(f, "plain.ini", NULL);
+    solve(f, LAMBERT_FOCUS_ALL);
+    job j = solution_job(f->solution, &error);
+    world w = simulation_world(&f->solution->simulation);
+    assert_ok(STAGE(&j, "links", joint_create(&j, &w, true, &joint)));
+    assert_ok(joint_store(&j, &joint, joint.columns - 1, w.radiosity));
+    assert_ok(block_solve(&j, &joint.block));
+    assert_ok(joint_load(&j, &joint, joint.columns - 1, w.transport, w.radiosity));
+    assert_true(read_sensors(f)[0].lux > 0);
+    joint_release(&joint);
 }
 
 static void visit_lobes(void **state) {
@@ -159,6 +177,7 @@ int main(int argc, char **argv) {
         {.name = "animation", visit_animation},
         {.name = "preview", visit_preview, session_create, session_destroy},
         {.name = "gaps", visit_gaps},
+        {.name = "joint", visit_joint},
         {.name = "lobes", visit_lobes},
         {.name = "probes", visit_probes},
         {.name = "unlit", visit_unlit},
