@@ -19,6 +19,10 @@
 #define STILL_YARD YARD "intensity = 10\n"
 #define ANIMATED_YARD YARD "intensity@0 = 10\nintensity@9 = 20\n"
 
+/* With the furniture's two, enough lights to be swept together. */
+#define LAMP(x) "[light " #x "]\nposition = 0." #x " 0.6 0.7\nintensity = 1\n"
+#define SIX_LAMPS LAMP(1) LAMP(2) LAMP(3) LAMP(4) LAMP(6) LAMP(7)
+
 #define PLATES                                                                                     \
     COARSE "[quad hot]\ncorner = 0 0 0\nedge1 = 1 0 0\nedge2 = 0 1 0\n"                            \
            "[quad cold]\ncorner = 0 0 1\nedge1 = 0 1 0\nedge2 = 1 0 0\n"                           \

@@ -98,6 +98,7 @@ static void begin(trial *t, lambert_device *device, const task *job, replay_mode
 static void end(trial *t) {
     lambert_preview_destroy(&t->preview);
     lambert_heat_destroy(&t->heat);
+    lambert_year_destroy(&t->year);
     lambert_factors_destroy(&t->factors);
     lambert_solution_destroy(&t->solution);
     lambert_image_destroy(&t->image);

@@ -28,6 +28,7 @@ struct trial {
     lambert_solution *solution;
     lambert_factors *factors;
     lambert_heat *heat;
+    lambert_year *year;
     lambert_preview *preview;
 
     bool may_fail, was_struck;

@@ -161,6 +161,7 @@ static void measuring_fails(void **state) {
     sweep(*state, &(task){load_and_solve, measure, .input = "yard.ini"}, FAULT_DEVICE_RESOURCES);
     sweep_device(*state, &(task){load_and_solve, measure, .input = "yard.ini"});
     sweep_device(*state, &(task){load_and_solve, measure_by_light, .input = "yard.ini"});
+    sweep_device(*state, &(task){load_and_solve, measure_by_light, .input = "lamps.ini"});
     sweep_device(*state, &(task){load_and_solve, measure_surfaces, .input = "yard.ini"});
 }
 
@@ -193,6 +194,53 @@ static void reporting_fails(void **state) {
     task job = {load_and_solve, report, "yard.ini", .outputs = {"out.html"}};
     sweep(*state, &job, FAULT_HOST_MEMORY);
     sweep_disk(*state, &job);
+}
+
+/* ---- Years ---- */
+
+static lambert_status solve_year_into(trial *t, const char *hours_path, lambert_year **year) {
+    lambert_year_options options = lambert_year_defaults();
+    options.listener = t->listener;
+    options.hours_path = hours_path;
+    return lambert_solve_year(t->device, t->scene, &options, year, &t->error);
+}
+
+static void solve_year(trial *t) {
+    lambert_year *year = UNSET;
+    if (ATTEMPT_TO_MAKE(t, year, solve_year_into(t, t->task->outputs[0], &year)))
+        for (size_t i = 0; i < SENSORS; i++)
+            digest_add(&t->result, &lambert_year_readings(year)[i].metrics,
+                       sizeof(lambert_year_metrics));
+    lambert_year_destroy(&year);
+}
+
+static void load_and_solve_year(trial *t) {
+    load_input(t);
+    MUST(t, solve_year_into(t, NULL, &t->year));
+}
+
+static void map_year(trial *t) {
+    lambert_year_map maps[LAMBERT_YEAR_MAPS];
+    if (ATTEMPT(t, lambert_year_maps(t->year, maps, &t->error)))
+        for (size_t i = 0; i < LAMBERT_YEAR_MAPS; i++)
+            digest_add(&t->result, &maps[i].most, sizeof maps[i].most);
+}
+
+static void report_year(trial *t) {
+    ATTEMPT(t, lambert_write_year_report(t->year, t->task->outputs[0], &t->error));
+}
+
+static void solving_a_year_fails(void **state) {
+    task job = {load_input, solve_year, "year.ini", .outputs = {"out.npy"}};
+    sweep_device(*state, &job);
+    sweep_disk(*state, &job);
+}
+
+static void showing_a_year_fails(void **state) {
+    task job = {load_and_solve_year, report_year, "year.ini", .outputs = {"out.html"}};
+    sweep(*state, &job, FAULT_HOST_MEMORY);
+    sweep_disk(*state, &job);
+    sweep(*state, &(task){load_and_solve_year, map_year, .input = "year.ini"}, FAULT_HOST_MEMORY);
 }
 
 /* ---- Previews ---- */
@@ -257,6 +305,8 @@ int main(void) {
         cmocka_unit_test(baking_a_lightmap_replaces_both_files_or_neither),
         cmocka_unit_test(baking_probes_fails),
         cmocka_unit_test(reporting_fails),
+        cmocka_unit_test(solving_a_year_fails),
+        cmocka_unit_test(showing_a_year_fails),
         cmocka_unit_test(previewing_fails),
         cmocka_unit_test(the_driver_gets_everything_back),
     };
@@ -264,6 +314,10 @@ int main(void) {
     put_text("yard.ini", STILL_YARD);
     put_text("glossy.ini", STILL_YARD "[material floor]\nspecular = 0.2\nroughness = 0.2\n"
                                       "[material wall]\ndiffuse_transmittance = 0.2\n");
+    put_text("lamps.ini", STILL_YARD SIX_LAMPS);
+    put_text("year.ini", STILL_YARD "[weather]\nfile = noon.wea\n");
+    put_text("noon.wea", "place Here\nlatitude 48\nlongitude 0\ntime_zone 0\nsite_elevation 0\n"
+                         "weather_data_file_units 1\n3 21 11.5 500 100\n3 21 12.5 500 100\n");
     put_text("film.ini", ANIMATED_YARD);
     return cmocka_run_group_tests(tests, open_device, NULL);
 }
