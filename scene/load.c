@@ -103,13 +103,30 @@ bool scene_has_light(const lambert_scene *scene) {
     return is_lit(scene) || scene->weather;
 }
 
+/* Suggests the brightest step. */
+static void ask_for_time(const scene_builder *builder) {
+    const scene_weather *weather = builder->scene->weather;
+    const weather_step *best = weather->steps;
+    for (const weather_step *step = best; step < weather->steps + weather->step_count; step++)
+        if (step->direct_lux + step->diffuse_lux > best->direct_lux + best->diffuse_lux)
+            best = step;
+    int minute = (int)(60 * best->hour), zone = (int)lround(60 * fabs(weather->place.zone_hours));
+    report_warning(builder->listener,
+                   "%s: nothing gives light; give the [sun] a time, which chooses the hour of the "
+                   "weather, as with --set sun.time=%d-%02d-%02dT%02d:%02d%c%02d:%02d",
+                   builder->scene->path, weather->is_leap_year ? 2028 : 2026, best->month,
+                   best->day, minute / 60, minute % 60, weather->place.zone_hours < 0 ? '-' : '+',
+                   zone / 60, zone % 60);
+}
+
 static void warn_of_darkness(const scene_builder *builder) {
     const lambert_scene *scene = builder->scene;
-    const char *advice = !scene->weather ? "add " ANY_LIGHT
-                         : daylight_follows_weather(scene->config)
-                             ? "the weather is dark at the [sun]'s time"
-                             : "give the [sun] a time, which chooses the hour of the weather";
-    report_warning(builder->listener, "%s: nothing gives light; %s", scene->path, advice);
+    if (scene->weather && !daylight_follows_weather(scene->config))
+        ask_for_time(builder);
+    else
+        report_warning(builder->listener, "%s: nothing gives light; %s", scene->path,
+                       scene->weather ? "the weather is dark at the [sun]'s time"
+                                      : "add " ANY_LIGHT);
 }
 
 static lambert_status add_file(lambert_scene *scene, const char *path, lambert_error *error) {

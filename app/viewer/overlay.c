@@ -144,10 +144,14 @@ static size_t list_status_lines(const viewer *self, status_line lines[MAX_STATUS
         lines[count++] = (status_line){links_text(self->picture.frame), COLOR_ACCENT};
     if (awaits_year(self))
         lines[count++] = (status_line){string_format("Finding the year; Y cancels"), COLOR_ACCENT};
-    if (is_outside_closed_room(self))
+    bool is_dark = self->picture.frame && find_surroundings(&self->picture, self->up).is_dark;
+    if (is_dark && viewer_has_weather(self) && !follows_weather(self))
+        lines[count++] =
+            (status_line){string_format("It is dark; give the [sun] a time"), COLOR_ACCENT};
+    else if (is_outside_closed_room(self))
         lines[count++] =
             (status_line){string_format("It is dark here; G goes to the light"), COLOR_ACCENT};
-    else if (self->picture.frame && find_surroundings(&self->picture, self->up).is_dark)
+    else if (is_dark)
         lines[count++] =
             (status_line){string_format("It is dark here; L adds a lamp"), COLOR_ACCENT};
     lines[count++] = (status_line){activity_text(self), COLOR_TEXT};

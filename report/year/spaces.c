@@ -69,7 +69,7 @@ static const char *obstacle_to_points(const year_report *r, const work_planes *a
     const scene_weather *weather = r->scene->weather;
     if (all->count == 0)
         return "a grid that faces up, and whose sensors have areas";
-    if (weather_days(weather) < 364)
+    if (!weather_is_whole_year(weather))
         return "the weather of a whole year";
     if (weather->target_lux != LM83_TARGET_LUX)
         return "a target of 300 lx";
@@ -145,7 +145,7 @@ static void write_table(const year_report *r) {
             "<p class=note>Sunlight is that of the sunniest sensor on 21 March, in steps of %.0f "
             "minutes. EN 17037 asks for it at a point in the window.</p>\n",
             scene->weather->target_lux, 60 * SUNLIGHT_STEP_HOURS);
-    if (weather_days(scene->weather) < 364)
+    if (!weather_is_whole_year(scene->weather))
         fprintf(r->out,
                 "<p class=over>The weather covers %.3g days, so these are not a year's figures, "
                 "and ASE is too low.</p>\n",

@@ -27,10 +27,6 @@ typedef struct year_report {
     lambert_error *error;
 } year_report;
 
-static inline double weather_days(const scene_weather *weather) {
-    return (double)weather->step_count * weather->step_hours / 24;
-}
-
 static inline bool faces_up(const lambert_scene *scene, const scene_sensor *sensor) {
     return vec_dot(sensor->normal, scene->up) > 0.9;
 }

@@ -294,7 +294,7 @@ static void check_stamps(const timeline *t) {
 static void check_length(const timeline *t) {
     const scene_weather *weather = t->weather;
     const weather_step *first = weather->steps, *last = first + weather->step_count - 1;
-    if ((double)weather->step_count * t->step_minutes <= minutes_in_year(weather) - DAY_MINUTES)
+    if (!weather_is_whole_year(weather))
         report_warning(t->listener,
                        "%s:%zu: the weather ends short of a year: it runs from %d %s to %d %s",
                        t->table->lines.path, t->lines[weather->step_count - 1], first->day,

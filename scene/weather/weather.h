@@ -40,6 +40,15 @@ typedef struct scene_weather {
     vec3 ground_reflectance;
 } scene_weather;
 
+static inline double weather_days(const scene_weather *weather) {
+    return (double)weather->step_count * weather->step_hours / 24;
+}
+
+/* Some files leave out the first and the last night, so less than a day may be missing. */
+static inline bool weather_is_whole_year(const scene_weather *weather) {
+    return round(weather_days(weather) * 24 * 60) > (364 + weather->is_leap_year) * 24 * 60;
+}
+
 /* The relative luminance of a step's sky above the horizon is the product of these two, which take
  * the cosines of the zenith angle and of the angle from `sky_sun`. It is positive, and is to be
  * scaled to give `diffuse_lux`. A year takes millions of the second, so that is single precision.
