@@ -59,11 +59,11 @@ __kernel void trace_suns(GEOMETRY_ARGS, INPUT(oriented_point, sensors), INPUT(xy
     for (uint i = 0; i < SUN_RUN; i++) {
         float3 sun = unpack(suns[item % runs * SUN_RUN + i]);
         float cosine = dot(sun, normal), passed = 0;
-        if (cosine > 0 && !occludes(&last, sun)) {
+        if (cosine > 0 && (DEVICE_IS_GPU || !occludes(&last, sun))) {
             any_hit_state p = shadow_ray(&w, position, sun);
             if (traverse_transmission(&p, INFINITY))
                 passed = cosine * p.passed * luminance(p.glass_passed);
-            else
+            else if (!DEVICE_IS_GPU) /* whose warp would wait for its one ray anyway */
                 last = occluder_of(leaves + p.last_leaf, position);
         }
         lux[item * SUN_RUN + i] = passed;

@@ -24,7 +24,7 @@ static lambert_status sweep(const job *j, const block_solver *s, uint step, doub
 }
 
 lambert_status block_solve(const job *j, const block_solver *s) {
-    double factor;
+    double factor = 1;
     for (uint step = 1; step <= s->schedule.sweeps; step++)
         TRY(sweep(j, s, step, &factor));
     return LAMBERT_OK;
@@ -79,7 +79,7 @@ static double largest_remainder(const convergence *c, double *mean_ratio) {
 
 /* Jacobi sweeps come in pairs, since light between two walls swings from one to the other. */
 static lambert_status converge(const job *j, block_solver *s, convergence *c, double *radius) {
-    double factor, ratio = 0;
+    double factor = 1, ratio = 0;
     uint *done = &s->schedule.sweeps;
     TRY(record_totals(j, c, s->source));
     while (*done < 4 || largest_remainder(c, &ratio) > c->tolerance) {
@@ -114,7 +114,7 @@ static bool is_near(const convergence *c, const float *solution) {
 lambert_status block_find_schedule(job *j, block_solver *s, double tolerance, uint max_sweeps) {
     convergence c = {s->rows.count, tolerance, .max_sweeps = max_sweeps};
     float *solution;
-    double radius, factor;
+    double radius, factor = 1;
     TRY(BUFFER_CREATE(&j->scratch.device, &c.totals, float, c.count, NULL, j->error));
     for (size_t i = 0; i < COUNT_OF(c.history); i++)
         TRY(ALLOCATE(&j->scratch.host, c.history[i], c.count, j->error));
