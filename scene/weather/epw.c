@@ -20,9 +20,11 @@ typedef struct epw_reader {
     int hour, rows_in_hour; /* of the last row */
 } epw_reader;
 
-/* Splits off a line's first cells in place. */
+/* Splits off a line's first cells in place. A spreadsheet that expects another separator takes the
+ * whole line for one cell, and may quote that. */
 static epw_line split(char *text, char separator) {
     epw_line line = {0};
+    text += *text == '"' && text[1 + strcspn(text + 1, (char[]){'"', separator, 0})] == separator;
     for (size_t i = 0; i < MAX_CELLS && text; i++) {
         char *cell = text + strspn(text, " ");
         char *closing = *cell == '"' ? strchr(cell + 1, '"') : NULL;

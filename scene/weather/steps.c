@@ -147,9 +147,11 @@ static size_t count_night_steps(const timeline *t, double minute, int direction)
 }
 
 /* Takes a row's light, with a missing part from its global light. Lux stand in the fields for W/m2
- * until convert_light. */
+ * until convert_light. A station that measures the global light alone may write 0 for its parts. */
 static void take_light(const timeline *t, const weather_row *row, weather_step *step) {
     double height = sun_height(t, step), direct = row->direct, diffuse = row->diffuse;
+    if (row->global > 0 && direct == 0 && diffuse == 0)
+        direct = diffuse = UNKNOWN_LIGHT;
     if (t->table->units == LEVEL_W_M2 && direct > 0 && height > 0)
         direct = lesser(direct / height, MAX_SUNLIGHT_W_M2);
     if (row->global >= 0 && direct < 0 && diffuse >= 0)
@@ -267,7 +269,7 @@ static void convert_light(const timeline *t, weather_step *step) {
 
 /* Daylight is centred on solar noon, so its mean hour angle is the stamps' error. Light counts only
  * up to that of a low sun, so that dawn and dusk decide, and morning fog does not. */
-static void check_stamps(const timeline *t) {
+static bool check_stamps(const timeline *t) {
     const double full_w_m2 = 40;
     const double harmless_hours = 0.3, daily_scatter_hours = 0.5; /* the latter comes of clouds */
     const scene_weather *weather = t->weather;
@@ -283,12 +285,33 @@ static void check_stamps(const timeline *t) {
     }
     /* Twelve hours of light give about 0.3. Polar days and nights give nearly 0, and no angle. */
     double hours = atan2(sine, cosine) * 12 / PI;
-    if (hypot(sine, cosine) > 0.1 &&
-        fabs(hours) > harmless_hours + daily_scatter_hours / sqrt((double)days))
+    bool is_shifted = hypot(sine, cosine) > 0.1 &&
+                      fabs(hours) > harmless_hours + daily_scatter_hours / sqrt((double)days);
+    if (is_shifted)
         report_warning(t->listener,
                        "%s: its daylight comes %.1f hours %s than the sun of its place and stamps, "
                        "which are used as they stand; check its longitude and time zone",
                        t->table->lines.path, fabs(hours), hours > 0 ? "later" : "earlier");
+    return is_shifted;
+}
+
+/* Twilight gives under 10 W/m2 once the sun is 3 degrees down, and the sun moves at most 15 degrees
+ * in an hour. Light before or after that tells of another latitude. */
+static void check_day_lengths(const timeline *t) {
+    const scene_weather *weather = t->weather;
+    double night = -sin(radians(3 + 15 * weather->step_hours / 2));
+    size_t lit = 0, lit_at_night = 0;
+    for (const weather_step *s = weather->steps; s < weather->steps + weather->step_count; s++) {
+        lit += s->direct_w_m2 + s->diffuse_w_m2 > 0;
+        lit_at_night += s->diffuse_w_m2 > 10 && sun_height(t, s) < night;
+    }
+    if (lit == 0)
+        report_warning(t->listener, "%s: it has no light in any step", t->table->lines.path);
+    else if (lit_at_night > lit / 100)
+        report_warning(t->listener,
+                       "%s: it has daylight in %zu steps that are night at its place, which are "
+                       "used as they stand; check its latitude",
+                       t->table->lines.path, lit_at_night);
 }
 
 static void check_length(const timeline *t) {
@@ -311,6 +334,7 @@ lambert_status weather_make_steps(arena *owner, const weather_table *table,
     for (size_t i = 0; i < weather->step_count; i++)
         convert_light(&t, &weather->steps[i]);
     check_length(&t);
-    check_stamps(&t);
+    if (!check_stamps(&t))
+        check_day_lengths(&t);
     return LAMBERT_OK;
 }

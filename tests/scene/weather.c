@@ -121,6 +121,8 @@ static void an_epw_may_be_saved_in_many_ways(void **state) {
             ROW("6,1,13,0", "992,843,183"),
         "LOCATION;Oakland;;;;;37,720;-122,22;-8;2\nDATA PERIODS;1;1\n"
         "1999;6;1;13;0;;;;;;;;;992;843,0;183;\n",
+        "\"LOCATION,Oakland,,,,,37.72,-122.22,-8,2\"\n\"DATA PERIODS,1,1,Data\"\n"
+        "\"1999,6,1,13,0,,,,,,,,,992,843,183,0\"\n",
     };
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         const scene_weather *w = read_epw(*state, spellings[i]);
@@ -251,6 +253,8 @@ static void missing_light_comes_from_the_global_light_or_another_day(void **stat
                 (992 - 183) / height, 0.1);
     assert_near(read_epw(f, EPW ROW("6,1,13,0", "992,843,"))->steps->diffuse_w_m2,
                 992 - 843 * height, 0.1);
+    write_text("w.epw", EPW ROW("6,1,13,0", "992,0,0"));
+    refuse(f, SCENE("w.epw") LAMP, "the light is missing or impossible in 1 of 1 daytime steps");
     const char *gaps[] = {"", "9999 9999", "-999 50", "nan nan"};
     for (size_t i = 0; i < COUNT_OF(gaps); i++) {
         write_days(2026, 1, 1, 9, 3, gaps[i]);
@@ -262,11 +266,11 @@ static void missing_light_comes_from_the_global_light_or_another_day(void **stat
 }
 
 /* Writes the example's rows under another header. */
-static void move_example(fixture *f, const char *longitude) {
+static void move_example(fixture *f, const char *latitude, const char *longitude) {
     const scene_weather *w = load(f, EXAMPLE LAMP)->weather;
     FILE *file = fopen("w.wea", "w");
     assert_non_null(file);
-    fprintf(file, "latitude 48\nlongitude %s\ntime_zone -15\nweather_data_file_units 1\n",
+    fprintf(file, "latitude %s\nlongitude %s\ntime_zone -15\nweather_data_file_units 1\n", latitude,
             longitude);
     for (const weather_step *s = w->steps; s < w->steps + w->step_count; s++)
         fprintf(file, "%d %d %g %g %g\n", s->month, s->day, s->hour, s->direct_w_m2,
@@ -279,10 +283,14 @@ static void stamps_that_disagree_with_the_sun_get_a_warning(void **state) {
     fixture *f = *state;
     assert_int_equal(load(f, EXAMPLE LAMP)->weather->step_count, 8760);
     assert_int_equal(f->warning_count, 0);
-    move_example(f, "-18.5");
+    move_example(f, "48", "-18.5");
     assert_contains(f->warnings, "w.wea: its daylight comes 0.5 hours later than the sun");
-    move_example(f, "11");
+    move_example(f, "48", "11");
     assert_contains(f->warnings, "1.5 hours earlier");
+    move_example(f, "-48", "-11");
+    assert_contains(f->warnings, "steps that are night at its place");
+    read_wea(f, WEA(1) "1 9 11.5 0 0\n");
+    assert_contains(f->warnings, "w.wea: it has no light in any step");
     read_wea(f, WEA(1) "1 9 8.5 0 5\n1 9 9.5 0 20\n1 9 10.5 0 90\n1 9 11.5 0 90\n1 9 12.5 0 90\n"
                        "1 9 13.5 0 90\n1 9 14.5 0 90\n1 9 15.5 0 60\n1 9 16.5 0 5\n");
     assert_null(strstr(f->warnings, "its daylight comes")); /* one dull morning says nothing */
