@@ -220,21 +220,29 @@ static lambert_status add_pieces(const culler *all, const face *f, lightmap_mesh
 
 /* ---- Flat regions, which join modules across T-junctions and rounding errors ---- */
 
-enum { MAX_NEIGHBOURS = 64 };
+enum { MAX_NEIGHBOURS = 64, TRIANGLES_AT_ONCE = 1 << 14 };
 
-/* Joins a triangle with the coplanar ones that touch it but do not overlap it. */
-static void join_neighbours(const host_bvh *host, uint triangle, const convex *shape,
-                            uint32_t *parents) {
-    const mesh *m = host->mesh;
+typedef struct neighbour_list {
+    uint count, triangles[MAX_NEIGHBOURS];
+} neighbour_list;
+
+/* Lists the coplanar triangles that touch a large one but do not overlap it. */
+static void find_neighbours(const culler *all, uint triangle, neighbour_list *found) {
+    const mesh *m = all->map.host.mesh;
+    convex shape;
+    mesh_polygon(m, triangle, &shape);
+    found->count = 0;
+    if (!is_large(all, &shape))
+        return;
     double ray_offset = m->attributes[triangle].ray_offset;
-    coplanar_slab outer = slab_around(shape, ray_offset, -1),
-                  inner = slab_around(shape, ray_offset, 1);
+    coplanar_slab outer = slab_around(&shape, ray_offset, -1),
+                  inner = slab_around(&shape, ray_offset, 1);
     volume_search search;
-    volume_search_begin(&search, host, &outer.space);
+    volume_search_begin(&search, &all->map.host, &outer.space);
     uint other;
     for (int i = 0; i < MAX_NEIGHBOURS && (other = volume_search_next(&search)) != NONE; i++)
         if (lies_in_slab(m, other, &outer) && !lies_in_slab(m, other, &inner))
-            unite(parents, m->triangles[triangle].source, m->triangles[other].source);
+            found->triangles[found->count++] = other;
 }
 
 static lambert_status find_regions(job *j, const culler *all, lightmap_mesh *lm) {
@@ -243,11 +251,17 @@ static lambert_status find_regions(job *j, const culler *all, lightmap_mesh *lm)
     TRY(ALLOCATE_UNSET(&j->scratch.host, parents, lm->scene->triangle_count, j->error));
     for (uint32_t i = 0; i < lm->scene->triangle_count; i++)
         parents[i] = i;
-    for (uint i = 0; i < m->count; i++) {
-        convex shape;
-        mesh_polygon(m, i, &shape);
-        if (is_large(all, &shape))
-            join_neighbours(&all->map.host, i, &shape, parents);
+    neighbour_list *lists;
+    TRY(ALLOCATE_UNSET(&j->scratch.host, lists, min_size(m->count, TRIANGLES_AT_ONCE), j->error));
+    for (size_t first = 0; first < m->count; first += TRIANGLES_AT_ONCE) {
+        size_t count = min_size(m->count - first, TRIANGLES_AT_ONCE);
+        IN_PARALLEL(64 * count)
+        for (size_t i = 0; i < count; i++)
+            find_neighbours(all, (uint)(first + i), &lists[i]);
+        for (size_t i = 0; i < count; i++)
+            for (size_t k = 0; k < lists[i].count; k++)
+                unite(parents, m->triangles[first + i].source,
+                      m->triangles[lists[i].triangles[k]].source);
     }
     for (face *f = lm->faces; f < lm->faces + lm->face_count; f++)
         f->region = f->region == NONE ? NONE : find_root(parents, f->triangle);
