@@ -75,11 +75,12 @@ __kernel void sweep_columns(INPUT(float, from), OUTPUT(float, to), INPUT(float, 
         }
     }
 #pragma unroll
-    for (size_t k = 0, at = (size_t)item * PARTS_PER_ITEM; k < PARTS_PER_ITEM; k++)
-        ((__global block_part *)to)[at + k] =
-            weights.previous * ((__global block_part *)to)[at + k] +
-            weights.source * ((__global const block_part *)source)[at + k] +
-            weights.gathered / segments * sum[k];
+    for (size_t k = 0, at = (size_t)item * PARTS_PER_ITEM; k < PARTS_PER_ITEM; k++) {
+        __global block_part *result = (__global block_part *)to + at + k;
+        block_part fresh = weights.source * ((__global const block_part *)source)[at + k] +
+                           weights.gathered / segments * sum[k];
+        *result = weights.previous == 0 ? fresh : fresh + weights.previous * *result;
+    }
 }
 
 /* One work-item a row: the sum of its block. */
