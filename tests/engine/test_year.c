@@ -147,7 +147,7 @@ typedef void hour_setter(fixture *f, int hour);
 /* One hour has the noise of the few patches of the sky around its sun, and the day is within its
  * stated error and that of the stills. */
 static void assert_stills_agree(fixture *f, const year_result *r, hour_setter *set) {
-    double sums[MOST] = {0}, squares = 0;
+    double sums[MOST] = {0}, squares = 0, stated_squares = 0;
     for (int hour = 8; hour < END_LIT; hour++) {
         set(f, hour);
         solve(f, LAMBERT_FOCUS_SENSORS);
@@ -155,10 +155,13 @@ static void assert_stills_agree(fixture *f, const year_result *r, hour_setter *s
         for (size_t i = 0; i < r->count; i++) {
             assert_close(r->lux[i][hour], still[i].lux, 15);
             squares += pow(100 * (r->lux[i][hour] / still[i].lux - 1), 2);
+            stated_squares +=
+                pow(r->metrics[i].hour_error_percent, 2) + pow(still[i].error_percent, 2);
             sums[i] += still[i].lux;
         }
     }
     assert_near(sqrt(squares / (double)r->count / (END_LIT - 8)), 0, 5);
+    assert_true(squares <= stated_squares); /* a quarter of that is to be expected */
     for (size_t i = 0; i < r->count;
          i++) /* those bounds hold for 19 in 20, and this for 997 in 1000 */
         assert_close(r->metrics[i].mean_lux, sums[i] / 10,
