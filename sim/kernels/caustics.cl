@@ -244,6 +244,7 @@ static inline void describe_image(__global light_image *image, __global uint *se
  * may be missing:
  * - the `importance` of each stratum, to the discs or else the patches;
  * - `patch_sums`, of all caustics and then of those that no image light brings;
+ * - `texel_sums`, of all caustics;
  * - the hits that those sums have `dropped`, by the photon's number;
  * - `disc_sums` of the latter, without the images whose keys are known, and the others' `names`;
  * - one of the photon's `legs` that no image light brings;
@@ -252,10 +253,11 @@ __kernel void
 trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit),
                INPUT(uint, source_starts), INPUT(uint, stratum_starts), caustic_plan plan,
                index_range photons, __global uint *importance, __global uint *patch_sums,
-               photon_lists lengths, INPUT(disc_bounds, disc_tree), INPUT(sensor_disc, discs),
-               __global uint *disc_sums, INPUT(flat_mirror, facets), INPUT(uint, facet_starts),
-               INPUT(uint, known_keys), OUTPUT(image_name, names), OUTPUT(light_image, described),
-               OUTPUT(uint, sequences), OUTPUT(photon_leg, legs), OUTPUT(dropped_photon, dropped)) {
+               INPUT(uint, texel_starts), __global uint *texel_sums, photon_lists lengths,
+               INPUT(disc_bounds, disc_tree), INPUT(sensor_disc, discs), __global uint *disc_sums,
+               INPUT(flat_mirror, facets), INPUT(uint, facet_starts), INPUT(uint, known_keys),
+               OUTPUT(image_name, names), OUTPUT(light_image, described), OUTPUT(uint, sequences),
+               OUTPUT(photon_leg, legs), OUTPUT(dropped_photon, dropped)) {
     uint item = get_global_id(0);
     if (!HAS(MIRRORING_FEATURES) || item >= photons.count)
         return;
@@ -321,6 +323,9 @@ trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit
             found += luminance(p.flux) * square(plan.cell_size / c.size);
             for (uint i = 0; i < 2 - is_imaged && patch_sums && target != NONE; i++)
                 add_colors(patch_sums + 8 * (2 * (size_t)target + i), p.flux);
+            uint texel = texel_sums && target != NONE ? find_texel(texel_starts, target, c) : NONE;
+            if (texel != NONE)
+                add_fixed(texel_sums + 2 * (size_t)texel, luminance(p.flux));
         }
         if (!is_mirroring(&w, s.side / 2))
             break;
@@ -361,6 +366,49 @@ __kernel void collect_caustics(INPUT(patch, patches), INPUT(uint, sums), float u
         if (lux && i == 0)
             lux[item].xyz += found.xyz;
     }
+}
+
+static inline cell cell_of_point(const world *w, surface_point point) {
+    surface_hit at = {unpack(point.position), side_normal(w, point.side), 0, point.side};
+    return find_cell(w, &at);
+}
+
+/* One work-item a patch: adds to the differences of its texels. If the patch does not fill its
+ * cell, its area in a texel is unknown. The mean is then that at its points, so the differences
+ * still add no flux. */
+__kernel void collect_texels(GEOMETRY_ARGS, PATCH_LOOKUP_ARGS, INPUT(patch, patches),
+                             INPUT(surface_point, points), INPUT(uint, starts), INPUT(uint, sums),
+                             float unit_lm, uint count, OUTPUT(float, differences)) {
+    uint item = get_global_id(0);
+    if (!HAS(FEATURE_SPECULAR) || item >= count || starts[item] == starts[item + 1])
+        return;
+    world w = {GEOMETRY, PATCH_LOOKUP};
+    patch own = patches[item];
+    points += own.first_point;
+    float2 extent = cell_of_point(&w, *points).extent;
+    float outline = extent.x * extent.y, mean = 0;
+    bool is_whole = own.point_count == CELL_POINTS && fabs(own.area - outline) < 1e-3F * outline;
+    uint parts = starts[item + 1] - starts[item], samples = is_whole ? parts : own.point_count;
+    for (uint i = 0; i < samples; i++) {
+        uint texel =
+            is_whole ? starts[item] + i : find_texel(starts, item, cell_of_point(&w, points[i]));
+        mean += fixed_value(sums + 2 * texel) / samples;
+    }
+    for (uint i = starts[item]; i < starts[item + 1]; i++)
+        differences[i] +=
+            (fixed_value(sums + 2 * i) - mean) * (unit_lm * parts / GREATER(outline, own.area));
+}
+
+/* One work-item a patch: adds the differences of other lights, whose `means` have three components
+ * with these luminances; see add_light. */
+__kernel void add_texels(INPUT(uint, starts), INPUT(float4, means), INPUT(float, more),
+                         xyz luminances, uint count, OUTPUT(float, differences)) {
+    uint item = get_global_id(0);
+    if (item >= count)
+        return;
+    float scale = dot(means[item].xyz, unpack(luminances)) / (luminance(means[item].xyz) + FLT_MIN);
+    for (uint i = starts[item]; i < starts[item + 1]; i++)
+        differences[i] += scale * more[i];
 }
 
 /* ---- Reading the map ---- */

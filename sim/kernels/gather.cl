@@ -18,6 +18,7 @@ typedef struct gather_paths {
     float receiver_lux;  /* roughly, or infinite if the plan does not ask; see near_field */
     float max_highlight; /* see receiver; 0 for none */
     __global const float4 *caustics; /* by node; NULL if there are none */
+    caustic_texels texels;
 } gather_paths;
 
 /* Only a sensor is a point, whose first rays need a sky that `is_sharp`. */
@@ -60,7 +61,8 @@ static inline lane_mask read_radiosity(world *w, ray_packet *b, lane_mask hits,
     FOR_LANES (i, hits)
         p->throughput[i] *= albedo_at_end(w, b, i) * M_1_PI_F;
     FOR_LANES (i, has_caustics ? found & ~ended : 0)
-        p->lux[i] += p->throughput[i] * p->caustics[b->node[i]].xyz;
+        p->lux[i] += p->throughput[i] *
+                     caustics_at(p->texels, b->node[i], b->cell[i], p->caustics[b->node[i]].xyz);
     FOR_LANES (i, p->next_stored ? 0 : ended)
         p->lux[i] +=
             p->throughput[i] * (is_first ? w->illuminance : w->before_last_bounce)[b->node[i]].xyz;
@@ -109,6 +111,7 @@ static inline void follow_paths(world *w, ray_packet *b, lane_mask live, const g
  * patch's batches. With `stored`, a batch of BATCH_SAMPLES rays is stored instead. With `pilots`,
  * one ray is kept by reservoir sampling, in proportion to its light. */
 __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, caustics),
+                          INPUT(uint, texel_starts), INPUT(float, texel_differences),
                           OUTPUT(stored_hit, stored), OUTPUT(pilot_sample, pilots)) {
     uint item = get_global_id(0);
     if (!HAS_GATHER_TASK(item))
@@ -123,6 +126,7 @@ __kernel void gather_rays(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, caustics),
     paths.next_stored = stored ? stored + (size_t)item * BATCH_ENTRIES : 0;
     paths.patches = patches;
     paths.caustics = caustics;
+    paths.texels = (caustic_texels){texel_starts, texel_differences};
     paths.max_highlight =
         HAS(FEATURE_SPECULAR) && plan.flags & GATHER_HIGHLIGHTS ? task.receiver->max_highlight : 0;
     paths.receiver_lux = rough_receiver_lux(&w, &task);

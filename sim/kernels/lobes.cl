@@ -166,3 +166,29 @@ static inline float3 albedo_at_end(const world *w, const ray_packet *packet, uin
                ? packet->albedo[i]
                : reflectance_at_hit(w, &packet->hit[i], packet->origin[i], packet->direction[i]);
 }
+
+/* ---- Caustics within a patch ----
+ * The part of a fine patch that a room sees can get far less of a caustic than its mean. So a grid
+ * of texels covers its cell. */
+
+typedef struct caustic_texels {
+    __global const uint *starts;       /* by node, and the end: each has 0 or a power of four */
+    __global const float *differences; /* lx of luminance, from the patch's mean */
+} caustic_texels;
+
+/* The texel of a node at a hit in cell `c`, or NONE. */
+static inline uint find_texel(__global const uint *starts, uint node, cell c) {
+    uint count = HAS(FEATURE_SPECULAR) && starts ? starts[node + 1] - starts[node] : 0;
+    if (count == 0)
+        return NONE;
+    uint side = 1U << lowest_bit(count) / 2;
+    uint2 at = convert_uint2(clamp(c.within * (float)side, 0.0F, side - 1.0F));
+    return starts[node] + at.y * side + at.x;
+}
+
+/* The caustics at such a hit, given the node's `mean`. */
+static inline float3 caustics_at(caustic_texels texels, uint node, cell c, float3 mean) {
+    uint texel = find_texel(texels.starts, node, c);
+    return texel == NONE ? mean
+                         : mean + mean / (luminance(mean) + FLT_MIN) * texels.differences[texel];
+}

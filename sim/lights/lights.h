@@ -39,8 +39,9 @@ typedef struct caustics {
     caustic_plan plan;
     device_buffer *sunlit, *source_starts, *strata; /* NULL until they are aimed */
     uint batches;                                   /* in the maps, of CELL_POINTS */
-    device_buffer *all, *unimaged; /* maps, by node: with and without the image lights */
-    device_buffer *dropped;        /* of the first photons; see dropped_photons.h */
+    device_buffer *all, *unimaged;        /* maps, by node: with and without the image lights */
+    device_buffer *texel_starts, *texels; /* see caustic_texels; NULL if there are none */
+    device_buffer *dropped;               /* of the first photons; see dropped_photons.h */
 } caustics;
 
 /* Zeroed, it is empty and ready for lights_upload. */

@@ -219,7 +219,8 @@ lambert_status caustics_trace(const job *j, const world *w, const photon_run *ru
     LAUNCH_ARGS(&launch, OPTIONAL(smooth_triangle, w->geometry->normals), c->sunlit,
                 c->source_starts, run->strata, VALUE(caustic_plan, plan),
                 VALUE(index_range, run->photons), OPTIONAL(uint, run->importance),
-                OPTIONAL(uint, run->patch_sums), VALUE(photon_lists, lengths),
+                OPTIONAL(uint, run->patch_sums), OPTIONAL(uint, c->texel_starts),
+                OPTIONAL(uint, run->texel_sums), VALUE(photon_lists, lengths),
                 OPTIONAL(disc_bounds, run->disc_tree), OPTIONAL(sensor_disc, run->discs),
                 OPTIONAL(uint, run->disc_sums), OPTIONAL(flat_mirror, images->facets),
                 OPTIONAL(uint, images->facet_starts), OPTIONAL(uint, images->known_keys),
@@ -258,16 +259,40 @@ uint caustic_photons(const world *w) {
 /* The first photons are a stratified sample of all. So many report where they find no patch. */
 enum { WATCHED_PHOTONS = 1 << 16 };
 
+/* A texel's bias falls with its area. Among specular slats, 64 leave a two-hundredth of the
+ * patch's. Very many fine patches get fewer each, which bounds the memory. */
+enum { TEXELS_PER_PATCH = 64, MAX_TEXELS = 1 << 23 };
+
+static lambert_status create_texels(job *j, const transport *t, device_pool *pool, caustics *c) {
+    size_t nodes = node_count_of(t), fine_count = 0;
+    uint *starts, each = TEXELS_PER_PATCH;
+    for (size_t i = 0; i < t->patch_count; i++)
+        fine_count += t->host_patches[i].is_fine;
+    while (each * fine_count > MAX_TEXELS)
+        each /= 4;
+    if (each <= 1 || fine_count == 0)
+        return LAMBERT_OK;
+    TRY(ALLOCATE(&j->scratch.host, starts, nodes + 1, j->error));
+    for (size_t i = 0; i < nodes; i++)
+        starts[i + 1] = starts[i] + (i < t->patch_count && t->host_patches[i].is_fine ? each : 0);
+    TRY(BUFFER_CREATE(pool, &c->texel_starts, uint, nodes + 1, starts, j->error));
+    return BUFFER_CREATE(pool, &c->texels, float, starts[nodes], NULL, j->error);
+}
+
 static lambert_status begin(job *j, const world *w, caustics *c) {
     size_t nodes = node_count_of(w->transport);
     if (c->unimaged) {
         TRY(buffer_clear(c->dropped, j->error));
         TRY(buffer_clear(c->all, j->error));
+        if (c->texels)
+            TRY(buffer_clear(c->texels, j->error));
         return buffer_clear(c->unimaged, j->error);
     }
     TRY(upload_sources(j, w, c));
     if (c->plan.sources > 0)
         TRY(aim_at_patches(j, w, c));
+    if (w->geometry->features & FEATURE_SPECULAR)
+        TRY(create_texels(j, w->transport, &w->lights->pool, c));
     TRY(BUFFER_CREATE(&w->lights->pool, &c->dropped, dropped_photon,
                       min_size(caustic_photons(w), WATCHED_PHOTONS), NULL, j->error));
     TRY(BUFFER_CREATE(&w->lights->pool, &c->all, float4, nodes, NULL, j->error));
@@ -281,6 +306,16 @@ static lambert_status finish(const job *j, const transport *t, uint batches, cau
     return LAMBERT_OK;
 }
 
+static lambert_status add_texels(const job *j, const transport *t, const caustic_part *part,
+                                 const caustics *c) {
+    static const vec3 primaries[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    const vec3 *colors = part->colors ? part->colors : primaries;
+    vec3 luminances = {luminance(colors[0]), luminance(colors[1]), luminance(colors[2])};
+    return RUN_KERNEL(j, "add_texels", t->patch_count, c->texel_starts, part->maps->all,
+                      part->maps->texels, VALUE(xyz, pack(luminances)), VALUE(uint, t->patch_count),
+                      c->texels);
+}
+
 lambert_status caustics_sum(job *j, const world *w, const caustic_part *parts, size_t count) {
     caustics *c = &w->lights->caustics;
     TRY(begin(j, w, c));
@@ -289,8 +324,21 @@ lambert_status caustics_sum(job *j, const world *w, const caustic_part *parts, s
             continue;
         TRY(add_light(j, w->transport, part->maps->all, part->colors, 1, c->all));
         TRY(add_light(j, w->transport, part->maps->unimaged, part->colors, 1, c->unimaged));
+        if (c->texels)
+            TRY(add_texels(j, w->transport, part, c));
     }
     return finish(j, w->transport, CELL_POINTS, c);
+}
+
+static lambert_status collect_texels(const job *j, const world *w, const device_buffer *sums) {
+    const transport *t = w->transport;
+    const caustics *c = &w->lights->caustics;
+    device_launch launch = ray_launch(w->geometry, "collect_texels", t->patch_count, 0);
+    launch_patch_lookup(&launch, t);
+    LAUNCH_ARGS(&launch, t->patches, t->points, c->texel_starts, sums,
+                VALUE(float, c->plan.unit_lm / (float)caustic_photons(w)),
+                VALUE(uint, t->patch_count), c->texels);
+    return device_run(j->device, &launch, j->error);
 }
 
 lambert_status caustics_add(job *j, const world *w, index_range batches, const device_buffer *lux) {
@@ -301,18 +349,24 @@ lambert_status caustics_add(job *j, const world *w, index_range batches, const d
     c->batches = 0;
     if (batches.first == 0)
         TRY(begin(j, w, c));
-    device_buffer *sums;
+    device_buffer *sums, *texel_sums = NULL;
     uint all = caustic_photons(w), each = c->plan.sources > 0 ? all / CELL_POINTS : 0;
     TRY(BUFFER_CREATE(&j->scratch.device, &sums, uint, 16 * (size_t)t->patch_count, NULL,
                       j->error));
+    if (c->texels)
+        TRY(BUFFER_CREATE(&j->scratch.device, &texel_sums, uint, 2 * c->texels->count, NULL,
+                          j->error));
     if (each > 0)
         TRY(caustics_trace(j, w,
                            &(photon_run){{batches.first * each, batches.count * each},
                                          c->strata,
                                          .patch_sums = sums,
+                                         .texel_sums = texel_sums,
                                          .dropped = c->dropped}));
     TRY(RUN_KERNEL(j, "collect_caustics", t->patch_count, t->patches, sums,
                    VALUE(float, c->plan.unit_lm / (float)all), VALUE(uint, t->patch_count),
                    OPTIONAL(float4, lux), c->all, c->unimaged));
+    if (c->texels)
+        TRY(collect_texels(j, w, texel_sums));
     return finish(j, t, batches.first + batches.count, c);
 }

@@ -45,7 +45,7 @@ typedef struct photon_run {
     index_range photons;
     const device_buffer *strata; /* where each stratum's photons start, and the end */
     uint stream;                 /* those of another number are independent */
-    const device_buffer *importance, *patch_sums, *dropped;
+    const device_buffer *importance, *patch_sums, *texel_sums, *dropped;
     const device_buffer *disc_tree, *discs, *disc_sums;
     image_search images;
     const device_buffer *legs;

@@ -97,7 +97,9 @@ static lambert_status gather_in(device_pool *pool, const job *j, const world *w,
     if (plan.rays && plan.flags != GATHER_CAUSTICS) {
         launch = launch_over(w, "gather_rays", r, behind, rays_alone);
         LAUNCH_ARGS(&launch, OPTIONAL(float4, w->lights->caustics.all),
-                    OPTIONAL(stored_hit, r->stored), OPTIONAL(pilot_sample, r->pilots));
+                    OPTIONAL(uint, w->lights->caustics.texel_starts),
+                    OPTIONAL(float, w->lights->caustics.texels), OPTIONAL(stored_hit, r->stored),
+                    OPTIONAL(pilot_sample, r->pilots));
         TRY(run(j, r, &launch));
     }
     const device_buffer *outputs[] = {r->estimates, r->patch_lux, r->pilots, r->stored};

@@ -1,4 +1,5 @@
-/* Translucent surfaces that pass on caustics and narrow beams, as a room's only light. */
+/* Diffuse and translucent surfaces that pass on caustics and narrow beams, as a room's only light.
+ */
 #include "tests/engine/fixture.h"
 #include "tests/engine/scene_text.h"
 
@@ -24,9 +25,35 @@ static void a_diffuser_that_is_modelled_twice_counts_once(void **state) {
         assert_close(r[i].lux, traced_lux[i], SAMPLED);
 }
 
+/* From below the middle of a rectangle, whose half sides are in units of the distance. */
+static double rectangle_view_factor(double a, double b) {
+    return 2 / PI *
+           (a / hypot(1, a) * atan(b / hypot(1, a)) + b / hypot(1, b) * atan(a / hypot(1, b)));
+}
+
+/* A mirror throws the sun on half of the upper of two slats, which is one patch. The sensor lies
+ * just below that half. A sun that moves has its caustics summed from those of a unit. */
+static void a_caustic_keeps_its_place_on_a_slat(void **state) {
+    static const char *const suns[] = {"direction = -1 0 1\n",
+                                       "direction@0 = -1 0 1\ndirection@2 = -1 0.1 1\n"};
+    for (size_t i = 0; i < COUNT_OF(suns); i++)
+        assert_close(
+            MEASURE(*state, "0.05 0.1 0.09 0 0 1\n",
+                    SOLVER "[sun]\nilluminance = 1000\n%s"
+                           "[quad mirror]\ncorner = -0.1 0 0\nedge1 = 0.1 0 0\nedge2 = 0 0.2 0\n"
+                           "[material mirror]\nreflectance = 0\nspecular = 0.9\n"
+                           "[quad upper]\ncorner = 0 0 0.1\nedge1 = 0 0.2 0\nedge2 = 0.2 0 0\n"
+                           "[material upper]\nreflectance = 0.02\n"
+                           "[quad lower]\ncorner = 0 0 0\nedge1 = 0.2 0 0\nedge2 = 0 0.2 0\n" BLACK,
+                    suns[i])
+                ->lux,
+            1000 * sqrt(0.5) * 0.9 * 0.02 * rectangle_view_factor(5, 10), SAMPLED);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_diffuser_that_is_modelled_twice_counts_once),
+        cmocka_unit_test(a_caustic_keeps_its_place_on_a_slat),
     };
     return RUN_WITH_FIXTURE(tests);
 }

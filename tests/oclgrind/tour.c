@@ -70,6 +70,13 @@ static void visit_lobes(void **state) {
     assert_true(mean_luminance(f, LAMBERT_SHOW_LIT) > 0);
 }
 
+static void visit_slats(void **state) {
+    fixture *f = *state;
+    load_file(f, "slats.ini", NULL);
+    solve(f, LAMBERT_FOCUS_SENSORS);
+    assert_true(read_sensors(f)[0].lux > 0);
+}
+
 /* The lamps move away from the one probe, which would not be valid beside them. */
 static void visit_probes(void **state) {
     fixture *f = *state;
@@ -179,6 +186,7 @@ int main(int argc, char **argv) {
         {.name = "gaps", visit_gaps},
         {.name = "joint", visit_joint},
         {.name = "lobes", visit_lobes},
+        {.name = "slats", visit_slats},
         {.name = "probes", visit_probes},
         {.name = "unlit", visit_unlit},
         {.name = "year", visit_year},
