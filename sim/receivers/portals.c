@@ -250,6 +250,7 @@ typedef struct space_tally {
 /* The bright rays of one round. Each stands for the light of one pilot. */
 typedef struct bright_rays {
     size_t count;
+    size_t lit_pilots; /* in all spaces */
     pilot_sample *rays;
     keyed *order; /* the key is the ray's space */
     space_tally *tallies;
@@ -273,6 +274,7 @@ static lambert_status trace_from_pilots(job *j, const world *w, gather_plan plan
     TRY(gather_pilots(j, w, plan, t->pilots, t->pilot_count, NULL, samples));
     for (size_t i = 0; i < t->pilot_count; i++) {
         b->tallies[spaces[i]].lit_pilots += samples[i].contrast > 0;
+        b->lit_pilots += samples[i].contrast > 0;
         b->tallies[spaces[i]].viewed_pilots += i < t->viewed_pilots;
         if (samples[i].contrast > BRIGHT_CONTRAST)
             TRY(add_bright_ray(j, spaces[i], samples[i], b));
@@ -282,7 +284,9 @@ static lambert_status trace_from_pilots(job *j, const world *w, gather_plan plan
 
 /* ---- Rays from the bright end ----
  * Pilots hit a small bright surface only by luck. So rays also leave the patches, in proportion to
- * their flux within each space, and count in reverse where they land on a far darker patch. */
+ * their flux within each space, and count in reverse where they land on a far darker patch. If
+ * no pilot has found any light, so do those that escape from a small spot, for the receivers of
+ * space 0. */
 
 typedef struct patch_levels {
     double lux, exitance;
@@ -331,6 +335,22 @@ static lambert_status trace_sources(job *j, const world *w, const uint *sources,
     return query_rays(j, w->geometry, w->transport, rays, count, ends);
 }
 
+/* Patches above this exitance cover less of all surfaces than one of a pilot's rays stands for. */
+static double spot_exitance(const transport *t, const patch_levels *light) {
+    double flux_lm = 0, area_m2 = 1e-30;
+    for (size_t i = 0; i < t->patch_count; i++) {
+        flux_lm += light[i].exitance * t->host_patches[i].area;
+        area_m2 += t->host_patches[i].area;
+    }
+    return PILOT_RAYS * flux_lm / area_m2;
+}
+
+static pilot_sample reversed_escape(const transport *t, ray r) {
+    vec3 direction = unpack(r.direction);
+    return (pilot_sample){pack(vec_madd(unpack(r.origin), direction, t->mean_free_path_m)),
+                          pack(vec_scale(direction, -1)), .distance = (float)t->mean_free_path_m};
+}
+
 static lambert_status trace_from_patches(job *j, const world *w, bright_rays *b) {
     const transport *t = w->transport;
     size_t each = divide_up((size_t)REVERSE_RAYS_PER_PILOT * t->pilot_count, t->space_count);
@@ -344,10 +364,12 @@ static lambert_status trace_from_patches(job *j, const world *w, bright_rays *b)
     TRY(ALLOCATE_UNSET(&j->scratch.host, rays, count, j->error));
     TRY(ALLOCATE_UNSET(&j->scratch.host, ends, count, j->error));
     TRY(trace_sources(j, w, sources, count, rays, ends));
-    double due = 0.5;
+    double due = 0.5, least_escaping = b->lit_pilots == 0 ? spot_exitance(t, light) : HUGE_VAL;
     size_t added = 0;
     for (size_t i = 0; i < count; i++) {
         uint from = sources[i], to = ends[i].patch;
+        if (ends[i].point.side == NONE && light[from].exitance > least_escaping)
+            TRY(add_bright_ray(j, 0, reversed_escape(t, rays[i]), b));
         if (to == NONE || !(light[from].exitance > BRIGHT_CONTRAST * light[to].lux))
             continue;
         const patch *lit = &t->host_patches[to];
@@ -357,7 +379,7 @@ static lambert_status trace_from_patches(job *j, const world *w, bright_rays *b)
         vec3 back = vec_sub(unpack(rays[i].origin), unpack(ends[i].point.position));
         pilot_sample reversed = {ends[i].point.position, pack(vec_unit(back)),
                                  .distance = (float)vec_length(back)};
-        due += lesser(fraction * (double)there->lit_pilots, MOST_COPIES);
+        due += lesser(fraction * (double)max_size(there->lit_pilots, 1), MOST_COPIES);
         for (; added < (size_t)due; added++)
             TRY(add_bright_ray(j, lit->space, reversed, b));
     }
@@ -380,29 +402,32 @@ static bool is_worth_guiding(const space_tally *s, uint flags) {
     return bright > WORTHWHILE_FRACTION * lit && s->contrasts > GUIDED_VARIANCE * lit;
 }
 
-/* No box is thinner than a fraction of a cell. */
-static lambert_status fit_portals(job *j, const world *w, uint flags, const bright_rays *b) {
+/* No box is thinner than a fraction of a cell. A space whose pilots have found no light keeps the
+ * `portals` of the round before. */
+static lambert_status fit_portals(job *j, const world *w, uint flags, const bright_rays *b,
+                                  portal_set *portals) {
     const transport *t = w->transport;
     density_grid density;
     dense_point *points;
-    portal_set *portals;
     TRY(measure_density(j, t, b->rays, b->count, &density));
     TRY(sort_keyed(b->order, b->count, j->error));
     TRY(ALLOCATE_UNSET(&j->scratch.host, points, b->count, j->error));
-    TRY(ALLOCATE(&j->scratch.host, portals, t->space_count, j->error));
     for (size_t i = 0; i < b->count; i++)
         points[i] = densest_point(&density, &b->rays[b->order[i].value]);
     w->lights->has_portals = false;
     w->lights->unguided_variance = 0;
     for (size_t space = 0; space < t->space_count; points += b->tallies[space++].bright_rays) {
-        if (!is_worth_guiding(&b->tallies[space], flags))
+        const space_tally *own = &b->tallies[space];
+        if (is_worth_guiding(own, flags))
+            fit_boxes(points, own->bright_rays, t->cell_size_m / 4, &portals[space]);
+        else if (own->lit_pilots > 0)
+            portals[space] = (portal_set){0};
+        if (portals[space].weight.s[0] == 0)
             continue;
-        fit_boxes(points, b->tallies[space].bright_rays, t->cell_size_m / 4, &portals[space]);
         w->lights->has_portals = true;
-        if (b->tallies[space].viewed_pilots >= MIN_PILOTS)
+        if (own->viewed_pilots >= MIN_PILOTS && own->lit_pilots > 0)
             w->lights->unguided_variance =
-                greater(b->tallies[space].contrasts / (double)b->tallies[space].lit_pilots,
-                        w->lights->unguided_variance);
+                greater(own->contrasts / (double)own->lit_pilots, w->lights->unguided_variance);
     }
     return buffer_write(w->lights->portals, 0, t->space_count, portals, j->error);
 }
@@ -415,17 +440,19 @@ lambert_status portals_find(job *j, const world *w, uint flags) {
                         .cluster_angle = LINK_CLUSTER_ANGLE,
                         .seed = stream_seed(w->scene, STREAM_PILOTS)};
     bright_rays bright;
+    portal_set *portals;
+    TRY(ALLOCATE(&j->scratch.host, portals, w->transport->space_count, j->error));
     TRY(trace_from_pilots(j, w, plan, &bright));
     if (flags & GATHER_REFLECTED)
         TRY(trace_from_patches(j, w, &bright));
-    TRY(fit_portals(j, w, plan.flags, &bright));
+    TRY(fit_portals(j, w, plan.flags, &bright, portals));
     if (!w->lights->has_portals)
         return LAMBERT_OK;
     plan.flags |= GATHER_GUIDED;
     plan.cluster_angle = 0;
     plan.seed++;
     TRY(trace_from_pilots(j, w, plan, &bright));
-    return fit_portals(j, w, plan.flags, &bright);
+    return fit_portals(j, w, plan.flags, &bright, portals);
 }
 
 lambert_status portals_find_for_receivers(job *j, const world *w) {
