@@ -440,7 +440,9 @@ static inline map_texel caustics_of(const world *w, __global const float4 *map, 
 /* One work-item a receiver: if it lies on the patch `behind` it, adds the caustics there to each of
  * its batches. The map is filtered with `taps` points over its own resolution, never across a wall.
  */
-__kernel void read_caustics(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, map), uint taps) {
+__kernel void read_caustics(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, map), uint taps,
+                            INPUT(float4, all), INPUT(uint, texel_starts),
+                            INPUT(float, differences)) {
     uint item = get_global_id(0);
     if (!HAS(MIRRORING_FEATURES) || item >= count || behind[item].patch == NONE ||
         receivers[item].ray_factor == 0)
@@ -453,6 +455,13 @@ __kernel void read_caustics(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, map), uint 
     map_texel own = caustics_of(&w, map, at.patch, patches[at.patch].area);
     uint seed = reseed(reseed(plan.seed, receivers[item].seed),
                        batches.first + receivers[item].first_batch);
+    if (plan.flags & GATHER_UNFILTERED) { /* the texels hold the image lights' part too */
+        float3 mean = all[at.patch].xyz;
+        sum = caustics_at((caustic_texels){texel_starts, differences}, at.patch,
+                          cell_of_point(&w, at.point), mean) *
+              map[at.patch].xyz / (mean + FLT_MIN);
+        taps = 0;
+    }
     for (uint i = 0; i < taps; i++) {
         float3 aside = across(normal, in_disc(lattice(i, seed)) * sqrt(own.area));
         surface_hit tap = {position + aside, normal, 0, at.point.side};
@@ -461,6 +470,6 @@ __kernel void read_caustics(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, map), uint 
         sum += found == NONE ? own.lux : caustics_of(&w, map, found, patches[found].area).lux;
     }
     for (uint i = item * batches.count; i < (item + 1) * batches.count; i++)
-        add_batches(i, sum / (float)taps, estimates, 0);
+        add_batches(i, sum / (float)max(taps, 1U), estimates, 0);
     count_rays(&w, item);
 }

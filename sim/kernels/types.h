@@ -521,6 +521,7 @@ typedef struct portal_set {
 #define GATHER_CAUSTICS 64U        /* a receiver on a surface takes those of its patch */
 #define GATHER_UNMIRRORED 128U     /* rays that a specular lobe reflects bring nothing */
 #define GATHER_HIGHLIGHTS 256U     /* rays bring the sun's highlights; see add_highlight */
+#define GATHER_UNFILTERED 512U     /* those caustics are read as a scattering ray reads them */
 
 /* Where patches are too coarse to stand for the surface: at a path's first `hits`, while it is
  * shorter than so many widths of the cell that it hits. At most two hits. */

@@ -77,7 +77,9 @@ static lambert_status add_caustics(const job *j, const world *w, const receiver_
     device_launch launch = launch_over(w, "read_caustics", r, behind, plan);
     launch.items = r->count;
     launch.rays_per_item = 2 * taps;
-    LAUNCH_ARGS(&launch, w->lights->caustics.unimaged, VALUE(uint, taps));
+    LAUNCH_ARGS(&launch, w->lights->caustics.unimaged, VALUE(uint, taps), w->lights->caustics.all,
+                OPTIONAL(uint, w->lights->caustics.texel_starts),
+                OPTIONAL(float, w->lights->caustics.texels));
     return device_run(j->device, &launch, j->error);
 }
 

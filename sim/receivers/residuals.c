@@ -1,7 +1,5 @@
 #include "sim/receivers/residuals.h"
 
-#include <string.h>
-
 #include "base/sampling.h"
 #include "base/sort.h"
 
@@ -17,6 +15,12 @@ typedef struct walk {
     vec3 read;     /* lx that the last step read for that vertex */
 } walk;
 
+/* What one step adds to the error at its check point, in lx. */
+typedef struct step_error {
+    double lux;
+    double photon_lux; /* a standard error: the step reads the same photons as the patch did */
+} step_error;
+
 /* The walks of one round. The arrays but `residuals` hold those that go on. */
 typedef struct walk_set {
     uint each, count;
@@ -26,7 +30,8 @@ typedef struct walk_set {
     pilot_sample *drawn;
     double *residuals; /* by index, lx */
     size_t step_count;
-    keyed *steps; /* of all walks: the check point and patch, and the residual's bits as a float */
+    step_error *steps; /* of all walks */
+    keyed *order;      /* of those: the key is the check point and the patch */
 } walk_set;
 
 static lambert_status start_walks(job *j, const residual_walks *v, uint each, walk_set *set) {
@@ -54,6 +59,7 @@ static lambert_status gather_step(const job *j, const residual_walks *v, uint st
     plan.flags |= GATHER_MULTIPLE_BOUNCES; /* even if the scene limits them */
     plan.enumerated = has_enumerated_lights(w->lights);
     plan.sampled = has_sampled_lights(w->lights) ? STEP_LIGHT_SAMPLES : 0;
+    plan.flags |= step > 0 ? GATHER_UNFILTERED : 0;
     plan.near = step > 0 ? (near_field){0} : v->near;
     return gather_pilots(j, w, plan, set->points, set->count, set->gathered, set->drawn);
 }
@@ -101,9 +107,16 @@ static double advance_walks(residual_walks *v, uint step, walk_set *set) {
     return total;
 }
 
+static double photon_noise(const residual_walks *v, uint row) {
+    return v->caustics
+               ? sqrt((double)v->caustics[row].w / v->world->transport->host_patches[row].area)
+               : 0;
+}
+
 static lambert_status add_residuals(job *j, residual_walks *v, walk_set *set) {
     TRY(RESERVE(&j->scratch.host, v->steps.samples, v->steps.count + set->count, j->error));
     TRY(RESERVE(&j->scratch.host, set->steps, set->step_count + set->count, j->error));
+    TRY(RESERVE(&j->scratch.host, set->order, set->step_count + set->count, j->error));
     for (uint i = 0; i < set->count; i++) {
         const walk *own = &set->walks[i];
         float lux = (float)luminance(
@@ -111,9 +124,10 @@ static lambert_status add_residuals(job *j, residual_walks *v, walk_set *set) {
         set->residuals[own->index] += lux;
         v->steps.samples[v->steps.count++] = (importance_sample){
             own->at.point, fabsf(lux) / (float)point_lux(v, own->index / set->each)};
-        keyed *step = &set->steps[set->step_count++];
-        step->key = (uint64_t)(own->index / set->each) << 32 | own->at.patch;
-        memcpy(&step->value, &lux, sizeof lux);
+        set->order[set->step_count] = (keyed){
+            (uint64_t)(own->index / set->each) << 32 | own->at.patch, (uint)set->step_count};
+        set->steps[set->step_count++] =
+            (step_error){lux, luminance(own->weight) * photon_noise(v, own->at.patch)};
     }
     return LAMBERT_OK;
 }
@@ -123,16 +137,16 @@ static lambert_status add_residuals(job *j, residual_walks *v, walk_set *set) {
  * walks' own noise. Far fewer walks give that variance than the error itself. */
 static lambert_status add_products(const job *j, residual_walks *v, const walk_set *set,
                                    double series) {
-    TRY(sort_keyed(set->steps, set->step_count, j->error));
-    double earlier_lux = 0;
-    for (const keyed *step = set->steps; step < set->steps + set->step_count; step++) {
-        float lux;
-        memcpy(&lux, &step->value, sizeof lux);
-        earlier_lux = step > set->steps && step->key == step[-1].key ? earlier_lux : 0;
-        double product = series * series * earlier_lux * lux;
+    TRY(sort_keyed(set->order, set->step_count, j->error));
+    step_error earlier = {0};
+    for (const keyed *step = set->order; step < set->order + set->step_count; step++) {
+        step_error own = set->steps[step->value];
+        earlier = step > set->order && step->key == step[-1].key ? earlier : (step_error){0};
+        double product =
+            series * series * (earlier.lux * own.lux + earlier.photon_lux * own.photon_lux);
         v->tallies[step->key >> 32].products += product;
         v->tallies[step->key >> 32].product_squares += product * product;
-        earlier_lux += lux;
+        earlier = (step_error){earlier.lux + own.lux, earlier.photon_lux + own.photon_lux};
     }
     v->pairs += set->each * (set->each - 1.0) / 2;
     return LAMBERT_OK;

@@ -22,6 +22,7 @@ typedef struct tally {
 typedef struct residual_walks {
     const world *world;
     const float4 *illuminance; /* by patch: the world's */
+    const float4 *caustics;    /* the same, without image lights; NULL if it has none */
     const receiver *points;
     uint point_count;
     near_field near; /* of the points' own gather */

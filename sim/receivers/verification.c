@@ -1,6 +1,7 @@
 #include "sim/receivers/verification.h"
 
 #include "base/sampling.h"
+#include "sim/receivers/caustics.h"
 #include "sim/receivers/dropped_photons.h"
 #include "sim/receivers/residuals.h"
 #include "sim/receivers/sensors.h"
@@ -482,18 +483,23 @@ lambert_status verify(job *j, const world *w) {
     radiosity *r = w->radiosity;
     uint seed =
         stream_seed(w->scene, STREAM_VERIFICATION) + 4 * (uint)t->refinements + r->link_bias;
-    float4 *illuminance;
+    float4 *illuminance, *unimaged = NULL;
     arena_release(&r->memory);
     r->verdict = (verdict){0};
     TRY(ALLOCATE_UNSET(&j->scratch.host, illuminance, t->patch_count, j->error));
     TRY(buffer_read(r->illuminance, 0, t->patch_count, illuminance, j->error));
+    if (has_caustics(w) && !lacks_caustics(w)) {
+        TRY(ALLOCATE_UNSET(&j->scratch.host, unimaged, t->patch_count, j->error));
+        TRY(buffer_read(w->lights->caustics.unimaged, 0, t->patch_count, unimaged, j->error));
+    }
     sunbeams beams;
     TRY(sunbeams_begin(j, w, illuminance, &beams));
     dropped_light dropped;
     TRY(dropped_light_find(j, w, illuminance, &dropped));
-    verification v = {.sunbeams = &beams,
-                      .dropped = &dropped,
-                      .walks = {w, illuminance, .seed = seed, .random = (uint64_t)seed << 32}};
+    verification v = {
+        .sunbeams = &beams,
+        .dropped = &dropped,
+        .walks = {w, illuminance, unimaged, .seed = seed, .random = (uint64_t)seed << 32}};
     if (t->focus == LAMBERT_FOCUS_SENSORS || t->focus == LAMBERT_FOCUS_ALL)
         TRY(check_sensors(j, v));
     return check_view(j, v);
