@@ -10,6 +10,14 @@
 #define POINT_SIZE 0.08F
 #define PAIR_SIZE 0.5F
 
+/* That holds for a smooth table, but a kink can leave a few percent. So a receiver with many
+ * samples shifts the points at random, which leaves no bias. Where it sums a lamp just once, it
+ * takes this many times the points along each side. */
+#define SUMMING_FINENESS 8
+
+/* Where the two-point Gauss rule has its first point, in its half of the interval. */
+#define GAUSS_SHIFT 0.4226497F
+
 /* A receiver is kept this fraction of the opening's size away, or single quadrature points would
  * show as bright spots. */
 #define MIN_OPENING_DISTANCE 0.05F
@@ -111,6 +119,8 @@ typedef struct opening_quadrature {
     float3 position, normal;
     float patch_area;
     uint rows, columns;
+    bool is_point; /* the opening's centre stands for all of it */
+    float2 shift;  /* of the first point in its row and column, from 0 to 1 */
 } opening_quadrature;
 
 static inline uint quadrature_order(float size) {
@@ -118,25 +128,29 @@ static inline uint quadrature_order(float size) {
     return size < POINT_SIZE ? 1 : 2 + 2 * (uint)pairs;
 }
 
-static inline void choose_quadrature(__global const lamp *l, opening_quadrature *v) {
+static inline void choose_quadrature(__global const lamp *l, float fineness,
+                                     opening_quadrature *v) {
     float2 size = 2 * half_size_of(l), beside = fdim(fabs(v->position.xy), half_size_of(l));
     float longest = GREATER(size.x, size.y), beside2 = dot(beside, beside);
     float distance2 =
         GREATER(beside2 + square(v->position.z), square(MIN_OPENING_DISTANCE * longest));
     if (distance2 > beside2 + square(v->position.z))
         v->position.z = copysign(sqrt(distance2 - beside2), v->position.z);
-    float scale = rsqrt(distance2 * LESSER(l->steradians / M_PI_F, 1.0F) + 1e-18F);
+    float scale = fineness * rsqrt(distance2 * LESSER(l->steradians / M_PI_F, 1.0F) + 1e-18F);
     v->rows = quadrature_order(scale * (l->is_round ? longest : size.x));
     v->columns = quadrature_order(scale * size.y);
     if (l->is_round && v->rows > 1) {
         v->columns = min(2 * v->rows, (uint)MAX_OPENING_POINTS);
         v->rows = v->rows > 2 ? v->rows : 1;
     }
+    v->is_point = v->rows * v->columns == 1;
+    v->shift = (float2)(v->rows > 1 ? GAUSS_SHIFT : 0.5F,
+                        v->columns > 1 && !l->is_round ? GAUSS_SHIFT : 0.5F);
 }
 
-/* Node `index` of `count` in 0..1: the midpoint, or the composite two-point Gauss rule. */
-static inline float gauss_point(uint index, uint count) {
-    return count == 1 ? 0.5F : (index + (index & 1 ? 0.5773503F : 0.4226497F)) / count;
+/* Node `index` of `count` in 0..1. The two nodes of a pair mirror each other. */
+static inline float quadrature_node(uint index, uint count, float shift) {
+    return (index + (index & 1 ? 1 - shift : shift)) / count;
 }
 
 /* Lux for each cd of the peak, if all the light came from `point` of the opening. */
@@ -156,10 +170,9 @@ OUT_OF_LINE float row_illuminance(const world *w, __global const lamp *l,
                                   const opening_quadrature *v, uint row, float *lux) {
     float sum = 0;
     for (uint i = 0; i < v->columns; i++) {
-        float along = l->is_round ? (i + 0.5F) / v->columns : gauss_point(i, v->columns);
-        float2 uv = (float2)(gauss_point(row, v->rows), along);
-        sum += lux[i] =
-            point_illuminance(w, l, v, v->rows * v->columns > 1 ? opening_point(l, uv) : 0);
+        float2 uv = (float2)(quadrature_node(row, v->rows, v->shift.x),
+                             quadrature_node(i, v->columns, v->shift.y));
+        sum += lux[i] = point_illuminance(w, l, v, v->is_point ? 0 : opening_point(l, uv));
     }
     return sum;
 }
@@ -173,7 +186,7 @@ static inline float warp(const float *weights, uint count, float sum, float u) {
     return (i + LESSER(left / GREATER(weights[i], FLT_MIN), BELOW_ONE)) / count;
 }
 
-/* Unshadowed illuminance in lx for each cd of the peak, free of noise. If the lamp has an opening
+/* Unshadowed illuminance in lx for each cd of the peak. If the lamp has an opening
  * and `disc` is not null, `disc` becomes a point of the opening's unit square, drawn in proportion
  * to its contribution. */
 OUT_OF_LINE float luminaire_light(const world *w, __global const lamp *l, float3 position,
@@ -183,17 +196,29 @@ OUT_OF_LINE float luminaire_light(const world *w, __global const lamp *l, float3
     if (dot(v.normal, v.position) >= dot(fabs(v.normal.xy), half_size_of(l)) ||
         (v.position.z < 0 && l->versine <= 1))
         return 0;
-    choose_quadrature(l, &v);
-    float rows[MAX_OPENING_POINTS], columns[MAX_OPENING_POINTS], sum = 0, row_sum = 0;
-    for (uint row = 0; row < v.rows; row++)
-        sum += rows[row] = row_sum = row_illuminance(w, l, &v, row, columns);
-    if (disc && sum > 0 && has_opening(l)) {
-        float2 u = disc_to_opening(l, *disc);
+    choose_quadrature(l, w->has_many_samples && !disc ? SUMMING_FINENESS : 1, &v);
+    bool has_target = disc && has_opening(l), is_shifted = has_target && w->has_many_samples;
+    float2 u = has_target ? disc_to_opening(l, *disc) : 0, gauss_shift = v.shift;
+    float rows[MAX_OPENING_POINTS], columns[MAX_OPENING_POINTS], lux = 0, sum = 0, row_sum = 0;
+    /* The target follows from `u` too, so it takes the weights of a second, unshifted pass. */
+    uint passes = is_shifted && v.rows * v.columns > 1 ? 2 : 1;
+    v.is_point &= !is_shifted;
+#pragma unroll 1
+    for (uint pass = 0; pass < passes; pass++) {
+        v.shift = is_shifted && pass == 0 ? u : gauss_shift;
+        sum = 0;
+        for (uint row = 0; row < v.rows; row++)
+            sum += rows[row] = row_sum = row_illuminance(w, l, &v, row, columns);
+        lux = pass == 0 ? sum / (v.rows * v.columns) : lux;
+    }
+    if (has_target && sum > 0) {
         u.x = warp(rows, v.rows, sum, u.x);
         uint row = min((uint)(u.x * v.rows), v.rows - 1);
         if (row + 1 < v.rows && v.columns > 1)
             row_sum = row_illuminance(w, l, &v, row, columns);
-        *disc = (float2)(u.x, v.columns > 1 ? warp(columns, v.columns, row_sum, u.y) : u.y);
+        u.y = v.columns > 1 ? warp(columns, v.columns, row_sum, u.y) : u.y;
     }
-    return sum / (v.rows * v.columns);
+    if (has_target)
+        *disc = u;
+    return lux;
 }

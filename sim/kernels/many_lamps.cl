@@ -7,7 +7,7 @@ __kernel void sum_lamps(WORLD_ARGS, RECEIVER_ARGS) {
     uint item = get_global_id(0);
     if (!HAS_GATHER_TASK(item))
         return;
-    world w = {WORLD};
+    world w = {WORLD, .has_many_samples = true};
     gather_task task = GATHER_TASK(item);
     shading_point s = shading_point_of(task.receiver->point);
     uint first = task.batches.first * SUMMED_LAMPS;

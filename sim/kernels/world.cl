@@ -35,7 +35,7 @@ typedef struct world {
     __global const portal_set *portals;  /* by space */
     __global const uint *sky_image;      /* see sky_layout */
     uint own_lamps, own_emitters;        /* see enter_space */
-    bool has_many_samples;               /* of the sun; see sample_sun */
+    bool has_many_samples;               /* see sample_sun and luminaire_light */
 
     __global const float4 *illuminance;        /* lx, by node of the cluster hierarchy */
     __global const float4 *before_last_bounce; /* the illuminance less its last bounce */

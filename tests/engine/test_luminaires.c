@@ -139,6 +139,46 @@ static void openings_are_right_up_close(void **state) {
     assert_close(r[5].lux, 4000 * PI * corner_view_factor(1 / 0.3, 0.25 / 0.3), CIE_LIMIT);
 }
 
+/* The table has a cusp on its axis, a dip at 30 degrees, and a cut-off from 50 to 55. */
+#define KINKED IES("5 1 1 2 0.1 1.5 0", "0 30 50 55 90\n0\n1000 500 900 100 0\n")
+
+static double kinked_cd(double degrees) {
+    static const double angles[] = {0, 30, 50, 55, 90}, cd[] = {1000, 500, 900, 100, 0};
+    size_t i = 0;
+    while (degrees > angles[i + 1])
+        i++;
+    return cd[i] + (cd[i + 1] - cd[i]) * (degrees - angles[i]) / (angles[i + 1] - angles[i]);
+}
+
+/* By the midpoint rule, in steps of 2 mm. */
+static double kinked_lux(const double position[3]) {
+    enum { ROWS = 750, COLUMNS = 50 };
+    double sum = 0, drop = -position[2];
+    for (int row = 0; row < ROWS; row++)
+        for (int column = 0; column < COLUMNS; column++) {
+            double aside = hypot(0.002 * (row + 0.5) - 0.75 - position[0],
+                                 0.002 * (column + 0.5) - 0.05 - position[1]);
+            sum += kinked_cd(atan2(aside, drop) * 180 / PI) * drop / pow(hypot(aside, drop), 3);
+        }
+    return sum / (ROWS * COLUMNS);
+}
+
+/* One such luminaire is enumerated, and 17 in one place are summed. */
+static void a_long_opening_follows_the_kinks_of_its_table(void **state) {
+    write_text("kinked.ies", KINKED);
+    for (int count = 1; count <= 17; count += 16) {
+        const lambert_reading *r = MEASURE(
+            *state,
+            "0 0 -.5 0 0 1\n0 0 -1 0 0 1\n0 0 -2 0 0 1\n0 0 -4 0 0 1\n.4 0 -1.5 0 0 1\n"
+            "2 0 -2 0 0 1\n3 0 -2 0 0 1\n0 2.3 -2 0 0 1\n1 1 -1 0 0 1\n",
+            SOLVER
+            "[light]\nposition = 0 0 0\nfile = kinked.ies\ncount = %d 1 1\nspacing = 1e-6 0 0\n",
+            count);
+        for (size_t i = 0; i < 9; i++)
+            assert_close(r[i].lux, count * kinked_lux(r[i].position), CIE_LIMIT);
+    }
+}
+
 /* From below one end, a screen hides the far half of the opening, which gives much less than half.
  */
 static void a_shadow_takes_the_light_of_the_hidden_part(void **state) {
@@ -190,6 +230,7 @@ int main(void) {
         cmocka_unit_test(cie_171_case_5_2_holds),
         cmocka_unit_test(cie_171_case_5_3_holds),
         cmocka_unit_test(openings_are_right_up_close),
+        cmocka_unit_test(a_long_opening_follows_the_kinks_of_its_table),
         cmocka_unit_test(a_shadow_takes_the_light_of_the_hidden_part),
         cmocka_unit_test(rooms_agree_with_the_path_tracer),
         cmocka_unit_test(photons_carry_a_narrow_beam),
