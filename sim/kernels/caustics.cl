@@ -99,6 +99,7 @@ static inline void add_colors(__global uint *sums, float3 flux) {
 typedef struct photon_history {
     image_name name; /* its order is 0 unless the photon is of a sharp image */
     float highlight; /* see sun_highlight; 0 for other sources */
+    float density;   /* of its direction, per steradian, if connections share its light; else 0 */
 } photon_history;
 
 /* Adds a leg of a photon to the bin of a sensor's disc that it crosses from the front. Returns its
@@ -123,6 +124,9 @@ static inline float cross_disc(world *w, __global const sensor_disc *disc, __glo
     float3 flux = p->flux;
     if (HAS(FEATURE_SPECULAR) && past->highlight > 0)
         flux *= positive(1 - disc->max_highlight / past->highlight);
+    if (HAS(FEATURE_SPECULAR) && past->density > 0)
+        flux *= positive(1 - disc->max_density * square(height / approach) /
+                                 (past->density * approach));
     if (HAS(FEATURE_GLASS) && any(end->weight != 1)) { /* the panes so far have tinted it */
         float3 passed = glass_transmission(w, p->origin, p->direction, height / approach);
         flux *= passed / (luminance(passed) + FLT_MIN);
@@ -153,11 +157,53 @@ static inline float cross_discs(world *w, __global const disc_bounds *tree,
         }
         if (is_hit)
             importance += cross_disc(w, discs + (node - leaves),
-                                     sums + BIN_WORDS * DISC_RINGS * DISC_SECTORS * (node - leaves),
-                                     p, past, end);
+                                     sums + DISC_WORDS * (node - leaves), p, past, end);
         node++;
         node >>= lowest_bit(node);
     } while (node > 1);
+    return importance;
+}
+
+/* The density, per steradian, with which a rough lobe reflects a photon. It is 0 into the face,
+ * from where above_surface turns the photon elsewhere. */
+static inline float reflection_density(const bsdf *b, const shading_point *at, float3 from,
+                                       float3 to) {
+    if (!(dot(to, at->geometric_normal) > 0))
+        return 0;
+    return ggx_distribution(b->alpha, at->normal, unit(from + to)) *
+           ggx_visibility(b->alpha, dot(at->normal, from)) / 2;
+}
+
+/* Connects a photon's hit on a rough lobe to some sensors by shadow rays, which blur nothing. Where
+ * its reflection would fall denser than a disc's `max_density`, a connection would be noisy, and
+ * leaves the excess to the disc. So connections and merges divide a path as in Georgiev and others
+ * (2012). Russian roulette keeps about one ray a photon. Returns the importance, as cross_disc. */
+static inline float connect_sensors(world *w, __global const sensor_disc *discs, uint count,
+                                    __global uint *sums, const bsdf *b, const shading_point *at,
+                                    const photon *p, float unit_lm, uint seed) {
+    uint chosen = min(count, (uint)MAX_CONNECTIONS), first = seed % count;
+    float importance = 0, left = to_unit(hash_bits(seed));
+    for (uint i = 0; i < chosen; i++) {
+        uint index = (first + i) % count;
+        __global const sensor_disc *disc = discs + index;
+        float3 offset = unpack(disc->centre) - at->position, to = unit(offset);
+        float steradians = -dot(to, unpack(disc->normal)) / dot(offset, offset); /* of a m2 */
+        float density = steradians * reflection_density(b, at, -p->direction, to);
+        if (!(density > 0))
+            continue;
+        float3 lux = p->flux * specular_response(b, at->normal, to, -p->direction) *
+                     (dot(to, at->normal) * steradians * LESSER(disc->max_density / density, 1.0F) *
+                      count / chosen);
+        float survival = LESSER(luminance(lux) * unit_lm / (chosen * disc->lux), 1.0F);
+        left -= survival;
+        if (left >= 0)
+            continue;
+        left += 1;
+        float arrived = luminance(lux * transmission(w, at->position, offset, 1)) / survival;
+        add_fixed(sums + DISC_WORDS * (index + 1) - BIN_WORDS, arrived);
+        add_fixed(sums + DISC_WORDS * (index + 1) - BIN_WORDS + 2, square(arrived));
+        importance += arrived * disc->importance * (M_PI_F * DISC_RINGS) * square(disc->radius);
+    }
     return importance;
 }
 
@@ -183,19 +229,15 @@ static inline surface_hit cast_leg(world *w, const photon *p, const surface_hit 
     return first;
 }
 
-/* Reflects a photon about the vertex normals, if any, or each facet would throw a spot of its own.
- * Returns the fraction of its flux that goes on. */
-static inline float3 reflect_photon(const world *w, __global const smooth_triangle *smooth,
-                                    const surface_hit *s, const bsdf *b, float2 u, photon *p) {
-    shading_point at = {s->position, s->normal, s->normal, 0};
+/* Photons reflect about the vertex normals, if any, or each facet would throw a spot of its own. */
+static inline shading_point reflecting_point(__global const smooth_triangle *smooth,
+                                             const surface_hit *s, const photon *p) {
+    shading_point at = {close_to_hit(s, p->origin, p->direction), s->normal, s->normal, 0};
     if (HAS(FEATURE_SPECULAR) && smooth) {
         float3 normal = smooth_point_at(smooth + s->side / 2, s->position, s->normal).normal;
         at.normal = dot(normal, p->direction) < 0 ? normal : s->normal;
     }
-    float3 specular;
-    p->origin = close_to_hit(s, p->origin, p->direction);
-    p->direction = above_surface(&at, sample_specular(b, at.normal, -p->direction, u, &specular));
-    return specular;
+    return at;
 }
 
 /* A lamp has sharp images if its size is less than this fraction of its distance from the first
@@ -244,9 +286,10 @@ static inline void describe_image(__global light_image *image, __global uint *se
  * may be missing:
  * - the `importance` of each stratum, to the discs or else the patches;
  * - `patch_sums`, of all caustics and then of those that no image light brings;
- * - `texel_sums`, of all caustics;
  * - the hits that those sums have `dropped`, by the photon's number;
- * - `disc_sums` of the latter, without the images whose keys are known, and the others' `names`;
+ * - `disc_sums` of the latter and of their connections, without the images whose keys are known;
+ * - the other images' `names`;
+ * - `texel_sums`, of all caustics;
  * - one of the photon's `legs` that no image light brings;
  * - the images that are to be `described`, which also choose the photons, and their `sequences`. */
 __kernel void
@@ -283,7 +326,7 @@ trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit
         described[item].light = is_sun ? NONE : source;
         described[item].source = is_sun ? setup->sun_direction : pack(light_centre(&w, source));
     }
-    photon_history past = {{hash_bits(is_sun ? NONE : source), 0}, 0};
+    photon_history past = {{hash_bits(is_sun ? NONE : source), 0}, 0, 0};
     bool is_imaged = source < setup->enumerated_count || is_sun, is_flat = true;
     bool is_sharp = is_sun;
     float found = 0;
@@ -337,8 +380,17 @@ trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit
             describe_image(described + item, sequences, facets, leg, facet);
 
         bsdf b = bsdf_at_hit(&w, &s, p.origin, p.direction);
-        float3 to_source = -p.direction;
-        float3 specular = reflect_photon(&w, smooth, &s, &b, random2(reseed(~seed, leg)), &p);
+        shading_point on = reflecting_point(smooth, &s, &p);
+        bool connects =
+            is_specular(&w, s.side / 2) && b.alpha >= MIRROR_ALPHA && !is_sun && disc_sums;
+        if (connects)
+            found += connect_sensors(&w, discs, lengths.discs, disc_sums, &b, &on, &p, plan.unit_lm,
+                                     reseed(hash_bits(~seed), leg));
+        float3 to_source = -p.direction, specular;
+        float3 to =
+            sample_specular(&b, on.normal, to_source, random2(reseed(~seed, leg)), &specular);
+        past.density = connects ? reflection_density(&b, &on, to_source, to) : 0;
+        p = (photon){on.position, above_surface(&on, to), p.flux};
         if (leg == 0 && is_sun && disc_sums)
             past.highlight = sun_highlight(&w, &s, &b, p.direction, to_source);
         /* Russian roulette spares the first reflection, without which there is no caustic. */
@@ -438,8 +490,8 @@ static inline map_texel caustics_of(const world *w, __global const float4 *map, 
 }
 
 /* One work-item a receiver: if it lies on the patch `behind` it, adds the caustics there to each of
- * its batches. The map is filtered with `taps` points over its own resolution, never across a wall.
- */
+ * its batches. The map is filtered with `taps` points over its own resolution, never across a wall,
+ * unless the plan asks for the texels of `all` caustics. */
 __kernel void read_caustics(WORLD_ARGS, RECEIVER_ARGS, INPUT(float4, map), uint taps,
                             INPUT(float4, all), INPUT(uint, texel_starts),
                             INPUT(float, differences)) {

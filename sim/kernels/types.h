@@ -454,7 +454,7 @@ typedef struct image_name {
 
 /* The lengths of the lists that photons use. */
 typedef struct photon_lists {
-    uint disc_leaves, facets, known_keys, names, dropped;
+    uint discs, disc_leaves, facets, known_keys, names, dropped;
 } photon_lists;
 
 /* The last hit of a photon that found no patch, and its flux at all such hits. */
@@ -481,12 +481,19 @@ typedef struct image_sum {
  * the flux of those that name an image. */
 #define BIN_WORDS 6
 
+/* After a disc's bins comes one for its connections. */
+#define DISC_WORDS (BIN_WORDS * (DISC_RINGS * DISC_SECTORS + 1))
+
+/* A photon's hit on a rough lobe is connected to at most this many sensors. */
+#define MAX_CONNECTIONS 16
+
 /* The area around a sensor in which photons count. Each ring is half as wide as the one before. */
 typedef struct sensor_disc {
     xyz centre, normal, tangent;
     float radius;
     float lux;                 /* about all of the sensor's light; above 0 */
     float max_highlight;       /* see receiver */
+    float max_density;         /* per m2; see connect_sensors */
     float importance;          /* of a photon in the outermost ring; at most 1 */
     float reach[DISC_SECTORS]; /* the radius or, before a wall, less; from the tangent on */
 } sensor_disc;

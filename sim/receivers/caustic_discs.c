@@ -3,7 +3,8 @@
  * reads the one whose error is estimated to be least.
  *
  * The photons come in rounds. Each round starts afresh, and uses what the last has shown: where to
- * aim, which images to evaluate exactly, and which of the sun's highlights to leave to rays. */
+ * aim, which images to evaluate exactly, which of the sun's highlights to leave to rays, and how
+ * much of a rough lobe's light to leave to connections. */
 #include "sim/receivers/caustic_images.h"
 
 #include <float.h>
@@ -27,15 +28,15 @@ static void add_tally(tally *sum, const tally *part) {
 
 typedef struct disc_sums {
     tally bins[DISC_RINGS][DISC_SECTORS]; /* from the outermost ring */
+    tally connections;                    /* for each m2 */
 } disc_sums;
-
-enum { DISC_WORDS = DISC_RINGS * DISC_SECTORS * BIN_WORDS };
 
 typedef struct disc_set {
     const receiver *sensors;
     caustic_reading *readings;
     sensor_disc *discs;
     double *photon_lux; /* by sensor: what a lone photon would bring, as its disc's error tells */
+    double *least_area_m2; /* by sensor: of the discs that it has read */
     image_set images;
     bool has_highlights; /* see sun_highlight */
     size_t active_count;
@@ -132,12 +133,16 @@ static lambert_status upload_discs(const job *j, const disc_set *set, workspace 
     return LAMBERT_OK;
 }
 
+static tally read_tally(const uint *words) {
+    return (tally){fixed_value(words), fixed_value(words + 2), fixed_value(words + 4)};
+}
+
 static disc_sums read_sums(const uint *words) {
     disc_sums sums;
     for (int ring = 0; ring < DISC_RINGS; ring++)
         for (int sector = 0; sector < DISC_SECTORS; sector++, words += BIN_WORDS)
-            sums.bins[ring][sector] =
-                (tally){fixed_value(words), fixed_value(words + 2), fixed_value(words + 4)};
+            sums.bins[ring][sector] = read_tally(words);
+    sums.connections = read_tally(words);
     return sums;
 }
 
@@ -148,6 +153,7 @@ typedef struct density {
     double mean, noise;
     double named;  /* the part of the mean whose photons name an image */
     double spread; /* the root mean square by which its bins are shown to differ from a plane */
+    double area_m2;
 } density;
 
 /* In standard errors: a smaller difference between bins may be noise. */
@@ -201,7 +207,7 @@ static density density_within(const sensor_disc *disc, const disc_sums *sums, in
                     (harmless_spread(fit, area_m2, mean) - 2 * variance);
     double doubt = SPREAD_SIGNIFICANCE * sqrt(2 * greater(freedom, 0)) * variance;
     return (density){mean, sqrt(variance), all.named_flux / area_m2,
-                     sqrt(greater(spread - doubt, 0))};
+                     sqrt(greater(spread - doubt, 0)), area_m2};
 }
 
 /* A disc's blur is a third of its difference from the next wider one where the light is smooth, and
@@ -225,7 +231,7 @@ static density estimate_disc(const sensor_disc *disc, const disc_sums *sums, dou
         double blur = greater(BLUR_PER_DIFFERENCE * fabs(own.mean - wider.mean), spread);
         double error = hypot(greater(own.noise, wider.noise), blur);
         if (error <= best.noise)
-            best = (density){own.mean, error, .named = own.named};
+            best = (density){own.mean, error, .named = own.named, .area_m2 = own.area_m2};
         own = wider;
     }
     return best;
@@ -313,9 +319,12 @@ static lambert_status read_round(job *j, const world *w, disc_set *set, const ph
         density found =
             estimate_disc(&set->discs[set->active[i]], &sums, set->has_highlights && round == 0);
         caustic_reading *own = &set->readings[set->active[i]];
-        own->lux = photon_lm * found.mean + images[i].known_lux;
-        own->error_lux = sqrt(pow(photon_lm * found.noise, 2) + images[i].variance +
-                              pow(photon_lm * found.named - images[i].new_lux, 2));
+        own->lux = photon_lm * (found.mean + sums.connections.flux) + images[i].known_lux;
+        own->error_lux =
+            sqrt(photon_lm * photon_lm * (found.noise * found.noise + sums.connections.squares) +
+                 images[i].variance + pow(photon_lm * found.named - images[i].new_lux, 2));
+        set->least_area_m2[set->active[i]] =
+            lesser(found.area_m2, set->least_area_m2[set->active[i]]);
         set->photon_lux[set->active[i]] =
             found.mean > 0 ? unit_lm * found.noise * found.noise / found.mean : HUGE_VAL;
     }
@@ -357,14 +366,22 @@ static double keep_uncertain(disc_set *set, double tolerance) {
     return worst;
 }
 
+/* A connection has no blur, so it may bring this many times as much as a photon in the least disc
+ * that its sensor has read. That is at first the disc with this fraction of the radius. */
+#define CONNECTION_FACTOR 4
+#define FIRST_RADIUS_FRACTION 0.25
+
 /* A photon matters to a sensor by the fraction of its light that it brings. The limit on highlights
  * lets one ray bring as much as one photon does. */
 static void weigh_discs(const disc_set *set, uint photons) {
     double least_lux = HUGE_VAL, rays = HIGHLIGHT_BATCH_RAYS * highlight_batches(set, photons);
+    double connected = lesser(MAX_CONNECTIONS / (double)set->active_count, 1);
     for (const uint *i = set->active; i < set->active + set->active_count; i++)
         least_lux = lesser(set->discs[*i].lux, least_lux);
     for (const uint *i = set->active; i < set->active + set->active_count; i++) {
         set->discs[*i].importance = (float)(least_lux / set->discs[*i].lux);
+        set->discs[*i].max_density =
+            (float)(CONNECTION_FACTOR * connected / set->least_area_m2[*i]);
         if (set->has_highlights)
             set->discs[*i].max_highlight =
                 (float)lesser(set->photon_lux[*i] / photons * rays / PI, FLT_MAX);
@@ -381,14 +398,17 @@ lambert_status caustics_at_sensors(job *j, const world *w, const receiver *senso
     device_pool *pool = &j->scratch.device;
     TRY(ALLOCATE_UNSET(&j->scratch.host, set.discs, count, j->error));
     TRY(ALLOCATE(&j->scratch.host, set.photon_lux, count, j->error));
+    TRY(ALLOCATE(&j->scratch.host, set.least_area_m2, count, j->error));
     TRY(ALLOCATE_UNSET(&j->scratch.host, set.active, count, j->error));
     TRY(BUFFER_CREATE(pool, &set.importance, uint, 2 * CAUSTIC_STRATA, NULL, j->error));
     TRY(BUFFER_CREATE(pool, &set.strata, uint, c->strata->count, NULL, j->error));
     TRY(buffer_copy(set.strata, c->strata, c->strata->count, j->error));
     TRY(lay_out_discs(j, w, sensors, count, set.discs));
     TRY(images_begin(j, w, &set.images));
-    for (uint i = 0; i < count; i++)
+    for (uint i = 0; i < count; i++) {
         set.active[i] = i;
+        set.least_area_m2[i] = PI * pow(FIRST_RADIUS_FRACTION * set.discs[i].radius, 2);
+    }
     update_lux(&set, count);
     uint photons = caustic_photons(w) / 2, most = MAX_PHOTON_FACTOR * caustic_photons(w);
     for (uint round = 0; set.active_count > 0 && photons <= most; round++) {

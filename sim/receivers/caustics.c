@@ -212,9 +212,9 @@ lambert_status caustics_trace(const job *j, const world *w, const photon_run *ru
     const image_search *images = &run->images;
     caustic_plan plan = c->plan;
     plan.seed = run->stream ? (uint)hash_bits((uint64_t)run->stream << 32 | plan.seed) : plan.seed;
-    photon_lists lengths = {length_of(run->disc_tree) / 2, length_of(images->facets),
-                            length_of(images->known_keys), length_of(images->names),
-                            length_of(run->dropped)};
+    photon_lists lengths = {length_of(run->discs),     length_of(run->disc_tree) / 2,
+                            length_of(images->facets), length_of(images->known_keys),
+                            length_of(images->names),  length_of(run->dropped)};
     device_launch launch = world_launch(w, "trace_caustics", run->photons.count, 6);
     LAUNCH_ARGS(&launch, OPTIONAL(smooth_triangle, w->geometry->normals), c->sunlit,
                 c->source_starts, run->strata, VALUE(caustic_plan, plan),
