@@ -357,9 +357,8 @@ trace_caustics(WORLD_ARGS, INPUT(smooth_triangle, smooth), INPUT(emitter, sunlit
             if (face > 0 && !move_to_far_face(&w, &at, p.direction))
                 break;
             cell c = find_cell(&w, &at);
-            uint target = face > 0 && is_far_face_hidden(&w, &at, p.direction)
-                              ? NONE
-                              : find_patch(&w, &at, c);
+            uint target =
+                face > 0 && is_far_face_hidden(&w, s.side, &at) ? NONE : find_patch(&w, &at, c);
             if (face == 0 && target == NONE && number < lengths.dropped)
                 dropped[number] = (dropped_photon){{pack(s.position), s.side},
                                                    dropped[number].flux + luminance(p.flux)};

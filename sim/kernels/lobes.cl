@@ -60,11 +60,13 @@ static inline float3 draw_side(const world *w, const bsdf *b, float u, bool weig
     return b->transmittance / probability;
 }
 
-/* Whether a coplanar face hides the far face to which a photon has moved, as in a sheet that is
- * modelled twice. Patches leave out hidden area, so they must not take its flux either. */
-static inline bool is_far_face_hidden(const world *w, const surface_hit *s, float3 direction) {
-    float3 point = s->position - s->normal * w->attributes[s->side / 2].ray_offset;
-    return visible_side(w, point, s->side, alpha_sample_of(point, direction)) != s->side;
+/* Whether the far face to which a photon has moved is coplanar with its `near` side, as in a sheet
+ * that is modelled twice. Patches leave out that hidden area, so they must not take its flux. */
+static inline bool is_far_face_hidden(const world *w, uint near, const surface_hit *far) {
+    __global const triangle_attributes *f = w->attributes + near / 2;
+    float ray_offset = w->attributes[far->side / 2].ray_offset;
+    float height = dot(unpack(f->normal), far->position - far->normal * ray_offset) - f->offset;
+    return fabs(height) <= COPLANAR_GAP * ray_offset;
 }
 
 /* The luminance of the unshadowed sun in a flat, rough lobe; 0 in any other. A sensor's rays bring

@@ -39,8 +39,12 @@ __kernel void sample_penumbras(WORLD_ARGS, RECEIVER_ARGS) {
                                                lattice(i, reseed(task.plan.seed, 3)), &drawn);
         if (largest(sample.lux) <= 0 || !has_size(lamps + drawn))
             continue;
-        light_sample centre = sample_lamp_centre(&s, lamps + drawn, sample.lux);
-        sum += sample.lux * (light_visibility(&w, &s, &sample) - light_visibility(&w, &s, &centre));
+        light_sample both[2] = {sample_lamp_centre(&s, lamps + drawn, sample.lux), sample};
+        float3 difference = 0;
+#pragma unroll 1 /* so that a GPU inlines one traversal */
+        for (int k = 0; k < 2; k++)
+            difference = light_visibility(&w, &s, &both[k]) - difference;
+        sum += sample.lux * difference;
     }
     add_batches(item, sum / (float)plan.sampled, estimates, patch_lux);
     count_rays(&w, item);

@@ -14,9 +14,9 @@ __kernel void trace_photons(WORLD_ARGS, INPUT(patch, patches), index_range photo
     float value;
     photon p = lamp_photon(&w, l, u, reseed(seed + photons.first, item), &value);
     surface_hit s = cast_through(&w, p.origin, p.direction, 0);
-    for (uint face = 0; face < 2 && s.side != NONE; face++) {
+    for (uint face = 0, near = s.side; face < 2 && s.side != NONE; face++) {
         if (face > 0 &&
-            (!move_to_far_face(&w, &s, p.direction) || is_far_face_hidden(&w, &s, p.direction)))
+            (!move_to_far_face(&w, &s, p.direction) || is_far_face_hidden(&w, near, &s)))
             break;
         uint target = has_alpha(&w, s.side / 2) ? NONE : find_patch(&w, &s, find_cell(&w, &s));
         if (target == NONE)

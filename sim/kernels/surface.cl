@@ -132,7 +132,7 @@ static inline surface_hit other_side(const world *w, const surface_hit *s) {
 }
 
 /* A translucent solid passes on the light of its faces' insides, which see through the opposite
- * faces. So a photon that enters one counts on the far face too, unless both share a patch. This
+ * faces. So a photon that enters one counts on the far face too, unless that is hidden. This
  * moves its hit there, and returns false if there is no such face. */
 static inline bool move_to_far_face(world *w, surface_hit *s, float3 direction) {
     if (!is_translucent(w, s->side / 2) || !w->attributes[s->side / 2].exit_sides)
