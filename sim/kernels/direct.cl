@@ -30,7 +30,7 @@ __kernel void gather_direct(WORLD_ARGS, RECEIVER_ARGS) {
     uint item = get_global_id(0);
     if (!HAS_GATHER_TASK(item))
         return;
-    world w = {WORLD, .has_many_samples = plan.enumerated > 1};
+    world w = {WORLD, .has_many_samples = receivers && plan.enumerated};
     gather_task task = GATHER_TASK(item);
     enter_space(&w, task.space);
     uint skipped = plan.flags & GATHER_NO_LAMPS ? (1U << setup->enumerated_count) - 1 : 0;
