@@ -26,9 +26,10 @@ enum { MIPMAP_MARGIN = 3 };
 #define GOOD_FILL 0.7
 #define MAX_STRETCH 16
 
-/* Where islands with their margins take this fraction of an atlas, it is full however wide those
- * are. The search for the scale starts there. */
+/* Where islands with their margins take these fractions of an atlas's texels and rows, it is full
+ * however wide the margins are. The search for the scale starts there. */
 #define FULL_OCCUPANCY 0.85
+#define FULL_ROWS 0.94
 
 /* An island is sparse if it covers less than this fraction of its rectangle. */
 #define SPARSE_FRACTION 0.9
@@ -401,7 +402,9 @@ static double padded_texels(const packer *p, point2 scale) {
 }
 
 static bool is_full(const packer *p) {
-    return (double)p->fitting.texels > FULL_OCCUPANCY * (double)(p->mesh->size * p->mesh->size);
+    double size = (double)p->mesh->size;
+    return (double)p->fitting.texels > FULL_OCCUPANCY * size * size &&
+           (double)p->fitting.rows > FULL_ROWS * size;
 }
 
 static point2 midway(point2 a, point2 b) {
