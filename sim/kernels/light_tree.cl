@@ -31,6 +31,7 @@ static inline float4 profile_at(__global const light_node *tree, uint4 nodes, fl
     float4 off_axes = cos_clamped_difference(off_axis, OF_FOUR(tree, nodes, cos_axis_spread),
                                              OF_FOUR(tree, nodes, sin_axis_spread));
     float4 versine = 1 - cos_clamped_difference(off_axes, cos_size, sin_size);
+    versine = GREATER(versine, (float4)(0)); /* within a node, `sin_size` exceeds 1 */
     int4 step = convert_int4(LESSER(versine, (float4)(BELOW_ONE)) * PROFILE_STEPS);
     int4 stored = (int4)(tree[nodes.x].profile[step.x], tree[nodes.y].profile[step.y],
                          tree[nodes.z].profile[step.z], tree[nodes.w].profile[step.w]);
