@@ -10,8 +10,10 @@ lambert_status tracing_begin(job *j, const world *w, const sky_patches *sky, flo
     arena *scratch = &j->scratch.host;
     size_t count = w->scene->sensor_count;
     *t = (tracing){w, sky, count, .columns = ground_patch(sky) + 1};
-    t->straight = (traced_part){EDGE_EXPONENT, .coefficients = straight};
-    t->reflected = (traced_part){1, .coefficients = reflected};
+    t->straight.exponent = EDGE_EXPONENT;
+    t->reflected.exponent = 1;
+    t->straight.coefficients = straight;
+    t->reflected.coefficients = reflected;
     TRY(ALLOCATE(scratch, t->straight.sensors, count, j->error));
     TRY(ALLOCATE(scratch, t->reflected.sensors, count, j->error));
     TRY(ALLOCATE(scratch, t->round.sensors, count, j->error));
