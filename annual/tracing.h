@@ -12,13 +12,11 @@
 typedef struct part_estimate {
     double lux, variance;
     double weight; /* of all its rounds */
-    double
-        noise; /* the standard error over all of the sensor's light, pooled with its neighbours' */
+    double noise;  /* the pooled standard error, over all of the sensor's light */
 } part_estimate;
 
 typedef struct traced_part {
-    double
-        exponent; /* a round's variance falls, and its weight grows, as this power of its effort */
+    double exponent;     /* a round's weight grows as this power of its effort */
     float *coefficients; /* by sensor and column; they start zeroed */
     part_estimate *sensors;
 } traced_part;

@@ -67,7 +67,7 @@ static inline bool is_at_concave_edge(__global const gbuffer_sample *gbuffer, co
 
 /* Whether one lookup in the caches can stand for two neighbouring positions. */
 static inline bool is_alike(gbuffer_sample a, gbuffer_sample b) {
-    return a.surface == b.surface && a.importance == b.importance &&
+    return a.surface == b.surface &&
            dot(unpack(a.point.normal), unpack(b.point.normal)) > MEMOIZED_COSINE;
 }
 

@@ -20,7 +20,7 @@ typedef struct precomputed_ray {
 
 static inline precomputed_ray precompute_ray(float3 origin, float3 direction) {
     float3 size = fabs(direction);
-    int3 is_x = size.xxx > size.yyy & size.xxx > size.zzz, is_y = ~is_x & size.yyy > size.zzz;
+    int3 is_x = -(size.x > size.y & size.x > size.z), is_y = -(size.y > size.z);
     float3 d = is_x ? direction.yzx : is_y ? direction.zxy : direction;
     precomputed_ray r;
     r.origin = origin;
