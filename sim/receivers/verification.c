@@ -193,15 +193,23 @@ static double fine_fraction(const verification *v, size_t point) {
 #define FINE_PER_LEAK 4
 
 /* Fine patches can bias one sensor beside them, which pooling hides. Tells whether a sensor has
- * that much light from them, and an error that is too large by this many standard errors. */
-static bool may_leak_locally(const verification *v, const statistics *s, double significance) {
+ * that much light from them, and an error that is too large by this many standard errors. It counts
+ * only if `growth` times the walks could show such an error. */
+static bool may_show_leak(const verification *v, const statistics *s, double significance,
+                          double growth) {
     double limit = PATCH_FRACTION * WORST_TO_MEAN * v->promise;
     for (size_t i = 0; i < v->walks.point_count && v->is_for_sensors; i++) {
+        measurement size = size_of(s->points[i].error);
         if (fine_fraction(v, i) > FINE_PER_LEAK * limit &&
-            lower_bound(size_of(s->points[i].error), significance) > limit)
+            lower_bound(size, significance) > limit &&
+            MEAN_SIGNIFICANCE * sqrt(size.variance / growth) < limit)
             return true;
     }
     return false;
+}
+
+static bool may_leak_locally(const verification *v, const statistics *s, double significance) {
+    return may_show_leak(v, s, significance, HUGE_VAL);
 }
 
 /* The bias of the links that would explain what the walks have shown. A small common error may
@@ -318,7 +326,7 @@ static void estimate_biases(const verification *v, const statistics *s, error_es
 
 /* The walks double from a small part of the budget, which grows with a building's rooms. An excess
  * must last for a larger part, which also gives enough samples of where the error arises. Only a
- * suspicion gets more than a quarter. */
+ * suspicion, or a leak that is not ruled out, gets more than a quarter. */
 enum { SCALE_PER_BUDGET = 4, FIRST_DIVISOR = 64, CONFIRMING_DIVISOR = 16, MIN_WALKS_EACH = 32 };
 
 /* An error past the promise that is neither shown nor ruled out would get no remedy and no warning,
@@ -354,8 +362,12 @@ static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
         size_t done =
             max_size(v->walks.steps.count, (size_t)v->walks.walks_each * v->walks.point_count);
         double growth = (double)(MAX_BUDGETS * budget) / (double)done;
-        bool is_open = is_last ? !has_remedy && is_in_doubt(v, s, growth)
-                               : has_remedy || (is_long ? is_suspect(v, s) : is_undecided(v, s));
+        bool hides_leak =
+            v->walks.world->radiosity->link_bias < LINKS_LEAK &&
+            may_show_leak(v, s, -MEAN_SIGNIFICANCE, (double)most / v->walks.walks_each);
+        bool is_open =
+            is_last ? !has_remedy && is_in_doubt(v, s, growth)
+                    : has_remedy || hides_leak || (is_long ? is_suspect(v, s) : is_undecided(v, s));
         if (found->excess > 1 ? is_last || 2 * v->walks.walks_each > most / CONFIRMING_DIVISOR
                               : !is_open)
             return LAMBERT_OK;
