@@ -70,6 +70,26 @@ static vec3 step_out_of_walls(const mesh *m, const scene_sensor *sensor,
     return point;
 }
 
+/* The most by which a sensor moves towards the sun, in its offsets. Test rays show that it is free.
+ */
+#define MAX_SUNWARD_SHIFT (0.7 * WALL_RAY_OFFSETS)
+
+/* A slat's penumbra is a few millimetres wide, so an offset along the normal would move a sensor
+ * in it by several percent. An offset towards the sun does not. */
+static vec3 sunward_shift(const world *w, const scene_sensor *sensor, vec3 point,
+                          const ray_result hits[WALL_RAYS]) {
+    vec3 sun = w->scene->sun.direction;
+    double offset_m = vec_length(vec_sub(point, mesh_point(&w->geometry->mesh, sensor->position)));
+    double cosine = vec_dot(sun, sensor->normal);
+    bool is_free = luminance(w->scene->sun.illuminance) > 0 && cosine > 0;
+    for (const ray_result *hit = hits; hit < hits + WALL_RAYS; hit++)
+        is_free &=
+            hit->point.side == NONE || vec_length(vec_sub(unpack(hit->point.position), point)) >
+                                           2 * WALL_RAY_OFFSETS * offset_m;
+    vec3 aside = perpendicular_part(sun, sensor->normal);
+    return is_free ? vec_scale(aside, offset_m * lesser(1 / cosine, MAX_SUNWARD_SHIFT)) : (vec3){0};
+}
+
 static lambert_status place(const job *j, const world *w, const scene_sensor *sensors, size_t count,
                             uint first_seed, receiver *receivers, arena *scratch) {
     const mesh *m = &w->geometry->mesh;
@@ -80,9 +100,11 @@ static lambert_status place(const job *j, const world *w, const scene_sensor *se
     for (size_t i = 0; i < count; i++)
         aim_wall_rays(m, &sensors[i], rays + WALL_RAYS * i);
     TRY(query_rays(j, w->geometry, w->transport, rays, WALL_RAYS * count, hits));
-    for (size_t i = 0; i < count; i++)
-        receivers[i] = receiver_at(pack(step_out_of_walls(m, &sensors[i], hits + WALL_RAYS * i)),
-                                   pack(sensors[i].normal), first_seed + (uint)i);
+    for (size_t i = 0; i < count; i++, hits += WALL_RAYS) {
+        vec3 point = step_out_of_walls(m, &sensors[i], hits);
+        point = vec_add(point, sunward_shift(w, &sensors[i], point, hits));
+        receivers[i] = receiver_at(pack(point), pack(sensors[i].normal), first_seed + (uint)i);
+    }
     return LAMBERT_OK;
 }
 

@@ -159,6 +159,15 @@ static void many_lamps_give_their_sum(void **state) {
 }
 
 /* The lamps' middles are all in view from the first sensor, and all hidden from the second. */
+/* The edge halves the sun's disc, in a penumbra only five of the wide scene's ray offsets across.
+ */
+static void a_ray_offset_does_not_move_a_sensor_in_a_penumbra(void **state) {
+    const lambert_reading *r = MEASURE(*state, "0 0 0 0 0 1\n",
+                                       SOLVER "[sun]\ndirection = 1 0 1\nilluminance = 1000\n"
+                                              "[box]\nmin = 0.1 -10 0.05\nmax = 20 10 0.1\n" BLACK);
+    assert_close(r->lux, 1000 * sqrt(0.5) / 2, SAMPLED);
+}
+
 static void many_lamps_cast_penumbras(void **state) {
     double hidden = (PI / 3 - sqrt(3) / 4) / PI;
     const lambert_reading *r =
@@ -308,6 +317,7 @@ int main(void) {
         cmocka_unit_test(a_sliver_of_the_sun_is_not_missed),
         cmocka_unit_test(a_radius_takes_no_light_through_a_ceiling),
         cmocka_unit_test(many_lamps_give_their_sum),
+        cmocka_unit_test(a_ray_offset_does_not_move_a_sensor_in_a_penumbra),
         cmocka_unit_test(many_lamps_cast_penumbras),
         cmocka_unit_test(spots_too_many_to_enumerate_are_sampled),
         cmocka_unit_test(parallel_plates_match_their_view_factor),

@@ -103,7 +103,7 @@ static lambert_status prepare(const lambert_scene *scene, measurement *m, lamber
     for (size_t i = 0; i < m->count; i++) {
         const scene_sensor *sensor = &scene->sensors[i];
         vec3 position = vec_sub(sensor->position, w->centre);
-        m->sensors[i] = (receiver){world_offset(w, position, sensor->normal), sensor->normal};
+        m->sensors[i] = world_sensor(w, position, sensor->normal);
     }
     m->tracer = (photon_tracer){.w = w,
                                 .receivers = m->sensors,

@@ -98,6 +98,18 @@ void world_release(world *built) {
 
 /* ---- Ray casting ---- */
 
+/* The whole scene's offset would move a sensor within a slat's penumbra. So it takes only that of
+ * the face on which it lies, if any. */
+receiver world_sensor(const world *w, vec3 position, vec3 normal) {
+    world_hit below;
+    vec3 above = world_offset(w, position, normal);
+    bool is_on_face = world_cast(w, above, vec_scale(normal, -1), 0, &below) &&
+                      vec_length(vec_sub(below.position, position)) < w->ray_offset_m;
+    double height_m =
+        is_on_face ? vec_dot(vec_sub(below.position, position), normal) + below.ray_offset_m : 0;
+    return (receiver){vec_madd(position, normal, greater(height_m, w->ray_offset_m / 64)), normal};
+}
+
 vec3 world_offset(const world *w, vec3 position, vec3 normal) {
     return vec_madd(position, normal, w->ray_offset_m);
 }

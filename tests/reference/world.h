@@ -74,6 +74,7 @@ void world_release(world *built);
 
 /* The origin for rays that leave a point on the side of `normal`, clear of all faces there. */
 vec3 world_offset(const world *w, vec3 position, vec3 normal);
+receiver world_sensor(const world *w, vec3 position, vec3 normal);
 
 /* The receiver at a hit. Its offset is the least that the faces there need: that of wide ground
  * would bias the light between slats. */
