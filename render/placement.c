@@ -52,9 +52,8 @@ typedef struct placement {
 typedef struct level {
     uint tile;
     coverage_goal goal;
-    double budget;        /* samples */
-    double noise_goal;    /* relative; below it the level takes no more samples */
-    bool only_fills_gaps; /* its goal is no stricter than that of the last level */
+    double budget;     /* samples */
+    double noise_goal; /* relative; below it the level takes no more samples */
     size_t count;
     uint *positions;
     gbuffer_sample *surfaces;
@@ -90,7 +89,6 @@ static level plan_level(const placement *p, uint tile) {
     if (spacings < 0.7) {
         l.goal = (coverage_goal){FINEST_COVERAGE, FINEST_TOLERANCE, false};
         l.budget /= 4;
-        l.only_fills_gaps = tile < 4; /* a wider tile does not try all its positions */
     }
     /* Such noise passes for a residual by chance, and smaller records would show it as a spot. */
     l.goal.tolerance += p->noise ? (float)p->noise->last : 0;
@@ -99,21 +97,19 @@ static level plan_level(const placement *p, uint tile) {
 
 /* ---- Where a level's records stand ---- */
 
-/* `picks` are those of the last level, or NULL, and become this level's. */
-static lambert_status pick_positions(job *j, const placement *p, level *l, device_pool *pool,
-                                     device_buffer **picks) {
+static lambert_status pick_positions(job *j, const placement *p, level *l) {
     const view *v = &p->gbuffer->view;
     size_t tiles = divide_up(v->columns, l->tile) * divide_up(v->rows, l->tile);
-    const device_buffer *coarser = l->only_fills_gaps ? *picks : NULL;
-    TRY(BUFFER_CREATE(pool, picks, uint, tiles, NULL, j->error));
+    device_buffer *picks;
+    TRY(BUFFER_CREATE(&j->scratch.device, &picks, uint, tiles, NULL, j->error));
     TRY(ALLOCATE(&j->scratch.host, l->positions, tiles, j->error));
     device_launch launch = {.kernel = "pick_positions", .items = tiles, .rays_per_item = 32};
     launch_cache(&launch, p->cache);
     launch_cache(&launch, p->other);
     LAUNCH_ARGS(&launch, p->gbuffer->samples, VALUE(view, *v), VALUE(uint, l->tile),
-                VALUE(coverage_goal, l->goal), OPTIONAL(uint, coarser), *picks);
-    TRY(run_on_ranks(&launch, *picks, j->error));
-    TRY(buffer_read(*picks, 0, tiles, l->positions, j->error));
+                VALUE(coverage_goal, l->goal), picks);
+    TRY(run_on_ranks(&launch, picks, j->error));
+    TRY(buffer_read(picks, 0, tiles, l->positions, j->error));
     for (size_t i = 0; i < tiles; i++)
         if (l->positions[i] != NONE)
             l->positions[l->count++] = l->positions[i];
@@ -318,10 +314,9 @@ static lambert_status add_records_by_region(job *j, const placement *p, const le
     return add_records(j, p, &noisy);
 }
 
-static lambert_status add_level(job *j, const placement *p, uint tile, device_pool *pool,
-                                device_buffer **picks) {
+static lambert_status add_level(job *j, const placement *p, uint tile) {
     level l = plan_level(p, tile);
-    TRY(pick_positions(j, p, &l, pool, picks));
+    TRY(pick_positions(j, p, &l));
     if (l.count == 0)
         return LAMBERT_OK;
     TRY(fetch_gbuffer(j, p, &l));
@@ -331,16 +326,12 @@ static lambert_status add_level(job *j, const placement *p, uint tile, device_po
 }
 
 static lambert_status fill(job *j, const placement *p) {
-    device_pool pool = {.device = j->device};
-    device_buffer *picks = NULL;
-    lambert_status status = LAMBERT_OK;
-    for (uint tile = p->largest; tile >= p->smallest && status == LAMBERT_OK; tile /= 2) {
-        status = add_level(j, p, tile, &pool, &picks);
+    for (uint tile = p->largest; tile >= p->smallest; tile /= 2) {
+        TRY(add_level(j, p, tile));
         workspace_release(&j->scratch);
         job_progress(j, log2(2.0 * p->largest / tile) / log2(4.0 * p->largest / p->smallest));
     }
-    pool_release(&pool);
-    return status;
+    return LAMBERT_OK;
 }
 
 /* The power of two that is nearest to a number of pixels, counted in positions. */

@@ -72,20 +72,16 @@ static inline bool is_alike(gbuffer_sample a, gbuffer_sample b) {
 }
 
 /* One work-item a square tile of the G-buffer: the position that most needs a record, the most
- * central among equals; or NONE. A large tile tries only some positions, in blocks of 2 x 2. With
- * `coarser`, the last level's picks, it tries none where that level found no need. */
+ * central among equals; or NONE. A large tile tries only some positions, in blocks of 2 x 2. */
 __kernel void pick_positions(CACHE_ARGS(own), CACHE_ARGS(other), INPUT(gbuffer_sample, gbuffer),
-                             view v, uint tile, coverage_goal goal, INPUT(uint, coarser),
-                             OUTPUT(uint, picks)) {
+                             view v, uint tile, coverage_goal goal, OUTPUT(uint, picks)) {
     uint item = get_global_id(0), tiles = (v.columns + tile - 1) / tile;
     uint left = item % tiles * tile, top = item / tiles * tile, stride = max(tile / 4, 1U);
     if (top >= v.rows)
         return;
-    bool is_served =
-        coarser && coarser[item / tiles / 2 * ((tiles + 1) / 2) + item % tiles / 2] == NONE;
     uint pick = NONE, looked_up = 0;
     float most = 0, need = 0;
-    for (uint i = 0; i < min(tile * tile, 16U) && !is_served; i++) {
+    for (uint i = 0; i < min(tile * tile, 16U); i++) {
         uint x = ((i & 1) + (i >> 1 & 2)) * stride + stride / 2;
         uint y = ((i >> 1 & 1) + (i >> 2 & 2)) * stride + stride / 2;
         uint index = (top + y) * v.columns + left + x;
