@@ -362,9 +362,8 @@ static lambert_status walk_until_decided(job *j, verification *v, statistics *s,
         size_t done =
             max_size(v->walks.steps.count, (size_t)v->walks.walks_each * v->walks.point_count);
         double growth = (double)(MAX_BUDGETS * budget) / (double)done;
-        bool hides_leak =
-            v->walks.world->radiosity->link_bias < LINKS_LEAK &&
-            may_show_leak(v, s, -MEAN_SIGNIFICANCE, (double)most / v->walks.walks_each);
+        bool hides_leak = v->walks.world->radiosity->link_bias < LINKS_LEAK &&
+                          may_show_leak(v, s, -1, (double)most / v->walks.walks_each);
         bool is_open =
             is_last ? !has_remedy && is_in_doubt(v, s, growth)
                     : has_remedy || hides_leak || (is_long ? is_suspect(v, s) : is_undecided(v, s));
