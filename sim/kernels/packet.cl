@@ -31,8 +31,7 @@ static inline lane_mask cast_packet(world *w, ray_packet *packet, lane_mask whic
     hit hits[PACKET_RAYS];
     float3 weights[PACKET_RAYS];
     alpha_sample alphas[PACKET_RAYS];
-    lane_mask filtered =
-        trace_opaque(w, packet->origin, packet->direction, which, INFINITY, false, hits);
+    lane_mask filtered = trace_opaque(w, packet->origin, packet->direction, which, hits);
     lane_mask hit_lanes = 0;
     FOR_LANES (i, which) {
         alphas[i] = whole_ray_sample(packet->origin[i], packet->direction[i], glass_stop_scale);

@@ -123,12 +123,12 @@ static inline void trace_packet(world *w, const float3 *origins, const float3 *d
                       : traverse_nearest(w->nodes, w->leaves, origins[i], directions[i], limit);
 }
 
-/* The same for rays of light. Returns those that are left to the any-hit filter, one by one; their
- * hit is the one that may let them pass, or none if they have not been traced. */
+/* The nearest hits of rays of light. Returns those that are left to the any-hit filter, one by one;
+ * their hit is the one that may let them pass, or none if they have not been traced. */
 static inline lane_mask trace_opaque(world *w, const float3 *origins, const float3 *directions,
-                                     lane_mask which, float limit, bool any, hit *hits) {
+                                     lane_mask which, hit *hits) {
     if (!HAS(NON_OPAQUE_FEATURES)) {
-        trace_packet(w, origins, directions, which, limit, any, hits);
+        trace_packet(w, origins, directions, which, INFINITY, false, hits);
         return 0;
     }
     if (!is_worth_a_packet(which)) {
@@ -137,5 +137,5 @@ static inline lane_mask trace_opaque(world *w, const float3 *origins, const floa
         return which;
     }
     w->rays += popcount(which);
-    return traverse_packet(w->nodes, w->leaves, origins, directions, which, limit, any, hits);
+    return traverse_packet(w->nodes, w->leaves, origins, directions, which, INFINITY, false, hits);
 }
