@@ -19,7 +19,7 @@ lambert_layer(lambert_sim
 target_link_libraries(lambert_sim PRIVATE lambert_embree)
 
 # The files without kernels, which any program that casts rays starts with.
-set(tracing types.h coplanar.h world.cl maths.cl textures.cl bsdf.cl glass.cl trace.cl)
+set(tracing types.h bits.h coplanar.h world.cl maths.cl textures.cl bsdf.cl glass.cl trace.cl)
 set(shared ${tracing} packet_trace.cl region.cl surface.cl packet.cl luminaires.cl light_tree.cl
   sky.cl lights.cl lobes.cl portals.cl receivers.cl)
 set(stages geometry.cl patches.cl links.cl photons.cl caustics.cl images.cl direct.cl gather.cl

@@ -170,14 +170,6 @@ static inline uint lowest_bit(uint bits) {
     return popcount((bits - 1) & ~bits);
 }
 
-static inline uint reverse_bits(uint x) {
-    x = (x & 0x55555555U) << 1 | (x >> 1 & 0x55555555U);
-    x = (x & 0x33333333U) << 2 | (x >> 2 & 0x33333333U);
-    x = (x & 0x0f0f0f0fU) << 4 | (x >> 4 & 0x0f0f0f0fU);
-    x = (x & 0x00ff00ffU) << 8 | (x >> 8 & 0x00ff00ffU);
-    return x << 16 | x >> 16;
-}
-
 /* Point `index` of a rank-1 lattice sequence in the unit square, shifted at random by `seed`. Every
  * aligned run of 2^m points is a lattice too; the generator maximises spacing up to m = 20. */
 static inline float2 lattice(uint index, uint seed) {

@@ -11,6 +11,7 @@
 
 #include "base/sampling.h"
 #include "base/threads.h"
+#include "sim/kernels/bits.h"
 #include "sim/receivers/hot_spots.h"
 #include "sim/receivers/verification.h"
 
@@ -100,13 +101,6 @@ typedef struct averaging {
 
 static hot_spots hot_spots_of(const averaging *a, size_t surface) {
     return a->hot_spots[2 * surface + a->is_back];
-}
-
-static uint32_t reverse_bits(uint32_t x) {
-    x = (x & 0x55555555U) << 1 | (x >> 1 & 0x55555555U);
-    x = (x & 0x33333333U) << 2 | (x >> 2 & 0x33333333U);
-    x = (x & 0x0f0f0f0fU) << 4 | (x >> 4 & 0x0f0f0f0fU);
-    return __builtin_bswap32(x);
 }
 
 /* Point `index` of a term, from the kernels' rank-1 lattice: its first 2^n points are spread evenly
